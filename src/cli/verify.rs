@@ -1,0 +1,61 @@
+//! `handoff verify`
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::{Outcome, streams};
+use crate::delivery::{Report, Run, TASK_LIMITS};
+use crate::json::{Fault, text};
+use crate::wire::common::Code;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Prints one line of JSON, whatever the outcome.
+
+Example:
+  handoff verify --artifact-root \"$(pwd -P)/out\" --input-json task.json --explain
+
+Exit codes:
+  0  completed
+  1  partial: something failed, or awaits an external review
+  2  blocked, wrong arguments, or the report could not be written")]
+pub struct Args {
+    /// The directory that holds the files: absolute, normalised, with no symlink in its path
+    #[arg(long, value_name = "DIR")]
+    artifact_root: OsString,
+    /// The task, or - for stdin
+    #[arg(long, value_name = "FILE")]
+    input_json: OsString,
+    /// Add a summary on stderr, with positions and the expected and actual values
+    #[arg(long)]
+    explain: bool,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let (run, name, task) = match streams::read(Path::new(&args.input_json), TASK_LIMITS.bytes) {
+        Ok(task) => (Run::new(Path::new(&args.artifact_root), &task.bytes), task.name, task.bytes),
+        Err(problem) => {
+            let fault = Fault::new("", "the task could not be read").code(Code::LocalReadFailed);
+            let fault = fault.found(problem.to_string()).hint("give --input-json a readable file, or - for stdin");
+            (Run::refused(vec![fault]), problem.file, Vec::new())
+        }
+    };
+    let report = Report::new(&run);
+    let outcome = finish(&report);
+    if args.explain {
+        let verdict = format!("{:?}: {}\n", report.status(), report.stop_reason()).to_lowercase();
+        streams::complain(&(run.summary(&text::path(name), &task) + &verdict));
+    }
+    outcome
+}
+
+/// A host gets a report even for wrong arguments.
+pub fn refuse_arguments() -> Outcome {
+    let fault = Fault::new("", "the arguments are wrong").code(Code::InvalidArguments);
+    let fault = fault.hint("pass --artifact-root DIR and --input-json FILE or -, each once");
+    finish(&Report::new(&Run::refused(vec![fault])))
+}
+
+fn finish(report: &Report) -> Outcome {
+    streams::print_json(report).map(|()| report.status().exit_code())
+}

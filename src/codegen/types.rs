@@ -1,0 +1,72 @@
+//! One schema's types and limits, as a module.
+
+use std::collections::HashMap;
+
+use heck::ToSnakeCase;
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+use serde_json::{Map, Value, json};
+use syn::ext::IdentExt;
+use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
+
+use super::{Result, module_name, shape, type_name};
+use crate::lint::{Bundle, keywords, schema_name};
+
+pub fn module(name: &str, bundle: &Bundle) -> Result<TokenStream> {
+    let root = &bundle.schema;
+    let mut settings = TypeSpaceSettings::default();
+    settings.with_derive("PartialEq".into());
+    let mut shapes = Map::new();
+    for (own, schema) in keywords::members(&root["$defs"]).filter(|(_, schema)| shape::has_shape(schema)) {
+        let (source, at) = bundle.origin(&format!("/$defs/{own}"));
+        if let Some(theirs) = at.strip_prefix("/$defs/").filter(|_| source.name != bundle.file()) {
+            let path = format!("super::{}::{}", module_name(&schema_name(&source.name)), type_name(theirs));
+            settings.with_replacement(type_name(own), path, [TypeSpaceImpl::Display].into_iter());
+        } else if schema.get("x-lists").is_some() {
+            // Codes and gates appear in outputs, whose schemas are derived.
+            settings.with_patch(type_name(own), TypeSpacePatch::default().with_derive("::schemars::JsonSchema"));
+        }
+        shapes.insert(own.clone(), shape::of(root, schema));
+    }
+    if shape::has_shape(root) {
+        shapes.insert(name.into(), shape::of(root, root));
+    }
+    let mut space = TypeSpace::new(&settings);
+    space.add_root_schema(serde_json::from_value(json!({ "definitions": shapes }))?)?;
+    let mut file: syn::File = syn::parse2(space.to_stream())?;
+    restore_field_order(&mut file, &shapes);
+
+    let (module, limits) = (module_name(name), limits(bundle));
+    Ok(quote! { pub mod #module { #limits #file } })
+}
+
+/// typify sorts fields by name. The schema's order makes the documents that we write readable.
+fn restore_field_order(file: &mut syn::File, shapes: &Map<String, Value>) {
+    let shapes: HashMap<_, _> = shapes.iter().map(|(name, shape)| (type_name(name), shape)).collect();
+    for item in &mut file.items {
+        if let syn::Item::Struct(item) = item
+            && let syn::Fields::Named(fields) = &mut item.fields
+            && let Some(shape) = shapes.get(&item.ident)
+        {
+            let mut sorted: Vec<_> = fields.named.iter().cloned().collect();
+            sorted.sort_by_key(|field| {
+                let own = field.ident.as_ref().map(|ident| ident.unraw().to_string().to_snake_case());
+                keywords::members(&shape["properties"]).position(|(name, _)| Some(name.to_snake_case()) == own)
+            });
+            fields.named = sorted.into_iter().collect();
+        }
+    }
+}
+
+/// A constant for each entry of `x-limits`: a number, or the value of the keyword that it names.
+fn limits(bundle: &Bundle) -> TokenStream {
+    let mut constants = TokenStream::new();
+    for (_, node) in bundle.nodes() {
+        for (name, limit) in keywords::members(&node["x-limits"]) {
+            let value = limit.as_str().map_or(limit, |keyword| &node[keyword]).as_u64();
+            let (name, value) = (format_ident!("MAX_{name}"), value.map(Literal::u64_unsuffixed));
+            constants.extend(quote! { pub const #name: u64 = #value; });
+        }
+    }
+    constants
+}

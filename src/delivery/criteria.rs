@@ -1,0 +1,137 @@
+//! Judges the criteria on verified evidence.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::artifacts::{Checked, Verified};
+use super::rules::evidence_of;
+use super::{Finding, receipt};
+use crate::json::{self, Fault, Limits, Syntax, text};
+use crate::wire::Valid;
+use crate::wire::common::{Code, Id};
+use crate::wire::task::{Criterion, ExternalReview, JsonEquals, MAX_EVIDENCE_BYTES, Pointer, Task};
+
+pub const EVIDENCE_LIMITS: Limits = Limits::strict(MAX_EVIDENCE_BYTES);
+
+#[derive(Debug)]
+pub enum Judgement {
+    Passed,
+    /// The first finding gives the code.
+    Failed(Finding, Vec<Finding>),
+    Unverified(Finding),
+}
+
+impl Judgement {
+    fn of(findings: Vec<Finding>) -> Self {
+        let mut findings = findings.into_iter();
+        findings.next().map_or(Self::Passed, |first| Self::Failed(first, findings.collect()))
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let (first, rest) = match self {
+            Self::Passed => (None, &[][..]),
+            Self::Failed(first, rest) => (Some(first), &rest[..]),
+            Self::Unverified(first) => (Some(first), &[][..]),
+        };
+        first.into_iter().chain(rest)
+    }
+}
+
+/// The artifact that a criterion reads as JSON.
+pub fn parsed_by(criterion: &Criterion) -> Option<&Id> {
+    match criterion {
+        Criterion::JsonEquals(own) => Some(&own.artifact_id),
+        Criterion::ToolReceipt(own) => Some(&own.receipt_artifact_id),
+        Criterion::ArtifactIntegrity(_) | Criterion::ExternalReview(_) => None,
+    }
+}
+
+/// One judgement for each criterion, in the task's order.
+pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
+    let files = task.artifacts.iter().zip(checked);
+    let verified: HashMap<_, _> = files.filter_map(|(entry, own)| Some((&entry.id, own.verified(entry)?))).collect();
+    // Going file by file parses each once, and holds one parsed file at a time.
+    let mut criteria: Vec<_> = task.criteria.iter().enumerate().collect();
+    criteria.sort_by_key(|(_, criterion)| parsed_by(criterion));
+    let mut judged = Vec::new();
+    for group in criteria.chunk_by(|(_, one), (_, other)| parsed_by(one) == parsed_by(other)) {
+        let document = Document::default();
+        for &(index, criterion) in group {
+            judged.push((index, judge_one(task, &format!("/criteria/{index}"), criterion, &verified, &document)));
+        }
+    }
+    judged.sort_by_key(|(index, _)| *index);
+    judged.into_iter().map(|(_, judgement)| judgement).collect()
+}
+
+/// One evidence file, as far as any criterion has needed it.
+#[derive(Default)]
+struct Document {
+    value: OnceCell<Result<Value, Box<Fault>>>,
+    receipt: OnceCell<receipt::Validated>,
+}
+
+fn judge_one(
+    task: &Valid<Task>,
+    at: &str,
+    criterion: &Criterion,
+    verified: &HashMap<&Id, Verified<'_>>,
+    document: &Document,
+) -> Judgement {
+    let mut evidence = Vec::new();
+    for (field, id) in evidence_of(criterion) {
+        let Some(file) = verified.get(id) else {
+            let fault = Fault::new(format!("{at}/{field}"), format!("rests on artifact `{id}`, which was not verified"));
+            let fault = fault.code(Code::ArtifactNotVerified).hint("mend that artifact first");
+            return Judgement::Failed(Finding::new(fault), Vec::new());
+        };
+        evidence.push(*file);
+    }
+    let on_json = |judge: &dyn Fn(Verified<'_>, &Value) -> Vec<Finding>| {
+        let findings = evidence.first().map(|&file| match document.value.get_or_init(|| parse(file)) {
+            Ok(value) => judge(file, value),
+            Err(fault) => vec![Finding::in_file(at, &file.entry().path, Fault::clone(fault))],
+        });
+        Judgement::of(findings.unwrap_or_default())
+    };
+    match criterion {
+        Criterion::ArtifactIntegrity(_) => Judgement::Passed,
+        Criterion::JsonEquals(JsonEquals { id: _, description: _, type_: _, artifact_id: _, pointer, equals }) => {
+            on_json(&|file, value| Vec::from_iter(assert(at, file, value, pointer, equals, Code::JsonAssertionMismatch)))
+        }
+        Criterion::ToolReceipt(own) => on_json(&|_, value| {
+            receipt::check(task, at, own, &evidence, value, document.receipt.get_or_init(|| receipt::validate(value)))
+        }),
+        Criterion::ExternalReview(ExternalReview { id: _, description: _, type_: _, capability }) => {
+            let fault = Fault::new(at, format!("needs the capability `{capability}`, which this verifier lacks"));
+            let fault = fault.code(Code::MissingCapability).hint("have the review done elsewhere before accepting");
+            Judgement::Unverified(Finding::new(fault))
+        }
+    }
+}
+
+fn parse(file: Verified<'_>) -> Result<Value, Box<Fault>> {
+    let bytes = file.bytes().ok_or_else(|| EVIDENCE_LIMITS.too_large())?;
+    json::parse(bytes, Syntax::Json, EVIDENCE_LIMITS)
+}
+
+/// A finding unless the document holds `equals` at `pointer`.
+pub fn assert(
+    at: &str,
+    file: Verified<'_>,
+    document: &Value,
+    pointer: &Pointer,
+    equals: &Value,
+    code: Code,
+) -> Option<Finding> {
+    let fault = match document.pointer(pointer) {
+        Some(value) if value == equals => return None,
+        Some(value) => Fault::new(pointer.as_str(), "does not equal the expected value")
+            .found(text::value(value))
+            .hint("correct the work or the expectation (--explain shows both values)"),
+        None => Fault::new(pointer.as_str(), "is missing").hint("write that value, or correct the pointer"),
+    };
+    Some(Finding::in_file(at, &file.entry().path, fault.code(code)).expected(text::value(equals)))
+}

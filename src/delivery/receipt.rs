@@ -1,0 +1,122 @@
+//! Holds a tool's receipt against the criterion that names it.
+
+use serde_json::Value;
+
+use super::artifacts::Verified;
+use super::{Finding, criteria};
+use crate::json::{Fault, text};
+use crate::wire::Valid;
+use crate::wire::common::Code;
+use crate::wire::receipt::{Output, Receipt};
+use crate::wire::task::{Assertion, Task, ToolReceipt};
+
+/// Each criterion on a receipt repeats its faults, so a hostile one must not have thousands.
+const MOST_FAULTS: usize = 40;
+
+pub type Validated = Result<Valid<Receipt>, Vec<Fault>>;
+
+pub fn validate(document: &Value) -> Validated {
+    Valid::new(document).map_err(|faults| faults.into_iter().take(MOST_FAULTS).collect())
+}
+
+/// The faults that a receipt has whatever its task, and that its schema cannot state.
+pub fn repeated_outputs(receipt: &Valid<Receipt>) -> Vec<Fault> {
+    let outputs = &receipt.output_artifacts;
+    let repeats = outputs.iter().enumerate().filter_map(|(index, output)| {
+        let first = outputs.iter().position(|other| other.id == output.id).filter(|first| *first < index)?;
+        let fault = Fault::new(format!("/outputArtifacts/{index}/id"), format!("repeats that of output {first}"));
+        Some(fault.code(Code::ReceiptArtifactMismatch).hint("list each output once"))
+    });
+    repeats.collect()
+}
+
+/// All that is wrong, in the order of the protocol. `evidence` is the receipt, the input, then the outputs.
+pub fn check(
+    task: &Valid<Task>,
+    at: &str,
+    criterion: &ToolReceipt,
+    evidence: &[Verified<'_>],
+    document: &Value,
+    validated: &Validated,
+) -> Vec<Finding> {
+    let [file, input, outputs @ ..] = evidence else {
+        return vec![Finding::new(Fault::new(at, "names no receipt or no input"))];
+    };
+    let finding = |demand: &str, fault| Finding::in_file(demand, &file.entry().path, fault);
+    let receipt = match validated {
+        Ok(receipt) => receipt,
+        Err(faults) => return faults.iter().map(|fault| finding(at, fault.clone())).collect(),
+    };
+    // No `..`: a field that is added to either schema must be dealt with here.
+    let Receipt {
+        schema_version: _,
+        task_id,
+        tool,
+        tool_version,
+        invocation_id,
+        input_sha256,
+        status: _,
+        exit_code: _,
+        output_artifacts,
+        result: _,
+    } = &**receipt;
+    let ToolReceipt {
+        id: _,
+        description: _,
+        type_: _,
+        receipt_artifact_id: _,
+        input_artifact_id: _,
+        output_artifact_ids: _,
+        tool: wanted_tool,
+        tool_version: wanted_version,
+        invocation_id: wanted_invocation,
+        assertions,
+    } = criterion;
+
+    let mut findings = Vec::new();
+    let bindings: [(&str, &str, &str, &str); 5] = [
+        ("/taskId", task_id, &task.task_id, "the task's `taskId`"),
+        ("/tool", tool, wanted_tool, "the criterion's `tool`"),
+        ("/toolVersion", tool_version, wanted_version, "the criterion's `toolVersion`"),
+        ("/invocationId", invocation_id, wanted_invocation, "the criterion's `invocationId`"),
+        ("/inputSha256", input_sha256, &input.entry().sha256, "the digest of the input artifact"),
+    ];
+    for (field, found, wanted, what) in bindings.into_iter().filter(|(_, found, wanted, _)| found != wanted) {
+        let fault = Fault::new(field, format!("is not {what}")).code(Code::ReceiptBindingMismatch).found(found);
+        let hint = "deliver the receipt of this very run, or run the tool again";
+        findings.push(finding(at, fault.hint(hint)).expected(wanted));
+    }
+    findings.extend(repeated_outputs(receipt).into_iter().map(|fault| finding(at, fault)));
+    for (fault, expected) in output_faults(output_artifacts, outputs) {
+        let hint = "the receipt must list exactly the criterion's outputs, as the manifest has them";
+        findings.push(Finding { expected, ..finding(at, fault.code(Code::ReceiptArtifactMismatch).hint(hint)) });
+    }
+    findings.extend(assertions.iter().enumerate().filter_map(|(index, Assertion { pointer, equals })| {
+        let at = format!("{at}/assertions/{index}");
+        criteria::assert(&at, *file, document, pointer, equals, Code::ReceiptAssertionMismatch)
+    }));
+    findings
+}
+
+/// Each fault with the value that was expected, if there is one.
+fn output_faults(listed: &[Output], outputs: &[Verified<'_>]) -> Vec<(Fault, Option<String>)> {
+    let mut faults = Vec::new();
+    for (index, Output { id, bytes, sha256 }) in listed.iter().enumerate() {
+        let fault = |field, message| Fault::new(format!("/outputArtifacts/{index}/{field}"), message);
+        match outputs.iter().map(|file| file.entry()).find(|entry| entry.id == *id) {
+            None => faults.push((fault("id", "is not an output of the criterion").found(text::brief(id)), None)),
+            Some(entry) if entry.bytes != *bytes => {
+                let fault = fault("bytes", "is not the size in the manifest").found(bytes.to_string());
+                faults.push((fault, Some(entry.bytes.to_string())));
+            }
+            Some(entry) if entry.sha256 != *sha256 => {
+                let fault = fault("sha256", "is not the digest in the manifest").found(sha256.as_str());
+                faults.push((fault, Some(entry.sha256.to_string())));
+            }
+            Some(_) => {}
+        }
+    }
+    let unlisted = outputs.iter().map(|file| &file.entry().id).filter(|id| listed.iter().all(|own| own.id != **id));
+    faults.extend(unlisted.map(|id| (Fault::new("/outputArtifacts", format!("does not list the output `{id}`")), None)));
+    faults
+}

@@ -1,0 +1,113 @@
+//! The rules of a task that no schema can state: uniqueness by key, references and a sum.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use crate::json::{Fault, Limits, Outline, Syntax};
+use crate::wire::common::{Code, Id};
+use crate::wire::task::{
+    Artifact, ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES, MAX_TOTAL_BYTES, Task,
+    ToolReceipt,
+};
+use crate::wire::{Parts, Valid};
+
+pub const TASK_LIMITS: Limits = Limits::strict(MAX_TASK_BYTES);
+
+/// A task that keeps every rule, or all its faults with their positions, structural ones first.
+pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault>> {
+    let (parts, task) = Parts::read::<Task>(bytes, Syntax::Json, TASK_LIMITS);
+    let mut faults = match task.as_deref() {
+        Some(Task { schema_version: _, task_id: _, artifacts, criteria }) => {
+            check(&Vec::from_iter(artifacts.iter().map(Some)), criteria.iter().map(Some))
+        }
+        // What has its shape is still checked, so that one round of mending is enough.
+        None => {
+            let (artifacts, criteria) = (parts.items("artifacts"), parts.items("criteria"));
+            check(&Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
+        }
+    };
+    Outline::locate(bytes, Syntax::Json, &mut faults);
+    task.filter(|_| faults.is_empty()).ok_or_else(|| [parts.faults, faults].concat())
+}
+
+pub fn id_of(criterion: &Criterion) -> &Id {
+    match criterion {
+        Criterion::ArtifactIntegrity(ArtifactIntegrity { id, .. })
+        | Criterion::JsonEquals(JsonEquals { id, .. })
+        | Criterion::ToolReceipt(ToolReceipt { id, .. })
+        | Criterion::ExternalReview(ExternalReview { id, .. }) => id,
+    }
+}
+
+/// The artifacts that a criterion names, each with its field, in the order of the report.
+pub fn evidence_of(criterion: &Criterion) -> Vec<(String, &Id)> {
+    match criterion {
+        Criterion::ArtifactIntegrity(ArtifactIntegrity { id: _, description: _, type_: _, artifact_id })
+        | Criterion::JsonEquals(JsonEquals { artifact_id, .. }) => vec![("artifactId".into(), artifact_id)],
+        Criterion::ToolReceipt(own) => {
+            let outputs = own.output_artifact_ids.iter().enumerate();
+            let roles = [
+                ("receiptArtifactId".into(), &own.receipt_artifact_id),
+                ("inputArtifactId".into(), &own.input_artifact_id),
+            ];
+            roles.into_iter().chain(outputs.map(|(n, id)| (format!("outputArtifactIds/{n}"), id))).collect()
+        }
+        Criterion::ExternalReview(_) => Vec::new(),
+    }
+}
+
+/// An entry is None where it is malformed.
+fn check<'a>(artifacts: &[Option<&Artifact>], criteria: impl Iterator<Item = Option<&'a Criterion>>) -> Vec<Fault> {
+    let listed = || artifacts.iter().enumerate().filter_map(|(index, artifact)| Some((index, (*artifact)?)));
+    let mut faults = Vec::new();
+    if listed().map(|(_, artifact)| artifact.bytes).fold(0, u64::saturating_add) > MAX_TOTAL_BYTES {
+        let message = format!("declares more than the limit of {MAX_TOTAL_BYTES} bytes in all");
+        faults.push(Fault::new("/artifacts", message).code(Code::ManifestSize).hint("split the delivery"));
+    }
+    for (index, first) in repeats(listed().map(|(index, artifact)| (index, &artifact.id))) {
+        let fault = Fault::new(format!("/artifacts/{index}/id"), format!("repeats the id of /artifacts/{first}"));
+        faults.push(fault.code(Code::DuplicateArtifact).hint("give each artifact an id of its own"));
+    }
+    for (index, first) in repeats(listed().map(|(index, artifact)| (index, artifact.path.to_lowercase()))) {
+        let message = format!("repeats the path of /artifacts/{first}, or differs from it only in case");
+        let fault = Fault::new(format!("/artifacts/{index}/path"), message);
+        faults.push(fault.code(Code::DuplicateArtifact).hint("list the file once, or rename one of the two"));
+    }
+    let criteria: Vec<_> = criteria.enumerate().filter_map(|(index, own)| Some((index, own?))).collect();
+    for (index, first) in repeats(criteria.iter().map(|(index, own)| (*index, id_of(own)))) {
+        let fault = Fault::new(format!("/criteria/{index}/id"), format!("repeats the id of /criteria/{first}"));
+        faults.push(fault.code(Code::DuplicateCriterion).hint("give each criterion an id of its own"));
+    }
+    // A malformed entry may be the one that a reference means.
+    let whole = !artifacts.is_empty() && artifacts.iter().all(Option::is_some);
+    let ids: std::collections::HashSet<_> = listed().map(|(_, artifact)| &artifact.id).collect();
+    for (index, criterion) in criteria {
+        let invalid = |field: &str, message: String| {
+            Fault::new(format!("/criteria/{index}/{field}"), message).code(Code::InvalidInput)
+        };
+        let evidence = evidence_of(criterion);
+        for (field, id) in evidence.iter().filter(|(_, id)| whole && !ids.contains(id)) {
+            let fault = invalid(field, "names no artifact of the manifest".into());
+            faults.push(fault.found(crate::json::text::brief(id)).hint("use the `id` of an entry in /artifacts"));
+        }
+        let Criterion::ToolReceipt(receipt) = criterion else { continue };
+        // Two equal outputs are the schema's to report.
+        let roles = repeats(evidence.iter().map(|(field, id)| (field, id)));
+        for (field, first) in roles.into_iter().filter(|(_, first)| !first.starts_with("output")) {
+            let fault = invalid(field, format!("names the same artifact as `{first}`"));
+            faults.push(fault.hint("the receipt, the input and the outputs must be different files"));
+        }
+        for (own, first) in repeats(receipt.assertions.iter().map(|assertion| &assertion.pointer).enumerate()) {
+            let fault = invalid(&format!("assertions/{own}/pointer"), format!("repeats that of assertion {first}"));
+            faults.push(fault.hint("assert each value once"));
+        }
+    }
+    faults
+}
+
+/// Each place whose key was seen before, with the place where that was.
+fn repeats<P: Copy + PartialEq, K: Hash + Eq>(keyed: impl Iterator<Item = (P, K)>) -> Vec<(P, P)> {
+    let mut seen = HashMap::new();
+    let firsts = keyed.map(|(place, key)| (place, *seen.entry(key).or_insert(place)));
+    firsts.filter(|(place, first)| place != first).collect()
+}

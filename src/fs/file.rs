@@ -1,0 +1,74 @@
+//! Streams an open file, and notices if it changes meanwhile.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+
+use sha2::{Digest, Sha256};
+
+use super::{Error, Stat};
+
+/// Large enough to amortise a system call, small enough to stay in cache while it is hashed.
+const CHUNK: u64 = 64 << 10;
+
+#[derive(Debug)]
+pub struct OpenFile {
+    file: File,
+    stat: Stat,
+}
+
+impl OpenFile {
+    pub(super) fn hold(file: File, inspected: Stat) -> Result<Self, Error> {
+        let held = Self { file, stat: inspected };
+        held.unchanged().map(|()| held)
+    }
+
+    pub fn stat(&self) -> Stat {
+        self.stat
+    }
+
+    /// Shows `sink` the whole file from its start. What it saw counts only if this succeeds.
+    pub fn stream(&self, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
+        // Asking for one byte more than there should be reveals a file that is longer than it says.
+        let mut buffer = vec![0; (self.stat.size + 1).min(CHUNK) as usize];
+        let mut offset = 0;
+        loop {
+            let wanted = (self.stat.size + 1 - offset).min(CHUNK) as usize;
+            let read = match self.file.read_at(&mut buffer[..wanted], offset) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                read => read?,
+            };
+            offset += read as u64;
+            if offset > self.stat.size || (read == 0 && offset < self.stat.size) {
+                return Err(Error::Changed);
+            }
+            sink(&buffer[..read]);
+            if offset == self.stat.size && read < wanted {
+                return self.unchanged();
+            }
+        }
+    }
+
+    /// The SHA-256 of the file in hex; `also` sees the same bytes.
+    pub fn digest(&self, mut also: impl FnMut(&[u8])) -> Result<String, Error> {
+        let mut hasher = Sha256::new();
+        self.stream(|chunk| {
+            hasher.update(chunk);
+            also(chunk);
+        })?;
+        Ok(hex(&hasher.finalize()))
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        self.stream(|chunk| bytes.extend_from_slice(chunk)).map(|()| bytes)
+    }
+
+    fn unchanged(&self) -> Result<(), Error> {
+        if Stat::of(&self.file)? == self.stat { Ok(()) } else { Err(Error::Changed) }
+    }
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    data_encoding::HEXLOWER.encode(bytes)
+}

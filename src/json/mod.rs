@@ -1,0 +1,13 @@
+//! Strict parsing, pointers and positions. Also compiled into the build script.
+
+mod fault;
+mod outline;
+pub mod pointer;
+mod source;
+mod strict;
+pub mod text;
+
+pub use fault::{Fault, Position, Problem, Rule};
+pub use outline::Outline;
+pub use source::{Source, Syntax};
+pub use strict::{Limits, parse};

@@ -1,0 +1,24 @@
+//! RFC 6901 pointers. `serde_json::Value::pointer` does the lookup.
+
+/// The pointer one step below `parent`.
+pub fn child(parent: &str, step: impl ToString) -> String {
+    let step = step.to_string().replace('~', "~0").replace('/', "~1");
+    format!("{parent}/{step}")
+}
+
+/// The unescaped steps of a pointer.
+pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
+    let steps = pointer.split('/').skip(1);
+    steps.map(|step| step.replace("~1", "/").replace("~0", "~"))
+}
+
+/// What is left of `pointer` below `ancestor`, if it is there or beneath it.
+pub fn below<'a>(pointer: &'a str, ancestor: &str) -> Option<&'a str> {
+    let rest = pointer.strip_prefix(ancestor)?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+}
+
+/// The pointer itself, then each one above it, down to the empty one.
+pub fn ancestors(pointer: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(pointer), |pointer| Some(pointer.rsplit_once('/')?.0))
+}

@@ -1,0 +1,78 @@
+//! A document's bytes, with the name under which its faults are reported.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Fault, Limits, Outline, Problem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Yaml,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("yaml" | "yml") => Self::Yaml,
+            _ => Self::Json,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: PathBuf,
+    pub bytes: Vec<u8>,
+    pub syntax: Syntax,
+}
+
+impl Source {
+    /// Reads a regular file, so that a FIFO cannot make us wait.
+    pub fn read(path: &Path, limit: u64) -> Result<Self, Problem> {
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(Problem::new(path, Fault::new("", "is not a regular file")));
+        }
+        Self::from_reader(path, File::open(path), limit)
+    }
+
+    /// Stops one byte past `limit`, which is enough for the parser to refuse the document.
+    pub fn from_reader(name: &Path, reader: io::Result<impl Read>, limit: u64) -> Result<Self, Problem> {
+        let mut bytes = Vec::new();
+        let read = reader.and_then(|reader| reader.take(limit + 1).read_to_end(&mut bytes));
+        read.map_err(|error| Self::unreadable(name, &error))?;
+        Ok(Self { name: name.into(), bytes, syntax: Syntax::of(name) })
+    }
+
+    /// The paths in a directory that `wanted` takes, sorted.
+    pub fn list(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
+        let entries = folder.read_dir();
+        let paths = entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = paths.map_err(|error| Self::unreadable(folder, &error))?;
+        paths.retain(|path| wanted(path));
+        paths.sort();
+        Ok(paths)
+    }
+
+    pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
+        Problem::new(path, Fault::new("", format!("cannot be read: {error}")))
+    }
+
+    pub fn parse(&self, limits: Limits) -> Result<Value, Problem> {
+        super::parse(&self.bytes, self.syntax, limits).map_err(|fault| Problem {
+            file: self.name.clone(),
+            fault,
+        })
+    }
+
+    /// Gives faults of this document their file and position, in the order of the text.
+    pub fn problems(&self, mut faults: Vec<Fault>) -> Vec<Problem> {
+        Outline::locate(&self.bytes, self.syntax, &mut faults);
+        faults.sort_by_key(|fault| fault.position);
+        let problem = |fault| Problem::new(&self.name, fault);
+        faults.into_iter().map(problem).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! Other people's text, made safe and short enough for a message.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+const BRIEF_CHARACTERS: usize = 100;
+
+/// Characters that could end a line, drive a terminal, hide, or reorder what follows.
+pub fn is_unsafe(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// The text on one line. Escapes are JSON's, so escaped JSON stays JSON.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\n' => escaped.push_str("\\n"),
+            '\r' => escaped.push_str("\\r"),
+            '\t' => escaped.push_str("\\t"),
+            _ if is_unsafe(character) => escaped += &format!("\\u{:04x}", u32::from(character)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// The text escaped, and cut after `most` characters.
+pub fn clip(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => escape(&text[..end]) + "…",
+        None => escape(text),
+    }
+}
+
+pub fn brief(text: &str) -> String {
+    clip(text, BRIEF_CHARACTERS)
+}
+
+pub fn value(value: &Value) -> String {
+    brief(&value.to_string())
+}
+
+pub fn path(path: impl AsRef<Path>) -> String {
+    escape(&path.as_ref().to_string_lossy())
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b, c`.
+pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(", ")
+}
+
+/// "did you mean …?", if `word` looks like a slip for one of the known words.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    // The distance is quadratic, and nothing this long is a slip.
+    if word.len() > BRIEF_CHARACTERS {
+        return None;
+    }
+    let word = word.to_lowercase();
+    let distance = |known: &str| strsim::damerau_levenshtein(&word, &known.to_lowercase());
+    let ranked = known.into_iter().map(|known| (distance(known), known));
+    let (distance, nearest) = ranked.min()?;
+    let close = distance <= nearest.len().div_ceil(3);
+    close.then(|| format!("did you mean `{}`?", brief(nearest)))
+}

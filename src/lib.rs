@@ -1,0 +1,15 @@
+//! Checks what one agent or tool hands to the next.
+//!
+//! - [`delivery::verify`] holds files and tool receipts against a task.
+
+mod cli;
+pub mod delivery;
+mod fs;
+mod json;
+mod lint;
+mod parallel;
+mod wire;
+
+/// The `handoff` command, for its `main`. Not part of the library's interface.
+#[doc(hidden)]
+pub use cli::main as run_command_line;

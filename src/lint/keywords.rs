@@ -1,0 +1,125 @@
+//! The keywords of draft 2020-12, and the walk over the subschemas that they hold.
+
+use serde_json::Value;
+
+use crate::json::pointer;
+
+/// How a keyword holds subschemas.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    Nothing,
+    One,
+    /// A list or a map of them, so that a pointer takes one more step.
+    Many,
+}
+
+/// What a keyword is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// It constrains nothing.
+    Note,
+    /// Any value.
+    Any,
+    /// Values of this JSON type only. Its subschemas apply to what is inside them.
+    Only(&'static str),
+}
+
+const NUMBER: Scope = Scope::Only("number");
+const STRING: Scope = Scope::Only("string");
+const ARRAY: Scope = Scope::Only("array");
+const OBJECT: Scope = Scope::Only("object");
+
+#[rustfmt::skip]
+const KEYWORDS: &[(Holds, Scope, &[&str])] = &[
+    (Holds::Nothing, Scope::Note, &[
+        "$schema", "$id", "$anchor", "$dynamicAnchor", "$comment", "title", "description", "default",
+        "examples", "deprecated", "readOnly", "writeOnly",
+        "x-code", "x-gate", "x-rule", "x-hint", "x-lists", "x-limits",
+    ]),
+    (Holds::Many, Scope::Note, &["$defs", "definitions"]),
+    (Holds::Nothing, Scope::Any, &["$ref", "$dynamicRef", "type", "enum", "const"]),
+    (Holds::One, Scope::Any, &["not", "if", "then", "else"]),
+    (Holds::Many, Scope::Any, &["allOf", "anyOf", "oneOf", "dependentSchemas"]),
+    (Holds::Nothing, NUMBER, &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]),
+    (Holds::Nothing, STRING, &["minLength", "maxLength", "pattern", "format"]),
+    (Holds::Nothing, ARRAY, &["minItems", "maxItems", "uniqueItems", "minContains", "maxContains"]),
+    (Holds::One, ARRAY, &["items", "contains", "unevaluatedItems"]),
+    (Holds::Many, ARRAY, &["prefixItems"]),
+    (Holds::Nothing, OBJECT, &["required", "dependentRequired", "minProperties", "maxProperties"]),
+    (Holds::One, OBJECT, &["additionalProperties", "propertyNames", "unevaluatedProperties"]),
+    (Holds::Many, OBJECT, &["properties", "patternProperties"]),
+];
+
+/// The formats that the validator asserts. It ignores any other.
+#[rustfmt::skip]
+pub const FORMATS: &[&str] = &[
+    "date", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "iri", "iri-reference",
+    "json-pointer", "regex", "relative-json-pointer", "time", "uri", "uri-reference", "uri-template", "uuid",
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.iter().flat_map(|(_, _, names)| names.iter().copied())
+}
+
+pub fn describe(keyword: &str) -> Option<(Holds, Scope)> {
+    let row = KEYWORDS.iter().find(|(_, _, names)| names.contains(&keyword));
+    row.map(|&(holds, scope, _)| (holds, scope))
+}
+
+/// The members of an object, and none for any other value.
+pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The items of an array, and none for any other value.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The strings of an array, or the one string that stands for such an array.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    let listed = items(value).iter().filter_map(Value::as_str);
+    listed.chain(value.as_str())
+}
+
+/// The subschemas directly in the schema at `at`: pointer, scope of the keyword, subschema.
+pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, Scope, &'a Value)> {
+    let mut found = Vec::new();
+    for (keyword, value) in members(schema) {
+        match describe(keyword) {
+            Some((Holds::One, scope)) => found.push((pointer::child(at, keyword), scope, value)),
+            Some((Holds::Many, scope)) => {
+                let at = pointer::child(at, keyword);
+                let named = members(value).map(|(name, sub)| (pointer::child(&at, name), scope, sub));
+                let listed = items(value).iter().enumerate();
+                found.extend(named.chain(listed.map(|(n, sub)| (pointer::child(&at, n), scope, sub))));
+            }
+            Some((Holds::Nothing, _)) | None => {}
+        }
+    }
+    found
+}
+
+/// The schema at `at` and every subschema in it, parents first. References are not followed.
+pub fn walk<'a>(schema: &'a Value, at: &str) -> Vec<(String, &'a Value)> {
+    let mut found = Vec::new();
+    let mut pending = vec![(at.to_owned(), schema)];
+    while let Some((at, schema)) = pending.pop() {
+        let inner = subschemas(schema, &at).into_iter().rev();
+        pending.extend(inner.map(|(at, _, schema)| (at, schema)));
+        found.push((at, schema));
+    }
+    found
+}
+
+/// Where a subschema of a bundle refers to, as a pointer.
+pub fn referent(schema: &Value) -> Option<String> {
+    let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
+    Some(percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned())
+}
+
+/// The subschema, then each one that its chain of `$ref`s leads to.
+pub fn with_referents<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
+    // The bound ends a cycle; no real chain comes near it.
+    std::iter::successors(Some(schema), |schema| root.pointer(&referent(schema)?)).take(32)
+}

@@ -1,0 +1,82 @@
+//! The annotations that a fault takes from the subschemas above its keyword.
+
+use serde_json::Value;
+
+use super::keywords::{self, Holds, Scope};
+use crate::json::{Fault, Rule, pointer};
+
+/// The subschemas that validation passed through on its way to one keyword.
+pub struct Trail<'a> {
+    root: &'a Value,
+    passed: Vec<&'a Value>,
+    /// How many of `passed` are about an enclosing value, not the one at fault.
+    enclosing: usize,
+    pub rule: Rule,
+}
+
+impl<'a> Trail<'a> {
+    /// Follows an evaluation path, which has a `$ref` step for each reference taken.
+    pub fn follow(root: &'a Value, path: &str) -> Self {
+        let (mut passed, mut enclosing) = (vec![root], 0);
+        let (mut holder, mut keyword) = (String::new(), String::new());
+        let mut steps = pointer::steps(path).peekable();
+        while let Some(step) = steps.next() {
+            let (holds, scope) = keywords::describe(&step).unwrap_or((Holds::Nothing, Scope::Note));
+            let inside = pointer::child(&holder, &step);
+            holder = match (holds, steps.peek()) {
+                _ if step == "$ref" => passed.last().and_then(|node| keywords::referent(node)).unwrap_or(inside),
+                (Holds::Many, Some(_)) => pointer::child(&inside, steps.next().unwrap_or_default()),
+                (Holds::One, Some(_)) => inside,
+                _ => {
+                    keyword = step;
+                    break;
+                }
+            };
+            if matches!(scope, Scope::Only(_)) {
+                enclosing = passed.len();
+            }
+            passed.push(root.pointer(&holder).unwrap_or(&Value::Null));
+        }
+        let rule = Rule { holder, keyword };
+        Self { root, passed, enclosing, rule }
+    }
+
+    /// The subschema that holds the keyword.
+    pub fn holder(&self) -> &'a Value {
+        self.passed.last().copied().unwrap_or(self.root)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.passed.len()
+    }
+
+    /// The schema's own wording of a keyword that cannot speak for itself.
+    pub fn wording(&self) -> Option<String> {
+        self.holder()["x-rule"].as_str().map(str::to_owned)
+    }
+
+    /// The nearest hint that is about the same value.
+    pub fn hint(&self) -> Option<String> {
+        let mut own = self.passed.iter().skip(self.enclosing).rev();
+        own.find_map(|node| node["x-hint"].as_str()).map(str::to_owned)
+    }
+
+    /// Gives the fault its rule, code and gate. A field's gate also covers its being `absent`.
+    pub fn label(&self, fault: Fault, absent: Option<&str>) -> Fault {
+        let field = absent.map(|name| &self.holder()["properties"][name]);
+        Fault {
+            code: self.nearest("x-code", None),
+            gate: self.nearest("x-gate", field),
+            rule: Some(self.rule.clone()),
+            ..fault
+        }
+    }
+
+    /// A label is a string for all below it, or an object with one for each keyword beside it.
+    fn nearest(&self, annotation: &str, field: Option<&Value>) -> Option<String> {
+        let by_keyword = self.holder()[annotation][&self.rule.keyword].as_str();
+        let mut general = field.into_iter().chain(self.passed.iter().rev().copied());
+        let label = by_keyword.or_else(|| general.find_map(|node| node[annotation].as_str()));
+        label.map(str::to_owned)
+    }
+}

@@ -1,0 +1,18 @@
+//! Bundling, and which schemas the build accepts.
+//!
+//! Compiled into both the build script and `schema check`, so that the two cannot disagree.
+
+mod bundle;
+mod checker;
+pub mod contracts;
+mod explain;
+mod folder;
+pub mod keywords;
+mod labels;
+mod references;
+mod rules;
+
+pub use bundle::Bundle;
+pub use checker::Checker;
+pub use explain::tag_of;
+pub use folder::{Folder, schema_files, schema_name};

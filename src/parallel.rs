@@ -1,0 +1,33 @@
+//! Spreads work over the cores.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+/// More threads than this only contend for the disk, and each holds buffers and descriptors.
+const MOST_THREADS: usize = 32;
+
+/// Applies `work` to each item, on up to `threads` threads, and keeps the items' order.
+///
+/// Items are started in order. The caller works too, so a thread that cannot be had costs only time.
+pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let drain = || {
+        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        claims.map_while(|index| Some((index, work(index, items.get(index)?)))).collect::<Vec<_>>()
+    };
+    let threads = match threads.min(items.len()) {
+        0 | 1 => 1,
+        wanted => wanted.min(crate::fs::cores()).min(MOST_THREADS),
+    };
+    let mut results = thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();
+        let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
+        let mut results = drain();
+        for helper in helpers {
+            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_unstable_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}

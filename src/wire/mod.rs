@@ -1,0 +1,22 @@
+//! The generated code, and the one way from bytes to a [`Valid`] document or to located faults.
+
+mod parts;
+mod pattern;
+mod schema;
+mod valid;
+
+#[allow(dead_code, clippy::all, reason = "generated")]
+mod types {
+    include!(concat!(env!("OUT_DIR"), "/types.rs"));
+}
+
+#[allow(clippy::all, reason = "generated")]
+pub mod validators {
+    use super::{Document, Schema, pattern::Pattern, types};
+    include!(concat!(env!("OUT_DIR"), "/validators.rs"));
+}
+
+pub use parts::Parts;
+pub use schema::Schema;
+pub use types::*;
+pub use valid::{Document, Valid};

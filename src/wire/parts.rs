@@ -1,0 +1,56 @@
+//! The one view of a document that may be invalid.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Document, Valid};
+use crate::json::{self, Fault, Limits, Outline, Syntax, pointer};
+
+/// A document's value and its located faults. It proves nothing, and serves to say as much as
+/// can be said of a document that failed.
+#[derive(Debug, Default)]
+pub struct Parts {
+    /// Null if the document could not be read or parsed.
+    pub value: Value,
+    pub faults: Vec<Fault>,
+}
+
+impl Parts {
+    /// Parses and validates. There is a `Valid` exactly when there is no fault.
+    pub fn read<T: Document>(bytes: &[u8], syntax: Syntax, limits: Limits) -> (Self, Option<Valid<T>>) {
+        let value = match json::parse(bytes, syntax, limits) {
+            Ok(value) => value,
+            Err(fault) => return (Self::unreadable(*fault), None),
+        };
+        match Valid::new(&value) {
+            Ok(valid) => (Self { value, faults: Vec::new() }, Some(valid)),
+            Err(mut faults) => {
+                Outline::locate(bytes, syntax, &mut faults);
+                faults.sort_by_key(|fault| fault.position);
+                (Self { value, faults }, None)
+            }
+        }
+    }
+
+    pub fn unreadable(fault: Fault) -> Self {
+        Self { value: Value::Null, faults: vec![fault] }
+    }
+
+    /// The value at a pointer without escapes, if it has the right shape, whatever rule it breaks.
+    pub fn shaped<'a, T: Deserialize<'a>>(&'a self, at: &str) -> Option<T> {
+        let value = at.split('/').skip(1).try_fold(&self.value, |value, key| value.get(key))?;
+        T::deserialize(value).ok()
+    }
+
+    /// The value at a pointer without escapes, if no fault lies at or under it.
+    pub fn sound<'a, T: Deserialize<'a>>(&'a self, at: &str) -> Option<T> {
+        let faulty = self.faults.iter().any(|fault| pointer::below(&fault.pointer, at).is_some());
+        self.shaped(at).filter(|_| !faulty)
+    }
+
+    /// The items of a top-level list, each if it has the right shape.
+    pub fn items<'a, T: Deserialize<'a>>(&'a self, field: &str) -> Vec<Option<T>> {
+        let items = self.value[field].as_array().into_iter().flatten();
+        items.map(|item| T::deserialize(item).ok()).collect()
+    }
+}

@@ -1,0 +1,34 @@
+//! A built-in schema: the generated validator gives the verdict, and a run-time one the reasons.
+
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+use crate::json::Fault;
+use crate::lint::Checker;
+
+pub struct Schema {
+    pub name: &'static str,
+    /// The bundled schema, as JSON.
+    pub source: &'static str,
+    accepts: fn(&Value) -> bool,
+    /// Compiled at the first invalid document, so that a valid one never pays for it.
+    checker: OnceLock<Option<Checker>>,
+}
+
+impl Schema {
+    pub(super) const fn new(name: &'static str, source: &'static str, accepts: fn(&Value) -> bool) -> Self {
+        Self { name, source, accepts, checker: OnceLock::new() }
+    }
+
+    /// Empty exactly when the generated validator accepts the document.
+    pub fn faults(&self, document: &Value) -> Vec<Fault> {
+        if (self.accepts)(document) {
+            return Vec::new();
+        }
+        let checker = self.checker.get_or_init(|| Checker::new(serde_json::from_str(self.source).ok()?).ok());
+        let faults = checker.as_ref().map(|checker| checker.faults(document));
+        let faults = faults.filter(|faults| !faults.is_empty());
+        faults.unwrap_or_else(|| vec![Fault::new("", format!("is not a valid {}", self.name))])
+    }
+}
