@@ -1,13 +1,16 @@
 //! Checks what one agent or tool hands to the next.
 //!
 //! - [`delivery::verify`] holds files and tool receipts against a task.
+//! - [`ecl::Receiver`] holds a payload against its envelope and contract.
 
 mod cli;
 pub mod delivery;
+pub mod ecl;
 mod fs;
 mod json;
 mod lint;
 mod parallel;
+mod schema;
 mod wire;
 
 /// The `handoff` command, for its `main`. Not part of the library's interface.

@@ -6,6 +6,8 @@ use std::thread;
 /// More threads than this only contend for the disk, and each holds buffers and descriptors.
 const MOST_THREADS: usize = 32;
 
+const DEEP_STACK: usize = 96 << 20;
+
 /// Applies `work` to each item, on up to `threads` threads, and keeps the items' order.
 ///
 /// Items are started in order. The caller works too, so a thread that cannot be had costs only time.
@@ -30,4 +32,12 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
     });
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Runs `work` with room for the recursion that a schema's longest chain of references needs.
+pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
+    thread::scope(|scope| match thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, &work) {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => work(),
+    })
 }

@@ -1,6 +1,17 @@
 //! Arguments, environment, rendering and exit codes. Nothing else prints or exits.
 
+mod audit;
+mod completions;
+mod flags;
+mod hook;
+mod incoming;
+mod receipt;
+mod render;
+mod schema;
+mod seal;
 mod streams;
+mod task;
+mod validate;
 mod verify;
 
 use std::ffi::OsString;
@@ -8,7 +19,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::json::Problem;
+use crate::ecl;
+use crate::json::{Problem, text};
 
 /// Check what one agent or tool hands to the next
 #[derive(Parser)]
@@ -20,27 +32,68 @@ struct Cli {
 
 const AFTER_HELP: &str = "\
 Example:
-  handoff verify --artifact-root \"$PWD/out\" --input-json task.json
+  handoff task --artifact-root out --task-id job-1 > task.json
+  handoff verify --artifact-root \"$(pwd -P)/out\" --input-json task.json
 
 Each command's --help has an example and its exit codes.";
 
-/// Deferred, so that a run builds only the arguments of its own command.
+// Deferred, so that a run builds only the arguments of its own command.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
     /// Verify a delivery: a task's manifest and criteria against the files under a directory
     Verify(verify::Args),
+    /// Print a task for files as they are now
+    Task(task::Args),
+    /// Print the receipt of a tool's run
+    Receipt(receipt::Args),
+    /// Verify ECL hand-offs: each payload against its envelope and contract
+    Incoming(incoming::Args),
+    /// Verify the file that an agent is about to read, as a Claude Code PreToolUse hook
+    Hook(hook::Args),
+    /// Write the envelope for a payload
+    Seal(Box<seal::Args>),
+    /// Check every envelope of a project
+    Audit(audit::Args),
+    /// List every fault of tasks, receipts, envelopes, contracts and baselines
+    Validate(validate::Args),
+    /// Show, check and compare JSON Schemas
+    Schema(schema::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
-/// Why a command could not do its job, ready to print.
-struct Failure(String);
+/// Why a command could not do its job.
+struct Failure(Vec<String>);
 
 /// The exit status, or why there is no verdict.
 type Outcome = Result<u8, Failure>;
 
+impl Failure {
+    fn new(why: impl ToString) -> Self {
+        Self(vec![why.to_string()])
+    }
+
+    fn tell(&self) {
+        streams::complain(&String::from_iter(self.0.iter().map(|why| format!("error: {why}\n"))));
+    }
+}
+
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self(problem.to_string())
+        Self::new(problem)
+    }
+}
+
+impl From<Vec<Problem>> for Failure {
+    fn from(problems: Vec<Problem>) -> Self {
+        Self(problems.iter().map(Problem::to_string).collect())
+    }
+}
+
+impl From<ecl::Error> for Failure {
+    fn from(error: ecl::Error) -> Self {
+        error.0.into()
     }
 }
 
@@ -49,25 +102,36 @@ pub fn main() -> ExitCode {
     crate::fs::survive_size_limit();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let name = arguments.get(1).and_then(|name| name.to_str()).unwrap_or_default();
-    let failed = 2;
+    // Read from the raw arguments, since it must hold for wrong ones too.
+    let failed = match name {
+        "audit" => audit::COULD_NOT_RUN,
+        "hook" => hook::could_not_run(&arguments),
+        _ => 2,
+    };
     let outcome = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run(),
         Err(error) if error.use_stderr() => {
-            streams::complain(&error.render().to_string());
+            streams::complain(&(text::lines(error.to_string().lines().map(text::escape)) + "\n"));
             if name == "verify" { verify::refuse_arguments() } else { Ok(failed) }
         }
-        Err(help) => streams::print(&help.render().to_string()).map(|()| 0),
+        Err(help) => streams::print(&help.to_string()).map(|()| 0),
     };
-    ExitCode::from(outcome.unwrap_or_else(|Failure(why)| {
-        streams::complain(&format!("error: {why}\n"));
-        failed
-    }))
+    ExitCode::from(outcome.inspect_err(Failure::tell).unwrap_or(failed))
 }
 
 impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Verify(args) => verify::run(&args),
+            Self::Task(args) => task::run(&args),
+            Self::Receipt(args) => receipt::run(&args),
+            Self::Incoming(args) => incoming::run(&args),
+            Self::Hook(args) => hook::run(&args),
+            Self::Seal(args) => seal::run(&args),
+            Self::Audit(args) => audit::run(&args),
+            Self::Validate(args) => validate::run(&args),
+            Self::Schema(args) => schema::run(&args),
+            Self::Completions(args) => completions::run(&args),
         }
     }
 }

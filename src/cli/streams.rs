@@ -7,15 +7,26 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::Failure;
+use super::{Failure, Outcome};
+use crate::delivery::draft::Drafted;
 use crate::json::{Problem, Source, text};
 
 /// A file, a pipe, or stdin for `-`, read to at most one byte past `limit`.
 pub fn read(path: &Path, limit: u64) -> Result<Source, Problem> {
-    match path.to_str() {
-        Some("-") => Source::from_reader(Path::new("<stdin>"), Ok(io::stdin().lock()), limit),
-        _ => Source::from_reader(path, crate::fs::open_named(path), limit),
+    match path == "-" {
+        true => Source::from_reader(name_of(path), Ok(io::stdin().lock()), limit),
+        false => Source::from_reader(path, crate::fs::open_named(path), limit),
     }
+}
+
+pub fn name_of(path: &Path) -> &Path {
+    if path == "-" { Path::new("<stdin>") } else { path }
+}
+
+/// Prints a drafted document, with its notes on stderr.
+pub fn hand_out(Drafted { text, notes }: &Drafted) -> Outcome {
+    complain(&String::from_iter(notes.iter().map(|note| format!("note: {note}\n"))));
+    print(text).map(|()| 0)
 }
 
 /// Succeeds only if all of the text was written.
@@ -23,12 +34,12 @@ pub fn print(text: &str) -> Result<(), Failure> {
     // `io::Stdout` would report success on a descriptor that is not open for writing.
     let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);
     let written = stdout.and_then(|mut stdout| stdout.write_all(text.as_bytes()));
-    written.map_err(|error| Failure(format!("cannot write to stdout: {error}")))
+    written.map_err(|error| Failure::new(format!("cannot write to stdout: {error}")))
 }
 
 /// Prints one line of JSON, with the characters that a terminal would act on written as escapes.
 pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
-    let json = serde_json::to_string(value).map_err(|error| Failure(error.to_string()))?;
+    let json = serde_json::to_string(value).map_err(Failure::new)?;
     print(&(text::escape(&json) + "\n"))
 }
 

@@ -36,7 +36,8 @@ pub fn run(args: &Args) -> Outcome {
         Ok(task) => (Run::new(Path::new(&args.artifact_root), &task.bytes), task.name, task.bytes),
         Err(problem) => {
             let fault = Fault::new("", "the task could not be read").code(Code::LocalReadFailed);
-            let fault = fault.found(problem.to_string()).hint("give --input-json a readable file, or - for stdin");
+            let fault =
+                fault.found(problem.to_string()).hint("give --input-json a readable file, or - for stdin");
             (Run::refused(vec![fault]), problem.file, Vec::new())
         }
     };

@@ -51,7 +51,8 @@ fn typed(root: &Value, schema: &Value) -> Value {
 }
 
 fn object(root: &Value, schema: &Value) -> Value {
-    let required: Vec<_> = strings(&schema["required"]).filter(|name| schema["properties"].get(name).is_some()).collect();
+    let required: Vec<_> =
+        strings(&schema["required"]).filter(|name| schema["properties"].get(name).is_some()).collect();
     let mut fields = Map::new();
     for (name, field) in members(&schema["properties"]) {
         let mut shape = of(root, field);

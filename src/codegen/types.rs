@@ -10,7 +10,7 @@ use syn::ext::IdentExt;
 use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
 
 use super::{Result, module_name, shape, type_name};
-use crate::lint::{Bundle, keywords, schema_name};
+use crate::lint::{Bundle, folder::schema_name, keywords};
 
 pub fn module(name: &str, bundle: &Bundle) -> Result<TokenStream> {
     let root = &bundle.schema;
@@ -21,10 +21,12 @@ pub fn module(name: &str, bundle: &Bundle) -> Result<TokenStream> {
         let (source, at) = bundle.origin(&format!("/$defs/{own}"));
         if let Some(theirs) = at.strip_prefix("/$defs/").filter(|_| source.name != bundle.file()) {
             let path = format!("super::{}::{}", module_name(&schema_name(&source.name)), type_name(theirs));
-            settings.with_replacement(type_name(own), path, [TypeSpaceImpl::Display].into_iter());
+            let impls = (schema["type"] != "object").then_some(TypeSpaceImpl::Display);
+            settings.with_replacement(type_name(own), path, impls.into_iter());
         } else if schema.get("x-lists").is_some() {
             // Codes and gates appear in outputs, whose schemas are derived.
-            settings.with_patch(type_name(own), TypeSpacePatch::default().with_derive("::schemars::JsonSchema"));
+            settings
+                .with_patch(type_name(own), TypeSpacePatch::default().with_derive("::schemars::JsonSchema"));
         }
         shapes.insert(own.clone(), shape::of(root, schema));
     }
@@ -51,7 +53,8 @@ fn restore_field_order(file: &mut syn::File, shapes: &Map<String, Value>) {
             let mut sorted: Vec<_> = fields.named.iter().cloned().collect();
             sorted.sort_by_key(|field| {
                 let own = field.ident.as_ref().map(|ident| ident.unraw().to_string().to_snake_case());
-                keywords::members(&shape["properties"]).position(|(name, _)| Some(name.to_snake_case()) == own)
+                keywords::members(&shape["properties"])
+                    .position(|(name, _)| Some(name.to_snake_case()) == own)
             });
             fields.named = sorted.into_iter().collect();
         }

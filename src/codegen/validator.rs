@@ -17,7 +17,8 @@ pub fn all(folder: &Folder) -> TokenStream {
             quote!(#format => crate::wire::validators::#matches)
         });
         let (module, kind) = (module_name(name), type_name(name));
-        let (validator, schema) = (format_ident!("{kind}Validator"), format_ident!("{}", kind.to_string().to_uppercase()));
+        let (validator, schema) =
+            (format_ident!("{kind}Validator"), format_ident!("{}", kind.to_string().to_uppercase()));
         code.extend(quote! {
             #[jsonschema::validator(
                 schema = #lowered,

@@ -65,7 +65,10 @@ impl Checked {
 }
 
 fn blocks(code: Code) -> bool {
-    !matches!(code, Code::ArtifactMissing | Code::ArtifactUnreadable | Code::BytesMismatch | Code::Sha256Mismatch)
+    !matches!(
+        code,
+        Code::ArtifactMissing | Code::ArtifactUnreadable | Code::BytesMismatch | Code::Sha256Mismatch
+    )
 }
 
 /// One result for each artifact, up to the first that blocks. Keeps the bytes of those in `parsed`.
@@ -82,7 +85,10 @@ fn open<'a>(root: &Root<'a>, manifest: &'a [Artifact]) -> Vec<Opened<'a>> {
             total += found.stat.at_most(MAX_FILE_BYTES).map_err(|error| unusable(&error))?.size;
             if total > MAX_TOTAL_BYTES {
                 let message = format!("takes the files past the limit of {MAX_TOTAL_BYTES} bytes in all");
-                return Err(Fault::new("", message).code(Code::ArtifactTotalSize).hint("split the delivery").into());
+                return Err(Fault::new("", message)
+                    .code(Code::ArtifactTotalSize)
+                    .hint("split the delivery")
+                    .into());
             }
             found.open().map_err(|error| unusable(&error).into())
         });
@@ -102,9 +108,11 @@ fn hash(manifest: &[Artifact], opened: &[Opened<'_>], parsed: &[&Id]) -> Vec<Che
     let results = parallel::map(opened, (total / BYTES_PER_THREAD) as usize, |index, file| {
         let entry = manifest.get(index).filter(|_| index < first_block.load(Ordering::Relaxed))?;
         let read = file.as_ref().map_err(Finding::clone).and_then(|file| {
-            read(index, entry, file, parsed.contains(&&entry.id)).map_err(|error| about(index, entry, unusable(&error)))
+            read(index, entry, file, parsed.contains(&&entry.id))
+                .map_err(|error| about(index, entry, unusable(&error)))
         });
-        let checked = read.unwrap_or_else(|finding| Checked { actual: None, failure: Some(finding), kept: None });
+        let checked =
+            read.unwrap_or_else(|finding| Checked { actual: None, failure: Some(finding), kept: None });
         if checked.block().is_some() {
             first_block.fetch_min(index, Ordering::Relaxed);
         }
@@ -119,7 +127,8 @@ fn read(index: usize, entry: &Artifact, file: &Confined<'_>, parsed: bool) -> Re
     let mut kept = (parsed && size <= MAX_EVIDENCE_BYTES).then(|| Vec::with_capacity(size as usize));
     let digest = file.digest(|chunk| kept.iter_mut().for_each(|kept| kept.extend_from_slice(chunk)))?;
     let mismatch = |code: Code, what: &str, expected: String, found: String| {
-        let fault = Fault::new("", format!("has another {what} than the manifest gives")).code(code).found(found);
+        let fault =
+            Fault::new("", format!("has another {what} than the manifest gives")).code(code).found(found);
         let hint = "deliver the promised file (line-end conversion changes one too), or correct the manifest";
         Some(about(index, entry, fault.hint(hint)).expected(expected))
     };
@@ -140,21 +149,22 @@ fn about(index: usize, entry: &Artifact, fault: Fault) -> Finding {
 /// The protocol's code for a file or root that cannot be read, and the way out.
 pub fn unusable(error: &fs::Error) -> Fault {
     use fs::Error::*;
-    let (code, hint) = match error {
-        Missing => (Code::ArtifactMissing, "put it there, or correct the path"),
-        Denied => (Code::ArtifactUnreadable, "let this user read it and search the directories above it"),
-        Symlink | NotRegular | HardLinked => (Code::UnsafeFile, "replace it with a plain copy"),
-        NotDirectory => (Code::UnsafeScope, "use the real path, with real directories only"),
-        TooLarge { .. } => (Code::ArtifactSize, "deliver a smaller file"),
-        Changed => (Code::ArtifactChanged, "verify again once nothing writes to it"),
-        DirectoryChanged => (Code::ScopeChanged, "verify again once the directories are stable"),
-        Unsupported => (Code::SafeOpenUnavailable, "verify on Linux or macOS"),
+    let code = match error {
+        Missing => Code::ArtifactMissing,
+        Denied => Code::ArtifactUnreadable,
+        Symlink | NotRegular | HardLinked => Code::UnsafeFile,
+        NotDirectory => Code::UnsafeScope,
+        TooLarge { .. } => Code::ArtifactSize,
+        Changed | Locked => Code::ArtifactChanged,
+        DirectoryChanged => Code::ScopeChanged,
+        Unsupported => Code::SafeOpenUnavailable,
         Other(error) => {
-            let fault = Fault::new("", "could not be read").code(Code::LocalReadFailed).found(error.to_string());
+            let fault =
+                Fault::new("", "could not be read").code(Code::LocalReadFailed).found(error.to_string());
             return fault.hint("run again with --explain for the system's reason");
         }
     };
-    Fault::new("", error.to_string()).code(code).hint(hint)
+    Fault::new("", error.to_string()).code(code).hint(error.remedy())
 }
 
 #[cfg(test)]

@@ -51,7 +51,8 @@ pub fn parsed_by(criterion: &Criterion) -> Option<&Id> {
 /// One judgement for each criterion, in the task's order.
 pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
     let files = task.artifacts.iter().zip(checked);
-    let verified: HashMap<_, _> = files.filter_map(|(entry, own)| Some((&entry.id, own.verified(entry)?))).collect();
+    let verified: HashMap<_, _> =
+        files.filter_map(|(entry, own)| Some((&entry.id, own.verified(entry)?))).collect();
     // Going file by file parses each once, and holds one parsed file at a time.
     let mut criteria: Vec<_> = task.criteria.iter().enumerate().collect();
     criteria.sort_by_key(|(_, criterion)| parsed_by(criterion));
@@ -59,7 +60,10 @@ pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
     for group in criteria.chunk_by(|(_, one), (_, other)| parsed_by(one) == parsed_by(other)) {
         let document = Document::default();
         for &(index, criterion) in group {
-            judged.push((index, judge_one(task, &format!("/criteria/{index}"), criterion, &verified, &document)));
+            judged.push((
+                index,
+                judge_one(task, &format!("/criteria/{index}"), criterion, &verified, &document),
+            ));
         }
     }
     judged.sort_by_key(|(index, _)| *index);
@@ -83,7 +87,10 @@ fn judge_one(
     let mut evidence = Vec::new();
     for (field, id) in evidence_of(criterion) {
         let Some(file) = verified.get(id) else {
-            let fault = Fault::new(format!("{at}/{field}"), format!("rests on artifact `{id}`, which was not verified"));
+            let fault = Fault::new(
+                format!("{at}/{field}"),
+                format!("rests on artifact `{id}`, which was not verified"),
+            );
             let fault = fault.code(Code::ArtifactNotVerified).hint("mend that artifact first");
             return Judgement::Failed(Finding::new(fault), Vec::new());
         };
@@ -98,15 +105,31 @@ fn judge_one(
     };
     match criterion {
         Criterion::ArtifactIntegrity(_) => Judgement::Passed,
-        Criterion::JsonEquals(JsonEquals { id: _, description: _, type_: _, artifact_id: _, pointer, equals }) => {
-            on_json(&|file, value| Vec::from_iter(assert(at, file, value, pointer, equals, Code::JsonAssertionMismatch)))
-        }
+        Criterion::JsonEquals(JsonEquals {
+            id: _,
+            description: _,
+            type_: _,
+            artifact_id: _,
+            pointer,
+            equals,
+        }) => on_json(&|file, value| {
+            Vec::from_iter(assert(at, file, value, pointer, equals, Code::JsonAssertionMismatch))
+        }),
         Criterion::ToolReceipt(own) => on_json(&|_, value| {
-            receipt::check(task, at, own, &evidence, value, document.receipt.get_or_init(|| receipt::validate(value)))
+            receipt::check(
+                task,
+                at,
+                own,
+                &evidence,
+                value,
+                document.receipt.get_or_init(|| receipt::validate(value)),
+            )
         }),
         Criterion::ExternalReview(ExternalReview { id: _, description: _, type_: _, capability }) => {
-            let fault = Fault::new(at, format!("needs the capability `{capability}`, which this verifier lacks"));
-            let fault = fault.code(Code::MissingCapability).hint("have the review done elsewhere before accepting");
+            let fault =
+                Fault::new(at, format!("needs the capability `{capability}`, which this verifier lacks"));
+            let fault =
+                fault.code(Code::MissingCapability).hint("have the review done elsewhere before accepting");
             Judgement::Unverified(Finding::new(fault))
         }
     }

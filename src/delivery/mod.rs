@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod criteria;
+pub(crate) mod draft;
 mod finding;
 mod receipt;
 mod report;
@@ -9,9 +10,13 @@ mod rules;
 mod run;
 mod summary;
 
-pub(crate) use finding::Finding;
+pub(crate) use criteria::EVIDENCE_LIMITS;
+use finding::Finding;
+use receipt::read_receipt;
+pub(crate) use receipt::receipt_faults;
 pub use report::{Report, Status};
-pub(crate) use rules::{TASK_LIMITS, read_task};
+use rules::read_task;
+pub(crate) use rules::{TASK_LIMITS, task_faults};
 pub(crate) use run::Run;
 
 /// Checks the files under `artifact_root` against a task, given as JSON, as `handoff verify` does.

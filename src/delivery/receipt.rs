@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::artifacts::Verified;
-use super::{Finding, criteria};
-use crate::json::{Fault, text};
-use crate::wire::Valid;
+use super::{Finding, criteria, rules};
+use crate::json::{Fault, Syntax, text};
 use crate::wire::common::Code;
 use crate::wire::receipt::{Output, Receipt};
 use crate::wire::task::{Assertion, Task, ToolReceipt};
+use crate::wire::{Parts, Valid};
 
 /// Each criterion on a receipt repeats its faults, so a hostile one must not have thousands.
 const MOST_FAULTS: usize = 40;
@@ -19,15 +19,26 @@ pub fn validate(document: &Value) -> Validated {
     Valid::new(document).map_err(|faults| faults.into_iter().take(MOST_FAULTS).collect())
 }
 
-/// The faults that a receipt has whatever its task, and that its schema cannot state.
-pub fn repeated_outputs(receipt: &Valid<Receipt>) -> Vec<Fault> {
-    let outputs = &receipt.output_artifacts;
-    let repeats = outputs.iter().enumerate().filter_map(|(index, output)| {
-        let first = outputs.iter().position(|other| other.id == output.id).filter(|first| *first < index)?;
-        let fault = Fault::new(format!("/outputArtifacts/{index}/id"), format!("repeats that of output {first}"));
-        Some(fault.code(Code::ReceiptArtifactMismatch).hint("list each output once"))
+/// A receipt that keeps every rule that holds whatever its task, or all its faults.
+pub fn read_receipt(bytes: &[u8]) -> Validated {
+    let (parts, receipt) = Parts::read::<Receipt>(bytes, Syntax::Json, criteria::EVIDENCE_LIMITS);
+    let faults = [receipt_faults(&parts), parts.faults].concat();
+    receipt.filter(|_| faults.is_empty()).ok_or(faults)
+}
+
+/// The faults that a receipt's schema cannot state, in as much of it as has its shape.
+pub fn receipt_faults(parts: &Parts) -> Vec<Fault> {
+    repeated_outputs(parts.items("outputArtifacts").iter().map(Option::as_ref))
+}
+
+fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Vec<Fault> {
+    let ids = outputs.enumerate().filter_map(|(index, output)| Some((index, &output?.id)));
+    let faults = rules::repeats(ids).into_iter().map(|(index, first)| {
+        let fault =
+            Fault::new(format!("/outputArtifacts/{index}/id"), format!("repeats that of output {first}"));
+        fault.code(Code::ReceiptArtifactMismatch).hint("list each output once")
     });
-    repeats.collect()
+    faults.collect()
 }
 
 /// All that is wrong, in the order of the protocol. `evidence` is the receipt, the input, then the outputs.
@@ -82,14 +93,18 @@ pub fn check(
         ("/inputSha256", input_sha256, &input.entry().sha256, "the digest of the input artifact"),
     ];
     for (field, found, wanted, what) in bindings.into_iter().filter(|(_, found, wanted, _)| found != wanted) {
-        let fault = Fault::new(field, format!("is not {what}")).code(Code::ReceiptBindingMismatch).found(found);
+        let fault =
+            Fault::new(field, format!("is not {what}")).code(Code::ReceiptBindingMismatch).found(found);
         let hint = "deliver the receipt of this very run, or run the tool again";
         findings.push(finding(at, fault.hint(hint)).expected(wanted));
     }
-    findings.extend(repeated_outputs(receipt).into_iter().map(|fault| finding(at, fault)));
+    findings.extend(
+        repeated_outputs(output_artifacts.iter().map(Some)).into_iter().map(|fault| finding(at, fault)),
+    );
     for (fault, expected) in output_faults(output_artifacts, outputs) {
         let hint = "the receipt must list exactly the criterion's outputs, as the manifest has them";
-        findings.push(Finding { expected, ..finding(at, fault.code(Code::ReceiptArtifactMismatch).hint(hint)) });
+        findings
+            .push(Finding { expected, ..finding(at, fault.code(Code::ReceiptArtifactMismatch).hint(hint)) });
     }
     findings.extend(assertions.iter().enumerate().filter_map(|(index, Assertion { pointer, equals })| {
         let at = format!("{at}/assertions/{index}");
@@ -104,7 +119,9 @@ fn output_faults(listed: &[Output], outputs: &[Verified<'_>]) -> Vec<(Fault, Opt
     for (index, Output { id, bytes, sha256 }) in listed.iter().enumerate() {
         let fault = |field, message| Fault::new(format!("/outputArtifacts/{index}/{field}"), message);
         match outputs.iter().map(|file| file.entry()).find(|entry| entry.id == *id) {
-            None => faults.push((fault("id", "is not an output of the criterion").found(text::brief(id)), None)),
+            None => {
+                faults.push((fault("id", "is not an output of the criterion").found(text::brief(id)), None))
+            }
             Some(entry) if entry.bytes != *bytes => {
                 let fault = fault("bytes", "is not the size in the manifest").found(bytes.to_string());
                 faults.push((fault, Some(entry.bytes.to_string())));
@@ -116,7 +133,10 @@ fn output_faults(listed: &[Output], outputs: &[Verified<'_>]) -> Vec<(Fault, Opt
             Some(_) => {}
         }
     }
-    let unlisted = outputs.iter().map(|file| &file.entry().id).filter(|id| listed.iter().all(|own| own.id != **id));
-    faults.extend(unlisted.map(|id| (Fault::new("/outputArtifacts", format!("does not list the output `{id}`")), None)));
+    let unlisted =
+        outputs.iter().map(|file| &file.entry().id).filter(|id| listed.iter().all(|own| own.id != **id));
+    faults.extend(
+        unlisted.map(|id| (Fault::new("/outputArtifacts", format!("does not list the output `{id}`")), None)),
+    );
     faults
 }

@@ -167,15 +167,17 @@ impl Report {
 
     pub(crate) fn new(run: &Run) -> Self {
         let (artifact_refs, criterion_results) = (artifact_refs(run), criterion_results(run));
-        let failure = |target: &str, code: Option<Code>| Some(Failure { target: Some(target.into()), code: code? });
+        let failure =
+            |target: &str, code: Option<Code>| Some(Failure { target: Some(target.into()), code: code? });
         let failed = criterion_results.iter().filter(|own| matches!(own.status, CriterionStatus::Failed));
         let failures = (artifact_refs.iter().filter_map(|own| failure(&own.id, own.code)))
             .chain(failed.filter_map(|own| failure(&own.id, own.code)))
             .chain(run.stops().first().map(|stop| Failure { target: None, code: stop.code }));
         let reviews = run.criteria().filter_map(|(criterion, _)| match criterion {
-            Criterion::ExternalReview(own) => {
-                Some(MissingCapability { criterion_id: own.id.to_string(), capability: own.capability.to_string() })
-            }
+            Criterion::ExternalReview(own) => Some(MissingCapability {
+                criterion_id: own.id.to_string(),
+                capability: own.capability.to_string(),
+            }),
             _ => None,
         });
         let (status, stop_reason, next) = match run.block() {
@@ -261,7 +263,9 @@ fn next_actions(run: &Run) -> Vec<String> {
     let mut findings = block.into_iter().chain(others);
     let mut actions: Vec<_> = findings.by_ref().take(MOST_ACTIONS).map(Finding::next_action).collect();
     match (actions.last_mut(), findings.count()) {
-        (None, _) => actions.push("The local checks passed; review the work, since acceptance is the caller's.".into()),
+        (None, _) => {
+            actions.push("The local checks passed; review the work, since acceptance is the caller's.".into())
+        }
         (Some(_), 0) => {}
         (Some(last), more) => *last += &format!(" ({more} more not listed.)"),
     }

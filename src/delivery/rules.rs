@@ -6,8 +6,8 @@ use std::hash::Hash;
 use crate::json::{Fault, Limits, Outline, Syntax};
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{
-    Artifact, ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES, MAX_TOTAL_BYTES, Task,
-    ToolReceipt,
+    Artifact, ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES, MAX_TOTAL_BYTES,
+    Task, ToolReceipt,
 };
 use crate::wire::{Parts, Valid};
 
@@ -20,14 +20,16 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault>> {
         Some(Task { schema_version: _, task_id: _, artifacts, criteria }) => {
             check(&Vec::from_iter(artifacts.iter().map(Some)), criteria.iter().map(Some))
         }
-        // What has its shape is still checked, so that one round of mending is enough.
-        None => {
-            let (artifacts, criteria) = (parts.items("artifacts"), parts.items("criteria"));
-            check(&Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
-        }
+        None => task_faults(&parts),
     };
     Outline::locate(bytes, Syntax::Json, &mut faults);
     task.filter(|_| faults.is_empty()).ok_or_else(|| [parts.faults, faults].concat())
+}
+
+/// These rules on what has its shape in an invalid task, so that one round of mending is enough.
+pub fn task_faults(parts: &Parts) -> Vec<Fault> {
+    let (artifacts, criteria) = (parts.items("artifacts"), parts.items("criteria"));
+    check(&Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
 }
 
 pub fn id_of(criterion: &Criterion) -> &Id {
@@ -57,7 +59,10 @@ pub fn evidence_of(criterion: &Criterion) -> Vec<(String, &Id)> {
 }
 
 /// An entry is None where it is malformed.
-fn check<'a>(artifacts: &[Option<&Artifact>], criteria: impl Iterator<Item = Option<&'a Criterion>>) -> Vec<Fault> {
+fn check<'a>(
+    artifacts: &[Option<&Artifact>],
+    criteria: impl Iterator<Item = Option<&'a Criterion>>,
+) -> Vec<Fault> {
     let listed = || artifacts.iter().enumerate().filter_map(|(index, artifact)| Some((index, (*artifact)?)));
     let mut faults = Vec::new();
     if listed().map(|(_, artifact)| artifact.bytes).fold(0, u64::saturating_add) > MAX_TOTAL_BYTES {
@@ -65,17 +70,19 @@ fn check<'a>(artifacts: &[Option<&Artifact>], criteria: impl Iterator<Item = Opt
         faults.push(Fault::new("/artifacts", message).code(Code::ManifestSize).hint("split the delivery"));
     }
     for (index, first) in repeats(listed().map(|(index, artifact)| (index, &artifact.id))) {
-        let fault = Fault::new(format!("/artifacts/{index}/id"), format!("repeats the id of /artifacts/{first}"));
+        let fault =
+            Fault::new(format!("/artifacts/{index}/id"), format!("repeats the id of /artifacts/{first}"));
         faults.push(fault.code(Code::DuplicateArtifact).hint("give each artifact an id of its own"));
     }
-    for (index, first) in repeats(listed().map(|(index, artifact)| (index, artifact.path.to_lowercase()))) {
+    for (index, first) in repeated_paths(listed()) {
         let message = format!("repeats the path of /artifacts/{first}, or differs from it only in case");
         let fault = Fault::new(format!("/artifacts/{index}/path"), message);
         faults.push(fault.code(Code::DuplicateArtifact).hint("list the file once, or rename one of the two"));
     }
     let criteria: Vec<_> = criteria.enumerate().filter_map(|(index, own)| Some((index, own?))).collect();
     for (index, first) in repeats(criteria.iter().map(|(index, own)| (*index, id_of(own)))) {
-        let fault = Fault::new(format!("/criteria/{index}/id"), format!("repeats the id of /criteria/{first}"));
+        let fault =
+            Fault::new(format!("/criteria/{index}/id"), format!("repeats the id of /criteria/{first}"));
         faults.push(fault.code(Code::DuplicateCriterion).hint("give each criterion an id of its own"));
     }
     // A malformed entry may be the one that a reference means.
@@ -88,7 +95,9 @@ fn check<'a>(artifacts: &[Option<&Artifact>], criteria: impl Iterator<Item = Opt
         let evidence = evidence_of(criterion);
         for (field, id) in evidence.iter().filter(|(_, id)| whole && !ids.contains(id)) {
             let fault = invalid(field, "names no artifact of the manifest".into());
-            faults.push(fault.found(crate::json::text::brief(id)).hint("use the `id` of an entry in /artifacts"));
+            faults.push(
+                fault.found(crate::json::text::brief(id)).hint("use the `id` of an entry in /artifacts"),
+            );
         }
         let Criterion::ToolReceipt(receipt) = criterion else { continue };
         // Two equal outputs are the schema's to report.
@@ -97,16 +106,23 @@ fn check<'a>(artifacts: &[Option<&Artifact>], criteria: impl Iterator<Item = Opt
             let fault = invalid(field, format!("names the same artifact as `{first}`"));
             faults.push(fault.hint("the receipt, the input and the outputs must be different files"));
         }
-        for (own, first) in repeats(receipt.assertions.iter().map(|assertion| &assertion.pointer).enumerate()) {
-            let fault = invalid(&format!("assertions/{own}/pointer"), format!("repeats that of assertion {first}"));
+        for (own, first) in repeats(receipt.assertions.iter().map(|assertion| &assertion.pointer).enumerate())
+        {
+            let fault =
+                invalid(&format!("assertions/{own}/pointer"), format!("repeats that of assertion {first}"));
             faults.push(fault.hint("assert each value once"));
         }
     }
     faults
 }
 
+/// Each artifact whose path, in any case, is that of an earlier one, with that one.
+pub fn repeated_paths<'a>(artifacts: impl Iterator<Item = (usize, &'a Artifact)>) -> Vec<(usize, usize)> {
+    repeats(artifacts.map(|(index, artifact)| (index, artifact.path.to_lowercase())))
+}
+
 /// Each place whose key was seen before, with the place where that was.
-fn repeats<P: Copy + PartialEq, K: Hash + Eq>(keyed: impl Iterator<Item = (P, K)>) -> Vec<(P, P)> {
+pub fn repeats<P: Copy + PartialEq, K: Hash + Eq>(keyed: impl Iterator<Item = (P, K)>) -> Vec<(P, P)> {
     let mut seen = HashMap::new();
     let firsts = keyed.map(|(place, key)| (place, *seen.entry(key).or_insert(place)));
     firsts.filter(|(place, first)| place != first).collect()

@@ -21,7 +21,8 @@ const SEARCH: Option<OFlag> = Some(OFlag::O_SEARCH);
 const SEARCH: Option<OFlag> = None;
 
 /// Opening a FIFO or a terminal succeeds, and must neither wait nor take the terminal over.
-pub(super) const GUARDED: OFlag = OFlag::O_NOFOLLOW.union(OFlag::O_NONBLOCK).union(OFlag::O_NOCTTY).union(OFlag::O_CLOEXEC);
+pub(super) const GUARDED: OFlag =
+    OFlag::O_NOFOLLOW.union(OFlag::O_NONBLOCK).union(OFlag::O_NOCTTY).union(OFlag::O_CLOEXEC);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -32,8 +33,15 @@ pub enum Kind {
 }
 
 /// Which file it is, whatever its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Identity(libc::dev_t, libc::ino_t);
+
+impl Identity {
+    /// Of what is under the path itself, link or not.
+    pub fn at(path: &Path) -> Option<Self> {
+        stat::lstat(path).ok().map(|stat| Stat::new(stat).identity)
+    }
+}
 
 /// All that tells one state of a file from the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,8 +102,11 @@ impl AsFd for Dir {
 impl Dir {
     /// Opens a path that the caller chose, symlinks and all. The empty path is the working directory.
     pub fn following_links(path: &Path) -> Result<Self, Error> {
-        let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        Ok(Self(fcntl::open(path, Self::flags()?, Mode::empty())?))
+        match fcntl::open(super::or_here(path), Self::flags()?, Mode::empty()) {
+            Ok(dir) => Ok(Self(dir)),
+            Err(Errno::ENOTDIR) => Err(Error::Missing),
+            Err(errno) => Err(errno.into()),
+        }
     }
 
     pub fn child(&self, name: &OsStr) -> Result<Self, Error> {

@@ -13,11 +13,31 @@ pub enum Error {
     HardLinked,
     /// A name on the way to the file is a symlink or no directory.
     NotDirectory,
-    TooLarge { limit: u64 },
+    TooLarge {
+        limit: u64,
+    },
     Changed,
     DirectoryChanged,
+    Locked,
     Unsupported,
     Other(io::Error),
+}
+
+impl Error {
+    /// The way out.
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::Missing => "put it there, or correct the path",
+            Self::Denied => "let this user read it and search the directories above it",
+            Self::Symlink | Self::NotRegular | Self::HardLinked => "replace it with a plain copy",
+            Self::NotDirectory => "use the real path, with real directories only",
+            Self::TooLarge { .. } => "hand over a smaller file",
+            Self::Changed | Self::Locked => "try again once nothing writes to it",
+            Self::DirectoryChanged => "try again once the directories are stable",
+            Self::Unsupported => "use Linux or macOS",
+            Self::Other(_) => "try again once that is mended",
+        }
+    }
 }
 
 impl From<io::Error> for Error {
@@ -48,6 +68,7 @@ impl fmt::Display for Error {
             Self::NotDirectory => "is reached through a symlink, or through something that is no directory",
             Self::Changed => "changed while it was being read",
             Self::DirectoryChanged => "had a directory on its path replaced while it was being read",
+            Self::Locked => "is locked by a process that does not let go",
             Self::Unsupported => "cannot be opened safely on this platform",
             Self::TooLarge { limit } => return write!(f, "is larger than the limit of {limit} bytes"),
             Self::Other(error) => return write!(f, "cannot be used: {error}"),

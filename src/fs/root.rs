@@ -4,8 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::dir::Identity;
-use super::{Dir, Error, OpenFile, Stat};
+use super::{Dir, Error, Identity, OpenFile, Stat};
 
 /// The directories from `/` down to one of them, each as it was when first reached.
 ///
@@ -20,7 +19,9 @@ impl<'a> Way<'a> {
     /// Goes further down from `dir`, which is where the way ends so far.
     fn extend(&mut self, dir: &Dir, names: &[&'a OsStr]) -> Result<Dir, Error> {
         self.names.extend(names);
-        dir.descend(names.iter().copied(), |dir| Stat::of(dir).map(|stat| self.identities.push(stat.identity)))
+        dir.descend(names.iter().copied(), |dir| {
+            Stat::of(dir).map(|stat| self.identities.push(stat.identity))
+        })
     }
 
     /// Walks the way again, and returns its end if each name leads where it did.

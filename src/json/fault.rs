@@ -1,7 +1,7 @@
 //! One broken rule, with its place in a document.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{pointer, text};
 
@@ -23,7 +23,18 @@ impl fmt::Display for Position {
 pub struct Rule {
     /// Points, in the bundled schema, to the subschema that holds the keyword.
     pub holder: String,
+    /// Empty if the subschema is `false`.
     pub keyword: String,
+}
+
+impl Rule {
+    pub fn pointer(&self) -> String {
+        if self.keyword.is_empty() {
+            self.holder.clone()
+        } else {
+            pointer::child(&self.holder, &self.keyword)
+        }
+    }
 }
 
 /// What is wrong, where, and how to mend it.
@@ -42,16 +53,14 @@ pub struct Fault {
     pub code: Option<String>,
     pub gate: Option<String>,
     pub rule: Option<Rule>,
+    /// Whether the value is the tag of a union, and selects no branch.
+    pub is_tag: bool,
     pub position: Option<Position>,
 }
 
 impl Fault {
     pub fn new(pointer: impl Into<String>, message: impl Into<String>) -> Self {
-        Self {
-            pointer: pointer.into(),
-            message: message.into(),
-            ..Self::default()
-        }
+        Self { pointer: pointer.into(), message: message.into(), ..Self::default() }
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -61,6 +70,11 @@ impl Fault {
 
     pub fn code(mut self, code: impl ToString) -> Self {
         self.code = Some(code.to_string());
+        self
+    }
+
+    pub fn gate(mut self, gate: impl ToString) -> Self {
+        self.gate = Some(gate.to_string());
         self
     }
 
@@ -115,10 +129,23 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(file: impl Into<PathBuf>, fault: Fault) -> Self {
-        Self {
-            file: file.into(),
-            fault: Box::new(fault),
-        }
+        Self { file: file.into(), fault: Box::new(fault) }
+    }
+
+    /// A problem with the file as a whole. The message reads on from its name.
+    pub fn with(file: impl Into<PathBuf>, message: impl ToString) -> Self {
+        Self::new(file, Fault::new("", message.to_string()))
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.fault.hint = Some(hint.into());
+        self
+    }
+}
+
+impl From<Problem> for Vec<Problem> {
+    fn from(problem: Problem) -> Self {
+        vec![problem]
     }
 }
 
@@ -128,7 +155,7 @@ impl fmt::Display for Problem {
         if let Some(position) = self.fault.position {
             write!(f, ":{position}")?;
         }
-        write!(f, ": {}", self.fault)?;
+        write!(f, "{}{}", if self.file == Path::new("") { "" } else { ": " }, self.fault)?;
         match &self.fault.hint {
             Some(hint) => write!(f, "\n  help: {hint}"),
             None => Ok(()),

@@ -10,4 +10,4 @@ pub mod text;
 pub use fault::{Fault, Position, Problem, Rule};
 pub use outline::Outline;
 pub use source::{Source, Syntax};
-pub use strict::{Limits, parse};
+pub use strict::{Limits, parse, without_mark};

@@ -43,8 +43,8 @@ impl Outline {
     }
 
     /// Fills in the position of each fault that has none.
-    pub fn locate(bytes: &[u8], syntax: Syntax, faults: &mut [Fault]) {
-        let mut unplaced = faults.iter_mut().filter(|fault| fault.position.is_none()).peekable();
+    pub fn locate<'a>(bytes: &[u8], syntax: Syntax, faults: impl IntoIterator<Item = &'a mut Fault>) {
+        let mut unplaced = faults.into_iter().filter(|fault| fault.position.is_none()).peekable();
         if unplaced.peek().is_some()
             && let Some(outline) = Self::new(bytes, syntax)
         {
@@ -90,12 +90,7 @@ impl Outline {
     }
 
     fn of_yaml(node: Spanned<Children>, key: Option<Position>) -> Self {
-        Self {
-            value: strict::yaml_position(node.referenced),
-            key,
-            span: 0..0,
-            children: node.value.0,
-        }
+        Self { value: strict::yaml_position(node.referenced), key, span: 0..0, children: node.value.0 }
     }
 }
 
@@ -135,12 +130,7 @@ impl Cursor<'_> {
                 children.insert(index.to_string(), self.outline(item, None));
             }
         }
-        Outline {
-            value,
-            key,
-            span: node.start() + self.mark..node.end() + self.mark,
-            children,
-        }
+        Outline { value, key, span: node.start() + self.mark..node.end() + self.mark, children }
     }
 }
 

@@ -34,7 +34,7 @@ impl Source {
     /// Reads a regular file, so that a FIFO cannot make us wait.
     pub fn read(path: &Path, limit: u64) -> Result<Self, Problem> {
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return Err(Problem::new(path, Fault::new("", "is not a regular file")));
+            return Err(Problem::with(path, "is not a regular file"));
         }
         Self::from_reader(path, File::open(path), limit)
     }
@@ -58,14 +58,16 @@ impl Source {
     }
 
     pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
-        Problem::new(path, Fault::new("", format!("cannot be read: {error}")))
+        Problem::with(path, format!("cannot be read: {error}"))
+    }
+
+    pub fn unwritable(path: &Path, error: &io::Error) -> Problem {
+        Problem::with(path, format!("cannot be written: {error}"))
     }
 
     pub fn parse(&self, limits: Limits) -> Result<Value, Problem> {
-        super::parse(&self.bytes, self.syntax, limits).map_err(|fault| Problem {
-            file: self.name.clone(),
-            fault,
-        })
+        super::parse(&self.bytes, self.syntax, limits)
+            .map_err(|fault| Problem { file: self.name.clone(), fault })
     }
 
     /// Gives faults of this document their file and position, in the order of the text.

@@ -24,21 +24,11 @@ pub struct Limits {
 
 impl Limits {
     /// Schemas nest deeper than the documents they describe, and state bounds such as 2^63.
-    pub const SCHEMA: Self = Self {
-        bytes: 4 << 20,
-        depth: 100,
-        values: 200_000,
-        large_numbers: true,
-    };
+    pub const SCHEMA: Self = Self { bytes: 4 << 20, depth: 100, values: 200_000, large_numbers: true };
 
     /// The protocols' strict JSON, in at most so many bytes.
     pub const fn strict(bytes: u64) -> Self {
-        Self {
-            bytes,
-            depth: 32,
-            values: 50_000,
-            large_numbers: false,
-        }
+        Self { bytes, depth: 32, values: 50_000, large_numbers: false }
     }
 
     /// The fault of a document that is larger than this allows.
@@ -59,25 +49,15 @@ pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<
         position: Some(position_at(bytes, error.valid_up_to())),
         ..Fault::new("", "is not UTF-8").code("invalid_utf8").hint(SAVE_AS_UTF8)
     })?;
-    let progress = Progress {
-        limits,
-        values: Cell::new(0),
-        refusal: Cell::new(None),
-    };
-    let seed = Strict {
-        progress: &progress,
-        depth: 0,
-    };
+    let progress = Progress { limits, values: Cell::new(0), refusal: Cell::new(None) };
+    let seed = Strict { progress: &progress, depth: 0 };
     match syntax {
         Syntax::Json => json(text, seed),
         Syntax::Yaml => yaml(text, seed),
     }
     .map_err(|mut fault| {
         if let Some(refusal) = progress.refusal.take() {
-            *fault = Fault {
-                position: fault.position,
-                ..refusal.fault(limits)
-            };
+            *fault = Fault { position: fault.position, ..refusal.fault(limits) };
         } else if text.contains('\0') {
             fault.hint = Some(format!("it holds NUL bytes; {SAVE_AS_UTF8}"));
         }
@@ -88,17 +68,14 @@ pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<
 const SAVE_AS_UTF8: &str = "save it as UTF-8, not as UTF-16 or in a legacy code page";
 
 /// The bytes after a leading byte order mark.
-pub(super) fn without_mark(bytes: &[u8]) -> &[u8] {
+pub fn without_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 fn position_at(bytes: &[u8], offset: usize) -> Position {
     let before = String::from_utf8_lossy(bytes.get(..offset).unwrap_or(bytes));
     let line = before.rsplit('\n').next().unwrap_or_default();
-    Position {
-        line: before.matches('\n').count() + 1,
-        column: line.chars().count() + 1,
-    }
+    Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
 }
 
 fn json(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault>> {
@@ -111,9 +88,9 @@ fn json(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault>> {
         let phrase = said.split(" at line ").next().unwrap_or_default();
         let mut fault = match phrase {
             "number out of range" => Refusal::Number.fault(seed.progress.limits),
-            _ if text.trim().is_empty() => Fault::new("", "is empty")
-                .code("invalid_json")
-                .hint("write one JSON value"),
+            _ if text.trim().is_empty() => {
+                Fault::new("", "is empty").code("invalid_json").hint("write one JSON value")
+            }
             _ => Fault::new("", format!("is not JSON: {phrase}"))
                 .code("invalid_json")
                 .hint("write exactly one JSON value, without comments or trailing commas"),
@@ -136,10 +113,7 @@ pub(super) fn yaml_options() -> serde_saphyr::Options {
 }
 
 pub(super) fn yaml_position(location: serde_saphyr::Location) -> Position {
-    Position {
-        line: location.line().max(1) as usize,
-        column: location.column().max(1) as usize,
-    }
+    Position { line: location.line().max(1) as usize, column: location.column().max(1) as usize }
 }
 
 fn yaml(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault>> {
@@ -170,11 +144,9 @@ enum Refusal {
 impl Refusal {
     fn fault(self, limits: Limits) -> Fault {
         let (code, message, hint) = match self {
-            Self::RepeatedKey => (
-                "duplicate_json_key",
-                "repeats a key within one object".into(),
-                "keep one of the two",
-            ),
+            Self::RepeatedKey => {
+                ("duplicate_json_key", "repeats a key within one object".into(), "keep one of the two")
+            }
             Self::Number => (
                 "invalid_number",
                 "holds a number of 2^53 or more, which cannot be compared exactly".into(),
@@ -214,10 +186,7 @@ impl Strict<'_> {
     }
 
     fn deeper(self) -> Self {
-        Self {
-            depth: self.depth + 1,
-            ..self
-        }
+        Self { depth: self.depth + 1, ..self }
     }
 
     fn number<E: de::Error>(self, number: impl Into<Value>, exact: bool) -> Result<Value, E> {

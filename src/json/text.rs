@@ -71,3 +71,21 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let close = distance <= nearest.len().div_ceil(3);
     close.then(|| format!("did you mean `{}`?", brief(nearest)))
 }
+
+/// One item a line, without a final line end.
+pub fn lines<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join("\n")
+}
+
+/// Each line after `prefix`, and ended.
+pub fn indent(prefix: &str, text: &str) -> String {
+    text.lines().flat_map(|line| [prefix, line, "\n"]).collect()
+}
+
+/// Indented JSON with a final line end, and with what a terminal would act on written as escapes.
+pub fn document(value: &impl serde::Serialize) -> String {
+    // Our types have only string keys, so they always serialise.
+    let json = serde_json::to_string_pretty(value).unwrap_or_default();
+    json.lines().flat_map(|line| [escape(line), "\n".into()]).collect()
+}

@@ -6,12 +6,13 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
+use super::Checker;
 use super::keywords::{self, Scope};
 use super::references::{self, Files, Place};
-use super::Checker;
 use crate::json::{Fault, Problem, Source, pointer};
 
-const FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const FRAGMENT: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub struct Bundle {
     pub schema: Value,
@@ -27,12 +28,8 @@ impl Bundle {
         let mut files = Files::default();
         let address = references::first_address().ok_or_else(Vec::new)?;
         let root = files.load(source, &address)?;
-        let mut bundle = Self {
-            schema: files.files[root].schema.clone(),
-            files,
-            copies: Vec::new(),
-            nodes: Vec::new(),
-        };
+        let mut bundle =
+            Self { schema: files.files[root].schema.clone(), files, copies: Vec::new(), nodes: Vec::new() };
         let (mut seen, mut problems) = (HashSet::new(), Vec::new());
         let mut pending = vec![String::new()];
         while let Some(start) = pending.pop() {
@@ -86,6 +83,10 @@ impl Bundle {
         files.flat_map(|(file, faults)| file.source.problems(faults)).collect()
     }
 
+    pub fn problem(&self, fault: Fault) -> Problem {
+        self.problems(vec![fault]).pop().unwrap_or_else(|| Problem::with(self.file(), "has a fault"))
+    }
+
     pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
         Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))
     }
@@ -94,7 +95,8 @@ impl Bundle {
     pub fn undefined(&self) -> Option<Fault> {
         let dynamic = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some());
         let dynamic = dynamic.map(|(at, _)| {
-            Fault::new(format!("{at}/$dynamicRef"), "depends on the path by which it is reached").hint("use `$ref`")
+            Fault::new(format!("{at}/$dynamicRef"), "depends on the path by which it is reached")
+                .hint("use `$ref`")
         });
         dynamic.or_else(|| {
             let message = "refers back to itself without stepping into a field or an item";

@@ -23,6 +23,10 @@ impl Checker {
         }
     }
 
+    pub fn schema(&self) -> &Value {
+        &self.schema
+    }
+
     pub fn accepts(&self, document: &Value) -> bool {
         self.validator.is_valid(document)
     }

@@ -13,7 +13,7 @@ pub fn load<T>(
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Vec<Problem>> {
-    let paths = Source::list(folder, |path| Syntax::of(path) == Syntax::Yaml).map_err(|problem| vec![problem])?;
+    let paths = Source::list(folder, |path| Syntax::of(path) == Syntax::Yaml)?;
     let (mut contracts, mut problems, mut edges) = (Vec::new(), Vec::new(), HashMap::new());
     for path in &paths {
         let read = Source::read(path, limits.bytes).and_then(|source| Ok((source.parse(limits)?, source)));

@@ -34,7 +34,9 @@ pub fn faults<'a>(schema: &Value, errors: impl Iterator<Item = ValidationError<'
 
 /// The field that tells the branches of a union apart, and its value in each branch.
 pub fn tag_of<'a>(root: &'a Value, branches: &'a [Value]) -> Option<(&'a str, Vec<&'a Value>)> {
-    let fields = |branch| keywords::with_referents(root, branch).flat_map(|node| keywords::members(&node["properties"]));
+    let fields = |branch| {
+        keywords::with_referents(root, branch).flat_map(|node| keywords::members(&node["properties"]))
+    };
     let constant = |field| {
         keywords::with_referents(root, field).find_map(|node| match keywords::items(&node["enum"]) {
             [only] => Some(only),
@@ -42,7 +44,8 @@ pub fn tag_of<'a>(root: &'a Value, branches: &'a [Value]) -> Option<(&'a str, Ve
         })
     };
     fields(branches.first()?).find_map(|(name, _)| {
-        let value = |branch| fields(branch).filter(|(own, _)| *own == name).find_map(|(_, field)| constant(field));
+        let value =
+            |branch| fields(branch).filter(|(own, _)| *own == name).find_map(|(_, field)| constant(field));
         let values: Vec<_> = branches.iter().map(value).collect::<Option<_>>()?;
         let tells_apart = values.len() == 1 || values.iter().any(|value| *value != values[0]);
         tells_apart.then_some((name.as_str(), values))
@@ -98,13 +101,18 @@ impl Explainer<'_> {
                 let stray = error.instance().as_str().map(str::to_owned);
                 self.add(&trail, Weight::Forbidden, Fault { stray, ..Fault::new(at, message) }, None);
             }
-            Kind::AnyOf { context } | Kind::OneOfNotValid { context } if self.union(&trail, at, value, context) => {}
+            Kind::AnyOf { context } | Kind::OneOfNotValid { context }
+                if self.union(&trail, at, value, context) => {}
             kind => {
                 let (weight, speaks) = match kind {
                     Kind::FalseSchema => (Weight::Forbidden, false),
-                    Kind::Not { schema } if keywords::members(schema).count() == 0 => (Weight::Forbidden, false),
+                    Kind::Not { schema } if keywords::members(schema).count() == 0 => {
+                        (Weight::Forbidden, false)
+                    }
                     Kind::Type { .. } => (Weight::WrongType, true),
-                    _ if value.is_array() || value.is_object() => (Weight::OneOfMany, speaks_for_itself(kind)),
+                    _ if value.is_array() || value.is_object() => {
+                        (Weight::OneOfMany, speaks_for_itself(kind))
+                    }
                     _ => (Weight::Whole, speaks_for_itself(kind)),
                 };
                 let (message, advice) = wording(kind, value);
@@ -123,16 +131,23 @@ impl Explainer<'_> {
     fn stray(&mut self, trail: &Trail<'_>, at: &str, object: &Value, key: &str) {
         let known = keywords::members(&trail.holder()["properties"]).map(|(name, _)| name.as_str());
         let hint = text::suggest(key, known.filter(|name| object.get(name).is_none()));
-        let hint = hint.unwrap_or_else(|| match keywords::members(&trail.holder()["patternProperties"]).next() {
-            Some((pattern, _)) => format!("remove it, or rename it to match `{}`", text::brief(pattern)),
-            None => "remove it".into(),
-        });
+        let hint =
+            hint.unwrap_or_else(|| match keywords::members(&trail.holder()["patternProperties"]).next() {
+                Some((pattern, _)) => format!("remove it, or rename it to match `{}`", text::brief(pattern)),
+                None => "remove it".into(),
+            });
         let fault = Fault::new(at, "is not a known field").hint(hint);
         self.add(trail, Weight::Forbidden, Fault { stray: Some(key.into()), ..fault }, None);
     }
 
     /// Explains a failed union by the branch that was meant. False if there is no telling which.
-    fn union(&mut self, trail: &Trail<'_>, at: &str, value: &Value, context: &[Vec<ValidationError<'_>>]) -> bool {
+    fn union(
+        &mut self,
+        trail: &Trail<'_>,
+        at: &str,
+        value: &Value,
+        context: &[Vec<ValidationError<'_>>],
+    ) -> bool {
         let branches = keywords::items(&trail.holder()[&trail.rule.keyword]);
         let meant = match tag_of(self.schema, branches).filter(|_| value.is_object()) {
             Some((name, tags)) => {
@@ -140,7 +155,7 @@ impl Explainer<'_> {
                     let (message, hint) = one_of(tags.into_iter(), &value[name]);
                     let found = value.get(name).map_or_else(|| "nothing".into(), text::value);
                     let fault = Fault::new(pointer::child(at, name), message).hint(hint).found(found);
-                    self.add(trail, Weight::Whole, fault, None);
+                    self.add(trail, Weight::Whole, Fault { is_tag: true, ..fault }, None);
                     return true;
                 };
                 context.get(meant)
@@ -161,7 +176,11 @@ impl Explainer<'_> {
 fn speaks_for_itself(kind: &Kind) -> bool {
     !matches!(
         kind,
-        Kind::Pattern { .. } | Kind::Not { .. } | Kind::Contains | Kind::AnyOf { .. } | Kind::OneOfNotValid { .. }
+        Kind::Pattern { .. }
+            | Kind::Not { .. }
+            | Kind::Contains
+            | Kind::AnyOf { .. }
+            | Kind::OneOfNotValid { .. }
     )
 }
 
@@ -174,7 +193,9 @@ fn one_of<'a>(options: impl Iterator<Item = &'a Value> + Clone, value: &Value) -
 /// What to show of the value: its size where that is the trouble.
 fn measure(kind: &Kind, value: &Value) -> String {
     match (kind, value) {
-        (Kind::MinLength { .. } | Kind::MaxLength { .. }, Value::String(text)) => text.chars().count().to_string(),
+        (Kind::MinLength { .. } | Kind::MaxLength { .. }, Value::String(text)) => {
+            text.chars().count().to_string()
+        }
         (Kind::MinItems { .. } | Kind::MaxItems { .. }, Value::Array(items)) => items.len().to_string(),
         _ => text::value(value),
     }
@@ -182,14 +203,21 @@ fn measure(kind: &Kind, value: &Value) -> String {
 
 /// The rule in plain words, and the way out. Neither quotes the value.
 fn wording(kind: &Kind, value: &Value) -> (String, String) {
-    let bound = |how: &str, limit: &u64, noun: &str| format!("must have {how} {}", text::count(*limit as usize, noun));
+    let bound = |how: &str, limit: &u64, noun: &str| {
+        format!("must have {how} {}", text::count(*limit as usize, noun))
+    };
     let (message, hint) = match kind {
         Kind::Enum { options } => return one_of(keywords::items(options).iter(), value),
-        Kind::Type { kind: TypeKind::Single(wanted) } => (format!("must be of type {wanted}"), "change its type"),
-        Kind::Type { kind: TypeKind::Multiple(wanted) } => {
-            (format!("must be of type {}", text::list(wanted.iter()).replace(", ", " or ")), "change its type")
+        Kind::Type { kind: TypeKind::Single(wanted) } => {
+            (format!("must be of type {wanted}"), "change its type")
         }
-        Kind::Constant { expected_value } => (format!("must be {}", text::value(expected_value)), "use that value"),
+        Kind::Type { kind: TypeKind::Multiple(wanted) } => (
+            format!("must be of type {}", text::list(wanted.iter()).replace(", ", " or ")),
+            "change its type",
+        ),
+        Kind::Constant { expected_value } => {
+            (format!("must be {}", text::value(expected_value)), "use that value")
+        }
         Kind::Minimum { limit } => (format!("must be at least {limit}"), "raise it"),
         Kind::Maximum { limit } => (format!("must be at most {limit}"), "lower it"),
         Kind::ExclusiveMinimum { limit } => (format!("must be above {limit}"), "raise it"),
@@ -205,8 +233,12 @@ fn wording(kind: &Kind, value: &Value) -> (String, String) {
         Kind::MaxProperties { limit } => (bound("at most", limit, "field"), "remove fields"),
         Kind::UniqueItems => ("must not list an item twice".into(), "remove the repeat"),
         Kind::Contains => ("must contain a matching item".into(), "add one"),
-        Kind::UnevaluatedItems { .. } => ("has items that the schema does not describe".into(), "remove them"),
-        Kind::Pattern { pattern } => (format!("must match `{}`", text::brief(pattern)), "rewrite it to match"),
+        Kind::UnevaluatedItems { .. } => {
+            ("has items that the schema does not describe".into(), "remove them")
+        }
+        Kind::Pattern { pattern } => {
+            (format!("must match `{}`", text::brief(pattern)), "rewrite it to match")
+        }
         Kind::Format { format } => (
             format!("must have the format {}", text::brief(format)),
             match format.as_str() {
@@ -217,8 +249,12 @@ fn wording(kind: &Kind, value: &Value) -> (String, String) {
         ),
         Kind::FalseSchema => ("is not allowed here".into(), "remove it"),
         Kind::Not { schema } => (format!("must not match {}", text::value(schema)), "change or remove it"),
-        Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => ("matches none of the allowed forms".into(), "use one of them"),
-        Kind::OneOfMultipleValid { .. } => ("matches more than one form of a `oneOf`".into(), "make it match only one"),
+        Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => {
+            ("matches none of the allowed forms".into(), "use one of them")
+        }
+        Kind::OneOfMultipleValid { .. } => {
+            ("matches more than one form of a `oneOf`".into(), "make it match only one")
+        }
         other => (format!("breaks the rule `{}`", other.keyword()), "see that rule in the schema"),
     };
     (message, hint.into())

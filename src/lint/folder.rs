@@ -34,7 +34,8 @@ impl Folder {
     pub fn load(path: &Path) -> Result<Self, Problem> {
         let files = schema_files(path)?;
         if files.is_empty() {
-            let fault = Fault::new("", "holds no schema").hint("name the directory with the `.json` schema files");
+            let fault =
+                Fault::new("", "holds no schema").hint("name the directory with the `.json` schema files");
             return Err(Problem::new(path, fault));
         }
         let (mut bundles, mut problems) = (Vec::new(), Vec::new());

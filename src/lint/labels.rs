@@ -24,7 +24,9 @@ impl<'a> Trail<'a> {
             let (holds, scope) = keywords::describe(&step).unwrap_or((Holds::Nothing, Scope::Note));
             let inside = pointer::child(&holder, &step);
             holder = match (holds, steps.peek()) {
-                _ if step == "$ref" => passed.last().and_then(|node| keywords::referent(node)).unwrap_or(inside),
+                _ if step == "$ref" => {
+                    passed.last().and_then(|node| keywords::referent(node)).unwrap_or(inside)
+                }
                 (Holds::Many, Some(_)) => pointer::child(&inside, steps.next().unwrap_or_default()),
                 (Holds::One, Some(_)) => inside,
                 _ => {

@@ -40,7 +40,7 @@ pub struct Files {
 impl Files {
     /// Loads one draft 2020-12 schema, which is known as `address` unless its `$id` says otherwise.
     pub fn load(&mut self, source: Source, address: &Uri<String>) -> Result<usize, Vec<Problem>> {
-        let schema = source.parse(Limits::SCHEMA).map_err(|problem| vec![problem])?;
+        let schema = source.parse(Limits::SCHEMA)?;
         let mut faults = meta_faults(&schema, "");
         let file = self.files.len();
         let mut bases = HashMap::from([(String::new(), address.clone())]);
@@ -113,7 +113,8 @@ impl Files {
                     None => match Source::read(&beside, Limits::SCHEMA.bytes) {
                         Ok(source) => self.load(source, &address)?,
                         Err(problem) => {
-                            let message = format!("leads to {}, which {}", text::path(&beside), problem.fault);
+                            let message =
+                                format!("leads to {}, which {}", text::path(&beside), problem.fault);
                             let hint = "the file must lie beside this one; a pipe has nothing beside it";
                             return Err(refuse(self, message, Some(hint.into())));
                         }
@@ -169,10 +170,13 @@ fn base_at<'a>(bases: &'a HashMap<String, Uri<String>>, at: &str) -> Option<&'a 
 pub fn meta_faults(schema: &Value, at: &str) -> Vec<Fault> {
     let nodes = keywords::walk(schema, at);
     let drafts = nodes.iter().filter_map(|(at, node)| Some((at, node.get("$schema")?)));
-    let mut other = drafts.filter(|(_, draft)| draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT));
+    let mut other =
+        drafts.filter(|(_, draft)| draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT));
     if let Some((at, draft)) = other.next() {
         let fault = Fault::new(format!("{at}/$schema"), "must name draft 2020-12");
-        return vec![fault.found(text::value(draft)).hint(format!("migrate the schema, then write \"{DRAFT}\""))];
+        return vec![
+            fault.found(text::value(draft)).hint(format!("migrate the schema, then write \"{DRAFT}\"")),
+        ];
     }
     let meta = jsonschema::draft202012::meta::validator();
     let mut faults = explain::faults(&Value::Null, meta.iter_errors(schema));
@@ -181,7 +185,9 @@ pub fn meta_faults(schema: &Value, at: &str) -> Vec<Fault> {
     }
     for (at, node) in nodes {
         let named = keywords::members(&node["patternProperties"]);
-        let named = named.map(|(pattern, _)| (pointer::child(&format!("{at}/patternProperties"), pattern), pattern.as_str()));
+        let named = named.map(|(pattern, _)| {
+            (pointer::child(&format!("{at}/patternProperties"), pattern), pattern.as_str())
+        });
         let own = node["pattern"].as_str().map(|pattern| (format!("{at}/pattern"), pattern));
         for (at, pattern) in named.chain(own) {
             if jsonschema_regex::to_rust_regex(pattern).is_err() {

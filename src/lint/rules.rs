@@ -48,7 +48,10 @@ pub fn faults(bundle: &Bundle, labels: &Labels<'_>) -> Vec<Fault> {
             if let (Some(least), Some(most)) = (node[low].as_f64(), node[high].as_f64())
                 && least > most
             {
-                faults.push(Fault::new(pointer::child(at, high), format!("is below `{low}`, so nothing can pass")));
+                faults.push(Fault::new(
+                    pointer::child(at, high),
+                    format!("is below `{low}`, so nothing can pass"),
+                ));
             }
         }
     }
@@ -66,7 +69,8 @@ fn unenforced(root: &Value, node: &Value, keyword: &str, value: &Value, at: &str
         if keyword.starts_with("x-") && hint.is_none() {
             return None;
         }
-        let hint = hint.unwrap_or_else(|| "remove it, or start its name with `x-` if it is only a note".into());
+        let hint =
+            hint.unwrap_or_else(|| "remove it, or start its name with `x-` if it is only a note".into());
         return Some(fault("it is not a keyword that draft 2020-12 asserts".into(), Some(hint)));
     };
     if let Some(format) = value.as_str().filter(|format| keyword == "format" && !FORMATS.contains(format)) {
@@ -89,8 +93,11 @@ fn unenforced(root: &Value, node: &Value, keyword: &str, value: &Value, at: &str
 fn forbidden_names(node: &Value, required: &Value, at: &str) -> Vec<Fault> {
     let patterns = || keywords::members(&node["patternProperties"]).map(|(pattern, _)| pattern);
     let allowed = |name: &str| {
-        let matches = |pattern| Checker::new(json!({ "pattern": pattern })).is_ok_and(|own| own.accepts(&name.into()));
-        let extends = ["$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"].iter().any(|own| node.get(own).is_some());
+        let matches =
+            |pattern| Checker::new(json!({ "pattern": pattern })).is_ok_and(|own| own.accepts(&name.into()));
+        let extends = ["$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"]
+            .iter()
+            .any(|own| node.get(own).is_some());
         let closed = match node.get("additionalProperties") {
             Some(additional) => *additional == false,
             None => node["unevaluatedProperties"] == false && !extends,
@@ -117,7 +124,8 @@ fn unlisted(node: &Value, annotation: &str, labels: &Labels<'_>, at: &str) -> Ve
         Some(label) if known.contains(&label) => None,
         Some(label) => {
             let hint = text::suggest(label, known.iter().copied());
-            let hint = hint.unwrap_or_else(|| format!("add it to an `enum` marked `\"x-lists\": \"{annotation}\"`"));
+            let hint =
+                hint.unwrap_or_else(|| format!("add it to an `enum` marked `\"x-lists\": \"{annotation}\"`"));
             let noun = annotation.trim_start_matches("x-");
             Some(Fault::new(at, format!("`{}` is not a known {noun}", text::brief(label))).hint(hint))
         }
@@ -138,7 +146,8 @@ fn bad_limits<'a>(node: &'a Value, seen: &mut HashSet<&'a str>, at: &str) -> Vec
         return vec![Fault::new(at, "must be an object")];
     };
     let faults = limits.iter().filter_map(|(name, limit)| {
-        let is_name = name.starts_with(char::is_uppercase) && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+        let is_name = name.starts_with(char::is_uppercase)
+            && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
         let message = match limit.as_str().map_or(limit, |keyword| &node[keyword]).as_u64() {
             None => "must be a whole number, or name a keyword beside it that holds one",
             Some(_) if !is_name => "must be named in capitals and `_`",

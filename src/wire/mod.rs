@@ -1,5 +1,6 @@
 //! The generated code, and the one way from bytes to a [`Valid`] document or to located faults.
 
+mod contracts;
 mod parts;
 mod pattern;
 mod schema;
@@ -16,6 +17,7 @@ pub mod validators {
     include!(concat!(env!("OUT_DIR"), "/validators.rs"));
 }
 
+pub use contracts::CONTRACT_LIMITS;
 pub use parts::Parts;
 pub use schema::Schema;
 pub use types::*;

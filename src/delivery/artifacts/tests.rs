@@ -35,15 +35,35 @@ const INTERFERENCES: &[Interference] = &[
     ("truncate", |base| fs::write(base.join(FILE), "a").unwrap(), Code::ArtifactChanged),
     ("remove", |base| fs::remove_file(base.join(FILE)).unwrap(), Code::ArtifactChanged),
     ("hard link", |base| fs::hard_link(base.join(FILE), base.join("twin")).unwrap(), Code::ArtifactChanged),
-    ("swap for a copy", |base| swap(base, FILE, |_, to| fs::write(to, "abc").unwrap()), Code::ArtifactChanged),
-    ("swap for a link", |base| swap(base, FILE, |from, to| symlink(from, to).unwrap()), Code::ArtifactChanged),
     (
-        "swap for a FIFO",
-        |base| swap(base, FILE, |_, to| assert!(std::process::Command::new("mkfifo").arg(to).status().unwrap().success())),
+        "swap for a copy",
+        |base| swap(base, FILE, |_, to| fs::write(to, "abc").unwrap()),
         Code::ArtifactChanged,
     ),
-    ("swap the parent", |base| swap(base, "root/sub", |_, to| fs::create_dir(to).unwrap()), Code::ScopeChanged),
-    ("link the parent", |base| swap(base, "root/sub", |from, to| symlink(from, to).unwrap()), Code::ScopeChanged),
+    (
+        "swap for a link",
+        |base| swap(base, FILE, |from, to| symlink(from, to).unwrap()),
+        Code::ArtifactChanged,
+    ),
+    (
+        "swap for a FIFO",
+        |base| {
+            swap(base, FILE, |_, to| {
+                assert!(std::process::Command::new("mkfifo").arg(to).status().unwrap().success())
+            })
+        },
+        Code::ArtifactChanged,
+    ),
+    (
+        "swap the parent",
+        |base| swap(base, "root/sub", |_, to| fs::create_dir(to).unwrap()),
+        Code::ScopeChanged,
+    ),
+    (
+        "link the parent",
+        |base| swap(base, "root/sub", |from, to| symlink(from, to).unwrap()),
+        Code::ScopeChanged,
+    ),
     ("link the root", |base| swap(base, "root", |from, to| symlink(from, to).unwrap()), Code::ScopeChanged),
 ];
 

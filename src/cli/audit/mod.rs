@@ -1,0 +1,128 @@
+//! `handoff audit`
+
+mod report;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+pub use report::Results;
+
+use super::flags::{self, listed};
+use super::render::Format;
+use super::{Failure, Outcome, streams};
+use crate::ecl::Key;
+use crate::ecl::audit::{self, Audit, Audited, BASELINE_LIMITS, Known};
+use crate::json::{Problem, text};
+use crate::wire::common::Gate;
+
+/// ECL's own checker keeps 2 for a failed gate.
+pub const COULD_NOT_RUN: u8 = 1;
+
+/// A run that takes longer shows its progress.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Checks every *.envelope.json under the paths, with its payload, its contract and its thread.
+ECL_HMAC_KEY holds the key for signed hand-offs. No trace is written.
+
+Example:
+  handoff audit --contracts contracts --exclude templates .
+
+Exit codes:
+  0  every gate holds, or --write-baseline has recorded those that do not
+  1  wrong arguments, unusable contracts or baseline, or no envelope found
+  2  a gate fails
+  4  a gate warns, and none fails")]
+pub struct Args {
+    /// Directories to search, or envelopes
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Use the YAML contracts in this directory instead of the built-in ones
+    #[arg(long, value_name = "DIR")]
+    contracts: Option<PathBuf>,
+    /// Where artifact paths, baseline paths and the trace start
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    project_root: PathBuf,
+    /// Leave out what matches, as in .gitignore. May be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Gates to leave out, as in X-1,X-2
+    #[arg(long, value_name = "GATE", value_delimiter = ',', value_parser = listed::<Gate>)]
+    ignore: Vec<Gate>,
+    /// Report only the findings that are not in this file
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Record the findings in this file, as accepted for now
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+    /// List every finding, instead of each kind once
+    #[arg(long)]
+    verbose: bool,
+    /// Draw each thread, with each message's verdict and its last verification in the trace
+    #[arg(long)]
+    tree: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    if args.tree && args.format != Format::Human {
+        return Err(Problem::with("--tree", "is drawn for people").hint("leave out --format").into());
+    }
+    let audit = Audit {
+        contracts: flags::contracts(args.contracts.as_deref())?,
+        key: Key::new(&flags::hmac_key()),
+        project_root: args.project_root.clone(),
+        exclude: flags::globs("--exclude", &args.exclude)?,
+        ignore: args.ignore.iter().copied().collect(),
+    };
+    let read = |path: &PathBuf| Known::read(&streams::read(path, BASELINE_LIMITS.bytes)?, &args.project_root);
+    let known = args.baseline.as_ref().map(read).transpose()?;
+    let mut audited = with_progress(&audit, &args.paths)?;
+
+    let mut summary = String::new();
+    let mut exit_code = report::exit_code(&audited);
+    if let Some(known) = known {
+        summary +=
+            &format!("{} in the baseline\n", text::count(known.subtract(&mut audited), "known finding"));
+        exit_code = report::exit_code(&audited);
+    } else if let Some(path) = &args.write_baseline {
+        Known::of(&audited, &args.project_root)?.write(path)?;
+        let count = text::count(audited.iter().map(|own| own.findings.len()).sum(), "finding");
+        summary += &format!("recorded {count} in {}\n", text::path(path));
+        exit_code = 0;
+    }
+    if args.tree {
+        streams::print(&audit::draw(&audit, &audited)?)?;
+    }
+    let (diagnostics, unshown) = match args.format {
+        Format::Json => {
+            return args.format.print([], "", &report::results(&audited, exit_code)).map(|()| exit_code);
+        }
+        Format::Human if !args.verbose => report::grouped(&audited),
+        Format::Human | Format::Github => (report::each(&audited), 0),
+    };
+    if unshown > 0 {
+        summary.insert_str(
+            0,
+            &format!("and {} of fault, which --verbose lists\n", text::count(unshown, "more kind")),
+        );
+    }
+    args.format.print(&diagnostics, &(summary + &report::last_line(&audited)), &()).map(|()| exit_code)
+}
+
+fn with_progress(audit: &Audit, paths: &[PathBuf]) -> Result<Vec<Audited>, Failure> {
+    let (start, watched, bar) = (Instant::now(), std::io::stderr().is_terminal(), OnceLock::new());
+    let audited = audit.run(paths, |done, total| {
+        if watched && start.elapsed() > PATIENCE {
+            bar.get_or_init(|| ProgressBar::new(total as u64)).set_position(done as u64);
+        }
+    });
+    bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    Ok(audited?)
+}

@@ -1,0 +1,129 @@
+//! An audit's findings, as diagnostics and as JSON.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::cli::render::{Diagnostic, Level};
+use crate::ecl::audit::{Audited, Condition, Finding, Severity};
+use crate::json::{Problem, text};
+use crate::wire::common::Gate;
+
+/// Without `--verbose`: the kinds of fault shown, and the files named for each.
+const MOST_KINDS: usize = 20;
+const MOST_FILES: usize = 3;
+const MOST_CHANGED: usize = 10;
+
+/// What `handoff audit --format json` prints.
+#[derive(Serialize, JsonSchema)]
+pub struct Results {
+    /// How many were audited.
+    envelopes: usize,
+    /// By path, then by gate.
+    results: Vec<Row>,
+    exit_code: u8,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Row {
+    /// The gate.
+    id: Gate,
+    status: Severity,
+    /// The envelope's path.
+    target: String,
+    /// The place in the envelope.
+    pointer: String,
+    reason: String,
+}
+
+type Found<'a> = (&'a Audited, &'a Finding);
+
+fn findings(audited: &[Audited]) -> impl Iterator<Item = Found<'_>> {
+    audited.iter().flat_map(|own| own.findings.iter().map(move |finding| (own, finding)))
+}
+
+fn envelopes(audited: &[Audited]) -> usize {
+    audited.iter().filter(|own| own.payload.is_some()).count()
+}
+
+pub fn exit_code(audited: &[Audited]) -> u8 {
+    match findings(audited).map(|(_, finding)| finding.severity).min() {
+        Some(Severity::Fail) => 2,
+        Some(Severity::Warn) => 4,
+        None => 0,
+    }
+}
+
+pub fn results(audited: &[Audited], exit_code: u8) -> Results {
+    let row = |(own, Finding { gate, severity, fault, .. }): Found<'_>| Row {
+        id: *gate,
+        status: *severity,
+        target: own.path.to_string_lossy().into(),
+        pointer: fault.full_pointer(),
+        reason: fault.reason(),
+    };
+    Results { envelopes: envelopes(audited), results: findings(audited).map(row).collect(), exit_code }
+}
+
+/// Changed payloads, then failures, then warnings.
+fn rank((_, finding): &Found<'_>) -> (bool, Severity) {
+    (finding.changed.is_none(), finding.severity)
+}
+
+fn diagnostic((own, finding): Found<'_>) -> Diagnostic {
+    let level = if finding.severity == Severity::Fail { Level::Error } else { Level::Warning };
+    Diagnostic::new(level, Problem::new(&own.path, finding.fault.clone().code(finding.gate)))
+}
+
+pub fn each(audited: &[Audited]) -> Vec<Diagnostic> {
+    let mut found: Vec<_> = findings(audited).collect();
+    found.sort_by_key(rank);
+    found.into_iter().map(diagnostic).collect()
+}
+
+/// One diagnostic for each kind of fault, the commonest first, and how many kinds were left out.
+pub fn grouped(audited: &[Audited]) -> (Vec<Diagnostic>, usize) {
+    let (mut groups, mut known) = (Vec::<Vec<Found<'_>>>::new(), HashMap::new());
+    for found @ (_, Finding { gate, fault, .. }) in findings(audited) {
+        let index =
+            *known.entry((rank(&found), gate, fault.full_pointer(), &fault.message)).or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some(group) => group.push(found),
+            None => groups.push(vec![found]),
+        }
+    }
+    groups.sort_by_key(|group| (group.first().map(rank), std::cmp::Reverse(group.len())));
+    let shown = groups.iter().take(MOST_KINDS).filter_map(|group| {
+        let (first, others) = group.split_first()?;
+        let mut diagnostic = diagnostic(*first);
+        if !others.is_empty() {
+            let most = if first.1.changed.is_some() { MOST_CHANGED } else { MOST_FILES } - 1;
+            let named = text::list(others.iter().take(most).map(|(own, _)| text::path(&own.path)));
+            let rest = if others.len() > most {
+                format!(" and {} more", others.len() - most)
+            } else {
+                String::new()
+            };
+            diagnostic.notes.push(format!("in {} envelopes: this one, {named}{rest}", group.len()));
+        }
+        Some(diagnostic)
+    });
+    (shown.collect(), groups.len().saturating_sub(MOST_KINDS))
+}
+
+pub fn last_line(audited: &[Audited]) -> String {
+    let with = |wanted| {
+        audited.iter().filter(|own| own.findings.iter().map(|own| own.severity).min() == Some(wanted)).count()
+    };
+    let payloads = |wanted| audited.iter().filter(|own| own.payload == Some(wanted)).count();
+    format!(
+        "{}: {} failed, {} warned; payloads: {} intact, {} changed, {} unchecked\n",
+        text::count(envelopes(audited), "envelope"),
+        with(Severity::Fail),
+        with(Severity::Warn),
+        payloads(Condition::Intact),
+        payloads(Condition::Changed),
+        payloads(Condition::Unchecked),
+    )
+}

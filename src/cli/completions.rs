@@ -1,0 +1,25 @@
+//! `handoff completions`
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Outcome, streams};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  source <(handoff completions bash)
+
+Exit codes:
+  0  printed
+  2  wrong arguments, or stdout could not be written")]
+pub struct Args {
+    /// The shell that will read the script
+    shell: Shell,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "handoff", &mut script);
+    streams::print(&String::from_utf8_lossy(&script)).map(|()| 0)
+}

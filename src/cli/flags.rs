@@ -1,0 +1,50 @@
+//! Flags and variables that several commands take.
+
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use super::Failure;
+use crate::ecl::Contracts;
+use crate::fs::Globs;
+use crate::json::{Fault, Problem, pointer, text};
+
+/// The bytes of `ECL_HMAC_KEY`; none if it is unset.
+pub fn hmac_key() -> Vec<u8> {
+    std::env::var_os("ECL_HMAC_KEY").unwrap_or_default().into_vec()
+}
+
+/// The contracts of `--contracts`, or else the built-in ones.
+pub fn contracts(folder: Option<&Path>) -> Result<Contracts, Failure> {
+    Ok(folder.map(Contracts::load).transpose()?.unwrap_or_else(Contracts::built_in))
+}
+
+pub fn globs(flag: &str, patterns: &[String]) -> Result<Globs, Problem> {
+    Globs::new(patterns).map_err(|error| Problem::with(flag, text::escape(&error.to_string())))
+}
+
+/// Parses a value of a generated enum. The error lists the values that its schema has.
+pub fn listed<T: DeserializeOwned>(typed: &str) -> Result<T, String> {
+    T::deserialize(serde_json::Value::from(typed)).map_err(|error| error.to_string())
+}
+
+/// Moves each problem of a drafted document to the flag that gave the value. `*` is any one step.
+pub fn blame(problems: Vec<Problem>, document: &str, flags: &[(&str, &str)]) -> Failure {
+    let place = |problem: Problem| {
+        if !problem.file.as_os_str().is_empty() {
+            return problem;
+        }
+        let fault = Fault { position: None, code: None, ..*problem.fault };
+        let gave = |pattern: &str| {
+            let mut steps = pointer::steps(&fault.pointer);
+            pointer::steps(pattern)
+                .all(|wanted| steps.next().is_some_and(|step| wanted == "*" || wanted == step))
+        };
+        match flags.iter().find(|(pattern, _)| gave(pattern)) {
+            Some((_, flag)) => Problem::new(flag, Fault { pointer: String::new(), ..fault }),
+            None => Problem::new(document, fault),
+        }
+    };
+    Vec::from_iter(problems.into_iter().map(place)).into()
+}

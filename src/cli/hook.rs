@@ -1,0 +1,182 @@
+//! `handoff hook`
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::incoming::Terms;
+use super::{Outcome, flags, streams};
+use crate::ecl::{Pairing, Verdict, is_envelope, usable};
+use crate::fs::{self, Globs};
+use crate::json::{self, Limits, Problem, Source, text};
+
+/// Events of other tools carry whole files.
+const EVENT_BYTES: u64 = 64 << 20;
+
+/// Keeps the answer under the host's limit of 10,000 characters.
+const MOST_CAUSES: usize = 8;
+
+const PRE_TOOL_USE: &str = "PreToolUse";
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Reads one event on stdin. For a Read of a payload that fails, it prints the host's JSON: a warning,
+or with --block a denial. Otherwise it prints nothing. The project root is --project-root, else
+CLAUDE_PROJECT_DIR, else the event's cwd.
+
+Example, as the command of a PreToolUse hook whose matcher is Read:
+  handoff hook --block --require-envelope --only 'handoffs/*.md'
+
+Exit codes:
+  0  the event was answered, or needs no answer
+  1  wrong arguments, an unreadable event or unusable contracts; the host goes on
+  2  the same with --block; the host blocks the read")]
+pub struct Args {
+    /// Check only the files that match, as in .gitignore, from the project root. May be repeated
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+/// What every event has. The rest is read only for a Read, as other tools give it other shapes.
+#[derive(Deserialize)]
+struct Event {
+    hook_event_name: String,
+}
+
+#[derive(Deserialize)]
+struct ToolUse {
+    tool_name: String,
+}
+
+#[derive(Deserialize)]
+struct Read {
+    cwd: Option<PathBuf>,
+    tool_input: ReadInput,
+}
+
+#[derive(Deserialize)]
+struct ReadInput {
+    file_path: PathBuf,
+}
+
+/// The hook's answer to its host. It holds no free text from the envelope or the payload.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    /// Shown to the user.
+    system_message: String,
+    hook_specific_output: Specific,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Specific {
+    hook_event_name: &'static str,
+    /// A warning for the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_context: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision_reason: Option<String>,
+}
+
+/// There is no `allow`, which would skip the user's own permission prompt.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Decision {
+    Deny,
+}
+
+/// The host blocks on 2, and ignores any other failure.
+pub fn could_not_run(arguments: &[OsString]) -> u8 {
+    let blocks =
+        |argument: &OsString| argument == "--block" || argument.as_encoded_bytes().starts_with(b"--block=");
+    if arguments.iter().any(blocks) { 2 } else { 1 }
+}
+
+pub fn run(Args { only, terms }: &Args) -> Outcome {
+    let (only, event) = (flags::globs("--only", only)?, streams::read(Path::new("-"), EVENT_BYTES)?);
+    if parse::<Event>(&event)?.hook_event_name != PRE_TOOL_USE
+        || parse::<ToolUse>(&event)?.tool_name != "Read"
+    {
+        return Ok(0);
+    }
+    let Read { cwd, tool_input } = parse(&event)?;
+    let cwd = cwd.unwrap_or_default();
+    let from_host = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty());
+    let project_root =
+        terms.project_root.clone().or(from_host.map(PathBuf::from)).unwrap_or_else(|| cwd.clone());
+    let (project_root, path) = (fs::or_here(&project_root), cwd.join(tool_input.file_path));
+    let mut receiver = terms.receiver(project_root)?;
+    if !only.is_empty() && !is_chosen(&only, &path, project_root) {
+        return Ok(0);
+    }
+    let Some(pairing) = Pairing::find(&path)?.filter(|own| own.is_file() && !is_envelope(&path)) else {
+        return Ok(0);
+    };
+    if pairing.sidecar.is_some() {
+        receiver = terms.with_contracts(receiver)?;
+    }
+    match answer(terms, &pairing, &receiver.judge(&pairing, SystemTime::now())) {
+        Some(answer) => streams::print_json(&answer).map(|()| 0),
+        None => Ok(0),
+    }
+}
+
+fn parse<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
+    if event.bytes.len() as u64 > EVENT_BYTES {
+        return Err(Problem::new(&event.name, Limits::strict(EVENT_BYTES).too_large()));
+    }
+    serde_json::from_slice(json::without_mark(&event.bytes)).map_err(|error| {
+        Problem::with(&event.name, format!("is not a hook event: {}", text::brief(&error.to_string())))
+    })
+}
+
+/// A path is tried as it is spelt and as it really is, so that no other spelling escapes the check.
+fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> bool {
+    let spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path));
+    let real =
+        fs::folder_of(path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default()));
+    [(spelt(path), spelt(project_root)), (real, project_root.canonicalize())].into_iter().any(
+        |(path, root)| {
+            path.is_ok_and(|path| match root.ok().and_then(|root| path.strip_prefix(root).ok()) {
+                Some(below) => only.matches(below) || only.matches_whole(&path),
+                None => only.matches(&path),
+            })
+        },
+    )
+}
+
+fn answer(terms: &Terms, pairing: &Pairing, verdict: &Verdict) -> Option<Answer> {
+    let name = pairing.name.to_str().filter(|name| usable(name)).unwrap_or("The file");
+    let mut facts = Vec::new();
+    if let Some(headline) = terms.headline(verdict) {
+        let result =
+            if verdict.code.is_some() { "failed its hand-off check" } else { "passed, with an advisory" };
+        facts.extend([headline, format!("{name} {result}.")]);
+        facts.extend(verdict.problems.iter().take(MOST_CAUSES).map(|Problem { file, fault }| {
+            format!("{}: {}", if *file == pairing.path { "payload" } else { "envelope" }, fault.discreet())
+        }));
+        let more = verdict.problems.len().saturating_sub(MOST_CAUSES) + verdict.unlisted;
+        facts.extend((more > 0).then(|| format!("The envelope has {}.", text::count(more, "more fault"))));
+    }
+    if let Some(problem) = &verdict.untraced {
+        facts.extend([terms.trace_headline(verdict), format!("trace: {}", problem.fault.discreet())]);
+    }
+    let (facts, refused) =
+        (Some(text::lines(facts)).filter(|facts| !facts.is_empty())?, terms.refuses(verdict));
+    let hook_specific_output = Specific {
+        hook_event_name: PRE_TOOL_USE,
+        additional_context: (!refused).then(|| facts.clone()),
+        permission_decision: refused.then_some(Decision::Deny),
+        permission_decision_reason: refused.then(|| facts.clone()),
+    };
+    Some(Answer { system_message: facts, hook_specific_output })
+}

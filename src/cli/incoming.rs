@@ -1,0 +1,151 @@
+//! `handoff incoming`
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::{Failure, Outcome, flags, streams};
+use crate::ecl::{Contracts, Receiver, Verdict};
+use crate::json::text;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The envelope of spec.md is spec.md.envelope.json or spec.envelope.json. A pass is silent, and so is
+a payload without an envelope. ECL_HMAC_KEY holds the key for signed hand-offs.
+
+Example:
+  handoff incoming --block --receiver apivr@3.1.0 reports/scout-report.md
+
+Exit codes:
+  0  passed or skipped; without --block, also a failure, which only warns
+  2  wrong arguments, unusable contracts, or a path with neither a file nor an envelope
+  3  with --block: a hand-off failed, or its trace could not be written")]
+pub struct Args {
+    /// The files that were handed over
+    #[arg(required = true, value_name = "PAYLOAD")]
+    payloads: Vec<PathBuf>,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+// The flags that `incoming` and `hook` share.
+#[derive(clap::Args)]
+pub struct Terms {
+    /// Refuse a hand-off that fails, instead of warning
+    #[arg(long)]
+    pub block: bool,
+    /// Who receives the hand-off
+    #[arg(long, value_name = "NAME@VERSION", default_value = "apivr@3.1.0")]
+    receiver: String,
+    /// Take the receiver from each envelope, to check everyone's mail
+    #[arg(long, conflicts_with = "receiver")]
+    any_receiver: bool,
+    /// Use the YAML contracts in this directory instead of the built-in ones
+    #[arg(long, value_name = "DIR")]
+    contracts: Option<PathBuf>,
+    /// Fail a payload that has no envelope
+    #[arg(long)]
+    require_envelope: bool,
+    /// Fail a payload that has no envelope, or only a plain digest
+    #[arg(long)]
+    require_hmac: bool,
+    /// The directory that holds .eidolons/.trace/
+    #[arg(long, value_name = "DIR")]
+    pub project_root: Option<PathBuf>,
+    /// Write no trace
+    #[arg(long)]
+    no_trace: bool,
+    /// With json, `incoming` also prints a line on stdout for each payload
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+impl Terms {
+    /// The receiver, still without the contracts of `--contracts`.
+    pub fn receiver(&self, project_root: &Path) -> Result<Receiver, Failure> {
+        let mut receiver = match self.any_receiver {
+            true => Receiver::any(),
+            false => {
+                Receiver::named(&self.receiver).map_err(|error| flags::blame(error.0, "--receiver", &[]))?
+            }
+        };
+        if self.require_envelope {
+            receiver = receiver.require_envelope();
+        }
+        if self.require_hmac {
+            receiver = receiver.require_hmac();
+        }
+        if !self.no_trace {
+            receiver = receiver.trace_under(project_root);
+        }
+        Ok(receiver.key(&flags::hmac_key()))
+    }
+
+    pub fn with_contracts(&self, receiver: Receiver) -> Result<Receiver, Failure> {
+        Ok(match &self.contracts {
+            Some(folder) => receiver.contracts(Contracts::load(folder)?),
+            None => receiver,
+        })
+    }
+
+    pub fn refuses(&self, verdict: &Verdict) -> bool {
+        self.block && (verdict.code.is_some() || verdict.untraced.is_some())
+    }
+
+    /// The line of a failure or an advisory, if there is one.
+    pub fn headline(&self, verdict: &Verdict) -> Option<String> {
+        let code = verdict.code.or(verdict.advisories.first().copied())?;
+        Some(format!(
+            "{} {code} from {}",
+            prefix(verdict, self.block && verdict.code.is_some()),
+            verdict.sender
+        ))
+    }
+
+    pub fn trace_headline(&self, verdict: &Verdict) -> String {
+        format!("{} the trace was not written", prefix(verdict, self.block))
+    }
+}
+
+fn prefix(verdict: &Verdict, refused: bool) -> String {
+    format!("[{}-verify-incoming] {}:", verdict.receiver, if refused { "REFUSE" } else { "WARN" })
+}
+
+pub fn run(Args { payloads, terms }: &Args) -> Outcome {
+    let receiver =
+        terms.with_contracts(terms.receiver(terms.project_root.as_deref().unwrap_or(Path::new(".")))?)?;
+    let (mut refused, mut absent) = (false, Vec::new());
+    for payload in payloads {
+        match receiver.verify(payload, SystemTime::now()) {
+            Ok(verdict) => {
+                refused |= terms.refuses(&verdict);
+                streams::complain(&warnings(terms, &verdict));
+                if terms.format == Format::Json {
+                    streams::print_json(&verdict)?;
+                }
+            }
+            Err(error) => absent.extend(error.0),
+        }
+    }
+    if absent.is_empty() { Ok(if refused { 3 } else { 0 }) } else { Err(absent.into()) }
+}
+
+fn warnings(terms: &Terms, verdict: &Verdict) -> String {
+    let mut said = String::new();
+    if let Some(headline) = terms.headline(verdict) {
+        said += &format!("{headline}\n{}", text::indent("  ", &text::lines(&verdict.problems)));
+    }
+    if verdict.unlisted > 0 {
+        said += &format!("  and {} more, which `handoff validate` lists\n", verdict.unlisted);
+    }
+    if let Some(problem) = &verdict.untraced {
+        said += &format!("{}\n{}", terms.trace_headline(verdict), text::indent("  ", &problem.to_string()));
+    }
+    said
+}

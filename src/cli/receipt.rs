@@ -1,0 +1,74 @@
+//! `handoff receipt`
+
+use std::path::{Path, PathBuf};
+
+use super::{Outcome, flags, streams};
+use crate::delivery::EVIDENCE_LIMITS;
+use crate::delivery::draft::{self, ReceiptDraft};
+use crate::json::{Source, Syntax};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It records a successful run that has already happened, and runs nothing. Save the receipt under the
+artifact root, beside the input and the outputs, and give it to `handoff task --receipt`.
+
+Example:
+  echo '{\"rows\": 3}' | handoff receipt --task-id job-1 --tool summarise --tool-version 1.0 \\
+    --input out/sales.csv --output out/summary.json --result - > out/receipt.json
+
+Exit codes:
+  0  printed
+  2  nothing was printed: a file or a flag breaks a rule")]
+pub struct Args {
+    /// The task that the run belongs to
+    #[arg(long, value_name = "ID")]
+    task_id: String,
+    /// The tool that ran
+    #[arg(long, value_name = "NAME")]
+    tool: String,
+    /// Its version
+    #[arg(long, value_name = "V")]
+    tool_version: String,
+    /// The run's id [default: a new UUID]
+    #[arg(long, value_name = "ID")]
+    invocation_id: Option<String>,
+    /// The file that the tool read
+    #[arg(long, value_name = "FILE")]
+    input: PathBuf,
+    /// The files that it wrote. Each gets the id that `task` would give it, unless written ID=FILE
+    #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
+    output: Vec<PathBuf>,
+    /// A JSON object with what the tool reported, or - for stdin
+    #[arg(long, value_name = "FILE")]
+    result: PathBuf,
+}
+
+const FLAGS: &[(&str, &str)] = &[
+    ("/taskId", "--task-id"),
+    ("/tool", "--tool"),
+    ("/toolVersion", "--tool-version"),
+    ("/invocationId", "--invocation-id"),
+    ("/outputArtifacts", "--output"),
+    ("/result", "--result"),
+];
+
+pub fn run(args: &Args) -> Outcome {
+    let draft = ReceiptDraft {
+        task_id: &args.task_id,
+        tool: &args.tool,
+        tool_version: &args.tool_version,
+        invocation_id: args.invocation_id.as_deref(),
+        input: &args.input,
+        outputs: args.output.iter().map(|typed| output(typed)).collect(),
+        result: Source { syntax: Syntax::Json, ..streams::read(&args.result, EVIDENCE_LIMITS.bytes)? },
+    };
+    streams::hand_out(
+        &draft::receipt(&draft).map_err(|problems| flags::blame(problems, "the receipt", FLAGS))?,
+    )
+}
+
+/// `ID=FILE`, unless a file has that whole name.
+fn output(typed: &Path) -> (Option<&str>, &Path) {
+    let named = typed.to_str().and_then(|typed| typed.split_once('=')).filter(|_| !typed.exists());
+    named.map_or((None, typed), |(id, path)| (Some(id), Path::new(path)))
+}

@@ -1,0 +1,97 @@
+//! `handoff task`
+
+use std::path::{Path, PathBuf};
+
+use super::{Failure, Outcome, flags, streams};
+use crate::delivery::TASK_LIMITS;
+use crate::delivery::draft::{self, Drafted, Equality, Place, TaskDraft};
+use crate::fs::{Staged, Stat};
+use crate::json::{self, Fault, Problem, Source, Syntax, text};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Each file gets an id and an integrity criterion. A path may be typed from the working directory or
+from the artifact root. If any file cannot be in a task, all such are named and nothing is printed.
+
+Example, with a receipt that `handoff receipt` wrote into out/:
+  handoff task --artifact-root out --task-id job-1 --receipt out/receipt.json > task.json
+  handoff verify --artifact-root \"$(pwd -P)/out\" --input-json task.json
+
+Exit codes:
+  0  printed
+  2  nothing was printed: a file or a flag breaks a rule")]
+pub struct Args {
+    /// Files or folders to deliver [default: all under the artifact root]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The directory that holds the files
+    #[arg(long, value_name = "DIR")]
+    artifact_root: PathBuf,
+    /// The task's name, which its receipts must share
+    #[arg(long, value_name = "ID", required_unless_present = "refresh")]
+    task_id: Option<String>,
+    /// Require a JSON file to hold this value, as in: --equals stats.json /rows 3. May be repeated
+    #[arg(long, num_args = 3, value_names = ["PATH", "POINTER", "JSON"], allow_negative_numbers = true)]
+    equals: Vec<String>,
+    /// Require this receipt to stay bound to its files and results, as they are now. May be repeated
+    #[arg(long, value_name = "PATH")]
+    receipt: Vec<PathBuf>,
+    /// Leave the delivery partial until someone else has reviewed it. May be repeated
+    #[arg(long, value_name = "CAPABILITY")]
+    review: Vec<String>,
+    /// Leave out what matches, as in .gitignore. May be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Update the sizes and digests in this task's file, keep all else, and print it. - is stdin
+    #[arg(long, value_name = "TASK", conflicts_with_all = ["paths", "equals", "receipt", "review", "exclude"])]
+    refresh: Option<PathBuf>,
+}
+
+const FLAGS: &[(&str, &str)] = &[
+    ("/taskId", "--task-id"),
+    ("/criteria/*/pointer", "--equals POINTER"),
+    ("/criteria/*/equals", "--equals JSON"),
+    ("/criteria/*/capability", "--review"),
+];
+
+pub fn run(args: &Args) -> Outcome {
+    let place = Place::new(&args.artifact_root)?;
+    let drafted = match &args.refresh {
+        Some(path) => refresh(&place, path, args.task_id.as_deref())?,
+        None => {
+            let draft = TaskDraft {
+                task_id: args.task_id.as_deref().unwrap_or_default(),
+                paths: &args.paths,
+                exclude: flags::globs("--exclude", &args.exclude)?,
+                own_output: Stat::of(std::io::stdout()).ok().map(|stat| stat.identity),
+                equalities: args.equals.as_chunks().0.iter().map(equality).collect::<Result<_, _>>()?,
+                receipts: &args.receipt,
+                reviews: &args.review,
+            };
+            draft::task(&place, &draft).map_err(|problems| flags::blame(problems, "the task", FLAGS))?
+        }
+    };
+    streams::hand_out(&drafted)
+}
+
+fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
+    let equals = json::parse(value.as_bytes(), Syntax::Json, TASK_LIMITS).map_err(|fault| {
+        let fault = Fault { position: None, ..fault.found(text::brief(value)) };
+        Problem::new("--equals JSON", fault)
+            .hint("write one JSON value; a string keeps its quotes, as in '\"done\"'")
+    })?;
+    Ok(Equality { path: path.into(), pointer: pointer.clone(), equals })
+}
+
+fn refresh(place: &Place, path: &Path, task_id: Option<&str>) -> Result<Drafted, Failure> {
+    let old = Source { syntax: Syntax::Json, ..streams::read(path, TASK_LIMITS.bytes)? };
+    let drafted = draft::refresh(place, &old)?;
+    if task_id.is_some_and(|id| old.parse(TASK_LIMITS).is_ok_and(|task| task["taskId"] != id)) {
+        return Err(Problem::with("--task-id", "is not the id of the task, which --refresh keeps").into());
+    }
+    if old.name == path && path.is_file() && drafted.text.as_bytes() != old.bytes {
+        let staged = path.canonicalize().and_then(|real| Staged::new(&real, drafted.text.as_bytes()));
+        staged.and_then(Staged::replace).map_err(|error| Source::unwritable(path, &error))?;
+    }
+    Ok(drafted)
+}

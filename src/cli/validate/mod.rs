@@ -1,0 +1,132 @@
+//! `handoff validate`
+
+mod kind;
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::render::{Diagnostic, Format, Level};
+use super::{Outcome, streams};
+use crate::json::{Limits, Problem, Source, text};
+use crate::lint::{Bundle, Checker};
+use crate::wire::Parts;
+use crate::{parallel, schema};
+use kind::{ANY_KIND, Kind};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Only the documents are read: `verify` and `incoming` check the files that they describe.
+
+Example:
+  handoff validate task.json contracts/*.yaml
+
+Exit codes:
+  0  every file is valid
+  1  a file is invalid
+  2  a file could not be checked, or wrong arguments")]
+pub struct Args {
+    /// The documents, or - for stdin
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What the documents are [default: recognised from each]
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
+    /// Use this schema instead of the built-in one
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// How to print the faults
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+/// What `handoff validate --format json` prints.
+#[derive(Serialize, JsonSchema)]
+pub struct Validation {
+    files: Vec<Validated>,
+    diagnostics: Vec<Diagnostic>,
+    exit_code: u8,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Validated {
+    file: String,
+    /// Null if it was not recognised.
+    kind: Option<Kind>,
+    verdict: Validity,
+}
+
+/// The numbers are the exit codes.
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Validity {
+    Valid = 0,
+    Invalid = 1,
+    Unchecked = 2,
+}
+
+/// Why a file's checks stopped early.
+type Stop = (Validity, Problem);
+
+pub fn run(args: &Args) -> Outcome {
+    parallel::with_deep_stack(|| {
+        let checker =
+            args.schema.as_deref().map(load).transpose().map_err(|problems| args.format.refuse(problems))?;
+        let (mut files, mut diagnostics, mut summary) = (Vec::new(), Vec::new(), String::new());
+        for path in &args.files {
+            let mut kind = args.kind;
+            let (verdict, found) = match check(path, &mut kind, checker.as_ref()) {
+                Ok(found) if found.iter().any(|own| own.level == Level::Error) => (Validity::Invalid, found),
+                Ok(found) => (Validity::Valid, found),
+                Err((verdict, problem)) => (verdict, vec![Diagnostic::error(problem)]),
+            };
+            let (file, noun) = (streams::name_of(path), kind.map_or("document", |kind| kind.schema().name));
+            let faults = text::count(found.iter().filter(|own| own.level == Level::Error).count(), "fault");
+            summary += &match verdict {
+                Validity::Valid => format!("valid {noun}: {}\n", text::path(file)),
+                Validity::Invalid => format!("invalid {noun}: {} ({faults})\n", text::path(file)),
+                Validity::Unchecked => format!("not checked: {}\n", text::path(file)),
+            };
+            files.push(Validated { file: file.to_string_lossy().into(), kind, verdict });
+            diagnostics.extend(found);
+        }
+        let exit_code = files.iter().map(|file| file.verdict as u8).max().unwrap_or_default();
+        let validation = Validation { files, diagnostics, exit_code };
+        args.format.print(&validation.diagnostics, &summary, &validation).map(|()| exit_code)
+    })
+}
+
+fn load(path: &Path) -> Result<Checker, Vec<Problem>> {
+    let bundle = Bundle::new(streams::read(path, Limits::SCHEMA.bytes)?)?;
+    bundle.undefined().map_or_else(|| bundle.checker(), |fault| Err(bundle.problems(vec![fault])))
+}
+
+/// Fills in the kind, if it was not given and can be recognised.
+fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Result<Vec<Diagnostic>, Stop> {
+    let (invalid, unchecked) =
+        (|problem| (Validity::Invalid, problem), |problem| (Validity::Unchecked, problem));
+    let source = streams::read(path, kind.map_or(ANY_KIND, Kind::limits).bytes).map_err(unchecked)?;
+    if kind.is_none() {
+        *kind = Kind::recognise(&source).map_err(invalid)?;
+    }
+    let source = Source { syntax: kind.map_or(source.syntax, Kind::syntax), ..source };
+    let value = source.parse(kind.map_or(ANY_KIND, Kind::limits)).map_err(invalid)?;
+    let faults = match (checker, &kind) {
+        (Some(checker), _) => schema::faults_within_budget(checker, &value).ok_or_else(|| {
+            Problem::with(&source.name, "would take the validator too long under this schema")
+        }),
+        (None, Some(kind)) => Ok(kind.schema().faults(&value)),
+        (None, None) => Err(Problem::with(
+            &source.name,
+            "is not recognisable as a task, receipt, envelope, contract or baseline",
+        )
+        .hint("say what it is with --kind, or give its schema with --schema")),
+    };
+    let parts = Parts { value, faults: faults.map_err(unchecked)? };
+    let (semantic, warnings) = kind.map(|kind| kind.semantic(&parts)).unwrap_or_default();
+    let errors = source.problems([parts.faults, semantic].concat()).into_iter().map(Diagnostic::error);
+    Ok(errors
+        .chain(source.problems(warnings).into_iter().map(|own| Diagnostic::new(Level::Warning, own)))
+        .collect())
+}

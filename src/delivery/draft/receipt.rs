@@ -1,0 +1,80 @@
+//! Drafts the receipt of a run that has already happened.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::ids::{self, Ids};
+use super::{Drafted, in_draft};
+use crate::delivery::{EVIDENCE_LIMITS, read_receipt};
+use crate::fs::{self, Dir, Stat};
+use crate::json::{Fault, Problem, Source, text};
+use crate::wire::common::{Digest, Id};
+use crate::wire::receipt::{Output, Receipt, ReceiptStatus};
+use crate::wire::task::MAX_FILE_BYTES;
+
+pub struct ReceiptDraft<'a> {
+    pub task_id: &'a str,
+    pub tool: &'a str,
+    pub tool_version: &'a str,
+    /// A new one if None.
+    pub invocation_id: Option<&'a str>,
+    pub input: &'a Path,
+    /// Each file, with its id if the user chose one.
+    pub outputs: Vec<(Option<&'a str>, &'a Path)>,
+    pub result: Source,
+}
+
+pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
+    let Value::Object(result) = draft.result.parse(EVIDENCE_LIMITS)? else {
+        let fault = Fault::new("", "must be a JSON object").hint("wrap the value, as in {\"rows\": 3}");
+        return Err(draft.result.problems(vec![fault]));
+    };
+    let (input, input_sha256) = measure(draft.input)?;
+    let mut ids = Ids::default();
+    draft.outputs.iter().filter_map(|(id, _)| *id).for_each(|id| _ = ids.reserve(id));
+    let paths = draft.outputs.iter().map(|(_, path)| *path).chain([draft.input]);
+    let real: Vec<PathBuf> = paths.map(|path| path.canonicalize().unwrap_or_else(|_| path.into())).collect();
+    let (mut output_artifacts, mut seen) = (Vec::new(), vec![input.identity]);
+    // Numbers go to the files in the order that `task` lists them.
+    let mut wished: Vec<_> = draft.outputs.iter().zip(ids::wishes(&real)).zip(&real).collect();
+    wished.sort_by_key(|(_, real)| *real);
+    for (((id, path), wish), _) in wished {
+        let (stat, sha256) = measure(path)?;
+        if seen.contains(&stat.identity) {
+            let hint = "the input and each output must be different files";
+            return Err(Problem::with(path, "is named twice").hint(hint).into());
+        }
+        seen.push(stat.identity);
+        let id = id.map_or_else(|| ids.take(&wish), |id| Id(id.into()));
+        output_artifacts.push(Output { id, bytes: stat.size, sha256 });
+    }
+    let empty =
+        result.is_empty().then(|| "the result is empty, so no criterion can assert anything in it".into());
+    let text = text::document(&Receipt {
+        schema_version: 1,
+        task_id: Id(draft.task_id.into()),
+        tool: Id(draft.tool.into()),
+        tool_version: Id(draft.tool_version.into()),
+        invocation_id: Id(draft
+            .invocation_id
+            .map_or_else(|| uuid::Uuid::now_v7().to_string(), str::to_owned)),
+        input_sha256,
+        status: ReceiptStatus::Completed,
+        exit_code: 0,
+        output_artifacts,
+        result,
+    });
+    read_receipt(text.as_bytes()).map_err(in_draft)?;
+    Ok(Drafted { text, notes: Vec::from_iter(empty) })
+}
+
+/// Reads a file that a task could carry.
+fn measure(path: &Path) -> Result<(Stat, Digest), Problem> {
+    let read = || {
+        let name = path.file_name().ok_or(fs::Error::NotRegular)?;
+        let file = Dir::following_links(fs::folder_of(path))?.open_regular(name, MAX_FILE_BYTES)?;
+        Ok((file.stat().single_link()?, file.digest(|_| {})?.into()))
+    };
+    read().map_err(|error: fs::Error| Problem::with(path, &error).hint(error.remedy()))
+}

@@ -1,0 +1,150 @@
+//! Turns a receipt into the criterion that it meets.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::files::File;
+use super::ids::{self, Ids};
+use crate::delivery::read_receipt;
+use crate::json::{Fault, Problem, Source, pointer, text};
+use crate::lint::keywords::members;
+use crate::wire::Valid;
+use crate::wire::common::Id;
+use crate::wire::receipt::Receipt;
+use crate::wire::task::{Assertion, MAX_ASSERTIONS, MAX_POINTER_CHARACTERS, ToolReceipt, ToolReceiptType};
+
+/// Larger values are left to the receipt's digest, so that the task stays readable and within its limit.
+const LARGEST_VALUE: usize = 1024;
+
+/// A receipt, and which of the delivery's files it is, read and wrote.
+pub struct Recorded {
+    name: PathBuf,
+    receipt: Valid<Receipt>,
+    own: usize,
+    input: usize,
+    outputs: Vec<usize>,
+}
+
+impl Recorded {
+    /// Files are found by their digests. Among equal ones, an output is the file whose name gives its id.
+    pub fn find(source: &Source, own: usize, files: &[File], task_id: &str) -> Result<Self, Vec<Problem>> {
+        let receipt = read_receipt(&source.bytes).map_err(|faults| source.problems(faults))?;
+        let wishes =
+            ids::wishes(&Vec::from_iter(files.iter().map(|file| PathBuf::from(file.entry.path.as_str()))));
+        let mut faults = Vec::new();
+        if *receipt.task_id != task_id {
+            let fault = Fault::new("/taskId", "is not the --task-id").found(receipt.task_id.as_str());
+            faults.push(fault.hint("give the task and its receipts the same id"));
+        }
+        let mut taken = vec![own];
+        let mut claim = |matches: &dyn Fn(usize, &File) -> bool| {
+            let index =
+                (0..files.len()).find(|index| !taken.contains(index) && matches(*index, &files[*index]));
+            index.inspect(|index| taken.push(*index))
+        };
+        let mut outputs = vec![None; receipt.output_artifacts.len()];
+        for by_name in [true, false] {
+            for (output, found) in
+                receipt.output_artifacts.iter().zip(&mut outputs).filter(|(_, found)| found.is_none())
+            {
+                *found = claim(&|index, File { entry, .. }| {
+                    let name = entry.path.rsplit('/').next().unwrap_or_default();
+                    let named =
+                        || [name, &wishes[index]].iter().any(|wish| Ids::default().take(wish) == output.id);
+                    entry.sha256 == output.sha256 && entry.bytes == output.bytes && (!by_name || named())
+                });
+            }
+        }
+        let input = claim(&|_, file| file.entry.sha256 == receipt.input_sha256);
+        let absent = |at: String| {
+            let hint = "put the file under the artifact root and among the paths; if it changed, write the receipt again";
+            Fault::new(at, "matches none of the task's files").hint(hint)
+        };
+        faults.extend(input.is_none().then(|| absent("/inputSha256".into())));
+        let lost = outputs.iter().enumerate().filter(|(_, found)| found.is_none());
+        faults.extend(lost.map(|(index, _)| absent(format!("/outputArtifacts/{index}"))));
+        match input.filter(|_| faults.is_empty()) {
+            Some(input) => Ok(Self {
+                name: source.name.clone(),
+                receipt,
+                own,
+                input,
+                outputs: outputs.into_iter().flatten().collect(),
+            }),
+            None => Err(source.problems(faults)),
+        }
+    }
+
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// Each output's file, and the id that the receipt has for it.
+    pub fn outputs(&self) -> impl Iterator<Item = (usize, &Id)> {
+        self.outputs.iter().copied().zip(self.receipt.output_artifacts.iter().map(|output| &output.id))
+    }
+
+    pub fn criterion(
+        &self,
+        files: &[File],
+        ids: &mut Ids,
+        notes: &mut Vec<String>,
+    ) -> Result<ToolReceipt, Problem> {
+        let Receipt { tool, tool_version, invocation_id, .. } = &*self.receipt;
+        Ok(ToolReceipt {
+            id: ids.take(&format!("receipt-{tool}")),
+            description: format!("{} records a successful run of {tool}", files[self.own].entry.path).into(),
+            type_: ToolReceiptType::ToolReceipt,
+            receipt_artifact_id: files[self.own].entry.id.clone(),
+            input_artifact_id: files[self.input].entry.id.clone(),
+            output_artifact_ids: self.outputs().map(|(_, id)| id.clone()).collect(),
+            tool: tool.clone(),
+            tool_version: tool_version.clone(),
+            invocation_id: invocation_id.clone(),
+            assertions: self.assertions(notes)?,
+        })
+    }
+
+    /// One for each small field of the result. If there is none, one for a value further down.
+    fn assertions(&self, notes: &mut Vec<String>) -> Result<Vec<Assertion>, Problem> {
+        let result = &self.receipt.result;
+        let fields = || result.iter().map(|(key, value)| (pointer::child("/result", key), value));
+        let assert = |(pointer, value): (String, &Value)| {
+            let fits = pointer.chars().count() as u64 <= MAX_POINTER_CHARACTERS
+                && value.to_string().len() <= LARGEST_VALUE;
+            fits.then(|| Assertion { pointer: pointer.into(), equals: value.clone() })
+        };
+        let mut assertions: Vec<_> = fields().filter_map(assert).take(MAX_ASSERTIONS as usize).collect();
+        let left = fields()
+            .map(|(pointer, _)| pointer)
+            .filter(|pointer| assertions.iter().all(|own| *own.pointer != *pointer));
+        let left = text::clip(&text::list(left), 300);
+        if !left.is_empty() {
+            notes.push(format!(
+                "{} has too many or too large results to assert; only its digest holds {left}",
+                text::path(&self.name)
+            ));
+        }
+        if assertions.is_empty() {
+            let leaves = fields().filter_map(|field| std::iter::successors(Some(field), first_inside).last());
+            let smallest = leaves.min_by_key(|(pointer, value)| pointer.len() + value.to_string().len());
+            assertions.extend(
+                smallest.map(|(pointer, value)| Assertion { pointer: pointer.into(), equals: value.clone() }),
+            );
+        }
+        if assertions.is_empty() {
+            let fault = Fault::new("/result", "is empty, and a criterion must assert something in it");
+            return Err(Problem::new(
+                &self.name,
+                fault.hint("write the receipt with a result such as {\"ok\": true}"),
+            ));
+        }
+        Ok(assertions)
+    }
+}
+
+fn first_inside<'a>((at, value): &(String, &'a Value)) -> Option<(String, &'a Value)> {
+    let member = members(value).next().map(|(key, inner)| (pointer::child(at, key), inner));
+    member.or_else(|| Some((pointer::child(at, 0), value.get(0)?)))
+}

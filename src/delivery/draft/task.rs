@@ -1,0 +1,147 @@
+//! Drafts a task for the files that are there now.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::files::File;
+use super::ids::{self, Ids};
+use super::recorded::Recorded;
+use super::{Drafted, Place, in_draft};
+use crate::delivery::criteria::EVIDENCE_LIMITS;
+use crate::delivery::read_task;
+use crate::fs::{Globs, Identity};
+use crate::json::{Problem, Source, Syntax, text};
+use crate::wire::common::Id;
+use crate::wire::task::{
+    ArtifactIntegrity, ArtifactIntegrityType, Criterion, ExternalReview, ExternalReviewType, JsonEquals,
+    JsonEqualsType, Task,
+};
+
+/// Paths are as they were typed.
+pub struct TaskDraft<'a> {
+    pub task_id: &'a str,
+    /// All under the root, if empty.
+    pub paths: &'a [PathBuf],
+    pub exclude: Globs,
+    /// The file that the task is being written to, which cannot be one of its artifacts.
+    pub own_output: Option<Identity>,
+    pub equalities: Vec<Equality>,
+    pub receipts: &'a [PathBuf],
+    pub reviews: &'a [String],
+}
+
+pub struct Equality {
+    pub path: PathBuf,
+    pub pointer: String,
+    pub equals: Value,
+}
+
+pub fn task(place: &Place, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem>> {
+    let mut notes = Vec::new();
+    let paths = gather(place, draft, &mut notes)?;
+    let mut files = place.read(&paths)?;
+    let index_of = |typed: &Path| {
+        let below = place.below(typed)?;
+        paths.iter().position(|path| *path == below).ok_or_else(|| Problem::with(typed, "is not a file"))
+    };
+    let mut runs = Vec::new();
+    for typed in draft.receipts {
+        let index = index_of(typed)?;
+        runs.push(Recorded::find(&evidence(place, &files[index])?, index, &files, draft.task_id)?);
+    }
+    name(&mut files, &paths, &runs)?;
+
+    let mut ids = Ids::default();
+    let mut criteria = Vec::from_iter(files.iter().map(|File { entry, .. }| {
+        Criterion::from(ArtifactIntegrity {
+            id: ids.take(&format!("intact-{}", entry.id)),
+            description: format!("{} is intact", entry.path).into(),
+            type_: ArtifactIntegrityType::ArtifactIntegrity,
+            artifact_id: entry.id.clone(),
+        })
+    }));
+    for Equality { path, pointer, equals } in &draft.equalities {
+        let file = &files[index_of(path)?];
+        let at = if pointer.is_empty() { "its root".into() } else { text::clip(pointer, 40) };
+        let found = evidence(place, file)?.parse(EVIDENCE_LIMITS)?.pointer(pointer).cloned();
+        if found.as_ref() != Some(equals) {
+            let (found, wanted) =
+                (found.as_ref().map_or_else(|| "nothing".into(), text::value), text::value(equals));
+            notes.push(format!(
+                "{} holds {found} at {at}, not {wanted}: this task fails now",
+                text::path(path)
+            ));
+        }
+        criteria.push(Criterion::from(JsonEquals {
+            id: ids.take(&format!("equals-{}{pointer}", file.entry.id)),
+            description: format!("{} holds the expected value at {at}", file.entry.path).into(),
+            type_: JsonEqualsType::JsonEquals,
+            artifact_id: file.entry.id.clone(),
+            pointer: pointer.clone().into(),
+            equals: equals.clone(),
+        }));
+    }
+    for run in &runs {
+        criteria.push(run.criterion(&files, &mut ids, &mut notes)?.into());
+    }
+    criteria.extend(draft.reviews.iter().map(|capability| {
+        Criterion::from(ExternalReview {
+            id: ids.take(&format!("review-{capability}")),
+            description: format!("A review with the capability {}", text::clip(capability, 80)).into(),
+            type_: ExternalReviewType::ExternalReview,
+            capability: Id(capability.clone()),
+        })
+    }));
+    let artifacts = files.into_iter().map(|file| file.entry).collect();
+    let text =
+        text::document(&Task { schema_version: 1, task_id: Id(draft.task_id.into()), artifacts, criteria });
+    read_task(text.as_bytes()).map_err(in_draft)?;
+    Ok(Drafted { text, notes })
+}
+
+/// The paths below the root, sorted. A file that a criterion reads is among them, named or not.
+fn gather(
+    place: &Place,
+    draft: &TaskDraft<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<PathBuf>, Vec<Problem>> {
+    let named = draft.paths.iter().map(|path| place.below(path)).collect::<Result<Vec<_>, _>>()?;
+    let named = if named.is_empty() { vec![PathBuf::new()] } else { named };
+    let mut paths = place.list(&named, &draft.exclude, draft.own_output, notes)?;
+    for typed in draft.equalities.iter().map(|equality| &equality.path).chain(draft.receipts) {
+        paths.insert(place.below(typed)?);
+    }
+    if paths.is_empty() {
+        let problem = Problem::with(crate::fs::or_here(&place.shown("")), "gives no file to deliver");
+        return Err(problem.hint("a task needs at least one; see that --exclude leaves some").into());
+    }
+    Ok(paths.into_iter().collect())
+}
+
+/// Gives each file its id: the one that a receipt has for it, or else one made of its name.
+fn name(files: &mut [File], paths: &[PathBuf], runs: &[Recorded]) -> Result<(), Problem> {
+    let (mut ids, mut fixed) = (Ids::default(), vec![None; files.len()]);
+    for run in runs {
+        for (index, id) in run.outputs() {
+            if fixed[index] != Some(id) && (fixed[index].is_some() || !ids.reserve(id)) {
+                let message = format!("and another receipt disagree on which file is `{id}`");
+                return Err(
+                    Problem::with(run.name(), message).hint("write the receipts with --output ID=FILE")
+                );
+            }
+            fixed[index] = Some(id);
+        }
+    }
+    for ((file, fixed), wish) in files.iter_mut().zip(fixed).zip(ids::wishes(paths)) {
+        file.entry.id = fixed.cloned().unwrap_or_else(|| ids.take(&wish));
+    }
+    Ok(())
+}
+
+/// A file that a criterion will parse.
+fn evidence(place: &Place, file: &File) -> Result<Source, Problem> {
+    let name = place.shown(file.entry.path.as_str());
+    let bytes = file.bytes.clone().ok_or_else(|| Problem::new(&name, EVIDENCE_LIMITS.too_large()))?;
+    Ok(Source { name, bytes, syntax: Syntax::Json })
+}

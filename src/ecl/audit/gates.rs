@@ -1,0 +1,135 @@
+//! The gates that one envelope passes by itself. Those about shape are labels on schema faults.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::search::Folder;
+use super::threads::Message;
+use super::{Audit, Audited, Condition, payload};
+use crate::ecl::claims::Claims;
+use crate::ecl::sidecar::Sidecar;
+use crate::fs::{self, Dir};
+use crate::json::{Fault, Outline, Syntax};
+use crate::wire::common::Gate;
+use crate::wire::envelope::{MAX_BYTES_PER_TOKEN, MAX_SUMMARY_TOKENS};
+use crate::wire::validators::ADVICE;
+
+/// One envelope can have 50,000 faults, and an audit holds those of all.
+const MOST_OF_A_GATE: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Fail,
+    Warn,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub gate: Gate,
+    pub severity: Severity,
+    pub fault: Fault,
+    /// The digest of the file that no longer matches, if that is the finding.
+    pub changed: Option<String>,
+}
+
+impl Finding {
+    /// A fault that no label covers falls to X-1.
+    pub(super) fn new(severity: Severity, fault: Fault) -> Self {
+        let gate = fault.gate.as_deref().and_then(|gate| gate.parse().ok());
+        Self { gate: gate.unwrap_or(Gate::X1), severity, fault, changed: None }
+    }
+
+    pub(super) fn fail(fault: Fault) -> Self {
+        Self::new(Severity::Fail, fault)
+    }
+
+    pub(super) fn warn(fault: Fault) -> Self {
+        Self::new(Severity::Warn, fault)
+    }
+}
+
+impl Audited {
+    pub(super) fn unreadable(path: PathBuf, error: &fs::Error, payload: Option<Condition>) -> Self {
+        let fault = Fault::new("", error.to_string()).hint(error.remedy()).gate(Gate::E1);
+        Self { path, payload, findings: vec![Finding::fail(fault)], sha256: None, message: None }
+    }
+}
+
+impl Audit {
+    pub(super) fn envelope(&self, project: &Dir, folder: &Folder, dir: &Dir, name: &OsStr) -> Audited {
+        let path = folder.path.join(name);
+        let Some(sidecar) = Sidecar::read(dir, name) else {
+            return Audited::unreadable(path, &fs::Error::Missing, Some(Condition::Unchecked));
+        };
+        let faults = sidecar.parts.faults.iter().cloned();
+        if !sidecar.parts.value.is_object() {
+            let findings = faults.map(|fault| Finding::fail(fault.gate(Gate::E1))).collect();
+            return Audited {
+                path,
+                payload: Some(Condition::Unchecked),
+                findings,
+                sha256: None,
+                message: None,
+            };
+        }
+        let claims = sidecar.claims();
+        let payload = payload::check(project, folder, dir, &sidecar, self.key.as_ref());
+        let mut findings: Vec<_> = faults.map(Finding::fail).chain(payload.findings).collect();
+        findings.extend(self.contract(&claims).chain(context(&claims)));
+        // Advice about a value that is already at fault would report one fault twice.
+        let is_new =
+            |advice: &Fault| sidecar.parts.faults.iter().all(|fault| fault.pointer != advice.pointer);
+        findings.extend(ADVICE.faults(&sidecar.parts.value).into_iter().filter(is_new).map(Finding::warn));
+        let mut findings = capped(findings);
+        Outline::locate(&sidecar.bytes, Syntax::Json, findings.iter_mut().map(|finding| &mut finding.fault));
+        let message = Message::of(&sidecar.parts);
+        Audited { path, payload: Some(payload.condition), findings, sha256: payload.sha256, message }
+    }
+
+    fn contract(&self, claims: &Claims<'_>) -> impl Iterator<Item = Finding> {
+        let may_not_know = claims.to.is_some_and(|to| self.contracts.may_not_know(to));
+        self.contracts.check(claims).into_iter().map(Finding::fail).map(move |finding| match finding.gate {
+            Gate::C1 if may_not_know => Finding::warn(finding.fault),
+            Gate::C4 => Finding::warn(finding.fault),
+            _ => finding,
+        })
+    }
+}
+
+fn context(claims: &Claims<'_>) -> impl Iterator<Item = Finding> {
+    let most = MAX_SUMMARY_TOKENS * MAX_BYTES_PER_TOKEN;
+    let long = claims.summary.filter(|summary| summary.len() as u64 > most).map(|summary| {
+        let message = format!("is longer than {MAX_SUMMARY_TOKENS} tokens, which is {most} bytes");
+        let fault = Fault::new("/context_delta/summary", message).found(format!("{} bytes", summary.len()));
+        Finding::warn(fault.hint("move the detail into the payload").gate(Gate::D3))
+    });
+    claims.over_own_budget().map(Finding::fail).into_iter().chain(long)
+}
+
+/// The first findings of each gate, and then one that stands for the rest.
+fn capped(findings: Vec<Finding>) -> Vec<Finding> {
+    if findings.len() <= MOST_OF_A_GATE {
+        return findings;
+    }
+    let mut counts = HashMap::<Gate, usize>::new();
+    let kept = findings.into_iter().filter_map(|finding| {
+        let count = counts.entry(finding.gate).or_default();
+        *count += 1;
+        match count.checked_sub(MOST_OF_A_GATE + 1) {
+            None => Some(finding),
+            Some(0) => {
+                let fault = Fault::new("", format!("has more than {MOST_OF_A_GATE} faults under this gate"));
+                Some(Finding { fault: fault.hint("`handoff validate` lists more"), ..finding })
+            }
+            Some(_) => None,
+        }
+    });
+    let mut kept: Vec<_> = kept.collect();
+    kept.shrink_to_fit();
+    kept
+}

@@ -1,0 +1,92 @@
+//! Checks every envelope under some paths, and the threads that they form.
+
+mod baseline;
+mod gates;
+mod payload;
+mod search;
+mod threads;
+mod tree;
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub use baseline::{BASELINE_LIMITS, Known};
+pub use gates::{Finding, Severity};
+pub use tree::draw;
+
+pub use super::integrity::Condition;
+use super::{Contracts, Key};
+use crate::fs::{Dir, Globs};
+use crate::json::Problem;
+use crate::parallel;
+use crate::wire::common::Gate;
+use search::Folder;
+use threads::Message;
+
+/// Envelopes that one thread takes at a time: enough to repay opening their directory.
+const BATCH: usize = 32;
+
+pub struct Audit {
+    pub contracts: Contracts,
+    pub key: Option<Key>,
+    pub project_root: PathBuf,
+    pub exclude: Globs,
+    pub ignore: HashSet<Gate>,
+}
+
+/// One envelope, or one directory that could not be listed.
+#[derive(Debug)]
+pub struct Audited {
+    pub path: PathBuf,
+    /// None for a directory.
+    pub payload: Option<Condition>,
+    /// In the order of the gates.
+    pub findings: Vec<Finding>,
+    /// The payload's actual digest.
+    sha256: Option<String>,
+    message: Option<Message>,
+}
+
+impl Audit {
+    /// The results come in the same order on every run. `progress` gets how many are done, of how many.
+    pub fn run(
+        &self,
+        paths: &[PathBuf],
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<Vec<Audited>, Problem> {
+        let project = self.project()?;
+        let found = search::search(paths, &self.exclude, &self.project_root)?;
+        let batches: Vec<(&Folder, &[OsString])> = (found.folders.iter())
+            .flat_map(|folder| folder.envelopes.chunks(BATCH).map(move |names| (folder, names)))
+            .collect();
+        let (total, done) = (batches.iter().map(|(_, names)| names.len()).sum(), AtomicUsize::new(0));
+        let audited = parallel::map(&batches, batches.len(), |_, (folder, names)| {
+            let dir = Dir::following_links(&folder.path);
+            let audit = |name: &OsString| {
+                let audited = match &dir {
+                    Ok(dir) => self.envelope(&project, folder, dir, name),
+                    Err(error) => {
+                        Audited::unreadable(folder.path.join(name), error, Some(Condition::Unchecked))
+                    }
+                };
+                progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+                audited
+            };
+            names.iter().map(audit).collect::<Vec<_>>()
+        });
+        let mut audited: Vec<_> = audited.into_iter().flatten().chain(found.unlisted).collect();
+        threads::check(&mut audited, found.whole);
+        for own in &mut audited {
+            own.findings.retain(|finding| !self.ignore.contains(&finding.gate));
+            own.findings.sort_by_key(|finding| finding.gate);
+        }
+        Ok(audited)
+    }
+
+    fn project(&self) -> Result<Dir, Problem> {
+        Dir::following_links(&self.project_root)
+            .map_err(|error| Problem::with(&self.project_root, error).hint("give --project-root a directory"))
+    }
+}

@@ -1,0 +1,89 @@
+//! What an envelope says, for the checks that no schema can make.
+
+use crate::json::Fault;
+use crate::wire::common::{EdgeOrigin, Gate, Performative};
+use crate::wire::envelope::{Envelope, IntegrityMethod};
+use crate::wire::{Parts, Valid};
+
+/// A valid envelope gives every required claim. An invalid one gives those that are sound, so that
+/// an audit can still tell whether its payload is intact.
+#[derive(Clone, Copy, Debug)]
+pub struct Claims<'a> {
+    pub from: Option<&'a str>,
+    pub to: Option<&'a str>,
+    pub performative: Option<Performative>,
+    pub origin: Option<EdgeOrigin>,
+    pub kind: Option<&'a str>,
+    pub path: Option<&'a str>,
+    pub sha256: Option<&'a str>,
+    pub size: Option<u64>,
+    pub method: Option<IntegrityMethod>,
+    pub value: Option<&'a str>,
+    pub token_budget: Option<u64>,
+    pub tokens_used: Option<u64>,
+    pub summary: Option<&'a str>,
+}
+
+impl<'a> Claims<'a> {
+    pub fn of(envelope: &'a Valid<Envelope>) -> Self {
+        let (artifact, context) = (&envelope.artifact, envelope.context_delta.as_ref());
+        Self {
+            from: Some(&envelope.from.eidolon),
+            to: Some(&envelope.to.eidolon),
+            performative: Some(envelope.performative),
+            origin: envelope.edge_origin,
+            kind: Some(&artifact.kind),
+            path: Some(&artifact.path),
+            sha256: Some(&artifact.sha256),
+            size: Some(artifact.size_bytes),
+            method: Some(envelope.integrity.method),
+            value: Some(&envelope.integrity.value),
+            token_budget: context.and_then(|context| context.token_budget),
+            tokens_used: context.and_then(|context| context.tokens_used),
+            summary: context.and_then(|context| context.summary.as_deref()),
+        }
+    }
+
+    pub fn sound(parts: &'a Parts) -> Self {
+        Self {
+            from: parts.sound("/from/eidolon"),
+            to: parts.sound("/to/eidolon"),
+            performative: parts.sound("/performative"),
+            origin: parts.sound("/edge_origin"),
+            kind: parts.sound("/artifact/kind"),
+            path: parts.sound("/artifact/path"),
+            sha256: parts.sound("/artifact/sha256"),
+            size: parts.sound("/artifact/size_bytes"),
+            // A method that is too weak for the trust level still says how to check the payload.
+            method: parts.shaped("/integrity/method"),
+            value: parts.sound("/integrity/value"),
+            token_budget: parts.sound("/context_delta/token_budget"),
+            tokens_used: parts.sound("/context_delta/tokens_used"),
+            summary: parts.sound("/context_delta/summary"),
+        }
+    }
+
+    pub fn over_own_budget(&self) -> Option<Fault> {
+        let (used, budget) =
+            self.tokens_used.zip(self.token_budget).filter(|(used, budget)| used > budget)?;
+        let fault = Fault::new("/context_delta/tokens_used", "is above the envelope's own `token_budget`");
+        Some(
+            fault
+                .found(format!("{used} of {budget}"))
+                .hint("shorten the context, or raise the budget")
+                .gate(Gate::D1),
+        )
+    }
+}
+
+/// Where an envelope is at odds with itself, so that a later check must fail whatever the payload.
+pub fn contradictions(parts: &Parts) -> Vec<Fault> {
+    let claims = Claims::sound(parts);
+    let plain = claims.value.zip(claims.sha256).filter(|_| claims.method == Some(IntegrityMethod::Sha256));
+    let digests = plain.filter(|(value, sha256)| value != sha256).map(|_| {
+        let fault =
+            Fault::new("/integrity/value", "differs from `artifact.sha256`, so no payload can match both");
+        fault.hint("run `handoff seal --refresh`")
+    });
+    digests.into_iter().chain(claims.over_own_budget()).collect()
+}

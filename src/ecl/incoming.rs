@@ -1,0 +1,196 @@
+//! The receiver's check, in the order of its steps.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use super::claims::Claims;
+use super::party::{label, or_unknown};
+use super::sidecar::{self, Pairing};
+use super::trace::{Event, Happening};
+use super::verdict::Cause;
+use super::{Contracts, Error, Key, Outcome, Verdict, integrity};
+use crate::json::{Fault, Outline, Problem, Syntax, text};
+use crate::wire::Valid;
+use crate::wire::common::EclCode;
+use crate::wire::envelope::{Agent, Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
+
+const MOST_CAUSES: usize = 50;
+
+/// Who receives hand-offs, and on what terms. It reads no environment variable and no clock.
+///
+/// It starts with the built-in contracts, no key and no trace, and skips a payload without an envelope.
+#[derive(Clone, Debug)]
+pub struct Receiver {
+    /// None for whoever an envelope addresses.
+    agent: Option<Agent>,
+    contracts: Option<Contracts>,
+    key: Option<Key>,
+    needs_envelope: bool,
+    needs_hmac: bool,
+    project_root: Option<PathBuf>,
+}
+
+/// What the steps found. Only the first that fails has its say.
+enum Finding {
+    None,
+    InEnvelope(EclCode, Vec<Fault>),
+    InPayload(EclCode, Fault),
+}
+
+impl Receiver {
+    /// The receiver `NAME@VERSION`, which fails a hand-off that is addressed to another.
+    pub fn named(name_at_version: &str) -> Result<Self, Error> {
+        Ok(Self { agent: Some(super::agent(name_at_version).map_err(Error)?), ..Self::any() })
+    }
+
+    /// Whoever each envelope addresses, as for an orchestrator that checks everyone's mail.
+    pub fn any() -> Self {
+        Self {
+            agent: None,
+            contracts: None,
+            key: None,
+            needs_envelope: false,
+            needs_hmac: false,
+            project_root: None,
+        }
+    }
+
+    /// Replaces the built-in contracts.
+    pub fn contracts(self, contracts: Contracts) -> Self {
+        Self { contracts: Some(contracts), ..self }
+    }
+
+    /// The key for `hmac-sha256`. An empty key is no key.
+    pub fn key(self, key: &[u8]) -> Self {
+        Self { key: Key::new(key), ..self }
+    }
+
+    /// Fails a payload that has no envelope.
+    pub fn require_envelope(self) -> Self {
+        Self { needs_envelope: true, ..self }
+    }
+
+    /// Fails a payload that has no envelope, or only a plain digest.
+    pub fn require_hmac(self) -> Self {
+        Self { needs_hmac: true, ..self.require_envelope() }
+    }
+
+    /// Records each verification in `.eidolons/.trace/` under this directory.
+    pub fn trace_under(self, project_root: impl Into<PathBuf>) -> Self {
+        Self { project_root: Some(project_root.into()), ..self }
+    }
+
+    /// Checks one payload, as `handoff incoming` does. `now` goes into the trace.
+    ///
+    /// Fails only if the path has neither a file nor an envelope, or cannot be looked up.
+    pub fn verify(&self, payload: &Path, now: SystemTime) -> Result<Verdict, Error> {
+        let absent =
+            || Problem::with(payload, "is no file, and has no envelope").hint("name the payload itself");
+        let pairing = Pairing::find(payload).and_then(|pairing| pairing.ok_or_else(absent));
+        Ok(self.judge(&pairing.map_err(|problem| Error(problem.into()))?, now))
+    }
+
+    pub(crate) fn judge(&self, pairing: &Pairing, now: SystemTime) -> Verdict {
+        let sidecar = pairing.sidecar.as_ref();
+        let envelope = sidecar.map_or(&Value::Null, |sidecar| &sidecar.parts.value);
+        let envelope_path = sidecar.map(|sidecar| pairing.path.with_file_name(&sidecar.name));
+        let (code, mut faults, file) = match self.steps(pairing) {
+            Finding::None => (None, Vec::new(), None),
+            Finding::InEnvelope(code, faults) => (Some(code), faults, envelope_path.as_ref()),
+            Finding::InPayload(code, fault) => (Some(code), vec![fault], None),
+        };
+        let unlisted = faults.len().saturating_sub(MOST_CAUSES);
+        faults.truncate(MOST_CAUSES);
+        if let Some(sidecar) = sidecar.filter(|sidecar| sidecar.valid.is_some() && file.is_some()) {
+            Outline::locate(&sidecar.bytes, Syntax::Json, &mut faults);
+        }
+        let advisory = code.filter(|code| *code == EclCode::ContextOverBudget);
+        let code = code.filter(|_| advisory.is_none());
+        let (outcome, happening) = match (code, sidecar) {
+            (Some(_), _) => (Outcome::Fail, Some(Happening::VerifyFail)),
+            (None, Some(_)) => (Outcome::Pass, Some(Happening::VerifyPass)),
+            (None, None) => (Outcome::Skipped, None),
+        };
+        let receiver = self.agent.as_ref().map_or_else(|| envelope["to"].clone(), |agent| json!(agent));
+        let untraced = happening.zip(self.project_root.as_ref()).and_then(|(happening, project_root)| {
+            let verify_failure_code = code.map(|code| code.to_string());
+            let event =
+                Event { to: label(&receiver), verify_failure_code, ..Event::new(happening, envelope, now) };
+            event.append(project_root).err()
+        });
+        let cause =
+            |fault: &Fault| Cause { pointer: file.map(|_| fault.full_pointer()), message: fault.reason() };
+        Verdict {
+            payload: pairing.path.to_string_lossy().into(),
+            envelope: envelope_path.as_ref().map(|path| path.to_string_lossy().into()),
+            outcome,
+            code,
+            causes: faults.iter().map(cause).collect(),
+            advisories: Vec::from_iter(advisory),
+            problems: faults
+                .into_iter()
+                .map(|fault| Problem::new(file.unwrap_or(&pairing.path), fault))
+                .collect(),
+            unlisted,
+            sender: or_unknown(&envelope["from"]["eidolon"]).into(),
+            receiver: or_unknown(&receiver["eidolon"]).into(),
+            untraced,
+        }
+    }
+
+    fn steps(&self, pairing: &Pairing) -> Finding {
+        match &pairing.sidecar {
+            None if self.needs_envelope => {
+                let expected = text::path(sidecar::name_for(sidecar::stem(&pairing.name)));
+                let fault = Fault::new("", "has no envelope, and one is required");
+                Finding::InPayload(
+                    EclCode::SchemaInvalid,
+                    fault.hint(format!("{expected} is missing, or is another file's")),
+                )
+            }
+            None => Finding::None,
+            Some(sidecar) => match &sidecar.valid {
+                None => Finding::InEnvelope(EclCode::SchemaInvalid, sidecar.parts.faults.clone()),
+                Some(envelope) => {
+                    self.integrity(pairing, envelope).unwrap_or_else(|| self.contract(envelope))
+                }
+            },
+        }
+    }
+
+    fn integrity(&self, pairing: &Pairing, envelope: &Valid<Envelope>) -> Option<Finding> {
+        let file = pairing.dir.open_regular(&pairing.name, MAX_PAYLOAD_BYTES);
+        let mut faults =
+            match file.and_then(|file| integrity::check(&file, &Claims::of(envelope), self.key.as_ref())) {
+                Ok(checked) => checked.faults,
+                Err(error) => {
+                    let fault = Fault::new("", error.to_string()).hint(error.remedy());
+                    return Some(Finding::InPayload(EclCode::IntegrityMismatch, fault));
+                }
+            };
+        if self.needs_hmac && envelope.integrity.method != IntegrityMethod::HmacSha256 {
+            let fault = Fault::new("/integrity/method", "is a plain `sha256`, and an HMAC is required");
+            faults.push(fault.hint("have the sender seal it with ECL_HMAC_KEY"));
+        }
+        (!faults.is_empty()).then_some(Finding::InEnvelope(EclCode::IntegrityMismatch, faults))
+    }
+
+    fn contract(&self, envelope: &Valid<Envelope>) -> Finding {
+        if let Some(agent) = self.agent.as_ref().filter(|agent| agent.eidolon != envelope.to.eidolon) {
+            let fault = Fault::new("/to/eidolon", format!("is not the receiver, {}", agent.eidolon));
+            let fault =
+                fault.found(text::brief(&envelope.to.eidolon)).hint("pass --receiver or --any-receiver");
+            return Finding::InEnvelope(EclCode::UndeclaredEdge, vec![fault]);
+        }
+        let claims = Claims::of(envelope);
+        let faults = match &self.contracts {
+            Some(contracts) => contracts.check(&claims),
+            None => Contracts::built_in().check(&claims),
+        };
+        // A fault without a code is only for an audit.
+        let coded = faults.into_iter().find_map(|fault| Some((fault.code.as_deref()?.parse().ok()?, fault)));
+        coded.map_or(Finding::None, |(code, fault)| Finding::InEnvelope(code, vec![fault]))
+    }
+}

@@ -1,0 +1,174 @@
+//! Holds a payload's bytes against the digests in its envelope.
+
+use std::fmt;
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::{Digest, Sha256};
+
+use super::claims::Claims;
+use crate::fs::{self, OpenFile};
+use crate::json::Fault;
+use crate::wire::common::Gate;
+use crate::wire::envelope::IntegrityMethod;
+
+/// An HMAC key that is not empty.
+#[derive(Clone)]
+pub struct Key(Hmac<Sha256>);
+
+impl Key {
+    pub fn new(bytes: &[u8]) -> Option<Self> {
+        Hmac::new_from_slice(bytes).ok().filter(|_| !bytes.is_empty()).map(Self)
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Key(..)")
+    }
+}
+
+/// The digests of some bytes, as they come in.
+struct Digests {
+    plain: Sha256,
+    keyed: Option<Hmac<Sha256>>,
+}
+
+impl Digests {
+    fn new(key: Option<&Key>) -> Self {
+        Self { plain: Sha256::new(), keyed: key.map(|key| key.0.clone()) }
+    }
+
+    fn update(&mut self, bytes: &[u8]) {
+        self.plain.update(bytes);
+        self.keyed.iter_mut().for_each(|keyed| keyed.update(bytes));
+    }
+
+    fn of(file: &OpenFile, key: Option<&Key>) -> Result<Self, fs::Error> {
+        let mut digests = Self::new(key);
+        file.stream(|chunk| digests.update(chunk)).map(|()| digests)
+    }
+
+    fn sha256(&self) -> String {
+        fs::hex(&self.plain.clone().finalize())
+    }
+
+    /// Whether `integrity.value` and `artifact.sha256` match, each as far as can be told.
+    fn agreement(&self, claims: &Claims<'_>) -> [Option<bool>; 2] {
+        let sha256 = self.sha256();
+        let value = claims.value.zip(claims.method).and_then(|(value, method)| match method {
+            IntegrityMethod::Sha256 => Some(value == sha256),
+            IntegrityMethod::HmacSha256 => {
+                let (keyed, tag) = (self.keyed.clone()?, data_encoding::HEXLOWER.decode(value.as_bytes()));
+                // `verify_slice` takes constant time.
+                Some(tag.is_ok_and(|tag| keyed.verify_slice(&tag).is_ok()))
+            }
+        });
+        [value, claims.sha256.map(|claimed| claimed == sha256)]
+    }
+}
+
+/// A payload's `artifact.sha256` and `integrity.value`: an HMAC if there is a key.
+pub fn measure(file: &OpenFile, key: Option<&Key>) -> Result<(String, String), fs::Error> {
+    let digests = Digests::of(file, key)?;
+    let sha256 = digests.sha256();
+    let value = digests.keyed.map_or_else(|| sha256.clone(), |keyed| fs::hex(&keyed.finalize().into_bytes()));
+    Ok((sha256, value))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    Intact,
+    Unchecked,
+    Changed,
+}
+
+#[derive(Debug)]
+pub struct Checked {
+    pub condition: Condition,
+    pub sha256: String,
+    pub faults: Vec<Fault>,
+}
+
+pub fn check(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> Result<Checked, fs::Error> {
+    let signed = claims.method == Some(IntegrityMethod::HmacSha256);
+    let key = key.filter(|_| signed);
+    let digests = Digests::of(file, key)?;
+    let (sha256, agreement) = (digests.sha256(), digests.agreement(claims));
+    let mut faults = Vec::new();
+    let changed = |pointer| {
+        let (message, hint) = match differs_in_line_ends(file, claims, key) {
+            true => (
+                "does not match the payload, but would with other line ends (CRLF against LF)",
+                "restore the line ends; in git, mark payloads `-text` in .gitattributes",
+            ),
+            false => {
+                ("does not match the payload", "the payload is not the one that was sealed: ask for it again")
+            }
+        };
+        Fault::new(pointer, message).hint(hint).found(format!("SHA-256 {sha256}"))
+    };
+    faults.extend(match agreement {
+        [Some(false), Some(true)] if signed => {
+            let fault =
+                Fault::new("/integrity/value", "is not the payload's HMAC, though `artifact.sha256` matches");
+            Some(fault.hint("either ECL_HMAC_KEY is not the sender's key, or the envelope is forged"))
+        }
+        [Some(false), Some(true)] => {
+            let fault =
+                Fault::new("/integrity/value", "does not match the payload, though `artifact.sha256` does");
+            Some(fault.hint("have the sender seal it again"))
+        }
+        [Some(true), Some(false)] => {
+            let fault =
+                Fault::new("/artifact/sha256", "does not match the payload, though `integrity.value` does");
+            Some(fault.hint("have the sender seal it again"))
+        }
+        [Some(false), _] => Some(changed("/integrity/value")),
+        [_, Some(false)] => Some(changed("/artifact/sha256")),
+        _ => None,
+    });
+    let keyless = signed && key.is_none();
+    let condition = match agreement {
+        _ if !faults.is_empty() => Condition::Changed,
+        [None, None] => Condition::Unchecked,
+        _ if keyless => Condition::Unchecked,
+        _ => Condition::Intact,
+    };
+    faults.extend(keyless.then(missing_key));
+    Ok(Checked { condition, sha256, faults: faults.into_iter().map(|fault| fault.gate(Gate::I3)).collect() })
+}
+
+pub fn missing_key() -> Fault {
+    Fault::new("/integrity/method", "is an HMAC, and ECL_HMAC_KEY is unset or empty")
+        .hint("set ECL_HMAC_KEY to the key that sender and receiver share")
+}
+
+/// Whether the payload would match with all its line ends as LF, or all as CRLF.
+fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> bool {
+    let (mut lf, mut crlf) = (Digests::new(key), Digests::new(key));
+    let (mut as_lf, mut as_crlf) = (Vec::new(), Vec::new());
+    // A CR is held back until the next byte, which may be in the next chunk, shows what it is.
+    let mut held: &[u8] = b"";
+    let read = file.stream(|chunk| {
+        for line in chunk.split_inclusive(|byte| *byte == b'\n') {
+            let (text, ended) = line.strip_suffix(b"\n").map_or((line, false), |text| (text, true));
+            let before = if text.is_empty() { b"" } else { held };
+            let bare = text.strip_suffix(b"\r");
+            held = if bare.is_some() && !ended { b"\r" } else { b"" };
+            for (converted, end) in [(&mut as_lf, &b"\n"[..]), (&mut as_crlf, b"\r\n")] {
+                for piece in [before, bare.unwrap_or(text), if ended { end } else { b"" }] {
+                    converted.extend_from_slice(piece);
+                }
+            }
+        }
+        for (digests, converted) in [(&mut lf, &mut as_lf), (&mut crlf, &mut as_crlf)] {
+            digests.update(converted);
+            converted.clear();
+        }
+    });
+    read.is_ok()
+        && [lf, crlf].iter_mut().any(|digests| {
+            digests.update(held);
+            digests.agreement(claims).contains(&Some(true))
+        })
+}

@@ -1,0 +1,276 @@
+//! Writes the envelope for a payload, and only one that a receiver would take.
+//!
+//! A problem with an empty file name is about the envelope being drafted.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde_json::json;
+use uuid::Uuid;
+
+use super::claims::Claims;
+use super::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
+use super::trace::{self, Event, Happening};
+use super::{Contracts, Key, integrity};
+use crate::fs::{self, Dir, Kind, OpenFile, Staged};
+use crate::json::{Fault, Outline, Problem, Source, Syntax, text};
+use crate::wire::common::{EclCode, EdgeOrigin, Performative};
+use crate::wire::contract::Contract;
+use crate::wire::envelope::{
+    Agent, Artifact, Constraints, ContextDelta, Envelope, ExpectedResponse, Integrity, IntegrityMethod, Ise,
+    MAX_BYTES_PER_TOKEN, MAX_PAYLOAD_BYTES, Trace, TraceTier,
+};
+use crate::wire::{Parts, Valid};
+
+/// What the sender chooses. The contract and the payload give the rest.
+pub struct Draft {
+    pub version: String,
+    pub from: Agent,
+    pub to: Agent,
+    pub objective: String,
+    pub performative: Performative,
+    pub kind: Option<String>,
+    pub schema_version: String,
+    pub origin: Option<EdgeOrigin>,
+    /// A new thread if None.
+    pub thread_id: Option<String>,
+    pub parent_id: Option<String>,
+    pub context: ContextDelta,
+    pub constraints: Option<Constraints>,
+    pub expected_response: Option<ExpectedResponse>,
+    pub confidence: Option<f64>,
+    pub assumptions: Option<Vec<String>>,
+    pub ise: Option<Ise>,
+    pub host: String,
+    pub model: String,
+    pub tier: TraceTier,
+}
+
+/// A payload, open, and the place for its envelope.
+pub struct Sealer<'a> {
+    payload: &'a Path,
+    file: OpenFile,
+    target: PathBuf,
+    existing: Option<Sidecar>,
+    contracts: &'a Contracts,
+}
+
+/// An envelope that passed every check, and is not written yet.
+pub struct Sealed {
+    pub path: PathBuf,
+    pub envelope: Valid<Envelope>,
+    /// Whether a known contract covers its edge.
+    pub declared: bool,
+    bytes: Vec<u8>,
+    replaces: bool,
+}
+
+impl<'a> Sealer<'a> {
+    pub fn new(payload: &'a Path, contracts: &'a Contracts) -> Result<Self, Problem> {
+        let unusable = |error: fs::Error| Problem::with(payload, &error).hint(error.remedy());
+        let name = payload.file_name().ok_or(fs::Error::NotRegular).map_err(unusable)?;
+        if sidecar::less_suffix(name).is_some() {
+            return Err(Problem::with(payload, "is an envelope").hint("name the payload that it describes"));
+        }
+        let dir = Dir::following_links(fs::folder_of(payload)).map_err(unusable)?;
+        let file = dir.open_regular(name, MAX_PAYLOAD_BYTES).map_err(unusable)?;
+        let (target, existing) = place(&dir, name, &file).map_err(|owner| {
+            let message = format!("would take the envelope of {}", text::path(owner));
+            Problem::with(payload, message).hint("rename one of the two files")
+        })?;
+        Ok(Self { payload, file, target: payload.with_file_name(target), existing, contracts })
+    }
+
+    /// A new envelope, signed if there is a key. `force` lets it replace an existing one.
+    pub fn draft(
+        &self,
+        draft: Draft,
+        key: Option<&Key>,
+        force: bool,
+        now: SystemTime,
+    ) -> Result<Sealed, Vec<Problem>> {
+        if self.existing.is_some() && !force {
+            let hint = "pass --refresh to update its digests, or --force to replace it";
+            return Err(Problem::with(&self.target, "already exists").hint(hint).into());
+        }
+        let contract =
+            self.contracts.of_edge(&draft.from.eidolon, &draft.to.eidolon).map(|contract| &**contract);
+        let (sha256, value) = self.measure(key)?;
+        let envelope = Envelope {
+            envelope_version: draft.version,
+            message_id: Uuid::now_v7().to_string(),
+            thread_id: draft.thread_id.unwrap_or_else(|| Uuid::now_v7().to_string()),
+            parent_id: draft.parent_id,
+            from: draft.from,
+            to: draft.to,
+            performative: draft.performative,
+            edge_origin: draft.origin.or(contract.map(|contract| contract.edge_origin)),
+            context_delta: context(draft.context, contract, &draft.objective),
+            objective: draft.objective,
+            artifact: Artifact {
+                kind: draft.kind.map_or_else(|| only_kind(contract), Ok)?.into(),
+                schema_version: draft.schema_version,
+                path: self.payload.file_name().unwrap_or_default().to_string_lossy().into_owned().into(),
+                sha256: sha256.into(),
+                size_bytes: self.file.stat().size,
+            },
+            constraints: draft.constraints,
+            expected_response: draft.expected_response,
+            confidence: draft.confidence,
+            assumptions: draft.assumptions,
+            ise: draft.ise,
+            integrity: Integrity {
+                method: if key.is_some() { IntegrityMethod::HmacSha256 } else { IntegrityMethod::Sha256 },
+                value: value.into(),
+            },
+            trace: Trace {
+                ts: trace::timestamp(now),
+                host: draft.host,
+                model: draft.model,
+                tier: draft.tier,
+            },
+        };
+        let sealed = self.accept(text::document(&envelope).into_bytes());
+        sealed.map_err(|faults| faults.into_iter().map(|fault| Problem::new("", fault)).collect())
+    }
+
+    /// The existing envelope with the payload's digests and size, and every other byte kept.
+    pub fn refresh(&self, key: Option<&Key>) -> Result<Sealed, Vec<Problem>> {
+        let Some(old) = &self.existing else {
+            let hint = "write one with --from, --to and --objective instead of --refresh";
+            return Err(Problem::with(&self.target, "is missing, so there is nothing to refresh")
+                .hint(hint)
+                .into());
+        };
+        // Positions are those in the file as it is, not as it would have been.
+        let refuse = |faults: Vec<Fault>| {
+            let source = Source { name: self.target.clone(), bytes: old.bytes.clone(), syntax: Syntax::Json };
+            source.problems(faults)
+        };
+        let outline = old.parts.value.is_object().then(|| Outline::new(&old.bytes, Syntax::Json)).flatten();
+        let outline = outline.ok_or_else(|| refuse(old.parts.faults.clone()))?;
+        let key = match old.claims().method {
+            Some(IntegrityMethod::HmacSha256) => {
+                Some(key.ok_or_else(|| refuse(vec![integrity::missing_key()]))?)
+            }
+            _ => None,
+        };
+        let (sha256, value) = self.measure(key)?;
+        let fills = [
+            ("/artifact/sha256", json!(sha256)),
+            ("/artifact/size_bytes", json!(self.file.stat().size)),
+            ("/integrity/value", json!(value)),
+        ];
+        let fills = fills.map(|(pointer, value)| (pointer.to_owned(), value));
+        let unplaced = |fault| Fault { position: None, ..fault };
+        self.accept(outline.replace(&old.bytes, &fills))
+            .map_err(|faults| refuse(faults.into_iter().map(unplaced).collect()))
+    }
+
+    fn measure(&self, key: Option<&Key>) -> Result<(String, String), Problem> {
+        integrity::measure(&self.file, key)
+            .map_err(|error| Problem::with(self.payload, &error).hint(error.remedy()))
+    }
+
+    /// Reads the bytes back as a receiver would.
+    fn accept(&self, bytes: Vec<u8>) -> Result<Sealed, Vec<Fault>> {
+        let (parts, envelope) = Parts::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
+        let envelope = envelope.ok_or(parts.faults)?;
+        let claims = Claims::of(&envelope);
+        let mut faults = self.contracts.check(&claims);
+        // The receiver may hold a contract that we were not given.
+        let undeclared = faults.pop_if(|fault| fault.code == Some(EclCode::UndeclaredEdge.to_string()));
+        if faults.is_empty() {
+            faults.extend(claims.over_own_budget());
+        }
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        let (path, replaces) = (self.target.clone(), self.existing.is_some());
+        Ok(Sealed { path, envelope, declared: undeclared.is_none(), bytes, replaces })
+    }
+}
+
+impl Sealed {
+    /// Writes the envelope and its `emit` event, or neither.
+    pub fn write(&self, project_root: Option<&Path>, now: SystemTime) -> Result<(), Problem> {
+        let unwritable = |error| Source::unwritable(&self.path, &error);
+        let staged = Staged::new(&self.path, &self.bytes).map_err(unwritable)?;
+        let Envelope { context_delta, trace, .. } = &*self.envelope;
+        let event = Event {
+            context_tokens: context_delta.as_ref().and_then(|context| context.tokens_used),
+            model: Some(text::clip(&trace.model, 128)),
+            tier: Some(trace.tier.to_string()),
+            ..Event::new(Happening::Emit, &json!(*self.envelope), now)
+        };
+        let appended = project_root.map(|project_root| event.append(project_root)).transpose()?;
+        let written = if self.replaces { staged.replace() } else { staged.create() };
+        written.inspect_err(|_| appended.into_iter().for_each(fs::Appended::undo)).map_err(unwritable)
+    }
+}
+
+/// The thread and message ids of an envelope that is being answered, whatever else is wrong with it.
+pub fn ids_of(parent: &Source) -> Result<(String, String), Vec<Problem>> {
+    let (parts, _) = Parts::read::<Envelope>(&parent.bytes, Syntax::Json, ENVELOPE_LIMITS);
+    parts.sound("/thread_id").zip(parts.sound("/message_id")).ok_or_else(|| {
+        let about_ids =
+            |fault: &Fault| ["", "/thread_id", "/message_id"].contains(&fault.full_pointer().as_str());
+        let hint =
+            |fault: Fault| fault.hint("give --reply-to the envelope of the message that is being answered");
+        parent.problems(parts.faults.into_iter().filter(about_ids).map(hint).collect())
+    })
+}
+
+/// The name for a payload's envelope and what lies there now, or else the file that has that name.
+///
+/// Stricter than pairing: a sibling keeps its envelope even while that has a stale digest.
+fn place(dir: &Dir, payload: &OsStr, file: &OpenFile) -> Result<(OsString, Option<Sidecar>), OsString> {
+    let is_other = |name: &&OsStr| {
+        dir.inspect(name)
+            .is_ok_and(|stat| stat.kind != Kind::Directory && stat.identity != file.stat().identity)
+    };
+    let owner = |sidecar: &Option<Sidecar>, stem: &OsStr| {
+        let named = sidecar.as_ref().and_then(Sidecar::named);
+        named.filter(|named| sidecar::stem(named) == stem).filter(is_other).map(OsStr::to_owned)
+    };
+    let (full, stem) = (sidecar::name_for(payload), sidecar::stem(payload));
+    let own = Sidecar::read(dir, &full);
+    if let Some(owner) = owner(&own, payload) {
+        return Err(owner);
+    }
+    if own.is_some() || is_other(&stem) {
+        return Ok((full, own));
+    }
+    let short = sidecar::name_for(stem);
+    let shared = Sidecar::read(dir, &short);
+    Ok(if owner(&shared, stem).is_some() { (full, None) } else { (short, shared) })
+}
+
+fn only_kind(contract: Option<&Contract>) -> Result<String, Problem> {
+    let kinds: Vec<_> = contract.into_iter().flat_map(Contract::kinds).collect();
+    let (why, hint) = match kinds[..] {
+        [only] => return Ok(only.into()),
+        [] => {
+            ("no known contract covers the edge", "name the kind of payload, or pass --contracts DIR".into())
+        }
+        _ => ("the contract allows several", format!("choose one of {}", text::list(kinds))),
+    };
+    Err(Problem::new("", Fault::new("/artifact/kind", format!("is needed, since {why}")).hint(hint)))
+}
+
+/// The context as given, completed. None if neither the sender nor the contract says anything of it.
+fn context(given: ContextDelta, contract: Option<&Contract>, objective: &str) -> Option<ContextDelta> {
+    let given =
+        ContextDelta { token_budget: given.token_budget.or(contract.and_then(Contract::budget)), ..given };
+    if given == ContextDelta::default() {
+        return None;
+    }
+    let summary = given.summary.unwrap_or_else(|| objective.into());
+    Some(ContextDelta {
+        token_budget: given.token_budget,
+        tokens_used: given.tokens_used.or(Some((summary.len() as u64).div_ceil(MAX_BYTES_PER_TOKEN))),
+        input_handles: given.input_handles.or(Some(Vec::new())),
+        summary: Some(summary),
+    })
+}

@@ -1,0 +1,120 @@
+//! The project's record of hand-offs: one JSON line an event, one file a thread.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::party::{label, or_unknown};
+use crate::fs::{self, Appended, Dir};
+use crate::json::{Problem, text};
+
+const FOLDERS: [&str; 2] = [".eidolons", ".trace"];
+
+/// Far above any event, so that a file without line ends is not held in memory.
+const LONGEST_LINE: usize = 64 << 10;
+
+/// One line of a trace. A value of the envelope that is not usable as a name is `unknown`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Event {
+    /// When it happened, in UTC.
+    pub ts: String,
+    pub event: Happening,
+    pub message_id: String,
+    pub thread_id: String,
+    /// The sender, as NAME@VERSION.
+    pub from: String,
+    /// The receiver that verified, or for `emit` the one addressed.
+    pub to: String,
+    pub performative: String,
+    pub integrity_method: String,
+    /// On `verify_fail` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verify_failure_code: Option<String>,
+    /// On `emit` only, if the envelope gives `tokens_used`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_tokens: Option<u64>,
+    /// On `emit` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// On `emit` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tier: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Happening {
+    Emit,
+    VerifyPass,
+    VerifyFail,
+}
+
+/// RFC 3339 in UTC, to the second.
+pub fn timestamp(now: SystemTime) -> String {
+    // The formatter takes only the years 1970 to 9999.
+    let last = SystemTime::UNIX_EPOCH + Duration::from_secs(253_402_300_799);
+    humantime::format_rfc3339_seconds(now.clamp(SystemTime::UNIX_EPOCH, last)).to_string()
+}
+
+impl Event {
+    /// The envelope may be any JSON value.
+    pub(super) fn new(event: Happening, envelope: &Value, now: SystemTime) -> Self {
+        Self {
+            ts: timestamp(now),
+            event,
+            message_id: or_unknown(&envelope["message_id"]).into(),
+            thread_id: or_unknown(&envelope["thread_id"]).into(),
+            from: label(&envelope["from"]),
+            to: label(&envelope["to"]),
+            performative: or_unknown(&envelope["performative"]).into(),
+            integrity_method: or_unknown(&envelope["integrity"]["method"]).into(),
+            verify_failure_code: None,
+            context_tokens: None,
+            model: None,
+            tier: None,
+        }
+    }
+
+    /// Appends to the thread's file, making what is missing below the project root.
+    pub(super) fn append(&self, project_root: &Path) -> Result<Appended, Problem> {
+        let name = format!("{}.jsonl", self.thread_id);
+        let appended = || {
+            let line = serde_json::to_string(self).map_err(std::io::Error::from)?;
+            let root = Dir::following_links(project_root)?;
+            let folder = FOLDERS.iter().try_fold(root, |dir, name| dir.child_or_new(name.as_ref()))?;
+            folder.append(name.as_ref(), &text::escape(&line))
+        };
+        appended().map_err(|error: fs::Error| {
+            let path = project_root.join(FOLDERS.join("/")).join(&name);
+            let hint = "make the trace a plain, writable file, or pass --project-root or --no-trace";
+            Problem::with(fs::normalise(&path), error).hint(hint)
+        })
+    }
+}
+
+/// Shows `visit` each line of a thread's trace: its event, or None if it is torn or another tool's.
+pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(Option<Event>)) -> Result<(), fs::Error> {
+    let folder = project.descend(FOLDERS.map(OsStr::new), |_| Ok(()))?;
+    let file = folder.open_regular(format!("{thread}.jsonl").as_ref(), u64::MAX)?;
+    let mut line = Vec::new();
+    let mut finish = |line: &mut Vec<u8>| {
+        if !line.trim_ascii().is_empty() {
+            visit(serde_json::from_slice(crate::json::without_mark(line)).ok());
+        }
+        line.clear();
+    };
+    let read = file.stream(|chunk| {
+        for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+            line.extend(piece.iter().take(LONGEST_LINE.saturating_sub(line.len())));
+            if piece.ends_with(b"\n") {
+                finish(&mut line);
+            }
+        }
+    });
+    finish(&mut line);
+    read
+}

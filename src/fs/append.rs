@@ -1,0 +1,94 @@
+//! Appends whole lines to a file that other processes append to as well.
+
+use std::ffi::OsStr;
+use std::fs::{File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::time::{Duration, Instant};
+
+use nix::errno::Errno;
+use nix::fcntl::{self, OFlag};
+use nix::sys::stat::{self, Mode};
+
+use super::dir::{GUARDED, plain};
+use super::{Dir, Error, Stat};
+
+/// An append holds the lock for microseconds, so a holder that takes this long is stuck.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+impl Dir {
+    /// The directory under the name, made first if there is none.
+    pub fn child_or_new(&self, name: &OsStr) -> Result<Self, Error> {
+        match self.child(name) {
+            Err(Error::Missing) => match stat::mkdirat(self, plain(name)?, Mode::from_bits_truncate(0o777)) {
+                Ok(()) | Err(Errno::EEXIST) => self.child(name),
+                Err(errno) => Err(errno.into()),
+            },
+            found => found,
+        }
+    }
+
+    /// Appends a line to a regular file with one link, which is made if there is none.
+    pub fn append(&self, name: &OsStr, line: &str) -> Result<Appended, Error> {
+        let file = self.open_to_append(name)?;
+        Stat::of(&file)?.regular()?.single_link()?;
+        lock(&file)?;
+        let length = Stat::of(&file)?.size;
+        let mut last = [b'\n'];
+        if let Some(offset) = length.checked_sub(1) {
+            file.read_exact_at(&mut last, offset)?;
+        }
+        let text = [if last == [b'\n'] { "" } else { "\n" }, line, "\n"].concat();
+        let appended = Appended { file, length };
+        // One write, so that not even a writer that takes no lock can land inside the line.
+        let error = match (&appended.file).write(text.as_bytes()) {
+            Ok(written) if written == text.len() => return Ok(appended),
+            Ok(_) => io::Error::other("the write was cut short, as by a full disk or a file-size limit"),
+            Err(error) => error,
+        };
+        appended.undo();
+        Err(error.into())
+    }
+
+    fn open_to_append(&self, name: &OsStr) -> Result<File, Error> {
+        let flags = OFlag::O_RDWR | OFlag::O_APPEND | GUARDED;
+        let name = plain(name)?;
+        let open = |flags| fcntl::openat(self, name, flags, Mode::from_bits_truncate(0o666));
+        let opened = match self.inspect(name).and_then(Stat::regular) {
+            Ok(_) => open(flags),
+            // Racing plain `O_CREAT` opens can fail with ENOENT on macOS.
+            Err(Error::Missing) => match open(flags | OFlag::O_CREAT | OFlag::O_EXCL) {
+                Err(Errno::EEXIST) => open(flags),
+                created => created,
+            },
+            Err(error) => return Err(error),
+        };
+        Ok(opened?.into())
+    }
+}
+
+fn lock(file: &File) -> Result<(), Error> {
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(error.into()),
+            Err(TryLockError::WouldBlock) if start.elapsed() > PATIENCE => return Err(Error::Locked),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
+}
+
+/// A line that was just appended. The file stays locked until this is dropped.
+pub struct Appended {
+    file: File,
+    /// The file's length before.
+    length: u64,
+}
+
+impl Appended {
+    /// Cuts the line off again. Should that fail, the next append still starts on a line of its own.
+    pub fn undo(self) {
+        let _ = self.file.set_len(self.length);
+    }
+}

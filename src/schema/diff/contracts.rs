@@ -1,0 +1,65 @@
+//! What one set of contracts allows and the other does not.
+
+use std::path::Path;
+
+use super::{Comparison, Finding, Versions};
+use crate::json::{Fault, Problem, Source};
+use crate::lint;
+use crate::schema::logic::Side;
+use crate::wire::contract::Contract;
+use crate::wire::{CONTRACT_LIMITS, Valid};
+
+pub type Loaded = Vec<(Source, Valid<Contract>)>;
+
+pub fn load(folder: &Path) -> Result<Loaded, Vec<Problem>> {
+    lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value))
+}
+
+pub fn compare(contracts: Versions<&Loaded>, comparison: &mut Comparison) {
+    comparison.backward.extend(lacking(contracts, Side::New).into_iter().map(Finding::breaking));
+    comparison.forward.extend(lacking(contracts, Side::Old).into_iter().map(Finding::breaking));
+}
+
+/// What the contracts of one side lack of the other's.
+fn lacking(contracts: Versions<&Loaded>, side: Side) -> Vec<Problem> {
+    let (gone, moved) = if side == Side::New { ("was removed", "lowered") } else { ("was added", "raised") };
+    let mut problems = Vec::new();
+    for wide in contracts.of(!side) {
+        let Contract { from, to, performatives_allowed, artifacts, .. } = &*wide.1;
+        let Some(narrow) = contracts.of(side).iter().find(|(_, own)| own.from == *from && own.to == *to)
+        else {
+            problems.extend(
+                wide.0.problems(vec![Fault::new("/from", format!("the edge from {from} to {to} {gone}"))]),
+            );
+            continue;
+        };
+        let mut faults = Vec::new();
+        for performative in
+            performatives_allowed.iter().filter(|own| !narrow.1.performatives_allowed.contains(own))
+        {
+            faults.push(Fault::new(
+                "/performatives_allowed",
+                format!("the performative {performative} {gone}"),
+            ));
+        }
+        for artifact in
+            artifacts.iter().filter(|own| narrow.1.artifacts.iter().all(|other| other.kind != own.kind))
+        {
+            faults.push(Fault::new("/artifacts", format!("the kind `{}` {gone}", artifact.kind)));
+        }
+        let Versions { old, new } = match side {
+            Side::Old => Versions { old: narrow, new: wide },
+            Side::New => Versions { old: wide, new: narrow },
+        };
+        if narrow.1.budget().unwrap_or(u64::MAX) < wide.1.budget().unwrap_or(u64::MAX) {
+            let [old, new] =
+                [old, new].map(|(_, own)| own.budget().map_or("no limit".into(), |most| most.to_string()));
+            faults.push(Fault::new(
+                "/context_delta/token_budget_max",
+                format!("the budget was {moved} from {old} to {new}"),
+            ));
+        }
+        problems.extend(new.0.problems(faults));
+    }
+    problems
+}

@@ -1,0 +1,113 @@
+//! Asks the solver for documents that one schema takes and the other refuses, and has the validator confirm them.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{Comparison, Finding, Versions, Witness, change, relax};
+use crate::json::{Fault, Problem, pointer};
+use crate::lint::{Bundle, Checker};
+use crate::schema::faults_within_budget;
+use crate::schema::logic::{Doubt, Origin, Side, Solver, compile};
+
+/// Witnesses sought in one direction.
+const MOST_WITNESSES: usize = 50;
+
+/// Subschemas compiled in one direction, as each further witness needs a validator of its own.
+const MOST_COMPILED: usize = 40_000;
+
+/// Fails if a schema cannot be compiled.
+pub fn compare(old: &Bundle, new: &Bundle) -> Result<Comparison, Vec<Problem>> {
+    let mut comparison = Comparison::default();
+    let undefined = [new, old].into_iter().find_map(|bundle| Some(bundle.problem(bundle.undefined()?)));
+    match undefined {
+        Some(_) if old.schema == new.schema => {}
+        Some(problem) => comparison.both_ways(Finding::unknown(problem)),
+        None => {
+            let checkers = Versions { old: &old.checker()?, new: &new.checker()? };
+            if old.schema != new.schema {
+                let search =
+                    |refuser| Search { bundles: Versions { old, new }, checkers, refuser }.findings();
+                comparison = Comparison { backward: search(Side::New), forward: search(Side::Old) };
+            }
+        }
+    }
+    Ok(comparison)
+}
+
+/// The search in one direction.
+struct Search<'a> {
+    bundles: Versions<&'a Bundle>,
+    checkers: Versions<&'a Checker>,
+    /// The schema that must refuse the witnesses.
+    refuser: Side,
+}
+
+impl Search<'_> {
+    fn findings(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        if let Err(Doubt { why, origin }) = self.collect(&mut findings) {
+            let Origin { side, pointer } =
+                origin.unwrap_or(Origin { side: Side::New, pointer: String::new() });
+            let open = if findings.is_empty() { "could not be decided" } else { "may hide further breaks" };
+            let fault = Fault::new(pointer, format!("{open}: {why}"));
+            findings.push(Finding::unknown(self.bundles.of(side).problem(fault)));
+        }
+        findings
+    }
+
+    /// Each rule that refuses a witness is lifted, so that the next witness shows another break.
+    fn collect(&self, findings: &mut Vec<Finding>) -> Result<(), Doubt> {
+        let (source, target) = (self.bundles.of(!self.refuser), self.bundles.of(self.refuser));
+        let mut solver = Solver::default();
+        let mut formula = |side| compile(&mut solver, &self.bundles.of(side).schema, side);
+        // The new schema comes first, so that what both share is placed in it.
+        let formulas = Versions { new: formula(Side::New)?, old: formula(Side::Old)? };
+        let lost = solver.formulas.all([formulas.of(!self.refuser), !formulas.of(self.refuser)]);
+        let (mut goal, mut lifted, mut said) = (lost, None::<Checker>, HashSet::new());
+        for _ in 0..(MOST_COMPILED / target.nodes().count()).clamp(1, MOST_WITNESSES) {
+            let Some(document) = solver.solve(goal)? else { return Ok(()) };
+            let refusals = self.confirm(&document)?;
+            let checker = lifted.as_ref().unwrap_or(self.checkers.of(self.refuser));
+            let mut schema = checker.schema().clone();
+            for refusal in checker.faults(&document).into_iter().take(MOST_WITNESSES) {
+                relax::lift(&mut schema, &source.schema, &refusal, &document);
+                // Lifting a rule inside a condition can bring out a fault that the real schema does not find.
+                let at = refusal.full_pointer();
+                if refusals.iter().any(|real| pointer::below(&at, &real.full_pointer()).is_some()) {
+                    let (side, fault) = change::describe(self.bundles, self.refuser, &refusal, &document);
+                    if said.insert(fault.to_string()) {
+                        let witness = Some(Witness { document: Value::clone(&document), refusal });
+                        findings.push(Finding {
+                            witness,
+                            ..Finding::breaking(self.bundles.of(side).problem(fault))
+                        });
+                    }
+                }
+            }
+            let stuck = Doubt::anywhere("this break cannot be told apart from others");
+            if schema == *checker.schema() {
+                return Err(stuck);
+            }
+            let rest = compile(&mut solver, &schema, self.refuser)?;
+            goal = solver.formulas.all([lost, !rest]);
+            lifted = Some(Checker::new(schema).map_err(|_| stuck)?);
+        }
+        solver.solve(goal)?.map_or(Ok(()), |_| Err(Doubt::anywhere("only the first ones are listed")))
+    }
+
+    /// Why the validator refuses the document under one schema, if it takes it under the other.
+    fn confirm(&self, document: &Value) -> Result<Vec<Fault>, Doubt> {
+        let faults = |side| {
+            let faults = faults_within_budget(self.checkers.of(side), document);
+            faults.ok_or(Doubt::anywhere("the validator would take too long to confirm a witness"))
+        };
+        let (objections, refusals) = (faults(!self.refuser)?, faults(self.refuser)?);
+        if objections.is_empty() && !refusals.is_empty() {
+            return Ok(refusals);
+        }
+        let rule = objections.into_iter().find_map(|objection| objection.rule);
+        let origin = rule.map(|rule| Origin { side: !self.refuser, pointer: rule.pointer() });
+        Err(Doubt { why: "the validator did not confirm the witness that was found", origin })
+    }
+}

@@ -1,0 +1,353 @@
+//! A bundled schema as a formula.
+
+use std::collections::HashMap;
+
+use num_rational::BigRational;
+use num_traits::One;
+use serde_json::Value;
+
+use super::formula::{FALSE, Formula, Formulas, Node, Origin, Side, TRUE, Type};
+use super::{Doubt, Solver, formats, numbers, patterns};
+use crate::json::pointer;
+use crate::lint::keywords::{self, items, members, strings};
+
+/// A subschema deeper than this is put off, so that a long chain of references needs no deep stack.
+const DEEPEST: usize = 64;
+
+/// The schema must not be [`crate::lint::Bundle::undefined`].
+pub fn compile(solver: &mut Solver, root: &Value, side: Side) -> Result<Formula, Doubt> {
+    let mut compiler = Compiler { solver, root, side, states: HashMap::new(), put_off: Vec::new(), depth: 0 };
+    let formula = compiler.schema("")?;
+    while let Some(at) = compiler.put_off.pop() {
+        compiler.finish(&at)?;
+    }
+    Ok(formula)
+}
+
+enum State {
+    /// With the slot of its `Later`, once one was needed.
+    Unfinished(Option<usize>),
+    Finished(Formula),
+}
+
+pub struct Compiler<'a> {
+    solver: &'a mut Solver,
+    pub root: &'a Value,
+    side: Side,
+    states: HashMap<String, State>,
+    put_off: Vec<String>,
+    depth: usize,
+}
+
+impl Compiler<'_> {
+    pub fn formulas(&mut self) -> &mut Formulas {
+        &mut self.solver.formulas
+    }
+
+    pub fn doubt(&self, why: &'static str, pointer: &str) -> Doubt {
+        Doubt { why, origin: Some(Origin { side: self.side, pointer: pointer.into() }) }
+    }
+
+    pub fn spend(&mut self, at: &str) -> Result<(), Doubt> {
+        self.solver.spend(1).map_err(|doubt| self.doubt(doubt.why, at))
+    }
+
+    /// The formula of the subschema at a pointer. An absent one holds for everything.
+    pub fn schema(&mut self, at: &str) -> Result<Formula, Doubt> {
+        if !self.states.contains_key(at) {
+            self.states.insert(at.into(), State::Unfinished(None));
+            if self.depth < DEEPEST {
+                return self.finish(at);
+            }
+            self.put_off.push(at.into());
+        }
+        let formulas = &mut self.solver.formulas;
+        Ok(match self.states.get_mut(at) {
+            Some(State::Unfinished(slot)) => {
+                let slot = *slot.get_or_insert_with(|| {
+                    formulas.later.push(TRUE);
+                    formulas.later.len() - 1
+                });
+                formulas.atom(Node::Later(slot))
+            }
+            Some(State::Finished(formula)) => *formula,
+            None => TRUE,
+        })
+    }
+
+    fn finish(&mut self, at: &str) -> Result<Formula, Doubt> {
+        let node = self.root.pointer(at).unwrap_or(&Value::Null);
+        let mut parts = vec![TRUE.is(*node != false)];
+        self.depth += 1;
+        for (keyword, value) in members(node) {
+            let pointer = pointer::child(at, keyword);
+            let formula = self.keyword(at, node, keyword, value, &pointer)?;
+            self.spend(&pointer)?;
+            self.note(formula, &pointer);
+            parts.push(formula);
+        }
+        self.depth -= 1;
+        let formula = self.formulas().all(parts);
+        self.note(formula, at);
+        if let Some(State::Unfinished(Some(slot))) = self.states.insert(at.into(), State::Finished(formula)) {
+            self.formulas().later[slot] = formula;
+        }
+        Ok(formula)
+    }
+
+    fn note(&mut self, formula: Formula, pointer: &str) {
+        let side = self.side;
+        self.formulas()
+            .origins
+            .entry(formula.positive())
+            .or_insert_with(|| Origin { side, pointer: pointer.into() });
+    }
+
+    /// The formulas of the subschemas in a list.
+    fn listed(&mut self, here: &str, list: &Value) -> Result<Vec<Formula>, Doubt> {
+        (0..items(list).len()).map(|index| self.schema(&pointer::child(here, index))).collect()
+    }
+
+    /// `at` points to `node`, and `here` to its keyword.
+    fn keyword(
+        &mut self,
+        at: &str,
+        node: &Value,
+        keyword: &str,
+        value: &Value,
+        here: &str,
+    ) -> Result<Formula, Doubt> {
+        Ok(match keyword {
+            "$ref" => match keywords::referent(node) {
+                Some(target) => self.schema(&target)?,
+                None => return Err(self.doubt("the reference cannot be followed", here)),
+            },
+            "dependencies" | "additionalItems" | "$recursiveRef" => {
+                return Err(self.doubt("validators disagree on this keyword of an earlier draft", here));
+            }
+            "type" => {
+                let types: Vec<_> = strings(value).map(|name| self.of_type(name)).collect();
+                self.formulas().any(types)
+            }
+            "enum" => self.formulas().among(items(value)),
+            "const" => self.formulas().among(std::slice::from_ref(value)),
+            "not" => !self.schema(here)?,
+            "allOf" => self.listed(here, value).map(|parts| self.formulas().all(parts))?,
+            "anyOf" => self.listed(here, value).map(|parts| self.formulas().any(parts))?,
+            "oneOf" => self.exactly_one(here, value)?,
+            "if" => {
+                let condition = self.schema(here)?;
+                let (then, otherwise) =
+                    (self.schema(&format!("{at}/then"))?, self.schema(&format!("{at}/else"))?);
+                let cases = [
+                    self.formulas().implies(condition, then),
+                    self.formulas().implies(!condition, otherwise),
+                ];
+                self.formulas().all(cases)
+            }
+            _ => {
+                let (subject, rule) = if let Some(rule) = self.of_number(keyword, value) {
+                    (Type::Number, rule)
+                } else if let Some(rule) = self.of_string(keyword, value, here) {
+                    (Type::String, rule)
+                } else if let Some(rule) = self.of_array(at, node, keyword, value, here)? {
+                    (Type::Array, rule)
+                } else if let Some(rule) = self.of_object(at, node, keyword, value, here)? {
+                    (Type::Object, rule)
+                } else {
+                    return Ok(TRUE);
+                };
+                self.note(rule, here);
+                let subject = self.formulas().atom(Node::Is(subject));
+                self.formulas().implies(subject, rule)
+            }
+        })
+    }
+
+    fn of_type(&mut self, name: &str) -> Formula {
+        self.formulas().atom(match name {
+            "null" => Node::Is(Type::Null),
+            "boolean" => Node::Is(Type::Boolean),
+            "integer" => Node::MultipleOf(BigRational::one()),
+            "number" => Node::Is(Type::Number),
+            "string" => Node::Is(Type::String),
+            "array" => Node::Is(Type::Array),
+            _ => Node::Is(Type::Object),
+        })
+    }
+
+    fn exactly_one(&mut self, here: &str, branches: &Value) -> Result<Formula, Doubt> {
+        let formulas = self.listed(here, branches)?;
+        let (mut earlier, mut overlaps) = (FALSE, Vec::new());
+        for branch in formulas {
+            overlaps.push(self.formulas().all([earlier, branch]));
+            earlier = self.formulas().any([earlier, branch]);
+            self.spend(here)?;
+        }
+        let mut overlap = self.formulas().any(overlaps);
+        // Branches with different tags cannot overlap where the tag is present. Saying so spares trying each pair.
+        if let Some((tag, values)) = crate::lint::tag_of(self.root, items(branches)) {
+            let distinct: std::collections::HashSet<_> =
+                values.iter().filter_map(|value| value.as_str()).collect();
+            if distinct.len() == values.len() {
+                let untagged = !self.formulas().has(tag);
+                overlap = self.formulas().all([untagged, overlap]);
+            }
+        }
+        Ok(self.formulas().all([earlier, !overlap]))
+    }
+
+    fn of_number(&mut self, keyword: &str, value: &Value) -> Option<Formula> {
+        let bound = numbers::exact(value)?;
+        let (or_equal, holds) = match keyword {
+            "multipleOf" => return Some(self.formulas().atom(Node::MultipleOf(bound))),
+            "minimum" => (true, true),
+            "exclusiveMinimum" => (false, true),
+            "maximum" => (false, false),
+            "exclusiveMaximum" => (true, false),
+            _ => return None,
+        };
+        Some(self.formulas().atom(Node::Above { bound, or_equal }).is(holds))
+    }
+
+    fn of_string(&mut self, keyword: &str, value: &Value, here: &str) -> Option<Formula> {
+        Some(match keyword {
+            "minLength" => self.formulas().atom(Node::Length(count(value)?)),
+            "maxLength" => !self.formulas().atom(Node::Length(count(value)? + 1)),
+            "pattern" => self.pattern(value.as_str()?, here),
+            "format" => self.noting_atoms(here, |formulas| {
+                formats::formula(formulas, value.as_str().unwrap_or_default())
+            }),
+            _ => return None,
+        })
+    }
+
+    pub fn pattern(&mut self, pattern: &str, here: &str) -> Formula {
+        self.noting_atoms(here, |formulas| patterns::formula(formulas, pattern))
+    }
+
+    /// A doubt arises at an atom, and must find its way back to the keyword.
+    fn noting_atoms(&mut self, here: &str, make: impl FnOnce(&mut Formulas) -> Formula) -> Formula {
+        let formula = make(self.formulas());
+        let mut pending = vec![formula];
+        while let Some(part) = pending.pop() {
+            self.note(part, here);
+            if let Node::All(inner) = &*self.formulas().node(part) {
+                pending.extend(inner);
+            }
+        }
+        formula
+    }
+
+    fn of_array(
+        &mut self,
+        at: &str,
+        node: &Value,
+        keyword: &str,
+        value: &Value,
+        here: &str,
+    ) -> Result<Option<Formula>, Doubt> {
+        let at_least =
+            |formulas: &mut Formulas, each, least| formulas.atom(Node::Items { from: 0, each, least });
+        Ok(match keyword {
+            "minItems" => count(value).map(|least| at_least(self.formulas(), TRUE, least)),
+            "maxItems" => count(value).map(|most| !at_least(self.formulas(), TRUE, most + 1)),
+            "uniqueItems" if *value == true => Some(!self.formulas().atom(Node::Repeats)),
+            "prefixItems" => {
+                let formulas = (0..).zip(self.listed(here, value)?);
+                let rules: Vec<_> =
+                    formulas.map(|(index, item)| !self.formulas().atom(Node::Item(index, !item))).collect();
+                Some(self.formulas().all(rules))
+            }
+            "items" => {
+                let (from, each) = (items(&node["prefixItems"]).len() as u64, !self.schema(here)?);
+                Some(!self.formulas().atom(Node::Items { from, each, least: 1 }))
+            }
+            "contains" => {
+                let each = self.schema(here)?;
+                let enough = at_least(self.formulas(), each, count(&node["minContains"]).unwrap_or(1));
+                let excess = count(&node["maxContains"])
+                    .map_or(FALSE, |most| at_least(self.formulas(), each, most + 1));
+                Some(self.formulas().all([enough, !excess]))
+            }
+            "unevaluatedItems" => Some(self.unevaluated(at, Type::Array, here)?),
+            _ => None,
+        })
+    }
+
+    fn of_object(
+        &mut self,
+        at: &str,
+        node: &Value,
+        keyword: &str,
+        value: &Value,
+        here: &str,
+    ) -> Result<Option<Formula>, Doubt> {
+        let mut rules = Vec::new();
+        match keyword {
+            "minProperties" => {
+                rules.extend(count(value).map(|least| self.formulas().atom(Node::Members(least))))
+            }
+            "maxProperties" => {
+                rules.extend(count(value).map(|most| !self.formulas().atom(Node::Members(most + 1))))
+            }
+            "required" => rules.extend(strings(value).map(|name| self.formulas().has(name))),
+            "properties" | "patternProperties" | "dependentSchemas" | "dependentRequired" => {
+                for (name, member) in members(value) {
+                    let here = pointer::child(here, name);
+                    let rule = self.of_named(keyword, name, member, &here)?;
+                    self.note(rule, &here);
+                    rules.push(rule);
+                }
+            }
+            "additionalProperties" => {
+                let (key, value) = (!self.declared(at, node), !self.schema(here)?);
+                rules.push(!self.formulas().atom(Node::Member { key, value }));
+            }
+            "propertyNames" => {
+                let key = !self.schema(here)?;
+                rules.push(!self.formulas().atom(Node::Member { key, value: TRUE }));
+            }
+            "unevaluatedProperties" => rules.push(self.unevaluated(at, Type::Object, here)?),
+            _ => return Ok(None),
+        }
+        Ok(Some(self.formulas().all(rules)))
+    }
+
+    /// One entry of a keyword that maps names.
+    fn of_named(&mut self, keyword: &str, name: &str, member: &Value, here: &str) -> Result<Formula, Doubt> {
+        let rule = match keyword {
+            "dependentRequired" => {
+                let needed: Vec<_> = strings(member).map(|other| self.formulas().has(other)).collect();
+                self.formulas().all(needed)
+            }
+            _ => self.schema(here)?,
+        };
+        Ok(match keyword {
+            "properties" => !self.formulas().atom(Node::Field(name.into(), !rule)),
+            "patternProperties" => {
+                let key = self.pattern(name, here);
+                !self.formulas().atom(Node::Member { key, value: !rule })
+            }
+            _ => {
+                let present = self.formulas().has(name);
+                self.formulas().implies(present, rule)
+            }
+        })
+    }
+
+    /// The keys that `properties` and `patternProperties` cover.
+    pub fn declared(&mut self, at: &str, node: &Value) -> Formula {
+        let mut keys =
+            vec![self.formulas().words(members(&node["properties"]).map(|(name, _)| name.as_str()))];
+        for (pattern, _) in members(&node["patternProperties"]) {
+            keys.push(self.pattern(pattern, &pointer::child(&format!("{at}/patternProperties"), pattern)));
+        }
+        self.formulas().any(keys)
+    }
+}
+
+/// A count. No document is large enough to tell counts past 2^62 apart.
+fn count(value: &Value) -> Option<u64> {
+    value.as_u64().or(value.as_f64().map(|large| large as u64)).map(|count| count.min(1 << 62))
+}

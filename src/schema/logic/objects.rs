@@ -1,0 +1,177 @@
+//! Objects: the members that must be there, one for each "some member", then as many more as are needed.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use super::formula::{Formula, Node, Type};
+use super::solver::{Answer, Attempts, Literal};
+use super::{Doubt, Solver};
+
+#[derive(Default)]
+struct Demands<'a> {
+    least: u64,
+    /// One more than the most.
+    under: Option<u64>,
+    required: Vec<&'a str>,
+    /// What the member of each name must meet, if it is there.
+    named: BTreeMap<&'a str, Vec<Formula>>,
+    /// Each member whose key meets the first formula must meet the second.
+    every: Vec<(Formula, Formula)>,
+    /// Some member's key and value must meet the two formulas.
+    some: Vec<(Formula, Formula)>,
+}
+
+/// The members chosen so far, each with its goal.
+type Chosen = Vec<(String, Formula)>;
+
+impl Solver {
+    pub(super) fn object(&mut self, literals: &[Literal]) -> Answer {
+        let mut demands = Demands::default();
+        for Literal { node, holds, .. } in literals {
+            match (&**node, *holds) {
+                (Node::Field(name, rule), holds) => {
+                    demands.named.entry(name).or_default().push(rule.is(holds));
+                    if holds && !demands.required.contains(&name.as_str()) {
+                        demands.required.push(name);
+                    }
+                }
+                (&Node::Member { key, value }, true) => demands.some.push((key, value)),
+                (&Node::Member { key, value }, false) => demands.every.push((key, !value)),
+                (Node::Members(least), true) => demands.least = demands.least.max(*least),
+                (Node::Members(under), false) => {
+                    demands.under = Some(demands.under.unwrap_or(u64::MAX).min(*under))
+                }
+                _ => {}
+            }
+        }
+        if demands.under.is_some_and(|under| demands.least >= under) {
+            return Ok(None);
+        }
+        // One member without a value settles it, whatever is in doubt about the others.
+        let mut chosen = Chosen::new();
+        for name in &demands.required {
+            let goal = self.goal_of(&demands, name)?;
+            if let Ok(None) = self.solve(goal) {
+                return Ok(None);
+            }
+            chosen.push((name.to_string(), goal));
+        }
+        self.place(&demands, chosen, &demands.some)
+    }
+
+    fn goal_of(&mut self, demands: &Demands<'_>, name: &str) -> Result<Formula, Doubt> {
+        let (key, mut rules) = (Value::from(name), demands.named.get(name).cloned().unwrap_or_default());
+        for &(keys, rule) in &demands.every {
+            if self.holds(keys, &key)? {
+                rules.push(rule);
+            }
+        }
+        Ok(self.formulas.all(rules))
+    }
+
+    /// Tries each name that the demands mention, then one new name from each class that they tell apart.
+    fn place(&mut self, demands: &Demands<'_>, chosen: Chosen, some: &[(Formula, Formula)]) -> Answer {
+        if demands.under.is_some_and(|under| chosen.len() as u64 >= under) {
+            return Ok(None);
+        }
+        let Some((&(keys, rule), rest)) = some.split_first() else { return self.complete(demands, chosen) };
+        let try_name = |solver: &mut Self, name: &str| {
+            solver.spend(chosen.len())?;
+            let mut chosen = chosen.clone();
+            let index = match chosen.iter().position(|(own, _)| own == name) {
+                Some(index) => index,
+                None => {
+                    chosen.push((name.into(), solver.goal_of(demands, name)?));
+                    chosen.len() - 1
+                }
+            };
+            chosen[index].1 = solver.formulas.all([chosen[index].1, rule]);
+            match solver.solve(chosen[index].1) {
+                Ok(None) => Ok(None),
+                _ => solver.deeper(keys, |solver| solver.place(demands, chosen, rest)),
+            }
+        };
+        let mut attempts = Attempts::default();
+        let unnamed =
+            chosen.iter().map(|(name, _)| name.as_str()).filter(|name| !demands.named.contains_key(name));
+        for name in demands.named.keys().copied().chain(unnamed) {
+            if self.holds(keys, &name.into())?
+                && let Some(found) = attempts.found(try_name(self, name))
+            {
+                return Ok(Some(found));
+            }
+        }
+        let mut untried = keys;
+        while let Some(name) = self.new_name(demands, &chosen, untried)? {
+            if let Some(found) = attempts.found(try_name(self, &name)) {
+                return Ok(Some(found));
+            }
+            untried = self.without_class_of(demands, untried, &name)?;
+        }
+        attempts.none()
+    }
+
+    /// Adds members until there are enough, and gives each its value.
+    fn complete(&mut self, demands: &Demands<'_>, mut chosen: Chosen) -> Answer {
+        let (mut attempts, mut named) = (Attempts::default(), demands.named.keys());
+        let mut untried = self.formulas.atom(Node::Is(Type::String));
+        while (chosen.len() as u64) < demands.least {
+            self.spend(chosen.len())?;
+            let (name, is_new) = match named.find(|name| chosen.iter().all(|(own, _)| own != *name)) {
+                Some(name) => (name.to_string(), false),
+                None => match self.new_name(demands, &chosen, untried)? {
+                    Some(name) => (name, true),
+                    None => return attempts.none(),
+                },
+            };
+            let goal = self.goal_of(demands, &name)?;
+            if attempts.found(self.solve(goal)).is_some() {
+                chosen.push((name, goal));
+            } else if is_new {
+                untried = self.without_class_of(demands, untried, &name)?;
+            }
+        }
+        let mut members = Map::new();
+        for (name, goal) in chosen {
+            let Some(value) = self.solve(goal)? else { return Ok(None) };
+            members.insert(name, self.copy(&value)?);
+        }
+        Ok(Some(Rc::new(members.into())))
+    }
+
+    /// A name that meets `keys` and is neither mentioned nor chosen. The empty one comes last.
+    fn new_name(
+        &mut self,
+        demands: &Demands<'_>,
+        chosen: &Chosen,
+        keys: Formula,
+    ) -> Result<Option<String>, Doubt> {
+        let taken = self
+            .formulas
+            .words(demands.named.keys().copied().chain(chosen.iter().map(|(name, _)| name.as_str())));
+        for length in [self.formulas.atom(Node::Length(1)), self.formulas.words([""])] {
+            let goal = self.formulas.all([length, keys, !taken]);
+            if let Some(name) = self.solve(goal)? {
+                return Ok(name.as_str().map(str::to_owned));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The `keys`, less all those that every demand treats as it treats `name`.
+    fn without_class_of(
+        &mut self,
+        demands: &Demands<'_>,
+        keys: Formula,
+        name: &str,
+    ) -> Result<Formula, Doubt> {
+        let mut class = Vec::new();
+        for &(own, _) in demands.every.iter().chain(&demands.some) {
+            class.push(own.is(self.holds(own, &name.into())?));
+        }
+        let class = self.formulas.all(class);
+        Ok(self.formulas.all([keys, !class]))
+    }
+}

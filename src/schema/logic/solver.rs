@@ -1,0 +1,304 @@
+//! The search for a value that meets a formula.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::automata::Automaton;
+use super::formula::{FALSE, Formula, Formulas, Node, Origin, TRUE, Type};
+use crate::lint::Checker;
+
+/// Steps, each of some tens of nanoseconds or some bytes. Counting them keeps answers the same on every machine.
+const BUDGET: u64 = 12_000_000;
+
+/// Nested calls, which the stack must hold.
+const DEEPEST: usize = 1000;
+
+/// Why a question stays open.
+#[derive(Clone, Debug)]
+pub struct Doubt {
+    pub why: &'static str,
+    pub origin: Option<Origin>,
+}
+
+impl Doubt {
+    pub fn anywhere(why: &'static str) -> Self {
+        Self { why, origin: None }
+    }
+}
+
+/// A value, or None as proof that there is none.
+pub type Answer = Result<Option<Rc<Value>>, Doubt>;
+
+/// An atom that must hold, or must not.
+pub struct Literal {
+    pub formula: Formula,
+    pub node: Rc<Node>,
+    pub holds: bool,
+}
+
+#[derive(Default)]
+pub struct Solver {
+    pub formulas: Formulas,
+    pub(super) automata: HashMap<Formula, Automaton>,
+    pub(super) checkers: HashMap<Formula, Option<Checker>>,
+    typed: HashMap<(Formula, Type), Formula>,
+    answers: HashMap<Formula, Answer>,
+    /// The goals being solved, each with whether an answer has leant on its having no value.
+    open: HashMap<Formula, bool>,
+    /// The goals for which no value was found, in the order of their answers.
+    fruitless: Vec<Formula>,
+    depth: usize,
+}
+
+/// What is assumed on one path of the search.
+#[derive(Clone, Default)]
+struct Branch {
+    known: HashSet<Formula>,
+    atoms: Vec<Formula>,
+    /// Disjunctions that are neither met nor split yet.
+    clauses: Vec<Formula>,
+}
+
+/// Tries alternatives in turn. A doubt about one counts only if no other gives a value.
+#[derive(Default)]
+pub struct Attempts(Option<Doubt>);
+
+impl Attempts {
+    pub fn found<T>(&mut self, answer: Result<Option<T>, Doubt>) -> Option<T> {
+        answer.unwrap_or_else(|doubt| {
+            self.0.get_or_insert(doubt);
+            None
+        })
+    }
+
+    pub fn none<T>(self) -> Result<Option<T>, Doubt> {
+        self.0.map_or(Ok(None), Err)
+    }
+}
+
+impl Solver {
+    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Doubt> {
+        self.formulas.work = self.formulas.work.saturating_add(steps as u64);
+        let spent = Doubt::anywhere("the budget of work ran out");
+        if self.formulas.work > BUDGET { Err(spent) } else { Ok(()) }
+    }
+
+    pub(super) fn doubt(&self, why: &'static str, about: Formula) -> Doubt {
+        Doubt { why, origin: self.formulas.origins.get(&about.positive()).cloned() }
+    }
+
+    /// Runs a nested step, and places a doubt that has no place yet.
+    pub(super) fn deeper<T>(
+        &mut self,
+        about: Formula,
+        step: impl FnOnce(&mut Self) -> Result<T, Doubt>,
+    ) -> Result<T, Doubt> {
+        if self.depth >= DEEPEST {
+            return Err(self.doubt("the search nests too deeply", about));
+        }
+        self.depth += 1;
+        let result = self.spend(1).and_then(|()| step(self));
+        self.depth -= 1;
+        result.map_err(|doubt| if doubt.origin.is_none() { self.doubt(doubt.why, about) } else { doubt })
+    }
+
+    /// A copy of a value for a witness, paid for by its size.
+    pub(super) fn copy(&mut self, value: &Value) -> Result<Value, Doubt> {
+        fn size(value: &Value) -> usize {
+            match value {
+                Value::String(text) => 8 + text.len() / 8,
+                Value::Array(items) => 8 + items.iter().map(size).sum::<usize>(),
+                Value::Object(members) => {
+                    32 + members.iter().map(|(key, own)| 8 + key.len() / 8 + size(own)).sum::<usize>()
+                }
+                _ => 8,
+            }
+        }
+        self.spend(size(value)).map(|()| value.clone())
+    }
+
+    pub fn solve(&mut self, goal: Formula) -> Answer {
+        if let Some(answer) = self.answers.get(&goal) {
+            return answer.clone();
+        }
+        // The smallest value for a goal has no part that meets the same goal, so recursion may stop here.
+        if let Some(leant_on) = self.open.get_mut(&goal) {
+            *leant_on = true;
+            return Ok(None);
+        }
+        self.open.insert(goal, false);
+        let earlier = self.fruitless.len();
+        let answer = self.deeper(goal, |solver| {
+            let mut attempts = Attempts::default();
+            for subject in Type::ALL {
+                let typed = solver.typed(goal, subject)?;
+                if let Some(value) = attempts.found(solver.search(subject, Branch::default(), typed)) {
+                    return Ok(Some(value));
+                }
+            }
+            attempts.none()
+        });
+        if self.open.remove(&goal) == Some(true) && !matches!(answer, Ok(None)) {
+            for leaning in self.fruitless.drain(earlier..) {
+                self.answers.remove(&leaning);
+            }
+        }
+        if !matches!(answer, Ok(Some(_))) {
+            self.fruitless.push(goal);
+        }
+        self.answers.insert(goal, answer.clone());
+        answer
+    }
+
+    /// The formula as it is for values of one type.
+    fn typed(&mut self, formula: Formula, subject: Type) -> Result<Formula, Doubt> {
+        let key = (formula.positive(), subject);
+        let typed = match (&*self.formulas.node(formula), self.typed.get(&key)) {
+            (_, Some(typed)) => *typed,
+            (Node::All(parts), _) => {
+                let each =
+                    |solver: &mut Self| parts.iter().map(|part| solver.typed(*part, subject)).collect();
+                let parts: Vec<_> = self.deeper(formula, each)?;
+                let typed = self.formulas.all(parts);
+                self.typed.insert(key, typed);
+                typed
+            }
+            (Node::Later(slot), _) => {
+                self.deeper(formula, |solver| solver.typed(solver.formulas.later[*slot], subject))?
+            }
+            (Node::Is(own), _) => TRUE.is(*own == subject),
+            (atom, _) if atom.subject() == Some(subject) => formula.positive(),
+            _ => FALSE,
+        };
+        Ok(typed.is(formula.is_positive()))
+    }
+
+    fn search(&mut self, subject: Type, mut branch: Branch, assumption: Formula) -> Answer {
+        let Some(clauses) = self.propagate(&mut branch, assumption)? else { return Ok(None) };
+        let model = self.theory(subject, &branch.atoms);
+        let mut violated = None;
+        for (clause, options) in clauses {
+            match &model {
+                Ok(None) => break,
+                Ok(Some(value)) if self.holds(clause, value).unwrap_or(false) => {}
+                _ => {
+                    violated = Some((clause, options));
+                    break;
+                }
+            }
+        }
+        let Some((clause, options)) = violated else { return model };
+        branch.clauses.retain(|other| *other != clause);
+        let mut attempts = Attempts::default();
+        for option in options {
+            self.spend(branch.known.len())?;
+            if let Some(value) =
+                attempts.found(self.deeper(option, |solver| solver.search(subject, branch.clone(), option)))
+            {
+                return Ok(Some(value));
+            }
+        }
+        attempts.none()
+    }
+
+    /// Assumes a formula and all that it forces. Gives the open clauses with their options, fewest
+    /// first, or None on a contradiction.
+    fn propagate(
+        &mut self,
+        branch: &mut Branch,
+        assumption: Formula,
+    ) -> Result<Option<Vec<(Formula, Vec<Formula>)>>, Doubt> {
+        let (mut forced, mut open) = (vec![assumption], Vec::new());
+        while !forced.is_empty() {
+            while let Some(formula) = forced.pop() {
+                if formula == FALSE || branch.known.contains(&!formula) {
+                    return Ok(None);
+                }
+                match &*self.formulas.node(formula) {
+                    _ if !branch.known.insert(formula) => {}
+                    Node::All(parts) if formula.is_positive() => forced.extend(parts),
+                    Node::All(_) => branch.clauses.push(formula),
+                    _ => branch.atoms.push(formula),
+                }
+                self.spend(2)?;
+            }
+            open.clear();
+            for clause in std::mem::take(&mut branch.clauses) {
+                match self.options(branch, clause)?.as_deref() {
+                    None => {}
+                    Some([]) => return Ok(None),
+                    Some([only]) => forced.push(*only),
+                    Some(options) => {
+                        branch.clauses.push(clause);
+                        open.push((clause, options.to_vec()));
+                    }
+                }
+            }
+        }
+        open.sort_by_key(|(_, options)| options.len());
+        Ok(Some(open))
+    }
+
+    /// The disjuncts of a clause that are not plainly false, or None if one is known to hold.
+    fn options(&mut self, branch: &Branch, clause: Formula) -> Result<Option<Vec<Formula>>, Doubt> {
+        let Node::All(negated) = &*self.formulas.node(clause) else { return Ok(None) };
+        let mut options = Vec::new();
+        for option in negated.iter().map(|part| !*part) {
+            if branch.known.contains(&option) {
+                return Ok(None);
+            }
+            let node = self.formulas.node(option);
+            let parts = match &*node {
+                Node::All(parts) if option.is_positive() => &parts[..],
+                _ => &[],
+            };
+            self.spend(1 + parts.len())?;
+            if !parts.iter().chain([&option]).any(|part| branch.known.contains(&!*part)) {
+                options.push(option);
+            }
+        }
+        Ok(Some(options))
+    }
+
+    fn theory(&mut self, subject: Type, atoms: &[Formula]) -> Answer {
+        self.spend(4 * atoms.len())?;
+        let literal = |&formula: &Formula| Literal {
+            formula,
+            node: self.formulas.node(formula),
+            holds: formula.is_positive(),
+        };
+        let mut literals: Vec<_> = atoms.iter().map(literal).collect();
+        // The order in which they were made is that of the schema, and so will the witness's fields be.
+        literals.sort_by_key(|literal| literal.formula);
+        match subject {
+            Type::Null => self.first_fit(&literals, [Value::Null]),
+            Type::Boolean => self.first_fit(&literals, [false.into(), true.into()]),
+            Type::Number => self.number(&literals),
+            Type::String => self.string(&literals),
+            Type::Array => self.array(&literals),
+            Type::Object => self.object(&literals),
+        }
+    }
+
+    /// The first of the candidates that meets all the literals.
+    pub(super) fn first_fit(
+        &mut self,
+        literals: &[Literal],
+        candidates: impl IntoIterator<Item = Value>,
+    ) -> Answer {
+        let mut attempts = Attempts::default();
+        for candidate in candidates {
+            self.spend(4)?;
+            let mut sure = Attempts::default();
+            let refuted = literals
+                .iter()
+                .any(|own| sure.found(self.holds(own.formula, &candidate).map(Some)) == Some(false));
+            if !refuted && attempts.found(sure.none::<()>().map(|_| Some(()))).is_some() {
+                return Ok(Some(Rc::new(candidate)));
+            }
+        }
+        attempts.none()
+    }
+}

@@ -1,0 +1,203 @@
+//! Strings: the shortest path through a product of automata, within bounds on its length.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::formula::{Formula, Node};
+use super::product::Product;
+use super::solver::{Answer, Literal};
+use super::{Doubt, Solver, formats};
+
+const LONGEST: u64 = 1 << 21;
+
+/// Strings from the automata that are tried against what is opaque, each with its variations.
+const TRIES: usize = 4;
+
+#[derive(Default)]
+struct Demands<'a> {
+    least: u64,
+    /// One more than the most.
+    under: Option<u64>,
+    patterns: Vec<Formula>,
+    excluded: Vec<&'a str>,
+    opaque: Vec<(Formula, &'a str)>,
+}
+
+/// For each state that texts of one length reach, the state before it and the character between.
+type Layer = BTreeMap<usize, (usize, char)>;
+
+/// The layers for all lengths. Once one has the states of an earlier one, they repeat.
+struct Layers {
+    layers: Vec<Layer>,
+    period: Option<u64>,
+}
+
+impl Layers {
+    fn up_to(product: &mut Product<'_>, length: u64) -> Result<Self, Doubt> {
+        let (mut layers, mut seen) = (vec![Layer::from([(0, (0, '\0'))])], HashMap::new());
+        for reached in 0..length {
+            let states: Vec<_> = layers[reached as usize].keys().copied().collect();
+            if let Some(earlier) = seen.insert(states.clone(), reached) {
+                return Ok(Self { layers, period: Some(reached - earlier) });
+            }
+            let mut layer = Layer::new();
+            for state in states {
+                let successors = product.successors(state)?;
+                product.spend(4 + 2 * successors.len())?;
+                successors.iter().for_each(|&(next, own)| _ = layer.entry(next).or_insert((state, own)));
+            }
+            layers.push(layer);
+        }
+        Ok(Self { layers, period: None })
+    }
+
+    fn at(&self, length: u64) -> &Layer {
+        let last = self.layers.len() as u64 - 1;
+        let back = self
+            .period
+            .filter(|_| length > last)
+            .map_or(0, |period| (length - last).div_ceil(period) * period);
+        &self.layers[(length - back) as usize]
+    }
+}
+
+impl Solver {
+    pub(super) fn string(&mut self, literals: &[Literal]) -> Answer {
+        let mut demands = Demands::default();
+        for literal in literals {
+            match (&*literal.node, literal.holds) {
+                (Node::Words(words), true) => {
+                    return self.first_fit(literals, words.iter().map(|word| word.as_str().into()));
+                }
+                (Node::Words(words), false) => demands.excluded.extend(words.iter().map(String::as_str)),
+                (Node::Length(least), true) => demands.least = demands.least.max(*least),
+                (Node::Length(under), false) => {
+                    demands.under = Some(demands.under.map_or(*under, |own| own.min(*under)))
+                }
+                (Node::Matches(_), _) => demands.patterns.push(literal.formula),
+                (Node::Opaque { text, .. }, _) => demands.opaque.push((literal.formula, text)),
+                _ => {}
+            }
+        }
+        if demands.under.is_some_and(|under| demands.least >= under) {
+            return Ok(None);
+        }
+        self.spend(demands.excluded.len() / 4)?;
+        // Without a pattern, a guess spares building a trie of all the excluded words.
+        if demands.patterns.is_empty() && demands.least < 64 {
+            let plain = "a".repeat(demands.least as usize);
+            let numbered = format!("a{}", demands.excluded.len());
+            if let Ok(Some(found)) = self.first_fit(literals, [plain, numbered].map(Value::from)) {
+                return Ok(Some(found));
+            }
+        }
+        let (texts, alphabet) = self.shortest(literals, &demands)?;
+        match (demands.opaque.first(), texts.first()) {
+            (_, None) => Ok(None),
+            (None, Some(text)) => Ok(Some(Rc::new(text.as_str().into()))),
+            (Some((atom, _)), Some(_)) => {
+                let found =
+                    self.first_fit(literals, variations(&texts, alphabet, &demands).map(Value::from))?;
+                found.map(Some).ok_or_else(|| {
+                    self.doubt("this can only be tried, and no string that was tried decides", *atom)
+                })
+            }
+        }
+    }
+
+    /// The shortest strings that meet all but what is opaque, and the characters that they are made of.
+    fn shortest(
+        &mut self,
+        literals: &[Literal],
+        demands: &Demands<'_>,
+    ) -> Result<(Vec<String>, Vec<char>), Doubt> {
+        let mut product = Product::new(self, &demands.patterns, &demands.excluded)?;
+        let layers = Layers::up_to(&mut product, demands.least)?;
+        let mut before: HashMap<_, _> = layers.at(demands.least).keys().map(|state| (*state, None)).collect();
+        let mut queue: VecDeque<_> =
+            layers.at(demands.least).keys().map(|state| (*state, demands.least)).collect();
+        let (wanted, mut texts) = (if demands.opaque.is_empty() { 1 } else { TRIES }, Vec::new());
+        while let Some((state, length)) = queue.pop_front() {
+            if product.accepts(state) {
+                if length > LONGEST {
+                    let long = literals.iter().rfind(|own| own.holds && matches!(*own.node, Node::Length(_)));
+                    let why = "a witness would be a string of more than two million characters";
+                    return Err(long
+                        .map_or(Doubt { why, origin: None }, |own| product.solver.doubt(why, own.formula)));
+                }
+                product.solver.spend(length as usize / 4)?;
+                texts.push(spell(state, &before, &layers, demands.least));
+            }
+            if texts.len() == wanted {
+                break;
+            }
+            if demands.under.is_none_or(|under| length + 1 < under) {
+                for &(next, own) in product.successors(state)?.iter() {
+                    before.entry(next).or_insert_with(|| {
+                        queue.push_back((next, length + 1));
+                        Some((state, own))
+                    });
+                }
+            }
+        }
+        match product.unsure.take().filter(|_| texts.is_empty()) {
+            Some(doubt) => Err(doubt),
+            None => Ok((texts, product.alphabet.clone())),
+        }
+    }
+}
+
+/// The text that leads to a state: back through the search, then through the layers.
+fn spell(
+    mut state: usize,
+    before: &HashMap<usize, Option<(usize, char)>>,
+    layers: &Layers,
+    least: u64,
+) -> String {
+    let mut reversed = Vec::new();
+    while let Some(&Some((earlier, own))) = before.get(&state) {
+        reversed.push(own);
+        state = earlier;
+    }
+    for length in (1..=least).rev() {
+        if let Some(&(earlier, own)) = layers.at(length).get(&state) {
+            reversed.push(own);
+            state = earlier;
+        }
+    }
+    reversed.into_iter().rev().collect()
+}
+
+/// The texts, some samples, and the texts with a character or two more, or one replaced.
+fn variations(
+    texts: &[String],
+    mut alphabet: Vec<char>,
+    demands: &Demands<'_>,
+) -> impl Iterator<Item = String> {
+    let sources = || demands.opaque.iter().map(|(_, text)| *text);
+    alphabet.truncate(8);
+    for own in sources().flat_map(str::chars).chain(" %[".chars()) {
+        if !alphabet.contains(&own) && alphabet.len() < 32 {
+            alphabet.push(own);
+        }
+    }
+    let samples = sources()
+        .filter_map(jsonschema_regex::pattern_witness)
+        .chain(formats::SAMPLES.iter().map(|own| own.to_string()));
+    let varied = texts.iter().flat_map(move |text| {
+        let mut shorter = text.clone();
+        shorter.pop();
+        let vary = move |own| {
+            [
+                format!("{text}{own}"),
+                format!("{own}{text}"),
+                format!("{text}{own}{own}{text}"),
+                format!("{shorter}{own}"),
+            ]
+        };
+        alphabet.clone().into_iter().flat_map(vary)
+    });
+    texts.iter().cloned().chain(samples).chain(varied)
+}

@@ -1,0 +1,8 @@
+//! Running examples and comparing schemas, for their authors.
+
+pub mod diff;
+mod effort;
+pub mod examples;
+mod logic;
+
+pub use effort::faults_within_budget;
