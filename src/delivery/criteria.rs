@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::artifacts::{Checked, Verified};
 use super::rules::evidence_of;
 use super::{Finding, receipt};
-use crate::json::{self, Fault, Limits, Syntax, text};
+use crate::json::{self, Fault, Limits, Selection, Syntax, text};
 use crate::wire::Valid;
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{Criterion, ExternalReview, JsonEquals, MAX_EVIDENCE_BYTES, Pointer, Task};
@@ -48,6 +48,11 @@ pub fn parsed_by(criterion: &Criterion) -> Option<&Id> {
     }
 }
 
+/// The part of its file that a criterion looks at.
+fn needed_by(criterion: &Criterion) -> &str {
+    if let Criterion::JsonEquals(own) = criterion { &own.pointer } else { "" }
+}
+
 /// One judgement for each criterion, in the task's order.
 pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
     let files = task.artifacts.iter().zip(checked);
@@ -58,7 +63,8 @@ pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
     criteria.sort_by_key(|(_, criterion)| parsed_by(criterion));
     let mut judged = Vec::new();
     for group in criteria.chunk_by(|(_, one), (_, other)| parsed_by(one) == parsed_by(other)) {
-        let document = Document::default();
+        let selection = Selection::of(group.iter().map(|(_, criterion)| needed_by(criterion)));
+        let document = Document { selection, value: OnceCell::new(), receipt: OnceCell::new() };
         for &(index, criterion) in group {
             judged.push((
                 index,
@@ -71,8 +77,8 @@ pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
 }
 
 /// One evidence file, as far as any criterion has needed it.
-#[derive(Default)]
 struct Document {
+    selection: Selection,
     value: OnceCell<Result<Value, Box<Fault>>>,
     receipt: OnceCell<receipt::Validated>,
 }
@@ -97,9 +103,11 @@ fn judge_one(
         evidence.push(*file);
     }
     let on_json = |judge: &dyn Fn(Verified<'_>, &Value) -> Vec<Finding>| {
-        let findings = evidence.first().map(|&file| match document.value.get_or_init(|| parse(file)) {
-            Ok(value) => judge(file, value),
-            Err(fault) => vec![Finding::in_file(at, &file.entry().path, Fault::clone(fault))],
+        let findings = evidence.first().map(|&file| {
+            match document.value.get_or_init(|| parse(file, &document.selection)) {
+                Ok(value) => judge(file, value),
+                Err(fault) => vec![Finding::in_file(at, &file.entry().path, Fault::clone(fault))],
+            }
         });
         Judgement::of(findings.unwrap_or_default())
     };
@@ -135,9 +143,9 @@ fn judge_one(
     }
 }
 
-fn parse(file: Verified<'_>) -> Result<Value, Box<Fault>> {
+fn parse(file: Verified<'_>, selection: &Selection) -> Result<Value, Box<Fault>> {
     let bytes = file.bytes().ok_or_else(|| EVIDENCE_LIMITS.too_large())?;
-    json::parse(bytes, Syntax::Json, EVIDENCE_LIMITS)
+    json::parse_selected(bytes, Syntax::Json, EVIDENCE_LIMITS, selection)
 }
 
 /// A finding unless the document holds `equals` at `pointer`.

@@ -36,7 +36,7 @@ pub struct Receiver {
 enum Finding {
     None,
     InEnvelope(EclCode, Vec<Fault>),
-    InPayload(EclCode, Fault),
+    InPayload(EclCode, Vec<Fault>),
 }
 
 impl Receiver {
@@ -99,7 +99,7 @@ impl Receiver {
         let (code, mut faults, file) = match self.steps(pairing) {
             Finding::None => (None, Vec::new(), None),
             Finding::InEnvelope(code, faults) => (Some(code), faults, envelope_path.as_ref()),
-            Finding::InPayload(code, fault) => (Some(code), vec![fault], None),
+            Finding::InPayload(code, faults) => (Some(code), faults, None),
         };
         let unlisted = faults.len().saturating_sub(MOST_CAUSES);
         faults.truncate(MOST_CAUSES);
@@ -147,7 +147,7 @@ impl Receiver {
                 let fault = Fault::new("", "has no envelope, and one is required");
                 Finding::InPayload(
                     EclCode::SchemaInvalid,
-                    fault.hint(format!("{expected} is missing, or is another file's")),
+                    vec![fault.hint(format!("{expected} is missing, or is another file's"))],
                 )
             }
             None => Finding::None,
@@ -167,7 +167,7 @@ impl Receiver {
                 Ok(checked) => checked.faults,
                 Err(error) => {
                     let fault = Fault::new("", error.to_string()).hint(error.remedy());
-                    return Some(Finding::InPayload(EclCode::IntegrityMismatch, fault));
+                    return Some(Finding::InPayload(EclCode::IntegrityMismatch, vec![fault]));
                 }
             };
         if self.needs_hmac && envelope.integrity.method != IntegrityMethod::HmacSha256 {

@@ -3,11 +3,13 @@
 mod fault;
 mod outline;
 pub mod pointer;
+mod selection;
 mod source;
 mod strict;
 pub mod text;
 
 pub use fault::{Fault, Position, Problem, Rule};
 pub use outline::Outline;
+pub use selection::Selection;
 pub use source::{Source, Syntax};
-pub use strict::{Limits, parse, without_mark};
+pub use strict::{Limits, parse, parse_selected, without_mark};

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{Fault, Position, Syntax, text};
+use super::{Fault, Position, Selection, Syntax, text};
 
 /// From here on, doubles no longer hold every whole number.
 const INEXACT: u64 = 1 << 53;
@@ -41,6 +41,16 @@ impl Limits {
 
 /// Whole numbers come out as integers however they were spelt, so `==` is the protocol's equality.
 pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<Fault>> {
+    parse_selected(bytes, syntax, limits, &Selection::ALL)
+}
+
+/// Checks the whole text, but leaves null in place of what is not selected, which spares the memory.
+pub fn parse_selected(
+    bytes: &[u8],
+    syntax: Syntax,
+    limits: Limits,
+    selection: &Selection,
+) -> Result<Value, Box<Fault>> {
     if bytes.len() as u64 > limits.bytes {
         return Err(limits.too_large().into());
     }
@@ -50,7 +60,7 @@ pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<
         ..Fault::new("", "is not UTF-8").code("invalid_utf8").hint(SAVE_AS_UTF8)
     })?;
     let progress = Progress { limits, values: Cell::new(0), refusal: Cell::new(None) };
-    let seed = Strict { progress: &progress, depth: 0 };
+    let seed = Strict { progress: &progress, depth: 0, selected: Some(selection) };
     match syntax {
         Syntax::Json => json(text, seed),
         Syntax::Yaml => yaml(text, seed),
@@ -177,16 +187,17 @@ struct Progress {
 struct Strict<'a> {
     progress: &'a Progress,
     depth: usize,
+    selected: Option<&'a Selection>,
 }
 
-impl Strict<'_> {
+impl<'a> Strict<'a> {
     fn refuse<T, E: de::Error>(self, refusal: Refusal) -> Result<T, E> {
         self.progress.refusal.set(Some(refusal));
         Err(E::custom("refused"))
     }
 
-    fn deeper(self) -> Self {
-        Self { depth: self.depth + 1, ..self }
+    fn deeper(self, step: impl FnOnce(&'a Selection) -> Option<&'a Selection>) -> Self {
+        Self { depth: self.depth + 1, selected: self.selected.and_then(step), ..self }
     }
 
     fn number<E: de::Error>(self, number: impl Into<Value>, exact: bool) -> Result<Value, E> {
@@ -209,7 +220,7 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
         } else if values.get() > limits.values {
             self.refuse(Refusal::Count)
         } else {
-            parser.deserialize_any(self)
+            parser.deserialize_any(self).map(|value| self.selected.map_or(Value::Null, |_| value))
         }
     }
 }
@@ -234,7 +245,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Value, E> {
-        Ok(value.into())
+        Ok(self.selected.map_or(Value::Null, |_| value.into()))
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {
@@ -258,7 +269,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let mut array = Vec::new();
-        while let Some(item) = items.next_element_seed(self.deeper())? {
+        while let Some(item) = items.next_element_seed(self.deeper(|own| own.item(array.len())))? {
             array.push(item);
         }
         Ok(Value::Array(array))
@@ -270,7 +281,8 @@ impl<'de> Visitor<'de> for Strict<'_> {
             match object.entry(key) {
                 serde_json::map::Entry::Occupied(_) => return self.refuse(Refusal::RepeatedKey),
                 serde_json::map::Entry::Vacant(slot) => {
-                    slot.insert(members.next_value_seed(self.deeper())?);
+                    let seed = self.deeper(|own| own.member(slot.key()));
+                    slot.insert(members.next_value_seed(seed)?);
                 }
             }
         }

@@ -29,6 +29,12 @@ pub fn describe(
     let lists = |value: &Value| other.is_some_and(|list| items(list).contains(value));
     let has_place = bundles.of(!refuser).schema.pointer(&rule.holder).is_some();
 
+    let branches = ["allOf", "anyOf", "oneOf"]
+        .iter()
+        .any(|own| beside(!refuser, own).is_some() && beside(refuser, own).is_none());
+    let unexplained =
+        either("now refuses a document that was valid", "refused a document that is now valid").into();
+
     let mut at = rule.pointer();
     let message = match (keyword, beside(Side::Old, keyword), beside(Side::New, keyword)) {
         ("required", ..) if has_place && !lists(&field.as_str().into()) => {
@@ -48,9 +54,15 @@ pub fn describe(
         (_, Some(old), Some(new)) if old != new => {
             format!("`{keyword}` changed from {} to {}", text::value(old), text::value(new))
         }
-        (_, None, Some(new)) if has_place => format!("`{keyword}` was added, as {}", text::value(new)),
+        // The rule may only have moved into a branch.
+        (_, None, _) | (_, _, None) if branches => unexplained,
+        (_, None, Some(new)) => format!("`{keyword}` was added, as {}", text::value(new)),
         (_, Some(old), None) if has_place => format!("`{keyword}` was removed, and was {}", text::value(old)),
-        _ => either("now refuses a document that was valid", "refused a document that is now valid").into(),
+        (_, Some(old), None) => format!("`{keyword}` is gone from this place, and was {}", text::value(old)),
+        _ if refusal.stray.is_some() => {
+            format!("a field named `{name}` is {} allowed", either("no longer", "now"))
+        }
+        _ => unexplained,
     };
     (if has_place { Side::New } else { refuser }, Fault::new(at, message))
 }

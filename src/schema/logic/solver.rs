@@ -61,6 +61,9 @@ struct Branch {
     clauses: Vec<Formula>,
 }
 
+/// A disjunction, and those of its options that are still possible.
+type Clause = (Formula, Vec<Formula>);
+
 /// Tries alternatives in turn. A doubt about one counts only if no other gives a value.
 #[derive(Default)]
 pub struct Attempts(Option<Doubt>);
@@ -205,11 +208,7 @@ impl Solver {
 
     /// Assumes a formula and all that it forces. Gives the open clauses with their options, fewest
     /// first, or None on a contradiction.
-    fn propagate(
-        &mut self,
-        branch: &mut Branch,
-        assumption: Formula,
-    ) -> Result<Option<Vec<(Formula, Vec<Formula>)>>, Doubt> {
+    fn propagate(&mut self, branch: &mut Branch, assumption: Formula) -> Result<Option<Vec<Clause>>, Doubt> {
         let (mut forced, mut open) = (vec![assumption], Vec::new());
         while !forced.is_empty() {
             while let Some(formula) = forced.pop() {
