@@ -86,10 +86,12 @@ impl Diagnostic {
             Level::Warning => (" warning:", AnsiColor::Yellow),
             Level::Notice => (" note:", AnsiColor::Cyan),
         };
+        // In a workflow's log, a line that starts with `::` is a command.
+        let guard = if self.file.trim_start().starts_with("::") { "./" } else { "" };
         let style = if coloured { colour.on_default().bold() } else { Style::new() };
         let position = self.line.zip(self.column).map(|(line, column)| format!(":{line}:{column}"));
         format!(
-            "{style}{}{}:{label}{style:#} {}\n",
+            "{style}{guard}{}{}:{label}{style:#} {}\n",
             text::path(&self.file),
             position.unwrap_or_default(),
             self.body()

@@ -22,3 +22,6 @@ pub use parts::Parts;
 pub use schema::Schema;
 pub use types::*;
 pub use valid::{Document, Valid};
+
+#[cfg(test)]
+mod tests;

@@ -39,6 +39,10 @@ impl Place {
         Root::open(&self.real).and_then(Result::ok).ok_or_else(refuse)
     }
 
+    pub fn real(&self) -> &Path {
+        &self.real
+    }
+
     /// A path below the root, as the user would find it.
     pub fn shown(&self, below: impl AsRef<Path>) -> PathBuf {
         self.typed.join(below)

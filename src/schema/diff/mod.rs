@@ -93,3 +93,6 @@ impl<T: Copy> Versions<T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,88 @@
+//! Tightens each keyword of our own schemas in turn.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{bundle, compare};
+use crate::json::{Limits, Source};
+use crate::lint::keywords::{self, items, members};
+use crate::schema::diff::Verdict;
+use crate::wire::validators::{CONTRACT, ENVELOPE, RECEIPT, TASK};
+
+/// Each keyword of a subschema that can be made stricter, with its stricter value.
+fn tightenings(node: &Value) -> Vec<(&'static str, Value)> {
+    let shorter = |keyword: &'static str| {
+        items(&node[keyword])
+            .split_last()
+            .filter(|(_, rest)| !rest.is_empty())
+            .map(|(_, rest)| (keyword, rest.into()))
+    };
+    let number = |keyword| node[keyword].as_u64();
+    let bounds = |least: &'static str, most: &'static str| {
+        vec![(least, (number(least).unwrap_or(0) + 1).into()), (most, (number(most).unwrap_or(3) - 1).into())]
+    };
+    let mut found: Vec<_> = ["enum", "type", "oneOf"].into_iter().filter_map(shorter).collect();
+    found.extend(match node["type"].as_str().unwrap_or_default() {
+        "string" => [bounds("minLength", "maxLength"), vec![("format", "hostname".into())]].concat(),
+        "integer" | "number" => [bounds("minimum", "maximum"), vec![("multipleOf", 2.into())]].concat(),
+        "array" => [bounds("minItems", "maxItems"), vec![("uniqueItems", true.into())]].concat(),
+        "object" => vec![("additionalProperties", false.into())],
+        _ => Vec::new(),
+    });
+    found.extend(
+        node["pattern"]
+            .as_str()
+            .and_then(|pattern| pattern.strip_prefix('^'))
+            .map(|rest| ("pattern", format!("^(?![^1]*$){rest}").into())),
+    );
+    let optional = members(&node["properties"])
+        .map(|(name, _)| json!(name))
+        .filter(|name| !items(&node["required"]).contains(name));
+    found.extend(optional.map(|name| ("required", [items(&node["required"]), &[name]].concat().into())));
+    found.retain(|(keyword, value)| {
+        node[keyword] != *value && (*keyword != "format" || node.get("format").is_none())
+    });
+    found
+}
+
+#[test]
+fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
+    let mut cases = Vec::new();
+    for own in [&TASK, &RECEIPT, &ENVELOPE, &CONTRACT] {
+        let old: Value = own.source.parse().unwrap();
+        for (at, node) in keywords::walk(&old, "") {
+            cases.extend(
+                tightenings(node).into_iter().map(|(keyword, value)| (own, at.clone(), keyword, value)),
+            );
+        }
+    }
+    let verdicts = crate::parallel::map(&cases, cases.len(), |_, (own, at, keyword, value)| {
+        let old: Value = own.source.parse().unwrap();
+        let mut new = old.clone();
+        new.pointer_mut(at).unwrap()[keyword] = value.clone();
+        let comparison = compare(&old, &new);
+        let case = format!("{}#{at}/{keyword}: {value}", own.name);
+        let verdict = Verdict::of(&comparison.backward);
+        // Inside `not` or `if`, a stricter keyword can widen the whole.
+        assert_ne!(verdict, Verdict::Unknown, "{case}: {:?}", comparison.backward);
+        assert_eq!(
+            verdict == Verdict::Breaking,
+            comparison.backward.iter().any(|finding| finding.witness.is_some())
+        );
+        if verdict == Verdict::Compatible {
+            let folder =
+                Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schemas/examples/{}/valid", own.name));
+            for path in Source::list(&folder, |_| true).unwrap() {
+                let example =
+                    Source::read(&path, Limits::SCHEMA.bytes).unwrap().parse(Limits::SCHEMA).unwrap();
+                assert!(bundle(&new).checker().unwrap().accepts(&example), "{case}");
+            }
+            println!("loses nothing: {case}");
+        }
+        verdict
+    });
+    let breaking = verdicts.iter().filter(|verdict| **verdict == Verdict::Breaking).count();
+    println!("{breaking} of {} break", verdicts.len());
+    assert!(breaking * 4 > verdicts.len() * 3);
+}

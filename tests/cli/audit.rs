@@ -1,0 +1,245 @@
+//! `handoff audit`
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::support::{ENVELOPE, PAYLOAD, Project, TRACE, edited, sha256, uuid};
+
+fn gates(project: &Project, flags: &str) -> String {
+    let ran = project.sh(&format!("handoff audit --format json {flags}"));
+    let result = ran.json();
+    ran.exits(result["exit_code"].as_i64().unwrap() as i32);
+    let rows = result["results"].as_array().unwrap().iter();
+    let rows =
+        rows.map(|row| format!(", {} {}", row["status"].as_str().unwrap(), row["id"].as_str().unwrap()));
+    format!("{}{}", result["exit_code"], rows.collect::<String>())
+}
+
+/// A copy of the example hand-off under another stem, with an id of its own.
+fn add(project: &Project, stem: &str, id: usize, edits: &Value) {
+    let own = json!({ "/message_id": uuid(id), "/artifact/path": format!("{stem}.md") });
+    let envelope = edited(edited(project.json(ENVELOPE), &own), edits);
+    project
+        .put(&format!("{stem}.envelope.json"), &envelope)
+        .write(&format!("{stem}.md"), project.read(PAYLOAD));
+}
+
+#[test]
+fn each_fault_is_reported_once_under_its_gate() {
+    let high = json!({ "trust_level": "high" });
+    for (edits, expected) in [
+        (json!({}), "0"),
+        (json!({ "/objective": "<gone>" }), "2, fail E-2"),
+        (json!({ "/envelope_version": "9.0" }), "2, fail E-3"),
+        (json!({ "/performative": "SHOUT" }), "2, fail E-4"),
+        (json!({ "/from/eidolon": "Atlas" }), "2, fail E-5"),
+        (json!({ "/artifact/path": "../x" }), "2, fail E-6"),
+        (json!({ "/edge_origin": "<gone>", "/context_delta": "<gone>" }), "4, warn E-7, warn D-0"),
+        (json!({ "/trace/tier": "gold" }), "2, fail E-8"),
+        (json!({ "/integrity/value": "TODO" }), "2, fail I-1"),
+        (json!({ "/integrity/value": sha256("") }), "2, fail I-3"),
+        (json!({ "/integrity/method": "hmac-sha256" }), "2, fail I-3"),
+        (json!({ "/artifact/size_bytes": 1 }), "4, warn I-4"),
+        (json!({ "/envelope_version": "2.0", "/constraints": high }), "4, warn I-5, warn S-3"),
+        (json!({ "/envelope_version": "2.1", "/constraints": high }), "2, fail I-5, fail S-3"),
+        (json!({ "/envelope_version": "2.0", "/ise": {} }), "2, fail S-1"),
+        (json!({ "/from/eidolon": "nobody" }), "2, fail C-1"),
+        (json!({ "/to/eidolon": "nobody" }), "4, warn C-1"),
+        (json!({ "/performative": "DECIDE", "/artifact/kind": "spec" }), "2, fail C-2, fail C-3"),
+        (json!({ "/edge_origin": "implicit" }), "4, warn C-4"),
+        (json!({ "/context_delta/tokens_used": 4001 }), "2, fail D-1, fail D-2"),
+        (json!({ "/context_delta/summary": "x".repeat(800) }), "0"),
+        (json!({ "/context_delta/summary": "x".repeat(801) }), "4, warn D-3"),
+        (json!({ "/confidence": 2 }), "2, fail X-1"),
+        (json!({ "/parent_id": uuid(1) }), "4, warn X-2"),
+        (json!({ "/performative": "REFUSE" }), "4, warn X-3, warn X-3"),
+    ] {
+        assert_eq!(gates(Project::hand_off().edit(ENVELOPE, &edits), "."), expected, "{edits}");
+    }
+}
+
+#[test]
+fn the_last_line_tells_intact_from_changed_and_unchecked() {
+    let project = Project::hand_off();
+    add(&project, "invalid-but-intact", 1, &json!({ "/integrity/value": "TODO" }));
+    add(&project, "placeholders", 2, &json!({ "/integrity/value": "TODO", "/artifact/sha256": "TODO" }));
+    add(&project, "keyless", 3, &json!({ "/integrity/method": "hmac-sha256" }));
+    add(
+        &project,
+        "invalid-and-changed",
+        4,
+        &json!({ "/integrity/value": "TODO", "/artifact/sha256": sha256("") }),
+    );
+    project
+        .sh("handoff audit .")
+        .exits(2)
+        .says("5 envelopes: 4 failed, 0 warned; payloads: 2 intact, 1 changed, 2 unchecked\n");
+}
+
+#[test]
+fn broken_files_are_findings_and_the_search_stays_in_the_tree() {
+    let project = Project::hand_off();
+    project
+        .write(".hidden/a.envelope.json", "{")
+        .write(".git/a.envelope.json", "{")
+        .write("big.envelope.json", vec![b' '; 2 << 20]);
+    project
+        .sh("mkfifo pipe.envelope.json; ln -s . loop; ln -s self.envelope.json self.envelope.json")
+        .exits(0);
+    assert_eq!(gates(&project, "."), "2, fail E-1, fail E-1, fail E-1, fail E-1");
+    assert_eq!(gates(&project, ". --exclude .hidden --exclude '{big,pipe,self}.*'"), "0");
+    assert_eq!(gates(&project, ". --ignore E-1,X-2"), "0");
+    assert_eq!(gates(&project, &format!("{ENVELOPE} ./{ENVELOPE}")), "0");
+    assert!(!project.has(".eidolons"));
+    for wrong in [
+        "",
+        "absent",
+        ". --ignore Z-1",
+        ". --contracts absent",
+        ". --exclude '*'",
+        ". --baseline big.envelope.json",
+    ] {
+        assert_eq!(project.sh(&format!("handoff audit {wrong}")).exits(1).says("error").out, "");
+    }
+}
+
+#[test]
+fn a_payload_is_found_along_its_path_but_through_no_symlink() {
+    let project = Project::hand_off();
+    project
+        .edit(ENVELOPE, &json!({ "/artifact/path": "docs/a.md" }))
+        .sh(&format!("mkdir docs; mv {PAYLOAD} docs/a.md"))
+        .exits(0);
+    assert_eq!(gates(&project, "."), "0");
+    project.sh("mv docs real; ln -s real docs").exits(0);
+    assert_eq!(gates(&project, "."), "2, fail I-2");
+}
+
+#[test]
+fn threads_are_checked_across_envelopes() {
+    for (one, other, expected) in [
+        (json!({ "/parent_id": uuid(2) }), json!({}), "0"),
+        (json!({ "/message_id": uuid(2) }), json!({}), "4, warn X-2"),
+        (json!({ "/parent_id": uuid(2) }), json!({ "/thread_id": uuid(9) }), "4, warn X-2"),
+        (json!({ "/parent_id": uuid(2) }), json!({ "/parent_id": uuid(1) }), "4, warn X-2, warn X-2"),
+    ] {
+        let project = Project::hand_off();
+        add(&project, "one", 1, &one);
+        add(&project, "other", 2, &other);
+        assert_eq!(gates(&project, "."), expected, "{one} {other}");
+    }
+}
+
+#[test]
+fn the_tree_shows_verdicts_and_the_last_verification() {
+    let project = Project::hand_off();
+    add(
+        &project,
+        "a",
+        1,
+        &json!({ "/parent_id": project.json(ENVELOPE)["message_id"], "/performative": "INFORM" }),
+    );
+    project
+        .write(TRACE, "{\"other\": \"tool\"}\n{\"torn")
+        .sh("handoff incoming a.md; echo >> a.md; handoff incoming a.md");
+    let ran = project
+        .sh("handoff audit --tree .")
+        .exits(2)
+        .says("2 trace lines skipped")
+        .says("PROPOSE scout-report  [ok]");
+    ran.says("└─ atlas -> apivr INFORM scout-report  [FAIL I-3]  a.envelope.json  last verify_fail INTEGRITY_MISMATCH");
+}
+
+#[test]
+fn a_deep_thread_takes_linear_space() {
+    let project = Project::hand_off();
+    (1..=2000).for_each(|id| {
+        add(&project, &format!("m{id}"), id, &json!({ "/parent_id": (id > 1).then(|| uuid(id - 1)) }))
+    });
+    assert!(
+        project.sh("ulimit -s 512; handoff audit --tree .").exits(0).says("[depth 1999]").out.len() < 400_000
+    );
+}
+
+#[test]
+fn sixty_alike_and_one_changed_payload_fit_a_screen() {
+    let project = Project::hand_off();
+    (1..=60).for_each(|id| add(&project, &format!("a{id}"), id, &json!({ "/performative": "SHOUT" })));
+    let ran = project
+        .write(PAYLOAD, "changed")
+        .sh("handoff audit .")
+        .exits(2)
+        .says("in 60 envelopes")
+        .says("and 57 more");
+    assert!(ran.out.lines().count() <= 8 && ran.out.starts_with(ENVELOPE), "{}", ran.out);
+    assert_eq!(project.sh("handoff audit . --verbose").out.matches("[E-4]").count(), 60);
+    let annotations = project.sh("handoff audit . --format github").out;
+    assert!(annotations.starts_with(&format!("::error file={ENVELOPE},line=")), "{annotations}");
+    assert_eq!(annotations, project.sh("handoff audit . --format github").out);
+}
+
+#[test]
+fn a_baseline_accepts_old_faults_but_no_later_change() {
+    let project = Project::hand_off();
+    project
+        .write(PAYLOAD, "changed once")
+        .sh("handoff audit . --write-baseline b.json")
+        .exits(0)
+        .says("recorded 1 finding");
+    project.sh("handoff validate b.json").exits(0).says("valid baseline");
+    assert_eq!(gates(&project, "\"$PWD\" --baseline b.json"), "0");
+    project
+        .sh("mkdir sub; cd sub; handoff audit .. --project-root .. --baseline ../b.json")
+        .exits(0)
+        .says("1 known finding");
+    project.write(PAYLOAD, "changed again");
+    assert_eq!(gates(&project, ". --baseline b.json"), "2, fail I-3");
+}
+
+#[test]
+fn names_and_keys_are_escaped_in_every_format() {
+    let project = Project::hand_off();
+    add(&project, "a\n\u{1b}[2J\u{9b}", 1, &json!({ "/\n::error::\u{1b}\u{9b}": 1 }));
+    for flags in ["--tree", "--format json", "--format github"] {
+        project
+            .sh(&format!("handoff audit . {flags}"))
+            .exits(2)
+            .never_says("\u{1b}")
+            .never_says("\u{9b}")
+            .never_says("\n::error::");
+    }
+}
+
+#[test]
+fn no_tree_passes_audit_while_incoming_fails_a_file_in_it() {
+    let (example, mut passed) = (Project::hand_off().json(ENVELOPE), 0);
+    let names = ["a", "a.md", "a.yaml", "a.md.bak"];
+    for seed in 0..200 {
+        let (project, mut random) = (Project::new(), Rng::with_seed(seed));
+        let content = |random: &mut Rng| if random.u8(..4) == 0 { "rare" } else { "common" };
+        for name in names {
+            match random.u8(..12) {
+                0..=5 => _ = project.write(name, content(&mut random)),
+                6 => std::os::unix::fs::symlink("a.md", project.root.join(name)).unwrap(),
+                7 => _ = std::fs::hard_link(project.root.join("a.md"), project.root.join(name)),
+                _ => {}
+            }
+        }
+        for id in 0..random.usize(1..3) {
+            let (text, [stem, path]) =
+                (content(&mut random), [(); 2].map(|()| names[random.usize(..names.len())]));
+            let edits = json!({
+                "/message_id": uuid(id), "/artifact/path": path, "/artifact/size_bytes": text.len(),
+                "/artifact/sha256": sha256(text), "/integrity/value": sha256(text),
+                "/to/eidolon": if random.u8(..20) == 0 { "nobody" } else { "apivr" },
+            });
+            project.put(&format!("{stem}.envelope.json"), &edited(example.clone(), &edits));
+        }
+        if project.sh("handoff audit .").code == Some(0) {
+            passed += 1;
+            let ran = project.sh("handoff incoming --any-receiver --block --no-trace *");
+            assert_eq!(ran.code, Some(0), "seed {seed}: {}", ran.err);
+        }
+    }
+    assert!(passed > 20, "only {passed} trees passed, so the property was hardly tried");
+}

@@ -1,0 +1,19 @@
+//! Drives the real binary on real files. One crate, so that it is linked once.
+
+mod audit;
+mod docs;
+mod faults;
+mod hook;
+mod incoming;
+mod limits;
+mod paperwork;
+mod races;
+mod released;
+mod saved;
+mod schema_check;
+mod schema_diff;
+mod seal;
+mod support;
+mod trace;
+mod validate;
+mod verify;

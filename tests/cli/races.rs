@@ -1,0 +1,75 @@
+//! Verifies while a second thread swaps the file, its parent and the root. `RACES` sets how often.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use handoff_verify::delivery::{Status, verify};
+use serde_json::json;
+
+use crate::support::{Project, artifact, equals, sha256, task};
+
+const TRUE: &str = r#"{"from": "truth"}"#;
+const EDITED: &str = r#"{"from": "edits"}"#;
+const DECOY: &str = r#"{"from": "decoy"}"#;
+
+#[test]
+fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
+    let rounds = std::env::var("RACES").map_or(2000, |rounds| rounds.parse().unwrap());
+    let project = Project::new();
+    project.write("root/sub/a.json", TRUE).write("decoy/sub/a.json", DECOY);
+    let traps = "mkfifo fifo; ln decoy/sub/a.json twin; ln -s $PWD/decoy to-root; ln -s $PWD/decoy/sub to-sub; ln -s $PWD/twin to-file";
+    project.sh(traps).exits(0);
+    let own = task(vec![artifact("a", "sub/a.json", TRUE)], vec![equals("c", "a", "/from", json!("truth"))])
+        .to_string();
+
+    // Not scoped, so that a verification that hangs fails the test instead of hanging it.
+    let (root, (sender, reports)) = (project.root.join("root"), mpsc::channel());
+    std::thread::spawn(move || while sender.send(verify(&root, own.as_bytes())).is_ok() {});
+    let (stop, stopped) = mpsc::channel::<()>();
+    let base = project.root.clone();
+    let swapper = std::thread::spawn(move || {
+        let file = "root/sub/a.json";
+        let swaps = [
+            (file, "to-file"),
+            (file, "fifo"),
+            (file, "twin"),
+            ("root/sub", "to-sub"),
+            ("root/sub", "fifo"),
+            ("root", "to-root"),
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        while stopped.try_recv() == Err(mpsc::TryRecvError::Empty) {
+            let (real, trap) = swaps[random.usize(..swaps.len())];
+            for (from, to) in [(real, "aside"), (trap, real), (real, trap), ("aside", real)] {
+                fs::rename(base.join(from), base.join(to)).unwrap();
+            }
+            if random.u8(..8) == 0 {
+                [EDITED, TRUE].iter().for_each(|text| fs::write(base.join(file), text).unwrap());
+            }
+            std::thread::sleep(Duration::from_micros(random.u64(..100)));
+        }
+    });
+
+    let mut endings = BTreeMap::<String, usize>::new();
+    while endings.values().sum::<usize>() < rounds
+        || endings.len() < 3
+        || !endings.contains_key("local_checks_completed")
+    {
+        let report = reports.recv_timeout(Duration::from_secs(60)).expect("a verification hangs");
+        let text = json!(report).to_string();
+        assert!(!text.contains(&sha256(DECOY)), "{text}");
+        // The criterion could only fail if it parsed other bytes than were hashed.
+        assert!(!text.contains("json_assertion_mismatch"), "{text}");
+        assert_eq!(
+            report.status() == Status::Completed,
+            json!(report)["artifactRefs"][0]["actualSha256"] == sha256(TRUE)
+                && report.failures().count() == 0
+        );
+        *endings.entry(report.stop_reason()).or_default() += 1;
+    }
+    drop(stop);
+    swapper.join().unwrap();
+    println!("{endings:?}");
+}

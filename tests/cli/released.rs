@@ -1,0 +1,102 @@
+//! What was released keeps working, and what we print matches its schema.
+
+use serde_json::{Value, json};
+
+use crate::hook::event;
+use crate::support::{CHECKOUT, ENVELOPE, PAYLOAD, Project, SEAL, TRACE, VERIFY};
+
+#[test]
+fn every_document_that_was_valid_still_is() {
+    Project::new().sh("cd \"$CHECKOUT\"; handoff schema diff tests/released/schemas schemas").exits(0);
+}
+
+#[test]
+fn every_output_is_one_that_released_readers_take() {
+    let project = Project::new();
+    let listing = project.sh("handoff schema show").exits(0).out;
+    for name in listing.lines().filter(|row| row.contains(" output ")).filter_map(|row| row.split(' ').next())
+    {
+        project.sh(&format!("handoff schema show {name} > {name}.schema.json")).exits(0);
+    }
+    project.sh("handoff schema diff --require forward \"$CHECKOUT/tests/released/outputs\" .").exits(0);
+}
+
+#[test]
+fn real_outputs_match_their_schemas() {
+    let project = Project::hand_off();
+    project
+        .sh("cp -R \"$CHECKOUT/docs/examples/delivery/.\" .; mkdir s; echo '{\"maxitems\": 1}' > s/a.json")
+        .exits(0);
+    project.put("event", &event(&project, PAYLOAD));
+    let scripts = [
+        ("report", format!("{VERIFY}; rm orders.csv; {VERIFY}; handoff verify")),
+        (
+            "incoming",
+            format!("i='handoff incoming --format json event {PAYLOAD}'; $i; echo >> {PAYLOAD}; $i"),
+        ),
+        ("hook", "handoff hook < event; handoff hook --block < event".into()),
+        ("audit", "handoff audit --format json .".into()),
+        ("trace-event", format!("{SEAL} --force --reply-to {ENVELOPE} {PAYLOAD} >&2; cat {TRACE}")),
+        ("validate", "handoff validate --format json --kind task task.json event absent".into()),
+        ("check", "handoff schema check s --format json".into()),
+        (
+            "diff",
+            "handoff schema diff --format json <(echo '{\"maximum\": 2}') <(echo '{\"maximum\": 1}')".into(),
+        ),
+    ];
+    for (name, script) in scripts {
+        let schema: Value = project.sh(&format!("handoff schema show {name}")).exits(0).out.parse().unwrap();
+        let validator = jsonschema::draft202012::new(&schema).unwrap();
+        let out = project.sh(&script).out;
+        assert!(!out.is_empty() && !validator.is_valid(&json!({})), "{name}");
+        for line in out.lines() {
+            validator
+                .validate(&line.parse().unwrap())
+                .unwrap_or_else(|error| panic!("{name}: {error}: {line}"));
+        }
+    }
+}
+
+#[test]
+fn a_shown_schema_stands_alone_and_means_what_its_file_does() {
+    for name in ["task", "receipt", "envelope", "contract"] {
+        let shown = format!("<(handoff schema show {name})");
+        Project::new()
+            .sh(&format!(
+                "handoff schema diff --require both {shown} \"$CHECKOUT/schemas/{name}.schema.json\""
+            ))
+            .exits(0);
+    }
+    Project::new().sh("handoff schema show tsak").refuses("did you mean `task`");
+}
+
+/// Shows a reviewer what a schema edit does to the code.
+#[test]
+fn the_generated_types_match_their_snapshot() {
+    let generated = include_str!(concat!(env!("OUT_DIR"), "/types.rs"));
+    // Declarations only: the comments repeat the schemas, and the impls follow from the declarations.
+    let mut declarations = String::new();
+    let mut skipping_to = None;
+    for line in generated.lines() {
+        let (text, indent) = (line.trim_start(), line.len() - line.trim_start().len());
+        match skipping_to {
+            Some(depth) => {
+                skipping_to = Some(depth).filter(|depth| indent > *depth || !text.starts_with(['}', ')']))
+            }
+            None if text.starts_with("impl") || text.starts_with("pub mod error") || text == "#[derive(" => {
+                skipping_to = Some(indent).filter(|_| !text.ends_with('}'));
+            }
+            None if text.starts_with("///") || text.starts_with("#[derive") => {}
+            None => declarations += &format!("{line}\n"),
+        }
+    }
+    let path = format!("{CHECKOUT}/tests/snapshots/types.txt");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(&path, &declarations).unwrap();
+    }
+    let same = std::fs::read_to_string(path).unwrap() == declarations;
+    assert!(
+        same,
+        "the generated types changed: run `UPDATE_SNAPSHOTS=1 cargo test snapshot`, and review the diff"
+    );
+}

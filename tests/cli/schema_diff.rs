@@ -1,0 +1,188 @@
+//! `handoff schema diff`
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, Ran, column};
+
+fn diff(old: &Value, new: &Value, flags: &str) -> Ran {
+    let cap = if cfg!(target_os = "linux") { "ulimit -v 524288;" } else { "" };
+    Project::new()
+        .put("old.json", old)
+        .put("new.json", new)
+        .sh(&format!("{cap} handoff schema diff old.json new.json {flags}"))
+}
+
+fn verdicts(old: &Value, new: &Value) -> String {
+    let answer = diff(old, new, "--format json").json();
+    for (direction, takes, refuses) in [("backward", old, new), ("forward", new, old)] {
+        if answer[direction]["verdict"] == "breaking" {
+            let options = jsonschema::draft202012::options().should_validate_formats(true);
+            let valid = |schema| options.build(schema).unwrap().is_valid(&answer[direction]["witness"]);
+            assert!(valid(takes) && !valid(refuses), "{answer}");
+        }
+    }
+    ["backward", "forward"].map(|direction| answer[direction]["verdict"].as_str().unwrap()).join(" ")
+}
+
+#[test]
+fn equivalent_schemas_are_proved_so() {
+    let tree =
+        |name: Value| json!({ "properties": { "name": name, "children": { "items": { "$ref": "#" } } } });
+    for (old, new) in [
+        (json!({ "pattern": "^[a-z]{1,8}$" }), json!({ "pattern": "^[a-z]+$", "maxLength": 8 })),
+        (json!({ "pattern": "^(?!.*\\.\\.)[a.]+$" }), json!({ "pattern": "^(\\.|\\.?a+(\\.a+)*\\.?)$" })),
+        (json!({ "type": "integer", "exclusiveMinimum": 0.5 }), json!({ "type": "integer", "minimum": 1 })),
+        (json!({ "allOf": [{ "multipleOf": 4 }, { "multipleOf": 6 }] }), json!({ "multipleOf": 12 })),
+        (json!({ "format": "uuid" }), json!({ "format": "uuid", "maxLength": 36 })),
+        (json!({ "enum": [1, null] }), json!({ "oneOf": [{ "const": 1.0 }, { "type": "null" }] })),
+        (
+            json!({ "items": { "type": "boolean" }, "uniqueItems": true }),
+            json!({ "items": { "type": "boolean" }, "uniqueItems": true, "maxItems": 2 }),
+        ),
+        (
+            json!({ "allOf": [{ "properties": { "a": true } }], "unevaluatedProperties": false }),
+            json!({ "propertyNames": { "const": "a" } }),
+        ),
+        (tree(json!({ "minLength": 1 })), tree(json!({ "not": { "const": "" } }))),
+    ] {
+        assert_eq!(verdicts(&old, &new), "compatible compatible", "{old} {new}");
+    }
+}
+
+#[test]
+fn a_tightening_breaks_backward_only() {
+    for (old, new) in [
+        (json!(true), json!({ "not": { "type": "null" } })),
+        (json!({ "pattern": "^[a-z-]+$" }), json!({ "pattern": "^[a-z]+(-[a-z]+)*$" })),
+        (json!({ "type": "string" }), json!({ "type": "string", "format": "date-time" })),
+        (json!({ "multipleOf": 0.25 }), json!({ "multipleOf": 0.5 })),
+        (json!({ "contains": { "const": 1 } }), json!({ "contains": { "const": 1 }, "maxContains": 2 })),
+        (json!({}), json!({ "dependentRequired": { "a": ["b"] } })),
+    ] {
+        assert_eq!(verdicts(&old, &new), "breaking compatible", "{old} {new}");
+        assert_eq!(verdicts(&new, &old), "compatible breaking", "{old} {new}");
+    }
+}
+
+#[test]
+fn require_sets_the_exit_code() {
+    let (narrow, wide) = (json!({ "maximum": 1 }), json!({ "maximum": 2 }));
+    for (flags, widened, narrowed) in [("", 0, 1), ("--require forward", 1, 0), ("--require both", 1, 1)] {
+        diff(&narrow, &wide, flags).exits(widened);
+        diff(&wide, &narrow, flags).exits(narrowed);
+    }
+    diff(&json!({ "pattern": "^(a+)\\1$" }), &json!({ "pattern": "^(aa)+$" }), "")
+        .exits(3)
+        .says("/pattern: could not be decided");
+}
+
+#[test]
+fn independent_breaks_are_each_listed_with_a_witness() {
+    let old = json!({ "additionalProperties": false, "properties": { "a": { "enum": ["x", "y", "z"] }, "b": { "maxLength": 9 }, "c": {} } });
+    let new = json!({ "additionalProperties": false, "properties": { "a": { "enum": ["x"] }, "b": { "maxLength": 5 }, "d": {} } });
+    let answer = diff(&old, &new, "--format json").exits(1).json();
+    let mut messages = column(&answer["backward"]["findings"], "message");
+    messages.sort_unstable();
+    let expected = [
+        "`maxLength` changed from 9 to 5",
+        "the field `c` was removed from a closed object",
+        "the value \"y\" was removed",
+        "the value \"z\" was removed",
+    ];
+    assert_eq!(messages, expected);
+    diff(&old, &new, "")
+        .says("new.json:10:20: /properties/b/maxLength")
+        .says("witness: {\"b\":\"aaaaaa\"}")
+        .says("breaks: whoever");
+    let annotations = diff(&old, &new, "--format github").out;
+    let levels: Vec<_> =
+        annotations.lines().filter_map(|line| line.strip_prefix("::")?.split(' ').next()).collect();
+    assert_eq!(levels, ["error", "error", "error", "error", "notice"]);
+}
+
+#[test]
+fn pipes_are_read_and_bad_schemas_are_placed() {
+    let project = Project::new();
+    project.write("a.json", "{\"minimum\": 1}");
+    project.sh("handoff schema diff <(sleep 0.1; cat a.json) - < a.json").exits(0);
+    for (text, reason) in [
+        ("{\"minimum\" 1}", "b.json:1:12"),
+        ("[]", "b.json:1:1"),
+        ("{\"minimum\": \"1\"}", "b.json:1:13: /minimum"),
+        ("{\"$ref\": \"http://example.com/s\"}", "remote"),
+    ] {
+        project.write("b.json", text).sh("handoff schema diff a.json b.json").refuses(reason);
+    }
+    project.sh("handoff schema diff . a.json").refuses("two files or two directories");
+}
+
+#[test]
+fn cycles_and_explosions_end() {
+    let chain = |length: usize, link: &dyn Fn(Value) -> Value, last: Value| {
+        let mut schema = json!({ "$ref": "#/$defs/0", "$defs": { length.to_string(): last } });
+        for index in 0..length {
+            schema["$defs"][index.to_string()] = link(json!({ "$ref": format!("#/$defs/{}", index + 1) }));
+        }
+        schema
+    };
+    let inside = |next: Value| json!({ "type": "array", "minItems": 1, "items": next });
+    let links: [(usize, &dyn Fn(Value) -> Value); 3] = [
+        (2000, &inside),
+        (60, &|next| json!({ "allOf": [next, next] })),
+        (30, &|next| json!({ "allOf": [inside(next.clone()), inside(next)] })),
+    ];
+    let chains = links.map(|(length, link)| {
+        (chain(length, link, json!({ "maximum": 2 })), chain(length, link, json!({ "maximum": 1 })))
+    });
+    let others = [
+        (json!({ "anyOf": [{ "$ref": "#" }] }), json!({ "maximum": 1 })),
+        (json!({ "pattern": "^[ab]*a[ab]{40}$" }), json!({ "pattern": "^[ab]*a[ab]{40}a$" })),
+        (json!({ "type": "array", "minItems": 1_000_000_000 }), json!({ "type": "string" })),
+    ];
+    for (old, new) in chains.into_iter().chain(others) {
+        let ran = diff(&old, &new, "");
+        assert!(matches!(ran.code, Some(1 | 3)), "{ran:?}");
+    }
+}
+
+#[test]
+fn directories_also_promise_schemas_codes_limits_and_contracts() {
+    let edit = |file: &'static str, edits: Value| move |project: &Project| _ = project.edit(file, &edits);
+    let replace = |old: &'static str, new: &'static str| {
+        move |project: &Project| {
+            _ = project.write(
+                "contracts/atlas-to-apivr.yaml",
+                project.read("contracts/atlas-to-apivr.yaml").replace(old, new),
+            )
+        }
+    };
+    let run = |script: &'static str| move |project: &Project| _ = project.sh(script).exits(0);
+    type Change<'a> = &'a dyn Fn(&Project);
+    let changes: [(Change<'_>, i32, &str); 11] = [
+        (&run("cp task.schema.json task-2.schema.json"), 0, "backward: compatible"),
+        (&replace("REFUSE]", "REFUSE, DECIDE]"), 0, "DECIDE was added"),
+        (&run("rm baseline.schema.json"), 1, "this schema was removed"),
+        (&run("rm contracts/forge*"), 1, "the edge from forge to apivr was removed"),
+        (&replace(", REFUSE", ""), 1, "the performative REFUSE was removed"),
+        (&replace("kind: scout-report", "kind: other"), 1, "the kind `scout-report` was removed"),
+        (&replace("4000", "3999"), 1, "lowered from 4000 to 3999"),
+        (
+            &edit("task.schema.json", json!({ "/$defs/portablePath/x-code": "unsafe_file" })),
+            1,
+            "from `unsafe_path` to `unsafe_file`",
+        ),
+        (
+            &edit("task.schema.json", json!({ "/$defs/portablePath/x-code": "<gone>" })),
+            1,
+            "from `unsafe_path` to `invalid_input`",
+        ),
+        (&edit("task.schema.json", json!({ "/x-limits/TASK_BYTES": 9 })), 1, "from 262144 to 9"),
+        (&edit("common.schema.json", json!({ "/$defs/id/maxLength": 79 })), 1, "common.schema.json:"),
+    ];
+    for (change, exit, reason) in changes {
+        let project = Project::copy_of("schemas");
+        change(&project);
+        let ran = project.sh("handoff schema diff \"$CHECKOUT/schemas\" .").exits(exit).says(reason);
+        assert!(exit == 0 || ran.out.matches("[backward]").count() == 1, "{}", ran.out);
+    }
+}

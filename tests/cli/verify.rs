@@ -1,0 +1,221 @@
+//! `handoff verify`
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, VERIFY, artifact, column, equals, task};
+
+fn actions(report: &Value) -> String {
+    report["handoff"]["nextActions"].to_string()
+}
+
+#[test]
+fn the_example_completes_with_nothing_on_stderr() {
+    let ran =
+        Project::delivery().sh("handoff verify --input-json=- --artifact-root \"$PWD\" < task.json").exits(0);
+    let report = ran.json();
+    assert_eq!(
+        (&report["status"], &report["stopReason"]),
+        (&json!("completed"), &json!("local_checks_completed"))
+    );
+    assert_eq!(column(&report["criterionResults"], "status"), ["passed"; 3]);
+    assert_eq!((report.as_object().unwrap().len(), ran.err.as_str()), (16, ""));
+}
+
+#[test]
+fn a_fault_in_the_task_blocks_with_its_code_and_place() {
+    for (edits, code, place) in [
+        (json!({ "/CANARY": true }), "invalid_input", "top level"),
+        (json!({ "/taskId": "<gone>" }), "invalid_input", "/taskId"),
+        (json!({ "/artifacts/1/path": "../CANARY" }), "unsafe_path", "/artifacts/1/path"),
+        (json!({ "/artifacts/1/path": "out/com1.json" }), "unsafe_path", "device name"),
+        (json!({ "/artifacts/1/path": "ORDERS.csv" }), "duplicate_artifact", "/artifacts/1/path"),
+        (json!({ "/artifacts/1/id": "orders" }), "duplicate_artifact", "/artifacts/1/id"),
+        (json!({ "/criteria/1/id": "report-intact" }), "duplicate_criterion", "/criteria/1/id"),
+        (json!({ "/criteria/1/type": "CANARY" }), "unsupported_criterion", "/criteria/1/type"),
+        (json!({ "/criteria/1/pointer": "total" }), "invalid_input", "/criteria/1/pointer"),
+        (json!({ "/criteria/0/artifactId": "absent" }), "invalid_input", "/criteria/0/artifactId"),
+        (json!({ "/criteria/2/inputArtifactId": "totals" }), "invalid_input", "/criteria/2/"),
+        (json!({ "/criteria/2/assertions/1/pointer": "/result/rowsRead" }), "invalid_input", "/assertions/1"),
+    ] {
+        let report =
+            Project::delivery().edit("task.json", &edits).sh(VERIFY).exits(2).never_says("CANARY").json();
+        assert_eq!((&report["stopReason"], &report["taskId"]), (&json!(code), &Value::Null), "{edits}");
+        assert!(actions(&report).contains(place), "{edits}: {}", actions(&report));
+    }
+}
+
+#[test]
+fn the_first_twenty_faults_come_at_once() {
+    let artifacts = (0..30).map(|number| artifact(&format!("a{number}"), "/absolute", "")).collect();
+    let report = Project::new()
+        .put("task.json", &task(artifacts, vec![equals("c", "a0", "", json!(1))]))
+        .sh(VERIFY)
+        .json();
+    assert_eq!(report["handoff"]["nextActions"].as_array().unwrap().len(), 20);
+    assert!(actions(&report).contains("/artifacts/19/path"));
+}
+
+#[test]
+fn json_is_strict() {
+    for (text, code) in [
+        (&b""[..], "invalid_json"),
+        (b"{} {}", "invalid_json"),
+        (br#"{"a": "\ud800"}"#, "invalid_json"),
+        (br#"{"a": 1, "\u0061": 2}"#, "duplicate_json_key"),
+        (b"[9007199254740992]", "invalid_number"),
+        (b"[-1e300]", "invalid_number"),
+        (b"\"\xff\"", "invalid_utf8"),
+        (&[b'['; 34], "json_complexity"),
+    ] {
+        let project = Project::new();
+        assert_eq!(project.write("task.json", text).sh(VERIFY).exits(2).json()["stopReason"], code);
+        // Evidence is as strict, even where no criterion looks.
+        let evidence = [&b"{\"seen\": 1, \"unseen\": "[..], text, b"}"].concat();
+        let own = task(vec![artifact("e", "e.json", &evidence)], vec![equals("c", "e", "/seen", json!(1))]);
+        let report = project.write("e.json", evidence).put("task.json", &own).sh(VERIFY).exits(1).json();
+        assert_eq!(column(&report["failures"], "code"), [code]);
+    }
+}
+
+#[test]
+fn a_file_that_is_not_as_promised_fails_or_blocks() {
+    for (change, exit, code, listed) in [
+        ("rm out/totals.json", 1, "artifact_missing", 4),
+        ("echo >> out/totals.json", 1, "bytes_mismatch", 4),
+        ("tr 5 6 < out/totals.json > t; mv t out/totals.json", 1, "sha256_mismatch", 4),
+        ("mv out/totals.json t; ln -s ../t out/totals.json", 2, "unsafe_file", 2),
+        ("ln out/totals.json twin", 2, "unsafe_file", 2),
+        ("rm out/totals.json; mkfifo out/totals.json", 2, "unsafe_file", 2),
+        ("rm out/totals.json; mkdir out/totals.json", 2, "unsafe_file", 2),
+        ("mv out real; ln -s real out", 2, "unsafe_scope", 2),
+        ("rm -r out; touch out", 2, "unsafe_scope", 2),
+    ] {
+        let report = Project::delivery().sh(&format!("{change}; {VERIFY}")).exits(exit).json();
+        assert_eq!(report["failures"][0], json!({ "target": "totals", "code": code }), "{change}");
+        assert_eq!(column(&report["artifactRefs"], "id").len(), listed, "{change}");
+        let judged =
+            if exit == 1 { &["null", "artifact_not_verified", "artifact_not_verified"][..] } else { &[] };
+        assert_eq!(column(&report["criterionResults"], "code"), judged, "{change}");
+    }
+}
+
+#[test]
+fn the_root_must_be_a_real_normalised_directory() {
+    let project = Project::delivery();
+    project.sh("ln -s . link").exits(0);
+    for (root, code) in [
+        (".", "invalid_artifact_root"),
+        ("/", "invalid_artifact_root"),
+        ("$PWD/", "invalid_artifact_root"),
+        ("$PWD/out/..", "invalid_artifact_root"),
+        ("$PWD/./out", "invalid_artifact_root"),
+        ("$PWD/link", "unsafe_scope"),
+        ("$PWD/link/out", "unsafe_scope"),
+        ("$PWD/absent", "artifact_missing"),
+    ] {
+        let ran =
+            project.sh(&format!("handoff verify --artifact-root \"{root}\" --input-json task.json")).exits(2);
+        let report = ran.never_says(project.root.to_str().unwrap()).json();
+        assert_eq!(report["failures"], json!([{ "target": null, "code": code }]), "{root}");
+    }
+    let report =
+        project.sh("handoff verify --artifact-root \"$PWD/out\" --input-json task.json").exits(2).json();
+    assert_eq!(report["stopReason"], "no_verifiable_evidence");
+}
+
+#[test]
+fn values_are_compared_as_json() {
+    let evidence = r#"{"n": 3.0, "z": -0, "o": {"a": 1, "b": [1, 2]}, "a/b": {"~": "x"}, "nil": null, "l": [7, {"k": 8}]}"#;
+    let cases = [
+        ("/n", json!(3), true),
+        ("/z", json!(0), true),
+        ("/o", json!({ "b": [1, 2], "a": 1 }), true),
+        ("/o/b/1", json!(2), true),
+        ("/a~1b/~0", json!("x"), true),
+        ("/nil", Value::Null, true),
+        ("/l/1/k", json!(8), true),
+        ("/o/b", json!([2, 1]), false),
+        ("/n", json!("3"), false),
+        ("/absent", Value::Null, false),
+        ("/l/0", Value::Null, false),
+        ("/l/00", json!(7), false),
+        ("/l/-", Value::Null, false),
+        ("/n/deeper", Value::Null, false),
+    ];
+    let criteria = cases
+        .iter()
+        .enumerate()
+        .map(|(index, (at, value, _))| equals(&format!("c{index}"), "e", at, value.clone()));
+    let own = task(vec![artifact("e", "e.json", evidence)], criteria.collect());
+    let report = Project::new().write("e.json", evidence).put("task.json", &own).sh(VERIFY).exits(1).json();
+    assert_eq!(
+        column(&report["criterionResults"], "status"),
+        cases.map(|(.., holds)| if holds { "passed" } else { "failed" })
+    );
+    assert!(
+        actions(&report).contains("/absent: is missing") && actions(&report).contains("/n: does not equal")
+    );
+}
+
+#[test]
+fn a_receipt_is_held_to_its_task_and_files() {
+    let other = "0".repeat(64);
+    for (edits, code, place) in [
+        (json!({ "/extra": 1 }), "invalid_input", "top level"),
+        (json!({ "/taskId": "other" }), "receipt_binding_mismatch", "/taskId"),
+        (json!({ "/tool": "other" }), "receipt_binding_mismatch", "/tool"),
+        (json!({ "/toolVersion": "9" }), "receipt_binding_mismatch", "/toolVersion"),
+        (json!({ "/invocationId": "other" }), "receipt_binding_mismatch", "/invocationId"),
+        (json!({ "/inputSha256": other }), "receipt_binding_mismatch", "/inputSha256"),
+        (json!({ "/exitCode": 1 }), "receipt_not_successful", "/exitCode"),
+        (json!({ "/result": [] }), "receipt_shape", "/result"),
+        (json!({ "/outputArtifacts/0": "<gone>" }), "receipt_artifact_mismatch", "/outputArtifacts"),
+        (json!({ "/outputArtifacts/0/id": "report" }), "receipt_artifact_mismatch", "/outputArtifacts"),
+        (
+            json!({ "/outputArtifacts/-": { "id": "x", "bytes": 0, "sha256": other } }),
+            "receipt_artifact_mismatch",
+            "/outputArtifacts/2",
+        ),
+        (json!({ "/outputArtifacts/0/bytes": 1 }), "receipt_artifact_mismatch", "/outputArtifacts/0"),
+        (json!({ "/outputArtifacts/1/sha256": other }), "receipt_artifact_mismatch", "/outputArtifacts/1"),
+        (json!({ "/result/rowsRejected": 1 }), "receipt_assertion_mismatch", "/result/rowsRejected"),
+    ] {
+        let report = Project::delivery().edit("receipt.json", &edits).refresh().sh(VERIFY).exits(1).json();
+        assert_eq!(report["failures"], json!([{ "target": "tally-ran", "code": code }]), "{edits}");
+        assert!(actions(&report).contains(place), "{edits}: {}", actions(&report));
+    }
+}
+
+#[test]
+fn a_review_is_outstanding_and_no_failure() {
+    let review = json!({ "id": "r", "description": "d", "type": "external_review", "capability": "browser" });
+    let report =
+        Project::delivery().edit("task.json", &json!({ "/criteria/-": review })).sh(VERIFY).exits(1).json();
+    assert_eq!(report["missingCapabilities"], json!([{ "criterionId": "r", "capability": "browser" }]));
+    assert_eq!(report["failures"], json!([]));
+    assert!(actions(&report).contains("browser"));
+}
+
+#[test]
+fn only_explain_shows_the_values_and_it_escapes_them() {
+    let project = Project::delivery();
+    project.edit("task.json", &json!({ "/criteria/1/equals": "CANARY\u{1b}[2J\u{9b}" }));
+    project.sh(VERIFY).exits(1).never_says("CANARY").never_says("537.75");
+    let ran =
+        project.sh(&format!("{VERIFY} --explain")).exits(1).says("CANARY").says("537.75").says("task.json:");
+    assert!(!ran.never_says("\u{1b}").never_says("\u{9b}").out.contains("CANARY"));
+}
+
+#[test]
+fn wrong_arguments_and_unreadable_tasks_still_get_a_report() {
+    let project = Project::new();
+    for (script, code) in [
+        ("handoff verify", "invalid_arguments"),
+        (&format!("{VERIFY} --input-json -"), "invalid_arguments"),
+        (VERIFY, "local_read_failed"),
+        (&format!("mkfifo task.json; {VERIFY}"), "invalid_json"),
+        ("yes | handoff verify --artifact-root \"$PWD\" --input-json -", "input_size"),
+    ] {
+        assert_eq!(project.sh(script).exits(2).json()["stopReason"], code, "{script}");
+    }
+}
