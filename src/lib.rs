@@ -7,6 +7,9 @@ mod cli;
 pub mod delivery;
 pub mod ecl;
 mod fs;
+#[cfg(fuzzing)]
+#[path = "../tests/fuzz/inside.rs"]
+pub mod fuzzing;
 mod json;
 mod lint;
 mod parallel;

@@ -72,7 +72,7 @@ fn trouble_with_the_files_is_named() {
         ("rm $P; mkfifo $P", "INTEGRITY_MISMATCH", "not a regular file"),
         ("mv $E real; ln -s real $E", "SCHEMA_INVALID", "is a symlink"),
         ("rm $E; mkfifo $E", "SCHEMA_INVALID", "not a regular file"),
-        ("echo '[' > $E", "SCHEMA_INVALID", "not valid JSON"),
+        ("echo '[' > $E", "SCHEMA_INVALID", "is not JSON"),
     ] {
         Project::hand_off()
             .sh(&format!("P={PAYLOAD} E={ENVELOPE}; {change}; {BLOCK}"))

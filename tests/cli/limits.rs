@@ -74,7 +74,7 @@ fn a_delivery_is_taken_at_each_limit_and_refused_past_it() {
         (8 << 20, "artifact_size", &|project, size| resize(project, "orders.csv", size)),
         (32 << 20, "manifest_size", &declared),
         (32 << 20, "artifact_total_size", &on_disk),
-        (1 << 20, "input_size", &|project, size| evidence(project, padded("[0]".into(), size))),
+        (1 << 20, "input_size", &|project, size| evidence(project, padded("[0]".into(), size.min(8 << 20)))),
         (50_000, "json_complexity", &|project, count| {
             evidence(project, json!(vec![0; count - 1]).to_string())
         }),

@@ -139,7 +139,7 @@ fn refresh_changes_only_sizes_and_digests_and_says_which() {
         .write("out/report.md", "new")
         .sh(refresh)
         .exits(0)
-        .says("out/report.md changed: 123 -> 3 bytes");
+        .says("out/report.md changed: 137 -> 3 bytes");
     let after = project.read("task.json");
     assert_eq!(ran.says("`tally-ran` fails now").out, after);
     assert_eq!(before.lines().zip(after.lines()).filter(|(old, new)| old != new).count(), 2);

@@ -109,7 +109,7 @@ fn refresh_fills_a_template_and_keeps_its_every_other_byte() {
         "\u{feff}{}",
         project
             .read(ENVELOPE)
-            .replace("\"objective\"", "\"x_é\":\t[1.50, \"\\u0041\"],\"objective\"")
+            .replace("\"objective\"", "\"x_own\":\t[\"é\", 1.50, \"\\u0041\"],\"objective\"")
             .replace('\n', "\r\n")
     );
     let payload = project.read(PAYLOAD);

@@ -1,0 +1,172 @@
+//! Times five workloads beside their baselines: `cargo bench`. Needs sha256sum, openssl, jq and GNU time.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_handoff");
+
+struct Workload {
+    name: &'static str,
+    /// Writes the files, and gives our arguments and the baseline's command.
+    prepare: fn(&Path) -> (String, Vec<String>),
+    rounds: usize,
+    most_ratio: f64,
+    most_mib: f64,
+}
+
+const WORKLOADS: [Workload; 5] = [
+    Workload {
+        name: "one small file / sha256sum",
+        prepare: small,
+        rounds: 400,
+        most_ratio: 1.6,
+        most_mib: 12.0,
+    },
+    Workload { name: "32 MiB / openssl dgst", prepare: full, rounds: 60, most_ratio: 0.65, most_mib: 16.0 },
+    Workload {
+        name: "128 criteria / jq empty",
+        prepare: evidence,
+        rounds: 60,
+        most_ratio: 0.4,
+        most_mib: 32.0,
+    },
+    Workload {
+        name: "one hand-off / sha256sum",
+        prepare: incoming,
+        rounds: 400,
+        most_ratio: 1.8,
+        most_mib: 12.0,
+    },
+    Workload {
+        name: "10,000 hand-offs / xargs sha256sum",
+        prepare: audit,
+        rounds: 9,
+        most_ratio: 1.0,
+        most_mib: 64.0,
+    },
+];
+
+fn words(line: &str) -> Vec<String> {
+    line.split(' ').map(str::to_owned).collect()
+}
+
+fn write(path: &Path, bytes: &[u8]) -> String {
+    fs::write(path, bytes).unwrap();
+    data_encoding::HEXLOWER.encode(&Sha256::digest(bytes))
+}
+
+fn deliver(root: &Path, files: &[Vec<u8>], criteria: Vec<Value>) -> String {
+    let artifacts = files.iter().enumerate().map(|(number, bytes)| {
+        let name = format!("f{number}");
+        json!({ "id": name, "path": name, "bytes": bytes.len(), "sha256": write(&root.join(&name), bytes) })
+    });
+    let task = json!({ "schemaVersion": 1, "taskId": "t", "artifacts": Vec::from_iter(artifacts), "criteria": criteria });
+    write(&root.join("stdin"), task.to_string().as_bytes());
+    format!("verify --input-json - --artifact-root {}", root.display())
+}
+
+fn intact() -> Vec<Value> {
+    vec![json!({ "id": "c", "description": "d", "type": "artifact_integrity", "artifactId": "f0" })]
+}
+
+fn small(root: &Path) -> (String, Vec<String>) {
+    (deliver(root, &[b"abc".into()], intact()), words("sha256sum f0"))
+}
+
+fn full(root: &Path) -> (String, Vec<String>) {
+    let files: Vec<_> = (0..64).map(|number| vec![number; 512 << 10]).collect();
+    let names = (0..64).map(|number| format!("f{number}"));
+    (deliver(root, &files, intact()), words("openssl dgst -sha256").into_iter().chain(names).collect())
+}
+
+fn evidence(root: &Path) -> (String, Vec<String>) {
+    let rows = (0..9000).map(
+        |id| json!({ "id": id, "label": format!("{id:>56}"), "share": f64::from(id) / 8.0, "kept": true }),
+    );
+    let criteria = (0..128).map(|number| number * 70).map(|id| {
+        json!({ "id": format!("c{id}"), "description": "d", "type": "json_equals", "artifactId": "f0", "pointer": format!("/{id}/id"), "equals": id })
+    });
+    (deliver(root, &[Value::from_iter(rows).to_string().into()], criteria.collect()), words("jq empty f0"))
+}
+
+fn hand_over(folder: &Path, number: usize) {
+    let mut envelope: Value =
+        include_str!("../../docs/examples/hand-off/scout-report.envelope.json").parse().unwrap();
+    let (name, payload) = (format!("{number}.md"), format!("finding {number}\n").repeat(170));
+    let digest = write(&folder.join(&name), payload.as_bytes());
+    envelope["message_id"] = format!("00000000-0000-7000-8000-{number:012}").into();
+    envelope["integrity"]["value"] = digest.as_str().into();
+    for (field, value) in
+        [("path", json!(name)), ("sha256", json!(digest)), ("size_bytes", json!(payload.len()))]
+    {
+        envelope["artifact"][field] = value;
+    }
+    write(&folder.join(format!("{number}.envelope.json")), format!("{envelope:#}").as_bytes());
+}
+
+fn incoming(root: &Path) -> (String, Vec<String>) {
+    hand_over(root, 0);
+    ("incoming --block 0.md".into(), words("sha256sum 0.md"))
+}
+
+fn audit(root: &Path) -> (String, Vec<String>) {
+    for number in 0..10_000 {
+        let folder = root.join((number % 100).to_string());
+        fs::create_dir_all(&folder).unwrap();
+        hand_over(&folder, number);
+    }
+    ("audit .".into(), ["sh", "-c", "find . -type f -print0 | xargs -0 sha256sum"].map(str::to_owned).into())
+}
+
+/// Runs a command in the working directory, and gives its milliseconds.
+fn time(line: &[String]) -> f64 {
+    let mut command = Command::new(&line[0]);
+    // Cargo's library path would slow the loading of every program.
+    command
+        .args(&line[1..])
+        .env_remove("LD_LIBRARY_PATH")
+        .stdin(File::open("stdin").unwrap())
+        .stdout(Stdio::null());
+    let start = Instant::now();
+    assert!(command.status().is_ok_and(|status| status.success()), "{} failed", line[0]);
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() -> ExitCode {
+    // `cargo test --all-targets` runs this too, on a debug build.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return ExitCode::SUCCESS;
+    }
+    let mut met = true;
+    for Workload { name, prepare, rounds, most_ratio, most_mib } in WORKLOADS {
+        let folder = tempfile::tempdir().unwrap();
+        std::env::set_current_dir(&folder).unwrap();
+        File::create("stdin").unwrap();
+        let (arguments, baseline) = prepare(&std::env::current_dir().unwrap());
+        let ours = [vec![BINARY.into()], words(&arguments)].concat();
+        // In turn, so that both meet the same noise. The first pair warms the caches.
+        let pairs: Vec<_> = (0..=rounds).map(|_| (time(&ours), time(&baseline))).collect();
+        let (ms, ratio) = (
+            median(pairs[1..].iter().map(|pair| pair.0)),
+            median(pairs[1..].iter().map(|(ours, theirs)| ours / theirs)),
+        );
+        time(&[words("time -f %M -o kib"), ours].concat());
+        let mib = fs::read_to_string("kib").unwrap().trim().parse::<f64>().unwrap() / 1024.0;
+        println!(
+            "{name:<36} {ms:>7.2} ms  {ratio:.2}x (at most {most_ratio})  {mib:.0} MiB (at most {most_mib})"
+        );
+        met &= ratio <= most_ratio && mib <= most_mib;
+    }
+    ExitCode::from(u8::from(!met))
+}
