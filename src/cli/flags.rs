@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use super::Failure;
-use crate::ecl::Contracts;
+use crate::ecl::{self, Contracts};
 use crate::fs::Globs;
 use crate::json::{Fault, Problem, pointer, text};
 
@@ -16,12 +16,12 @@ pub fn hmac_key() -> Vec<u8> {
 }
 
 /// The contracts of `--contracts`, or else the built-in ones.
-pub fn contracts(folder: Option<&Path>) -> Result<Contracts, Failure> {
+pub fn contracts(folder: Option<&Path>) -> Result<Contracts, ecl::Error> {
     Ok(folder.map(Contracts::load).transpose()?.unwrap_or_else(Contracts::built_in))
 }
 
 pub fn globs(flag: &str, patterns: &[String]) -> Result<Globs, Problem> {
-    Globs::new(patterns).map_err(|error| Problem::with(flag, text::escape(&error.to_string())))
+    Globs::new(patterns).map_err(|error| Problem::with(flag, text::escape(&error)))
 }
 
 /// Parses a value of a generated enum. The error lists the values that its schema has.

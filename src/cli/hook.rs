@@ -102,7 +102,8 @@ pub fn could_not_run(arguments: &[OsString]) -> u8 {
 }
 
 pub fn run(Args { only, terms }: &Args) -> Outcome {
-    let (only, event) = (flags::globs("--only", only)?, streams::read(Path::new("-"), EVENT_BYTES)?);
+    let (only, receiver) = (flags::globs("--only", only)?, terms.receiver()?);
+    let event = streams::read(Path::new("-"), EVENT_BYTES)?;
     if parse::<Event>(&event)?.hook_event_name != PRE_TOOL_USE
         || parse::<ToolUse>(&event)?.tool_name != "Read"
     {
@@ -114,8 +115,8 @@ pub fn run(Args { only, terms }: &Args) -> Outcome {
     let project_root =
         terms.project_root.clone().or(from_host.map(PathBuf::from)).unwrap_or_else(|| cwd.clone());
     let (project_root, path) = (fs::or_here(&project_root), cwd.join(tool_input.file_path));
-    let mut receiver = terms.receiver(project_root)?;
-    if !only.is_empty() && !is_chosen(&only, &path, project_root) {
+    let mut receiver = terms.with_trace(receiver, project_root);
+    if !only.is_empty() && !is_chosen(&only, &path, project_root)? {
         return Ok(0);
     }
     let Some(pairing) = Pairing::find(&path)?.filter(|own| own.is_file() && !is_envelope(&path)) else {
@@ -134,24 +135,25 @@ fn parse<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
     if event.bytes.len() as u64 > EVENT_BYTES {
         return Err(Problem::new(&event.name, Limits::strict(EVENT_BYTES).too_large()));
     }
-    serde_json::from_slice(json::without_mark(&event.bytes)).map_err(|error| {
-        Problem::with(&event.name, format!("is not a hook event: {}", text::brief(&error.to_string())))
-    })
+    let bytes = json::without_mark(&event.bytes);
+    let broken = |why: &str| Problem::with(&event.name, format!("is not a hook event: {}", text::brief(why)));
+    // serde would take an array for a struct.
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(broken("it is no JSON object"));
+    }
+    serde_json::from_slice(bytes).map_err(|error| broken(&error.to_string()))
 }
 
-/// A path is tried as it is spelt and as it really is, so that no other spelling escapes the check.
-fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> bool {
-    let spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path));
+/// The path is tried as it is spelt and as it really is. One outside the project is matched from `/`.
+fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> Result<bool, Problem> {
+    let real_root = project_root.canonicalize().map_err(|error| Source::unreadable(project_root, &error))?;
+    let spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path)).unwrap_or_default();
     let real =
-        fs::folder_of(path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default()));
-    [(spelt(path), spelt(project_root)), (real, project_root.canonicalize())].into_iter().any(
-        |(path, root)| {
-            path.is_ok_and(|path| match root.ok().and_then(|root| path.strip_prefix(root).ok()) {
-                Some(below) => only.matches(below) || only.matches_whole(&path),
-                None => only.matches(&path),
-            })
-        },
-    )
+        fs::folder_of(path).canonicalize().unwrap_or_default().join(path.file_name().unwrap_or_default());
+    Ok([(spelt(path), spelt(project_root)), (real, real_root)].iter().any(|(path, root)| {
+        only.matches(path)
+            || path.strip_prefix(root).or(path.strip_prefix("/")).is_ok_and(|below| only.matches(below))
+    }))
 }
 
 fn answer(terms: &Terms, pairing: &Pairing, verdict: &Verdict) -> Option<Answer> {
@@ -162,14 +164,19 @@ fn answer(terms: &Terms, pairing: &Pairing, verdict: &Verdict) -> Option<Answer>
             if verdict.code.is_some() { "failed its hand-off check" } else { "passed, with an advisory" };
         facts.extend([headline, format!("{name} {result}.")]);
         facts.extend(verdict.problems.iter().take(MOST_CAUSES).map(|Problem { file, fault }| {
-            format!("{}: {}", if *file == pairing.path { "payload" } else { "envelope" }, fault.discreet())
+            let subject = if *file == pairing.path { "payload" } else { "envelope" };
+            format!("{subject}: {}{}", fault.discreet(), fault.coordinates())
         }));
         let more = verdict.problems.len().saturating_sub(MOST_CAUSES) + verdict.unlisted;
         facts.extend((more > 0).then(|| format!("The envelope has {}.", text::count(more, "more fault"))));
     }
     if let Some(problem) = &verdict.untraced {
-        facts.extend([terms.trace_headline(verdict), format!("trace: {}", problem.fault.discreet())]);
+        facts.extend([
+            terms.trace_headline(verdict),
+            format!("The place for .eidolons/.trace {}.", problem.fault.discreet()),
+        ]);
     }
+    facts.extend((!facts.is_empty()).then(|| "`handoff incoming` on this file prints the details.".into()));
     let (facts, refused) =
         (Some(text::lines(facts)).filter(|facts| !facts.is_empty())?, terms.refuses(verdict));
     let hook_specific_output = Specific {

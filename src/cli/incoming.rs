@@ -67,8 +67,8 @@ enum Format {
 }
 
 impl Terms {
-    /// The receiver, still without the contracts of `--contracts`.
-    pub fn receiver(&self, project_root: &Path) -> Result<Receiver, Failure> {
+    /// The receiver, still without its trace and the contracts of `--contracts`.
+    pub fn receiver(&self) -> Result<Receiver, Failure> {
         let mut receiver = match self.any_receiver {
             true => Receiver::any(),
             false => {
@@ -81,10 +81,12 @@ impl Terms {
         if self.require_hmac {
             receiver = receiver.require_hmac();
         }
-        if !self.no_trace {
-            receiver = receiver.trace_under(project_root);
-        }
+
         Ok(receiver.key(&flags::hmac_key()))
+    }
+
+    pub fn with_trace(&self, receiver: Receiver, project_root: &Path) -> Receiver {
+        if self.no_trace { receiver } else { receiver.trace_under(project_root) }
     }
 
     pub fn with_contracts(&self, receiver: Receiver) -> Result<Receiver, Failure> {
@@ -118,8 +120,8 @@ fn prefix(verdict: &Verdict, refused: bool) -> String {
 }
 
 pub fn run(Args { payloads, terms }: &Args) -> Outcome {
-    let receiver =
-        terms.with_contracts(terms.receiver(terms.project_root.as_deref().unwrap_or(Path::new(".")))?)?;
+    let receiver = terms.with_contracts(terms.receiver()?)?;
+    let receiver = terms.with_trace(receiver, terms.project_root.as_deref().unwrap_or(Path::new(".")));
     let (mut refused, mut absent) = (false, Vec::new());
     for payload in payloads {
         match receiver.verify(payload, SystemTime::now()) {

@@ -35,7 +35,7 @@ pub struct Args {
     /// The file that the tool read
     #[arg(long, value_name = "FILE")]
     input: PathBuf,
-    /// The files that it wrote. Each gets the id that `task` would give it, unless written ID=FILE
+    /// The files that it wrote. Each is named as `task` names it, unless written ID=FILE; `task --receipt` adopts the ids
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     output: Vec<PathBuf>,
     /// A JSON object with what the tool reported, or - for stdin
@@ -58,6 +58,7 @@ pub fn run(args: &Args) -> Outcome {
         tool: &args.tool,
         tool_version: &args.tool_version,
         invocation_id: args.invocation_id.as_deref(),
+        own_output: streams::own_output(),
         input: &args.input,
         outputs: args.output.iter().map(|typed| output(typed)).collect(),
         result: Source { syntax: Syntax::Json, ..streams::read(&args.result, EVIDENCE_LIMITS.bytes)? },
@@ -69,6 +70,9 @@ pub fn run(args: &Args) -> Outcome {
 
 /// `ID=FILE`, unless a file has that whole name.
 fn output(typed: &Path) -> (Option<&str>, &Path) {
-    let named = typed.to_str().and_then(|typed| typed.split_once('=')).filter(|_| !typed.exists());
+    let named = typed
+        .to_str()
+        .and_then(|typed| typed.split_once('='))
+        .filter(|(_, path)| !path.is_empty() && !typed.exists());
     named.map_or((None, typed), |(id, path)| (Some(id), Path::new(path)))
 }

@@ -155,12 +155,9 @@ pub fn run(args: &Args) -> Outcome {
     };
     kept(args, &sealed)?;
     sealed.write(Some(args.project_root.as_path()).filter(|_| !args.no_trace), now)?;
-    if !sealed.declared {
-        let (from, to) = (&sealed.envelope.from.eidolon, &sealed.envelope.to.eidolon);
-        streams::complain(&format!(
-            "warning: no known contract covers {from} to {to}, and the receiver will need one\n"
-        ));
-    }
+    streams::complain(&String::from_iter(
+        sealed.warnings.iter().map(|warning| format!("warning: {warning}\n")),
+    ));
     // The envelope is written, so the exit code must not say otherwise.
     if let Err(Failure(whys)) = streams::print(&(text::path(&sealed.path) + "\n")) {
         streams::complain(&format!("warning: sealed, but {}\n", whys.concat()));

@@ -9,18 +9,24 @@ use serde::Serialize;
 
 use super::{Failure, Outcome};
 use crate::delivery::draft::Drafted;
+use crate::fs::{Identity, Patient, Stat, open_named};
 use crate::json::{Problem, Source, text};
 
 /// A file, a pipe, or stdin for `-`, read to at most one byte past `limit`.
 pub fn read(path: &Path, limit: u64) -> Result<Source, Problem> {
     match path == "-" {
-        true => Source::from_reader(name_of(path), Ok(io::stdin().lock()), limit),
-        false => Source::from_reader(path, crate::fs::open_named(path), limit),
+        true => Source::from_reader(name_of(path), Ok(Patient(io::stdin().lock())), limit),
+        false => Source::from_reader(path, open_named(path), limit),
     }
 }
 
 pub fn name_of(path: &Path) -> &Path {
     if path == "-" { Path::new("<stdin>") } else { path }
+}
+
+/// The file that stdout leads to, which the shell has already emptied.
+pub fn own_output() -> Option<Identity> {
+    Stat::of(io::stdout()).and_then(Stat::regular).ok().map(|stat| stat.identity)
 }
 
 /// Prints a drafted document, with its notes on stderr.
@@ -33,7 +39,7 @@ pub fn hand_out(Drafted { text, notes }: &Drafted) -> Outcome {
 pub fn print(text: &str) -> Result<(), Failure> {
     // `io::Stdout` would report success on a descriptor that is not open for writing.
     let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);
-    let written = stdout.and_then(|mut stdout| stdout.write_all(text.as_bytes()));
+    let written = stdout.and_then(|stdout| Patient(stdout).write_all(text.as_bytes()));
     written.map_err(|error| Failure::new(format!("cannot write to stdout: {error}")))
 }
 

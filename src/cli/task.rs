@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Failure, Outcome, flags, streams};
+use super::{Outcome, flags, streams};
 use crate::delivery::TASK_LIMITS;
-use crate::delivery::draft::{self, Drafted, Equality, Place, TaskDraft};
-use crate::fs::{Staged, Stat};
+use crate::delivery::draft::{self, Equality, Place, TaskDraft};
+use crate::fs::{Identity, Staged};
 use crate::json::{self, Fault, Problem, Source, Syntax, text};
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub struct Args {
     /// Leave out what matches, as in .gitignore. May be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// Update the sizes and digests in this task's file, keep all else, and print it. - is stdin
+    /// Update this task's sizes and digests in place, and print it. Do not redirect onto the same file
     #[arg(long, value_name = "TASK", conflicts_with_all = ["paths", "equals", "receipt", "review", "exclude"])]
     refresh: Option<PathBuf>,
 }
@@ -56,22 +56,22 @@ const FLAGS: &[(&str, &str)] = &[
 
 pub fn run(args: &Args) -> Outcome {
     let place = Place::new(&args.artifact_root)?;
-    let drafted = match &args.refresh {
-        Some(path) => refresh(&place, path, args.task_id.as_deref())?,
-        None => {
-            let draft = TaskDraft {
-                task_id: args.task_id.as_deref().unwrap_or_default(),
-                paths: &args.paths,
-                exclude: flags::globs("--exclude", &args.exclude)?,
-                own_output: Stat::of(std::io::stdout()).ok().map(|stat| stat.identity),
-                equalities: args.equals.as_chunks().0.iter().map(equality).collect::<Result<_, _>>()?,
-                receipts: &args.receipt,
-                reviews: &args.review,
-            };
-            draft::task(&place, &draft).map_err(|problems| flags::blame(problems, "the task", FLAGS))?
-        }
+    if let Some(path) = &args.refresh {
+        return refresh(&place, path, args.task_id.as_deref());
+    }
+
+    let draft = TaskDraft {
+        task_id: args.task_id.as_deref().unwrap_or_default(),
+        paths: &args.paths,
+        exclude: flags::globs("--exclude", &args.exclude)?,
+        own_output: streams::own_output(),
+        equalities: args.equals.as_chunks().0.iter().map(equality).collect::<Result<_, _>>()?,
+        receipts: &args.receipt,
+        reviews: &args.review,
     };
-    streams::hand_out(&drafted)
+    streams::hand_out(
+        &draft::task(&place, &draft).map_err(|problems| flags::blame(problems, "the task", FLAGS))?,
+    )
 }
 
 fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
@@ -83,15 +83,23 @@ fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
     Ok(Equality { path: path.into(), pointer: pointer.clone(), equals })
 }
 
-fn refresh(place: &Place, path: &Path, task_id: Option<&str>) -> Result<Drafted, Failure> {
+fn refresh(place: &Place, path: &Path, task_id: Option<&str>) -> Outcome {
+    if Identity::at(path).is_some_and(|own| Some(own) == streams::own_output()) {
+        let hint = "restore the task, and leave out the `>`: --refresh updates the file itself";
+        return Err(Problem::with(path, "is also stdout, which `>` empties before the command starts")
+            .hint(hint)
+            .into());
+    }
     let old = Source { syntax: Syntax::Json, ..streams::read(path, TASK_LIMITS.bytes)? };
     let drafted = draft::refresh(place, &old)?;
     if task_id.is_some_and(|id| old.parse(TASK_LIMITS).is_ok_and(|task| task["taskId"] != id)) {
         return Err(Problem::with("--task-id", "is not the id of the task, which --refresh keeps").into());
     }
-    if old.name == path && path.is_file() && drafted.text.as_bytes() != old.bytes {
-        let staged = path.canonicalize().and_then(|real| Staged::new(&real, drafted.text.as_bytes()));
-        staged.and_then(Staged::replace).map_err(|error| Source::unwritable(path, &error))?;
-    }
-    Ok(drafted)
+    let unwritable = |error| Source::unwritable(path, &error);
+    let stage = || path.canonicalize().and_then(|real| Staged::new(&real, drafted.text.as_bytes()));
+    let changes = old.name == path && path.is_file() && drafted.text.as_bytes() != old.bytes;
+    let staged = changes.then(stage).transpose().map_err(unwritable)?;
+    streams::hand_out(&drafted)?;
+    staged.map_or(Ok(()), Staged::replace).map_err(unwritable)?;
+    Ok(0)
 }

@@ -123,14 +123,14 @@ fn judge_one(
         }) => on_json(&|file, value| {
             Vec::from_iter(assert(at, file, value, pointer, equals, Code::JsonAssertionMismatch))
         }),
-        Criterion::ToolReceipt(own) => on_json(&|_, value| {
+        Criterion::ToolReceipt(own) => on_json(&|file, value| {
             receipt::check(
                 task,
                 at,
                 own,
                 &evidence,
                 value,
-                document.receipt.get_or_init(|| receipt::validate(value)),
+                document.receipt.get_or_init(|| receipt::validate(value, file.bytes().unwrap_or_default())),
             )
         }),
         Criterion::ExternalReview(ExternalReview { id: _, description: _, type_: _, capability }) => {
@@ -157,12 +157,17 @@ pub fn assert(
     equals: &Value,
     code: Code,
 ) -> Option<Finding> {
-    let fault = match document.pointer(pointer) {
+    let (fault, expected) = match document.pointer(pointer) {
         Some(value) if value == equals => return None,
-        Some(value) => Fault::new(pointer.as_str(), "does not equal the expected value")
-            .found(text::value(value))
-            .hint("correct the work or the expectation (--explain shows both values)"),
-        None => Fault::new(pointer.as_str(), "is missing").hint("write that value, or correct the pointer"),
+        Some(value) => {
+            let [found, expected] = text::contrast([value, equals]);
+            let fault = Fault::new(pointer.as_str(), "does not equal the expected value").found(found);
+            (fault.hint("correct the work or the expectation (--explain shows both values)"), expected)
+        }
+        None => (
+            Fault::new(pointer.as_str(), "is missing").hint("write that value, or correct the pointer"),
+            text::value(equals),
+        ),
     };
-    Some(Finding::in_file(at, &file.entry().path, fault.code(code)).expected(text::value(equals)))
+    Some(Finding::in_file(at, &file.entry().path, fault.code(code)).expected(expected))
 }

@@ -47,10 +47,8 @@ impl Finding {
             None if whole && fault.position.is_some() || *code == Code::InputSize => "the task ".into(),
             None => String::new(),
         };
-        let position = fault.position.filter(|_| whole || fault.stray.is_some());
-        let position = position.map(|at| format!(" (line {}, column {})", at.line, at.column));
         let hint = fault.hint.as_deref().unwrap_or("correct it");
         let stop = if hint.ends_with('?') { "" } else { "." };
-        format!("{place}{}{} [{code}]; {hint}{stop}", fault.discreet(), position.unwrap_or_default())
+        format!("{place}{}{} [{code}]; {hint}{stop}", fault.discreet(), fault.coordinates())
     }
 }

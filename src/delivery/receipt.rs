@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::artifacts::Verified;
 use super::{Finding, criteria, rules};
-use crate::json::{Fault, Syntax, text};
+use crate::json::{Fault, Outline, Syntax, text};
 use crate::wire::common::Code;
 use crate::wire::receipt::{Output, Receipt};
 use crate::wire::task::{Assertion, Task, ToolReceipt};
@@ -15,8 +15,13 @@ const MOST_FAULTS: usize = 40;
 
 pub type Validated = Result<Valid<Receipt>, Vec<Fault>>;
 
-pub fn validate(document: &Value) -> Validated {
-    Valid::new(document).map_err(|faults| faults.into_iter().take(MOST_FAULTS).collect())
+/// `document` was parsed from `bytes`.
+pub fn validate(document: &Value, bytes: &[u8]) -> Validated {
+    Valid::new(document).map_err(|faults| {
+        let mut faults = faults[..faults.len().min(MOST_FAULTS)].to_vec();
+        Outline::locate(bytes, Syntax::Json, faults.iter_mut().filter(|fault| fault.stray.is_some()));
+        faults
+    })
 }
 
 /// A receipt that keeps every rule that holds whatever its task, or all its faults.

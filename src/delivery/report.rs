@@ -267,7 +267,7 @@ fn next_actions(run: &Run) -> Vec<String> {
             actions.push("The local checks passed; review the work, since acceptance is the caller's.".into())
         }
         (Some(_), 0) => {}
-        (Some(last), more) => *last += &format!(" ({more} more not listed.)"),
+        (Some(last), _) => *last += " (There are more faults.)",
     }
     actions
 }

@@ -1,9 +1,10 @@
 //! The rules of a task that no schema can state: uniqueness by key, references and a sum.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use crate::json::{Fault, Limits, Outline, Syntax};
+use crate::json::{Fault, Limits, Outline, Syntax, text};
+use crate::lint::keywords::items;
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{
     Artifact, ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES, MAX_TOTAL_BYTES,
@@ -18,7 +19,8 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault>> {
     let (parts, task) = Parts::read::<Task>(bytes, Syntax::Json, TASK_LIMITS);
     let mut faults = match task.as_deref() {
         Some(Task { schema_version: _, task_id: _, artifacts, criteria }) => {
-            check(&Vec::from_iter(artifacts.iter().map(Some)), criteria.iter().map(Some))
+            let ids = Vec::from_iter(artifacts.iter().map(|artifact| Some(artifact.id.as_str())));
+            check(&ids, &Vec::from_iter(artifacts.iter().map(Some)), criteria.iter().map(Some))
         }
         None => task_faults(&parts),
     };
@@ -29,7 +31,8 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault>> {
 /// These rules on what has its shape in an invalid task, so that one round of mending is enough.
 pub fn task_faults(parts: &Parts) -> Vec<Fault> {
     let (artifacts, criteria) = (parts.items("artifacts"), parts.items("criteria"));
-    check(&Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
+    let ids = Vec::from_iter(items(&parts.value["artifacts"]).iter().map(|artifact| artifact["id"].as_str()));
+    check(&ids, &Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
 }
 
 pub fn id_of(criterion: &Criterion) -> &Id {
@@ -58,8 +61,9 @@ pub fn evidence_of(criterion: &Criterion) -> Vec<(String, &Id)> {
     }
 }
 
-/// An entry is None where it is malformed.
+/// An entry is None where it is malformed, though its artifact may still have one of the `ids`.
 fn check<'a>(
+    ids: &[Option<&str>],
     artifacts: &[Option<&Artifact>],
     criteria: impl Iterator<Item = Option<&'a Criterion>>,
 ) -> Vec<Fault> {
@@ -69,7 +73,7 @@ fn check<'a>(
         let message = format!("declares more than the limit of {MAX_TOTAL_BYTES} bytes in all");
         faults.push(Fault::new("/artifacts", message).code(Code::ManifestSize).hint("split the delivery"));
     }
-    for (index, first) in repeats(listed().map(|(index, artifact)| (index, &artifact.id))) {
+    for (index, first) in repeats(ids.iter().enumerate().filter_map(|(index, id)| Some((index, (*id)?)))) {
         let fault =
             Fault::new(format!("/artifacts/{index}/id"), format!("repeats the id of /artifacts/{first}"));
         faults.push(fault.code(Code::DuplicateArtifact).hint("give each artifact an id of its own"));
@@ -85,19 +89,18 @@ fn check<'a>(
             Fault::new(format!("/criteria/{index}/id"), format!("repeats the id of /criteria/{first}"));
         faults.push(fault.code(Code::DuplicateCriterion).hint("give each criterion an id of its own"));
     }
-    // A malformed entry may be the one that a reference means.
-    let whole = !artifacts.is_empty() && artifacts.iter().all(Option::is_some);
-    let ids: std::collections::HashSet<_> = listed().map(|(_, artifact)| &artifact.id).collect();
+    // An entry without an id may be the one that a reference means.
+    let ids = ids.iter().copied().collect::<Option<HashSet<_>>>().filter(|ids| !ids.is_empty());
     for (index, criterion) in criteria {
         let invalid = |field: &str, message: String| {
             Fault::new(format!("/criteria/{index}/{field}"), message).code(Code::InvalidInput)
         };
         let evidence = evidence_of(criterion);
-        for (field, id) in evidence.iter().filter(|(_, id)| whole && !ids.contains(id)) {
+        for (field, id) in
+            evidence.iter().filter(|(_, id)| ids.as_ref().is_some_and(|ids| !ids.contains(id.as_str())))
+        {
             let fault = invalid(field, "names no artifact of the manifest".into());
-            faults.push(
-                fault.found(crate::json::text::brief(id)).hint("use the `id` of an entry in /artifacts"),
-            );
+            faults.push(fault.found(text::brief(id)).hint("use the `id` of an entry in /artifacts"));
         }
         let Criterion::ToolReceipt(receipt) = criterion else { continue };
         // Two equal outputs are the schema's to report.

@@ -57,6 +57,7 @@ impl Contracts {
             _ if self.may_not_know(to) => {
                 "no built-in contract leads to this receiver: pass --contracts DIR".into()
             }
+            _ if self.all.is_empty() => "the directory of contracts holds no .yaml or .yml file".into(),
             senders if senders.is_empty() => {
                 "no contract leads to this receiver: add one for the edge".into()
             }

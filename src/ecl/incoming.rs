@@ -120,8 +120,10 @@ impl Receiver {
                 Event { to: label(&receiver), verify_failure_code, ..Event::new(happening, envelope, now) };
             event.append(project_root).err()
         });
-        let cause =
-            |fault: &Fault| Cause { pointer: file.map(|_| fault.full_pointer()), message: fault.reason() };
+        let cause = |fault: &Fault| Cause {
+            pointer: file.map(|_| fault.full_pointer()),
+            message: fault.placed_reason(),
+        };
         Verdict {
             payload: pairing.path.to_string_lossy().into(),
             envelope: envelope_path.as_ref().map(|path| path.to_string_lossy().into()),
@@ -162,14 +164,15 @@ impl Receiver {
 
     fn integrity(&self, pairing: &Pairing, envelope: &Valid<Envelope>) -> Option<Finding> {
         let file = pairing.dir.open_regular(&pairing.name, MAX_PAYLOAD_BYTES);
-        let mut faults =
-            match file.and_then(|file| integrity::check(&file, &Claims::of(envelope), self.key.as_ref())) {
-                Ok(checked) => checked.faults,
-                Err(error) => {
-                    let fault = Fault::new("", error.to_string()).hint(error.remedy());
-                    return Some(Finding::InPayload(EclCode::IntegrityMismatch, vec![fault]));
-                }
-            };
+        let mut faults = match file
+            .and_then(|file| integrity::check(&file, &Claims::of(envelope), self.key.as_ref()))
+        {
+            Ok(checked) => checked.faults.into_iter().map(|fault| about(pairing, fault)).collect::<Vec<_>>(),
+            Err(error) => {
+                let fault = Fault::new("", error.to_string()).hint(error.remedy());
+                return Some(Finding::InPayload(EclCode::IntegrityMismatch, vec![fault]));
+            }
+        };
         if self.needs_hmac && envelope.integrity.method != IntegrityMethod::HmacSha256 {
             let fault = Fault::new("/integrity/method", "is a plain `sha256`, and an HMAC is required");
             faults.push(fault.hint("have the sender seal it with ECL_HMAC_KEY"));
@@ -192,5 +195,22 @@ impl Receiver {
         // A fault without a code is only for an audit.
         let coded = faults.into_iter().find_map(|fault| Some((fault.code.as_deref()?.parse().ok()?, fault)));
         coded.map_or(Finding::None, |(code, fault)| Finding::InEnvelope(code, vec![fault]))
+    }
+}
+
+/// Names the file whose digest was found, which need not be the one that the envelope describes.
+fn about(pairing: &Pairing, fault: Fault) -> Fault {
+    let Some(digest) = fault.found.clone() else { return fault };
+    let fault = fault.found(format!("{digest} for {}", text::path(&pairing.name)));
+    match pairing.sidecar.as_ref().and_then(|sidecar| sidecar.named()).filter(|named| *named != pairing.name)
+    {
+        Some(named) => {
+            let hint = fault.hint.clone().unwrap_or_default();
+            fault.hint(format!(
+                "{hint}; note that `artifact.path` names {}",
+                text::brief(&named.to_string_lossy())
+            ))
+        }
+        None => fault,
     }
 }

@@ -82,9 +82,13 @@ impl Event {
     /// Appends to the thread's file, making what is missing below the project root.
     pub(super) fn append(&self, project_root: &Path) -> Result<Appended, Problem> {
         let name = format!("{}.jsonl", self.thread_id);
+        let root = Dir::following_links(project_root).map_err(|error| {
+            let message = format!("is the project root for the trace, and {error}");
+            Problem::with(project_root, message).hint("give --project-root a directory, or pass --no-trace")
+        })?;
         let appended = || {
             let line = serde_json::to_string(self).map_err(std::io::Error::from)?;
-            let root = Dir::following_links(project_root)?;
+
             let folder = FOLDERS.iter().try_fold(root, |dir, name| dir.child_or_new(name.as_ref()))?;
             folder.append(name.as_ref(), &text::escape(&line))
         };

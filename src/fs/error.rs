@@ -29,7 +29,8 @@ impl Error {
         match self {
             Self::Missing => "put it there, or correct the path",
             Self::Denied => "let this user read it and search the directories above it",
-            Self::Symlink | Self::NotRegular | Self::HardLinked => "replace it with a plain copy",
+            Self::Symlink | Self::HardLinked => "replace it with a plain copy",
+            Self::NotRegular => "use a plain file, not a directory, a pipe or a device",
             Self::NotDirectory => "use the real path, with real directories only",
             Self::TooLarge { .. } => "hand over a smaller file",
             Self::Changed | Self::Locked => "try again once nothing writes to it",

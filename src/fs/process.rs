@@ -1,21 +1,6 @@
 //! What the process asks of the system apart from safe reading.
 
-use std::fs::File;
-use std::io;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
-
-use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::signal::{SigSet, Signal};
-
-/// Opens a file or pipe that the user named. A FIFO that nobody writes to reads as empty.
-pub fn open_named(path: &Path) -> io::Result<File> {
-    let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
-    let file = File::options().read(true).custom_flags(flags.bits()).open(path)?;
-    // Only the opening must not wait: a pipe's writer may be slow.
-    fcntl(&file, FcntlArg::F_SETFL(OFlag::empty()))?;
-    Ok(file)
-}
 
 /// Makes a write past the file-size limit fail, instead of killing the process without a word.
 pub fn survive_size_limit() {

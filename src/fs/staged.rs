@@ -16,9 +16,16 @@ pub struct Staged {
 impl Staged {
     /// A file that is replaced keeps its permissions.
     pub fn new(target: &Path, bytes: &[u8]) -> io::Result<Self> {
+        if target.symlink_metadata().is_ok_and(|old| old.is_dir()) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
         let mut builder = tempfile::Builder::new();
         builder.prefix(".handoff-").suffix(".tmp").permissions(Permissions::from_mode(0o666));
-        let mut file = builder.tempfile_in(super::folder_of(target)).map_err(|error| error.kind())?;
+        // The error would name the temporary file.
+        let mut file = builder.tempfile_in(super::folder_of(target)).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::other("its directory is missing"),
+            kind => kind.into(),
+        })?;
         if let Some(old) = target.symlink_metadata().ok().filter(|old| old.is_file()) {
             file.as_file().set_permissions(old.permissions())?;
         }

@@ -99,6 +99,17 @@ impl Fault {
         }
     }
 
+    /// ` (line 3, column 7)`, where no pointer that may be shown says as much.
+    pub fn coordinates(&self) -> String {
+        let position = self.position.filter(|_| self.pointer.is_empty() || self.stray.is_some());
+        position.map(|at| format!(" (line {}, column {})", at.line, at.column)).unwrap_or_default()
+    }
+
+    /// The reason, for an output that has a pointer and no position.
+    pub fn placed_reason(&self) -> String {
+        if self.stray.is_some() { self.reason() } else { self.reason() + &self.coordinates() }
+    }
+
     /// Place and rule, without the stray key or the value.
     pub fn discreet(&self) -> String {
         match (text::brief(&self.pointer).as_str(), &self.stray) {

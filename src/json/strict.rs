@@ -24,7 +24,7 @@ pub struct Limits {
 
 impl Limits {
     /// Schemas nest deeper than the documents they describe, and state bounds such as 2^63.
-    pub const SCHEMA: Self = Self { bytes: 4 << 20, depth: 100, values: 200_000, large_numbers: true };
+    pub const SCHEMA: Self = Self { bytes: 4 << 20, depth: 100, values: 100_000, large_numbers: true };
 
     /// The protocols' strict JSON, in at most so many bytes.
     pub const fn strict(bytes: u64) -> Self {
@@ -68,6 +68,8 @@ pub fn parse_selected(
     .map_err(|mut fault| {
         if let Some(refusal) = progress.refusal.take() {
             *fault = Fault { position: fault.position, ..refusal.fault(limits) };
+        } else if text.trim_start().starts_with("```") {
+            fault.hint = Some("remove the Markdown code fence around it".into());
         } else if text.contains('\0') {
             fault.hint = Some(format!("it holds NUL bytes; {SAVE_AS_UTF8}"));
         }
@@ -98,6 +100,10 @@ fn json(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault>> {
         let phrase = said.split(" at line ").next().unwrap_or_default();
         let mut fault = match phrase {
             "number out of range" => Refusal::Number.fault(seed.progress.limits),
+            "unexpected end of hex escape" | "lone leading surrogate in hex escape" => {
+                let fault = Fault::new("", "holds a `\\u` escape that is half of a surrogate pair");
+                fault.code("invalid_json").hint("write the whole character, or leave it out")
+            }
             _ if text.trim().is_empty() => {
                 Fault::new("", "is empty").code("invalid_json").hint("write one JSON value")
             }
@@ -143,9 +149,8 @@ fn yaml(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault>> {
 }
 
 /// Why the visitor stopped a parser that saw nothing wrong.
-#[derive(Clone, Copy)]
 enum Refusal {
-    RepeatedKey,
+    RepeatedKey(String),
     Number,
     Depth,
     Count,
@@ -153,8 +158,8 @@ enum Refusal {
 
 impl Refusal {
     fn fault(self, limits: Limits) -> Fault {
-        let (code, message, hint) = match self {
-            Self::RepeatedKey => {
+        let (code, message, hint) = match &self {
+            Self::RepeatedKey(_) => {
                 ("duplicate_json_key", "repeats a key within one object".into(), "keep one of the two")
             }
             Self::Number => (
@@ -173,7 +178,8 @@ impl Refusal {
                 "split it, or put what is checked in a smaller file",
             ),
         };
-        Fault::new("", message).code(code).hint(hint)
+        let found = if let Self::RepeatedKey(key) = self { Some(text::value(&key.into())) } else { None };
+        Fault { found, ..Fault::new("", message).code(code).hint(hint) }
     }
 }
 
@@ -279,7 +285,9 @@ impl<'de> Visitor<'de> for Strict<'_> {
         let mut object = Map::new();
         while let Some(key) = members.next_key::<String>()? {
             match object.entry(key) {
-                serde_json::map::Entry::Occupied(_) => return self.refuse(Refusal::RepeatedKey),
+                serde_json::map::Entry::Occupied(slot) => {
+                    return self.refuse(Refusal::RepeatedKey(slot.key().clone()));
+                }
                 serde_json::map::Entry::Vacant(slot) => {
                     let seed = self.deeper(|own| own.member(slot.key()));
                     slot.insert(members.next_value_seed(seed)?);

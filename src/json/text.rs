@@ -43,6 +43,19 @@ pub fn value(value: &Value) -> String {
     brief(&value.to_string())
 }
 
+/// Two unequal values, each shown from just before the place where they first differ.
+pub fn contrast(values: [&Value; 2]) -> [String; 2] {
+    let [one, other] = values.map(|value| {
+        let mut sorted = value.clone();
+        sorted.sort_all_objects();
+        sorted.to_string()
+    });
+    let alike = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
+    let skipped = if alike < BRIEF_CHARACTERS * 3 / 4 { 0 } else { alike - BRIEF_CHARACTERS / 2 };
+    let rest = |text: String| text.chars().skip(skipped).take(BRIEF_CHARACTERS + 1).collect::<String>();
+    [one, other].map(|text| format!("{}{}", if skipped == 0 { "" } else { "…" }, brief(&rest(text))))
+}
+
 pub fn path(path: impl AsRef<Path>) -> String {
     escape(&path.as_ref().to_string_lossy())
 }

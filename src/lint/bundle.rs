@@ -8,11 +8,14 @@ use serde_json::Value;
 
 use super::Checker;
 use super::keywords::{self, Scope};
-use super::references::{self, Files, Place};
-use crate::json::{Fault, Problem, Source, pointer};
+use super::references::{self, File, Files, Place};
+use crate::json::{Fault, Outline, Problem, Source, pointer};
 
 const FRAGMENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// Keeps the time and the stack that a schema can take within bounds.
+const MOST_SUBSCHEMAS: usize = 10_000;
 
 pub struct Bundle {
     pub schema: Value,
@@ -41,7 +44,12 @@ impl Bundle {
                 problems.extend(bundle.problems(references::meta_faults(schema, &start)));
             }
             let nodes = keywords::walk(schema, &start).into_iter().map(|(at, _)| at);
-            for at in nodes.filter(|at| seen.insert(at.clone())).collect::<Vec<_>>() {
+            let nodes: Vec<_> = nodes.filter(|at| seen.insert(at.clone())).collect();
+            if seen.len() > MOST_SUBSCHEMAS {
+                let message = format!("has more than the limit of {MOST_SUBSCHEMAS} subschemas");
+                return Err(Problem::with(bundle.file(), message).hint("split it").into());
+            }
+            for at in nodes {
                 match bundle.rewrite(&at) {
                     Ok(target) => pending.extend(target),
                     Err(found) => problems.extend(found),
@@ -71,20 +79,22 @@ impl Bundle {
         (&self.files.files[place.file].source, place.pointer)
     }
 
-    /// Moves faults from the bundle to the files and positions that they are about.
-    pub fn problems(&self, faults: Vec<Fault>) -> Vec<Problem> {
-        let mut by_file = vec![Vec::new(); self.files.files.len()];
-        for mut fault in faults {
-            let place = self.place(&fault.pointer);
-            fault.pointer = place.pointer;
-            by_file[place.file].push(fault);
-        }
-        let files = self.files.files.iter().zip(by_file);
-        files.flat_map(|(file, faults)| file.source.problems(faults)).collect()
+    /// Moves a fault from the bundle to the file and position that it is about.
+    pub fn problem(&self, mut fault: Fault) -> Problem {
+        let place = self.place(&fault.pointer);
+        let File { source, outline, .. } = &self.files.files[place.file];
+        fault.pointer = place.pointer;
+        let outline = outline.get_or_init(|| Outline::new(&source.bytes, source.syntax));
+        fault.position = outline.as_ref().map(|outline| outline.position(&fault.pointer));
+        Problem::new(&source.name, fault)
     }
 
-    pub fn problem(&self, fault: Fault) -> Problem {
-        self.problems(vec![fault]).pop().unwrap_or_else(|| Problem::with(self.file(), "has a fault"))
+    /// In the order of the files and their text.
+    pub fn problems(&self, faults: Vec<Fault>) -> Vec<Problem> {
+        let mut problems: Vec<_> = faults.into_iter().map(|fault| self.problem(fault)).collect();
+        problems
+            .sort_by(|one, other| (&one.file, one.fault.position).cmp(&(&other.file, other.fault.position)));
+        problems
     }
 
     pub fn checker(&self) -> Result<Checker, Vec<Problem>> {

@@ -119,6 +119,12 @@ impl Explainer<'_> {
                 let message = trail.wording().filter(|_| !speaks).unwrap_or(message);
                 let hint = match kind {
                     Kind::Enum { .. } => advice,
+                    Kind::Type { .. } if trail.holder()["required"].is_array() && trail.hint().is_none() => {
+                        format!(
+                            "write an object with {}",
+                            text::brief(&text::list(keywords::strings(&trail.holder()["required"])))
+                        )
+                    }
                     _ => trail.hint().unwrap_or(advice),
                 };
                 let fault = Fault::new(at, message).hint(hint);

@@ -1,5 +1,6 @@
 //! Loads schema files and finds what each `$ref` names. Nothing is ever fetched.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::{explain, keywords};
-use crate::json::{Fault, Limits, Problem, Source, pointer, text};
+use crate::json::{Fault, Limits, Outline, Problem, Source, pointer, text};
 
 const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 
@@ -25,6 +26,8 @@ pub struct Place {
 pub struct File {
     pub source: Source,
     pub schema: Value,
+    /// Built at the first fault.
+    pub outline: OnceCell<Option<Outline>>,
     /// The base URI that the root, and each subschema with an `$id`, gives to what is in it.
     bases: HashMap<String, Uri<String>>,
 }
@@ -72,7 +75,7 @@ impl Files {
             return Err(source.problems(faults));
         }
         self.by_path.insert(identity(&source.name), file);
-        self.files.push(File { source, schema, bases });
+        self.files.push(File { source, schema, outline: OnceCell::new(), bases });
         Ok(file)
     }
 

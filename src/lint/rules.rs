@@ -1,6 +1,6 @@
 //! Mistakes in a valid schema: rules that would silently go unenforced, or could never hold.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -83,10 +83,25 @@ fn unenforced(root: &Value, node: &Value, keyword: &str, value: &Value, at: &str
         return Some(fault(format!("there is no `{}` beside it", partners.join("` or `")), None));
     }
     let Scope::Only(wanted) = scope else { return None };
-    let types = keywords::with_referents(root, node).find_map(|node| node.get("type"))?;
-    let fits = |own: &str| own == wanted || (own, wanted) == ("integer", "number");
-    let why = format!("it applies to the type {wanted}, and `type` is {types}");
-    (!keywords::strings(types).any(fits)).then(|| fault(why, Some("use the keyword for that type".into())))
+    let types = types_at(root, at.rsplit_once('/')?.0)?;
+    let fits = |own: &&str| *own == wanted || (*own, wanted) == ("integer", "number");
+    let why =
+        format!("it applies to the type {wanted}, and the value here is of type {}", types.join(" or "));
+    (!types.iter().any(fits)).then(|| fault(why, Some("use the keyword for that type".into())))
+}
+
+/// The types that a subschema allows, if it says, or one whose `allOf` it is in.
+fn types_at<'a>(root: &'a Value, at: &str) -> Option<Vec<&'a str>> {
+    let type_of = |value| jsonschema::JsonType::from(value).as_str();
+    let stated = |node: &'a Value| match (node.get("type"), node.get("const"), node.get("enum")) {
+        (Some(types), ..) => Some(keywords::strings(types).collect()),
+        (_, Some(only), _) => Some(vec![type_of(only)]),
+        (.., values) => {
+            Some(BTreeSet::from_iter(keywords::items(values?).iter().map(type_of)).into_iter().collect())
+        }
+    };
+    let mut around = std::iter::successors(Some(at), |at| at.rsplit_once('/')?.0.strip_suffix("/allOf"));
+    around.find_map(|at| keywords::with_referents(root, root.pointer(at)?).find_map(stated))
 }
 
 /// Required names that a closed object does not allow.

@@ -4,5 +4,6 @@ pub mod diff;
 mod effort;
 pub mod examples;
 mod logic;
+mod weight;
 
 pub use effort::faults_within_budget;

@@ -1,6 +1,7 @@
 //! The one view of a document that may be invalid.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Document, Valid};
@@ -48,9 +49,17 @@ impl Parts {
         self.shaped(at).filter(|_| !faulty)
     }
 
-    /// The items of a top-level list, each if it has the right shape.
-    pub fn items<'a, T: Deserialize<'a>>(&'a self, field: &str) -> Vec<Option<T>> {
-        let items = self.value[field].as_array().into_iter().flatten();
-        items.map(|item| T::deserialize(item).ok()).collect()
+    /// The items of a top-level list, each if it has the right shape once its unknown keys are left out.
+    pub fn items<T: DeserializeOwned>(&self, field: &str) -> Vec<Option<T>> {
+        let (mut list, at) = (self.value[field].clone(), pointer::child("", field));
+        for fault in &self.faults {
+            let holder = pointer::below(&fault.pointer, &at)
+                .and_then(|below| list.pointer_mut(below)?.as_object_mut());
+            holder
+                .zip(fault.stray.as_ref())
+                .into_iter()
+                .for_each(|(holder, key)| _ = holder.swap_remove(key));
+        }
+        list.as_array().into_iter().flatten().map(|item| T::deserialize(item).ok()).collect()
     }
 }

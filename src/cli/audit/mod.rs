@@ -38,7 +38,7 @@ Exit codes:
   2  a gate fails
   4  a gate warns, and none fails")]
 pub struct Args {
-    /// Directories to search, or envelopes
+    /// Directories to search, envelopes, or payloads, which stand for their envelopes
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Use the YAML contracts in this directory instead of the built-in ones
@@ -75,7 +75,8 @@ pub fn run(args: &Args) -> Outcome {
         return Err(Problem::with("--tree", "is drawn for people").hint("leave out --format").into());
     }
     let audit = Audit {
-        contracts: flags::contracts(args.contracts.as_deref())?,
+        contracts: flags::contracts(args.contracts.as_deref())
+            .map_err(|error| args.format.refuse(error.0))?,
         key: Key::new(&flags::hmac_key()),
         project_root: args.project_root.clone(),
         exclude: flags::globs("--exclude", &args.exclude)?,
@@ -85,6 +86,8 @@ pub fn run(args: &Args) -> Outcome {
     let known = args.baseline.as_ref().map(read).transpose()?;
     let mut audited = with_progress(&audit, &args.paths)?;
 
+    // Drawn first, so that a baseline does not make a fault look sound.
+    let tree = if args.tree { audit::draw(&audit, &audited)? } else { String::new() };
     let mut summary = String::new();
     let mut exit_code = report::exit_code(&audited);
     if let Some(known) = known {
@@ -97,9 +100,7 @@ pub fn run(args: &Args) -> Outcome {
         summary += &format!("recorded {count} in {}\n", text::path(path));
         exit_code = 0;
     }
-    if args.tree {
-        streams::print(&audit::draw(&audit, &audited)?)?;
-    }
+    streams::print(&tree)?;
     let (diagnostics, unshown) = match args.format {
         Format::Json => {
             return args.format.print([], "", &report::results(&audited, exit_code)).map(|()| exit_code);

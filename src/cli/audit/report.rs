@@ -61,14 +61,14 @@ pub fn results(audited: &[Audited], exit_code: u8) -> Results {
         status: *severity,
         target: own.path.to_string_lossy().into(),
         pointer: fault.full_pointer(),
-        reason: fault.reason(),
+        reason: fault.placed_reason(),
     };
     Results { envelopes: envelopes(audited), results: findings(audited).map(row).collect(), exit_code }
 }
 
 /// Changed payloads, then failures, then warnings.
 fn rank((_, finding): &Found<'_>) -> (bool, Severity) {
-    (finding.changed.is_none(), finding.severity)
+    (!finding.changed, finding.severity)
 }
 
 fn diagnostic((own, finding): Found<'_>) -> Diagnostic {
@@ -89,6 +89,7 @@ pub fn grouped(audited: &[Audited]) -> (Vec<Diagnostic>, usize) {
         let index =
             *known.entry((rank(&found), gate, fault.full_pointer(), &fault.message)).or_insert(groups.len());
         match groups.get_mut(index) {
+            Some(group) if group.last().is_some_and(|(last, _)| last.path == found.0.path) => {}
             Some(group) => group.push(found),
             None => groups.push(vec![found]),
         }
@@ -98,7 +99,7 @@ pub fn grouped(audited: &[Audited]) -> (Vec<Diagnostic>, usize) {
         let (first, others) = group.split_first()?;
         let mut diagnostic = diagnostic(*first);
         if !others.is_empty() {
-            let most = if first.1.changed.is_some() { MOST_CHANGED } else { MOST_FILES } - 1;
+            let most = if first.1.changed { MOST_CHANGED } else { MOST_FILES } - 1;
             let named = text::list(others.iter().take(most).map(|(own, _)| text::path(&own.path)));
             let rest = if others.len() > most {
                 format!(" and {} more", others.len() - most)

@@ -34,8 +34,10 @@ impl Place {
     }
 
     fn open(&self) -> Result<Root<'_>, Problem> {
-        let refuse =
-            || Problem::with(&self.typed, "cannot be an artifact root").hint("name a directory below `/`");
+        let refuse = || {
+            Problem::with(fs::or_here(&self.typed), "cannot be an artifact root")
+                .hint("name a directory that you can search, other than `/`")
+        };
         Root::open(&self.real).and_then(Result::ok).ok_or_else(refuse)
     }
 
@@ -65,11 +67,12 @@ impl Place {
         })
     }
 
-    /// All that is no directory at or under the paths. Whatever is left out gets a note.
+    /// All that is no directory at or under the paths. Whatever is left out gets a note, and what is `needed` never is.
     pub fn list(
         &self,
         paths: &[PathBuf],
         exclude: &Globs,
+        needed: &[PathBuf],
         own_output: Option<Identity>,
         notes: &mut Vec<String>,
     ) -> Result<BTreeSet<PathBuf>, Problem> {
@@ -78,8 +81,9 @@ impl Place {
         let mut keep = |path: &Path| {
             let (below, typed) = (below(path), self.shown(below(path)));
             // From the working directory, a pattern counts only if it does not match the root itself.
+            let from_here = exclude.matches(&typed) && !exclude.matches(&self.typed);
             let excluded =
-                exclude.matches(&below) || exclude.matches(&typed) && !exclude.matches(&self.typed);
+                (from_here || exclude.matches(&below) || exclude.matches(path)) && !needed.contains(&below);
             if excluded {
                 left_out.insert(typed);
             }
@@ -98,6 +102,9 @@ impl Place {
             }
         }
         files.retain(|path| keep(path));
+        if left_out.is_empty() && !exclude.is_empty() {
+            notes.push("--exclude left nothing out".into());
+        }
         notes.extend(left_out.iter().map(|path| format!("left out {}: it is excluded", text::path(path))));
         for path in files.extract_if(.., |path| own_output.is_some() && Identity::at(path) == own_output) {
             notes.push(format!(
@@ -157,6 +164,9 @@ impl Place {
             {
                 fault.message = format!("is not a portable path: {}", fault.message);
                 (fault.pointer, fault.found) = (String::new(), None);
+                fault.hint = Some(
+                    "rename it, deliver a copy under a portable name, or leave it out with --exclude".into(),
+                );
                 problems[index] = Some(Problem::new(self.shown(&names[index]), fault));
             }
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::ids::{self, Ids};
 use super::{Drafted, in_draft};
 use crate::delivery::{EVIDENCE_LIMITS, read_receipt};
-use crate::fs::{self, Dir, Stat};
+use crate::fs::{self, Dir, Identity, Stat};
 use crate::json::{Fault, Problem, Source, text};
 use crate::wire::common::{Digest, Id};
 use crate::wire::receipt::{Output, Receipt, ReceiptStatus};
@@ -23,6 +23,8 @@ pub struct ReceiptDraft<'a> {
     /// Each file, with its id if the user chose one.
     pub outputs: Vec<(Option<&'a str>, &'a Path)>,
     pub result: Source,
+    /// The file that the receipt is being written to, which it cannot describe.
+    pub own_output: Option<Identity>,
 }
 
 pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
@@ -30,9 +32,17 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
         let fault = Fault::new("", "must be a JSON object").hint("wrap the value, as in {\"rows\": 3}");
         return Err(draft.result.problems(vec![fault]));
     };
+    let measure = |path: &Path| match measure(path)? {
+        (stat, _) if Some(stat.identity) == draft.own_output => {
+            Err(Problem::with(path, "is the file that the receipt is being written to").hint("leave it out"))
+        }
+        measured => Ok(measured),
+    };
     let (input, input_sha256) = measure(draft.input)?;
     let mut ids = Ids::default();
-    draft.outputs.iter().filter_map(|(id, _)| *id).for_each(|id| _ = ids.reserve(id));
+    if let Some((_, path)) = draft.outputs.iter().find(|(id, _)| id.is_some_and(|id| !ids.reserve(id))) {
+        return Err(Problem::with(path, "is given the id of another output").into());
+    }
     let paths = draft.outputs.iter().map(|(_, path)| *path).chain([draft.input]);
     let real: Vec<PathBuf> = paths.map(|path| path.canonicalize().unwrap_or_else(|_| path.into())).collect();
     let (mut output_artifacts, mut seen) = (Vec::new(), vec![input.identity]);

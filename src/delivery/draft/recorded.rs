@@ -43,17 +43,24 @@ impl Recorded {
                 (0..files.len()).find(|index| !taken.contains(index) && matches(*index, &files[*index]));
             index.inspect(|index| taken.push(*index))
         };
+        let is_named = |index: usize, id: &Id| {
+            let name = files[index].entry.path.rsplit('/').next().unwrap_or_default();
+            index != own && [name, &wishes[index]].iter().any(|wish| Ids::default().take(wish) == *id)
+        };
         let mut outputs = vec![None; receipt.output_artifacts.len()];
         for by_name in [true, false] {
             for (output, found) in
                 receipt.output_artifacts.iter().zip(&mut outputs).filter(|(_, found)| found.is_none())
             {
-                *found = claim(&|index, File { entry, .. }| {
-                    let name = entry.path.rsplit('/').next().unwrap_or_default();
-                    let named =
-                        || [name, &wishes[index]].iter().any(|wish| Ids::default().take(wish) == output.id);
-                    entry.sha256 == output.sha256 && entry.bytes == output.bytes && (!by_name || named())
-                });
+                let fits =
+                    |File { entry, .. }: &File| entry.sha256 == output.sha256 && entry.bytes == output.bytes;
+                // If the file of that name has changed, an old copy of it must not stand in.
+                let changed = |index: &usize| {
+                    !fits(&files[*index]) && files[*index].entry.sha256 != receipt.input_sha256
+                };
+                if by_name || !(0..files.len()).filter(changed).any(|index| is_named(index, &output.id)) {
+                    *found = claim(&|index, file| fits(file) && (!by_name || is_named(index, &output.id)));
+                }
             }
         }
         let input = claim(&|_, file| file.entry.sha256 == receipt.input_sha256);
@@ -63,7 +70,9 @@ impl Recorded {
         };
         faults.extend(input.is_none().then(|| absent("/inputSha256".into())));
         let lost = outputs.iter().enumerate().filter(|(_, found)| found.is_none());
-        faults.extend(lost.map(|(index, _)| absent(format!("/outputArtifacts/{index}"))));
+        faults.extend(lost.map(|(index, _)| {
+            absent(format!("/outputArtifacts/{index}")).found(receipt.output_artifacts[index].id.as_str())
+        }));
         match input.filter(|_| faults.is_empty()) {
             Some(input) => Ok(Self {
                 name: source.name.clone(),

@@ -106,12 +106,31 @@ fn gather(
     draft: &TaskDraft<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>, Vec<Problem>> {
-    let named = draft.paths.iter().map(|path| place.below(path)).collect::<Result<Vec<_>, _>>()?;
-    let named = if named.is_empty() { vec![PathBuf::new()] } else { named };
-    let mut paths = place.list(&named, &draft.exclude, draft.own_output, notes)?;
-    for typed in draft.equalities.iter().map(|equality| &equality.path).chain(draft.receipts) {
-        paths.insert(place.below(typed)?);
+    let read = draft.equalities.iter().map(|equality| &equality.path).chain(draft.receipts);
+    let (mut named, mut problems) = (Vec::new(), Vec::new());
+    for typed in draft.paths.iter().chain(read) {
+        match place.below(typed) {
+            Ok(below) => {
+                let shown = place.shown(&below);
+                if typed != "." && Identity::at(typed).is_some_and(|own| Some(own) != Identity::at(&shown)) {
+                    notes.push(format!(
+                        "took {} from the artifact root, as {}",
+                        text::path(typed),
+                        text::path(shown)
+                    ));
+                }
+                named.push(below);
+            }
+            Err(problem) => problems.push(problem),
+        }
     }
+    if !problems.is_empty() {
+        return Err(problems);
+    }
+    let needed = named.split_off(draft.paths.len());
+    let named = if named.is_empty() { vec![PathBuf::new()] } else { named };
+    let mut paths = place.list(&named, &draft.exclude, &needed, draft.own_output, notes)?;
+    paths.extend(needed);
     if paths.is_empty() {
         let problem = Problem::with(crate::fs::or_here(&place.shown("")), "gives no file to deliver");
         return Err(problem.hint("a task needs at least one; see that --exclude leaves some").into());
@@ -125,7 +144,9 @@ fn name(files: &mut [File], paths: &[PathBuf], runs: &[Recorded]) -> Result<(), 
     for run in runs {
         for (index, id) in run.outputs() {
             if fixed[index] != Some(id) && (fixed[index].is_some() || !ids.reserve(id)) {
-                let message = format!("and another receipt disagree on which file is `{id}`");
+                let others = runs.iter().take_while(|other| other.name() != run.name());
+                let others = text::list(others.map(|other| text::path(other.name())));
+                let message = format!("does not agree with {others} on which file has the id `{id}`");
                 return Err(
                     Problem::with(run.name(), message).hint("write the receipts with --output ID=FILE")
                 );

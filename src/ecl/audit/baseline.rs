@@ -1,9 +1,10 @@
 //! Findings that a project has accepted for now.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Audited, Finding};
+use super::{Audited, Finding, Severity};
+use crate::ecl::is_envelope;
 use crate::fs::Staged;
 use crate::json::{Limits, Problem, Source, Syntax, text};
 use crate::wire::Parts;
@@ -17,7 +18,8 @@ pub const BASELINE_LIMITS: Limits =
 type Entry = (String, Gate, String, Option<String>);
 
 pub struct Known {
-    entries: BTreeSet<Entry>,
+    /// With the worst that was accepted of each.
+    entries: BTreeMap<Entry, Severity>,
     real_root: PathBuf,
 }
 
@@ -25,42 +27,57 @@ impl Known {
     /// Every finding of an audit.
     pub fn of(audited: &[Audited], project_root: &Path) -> Result<Self, Problem> {
         let mut known = Self::none(project_root)?;
-        known.entries = audited.iter().flat_map(|own| known.entries_of(own)).collect();
+        known.entries = worst(audited.iter().flat_map(|own| known.entries_of(own)));
         Ok(known)
     }
 
     pub fn read(source: &Source, project_root: &Path) -> Result<Self, Vec<Problem>> {
         let (parts, baseline) = Parts::read::<Baseline>(&source.bytes, Syntax::Json, BASELINE_LIMITS);
         let baseline = baseline.ok_or_else(|| source.problems(parts.faults))?;
-        let entry =
-            |baseline::Known { path, gate, pointer, payload_sha256 }| (path, gate, pointer, payload_sha256);
-        Ok(Self {
-            entries: baseline.findings.iter().cloned().map(entry).collect(),
-            ..Self::none(project_root)?
-        })
+        let entry = |baseline::Known { path, gate, pointer, payload_sha256, only_warned }| {
+            (
+                (path, gate, pointer, payload_sha256),
+                if only_warned == Some(true) { Severity::Warn } else { Severity::Fail },
+            )
+        };
+        Ok(Self { entries: worst(baseline.findings.iter().cloned().map(entry)), ..Self::none(project_root)? })
     }
 
-    /// Writes the entries sorted, and only if they can be read back.
-    pub fn write(&self, path: &Path) -> Result<(), Vec<Problem>> {
-        let known =
-            |(path, gate, pointer, payload_sha256)| baseline::Known { path, gate, pointer, payload_sha256 };
+    /// Writes the entries sorted, only if they can be read back, and over nothing but a baseline.
+    pub fn write(&self, path: &Path) -> Result<(), Problem> {
+        let old = path.is_file().then(|| Source::read(path, BASELINE_LIMITS.bytes)).transpose()?;
+        let is_other = |old: Source| {
+            !old.bytes.is_empty() && !String::from_utf8_lossy(&old.bytes).contains("\"baseline_version\"")
+        };
+        if old.is_some_and(is_other) || is_envelope(path) || (path.exists() && !path.is_file()) {
+            return Err(Problem::with(path, "is no baseline, so it is not replaced")
+                .hint("give --write-baseline a file of its own"));
+        }
+        let known = |((path, gate, pointer, payload_sha256), severity)| {
+            let only_warned = (severity == Severity::Warn).then_some(true);
+            baseline::Known { path, gate, pointer, payload_sha256, only_warned }
+        };
         let baseline =
-            Baseline { baseline_version: 1, findings: self.entries.iter().cloned().map(known).collect() };
+            Baseline { baseline_version: 1, findings: self.entries.clone().into_iter().map(known).collect() };
         let source =
             Source { name: path.into(), bytes: text::document(&baseline).into(), syntax: Syntax::Json };
-        Self::read(&source, &self.real_root)?;
-        let written = Staged::new(path, &source.bytes).and_then(Staged::replace);
-        Ok(written.map_err(|error| Source::unwritable(path, &error))?)
+        if Self::read(&source, &self.real_root).is_err() {
+            let message = format!("cannot hold {} findings within a baseline's limits", self.entries.len());
+            return Err(Problem::with(path, message).hint("leave some out with --exclude or --ignore"));
+        }
+        Staged::new(path, &source.bytes)
+            .and_then(Staged::replace)
+            .map_err(|error| Source::unwritable(path, &error))
     }
 
     /// Takes the known findings out of an audit, and says how many they were.
     pub fn subtract(&self, audited: &mut [Audited]) -> usize {
+        let is_known =
+            |(entry, severity)| self.entries.get(&entry).is_some_and(|accepted| *accepted <= severity);
         let mut known = 0;
         for own in audited {
             let mut entries = self.entries_of(own).into_iter();
-            let before = own.findings.len();
-            own.findings.retain(|_| !entries.next().is_some_and(|entry| self.entries.contains(&entry)));
-            known += before - own.findings.len();
+            known += own.findings.extract_if(.., |_| entries.next().is_some_and(is_known)).count();
         }
         known
     }
@@ -68,20 +85,28 @@ impl Known {
     fn none(project_root: &Path) -> Result<Self, Problem> {
         let real_root =
             project_root.canonicalize().map_err(|error| Source::unreadable(project_root, &error))?;
-        Ok(Self { entries: BTreeSet::new(), real_root })
+        Ok(Self { entries: BTreeMap::new(), real_root })
     }
 
-    fn entries_of(&self, own: &Audited) -> Vec<Entry> {
+    fn entries_of(&self, own: &Audited) -> Vec<(Entry, Severity)> {
         if own.findings.is_empty() {
             return Vec::new();
         }
         let path = from_root(&own.path, &self.real_root).to_string_lossy().into_owned();
-        let entry = |finding: &Finding| {
-            let sha256 = finding.changed.as_ref().or(own.sha256.as_ref());
-            (path.clone(), finding.gate, finding.fault.full_pointer(), sha256.cloned())
+        let digests = (!own.digests.is_empty()).then(|| own.digests.join(" "));
+        let entry = |Finding { gate, fault, severity, .. }: &Finding| {
+            ((path.clone(), *gate, fault.full_pointer(), digests.clone()), *severity)
         };
         own.findings.iter().map(entry).collect()
     }
+}
+
+fn worst(entries: impl Iterator<Item = (Entry, Severity)>) -> BTreeMap<Entry, Severity> {
+    let mut worst = BTreeMap::new();
+    for (entry, severity) in entries {
+        worst.entry(entry).and_modify(|own| *own = severity.min(*own)).or_insert(severity);
+    }
+    worst
 }
 
 /// The path from the project root, however it was spelt. Its last name is not resolved.

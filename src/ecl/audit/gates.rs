@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 use super::search::Folder;
 use super::threads::Message;
@@ -33,15 +34,17 @@ pub struct Finding {
     pub gate: Gate,
     pub severity: Severity,
     pub fault: Fault,
-    /// The digest of the file that no longer matches, if that is the finding.
-    pub changed: Option<String>,
+    /// Whether the finding is that a file no longer matches.
+    pub changed: bool,
 }
 
 impl Finding {
     /// A fault that no label covers falls to X-1.
     pub(super) fn new(severity: Severity, fault: Fault) -> Self {
         let gate = fault.gate.as_deref().and_then(|gate| gate.parse().ok());
-        Self { gate: gate.unwrap_or(Gate::X1), severity, fault, changed: None }
+        // An audit holds every finding at once, so each keeps only what is reported.
+        let fault = Fault { code: None, gate: None, rule: None, ..fault };
+        Self { gate: gate.unwrap_or(Gate::X1), severity, fault, changed: false }
     }
 
     pub(super) fn fail(fault: Fault) -> Self {
@@ -56,7 +59,7 @@ impl Finding {
 impl Audited {
     pub(super) fn unreadable(path: PathBuf, error: &fs::Error, payload: Option<Condition>) -> Self {
         let fault = Fault::new("", error.to_string()).hint(error.remedy()).gate(Gate::E1);
-        Self { path, payload, findings: vec![Finding::fail(fault)], sha256: None, message: None }
+        Self { path, payload, findings: vec![Finding::fail(fault)], digests: Vec::new(), message: None }
     }
 }
 
@@ -67,28 +70,33 @@ impl Audit {
             return Audited::unreadable(path, &fs::Error::Missing, Some(Condition::Unchecked));
         };
         let faults = sidecar.parts.faults.iter().cloned();
+        let mut payload = payload::check(project, folder, dir, &sidecar, self.key.as_ref());
         if !sidecar.parts.value.is_object() {
             let findings = faults.map(|fault| Finding::fail(fault.gate(Gate::E1))).collect();
             return Audited {
                 path,
                 payload: Some(Condition::Unchecked),
                 findings,
-                sha256: None,
+                digests: payload.digests,
                 message: None,
             };
         }
         let claims = sidecar.claims();
-        let payload = payload::check(project, folder, dir, &sidecar, self.key.as_ref());
         let mut findings: Vec<_> = faults.map(Finding::fail).chain(payload.findings).collect();
         findings.extend(self.contract(&claims).chain(context(&claims)));
         // Advice about a value that is already at fault would report one fault twice.
         let is_new =
             |advice: &Fault| sidecar.parts.faults.iter().all(|fault| fault.pointer != advice.pointer);
         findings.extend(ADVICE.faults(&sidecar.parts.value).into_iter().filter(is_new).map(Finding::warn));
-        let mut findings = capped(findings);
+        if findings.len() > MOST_OF_A_GATE {
+            findings = capped(findings);
+            // So that a baseline cannot hide a new fault among those left out.
+            payload.digests.push(fs::hex(&Sha256::digest(&sidecar.bytes)));
+        }
+        findings.shrink_to_fit();
         Outline::locate(&sidecar.bytes, Syntax::Json, findings.iter_mut().map(|finding| &mut finding.fault));
         let message = Message::of(&sidecar.parts);
-        Audited { path, payload: Some(payload.condition), findings, sha256: payload.sha256, message }
+        Audited { path, payload: Some(payload.condition), findings, digests: payload.digests, message }
     }
 
     fn contract(&self, claims: &Claims<'_>) -> impl Iterator<Item = Finding> {
@@ -113,9 +121,6 @@ fn context(claims: &Claims<'_>) -> impl Iterator<Item = Finding> {
 
 /// The first findings of each gate, and then one that stands for the rest.
 fn capped(findings: Vec<Finding>) -> Vec<Finding> {
-    if findings.len() <= MOST_OF_A_GATE {
-        return findings;
-    }
     let mut counts = HashMap::<Gate, usize>::new();
     let kept = findings.into_iter().filter_map(|finding| {
         let count = counts.entry(finding.gate).or_default();
@@ -129,7 +134,5 @@ fn capped(findings: Vec<Finding>) -> Vec<Finding> {
             Some(_) => None,
         }
     });
-    let mut kept: Vec<_> = kept.collect();
-    kept.shrink_to_fit();
-    kept
+    kept.collect()
 }

@@ -44,8 +44,8 @@ pub struct Audited {
     pub payload: Option<Condition>,
     /// In the order of the gates.
     pub findings: Vec<Finding>,
-    /// The payload's actual digest.
-    sha256: Option<String>,
+    /// The actual digests of the files that the findings rest on.
+    digests: Vec<String>,
     message: Option<Message>,
 }
 

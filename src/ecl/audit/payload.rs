@@ -14,7 +14,8 @@ use crate::wire::envelope::MAX_PAYLOAD_BYTES;
 
 pub struct Payload {
     pub condition: Condition,
-    pub sha256: Option<String>,
+    /// Of each file that could be read.
+    pub digests: Vec<String>,
     pub findings: Vec<Finding>,
 }
 
@@ -37,7 +38,7 @@ pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: 
         .or_else(|| along(project, Path::new("")))
         .or_else(|| along(dir, &folder.path));
 
-    let mut payload = Payload { condition: Condition::Unchecked, sha256: None, findings: Vec::new() };
+    let mut payload = Payload { condition: Condition::Unchecked, digests: Vec::new(), findings: Vec::new() };
     let mut conditions = Vec::new();
     if let Some(path) = claims.path.filter(|_| own.is_none()) {
         let fault =
@@ -52,10 +53,23 @@ pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: 
             && !sidecar.belongs_to_sibling(dir, name)
     };
     let others = folder.with_stem(stem).filter(is_paired).filter_map(beside);
-    let others = others.map(|other| examine(&other, Gate::I3, sidecar, key));
-    for found in own.iter().map(|own| examine(own, Gate::I2, sidecar, key)).chain(others) {
+    let own = own.as_ref().map(|own| examine(own, Gate::I2, sidecar, key));
+    // A changed payload no longer keeps its siblings from being paired, and is the one to report.
+    let changed = own.as_ref().is_some_and(|own| own.condition == Condition::Changed);
+    let has_own = own.is_some();
+    let others = others.map(|other| {
+        let mut found = examine(&other, Gate::I3, sidecar, key);
+        found.findings.retain(|_| !changed);
+        for Finding { fault, .. } in found.findings.iter_mut().filter(|finding| has_own && finding.changed) {
+            fault.message = "does not match a second file with the envelope's stem".into();
+            fault.hint =
+                Some("`incoming` would pair that file with this envelope: rename it, or seal it".into());
+        }
+        found
+    });
+    for found in own.into_iter().chain(others) {
         conditions.push(found.condition);
-        payload.sha256 = payload.sha256.or(found.sha256);
+        payload.digests.extend(found.digests);
         payload.findings.extend(found.findings);
     }
     Payload { condition: conditions.into_iter().max().unwrap_or(Condition::Unchecked), ..payload }
@@ -82,7 +96,7 @@ fn examine(
         let fault =
             Fault::new("/artifact", format!("describes a payload that {error}")).found(text::path(shown));
         let findings = vec![Finding::fail(fault.hint(error.remedy()).gate(unusable))];
-        Payload { condition: Condition::Unchecked, sha256: None, findings }
+        Payload { condition: Condition::Unchecked, digests: Vec::new(), findings }
     };
     let (size, checked) =
         match file.as_ref().map(|file| (file.stat().size, integrity::check(file, &claims, key))) {
@@ -94,7 +108,7 @@ fn examine(
     match findings.first_mut() {
         Some(mismatch) if checked.condition == Condition::Changed => {
             mismatch.fault.found = Some(text::path(shown));
-            mismatch.changed = Some(checked.sha256.clone());
+            mismatch.changed = true;
         }
         _ => findings.extend(claims.size.filter(|claimed| *claimed != size).map(|claimed| {
             let fault = Fault::new("/artifact/size_bytes", "is not the payload's size").gate(Gate::I4);
@@ -103,5 +117,5 @@ fn examine(
             )
         })),
     }
-    Payload { condition: checked.condition, sha256: Some(checked.sha256), findings }
+    Payload { condition: checked.condition, digests: vec![checked.sha256], findings }
 }

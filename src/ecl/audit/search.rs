@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::Audited;
-use crate::ecl::sidecar::{less_suffix, stem};
+use crate::ecl::sidecar::{Pairing, less_suffix, stem};
 use crate::fs::{self, Globs, Listing};
 use crate::json::{Problem, Source};
 
@@ -41,7 +41,15 @@ pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result
     let (mut found, mut seen) = (Found::default(), HashSet::new());
     for path in paths {
         path.symlink_metadata().map_err(|error| Source::unreadable(path, &error))?;
-        let only = path.file_name().filter(|name| !path.is_dir() || less_suffix(name).is_some());
+        let only = match path.file_name() {
+            Some(name) if less_suffix(name).is_some() => Some(name.to_owned()),
+            _ if path.is_dir() => None,
+            // A payload stands for its envelope.
+            _ => match Pairing::find(path)?.and_then(|pairing| pairing.sidecar) {
+                Some(sidecar) => Some(sidecar.name),
+                None => continue,
+            },
+        };
         let top = if only.is_some() { path.parent().unwrap_or(path) } else { path };
         let real_top = fs::or_here(top).canonicalize().map_err(|error| Source::unreadable(path, &error))?;
         let real = |path: &Path| real_top.join(path.strip_prefix(top).unwrap_or(path));
@@ -50,10 +58,10 @@ pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result
             !exclude.is_empty()
                 && (exclude.matches(path.strip_prefix(top).unwrap_or(path))
                     || real(path).strip_prefix(&real_root).is_ok_and(|path| exclude.matches(path))
-                    || path.is_relative() && exclude.matches(path))
+                    || exclude.matches(path)
+                    || exclude.matches(&real(path)))
         };
         let listings = match only {
-            Some(name) if less_suffix(name).is_none() => continue,
             Some(_) => vec![(top.into(), Listing::of(top))],
             None => fs::walk(top, |folder| !folder.ends_with(".git") && !excluded(folder)),
         };
@@ -69,7 +77,7 @@ pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result
             };
             // A directory under an envelope's name fails its payload in `incoming`, so it is audited too.
             let names = files.iter().chain(&folders).filter(|name| less_suffix(name).is_some());
-            let names = names.filter(|name| only.is_none_or(|only| only == *name));
+            let names = names.filter(|name| only.as_ref().is_none_or(|only| only == *name));
             let names = names.filter(|name| exclude.is_empty() || !excluded(&folder.join(name)));
             let names = names.filter(|name| paths.len() == 1 || seen.insert(real(&folder.join(name))));
             let envelopes: Vec<_> = names.cloned().collect();

@@ -81,7 +81,7 @@ pub fn check(audited: &mut [Audited], whole: bool) {
 }
 
 /// Climbs from each message in turn, and never passes one twice.
-fn on_cycles(parents: &[Option<usize>]) -> Vec<usize> {
+pub fn on_cycles(parents: &[Option<usize>]) -> Vec<usize> {
     let (mut reached_from, mut cyclic) = (vec![None; parents.len()], Vec::new());
     for start in 0..parents.len() {
         let mut at = Some(start);

@@ -1,6 +1,6 @@
 //! Draws each thread as a tree, with what the project's trace records of it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 
 use uuid::Uuid;
@@ -15,6 +15,7 @@ const DEEPEST: usize = 16;
 
 pub fn draw(audit: &Audit, audited: &[Audited]) -> Result<String, Problem> {
     let (project, parents) = (audit.project()?, threads::parents(audited));
+    let cyclic: HashSet<_> = threads::on_cycles(&parents).into_iter().collect();
     let mut children = vec![Vec::new(); audited.len()];
     let mut threads = BTreeMap::<Option<Uuid>, Vec<usize>>::new();
     for (index, own) in audited.iter().enumerate().filter(|(_, own)| own.payload.is_some()) {
@@ -29,7 +30,7 @@ pub fn draw(audit: &Audit, audited: &[Audited]) -> Result<String, Problem> {
         };
         let _ = writeln!(drawing, "{heading}");
         // Roots first; whatever is left after them hangs from a cycle.
-        members.sort_by_key(|index| parents[*index].is_some());
+        members.sort_by_key(|index| (parents[*index].is_some(), !cyclic.contains(index)));
         let mut pending: Vec<_> =
             members.into_iter().rev().map(|index| (index, 0, String::new(), None)).collect();
         while let Some((index, depth, rails, last)) = pending.pop() {

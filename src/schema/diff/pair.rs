@@ -7,14 +7,14 @@ use serde_json::Value;
 use super::{Comparison, Finding, Versions, Witness, change, relax};
 use crate::json::{Fault, Problem, pointer};
 use crate::lint::{Bundle, Checker};
-use crate::schema::faults_within_budget;
 use crate::schema::logic::{Doubt, Origin, Side, Solver, compile};
+use crate::schema::{faults_within_budget, weight};
 
 /// Witnesses sought in one direction.
 const MOST_WITNESSES: usize = 50;
 
-/// Subschemas compiled in one direction, as each further witness needs a validator of its own.
-const MOST_COMPILED: usize = 40_000;
+/// A pattern this heavy may be refused by the validator for its size alone.
+const HEAVY: u64 = 50_000;
 
 /// Fails if a schema cannot be compiled.
 pub fn compare(old: &Bundle, new: &Bundle) -> Result<Comparison, Vec<Problem>> {
@@ -24,10 +24,9 @@ pub fn compare(old: &Bundle, new: &Bundle) -> Result<Comparison, Vec<Problem>> {
         Some(_) if old.schema == new.schema => {}
         Some(problem) => comparison.both_ways(Finding::unknown(problem)),
         None => {
-            let checkers = Versions { old: &old.checker()?, new: &new.checker()? };
+            let judges = Versions { old: &Judge::new(old, Side::Old)?, new: &Judge::new(new, Side::New)? };
             if old.schema != new.schema {
-                let search =
-                    |refuser| Search { bundles: Versions { old, new }, checkers, refuser }.findings();
+                let search = |refuser| Search { bundles: Versions { old, new }, judges, refuser }.findings();
                 comparison = Comparison { backward: search(Side::New), forward: search(Side::Old) };
             }
         }
@@ -35,10 +34,36 @@ pub fn compare(old: &Bundle, new: &Bundle) -> Result<Comparison, Vec<Problem>> {
     Ok(comparison)
 }
 
+/// The validator for one schema, unless that is too heavy. A proof needs none.
+struct Judge {
+    checker: Result<Checker, Doubt>,
+    /// How many witnesses can be afforded, as each further one needs a validator of its own.
+    rounds: usize,
+}
+
+impl Judge {
+    fn new(bundle: &Bundle, side: Side) -> Result<Self, Vec<Problem>> {
+        let (weight, pointer) = weight::of_schema(bundle);
+        let checker = match (weight <= weight::BUDGET).then(|| bundle.checker()) {
+            Some(Err(problems)) if weight < HEAVY => return Err(problems),
+            Some(Ok(checker)) => Ok(checker),
+            _ => Err(Doubt {
+                why: "this is too large for the validator to confirm a witness",
+                origin: Some(Origin { side, pointer }),
+            }),
+        };
+        Ok(Self { checker, rounds: ((weight::BUDGET / weight.max(1)) as usize).clamp(1, MOST_WITNESSES) })
+    }
+
+    fn checker(&self) -> Result<&Checker, Doubt> {
+        self.checker.as_ref().map_err(Doubt::clone)
+    }
+}
+
 /// The search in one direction.
 struct Search<'a> {
     bundles: Versions<&'a Bundle>,
-    checkers: Versions<&'a Checker>,
+    judges: Versions<&'a Judge>,
     /// The schema that must refuse the witnesses.
     refuser: Side,
 }
@@ -58,17 +83,17 @@ impl Search<'_> {
 
     /// Each rule that refuses a witness is lifted, so that the next witness shows another break.
     fn collect(&self, findings: &mut Vec<Finding>) -> Result<(), Doubt> {
-        let (source, target) = (self.bundles.of(!self.refuser), self.bundles.of(self.refuser));
+        let (source, judge) = (self.bundles.of(!self.refuser), self.judges.of(self.refuser));
         let mut solver = Solver::default();
         let mut formula = |side| compile(&mut solver, &self.bundles.of(side).schema, side);
         // The new schema comes first, so that what both share is placed in it.
         let formulas = Versions { new: formula(Side::New)?, old: formula(Side::Old)? };
         let lost = solver.formulas.all([formulas.of(!self.refuser), !formulas.of(self.refuser)]);
         let (mut goal, mut lifted, mut said) = (lost, None::<Checker>, HashSet::new());
-        for _ in 0..(MOST_COMPILED / target.nodes().count()).clamp(1, MOST_WITNESSES) {
+        for _ in 0..judge.rounds {
             let Some(document) = solver.solve(goal)? else { return Ok(()) };
             let refusals = self.confirm(&document)?;
-            let checker = lifted.as_ref().unwrap_or(self.checkers.of(self.refuser));
+            let checker = lifted.as_ref().unwrap_or(judge.checker()?);
             let mut schema = checker.schema().clone();
             for refusal in checker.faults(&document).into_iter().take(MOST_WITNESSES) {
                 relax::lift(&mut schema, &source.schema, &refusal, &document);
@@ -99,7 +124,7 @@ impl Search<'_> {
     /// Why the validator refuses the document under one schema, if it takes it under the other.
     fn confirm(&self, document: &Value) -> Result<Vec<Fault>, Doubt> {
         let faults = |side| {
-            let faults = faults_within_budget(self.checkers.of(side), document);
+            let faults = faults_within_budget(self.judges.of(side).checker()?, document);
             faults.ok_or(Doubt::anywhere("the validator would take too long to confirm a witness"))
         };
         let (objections, refusals) = (faults(!self.refuser)?, faults(self.refuser)?);

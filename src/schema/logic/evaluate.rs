@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::formula::{Formula, Node, Type};
 use super::{Doubt, Solver, formats, numbers};
 use crate::lint::Checker;
+use crate::schema::weight;
 
 /// What one try of a pattern is charged. A pattern that backtracks may take a million steps.
 const TRY_PATTERN: usize = 20_000;
@@ -41,7 +42,14 @@ impl Solver {
             }
             (Node::Matches(_), Value::String(text)) => self.matches(formula, text)?,
             (Node::Opaque { keyword, text: rule }, Value::String(text)) => {
-                self.spend(text.len() + if *keyword == "pattern" { TRY_PATTERN } else { 0 })?;
+                if *keyword == "pattern" {
+                    let compiling =
+                        if self.checkers.contains_key(&formula) { 0 } else { weight::of_pattern(rule) };
+                    self.spend(
+                        (compiling as usize).saturating_mul(8).saturating_add(TRY_PATTERN + 32 * text.len()),
+                    )?;
+                }
+                self.spend(text.len())?;
                 let compile = || {
                     Checker::new(json!({ *keyword: rule }))
                         .ok()

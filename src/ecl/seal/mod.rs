@@ -2,18 +2,20 @@
 //!
 //! A problem with an empty file name is about the envelope being drafted.
 
-use std::ffi::{OsStr, OsString};
+mod place;
+
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
+use self::place::place;
 use super::claims::Claims;
 use super::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
 use super::trace::{self, Event, Happening};
 use super::{Contracts, Key, integrity};
-use crate::fs::{self, Dir, Kind, OpenFile, Staged};
+use crate::fs::{self, Dir, OpenFile, Staged};
 use crate::json::{Fault, Outline, Problem, Source, Syntax, text};
 use crate::wire::common::{EclCode, EdgeOrigin, Performative};
 use crate::wire::contract::Contract;
@@ -21,6 +23,7 @@ use crate::wire::envelope::{
     Agent, Artifact, Constraints, ContextDelta, Envelope, ExpectedResponse, Integrity, IntegrityMethod, Ise,
     MAX_BYTES_PER_TOKEN, MAX_PAYLOAD_BYTES, Trace, TraceTier,
 };
+use crate::wire::validators::ADVICE;
 use crate::wire::{Parts, Valid};
 
 /// What the sender chooses. The contract and the payload give the rest.
@@ -60,8 +63,8 @@ pub struct Sealer<'a> {
 pub struct Sealed {
     pub path: PathBuf,
     pub envelope: Valid<Envelope>,
-    /// Whether a known contract covers its edge.
-    pub declared: bool,
+    /// What a receiver or an audit may object to.
+    pub warnings: Vec<String>,
     bytes: Vec<u8>,
     replaces: bool,
 }
@@ -75,7 +78,7 @@ impl<'a> Sealer<'a> {
         }
         let dir = Dir::following_links(fs::folder_of(payload)).map_err(unusable)?;
         let file = dir.open_regular(name, MAX_PAYLOAD_BYTES).map_err(unusable)?;
-        let (target, existing) = place(&dir, name, &file).map_err(|owner| {
+        let (target, existing) = place(&dir, payload, &file).map_err(|owner| {
             let message = format!("would take the envelope of {}", text::path(owner));
             Problem::with(payload, message).hint("rename one of the two files")
         })?;
@@ -138,7 +141,7 @@ impl<'a> Sealer<'a> {
     /// The existing envelope with the payload's digests and size, and every other byte kept.
     pub fn refresh(&self, key: Option<&Key>) -> Result<Sealed, Vec<Problem>> {
         let Some(old) = &self.existing else {
-            let hint = "write one with --from, --to and --objective instead of --refresh";
+            let hint = "seal it without --refresh; or if siblings share an envelope, name this file in its `artifact.path`";
             return Err(Problem::with(&self.target, "is missing, so there is nothing to refresh")
                 .hint(hint)
                 .into());
@@ -176,7 +179,7 @@ impl<'a> Sealer<'a> {
     /// Reads the bytes back as a receiver would.
     fn accept(&self, bytes: Vec<u8>) -> Result<Sealed, Vec<Fault>> {
         let (parts, envelope) = Parts::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
-        let envelope = envelope.ok_or(parts.faults)?;
+        let envelope = envelope.ok_or_else(|| parts.faults.clone())?;
         let claims = Claims::of(&envelope);
         let mut faults = self.contracts.check(&claims);
         // The receiver may hold a contract that we were not given.
@@ -187,8 +190,39 @@ impl<'a> Sealer<'a> {
         if !faults.is_empty() {
             return Err(faults);
         }
+        let warnings = self.warnings(&parts.value, &claims, undeclared);
         let (path, replaces) = (self.target.clone(), self.existing.is_some());
-        Ok(Sealed { path, envelope, declared: undeclared.is_none(), bytes, replaces })
+        Ok(Sealed { path, envelope, warnings, bytes, replaces })
+    }
+
+    fn warnings(&self, envelope: &Value, claims: &Claims<'_>, undeclared: Option<Fault>) -> Vec<String> {
+        let about_absence =
+            |fault: &Fault| ["/edge_origin", "/context_delta"].contains(&fault.pointer.as_str());
+        let mut faults = Vec::from_iter(undeclared);
+        faults.extend(ADVICE.faults(envelope).into_iter().filter(|fault| !about_absence(fault)));
+        let most =
+            claims.from.zip(claims.to).and_then(|(from, to)| self.contracts.of_edge(from, to)?.budget());
+        if let Some(most) = most.filter(|most| claims.token_budget > Some(*most)) {
+            faults.push(Fault::new(
+                "/context_delta/token_budget",
+                format!("is above the contract's maximum, {most}"),
+            ));
+        }
+        if claims.path.and_then(|path| Path::new(path).file_name()) != self.payload.file_name() {
+            let fault = Fault::new("/artifact/path", format!("does not name {}", text::path(self.payload)));
+            faults.push(fault.hint("correct it, or an audit may look for another payload"));
+        }
+        let was_signed = self
+            .existing
+            .as_ref()
+            .is_some_and(|old| old.claims().method == Some(IntegrityMethod::HmacSha256));
+        if was_signed && claims.method == Some(IntegrityMethod::Sha256) {
+            faults.push(
+                Fault::new("/integrity/method", "was an HMAC, and is now a plain digest")
+                    .hint("pass --hmac to sign"),
+            );
+        }
+        faults.into_iter().map(|fault| Problem::new(&self.target, fault).to_string()).collect()
     }
 }
 
@@ -222,38 +256,14 @@ pub fn ids_of(parent: &Source) -> Result<(String, String), Vec<Problem>> {
     })
 }
 
-/// The name for a payload's envelope and what lies there now, or else the file that has that name.
-///
-/// Stricter than pairing: a sibling keeps its envelope even while that has a stale digest.
-fn place(dir: &Dir, payload: &OsStr, file: &OpenFile) -> Result<(OsString, Option<Sidecar>), OsString> {
-    let is_other = |name: &&OsStr| {
-        dir.inspect(name)
-            .is_ok_and(|stat| stat.kind != Kind::Directory && stat.identity != file.stat().identity)
-    };
-    let owner = |sidecar: &Option<Sidecar>, stem: &OsStr| {
-        let named = sidecar.as_ref().and_then(Sidecar::named);
-        named.filter(|named| sidecar::stem(named) == stem).filter(is_other).map(OsStr::to_owned)
-    };
-    let (full, stem) = (sidecar::name_for(payload), sidecar::stem(payload));
-    let own = Sidecar::read(dir, &full);
-    if let Some(owner) = owner(&own, payload) {
-        return Err(owner);
-    }
-    if own.is_some() || is_other(&stem) {
-        return Ok((full, own));
-    }
-    let short = sidecar::name_for(stem);
-    let shared = Sidecar::read(dir, &short);
-    Ok(if owner(&shared, stem).is_some() { (full, None) } else { (short, shared) })
-}
-
 fn only_kind(contract: Option<&Contract>) -> Result<String, Problem> {
     let kinds: Vec<_> = contract.into_iter().flat_map(Contract::kinds).collect();
     let (why, hint) = match kinds[..] {
         [only] => return Ok(only.into()),
-        [] => {
-            ("no known contract covers the edge", "name the kind of payload, or pass --contracts DIR".into())
-        }
+        [] => (
+            "no known contract covers the edge",
+            "check the names in --from and --to, pass --contracts DIR, or name the kind".into(),
+        ),
         _ => ("the contract allows several", format!("choose one of {}", text::list(kinds))),
     };
     Err(Problem::new("", Fault::new("/artifact/kind", format!("is needed, since {why}")).hint(hint)))

@@ -1,0 +1,59 @@
+//! Files and pipes that the caller chose, whose other end may be slow.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
+use std::path::Path;
+
+use nix::fcntl::OFlag;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+/// How long a FIFO may lack a writer.
+const PATIENCE_MS: u16 = 1000;
+
+/// Waits for its other end even if the descriptor is non-blocking, as a host's pipes may be.
+pub struct Patient<T>(pub T);
+
+/// Opens a file or pipe that the user named, without waiting for ever on a FIFO that has no writer.
+pub fn open_named(path: &Path) -> io::Result<Patient<File>> {
+    let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
+    let file = File::options().read(true).custom_flags(flags.bits()).open(path)?;
+    if file.metadata()?.file_type().is_fifo() {
+        poll(&mut [PollFd::new(file.as_fd(), PollFlags::POLLIN)], PATIENCE_MS)?;
+    }
+    Ok(Patient(file))
+}
+
+impl<T: AsFd> Patient<T> {
+    fn retry(
+        &mut self,
+        ready: PollFlags,
+        mut attempt: impl FnMut(&mut T) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        loop {
+            match attempt(&mut self.0) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    poll(&mut [PollFd::new(self.0.as_fd(), ready)], PollTimeout::NONE)?;
+                }
+                done => return done,
+            }
+        }
+    }
+}
+
+impl<T: AsFd + Read> Read for Patient<T> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.retry(PollFlags::POLLIN, |inner| inner.read(buffer))
+    }
+}
+
+impl<T: AsFd + Write> Write for Patient<T> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.retry(PollFlags::POLLOUT, |inner| inner.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
