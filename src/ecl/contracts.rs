@@ -28,9 +28,14 @@ impl Contracts {
 
     /// The `.yaml` and `.yml` files of a directory. One bad file, or two for one edge, fails them all.
     pub fn load(folder: &Path) -> Result<Self, Error> {
+        let files = lint::contracts::files(folder).map_err(|problem| Error(problem.into()))?;
         let loaded =
-            lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value)).map_err(Error)?;
+            lint::contracts::load(&files, CONTRACT_LIMITS, |value| Valid::new(&value)).map_err(Error)?;
         Ok(Self { all: loaded.into_iter().map(|(_, contract)| contract).collect(), built_in: false })
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.all.len()
     }
 
     pub(super) fn of_edge(&self, from: &str, to: &str) -> Option<&Valid<Contract>> {

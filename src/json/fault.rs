@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{pointer, text};
 
 /// A place in a text. Both count from 1, and a column counts characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pub line: usize,
     pub column: usize,

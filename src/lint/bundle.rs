@@ -57,6 +57,11 @@ impl Bundle {
                 bundle.nodes.push(at);
             }
             if !problems.is_empty() {
+                // Many references may lead to one missing thing.
+                let mut said = HashSet::new();
+                problems.retain(|own| {
+                    said.insert((own.fault.reason(), own.fault.rule.is_some().then_some(own.fault.position)))
+                });
                 return Err(problems);
             }
         }
@@ -66,6 +71,10 @@ impl Bundle {
     /// The file that was named.
     pub fn file(&self) -> &Path {
         &self.files.files[0].source.name
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.files.files.iter().map(|file| &file.source)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (&str, &Value)> {

@@ -1,21 +1,24 @@
 //! A directory of contracts: each file valid, and no edge twice.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::json::{Fault, Limits, Problem, Source, Syntax, text};
 
-/// Loads every YAML file in `folder` through `validate`, or reports all that is wrong.
+pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
+    Source::list(folder, |path| Syntax::of(path) == Syntax::Yaml)
+}
+
+/// Loads each file through `validate`, or reports all that is wrong.
 pub fn load<T>(
-    folder: &Path,
+    paths: &[PathBuf],
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Vec<Problem>> {
-    let paths = Source::list(folder, |path| Syntax::of(path) == Syntax::Yaml)?;
     let (mut contracts, mut problems, mut edges) = (Vec::new(), Vec::new(), HashMap::new());
-    for path in &paths {
+    for path in paths {
         let read = Source::read(path, limits.bytes).and_then(|source| Ok((source.parse(limits)?, source)));
         let (value, source) = match read {
             Ok(read) => read,

@@ -170,8 +170,26 @@ impl Explainer<'_> {
                 let other_type = |error: &ValidationError<'_>| {
                     matches!(error.kind(), Kind::Type { .. }) && error.instance_path().as_str() == at
                 };
-                let mut fitting = context.iter().filter(|errors| !errors.iter().any(other_type));
-                fitting.next().filter(|_| fitting.next().is_none())
+                // A missing or unknown field, or a wrong constant, suggests that another branch was meant.
+                let is_telling = |error: &&ValidationError<'_>| {
+                    let depth = error
+                        .instance_path()
+                        .as_str()
+                        .matches('/')
+                        .count()
+                        .saturating_sub(at.matches('/').count());
+                    depth == 0
+                        || depth == 1 && matches!(error.kind(), Kind::Constant { .. } | Kind::Enum { .. })
+                };
+                let fitting = context.iter().filter(|errors| !errors.iter().any(other_type));
+                let mut ranked: Vec<_> =
+                    fitting.map(|errors| (errors.iter().filter(is_telling).count(), errors)).collect();
+                ranked.sort_by_key(|(telling, _)| *telling);
+                match ranked[..] {
+                    [(_, only)] => Some(only),
+                    [(0, best), (1.., _), ..] => Some(best),
+                    _ => None,
+                }
             }
         };
         meant.into_iter().flatten().for_each(|error| self.explain(error));

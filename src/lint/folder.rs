@@ -38,8 +38,17 @@ impl Folder {
                 Fault::new("", "holds no schema").hint("name the directory with the `.json` schema files");
             return Err(Problem::new(path, fault));
         }
-        let (mut bundles, mut problems) = (Vec::new(), Vec::new());
+        let (mut bundles, mut problems, mut names) = (Vec::new(), Vec::new(), HashSet::new());
         for (name, file) in files {
+            // The name becomes that of a module and a type.
+            let is_plain = |own: char| own.is_ascii_alphanumeric() || "-_.".contains(own);
+            let letters = name.to_lowercase().replace(['-', '_', '.'], "");
+            if !name.starts_with(char::is_alphabetic) || !name.chars().all(is_plain) || !names.insert(letters)
+            {
+                let hint =
+                    "use ASCII letters, digits and `-`, starting with a letter, and unlike the other names";
+                problems.push(Problem::with(&file, "has a name that cannot be a type's").hint(hint));
+            }
             let source = Source::read(&file, Limits::SCHEMA.bytes).map_err(|problem| vec![problem]);
             match source.and_then(Bundle::new) {
                 Ok(bundle) => bundles.push((name, bundle)),
@@ -70,7 +79,10 @@ impl Folder {
         let bytes = bundle.schema["x-limits"]["CONTRACT_BYTES"].as_u64();
         let limits = Limits::strict(bytes.unwrap_or(Limits::SCHEMA.bytes));
         let validate = |value| if checker.accepts(&value) { Ok(value) } else { Err(checker.faults(&value)) };
-        match contracts::load(path, limits, validate) {
+        match contracts::files(path)
+            .map_err(Vec::from)
+            .and_then(|files| contracts::load(&files, limits, validate))
+        {
             Ok(loaded) => self.contracts = loaded.into_iter().map(|(_, value)| value).collect(),
             Err(found) => self.problems.extend(found),
         }

@@ -194,7 +194,7 @@ pub fn meta_faults(schema: &Value, at: &str) -> Vec<Fault> {
         let own = node["pattern"].as_str().map(|pattern| (format!("{at}/pattern"), pattern));
         for (at, pattern) in named.chain(own) {
             if jsonschema_regex::to_rust_regex(pattern).is_err() {
-                let fault = Fault::new(at, "is not an ECMAScript regular expression");
+                let fault = Fault::new(at, "is not a regular expression that the validator takes");
                 faults.push(fault.found(text::value(&pattern.into())));
             }
         }

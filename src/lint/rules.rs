@@ -22,6 +22,10 @@ const PARTNERS: &[(&str, &[&str])] = &[
 
 const RANGES: &[(&str, &str)] = &[
     ("minimum", "maximum"),
+    ("minimum", "exclusiveMaximum"),
+    ("exclusiveMinimum", "maximum"),
+    ("exclusiveMinimum", "exclusiveMaximum"),
+    ("minContains", "maxContains"),
     ("minLength", "maxLength"),
     ("minItems", "maxItems"),
     ("minProperties", "maxProperties"),
@@ -35,7 +39,13 @@ pub fn faults(bundle: &Bundle, labels: &Labels<'_>) -> Vec<Fault> {
             let at = pointer::child(at, keyword);
             faults.extend(unenforced(&bundle.schema, node, keyword, value, &at));
             match keyword.as_str() {
-                "required" => faults.extend(forbidden_names(node, value, &at)),
+                "required" => faults
+                    .extend(around(&bundle.schema, &at).flat_map(|own| forbidden_names(own, value, &at))),
+                "dependentRequired" => {
+                    let lists =
+                        keywords::members(value).map(|(name, list)| (pointer::child(&at, name), list));
+                    faults.extend(lists.flat_map(|(at, list)| forbidden_names(node, list, &at)));
+                }
                 "x-code" | "x-gate" => faults.extend(unlisted(node, keyword, labels, &at)),
                 "x-limits" => faults.extend(bad_limits(node, &mut limits, &at)),
                 "x-rule" | "x-hint" | "x-lists" if !value.is_string() => {
@@ -46,11 +56,12 @@ pub fn faults(bundle: &Bundle, labels: &Labels<'_>) -> Vec<Fault> {
         }
         for (low, high) in RANGES {
             if let (Some(least), Some(most)) = (node[low].as_f64(), node[high].as_f64())
-                && least > most
+                && (least > most
+                    || least == most && [low, high].iter().any(|own| own.starts_with("exclusive")))
             {
                 faults.push(Fault::new(
                     pointer::child(at, high),
-                    format!("is below `{low}`, so nothing can pass"),
+                    format!("leaves no room above `{low}`, so nothing can pass"),
                 ));
             }
         }
@@ -83,14 +94,27 @@ fn unenforced(root: &Value, node: &Value, keyword: &str, value: &Value, at: &str
         return Some(fault(format!("there is no `{}` beside it", partners.join("` or `")), None));
     }
     let Scope::Only(wanted) = scope else { return None };
-    let types = types_at(root, at.rsplit_once('/')?.0)?;
+    let types = types_at(root, at)?;
     let fits = |own: &&str| *own == wanted || (*own, wanted) == ("integer", "number");
     let why =
         format!("it applies to the type {wanted}, and the value here is of type {}", types.join(" or "));
     (!types.iter().any(fits)).then(|| fault(why, Some("use the keyword for that type".into())))
 }
 
-/// The types that a subschema allows, if it says, or one whose `allOf` it is in.
+/// The subschemas that apply whenever the keyword at `at` does, and to the same value.
+fn around<'a>(root: &'a Value, at: &str) -> impl Iterator<Item = &'a Value> {
+    let above = |at: &&str| {
+        let (parent, step) = at.rsplit_once('/')?;
+        let conditional =
+            ["then", "else"].contains(&step) && !parent.ends_with("roperties") && !parent.ends_with("/$defs");
+        if conditional { Some(parent) } else { parent.strip_suffix("/allOf") }.map(str::len)
+    };
+    let holders =
+        std::iter::successors(at.rsplit_once('/').map(|(holder, _)| holder), move |at| at.get(..above(at)?));
+    holders.filter_map(|at| root.pointer(at)).flat_map(|node| keywords::with_referents(root, node))
+}
+
+/// The types that the value of the keyword at `at` can have, if a subschema says.
 fn types_at<'a>(root: &'a Value, at: &str) -> Option<Vec<&'a str>> {
     let type_of = |value| jsonschema::JsonType::from(value).as_str();
     let stated = |node: &'a Value| match (node.get("type"), node.get("const"), node.get("enum")) {
@@ -100,8 +124,7 @@ fn types_at<'a>(root: &'a Value, at: &str) -> Option<Vec<&'a str>> {
             Some(BTreeSet::from_iter(keywords::items(values?).iter().map(type_of)).into_iter().collect())
         }
     };
-    let mut around = std::iter::successors(Some(at), |at| at.rsplit_once('/')?.0.strip_suffix("/allOf"));
-    around.find_map(|at| keywords::with_referents(root, root.pointer(at)?).find_map(stated))
+    around(root, at).find_map(stated)
 }
 
 /// Required names that a closed object does not allow.

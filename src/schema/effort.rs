@@ -51,7 +51,8 @@ impl Effort<'_> {
         // To know what is unevaluated, the validator goes through the rest again.
         let rounds =
             1 + u64::from(schema.get("unevaluatedProperties").or(schema.get("unevaluatedItems")).is_some());
-        let mut total = 1;
+        // An error holds a copy of its `enum`, and there is one for each required name.
+        let mut total = 1 + (items(&schema["enum"]).len() / 4 + items(&schema["required"]).len() / 2) as u64;
         for (inner, value) in same.map(|inner| (inner, value)).chain(in_members).chain(in_items) {
             total += rounds * self.of(inner, value);
             if total > BUDGET {

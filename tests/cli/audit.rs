@@ -51,6 +51,10 @@ fn each_fault_is_reported_once_under_its_gate() {
         (json!({ "/context_delta/summary": "x".repeat(800) }), "0"),
         (json!({ "/context_delta/summary": "x".repeat(801) }), "4, warn D-3"),
         (json!({ "/confidence": 2 }), "2, fail X-1"),
+        (
+            json!({ "/envelope_version": "2.1.x", "/ise": { "assertion_grade": "validated", "verification": { "fresh_context": true, "checker": "a", "transcript_access": "none" } } }),
+            "2, fail E-3",
+        ),
         (json!({ "/parent_id": uuid(1) }), "4, warn X-2"),
         (json!({ "/performative": "REFUSE" }), "4, warn X-3, warn X-3"),
     ] {
@@ -242,4 +246,43 @@ fn no_tree_passes_audit_while_incoming_fails_a_file_in_it() {
         }
     }
     assert!(passed > 20, "only {passed} trees passed, so the property was hardly tried");
+}
+
+#[test]
+fn a_baseline_hides_nothing_that_happens_later() {
+    let strays = Value::Object((0..60).map(|number| (format!("/a{number}"), json!(1))).collect());
+    let placeholders = json!({ "/integrity/value": "TODO", "/artifact/sha256": "TODO" });
+    for (edits, before, later) in [
+        (json!({}), "echo , >> $E", "echo >> $P"),
+        (placeholders, "echo a > scout-report.yaml", "echo b > scout-report.yaml"),
+        (json!({ "/to/eidolon": "idg" }), ":", "e=$(<$E); e=${e/idg/apivr}; echo \"${e/atlas/nobody}\" > $E"),
+        (strays, ":", "e=$(<$E); echo \"${e/a59/zzz}\" > $E"),
+    ] {
+        let (project, names) = (Project::hand_off(), format!("P={PAYLOAD} E={ENVELOPE}"));
+        project
+            .edit(ENVELOPE, &edits)
+            .sh(&format!(
+                "{names}; {before}; handoff audit . --write-baseline b; handoff audit . --baseline b"
+            ))
+            .exits(0);
+        project.sh(&format!("{names}; {later}; handoff audit . --baseline b")).exits(2);
+    }
+}
+
+#[test]
+fn a_baseline_replaces_only_a_baseline() {
+    let project = Project::hand_off();
+    project.sh("handoff audit . --write-baseline b && handoff audit . --write-baseline b").exits(0);
+    for name in [ENVELOPE, PAYLOAD] {
+        project.sh(&format!("handoff audit --write-baseline {name} .")).exits(1).says("is no baseline");
+    }
+    assert_eq!(gates(&project, "."), "0");
+}
+
+#[test]
+fn a_payload_stands_for_its_envelope_and_is_blamed_once() {
+    let project = Project::hand_off();
+    add(&project, "sound", 1, &json!({}));
+    project.write(PAYLOAD, "changed").write("scout-report.html", "other");
+    assert_eq!(gates(&project, &format!("sound.envelope.json {PAYLOAD}")), "2, fail I-3");
 }

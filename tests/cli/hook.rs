@@ -85,7 +85,7 @@ fn only_limits_the_check_however_the_path_is_spelt() {
     let project = Project::new();
     project.write("mail/a.md", "").write("src/a.md", "").sh("ln -s mail alias").exits(0);
     let absolute = format!("{}/mail/*", project.root.display());
-    for glob in ["mail/*.md", "**/mail/**", "mail", &absolute] {
+    for glob in ["mail/*.md", "/mail/*.md", "**/mail/**", "mail", &absolute] {
         let flags = format!("--block --require-envelope --only '{glob}'");
         read(&project, "src/a.md", &flags).exits(0).is_silent();
         for name in ["mail/a.md", "src/../mail/a.md", "alias/a.md"] {
@@ -102,6 +102,10 @@ fn a_broken_call_blocks_only_under_block() {
     for (call, reason) in [
         ("< /dev/null", "not a hook event"),
         ("<<< '{}'", "hook_event_name"),
+        ("<<< '[\"Stop\"]'", "no JSON object"),
+        ("--receiver x <<< '{\"hook_event_name\": \"Stop\"}'", "--receiver"),
+        ("--only '!a' < event", "negation"),
+        ("--only a --project-root absent < event", "absent"),
         ("< pathless", "file_path"),
         ("--wrong < event", "--wrong"),
         ("--only '[' < event", "--only"),

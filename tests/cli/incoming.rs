@@ -132,7 +132,12 @@ fn a_shared_name_belongs_to_the_sibling_that_it_describes() {
         .sh("handoff incoming --block --require-envelope scout-report.yaml")
         .exits(3)
         .says("SCHEMA_INVALID");
-    project.write(PAYLOAD, "changed").sh("handoff incoming --block scout-report.yaml").exits(3);
+    project
+        .write(PAYLOAD, "changed")
+        .sh("handoff incoming --block scout-report.yaml")
+        .exits(3)
+        .says("for scout-report.yaml")
+        .says("names scout-report.md");
 }
 
 #[test]

@@ -123,8 +123,9 @@ fn other_documents_are_taken_at_their_limit_and_refused_past_it() {
 #[test]
 fn a_document_that_is_all_faults_is_answered() {
     let project = Project::hand_off();
-    project.write("task.json", task(vec![json!({}); 20_000], vec![json!({}); 20_000]).to_string());
+    project.write("task.json", task(Vec::new(), vec![json!({}); 49_000]).to_string());
     assert_eq!(capped(&project, VERIFY).exits(2).json()["stopReason"], "invalid_input");
+    capped(&project, "handoff validate task.json").exits(1).says("at most 128 items (found 49000)");
     project.edit(ENVELOPE, &json!({ "/assumptions": vec![0; 49_000] }));
     capped(&project, "handoff incoming --block scout-report.md").exits(3).says("and 48950 more");
 }

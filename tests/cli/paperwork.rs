@@ -188,3 +188,39 @@ fn an_error_names_the_flag_or_the_file() {
         project.sh(&script).refuses(reason);
     }
 }
+
+#[test]
+fn an_old_copy_does_not_stand_in_for_a_changed_output() {
+    let project = Project::new();
+    project
+        .write("out/in", "i")
+        .write("out/report.md", "good")
+        .write("out/backup.md", "good")
+        .write("result", "{\"n\": 1}");
+    let receipt = format!("{RECEIPT} --input out/in --result result --output out/r* > out/r.json");
+    project.sh(&receipt).exits(0);
+    project
+        .write("out/report.md", "evil")
+        .sh(&format!("{TASK} --receipt r.json"))
+        .refuses("(found report.md)");
+    project.sh(&receipt).refuses("out/r.json: is the file that the receipt is being written to");
+}
+
+#[test]
+fn notes_say_what_became_of_each_path_and_pattern() {
+    let project = Project::new();
+    project.write("out/a.json", "1").write("out/b.log", "").write("a.json", "2");
+    project
+        .sh(&format!("{TASK} ./a.json"))
+        .exits(0)
+        .says("took ./a.json from the artifact root, as out/a.json");
+    project
+        .sh(&format!("{TASK} --exclude '*.json' --equals out/a.json '' 1"))
+        .exits(0)
+        .says("--exclude left nothing out");
+    for pattern in ["/b.log", "$PWD/out/b.log", "out/*.log"] {
+        project.sh(&format!("{TASK} --exclude \"{pattern}\"")).exits(0).says("left out out/b.log");
+    }
+    project.sh(&format!("{TASK} x y")).refuses("x: is not found").says("y: is not found");
+    project.sh("handoff task --artifact-root out --refresh t.json > t.json").refuses("is also stdout");
+}

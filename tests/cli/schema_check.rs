@@ -20,6 +20,14 @@ fn what_would_go_wrong_in_a_schema_is_named_with_its_place() {
         (json!({ "format": "uuid4" }), "/format", "did you mean `uuid`"),
         (json!({ "type": "string", "maxItems": 3 }), "/maxItems", "unenforced"),
         (json!({ "then": {} }), "/then", "no `if`"),
+        (json!({ "type": "string", "allOf": [{ "maxItems": 3 }] }), "/allOf/0/maxItems", "unenforced"),
+        (json!({ "const": 1, "maxLength": 3 }), "/maxLength", "unenforced"),
+        (json!({ "exclusiveMinimum": 3, "maximum": 3 }), "/maximum", "nothing can pass"),
+        (
+            json!({ "additionalProperties": false, "if": {}, "then": { "required": ["a"] } }),
+            "/then/required/0",
+            "forbids",
+        ),
         (json!({ "pattern": "(" }), "/pattern", "regular expression"),
         (json!({ "minimum": 2, "maximum": 1 }), "/maximum", "nothing can pass"),
         (json!({ "$ref": "#/$defs/idd", "$defs": { "id": {} } }), "/$ref", "did you mean `id`"),
@@ -41,6 +49,8 @@ fn what_would_go_wrong_in_a_schema_is_named_with_its_place() {
         Project::new().put("a.schema.json", &schema).sh(CHECK).exits(1).says(place).says(reason);
     }
     Project::new().sh(CHECK).refuses("holds no schema");
+    Project::new().write("2fa.json", "{}").sh(CHECK).exits(1).says("2fa.json: has a name");
+    Project::new().write("a.json", "{}").write("contracts/a.yaml", "[").sh(CHECK).exits(1).says("a.yaml");
 }
 
 #[test]

@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Project, Ran, column};
 
+const CONTRACT: &str = include_str!("../../schemas/contracts/atlas-to-apivr.yaml");
+
 fn diff(old: &Value, new: &Value, flags: &str) -> Ran {
     let cap = if cfg!(target_os = "linux") { "ulimit -v 524288;" } else { "" };
     Project::new()
@@ -34,6 +36,8 @@ fn equivalent_schemas_are_proved_so() {
         (json!({ "type": "integer", "exclusiveMinimum": 0.5 }), json!({ "type": "integer", "minimum": 1 })),
         (json!({ "allOf": [{ "multipleOf": 4 }, { "multipleOf": 6 }] }), json!({ "multipleOf": 12 })),
         (json!({ "format": "uuid" }), json!({ "format": "uuid", "maxLength": 36 })),
+        (json!({ "format": "ipv6" }), json!({ "format": "ipv6", "maxLength": 45 })),
+        (json!({ "pattern": "^(?!b)(?<word>[ab])$" }), json!({ "pattern": "^a$" })),
         (json!({ "enum": [1, null] }), json!({ "oneOf": [{ "const": 1.0 }, { "type": "null" }] })),
         (
             json!({ "items": { "type": "boolean" }, "uniqueItems": true }),
@@ -51,11 +55,21 @@ fn equivalent_schemas_are_proved_so() {
 
 #[test]
 fn a_tightening_breaks_backward_only() {
+    let variants = |longest: u8| {
+        let case = |tag: u8| json!({ "if": { "properties": { "tag": { "const": tag } } }, "then": { "properties": { tag.to_string(): { "maxLength": longest } } } });
+        json!({ "properties": { "tag": true }, "allOf": Vec::from_iter((0..12).map(case)), "unevaluatedProperties": false })
+    };
     for (old, new) in [
         (json!(true), json!({ "not": { "type": "null" } })),
         (json!({ "pattern": "^[a-z-]+$" }), json!({ "pattern": "^[a-z]+(-[a-z]+)*$" })),
         (json!({ "type": "string" }), json!({ "type": "string", "format": "date-time" })),
         (json!({ "multipleOf": 0.25 }), json!({ "multipleOf": 0.5 })),
+        (json!({ "format": "email" }), json!({ "format": "email", "maxLength": 254 })),
+        (
+            json!({ "items": { "type": "string" }, "uniqueItems": true }),
+            json!({ "items": { "type": "string" }, "uniqueItems": true, "maxItems": 1000 }),
+        ),
+        (variants(9), variants(5)),
         (json!({ "contains": { "const": 1 } }), json!({ "contains": { "const": 1 }, "maxContains": 2 })),
         (json!({}), json!({ "dependentRequired": { "a": ["b"] } })),
     ] {
@@ -126,9 +140,10 @@ fn cycles_and_explosions_end() {
         schema
     };
     let inside = |next: Value| json!({ "type": "array", "minItems": 1, "items": next });
-    let links: [(usize, &dyn Fn(Value) -> Value); 3] = [
+    let links: [(usize, &dyn Fn(Value) -> Value); 4] = [
         (2000, &inside),
         (60, &|next| json!({ "allOf": [next, next] })),
+        (40, &|next| json!({ "allOf": [next, next], "unevaluatedProperties": false })),
         (30, &|next| json!({ "allOf": [inside(next.clone()), inside(next)] })),
     ];
     let chains = links.map(|(length, link)| {
@@ -136,6 +151,8 @@ fn cycles_and_explosions_end() {
     });
     let others = [
         (json!({ "anyOf": [{ "$ref": "#" }] }), json!({ "maximum": 1 })),
+        (json!({ "pattern": "^((a{100}){100}){100}$" }), json!({ "maximum": 1 })),
+        (json!({ "pattern": "^(a|aa)+\\1(?<=b0)$", "minLength": 60 }), json!({ "maxLength": 1 })),
         (json!({ "pattern": "^[ab]*a[ab]{40}$" }), json!({ "pattern": "^[ab]*a[ab]{40}a$" })),
         (json!({ "type": "array", "minItems": 1_000_000_000 }), json!({ "type": "string" })),
     ];
@@ -158,10 +175,15 @@ fn directories_also_promise_schemas_codes_limits_and_contracts() {
     };
     let run = |script: &'static str| move |project: &Project| _ = project.sh(script).exits(0);
     type Change<'a> = &'a dyn Fn(&Project);
-    let changes: [(Change<'_>, i32, &str); 11] = [
+    let changes: [(Change<'_>, i32, &str); 12] = [
         (&run("cp task.schema.json task-2.schema.json"), 0, "backward: compatible"),
         (&replace("REFUSE]", "REFUSE, DECIDE]"), 0, "DECIDE was added"),
         (&run("rm baseline.schema.json"), 1, "this schema was removed"),
+        (
+            &edit("receipt.schema.json", json!({ "/properties/exitCode": { "enum": [0] } })),
+            1,
+            "from `receipt_not_successful`",
+        ),
         (&run("rm contracts/forge*"), 1, "the edge from forge to apivr was removed"),
         (&replace(", REFUSE", ""), 1, "the performative REFUSE was removed"),
         (&replace("kind: scout-report", "kind: other"), 1, "the kind `scout-report` was removed"),
@@ -184,5 +206,48 @@ fn directories_also_promise_schemas_codes_limits_and_contracts() {
         change(&project);
         let ran = project.sh("handoff schema diff \"$CHECKOUT/schemas\" .").exits(exit).says(reason);
         assert!(exit == 0 || ran.out.matches("[backward]").count() == 1, "{}", ran.out);
+    }
+}
+
+#[test]
+fn directories_are_compared_to_any_depth_and_in_either_syntax() {
+    for (name, old, new) in [
+        ("v1/a.json", "{}", "false"),
+        ("a.yaml", "type: string", "type: integer"),
+        ("edge.yaml", CONTRACT, &CONTRACT.replace("4000", "1")),
+    ] {
+        let project = Project::new();
+        project
+            .write("old/same.json", "{}")
+            .write("new/same.json", "{}")
+            .write(&format!("old/{name}"), old)
+            .write(&format!("new/{name}"), new);
+        project.sh("handoff schema diff old new").exits(1).says(&format!("new/{name}:"));
+    }
+}
+
+#[test]
+fn what_was_not_read_exactly_is_not_called_compatible() {
+    let project = Project::new();
+    project
+        .write("a", "{\"maximum\": 18446744073709551617}")
+        .write("b", "{\"maximum\": 18446744073709551616}");
+    project.sh("handoff schema diff a b").exits(3).says("rounded");
+    project.write("a", "{\"$dynamicRef\": \"other.json\"}").sh("handoff schema diff a a").exits(3);
+}
+
+#[test]
+fn a_change_is_worded_by_the_rule_that_it_replaces_wherever_that_stood() {
+    let variant = |tag: &str, longest: u8| json!({ "required": ["t"], "properties": { "t": { "const": tag }, "v": { "maxLength": longest } } });
+    let union = |branches: [Value; 2]| json!({ "type": "object", "oneOf": branches });
+    for (old, new) in [
+        (union([variant("a", 99), variant("b", 9)]), union([variant("b", 5), variant("a", 99)])),
+        (
+            json!({ "items": { "maxLength": 9 } }),
+            json!({ "items": { "$ref": "#/$defs/a" }, "$defs": { "a": { "maxLength": 5 } } }),
+        ),
+    ] {
+        let answer = diff(&old, &new, "--format json").json();
+        assert_eq!(column(&answer["backward"]["findings"], "message"), ["`maxLength` changed from 9 to 5"]);
     }
 }

@@ -137,3 +137,35 @@ fn a_sibling_keeps_its_envelope() {
         .sh("handoff incoming --block --require-envelope scout-report.{md,yaml} && handoff audit .")
         .exits(0);
 }
+
+#[test]
+fn an_envelope_that_may_be_a_siblings_is_left_alone() {
+    for broken in ["{,", "{\"artifact\": {\"path\": \"TODO\"}}"] {
+        let project = Project::hand_off();
+        project
+            .write(ENVELOPE, broken)
+            .write("scout-report.yaml", "y")
+            .sh(&format!("{SEAL} scout-report.yaml --force"))
+            .exits(0);
+        assert_eq!(project.read(ENVELOPE), broken);
+    }
+}
+
+#[test]
+fn what_a_receiver_or_an_audit_may_object_to_gets_a_warning() {
+    let force = format!("{SEAL} {PAYLOAD} --force");
+    for (script, warning) in [
+        (format!("{force} --trust-level high"), "hmac-sha256"),
+        (format!("{force} --performative REFUSE"), "/assumptions"),
+        (format!("{force} --token-budget 4001"), "maximum, 4000"),
+        (format!("ECL_HMAC_KEY=k {force} --hmac; {force}"), "was an HMAC"),
+        (force.replace("atlas@", "nobody@") + " --kind spec", "has no contract"),
+        (
+            format!("cp {ENVELOPE} other.envelope.json; touch other.md; handoff seal --refresh other.md"),
+            "does not name other.md",
+        ),
+    ] {
+        Project::hand_off().sh(&script).exits(0).says("warning: ").says(warning);
+    }
+    assert_eq!(Project::hand_off().sh(&force).exits(0).err, "");
+}

@@ -57,6 +57,9 @@ fn an_edited_schema_is_tried_without_a_rebuild() {
         .exits(0);
     project.edit("s/task.schema.json", &json!({ "/properties/artifacts/maxItems": 2 }));
     project.sh("handoff validate --schema s/task.schema.json task.json").exits(1).says("at most 2 items");
+    project.edit("task.json", &json!({ "/criteria/0/artifactId": "absent" }));
+    project.sh("handoff validate --schema s/task.schema.json task.json").says("names no artifact");
+    project.sh("handoff validate --schema <(echo true) task.json").exits(0);
     project
         .sh("handoff validate --schema <(echo '{\"$ref\": \"#\"}') task.json")
         .refuses("refers back to itself");

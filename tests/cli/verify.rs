@@ -1,5 +1,10 @@
 //! `handoff verify`
 
+use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::support::{Project, VERIFY, artifact, column, equals, task};
@@ -61,6 +66,7 @@ fn json_is_strict() {
         (&b""[..], "invalid_json"),
         (b"{} {}", "invalid_json"),
         (br#"{"a": "\ud800"}"#, "invalid_json"),
+        (b"```json\n{}\n```", "invalid_json"),
         (br#"{"a": 1, "\u0061": 2}"#, "duplicate_json_key"),
         (b"[9007199254740992]", "invalid_number"),
         (b"[-1e300]", "invalid_number"),
@@ -218,4 +224,64 @@ fn wrong_arguments_and_unreadable_tasks_still_get_a_report() {
     ] {
         assert_eq!(project.sh(script).exits(2).json()["stopReason"], code, "{script}");
     }
+}
+
+#[test]
+fn a_malformed_entry_hides_no_other_fault() {
+    let edits = json!({ "/artifacts/0/bytes": "<gone>", "/artifacts/0/id": "totals", "/criteria/0/x": 1, "/criteria/0/artifactId": "absent" });
+    let ran = Project::delivery()
+        .edit("task.json", &edits)
+        .sh(VERIFY)
+        .exits(2)
+        .says("/artifacts/0/bytes: is missing");
+    ran.says("/artifacts/1/id: repeats")
+        .says("a key in /criteria/0")
+        .says("/criteria/0/artifactId: names no artifact");
+}
+
+#[test]
+fn what_the_report_cannot_name_it_places() {
+    Project::delivery()
+        .edit("receipt.json", &json!({ "/CANARY": 1 }))
+        .refresh()
+        .sh(VERIFY)
+        .says("field (line 26, column 3)")
+        .never_says("CANARY");
+    let project = Project::new();
+    project
+        .write("task.json", "{\"CANARY\": 1,\n\"CANARY\": 2}")
+        .sh(VERIFY)
+        .says("(line 2, column")
+        .never_says("CANARY");
+    project.sh(&format!("{VERIFY} --explain")).says("actual:   \"CANARY\"");
+}
+
+#[test]
+fn explain_shows_long_values_where_they_differ() {
+    let (long, project) = ("x".repeat(300), Project::new());
+    let evidence = json!({ "b": 2, "a": long }).to_string();
+    let own = task(
+        vec![artifact("e", "e.json", &evidence)],
+        vec![equals("c", "e", "", json!({ "a": long, "b": 1 }))],
+    );
+    project
+        .write("e.json", evidence)
+        .put("task.json", &own)
+        .sh(&format!("{VERIFY} --explain"))
+        .says("x\",\"b\":1}")
+        .says("x\",\"b\":2}");
+}
+
+#[test]
+fn a_slow_writer_is_waited_for() {
+    let project = Project::delivery();
+    project.sh("mkfifo f; (sleep 0.1; cat task.json > f) & handoff verify --artifact-root \"$PWD\" --input-json f").exits(0);
+    let (ours, theirs) = UnixStream::pair().unwrap();
+    theirs.set_nonblocking(true).unwrap();
+    let mut command = project.command("handoff verify --artifact-root \"$PWD\" --input-json -");
+    let mut child = command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).spawn().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    (&ours).write_all(project.read("task.json").as_bytes()).unwrap();
+    ours.shutdown(std::net::Shutdown::Write).unwrap();
+    assert!(child.wait().unwrap().success());
 }

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::cli::Outcome;
 use crate::cli::render::{Diagnostic, Format};
+use crate::ecl::Contracts;
 use crate::json::text;
-use crate::lint::Folder;
+use crate::lint::{Folder, schema_files};
 use crate::schema::examples;
 
 #[derive(clap::Args)]
@@ -48,8 +49,15 @@ pub struct Checked {
 
 pub fn run(Args { dir, format }: &Args) -> Outcome {
     let folder = Folder::load(dir).map_err(|problem| format.refuse(problem))?;
-    let (examples, failed) = examples::run(dir, &folder);
-    let (schemas, contracts) = (folder.schemas.len(), folder.contracts.len());
+    let (examples, mut failed) = examples::run(dir, &folder);
+    let (schemas, mut contracts) = (folder.schemas.len(), folder.contracts.len());
+    // Without a contract schema of its own, a directory's contracts are held to the built-in one.
+    if dir.join("contracts").is_dir() && !schema_files(dir)?.iter().any(|(name, _)| name == "contract") {
+        match Contracts::load(&dir.join("contracts")) {
+            Ok(loaded) => contracts = loaded.count(),
+            Err(error) => failed.extend(error.0),
+        }
+    }
     let diagnostics: Vec<_> = folder.problems.into_iter().chain(failed).map(Diagnostic::error).collect();
     let summary = match diagnostics.len() {
         0 => {

@@ -65,8 +65,18 @@ impl Kind {
         source.parse(ANY_KIND).map(|document| Self::by_keys(&document)).or_else(|problem| {
             // A contract in a pipe has no name to say that it is YAML.
             let document = json::parse(&source.bytes, Syntax::Yaml, CONTRACT_LIMITS).unwrap_or_default();
-            Self::by_keys(&document).filter(|kind| *kind == Self::Contract).map(Some).ok_or(problem)
+            Self::by_keys(&document).filter(|kind| *kind == Self::Contract).map(Some).ok_or_else(|| {
+                let says_so = source.syntax == Syntax::Json
+                    && String::from_utf8_lossy(&source.bytes).contains("contract_version:");
+                if says_so { problem.hint("pass --kind contract to read it as YAML") } else { problem }
+            })
         })
+    }
+
+    /// The kind that a schema has the title of.
+    pub fn of_schema(schema: &Value) -> Option<Self> {
+        let titled = <Self as clap::ValueEnum>::from_str(schema["title"].as_str()?, true).ok();
+        titled.filter(|kind| Self::by_keys(&schema["properties"]) == Some(*kind))
     }
 
     /// The one kind whose schema has the most of the keys, and at least two.

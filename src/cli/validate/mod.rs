@@ -108,7 +108,11 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
         (|problem| (Validity::Invalid, problem), |problem| (Validity::Unchecked, problem));
     let source = streams::read(path, kind.map_or(ANY_KIND, Kind::limits).bytes).map_err(unchecked)?;
     if kind.is_none() {
-        *kind = Kind::recognise(&source).map_err(invalid)?;
+        // An edited schema of ours keeps its kind's limits and further rules. Any other has none.
+        *kind = match checker {
+            Some(checker) => Kind::of_schema(checker.schema()),
+            None => Kind::recognise(&source).map_err(invalid)?,
+        };
     }
     let source = Source { syntax: kind.map_or(source.syntax, Kind::syntax), ..source };
     let value = source.parse(kind.map_or(ANY_KIND, Kind::limits)).map_err(invalid)?;

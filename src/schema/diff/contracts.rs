@@ -1,6 +1,6 @@
 //! What one set of contracts allows and the other does not.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::{Comparison, Finding, Versions};
 use crate::json::{Fault, Problem, Source};
@@ -11,8 +11,8 @@ use crate::wire::{CONTRACT_LIMITS, Valid};
 
 pub type Loaded = Vec<(Source, Valid<Contract>)>;
 
-pub fn load(folder: &Path) -> Result<Loaded, Vec<Problem>> {
-    lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value))
+pub fn load(files: &[PathBuf]) -> Result<Loaded, Vec<Problem>> {
+    lint::contracts::load(files, CONTRACT_LIMITS, |value| Valid::new(&value))
 }
 
 pub fn compare(contracts: Versions<&Loaded>, comparison: &mut Comparison) {

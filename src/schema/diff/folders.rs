@@ -1,30 +1,34 @@
 //! Compares two directories: each schema with its namesake, and the contracts by edge.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use super::{Comparison, Finding, Versions, contracts, labels, pair};
-use crate::json::{Limits, Problem, Source};
-use crate::lint::{Bundle, schema_files};
+use crate::fs;
+use crate::json::{Limits, Problem, Source, Syntax};
+use crate::lint::Bundle;
 
+/// Each by its path below the directory.
+#[derive(Default)]
 struct Contents {
-    schemas: Vec<(String, Bundle)>,
-    contracts: contracts::Loaded,
+    schemas: BTreeMap<PathBuf, Source>,
+    contracts: BTreeMap<PathBuf, contracts::Loaded>,
 }
 
 pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
-    let (before, after) = (read(old)?, read(new)?);
+    let (before, mut after) = (read(old)?, read(new)?);
     if [&before, &after].iter().all(|own| own.schemas.is_empty() && own.contracts.is_empty()) {
-        let hint = "name directories with `.json` schemas or `.yaml` contracts directly in them";
+        let hint = "name directories with `.json` schemas or `.yaml` contracts";
         return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
     }
     let mut comparison = Comparison::default();
-    for (name, old) in &before.schemas {
-        let Some((_, new)) = after.schemas.iter().find(|(own, _)| own == name) else {
-            let problem = Problem::with(old.file(), "this schema was removed");
+    for (name, old) in before.schemas {
+        let Some(new) = after.schemas.remove(&name) else {
+            let problem = Problem::with(old.name, "this schema was removed");
             comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
             continue;
         };
+        let (old, new) = (&Bundle::new(old)?, &Bundle::new(new)?);
         let own = pair::compare(old, new)?;
         comparison.backward.extend(own.backward);
         comparison.forward.extend(own.forward);
@@ -32,7 +36,12 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
             labels::compare(Versions { old, new }, &mut comparison);
         }
     }
-    contracts::compare(Versions { old: &before.contracts, new: &after.contracts }, &mut comparison);
+    after.schemas.into_values().try_for_each(|added| Bundle::new(added).map(drop))?;
+    for folder in BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys())) {
+        let none = Vec::new();
+        let [old, new] = [&before.contracts, &after.contracts].map(|own| own.get(folder).unwrap_or(&none));
+        contracts::compare(Versions { old, new }, &mut comparison);
+    }
     // A shared definition is met once through each schema that uses it.
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         let mut seen = HashSet::new();
@@ -41,16 +50,33 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
     Ok(comparison)
 }
 
-/// Contracts lie in `contracts/`, or in a directory without schemas.
-fn read(folder: &Path) -> Result<Contents, Vec<Problem>> {
-    let bundle = |(name, file): (String, std::path::PathBuf)| {
-        Ok((name, Bundle::new(Source::read(&file, Limits::SCHEMA.bytes)?)?))
+/// Every JSON or YAML file is one or the other, except under `examples` and hidden directories.
+fn read(top: &Path) -> Result<Contents, Vec<Problem>> {
+    let enter = |folder: &Path| {
+        folder
+            .file_name()
+            .is_some_and(|name| name != "examples" && !name.as_encoded_bytes().starts_with(b"."))
     };
-    let schemas = schema_files(folder)?.into_iter().map(bundle).collect::<Result<Vec<_>, Vec<Problem>>>()?;
-    let contracts = match folder.join("contracts") {
-        inner if inner.is_dir() => contracts::load(&inner)?,
-        _ if schemas.is_empty() => contracts::load(folder)?,
-        _ => Vec::new(),
-    };
-    Ok(Contents { schemas, contracts })
+    let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
+    let mut contents = Contents::default();
+    for (folder, listing) in fs::walk(top, enter) {
+        let listing = listing.map_err(|error| Source::unreadable(&folder, &error))?;
+        let mut contracts = Vec::new();
+        for path in listing.files.iter().map(|name| folder.join(name)) {
+            let is_yaml = Syntax::of(&path) == Syntax::Yaml;
+            if is_yaml || path.extension().is_some_and(|own| own == "json") {
+                let source = Source::read(&path, Limits::SCHEMA.bytes)?;
+                let says_so =
+                    || source.parse(Limits::SCHEMA).is_ok_and(|own| own.get("contract_version").is_some());
+                match is_yaml && (folder.ends_with("contracts") || says_so()) {
+                    true => contracts.push(path),
+                    false => _ = contents.schemas.insert(below(&path), source),
+                }
+            }
+        }
+        if !contracts.is_empty() {
+            contents.contracts.insert(below(&folder), contracts::load(&contracts)?);
+        }
+    }
+    Ok(contents)
 }

@@ -73,8 +73,16 @@ fn delisted(Versions { old, new }: Versions<&Bundle>, annotation: &str, noun: &s
 /// Rules that are in both versions under different labels. One changed label is told once.
 fn relabelled(before: Labels<'_>, after: &Labels<'_>, noun: &str) -> Vec<Fault> {
     let mut faults = BTreeMap::new();
-    for (rule, mut lost) in before {
-        let mut gained = after.get(&rule).cloned().unwrap_or_default();
+    for (rule, mut lost) in before.clone() {
+        let at_place = || after.range((rule.0.clone(), "")..).take_while(|((place, _), _)| *place == rule.0);
+        let mut gained = after.get(&rule).cloned().unwrap_or_else(|| {
+            // A keyword that is gone may have been respelt as one that is new, like `const` as `enum`.
+            lost.retain(|(label, _)| at_place().flat_map(|(_, labels)| labels).all(|(own, _)| own != label));
+            at_place()
+                .filter(|(other, _)| !before.contains_key(*other))
+                .flat_map(|(_, labels)| labels.clone())
+                .collect()
+        });
         gained.retain(|(label, _)| {
             lost.iter().position(|(own, _)| own == label).map(|same| lost.remove(same)).is_none()
         });

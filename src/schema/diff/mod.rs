@@ -2,6 +2,7 @@
 
 mod change;
 mod contracts;
+mod counterpart;
 mod folders;
 mod labels;
 mod pair;

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Comparison, Finding, Versions, Witness, change, relax};
 use crate::json::{Fault, Problem, pointer};
+use crate::lint::keywords::{items, members};
 use crate::lint::{Bundle, Checker};
 use crate::schema::logic::{Doubt, Origin, Side, Solver, compile};
 use crate::schema::{faults_within_budget, weight};
@@ -21,7 +22,7 @@ pub fn compare(old: &Bundle, new: &Bundle) -> Result<Comparison, Vec<Problem>> {
     let mut comparison = Comparison::default();
     let undefined = [new, old].into_iter().find_map(|bundle| Some(bundle.problem(bundle.undefined()?)));
     match undefined {
-        Some(_) if old.schema == new.schema => {}
+        Some(_) if old.schema == new.schema && !new.nodes().any(|(_, node)| leaves_dynamically(node)) => {}
         Some(problem) => comparison.both_ways(Finding::unknown(problem)),
         None => {
             let judges = Versions { old: &Judge::new(old, Side::Old)?, new: &Judge::new(new, Side::New)? };
@@ -31,7 +32,39 @@ pub fn compare(old: &Bundle, new: &Bundle) -> Result<Comparison, Vec<Problem>> {
             }
         }
     }
+    for findings in
+        [&mut comparison.backward, &mut comparison.forward].into_iter().filter(|own| own.is_empty())
+    {
+        findings.extend(rounded(old, new).map(Finding::unknown));
+    }
     Ok(comparison)
+}
+
+/// Such a reference leads to a file that is not in the bundle.
+fn leaves_dynamically(node: &Value) -> bool {
+    node["$dynamicRef"].as_str().is_some_and(|target| !target.starts_with('#'))
+}
+
+/// A number past 64 bits, which parsing rounds, if the two texts differ in their long runs of digits.
+fn rounded(old: &Bundle, new: &Bundle) -> Option<Problem> {
+    let runs = |bundle: &Bundle| {
+        let runs = bundle.sources().flat_map(|source| source.bytes.split(|byte| !byte.is_ascii_digit()));
+        runs.filter(|run| run.len() >= 19).map(<[u8]>::to_vec).collect::<Vec<_>>()
+    };
+    let is_large =
+        |number: &Value| number.is_f64() && number.as_f64().is_some_and(|own| own.abs() >= 2_f64.powi(63));
+    let find = |bundle: &Bundle| {
+        let mut keywords = bundle
+            .nodes()
+            .flat_map(|(at, node)| members(node).map(move |(keyword, value)| (at, keyword, value)));
+        let (at, keyword, _) =
+            keywords.find(|(.., value)| is_large(value) || items(value).iter().any(is_large))?;
+        Some(bundle.problem(Fault::new(
+            pointer::child(at, keyword),
+            "could not be decided: a number past 64 bits is rounded",
+        )))
+    };
+    (runs(old) != runs(new)).then(|| find(new).or_else(|| find(old)))?
 }
 
 /// The validator for one schema, unless that is too heavy. A proof needs none.

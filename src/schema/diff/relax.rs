@@ -23,9 +23,24 @@ pub fn lift(schema: &mut Value, other: &Value, refusal: &Fault, document: &Value
     });
     match (keyword.as_str(), node.get_mut(keyword), listed) {
         ("required", Some(Value::Array(names)), _) => names.retain(|name| *name != field),
+        ("dependentRequired", Some(Value::Object(lists)), _) => {
+            lists
+                .values_mut()
+                .filter_map(Value::as_array_mut)
+                .for_each(|names| names.retain(|name| *name != field));
+        }
+        ("type", Some(types), _) => {
+            let added = value.map(|value| jsonschema::JsonType::from(value).as_str());
+            *types = keywords::strings(types).chain(added).collect();
+        }
         ("enum", Some(Value::Array(values)), Some(value)) => values.push(value.clone()),
         ("oneOf" | "anyOf", Some(Value::Array(branches)), Some(value)) if refusal.is_tag => {
             branches.push(json!({ "required": [field], "properties": { &field: { "const": value } } }));
+        }
+        ("oneOf" | "anyOf", Some(Value::Array(branches)), Some(value))
+            if !branches.contains(&json!({ "const": value })) =>
+        {
+            branches.push(json!({ "const": value }));
         }
         ("additionalProperties" | "unevaluatedProperties", ..)
             if somewhere(&|own| own["properties"].get(&field).is_some()) =>

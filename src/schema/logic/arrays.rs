@@ -219,17 +219,4 @@ impl Solver {
         }
         Err(self.doubt("no array of distinct items was found", atom))
     }
-
-    /// A new value for each goal in turn, until one has none left.
-    fn different(&mut self, goals: impl Iterator<Item = Formula>) -> Result<Vec<Value>, Doubt> {
-        let (mut values, mut unused) = (Vec::new(), TRUE);
-        for goal in goals {
-            let goal = self.formulas.all([goal, unused]);
-            let Some(value) = self.solve(goal)? else { break };
-            let used = self.formulas.among(std::slice::from_ref(&value));
-            unused = self.formulas.all([unused, !used]);
-            values.push(self.copy(&value)?);
-        }
-        Ok(values)
-    }
 }

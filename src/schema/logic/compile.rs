@@ -48,8 +48,8 @@ impl Compiler<'_> {
         Doubt { why, origin: Some(Origin { side: self.side, pointer: pointer.into() }) }
     }
 
-    pub fn spend(&mut self, at: &str) -> Result<(), Doubt> {
-        self.solver.spend(1).map_err(|doubt| self.doubt(doubt.why, at))
+    pub fn spend(&mut self, steps: usize, at: &str) -> Result<(), Doubt> {
+        self.solver.spend(steps).map_err(|doubt| self.doubt(doubt.why, at))
     }
 
     /// The formula of the subschema at a pointer. An absent one holds for everything.
@@ -82,7 +82,7 @@ impl Compiler<'_> {
         for (keyword, value) in members(node) {
             let pointer = pointer::child(at, keyword);
             let formula = self.keyword(at, node, keyword, value, &pointer)?;
-            self.spend(&pointer)?;
+            self.spend(16, &pointer)?;
             self.note(formula, &pointer);
             parts.push(formula);
         }
@@ -122,7 +122,7 @@ impl Compiler<'_> {
                 Some(target) => self.schema(&target)?,
                 None => return Err(self.doubt("the reference cannot be followed", here)),
             },
-            "dependencies" | "additionalItems" | "$recursiveRef" => {
+            "dependencies" | "$recursiveRef" => {
                 return Err(self.doubt("validators disagree on this keyword of an earlier draft", here));
             }
             "type" => {
@@ -182,7 +182,7 @@ impl Compiler<'_> {
         for branch in formulas {
             overlaps.push(self.formulas().all([earlier, branch]));
             earlier = self.formulas().any([earlier, branch]);
-            self.spend(here)?;
+            self.spend(1, here)?;
         }
         let mut overlap = self.formulas().any(overlaps);
         // Branches with different tags cannot overlap where the tag is present. Saying so spares trying each pair.
@@ -301,7 +301,10 @@ impl Compiler<'_> {
                 }
             }
             "additionalProperties" => {
-                let (key, value) = (!self.declared(at, node), !self.schema(here)?);
+                let named =
+                    self.formulas().words(members(&node["properties"]).map(|(name, _)| name.as_str()));
+                let (patterned, value) = (self.patterned(at, node), !self.schema(here)?);
+                let key = self.formulas().all([!named, !patterned]);
                 rules.push(!self.formulas().atom(Node::Member { key, value }));
             }
             "propertyNames" => {
@@ -336,10 +339,9 @@ impl Compiler<'_> {
         })
     }
 
-    /// The keys that `properties` and `patternProperties` cover.
-    pub fn declared(&mut self, at: &str, node: &Value) -> Formula {
-        let mut keys =
-            vec![self.formulas().words(members(&node["properties"]).map(|(name, _)| name.as_str()))];
+    /// The keys that `patternProperties` covers.
+    pub fn patterned(&mut self, at: &str, node: &Value) -> Formula {
+        let mut keys = Vec::new();
         for (pattern, _) in members(&node["patternProperties"]) {
             keys.push(self.pattern(pattern, &pointer::child(&format!("{at}/patternProperties"), pattern)));
         }

@@ -2,20 +2,48 @@
 
 use std::collections::HashSet;
 
+use jsonschema::PatternOptions;
+use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::{Value, json};
 
 use super::formula::{Formula, Node, Type};
 use super::{Doubt, Solver, formats, numbers};
-use crate::lint::Checker;
+
 use crate::schema::weight;
 
-/// What one try of a pattern is charged. A pattern that backtracks may take a million steps.
+/// The most steps that one try of a pattern may take back, and so what it is charged.
 const TRY_PATTERN: usize = 20_000;
 
 impl Solver {
     pub(super) fn holds(&mut self, formula: Formula, value: &Value) -> Result<bool, Doubt> {
         let holds = self.deeper(formula, |solver| solver.node_holds(formula.positive(), value))?;
         Ok(holds == formula.is_positive())
+    }
+
+    /// Asks the validator about a keyword that cannot be reasoned about.
+    fn tried(&mut self, atom: Formula, keyword: &str, rule: &str, text: &str) -> Result<bool, Doubt> {
+        if keyword == "pattern" {
+            let compiling = if self.validators.contains_key(&atom) { 0 } else { weight::of_pattern(rule) };
+            self.spend((compiling as usize).saturating_mul(8).saturating_add(TRY_PATTERN + 32 * text.len()))?;
+            if !text.is_ascii() && (rule.contains("\\b") || rule.contains("\\B")) {
+                return Err(self.doubt("validators disagree on `\\b` outside ASCII", atom));
+            }
+        }
+        self.spend(text.len())?;
+        let validator = self.validators.entry(atom).or_insert_with(|| {
+            let options = jsonschema::draft202012::options().should_validate_formats(true);
+            let options =
+                options.with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(TRY_PATTERN));
+            options.build(&json!({ keyword: rule })).ok().filter(|_| !formats::UNTRIED.contains(&rule))
+        });
+        let text = json!(text);
+        match validator.as_ref().map(|own| own.validate(&text)) {
+            Some(Ok(())) => Ok(true),
+            Some(Err(error)) if matches!(error.kind(), Kind::Pattern { .. } | Kind::Format { .. }) => {
+                Ok(false)
+            }
+            _ => Err(self.doubt("the validator cannot check this", atom)),
+        }
     }
 
     fn node_holds(&mut self, formula: Formula, value: &Value) -> Result<bool, Doubt> {
@@ -42,26 +70,7 @@ impl Solver {
             }
             (Node::Matches(_), Value::String(text)) => self.matches(formula, text)?,
             (Node::Opaque { keyword, text: rule }, Value::String(text)) => {
-                if *keyword == "pattern" {
-                    let compiling =
-                        if self.checkers.contains_key(&formula) { 0 } else { weight::of_pattern(rule) };
-                    self.spend(
-                        (compiling as usize).saturating_mul(8).saturating_add(TRY_PATTERN + 32 * text.len()),
-                    )?;
-                }
-                self.spend(text.len())?;
-                let compile = || {
-                    Checker::new(json!({ *keyword: rule }))
-                        .ok()
-                        .filter(|_| !formats::UNTRIED.contains(&&**rule))
-                };
-                let accepts = self
-                    .checkers
-                    .entry(formula)
-                    .or_insert_with(compile)
-                    .as_ref()
-                    .map(|own| own.accepts(value));
-                accepts.ok_or_else(|| self.doubt("the validator cannot check this", formula))?
+                self.tried(formula, keyword, rule, text)?
             }
             (Node::Item(index, rule), Value::Array(items)) => match items.get(*index as usize) {
                 Some(item) => self.holds(*rule, item)?,

@@ -17,6 +17,9 @@ const MONTH_DAY: &str =
 const LEAP_YEAR: &str = "([0-9]{2}(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)";
 const HOUR_MINUTE: &str = "([01][0-9]|2[0-3]):[0-5][0-9]";
 const LABEL: &str = "[A-Za-z0-9]{1,20}(-[A-Za-z0-9]{1,20})?";
+/// RFC 3339's grammar, with `n` for a number.
+const DURATION: &str =
+    "P(nW|T(nH(nM(nS)?)?|nM(nS)?|nS)|(nY(nM(nD)?)?|nM(nD)?|nD)(T(nH(nM(nS)?)?|nM(nS)?|nS))?)";
 const SCHEME: &str = "[A-Za-z][A-Za-z0-9+.-]*:";
 const URI_CHARACTER: &str = r"[A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=%-]";
 const PATH_ON: &str = r"(/[A-Za-z0-9._~-]+)*/?(\?[A-Za-z0-9._~=&-]*)?(#[A-Za-z0-9._~-]*)?";
@@ -37,16 +40,18 @@ fn bounds(format: &str) -> Option<(String, String)> {
         "date" => exact(date),
         "time" => (sure_time, any_time),
         "date-time" => (format!("{date}[Tt]{sure_time}"), format!("{date}[Tt]{any_time}")),
-        "duration" => ("P([0-9]+[YMDW]|T[0-9]+[HMS])".into(), "[Pp].{2,}".into()),
-        "hostname" => (host, r"[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?".into()),
+        "duration" => (DURATION.replace('n', "[0-9]+"), "P[0-9YMWDTHS]{2,}".into()),
+        "hostname" => (
+            format!(r"{host}|(a{{1,63}}\.){{0,3}}a{{1,61}}"),
+            r"[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?".into(),
+        ),
         "email" => (
-            format!(r"[A-Za-z0-9_+-]{{1,30}}(\.[A-Za-z0-9_+-]{{1,30}})?@{LABEL}(\.{LABEL}){{1,2}}"),
+            format!(
+                r"[A-Za-z0-9_+-]{{1,30}}(\.[A-Za-z0-9_+-]{{1,30}})?@{LABEL}(\.{LABEL}){{1,2}}|a{{1,64}}@(a{{1,61}}\.){{1,4}}aa"
+            ),
             ".+@.+".into(),
         ),
-        "ipv6" => (
-            "::[0-9A-Fa-f]{0,4}|[0-9A-Fa-f]{1,4}(:[0-9A-Fa-f]{1,4}){7}".into(),
-            r"[0-9A-Fa-f:.]{2,45}".into(),
-        ),
+        "ipv6" => exact(ipv6()),
         "uri" => (format!("{SCHEME}{authority}{PATH_ON}"), format!("{SCHEME}{URI_CHARACTER}*")),
         "uri-reference" => (format!("[A-Za-z0-9._~-]*{PATH_ON}"), format!("{URI_CHARACTER}*")),
         "iri" => ("a:é".into(), format!(r"{SCHEME}({URI_CHARACTER}|[^\x00-\x7f])*")),
@@ -55,6 +60,20 @@ fn bounds(format: &str) -> Option<(String, String)> {
         "regex" => ("[A-Za-z0-9 _-]*".into(), ".*".into()),
         _ => return None,
     })
+}
+
+/// RFC 3986's grammar: eight groups, or fewer around `::`, with the last two perhaps as an IPv4 address.
+fn ipv6() -> String {
+    let group = "[0-9A-Fa-f]{1,4}";
+    let last_two = format!(r"({group}:{group}|{OCTET}(\.{OCTET}){{3}})");
+    let ending = |groups: usize| match groups {
+        0 => String::new(),
+        1 => group.into(),
+        _ => format!("({group}:){{{}}}{last_two}", groups - 2),
+    };
+    let shortened =
+        (0..7).map(|after| format!("|(({group}:){{0,{}}}{group})?::{}", 6 - after, ending(after)));
+    format!("{}|::{}{}", ending(8), ending(7), String::from_iter(shortened))
 }
 
 /// A format that no validator knows is only a note.

@@ -7,6 +7,7 @@
 mod arrays;
 mod automata;
 mod compile;
+mod distinct;
 mod evaluate;
 mod formats;
 mod formula;

@@ -121,21 +121,33 @@ impl Solver {
         let ends = [range.low, range.high].into_iter().flatten().filter_map(ToPrimitive::to_f64);
         let beside =
             ends.flat_map(|end| [end, end.next_up(), end.next_down()]).filter_map(|own| exact(&own.into()));
-        let mut unwritable = false;
+        let (mut unwritable, mut disputed) = (false, None);
         for candidate in candidates.chain(beside) {
             self.spend(
                 (16 + candidate.numer().bits() + candidate.denom().bits()) as usize / 2 * literals.len(),
             )?;
             if literals.iter().all(|literal| holds(&literal.node, &candidate) == literal.holds) {
                 match written(&candidate) {
-                    Some(value) => return Ok(Some(Rc::new(value))),
+                    Some(value) if doubles_agree(literals, &value) => return Ok(Some(Rc::new(value))),
+                    Some(value) => _ = disputed.get_or_insert(value),
                     None => unwritable = true,
                 }
             }
         }
         match literals.last().filter(|_| unwritable || !complete) {
+            _ if disputed.is_some() => Ok(disputed.map(Rc::new)),
             Some(last) => Err(self.doubt("no number that a double can hold was found", last.formula)),
             None => Ok(None),
         }
     }
+}
+
+/// Whether a validator that divides doubles would also find the number a multiple where it is one.
+fn doubles_agree(literals: &[Literal], number: &Value) -> bool {
+    literals.iter().all(|literal| match (&*literal.node, number.as_f64()) {
+        (Node::MultipleOf(step), Some(number)) => {
+            step.to_f64().is_none_or(|step| ((number / step).fract() == 0.0) == literal.holds)
+        }
+        _ => true,
+    })
 }

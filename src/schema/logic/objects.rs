@@ -1,6 +1,6 @@
 //! Objects: the members that must be there, one for each "some member", then as many more as are needed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
@@ -28,12 +28,12 @@ type Chosen = Vec<(String, Formula)>;
 
 impl Solver {
     pub(super) fn object(&mut self, literals: &[Literal]) -> Answer {
-        let mut demands = Demands::default();
+        let (mut demands, mut required) = (Demands::default(), HashSet::new());
         for Literal { node, holds, .. } in literals {
             match (&**node, *holds) {
                 (Node::Field(name, rule), holds) => {
                     demands.named.entry(name).or_default().push(rule.is(holds));
-                    if holds && !demands.required.contains(&name.as_str()) {
+                    if holds && required.insert(name) {
                         demands.required.push(name);
                     }
                 }

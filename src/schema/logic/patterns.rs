@@ -79,6 +79,7 @@ fn tokens(pattern: &str) -> Vec<Token<'_>> {
                 };
                 rest.find(closes).map_or(rest.len(), |end| end + 1)
             }
+            '(' if is_named_group(rest) => rest.find('>').map_or(rest.len(), |end| end + 1),
             _ => openers.iter().find(|own| rest.starts_with(**own)).map_or(first.len_utf8(), |own| own.len()),
         };
         depth = depth.saturating_sub(usize::from(first == ')'));
@@ -92,6 +93,10 @@ fn tokens(pattern: &str) -> Vec<Token<'_>> {
 
 fn text(tokens: &[Token<'_>]) -> String {
     tokens.iter().map(|(token, _)| *token).collect()
+}
+
+fn is_named_group(text: &str) -> bool {
+    text.strip_prefix("(?<").is_some_and(|name| !name.starts_with(['=', '!']))
 }
 
 fn is_backreference(token: &str) -> bool {

@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use super::automata::Automaton;
 use super::formula::{FALSE, Formula, Formulas, Node, Origin, TRUE, Type};
-use crate::lint::Checker;
 
 /// Steps, each of some tens of nanoseconds or some bytes. Counting them keeps answers the same on every machine.
 const BUDGET: u64 = 12_000_000;
@@ -42,7 +41,7 @@ pub struct Literal {
 pub struct Solver {
     pub formulas: Formulas,
     pub(super) automata: HashMap<Formula, Automaton>,
-    pub(super) checkers: HashMap<Formula, Option<Checker>>,
+    pub(super) validators: HashMap<Formula, Option<jsonschema::Validator>>,
     typed: HashMap<(Formula, Type), Formula>,
     answers: HashMap<Formula, Answer>,
     /// The goals being solved, each with whether an answer has leant on its having no value.

@@ -101,7 +101,10 @@ impl Solver {
                 let found =
                     self.first_fit(literals, variations(&texts, alphabet, &demands).map(Value::from))?;
                 found.map(Some).ok_or_else(|| {
-                    self.doubt("this can only be tried, and no string that was tried decides", *atom)
+                    self.doubt(
+                        "this rule cannot be compared exactly, and no sample string tells the two apart",
+                        *atom,
+                    )
                 })
             }
         }

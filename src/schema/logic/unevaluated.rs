@@ -1,4 +1,6 @@
-//! `unevaluatedProperties` and `unevaluatedItems`, as a choice among the ways in which the other keywords can apply.
+//! `unevaluatedProperties` and `unevaluatedItems`, in terms of what the other keywords cover, and when.
+
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -8,112 +10,122 @@ use super::formula::{FALSE, Formula, Node, TRUE, Type};
 use crate::json::pointer;
 use crate::lint::keywords::{self, items, members};
 
-const MOST_WAYS: usize = 256;
+const MOST_COMBINATIONS: usize = 256;
 
-/// If `when` holds, at least this much was evaluated. For a valid value, one way that holds is exact.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Way {
-    when: Formula,
-    /// The keys of an object, or the items of an array, that were evaluated.
-    covered: Formula,
-    /// So many leading items were too.
-    prefix: u64,
+/// The keys or items that meet the formula, and so many leading items.
+type Cover = (Formula, u64);
+
+/// What may be evaluated, each with the condition under which it is.
+#[derive(Default)]
+struct Coverage {
+    names: BTreeMap<String, Formula>,
+    covers: BTreeMap<Cover, Formula>,
 }
-
-const NOTHING: Way = Way { when: TRUE, covered: FALSE, prefix: 0 };
 
 impl Compiler<'_> {
     /// The rule of the keyword at `here`, in the schema at `at`.
     pub fn unevaluated(&mut self, at: &str, subject: Type, here: &str) -> Result<Formula, Doubt> {
-        let rest = self.schema(here)?;
-        let mut cases = Vec::new();
-        for Way { when, covered, prefix } in self.ways(at, subject, true)? {
-            let offence = match subject {
-                Type::Object => Node::Member { key: !covered, value: !rest },
-                _ => Node::Items { from: prefix, each: self.formulas().all([!covered, !rest]), least: 1 },
-            };
-            let offence = self.formulas().atom(offence);
-            cases.push(self.formulas().all([when, !offence]));
+        let (rest, Coverage { names, covers }) = (self.schema(here)?, self.coverage(at, subject)?);
+        let combinations = self.combine(covers, here)?;
+        let (formulas, mut cases) = (self.formulas(), Vec::new());
+        for ((covered, prefix), when) in combinations {
+            let mut offences = Vec::new();
+            if subject == Type::Object {
+                let named = formulas.words(names.keys().map(String::as_str));
+                let key = formulas.all([!covered, !named]);
+                offences.push(formulas.atom(Node::Member { key, value: !rest }));
+                // A name has its own condition, so names need no combinations.
+                for (name, evaluated) in &names {
+                    let word = formulas.words([name.as_str()]);
+                    let key = formulas.all([word, !covered]);
+                    let member = formulas.atom(Node::Member { key, value: !rest });
+                    offences.push(formulas.all([member, !*evaluated]));
+                }
+            } else {
+                let each = formulas.all([!covered, !rest]);
+                offences.push(formulas.atom(Node::Items { from: prefix, each, least: 1 }));
+            }
+            let offence = formulas.any(offences);
+            cases.push(formulas.all([when, !offence]));
         }
-        Ok(self.formulas().any(cases))
+        Ok(formulas.any(cases))
     }
 
-    /// `asking` is set for the schema whose own keyword is being compiled.
-    fn ways(&mut self, at: &str, subject: Type, asking: bool) -> Result<Vec<Way>, Doubt> {
-        let node = self.root.pointer(at).unwrap_or(&Value::Null);
-        let has = |keyword| node.get(keyword).is_some();
-        let own = match subject {
-            Type::Object if has("additionalProperties") || has("unevaluatedProperties") && !asking => None,
-            Type::Object => Some((self.declared(at, node), 0)),
-            _ if has("items") || has("unevaluatedItems") && !asking => None,
-            _ => {
-                let contained = if has("contains") { self.schema(&format!("{at}/contains"))? } else { FALSE };
-                Some((contained, items(&node["prefixItems"]).len() as u64))
+    fn coverage(&mut self, top: &str, subject: Type) -> Result<Coverage, Doubt> {
+        let (mut coverage, mut pending) = (Coverage::default(), vec![(top.to_owned(), TRUE)]);
+        while let Some((at, when)) = pending.pop() {
+            self.spend(200, top)?;
+            let node = self.root.pointer(&at).unwrap_or(&Value::Null);
+            let (rest, unevaluated) = match subject {
+                Type::Object => ("additionalProperties", "unevaluatedProperties"),
+                _ => ("items", "unevaluatedItems"),
+            };
+            let cover = if node.get(rest).is_some() || node.get(unevaluated).is_some() && at != top {
+                (TRUE, 0)
+            } else if subject == Type::Object {
+                for (name, _) in members(&node["properties"]) {
+                    let known = coverage.names.entry(name.clone()).or_insert(FALSE);
+                    *known = self.formulas().any([*known, when]);
+                }
+                (self.patterned(&at, node), 0)
+            } else {
+                let contained = node.get("contains").map(|_| self.schema(&format!("{at}/contains")));
+                (contained.transpose()?.unwrap_or(FALSE), items(&node["prefixItems"]).len() as u64)
+            };
+            let known = coverage.covers.entry(cover).or_insert(FALSE);
+            *known = self.formulas().any([*known, when]);
+            if cover.0 != TRUE || subject == Type::Array {
+                for (inner, applies) in self.in_place(&at, node)? {
+                    pending.push((inner, self.formulas().all([when, applies])));
+                }
             }
-        };
-        let Some((covered, prefix)) = own else { return Ok(vec![Way { covered: TRUE, ..NOTHING }]) };
+        }
+        Ok(coverage)
+    }
 
-        // One way of each factor applies at once.
-        let mut factors = Vec::new();
+    /// The subschemas that can evaluate parts of the same value, each with when it does, if the value is valid.
+    fn in_place(&mut self, at: &str, node: &Value) -> Result<Vec<(String, Formula)>, Doubt> {
         let listed = |keyword: &'static str| {
             (0..items(&node[keyword]).len()).map(move |nth| format!("{at}/{keyword}/{nth}"))
         };
-        for inner in listed("allOf").chain(keywords::referent(node)) {
-            factors.push(self.ways(&inner, subject, false)?);
-        }
-        for inner in listed("anyOf") {
-            let holds = self.schema(&inner)?;
-            factors.push(optional(self.ways_if(holds, &inner, subject)?));
+        let mut found =
+            Vec::from_iter(listed("allOf").chain(keywords::referent(node)).map(|inner| (inner, TRUE)));
+        for inner in listed("anyOf").chain(listed("oneOf")) {
+            found.push((inner.clone(), self.schema(&inner)?));
         }
         for (name, _) in members(&node["dependentSchemas"]) {
-            let (present, inner) =
-                (self.formulas().has(name), pointer::child(&format!("{at}/dependentSchemas"), name));
-            factors.push(optional(self.ways_if(present, &inner, subject)?));
+            found.push((pointer::child(&format!("{at}/dependentSchemas"), name), self.formulas().has(name)));
         }
-        let mut branches = Vec::new();
-        for inner in listed("oneOf") {
-            let holds = self.schema(&inner)?;
-            branches.extend(self.ways_if(holds, &inner, subject)?);
-        }
-        factors.push(optional(branches));
-        if has("if") {
+        if node.get("if").is_some() {
             let holds = self.schema(&format!("{at}/if"))?;
-            let condition = self.ways_if(holds, &format!("{at}/if"), subject)?;
-            let then = self.ways(&format!("{at}/then"), subject, false)?;
-            let otherwise = self.ways_if(!holds, &format!("{at}/else"), subject)?;
-            factors.push(optional([self.product(&condition, &then, at)?, otherwise].concat()));
+            found.extend(
+                [("if", holds), ("then", holds), ("else", !holds)]
+                    .map(|(own, when)| (format!("{at}/{own}"), when)),
+            );
         }
-        factors.iter().try_fold(vec![Way { when: TRUE, covered, prefix }], |ways, factor| {
-            self.product(&ways, factor, at)
-        })
+        Ok(found)
     }
 
-    fn ways_if(&mut self, when: Formula, at: &str, subject: Type) -> Result<Vec<Way>, Doubt> {
-        let ways = self.ways(at, subject, false)?;
-        self.product(&[Way { when, ..NOTHING }], &ways, at)
-    }
-
-    fn product(&mut self, left: &[Way], right: &[Way], at: &str) -> Result<Vec<Way>, Doubt> {
-        if left.len() * right.len() > MOST_WAYS {
-            return Err(self.doubt("too many combinations of subschemas decide what is evaluated", at));
+    /// Each union of covers, with when at least that much is evaluated. For any value, one that holds is exact.
+    fn combine(
+        &mut self,
+        covers: BTreeMap<Cover, Formula>,
+        here: &str,
+    ) -> Result<BTreeMap<Cover, Formula>, Doubt> {
+        let mut unions = BTreeMap::from([((FALSE, 0), TRUE)]);
+        for ((covered, prefix), when) in covers {
+            let without = if when == TRUE { std::mem::take(&mut unions) } else { unions.clone() };
+            for ((earlier, earlier_prefix), earlier_when) in without {
+                let union = (self.formulas().any([earlier, covered]), prefix.max(earlier_prefix));
+                let (both, known) =
+                    (self.formulas().all([earlier_when, when]), unions.entry(union).or_insert(FALSE));
+                *known = self.formulas().any([*known, both]);
+            }
+            if unions.len() > MOST_COMBINATIONS {
+                return Err(self.doubt("too many combinations of subschemas decide what is evaluated", here));
+            }
+            self.spend(unions.len(), here)?;
         }
-        let pairs = left.iter().flat_map(|one| right.iter().map(move |other| (one, other)));
-        let ways = pairs.map(|(one, other)| Way {
-            when: self.formulas().all([one.when, other.when]),
-            covered: self.formulas().any([one.covered, other.covered]),
-            prefix: one.prefix.max(other.prefix),
-        });
-        let mut ways: Vec<_> = ways.filter(|way| way.when != FALSE).collect();
-        ways.sort_unstable();
-        ways.dedup();
-        self.spend(at)?;
-        Ok(ways)
+        Ok(unions)
     }
-}
-
-/// The ways, or else none of them.
-fn optional(mut ways: Vec<Way>) -> Vec<Way> {
-    ways.retain(|way| way.covered != FALSE || way.prefix > 0);
-    ways.push(NOTHING);
-    ways
 }
