@@ -85,7 +85,7 @@ impl Project {
         let path =
             format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("bash");
-        command.args(["-c", script]).current_dir(&self.root).stdin(Stdio::null());
+        command.args(["--norc", "-c", script]).current_dir(&self.root).stdin(Stdio::null());
         command.env_clear().env("PATH", path).env("CHECKOUT", CHECKOUT);
         command
     }

@@ -101,10 +101,9 @@ impl Audit {
 
     fn contract(&self, claims: &Claims<'_>) -> impl Iterator<Item = Finding> {
         let may_not_know = claims.to.is_some_and(|to| self.contracts.may_not_know(to));
-        self.contracts.check(claims).into_iter().map(Finding::fail).map(move |finding| match finding.gate {
-            Gate::C1 if may_not_know => Finding::warn(finding.fault),
-            Gate::C4 => Finding::warn(finding.fault),
-            _ => finding,
+        self.contracts.check(claims).into_iter().map(Finding::fail).map(move |finding| {
+            let only_warns = finding.gate == Gate::C4 || finding.gate == Gate::C1 && may_not_know;
+            if only_warns { Finding { severity: Severity::Warn, ..finding } } else { finding }
         })
     }
 }
