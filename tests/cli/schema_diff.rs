@@ -36,6 +36,8 @@ fn equivalent_schemas_are_proved_so() {
         (json!({ "type": "integer", "exclusiveMinimum": 0.5 }), json!({ "type": "integer", "minimum": 1 })),
         (json!({ "allOf": [{ "multipleOf": 4 }, { "multipleOf": 6 }] }), json!({ "multipleOf": 12 })),
         (json!({ "format": "uuid" }), json!({ "format": "uuid", "maxLength": 36 })),
+        (json!({ "pattern": "^(?!-)[a-]+(?<!-)$" }), json!({ "pattern": "^a([a-]*a)?$" })),
+        (json!({ "pattern": "^((?!ab).)*$" }), json!({ "pattern": "^(?!.*ab).*$" })),
         (json!({ "format": "ipv6" }), json!({ "format": "ipv6", "maxLength": 45 })),
         (json!({ "pattern": "^(?!b)(?<word>[ab])$" }), json!({ "pattern": "^a$" })),
         (json!({ "enum": [1, null] }), json!({ "oneOf": [{ "const": 1.0 }, { "type": "null" }] })),

@@ -81,7 +81,7 @@ pub fn describe(
             format!("`{keyword}` is the same, but {} {subject}", either("now refuses", "no longer refuses"))
         }
         (_, None) => format!(
-            "`{keyword}`: {} {} to {subject}",
+            "`{keyword}: {}` {} to {subject}",
             text::value(own),
             either("now applies", "no longer applies")
         ),

@@ -22,7 +22,7 @@ const DURATION: &str =
     "P(nW|T(nH(nM(nS)?)?|nM(nS)?|nS)|(nY(nM(nD)?)?|nM(nD)?|nD)(T(nH(nM(nS)?)?|nM(nS)?|nS))?)";
 const SCHEME: &str = "[A-Za-z][A-Za-z0-9+.-]*:";
 const URI_CHARACTER: &str = r"[A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=%-]";
-const PATH_ON: &str = r"(/[A-Za-z0-9._~-]+)*/?(\?[A-Za-z0-9._~=&-]*)?(#[A-Za-z0-9._~-]*)?";
+const PATH_ON: &str = r"(/[A-Za-z0-9._~/-]*)?(\?[A-Za-z0-9._~=&-]*)?(#[A-Za-z0-9._~-]*)?";
 
 /// The inner and the outer expression. They are equal where a format is regular.
 fn bounds(format: &str) -> Option<(String, String)> {
@@ -42,7 +42,7 @@ fn bounds(format: &str) -> Option<(String, String)> {
         "date-time" => (format!("{date}[Tt]{sure_time}"), format!("{date}[Tt]{any_time}")),
         "duration" => (DURATION.replace('n', "[0-9]+"), "P[0-9YMWDTHS]{2,}".into()),
         "hostname" => (
-            format!(r"{host}|(a{{1,63}}\.){{0,3}}a{{1,61}}"),
+            format!(r"{host}|[A-Za-z0-9]{{1,63}}|(a{{1,63}}\.){{0,3}}a{{1,61}}"),
             r"[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?".into(),
         ),
         "email" => (

@@ -36,6 +36,10 @@ fn split(formulas: &mut Formulas, pattern: &str, depth: usize) -> Formula {
         let alternatives: Vec<_> = alternatives.iter().map(|own| split(formulas, own, depth + 1)).collect();
         return formulas.any(alternatives);
     }
+    if let Some(parts) = trailing(&tokens).or_else(|| tempered(&tokens)) {
+        let parts = parts.map(|(holds, own)| split(formulas, &own, depth + 1).is(holds));
+        return formulas.all(parts);
+    }
     let (anchored, looks, rest) = leading(&tokens);
     let outer = regular(formulas, &without_looks(&tokens)).unwrap_or(TRUE);
     if looks.is_empty() {
@@ -126,6 +130,37 @@ fn leading<'a, 'b>(mut tokens: &'a [Token<'b>]) -> (bool, Vec<(bool, String)>, &
         }
     }
     (anchored, looks, tokens)
+}
+
+/// Two patterns, each with whether it must match, that together say what one does.
+type Conjunction = [(bool, String); 2];
+
+/// A look-behind before the final `$` is a pattern for the end of the text.
+fn trailing(tokens: &[Token<'_>]) -> Option<Conjunction> {
+    let [before @ .., (")", 0), ("$", 0)] = tokens else { return None };
+    let (rest, look) = before.split_at(before.iter().rposition(|(_, depth)| *depth == 0)?);
+    let [(opener @ ("(?<=" | "(?<!"), _), body @ ..] = look else { return None };
+    Some([(true, format!("{}$", text(rest))), (*opener == "(?<=", format!("(?:{})$", text(body)))])
+}
+
+/// `^((?!x).)*$` says that no `x` starts at any character.
+fn tempered(tokens: &[Token<'_>]) -> Option<Conjunction> {
+    let [("^", 0), ("(" | "(?:", 0), inside @ .., (")", 0), (times @ ("*" | "+"), 0), ("$", 0)] = tokens
+    else {
+        return None;
+    };
+    let (body, [(each, 1)]) = group(inside).filter(|_| inside.first() == Some(&("(?!", 1)))? else {
+        return None;
+    };
+    let is_one_character = *each == "." || each.starts_with('[');
+    is_one_character
+        .then(|| [(true, format!("^{each}{times}$")), (false, format!("(?:{})", text(body)))])
+        .filter(|[_, (_, look)]| {
+            // One that can be empty would also match at the end, where the look-ahead is not tried.
+            let hir =
+                jsonschema_regex::to_rust_regex(look).ok().and_then(|own| regex_syntax::parse(&own).ok());
+            hir.is_some_and(|hir| hir.properties().minimum_len() > Some(0))
+        })
 }
 
 /// `(?:a|b)c` as `ac` and `bc`, which brings a look-ahead at the start of `a` to the front.

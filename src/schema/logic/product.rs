@@ -1,7 +1,8 @@
 //! Several automata and a list of excluded words, run side by side.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::automata::{self, Automaton, EXPLOSIVE, State};
 use super::formula::Formula;
@@ -54,7 +55,7 @@ impl<'a> Product<'a> {
         let ranges: usize = sets.iter().map(|set| set.len()).sum();
         solver.spend(ranges * (8 + sets.len() / 16))?;
         let (alphabet, start) = (automata::alphabet(&sets), (start, Some(0)));
-        let (joints, numbers) = (vec![start.clone()], HashMap::from([(start, 0)]));
+        let (joints, numbers) = (vec![start.clone()], HashMap::from_iter([(start, 0)]));
         Ok(Self {
             solver,
             automata,
@@ -89,20 +90,26 @@ impl<'a> Product<'a> {
         }
         let memory = |own: &Self| own.automata.iter().map(|(_, automaton)| automaton.memory()).sum::<usize>();
         let (before, (states, node), mut found) = (memory(self), self.joints[state].clone(), Vec::new());
-        for character in self.alphabet.clone() {
-            let next =
-                self.automata.iter_mut().zip(&states).map(|((_, own), state)| own.step(*state, character));
-            let next: Vec<_> = next.collect::<Option<_>>().ok_or_else(|| self.exploded())?;
-            let lost = |atom: &Formula| if atom.is_positive() { State::Dead } else { State::Matched };
-            if self.automata.iter().zip(&next).all(|((atom, _), state)| *state != lost(atom)) {
-                let joint = (next, node.and_then(|node| self.trie.get(&(node, character)).copied()));
-                let number = *self.numbers.entry(joint).or_insert_with_key(|joint| {
-                    self.joints.push(joint.clone());
-                    self.joints.len() - 1
-                });
-                if found.iter().all(|(known, _)| *known != number) {
-                    found.push((number, character));
+        let mut joint = (Vec::new(), None);
+        'characters: for index in 0..self.alphabet.len() {
+            let character = self.alphabet[index];
+            joint.0.clear();
+            for ((atom, automaton), state) in self.automata.iter_mut().zip(&states) {
+                match automaton.step(*state, character) {
+                    None => return Err(self.exploded()),
+                    Some(State::Dead) if atom.is_positive() => continue 'characters,
+                    Some(State::Matched) if !atom.is_positive() => continue 'characters,
+                    Some(next) => joint.0.push(next),
                 }
+            }
+            joint.1 = node.and_then(|node| self.trie.get(&(node, character)).copied());
+            let number = self.numbers.get(&joint).copied().unwrap_or(self.joints.len());
+            if number == self.joints.len() {
+                self.numbers.insert(joint.clone(), number);
+                self.joints.push(joint.clone());
+            }
+            if found.iter().all(|(known, _)| *known != number) {
+                found.push((number, character));
             }
         }
         // A new state of an automaton costs about its size for each character tried on it.

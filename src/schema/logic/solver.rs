@@ -1,8 +1,8 @@
 //! The search for a value that meets a formula.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::automata::Automaton;

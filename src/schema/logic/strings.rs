@@ -1,8 +1,9 @@
 //! Strings: the shortest path through a product of automata, within bounds on its length.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashMapExt};
 use serde_json::Value;
 
 use super::formula::{Formula, Node};

@@ -54,6 +54,9 @@ fn add_keyword(node: &mut Value, random: &mut Rng, depth: u8, inside: bool) {
         "^(?=.*b)a",
         "a\\b",
         "^$",
+        "a.?(?<!b)$",
+        "^((?!ab).)*$",
+        "^(?:(?!b|1)[^a])+$",
         "(.)\\1"
     ]);
     let (name, pattern) = (random.choice(NAMES).unwrap(), pick(random, patterns));
