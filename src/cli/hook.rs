@@ -36,7 +36,7 @@ Exit codes:
   1  wrong arguments, an unreadable event or unusable contracts; the host goes on
   2  the same with --block; the host blocks the read")]
 pub struct Args {
-    /// Check only the files that match, as in .gitignore, from the project root. May be repeated
+    /// Check only the files that match, much as in .gitignore, from the project root. May be repeated
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,
     #[command(flatten)]

@@ -39,7 +39,7 @@ pub struct Args {
     /// Leave the delivery partial until someone else has reviewed it. May be repeated
     #[arg(long, value_name = "CAPABILITY")]
     review: Vec<String>,
-    /// Leave out what matches, as in .gitignore. May be repeated
+    /// Leave out what matches, much as in .gitignore. May be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
     /// Update this task's sizes and digests in place, and print it. Do not redirect onto the same file

@@ -47,7 +47,7 @@ pub struct Args {
     /// Where artifact paths, baseline paths and the trace start
     #[arg(long, value_name = "DIR", default_value = ".")]
     project_root: PathBuf,
-    /// Leave out what matches, as in .gitignore. May be repeated
+    /// Leave out what matches, much as in .gitignore. May be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
     /// Gates to leave out, as in
