@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::pointer;
+
 const BRIEF_CHARACTERS: usize = 100;
 
 /// Characters that could end a line, drive a terminal, hide, or reorder what follows.
@@ -43,17 +45,37 @@ pub fn value(value: &Value) -> String {
     brief(&value.to_string())
 }
 
-/// Two unequal values, each shown from just before the place where they first differ.
-pub fn contrast(values: [&Value; 2]) -> [String; 2] {
-    let [one, other] = values.map(|value| {
-        let mut sorted = value.clone();
-        sorted.sort_all_objects();
-        sorted.to_string()
-    });
+/// Two unequal values. If either is long, only the first place where they differ is shown.
+pub fn contrast(one: &Value, other: &Value) -> [String; 2] {
+    let (mut sides, mut at) = ([Some(one), Some(other)], String::new());
+    let is_long = |value: &Value| value.to_string().chars().nth(BRIEF_CHARACTERS).is_some();
+    if is_long(one) || is_long(other) {
+        while let Some((step, inner)) = first_difference(sides) {
+            (sides, at) = (inner, pointer::child(&at, step));
+        }
+    }
+    let [one, other] = sides.map(|side| side.map_or_else(|| "nothing".into(), Value::to_string));
     let alike = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
-    let skipped = if alike < BRIEF_CHARACTERS * 3 / 4 { 0 } else { alike - BRIEF_CHARACTERS / 2 };
-    let rest = |text: String| text.chars().skip(skipped).take(BRIEF_CHARACTERS + 1).collect::<String>();
-    [one, other].map(|text| format!("{}{}", if skipped == 0 { "" } else { "…" }, brief(&rest(text))))
+    let skipped = if alike < BRIEF_CHARACTERS { 0 } else { alike - BRIEF_CHARACTERS / 2 };
+    let (cut, place) =
+        (if skipped == 0 { "" } else { "…" }, if at.is_empty() { at } else { format!(" at {}", brief(&at)) });
+    [one, other].map(|text| format!("{cut}{}{place}", brief(&text.chars().skip(skipped).collect::<String>())))
+}
+
+type Sides<'a> = [Option<&'a Value>; 2];
+
+fn first_difference(sides: Sides<'_>) -> Option<(String, Sides<'_>)> {
+    match sides {
+        [Some(Value::Object(one)), Some(Value::Object(other))] => {
+            let key = one.keys().chain(other.keys()).find(|key| one.get(*key) != other.get(*key))?;
+            Some((key.clone(), [one.get(key), other.get(key)]))
+        }
+        [Some(Value::Array(one)), Some(Value::Array(other))] => {
+            let index = (0..one.len().max(other.len())).find(|index| one.get(*index) != other.get(*index))?;
+            Some((index.to_string(), [one.get(index), other.get(index)]))
+        }
+        _ => None,
+    }
 }
 
 pub fn path(path: impl AsRef<Path>) -> String {

@@ -268,8 +268,8 @@ fn explain_shows_long_values_where_they_differ() {
         .write("e.json", evidence)
         .put("task.json", &own)
         .sh(&format!("{VERIFY} --explain"))
-        .says("x\",\"b\":1}")
-        .says("x\",\"b\":2}");
+        .says("expected: 1 at /b")
+        .says("actual:   2 at /b");
 }
 
 #[test]
