@@ -67,12 +67,23 @@ impl Digests {
     }
 }
 
-/// A payload's `artifact.sha256` and `integrity.value`: an HMAC if there is a key.
-pub fn measure(file: &OpenFile, key: Option<&Key>) -> Result<(String, String), fs::Error> {
+/// What an envelope must say of a payload.
+pub struct Measured {
+    pub size: u64,
+    pub sha256: String,
+    pub method: IntegrityMethod,
+    pub value: String,
+}
+
+/// With an HMAC if there is a key.
+pub fn measure(file: &OpenFile, key: Option<&Key>) -> Result<Measured, fs::Error> {
     let digests = Digests::of(file, key)?;
     let sha256 = digests.sha256();
-    let value = digests.keyed.map_or_else(|| sha256.clone(), |keyed| fs::hex(&keyed.finalize().into_bytes()));
-    Ok((sha256, value))
+    let (method, value) = match digests.keyed {
+        Some(keyed) => (IntegrityMethod::HmacSha256, fs::hex(&keyed.finalize().into_bytes())),
+        None => (IntegrityMethod::Sha256, sha256.clone()),
+    };
+    Ok(Measured { size: file.stat().size, sha256, method, value })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,7 +1,9 @@
 //! Strict parsing, pointers and positions. Also compiled into the build script.
 
 mod fault;
+mod limits;
 mod outline;
+mod parse;
 pub mod pointer;
 mod selection;
 mod source;
@@ -9,7 +11,8 @@ mod strict;
 pub mod text;
 
 pub use fault::{Fault, Position, Problem, Rule};
+pub use limits::Limits;
 pub use outline::Outline;
+pub use parse::{parse, parse_selected, without_mark};
 pub use selection::Selection;
 pub use source::{Source, Syntax};
-pub use strict::{Limits, parse, parse_selected, without_mark};

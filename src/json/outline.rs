@@ -10,9 +10,9 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::{Fault, Position, Syntax, pointer, strict};
+use super::{Fault, Position, Syntax, parse, pointer};
 
-/// One value and those inside it. The text must have passed [`super::parse`], which bounds it.
+/// One value and those inside it. The text must have passed [`parse::parse`], which bounds it.
 pub struct Outline {
     value: Position,
     key: Option<Position>,
@@ -23,7 +23,7 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(bytes: &[u8], syntax: Syntax) -> Option<Self> {
-        let text = std::str::from_utf8(strict::without_mark(bytes)).ok()?;
+        let text = std::str::from_utf8(parse::without_mark(bytes)).ok()?;
         match syntax {
             Syntax::Json => {
                 let tree = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
@@ -36,7 +36,7 @@ impl Outline {
                 Some(cursor.outline(&tree.ok()?.value?, None))
             }
             Syntax::Yaml => {
-                let root = serde_saphyr::from_str_with_options(text, strict::yaml_options());
+                let root = serde_saphyr::from_str_with_options(text, parse::yaml_options());
                 Some(Self::of_yaml(root.ok()?, None))
             }
         }
@@ -90,7 +90,7 @@ impl Outline {
     }
 
     fn of_yaml(node: Spanned<Children>, key: Option<Position>) -> Self {
-        Self { value: strict::yaml_position(node.referenced), key, span: 0..0, children: node.value.0 }
+        Self { value: parse::yaml_position(node.referenced), key, span: 0..0, children: node.value.0 }
     }
 }
 
@@ -173,7 +173,7 @@ impl<'de> Visitor<'de> for Children {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
         while let Some((key, value)) = members.next_entry::<Spanned<String>, _>()? {
-            let position = strict::yaml_position(key.referenced);
+            let position = parse::yaml_position(key.referenced);
             self.0.insert(key.value, Outline::of_yaml(value, Some(position)));
         }
         Ok(self)

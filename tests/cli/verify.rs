@@ -23,6 +23,8 @@ fn the_example_completes_with_nothing_on_stderr() {
         (&json!("completed"), &json!("local_checks_completed"))
     );
     assert_eq!(column(&report["criterionResults"], "status"), ["passed"; 3]);
+    assert_eq!(column(&report["artifactRefs"], "actualSha256"), column(&report["artifactRefs"], "sha256"));
+    assert_eq!(report["artifactRefs"][0]["actualBytes"], 107);
     assert_eq!((report.as_object().unwrap().len(), ran.err.as_str()), (16, ""));
 }
 
@@ -284,4 +286,25 @@ fn a_slow_writer_is_waited_for() {
     (&ours).write_all(project.read("task.json").as_bytes()).unwrap();
     ours.shutdown(std::net::Shutdown::Write).unwrap();
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn an_output_is_listed_once_and_explain_says_what_was_expected_of_it() {
+    let project = Project::delivery();
+    let output = project.json("receipt.json")["outputArtifacts"][0].clone();
+    project.edit("receipt.json", &json!({ "/outputArtifacts/-": output })).refresh();
+    project
+        .sh(VERIFY)
+        .exits(1)
+        .says("/outputArtifacts/2/id: repeats that of output 0 [receipt_artifact_mismatch]");
+    project
+        .sh("handoff validate receipt.json")
+        .exits(1)
+        .says("/outputArtifacts/2/id: repeats")
+        .says("(1 fault)");
+    project.edit("receipt.json", &json!({ "/outputArtifacts/2": "<gone>", "/outputArtifacts/0/bytes": 1, "/outputArtifacts/1": "<gone>" })).refresh();
+    project
+        .sh(&format!("{VERIFY} --explain"))
+        .says("expected: 116")
+        .says("does not list the output `report`");
 }

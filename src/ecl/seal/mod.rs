@@ -2,53 +2,27 @@
 //!
 //! A problem with an empty file name is about the envelope being drafted.
 
+mod draft;
 mod place;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use draft::{Draft, ids_of};
+use place::place;
 use serde_json::{Value, json};
-use uuid::Uuid;
 
-use self::place::place;
 use super::claims::Claims;
+use super::integrity::{self, Measured};
 use super::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
-use super::trace::{self, Event, Happening};
-use super::{Contracts, Key, integrity};
+use super::trace::{Event, Happening};
+use super::{Contracts, Key};
 use crate::fs::{self, Dir, OpenFile, Staged};
 use crate::json::{Fault, Outline, Problem, Source, Syntax, text};
-use crate::wire::common::{EclCode, EdgeOrigin, Performative};
-use crate::wire::contract::Contract;
-use crate::wire::envelope::{
-    Agent, Artifact, Constraints, ContextDelta, Envelope, ExpectedResponse, Integrity, IntegrityMethod, Ise,
-    MAX_BYTES_PER_TOKEN, MAX_PAYLOAD_BYTES, Trace, TraceTier,
-};
+use crate::wire::common::EclCode;
+use crate::wire::envelope::{Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
 use crate::wire::validators::ADVICE;
 use crate::wire::{Parts, Valid};
-
-/// What the sender chooses. The contract and the payload give the rest.
-pub struct Draft {
-    pub version: String,
-    pub from: Agent,
-    pub to: Agent,
-    pub objective: String,
-    pub performative: Performative,
-    pub kind: Option<String>,
-    pub schema_version: String,
-    pub origin: Option<EdgeOrigin>,
-    /// A new thread if None.
-    pub thread_id: Option<String>,
-    pub parent_id: Option<String>,
-    pub context: ContextDelta,
-    pub constraints: Option<Constraints>,
-    pub expected_response: Option<ExpectedResponse>,
-    pub confidence: Option<f64>,
-    pub assumptions: Option<Vec<String>>,
-    pub ise: Option<Ise>,
-    pub host: String,
-    pub model: String,
-    pub tier: TraceTier,
-}
 
 /// A payload, open, and the place for its envelope.
 pub struct Sealer<'a> {
@@ -99,41 +73,7 @@ impl<'a> Sealer<'a> {
         }
         let contract =
             self.contracts.of_edge(&draft.from.eidolon, &draft.to.eidolon).map(|contract| &**contract);
-        let (sha256, value) = self.measure(key)?;
-        let envelope = Envelope {
-            envelope_version: draft.version,
-            message_id: Uuid::now_v7().to_string(),
-            thread_id: draft.thread_id.unwrap_or_else(|| Uuid::now_v7().to_string()),
-            parent_id: draft.parent_id,
-            from: draft.from,
-            to: draft.to,
-            performative: draft.performative,
-            edge_origin: draft.origin.or(contract.map(|contract| contract.edge_origin)),
-            context_delta: context(draft.context, contract, &draft.objective),
-            objective: draft.objective,
-            artifact: Artifact {
-                kind: draft.kind.map_or_else(|| only_kind(contract), Ok)?.into(),
-                schema_version: draft.schema_version,
-                path: self.payload.file_name().unwrap_or_default().to_string_lossy().into_owned().into(),
-                sha256: sha256.into(),
-                size_bytes: self.file.stat().size,
-            },
-            constraints: draft.constraints,
-            expected_response: draft.expected_response,
-            confidence: draft.confidence,
-            assumptions: draft.assumptions,
-            ise: draft.ise,
-            integrity: Integrity {
-                method: if key.is_some() { IntegrityMethod::HmacSha256 } else { IntegrityMethod::Sha256 },
-                value: value.into(),
-            },
-            trace: Trace {
-                ts: trace::timestamp(now),
-                host: draft.host,
-                model: draft.model,
-                tier: draft.tier,
-            },
-        };
+        let envelope = draft.envelope(self.payload, self.measure(key)?, contract, now)?;
         let sealed = self.accept(text::document(&envelope).into_bytes());
         sealed.map_err(|faults| faults.into_iter().map(|fault| Problem::new("", fault)).collect())
     }
@@ -159,10 +99,10 @@ impl<'a> Sealer<'a> {
             }
             _ => None,
         };
-        let (sha256, value) = self.measure(key)?;
+        let Measured { size, sha256, value, .. } = self.measure(key)?;
         let fills = [
             ("/artifact/sha256", json!(sha256)),
-            ("/artifact/size_bytes", json!(self.file.stat().size)),
+            ("/artifact/size_bytes", json!(size)),
             ("/integrity/value", json!(value)),
         ];
         let fills = fills.map(|(pointer, value)| (pointer.to_owned(), value));
@@ -171,7 +111,7 @@ impl<'a> Sealer<'a> {
             .map_err(|faults| refuse(faults.into_iter().map(unplaced).collect()))
     }
 
-    fn measure(&self, key: Option<&Key>) -> Result<(String, String), Problem> {
+    fn measure(&self, key: Option<&Key>) -> Result<Measured, Problem> {
         integrity::measure(&self.file, key)
             .map_err(|error| Problem::with(self.payload, &error).hint(error.remedy()))
     }
@@ -242,45 +182,4 @@ impl Sealed {
         let written = if self.replaces { staged.replace() } else { staged.create() };
         written.inspect_err(|_| appended.into_iter().for_each(fs::Appended::undo)).map_err(unwritable)
     }
-}
-
-/// The thread and message ids of an envelope that is being answered, whatever else is wrong with it.
-pub fn ids_of(parent: &Source) -> Result<(String, String), Vec<Problem>> {
-    let (parts, _) = Parts::read::<Envelope>(&parent.bytes, Syntax::Json, ENVELOPE_LIMITS);
-    parts.sound("/thread_id").zip(parts.sound("/message_id")).ok_or_else(|| {
-        let about_ids =
-            |fault: &Fault| ["", "/thread_id", "/message_id"].contains(&fault.full_pointer().as_str());
-        let hint =
-            |fault: Fault| fault.hint("give --reply-to the envelope of the message that is being answered");
-        parent.problems(parts.faults.into_iter().filter(about_ids).map(hint).collect())
-    })
-}
-
-fn only_kind(contract: Option<&Contract>) -> Result<String, Problem> {
-    let kinds: Vec<_> = contract.into_iter().flat_map(Contract::kinds).collect();
-    let (why, hint) = match kinds[..] {
-        [only] => return Ok(only.into()),
-        [] => (
-            "no known contract covers the edge",
-            "check the names in --from and --to, pass --contracts DIR, or name the kind".into(),
-        ),
-        _ => ("the contract allows several", format!("choose one of {}", text::list(kinds))),
-    };
-    Err(Problem::new("", Fault::new("/artifact/kind", format!("is needed, since {why}")).hint(hint)))
-}
-
-/// The context as given, completed. None if neither the sender nor the contract says anything of it.
-fn context(given: ContextDelta, contract: Option<&Contract>, objective: &str) -> Option<ContextDelta> {
-    let given =
-        ContextDelta { token_budget: given.token_budget.or(contract.and_then(Contract::budget)), ..given };
-    if given == ContextDelta::default() {
-        return None;
-    }
-    let summary = given.summary.unwrap_or_else(|| objective.into());
-    Some(ContextDelta {
-        token_budget: given.token_budget,
-        tokens_used: given.tokens_used.or(Some((summary.len() as u64).div_ceil(MAX_BYTES_PER_TOKEN))),
-        input_handles: given.input_handles.or(Some(Vec::new())),
-        summary: Some(summary),
-    })
 }

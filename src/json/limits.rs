@@ -1,0 +1,31 @@
+//! How much of a document is taken.
+
+use super::Fault;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub bytes: u64,
+    /// The root is at depth 0.
+    pub depth: usize,
+    /// Keys are not counted.
+    pub values: usize,
+    /// Whether whole numbers of 2^53 and more are taken.
+    pub large_numbers: bool,
+}
+
+impl Limits {
+    /// Schemas nest deeper than the documents they describe, and state bounds such as 2^63.
+    pub const SCHEMA: Self = Self { bytes: 4 << 20, depth: 100, values: 100_000, large_numbers: true };
+
+    /// The protocols' strict JSON, in at most so many bytes.
+    pub const fn strict(bytes: u64) -> Self {
+        Self { bytes, depth: 32, values: 50_000, large_numbers: false }
+    }
+
+    /// The fault of a document that is larger than this allows.
+    pub fn too_large(self) -> Fault {
+        let message = format!("is larger than the limit of {} bytes", self.bytes);
+        let hint = "make it smaller, or split it";
+        Fault::new("", message).code("input_size").hint(hint)
+    }
+}
