@@ -146,14 +146,13 @@ fn parse<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
 
 /// The path is tried as it is spelt and as it really is. One outside the project is matched from `/`.
 fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> Result<bool, Problem> {
-    let real_root = project_root.canonicalize().map_err(|error| Source::unreadable(project_root, &error))?;
+    let real_root = Source::real(project_root)?;
     let spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path)).unwrap_or_default();
-    let real =
-        fs::folder_of(path).canonicalize().unwrap_or_default().join(path.file_name().unwrap_or_default());
-    Ok([(spelt(path), spelt(project_root)), (real, real_root)].iter().any(|(path, root)| {
-        only.matches(path)
-            || path.strip_prefix(root).or(path.strip_prefix("/")).is_ok_and(|below| only.matches(below))
-    }))
+    let readings =
+        [(spelt(path), spelt(project_root)), (fs::in_real_folder(path).unwrap_or_default(), real_root)];
+    Ok(readings
+        .iter()
+        .any(|(path, root)| only.matches(path, if path.starts_with(root) { root } else { Path::new("/") })))
 }
 
 fn answer(terms: &Terms, pairing: &Pairing, verdict: &Verdict) -> Option<Answer> {

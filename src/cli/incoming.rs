@@ -54,7 +54,7 @@ pub struct Terms {
     /// Write no trace
     #[arg(long)]
     no_trace: bool,
-    /// With json, `incoming` also prints a line on stdout for each payload
+    /// With json, also print a line on stdout for each payload. `hook` accepts and ignores it
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

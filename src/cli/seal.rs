@@ -15,7 +15,7 @@ use crate::wire::envelope::{
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The envelope of spec.md is spec.envelope.json, or spec.md.envelope.json if a sibling has that name.
+The envelope of spec.md is spec.envelope.json, or spec.md.envelope.json if that may be a sibling's.
 Its path is printed. The edge's contract, if one is known, gives the kind, the origin and the budget.
 
 Example:

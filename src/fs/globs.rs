@@ -7,45 +7,71 @@ use globset::{GlobBuilder, GlobSet};
 use super::normalise;
 
 /// A pattern without a slash matches a name at any depth, and one that matches a directory matches
-/// all that is in it. A leading slash means the base of relative paths, or the file system's root.
+/// all that is in it. A leading slash means the root, or else that of the file system.
 #[derive(Clone, Debug, Default)]
 pub struct Globs(Option<Sets>);
 
 #[derive(Clone, Debug)]
 struct Sets {
-    relative: GlobSet,
+    loose: GlobSet,
+    /// The patterns with a leading slash, without it and with it.
+    rooted: GlobSet,
     absolute: GlobSet,
 }
 
 impl Globs {
-    /// Refuses a pattern that would silently match nothing, or everything.
+    /// Refuses the forms that would not mean what they seem to.
     pub fn new(patterns: &[String]) -> Result<Self, String> {
+        let misleads = |pattern: &String| {
+            let in_braces = pattern
+                .split('{')
+                .skip(1)
+                .any(|rest| rest.split('}').next().is_some_and(|own| own.contains('/')));
+            pattern.is_empty()
+                || pattern.starts_with('!')
+                || in_braces
+                || normalise(pattern.as_ref()).starts_with("..")
+        };
         if patterns.is_empty() {
             return Ok(Self(None));
-        } else if patterns.iter().any(|pattern| pattern.is_empty() || pattern.starts_with('!')) {
-            return Err("takes no empty pattern, and no negation with `!`".into());
+        } else if patterns.iter().any(misleads) {
+            return Err(
+                "takes no empty pattern, negation with `!`, leading `..` or slash inside braces".into()
+            );
         }
-        let relative = patterns.iter().map(|pattern| {
+        let relative = |pattern: &String| {
             let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**" };
             let pattern = Path::new(anywhere).join(normalise(pattern.trim_start_matches('/').as_ref()));
             if pattern == Path::new("") { "**".into() } else { pattern }
-        });
-        let absolute =
-            patterns.iter().map(|pattern| normalise(pattern.as_ref())).filter(|own| own.is_absolute());
-        Ok(Self(Some(Sets { relative: set(relative)?, absolute: set(absolute)? })))
+        };
+        let with_slash = |wanted| patterns.iter().filter(move |pattern| pattern.starts_with('/') == wanted);
+        Ok(Self(Some(Sets {
+            loose: set(with_slash(false).map(relative))?,
+            rooted: set(with_slash(true).map(relative))?,
+            absolute: set(with_slash(true).map(|pattern| normalise(pattern.as_ref())))?,
+        })))
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
     }
 
-    /// A relative path is one from the base. An absolute one is matched only by absolute patterns.
-    pub fn matches(&self, path: &Path) -> bool {
+    /// Whether an absolute path matches, as it is or by its part below `root`.
+    pub fn matches(&self, path: &Path, root: &Path) -> bool {
         self.0.as_ref().is_some_and(|sets| {
-            let set = if path.is_absolute() { &sets.absolute } else { &sets.relative };
-            normalise(path).ancestors().any(|path| path.file_name().is_some() && set.is_match(path))
+            let below = |below| covers(&sets.loose, below) || covers(&sets.rooted, below);
+            covers(&sets.absolute, path) || path.strip_prefix(root).is_ok_and(below)
         })
     }
+
+    /// Whether a relative path that starts somewhere else matches a pattern without a leading slash.
+    pub fn matches_loosely(&self, path: &Path) -> bool {
+        path.is_relative() && self.0.as_ref().is_some_and(|sets| covers(&sets.loose, path))
+    }
+}
+
+fn covers(set: &GlobSet, path: &Path) -> bool {
+    normalise(path).ancestors().any(|path| path.file_name().is_some() && set.is_match(path))
 }
 
 fn set(patterns: impl Iterator<Item = PathBuf>) -> Result<GlobSet, String> {
@@ -78,8 +104,16 @@ mod tests {
             (".*", "../a.md", false),
         ] {
             let globs = Globs::new(&[pattern.into()]).unwrap();
-            assert_eq!(globs.matches(Path::new(path)), matches, "{pattern} on {path}");
+            assert_eq!(
+                globs.matches(&Path::new("/root").join(path), Path::new("/root")),
+                matches,
+                "{pattern} on {path}"
+            );
         }
-        assert!(["", "!a", "["].iter().all(|pattern| Globs::new(&[pattern.to_string()]).is_err()));
+        assert!(
+            ["", "!a", "[", "../a", "{a,b/c}"]
+                .iter()
+                .all(|pattern| Globs::new(&[pattern.to_string()]).is_err())
+        );
     }
 }

@@ -17,7 +17,7 @@ pub use dir::{Dir, Identity, Kind, Stat};
 pub use error::Error;
 pub use file::{OpenFile, hex};
 pub use globs::Globs;
-pub use paths::{folder_of, normalise, or_here, relative};
+pub use paths::{folder_of, in_real_folder, normalise, or_here, relative};
 pub use pipes::{Patient, open_named};
 pub use process::{cores, survive_size_limit};
 pub use root::{Confined, Root};

@@ -1,5 +1,6 @@
 //! Paths as people type them.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 /// The empty path, which `Path::parent` gives for a bare name, as one that the system takes.
@@ -22,6 +23,14 @@ pub fn normalise(path: &Path) -> PathBuf {
         }
     }
     normal
+}
+
+/// The real path of a file whose own name is not resolved, since it may be a symlink that matters.
+pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
+    match path.file_name() {
+        Some(name) => Ok(folder_of(path).canonicalize()?.join(name)),
+        None => path.canonicalize(),
+    }
 }
 
 /// The way from `base` to `path`. Symlinks are consulted only to find `base` in it.

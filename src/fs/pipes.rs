@@ -10,19 +10,25 @@ use nix::fcntl::OFlag;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 /// How long a FIFO may lack a writer.
-const PATIENCE_MS: u16 = 1000;
+const PATIENCE_MS: u16 = 2000;
 
 /// Waits for its other end even if the descriptor is non-blocking, as a host's pipes may be.
 pub struct Patient<T>(pub T);
 
 /// Opens a file or pipe that the user named, without waiting for ever on a FIFO that has no writer.
-pub fn open_named(path: &Path) -> io::Result<Patient<File>> {
+pub fn open_named(path: &Path) -> io::Result<impl Read> {
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
-    let file = File::options().read(true).custom_flags(flags.bits()).open(path)?;
-    if file.metadata()?.file_type().is_fifo() {
-        poll(&mut [PollFd::new(file.as_fd(), PollFlags::POLLIN)], PATIENCE_MS)?;
+    let mut file = Patient(File::options().read(true).custom_flags(flags.bits()).open(path)?);
+    let mut first = Vec::new();
+    if file.0.metadata()?.file_type().is_fifo()
+        && poll(&mut [PollFd::new(file.0.as_fd(), PollFlags::POLLIN)], PATIENCE_MS)? == 0
+    {
+        // A slow writer makes this wait, and only the lack of one gives nothing.
+        if Read::by_ref(&mut file).take(1).read_to_end(&mut first)? == 0 {
+            return Err(io::Error::other("nothing was written to the pipe"));
+        }
     }
-    Ok(Patient(file))
+    Ok(io::Cursor::new(first).chain(file))
 }
 
 impl<T: AsFd> Patient<T> {

@@ -57,6 +57,11 @@ impl Source {
         Ok(paths)
     }
 
+    /// The path without symlinks.
+    pub fn real(path: &Path) -> Result<PathBuf, Problem> {
+        path.canonicalize().map_err(|error| Self::unreadable(path, &error))
+    }
+
     pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
         Problem::with(path, format!("cannot be read: {error}"))
     }

@@ -273,7 +273,8 @@ fn a_baseline_hides_nothing_that_happens_later() {
 fn a_baseline_replaces_only_a_baseline() {
     let project = Project::hand_off();
     project.sh("handoff audit . --write-baseline b && handoff audit . --write-baseline b").exits(0);
-    for name in [ENVELOPE, PAYLOAD] {
+    project.write("notes.md", "On \"baseline_version\"");
+    for name in [ENVELOPE, PAYLOAD, "notes.md"] {
         project.sh(&format!("handoff audit --write-baseline {name} .")).exits(1).says("is no baseline");
     }
     assert_eq!(gates(&project, "."), "0");
@@ -285,4 +286,21 @@ fn a_payload_stands_for_its_envelope_and_is_blamed_once() {
     add(&project, "sound", 1, &json!({}));
     project.write(PAYLOAD, "changed").write("scout-report.html", "other");
     assert_eq!(gates(&project, &format!("sound.envelope.json {PAYLOAD}")), "2, fail I-3");
+}
+
+#[test]
+fn nothing_that_is_named_is_dropped_unasked() {
+    let project = Project::hand_off();
+    add(&project, "pkg/sound", 1, &json!({}));
+    add(&project, "pkg/vendor/a", 2, &json!({ "/integrity/value": sha256("") }));
+    for (glob, expected) in
+        [("/vendor", "2, fail I-3"), ("/pkg/vendor", "0"), ("vendor/*", "0"), ("pkg/vendor/*", "0")]
+    {
+        assert_eq!(gates(&project, &format!("pkg --exclude '{glob}'")), expected, "{glob}");
+    }
+    project
+        .write("unsealed.md", "")
+        .sh(&format!("handoff audit {PAYLOAD} unsealed.md"))
+        .exits(1)
+        .says("unsealed.md: is no envelope");
 }

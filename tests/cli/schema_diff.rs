@@ -225,6 +225,7 @@ fn directories_are_compared_to_any_depth_and_in_either_syntax() {
             .write(&format!("old/{name}"), old)
             .write(&format!("new/{name}"), new);
         project.sh("handoff schema diff old new").exits(1).says(&format!("new/{name}:"));
+        project.sh("ln -s ../old new/link; handoff schema diff old new").refuses("new/link: is a symlink");
     }
 }
 

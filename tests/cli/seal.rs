@@ -136,6 +136,10 @@ fn a_sibling_keeps_its_envelope() {
     project
         .sh("handoff incoming --block --require-envelope scout-report.{md,yaml} && handoff audit .")
         .exits(0);
+    assert_eq!(
+        project.write("scout-report", "").sh(&format!("handoff seal --refresh {PAYLOAD}")).exits(0).out,
+        format!("{ENVELOPE}\n")
+    );
 }
 
 #[test]

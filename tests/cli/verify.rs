@@ -221,7 +221,7 @@ fn wrong_arguments_and_unreadable_tasks_still_get_a_report() {
         ("handoff verify", "invalid_arguments"),
         (&format!("{VERIFY} --input-json -"), "invalid_arguments"),
         (VERIFY, "local_read_failed"),
-        (&format!("mkfifo task.json; {VERIFY}"), "invalid_json"),
+        (&format!("mkfifo task.json; {VERIFY}"), "local_read_failed"),
         ("yes | handoff verify --artifact-root \"$PWD\" --input-json -", "input_size"),
     ] {
         assert_eq!(project.sh(script).exits(2).json()["stopReason"], code, "{script}");
@@ -277,7 +277,7 @@ fn explain_shows_long_values_where_they_differ() {
 #[test]
 fn a_slow_writer_is_waited_for() {
     let project = Project::delivery();
-    project.sh("mkfifo f; (sleep 0.1; cat task.json > f) & handoff verify --artifact-root \"$PWD\" --input-json f").exits(0);
+    project.sh("mkfifo f; (sleep 0.1; cat task.json > f) &> /dev/null & handoff verify --artifact-root \"$PWD\" --input-json f").exits(0);
     let (ours, theirs) = UnixStream::pair().unwrap();
     theirs.set_nonblocking(true).unwrap();
     let mut command = project.command("handoff verify --artifact-root \"$PWD\" --input-json -");

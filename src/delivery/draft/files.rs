@@ -27,7 +27,7 @@ pub struct File {
 
 impl Place {
     pub fn new(typed: &Path) -> Result<Self, Problem> {
-        let real = typed.canonicalize().map_err(|error| Source::unreadable(typed, &error))?;
+        let real = Source::real(typed)?;
         let place = Self { typed: fs::normalise(typed), real };
         place.open().map(drop)?;
         Ok(place)
@@ -81,9 +81,8 @@ impl Place {
         let mut keep = |path: &Path| {
             let (below, typed) = (below(path), self.shown(below(path)));
             // From the working directory, a pattern counts only if it does not match the root itself.
-            let from_here = exclude.matches(&typed) && !exclude.matches(&self.typed);
-            let excluded =
-                (from_here || exclude.matches(&below) || exclude.matches(path)) && !needed.contains(&below);
+            let from_here = exclude.matches_loosely(&typed) && !exclude.matches_loosely(&self.typed);
+            let excluded = (from_here || exclude.matches(path, &self.real)) && !needed.contains(&below);
             if excluded {
                 left_out.insert(typed);
             }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Audited, Finding, Severity};
 use crate::ecl::is_envelope;
-use crate::fs::Staged;
+use crate::fs::{self, Staged};
 use crate::json::{Limits, Problem, Source, Syntax, text};
 use crate::wire::Parts;
 use crate::wire::baseline::{self, Baseline, MAX_BASELINE_BYTES, MAX_BASELINE_VALUES};
@@ -47,7 +47,10 @@ impl Known {
     pub fn write(&self, path: &Path) -> Result<(), Problem> {
         let old = path.is_file().then(|| Source::read(path, BASELINE_LIMITS.bytes)).transpose()?;
         let is_other = |old: Source| {
-            !old.bytes.is_empty() && !String::from_utf8_lossy(&old.bytes).contains("\"baseline_version\"")
+            !old.bytes.is_empty()
+                && !Source { syntax: Syntax::Json, ..old }
+                    .parse(BASELINE_LIMITS)
+                    .is_ok_and(|own| own.get("baseline_version").is_some())
         };
         if old.is_some_and(is_other) || is_envelope(path) || (path.exists() && !path.is_file()) {
             return Err(Problem::with(path, "is no baseline, so it is not replaced")
@@ -65,7 +68,7 @@ impl Known {
             let message = format!("cannot hold {} findings within a baseline's limits", self.entries.len());
             return Err(Problem::with(path, message).hint("leave some out with --exclude or --ignore"));
         }
-        Staged::new(path, &source.bytes)
+        Staged::new(&path.canonicalize().unwrap_or_else(|_| path.into()), &source.bytes)
             .and_then(Staged::replace)
             .map_err(|error| Source::unwritable(path, &error))
     }
@@ -83,8 +86,7 @@ impl Known {
     }
 
     fn none(project_root: &Path) -> Result<Self, Problem> {
-        let real_root =
-            project_root.canonicalize().map_err(|error| Source::unreadable(project_root, &error))?;
+        let real_root = Source::real(project_root)?;
         Ok(Self { entries: BTreeMap::new(), real_root })
     }
 
@@ -92,7 +94,9 @@ impl Known {
         if own.findings.is_empty() {
             return Vec::new();
         }
-        let path = from_root(&own.path, &self.real_root).to_string_lossy().into_owned();
+        // From the project root, however it was spelt.
+        let real = fs::in_real_folder(&own.path).unwrap_or_else(|_| own.path.clone());
+        let path = real.strip_prefix(&self.real_root).unwrap_or(&real).to_string_lossy().into_owned();
         let digests = (!own.digests.is_empty()).then(|| own.digests.join(" "));
         let entry = |Finding { gate, fault, severity, .. }: &Finding| {
             ((path.clone(), *gate, fault.full_pointer(), digests.clone()), *severity)
@@ -107,13 +111,4 @@ fn worst(entries: impl Iterator<Item = (Entry, Severity)>) -> BTreeMap<Entry, Se
         worst.entry(entry).and_modify(|own| *own = severity.min(*own)).or_insert(severity);
     }
     worst
-}
-
-/// The path from the project root, however it was spelt. Its last name is not resolved.
-fn from_root(path: &Path, real_root: &Path) -> PathBuf {
-    let real = match (path.file_name(), crate::fs::folder_of(path).canonicalize()) {
-        (Some(name), Ok(folder)) => folder.join(name),
-        _ => path.canonicalize().unwrap_or_else(|_| path.into()),
-    };
-    real.strip_prefix(real_root).unwrap_or(&real).into()
 }

@@ -37,7 +37,7 @@ pub struct Found {
 }
 
 pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result<Found, Problem> {
-    let real_root = project_root.canonicalize().map_err(|error| Source::unreadable(project_root, &error))?;
+    let real_root = Source::real(project_root)?;
     let (mut found, mut seen) = (Found::default(), HashSet::new());
     for path in paths {
         path.symlink_metadata().map_err(|error| Source::unreadable(path, &error))?;
@@ -47,19 +47,22 @@ pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result
             // A payload stands for its envelope.
             _ => match Pairing::find(path)?.and_then(|pairing| pairing.sidecar) {
                 Some(sidecar) => Some(sidecar.name),
-                None => continue,
+                None => {
+                    return Err(Problem::with(path, "is no envelope, and has none")
+                        .hint("seal it, or name its directory"));
+                }
             },
         };
         let top = if only.is_some() { path.parent().unwrap_or(path) } else { path };
         let real_top = fs::or_here(top).canonicalize().map_err(|error| Source::unreadable(path, &error))?;
         let real = |path: &Path| real_top.join(path.strip_prefix(top).unwrap_or(path));
-        // A pattern may be written from the path that was named, or from the project root.
+        // Without a leading slash, a pattern may also be written from the working directory or the named path.
         let excluded = |path: &Path| {
             !exclude.is_empty()
-                && (exclude.matches(path.strip_prefix(top).unwrap_or(path))
-                    || real(path).strip_prefix(&real_root).is_ok_and(|path| exclude.matches(path))
-                    || exclude.matches(path)
-                    || exclude.matches(&real(path)))
+                && (exclude.matches(&real(path), &real_root)
+                    || [path, path.strip_prefix(top).unwrap_or(path)]
+                        .iter()
+                        .any(|own| exclude.matches_loosely(own)))
         };
         let listings = match only {
             Some(_) => vec![(top.into(), Listing::of(top))],

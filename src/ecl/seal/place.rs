@@ -24,15 +24,17 @@ pub fn place(dir: &Dir, path: &Path, file: &OpenFile) -> Result<(OsString, Optio
     if let Some(owner) = owner(&own, payload) {
         return Err(owner);
     }
-    if own.is_some() || is_other(&stem) {
+    if own.is_some() {
         return Ok((full, own));
     }
     let short = sidecar::name_for(stem);
     let shared = Sidecar::read(dir, &short);
-    // One that does not say whose it is may be any sibling's.
-    let unclaimed = shared.as_ref().is_some_and(|shared| shared.named() != Some(payload));
+    if shared.as_ref().is_some_and(|shared| shared.named() == Some(payload)) {
+        return Ok((short, shared));
+    }
+    // One that does not name this payload may be any sibling's.
     let is_sibling = |name: &OsString| sidecar::stem(name) == stem && is_other(&name.as_os_str());
     let has_sibling =
         || Listing::of(fs::folder_of(path)).map_or(true, |listing| listing.files.iter().any(is_sibling));
-    Ok(if unclaimed && has_sibling() { (full, None) } else { (short, shared) })
+    Ok(if is_other(&stem) || shared.is_some() && has_sibling() { (full, None) } else { (short, shared) })
 }

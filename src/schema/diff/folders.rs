@@ -1,6 +1,7 @@
 //! Compares two directories: each schema with its namesake, and the contracts by edge.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::{Comparison, Finding, Versions, contracts, labels, pair};
@@ -50,21 +51,23 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
     Ok(comparison)
 }
 
-/// Every JSON or YAML file is one or the other, except under `examples` and hidden directories.
+/// Every JSON or YAML file is one or the other, unless it is hidden or under `examples`.
 fn read(top: &Path) -> Result<Contents, Vec<Problem>> {
-    let enter = |folder: &Path| {
-        folder
-            .file_name()
-            .is_some_and(|name| name != "examples" && !name.as_encoded_bytes().starts_with(b"."))
-    };
+    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+    let enter = |folder: &Path| folder.file_name().is_some_and(|name| name != "examples" && !is_hidden(name));
     let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
     let mut contents = Contents::default();
     for (folder, listing) in fs::walk(top, enter) {
         let listing = listing.map_err(|error| Source::unreadable(&folder, &error))?;
         let mut contracts = Vec::new();
-        for path in listing.files.iter().map(|name| folder.join(name)) {
+        for path in listing.files.iter().filter(|name| !is_hidden(name)).map(|name| folder.join(name)) {
+            if path.is_dir() && enter(&path) {
+                return Err(Problem::with(path, "is a symlink to a directory, which is not followed")
+                    .hint("compare copies without links")
+                    .into());
+            }
             let is_yaml = Syntax::of(&path) == Syntax::Yaml;
-            if is_yaml || path.extension().is_some_and(|own| own == "json") {
+            if is_yaml || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("json")) {
                 let source = Source::read(&path, Limits::SCHEMA.bytes)?;
                 let says_so =
                     || source.parse(Limits::SCHEMA).is_ok_and(|own| own.get("contract_version").is_some());
