@@ -23,3 +23,6 @@ pub use process::{cores, survive_size_limit};
 pub use root::{Confined, Root};
 pub use staged::Staged;
 pub use walk::{Listing, walk};
+
+#[cfg(test)]
+mod tests;
