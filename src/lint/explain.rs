@@ -10,10 +10,14 @@ use super::keywords;
 use super::labels::Trail;
 use crate::json::{Fault, pointer, text};
 
+/// Further unknown keys are only counted: a small file can hold tens of thousands, and each costs a
+/// search for the name that was meant.
+const MOST_STRAYS: usize = 500;
+
 /// Explains each mistake once: a value that has the wrong type, or may not be there at all, has
 /// no further faults, and a string or number has only its first.
 pub fn faults<'a>(schema: &Value, errors: impl Iterator<Item = ValidationError<'a>>) -> Vec<Fault> {
-    let mut explainer = Explainer { schema, found: Vec::new() };
+    let mut explainer = Explainer { schema, found: Vec::new(), strays: 0 };
     errors.for_each(|error| explainer.explain(&error));
     let mut found = explainer.found;
     found.sort_by_key(|found| (found.weight, found.depth));
@@ -71,6 +75,7 @@ struct Found {
 struct Explainer<'a> {
     schema: &'a Value,
     found: Vec<Found>,
+    strays: usize,
 }
 
 impl Explainer<'_> {
@@ -94,7 +99,15 @@ impl Explainer<'_> {
                 self.add(&trail, Weight::Whole, fault, Some(name));
             }
             Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-                unexpected.iter().for_each(|key| self.stray(&trail, at, value, key));
+                let (named, counted) = unexpected.split_at(unexpected.len().min(MOST_STRAYS - self.strays));
+                self.strays += named.len();
+                named.iter().for_each(|key| self.stray(&trail, at, value, key));
+                if !counted.is_empty() {
+                    let message =
+                        format!("has {} not listed here", text::count(counted.len(), "unknown field"));
+                    let fault = Fault::new(at, message).hint("keep only the fields that the schema names");
+                    self.add(&trail, Weight::OneOfMany, fault, None);
+                }
             }
             Kind::PropertyNames { error } => {
                 let message = format!("has a name that {}", wording(error.kind(), &Value::Null).0);

@@ -131,6 +131,19 @@ fn a_document_that_is_all_faults_is_answered() {
 }
 
 #[test]
+fn unknown_fields_after_the_first_five_hundred_are_counted() {
+    let strays = |count| Value::from_iter((0..count).map(|number| (format!("/x{number}"), 0)));
+    let project = Project::delivery();
+    project.edit("receipt.json", &strays(500));
+    capped(&project, "handoff validate receipt.json").exits(1).says("/x499:").never_says("not listed");
+    project.edit("receipt.json", &strays(40_000)).edit("receipt.json", &json!({ "/exitCode": 1 }));
+    let ran = capped(&project, "handoff validate receipt.json").exits(1).never_says("/x500:");
+    ran.says("has 39500 unknown fields not listed here").says("/exitCode:");
+    project.edit("receipt.json", &json!({ "/exitCode": 0 })).refresh();
+    assert_eq!(column(&capped(&project, VERIFY).exits(1).json()["failures"], "code"), ["invalid_input"]);
+}
+
+#[test]
 fn yaml_aliases_cannot_multiply_a_contract() {
     let levels =
         (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9)));
