@@ -1,6 +1,5 @@
 //! Where each value of a document stands in its text. Built only to report a fault or to edit.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
@@ -18,7 +17,7 @@ pub struct Outline {
     key: Option<Position>,
     /// The value's bytes; known for JSON only.
     span: Range<usize>,
-    children: HashMap<String, Outline>,
+    children: Children,
 }
 
 impl Outline {
@@ -33,7 +32,7 @@ impl Outline {
                     offset: 0,
                     position: Position { line: 1, column: 1 },
                 };
-                Some(cursor.outline(&tree.ok()?.value?, None))
+                Some(cursor.outline(tree.ok()?.value?, None))
             }
             Syntax::Yaml => {
                 let root = serde_saphyr::from_str_with_options(text, parse::yaml_options());
@@ -90,7 +89,7 @@ impl Outline {
     }
 
     fn of_yaml(node: Spanned<Children>, key: Option<Position>) -> Self {
-        Self { value: parse::yaml_position(node.referenced), key, span: 0..0, children: node.value.0 }
+        Self { value: parse::yaml_position(node.referenced), key, span: 0..0, children: node.value }
     }
 }
 
@@ -116,27 +115,43 @@ impl Cursor<'_> {
         self.position
     }
 
-    fn outline(&mut self, node: &ast::Value<'_>, key: Option<Position>) -> Outline {
-        let value = self.advance(node.start());
-        let mut children = HashMap::new();
-        if let Some(object) = node.as_object() {
-            for member in &object.properties {
-                let key = self.advance(member.start());
-                let child = self.outline(&member.value, Some(key));
-                children.insert(member.name.as_str().to_owned(), child);
+    /// Takes the tree apart as it goes, so that the two are never both whole in memory.
+    fn outline(&mut self, node: ast::Value<'_>, key: Option<Position>) -> Outline {
+        let (value, span) = (self.advance(node.start()), node.start() + self.mark..node.end() + self.mark);
+        let mut children = Vec::new();
+        match node {
+            ast::Value::Object(object) => {
+                for member in object.properties {
+                    let key = self.advance(member.start());
+                    children.push((member.name.into_string(), self.outline(member.value, Some(key))));
+                }
             }
-        } else if let Some(array) = node.as_array() {
-            for (index, item) in array.elements.iter().enumerate() {
-                children.insert(index.to_string(), self.outline(item, None));
+            ast::Value::Array(array) => {
+                for item in array.elements {
+                    children.push((children.len().to_string(), self.outline(item, None)));
+                }
             }
+            _ => {}
         }
-        Outline { value, key, span: node.start() + self.mark..node.end() + self.mark, children }
+        Outline { value, key, span, children: Children::new(children) }
     }
 }
 
-/// What lies inside one YAML node.
+/// What lies inside one value, sorted by key or index. A map for each would double the outline's size.
 #[derive(Default)]
-struct Children(HashMap<String, Outline>);
+struct Children(Box<[(String, Outline)]>);
+
+impl Children {
+    fn new(mut children: Vec<(String, Outline)>) -> Self {
+        children.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+        Self(children.into())
+    }
+
+    fn get(&self, step: &str) -> Option<&Outline> {
+        let index = self.0.binary_search_by_key(&step, |(own, _)| own).ok()?;
+        Some(&self.0[index].1)
+    }
+}
 
 impl<'de> Deserialize<'de> for Children {
     fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
@@ -164,18 +179,20 @@ impl<'de> Visitor<'de> for Children {
         visit_u64(u64), visit_i64(i64), visit_f64(f64)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        let mut children = Vec::new();
         while let Some(item) = items.next_element()? {
-            self.0.insert(self.0.len().to_string(), Outline::of_yaml(item, None));
+            children.push((children.len().to_string(), Outline::of_yaml(item, None)));
         }
-        Ok(self)
+        Ok(Self::new(children))
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        let mut children = Vec::new();
         while let Some((key, value)) = members.next_entry::<Spanned<String>, _>()? {
             let position = parse::yaml_position(key.referenced);
-            self.0.insert(key.value, Outline::of_yaml(value, Some(position)));
+            children.push((key.value, Outline::of_yaml(value, Some(position))));
         }
-        Ok(self)
+        Ok(Self::new(children))
     }
 }

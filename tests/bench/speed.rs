@@ -1,4 +1,5 @@
-//! Times five workloads beside their baselines: `cargo bench`. Needs sha256sum, openssl, jq and GNU time.
+//! Times five workloads beside their baselines, and weighs the worst legal task: `cargo bench`.
+//! Needs sha256sum, openssl, jq and GNU time.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -9,6 +10,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_handoff");
+const WORST_MIB: f64 = 96.0;
 
 struct Workload {
     name: &'static str,
@@ -123,8 +125,29 @@ fn audit(root: &Path) -> (String, Vec<String>) {
     ("audit .".into(), ["sh", "-c", "find . -type f -print0 | xargs -0 sha256sum"].map(str::to_owned).into())
 }
 
+/// 32 receipts of 1 MiB, each with an unknown field and nearly 50,000 values in one-key objects, which
+/// cost the most to hold.
+fn worst(root: &Path) -> String {
+    let chain = (0..28).fold(json!(0), |inner, _| json!({ "k": inner }));
+    let mut receipt = json!({ "stray": 0, "result": { "k": vec![chain; 1720] } }).to_string().into_bytes();
+    receipt.resize(1 << 20, b' ');
+    let criteria = (0..32).map(|number| {
+        let file = |offset| format!("f{}", (number + offset) % 32);
+        json!({
+            "id": format!("c{number}"), "description": "d", "type": "tool_receipt", "tool": "t", "toolVersion": "1",
+            "invocationId": "i", "receiptArtifactId": file(0), "inputArtifactId": file(1),
+            "outputArtifactIds": [file(2)], "assertions": [{ "pointer": "/result/k", "equals": 0 }],
+        })
+    });
+    deliver(root, &vec![receipt; 32], criteria.collect())
+}
+
 /// Runs a command in the working directory, and gives its milliseconds.
 fn time(line: &[String]) -> f64 {
+    time_to_exit(line, 0)
+}
+
+fn time_to_exit(line: &[String], code: i32) -> f64 {
     let mut command = Command::new(&line[0]);
     // Cargo's library path would slow the loading of every program.
     command
@@ -133,8 +156,14 @@ fn time(line: &[String]) -> f64 {
         .stdin(File::open("stdin").unwrap())
         .stdout(Stdio::null());
     let start = Instant::now();
-    assert!(command.status().is_ok_and(|status| status.success()), "{} failed", line[0]);
+    assert!(command.status().is_ok_and(|status| status.code() == Some(code)), "{} failed", line[0]);
     start.elapsed().as_secs_f64() * 1000.0
+}
+
+/// The peak resident size of one run.
+fn mib(line: Vec<String>, code: i32) -> f64 {
+    time_to_exit(&[words("time -q -f %M -o kib"), line].concat(), code);
+    fs::read_to_string("kib").unwrap().trim().parse::<f64>().unwrap() / 1024.0
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
@@ -161,12 +190,15 @@ fn main() -> ExitCode {
             median(pairs[1..].iter().map(|pair| pair.0)),
             median(pairs[1..].iter().map(|(ours, theirs)| ours / theirs)),
         );
-        time(&[words("time -f %M -o kib"), ours].concat());
-        let mib = fs::read_to_string("kib").unwrap().trim().parse::<f64>().unwrap() / 1024.0;
+        let mib = mib(ours, 0);
         println!(
             "{name:<36} {ms:>7.2} ms  {ratio:.2}x (at most {most_ratio})  {mib:.0} MiB (at most {most_mib})"
         );
         met &= ratio <= most_ratio && mib <= most_mib;
     }
-    ExitCode::from(u8::from(!met))
+    let folder = tempfile::tempdir().unwrap();
+    std::env::set_current_dir(&folder).unwrap();
+    let mib = mib([vec![BINARY.into()], words(&worst(&std::env::current_dir().unwrap()))].concat(), 1);
+    println!("{:<36} {mib:.0} MiB (under {WORST_MIB})", "the worst legal task");
+    ExitCode::from(u8::from(!met || mib >= WORST_MIB))
 }
