@@ -57,7 +57,7 @@ fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
         || endings.len() < 3
         || !endings.contains_key("local_checks_completed")
     {
-        assert!(endings.values().sum::<usize>() < rounds + 1_000_000, "the threads never raced: {endings:?}");
+        assert!(endings.values().sum::<usize>() < rounds + 50_000, "the threads never raced: {endings:?}");
         let report = reports.recv_timeout(Duration::from_secs(60)).expect("a verification hangs");
         let text = json!(report).to_string();
         assert!(!text.contains(&sha256(DECOY)), "{text}");
