@@ -1,0 +1,26 @@
+# Sourced, from the checkout, by the scripts that must hold for every command.
+
+# every_command RUNNER PROJECT ROOT: fills and enters PROJECT, then gives RUNNER each command's arguments.
+# ROOT is PROJECT's path as the binary sees it.
+every_command() {
+    local run=$1 project=$2 root=$3
+    local event='"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "scout-report.md"}'
+    cp -R docs/examples/delivery/. docs/examples/hand-off/* schemas tests/released "$project"
+    cd "$project"
+
+    "$run" task --artifact-root out --task-id t
+    "$run" receipt --task-id t --tool t --tool-version 1 --input orders.csv --output out/* --result out/totals.json
+    "$run" incoming --block scout-report.md
+    "$run" seal --refresh scout-report.md
+    "$run" hook <<<"{$event}"
+    "$run" hook --block <<<"{$event, \"cwd\": \"$root\"}"
+    "$run" audit --tree .
+    "$run" seal out/report.md --from a@1.0.0 --to b@1.0.0 --kind report --objective Review
+    "$run" validate task.json
+    "$run" schema show task
+    "$run" schema check schemas
+    "$run" schema diff released/schemas schemas
+    "$run" completions bash
+    # Last, because tests/syscalls goes on to read this run's calls.
+    "$run" verify --artifact-root "$root" --input-json task.json
+}
