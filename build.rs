@@ -8,6 +8,9 @@ mod json;
 #[allow(dead_code, unused_imports, reason = "the library uses the rest")]
 #[path = "src/lint/mod.rs"]
 mod lint;
+#[allow(dead_code, unused_imports, reason = "the library uses the rest")]
+#[path = "src/render/mod.rs"]
+mod render;
 
 use std::path::{Path, PathBuf};
 

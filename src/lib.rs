@@ -13,6 +13,7 @@ pub mod fuzzing;
 mod json;
 mod lint;
 mod parallel;
+mod render;
 mod schema;
 mod wire;
 

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::Failure;
 use crate::ecl::{self, Contracts};
 use crate::fs::Globs;
-use crate::json::{Fault, Problem, pointer, text};
+use crate::json::{Fault, Label, Problem, pointer, text};
 
 /// The bytes of `ECL_HMAC_KEY`; none if it is unset.
 pub fn hmac_key() -> Vec<u8> {
@@ -35,7 +35,7 @@ pub fn blame(problems: Vec<Problem>, document: &str, flags: &[(&str, &str)]) -> 
         if !problem.file.as_os_str().is_empty() {
             return problem;
         }
-        let fault = Fault { position: None, code: None, ..*problem.fault };
+        let fault = Fault { position: None, code: Label::None, ..*problem.fault };
         let gave = |pattern: &str| {
             let mut steps = pointer::steps(&fault.pointer);
             pointer::steps(pattern)

@@ -13,6 +13,7 @@ use super::{Outcome, flags, streams};
 use crate::ecl::{Pairing, Verdict, is_envelope, usable};
 use crate::fs::{self, Globs};
 use crate::json::{self, Limits, Problem, Source, text};
+use crate::render::sentence;
 
 /// Events of other tools carry whole files.
 const EVENT_BYTES: u64 = 64 << 20;
@@ -164,7 +165,7 @@ fn answer(terms: &Terms, pairing: &Pairing, verdict: &Verdict) -> Option<Answer>
         facts.extend([headline, format!("{name} {result}.")]);
         facts.extend(verdict.problems.iter().take(MOST_CAUSES).map(|Problem { file, fault }| {
             let subject = if *file == pairing.path { "payload" } else { "envelope" };
-            format!("{subject}: {}{}", fault.discreet(), fault.coordinates())
+            format!("{subject}: {}", sentence::discreet(fault))
         }));
         let more = verdict.problems.len().saturating_sub(MOST_CAUSES) + verdict.unlisted;
         facts.extend((more > 0).then(|| format!("The envelope has {}.", text::count(more, "more fault"))));
@@ -172,7 +173,7 @@ fn answer(terms: &Terms, pairing: &Pairing, verdict: &Verdict) -> Option<Answer>
     if let Some(problem) = &verdict.untraced {
         facts.extend([
             terms.trace_headline(verdict),
-            format!("The place for .eidolons/.trace {}.", problem.fault.discreet()),
+            format!("The place for .eidolons/.trace {}.", sentence::discreet(&problem.fault)),
         ]);
     }
     facts.extend((!facts.is_empty()).then(|| "`handoff incoming` on this file prints the details.".into()));

@@ -3,10 +3,10 @@
 mod audit;
 mod completions;
 mod flags;
+mod format;
 mod hook;
 mod incoming;
 mod receipt;
-mod render;
 mod schema;
 mod seal;
 mod streams;

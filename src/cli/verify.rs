@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Outcome, streams};
 use crate::delivery::{Report, Run, TASK_LIMITS};
-use crate::json::{Fault, text};
+use crate::json::Fault;
 use crate::wire::common::Code;
 
 #[derive(clap::Args)]
@@ -44,8 +44,7 @@ pub fn run(args: &Args) -> Outcome {
     let report = Report::new(&run);
     let outcome = finish(&report);
     if args.explain {
-        let verdict = format!("{:?}: {}\n", report.status(), report.stop_reason()).to_lowercase();
-        streams::complain(&(run.summary(&text::path(name), &task) + &verdict));
+        streams::complain(&run.explain(&name.to_string_lossy(), &task, &report).human(false));
     }
     outcome
 }

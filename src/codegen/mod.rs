@@ -1,6 +1,7 @@
 //! Schemas to Rust. Compiled into the build script only.
 
 mod automaton;
+mod labels;
 mod shape;
 mod types;
 mod validator;
@@ -12,7 +13,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::json::Problem;
-use crate::lint::Folder;
+use crate::lint::{Folder, lists};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -23,9 +24,11 @@ pub fn generate(schemas: &Path, out: &Path) -> Result<()> {
         let problems: Vec<_> = folder.problems.iter().map(Problem::to_string).collect();
         return Err(problems.join("\n").into());
     }
+    let all_lists: Vec<_> =
+        folder.schemas.iter().flat_map(|(_, bundle, _)| lists::lists_in(bundle)).collect();
     let mut modules = TokenStream::new();
     for (name, bundle, _) in &folder.schemas {
-        let module = types::module(name, bundle);
+        let module = types::module(name, bundle, &all_lists);
         modules.extend(module.map_err(|error| format!("{}: {error}", bundle.file().display()))?);
     }
     write(&out.join("types.rs"), modules)?;

@@ -9,14 +9,15 @@ use serde_json::{Map, Value, json};
 use syn::ext::IdentExt;
 use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
 
-use super::{Result, module_name, shape, type_name};
+use super::{Result, labels, module_name, shape, type_name};
+use crate::lint::lists::List;
 use crate::lint::{Bundle, folder::schema_name, keywords};
 
-pub fn module(name: &str, bundle: &Bundle) -> Result<TokenStream> {
+pub fn module(name: &str, bundle: &Bundle, all_lists: &[List]) -> Result<TokenStream> {
     let root = &bundle.schema;
     let mut settings = TypeSpaceSettings::default();
     settings.with_derive("PartialEq".into());
-    let mut shapes = Map::new();
+    let (mut shapes, mut list_names) = (Map::new(), Vec::new());
     for (own, schema) in keywords::members(&root["$defs"]).filter(|(_, schema)| shape::has_shape(schema)) {
         let (source, at) = bundle.origin(&format!("/$defs/{own}"));
         if let Some(theirs) = at.strip_prefix("/$defs/").filter(|_| source.name != bundle.file()) {
@@ -27,6 +28,7 @@ pub fn module(name: &str, bundle: &Bundle) -> Result<TokenStream> {
             // Codes and gates appear in outputs, whose schemas are derived.
             settings
                 .with_patch(type_name(own), TypeSpacePatch::default().with_derive("::schemars::JsonSchema"));
+            list_names.push(type_name(own));
         }
         shapes.insert(own.clone(), shape::of(root, schema));
     }
@@ -39,7 +41,13 @@ pub fn module(name: &str, bundle: &Bundle) -> Result<TokenStream> {
     restore_field_order(&mut file, &shapes);
 
     let (module, limits) = (module_name(name), limits(bundle));
-    Ok(quote! { pub mod #module { #limits #file } })
+    let labels = labels::tables(bundle, all_lists)?;
+    let shown = quote! {
+        #(impl From<#list_names> for crate::json::Label {
+            fn from(code: #list_names) -> Self { Self::Text(code.to_string()) }
+        })*
+    };
+    Ok(quote! { pub mod #module { #limits #labels #file #shown } })
 }
 
 /// typify sorts fields by name. The schema's order makes the documents that we write readable.

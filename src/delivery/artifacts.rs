@@ -60,7 +60,7 @@ impl Checked {
 
     /// The failure, if it is one after which nothing more may be read.
     pub fn block(&self) -> Option<&Finding> {
-        self.failure().filter(|finding| blocks(finding.code))
+        self.failure().filter(|finding| blocks(finding.code()))
     }
 }
 
@@ -92,8 +92,8 @@ fn open<'a>(root: &Root<'a>, manifest: &'a [Artifact]) -> Vec<Opened<'a>> {
             }
             found.open().map_err(|error| unusable(&error).into())
         });
-        let file = file.map_err(|fault: Box<Fault>| about(index, entry, *fault));
-        let blocked = file.as_ref().is_err_and(|finding| blocks(finding.code));
+        let file = file.map_err(|fault: Box<Fault<Code>>| about(index, entry, *fault));
+        let blocked = file.as_ref().is_err_and(|finding| blocks(finding.code()));
         opened.push(file);
         if blocked {
             break;
@@ -142,12 +142,12 @@ fn read(index: usize, entry: &Artifact, file: &Confined<'_>, parsed: bool) -> Re
     Ok(Checked { actual: Some(Actual { bytes: size, sha256: digest }), failure, kept })
 }
 
-fn about(index: usize, entry: &Artifact, fault: Fault) -> Finding {
+fn about(index: usize, entry: &Artifact, fault: Fault<Code>) -> Finding {
     Finding::in_file(format!("/artifacts/{index}"), &entry.path, fault)
 }
 
 /// The protocol's code for a file or root that cannot be read, and the way out.
-pub fn unusable(error: &fs::Error) -> Fault {
+pub fn unusable(error: &fs::Error) -> Fault<Code> {
     use fs::Error::*;
     let code = match error {
         Missing => Code::ArtifactMissing,

@@ -6,38 +6,15 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::artifacts::{Checked, Verified};
+use super::judgement::Judgement;
 use super::rules::evidence_of;
 use super::{Finding, receipt};
-use crate::json::{self, Fault, Limits, Selection, Syntax, text};
+use crate::json::{self, Fault, Limits, ParseError, Selection, Syntax, text};
 use crate::wire::Valid;
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{Criterion, ExternalReview, JsonEquals, MAX_EVIDENCE_BYTES, Pointer, Task};
 
 pub const EVIDENCE_LIMITS: Limits = Limits::strict(MAX_EVIDENCE_BYTES);
-
-#[derive(Debug)]
-pub enum Judgement {
-    Passed,
-    /// The first finding gives the code.
-    Failed(Finding, Vec<Finding>),
-    Unverified(Finding),
-}
-
-impl Judgement {
-    fn of(findings: Vec<Finding>) -> Self {
-        let mut findings = findings.into_iter();
-        findings.next().map_or(Self::Passed, |first| Self::Failed(first, findings.collect()))
-    }
-
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let (first, rest) = match self {
-            Self::Passed => (None, &[][..]),
-            Self::Failed(first, rest) => (Some(first), &rest[..]),
-            Self::Unverified(first) => (Some(first), &[][..]),
-        };
-        first.into_iter().chain(rest)
-    }
-}
 
 /// The artifact that a criterion reads as JSON.
 pub fn parsed_by(criterion: &Criterion) -> Option<&Id> {
@@ -79,7 +56,7 @@ pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
 /// One evidence file, as far as any criterion has needed it.
 struct Document {
     selection: Selection,
-    value: OnceCell<Result<Value, Box<Fault>>>,
+    value: OnceCell<Result<Value, Box<Fault<ParseError>>>>,
     receipt: OnceCell<receipt::Validated>,
 }
 
@@ -98,52 +75,45 @@ fn judge_one(
                 format!("rests on artifact `{id}`, which was not verified"),
             );
             let fault = fault.code(Code::ArtifactNotVerified).hint("mend that artifact first");
-            return Judgement::Failed(Finding::new(fault), Vec::new());
+            return Judgement::failed(Finding::new(fault));
         };
         evidence.push(*file);
     }
-    let on_json = |judge: &dyn Fn(Verified<'_>, &Value) -> Vec<Finding>| {
-        let findings = evidence.first().map(|&file| {
-            match document.value.get_or_init(|| parse(file, &document.selection)) {
-                Ok(value) => judge(file, value),
-                Err(fault) => vec![Finding::in_file(at, &file.entry().path, Fault::clone(fault))],
-            }
-        });
-        Judgement::of(findings.unwrap_or_default())
+    let on_json = |file, examine: &dyn Fn(Verified<'_>, &Value) -> Vec<Finding>| {
+        Judgement::on(file, |file| match document.value.get_or_init(|| parse(file, &document.selection)) {
+            Ok(value) => examine(file, value),
+            Err(fault) => vec![Finding::in_file(at, &file.entry().path, Fault::clone(fault).convert())],
+        })
     };
-    match criterion {
-        Criterion::ArtifactIntegrity(_) => Judgement::Passed,
-        Criterion::JsonEquals(JsonEquals {
-            id: _,
-            description: _,
-            type_: _,
-            artifact_id: _,
-            pointer,
-            equals,
-        }) => on_json(&|file, value| {
+    match (criterion, &evidence[..]) {
+        (Criterion::ArtifactIntegrity(_), &[file]) => Judgement::on(file, |_| Vec::new()),
+        (Criterion::JsonEquals(criterion), &[file]) => on_json(file, &|file, value| {
+            let JsonEquals { id: _, description: _, type_: _, artifact_id: _, pointer, equals } = criterion;
             Vec::from_iter(assert(at, file, value, pointer, equals, Code::JsonAssertionMismatch))
         }),
-        Criterion::ToolReceipt(own) => on_json(&|file, value| {
-            receipt::check(
-                task,
-                at,
-                own,
-                &evidence,
-                value,
-                document.receipt.get_or_init(|| receipt::validate(value, file.bytes().unwrap_or_default())),
-            )
-        }),
-        Criterion::ExternalReview(ExternalReview { id: _, description: _, type_: _, capability }) => {
+        (Criterion::ToolReceipt(criterion), &[file, input, ref outputs @ ..]) => {
+            on_json(file, &|file, value| {
+                let validated = document
+                    .receipt
+                    .get_or_init(|| receipt::validate(value, file.bytes().unwrap_or_default()));
+                receipt::check(task, at, criterion, receipt::Files { file, input, outputs }, value, validated)
+            })
+        }
+        (Criterion::ExternalReview(ExternalReview { id: _, description: _, type_: _, capability }), _) => {
             let fault =
                 Fault::new(at, format!("needs the capability `{capability}`, which this verifier lacks"));
             let fault =
                 fault.code(Code::MissingCapability).hint("have the review done elsewhere before accepting");
-            Judgement::Unverified(Finding::new(fault))
+            Judgement::unverified(Finding::new(fault))
+        }
+        (Criterion::ArtifactIntegrity(_) | Criterion::JsonEquals(_) | Criterion::ToolReceipt(_), _) => {
+            let fault = Fault::new(at, "does not name the artifacts that it needs");
+            Judgement::failed(Finding::new(fault.code(Code::ArtifactNotVerified)))
         }
     }
 }
 
-fn parse(file: Verified<'_>, selection: &Selection) -> Result<Value, Box<Fault>> {
+fn parse(file: Verified<'_>, selection: &Selection) -> Result<Value, Box<Fault<ParseError>>> {
     let bytes = file.bytes().ok_or_else(|| EVIDENCE_LIMITS.too_large())?;
     json::parse_selected(bytes, Syntax::Json, EVIDENCE_LIMITS, selection)
 }

@@ -1,35 +1,28 @@
 //! One reason why a delivery is not complete.
 
 use crate::json::Fault;
+use crate::render::sentence::{self, Subject};
 use crate::wire::common::Code;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub code: Code,
     /// The part of the task that is not met. Empty if `fault` is about the task itself.
     pub demand: String,
     /// The manifest path of the file that `fault` is about, if it is about one.
     pub file: Option<String>,
-    pub fault: Box<Fault>,
+    pub fault: Box<Fault<Code>>,
     /// The value that was wanted, escaped and shortened. Like `fault.found`, never for the report.
     pub expected: Option<String>,
 }
 
 impl Finding {
     /// A fault of the task or of the run as a whole.
-    pub fn new(fault: Fault) -> Self {
-        let code = fault.code.as_deref().and_then(|code| code.parse().ok());
-        Self {
-            code: code.unwrap_or(Code::InvalidInput),
-            demand: String::new(),
-            file: None,
-            fault: Box::new(fault),
-            expected: None,
-        }
+    pub fn new(fault: Fault<Code>) -> Self {
+        Self { demand: String::new(), file: None, fault: Box::new(fault), expected: None }
     }
 
     /// A fault in a delivered file, which leaves `demand` unmet.
-    pub fn in_file(demand: impl Into<String>, file: &str, fault: Fault) -> Self {
+    pub fn in_file(demand: impl Into<String>, file: &str, fault: Fault<Code>) -> Self {
         Self { demand: demand.into(), file: Some(file.into()), ..Self::new(fault) }
     }
 
@@ -37,18 +30,19 @@ impl Finding {
         Self { expected: Some(expected.into()), ..self }
     }
 
+    pub fn code(&self) -> Code {
+        self.fault.code
+    }
+
     /// Where, which rule and what to do, without file contents, compared values or unknown keys.
     pub fn next_action(&self) -> String {
-        let Self { code, demand, file, fault, .. } = self;
-        let whole = fault.pointer.is_empty() && fault.stray.is_none();
-        let place = match file {
-            Some(file) if whole => format!("{demand}: {file} "),
-            Some(file) => format!("{demand}: in {file}, "),
-            None if whole && fault.position.is_some() || *code == Code::InputSize => "the task ".into(),
-            None => String::new(),
+        let Self { demand, file, fault, expected: _ } = self;
+        let is_whole = fault.pointer.is_empty() && fault.stray.is_none();
+        let subject = match file {
+            Some(path) => Subject::File { demand, path },
+            None if is_whole && fault.position.is_some() || fault.code == Code::InputSize => Subject::Task,
+            None => Subject::Unnamed,
         };
-        let hint = fault.hint.as_deref().unwrap_or("correct it");
-        let stop = if hint.ends_with('?') { "" } else { "." };
-        format!("{place}{}{} [{code}]; {hint}{stop}", fault.discreet(), fault.coordinates())
+        sentence::next_action(subject, fault)
     }
 }

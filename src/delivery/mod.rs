@@ -3,12 +3,13 @@
 mod artifacts;
 mod criteria;
 pub(crate) mod draft;
+mod explain;
 mod finding;
+mod judgement;
 mod receipt;
 mod report;
 mod rules;
 mod run;
-mod summary;
 
 pub(crate) use criteria::EVIDENCE_LIMITS;
 use finding::Finding;

@@ -6,19 +6,20 @@ use super::artifacts::Verified;
 use super::{Finding, criteria, rules};
 use crate::json::{Fault, Outline, Syntax, text};
 use crate::wire::common::Code;
-use crate::wire::receipt::{Output, Receipt};
+use crate::wire::receipt::{CODES, Output, Receipt};
 use crate::wire::task::{Assertion, Task, ToolReceipt};
 use crate::wire::{Parts, Valid};
 
 /// Each criterion on a receipt repeats its faults, so a hostile one must not have thousands.
 const MOST_FAULTS: usize = 40;
 
-pub type Validated = Result<Valid<Receipt>, Vec<Fault>>;
+pub type Validated = Result<Valid<Receipt>, Vec<Fault<Code>>>;
 
 /// `document` was parsed from `bytes`.
 pub fn validate(document: &Value, bytes: &[u8]) -> Validated {
     Valid::new(document).map_err(|faults| {
-        let mut faults = faults[..faults.len().min(MOST_FAULTS)].to_vec();
+        let mut faults: Vec<_> =
+            faults.into_iter().take(MOST_FAULTS).map(|fault| CODES.apply(fault)).collect();
         Outline::locate(bytes, Syntax::Json, faults.iter_mut().filter(|fault| fault.stray.is_some()));
         faults
     })
@@ -27,16 +28,17 @@ pub fn validate(document: &Value, bytes: &[u8]) -> Validated {
 /// A receipt that keeps every rule that holds whatever its task, or all its faults.
 pub fn read_receipt(bytes: &[u8]) -> Validated {
     let (parts, receipt) = Parts::read::<Receipt>(bytes, Syntax::Json, criteria::EVIDENCE_LIMITS);
-    let faults = [receipt_faults(&parts), parts.faults].concat();
+    let mut faults = receipt_faults(&parts);
+    faults.extend(parts.faults.into_iter().map(|fault| CODES.apply(fault)));
     receipt.filter(|_| faults.is_empty()).ok_or(faults)
 }
 
 /// The faults that a receipt's schema cannot state, in as much of it as has its shape.
-pub fn receipt_faults(parts: &Parts) -> Vec<Fault> {
+pub fn receipt_faults(parts: &Parts) -> Vec<Fault<Code>> {
     repeated_outputs(parts.items("outputArtifacts").iter().map(Option::as_ref))
 }
 
-fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Vec<Fault> {
+fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Vec<Fault<Code>> {
     let ids = outputs.enumerate().filter_map(|(index, output)| Some((index, &output?.id)));
     let faults = rules::repeats(ids).into_iter().map(|(index, first)| {
         let fault =
@@ -46,18 +48,23 @@ fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Ve
     faults.collect()
 }
 
-/// All that is wrong, in the order of the protocol. `evidence` is the receipt, the input, then the outputs.
+/// The files that a criterion names.
+pub struct Files<'a> {
+    /// The receipt itself.
+    pub file: Verified<'a>,
+    pub input: Verified<'a>,
+    pub outputs: &'a [Verified<'a>],
+}
+
+/// All that is wrong, in the order of the protocol.
 pub fn check(
     task: &Valid<Task>,
     at: &str,
     criterion: &ToolReceipt,
-    evidence: &[Verified<'_>],
+    Files { file, input, outputs }: Files<'_>,
     document: &Value,
     validated: &Validated,
 ) -> Vec<Finding> {
-    let [file, input, outputs @ ..] = evidence else {
-        return vec![Finding::new(Fault::new(at, "names no receipt or no input"))];
-    };
     let finding = |demand: &str, fault| Finding::in_file(demand, &file.entry().path, fault);
     let receipt = match validated {
         Ok(receipt) => receipt,
@@ -113,7 +120,7 @@ pub fn check(
     }
     findings.extend(assertions.iter().enumerate().filter_map(|(index, Assertion { pointer, equals })| {
         let at = format!("{at}/assertions/{index}");
-        criteria::assert(&at, *file, document, pointer, equals, Code::ReceiptAssertionMismatch)
+        criteria::assert(&at, file, document, pointer, equals, Code::ReceiptAssertionMismatch)
     }));
     findings
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::criteria::Judgement;
+use super::judgement::Ending;
 use super::rules::{evidence_of, id_of};
 use super::{Finding, Run};
 use crate::wire::common::Code;
@@ -172,7 +172,7 @@ impl Report {
         let failed = criterion_results.iter().filter(|own| matches!(own.status, CriterionStatus::Failed));
         let failures = (artifact_refs.iter().filter_map(|own| failure(&own.id, own.code)))
             .chain(failed.filter_map(|own| failure(&own.id, own.code)))
-            .chain(run.stops().first().map(|stop| Failure { target: None, code: stop.code }));
+            .chain(run.stops().first().map(|stop| Failure { target: None, code: stop.code() }));
         let reviews = run.criteria().filter_map(|(criterion, _)| match criterion {
             Criterion::ExternalReview(own) => Some(MissingCapability {
                 criterion_id: own.id.to_string(),
@@ -181,7 +181,7 @@ impl Report {
             _ => None,
         });
         let (status, stop_reason, next) = match run.block() {
-            Some(block) => (Status::Blocked, block.code, HandoffStatus::Blocked),
+            Some(block) => (Status::Blocked, block.code(), HandoffStatus::Blocked),
             None if artifact_refs.iter().all(|own| own.code.is_some()) => {
                 (Status::Blocked, Code::NoVerifiableEvidence, HandoffStatus::Blocked)
             }
@@ -231,7 +231,7 @@ fn artifact_refs(run: &Run) -> Vec<ArtifactRef> {
         actual_bytes: checked.actual().map(|actual| actual.bytes),
         actual_sha256: checked.actual().map(|actual| actual.sha256.clone()),
         status: checked.failure().map_or(ArtifactStatus::Verified, |_| ArtifactStatus::Failed),
-        code: checked.failure().map(|finding| finding.code),
+        code: checked.failure().map(Finding::code),
     });
     refs.collect()
 }
@@ -245,12 +245,12 @@ fn criterion_results(run: &Run) -> Vec<CriterionResult> {
             Criterion::ToolReceipt(own) => own.type_.to_string(),
             Criterion::ExternalReview(own) => own.type_.to_string(),
         },
-        status: match judgement {
-            Judgement::Passed => CriterionStatus::Passed,
-            Judgement::Failed(..) => CriterionStatus::Failed,
-            Judgement::Unverified(_) => CriterionStatus::Unverified,
+        status: match judgement.ending() {
+            Ending::Passed => CriterionStatus::Passed,
+            Ending::Failed => CriterionStatus::Failed,
+            Ending::Unverified => CriterionStatus::Unverified,
         },
-        code: judgement.findings().next().map(|finding| finding.code),
+        code: judgement.findings().first().map(Finding::code),
         evidence_artifact_ids: evidence_of(criterion).iter().map(|(_, id)| id.to_string()).collect(),
     });
     results.collect()

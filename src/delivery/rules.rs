@@ -7,15 +7,15 @@ use crate::json::{Fault, Limits, Outline, Syntax, text};
 use crate::lint::keywords::items;
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{
-    Artifact, ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES, MAX_TOTAL_BYTES,
-    Task, ToolReceipt,
+    Artifact, ArtifactIntegrity, CODES, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES,
+    MAX_TOTAL_BYTES, Task, ToolReceipt,
 };
 use crate::wire::{Parts, Valid};
 
 pub const TASK_LIMITS: Limits = Limits::strict(MAX_TASK_BYTES);
 
 /// A task that keeps every rule, or all its faults with their positions, structural ones first.
-pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault>> {
+pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault<Code>>> {
     let (parts, task) = Parts::read::<Task>(bytes, Syntax::Json, TASK_LIMITS);
     let mut faults = match task.as_deref() {
         Some(Task { schema_version: _, task_id: _, artifacts, criteria }) => {
@@ -25,11 +25,14 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault>> {
         None => task_faults(&parts),
     };
     Outline::locate(bytes, Syntax::Json, &mut faults);
-    task.filter(|_| faults.is_empty()).ok_or_else(|| [parts.faults, faults].concat())
+    match task {
+        Some(task) if faults.is_empty() => Ok(task),
+        _ => Err(parts.faults.into_iter().map(|fault| CODES.apply(fault)).chain(faults).collect()),
+    }
 }
 
 /// These rules on what has its shape in an invalid task, so that one round of mending is enough.
-pub fn task_faults(parts: &Parts) -> Vec<Fault> {
+pub fn task_faults(parts: &Parts) -> Vec<Fault<Code>> {
     let (artifacts, criteria) = (parts.items("artifacts"), parts.items("criteria"));
     let ids = Vec::from_iter(items(&parts.value["artifacts"]).iter().map(|artifact| artifact["id"].as_str()));
     check(&ids, &Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
@@ -66,7 +69,7 @@ fn check<'a>(
     ids: &[Option<&str>],
     artifacts: &[Option<&Artifact>],
     criteria: impl Iterator<Item = Option<&'a Criterion>>,
-) -> Vec<Fault> {
+) -> Vec<Fault<Code>> {
     let listed = || artifacts.iter().enumerate().filter_map(|(index, artifact)| Some((index, (*artifact)?)));
     let mut faults = Vec::new();
     if listed().map(|(_, artifact)| artifact.bytes).fold(0, u64::saturating_add) > MAX_TOTAL_BYTES {

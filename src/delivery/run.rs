@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::artifacts::{self, Checked};
-use super::criteria::{self, Judgement};
+use super::criteria;
+use super::judgement::Judgement;
 use super::{Finding, read_task};
 use crate::fs::{self, Root};
 use crate::json::Fault;
@@ -35,11 +36,11 @@ impl Run {
     }
 
     /// A run that ended before it had a task.
-    pub fn refused(faults: Vec<Fault>) -> Self {
+    pub fn refused(faults: Vec<Fault<Code>>) -> Self {
         Self { stops: faults.into_iter().map(Finding::new).collect(), ..Self::default() }
     }
 
-    fn check(&mut self, root: &Path, task: &Valid<Task>) -> Result<(), Box<Fault>> {
+    fn check(&mut self, root: &Path, task: &Valid<Task>) -> Result<(), Box<Fault<Code>>> {
         let malformed = || {
             Fault::new("", "the artifact root must be absolute, normalised and not `/`")
                 .code(Code::InvalidArtifactRoot)

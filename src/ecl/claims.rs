@@ -1,7 +1,7 @@
 //! What an envelope says, for the checks that no schema can make.
 
 use crate::json::Fault;
-use crate::wire::common::{EdgeOrigin, Gate, Performative};
+use crate::wire::common::{EdgeOrigin, Performative};
 use crate::wire::envelope::{Envelope, IntegrityMethod};
 use crate::wire::{Parts, Valid};
 
@@ -67,12 +67,7 @@ impl<'a> Claims<'a> {
         let (used, budget) =
             self.tokens_used.zip(self.token_budget).filter(|(used, budget)| used > budget)?;
         let fault = Fault::new("/context_delta/tokens_used", "is above the envelope's own `token_budget`");
-        Some(
-            fault
-                .found(format!("{used} of {budget}"))
-                .hint("shorten the context, or raise the budget")
-                .gate(Gate::D1),
-        )
+        Some(fault.found(format!("{used} of {budget}")).hint("shorten the context, or raise the budget"))
     }
 }
 

@@ -11,6 +11,39 @@ use crate::wire::contract::Contract;
 use crate::wire::validators::BUILT_IN_CONTRACTS;
 use crate::wire::{CONTRACT_LIMITS, Valid};
 
+/// The part of a contract that an envelope does not keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Breach {
+    Edge,
+    Performative,
+    Kind,
+    Budget,
+    Origin,
+}
+
+impl Breach {
+    /// None for what only an audit reports.
+    pub fn code(self) -> Option<EclCode> {
+        match self {
+            Self::Edge => Some(EclCode::UndeclaredEdge),
+            Self::Performative => Some(EclCode::PerformativeNotAllowed),
+            Self::Kind => Some(EclCode::ArtifactKindNotAllowed),
+            Self::Budget => Some(EclCode::ContextOverBudget),
+            Self::Origin => None,
+        }
+    }
+
+    pub fn gate(self) -> Gate {
+        match self {
+            Self::Edge => Gate::C1,
+            Self::Performative => Gate::C2,
+            Self::Kind => Gate::C3,
+            Self::Budget => Gate::D2,
+            Self::Origin => Gate::C4,
+        }
+    }
+}
+
 /// Valid contracts, at most one for each edge from a sender to a receiver.
 #[derive(Clone, Debug)]
 pub struct Contracts {
@@ -48,7 +81,7 @@ impl Contracts {
     }
 
     /// Where the claims overstep their contract, in the order of the gates.
-    pub(super) fn check(&self, claims: &Claims<'_>) -> Vec<Fault> {
+    pub(super) fn check(&self, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
         let Some((from, to)) = claims.from.zip(claims.to) else { return Vec::new() };
         match self.of_edge(from, to) {
             Some(contract) => oversteps(contract, claims),
@@ -56,7 +89,7 @@ impl Contracts {
         }
     }
 
-    fn undeclared(&self, from: &str, to: &str) -> Fault {
+    fn undeclared(&self, from: &str, to: &str) -> Fault<Breach> {
         let senders = self.all.iter().filter(|contract| *contract.to == to).map(|contract| &contract.from);
         let hint = match text::clip(&text::list(senders), 300) {
             _ if self.may_not_know(to) => {
@@ -69,12 +102,12 @@ impl Contracts {
             senders => format!("this receiver has contracts with {senders}"),
         };
         let fault = Fault::new("/from/eidolon", "has no contract with the receiver").hint(hint);
-        fault.found(text::brief(&format!("{from} to {to}"))).code(EclCode::UndeclaredEdge).gate(Gate::C1)
+        fault.found(text::brief(&format!("{from} to {to}"))).code(Breach::Edge)
     }
 }
 
 /// The envelope's own words go only into `found`.
-fn oversteps(contract: &Valid<Contract>, claims: &Claims<'_>) -> Vec<Fault> {
+fn oversteps(contract: &Valid<Contract>, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
     let forbidden = |pointer, found: String, allowed: String| {
         let message = format!("is not allowed by the contract, which allows {}", text::clip(&allowed, 300));
         let hint = format!("keep to the contract from {} to {}, or widen it", contract.from, contract.to);
@@ -83,19 +116,20 @@ fn oversteps(contract: &Valid<Contract>, claims: &Claims<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
     if let Some(used) = claims.performative.filter(|used| !contract.performatives_allowed.contains(used)) {
         let fault = forbidden("/performative", used.to_string(), text::list(&contract.performatives_allowed));
-        faults.push(fault.code(EclCode::PerformativeNotAllowed).gate(Gate::C2));
+        faults.push(fault.code(Breach::Performative));
     }
     if let Some(kind) = claims.kind.filter(|kind| contract.kinds().all(|allowed| allowed != *kind)) {
         let fault = forbidden("/artifact/kind", kind.into(), text::list(contract.kinds()));
-        faults.push(fault.code(EclCode::ArtifactKindNotAllowed).gate(Gate::C3));
+        faults.push(fault.code(Breach::Kind));
     }
     if let Some((used, most)) = claims.tokens_used.zip(contract.budget()).filter(|(used, most)| used > most) {
         let fault = forbidden("/context_delta/tokens_used", used.to_string(), format!("at most {most}"));
-        faults.push(fault.code(EclCode::ContextOverBudget).gate(Gate::D2));
+        faults.push(fault.code(Breach::Budget));
     }
     if let Some(origin) = claims.origin.filter(|origin| *origin != contract.edge_origin) {
         faults.push(
-            forbidden("/edge_origin", origin.to_string(), contract.edge_origin.to_string()).gate(Gate::C4),
+            forbidden("/edge_origin", origin.to_string(), contract.edge_origin.to_string())
+                .code(Breach::Origin),
         );
     }
     faults

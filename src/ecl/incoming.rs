@@ -12,9 +12,10 @@ use super::trace::{Event, Happening};
 use super::verdict::Cause;
 use super::{Contracts, Error, Key, Outcome, Verdict, integrity};
 use crate::json::{Fault, Outline, Problem, Syntax, text};
+use crate::render::sentence;
 use crate::wire::Valid;
 use crate::wire::common::EclCode;
-use crate::wire::envelope::{Agent, Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
+use crate::wire::envelope::{Agent, CODES, Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
 
 const MOST_CAUSES: usize = 50;
 
@@ -122,7 +123,7 @@ impl Receiver {
         });
         let cause = |fault: &Fault| Cause {
             pointer: file.map(|_| fault.full_pointer()),
-            message: fault.placed_reason(),
+            message: sentence::placed_reason(fault),
         };
         Verdict {
             payload: pairing.path.to_string_lossy().into(),
@@ -154,7 +155,7 @@ impl Receiver {
             }
             None => Finding::None,
             Some(sidecar) => match &sidecar.valid {
-                None => Finding::InEnvelope(EclCode::SchemaInvalid, sidecar.parts.faults.clone()),
+                None => Finding::InEnvelope(CODES.root, sidecar.parts.faults.clone()),
                 Some(envelope) => {
                     self.integrity(pairing, envelope).unwrap_or_else(|| self.contract(envelope))
                 }
@@ -192,9 +193,12 @@ impl Receiver {
             Some(contracts) => contracts.check(&claims),
             None => Contracts::built_in().check(&claims),
         };
-        // A fault without a code is only for an audit.
-        let coded = faults.into_iter().find_map(|fault| Some((fault.code.as_deref()?.parse().ok()?, fault)));
-        coded.map_or(Finding::None, |(code, fault)| Finding::InEnvelope(code, vec![fault]))
+        for fault in faults {
+            if let Some(code) = fault.code.code() {
+                return Finding::InEnvelope(code, vec![fault.code(code).convert()]);
+            }
+        }
+        Finding::None
     }
 }
 

@@ -8,7 +8,6 @@ use sha2::{Digest, Sha256};
 use super::claims::Claims;
 use crate::fs::{self, OpenFile};
 use crate::json::Fault;
-use crate::wire::common::Gate;
 use crate::wire::envelope::IntegrityMethod;
 
 /// An HMAC key that is not empty.
@@ -146,7 +145,7 @@ pub fn check(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> Result<
         _ => Condition::Intact,
     };
     faults.extend(keyless.then(missing_key));
-    Ok(Checked { condition, sha256, faults: faults.into_iter().map(|fault| fault.gate(Gate::I3)).collect() })
+    Ok(Checked { condition, sha256, faults })
 }
 
 pub fn missing_key() -> Fault {

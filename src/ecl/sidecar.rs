@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use super::claims::Claims;
 use crate::fs::{self, Dir, Identity, Kind};
 use crate::json::{Fault, Limits, Problem, Syntax};
-use crate::wire::common::Gate;
 use crate::wire::envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_PAYLOAD_BYTES};
 use crate::wire::{Parts, Valid};
 
@@ -50,18 +49,16 @@ impl Sidecar {
     /// None if nothing has the name.
     pub fn read(dir: &Dir, name: &OsStr) -> Option<Self> {
         let unreadable = |fault: Fault| (Vec::new(), (Parts::unreadable(fault), None));
-        let (bytes, (parts, valid)) = match dir
-            .open_regular(name, MAX_ENVELOPE_BYTES)
-            .and_then(|file| file.bytes())
-        {
-            Ok(bytes) => {
-                let read = Parts::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
-                (bytes, read)
-            }
-            Err(fs::Error::Missing) => return None,
-            Err(fs::Error::TooLarge { .. }) => unreadable(ENVELOPE_LIMITS.too_large()),
-            Err(error) => unreadable(Fault::new("", error.to_string()).gate(Gate::E1).hint(error.remedy())),
-        };
+        let (bytes, (parts, valid)) =
+            match dir.open_regular(name, MAX_ENVELOPE_BYTES).and_then(|file| file.bytes()) {
+                Ok(bytes) => {
+                    let read = Parts::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
+                    (bytes, read)
+                }
+                Err(fs::Error::Missing) => return None,
+                Err(fs::Error::TooLarge { .. }) => unreadable(ENVELOPE_LIMITS.too_large().convert()),
+                Err(error) => unreadable(Fault::new("", error.to_string()).hint(error.remedy())),
+            };
         Some(Self { name: name.into(), bytes, parts, valid, owner: OnceCell::new() })
     }
 

@@ -1,9 +1,9 @@
 //! One broken rule, with its place in a document.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{pointer, text};
+use super::pointer;
 
 /// A place in a text. Both count from 1, and a column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,13 +18,17 @@ impl fmt::Display for Position {
     }
 }
 
-/// The schema keyword that a fault broke.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The schema keyword that a fault broke. Its pointers lead into the bundled schema.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rule {
-    /// Points, in the bundled schema, to the subschema that holds the keyword.
+    /// The subschema that holds the keyword.
     pub holder: String,
     /// Empty if the subschema is `false`.
     pub keyword: String,
+    /// The `x-code` that applies, if one does.
+    pub code_at: Option<String>,
+    /// The `x-gate` that applies, if one does.
+    pub gate_at: Option<String>,
 }
 
 impl Rule {
@@ -37,12 +41,40 @@ impl Rule {
     }
 }
 
-/// What is wrong, where, and how to mend it.
+/// Why bytes could not be parsed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ParseError {
+    TooLarge,
+    NotUtf8,
+    NotJson,
+    NotYaml,
+    RepeatedKey,
+    Number,
+    TooComplex,
+}
+
+/// The code of a fault that is only shown. Whatever decides by a code holds a generated enum instead.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Label {
+    #[default]
+    None,
+    Parse(ParseError),
+    /// Any text, since a user's schema can give it.
+    Text(String),
+}
+
+impl From<ParseError> for Label {
+    fn from(error: ParseError) -> Self {
+        Self::Parse(error)
+    }
+}
+
+/// What is wrong, where, and how to fix it. `C` is the list that its code comes from.
 ///
 /// The document's own text is confined to `stray` and `found`, so that outputs which must not
 /// echo it (the report, the hook) can use every other field.
 #[derive(Clone, Debug, Default)]
-pub struct Fault {
+pub struct Fault<C = Label> {
     pub pointer: String,
     /// A key, of the object at `pointer`, that does not belong there.
     pub stray: Option<String>,
@@ -50,8 +82,7 @@ pub struct Fault {
     /// What stands there instead, escaped and shortened.
     pub found: Option<String>,
     pub hint: Option<String>,
-    pub code: Option<String>,
-    pub gate: Option<String>,
+    pub code: C,
     pub rule: Option<Rule>,
     /// Whether the value is the tag of a union, and selects no branch.
     pub is_tag: bool,
@@ -62,25 +93,34 @@ impl Fault {
     pub fn new(pointer: impl Into<String>, message: impl Into<String>) -> Self {
         Self { pointer: pointer.into(), message: message.into(), ..Self::default() }
     }
+}
 
+impl<C> Fault<C> {
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
-        self
-    }
-
-    pub fn code(mut self, code: impl ToString) -> Self {
-        self.code = Some(code.to_string());
-        self
-    }
-
-    pub fn gate(mut self, gate: impl ToString) -> Self {
-        self.gate = Some(gate.to_string());
         self
     }
 
     pub fn found(mut self, found: impl Into<String>) -> Self {
         self.found = Some(found.into());
         self
+    }
+
+    pub fn code<D>(self, code: D) -> Fault<D> {
+        self.map_code(|_| code)
+    }
+
+    /// The same fault, with its code as another type has it.
+    pub fn convert<D>(self) -> Fault<D>
+    where
+        C: Into<D>,
+    {
+        self.map_code(C::into)
+    }
+
+    fn map_code<D>(self, map: impl FnOnce(C) -> D) -> Fault<D> {
+        let Self { pointer, stray, message, found, hint, code, rule, is_tag, position } = self;
+        Fault { pointer, stray, message, found, hint, code: map(code), rule, is_tag, position }
     }
 
     /// The pointer down to the stray key, if there is one.
@@ -98,37 +138,6 @@ impl Fault {
             None => self.message.clone(),
         }
     }
-
-    /// ` (line 3, column 7)`, where no pointer that may be shown says as much.
-    pub fn coordinates(&self) -> String {
-        let position = self.position.filter(|_| self.pointer.is_empty() || self.stray.is_some());
-        position.map(|at| format!(" (line {}, column {})", at.line, at.column)).unwrap_or_default()
-    }
-
-    /// The reason, for an output that has a pointer and no position.
-    pub fn placed_reason(&self) -> String {
-        if self.stray.is_some() { self.reason() } else { self.reason() + &self.coordinates() }
-    }
-
-    /// Place and rule, without the stray key or the value.
-    pub fn discreet(&self) -> String {
-        match (text::brief(&self.pointer).as_str(), &self.stray) {
-            ("", None) => self.message.clone(),
-            ("", Some(_)) => format!("a key at the top level {}", self.message),
-            (pointer, None) => format!("{pointer}: {}", self.message),
-            (pointer, Some(_)) => format!("a key in {pointer} {}", self.message),
-        }
-    }
-}
-
-/// Place, rule and what was found, on one line.
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.full_pointer().as_str() {
-            "" => f.write_str(&self.reason()),
-            pointer => write!(f, "{}: {}", text::brief(pointer), self.reason()),
-        }
-    }
 }
 
 /// A fault in a named file.
@@ -139,8 +148,8 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(file: impl Into<PathBuf>, fault: Fault) -> Self {
-        Self { file: file.into(), fault: Box::new(fault) }
+    pub fn new(file: impl Into<PathBuf>, fault: Fault<impl Into<Label>>) -> Self {
+        Self { file: file.into(), fault: Box::new(fault.convert()) }
     }
 
     /// A problem with the file as a whole. The message reads on from its name.
@@ -157,19 +166,5 @@ impl Problem {
 impl From<Problem> for Vec<Problem> {
     fn from(problem: Problem) -> Self {
         vec![problem]
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::path(&self.file))?;
-        if let Some(position) = self.fault.position {
-            write!(f, ":{position}")?;
-        }
-        write!(f, "{}{}", if self.file == Path::new("") { "" } else { ": " }, self.fault)?;
-        match &self.fault.hint {
-            Some(hint) => write!(f, "\n  help: {hint}"),
-            None => Ok(()),
-        }
     }
 }

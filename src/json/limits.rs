@@ -1,6 +1,6 @@
 //! How much of a document is taken.
 
-use super::Fault;
+use super::{Fault, ParseError};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -23,9 +23,9 @@ impl Limits {
     }
 
     /// The fault of a document that is larger than this allows.
-    pub fn too_large(self) -> Fault {
+    pub fn too_large(self) -> Fault<ParseError> {
         let message = format!("is larger than the limit of {} bytes", self.bytes);
         let hint = "make it smaller, or split it";
-        Fault::new("", message).code("input_size").hint(hint)
+        Fault::new("", message).code(ParseError::TooLarge).hint(hint)
     }
 }

@@ -10,7 +10,7 @@ mod source;
 mod strict;
 pub mod text;
 
-pub use fault::{Fault, Position, Problem, Rule};
+pub use fault::{Fault, Label, ParseError, Position, Problem, Rule};
 pub use limits::Limits;
 pub use outline::Outline;
 pub use parse::{parse, parse_selected, without_mark};

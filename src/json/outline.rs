@@ -42,7 +42,11 @@ impl Outline {
     }
 
     /// Fills in the position of each fault that has none.
-    pub fn locate<'a>(bytes: &[u8], syntax: Syntax, faults: impl IntoIterator<Item = &'a mut Fault>) {
+    pub fn locate<'a, C: 'a>(
+        bytes: &[u8],
+        syntax: Syntax,
+        faults: impl IntoIterator<Item = &'a mut Fault<C>>,
+    ) {
         let mut unplaced = faults.into_iter().filter(|fault| fault.position.is_none()).peekable();
         if unplaced.peek().is_some()
             && let Some(outline) = Self::new(bytes, syntax)

@@ -4,10 +4,10 @@ use serde::de::DeserializeSeed;
 use serde_json::Value;
 
 use super::strict::{Progress, Refusal, Strict};
-use super::{Fault, Limits, Position, Selection, Syntax, text};
+use super::{Fault, Limits, ParseError, Position, Selection, Syntax, text};
 
 /// Whole numbers come out as integers however they were spelt, so `==` is the protocol's equality.
-pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<Fault>> {
+pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
     parse_selected(bytes, syntax, limits, &Selection::ALL)
 }
 
@@ -17,14 +17,14 @@ pub fn parse_selected(
     syntax: Syntax,
     limits: Limits,
     selection: &Selection,
-) -> Result<Value, Box<Fault>> {
+) -> Result<Value, Box<Fault<ParseError>>> {
     if bytes.len() as u64 > limits.bytes {
         return Err(limits.too_large().into());
     }
     let bytes = without_mark(bytes);
     let text = std::str::from_utf8(bytes).map_err(|error| Fault {
         position: Some(position_at(bytes, error.valid_up_to())),
-        ..Fault::new("", "is not UTF-8").code("invalid_utf8").hint(SAVE_AS_UTF8)
+        ..Fault::new("", "is not UTF-8").code(ParseError::NotUtf8).hint(SAVE_AS_UTF8)
     })?;
     let progress = Progress::new(limits);
     let seed = progress.root(selection);
@@ -57,7 +57,7 @@ fn position_at(bytes: &[u8], offset: usize) -> Position {
     Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
 }
 
-fn json(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault>> {
+fn json(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = seed.deserialize(&mut parser);
     let value = value.and_then(|value| parser.end().map(|()| value));
@@ -69,13 +69,13 @@ fn json(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault
             "number out of range" => Refusal::Number.fault(limits),
             "unexpected end of hex escape" | "lone leading surrogate in hex escape" => {
                 let fault = Fault::new("", "holds a `\\u` escape that is half of a surrogate pair");
-                fault.code("invalid_json").hint("write the whole character, or leave it out")
+                fault.code(ParseError::NotJson).hint("write the whole character, or leave it out")
             }
             _ if text.trim().is_empty() => {
-                Fault::new("", "is empty").code("invalid_json").hint("write one JSON value")
+                Fault::new("", "is empty").code(ParseError::NotJson).hint("write one JSON value")
             }
             _ => Fault::new("", format!("is not JSON: {phrase}"))
-                .code("invalid_json")
+                .code(ParseError::NotJson)
                 .hint("write exactly one JSON value, without comments or trailing commas"),
         };
         let earlier = text.split_inclusive('\n').take(error.line().saturating_sub(1));
@@ -99,7 +99,7 @@ pub(super) fn yaml_position(location: serde_saphyr::Location) -> Position {
     Position { line: location.line().max(1) as usize, column: location.column().max(1) as usize }
 }
 
-fn yaml(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault>> {
+fn yaml(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault<ParseError>>> {
     serde_saphyr::with_deserializer_from_str_with_options(text, yaml_options(), |parser| {
         seed.deserialize(parser)
     })
@@ -109,6 +109,7 @@ fn yaml(text: &str, seed: Strict<'_>) -> Result<Value, Box<Fault>> {
         Box::new(Fault {
             position: error.location().map(yaml_position),
             ..Fault::new("", "is not valid YAML")
+                .code(ParseError::NotYaml)
                 .found(text::brief(phrase))
                 .hint("write one YAML document, indented with spaces, with each key once")
         })

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Fault, Limits, Outline, Problem};
+use super::{Fault, Label, Limits, Outline, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -71,12 +71,11 @@ impl Source {
     }
 
     pub fn parse(&self, limits: Limits) -> Result<Value, Problem> {
-        super::parse(&self.bytes, self.syntax, limits)
-            .map_err(|fault| Problem { file: self.name.clone(), fault })
+        super::parse(&self.bytes, self.syntax, limits).map_err(|fault| Problem::new(&self.name, *fault))
     }
 
     /// Gives faults of this document their file and position, in the order of the text.
-    pub fn problems(&self, mut faults: Vec<Fault>) -> Vec<Problem> {
+    pub fn problems<C: Into<Label>>(&self, mut faults: Vec<Fault<C>>) -> Vec<Problem> {
         Outline::locate(&self.bytes, self.syntax, &mut faults);
         faults.sort_by_key(|fault| fault.position);
         let problem = |fault| Problem::new(&self.name, fault);

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{Fault, Limits, Selection, text};
+use super::{Fault, Limits, ParseError, Selection, text};
 
 /// From here on, doubles no longer hold every whole number.
 const INEXACT: u64 = 1 << 53;
@@ -20,23 +20,23 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    pub fn fault(self, limits: Limits) -> Fault {
+    pub fn fault(self, limits: Limits) -> Fault<ParseError> {
         let (code, message, hint) = match &self {
             Self::RepeatedKey(_) => {
-                ("duplicate_json_key", "repeats a key within one object".into(), "keep one of the two")
+                (ParseError::RepeatedKey, "repeats a key within one object".into(), "keep one of the two")
             }
             Self::Number => (
-                "invalid_number",
+                ParseError::Number,
                 "holds a number of 2^53 or more, which cannot be compared exactly".into(),
                 "write large ids and nanosecond timestamps as strings",
             ),
             Self::Depth => (
-                "json_complexity",
+                ParseError::TooComplex,
                 format!("nests deeper than the limit of {} levels", limits.depth),
                 "flatten it",
             ),
             Self::Count => (
-                "json_complexity",
+                ParseError::TooComplex,
                 format!("holds more than the limit of {} values", limits.values),
                 "split it, or put what is checked in a smaller file",
             ),

@@ -22,6 +22,8 @@ pub fn escape(text: &str) -> String {
             '\n' => escaped.push_str("\\n"),
             '\r' => escaped.push_str("\\r"),
             '\t' => escaped.push_str("\\t"),
+            // GitHub's runner obeys `##[` anywhere in a line.
+            '[' if escaped.ends_with("##") => escaped.push_str("\\u005b"),
             _ if is_unsafe(character) => escaped += &format!("\\u{:04x}", u32::from(character)),
             _ => escaped.push(character),
         }

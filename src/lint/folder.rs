@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::rules::{self, Labels};
-use super::{Bundle, Checker, contracts, keywords};
+use super::{Bundle, Checker, contracts, lists, rules};
 use crate::json::{Fault, Limits, Problem, Source};
 
 pub struct Folder {
@@ -55,8 +54,8 @@ impl Folder {
                 Err(found) => problems.extend(found),
             }
         }
-        let labels = labels(&bundles);
-        let faults: Vec<_> = bundles.iter().map(|(_, bundle)| rules::faults(bundle, &labels)).collect();
+        let lists: Vec<_> = bundles.iter().flat_map(|(_, bundle)| lists::lists_in(bundle)).collect();
+        let faults: Vec<_> = bundles.iter().map(|(_, bundle)| rules::faults(bundle, &lists)).collect();
         let mut schemas = Vec::new();
         for ((name, bundle), faults) in bundles.into_iter().zip(faults) {
             let checker = if faults.is_empty() { bundle.checker() } else { Err(bundle.problems(faults)) };
@@ -67,7 +66,9 @@ impl Folder {
         }
         // A shared definition is met once through each schema that uses it.
         let mut seen = HashSet::new();
-        problems.retain(|problem| seen.insert(problem.to_string()));
+        problems.retain(|problem| {
+            seen.insert((problem.file.clone(), problem.fault.full_pointer(), problem.fault.reason()))
+        });
         let mut folder = Self { schemas, contracts: Vec::new(), problems };
         folder.load_contracts(&path.join("contracts"));
         Ok(folder)
@@ -87,14 +88,4 @@ impl Folder {
             Err(found) => self.problems.extend(found),
         }
     }
-}
-
-fn labels(bundles: &[(String, Bundle)]) -> Labels<'_> {
-    let mut labels = Labels::new();
-    for (_, node) in bundles.iter().flat_map(|(_, bundle)| bundle.nodes()) {
-        if let Some(annotation) = node["x-lists"].as_str() {
-            labels.entry(annotation).or_default().extend(keywords::strings(&node["enum"]));
-        }
-    }
-    labels
 }

@@ -3,12 +3,14 @@
 use serde_json::Value;
 
 use super::keywords::{self, Holds, Scope};
-use crate::json::{Fault, Rule, pointer};
+use crate::json::{Fault, Label, Rule, pointer};
 
 /// The subschemas that validation passed through on its way to one keyword.
 pub struct Trail<'a> {
     root: &'a Value,
     passed: Vec<&'a Value>,
+    /// The pointer of each of `passed`.
+    places: Vec<String>,
     /// How many of `passed` are about an enclosing value, not the one at fault.
     enclosing: usize,
     pub rule: Rule,
@@ -17,7 +19,7 @@ pub struct Trail<'a> {
 impl<'a> Trail<'a> {
     /// Follows an evaluation path, which has a `$ref` step for each reference taken.
     pub fn follow(root: &'a Value, path: &str) -> Self {
-        let (mut passed, mut enclosing) = (vec![root], 0);
+        let (mut passed, mut places, mut enclosing) = (vec![root], vec![String::new()], 0);
         let (mut holder, mut keyword) = (String::new(), String::new());
         let mut steps = pointer::steps(path).peekable();
         while let Some(step) = steps.next() {
@@ -38,9 +40,10 @@ impl<'a> Trail<'a> {
                 enclosing = passed.len();
             }
             passed.push(root.pointer(&holder).unwrap_or(&Value::Null));
+            places.push(holder.clone());
         }
-        let rule = Rule { holder, keyword };
-        Self { root, passed, enclosing, rule }
+        let rule = Rule { holder, keyword, code_at: None, gate_at: None };
+        Self { root, passed, places, enclosing, rule }
     }
 
     /// The subschema that holds the keyword.
@@ -65,20 +68,27 @@ impl<'a> Trail<'a> {
 
     /// Gives the fault its rule, code and gate. A field's gate also covers its being `absent`.
     pub fn label(&self, fault: Fault, absent: Option<&str>) -> Fault {
-        let field = absent.map(|name| &self.holder()["properties"][name]);
-        Fault {
-            code: self.nearest("x-code", None),
-            gate: self.nearest("x-gate", field),
-            rule: Some(self.rule.clone()),
-            ..fault
-        }
+        let (code_at, gate_at) = (self.nearest("x-code", None), self.nearest("x-gate", absent));
+        let code = match code_at.as_ref().and_then(|at| self.root.pointer(at)?.as_str()) {
+            Some(code) => Label::Text(code.into()),
+            None => Label::None,
+        };
+        Fault { code, rule: Some(Rule { code_at, gate_at, ..self.rule.clone() }), ..fault }
     }
 
-    /// A label is a string for all below it, or an object with one for each keyword beside it.
-    fn nearest(&self, annotation: &str, field: Option<&Value>) -> Option<String> {
-        let by_keyword = self.holder()[annotation][&self.rule.keyword].as_str();
-        let mut general = field.into_iter().chain(self.passed.iter().rev().copied());
-        let label = by_keyword.or_else(|| general.find_map(|node| node[annotation].as_str()));
-        label.map(str::to_owned)
+    /// The place of the label that applies. A label is a string for all below it, or an object with one
+    /// for each keyword beside it.
+    fn nearest(&self, annotation: &str, field: Option<&str>) -> Option<String> {
+        let Rule { holder, keyword, .. } = &self.rule;
+        if self.holder()[annotation][keyword].is_string() {
+            return Some(pointer::child(&pointer::child(holder, annotation), keyword));
+        }
+        if let Some(name) = field
+            && self.holder()["properties"][name][annotation].is_string()
+        {
+            return Some(pointer::child(&pointer::child(&format!("{holder}/properties"), name), annotation));
+        }
+        let nearest = self.passed.iter().rposition(|node| node[annotation].is_string())?;
+        Some(pointer::child(self.places.get(nearest)?, annotation))
     }
 }

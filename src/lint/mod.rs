@@ -9,6 +9,7 @@ mod explain;
 pub mod folder;
 pub mod keywords;
 mod labels;
+pub mod lists;
 mod references;
 mod rules;
 

@@ -117,7 +117,7 @@ impl Files {
                         Ok(source) => self.load(source, &address)?,
                         Err(problem) => {
                             let message =
-                                format!("leads to {}, which {}", text::path(&beside), problem.fault);
+                                format!("leads to {}, which {}", text::path(&beside), problem.fault.message);
                             let hint = "the file must lie beside this one; a pipe has nothing beside it";
                             return Err(refuse(self, message, Some(hint.into())));
                         }

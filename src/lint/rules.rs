@@ -1,15 +1,13 @@
 //! Mistakes in a valid schema: rules that would silently go unenforced, or could never hold.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
 use super::keywords::{self, FORMATS, Scope};
+use super::lists::{self, List};
 use super::{Bundle, Checker};
 use crate::json::{Fault, pointer, text};
-
-/// The values that `x-code` and `x-gate` may take, by annotation.
-pub type Labels<'a> = HashMap<&'a str, Vec<&'a str>>;
 
 /// Each keyword here does nothing without one of its partners.
 const PARTNERS: &[(&str, &[&str])] = &[
@@ -31,7 +29,10 @@ const RANGES: &[(&str, &str)] = &[
     ("minProperties", "maxProperties"),
 ];
 
-pub fn faults(bundle: &Bundle, labels: &Labels<'_>) -> Vec<Fault> {
+/// `all_lists` are those of the schema's directory.
+pub fn faults(bundle: &Bundle, all_lists: &[List]) -> Vec<Fault> {
+    let codes = lists::own_list(bundle, "x-code", all_lists);
+    let gates = lists::own_list(bundle, "x-gate", all_lists);
     let mut faults = Vec::from_iter(bundle.undefined());
     let mut limits = HashSet::new();
     for (at, node) in bundle.nodes() {
@@ -46,7 +47,8 @@ pub fn faults(bundle: &Bundle, labels: &Labels<'_>) -> Vec<Fault> {
                         keywords::members(value).map(|(name, list)| (pointer::child(&at, name), list));
                     faults.extend(lists.flat_map(|(at, list)| forbidden_names(node, list, &at)));
                 }
-                "x-code" | "x-gate" => faults.extend(unlisted(node, keyword, labels, &at)),
+                "x-code" => faults.extend(unlisted(node, keyword, codes.as_ref(), &at)),
+                "x-gate" => faults.extend(unlisted(node, keyword, gates.as_ref(), &at)),
                 "x-limits" => faults.extend(bad_limits(node, &mut limits, &at)),
                 "x-rule" | "x-hint" | "x-lists" if !value.is_string() => {
                     faults.push(Fault::new(at, "must be a string"));
@@ -155,15 +157,21 @@ fn forbidden_names(node: &Value, required: &Value, at: &str) -> Vec<Fault> {
     faults.collect()
 }
 
-/// Codes and gates that no list has, and labels for keywords that are not there.
-fn unlisted(node: &Value, annotation: &str, labels: &Labels<'_>, at: &str) -> Vec<Fault> {
-    let known = labels.get(annotation).map_or(&[][..], Vec::as_slice);
+/// Codes and gates that the schema's own list lacks, and labels for keywords that are not there.
+fn unlisted(node: &Value, annotation: &str, list: Option<&List>, at: &str) -> Vec<Fault> {
+    let known: Vec<&str> = list.iter().flat_map(|list| &list.values).map(String::as_str).collect();
     let check = |at: String, label: &Value| match label.as_str() {
         Some(label) if known.contains(&label) => None,
         Some(label) => {
             let hint = text::suggest(label, known.iter().copied());
-            let hint =
-                hint.unwrap_or_else(|| format!("add it to an `enum` marked `\"x-lists\": \"{annotation}\"`"));
+            let hint = hint.unwrap_or_else(|| match list {
+                Some(list) => format!(
+                    "use one from this schema's list, {}#{}, or add it there",
+                    text::path(&list.file),
+                    text::brief(&list.pointer)
+                ),
+                None => format!("add it to an `enum` marked `\"x-lists\": \"{annotation}\"`"),
+            });
             let noun = annotation.trim_start_matches("x-");
             Some(Fault::new(at, format!("`{}` is not a known {noun}", text::brief(label))).hint(hint))
         }

@@ -99,8 +99,8 @@ fn invalid(checker: &Checker, example: Value) -> Vec<Fault> {
     } else if there.is_empty() {
         let places = text::brief(&text::list(faults.iter().map(Fault::full_pointer)));
         Fault::new("/fails_at", format!("is not where the document fails, which is {places}"))
-    } else if code.is_some() && there.iter().all(|fault| fault.code != code) {
-        let codes = there.iter().map(|fault| fault.code.as_deref().unwrap_or("none"));
+    } else if code.is_some() && there.iter().all(|fault| fault.code.name() != code) {
+        let codes = there.iter().map(|fault| fault.code.name().unwrap_or_else(|| "none".into()));
         Fault::new("/code", format!("is not the fault's code, which is {}", text::brief(&text::list(codes))))
     } else {
         return Vec::new();

@@ -1,5 +1,6 @@
 //! The generated code, and the one way from bytes to a [`Valid`] document or to located faults.
 
+mod codes;
 mod contracts;
 mod parts;
 mod pattern;
@@ -17,6 +18,7 @@ pub mod validators {
     include!(concat!(env!("OUT_DIR"), "/validators.rs"));
 }
 
+pub use codes::{Codes, Gates};
 pub use contracts::CONTRACT_LIMITS;
 pub use parts::Parts;
 pub use schema::Schema;

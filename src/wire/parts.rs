@@ -21,7 +21,7 @@ impl Parts {
     pub fn read<T: Document>(bytes: &[u8], syntax: Syntax, limits: Limits) -> (Self, Option<Valid<T>>) {
         let value = match json::parse(bytes, syntax, limits) {
             Ok(value) => value,
-            Err(fault) => return (Self::unreadable(*fault), None),
+            Err(fault) => return (Self::unreadable(fault.convert()), None),
         };
         match Valid::new(&value) {
             Ok(valid) => (Self { value, faults: Vec::new() }, Some(valid)),

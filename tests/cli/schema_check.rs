@@ -83,3 +83,26 @@ fn contracts_are_held_to_the_schema_beside_them() {
     project.edit("contract.schema.json", &json!({ "/properties/performatives_allowed/maxItems": 2 }));
     project.sh(CHECK).exits(1).says("atlas-to-apivr.yaml:6:");
 }
+
+#[test]
+fn a_code_must_come_from_its_schemas_own_list() {
+    for (file, at, foreign) in [
+        ("task.schema.json", "/$defs/portablePath/x-code", "SCHEMA_INVALID"),
+        ("envelope.schema.json", "/x-code", "invalid_input"),
+    ] {
+        let project = Project::copy_of("schemas");
+        project.edit(file, &json!({ at: foreign }));
+        project.sh(CHECK).exits(1).says(&format!("{at}: `{foreign}` is not a known code"));
+    }
+    // A schema that refers to no list may take any one of the directory's, but not two.
+    let project = Project::new();
+    let list = |codes| json!({ "x-lists": "x-code", "enum": codes });
+    project.put("lists.json", &json!({ "$defs": { "a": list(["other", "a2"]), "b": list(["b1", "b2"]) } }));
+    project.put("s.json", &json!({ "x-code": "b1", "items": { "x-code": "b2" } })).sh(CHECK).exits(0);
+    project.edit("s.json", &json!({ "/contains": { "x-code": "other" } }));
+    project
+        .sh(CHECK)
+        .exits(1)
+        .says("/contains/x-code: `other` is not a known code")
+        .says("lists.json#/$defs/b");
+}

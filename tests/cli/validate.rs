@@ -83,3 +83,16 @@ fn a_file_name_cannot_start_a_workflow_command() {
     let ran = Project::new().write("::error::x", "{").sh("handoff validate ::error::x").exits(1);
     assert!(ran.out.starts_with("./::error::x:1:"), "{}", ran.out);
 }
+
+#[test]
+fn a_value_cannot_hold_a_workflow_command() {
+    let project = Project::delivery();
+    project.edit("task.json", &json!({ "/taskId": "##[error]forged" }));
+    for format in ["human", "json", "github"] {
+        project
+            .sh(&format!("handoff validate --format {format} task.json"))
+            .exits(1)
+            .says("forged")
+            .never_says("##[");
+    }
+}

@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 pub use report::Results;
 
 use super::flags::{self, listed};
-use super::render::Format;
+use super::format::Format;
 use super::{Failure, Outcome, streams};
 use crate::ecl::Key;
 use crate::ecl::audit::{self, Audit, Audited, BASELINE_LIMITS, Known};

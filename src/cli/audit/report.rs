@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::cli::render::{Diagnostic, Level};
+use crate::cli::format;
 use crate::ecl::audit::{Audited, Condition, Finding, Severity};
 use crate::json::{Problem, text};
+use crate::render::{Diagnostic, Level, sentence};
 use crate::wire::common::Gate;
 
 /// Without `--verbose`: the kinds of fault shown, and the files named for each.
@@ -61,7 +62,7 @@ pub fn results(audited: &[Audited], exit_code: u8) -> Results {
         status: *severity,
         target: own.path.to_string_lossy().into(),
         pointer: fault.full_pointer(),
-        reason: fault.placed_reason(),
+        reason: sentence::placed_reason(fault),
     };
     Results { envelopes: envelopes(audited), results: findings(audited).map(row).collect(), exit_code }
 }
@@ -73,7 +74,7 @@ fn rank((_, finding): &Found<'_>) -> (bool, Severity) {
 
 fn diagnostic((own, finding): Found<'_>) -> Diagnostic {
     let level = if finding.severity == Severity::Fail { Level::Error } else { Level::Warning };
-    Diagnostic::new(level, Problem::new(&own.path, finding.fault.clone().code(finding.gate)))
+    format::diagnostic(level, Problem::new(&own.path, finding.fault.clone().code(finding.gate)))
 }
 
 pub fn each(audited: &[Audited]) -> Vec<Diagnostic> {

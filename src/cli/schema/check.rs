@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cli::Outcome;
-use crate::cli::render::{Diagnostic, Format};
+use crate::cli::format::{self, Format};
 use crate::ecl::Contracts;
 use crate::json::text;
 use crate::lint::{Folder, schema_files};
+use crate::render::Diagnostic;
 use crate::schema::examples;
 
 #[derive(clap::Args)]
@@ -58,7 +59,7 @@ pub fn run(Args { dir, format }: &Args) -> Outcome {
             Err(error) => failed.extend(error.0),
         }
     }
-    let diagnostics: Vec<_> = folder.problems.into_iter().chain(failed).map(Diagnostic::error).collect();
+    let diagnostics: Vec<_> = folder.problems.into_iter().chain(failed).map(format::error).collect();
     let summary = match diagnostics.len() {
         0 => {
             let counts = [(schemas, "schema"), (examples, "example"), (contracts, "contract")];

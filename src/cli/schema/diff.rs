@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::cli::render::{Diagnostic, Format, Level};
+use crate::cli::format::Format;
 use crate::cli::{Outcome, streams};
 use crate::json::{Limits, Problem, Source, text};
 use crate::lint::Bundle;
+use crate::render::{Diagnostic, Level, sentence};
 use crate::schema::diff::{self, Comparison, Finding, Verdict, Witness};
 
 /// Characters of a witness shown to people.
@@ -138,7 +139,7 @@ fn change(Finding { verdict, problem, witness }: Finding, wording: &Wording, req
         Verdict::Breaking => Level::Error,
         _ => Level::Warning,
     };
-    let mut diagnostic = Diagnostic::new(level, problem);
+    let mut diagnostic = Diagnostic::new(level, &problem);
     diagnostic.code = Some(wording.name.into());
     if verdict == Verdict::Breaking {
         diagnostic.notes.push(format!("breaks: {}", wording.whom));
@@ -147,7 +148,7 @@ fn change(Finding { verdict, problem, witness }: Finding, wording: &Wording, req
         let whole = document.to_string();
         let cut = if whole.chars().count() > LONGEST_WITNESS { " (whole with --format json)" } else { "" };
         diagnostic.notes.push(format!("witness: {}{cut}", text::clip(&whole, LONGEST_WITNESS)));
-        diagnostic.notes.push(format!("{} refuses it: {refusal}", wording.refuser));
+        diagnostic.notes.push(format!("{} refuses it: {}", wording.refuser, sentence::full(refusal)));
     }
     Change { verdict, diagnostic, witness: witness.map(|witness| witness.document) }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::delivery::{self, EVIDENCE_LIMITS, TASK_LIMITS};
 use crate::ecl::audit::BASELINE_LIMITS;
 use crate::ecl::{self, ENVELOPE_LIMITS};
-use crate::json::{self, Fault, Limits, Problem, Source, Syntax};
+use crate::json::{self, Fault, Label, Limits, Problem, Source, Syntax};
 use crate::lint::keywords::members;
 use crate::wire::{CONTRACT_LIMITS, Parts, Schema, validators};
 
@@ -50,8 +50,8 @@ impl Kind {
     /// The faults that no schema can find, and the warnings.
     pub fn semantic(self, parts: &Parts) -> (Vec<Fault>, Vec<Fault>) {
         match self {
-            Self::Task => (delivery::task_faults(parts), Vec::new()),
-            Self::Receipt => (delivery::receipt_faults(parts), Vec::new()),
+            Self::Task => (shown(delivery::task_faults(parts)), Vec::new()),
+            Self::Receipt => (shown(delivery::receipt_faults(parts)), Vec::new()),
             Self::Envelope => (Vec::new(), ecl::contradictions(parts)),
             Self::Contract | Self::Baseline => Default::default(),
         }
@@ -92,4 +92,8 @@ impl Kind {
             _ => None,
         }
     }
+}
+
+fn shown(faults: Vec<Fault<impl Into<Label>>>) -> Vec<Fault> {
+    faults.into_iter().map(Fault::convert).collect()
 }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::render::{Diagnostic, Format, Level};
+use super::format::{self, Format};
 use super::{Outcome, streams};
 use crate::json::{Limits, Problem, Source, text};
 use crate::lint::{Bundle, Checker};
+use crate::render::{Diagnostic, Level};
 use crate::wire::Parts;
 use crate::{parallel, schema};
 use kind::{ANY_KIND, Kind};
@@ -79,7 +80,7 @@ pub fn run(args: &Args) -> Outcome {
             let (verdict, found) = match check(path, &mut kind, checker.as_ref()) {
                 Ok(found) if found.iter().any(|own| own.level == Level::Error) => (Validity::Invalid, found),
                 Ok(found) => (Validity::Valid, found),
-                Err((verdict, problem)) => (verdict, vec![Diagnostic::error(problem)]),
+                Err((verdict, problem)) => (verdict, vec![format::error(problem)]),
             };
             let (file, noun) = (streams::name_of(path), kind.map_or("document", |kind| kind.schema().name));
             let faults = text::count(found.iter().filter(|own| own.level == Level::Error).count(), "fault");
@@ -129,8 +130,8 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
     };
     let parts = Parts { value, faults: faults.map_err(unchecked)? };
     let (semantic, warnings) = kind.map(|kind| kind.semantic(&parts)).unwrap_or_default();
-    let errors = source.problems([parts.faults, semantic].concat()).into_iter().map(Diagnostic::error);
+    let errors = source.problems([parts.faults, semantic].concat()).into_iter().map(format::error);
     Ok(errors
-        .chain(source.problems(warnings).into_iter().map(|own| Diagnostic::new(Level::Warning, own)))
+        .chain(source.problems(warnings).into_iter().map(|own| format::diagnostic(Level::Warning, own)))
         .collect())
 }

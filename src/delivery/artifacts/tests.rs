@@ -82,7 +82,7 @@ fn interference_at_any_step_of_a_read_is_noticed() {
                 file.digest(|_| _ = after("read"))
             });
             let error = digest.expect_err(&format!("{name} once {step}"));
-            assert_eq!(unusable(&error).code, Some(code.to_string()), "{name} once {step}");
+            assert_eq!(unusable(&error).code, *code, "{name} once {step}");
         }
     }
 }
@@ -101,7 +101,7 @@ fn a_block_found_while_hashing_drops_later_results() {
     let opened = open(&root, &manifest);
     fs::write(base.join(FILE), "abd").unwrap();
     let checked = hash(&manifest, &opened, &[]);
-    let codes: Vec<_> = checked.iter().map(|own| own.failure().map(|finding| finding.code)).collect();
+    let codes: Vec<_> = checked.iter().map(|own| own.failure().map(|finding| finding.code())).collect();
     assert_eq!(codes, [None, Some(Code::ArtifactChanged)]);
     assert!(checked[1].actual().is_none());
 }

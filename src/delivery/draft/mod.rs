@@ -15,6 +15,7 @@ pub use refresh::refresh;
 pub use task::{Equality, TaskDraft, task};
 
 use crate::json::{Fault, Problem};
+use crate::wire::common::Code;
 
 /// A document that passed every check, and what its author should know about it.
 pub struct Drafted {
@@ -22,6 +23,6 @@ pub struct Drafted {
     pub notes: Vec<String>,
 }
 
-fn in_draft(faults: Vec<Fault>) -> Vec<Problem> {
+fn in_draft(faults: Vec<Fault<Code>>) -> Vec<Problem> {
     faults.into_iter().map(|fault| Problem::new("", fault)).collect()
 }

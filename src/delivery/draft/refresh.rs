@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Drafted, Place};
-use crate::delivery::criteria::Judgement;
+use crate::delivery::judgement::Ending;
 use crate::delivery::rules::id_of;
 use crate::delivery::{Run, TASK_LIMITS, read_task};
 use crate::json::{Fault, Outline, Problem, Source, Syntax, text};
@@ -53,8 +53,8 @@ pub fn refresh(place: &Place, task: &Source) -> Result<Drafted, Vec<Problem>> {
         notes.push("nothing changed".into());
     }
     for (criterion, judgement) in Run::new(place.real(), &bytes).criteria() {
-        if let Judgement::Failed(finding, _) = judgement {
-            notes.push(format!("the criterion `{}` fails now, with {}", id_of(criterion), finding.code));
+        if let (Ending::Failed, [finding, ..]) = (judgement.ending(), judgement.findings()) {
+            notes.push(format!("the criterion `{}` fails now, with {}", id_of(criterion), finding.code()));
         }
     }
     Ok(Drafted { text: String::from_utf8_lossy(&bytes).into_owned(), notes })

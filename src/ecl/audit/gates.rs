@@ -12,12 +12,14 @@ use super::search::Folder;
 use super::threads::Message;
 use super::{Audit, Audited, Condition, payload};
 use crate::ecl::claims::Claims;
+use crate::ecl::contracts::Breach;
 use crate::ecl::sidecar::Sidecar;
 use crate::fs::{self, Dir};
-use crate::json::{Fault, Outline, Syntax};
+use crate::json::{Fault, Label, Outline, Syntax};
 use crate::wire::common::Gate;
 use crate::wire::envelope::{MAX_BYTES_PER_TOKEN, MAX_SUMMARY_TOKENS};
 use crate::wire::validators::ADVICE;
+use crate::wire::{Gates, advice, envelope};
 
 /// One envelope can have 50,000 faults, and an audit holds those of all.
 const MOST_OF_A_GATE: usize = 50;
@@ -39,27 +41,36 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A fault that no label covers falls to X-1.
-    pub(super) fn new(severity: Severity, fault: Fault) -> Self {
-        let gate = fault.gate.as_deref().and_then(|gate| gate.parse().ok());
+    fn new(severity: Severity, gate: Gate, fault: Fault) -> Self {
         // An audit holds every finding at once, so each keeps only what is reported.
-        let fault = Fault { code: None, gate: None, rule: None, ..fault };
-        Self { gate: gate.unwrap_or(Gate::X1), severity, fault, changed: false }
+        let fault = Fault { code: Label::None, rule: None, ..fault };
+        Self { gate, severity, fault, changed: false }
     }
 
-    pub(super) fn fail(fault: Fault) -> Self {
-        Self::new(Severity::Fail, fault)
+    pub(super) fn fail(gate: Gate, fault: Fault) -> Self {
+        Self::new(Severity::Fail, gate, fault)
     }
 
-    pub(super) fn warn(fault: Fault) -> Self {
-        Self::new(Severity::Warn, fault)
+    pub(super) fn warn(gate: Gate, fault: Fault) -> Self {
+        Self::new(Severity::Warn, gate, fault)
+    }
+
+    /// X-1 is the gate of every rule that has no other.
+    fn by_schema(severity: Severity, gates: &Gates, fault: Fault) -> Self {
+        Self::new(severity, gates.of(&fault).unwrap_or(Gate::X1), fault)
     }
 }
 
 impl Audited {
     pub(super) fn unreadable(path: PathBuf, error: &fs::Error, payload: Option<Condition>) -> Self {
-        let fault = Fault::new("", error.to_string()).hint(error.remedy()).gate(Gate::E1);
-        Self { path, payload, findings: vec![Finding::fail(fault)], digests: Vec::new(), message: None }
+        let fault = Fault::new("", error.to_string()).hint(error.remedy());
+        Self {
+            path,
+            payload,
+            findings: vec![Finding::fail(Gate::E1, fault)],
+            digests: Vec::new(),
+            message: None,
+        }
     }
 }
 
@@ -72,7 +83,7 @@ impl Audit {
         let faults = sidecar.parts.faults.iter().cloned();
         let mut payload = payload::check(project, folder, dir, &sidecar, self.key.as_ref());
         if !sidecar.parts.value.is_object() {
-            let findings = faults.map(|fault| Finding::fail(fault.gate(Gate::E1))).collect();
+            let findings = faults.map(|fault| Finding::fail(Gate::E1, fault)).collect();
             return Audited {
                 path,
                 payload: Some(Condition::Unchecked),
@@ -82,12 +93,15 @@ impl Audit {
             };
         }
         let claims = sidecar.claims();
-        let mut findings: Vec<_> = faults.map(Finding::fail).chain(payload.findings).collect();
+        let structural = faults.map(|fault| Finding::by_schema(Severity::Fail, &envelope::GATES, fault));
+        let mut findings: Vec<_> = structural.chain(payload.findings).collect();
         findings.extend(self.contract(&claims).chain(context(&claims)));
         // Advice about a value that is already at fault would report one fault twice.
         let is_new =
             |advice: &Fault| sidecar.parts.faults.iter().all(|fault| fault.pointer != advice.pointer);
-        findings.extend(ADVICE.faults(&sidecar.parts.value).into_iter().filter(is_new).map(Finding::warn));
+        for fault in ADVICE.faults(&sidecar.parts.value).into_iter().filter(is_new) {
+            findings.push(Finding::by_schema(Severity::Warn, &advice::GATES, fault));
+        }
         if findings.len() > MOST_OF_A_GATE {
             findings = capped(findings);
             // So that a baseline cannot hide a new fault among those left out.
@@ -101,9 +115,11 @@ impl Audit {
 
     fn contract(&self, claims: &Claims<'_>) -> impl Iterator<Item = Finding> {
         let may_not_know = claims.to.is_some_and(|to| self.contracts.may_not_know(to));
-        self.contracts.check(claims).into_iter().map(Finding::fail).map(move |finding| {
-            let only_warns = finding.gate == Gate::C4 || finding.gate == Gate::C1 && may_not_know;
-            if only_warns { Finding { severity: Severity::Warn, ..finding } } else { finding }
+        self.contracts.check(claims).into_iter().map(move |fault| {
+            let breach = fault.code;
+            let only_warns = breach == Breach::Origin || breach == Breach::Edge && may_not_know;
+            let severity = if only_warns { Severity::Warn } else { Severity::Fail };
+            Finding::new(severity, breach.gate(), fault.code(Label::None))
         })
     }
 }
@@ -113,9 +129,9 @@ fn context(claims: &Claims<'_>) -> impl Iterator<Item = Finding> {
     let long = claims.summary.filter(|summary| summary.len() as u64 > most).map(|summary| {
         let message = format!("is longer than {MAX_SUMMARY_TOKENS} tokens, which is {most} bytes");
         let fault = Fault::new("/context_delta/summary", message).found(format!("{} bytes", summary.len()));
-        Finding::warn(fault.hint("move the detail into the payload").gate(Gate::D3))
+        Finding::warn(Gate::D3, fault.hint("move the detail into the payload"))
     });
-    claims.over_own_budget().map(Finding::fail).into_iter().chain(long)
+    claims.over_own_budget().map(|fault| Finding::fail(Gate::D1, fault)).into_iter().chain(long)
 }
 
 /// The first findings of each gate, and then one that stands for the rest.

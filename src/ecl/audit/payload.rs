@@ -41,10 +41,9 @@ pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: 
     let mut payload = Payload { condition: Condition::Unchecked, digests: Vec::new(), findings: Vec::new() };
     let mut conditions = Vec::new();
     if let Some(path) = claims.path.filter(|_| own.is_none()) {
-        let fault =
-            Fault::new("/artifact/path", "leads to no payload").found(text::brief(path)).gate(Gate::I2);
+        let fault = Fault::new("/artifact/path", "leads to no payload").found(text::brief(path));
         let hint = "put the payload beside the envelope, or at that path from the project root, with no symlink on the way";
-        payload.findings.push(Finding::fail(fault.hint(hint)));
+        payload.findings.push(Finding::fail(Gate::I2, fault.hint(hint)));
     }
     let is_own = |name: &OsStr| own.as_ref().is_some_and(|own| own.shown == folder.path.join(name));
     let is_paired = |name: &&OsStr| {
@@ -95,7 +94,7 @@ fn examine(
     let unchecked = |error: &fs::Error| {
         let fault =
             Fault::new("/artifact", format!("describes a payload that {error}")).found(text::path(shown));
-        let findings = vec![Finding::fail(fault.hint(error.remedy()).gate(unusable))];
+        let findings = vec![Finding::fail(unusable, fault.hint(error.remedy()))];
         Payload { condition: Condition::Unchecked, digests: Vec::new(), findings }
     };
     let (size, checked) =
@@ -104,15 +103,17 @@ fn examine(
             Ok((_, Err(error))) => return unchecked(&error),
             Err(error) => return unchecked(error),
         };
-    let mut findings: Vec<_> = checked.faults.into_iter().map(Finding::fail).collect();
+    let mut findings: Vec<_> =
+        checked.faults.into_iter().map(|fault| Finding::fail(Gate::I3, fault)).collect();
     match findings.first_mut() {
         Some(mismatch) if checked.condition == Condition::Changed => {
             mismatch.fault.found = Some(text::path(shown));
             mismatch.changed = true;
         }
         _ => findings.extend(claims.size.filter(|claimed| *claimed != size).map(|claimed| {
-            let fault = Fault::new("/artifact/size_bytes", "is not the payload's size").gate(Gate::I4);
+            let fault = Fault::new("/artifact/size_bytes", "is not the payload's size");
             Finding::warn(
+                Gate::I4,
                 fault.found(format!("{claimed}, for {size} bytes")).hint("run `handoff seal --refresh`"),
             )
         })),

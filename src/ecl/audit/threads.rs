@@ -76,7 +76,7 @@ pub fn check(audited: &mut [Audited], whole: bool) {
         .hint("start the thread with a null `parent_id`");
     faults.extend(on_cycles(&parents).into_iter().map(|index| (index, cyclic.clone())));
     for (index, fault) in faults {
-        audited[index].findings.push(Finding::warn(fault.gate(Gate::X2)));
+        audited[index].findings.push(Finding::warn(Gate::X2, fault));
     }
 }
 

@@ -13,13 +13,13 @@ use place::place;
 use serde_json::{Value, json};
 
 use super::claims::Claims;
+use super::contracts::Breach;
 use super::integrity::{self, Measured};
 use super::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
 use super::trace::{Event, Happening};
 use super::{Contracts, Key};
 use crate::fs::{self, Dir, OpenFile, Staged};
-use crate::json::{Fault, Outline, Problem, Source, Syntax, text};
-use crate::wire::common::EclCode;
+use crate::json::{Fault, Label, Outline, Problem, Source, Syntax, text};
 use crate::wire::envelope::{Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
 use crate::wire::validators::ADVICE;
 use crate::wire::{Parts, Valid};
@@ -121,9 +121,11 @@ impl<'a> Sealer<'a> {
         let (parts, envelope) = Parts::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
         let envelope = envelope.ok_or_else(|| parts.faults.clone())?;
         let claims = Claims::of(&envelope);
-        let mut faults = self.contracts.check(&claims);
+        let mut breaches = self.contracts.check(&claims);
         // The receiver may hold a contract that we were not given.
-        let undeclared = faults.pop_if(|fault| fault.code == Some(EclCode::UndeclaredEdge.to_string()));
+        let undeclared =
+            breaches.pop_if(|fault| fault.code == Breach::Edge).map(|fault| fault.code(Label::None));
+        let mut faults: Vec<_> = breaches.into_iter().map(|fault| fault.code(Label::None)).collect();
         if faults.is_empty() {
             faults.extend(claims.over_own_budget());
         }

@@ -18,7 +18,7 @@ pub fn describe(
     refusal: &Fault,
     document: &Value,
 ) -> (Side, Fault) {
-    let whole = Rule { holder: String::new(), keyword: String::new() };
+    let whole = Rule::default();
     let rule = refusal.rule.as_ref().unwrap_or(&whole);
     let (keyword, full_pointer) = (rule.keyword.as_str(), refusal.full_pointer());
     let (parent, field) = (

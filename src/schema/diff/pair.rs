@@ -8,6 +8,7 @@ use super::{Comparison, Finding, Versions, Witness, change, relax};
 use crate::json::{Fault, Problem, pointer};
 use crate::lint::keywords::{items, members};
 use crate::lint::{Bundle, Checker};
+use crate::render::sentence;
 use crate::schema::logic::{Doubt, Origin, Side, Solver, compile};
 use crate::schema::{faults_within_budget, weight};
 
@@ -134,7 +135,7 @@ impl Search<'_> {
                 let at = refusal.full_pointer();
                 if refusals.iter().any(|real| pointer::below(&at, &real.full_pointer()).is_some()) {
                     let (side, fault) = change::describe(self.bundles, self.refuser, &refusal, &document);
-                    if said.insert(fault.to_string()) {
+                    if said.insert(sentence::full(&fault)) {
                         let witness = Some(Witness { document: Value::clone(&document), refusal });
                         findings.push(Finding {
                             witness,

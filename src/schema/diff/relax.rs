@@ -8,7 +8,7 @@ use crate::lint::keywords::{self, items};
 /// Widens `schema` to take what `refusal` is about. A name or value that `other` does not spell out
 /// stands for endless others, so then the whole keyword goes.
 pub fn lift(schema: &mut Value, other: &Value, refusal: &Fault, document: &Value) {
-    let Some(Rule { holder, keyword }) = &refusal.rule else { return };
+    let Some(Rule { holder, keyword, .. }) = &refusal.rule else { return };
     let Some(holder) = schema.pointer_mut(holder) else { return };
     let Value::Object(node) = holder else {
         *holder = true.into();

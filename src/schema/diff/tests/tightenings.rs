@@ -48,7 +48,10 @@ fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
     let mut cases = Vec::new();
     for own in [&TASK, &RECEIPT, &ENVELOPE, &CONTRACT] {
         let old: Value = own.source.parse().unwrap();
-        for (at, node) in keywords::walk(&old, "") {
+        // A list of codes says nothing about documents.
+        for (at, node) in
+            keywords::walk(&old, "").into_iter().filter(|(_, node)| node.get("x-lists").is_none())
+        {
             cases.extend(
                 tightenings(node).into_iter().map(|(keyword, value)| (own, at.clone(), keyword, value)),
             );

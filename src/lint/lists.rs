@@ -1,0 +1,69 @@
+//! The lists of codes and gates, and which one a schema takes its own from.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::{Bundle, keywords};
+use crate::json::pointer;
+
+/// An `enum` marked with `x-lists`.
+#[derive(Clone)]
+pub struct List {
+    /// `x-code` or `x-gate`.
+    pub annotation: String,
+    pub values: Vec<String>,
+    /// The file in which it is written, and its place there.
+    pub file: PathBuf,
+    pub pointer: String,
+}
+
+/// One use of a code or a gate.
+pub struct Use<'a> {
+    #[allow(dead_code, reason = "the build reads it")]
+    pub pointer: String,
+    pub value: &'a str,
+}
+
+/// The lists that a schema holds or refers to.
+pub fn lists_in(bundle: &Bundle) -> Vec<List> {
+    let mut lists = Vec::new();
+    for (at, node) in bundle.nodes() {
+        if let Some(annotation) = node["x-lists"].as_str() {
+            let (source, pointer) = bundle.origin(at);
+            let values = keywords::strings(&node["enum"]).map(str::to_owned).collect();
+            lists.push(List { annotation: annotation.into(), values, file: source.name.clone(), pointer });
+        }
+    }
+    lists
+}
+
+pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<Use<'a>> {
+    let mut uses = Vec::new();
+    for (at, node) in bundle.nodes() {
+        let at = pointer::child(at, annotation);
+        for (keyword, value) in keywords::members(&node[annotation]) {
+            if let Value::String(value) = value {
+                uses.push(Use { pointer: pointer::child(&at, keyword), value });
+            }
+        }
+        if let Value::String(value) = &node[annotation] {
+            uses.push(Use { pointer: at, value });
+        }
+    }
+    uses
+}
+
+/// The one list that a schema's codes or gates must all be in: one that it holds or refers to, or else
+/// one of `others`. Of several, the one that has the most of them.
+pub fn own_list(bundle: &Bundle, annotation: &str, others: &[List]) -> Option<List> {
+    let mut candidates = lists_in(bundle);
+    if !candidates.iter().any(|list| list.annotation == annotation) {
+        candidates = others.to_vec();
+    }
+    candidates.retain(|list| list.annotation == annotation);
+    let uses = uses(bundle, annotation);
+    let unlisted =
+        |list: &List| uses.iter().filter(|used| list.values.iter().all(|value| value != used.value)).count();
+    candidates.into_iter().min_by_key(unlisted)
+}
