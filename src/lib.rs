@@ -1,11 +1,14 @@
 //! Checks what one agent or tool hands to the next.
 //!
+//! - [`check::Check`] checks work on a source tree against what a task says counts as done.
 //! - [`delivery::verify`] holds files and tool receipts against a task.
 //! - [`ecl::Receiver`] holds a payload against its envelope and contract.
 
+pub mod check;
 mod cli;
 pub mod delivery;
 pub mod ecl;
+mod evidence;
 mod fs;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/inside.rs"]

@@ -29,6 +29,11 @@ pub fn listed<T: DeserializeOwned>(typed: &str) -> Result<T, String> {
     T::deserialize(serde_json::Value::from(typed)).map_err(|error| error.to_string())
 }
 
+pub fn finite(typed: &str) -> Result<serde_json::Number, String> {
+    let number = typed.parse::<f64>().map_err(|error| error.to_string())?;
+    serde_json::Number::from_f64(number).ok_or_else(|| "must be a finite number".into())
+}
+
 /// Moves each problem of a drafted document to the flag that gave the value. `*` is any one step.
 pub fn blame(problems: Vec<Problem>, document: &str, flags: &[(&str, &str)]) -> Failure {
     let place = |problem: Problem| {

@@ -31,12 +31,12 @@ pub fn is_coloured() -> bool {
     std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// The annotation of a diagnostic whose file is named from `folder`.
-pub fn annotation(diagnostic: &Diagnostic, folder: &Path) -> String {
+/// The annotation of a diagnostic whose file is named from the working directory.
+pub fn annotation(diagnostic: &Diagnostic) -> String {
     let mut diagnostic = diagnostic.clone();
     if !diagnostic.file.is_empty() {
         let workspace = PathBuf::from(std::env::var_os("GITHUB_WORKSPACE").unwrap_or_default());
-        diagnostic.file = fs::relative(&folder.join(&diagnostic.file), &workspace).to_string_lossy().into();
+        diagnostic.file = fs::relative(Path::new(&diagnostic.file), &workspace).to_string_lossy().into();
     }
     diagnostic.annotation()
 }
@@ -56,7 +56,7 @@ impl Format {
         diagnostics.sort_by_key(|diagnostic| diagnostic.level);
         let coloured = is_coloured();
         let render = |diagnostic: &Diagnostic| match self {
-            Self::Github => annotation(diagnostic, Path::new("")),
+            Self::Github => annotation(diagnostic),
             Self::Human | Self::Json => diagnostic.human(coloured),
         };
         streams::print(&(diagnostics.into_iter().map(render).collect::<String>() + summary))

@@ -1,14 +1,20 @@
 //! Arguments, environment, rendering and exit codes. Nothing else prints or exits.
 
 mod audit;
+mod check;
 mod completions;
 mod flags;
 mod format;
 mod hook;
 mod incoming;
+mod init;
+mod place;
+mod progress;
 mod receipt;
+mod run;
 mod schema;
 mod seal;
+mod start;
 mod streams;
 mod task;
 mod validate;
@@ -32,8 +38,8 @@ struct Cli {
 
 const AFTER_HELP: &str = "\
 Example:
-  handoff task --artifact-root out --task-id job-1 > task.json
-  handoff verify --artifact-root \"$(pwd -P)/out\" --input-json task.json
+  handoff init && handoff start    # before the work
+  handoff check                    # after it
 
 Each command's --help has an example and its exit codes.";
 
@@ -41,6 +47,14 @@ Each command's --help has an example and its exit codes.";
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Write a handoff.yaml that fits the project in this directory
+    Init(init::Args),
+    /// Record the tree before the work begins
+    Start(start::Args),
+    /// Run a command that the task names, and write its receipt
+    Run(run::Args),
+    /// Check work against what its task says counts as done
+    Check(check::Args),
     /// Verify a delivery: a task's manifest and criteria against the files under a directory
     Verify(verify::Args),
     /// Print a task for files as they are now
@@ -55,7 +69,7 @@ enum Command {
     Seal(Box<seal::Args>),
     /// Check every envelope of a project
     Audit(audit::Args),
-    /// List every fault of tasks, receipts, envelopes, contracts and baselines
+    /// List every fault of tasks, records, receipts, envelopes, contracts and baselines
     Validate(validate::Args),
     /// Show, check and compare JSON Schemas
     Schema(schema::Args),
@@ -105,6 +119,7 @@ pub fn main() -> ExitCode {
     // Read from the raw arguments, since it must hold for wrong ones too.
     let failed = match name {
         "audit" => audit::COULD_NOT_RUN,
+        "run" => run::COULD_NOT_RUN,
         "hook" => hook::could_not_run(&arguments),
         _ => 2,
     };
@@ -112,7 +127,11 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli.command.run(),
         Err(error) if error.use_stderr() => {
             streams::complain(&(text::lines(error.to_string().lines().map(text::escape)) + "\n"));
-            if name == "verify" { verify::refuse_arguments() } else { Ok(failed) }
+            match name {
+                "verify" => verify::refuse_arguments(),
+                "check" => check::refuse_arguments(&arguments),
+                _ => Ok(failed),
+            }
         }
         Err(help) => streams::print(&help.to_string()).map(|()| 0),
     };
@@ -122,6 +141,10 @@ pub fn main() -> ExitCode {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::Init(args) => init::run(&args),
+            Self::Start(args) => start::run(&args),
+            Self::Run(args) => run::run(&args),
+            Self::Check(args) => check::run(&args),
             Self::Verify(args) => verify::run(&args),
             Self::Task(args) => task::run(&args),
             Self::Receipt(args) => receipt::run(&args),

@@ -95,8 +95,8 @@ struct Fields {
     #[arg(long, value_name = "TEXT")]
     assumption: Option<Vec<String>>,
     /// How sure the sender is, from 0 to 1
-    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
-    confidence: Option<f64>,
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true, value_parser = flags::finite)]
+    confidence: Option<serde_json::Number>,
     /// How much assurance the hand-off calls for, such as high
     #[arg(long, value_name = "LEVEL", value_parser = listed::<TrustLevel>)]
     trust_level: Option<TrustLevel>,
@@ -211,7 +211,7 @@ fn draft(args: &Args) -> Result<Draft, Failure> {
         },
         constraints: (constraints != Constraints::default()).then_some(constraints),
         expected_response: (expected != ExpectedResponse::default()).then_some(expected),
-        confidence: own.confidence,
+        confidence: own.confidence.clone(),
         assumptions: own.assumption.clone(),
         ise: (own.assertion_grade).map(|assertion_grade| Ise {
             assertion_grade,

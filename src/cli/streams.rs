@@ -11,6 +11,7 @@ use super::{Failure, Outcome};
 use crate::delivery::draft::Drafted;
 use crate::fs::{Identity, Patient, Stat, open_named};
 use crate::json::{Problem, Source, text};
+use crate::render::{self, Diagnostic, Level};
 
 /// A file, a pipe, or stdin for `-`, read to at most one byte past `limit`.
 pub fn read(path: &Path, limit: u64) -> Result<Source, Problem> {
@@ -31,8 +32,17 @@ pub fn own_output() -> Option<Identity> {
 
 /// Prints a drafted document, with its notes on stderr.
 pub fn hand_out(Drafted { text, notes }: &Drafted) -> Outcome {
-    complain(&String::from_iter(notes.iter().map(|note| format!("note: {note}\n"))));
+    note(notes);
     print(text).map(|()| 0)
+}
+
+pub fn note(notes: &[String]) {
+    complain(&String::from_iter(notes.iter().map(|note| format!("note: {note}\n"))));
+}
+
+pub fn warn(problems: &[Problem]) {
+    let warnings = Vec::from_iter(problems.iter().map(|problem| Diagnostic::new(Level::Warning, problem)));
+    complain(&render::findings(&warnings, 0, false));
 }
 
 /// Succeeds only if all of the text was written.

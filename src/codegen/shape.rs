@@ -25,8 +25,10 @@ pub fn of(root: &Value, schema: &Value) -> Value {
     } else {
         typed(root, schema)
     };
-    if let Some(description) = schema.get("description") {
-        shape["description"] = description.clone();
+    for keyword in ["description", "default"] {
+        if let Some(value) = schema.get(keyword) {
+            shape[keyword] = value.clone();
+        }
     }
     shape
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use heck::ToSnakeCase;
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 use serde_json::{Map, Value, json};
 use syn::ext::IdentExt;
 use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
@@ -17,6 +17,9 @@ pub fn module(name: &str, bundle: &Bundle, all_lists: &[List]) -> Result<TokenSt
     let root = &bundle.schema;
     let mut settings = TypeSpaceSettings::default();
     settings.with_derive("PartialEq".into());
+    // An `f64` would round a whole number of more than 53 bits.
+    let number = serde_json::from_value(json!({ "type": "number" }))?;
+    settings.with_conversion(number, "::serde_json::Number", [TypeSpaceImpl::Display].into_iter());
     let (mut shapes, mut list_names) = (Map::new(), Vec::new());
     for (own, schema) in keywords::members(&root["$defs"]).filter(|(_, schema)| shape::has_shape(schema)) {
         let (source, at) = bundle.origin(&format!("/$defs/{own}"));
@@ -39,6 +42,8 @@ pub fn module(name: &str, bundle: &Bundle, all_lists: &[List]) -> Result<TokenSt
     space.add_root_schema(serde_json::from_value(json!({ "definitions": shapes }))?)?;
     let mut file: syn::File = syn::parse2(space.to_stream())?;
     restore_field_order(&mut file, &shapes);
+    keep_present_nulls(&mut file);
+    open_lists(&mut file, &list_names);
 
     let (module, limits) = (module_name(name), limits(bundle));
     let labels = labels::tables(bundle, all_lists)?;
@@ -65,6 +70,32 @@ fn restore_field_order(file: &mut syn::File, shapes: &Map<String, Value>) {
                     .position(|(name, _)| Some(name.to_snake_case()) == own)
             });
             fields.named = sorted.into_iter().collect();
+        }
+    }
+}
+
+/// Serde would read `null` in an optional field of any value as if the field were absent.
+fn keep_present_nulls(file: &mut syn::File) {
+    let optional_value = quote!(::std::option::Option<::serde_json::Value>).to_string().replace(' ', "");
+    for item in &mut file.items {
+        let syn::Item::Struct(item) = item else { continue };
+        for field in &mut item.fields {
+            if field.ty.to_token_stream().to_string().replace(' ', "") == optional_value {
+                field
+                    .attrs
+                    .push(syn::parse_quote!(#[serde(default, deserialize_with = "crate::wire::present")]));
+            }
+        }
+    }
+}
+
+/// A list of codes grows, and the library's users match on it.
+fn open_lists(file: &mut syn::File, list_names: &[Ident]) {
+    for item in &mut file.items {
+        if let syn::Item::Enum(item) = item
+            && list_names.contains(&item.ident)
+        {
+            item.attrs.push(syn::parse_quote!(#[non_exhaustive]));
         }
     }
 }

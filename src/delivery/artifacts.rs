@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Finding;
-use crate::fs::{self, Confined, Root};
+use crate::fs::{self, Confined, Keep, Measurement, Root};
 use crate::json::Fault;
 use crate::parallel;
 use crate::wire::Valid;
@@ -123,9 +123,9 @@ fn hash(manifest: &[Artifact], opened: &[Opened<'_>], parsed: &[&Id]) -> Vec<Che
 
 fn read(index: usize, entry: &Artifact, file: &Confined<'_>, parsed: bool) -> Result<Checked, fs::Error> {
     let Artifact { id: _, path: _, bytes, sha256 } = entry;
-    let size = file.size();
-    let mut kept = (parsed && size <= MAX_EVIDENCE_BYTES).then(|| Vec::with_capacity(size as usize));
-    let digest = file.digest(|chunk| kept.iter_mut().for_each(|kept| kept.extend_from_slice(chunk)))?;
+    let keep = if parsed { Keep::UpTo(MAX_EVIDENCE_BYTES) } else { Keep::Nothing };
+    let Measurement { size, sha256: digest, bytes: kept } = file.measure(keep, |_| {})?;
+    let digest = digest.to_string();
     let mismatch = |code: Code, what: &str, expected: String, found: String| {
         let fault =
             Fault::new("", format!("has another {what} than the manifest gives")).code(code).found(found);

@@ -12,12 +12,12 @@ mod rules;
 mod run;
 
 pub(crate) use criteria::EVIDENCE_LIMITS;
-use finding::Finding;
+pub(crate) use finding::Finding;
+pub(crate) use judgement::Ending;
 use receipt::read_receipt;
 pub(crate) use receipt::receipt_faults;
 pub use report::{Report, Status};
-use rules::read_task;
-pub(crate) use rules::{TASK_LIMITS, task_faults};
+pub(crate) use rules::{TASK_LIMITS, id_of, read_task, repeats, task_faults};
 pub(crate) use run::Run;
 
 /// Checks the files under `artifact_root` against a task, given as JSON, as `handoff verify` does.

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use serde_json::Value;
+
 use crate::json::{Fault, Limits, Outline, Syntax, text};
 use crate::lint::keywords::items;
 use crate::wire::common::{Code, Id};
@@ -27,8 +29,35 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault<Code>>> {
     Outline::locate(bytes, Syntax::Json, &mut faults);
     match task {
         Some(task) if faults.is_empty() => Ok(task),
-        _ => Err(parts.faults.into_iter().map(|fault| CODES.apply(fault)).chain(faults).collect()),
+        _ => {
+            let faults = parts.faults.into_iter().map(|fault| CODES.apply(fault)).chain(faults).collect();
+            Err(if is_version_2(bytes, &parts.value) { pointing_to_check(faults) } else { faults })
+        }
     }
+}
+
+/// `value` is null if the bytes are not JSON within this version's limits.
+fn is_version_2(bytes: &[u8], value: &Value) -> bool {
+    if !value.is_null() {
+        return value["schemaVersion"] == 2;
+    }
+    // It may be YAML, or cut off at our limit, so it is searched and not parsed.
+    let text = String::from_utf8_lossy(bytes);
+    text.split("schemaVersion").skip(1).any(|rest| {
+        let rest = rest.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':').unwrap_or_default();
+        rest.trim_start()
+            .strip_prefix('2')
+            .is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
+    })
+}
+
+/// The first fault gives the report its code, so that stays.
+fn pointing_to_check(mut faults: Vec<Fault<Code>>) -> Vec<Fault<Code>> {
+    if let Some(first) = faults.first_mut() {
+        first.hint =
+            Some("this is a version 2 task, which `handoff check` takes and `verify` does not".into());
+    }
+    faults
 }
 
 /// These rules on what has its shape in an invalid task, so that one round of mending is enough.

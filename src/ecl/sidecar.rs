@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
-use crate::fs::{self, Dir, Identity, Kind};
+use crate::fs::{self, Dir, Identity, Keep, Kind};
 use crate::json::{Fault, Limits, Problem, Syntax};
 use crate::wire::envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_PAYLOAD_BYTES};
 use crate::wire::{Parts, Valid};
@@ -79,7 +79,8 @@ impl Sidecar {
         };
         let owner = self.owner.get_or_init(|| {
             let file = dir.open_regular(sibling, MAX_PAYLOAD_BYTES).ok()?;
-            (file.digest(|_| {}).ok()? == self.claims().sha256?).then_some(file.stat().identity)
+            (file.measure(Keep::Nothing).ok()?.sha256.to_string() == self.claims().sha256?)
+                .then_some(file.stat().identity)
         });
         // A second name for the same file, by a hard link or by case, is no sibling.
         owner.is_some_and(|owner| !dir.inspect(payload).is_ok_and(|own| own.identity == owner))

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -53,18 +53,11 @@ pub enum Happening {
     VerifyFail,
 }
 
-/// RFC 3339 in UTC, to the second.
-pub fn timestamp(now: SystemTime) -> String {
-    // The formatter takes only the years 1970 to 9999.
-    let last = SystemTime::UNIX_EPOCH + Duration::from_secs(253_402_300_799);
-    humantime::format_rfc3339_seconds(now.clamp(SystemTime::UNIX_EPOCH, last)).to_string()
-}
-
 impl Event {
     /// The envelope may be any JSON value.
     pub(super) fn new(event: Happening, envelope: &Value, now: SystemTime) -> Self {
         Self {
-            ts: timestamp(now),
+            ts: fs::timestamp(now),
             event,
             message_id: or_unknown(&envelope["message_id"]).into(),
             thread_id: or_unknown(&envelope["thread_id"]).into(),

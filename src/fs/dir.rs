@@ -1,6 +1,6 @@
 //! An open directory, in which names are looked up one at a time without following links.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -9,6 +9,7 @@ use nix::errno::Errno;
 use nix::fcntl::{self, AtFlags, OFlag};
 use nix::libc;
 use nix::sys::stat::{self, FileStat, Mode};
+use nix::unistd::{self, UnlinkatFlags};
 
 use super::{Error, OpenFile};
 
@@ -50,6 +51,8 @@ pub struct Stat {
     pub kind: Kind,
     pub size: u64,
     pub hard_linked: bool,
+    /// By its owner.
+    pub is_executable: bool,
     times: [(libc::time_t, libc::c_long); 2],
 }
 
@@ -69,8 +72,14 @@ impl Stat {
             },
             size: stat.st_size.unsigned_abs(),
             hard_linked: stat.st_nlink > 1,
+            is_executable: stat.st_mode & libc::S_IXUSR != 0,
             times: [(stat.st_mtime, stat.st_mtime_nsec), (stat.st_ctime, stat.st_ctime_nsec)],
         }
+    }
+
+    /// Seconds and nanoseconds. Unlike the mtime, no program can set it.
+    pub fn ctime(self) -> (libc::time_t, libc::c_long) {
+        self.times[1]
     }
 
     pub fn regular(self) -> Result<Self, Error> {
@@ -130,7 +139,11 @@ impl Dir {
             visit(&child)?;
             reached = Some(child);
         }
-        reached.map_or_else(|| Ok(Self(self.0.try_clone()?)), Ok)
+        reached.map_or_else(|| self.duplicate(), Ok)
+    }
+
+    pub fn duplicate(&self) -> Result<Self, Error> {
+        Ok(Self(self.0.try_clone()?))
     }
 
     /// What is under the name itself, link or not.
@@ -156,6 +169,22 @@ impl Dir {
     /// Inspects and opens a regular file of at most `limit` bytes.
     pub fn open_regular(&self, name: &OsStr, limit: u64) -> Result<OpenFile, Error> {
         self.open(name, self.inspect(name)?.regular()?.at_most(limit)?)
+    }
+
+    pub fn link_target(&self, name: &OsStr) -> Result<OsString, Error> {
+        match fcntl::readlinkat(self, plain(name)?) {
+            // It is no symlink any more.
+            Err(Errno::EINVAL) => Err(Error::Changed),
+            target => Ok(target?),
+        }
+    }
+
+    /// Removes a file or a symlink, if there is one.
+    pub fn remove(&self, name: &OsStr) -> Result<(), Error> {
+        match unistd::unlinkat(self, plain(name)?, UnlinkatFlags::NoRemoveDir) {
+            Ok(()) | Err(Errno::ENOENT) => Ok(()),
+            Err(errno) => Err(errno.into()),
+        }
     }
 
     fn flags() -> Result<OFlag, Error> {

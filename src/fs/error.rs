@@ -51,6 +51,17 @@ impl From<io::Error> for Error {
     }
 }
 
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Missing => Errno::ENOENT.into(),
+            Error::Denied => Errno::EACCES.into(),
+            Error::Other(error) => error,
+            error => Self::other(format!("it {error}")),
+        }
+    }
+}
+
 impl From<Errno> for Error {
     fn from(errno: Errno) -> Self {
         io::Error::from(errno).into()

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use sha2::{Digest, Sha256};
-
 use super::{Error, Stat};
 
 /// Large enough to amortise a system call, small enough to stay in cache while it is hashed.
@@ -49,14 +47,9 @@ impl OpenFile {
         }
     }
 
-    /// The SHA-256 of the file in hex; `also` sees the same bytes.
-    pub fn digest(&self, mut also: impl FnMut(&[u8])) -> Result<String, Error> {
-        let mut hasher = Sha256::new();
-        self.stream(|chunk| {
-            hasher.update(chunk);
-            also(chunk);
-        })?;
-        Ok(hex(&hasher.finalize()))
+    /// For a file that is only ever replaced, never rewritten: a change during this read goes unnoticed.
+    pub fn into_reader(self) -> impl io::Read {
+        io::Read::take(self.file, self.stat.size)
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>, Error> {
@@ -67,8 +60,4 @@ impl OpenFile {
     fn unchanged(&self) -> Result<(), Error> {
         if Stat::of(&self.file)? == self.stat { Ok(()) } else { Err(Error::Changed) }
     }
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    data_encoding::HEXLOWER.encode(bytes)
 }

@@ -1,27 +1,38 @@
-//! Safe reading, hashing, appending and atomic writing. The only user of `nix`.
+//! Safe reading and listing, hashing, appending, atomic writing and starting a command. The only user of `nix`.
 
 mod append;
+mod clock;
+mod command;
 mod dir;
+mod entries;
 mod error;
 mod file;
 mod globs;
+mod measure;
 mod paths;
 mod pipes;
 mod process;
 mod root;
+mod signals;
 mod staged;
+mod survey;
 mod walk;
 
 pub use append::Appended;
+pub use clock::timestamp;
+pub use command::{Ending, run_command};
 pub use dir::{Dir, Identity, Kind, Stat};
+pub use entries::{Entry, Progress, State, Watcher};
 pub use error::Error;
-pub use file::{OpenFile, hex};
+pub use file::OpenFile;
 pub use globs::Globs;
+pub use measure::{Keep, Measurement, Sha256, hex};
 pub use paths::{folder_of, in_real_folder, normalise, or_here, relative};
 pub use pipes::{Patient, open_named};
 pub use process::{cores, survive_size_limit};
 pub use root::{Confined, Root};
 pub use staged::Staged;
+pub use survey::{Filter, Survey, TreeError, TreeLimits};
 pub use walk::{Listing, walk};
 
 #[cfg(test)]

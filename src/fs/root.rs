@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::{Dir, Error, Identity, OpenFile, Stat};
+use super::{Dir, Error, Identity, Keep, Measurement, OpenFile, Stat};
 
 /// The directories from `/` down to one of them, each as it was when first reached.
 ///
@@ -101,11 +101,11 @@ impl Confined<'_> {
         self.file.stat().size
     }
 
-    /// The file's digest, if afterwards its path still leads to the same unchanged file.
-    pub fn digest(&self, also: impl FnMut(&[u8])) -> Result<String, Error> {
-        let digest = self.file.digest(also)?;
+    /// The file's measurement, if afterwards its path still leads to the same unchanged file.
+    pub fn measure(&self, keep: Keep, progress: impl FnMut(u64)) -> Result<Measurement, Error> {
+        let measurement = self.file.measure_with(keep, progress)?;
         match self.way.retrace()?.inspect(self.name) {
-            Ok(stat) if stat == self.file.stat() => Ok(digest),
+            Ok(stat) if stat == self.file.stat() => Ok(measurement),
             Err(error @ Error::Other(_)) => Err(error),
             Ok(_) | Err(_) => Err(Error::Changed),
         }

@@ -1,45 +1,100 @@
 //! Writes a file whole or not at all.
 
-use std::fs::Permissions;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tempfile::NamedTempFile;
+use nix::errno::Errno;
+use nix::fcntl::{self, AtFlags, OFlag};
+use nix::sys::stat::Mode;
+use nix::unistd;
+
+use super::dir::{GUARDED, plain};
+use super::{Dir, Error, Stat};
 
 /// New contents, complete on disk beside the file that they are for. Dropping it removes them.
 pub struct Staged {
-    file: NamedTempFile,
-    target: PathBuf,
+    temporary: Temporary,
+    name: OsString,
 }
 
 impl Staged {
     /// A file that is replaced keeps its permissions.
     pub fn new(target: &Path, bytes: &[u8]) -> io::Result<Self> {
-        if target.symlink_metadata().is_ok_and(|old| old.is_dir()) {
+        let old = target.symlink_metadata().ok();
+        if old.as_ref().is_some_and(|old| old.is_dir()) {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".handoff-").suffix(".tmp").permissions(Permissions::from_mode(0o666));
-        // The error would name the temporary file.
-        let mut file = builder.tempfile_in(super::folder_of(target)).map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => io::Error::other("its directory is missing"),
-            kind => kind.into(),
+        let name = target.file_name().ok_or(io::ErrorKind::IsADirectory)?;
+        let dir = Dir::following_links(super::folder_of(target)).map_err(|error| match error {
+            Error::Missing => io::Error::other("its directory is missing"),
+            error => error.into(),
         })?;
-        if let Some(old) = target.symlink_metadata().ok().filter(|old| old.is_file()) {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        Ok(Self { file, target: target.into() })
+        Self::within(dir, name, |file| {
+            if let Some(old) = old.filter(|old| old.is_file()) {
+                file.set_permissions(old.permissions())?;
+            }
+            file.write_all(bytes)
+        })
     }
 
+    /// The file's mode follows the umask.
+    pub fn within(
+        dir: Dir,
+        name: &OsStr,
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        let mut temporary = Temporary::new(dir)?;
+        write(&mut temporary.file)?;
+        temporary.file.sync_all()?;
+        Ok(Self { temporary, name: plain(name)?.into() })
+    }
+
+    /// A symlink under the name is replaced, not followed.
     pub fn replace(self) -> io::Result<()> {
-        Ok(self.file.persist(self.target).map(drop)?)
+        let Temporary { dir, name: temporary, .. } = &self.temporary;
+        Ok(fcntl::renameat(dir, temporary.as_str(), dir, self.name.as_os_str())?)
     }
 
     /// Fails if the name has been taken meanwhile.
     pub fn create(self) -> io::Result<()> {
-        Ok(self.file.persist_noclobber(self.target).map(drop)?)
+        let Temporary { dir, name: temporary, .. } = &self.temporary;
+        match unistd::linkat(dir, temporary.as_str(), dir, self.name.as_os_str(), AtFlags::empty()) {
+            // Some file systems have no hard links.
+            Err(Errno::EPERM | Errno::ENOTSUP | Errno::ENOSYS) => match dir.inspect(&self.name) {
+                Err(Error::Missing) => self.replace(),
+                Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+                Err(error) => Err(error.into()),
+            },
+            linked => Ok(linked?),
+        }
+    }
+}
+
+/// A new file under a name of its own, which is removed when this is dropped.
+pub(super) struct Temporary {
+    dir: Dir,
+    name: String,
+    file: File,
+}
+
+impl Temporary {
+    pub fn new(dir: Dir) -> io::Result<Self> {
+        let name = format!(".handoff-{}.tmp", uuid::Uuid::now_v7().simple());
+        let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_EXCL | GUARDED;
+        let file = fcntl::openat(&dir, name.as_str(), flags, Mode::from_bits_truncate(0o666))?;
+        Ok(Self { dir, name, file: file.into() })
+    }
+
+    pub fn stat(&self) -> Result<Stat, Error> {
+        Stat::of(&self.file)
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        // After a rename there is nothing left to remove.
+        let _ = self.dir.remove(self.name.as_ref());
     }
 }

@@ -1,25 +1,64 @@
-//! Lists a tree without following a symlink.
+//! Lists directories through their descriptors, without following a symlink.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+
+use nix::dir::Type;
+use nix::fcntl::OFlag;
+use nix::sys::stat::Mode;
+
+use super::{Dir, Error};
+
+/// One name in a directory.
+pub struct Name<'a> {
+    pub name: &'a OsStr,
+    pub is_directory: bool,
+    pub inode: u64,
+}
+
+impl Dir {
+    /// Shows `visit` each name but `.` and `..`, in no order, until it fails.
+    pub fn list<E: From<Error>>(&self, mut visit: impl FnMut(Name<'_>) -> Result<(), E>) -> Result<(), E> {
+        let flags = OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC;
+        for entry in nix::dir::Dir::openat(self, ".", flags, Mode::empty()).map_err(Error::from)? {
+            let entry = entry.map_err(Error::from)?;
+            let name = OsStr::from_bytes(entry.file_name().to_bytes());
+            if name == "." || name == ".." {
+                continue;
+            }
+            let is_directory = match entry.file_type() {
+                Some(kind) => kind == Type::Directory,
+                // Some file systems do not say.
+                None => self.inspect(name)?.kind == super::Kind::Directory,
+            };
+            visit(Name { name, is_directory, inode: entry.ino() })?;
+        }
+        Ok(())
+    }
+}
 
 /// The names in one directory, each list sorted.
 #[derive(Debug, Default)]
 pub struct Listing {
     pub folders: Vec<OsString>,
-    /// All that is no directory, symlinks included.
+    /// Everything else, symlinks included.
     pub files: Vec<OsString>,
 }
 
 impl Listing {
     pub fn of(folder: &Path) -> io::Result<Self> {
+        Ok(Self::within(&Dir::following_links(folder)?)?)
+    }
+
+    fn within(dir: &Dir) -> Result<Self, Error> {
         let mut listing = Self::default();
-        for entry in super::or_here(folder).read_dir()? {
-            let entry = entry?;
-            let names = if entry.file_type()?.is_dir() { &mut listing.folders } else { &mut listing.files };
-            names.push(entry.file_name());
-        }
+        dir.list(|found| {
+            let names = if found.is_directory { &mut listing.folders } else { &mut listing.files };
+            names.push(found.name.into());
+            Ok::<_, Error>(())
+        })?;
         listing.folders.sort_unstable();
         listing.files.sort_unstable();
         Ok(listing)
@@ -28,13 +67,18 @@ impl Listing {
 
 /// `top` and each directory below it that `enter` takes, parents first and in the order of their names.
 pub fn walk(top: &Path, mut enter: impl FnMut(&Path) -> bool) -> Vec<(PathBuf, io::Result<Listing>)> {
+    let start = match Dir::following_links(top) {
+        Ok(start) => start,
+        Err(error) => return vec![(top.into(), Err(error.into()))],
+    };
     let (mut found, mut pending) = (Vec::new(), vec![top.to_owned()]);
     while let Some(folder) = pending.pop() {
-        let listing = Listing::of(&folder);
+        let names = folder.strip_prefix(top).unwrap_or(&folder);
+        let listing = start.descend(names, |_| Ok(())).and_then(|dir| Listing::within(&dir));
         let below = listing.iter().flat_map(|listing| &listing.folders).map(|name| folder.join(name));
         let below: Vec<_> = below.filter(|path| enter(path)).collect();
         pending.extend(below.into_iter().rev());
-        found.push((folder, listing));
+        found.push((folder, listing.map_err(io::Error::from)));
     }
     found
 }

@@ -9,17 +9,22 @@ pub struct Limits {
     pub depth: usize,
     /// Keys are not counted.
     pub values: usize,
+    /// Of those, how many may be in the selected parts.
+    pub kept_values: usize,
+    /// How many YAML aliases there may be. Together they may repeat a hundred times as many values.
+    pub aliases: usize,
     /// Whether whole numbers of 2^53 and more are taken.
     pub large_numbers: bool,
 }
 
 impl Limits {
     /// Schemas nest deeper than the documents they describe, and state bounds such as 2^63.
-    pub const SCHEMA: Self = Self { bytes: 4 << 20, depth: 100, values: 100_000, large_numbers: true };
+    pub const SCHEMA: Self =
+        Self { bytes: 4 << 20, depth: 100, values: 100_000, large_numbers: true, ..Self::strict(0) };
 
     /// The protocols' strict JSON, in at most so many bytes.
     pub const fn strict(bytes: u64) -> Self {
-        Self { bytes, depth: 32, values: 50_000, large_numbers: false }
+        Self { bytes, depth: 32, values: 50_000, kept_values: usize::MAX, aliases: 100, large_numbers: false }
     }
 
     /// The fault of a document that is larger than this allows.

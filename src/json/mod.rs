@@ -7,12 +7,16 @@ mod parse;
 pub mod pointer;
 mod selection;
 mod source;
+mod stream;
 mod strict;
 pub mod text;
 
 pub use fault::{Fault, Label, ParseError, Position, Problem, Rule};
 pub use limits::Limits;
 pub use outline::Outline;
-pub use parse::{parse, parse_selected, without_mark};
+pub use parse::{
+    filled_lines, line_at, parse, parse_lines, parse_selected, plain_text, position_at, without_mark,
+};
 pub use selection::Selection;
 pub use source::{Source, Syntax};
+pub use stream::{Sink, parse_stream};

@@ -9,7 +9,10 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::{Fault, Position, Syntax, parse, pointer};
+use super::{Fault, Limits, Position, Syntax, parse, pointer};
+
+/// As wide as any that the text can have passed.
+const YAML_LIMITS: Limits = Limits { bytes: 64 << 20, aliases: 10_000, ..Limits::SCHEMA };
 
 /// One value and those inside it. The text must have passed [`parse::parse`], which bounds it.
 pub struct Outline {
@@ -35,7 +38,7 @@ impl Outline {
                 Some(cursor.outline(tree.ok()?.value?, None))
             }
             Syntax::Yaml => {
-                let root = serde_saphyr::from_str_with_options(text, parse::yaml_options());
+                let root = serde_saphyr::from_str_with_options(text, parse::yaml_options(YAML_LIMITS));
                 Some(Self::of_yaml(root.ok()?, None))
             }
         }

@@ -24,6 +24,10 @@ impl Selection {
         root
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.whole
+    }
+
     pub fn member(&self, key: &str) -> Option<&Self> {
         if self.whole { Some(self) } else { self.inside.get(key) }
     }

@@ -97,6 +97,11 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 
 /// "did you mean …?", if `word` looks like a slip for one of the known words.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(word, known).map(|nearest| format!("did you mean `{}`?", brief(nearest)))
+}
+
+/// The known word that `word` looks like a slip for.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // The distance is quadratic, and nothing this long is a slip.
     if word.len() > BRIEF_CHARACTERS {
         return None;
@@ -106,7 +111,7 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let ranked = known.into_iter().map(|known| (distance(known), known));
     let (distance, nearest) = ranked.min()?;
     let close = distance <= nearest.len().div_ceil(3);
-    close.then(|| format!("did you mean `{}`?", brief(nearest)))
+    close.then_some(nearest)
 }
 
 /// One item a line, without a final line end.

@@ -28,7 +28,15 @@ pub struct Bundle {
 
 impl Bundle {
     pub fn new(source: Source) -> Result<Self, Vec<Problem>> {
-        let mut files = Files::default();
+        Self::gather(source, Files::default())
+    }
+
+    /// Refuses a reference to another file, so that nothing else is read.
+    pub fn self_contained(source: Source) -> Result<Self, Vec<Problem>> {
+        Self::gather(source, Files::only_one())
+    }
+
+    fn gather(source: Source, mut files: Files) -> Result<Self, Vec<Problem>> {
         let address = references::first_address().ok_or_else(Vec::new)?;
         let root = files.load(source, &address)?;
         let mut bundle =

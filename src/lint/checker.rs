@@ -31,6 +31,11 @@ impl Checker {
         self.validator.is_valid(document)
     }
 
+    /// The faults of the first rule that the document breaks.
+    pub fn first_faults(&self, document: &Value) -> Vec<Fault> {
+        explain::faults(&self.schema, self.validator.validate(document).err().into_iter())
+    }
+
     /// Every fault of the document; none if it is valid.
     pub fn faults(&self, document: &Value) -> Vec<Fault> {
         explain::faults(&self.schema, self.validator.iter_errors(document))

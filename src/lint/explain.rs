@@ -148,13 +148,16 @@ impl Explainer<'_> {
     }
 
     fn stray(&mut self, trail: &Trail<'_>, at: &str, object: &Value, key: &str) {
-        let known = keywords::members(&trail.holder()["properties"]).map(|(name, _)| name.as_str());
-        let hint = text::suggest(key, known.filter(|name| object.get(name).is_none()));
-        let hint =
-            hint.unwrap_or_else(|| match keywords::members(&trail.holder()["patternProperties"]).next() {
-                Some((pattern, _)) => format!("remove it, or rename it to match `{}`", text::brief(pattern)),
-                None => "remove it".into(),
-            });
+        let known = || keywords::members(&trail.holder()["properties"]).map(|(name, _)| name.as_str());
+        let hint = if let Some(hint) = text::suggest(key, known().filter(|name| object.get(name).is_none())) {
+            hint
+        } else if let Some(twin) = text::nearest(key, known()) {
+            format!("remove it; `{}` is there already", text::brief(twin))
+        } else if let Some((pattern, _)) = keywords::members(&trail.holder()["patternProperties"]).next() {
+            format!("remove it, or rename it to match `{}`", text::brief(pattern))
+        } else {
+            "remove it".into()
+        };
         let fault = Fault::new(at, "is not a known field").hint(hint);
         self.add(trail, Weight::Forbidden, Fault { stray: Some(key.into()), ..fault }, None);
     }

@@ -38,9 +38,14 @@ pub struct Files {
     by_path: HashMap<PathBuf, usize>,
     /// By absolute URI, with the anchor's name as its fragment if it has one.
     named: HashMap<String, Place>,
+    is_only_one: bool,
 }
 
 impl Files {
+    pub fn only_one() -> Self {
+        Self { is_only_one: true, ..Self::default() }
+    }
+
     /// Loads one draft 2020-12 schema, which is known as `address` unless its `$id` says otherwise.
     pub fn load(&mut self, source: Source, address: &Uri<String>) -> Result<usize, Vec<Problem>> {
         let schema = source.parse(Limits::SCHEMA)?;
@@ -74,7 +79,9 @@ impl Files {
         if !faults.is_empty() {
             return Err(source.problems(faults));
         }
-        self.by_path.insert(identity(&source.name), file);
+        if !self.is_only_one {
+            self.by_path.insert(identity(&source.name), file);
+        }
         self.files.push(File { source, schema, outline: OnceCell::new(), bases });
         Ok(file)
     }
@@ -103,6 +110,10 @@ impl Files {
         };
         let resource = match self.named.get(address.as_str()) {
             Some(resource) => resource.clone(),
+            None if self.is_only_one => {
+                let hint = "this schema must be self-contained: copy what it needs into `$defs`";
+                return Err(refuse(self, "refers to another file".into(), Some(hint.into())));
+            }
             None => {
                 let Some(beside) = holder.beside(path, &address) else {
                     let hint = "nothing is fetched: save it beside this file, and refer to it by name";

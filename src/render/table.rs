@@ -65,7 +65,7 @@ impl Table {
 }
 
 /// Neighbours with the same hint get it once, after the last of them.
-pub(super) fn findings(findings: &[Diagnostic], omitted: usize, coloured: bool) -> String {
+pub fn findings(findings: &[Diagnostic], omitted: usize, coloured: bool) -> String {
     let mut lines = String::new();
     for (index, finding) in findings.iter().enumerate() {
         let mut finding = finding.clone();

@@ -33,27 +33,11 @@ impl Effort<'_> {
         } else if let Some(known) = self.known.get(&key) {
             return *known;
         }
-        let referent = keywords::referent(schema).and_then(|at| self.root.pointer(&at));
-        let same = (["not", "if", "then", "else"].map(|keyword| &schema[keyword]).into_iter())
-            .chain(["allOf", "anyOf", "oneOf"].into_iter().flat_map(|keyword| items(&schema[keyword])))
-            .chain(members(&schema["dependentSchemas"]).map(|(_, inner)| inner))
-            .chain(referent);
-        let in_members = members(value).flat_map(|(name, member)| {
-            let any =
-                ["additionalProperties", "unevaluatedProperties", "propertyNames"].map(|own| &schema[own]);
-            let patterned = members(&schema["patternProperties"]).map(|(_, inner)| inner);
-            patterned.chain(any).chain([&schema["properties"][name]]).map(move |inner| (inner, member))
-        });
-        let in_items = items(value).iter().enumerate().flat_map(|(index, item)| {
-            let any = ["items", "contains", "unevaluatedItems"].map(|keyword| &schema[keyword]);
-            any.into_iter().chain([&schema["prefixItems"][index]]).map(move |inner| (inner, item))
-        });
         // To know what is unevaluated, the validator goes through the rest again.
         let rounds =
             1 + u64::from(schema.get("unevaluatedProperties").or(schema.get("unevaluatedItems")).is_some());
-        // An error holds a copy of its `enum`, and there is one for each required name.
-        let mut total = 1 + (items(&schema["enum"]).len() / 4 + items(&schema["required"]).len() / 2) as u64;
-        for (inner, value) in same.map(|inner| (inner, value)).chain(in_members).chain(in_items) {
+        let mut total = own_steps(schema);
+        for Application { schema: inner, value, .. } in applications(self.root, schema, value) {
             total += rounds * self.of(inner, value);
             if total > BUDGET {
                 return BUDGET + 1;
@@ -62,4 +46,43 @@ impl Effort<'_> {
         self.known.insert(key, total);
         total
     }
+}
+
+/// An error holds a copy of its `enum`, and there is one for each required name.
+pub(super) fn own_steps(schema: &Value) -> u64 {
+    1 + (items(&schema["enum"]).len() / 4 + items(&schema["required"]).len() / 2) as u64
+}
+
+/// A subschema, which is null if there is none, and a value that it may be applied to.
+pub(super) struct Application<'a> {
+    pub schema: &'a Value,
+    pub value: &'a Value,
+    /// What reaching the value adds to its pointer.
+    pub step_bytes: usize,
+}
+
+/// What applying `schema` to `value` leads to, if every branch is taken.
+pub(super) fn applications<'a>(
+    root: &'a Value,
+    schema: &'a Value,
+    value: &'a Value,
+) -> impl Iterator<Item = Application<'a>> {
+    let referent = keywords::referent(schema).and_then(|at| root.pointer(&at));
+    let same = (["not", "if", "then", "else"].map(|keyword| &schema[keyword]).into_iter())
+        .chain(["allOf", "anyOf", "oneOf"].into_iter().flat_map(|keyword| items(&schema[keyword])))
+        .chain(members(&schema["dependentSchemas"]).map(|(_, inner)| inner))
+        .chain(referent);
+    let in_members = members(value).flat_map(move |(name, value)| {
+        let any = ["additionalProperties", "unevaluatedProperties", "propertyNames"]
+            .map(|keyword| &schema[keyword]);
+        let patterned = members(&schema["patternProperties"]).map(|(_, inner)| inner);
+        let all = patterned.chain(any).chain([&schema["properties"][name]]);
+        all.map(move |schema| Application { schema, value, step_bytes: name.len() + 1 })
+    });
+    let in_items = items(value).iter().enumerate().flat_map(move |(index, value)| {
+        let any = ["items", "contains", "unevaluatedItems"].map(|keyword| &schema[keyword]);
+        let all = any.into_iter().chain([&schema["prefixItems"][index]]);
+        all.map(move |schema| Application { schema, value, step_bytes: 8 })
+    });
+    same.map(move |schema| Application { schema, value, step_bytes: 0 }).chain(in_members).chain(in_items)
 }

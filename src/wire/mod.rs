@@ -5,9 +5,10 @@ mod contracts;
 mod parts;
 mod pattern;
 mod schema;
+mod task_2_fields;
 mod valid;
 
-#[allow(dead_code, clippy::all, reason = "generated")]
+#[allow(dead_code, missing_docs, clippy::all, reason = "generated")]
 mod types {
     include!(concat!(env!("OUT_DIR"), "/types.rs"));
 }
@@ -24,6 +25,11 @@ pub use parts::Parts;
 pub use schema::Schema;
 pub use types::*;
 pub use valid::{Document, Valid};
+
+/// Reads an optional field that is there, even if it is null.
+fn present<'de, D: serde::Deserializer<'de>>(parser: D) -> Result<Option<serde_json::Value>, D::Error> {
+    serde::Deserialize::deserialize(parser).map(Some)
+}
 
 #[cfg(test)]
 mod tests;

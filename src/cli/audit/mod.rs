@@ -2,16 +2,13 @@
 
 mod report;
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
 pub use report::Results;
 
 use super::flags::{self, listed};
 use super::format::Format;
+use super::progress::Bar;
 use super::{Failure, Outcome, streams};
 use crate::ecl::Key;
 use crate::ecl::audit::{self, Audit, Audited, BASELINE_LIMITS, Known};
@@ -20,9 +17,6 @@ use crate::wire::common::Gate;
 
 /// ECL's own checker keeps 2 for a failed gate.
 pub const COULD_NOT_RUN: u8 = 1;
-
-/// A run that takes longer shows its progress.
-const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -118,12 +112,10 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn with_progress(audit: &Audit, paths: &[PathBuf]) -> Result<Vec<Audited>, Failure> {
-    let (start, watched, bar) = (Instant::now(), std::io::stderr().is_terminal(), OnceLock::new());
-    let audited = audit.run(paths, |done, total| {
-        if watched && start.elapsed() > PATIENCE {
-            bar.get_or_init(|| ProgressBar::new(total as u64)).set_position(done as u64);
+    let bar = Bar::new();
+    Ok(audit.run(paths, |done, total| {
+        if let Some(bar) = &bar {
+            bar.show(done as u64, total as u64, String::new);
         }
-    });
-    bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
-    Ok(audited?)
+    })?)
 }

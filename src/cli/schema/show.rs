@@ -51,6 +51,7 @@ pub fn run(args: &Args) -> Outcome {
 fn outputs() -> impl Iterator<Item = (&'static str, Value)> {
     [
         ("report", derived::<delivery::Report>()),
+        ("check-report", derived::<crate::check::Report>()),
         ("incoming", derived::<ecl::Verdict>()),
         ("hook", derived::<hook::Answer>()),
         ("trace-event", derived::<ecl::Event>()),

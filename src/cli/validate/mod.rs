@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use super::format::{self, Format};
 use super::{Outcome, streams};
-use crate::json::{Limits, Problem, Source, text};
+use crate::json::{Limits, Problem, Source, Syntax, text};
 use crate::lint::{Bundle, Checker};
 use crate::render::{Diagnostic, Level};
 use crate::wire::Parts;
-use crate::{parallel, schema};
+use crate::{check, parallel, schema};
 use kind::{ANY_KIND, Kind};
 
 #[derive(clap::Args)]
@@ -108,15 +108,25 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
     let (invalid, unchecked) =
         (|problem| (Validity::Invalid, problem), |problem| (Validity::Unchecked, problem));
     let source = streams::read(path, kind.map_or(ANY_KIND, Kind::limits).bytes).map_err(unchecked)?;
-    if kind.is_none() {
+    let is_named = kind.is_some();
+    if !is_named {
         // An edited schema of ours keeps its kind's limits and further rules. Any other has none.
         *kind = match checker {
             Some(checker) => Kind::of_schema(checker.schema()),
             None => Kind::recognise(&source).map_err(invalid)?,
         };
     }
-    let source = Source { syntax: kind.map_or(source.syntax, Kind::syntax), ..source };
-    let value = source.parse(kind.map_or(ANY_KIND, Kind::limits)).map_err(invalid)?;
+    let (source, value) = match *kind {
+        Some(Kind::Record) if checker.is_none() => {
+            // It was read only as far as a document of any other kind may go.
+            let is_cut = !is_named && source.bytes.len() as u64 > ANY_KIND.bytes;
+            let whole = if is_cut { Source::read(path, Kind::Record.limits().bytes) } else { Ok(source) };
+            return check_record(whole.map_err(|problem| unchecked(problem.hint("pass --kind record")))?);
+        }
+        Some(kind) => kind.parse(source),
+        None => source.parse(ANY_KIND).map(|value| (source, value)),
+    }
+    .map_err(invalid)?;
     let faults = match (checker, &kind) {
         (Some(checker), _) => schema::faults_within_budget(checker, &value).ok_or_else(|| {
             Problem::with(&source.name, "would take the validator too long under this schema")
@@ -124,7 +134,7 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
         (None, Some(kind)) => Ok(kind.schema().faults(&value)),
         (None, None) => Err(Problem::with(
             &source.name,
-            "is not recognisable as a task, receipt, envelope, contract or baseline",
+            "is not recognisable as a task, record, receipt, envelope, contract or baseline",
         )
         .hint("say what it is with --kind, or give its schema with --schema")),
     };
@@ -134,4 +144,20 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
     Ok(errors
         .chain(source.problems(warnings).into_iter().map(|own| format::diagnostic(Level::Warning, own)))
         .collect())
+}
+
+/// An entry at a time, as `handoff check` reads it.
+fn check_record(source: Source) -> Result<Vec<Diagnostic>, Stop> {
+    let (source, limits) = (Source { syntax: Syntax::Json, ..source }, Kind::Record.limits());
+    if source.bytes.len() as u64 > limits.bytes {
+        return Err((Validity::Invalid, Problem::new(&source.name, limits.too_large())));
+    }
+    let faults = check::record::read(&source.bytes[..]).err().unwrap_or_default();
+    // Finding positions takes many times the file's size in memory, and needs text that parses.
+    let problems = if source.parse(Limits::SCHEMA).is_ok() {
+        source.problems(faults)
+    } else {
+        faults.into_iter().map(|fault| Problem::new(&source.name, fault)).collect()
+    };
+    Ok(problems.into_iter().map(format::error).collect())
 }

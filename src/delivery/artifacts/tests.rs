@@ -79,7 +79,7 @@ fn interference_at_any_step_of_a_read_is_noticed() {
             after("inspected");
             let digest = found.open().and_then(|file| {
                 after("opened");
-                file.digest(|_| _ = after("read"))
+                file.measure(Keep::Nothing, |_| _ = after("read"))
             });
             let error = digest.expect_err(&format!("{name} once {step}"));
             assert_eq!(unusable(&error).code, *code, "{name} once {step}");

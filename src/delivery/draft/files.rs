@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::delivery::rules;
-use crate::fs::{self, Globs, Identity, Root};
+use crate::fs::{self, Globs, Identity, Keep, Measurement, Root};
 use crate::json::{Problem, Source, pointer, text};
 use crate::wire::Document;
 use crate::wire::common::Id;
@@ -134,10 +134,13 @@ impl Place {
                 } else if total > MAX_TOTAL_BYTES {
                     return Err(past(format!("{MAX_TOTAL_BYTES} bytes in all")));
                 }
-                let mut bytes = (size <= MAX_EVIDENCE_BYTES).then(Vec::new);
-                let keep = |chunk: &[u8]| bytes.iter_mut().for_each(|bytes| bytes.extend_from_slice(chunk));
-                let sha256 = found.open().and_then(|file| file.digest(keep)).map_err(unusable)?;
-                Ok(File { entry: Artifact { bytes: size, sha256: sha256.into(), ..unread(name) }, bytes })
+                let measured =
+                    found.open().and_then(|file| file.measure(Keep::UpTo(MAX_EVIDENCE_BYTES), |_| {}));
+                let Measurement { size, sha256, bytes } = measured.map_err(unusable)?;
+                Ok(File {
+                    entry: Artifact { bytes: size, sha256: sha256.to_string().into(), ..unread(name) },
+                    bytes,
+                })
             });
             match file {
                 Ok(file) => files.push(file),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::ids::{self, Ids};
 use super::{Drafted, in_draft};
 use crate::delivery::{EVIDENCE_LIMITS, read_receipt};
-use crate::fs::{self, Dir, Identity, Stat};
+use crate::fs::{self, Dir, Identity, Keep, Stat};
 use crate::json::{Fault, Problem, Source, text};
 use crate::wire::common::{Digest, Id};
 use crate::wire::receipt::{Output, Receipt, ReceiptStatus};
@@ -84,7 +84,7 @@ fn measure(path: &Path) -> Result<(Stat, Digest), Problem> {
     let read = || {
         let name = path.file_name().ok_or(fs::Error::NotRegular)?;
         let file = Dir::following_links(fs::folder_of(path))?.open_regular(name, MAX_FILE_BYTES)?;
-        Ok((file.stat().single_link()?, file.digest(|_| {})?.into()))
+        Ok((file.stat().single_link()?, file.measure(Keep::Nothing)?.sha256.to_string().into()))
     };
     read().map_err(|error: fs::Error| Problem::with(path, &error).hint(error.remedy()))
 }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 use super::search::Folder;
 use super::threads::Message;
@@ -14,7 +13,7 @@ use super::{Audit, Audited, Condition, payload};
 use crate::ecl::claims::Claims;
 use crate::ecl::contracts::Breach;
 use crate::ecl::sidecar::Sidecar;
-use crate::fs::{self, Dir};
+use crate::fs::{self, Dir, Sha256};
 use crate::json::{Fault, Label, Outline, Syntax};
 use crate::wire::common::Gate;
 use crate::wire::envelope::{MAX_BYTES_PER_TOKEN, MAX_SUMMARY_TOKENS};
@@ -105,7 +104,7 @@ impl Audit {
         if findings.len() > MOST_OF_A_GATE {
             findings = capped(findings);
             // So that a baseline cannot hide a new fault among those left out.
-            payload.digests.push(fs::hex(&Sha256::digest(&sidecar.bytes)));
+            payload.digests.push(Sha256::of(&sidecar.bytes).to_string());
         }
         findings.shrink_to_fit();
         Outline::locate(&sidecar.bytes, Syntax::Json, findings.iter_mut().map(|finding| &mut finding.fault));

@@ -5,8 +5,9 @@ use std::time::SystemTime;
 
 use uuid::Uuid;
 
+use crate::ecl::ENVELOPE_LIMITS;
 use crate::ecl::integrity::Measured;
-use crate::ecl::{ENVELOPE_LIMITS, trace};
+use crate::fs;
 use crate::json::{Fault, Problem, Source, Syntax, text};
 use crate::wire::Parts;
 use crate::wire::common::{EdgeOrigin, Performative};
@@ -32,7 +33,7 @@ pub struct Draft {
     pub context: ContextDelta,
     pub constraints: Option<Constraints>,
     pub expected_response: Option<ExpectedResponse>,
-    pub confidence: Option<f64>,
+    pub confidence: Option<serde_json::Number>,
     pub assumptions: Option<Vec<String>>,
     pub ise: Option<Ise>,
     pub host: String,
@@ -73,7 +74,7 @@ impl Draft {
             assumptions: self.assumptions,
             ise: self.ise,
             integrity: Integrity { method, value: value.into() },
-            trace: Trace { ts: trace::timestamp(now), host: self.host, model: self.model, tier: self.tier },
+            trace: Trace { ts: fs::timestamp(now), host: self.host, model: self.model, tier: self.tier },
         })
     }
 }

@@ -1,0 +1,66 @@
+//! `changes`: what may differ from the start.
+
+use crate::check::finding::{Blocked, Finding, quoted};
+use crate::check::judgement::{Findings, Judgement};
+use crate::check::patterns::{self, Patterns};
+use crate::check::record::Record;
+use crate::check::scope::Subtrees;
+use crate::check::tree;
+use crate::fs::Entry;
+use crate::json::text;
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::{Changes, Run, Task2};
+
+pub fn judge(
+    criterion: &Changes,
+    task: &Task2,
+    start: &Record,
+    entries: &[Entry],
+) -> Result<Judgement, Blocked> {
+    let Changes { id: _, type_: _, description: _, allow, deny, keep, require } = criterion;
+    let (allowed, denied, kept) = (Patterns::of(allow)?, Patterns::of(deny)?, Patterns::of(keep)?);
+    let outputs = Subtrees::new(task.runs().flat_map(Run::output_paths));
+    let (mut findings, mut changed, mut with_new_content) = (Findings::default(), 0, Vec::new());
+    for difference in tree::differences(start.entries(), entries) {
+        let path = difference.path;
+        changed += 1;
+        if difference.has_new_content() {
+            with_new_content.push(path);
+        }
+        let (rule, help) = if denied.covers(path) {
+            ("and the task denies any change to it", "undo this change")
+        } else if difference.before.is_some() && kept.covers(path) {
+            ("and the task keeps it as it was at the start", "restore it; new files beside it are fine")
+        } else if allow.is_some() && !allowed.covers(path) && !outputs.covers(path) {
+            (
+                "and is outside what the task allows",
+                "undo this change; if the work needs it, ask whoever set the task",
+            )
+        } else {
+            continue;
+        };
+        findings.add_with(CheckCode::ChangeNotAllowed, || {
+            Finding::new(CheckCode::ChangeNotAllowed, format!("{}, {rule}", difference.describe()), help)
+                .about(path)
+        });
+    }
+
+    let mut summary = format!("{} changed", text::count(changed, "file"));
+    if findings.count() > 0 {
+        summary += &format!(", {} not allowed", findings.count());
+    }
+    let required = require.iter().flatten().map(|pattern| pattern.as_str());
+    let missing = patterns::unmatched(required, with_new_content.iter().copied())?;
+    if !missing.is_empty() {
+        summary += &format!(", {} missing", text::count(missing.len(), "required change"));
+    }
+    for pattern in missing {
+        let message = format!("no file that matches {} was added or has new content", quoted(pattern));
+        findings.add(Finding::new(
+            CheckCode::ChangeMissing,
+            message,
+            "make the change that the task requires",
+        ));
+    }
+    Ok(Judgement::on(start, summary, findings))
+}

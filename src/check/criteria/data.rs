@@ -1,0 +1,184 @@
+//! `data`: a JSON, JSON Lines or YAML file holds certain values.
+
+use std::cell::OnceCell;
+use std::cmp::Ordering;
+
+use serde_json::{Number, Value};
+
+use crate::check::evidence::{Evidence, Unusable};
+use crate::check::finding::{Blocked, Finding};
+use crate::check::judgement::{Findings, Judgement};
+use crate::check::schemas;
+use crate::evidence::numbers;
+use crate::json::{self, Fault, Limits, Outline, Selection, Source, Syntax, pointer, text};
+use crate::lint::Checker;
+use crate::schema::faults_of_large;
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::{Assertion, Data, DataFormat, MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES};
+
+const LIMITS: Limits = Limits {
+    bytes: MAX_EVIDENCE_BYTES,
+    values: usize::MAX,
+    kept_values: MAX_ASSERTED_VALUES as usize,
+    aliases: 10_000,
+    ..Limits::SCHEMA
+};
+
+/// Finding a value's line takes a hundred times the file's size in memory.
+const LARGEST_OUTLINED: usize = 1 << 20;
+
+const HELP: &str = "correct the work, then have this file written again";
+
+pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
+    let Data { id: _, type_: _, description: _, path, format, assertions } = criterion;
+    let path = path.normal();
+    let file = evidence.open(path)?;
+    let (bytes, format) = (file.bytes()?, format.unwrap_or_else(|| format_of(path)));
+    let selection =
+        Selection::of(assertions.iter().map(|assertion| assertion.pointer.as_deref().unwrap_or_default()));
+    let parsed = match format {
+        DataFormat::Json => json::parse_selected(&bytes, Syntax::Json, LIMITS, &selection),
+        DataFormat::Yaml => json::parse_selected(&bytes, Syntax::Yaml, LIMITS, &selection),
+        DataFormat::Jsonl => json::parse_lines(&bytes, LIMITS, &selection),
+    };
+    let value = parsed.map_err(|fault| file.invalid(&fault))?;
+    let document = Document { path, bytes: &bytes, format, value, outline: OnceCell::new() };
+
+    let (mut findings, mut held) = (Findings::default(), 0);
+    for assertion in assertions {
+        let before = findings.count();
+        document.assert(assertion, evidence, &mut findings)?;
+        held += usize::from(findings.count() == before);
+    }
+    Ok(Judgement::on(
+        &file,
+        format!("{held} of {} met", text::count(assertions.len(), "assertion")),
+        findings,
+    ))
+}
+
+fn format_of(path: &str) -> DataFormat {
+    match path.rsplit_once('.') {
+        Some((_, "jsonl" | "ndjson")) => DataFormat::Jsonl,
+        Some((_, "yaml" | "yml")) => DataFormat::Yaml,
+        _ => DataFormat::Json,
+    }
+}
+
+struct Document<'a> {
+    path: &'a str,
+    bytes: &'a [u8],
+    format: DataFormat,
+    /// Only the parts that assertions point at.
+    value: Value,
+    outline: OnceCell<Option<Outline>>,
+}
+
+impl Document<'_> {
+    fn assert(
+        &self,
+        assertion: &Assertion,
+        evidence: &Evidence<'_>,
+        findings: &mut Findings,
+    ) -> Result<(), Blocked> {
+        let Assertion { pointer, equals, at_least, at_most, schema, schema_file } = assertion;
+        let at = pointer.as_deref().unwrap_or_default();
+        let mut checkers = Vec::new();
+        if let Some(schema) = schema {
+            let unusable = |_| {
+                Finding::new(
+                    CheckCode::InvalidTask,
+                    "an inline schema cannot be compiled",
+                    "correct the task",
+                )
+            };
+            checkers.push(schemas::inline(schema).map_err(unusable)?);
+        }
+        match schema_file.as_ref().map(|path| load_schema(path.normal(), evidence)) {
+            Some(Ok(checker)) => checkers.push(checker),
+            Some(Err(Unusable::Fails(finding))) => findings.add(finding),
+            Some(Err(Unusable::Blocks(blocked))) => return Err(blocked),
+            None => {}
+        }
+
+        let Some(value) = self.value.pointer(at) else {
+            self.fail(findings, at, || "is missing".into());
+            return Ok(());
+        };
+        if let Some(expected) = equals.as_ref().filter(|expected| *expected != value) {
+            self.fail(findings, at, || {
+                let [found, expected] = text::contrast(value, expected);
+                format!("must equal {expected} (found {found})")
+            });
+        }
+        for (bound, forbidden, words) in
+            [(at_least, Ordering::Less, "at least"), (at_most, Ordering::Greater, "at most")]
+        {
+            if let Some(bound) = bound.as_ref().filter(|bound| !is_within(value, bound, forbidden)) {
+                let kind = if value.is_number() { "" } else { "a number, and " };
+                self.fail(findings, at, || {
+                    format!("must be {kind}{words} {bound} (found {})", text::value(value))
+                });
+            }
+        }
+        for checker in &checkers {
+            let Some(faults) = faults_of_large(checker, value) else {
+                let message = "would take too long to validate under this schema";
+                findings.add(
+                    Finding::new(
+                        CheckCode::EvidenceInvalid,
+                        message,
+                        "assert smaller parts, or simplify the schema",
+                    )
+                    .about(self.path),
+                );
+                continue;
+            };
+            for fault in faults {
+                self.fail(findings, &format!("{at}{}", fault.full_pointer()), || fault.reason());
+            }
+        }
+        Ok(())
+    }
+
+    fn fail(&self, findings: &mut Findings, at: &str, message: impl FnOnce() -> String) {
+        findings.add_with(CheckCode::AssertionFailed, || {
+            Finding::of_fault(CheckCode::AssertionFailed, &Fault::new(at, message()), HELP)
+                .about(self.path)
+                .on_line(self.line_of(at))
+        });
+    }
+
+    fn line_of(&self, at: &str) -> Option<usize> {
+        let syntax = match self.format {
+            DataFormat::Json => Syntax::Json,
+            DataFormat::Yaml => Syntax::Yaml,
+            DataFormat::Jsonl => {
+                let index = pointer::steps(at).next()?.parse().ok()?;
+                return Some(json::filled_lines(json::plain_text(self.bytes).ok()?).nth(index)?.0);
+            }
+        };
+        if self.bytes.len() > LARGEST_OUTLINED {
+            return None;
+        }
+        Some(self.outline.get_or_init(|| Outline::new(self.bytes, syntax)).as_ref()?.position(at).line)
+    }
+}
+
+/// Whether the value is a number that does not lie on the `forbidden` side of the bound.
+fn is_within(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
+    value
+        .as_number()
+        .and_then(|number| numbers::compare(number, bound))
+        .is_some_and(|order| order != forbidden)
+}
+
+fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<Checker, Unusable> {
+    let file = evidence.open(path)?;
+    let source = Source { name: path.into(), bytes: file.bytes()?, syntax: Syntax::of(path.as_ref()) };
+    schemas::in_file(source).map_err(|problems| {
+        let first = problems.into_iter().next().map(|problem| problem.fault);
+        let fault = first.unwrap_or_else(|| Fault::new("", "is not a usable schema").into());
+        Finding::of_fault(CheckCode::EvidenceInvalid, &fault, "correct the schema").about(path).into()
+    })
+}

@@ -1,0 +1,148 @@
+//! `file`: a regular file is there, with a certain size, digest or text.
+
+use regex::{Regex, RegexBuilder};
+
+use crate::check::evidence::{Evidence, Unusable};
+use crate::check::finding::{Blocked, Finding, quoted};
+use crate::check::judgement::{Findings, Judgement};
+use crate::evidence::sections::{self, MOST_MARKUP, Section};
+use crate::fs::{Keep, Sha256};
+use crate::json::{self, text};
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::{Expression, File};
+
+/// The error is the reason, on one line.
+pub fn expression(source: &str) -> Result<Regex, String> {
+    RegexBuilder::new(source).multi_line(true).crlf(true).build().map_err(|error| {
+        // The lines before the last draw the expression.
+        let said = error.to_string();
+        text::brief(said.lines().last().unwrap_or_default().trim_start_matches("error: "))
+    })
+}
+
+pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
+    let File {
+        id: _,
+        type_: _,
+        description: _,
+        path,
+        min_bytes,
+        max_bytes,
+        sha256,
+        sections,
+        match_,
+        forbid,
+    } = criterion;
+    let path = path.normal();
+    let file = evidence.open(path)?;
+    let (mut findings, size) = (Findings::default(), file.size());
+    let size_in_words = text::count(size as usize, "byte");
+    let mut mismatch = |message: String, help: &str| {
+        findings.add(Finding::new(CheckCode::FileMismatch, message, help).about(path))
+    };
+    if size < *min_bytes {
+        mismatch(format!("has {size_in_words}, and must have at least {min_bytes}"), "write its content");
+    }
+    if let Some(most) = max_bytes.filter(|most| size > *most) {
+        mismatch(format!("has {size_in_words}, and may have at most {most}"), "make it smaller");
+    }
+
+    let needs_text = sections.is_some() || match_.is_some() || forbid.is_some();
+    let bytes = if needs_text { file.bytes()? } else { Vec::new() };
+    if let Some(wanted) = sha256 {
+        let actual = if needs_text { Sha256::of(&bytes) } else { file.measure(Keep::Nothing)?.sha256 };
+        if Sha256::from_hex(wanted) != Some(actual) {
+            let help = "deliver the very file that the task names; converting its line ends changes it too";
+            mismatch(format!("has the SHA-256 {actual}, and must have {}", wanted.to_lowercase()), help);
+        }
+    }
+    match json::plain_text(&bytes) {
+        Ok(content) => {
+            let mut text = Text { path, content, findings: &mut findings };
+            text.demand_sections(sections.as_deref().unwrap_or_default());
+            match_.iter().flatten().try_for_each(|source| text.demand_match(source))?;
+            forbid.iter().flatten().try_for_each(|source| text.forbid(source))?;
+        }
+        Err(fault) => findings.add(file.invalid(&fault)),
+    }
+    let summary = match findings.count() {
+        0 => size_in_words,
+        count => format!("{size_in_words}, {}", text::count(count, "finding")),
+    };
+    Ok(Judgement::on(&file, summary, findings))
+}
+
+struct Text<'a> {
+    path: &'a str,
+    content: &'a str,
+    findings: &'a mut Findings,
+}
+
+impl Text<'_> {
+    fn demand_sections(&mut self, names: &[String]) {
+        if names.is_empty() {
+            return;
+        }
+        let Some(found) = sections::find(self.content, names) else {
+            let message = format!("has more than the limit of {MOST_MARKUP} lines and markup characters");
+            return self
+                .findings
+                .add(Finding::new(CheckCode::EvidenceInvalid, message, "split it").about(self.path));
+        };
+        for (name, section) in names.iter().zip(found) {
+            let (message, offset) = match section {
+                Section::Filled => continue,
+                Section::Absent => (format!("has no heading {}", quoted(name)), None),
+                Section::Empty(offset) => {
+                    (format!("has nothing under the heading {}", quoted(name)), Some(offset))
+                }
+            };
+            self.findings.add_with(CheckCode::SectionMissing, || {
+                let finding = Finding::new(
+                    CheckCode::SectionMissing,
+                    message,
+                    "write that section: a Markdown heading, with content under it",
+                );
+                finding.about(self.path).on_line(offset.map(|offset| json::line_at(self.content, offset)))
+            });
+        }
+    }
+
+    fn demand_match(&mut self, source: &Expression) -> Result<(), Blocked> {
+        if !compile(source)?.is_match(self.content) {
+            let message = format!("has no text that matches {}", quoted(source));
+            self.findings.add(
+                Finding::new(CheckCode::TextMismatch, message, "add what the task demands").about(self.path),
+            );
+        }
+        Ok(())
+    }
+
+    /// One finding for each line on which a match starts.
+    fn forbid(&mut self, source: &Expression) -> Result<(), Blocked> {
+        let (forbidden, mut from) = (compile(source)?, 0);
+        while let Some(found) = forbidden.find_at(self.content, from) {
+            self.findings.add_with(CheckCode::TextMismatch, || {
+                let message =
+                    format!("has {}, which the task forbids with {}", quoted(found.as_str()), quoted(source));
+                let finding = Finding::new(CheckCode::TextMismatch, message, "finish or remove that part");
+                finding.about(self.path).on_line(Some(json::line_at(self.content, found.start())))
+            });
+            let Some(line_length) = self.content[found.start()..].find('\n') else { break };
+            from = found.end().max(found.start() + line_length + 1);
+        }
+        Ok(())
+    }
+}
+
+/// The task's rules have compiled it once, so this is not expected to fail.
+fn compile(source: &str) -> Result<Regex, Blocked> {
+    let unusable = |why| {
+        Finding::new(
+            CheckCode::InvalidTask,
+            format!("an expression cannot be compiled: {why}"),
+            "correct the task",
+        )
+    };
+    Ok(expression(source).map_err(unusable)?)
+}

@@ -1,0 +1,195 @@
+//! `run`: a command succeeded on these very files.
+
+use super::tests;
+use crate::check::finding::{Blocked, Finding};
+use crate::check::judgement::{Findings, Judgement};
+use crate::check::record::{self, Record};
+use crate::check::root::{Root, receipt_path};
+use crate::check::scope::{Inputs, Subtrees};
+use crate::check::tree;
+use crate::fs::{self, Entry, Sha256};
+use crate::json::text;
+use crate::render::sentence;
+use crate::wire::common::CheckCode;
+use crate::wire::record as wire;
+use crate::wire::task_2::{Criterion, Run, Task2};
+
+/// What a run is judged against.
+pub struct Setting<'a> {
+    pub task: &'a Task2,
+    pub task_sha256: Sha256,
+    pub entries: &'a [Entry],
+    /// The line to type for this run.
+    pub run_line: String,
+}
+
+/// A criterion's receipt, or why there is none.
+pub enum Receipt {
+    Valid(Box<Record>),
+    Missing,
+    /// It reads on from the receipt's path.
+    Invalid(String),
+}
+
+impl Receipt {
+    pub fn load(root: &Root, criterion: &Run) -> Self {
+        match root.open_record(&receipt_path(&criterion.id)).map(|file| record::read(file.into_reader())) {
+            Ok(Ok(record)) => Self::Valid(record.into()),
+            Ok(Err(faults)) => Self::Invalid(format!(
+                "is damaged: {}",
+                faults.first().map(sentence::full).unwrap_or_default()
+            )),
+            Err(fs::Error::Missing) => Self::Missing,
+            Err(error) => Self::Invalid(error.to_string()),
+        }
+    }
+}
+
+/// The first demand that is not met ends the criterion.
+pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Result<Judgement, Blocked> {
+    let Run { id, type_: _, description: _, command, outputs: _, inputs: _, except: _ } = criterion;
+    let (line, name) = (&setting.run_line, text::path(receipt_path(id)));
+    let failed = |summary: &str, code: CheckCode, message: String, advice: &str| {
+        Ok(Judgement::failed(summary, Finding::new(code, message, format!("{advice}: {line}"))))
+    };
+    let record: &Record = match receipt {
+        Receipt::Valid(record) => record,
+        Receipt::Missing => {
+            let message = "the command has not been run through `handoff run`, so there is no receipt";
+            return failed("not run", CheckCode::ReceiptMissing, message.into(), "run it");
+        }
+        Receipt::Invalid(why) => {
+            return failed(
+                "unusable receipt",
+                CheckCode::ReceiptInvalid,
+                format!("the receipt {name} {why}"),
+                "run it again",
+            );
+        }
+    };
+    let mismatch = |what: &str| {
+        failed(
+            "receipt of another run",
+            CheckCode::ReceiptMismatch,
+            format!("the receipt {name} is {what}"),
+            "run it again",
+        )
+    };
+    let Some(wire::Run { criterion: recorded_id, command: recorded_command, exit_code }) = record.run()
+    else {
+        return mismatch("a start record");
+    };
+    if !record.is_for_task(&setting.task.task_id, setting.task_sha256) {
+        return mismatch("for another task, or from before this one was edited");
+    } else if recorded_id != id || recorded_command != command {
+        return mismatch("for another criterion or command");
+    } else if *exit_code != 0 {
+        let summary = format!("exit status {exit_code}");
+        return failed(
+            &summary,
+            CheckCode::RunFailed,
+            ending(*exit_code),
+            "fix the cause, then run it again",
+        );
+    }
+
+    let stale = stale_inputs(criterion, record, setting)?;
+    if stale.count() > 0 {
+        return Ok(Judgement::on(
+            record,
+            format!("{} changed since the run", text::count(stale.count(), "input")),
+            stale,
+        ));
+    }
+    let missing = missing_outputs(criterion, record, setting);
+    if missing.count() > 0 {
+        return Ok(Judgement::on(
+            record,
+            format!("{} missing", text::count(missing.count(), "output")),
+            missing,
+        ));
+    }
+    let changed = changed_outputs(criterion, record, setting);
+    let summary = match changed.count() {
+        0 => format!("succeeded on {}", text::count(record.entries().len(), "input")),
+        count => format!("{} not from this run", text::count(count, "output")),
+    };
+    Ok(Judgement::on(record, summary, changed))
+}
+
+fn ending(exit_code: u64) -> String {
+    let meaning = match exit_code {
+        126 => ", which usually means that it could not be executed".into(),
+        127 => ", which usually means that it was not found".into(),
+        129..=192 => format!(", which usually means that signal {} killed it", exit_code - 128),
+        _ => String::new(),
+    };
+    format!("the command exited with status {exit_code}{meaning}")
+}
+
+fn stale_inputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Result<Findings, Blocked> {
+    let (inputs, mut findings) = (Inputs::new(setting.task, criterion)?, Findings::default());
+    for difference in tree::differences(record.entries(), setting.entries) {
+        if inputs.covers(difference.path) {
+            findings.add_with(CheckCode::ReceiptStale, || {
+                let message = format!("{} after the run began", difference.describe());
+                let help = format!("run it again after the last edit: {}", setting.run_line);
+                Finding::new(CheckCode::ReceiptStale, message, help).about(difference.path)
+            });
+        }
+    }
+    Ok(findings)
+}
+
+/// An output that the run wrote, and that has been removed since, is missing too.
+fn missing_outputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Findings {
+    let mut findings = Findings::default();
+    for path in criterion.output_paths().filter(|path| tree::within(setting.entries, path).next().is_none()) {
+        let (message, advice) = match tree::within(record.outputs(), path).next() {
+            Some(_) => ("was removed after the run ended", "run it again"),
+            None => (
+                "is an output of this run, and the command wrote nothing there",
+                "make it write there, then run it again",
+            ),
+        };
+        findings.add(
+            Finding::new(CheckCode::OutputMissing, message, format!("{advice}: {}", setting.run_line))
+                .about(path),
+        );
+    }
+    findings
+}
+
+fn changed_outputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Findings {
+    let (outputs, mut findings) = (Subtrees::new(criterion.output_paths()), Findings::default());
+    let mut add = |path: &str, message: &str, advice: &str| {
+        findings.add_with(CheckCode::OutputChanged, || {
+            Finding::new(CheckCode::OutputChanged, message, format!("{advice}: {}", setting.run_line))
+                .about(path)
+        });
+    };
+    for difference in tree::differences(record.outputs(), setting.entries) {
+        if outputs.covers(difference.path) {
+            let message = format!("{} after the run ended", difference.describe());
+            add(difference.path, &message, "run it again, and leave its outputs as they are");
+        }
+    }
+    for Entry { path, state } in record.unwritten_outputs() {
+        if is_read_as_evidence(setting.task, path) && tree::state_at(setting.entries, path) == Some(*state) {
+            add(
+                path,
+                "is read as evidence, but was there before the run, which did not write it",
+                "delete it, then run it again",
+            );
+        }
+    }
+    findings
+}
+
+fn is_read_as_evidence(task: &Task2, path: &str) -> bool {
+    task.criteria.iter().any(|criterion| match criterion {
+        Criterion::Tests(criterion) => tests::reads(criterion, path),
+        Criterion::Data(criterion) => criterion.path.normal() == path,
+        Criterion::Changes(_) | Criterion::Run(_) | Criterion::File(_) => false,
+    })
+}

@@ -1,0 +1,222 @@
+//! `tests`: JUnit reports show no failure, and enough tests that passed.
+
+use std::collections::HashMap;
+
+use crate::check::evidence::{Evidence, Unusable};
+use crate::check::finding::{Finding, quoted};
+use crate::check::judgement::{Findings, Judgement, Proof};
+use crate::check::paths;
+use crate::evidence::junit::{self, Case, Item, Outcome, Root};
+use crate::evidence::nearest::Nearest;
+use crate::json::{self, Fault, text};
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::Tests;
+
+/// More missing tests than this are not listed, so no names are sought for them.
+const MOST_SOUGHT: usize = 50;
+
+/// Whether the criterion reads the entry at `path`.
+pub fn reads(criterion: &Tests, path: &str) -> bool {
+    let top = criterion.path.normal();
+    path == top || paths::is_within(path, top) && path.ends_with(".xml")
+}
+
+pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
+    let Tests { id: _, type_: _, description: _, path, min_passed, max_skipped, must_pass } = criterion;
+    let reports = match evidence.list(path.normal())? {
+        Some(found) => Reports {
+            evidence,
+            paths: found.into_iter().filter(|path| reads(criterion, path)).collect(),
+            is_named: false,
+        },
+        None => Reports { evidence, paths: vec![path.normal().into()], is_named: true },
+    };
+    let mut tally = Tally::default();
+    tally.wanted.extend(must_pass.iter().flatten().map(|name| (name.as_str(), None)));
+    let Some(proof) = reports.read(|place, item| tally.add(place, item))? else {
+        let message = "holds no JUnit report, so no test passed";
+        let finding = Finding::new(CheckCode::TooFewTests, message, (evidence.advice)(path.normal()));
+        return Ok(Judgement::failed("no report", finding.about(path.normal())));
+    };
+
+    let Tally { passed, skipped, failed, wanted, mut findings } = tally;
+    if passed < *min_passed {
+        let message = format!(
+            "{} passed, and the task demands at least {min_passed}",
+            text::count(passed as usize, "test")
+        );
+        findings.add(Finding::new(
+            CheckCode::TooFewTests,
+            message,
+            "see that every test is found, runs and passes",
+        ));
+    }
+    if let Some(most) = max_skipped.filter(|most| skipped > *most) {
+        let message =
+            format!("{} skipped, and the task allows at most {most}", text::count(skipped as usize, "test"));
+        findings.add(Finding::new(CheckCode::TooManySkipped, message, "make the skipped tests run"));
+    }
+    add_unmet_names(must_pass.as_deref().unwrap_or_default(), &wanted, &reports, &mut findings)?;
+
+    let mut summary = format!("{passed} passed");
+    for (count, outcome) in [(failed, "failed"), (skipped, "skipped")] {
+        if count > 0 {
+            summary += &format!(", {count} {outcome}");
+        }
+    }
+    Ok(Judgement::on(proof, summary, findings))
+}
+
+struct Reports<'a> {
+    evidence: &'a Evidence<'a>,
+    paths: Vec<String>,
+    /// Whether the task names the one file, and not a directory.
+    is_named: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    path: &'a str,
+    text: &'a str,
+}
+
+impl Reports<'_> {
+    /// Shows `visit` the items of each report. None if there is no report.
+    fn read(&self, mut visit: impl FnMut(Place<'_>, Item)) -> Result<Option<Proof>, Unusable> {
+        let mut proof = None;
+        for path in &self.paths {
+            let file = self.evidence.open(path)?;
+            let bytes = file.bytes()?;
+            let text = json::plain_text(&bytes).map_err(|fault| file.invalid(&fault))?;
+            match junit::read(text, |item| visit(Place { path, text }, item))
+                .map_err(|fault| file.invalid(&fault))?
+            {
+                Root::Junit => proof = Some(Proof::from(&file)),
+                Root::Other(name) if self.is_named => {
+                    let fault =
+                        Fault::new("", format!("is no JUnit report: its root element is {}", quoted(&name)));
+                    return Err(file
+                        .invalid(&fault.hint(
+                            "have the test runner write JUnit XML, whose root is `testsuites` or `testsuite`",
+                        ))
+                        .into());
+                }
+                Root::Other(_) => {}
+            }
+        }
+        Ok(proof)
+    }
+}
+
+#[derive(Default)]
+struct Tally<'a> {
+    passed: u64,
+    skipped: u64,
+    failed: u64,
+    /// For each name in `mustPass`, the worst outcome of a case that has it.
+    wanted: HashMap<&'a str, Option<Outcome>>,
+    findings: Findings,
+}
+
+impl Tally<'_> {
+    fn add(&mut self, place: Place<'_>, item: Item) {
+        let case = match item {
+            Item::Case(case) => case,
+            Item::BrokenSuite { name, message, offset } => {
+                let subject =
+                    if name.is_empty() { "a suite".into() } else { format!("the suite {}", quoted(&name)) };
+                return self.add_failure(place, offset, || subject, &message);
+            }
+        };
+        match case.outcome {
+            Outcome::Passed => self.passed += 1,
+            Outcome::Skipped => self.skipped += 1,
+            Outcome::Failed => {
+                self.failed += 1;
+                self.add_failure(
+                    place,
+                    case.offset,
+                    || format!("the test {}", quoted(&case.full_name())),
+                    &case.message,
+                );
+            }
+        }
+        if !self.wanted.is_empty() {
+            for name in names(&case) {
+                if let Some(worst) = self.wanted.get_mut(name.as_str()) {
+                    *worst = (*worst).max(Some(case.outcome));
+                }
+            }
+        }
+    }
+
+    fn add_failure(
+        &mut self,
+        place: Place<'_>,
+        offset: usize,
+        subject: impl FnOnce() -> String,
+        message: &str,
+    ) {
+        self.findings.add_with(CheckCode::TestsFailed, || {
+            let reason =
+                if message.is_empty() { String::new() } else { format!(": {}", text::clip(message, 200)) };
+            let finding = Finding::new(
+                CheckCode::TestsFailed,
+                format!("{} failed{reason}", subject()),
+                "fix the cause, then run the tests again",
+            );
+            finding.about(place.path).on_line(Some(json::line_at(place.text, offset)))
+        });
+    }
+}
+
+fn names(case: &Case) -> [String; 2] {
+    [case.name.clone(), case.full_name()]
+}
+
+fn add_unmet_names(
+    must_pass: &[String],
+    outcomes: &HashMap<&str, Option<Outcome>>,
+    reports: &Reports<'_>,
+    findings: &mut Findings,
+) -> Result<(), Unusable> {
+    let outcome_of = |name: &String| outcomes.get(name.as_str()).copied().flatten();
+    let absent = must_pass.iter().filter(|name| outcome_of(name).is_none()).take(MOST_SOUGHT);
+    let mut nearest: HashMap<_, _> = absent.map(|name| (name, Nearest::to(name))).collect();
+    // Reading the reports again spares holding every name in them.
+    if !nearest.is_empty() {
+        reports.read(|_, item| {
+            if let Item::Case(case) = item {
+                let spellings = names(&case);
+                for search in nearest.values_mut() {
+                    search.consider(&spellings);
+                }
+            }
+        })?;
+    }
+    for name in must_pass {
+        let (fact, help) = match outcome_of(name) {
+            Some(Outcome::Passed) => continue,
+            Some(Outcome::Failed) => ("failed", "make it pass".into()),
+            Some(Outcome::Skipped) => ("was skipped", "make it run and pass".into()),
+            None => {
+                let names = text::list(nearest.get(name).into_iter().flat_map(Nearest::names).map(quoted));
+                let help = "see that it exists and runs";
+                (
+                    "is not in the report",
+                    if names.is_empty() {
+                        help.into()
+                    } else {
+                        format!("{help}; the nearest names are {names}")
+                    },
+                )
+            }
+        };
+        findings.add(Finding::new(
+            CheckCode::TestMissing,
+            format!("the test {} must pass, and {fact}", quoted(name)),
+            help,
+        ));
+    }
+    Ok(())
+}

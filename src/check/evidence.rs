@@ -1,0 +1,165 @@
+//! Opens the files that criteria name, and holds them to the tree that was hashed.
+
+use std::ffi::OsStr;
+
+use super::finding::{Blocked, Finding, quoted};
+use super::paths;
+use super::scope::is_never_in_tree;
+use super::tree::{self, TREE_LIMITS};
+use crate::fs::{self, Dir, Entry, Keep, Kind, Measurement, OpenFile, State, Survey, TreeError};
+use crate::json::Fault;
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::MAX_EVIDENCE_BYTES;
+
+/// Why a path gives no evidence.
+pub enum Unusable {
+    /// The criterion fails.
+    Fails(Finding),
+    Blocks(Blocked),
+}
+
+impl From<TreeError> for Unusable {
+    fn from(error: TreeError) -> Self {
+        Self::Blocks(error.into())
+    }
+}
+
+impl From<Blocked> for Unusable {
+    fn from(blocked: Blocked) -> Self {
+        Self::Blocks(blocked)
+    }
+}
+
+impl From<Finding> for Unusable {
+    fn from(finding: Finding) -> Self {
+        Self::Fails(finding)
+    }
+}
+
+pub struct Evidence<'a> {
+    pub root: &'a Dir,
+    /// What has been hashed so far.
+    pub entries: &'a [Entry],
+    /// Whether that is the whole tree.
+    pub is_whole: bool,
+    /// How to come by a path that is missing.
+    pub advice: &'a (dyn Fn(&str) -> String + Sync),
+}
+
+/// A regular file in the tree. Only [`Evidence::open`] makes one.
+pub struct EvidenceFile<'a> {
+    evidence: &'a Evidence<'a>,
+    path: &'a str,
+    file: OpenFile,
+}
+
+impl Evidence<'_> {
+    pub fn open<'a>(&'a self, path: &'a str) -> Result<EvidenceFile<'a>, Unusable> {
+        let (dir, name) = (self.folder_of(path)?, OsStr::new(paths::name(path)));
+        let stat = dir.inspect(name).map_err(|error| self.unusable(path, error))?;
+        let other_kind = match stat.kind {
+            Kind::File => {
+                let file = dir.open(name, stat).map_err(|error| self.unusable(path, error))?;
+                return Ok(EvidenceFile { evidence: self, path, file });
+            }
+            Kind::Symlink => "is a symlink, which is never followed",
+            Kind::Directory => "is a directory, not a file",
+            Kind::Other => "is a FIFO, a socket or a device, not a regular file",
+        };
+        Err(Finding::new(CheckCode::EvidenceInvalid, other_kind, "put a regular file there")
+            .about(path)
+            .into())
+    }
+
+    /// The entries under a directory, of which there is at least one. None if the path is no directory.
+    pub fn list(&self, path: &str) -> Result<Option<Vec<String>>, Unusable> {
+        let stat = self.folder_of(path)?.inspect(paths::name(path).as_ref());
+        if stat.map_err(|error| self.unusable(path, error))?.kind != Kind::Directory {
+            return Ok(None);
+        }
+        let found: Vec<_> = if self.is_whole {
+            tree::within(self.entries, path).map(|entry| entry.path.clone()).collect()
+        } else {
+            let filter = |path: &str, _| !is_never_in_tree(path);
+            let survey = Survey::new(self.root, path, &filter, TREE_LIMITS)?;
+            survey.confirm()?;
+            survey.paths().map(str::to_owned).collect()
+        };
+        if found.is_empty() {
+            return Err(self.missing(path, "is an empty directory"));
+        }
+        Ok(Some(found))
+    }
+
+    fn folder_of(&self, path: &str) -> Result<Dir, Unusable> {
+        let mut dir = self.root.duplicate().map_err(|error| self.unusable(path, error))?;
+        for above in paths::directories_above(path) {
+            let name = OsStr::new(paths::name(above));
+            dir = match dir.inspect(name).map_err(|error| self.unusable(path, error))?.kind {
+                Kind::Directory => dir.child(name).map_err(|error| self.unusable(path, error))?,
+                Kind::Symlink => {
+                    let message =
+                        format!("lies behind the symlink {}, which is never followed", quoted(above));
+                    return Err(Finding::new(
+                        CheckCode::EvidenceInvalid,
+                        message,
+                        "put a real directory there",
+                    )
+                    .about(path)
+                    .into());
+                }
+                Kind::File | Kind::Other => {
+                    return Err(
+                        self.missing(path, &format!("is missing, since {} is no directory", quoted(above)))
+                    );
+                }
+            };
+        }
+        Ok(dir)
+    }
+
+    fn unusable(&self, path: &str, error: fs::Error) -> Unusable {
+        match error {
+            fs::Error::Missing => self.missing(path, "is missing"),
+            error => TreeError::at(path, error).into(),
+        }
+    }
+
+    fn missing(&self, path: &str, message: &str) -> Unusable {
+        Finding::new(CheckCode::EvidenceMissing, message, (self.advice)(path)).about(path).into()
+    }
+}
+
+impl EvidenceFile<'_> {
+    pub fn size(&self) -> u64 {
+        self.file.stat().size
+    }
+
+    /// The very bytes that the tree's entry was hashed from.
+    pub fn bytes(&self) -> Result<Vec<u8>, Unusable> {
+        let too_large = || {
+            let message = format!("has {} bytes, and at most {MAX_EVIDENCE_BYTES} are parsed", self.size());
+            Finding::new(CheckCode::EvidenceInvalid, message, "check a smaller file, such as a summary")
+                .about(self.path)
+        };
+        if self.size() > MAX_EVIDENCE_BYTES {
+            return Err(too_large().into());
+        }
+        Ok(self.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?.bytes.ok_or_else(too_large)?)
+    }
+
+    pub fn measure(&self, keep: Keep) -> Result<Measurement, Unusable> {
+        let measurement = self.file.measure(keep).map_err(|error| TreeError::at(self.path, error))?;
+        let is_same = match tree::state_at(self.evidence.entries, self.path) {
+            Some(State::File { sha256, .. }) => sha256 == measurement.sha256,
+            Some(State::Symlink { .. } | State::Special) => false,
+            None => !self.evidence.is_whole,
+        };
+        if is_same { Ok(measurement) } else { Err(TreeError::at(self.path, fs::Error::Changed).into()) }
+    }
+
+    /// For a file whose text cannot be used.
+    pub fn invalid<C>(&self, fault: &Fault<C>) -> Finding {
+        Finding::of_fault(CheckCode::EvidenceInvalid, fault, "have it written again").about(self.path)
+    }
+}

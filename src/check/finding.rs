@@ -1,0 +1,160 @@
+//! One reason why work is not done, or could not be checked.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::json::{Fault, Position, Problem, text};
+use crate::render::sentence;
+use crate::wire::common::{self, CheckCode};
+
+/// As long as a path that the system would take.
+const LONGEST_PATH: usize = 4096;
+
+/// What a finding is about. A version 1 task keeps the codes of `handoff verify`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(rename = "FindingCode")]
+#[non_exhaustive]
+pub enum Code {
+    /// One of version 2's.
+    Check(CheckCode),
+    /// One of version 1's.
+    Delivery(common::Code),
+}
+
+impl From<CheckCode> for Code {
+    fn from(code: CheckCode) -> Self {
+        Self::Check(code)
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Check(code) => code.fmt(f),
+            Self::Delivery(code) => code.fmt(f),
+        }
+    }
+}
+
+/// What is wrong, where, and what to do.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Finding {
+    code: Code,
+    /// The entry that it is about, from the root; for a fault of the task, the task's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    /// Counts from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    /// Counts characters, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<usize>,
+    /// Names and values in it are escaped and shortened.
+    message: String,
+    help: String,
+    /// Whether `path` is as the caller named it, and not from the root.
+    #[serde(skip)]
+    is_outside_tree: bool,
+}
+
+impl Finding {
+    /// The rule that was broken.
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// The entry that it is about, from the root. It is the worker's text: escape it before showing it.
+    pub fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    /// The line in that file, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    /// The column in that line, in characters from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.column
+    }
+
+    /// What is wrong. It reads on from the path, if there is one.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
+    pub(crate) fn new(code: impl Into<Code>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        let (code, message, help) = (code.into(), message.into(), help.into());
+        Self { code, path: None, line: None, column: None, message, help, is_outside_tree: false }
+    }
+
+    /// `help` serves if the fault has no hint.
+    pub(super) fn of_fault<C>(code: impl Into<Code>, fault: &Fault<C>, help: &str) -> Self {
+        Self::new(code, sentence::full(fault), fault.hint.as_deref().unwrap_or(help)).at(fault.position)
+    }
+
+    /// For a fault of the task's own file.
+    pub(crate) fn of_task(Problem { file, fault }: &Problem) -> Self {
+        Self::of_fault(CheckCode::InvalidTask, fault, "correct the task").in_file(&file.to_string_lossy())
+    }
+
+    /// About an entry of the tree.
+    pub(super) fn about(self, path: &str) -> Self {
+        let path = match path.char_indices().nth(LONGEST_PATH) {
+            Some((end, _)) => format!("{}…", &path[..end]),
+            None => path.into(),
+        };
+        Self { path: Some(path), ..self }
+    }
+
+    /// About a file that the caller named.
+    pub(super) fn in_file(self, name: &str) -> Self {
+        Self { is_outside_tree: true, ..self.about(name) }
+    }
+
+    pub(super) fn at(self, position: Option<Position>) -> Self {
+        Self { line: position.map(|at| at.line), column: position.map(|at| at.column), ..self }
+    }
+
+    pub(super) fn on_line(self, line: Option<usize>) -> Self {
+        Self { line, column: None, ..self }
+    }
+
+    pub(super) fn is_outside_tree(&self) -> bool {
+        self.is_outside_tree
+    }
+}
+
+/// Why there is no verdict: one finding or more.
+#[derive(Debug)]
+pub struct Blocked(pub Vec<Finding>);
+
+impl From<Finding> for Blocked {
+    fn from(finding: Finding) -> Self {
+        Self(vec![finding])
+    }
+}
+
+/// For the commands that give no report.
+impl From<Blocked> for Vec<Problem> {
+    fn from(blocked: Blocked) -> Self {
+        let problem = |Finding { path, line, column, message, help, .. }| {
+            let position = line.map(|line| Position { line, column: column.unwrap_or(1) });
+            Problem::new(path.unwrap_or_default(), Fault { position, ..Fault::new("", message).hint(help) })
+        };
+        blocked.0.into_iter().map(problem).collect()
+    }
+}
+
+/// A name or a pattern, for a message.
+pub fn quoted(name: &str) -> String {
+    format!("`{}`", text::clip(name, 200))
+}

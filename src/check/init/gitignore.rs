@@ -1,0 +1,124 @@
+//! Gathers a project's `.gitignore` files into one list of rules for the root.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::project;
+use crate::check::finding::Blocked;
+use crate::check::patterns::Patterns;
+use crate::check::scope::is_never_in_tree;
+use crate::fs::{self, Dir};
+use crate::json::{self, Problem, text};
+use crate::wire::Document;
+use crate::wire::task_2::{MAX_TASK_BYTES, Task2};
+
+pub struct Scan {
+    pub rules: Rules,
+    /// What the rules leave, from the root.
+    pub files: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+pub struct Rules {
+    /// Those of a directory come after those of the one above it, and so win.
+    pub copied: Vec<String>,
+    /// The usual caches that are not among them.
+    pub caches: Vec<&'static str>,
+}
+
+impl Rules {
+    fn compile(&self) -> Result<Patterns, Blocked> {
+        Ok(Patterns::new(self.copied.iter().map(String::as_str).chain(self.caches.iter().copied()))?)
+    }
+}
+
+/// As in git, a `.gitignore` in a directory that is ignored has no say.
+pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
+    let (mut rules, mut notes) = (Rules { copied: Vec::new(), caches: project::caches(root) }, Vec::new());
+    rules.copied = rules_in(root, "", &mut notes);
+    let mut ignored = rules.compile();
+    let below = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+    let listings = fs::walk(root, |folder| {
+        let path = below(folder);
+        if is_never_in_tree(&path) || !ignored.as_ref().is_ok_and(|ignored| !ignored.matches(&path, true)) {
+            return false;
+        }
+        let found = rules_in(folder, &path, &mut notes);
+        if !found.is_empty() {
+            rules.copied.extend(found);
+            ignored = rules.compile();
+        }
+        true
+    });
+    let (ignored, mut files) = (ignored?, Vec::new());
+    for (folder, listing) in listings {
+        match listing {
+            Ok(listing) => files.extend(listing.files.iter().map(|name| below(&folder.join(name)))),
+            Err(error) => notes
+                .push(format!("{} cannot be read: {error}; add it to `ignore`", text::path(below(&folder)))),
+        }
+    }
+    files.retain(|path| !is_never_in_tree(path) && !ignored.matches(path, false));
+    // A later `!` could take a copied rule back, and then the cache is needed all the same.
+    let still_in_force = rules.copied.rsplit(|rule| rule.starts_with('!')).next().unwrap_or_default();
+    rules.caches.retain(|cache| !still_in_force.iter().any(|rule| rule == cache));
+    Ok(Scan { rules, files, notes })
+}
+
+/// The rules of the `.gitignore` in `folder`, which is `path` from the root.
+fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
+    let name = text::path(Path::new(path).join(".gitignore"));
+    let read = Dir::following_links(folder)
+        .and_then(|dir| dir.open_regular(".gitignore".as_ref(), MAX_TASK_BYTES)?.bytes());
+    let content = match &read {
+        Ok(bytes) => json::plain_text(bytes).map_err(|fault| fault.message),
+        Err(fs::Error::Missing) => return Vec::new(),
+        Err(error) => Err(error.to_string()),
+    };
+    let content = content.unwrap_or_else(|why| {
+        notes.push(format!("{name} {why}, so its rules were not copied"));
+        ""
+    });
+    let mut rules = Vec::new();
+    for (number, line) in json::filled_lines(content).filter(|(_, line)| !line.starts_with('#')) {
+        let rule = from_root(line, path);
+        if is_usable(&rule) {
+            rules.push(rule);
+        } else {
+            notes.push(format!("line {number} of {name} could never match, and was not copied"));
+        }
+    }
+    rules
+}
+
+/// A line of the `.gitignore` in `folder`, as a pattern for the root.
+fn from_root(line: &str, folder: &str) -> String {
+    let line = if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') };
+    let (negation, pattern) = line.strip_prefix('!').map_or(("", line), |pattern| ("!", pattern));
+    // To git, braces are plain characters.
+    let mut plain = String::new();
+    for character in pattern.chars() {
+        if matches!(character, '{' | '}') && !plain.ends_with('\\') {
+            plain.push('\\');
+        }
+        plain.push(character);
+    }
+    if folder.is_empty() {
+        return format!("{negation}{plain}");
+    }
+    let mut rule = format!("{negation}/");
+    for character in folder.chars() {
+        if "*?[]{}\\".contains(character) {
+            rule.push('\\');
+        }
+        rule.push(character);
+    }
+    let at_any_depth = if plain.trim_end_matches('/').contains('/') { "" } else { "**/" };
+    format!("{rule}/{at_any_depth}{}", plain.trim_start_matches('/'))
+}
+
+fn is_usable(rule: &str) -> bool {
+    let task = json!({ "schemaVersion": 2, "taskId": "t", "criteria": [{ "id": "c", "type": "changes", "allow": [] }], "ignore": [rule] });
+    Task2::schema().faults(&task).is_empty() && Patterns::new([rule]).is_ok()
+}

@@ -1,0 +1,54 @@
+//! Drafts a first task that fits a project.
+
+mod gitignore;
+mod project;
+mod template;
+
+use std::path::Path;
+
+use super::finding::Blocked;
+use super::task::{TASK_FILE, Task};
+use super::{patterns, shell};
+use crate::json::{Problem, Source, Syntax};
+use project::Project;
+
+pub struct Drafted {
+    pub text: String,
+    /// What the project was taken for.
+    pub kind: &'static str,
+    /// The line that runs its tests, if that is known.
+    pub run_line: Option<String>,
+    pub counts_tests: bool,
+    pub notes: Vec<String>,
+}
+
+/// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked for.
+pub fn draft(root: &Path, search_path: &[std::path::PathBuf]) -> Result<Drafted, Vec<Problem>> {
+    let gitignore::Scan { rules, files, mut notes } = gitignore::scan(root)?;
+    let project = Project::recognise(root, &files, search_path);
+
+    // `start` refuses a `keep` pattern that matches nothing, and one that adds nothing is noise.
+    let (mut keep, mut unprotected) = (Vec::new(), Vec::from_iter(files.iter().map(String::as_str)));
+    for line in project.tests {
+        let pattern = patterns::Patterns::new([*line]).map_err(Blocked::from)?;
+        let before = unprotected.len();
+        unprotected.retain(|path| !pattern.covers(path));
+        if unprotected.len() < before {
+            keep.push(*line);
+        }
+    }
+    if keep.is_empty() {
+        notes.push("no test files were found, so none is protected: add them to `keep`".into());
+    }
+
+    let name = root.canonicalize().ok().and_then(|real| Some(real.file_name()?.to_str()?.to_owned()));
+    let read_back = |task_id: &str| {
+        let text = template::task(task_id, &project, &keep, &rules);
+        Task::read(&Source { name: TASK_FILE.into(), bytes: text.clone().into(), syntax: Syntax::Yaml })
+            .map(|_| text)
+    };
+    // The directory's name may be no id.
+    let text = read_back(&name.unwrap_or_default()).or_else(|_| read_back("task"))?;
+    let run_line = (!project.command.is_empty()).then(|| shell::run_line(&[], &project.command));
+    Ok(Drafted { text, kind: project.kind, run_line, counts_tests: project.report.is_some(), notes })
+}

@@ -1,0 +1,122 @@
+//! The text of a first task, with comments that say what to adjust.
+
+use serde_json::Value;
+
+use super::gitignore::Rules;
+use super::project::Project;
+use crate::check::task::TASK_FILE;
+use crate::json::{self, Limits, Syntax, text};
+
+const WIDTH: usize = 100;
+
+pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules) -> String {
+    let mut lines = vec![
+        "# What counts as done. Edit it before `handoff start`: after that it must not change.".to_owned(),
+        "schemaVersion: 2".into(),
+        format!("taskId: {}", scalar(task_id)),
+        "criteria:".into(),
+    ];
+    lines.extend(scope(project, keep));
+    lines.extend(run(project));
+    lines.extend([
+        "# What is not checked at all. No .gitignore is read, since the worker could edit it.".into(),
+        "ignore: [".into(),
+    ]);
+    if !rules.copied.is_empty() {
+        lines.push("  # From the .gitignore files".into());
+        lines.push(format!("  {},", items(&rules.copied, "  ")));
+    }
+    if !rules.caches.is_empty() {
+        lines.push("  # Caches".into());
+        lines.push(format!("  {},", items(&rules.caches, "  ")));
+    }
+    lines.push("]".into());
+    text::lines(lines) + "\n"
+}
+
+fn scope(project: &Project, keep: &[&str]) -> Vec<String> {
+    let mut lines = vec![
+        "  - id: scope".to_owned(),
+        "    type: changes".into(),
+        "    # allow: [/src/, /tests/]  # nothing else may change".into(),
+        "    # require: [/src/]         # something here must change".into(),
+    ];
+    if !keep.is_empty() {
+        lines.push("    # The existing tests stay as they are. New test files are welcome.".into());
+        lines.push(list("keep", keep));
+    }
+    if project.configuration.is_empty() {
+        lines.push("    # These may not be added, changed or removed.".into());
+        lines.push(list("deny", &[format!("/{TASK_FILE}")]));
+    } else {
+        lines.push("    # These steer the test runner, so they may not be added, changed or removed.".into());
+        lines.push(list("deny", project.configuration));
+    }
+    lines
+}
+
+fn run(project: &Project) -> Vec<String> {
+    if project.command.is_empty() {
+        let example = [
+            "  # A command that must succeed on the final files:",
+            "  # - id: test",
+            "  #   type: run",
+            "  #   command: [make, test]",
+        ];
+        return example.map(str::to_owned).into();
+    }
+    let mut lines = vec![
+        "  # It must succeed on the final files, through `handoff run`.".to_owned(),
+        format!("  - id: {}", project.kind.to_lowercase()),
+        "    type: run".into(),
+        list("command", &project.command),
+    ];
+    if !project.except.is_empty() {
+        lines.push("    # The first run makes this. Remove the line once it is there.".into());
+        lines.push(list("except", project.except));
+    }
+    if let Some(report) = project.report {
+        lines.extend([
+            list("outputs", &[report]),
+            "  - id: tests".into(),
+            "    type: tests".into(),
+            format!("    path: {report}"),
+            "    minPassed: 1  # raise it to the number that must pass, so that none can be switched off"
+                .into(),
+        ]);
+    }
+    lines
+}
+
+fn list(field: &str, values: &[impl AsRef<str>]) -> String {
+    let lead = format!("    {field}: [");
+    format!("{lead}{}]", items(values, &" ".repeat(lead.len())))
+}
+
+/// With commas between, and wrapped so that each further line starts with `indent`.
+fn items(values: &[impl AsRef<str>], indent: &str) -> String {
+    let (mut text, mut column) = (String::new(), indent.len());
+    for value in values.iter().map(|value| scalar(value.as_ref())) {
+        if !text.is_empty() {
+            let fits = column + 2 + value.len() < WIDTH;
+            text += &if fits { ", ".into() } else { format!(",\n{indent}") };
+            column = if fits { column + 2 } else { indent.len() };
+        }
+        text += &value;
+        column += value.len();
+    }
+    text
+}
+
+/// Without quotes where YAML reads it as this very string.
+fn scalar(value: &str) -> String {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-=./".contains(character);
+    let read_back = || json::parse(format!("[{value}]").as_bytes(), Syntax::Yaml, Limits::SCHEMA).ok();
+    if value.chars().all(is_plain) && value != "-" && read_back() == Some(Value::from(vec![value])) {
+        value.into()
+    } else if text::escape(value) == value {
+        format!("'{}'", value.replace('\'', "''"))
+    } else {
+        text::escape(&Value::from(value).to_string())
+    }
+}

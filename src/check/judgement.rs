@@ -1,0 +1,79 @@
+//! What became of one criterion. Only evidence can make it a pass.
+
+use super::evidence::EvidenceFile;
+use super::finding::{Code, Finding};
+use super::record::Record;
+
+const MOST_FINDINGS: usize = 50;
+
+/// Shows that a criterion had something to look at. Neither kind of evidence can be made up: a record
+/// comes only from validation, and a file only from the tree.
+#[derive(Clone, Copy)]
+pub struct Proof(());
+
+impl From<&Record> for Proof {
+    fn from(_: &Record) -> Self {
+        Self(())
+    }
+}
+
+impl From<&EvidenceFile<'_>> for Proof {
+    fn from(_: &EvidenceFile<'_>) -> Self {
+        Self(())
+    }
+}
+
+/// It passed if it has no finding.
+pub struct Judgement {
+    summary: String,
+    findings: Findings,
+}
+
+impl Judgement {
+    /// The only way to a pass.
+    pub fn on(_evidence: impl Into<Proof>, summary: impl Into<String>, findings: Findings) -> Self {
+        Self { summary: summary.into(), findings }
+    }
+
+    pub fn failed(summary: impl Into<String>, finding: Finding) -> Self {
+        let mut findings = Findings::default();
+        findings.add(finding);
+        Self { summary: summary.into(), findings }
+    }
+
+    pub fn into_parts(self) -> (String, Findings) {
+        (self.summary, self.findings)
+    }
+}
+
+/// The first findings, and a count of the rest.
+#[derive(Default)]
+pub struct Findings {
+    pub listed: Vec<Finding>,
+    pub omitted: usize,
+}
+
+impl Findings {
+    pub fn add(&mut self, finding: Finding) {
+        self.add_with(finding.code(), || finding);
+    }
+
+    /// Makes the finding only if it will be listed. Every code is, however many findings come before it.
+    pub fn add_with(&mut self, code: impl Into<Code>, make: impl FnOnce() -> Finding) {
+        if self.listed.len() == MOST_FINDINGS {
+            self.omitted += 1;
+            let (code, count) =
+                (code.into(), |code| self.listed.iter().filter(|listed| listed.code() == code).count());
+            if self.listed.iter().any(|listed| listed.code() == code) {
+                return;
+            }
+            let Some(spare) = self.listed.iter().rposition(|listed| count(listed.code()) > 1) else { return };
+            self.listed.remove(spare);
+        }
+        self.listed.push(make());
+    }
+
+    pub fn count(&self) -> usize {
+        self.listed.len() + self.omitted
+    }
+}

@@ -1,0 +1,57 @@
+//! Checks work on a real source tree against a task that said beforehand what counts as done.
+//!
+//! ```
+//! use handoff_verify::check::{Check, CheckCode, Code, Status};
+//!
+//! let root = tempfile::tempdir()?;
+//! let task = b"
+//! schemaVersion: 2
+//! taskId: raise-coverage
+//! criteria:
+//!   - id: coverage
+//!     type: data
+//!     path: coverage.json
+//!     assertions: [{pointer: /percent, atLeast: 80}]
+//! ";
+//!
+//! std::fs::write(root.path().join("coverage.json"), r#"{"percent": 71.5}"#)?;
+//! let report = Check::new(root.path(), task).run();
+//! assert_eq!(report.status(), Status::Failed);
+//! let finding = &report.criteria()[0].findings()[0];
+//! assert_eq!(finding.code(), Code::Check(CheckCode::AssertionFailed));
+//! assert_eq!((finding.path(), finding.line()), (Some("coverage.json"), Some(1)));
+//!
+//! std::fs::write(root.path().join("coverage.json"), r#"{"percent": 80}"#)?;
+//! assert_eq!(Check::new(root.path(), task).run().status(), Status::Completed);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod checker;
+mod criteria;
+mod evidence;
+mod finding;
+pub(crate) mod init;
+mod judgement;
+mod paths;
+mod patterns;
+pub(crate) mod receipt;
+pub(crate) mod record;
+mod report;
+mod root;
+mod rules;
+mod schemas;
+mod scope;
+pub(crate) mod shell;
+pub(crate) mod start;
+mod table;
+mod task;
+mod tree;
+mod version_1;
+
+pub use checker::Check;
+pub use finding::{Code, Finding};
+pub use report::{CriterionResult, CriterionStatus, CriterionType, Report, Status};
+pub(crate) use rules::task_faults;
+pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task};
+
+pub use crate::wire::common::{CheckCode, Code as DeliveryCode};

@@ -1,0 +1,208 @@
+//! Records one run of a command: its inputs before, and its outputs after. It starts nothing itself.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::finding::{Blocked, Finding, quoted};
+use super::record::{Draft, Written};
+use super::root::{Root, receipt_path};
+use super::scope::{Inputs, Scope, Subtrees};
+use super::task::Task;
+use super::tree::{self, TREE_LIMITS};
+use super::{patterns, shell};
+use crate::fs::{self, Entry, Sha256, Stat, Survey, TreeError, Watcher};
+use crate::json::{Problem, Source, text};
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::{Run, Task2};
+use crate::wire::{Valid, record};
+
+/// Another run may be making a directory just as this one lists it.
+const ATTEMPTS: usize = 5;
+const PAUSE: Duration = Duration::from_millis(50);
+
+const MOST_NAMED: usize = 10;
+
+/// A run whose inputs have been recorded, and whose old receipt is gone.
+pub struct Recorder {
+    root: Root,
+    task: Valid<Task2>,
+    task_sha256: Sha256,
+    criterion: Run,
+    time: SystemTime,
+    inputs: Vec<Entry>,
+    /// What lay under the outputs before.
+    old_outputs: HashMap<String, Stat>,
+}
+
+impl Recorder {
+    /// Changes nothing unless a criterion has the command and its inputs are there.
+    /// `flags` go into the lines to type.
+    pub fn begin(
+        root: &Path,
+        source: &Source,
+        command: &[OsString],
+        flags: &[String],
+        watcher: Watcher<'_>,
+    ) -> Result<Self, Vec<Problem>> {
+        let Task::Two(task) = Task::read(source)? else {
+            let problem = Problem::with(&source.name, "is a version 1 task, which has no `run` criteria");
+            return Err(problem.hint("`handoff receipt` writes its receipts").into());
+        };
+        let criterion = find(&task, command, flags)
+            .map_err(|problem| Problem { file: source.name.clone(), ..problem })?
+            .clone();
+        let root = Root::open(root)?;
+        check_input_patterns(&root, &task, &criterion, source)?;
+
+        let receipt = receipt_path(&criterion.id);
+        let unusable = |error: fs::Error| Problem::with(&receipt, &error).hint(error.remedy());
+        let folder = root.make_folder_of(&receipt).map_err(unusable)?;
+        for stale in [receipt.clone(), receipt.with_extension("json.sig")] {
+            folder.remove(stale.file_name().unwrap_or_default()).map_err(unusable)?;
+        }
+        let (time, inputs) = (SystemTime::now(), read_inputs(&root, &task, &criterion, watcher)?);
+        let old_outputs = inspect_outputs(&root, &criterion).map_err(Blocked::from)?;
+        folder.wait_for_clock(old_outputs.values().copied()).map_err(unusable)?;
+        Ok(Self { root, task, task_sha256: Sha256::of(&source.bytes), criterion, time, inputs, old_outputs })
+    }
+
+    pub fn command(&self) -> &[String] {
+        &self.criterion.command
+    }
+
+    /// Without symlinks.
+    pub fn root(&self) -> &Path {
+        &self.root.path
+    }
+
+    /// Writes the receipt.
+    pub fn finish(&self, exit_code: u8, watcher: Watcher<'_>) -> Result<(), Vec<Problem>> {
+        let outputs = self.read_outputs(watcher).map_err(Blocked::from)?;
+        let Run { id, command, .. } = &self.criterion;
+        let run =
+            record::Run { criterion: id.clone(), command: command.clone(), exit_code: exit_code.into() };
+        let (task_id, task_sha256, receipt) = (&self.task.task_id, self.task_sha256, receipt_path(id));
+        let draft = Draft {
+            task_id,
+            task_sha256,
+            time: self.time,
+            run: Some(run),
+            entries: &self.inputs,
+            outputs: &outputs,
+        };
+        // The command may have removed the folder, as `git clean -x` does.
+        let write = || draft.stage(self.root.make_folder_of(&receipt)?, &receipt)?.replace();
+        Ok(write().map_err(|error: io::Error| Source::unwritable(&receipt, &error))?)
+    }
+
+    /// What `check` is going to object to, though the command may have succeeded.
+    pub fn warnings(&self, watcher: Watcher<'_>) -> Vec<Problem> {
+        let now = match read_inputs(&self.root, &self.task, &self.criterion, watcher) {
+            Ok(now) => now,
+            Err(blocked) => return blocked.into(),
+        };
+        let hint = "the receipt is stale already. In the task, add caches to `ignore`, results to this run's `outputs`, and anything else to its `except`";
+        let mut differences = tree::differences(&self.inputs, &now);
+        let mut warnings = Vec::new();
+        for difference in differences.by_ref().take(MOST_NAMED) {
+            let message = format!("is an input, and {} while the command ran", difference.describe());
+            warnings.push(Problem::with(difference.path, message).hint(hint));
+        }
+        match differences.count() {
+            0 => {}
+            more => warnings.push(
+                Problem::with("", format!("{} changed as well", text::count(more, "more input"))).hint(hint),
+            ),
+        }
+        warnings
+    }
+
+    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<Written>, TreeError> {
+        let outputs = Subtrees::new(self.criterion.output_paths());
+        let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
+        patiently(|| {
+            let survey = Survey::new(&self.root.dir, "", &filter, TREE_LIMITS)?;
+            let stats = survey.inspect()?;
+            let mut written = Vec::new();
+            for (entry, new) in survey.hash(watcher)?.into_iter().zip(stats) {
+                let old = self.old_outputs.get(&entry.path);
+                let by_the_command =
+                    old.is_none_or(|old| old.identity != new.identity || old.ctime() != new.ctime());
+                written.push(Written { entry, by_the_command });
+            }
+            Ok(written)
+        })
+    }
+}
+
+/// The problem has no file yet.
+fn find<'a>(task: &'a Task2, command: &[OsString], flags: &[String]) -> Result<&'a Run, Problem> {
+    if let Some(run) = task.runs().find(|run| command.iter().eq(run.command.iter().map(String::as_str))) {
+        return Ok(run);
+    }
+    let expected = Vec::from_iter(task.runs().map(|run| shell::run_line(flags, &run.command)));
+    let problem =
+        Problem::with("", "has no `run` criterion with exactly this command, so nothing was started");
+    Err(problem.hint(match &expected[..] {
+        [] => "the task has no `run` criterion at all".into(),
+        lines => format!("the task expects: {}", lines.join("  or:  ")),
+    }))
+}
+
+fn check_input_patterns(root: &Root, task: &Task2, criterion: &Run, source: &Source) -> Result<(), Blocked> {
+    let Some(lines) = &criterion.inputs else { return Ok(()) };
+    let (scope, chosen) = (Scope::new(task)?, patterns::Patterns::of(&criterion.inputs)?);
+    let filter = |path: &str, is_directory| {
+        scope.takes(path, is_directory)
+            && if is_directory { chosen.may_cover_under(path) } else { chosen.covers(path) }
+    };
+    let survey = patiently(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
+    let mut typos = Vec::new();
+    for pattern in patterns::unmatched(lines.iter().map(|line| line.as_str()), survey.paths())? {
+        let message = format!(
+            "the `inputs` pattern {} of `{}` matches nothing, so nothing was started",
+            quoted(pattern),
+            criterion.id
+        );
+        let help = "correct it, see that `ignore` does not cover its files, or first run whatever makes them";
+        typos.push(
+            Finding::new(CheckCode::InvalidTask, message, help).in_file(&source.name.to_string_lossy()),
+        );
+    }
+    if typos.is_empty() { Ok(()) } else { Err(Blocked(typos)) }
+}
+
+fn read_inputs(
+    root: &Root,
+    task: &Task2,
+    criterion: &Run,
+    watcher: Watcher<'_>,
+) -> Result<Vec<Entry>, Blocked> {
+    let (scope, inputs) = (Scope::new(task)?, Inputs::new(task, criterion)?);
+    let filter =
+        |path: &str, is_directory| scope.takes(path, is_directory) && inputs.takes(path, is_directory);
+    Ok(patiently(|| tree::read(&root.dir, &filter, watcher))?)
+}
+
+fn inspect_outputs(root: &Root, criterion: &Run) -> Result<HashMap<String, Stat>, TreeError> {
+    let outputs = Subtrees::new(criterion.output_paths());
+    let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
+    patiently(|| {
+        let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
+        Ok(survey.paths().map(str::to_owned).zip(survey.inspect()?).collect())
+    })
+}
+
+/// Tries again if something changed while it was read.
+fn patiently<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result<T, TreeError> {
+    for _ in 1..ATTEMPTS {
+        match attempt() {
+            Err(TreeError::Unusable { error: fs::Error::Changed, .. }) => std::thread::sleep(PAUSE),
+            done => return done,
+        }
+    }
+    attempt()
+}

@@ -1,0 +1,143 @@
+//! Reads a record, and validates it an entry at a time.
+
+use std::io::Read;
+
+use serde_json::Value;
+
+use crate::fs::{Entry, Sha256, State};
+use crate::json::{self, Fault, Limits, Sink};
+use crate::wire::Valid;
+use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
+use crate::wire::record_entry::RecordEntry;
+
+/// For each entry, and for the rest. That holds a command, which may fill a task.
+const PART_LIMITS: Limits = Limits { values: 500_000, ..Limits::strict(8 << 20) };
+
+const MOST_FAULTS: usize = 50;
+
+/// A record that keeps every rule. Only [`read`] makes one.
+pub struct Record {
+    /// Its lists are empty.
+    head: Valid<record::Record>,
+    lists: Lists,
+}
+
+impl Record {
+    pub fn kind(&self) -> RecordKind {
+        self.head.kind
+    }
+
+    pub fn is_for_task(&self, id: &str, sha256: Sha256) -> bool {
+        *self.head.task_id == id && Sha256::from_hex(&self.head.task_sha256) == Some(sha256)
+    }
+
+    pub fn run(&self) -> Option<&record::Run> {
+        self.head.run.as_ref()
+    }
+
+    /// Sorted by path.
+    pub fn entries(&self) -> &[Entry] {
+        &self.lists.entries
+    }
+
+    /// Sorted by path.
+    pub fn outputs(&self) -> &[Entry] {
+        &self.lists.outputs
+    }
+
+    /// The outputs that were there before the run, and that it left alone.
+    pub fn unwritten_outputs(&self) -> impl Iterator<Item = &Entry> {
+        self.outputs()
+            .iter()
+            .zip(&self.lists.written)
+            .filter(|(_, written)| !**written)
+            .map(|(entry, _)| entry)
+    }
+}
+
+/// An error has at least one fault, and those of 50 entries at most.
+pub fn read(reader: impl Read) -> Result<Record, Vec<Fault>> {
+    let mut lists = Lists::default();
+    let parsed = json::parse_stream(reader, PART_LIMITS, &mut lists);
+    let mut faults = std::mem::take(&mut lists.faults);
+    match parsed {
+        Ok(Some(head)) => match Valid::new(&head) {
+            Ok(head) if faults.is_empty() => return Ok(Record { head, lists }),
+            Ok(_) => {}
+            Err(mut in_head) => {
+                in_head.append(&mut faults);
+                faults = in_head;
+            }
+        },
+        Ok(None) => {}
+        Err(fault) => faults.push(fault.convert()),
+    }
+    Err(faults)
+}
+
+#[derive(Default)]
+struct Lists {
+    entries: Vec<Entry>,
+    outputs: Vec<Entry>,
+    /// One for each output.
+    written: Vec<bool>,
+    path_bytes: u64,
+    faults: Vec<Fault>,
+}
+
+impl Sink for Lists {
+    fn is_list(&self, field: &str) -> bool {
+        field == "entries" || field == "outputs"
+    }
+
+    fn take(&mut self, field: &str, index: usize, item: Value) -> bool {
+        let (list, most) = if field == "outputs" {
+            (&mut self.outputs, MAX_OUTPUTS)
+        } else {
+            (&mut self.entries, MAX_ENTRIES)
+        };
+        let mut faults = match Valid::<RecordEntry>::new(&item) {
+            Ok(valid) => {
+                let RecordEntry(record::Entry { path, type_, sha256, written }) = &*valid;
+                self.path_bytes += path.len() as u64;
+                match state(*type_, sha256.as_ref().and_then(|hex| Sha256::from_hex(hex))) {
+                    _ if list.last().is_some_and(|last| last.path >= *path) => {
+                        vec![
+                            Fault::new("/path", "does not come after the path before it")
+                                .hint("sort the entries, and list each once"),
+                        ]
+                    }
+                    Some(state) => {
+                        list.push(Entry { path: path.clone(), state });
+                        if field == "outputs" {
+                            self.written.push(*written == Some(true));
+                        }
+                        Vec::new()
+                    }
+                    None => vec![Fault::new("/sha256", "is not a digest")],
+                }
+            }
+            Err(faults) => faults,
+        };
+        for fault in &mut faults {
+            fault.pointer.insert_str(0, &format!("/{field}/{index}"));
+        }
+        self.faults.append(&mut faults);
+        if index as u64 >= most || self.path_bytes > MAX_PATH_BYTES {
+            let message =
+                format!("is past the limit of {most} entries, or of {MAX_PATH_BYTES} bytes of paths");
+            self.faults.push(Fault::new(format!("/{field}"), message));
+            return false;
+        }
+        self.faults.len() < MOST_FAULTS
+    }
+}
+
+fn state(entry_type: EntryType, sha256: Option<Sha256>) -> Option<State> {
+    Some(match entry_type {
+        EntryType::File => State::File { sha256: sha256?, is_executable: false },
+        EntryType::Executable => State::File { sha256: sha256?, is_executable: true },
+        EntryType::Symlink => State::Symlink { target: sha256? },
+        EntryType::Special => State::Special,
+    })
+}

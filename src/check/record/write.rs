@@ -1,0 +1,103 @@
+//! Writes a record, with each entry on a line of its own.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::Serialize;
+
+use crate::fs::{self, Dir, Entry, Sha256, Staged, State};
+use crate::json::text;
+use crate::lint::keywords::members;
+use crate::wire::common::Id;
+use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};
+
+pub struct Draft<'a> {
+    pub task_id: &'a Id,
+    pub task_sha256: Sha256,
+    pub time: SystemTime,
+    /// None for a start record.
+    pub run: Option<record::Run>,
+    pub entries: &'a [Entry],
+    pub outputs: &'a [Written],
+}
+
+/// One of a run's outputs.
+pub struct Written {
+    pub entry: Entry,
+    pub by_the_command: bool,
+}
+
+impl Draft<'_> {
+    /// The whole record on disk in `dir`, ready to take the name that `path` ends in.
+    pub fn stage(&self, dir: Dir, path: &Path) -> io::Result<Staged> {
+        Staged::within(dir, path.file_name().unwrap_or_default(), |file| {
+            self.write(file)?;
+            if file.stream_position()? > MAX_RECORD_BYTES {
+                return Err(io::Error::other(format!(
+                    "it would be larger than the limit of {MAX_RECORD_BYTES} bytes"
+                )));
+            }
+            Ok(())
+        })
+    }
+
+    fn write(&self, file: &mut File) -> io::Result<()> {
+        let head = record::Record {
+            record_version: 1,
+            kind: if self.run.is_some() { RecordKind::Run } else { RecordKind::Start },
+            task_id: self.task_id.clone(),
+            task_sha256: self.task_sha256.to_string().into(),
+            time: fs::timestamp(self.time),
+            run: self.run.clone(),
+            entries: Vec::new(),
+            outputs: self.run.is_some().then(Vec::new),
+        };
+        let (head, mut out) = (serde_json::to_value(head)?, BufWriter::new(file));
+        for (index, (field, value)) in members(&head).enumerate() {
+            write!(out, "{}\n  \"{field}\": ", if index == 0 { "{" } else { "," })?;
+            match field.as_str() {
+                "entries" => write_list(&mut out, self.entries.iter().map(|entry| recorded(entry, None)))?,
+                "outputs" => {
+                    let outputs = self
+                        .outputs
+                        .iter()
+                        .map(|output| recorded(&output.entry, Some(output.by_the_command)));
+                    write_list(&mut out, outputs)?;
+                }
+                _ => out.write_all(line(value)?.as_bytes())?,
+            }
+        }
+        out.write_all(b"\n}\n")?;
+        out.flush()
+    }
+}
+
+fn write_list(out: &mut impl Write, entries: impl Iterator<Item = record::Entry>) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (index, entry) in entries.enumerate() {
+        write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, line(&entry)?)?;
+    }
+    out.write_all(b"\n  ]")
+}
+
+/// Escaped, so that printing the record cannot drive a terminal.
+fn line(value: &impl Serialize) -> io::Result<String> {
+    Ok(text::escape(&serde_json::to_string(value)?))
+}
+
+fn recorded(Entry { path, state }: &Entry, written: Option<bool>) -> record::Entry {
+    let (type_, sha256) = match *state {
+        State::File { sha256, is_executable: false } => (EntryType::File, Some(sha256)),
+        State::File { sha256, is_executable: true } => (EntryType::Executable, Some(sha256)),
+        State::Symlink { target } => (EntryType::Symlink, Some(target)),
+        State::Special => (EntryType::Special, None),
+    };
+    record::Entry {
+        path: path.clone(),
+        type_,
+        sha256: sha256.map(|digest| digest.to_string().into()),
+        written,
+    }
+}

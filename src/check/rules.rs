@@ -1,0 +1,202 @@
+//! The rules of a version 2 task that no schema can state: uniqueness, overlap, and what must compile.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Deref;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::criteria::expression;
+use super::patterns::{Malformed, Patterns};
+use super::{paths, schemas};
+use crate::delivery::repeats;
+use crate::json::{Fault, Label, pointer, text};
+use crate::lint::keywords::items;
+use crate::wire::Parts;
+use crate::wire::task_2::{CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
+
+/// The faults in as much of a task as has its shape, so that one round of fixing is enough.
+pub fn task_faults(parts: &Parts) -> Vec<Fault> {
+    let faulty: HashSet<String> = parts.faults.iter().map(Fault::full_pointer).collect();
+    let listed = items(&parts.value["criteria"]);
+    let mut criteria = Vec::new();
+    for (index, value) in listed.iter().enumerate() {
+        let at = format!("/criteria/{index}");
+        criteria.extend(sound_part(value, &at, &faulty).map(|criterion| (at, criterion)));
+    }
+
+    let mut faults = Vec::new();
+    let ids = listed
+        .iter()
+        .enumerate()
+        .filter_map(|(index, value)| Some((index, value["id"].as_str()?.to_lowercase())));
+    for (index, first) in repeats(ids) {
+        let message = format!("repeats the id of /criteria/{first}, or differs from it only in case");
+        faults.push(
+            Fault::new(format!("/criteria/{index}/id"), message).hint("give each criterion an id of its own"),
+        );
+    }
+    let ignore =
+        Vec::from_iter(items(&parts.value["ignore"]).iter().map(|line| line.as_str().unwrap_or_default()));
+    faults.extend(pattern_faults("/ignore", &ignore));
+    for (at, criterion) in &criteria {
+        faults.extend(compile_faults(at, criterion));
+    }
+    let runs: Vec<_> = criteria
+        .iter()
+        .filter_map(|(at, criterion)| match criterion {
+            Criterion::Run(run) => Some((at.as_str(), run)),
+            _ => None,
+        })
+        .collect();
+    faults.extend(repeated_commands(&runs));
+    faults.extend(overlapping_outputs(&runs));
+    // A run that is malformed may be the one that writes the report.
+    let has_malformed_run = listed.iter().enumerate().any(|(index, value)| {
+        value["type"] == "run"
+            && faulty.iter().any(|at| pointer::below(at, &format!("/criteria/{index}")).is_some())
+    });
+    if !runs.is_empty() && !has_malformed_run {
+        faults.extend(reports_of_no_run(&criteria, &runs));
+    }
+    faults.retain(|fault| !faulty.contains(&fault.pointer));
+    faults.into_iter().map(|fault| fault.code(Label::from(CODES.root))).collect()
+}
+
+/// The criterion, without the fields that keep it from having its type's shape.
+fn sound_part(value: &Value, at: &str, faulty: &HashSet<String>) -> Option<Criterion> {
+    if let Ok(criterion) = Criterion::deserialize(value) {
+        return Some(criterion);
+    }
+    let mut fields = value.as_object()?.clone();
+    for field in faulty.iter().filter_map(|fault| pointer::steps(pointer::below(fault, at)?).next()) {
+        fields.swap_remove(&field);
+    }
+    Criterion::deserialize(Value::Object(fields)).ok()
+}
+
+fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
+    let patterns = |field: &str, list| pattern_faults(&format!("{at}/{field}"), &lines(list));
+    let expressions = |field: &str, list| expression_faults(&format!("{at}/{field}"), list);
+    match criterion {
+        Criterion::Changes(Changes { allow, deny, keep, require, .. }) => [
+            patterns("allow", allow),
+            patterns("deny", deny),
+            patterns("keep", keep),
+            patterns("require", require),
+        ]
+        .concat(),
+        Criterion::Run(Run { inputs, except, .. }) => {
+            [patterns("inputs", inputs), patterns("except", except)].concat()
+        }
+        Criterion::File(File { match_, forbid, .. }) => {
+            [expressions("match", match_), expressions("forbid", forbid)].concat()
+        }
+        Criterion::Data(data) => schema_faults(at, data),
+        Criterion::Tests(_) => Vec::new(),
+    }
+}
+
+fn lines(list: &Option<Vec<impl Deref<Target = String>>>) -> Vec<&str> {
+    list.iter().flatten().map(|line| line.as_str()).collect()
+}
+
+fn pattern_faults(at: &str, lines: &[&str]) -> Vec<Fault> {
+    let Err(Malformed(whole)) = Patterns::new(lines.iter().copied()) else { return Vec::new() };
+    let mut faults = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        if let Err(Malformed(why)) = Patterns::new([*line]) {
+            let fault = Fault::new(pointer::child(at, index), format!("is a malformed pattern: {why}"));
+            faults.push(fault.hint("correct it, or put `\\` before a character that stands for itself"));
+        }
+    }
+    if faults.is_empty() {
+        faults.push(
+            Fault::new(at, format!("cannot be compiled: {whole}")).hint("use fewer or simpler patterns"),
+        );
+    }
+    faults
+}
+
+fn expression_faults(at: &str, list: &Option<Vec<Expression>>) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (index, source) in list.iter().flatten().enumerate() {
+        if let Err(why) = expression(source) {
+            let fault = Fault::new(pointer::child(at, index), format!("is not a regular expression: {why}"));
+            faults.push(fault.hint("use the syntax of Rust's regex crate, which has no look-around"));
+        }
+    }
+    faults
+}
+
+fn schema_faults(at: &str, data: &Data) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (index, assertion) in data.assertions.iter().enumerate() {
+        if let Some(Err(found)) = assertion.schema.as_ref().map(schemas::inline) {
+            for mut fault in found {
+                fault.pointer.insert_str(0, &format!("{at}/assertions/{index}/schema"));
+                faults.push(fault);
+            }
+        }
+    }
+    faults
+}
+
+fn repeated_commands(runs: &[(&str, &Run)]) -> Vec<Fault> {
+    let repeated = repeats(runs.iter().map(|(at, run)| (*at, &run.command)));
+    let fault = |(at, first)| {
+        let fault = Fault::new(format!("{at}/command"), format!("repeats the command of {first}"));
+        fault.hint("`handoff run` finds a criterion by its command, so merge the two")
+    };
+    repeated.into_iter().map(fault).collect()
+}
+
+fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
+    // With a slash at the end, all that lies under a path comes straight after it.
+    let mut outputs = BTreeMap::<String, Vec<(&str, usize)>>::new();
+    for (at, run) in runs {
+        for (index, path) in run.output_paths().enumerate() {
+            outputs.entry(format!("{path}/")).or_default().push((at, index));
+        }
+    }
+    let (mut faults, mut outermost) = (Vec::new(), None::<(&str, &str)>);
+    for (path, places) in &outputs {
+        for (at, index) in places {
+            match outermost {
+                Some((top, owner)) if path.starts_with(top) => {
+                    if owner != *at {
+                        let message = format!(
+                            "overlaps `{}`, an output of {owner}",
+                            text::brief(top.trim_end_matches('/'))
+                        );
+                        faults.push(
+                            Fault::new(format!("{at}/outputs/{index}"), message)
+                                .hint("give each run outputs of its own"),
+                        );
+                    }
+                }
+                _ => outermost = Some((path, at)),
+            }
+        }
+    }
+    faults
+}
+
+fn reports_of_no_run(criteria: &[(String, Criterion)], runs: &[(&str, &Run)]) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (at, criterion) in criteria {
+        if let Criterion::Tests(Tests { path, .. }) = criterion
+            && !runs
+                .iter()
+                .flat_map(|(_, run)| run.output_paths())
+                .any(|output| paths::is_within(path.normal(), output))
+        {
+            let fault = Fault::new(
+                format!("{at}/path"),
+                "is not within the `outputs` of a run, so it could be typed by hand",
+            );
+            faults.push(fault.hint("add it to the `outputs` of the run that writes it"));
+        }
+    }
+    faults
+}

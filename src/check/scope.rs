@@ -1,0 +1,113 @@
+//! Which entries make up a task's tree, and which of them are a run's inputs.
+
+use foldhash::HashSet;
+
+use super::paths;
+use super::patterns::{Malformed, Patterns};
+use crate::wire::record::MAX_LEVELS;
+use crate::wire::task_2::{Criterion, Run, Task2};
+
+/// Where the records lie, under the root.
+pub const STATE_FOLDER: &str = ".handoff";
+
+/// Some paths, with all that is under them.
+#[derive(Default)]
+pub struct Subtrees<'a> {
+    tops: HashSet<&'a str>,
+    /// The directories above them.
+    ways: HashSet<&'a str>,
+}
+
+impl<'a> Subtrees<'a> {
+    pub fn new(tops: impl IntoIterator<Item = &'a str>) -> Self {
+        let tops: HashSet<_> = tops.into_iter().collect();
+        // No walk goes deeper than this.
+        let ways =
+            tops.iter().flat_map(|top| paths::directories_above(top).take(MAX_LEVELS as usize + 1)).collect();
+        Self { tops, ways }
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        !self.tops.is_empty()
+            && (self.tops.contains(path)
+                || paths::directories_above(path).any(|above| self.tops.contains(above)))
+    }
+
+    /// As a filter for a walk.
+    pub fn takes(&self, path: &str, is_directory: bool) -> bool {
+        !is_never_in_tree(path) && (self.covers(path) || is_directory && self.ways.contains(path))
+    }
+}
+
+pub fn is_never_in_tree(path: &str) -> bool {
+    path == STATE_FOLDER || paths::name(path) == ".git"
+}
+
+/// The tree: all that is not ignored, and all that the task names.
+pub struct Scope<'a> {
+    ignore: Patterns,
+    named: Subtrees<'a>,
+    /// Ignored directories that are entered only to reach something named.
+    passed_through: HashSet<&'a str>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(task: &'a Task2) -> Result<Self, Malformed> {
+        let ignore = Patterns::of(&task.ignore)?;
+        let named = Subtrees::new(task.criteria.iter().flat_map(Criterion::paths));
+        let mut ways = Vec::from_iter(named.ways.iter().copied());
+        ways.sort_unstable();
+        let mut passed_through = HashSet::default();
+        for way in ways {
+            if passed_through.contains(paths::parent(way)) || ignore.matches(way, true) {
+                passed_through.insert(way);
+            }
+        }
+        Ok(Self { ignore, named, passed_through })
+    }
+
+    /// As a filter for a walk, which has taken the directory that `path` is in.
+    pub fn takes(&self, path: &str, is_directory: bool) -> bool {
+        if self.passed_through.contains(paths::parent(path)) || self.ignore.matches(path, is_directory) {
+            return self.named.takes(path, is_directory);
+        }
+        !is_never_in_tree(path)
+    }
+}
+
+/// The part of the tree that a run depends on.
+pub struct Inputs<'a> {
+    /// None for the whole tree.
+    chosen: Option<Patterns>,
+    except: Patterns,
+    outputs_left_out: Subtrees<'a>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(task: &'a Task2, run: &'a Run) -> Result<Self, Malformed> {
+        let (chosen, outputs_left_out) = if run.inputs.is_some() {
+            (Some(Patterns::of(&run.inputs)?), Subtrees::new(run.output_paths()))
+        } else {
+            let this_and_later = task.runs().skip_while(|other| other.id != run.id);
+            (None, Subtrees::new(this_and_later.flat_map(Run::output_paths)))
+        };
+        Ok(Self { chosen, except: Patterns::of(&run.except)?, outputs_left_out })
+    }
+
+    /// Whether an entry of the tree is an input.
+    pub fn covers(&self, path: &str) -> bool {
+        !self.outputs_left_out.covers(path)
+            && !self.except.covers(path)
+            && self.chosen.as_ref().is_none_or(|chosen| chosen.covers(path))
+    }
+
+    /// As a filter for a walk. It keeps out of what other runs may be writing at the same time.
+    pub fn takes(&self, path: &str, is_directory: bool) -> bool {
+        if !is_directory {
+            return self.covers(path);
+        }
+        !self.outputs_left_out.covers(path)
+            && !self.except.matches(path, true)
+            && self.chosen.as_ref().is_none_or(|chosen| chosen.may_cover_under(path))
+    }
+}

@@ -1,0 +1,176 @@
+//! The start record: written before the work, and read at each check.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::finding::{Blocked, Finding, quoted};
+use super::patterns;
+use super::record::{self, Draft, Record};
+use super::root::{Root, StartPlace};
+use super::scope::{Scope, is_never_in_tree};
+use super::task::Task;
+use super::tree::{self, TREE_LIMITS};
+use crate::fs::{self, Dir, Entry, Kind, Sha256, Survey, Watcher};
+use crate::json::{Problem, Source};
+use crate::render::sentence;
+use crate::wire::common::CheckCode;
+use crate::wire::record::{MAX_RECORD_BYTES, RecordKind};
+use crate::wire::task_2::Task2;
+
+const WHEN_TO_START: &str = "whoever sets the task runs `handoff start` on the tree as it is before the work";
+
+/// What `handoff start` is asked to do.
+pub struct Start<'a> {
+    pub root: &'a Path,
+    pub task: &'a Source,
+    /// None for the default place.
+    pub record: Option<&'a Path>,
+    pub may_replace: bool,
+}
+
+pub struct Started {
+    pub entries: usize,
+    pub record: PathBuf,
+    /// Schema files that are not there, and so cannot be added without changing the task.
+    pub absent_schemas: Vec<String>,
+}
+
+impl Start<'_> {
+    pub fn record(&self, now: SystemTime, watcher: Watcher<'_>) -> Result<Started, Vec<Problem>> {
+        let task = Task::read(self.task)?;
+        let root = Root::open(self.root)?;
+        let place = root.start_place(self.record);
+        let shown = self.record.map_or_else(|| fs::normalise(&self.root.join(place.path())), Path::to_owned);
+        self.check_place(&root, &place, &shown)?;
+        let (entries, schemas) = match &task {
+            Task::One { .. } => (
+                tree::read(&root.dir, &|path, _| !is_never_in_tree(path), watcher).map_err(Blocked::from)?,
+                Vec::new(),
+            ),
+            Task::Two(task) => (self.read_tree(&root, task, watcher)?, task.schema_files()),
+        };
+
+        let task_sha256 = Sha256::of(&self.task.bytes);
+        let draft =
+            Draft { task_id: task.id(), task_sha256, time: now, run: None, entries: &entries, outputs: &[] };
+        let write = || {
+            let dir = match &place {
+                StartPlace::State(path) => root.make_folder_of(path)?,
+                StartPlace::Elsewhere { path, .. } => Dir::following_links(fs::folder_of(path))?,
+            };
+            let staged = draft.stage(dir, place.path())?;
+            if self.may_replace { staged.replace() } else { staged.create() }
+        };
+        write().map_err(|error: io::Error| Source::unwritable(&shown, &error))?;
+        let absent_schemas = schemas.into_iter().filter(|path| tree::state_at(&entries, path).is_none());
+        Ok(Started {
+            entries: entries.len(),
+            record: shown,
+            absent_schemas: absent_schemas.map(str::to_owned).collect(),
+        })
+    }
+
+    fn check_place(&self, root: &Root, place: &StartPlace, shown: &Path) -> Result<(), Problem> {
+        let folder = match place {
+            StartPlace::Elsewhere { is_in_tree: true, .. } => {
+                let problem = Problem::with(shown, "is inside the tree that it would record");
+                return Err(problem.hint("put it outside the root, or under .handoff"));
+            }
+            StartPlace::Elsewhere { path, .. } => match Dir::following_links(fs::folder_of(path)) {
+                Err(fs::Error::Missing) => {
+                    return Err(Problem::with(shown, "cannot be written: its directory is missing"));
+                }
+                folder => folder,
+            },
+            StartPlace::State(path) => root.folder_of(path),
+        };
+        match folder.and_then(|dir| dir.inspect(place.path().file_name().unwrap_or_default())) {
+            Err(fs::Error::Missing) => Ok(()),
+            Err(error) => Err(Problem::with(shown, &error).hint(error.remedy())),
+            Ok(stat) if stat.kind != Kind::File => {
+                Err(Problem::with(shown, "is not a regular file").hint("remove it, or name another place"))
+            }
+            Ok(_) if self.may_replace => Ok(()),
+            Ok(_) => {
+                let hint = "--force replaces it, and then every change so far counts as part of the start";
+                Err(Problem::with(shown, "already exists").hint(hint))
+            }
+        }
+    }
+
+    fn read_tree(&self, root: &Root, task: &Task2, watcher: Watcher<'_>) -> Result<Vec<Entry>, Blocked> {
+        let scope = Scope::new(task)?;
+        let filter = |path: &str, is_directory| scope.takes(path, is_directory);
+        let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
+        let mut typos = Vec::new();
+        for criterion in task.changes() {
+            let kept = criterion.keep.iter().flatten().map(|pattern| pattern.as_str());
+            for pattern in patterns::unmatched(kept, survey.paths())? {
+                let message = format!(
+                    "the `keep` pattern {} of `{}` matches nothing, so it protects nothing",
+                    quoted(pattern),
+                    criterion.id
+                );
+                let help = "correct it, see that `ignore` does not cover its files, or remove it";
+                typos.push(
+                    Finding::new(CheckCode::InvalidTask, message, help)
+                        .in_file(&self.task.name.to_string_lossy()),
+                );
+            }
+        }
+        if typos.is_empty() { Ok(survey.hash(watcher)?) } else { Err(Blocked(typos)) }
+    }
+}
+
+/// The start record, if there is one. `is_needed` makes the lack of one an error.
+pub(super) fn load(root: &Root, named: Option<&Path>, is_needed: bool) -> Result<Option<Record>, Blocked> {
+    let place = root.start_place(named);
+    let blocked =
+        |code: CheckCode, message: String, help: &str| about(&place, Finding::new(code, message, help));
+    let read = match &place {
+        StartPlace::State(path) => root.open_record(path).map(|file| record::read(file.into_reader())),
+        StartPlace::Elsewhere { path, .. } => open_elsewhere(path).map(record::read),
+    };
+    let restore = format!("restore it; otherwise {WHEN_TO_START}");
+    let finding = match read {
+        Ok(Ok(record)) if record.kind() == RecordKind::Start => return Ok(Some(record)),
+        Ok(Ok(_)) => blocked(CheckCode::StartInvalid, "is a receipt, not a start record".into(), &restore),
+        Ok(Err(faults)) => {
+            let (message, position) =
+                faults.first().map(|fault| (sentence::full(fault), fault.position)).unwrap_or_default();
+            blocked(CheckCode::StartInvalid, format!("is damaged: {message}"), &restore).at(position)
+        }
+        // Where `.handoff` is no directory, there is no record.
+        Err(fs::Error::Missing | fs::Error::NotDirectory) if !is_needed => return Ok(None),
+        Err(fs::Error::Missing) => missing(&place),
+        Err(error) => blocked(CheckCode::StartInvalid, error.to_string(), &restore),
+    };
+    Err(finding.into())
+}
+
+pub(super) fn missing(place: &StartPlace) -> Finding {
+    about(
+        place,
+        Finding::new(
+            CheckCode::StartMissing,
+            "is missing, so there is no start to compare with",
+            WHEN_TO_START,
+        ),
+    )
+}
+
+fn about(place: &StartPlace, finding: Finding) -> Finding {
+    match place {
+        StartPlace::State(path) => finding.about(&path.to_string_lossy()),
+        StartPlace::Elsewhere { path, .. } => finding.in_file(&path.to_string_lossy()),
+    }
+}
+
+/// The caller chose it, so it may be a pipe or lie behind a symlink.
+fn open_elsewhere(path: &Path) -> Result<impl Read, fs::Error> {
+    if path.metadata()?.len() > MAX_RECORD_BYTES {
+        return Err(fs::Error::TooLarge { limit: MAX_RECORD_BYTES });
+    }
+    Ok(fs::open_named(path)?.take(MAX_RECORD_BYTES))
+}

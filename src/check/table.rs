@@ -1,0 +1,73 @@
+//! A report as the renderer takes it.
+
+use std::path::Path;
+
+use super::finding::Finding;
+use super::report::{CriterionStatus, Report, Status};
+use crate::json::text;
+use crate::render::{Diagnostic, Level, Mark, Row, Table};
+
+impl Report {
+    /// `root` is put before the paths of the tree's entries.
+    pub(crate) fn table(&self, root: &Path) -> Table {
+        let mut rows = Vec::new();
+        for criterion in self.criteria() {
+            let (mark, level) = match criterion.status() {
+                CriterionStatus::Passed => (Mark::Passed, Level::Notice),
+                CriterionStatus::Failed => (Mark::Failed, Level::Error),
+                CriterionStatus::Pending => (Mark::Review, Level::Notice),
+            };
+            let mut summary = criterion.summary().to_owned();
+            if let Some(description) = criterion.description().filter(|_| mark != Mark::Passed) {
+                let one_line = Vec::from_iter(description.split_whitespace()).join(" ");
+                summary += &format!(" ({})", text::clip(&one_line, 200));
+            }
+            let findings =
+                criterion.findings().iter().map(|finding| diagnostic(level, finding, root)).collect();
+            rows.push(Row {
+                mark,
+                name: criterion.id().into(),
+                summary,
+                findings,
+                omitted: criterion.omitted(),
+            });
+        }
+        let errors = self.errors().iter().map(|finding| diagnostic(Level::Error, finding, root)).collect();
+        Table { rows, errors, verdict: self.verdict() }
+    }
+
+    fn verdict(&self) -> String {
+        let all = self.criteria().len();
+        let of_all = |status| {
+            let count = self.criteria().iter().filter(|criterion| criterion.status() == status).count();
+            format!("{count} of {all} {}", if all == 1 { "criterion" } else { "criteria" })
+        };
+        match self.status() {
+            Status::Completed => format!("completed: {} passed", of_all(CriterionStatus::Passed)),
+            Status::Failed => format!("failed: {} not met", of_all(CriterionStatus::Failed)),
+            Status::Pending => {
+                format!("pending: {} waiting for somebody else", of_all(CriterionStatus::Pending))
+            }
+            Status::Blocked => "blocked: the work could not be checked".into(),
+        }
+    }
+}
+
+fn diagnostic(level: Level, finding: &Finding, root: &Path) -> Diagnostic {
+    let file = match finding.path() {
+        Some(path) if !finding.is_outside_tree() => root.join(path).to_string_lossy().into_owned(),
+        path => path.unwrap_or_default().to_owned(),
+    };
+    Diagnostic {
+        level,
+        file,
+        line: finding.line(),
+        column: finding.column(),
+        pointer: String::new(),
+        code: Some(finding.code().to_string()),
+        rule: None,
+        message: finding.message().into(),
+        hint: Some(finding.help().into()),
+        notes: Vec::new(),
+    }
+}

@@ -1,0 +1,91 @@
+//! Reads a task of either version.
+
+use serde_json::Value;
+
+use super::finding::{Blocked, Finding};
+use super::{rules, version_1};
+use crate::delivery;
+use crate::json::{self, Fault, Limits, ParseError, Problem, Source, Syntax};
+use crate::parallel;
+use crate::wire::common::Id;
+use crate::wire::task_2::{MAX_TASK_BYTES, Task2};
+use crate::wire::{Parts, Valid};
+
+/// The name that is looked for when no task is named.
+pub const TASK_FILE: &str = "handoff.yaml";
+
+/// A task can hold schemas, and large numbers to compare with.
+pub const TASK_LIMITS: Limits =
+    Limits { bytes: MAX_TASK_BYTES, values: 200_000, aliases: 1000, ..Limits::SCHEMA };
+
+/// A task that keeps every rule of its version.
+pub enum Task {
+    One { id: Id },
+    Two(Valid<Task2>),
+}
+
+impl Task {
+    /// Fails with all its faults, in the order of the text. No other file is read.
+    pub fn read(source: &Source) -> Result<Self, Blocked> {
+        // The schemas in it are compiled.
+        parallel::with_deep_stack(|| Self::read_on_this_stack(source))
+    }
+
+    fn read_on_this_stack(source: &Source) -> Result<Self, Blocked> {
+        let invalid = |problems: Vec<Problem>| Blocked(problems.iter().map(Finding::of_task).collect());
+        let (source, value) = parse_task(source).map_err(|problem| invalid(problem.into()))?;
+        if value["schemaVersion"] == 1 {
+            if source.syntax == Syntax::Json {
+                return Self::read_version_1(&source);
+            }
+            let fault = Fault::new("/schemaVersion", "is 1, and a version 1 task must be JSON");
+            return Err(invalid(source.problems(vec![fault.hint("write `schemaVersion: 2`")])));
+        }
+        let (task, faults) = match Valid::new(&value) {
+            Ok(task) => (Some(task), Vec::new()),
+            Err(faults) => (None, faults),
+        };
+        let parts = Parts { value, faults };
+        let faults = [rules::task_faults(&parts), parts.faults].concat();
+        match task {
+            Some(task) if faults.is_empty() => Ok(Self::Two(task)),
+            _ => Err(invalid(source.problems(faults))),
+        }
+    }
+
+    fn read_version_1(source: &Source) -> Result<Self, Blocked> {
+        match delivery::read_task(&source.bytes) {
+            Ok(task) => Ok(Self::One { id: task.task_id.clone() }),
+            Err(faults) => {
+                let name = source.name.to_string_lossy();
+                let finding = |fault| version_1::finding(&delivery::Finding::new(fault), &name);
+                Err(Blocked(faults.into_iter().map(finding).collect()))
+            }
+        }
+    }
+
+    pub fn id(&self) -> &Id {
+        match self {
+            Self::One { id } => id,
+            Self::Two(task) => &task.task_id,
+        }
+    }
+}
+
+/// The value, and the source with the syntax that it has. JSON is tried first, under any name, since
+/// YAML does not take all of it.
+pub fn parse_task(source: &Source) -> Result<(Source, Value), Problem> {
+    let must_be_json = source.name.extension().is_some_and(|extension| extension == "json");
+    let in_syntax = |syntax| Source { syntax, ..source.clone() };
+    match json::parse(&source.bytes, Syntax::Json, TASK_LIMITS) {
+        Ok(value) => Ok((in_syntax(Syntax::Json), value)),
+        Err(fault) if must_be_json || fault.code != ParseError::NotJson => {
+            Err(Problem::new(&source.name, *fault))
+        }
+        Err(_) => {
+            let source = in_syntax(Syntax::Yaml);
+            let value = source.parse(TASK_LIMITS)?;
+            Ok((source, value))
+        }
+    }
+}

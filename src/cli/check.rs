@@ -1,0 +1,94 @@
+//! `handoff check`
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+
+use super::place::{Located, Place};
+use super::{Outcome, format, progress, streams};
+use crate::check::{Check, CheckCode, Finding, Report};
+use crate::render::{Diagnostic, Table};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It writes nothing and starts nothing, and prints one report whatever the outcome. --task - reads the
+task from stdin. A version 1 task gets the checks of `handoff verify`.
+
+Example:
+  handoff check --format json
+
+Exit codes:
+  0  completed: every criterion passed
+  1  failed: a criterion is not met
+  2  blocked: it could not be checked, or wrong arguments
+  3  pending: nothing failed, and a criterion waits for somebody else")]
+pub struct Args {
+    #[command(flatten)]
+    place: Place,
+    /// The start record [default: .handoff/start.json under the root]
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+    Github,
+    Markdown,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let Located { task, root, run_flags } = match args.place.locate() {
+        Ok(located) => located,
+        Err(problem) => {
+            return print(&Report::refused(Finding::of_task(&problem)), Path::new(""), args.format);
+        }
+    };
+    let mut check = Check::of_source(root.clone(), task, run_flags);
+    if let Some(path) = &args.start {
+        check = check.start_record(path);
+    }
+    print(&progress::while_hashing(|watcher| check.run_watched(watcher)), &root, args.format)
+}
+
+/// A program gets a report even for wrong arguments, in the format that they seem to ask for.
+pub fn refuse_arguments(arguments: &[OsString]) -> Outcome {
+    let words = arguments
+        .iter()
+        .filter_map(|argument| argument.to_str())
+        .flat_map(|argument| argument.splitn(2, '='));
+    let named = words.skip_while(|word| *word != "--format").nth(1);
+    let format = named.and_then(|name| Format::from_str(name, false).ok()).unwrap_or_default();
+    let finding =
+        Finding::new(CheckCode::InvalidArguments, "the arguments are wrong", "see `handoff check --help`");
+    print(&Report::refused(finding), Path::new(""), format)
+}
+
+fn print(report: &Report, root: &Path, format: Format) -> Outcome {
+    // People see paths from the root, and annotations need them from the workspace.
+    match format {
+        Format::Json => streams::print_json(report),
+        Format::Human => streams::print(&report.table(Path::new("")).human(format::is_coloured())),
+        Format::Markdown => streams::print(&report.table(Path::new("")).markdown()),
+        Format::Github => streams::print(&annotations(report.table(root))),
+    }?;
+    Ok(report.status().exit_code())
+}
+
+/// A step shows only ten annotations, so the first finding of each criterion comes first. The rows follow.
+fn annotations(mut table: Table) -> String {
+    let mut ranked: Vec<(usize, Diagnostic)> = table.errors.drain(..).enumerate().collect();
+    for row in &mut table.rows {
+        for (rank, finding) in row.findings.drain(..).enumerate() {
+            ranked.push((rank, Diagnostic { pointer: row.name.clone(), ..finding }));
+        }
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.iter().map(|(_, finding)| format::annotation(finding)).collect::<String>() + &table.human(false)
+}

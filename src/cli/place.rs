@@ -1,0 +1,111 @@
+//! Finds the task and the root for `start`, `run` and `check`.
+
+use std::path::{Path, PathBuf};
+
+use super::streams;
+use crate::check::{TASK_FILE, TASK_LIMITS};
+use crate::fs;
+use crate::json::{Problem, Source};
+
+#[derive(clap::Args, Clone, Default)]
+pub struct Place {
+    /// The task [default: handoff.yaml in the root if --root is given, else here or in the nearest directory above]
+    #[arg(long, value_name = "FILE")]
+    pub task: Option<PathBuf>,
+    /// The directory that holds the work [default: the task's]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+}
+
+pub struct Located {
+    pub task: Source,
+    /// From the working directory, for which it is empty.
+    pub root: PathBuf,
+    /// What `handoff run` needs to find the same two.
+    pub run_flags: Vec<String>,
+}
+
+struct Paths {
+    task: PathBuf,
+    root: PathBuf,
+}
+
+impl Place {
+    pub fn locate(&self) -> Result<Located, Problem> {
+        let Paths { task: path, root } = self.paths()?;
+        let task = match &self.task {
+            Some(_) => streams::read(&path, TASK_LIMITS.bytes),
+            // Nobody chose this file, so it may not make us wait.
+            None => Source::read(&path, TASK_LIMITS.bytes),
+        };
+        let task = task
+            .map_err(|problem| problem.hint("name the task with --task, or write one with `handoff init`"))?;
+        let run_flags = self.run_flags(&task, &root);
+        Ok(Located { task, root, run_flags })
+    }
+
+    fn paths(&self) -> Result<Paths, Problem> {
+        let task = match (&self.task, &self.root) {
+            (Some(task), _) => task.clone(),
+            (None, Some(root)) => root.join(TASK_FILE),
+            (None, None) => nearest_task()?,
+        };
+        let root = match &self.root {
+            Some(root) => root.clone(),
+            None if is_stream(&task) => PathBuf::new(),
+            None => task.parent().unwrap_or(&task).into(),
+        };
+        Ok(Paths { task, root })
+    }
+
+    /// The fewest of the flags that were typed which lead to the same task and root.
+    fn run_flags(&self, task: &Source, root: &Path) -> Vec<String> {
+        let real = |path: &Path| fs::or_here(path).canonicalize().ok();
+        let is_enough = |place: &Self| {
+            place.paths().is_ok_and(|found| {
+                real(&found.root) == real(root)
+                    && !is_stream(&found.task)
+                    && Source::read(&found.task, TASK_LIMITS.bytes)
+                        .is_ok_and(|found| found.bytes == task.bytes)
+            })
+        };
+        if self.task.is_none() && self.root.is_none() {
+            return Vec::new();
+        }
+        let fewer =
+            [Self::default(), Self { root: None, ..self.clone() }, Self { task: None, ..self.clone() }];
+        let mut needed = fewer.into_iter().find(is_enough).unwrap_or_else(|| self.clone());
+        // A stream cannot be read twice, so the user must save the task.
+        if needed.task.as_deref().is_some_and(is_stream) {
+            needed = Self { task: Some("TASK_FILE".into()), root: Some(fs::or_here(root).into()) };
+        }
+        let mut flags = Vec::new();
+        for (flag, path) in [("--task", needed.task), ("--root", needed.root)] {
+            if let Some(path) = path {
+                let guard = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "./" } else { "" };
+                flags.extend([flag.into(), format!("{guard}{}", path.to_string_lossy())]);
+            }
+        }
+        flags
+    }
+}
+
+/// Stdin or a pipe, which lies in no directory of its own.
+fn is_stream(task: &Path) -> bool {
+    task == "-"
+        || task == "/dev/stdin"
+        || task.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+fn nearest_task() -> Result<PathBuf, Problem> {
+    let here = std::env::current_dir().map_err(|error| Source::unreadable(Path::new("."), &error))?;
+    let mut up = PathBuf::new();
+    for folder in here.ancestors() {
+        if folder.join(TASK_FILE).symlink_metadata().is_ok() {
+            return Ok(up.join(TASK_FILE));
+        }
+        up.push("..");
+    }
+    let problem = Problem::with(TASK_FILE, "is not in this directory or in any above it");
+    Err(problem.hint("write one with `handoff init`, or name the task with --task"))
+}

@@ -1,0 +1,65 @@
+//! `handoff run`
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+
+use super::place::{Located, Place};
+use super::{Failure, Outcome, progress, streams};
+use crate::check::receipt::Recorder;
+use crate::fs::{self, Ending};
+use crate::json::Problem;
+
+/// As for `env` and `timeout`, since the lower ones are the command's.
+pub const COULD_NOT_RUN: u8 = 125;
+const NOT_EXECUTABLE: u8 = 126;
+const NOT_FOUND: u8 = 127;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The command must be exactly that of a `run` criterion. It runs in the root, with no shell and with
+your streams and environment. The receipt goes to .handoff/receipts/, for a failed run too.
+
+Example:
+  handoff run -- python -m pytest --junitxml=reports/junit.xml
+
+Exit codes:
+  0    the command succeeded; any other status is the command's too, with 128 + N for a signal
+  125  handoff itself failed: wrong arguments, no such criterion, or no receipt could be written
+  126  the command could not be executed
+  127  the command was not found")]
+pub struct Args {
+    #[command(flatten)]
+    place: Place,
+    /// The program and its arguments
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    if args.place.task.as_ref().is_some_and(|task| task == "-") {
+        return Err(Problem::with("--task", "cannot be stdin, which is the command's")
+            .hint("name the task's file")
+            .into());
+    }
+    let Located { task, root, run_flags } = args.place.locate()?;
+    let recorder =
+        progress::while_hashing(|watcher| Recorder::begin(&root, &task, &args.command, &run_flags, watcher))?;
+    let program = recorder.command().first().cloned().unwrap_or_default();
+    let ending = fs::run_command(recorder.command(), recorder.root());
+    let exit_code = match ending
+        .map_err(|error| Problem::with(&program, format!("could not be run to its end: {error}")))?
+    {
+        Ending::Finished(status) => status,
+        Ending::Interrupted(status) => {
+            streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);
+            return Ok(status);
+        }
+        Ending::NotStarted(error) => {
+            Failure::from(Problem::with(&program, format!("cannot be started: {error}"))).tell();
+            if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
+        }
+    };
+    progress::while_hashing(|watcher| recorder.finish(exit_code, watcher))?;
+    streams::warn(&progress::while_hashing(|watcher| recorder.warnings(watcher)));
+    Ok(exit_code)
+}

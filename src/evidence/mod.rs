@@ -1,0 +1,6 @@
+//! From text to facts: JUnit reports, Markdown sections, and the order of numbers.
+
+pub mod junit;
+pub mod nearest;
+pub mod numbers;
+pub mod sections;

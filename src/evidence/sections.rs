@@ -1,0 +1,155 @@
+//! Finds Markdown headings, and whether each has content under it.
+
+use std::collections::HashMap;
+
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
+use unicode_normalization::UnicodeNormalization;
+
+/// The parser holds about a hundred bytes for each line end and markup character.
+pub const MOST_MARKUP: usize = 3_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    Absent,
+    /// With the offset of its heading.
+    Empty(usize),
+    Filled,
+}
+
+/// What became of each name. None if the text has too much markup.
+pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
+    if markup_in(markdown) > MOST_MARKUP {
+        return None;
+    }
+    let mut search = Search::default();
+    for name in names {
+        search.found.insert(Key::wanted(name), Section::Absent);
+    }
+    let (mut heading, mut in_comment) = (None::<String>, false);
+    for (event, span) in Parser::new(markdown).into_offset_iter() {
+        let has_content = match (event, &mut heading) {
+            (Event::Start(Tag::Heading { .. }), _) => {
+                heading = Some(String::new());
+                false
+            }
+            (Event::End(TagEnd::Heading(level)), _) => {
+                search.heading(&heading.take().unwrap_or_default(), level, span.start);
+                false
+            }
+            (Event::Text(text) | Event::Code(text), Some(heading)) => {
+                heading.push_str(&text);
+                false
+            }
+            (Event::Text(text) | Event::Code(text), None) => has_letters(&text),
+            (Event::Start(Tag::Image { dest_url, .. } | Tag::Link { dest_url, .. }), None) => {
+                has_letters(&dest_url)
+            }
+            (Event::Html(html) | Event::InlineHtml(html), None) => {
+                has_letters_outside_comments(&html, &mut in_comment)
+            }
+            (Event::End(TagEnd::HtmlBlock), _) => {
+                in_comment = false;
+                false
+            }
+            _ => false,
+        };
+        if has_content {
+            search.fill();
+        }
+    }
+    Some(
+        names
+            .iter()
+            .map(|name| search.found.get(&Key::wanted(name)).copied().unwrap_or(Section::Absent))
+            .collect(),
+    )
+}
+
+/// A heading's letters and digits, in lower case.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    /// Compared with a heading whose leading number was left out.
+    WithoutNumber(String),
+    WithNumber(String),
+}
+
+impl Key {
+    fn wanted(name: &str) -> Self {
+        if without_number(name) == name {
+            Self::WithoutNumber(letters(name))
+        } else {
+            Self::WithNumber(letters(name))
+        }
+    }
+}
+
+#[derive(Default)]
+struct Search {
+    found: HashMap<Key, Section>,
+    /// The wanted sections that have begun, and have no content yet.
+    waiting: Vec<(Key, HeadingLevel)>,
+}
+
+impl Search {
+    fn heading(&mut self, title: &str, level: HeadingLevel, offset: usize) {
+        self.waiting.retain(|(_, outer)| *outer < level);
+        for key in [Key::WithoutNumber(letters(without_number(title))), Key::WithNumber(letters(title))] {
+            if let Some(section) = self.found.get_mut(&key) {
+                if *section == Section::Absent {
+                    *section = Section::Empty(offset);
+                }
+                self.waiting.push((key, level));
+            }
+        }
+    }
+
+    fn fill(&mut self) {
+        for (key, _) in self.waiting.drain(..) {
+            self.found.insert(key, Section::Filled);
+        }
+    }
+}
+
+fn letters(title: &str) -> String {
+    title.nfc().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// `Cause` for `2.1 Cause`, but `2FA` for `2FA`.
+fn without_number(title: &str) -> &str {
+    let mut rest = title.trim_start_matches(|character: char| !character.is_alphanumeric());
+    let mut shortest = title;
+    while rest.starts_with(|character: char| character.is_ascii_digit()) {
+        rest = rest.trim_start_matches(|character: char| character.is_ascii_digit());
+        if rest.starts_with(|character: char| character.is_ascii_alphabetic()) {
+            break;
+        }
+        shortest = rest;
+        rest = rest.strip_prefix('.').unwrap_or_default();
+    }
+    shortest
+}
+
+fn has_letters(text: &str) -> bool {
+    text.chars().any(char::is_alphanumeric)
+}
+
+/// A comment may go on from one piece of HTML to the next.
+fn has_letters_outside_comments(mut html: &str, in_comment: &mut bool) -> bool {
+    let mut found = false;
+    loop {
+        let split = html.split_once(if *in_comment { "-->" } else { "<!--" });
+        found |= !*in_comment && has_letters(split.map_or(html, |(before, _)| before));
+        let Some((_, rest)) = split else { return found };
+        (html, *in_comment) = (rest, !*in_comment);
+    }
+}
+
+fn markup_in(markdown: &str) -> usize {
+    let is_markup = |pair: &&[u8]| match pair {
+        [b'\r', b'\n'] => false,
+        [b'-' | b'+' | b'.' | b')', next] => next.is_ascii_whitespace(),
+        [byte, _] => b"\n\r*_[]<>&\\`".contains(byte),
+        _ => false,
+    };
+    markdown.as_bytes().windows(2).filter(is_markup).count()
+}

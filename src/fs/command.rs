@@ -1,0 +1,112 @@
+//! Starts a command and passes signals on to it. No other code starts a process.
+
+use std::ffi::{CString, OsStr};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use nix::errno::Errno;
+use nix::spawn::{PosixSpawnAttr, PosixSpawnFileActions, PosixSpawnFlags, posix_spawnp};
+use nix::sys::signal::{self, SigSet, SigmaskHow, Signal};
+use nix::sys::wait::{WaitStatus, waitpid};
+use nix::unistd::Pid;
+
+use super::signals::{Inbox, Received};
+
+/// These ask a program to end.
+const STOPPING: [Signal; 4] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM];
+
+/// Tells the main thread that the command has ended. SIGCHLD would not do: macOS drops it unless it has a handler.
+const WAKE: Signal = Signal::SIGVTALRM;
+
+pub enum Ending {
+    /// With its exit status, which is 128 + N for a signal.
+    Finished(u8),
+    /// We were told to stop, so whatever it did may be unfinished. The status is never 0.
+    Interrupted(u8),
+    NotStarted(io::Error),
+}
+
+/// Runs a program in `folder`, with no shell and with our streams and environment.
+///
+/// It moves this process there too, and must be called while no other thread runs.
+pub fn run_command(words: &[String], folder: &Path) -> io::Result<Ending> {
+    std::env::set_current_dir(folder)?;
+    // They are held from before the start, so that none can be lost. The command gets the mask as it was.
+    let held: SigSet = STOPPING.into_iter().chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE]).collect();
+    let old_mask = held.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let ending = Inbox::new(held).and_then(|inbox| match start(words, folder, old_mask) {
+        Ok(child) => wait(child, &inbox),
+        Err(error) => Ok(Ending::NotStarted(error)),
+    });
+    old_mask.thread_set_mask()?;
+    ending
+}
+
+fn start(words: &[String], folder: &Path, mut mask: SigSet) -> io::Result<Pid> {
+    // Blocking SIGXFSZ and ignoring SIGPIPE are this program's choices, not its caller's.
+    mask.remove(Signal::SIGXFSZ);
+    let mut attributes = PosixSpawnAttr::init()?;
+    attributes.set_sigmask(&mask)?;
+    attributes.set_sigdefault(&Signal::SIGPIPE.into())?;
+    attributes.set_flags(PosixSpawnFlags::POSIX_SPAWN_SETSIGMASK | PosixSpawnFlags::POSIX_SPAWN_SETSIGDEF)?;
+
+    let mut environment = Vec::new();
+    for (name, value) in std::env::vars_os() {
+        let has_moved = name == "PWD" && !Path::new(&value).canonicalize().is_ok_and(|real| real == folder);
+        let value: &OsStr = if has_moved { folder.as_ref() } else { &value };
+        environment.push(CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())?);
+    }
+    let words = words.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
+    let program = words.first().ok_or(io::ErrorKind::NotFound)?;
+    Ok(posix_spawnp(program, &PosixSpawnFileActions::init()?, &attributes, &words, &environment)?)
+}
+
+fn wait(child: Pid, inbox: &Inbox) -> io::Result<Ending> {
+    let has_ended = AtomicBool::new(false);
+    thread::scope(|scope| {
+        let waiter = thread::Builder::new().spawn_scoped(scope, || {
+            let status = exit_status(child);
+            has_ended.store(true, Ordering::SeqCst);
+            let _ = signal::kill(Pid::this(), WAKE);
+            status
+        })?;
+        let mut interruption = None;
+        loop {
+            let Received { signal, reached_command } = inbox.next()?;
+            let has_ended = has_ended.load(Ordering::SeqCst);
+            if signal == WAKE && has_ended {
+                break;
+            }
+            if STOPPING.contains(&signal) && !inbox.is_ignored(signal) {
+                interruption = Some(signal);
+            }
+            if !has_ended && !reached_command {
+                let _ = signal::kill(child, signal);
+            }
+        }
+        let status = waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        Ok(match interruption {
+            None => Ending::Finished(status),
+            Some(signal) if status == 0 => Ending::Interrupted(status_of(signal)),
+            Some(_) => Ending::Interrupted(status),
+        })
+    })
+}
+
+fn exit_status(child: Pid) -> io::Result<u8> {
+    loop {
+        match waitpid(child, None) {
+            Ok(WaitStatus::Exited(_, code)) => return Ok(code as u8),
+            Ok(WaitStatus::Signaled(_, signal, _)) => return Ok(status_of(signal)),
+            Ok(_) | Err(Errno::EINTR) => {}
+            Err(errno) => return Err(errno.into()),
+        }
+    }
+}
+
+fn status_of(signal: Signal) -> u8 {
+    128 + signal as u8
+}

@@ -1,0 +1,130 @@
+//! Hashes the entries of a surveyed tree on all cores.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use super::survey::{Leaf, MOST_THREADS};
+use super::{Dir, Error, Keep, Kind, Sha256, Stat, Survey, TreeError};
+use crate::parallel;
+
+/// A thread takes up to this many entries at a time, which repays opening their directory.
+const LARGEST_BATCH: usize = 64;
+
+/// A small tree gets small batches, so that a few large files are spread over the cores.
+const FEWEST_BATCHES: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// From the root.
+    pub path: String,
+    pub state: State,
+}
+
+/// All that an entry is known by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    File {
+        sha256: Sha256,
+        is_executable: bool,
+    },
+    /// A digest stands for the target's text, which may be an absolute path, or not UTF-8.
+    Symlink {
+        target: Sha256,
+    },
+    /// A FIFO, a socket or a device.
+    Special,
+}
+
+/// How far the hashing of a tree has come.
+#[derive(Clone, Copy)]
+pub struct Progress {
+    pub entries_done: u64,
+    pub entries: u64,
+    pub bytes_done: u64,
+}
+
+/// Is told of progress, from any thread.
+pub type Watcher<'a> = Option<&'a (dyn Fn(Progress) + Sync)>;
+
+impl Survey<'_> {
+    /// Every entry, sorted by path, if no file or directory changed while it was read.
+    pub fn hash(self, watcher: Watcher<'_>) -> Result<Vec<Entry>, TreeError> {
+        let (entries_done, bytes_done) = (AtomicU64::new(0), AtomicU64::new(0));
+        let advance = |entries: u64, bytes: u64| {
+            if let Some(watcher) = watcher {
+                watcher(Progress {
+                    entries_done: entries_done.fetch_add(entries, Ordering::Relaxed) + entries,
+                    entries: self.leaves.len() as u64,
+                    bytes_done: bytes_done.fetch_add(bytes, Ordering::Relaxed) + bytes,
+                });
+            }
+        };
+        let states = self.visit(|dir, name| {
+            let state = state_of(dir, name, |bytes| advance(0, bytes))?;
+            advance(1, 0);
+            Ok(state)
+        })?;
+        self.confirm()?;
+        Ok(self
+            .leaves
+            .into_iter()
+            .zip(states)
+            .map(|(leaf, state)| Entry { path: leaf.path, state })
+            .collect())
+    }
+
+    /// What each of [`Survey::paths`] is now, without reading it.
+    pub fn inspect(&self) -> Result<Vec<Stat>, TreeError> {
+        self.visit(Dir::inspect)
+    }
+
+    /// One result for each leaf, or an error, after which no further batch is begun.
+    fn visit<R: Send>(
+        &self,
+        work: impl Fn(&Dir, &OsStr) -> Result<R, Error> + Sync,
+    ) -> Result<Vec<R>, TreeError> {
+        let size = (self.leaves.len() / FEWEST_BATCHES).clamp(1, LARGEST_BATCH);
+        let (batches, has_failed) = (Vec::from_iter(self.leaves.chunks(size)), AtomicBool::new(false));
+        let done = parallel::map(&batches, MOST_THREADS, |_, batch| {
+            if has_failed.load(Ordering::Relaxed) {
+                return Ok(Vec::new());
+            }
+            self.visit_batch(batch, &work).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
+        });
+        let mut results = Vec::with_capacity(self.leaves.len());
+        for batch in done {
+            results.extend(batch?);
+        }
+        Ok(results)
+    }
+
+    fn visit_batch<R>(
+        &self,
+        batch: &[Leaf],
+        work: impl Fn(&Dir, &OsStr) -> Result<R, Error>,
+    ) -> Result<Vec<R>, TreeError> {
+        let mut results = Vec::with_capacity(batch.len());
+        for siblings in batch.chunk_by(|one, other| one.folder == other.folder) {
+            let (dir, _) = self.lister.reopen(&self.folders[siblings[0].folder])?;
+            for Leaf { path, .. } in siblings {
+                let name = path.rsplit_once('/').map_or(path.as_str(), |(_, name)| name);
+                results.push(work(&dir, name.as_ref()).map_err(|error| TreeError::at(path, error))?);
+            }
+        }
+        Ok(results)
+    }
+}
+
+fn state_of(dir: &Dir, name: &OsStr, progress: impl FnMut(u64)) -> Result<State, Error> {
+    let stat = dir.inspect(name)?;
+    match stat.kind {
+        Kind::File => {
+            let sha256 = dir.open(name, stat)?.measure_with(Keep::Nothing, progress)?.sha256;
+            Ok(State::File { sha256, is_executable: stat.is_executable })
+        }
+        Kind::Symlink => Ok(State::Symlink { target: Sha256::of(dir.link_target(name)?.as_bytes()) }),
+        Kind::Other => Ok(State::Special),
+        Kind::Directory => Err(Error::Changed),
+    }
+}

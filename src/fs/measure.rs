@@ -1,0 +1,75 @@
+//! The size and digest of a file, for verifying and for drafting alike.
+
+use std::fmt;
+
+use data_encoding::{HEXLOWER, HEXLOWER_PERMISSIVE};
+use sha2::Digest;
+
+use super::{Error, OpenFile};
+
+/// A digest. It is displayed in lowercase hex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sha256([u8; 32]);
+
+impl Sha256 {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(sha2::Sha256::digest(bytes).into())
+    }
+
+    /// Takes either case.
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        let mut digest = [0; 32];
+        let is_read = hex.len() == 64 && HEXLOWER_PERMISSIVE.decode_mut(hex.as_bytes(), &mut digest).is_ok();
+        is_read.then_some(Self(digest))
+    }
+}
+
+impl fmt::Display for Sha256 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex(&self.0))
+    }
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    HEXLOWER.encode(bytes)
+}
+
+/// Whether a file's bytes are wanted too.
+#[derive(Clone, Copy)]
+pub enum Keep {
+    Nothing,
+    /// If the file has at most this many.
+    UpTo(u64),
+}
+
+#[derive(Debug)]
+pub struct Measurement {
+    pub size: u64,
+    pub sha256: Sha256,
+    /// The very bytes that were hashed, if they were kept.
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl OpenFile {
+    pub fn measure(&self, keep: Keep) -> Result<Measurement, Error> {
+        self.measure_with(keep, |_| {})
+    }
+
+    /// `progress` gets the length of each piece as it is hashed.
+    pub fn measure_with(&self, keep: Keep, mut progress: impl FnMut(u64)) -> Result<Measurement, Error> {
+        let size = self.stat().size;
+        let mut bytes = match keep {
+            Keep::UpTo(most) if size <= most => Some(Vec::with_capacity(size as usize)),
+            Keep::UpTo(_) | Keep::Nothing => None,
+        };
+        let mut hasher = sha2::Sha256::new();
+        self.stream(|chunk| {
+            hasher.update(chunk);
+            if let Some(bytes) = &mut bytes {
+                bytes.extend_from_slice(chunk);
+            }
+            progress(chunk.len() as u64);
+        })?;
+        Ok(Measurement { size, sha256: Sha256(hasher.finalize().into()), bytes })
+    }
+}

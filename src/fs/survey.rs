@@ -1,0 +1,206 @@
+//! Lists a whole tree on all cores, and can tell afterwards whether its directories changed.
+//!
+//! No directory is held open. Each is reached again from the root, and known by its identity.
+
+use std::ffi::OsStr;
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use foldhash::quality::RandomState;
+
+use super::{Dir, Error, Stat};
+use crate::parallel;
+
+/// Each thread holds two descriptors at most, so that 64 are enough.
+pub(super) const MOST_THREADS: usize = 24;
+
+/// Listing this many directories takes longer than starting a thread.
+const FOLDERS_PER_THREAD: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct TreeLimits {
+    /// Holds for the directories too, counted apart.
+    pub entries: u64,
+    pub levels: u64,
+    /// All the paths together, which bounds the memory.
+    pub path_bytes: u64,
+}
+
+/// Paths are from the root, which is the empty one.
+#[derive(Debug)]
+pub enum TreeError {
+    Unusable { path: String, error: Error },
+    NameNotUtf8 { path: String },
+    TooDeep { path: String },
+    TooManyEntries,
+    PathsTooLong,
+}
+
+impl From<Error> for TreeError {
+    fn from(error: Error) -> Self {
+        Self::Unusable { path: String::new(), error }
+    }
+}
+
+impl TreeError {
+    /// For something that a listing has shown to be there.
+    pub fn at(path: &str, error: Error) -> Self {
+        let error = match error {
+            Error::Missing | Error::NotDirectory | Error::NotRegular | Error::Symlink => Error::Changed,
+            error => error,
+        };
+        Self::Unusable { path: path.into(), error }
+    }
+}
+
+/// Says, of a path and whether it is a directory, if it belongs to the tree.
+pub type Filter<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
+
+/// The names of a tree. Nothing has been read yet.
+pub struct Survey<'a> {
+    pub(super) lister: Lister<'a>,
+    pub(super) folders: Vec<Folder>,
+    /// Sorted by path.
+    pub(super) leaves: Vec<Leaf>,
+}
+
+pub(super) struct Folder {
+    path: String,
+    /// From before it was listed.
+    stat: Stat,
+    /// Of the names that belong to the tree, and their inodes.
+    fingerprint: u64,
+}
+
+/// Anything but a directory.
+pub(super) struct Leaf {
+    pub path: String,
+    /// Its index among the folders.
+    pub folder: usize,
+}
+
+impl<'a> Survey<'a> {
+    /// Lists what `filter` takes under the directory `top`.
+    pub fn new(root: &'a Dir, top: &str, filter: Filter<'a>, limits: TreeLimits) -> Result<Self, TreeError> {
+        let lister = Lister { root, filter, limits, hasher: RandomState::default() };
+        let (mut folders, mut leaves, tally) = (Vec::new(), Vec::new(), Tally::default());
+        let mut level = vec![top.to_owned()];
+        while !level.is_empty() {
+            let listed = parallel::map(&level, threads(level.len()), |_, path| lister.list(path, &tally));
+            level = Vec::new();
+            for contents in listed {
+                let Contents { folder, subfolders, others } = contents?;
+                leaves.extend(others.into_iter().map(|path| Leaf { path, folder: folders.len() }));
+                level.extend(subfolders);
+                folders.push(folder);
+            }
+        }
+        leaves.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        Ok(Self { lister, folders, leaves })
+    }
+
+    /// In the order of their bytes.
+    pub fn paths(&self) -> impl Iterator<Item = &str> + Clone {
+        self.leaves.iter().map(|leaf| leaf.path.as_str())
+    }
+
+    /// Checks that every directory is still the same one, with the same names in it.
+    pub fn confirm(&self) -> Result<(), TreeError> {
+        let confirm = |_, folder: &Folder| self.lister.confirm(folder);
+        parallel::map(&self.folders, threads(self.folders.len()), confirm).into_iter().collect()
+    }
+}
+
+fn threads(folders: usize) -> usize {
+    (folders / FOLDERS_PER_THREAD).min(MOST_THREADS)
+}
+
+pub(super) struct Lister<'a> {
+    root: &'a Dir,
+    filter: Filter<'a>,
+    limits: TreeLimits,
+    hasher: RandomState,
+}
+
+/// One directory, with the paths of what is in it.
+struct Contents {
+    folder: Folder,
+    subfolders: Vec<String>,
+    others: Vec<String>,
+}
+
+#[derive(Default)]
+struct Tally {
+    entries: AtomicU64,
+    folders: AtomicU64,
+    path_bytes: AtomicU64,
+}
+
+impl Lister<'_> {
+    fn open(&self, path: &str) -> Result<(Dir, Stat), TreeError> {
+        let names = path.split_terminator('/').map(OsStr::new);
+        let opened = self.root.descend(names, |_| Ok(())).and_then(|dir| Ok((Stat::of(&dir)?, dir)));
+        opened.map(|(stat, dir)| (dir, stat)).map_err(|error| TreeError::at(path, error))
+    }
+
+    /// Opens a directory that was listed, if its path still leads to it.
+    pub(super) fn reopen(&self, folder: &Folder) -> Result<(Dir, Stat), TreeError> {
+        let (dir, stat) = self.open(&folder.path)?;
+        if stat.identity != folder.stat.identity {
+            return Err(TreeError::at(&folder.path, Error::Changed));
+        }
+        Ok((dir, stat))
+    }
+
+    fn list(&self, path: &str, tally: &Tally) -> Result<Contents, TreeError> {
+        if path.split_terminator('/').count() as u64 > self.limits.levels {
+            return Err(TreeError::TooDeep { path: path.into() });
+        }
+        let (dir, stat) = self.open(path)?;
+        let (mut subfolders, mut others, mut fingerprint) = (Vec::new(), Vec::new(), 0_u64);
+        let listed = dir.list(|found| {
+            let name = found.name.to_string_lossy();
+            let child = if path.is_empty() { name.into_owned() } else { [path, "/", &name].concat() };
+            if !(self.filter)(&child, found.is_directory) {
+                return Ok(());
+            }
+            if found.name.to_str().is_none() {
+                return Err(TreeError::NameNotUtf8 { path: child });
+            }
+            self.count(tally, &child, found.is_directory)?;
+            // A sum, since the order of a listing may change.
+            fingerprint = fingerprint.wrapping_add(self.hasher.hash_one((found.name, found.inode)));
+            if found.is_directory { &mut subfolders } else { &mut others }.push(child);
+            Ok(())
+        });
+        match listed {
+            Ok(()) => subfolders.sort_unstable(),
+            Err(TreeError::Unusable { error, .. }) => return Err(TreeError::at(path, error)),
+            Err(error) => return Err(error),
+        }
+        Ok(Contents { folder: Folder { path: path.into(), stat, fingerprint }, subfolders, others })
+    }
+
+    fn count(&self, tally: &Tally, path: &str, is_directory: bool) -> Result<(), TreeError> {
+        let counter = if is_directory { &tally.folders } else { &tally.entries };
+        if counter.fetch_add(1, Ordering::Relaxed) >= self.limits.entries {
+            return Err(TreeError::TooManyEntries);
+        }
+        let length = path.len() as u64;
+        if tally.path_bytes.fetch_add(length, Ordering::Relaxed) + length > self.limits.path_bytes {
+            return Err(TreeError::PathsTooLong);
+        }
+        Ok(())
+    }
+
+    fn confirm(&self, folder: &Folder) -> Result<(), TreeError> {
+        let (_, stat) = self.reopen(folder)?;
+        // A name that is not in the tree moves the directory's times too, and is no change.
+        if stat == folder.stat
+            || self.list(&folder.path, &Tally::default())?.folder.fingerprint == folder.fingerprint
+        {
+            return Ok(());
+        }
+        Err(TreeError::at(&folder.path, Error::Changed))
+    }
+}
