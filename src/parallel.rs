@@ -34,6 +34,18 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Runs the two at once, or in turn if no thread can be had.
+pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, &second);
+        let done = first();
+        match helper {
+            Ok(helper) => (done, helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            Err(_) => (done, second()),
+        }
+    })
+}
+
 /// Runs `work` with room for the recursion that a schema's longest chain of references needs.
 pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
     thread::scope(|scope| match thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, &work) {

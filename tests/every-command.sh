@@ -6,8 +6,12 @@ every_command() {
     local run=$1 project=$2 root=$3
     local event='"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "scout-report.md"}'
     cp -R docs/examples/delivery/. docs/examples/hand-off/* schemas tests/released "$project"
+    cp -R docs/examples/bug-fix "$project"
     cd "$project"
 
+    "$run" init
+    "$run" start
+    "$run" check --root bug-fix
     "$run" task --artifact-root out --task-id t
     "$run" receipt --task-id t --tool t --tool-version 1 --input orders.csv --output out/* --result out/totals.json
     "$run" incoming --block scout-report.md

@@ -22,7 +22,7 @@ use crate::wire::task_2::{Criterion, Task2};
 use crate::{delivery, parallel};
 
 const RESTORE_TASK: &str =
-    "restore it; only whoever sets the task may change it, and then runs `handoff start --force`";
+    "restore it; only whoever set the task may change it, and must then record a new start";
 
 /// What `handoff check` does. It writes nothing, starts no process and reads no environment variable.
 #[derive(Clone, Debug)]
@@ -73,22 +73,37 @@ impl Check {
         watcher: Watcher<'_>,
     ) -> Result<Vec<CriterionResult>, Blocked> {
         let root = Root::open(&self.root)?;
-        let task_name = self.task.name.to_string_lossy();
-        let has_changes = matches!(task, Task::Two(task) if task.changes().next().is_some());
-        let start =
-            start::load(&root, self.start_record.as_deref(), has_changes || self.start_record.is_some())?;
-        if start.as_ref().is_some_and(|start| !start.is_for_task(task.id(), sha256)) {
-            let message = "is not the task that the start record was made with";
-            return Err(Finding::new(CheckCode::TaskChanged, message, RESTORE_TASK)
-                .in_file(&task_name)
-                .into());
-        }
         match task {
-            Task::One { .. } => {
-                version_1::results(&delivery::Run::new(&root.path, &self.task.bytes), &task_name)
+            Task::One { id } => {
+                self.load_start(&root, id, sha256, false)?;
+                version_1::results(
+                    &delivery::Run::new(&root.path, &self.task.bytes),
+                    &self.task.name.to_string_lossy(),
+                )
             }
-            Task::Two(task) => self.judge_version_2(task, sha256, &root, start.as_ref(), watcher),
+            Task::Two(task) => self.judge_version_2(task, sha256, &root, watcher),
         }
+    }
+
+    /// The start record, if there is one and it was made with this task.
+    fn load_start(
+        &self,
+        root: &Root,
+        id: &str,
+        sha256: Sha256,
+        is_needed: bool,
+    ) -> Result<Option<Record>, Blocked> {
+        let start =
+            start::load(root, self.start_record.as_deref(), is_needed || self.start_record.is_some())?;
+        if start.as_ref().is_some_and(|start| !start.is_for_task(id, sha256)) {
+            let finding = Finding::new(
+                CheckCode::TaskChanged,
+                "is not the task that the start record was made with",
+                RESTORE_TASK,
+            );
+            return Err(finding.in_file(&self.task.name.to_string_lossy()).into());
+        }
+        Ok(start)
     }
 
     fn judge_version_2(
@@ -96,10 +111,16 @@ impl Check {
         task: &Valid<Task2>,
         task_sha256: Sha256,
         root: &Root,
-        start: Option<&Record>,
         watcher: Watcher<'_>,
     ) -> Result<Vec<CriterionResult>, Blocked> {
-        let is_whole = task.changes().next().is_some() || task.runs().next().is_some();
+        let has_changes = task.changes().next().is_some();
+        // Reading a record takes a quarter as long as hashing its tree, so the first receipt is read beside
+        // the start. Later ones wait for their turn, which bounds the memory.
+        let (start, mut first_receipt) = parallel::join(
+            || self.load_start(root, &task.task_id, task_sha256, has_changes),
+            || task.runs().next().map(|run| Receipt::load(root, run)),
+        );
+        let (start, is_whole) = (start?, has_changes || first_receipt.is_some());
         let schema_files = task.schema_files();
         let entries = if is_whole {
             let scope = Scope::new(task)?;
@@ -110,7 +131,7 @@ impl Check {
         } else {
             Vec::new()
         };
-        if let Some(start) = start {
+        if let Some(start) = &start {
             check_schema_files(&schema_files, start, &entries)?;
         }
 
@@ -119,16 +140,18 @@ impl Check {
         let mut results = Vec::new();
         for criterion in &task.criteria {
             let judgement = match criterion {
-                Criterion::Changes(criterion) => changes::judge(
-                    criterion,
-                    task,
-                    start.ok_or_else(|| start::missing(&root.start_place(None)))?,
-                    &entries,
-                )?,
+                Criterion::Changes(criterion) => {
+                    let start = start.as_ref().ok_or_else(|| start::missing(&root.start_place(None)))?;
+                    changes::judge(criterion, task, start, &entries)?
+                }
                 Criterion::Run(criterion) => {
+                    let receipt = first_receipt.take().unwrap_or_else(|| Receipt::load(root, criterion));
                     let run_line = shell::run_line(&self.run_flags, &criterion.command);
-                    let setting = Setting { task, task_sha256, entries: &entries, run_line };
-                    run::judge(criterion, &Receipt::load(root, criterion), &setting)?
+                    run::judge(
+                        criterion,
+                        &receipt,
+                        &Setting { task, task_sha256, entries: &entries, run_line },
+                    )?
                 }
                 Criterion::Tests(criterion) => or_failed(tests::judge(criterion, &evidence))?,
                 Criterion::Data(criterion) => {

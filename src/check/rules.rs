@@ -1,6 +1,6 @@
 //! The rules of a version 2 task that no schema can state: uniqueness, overlap, and what must compile.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Deref;
 
 use serde::Deserialize;
@@ -17,12 +17,18 @@ use crate::wire::task_2::{CODES, Changes, Criterion, Data, Expression, File, Run
 
 /// The faults in as much of a task as has its shape, so that one round of fixing is enough.
 pub fn task_faults(parts: &Parts) -> Vec<Fault> {
-    let faulty: HashSet<String> = parts.faults.iter().map(Fault::full_pointer).collect();
+    let mut structural = HashMap::<&str, Vec<&Fault>>::new();
+    for fault in &parts.faults {
+        let criterion = pointer::ancestors(&fault.pointer).find(|above| above.matches('/').count() == 2);
+        structural.entry(criterion.unwrap_or_default()).or_default().push(fault);
+    }
     let listed = items(&parts.value["criteria"]);
-    let mut criteria = Vec::new();
+    let (mut criteria, mut has_malformed_run) = (Vec::new(), false);
     for (index, value) in listed.iter().enumerate() {
         let at = format!("/criteria/{index}");
-        criteria.extend(sound_part(value, &at, &faulty).map(|criterion| (at, criterion)));
+        let faults = structural.get(at.as_str()).map_or(&[][..], Vec::as_slice);
+        has_malformed_run |= value["type"] == "run" && !faults.is_empty();
+        criteria.extend(sound_part(value, faults).map(|criterion| (at, criterion)));
     }
 
     let mut faults = Vec::new();
@@ -52,25 +58,23 @@ pub fn task_faults(parts: &Parts) -> Vec<Fault> {
     faults.extend(repeated_commands(&runs));
     faults.extend(overlapping_outputs(&runs));
     // A run that is malformed may be the one that writes the report.
-    let has_malformed_run = listed.iter().enumerate().any(|(index, value)| {
-        value["type"] == "run"
-            && faulty.iter().any(|at| pointer::below(at, &format!("/criteria/{index}")).is_some())
-    });
     if !runs.is_empty() && !has_malformed_run {
         faults.extend(reports_of_no_run(&criteria, &runs));
     }
+    let faulty: HashSet<_> = parts.faults.iter().map(Fault::full_pointer).collect();
     faults.retain(|fault| !faulty.contains(&fault.pointer));
     faults.into_iter().map(|fault| fault.code(Label::from(CODES.root))).collect()
 }
 
 /// The criterion, without the fields that keep it from having its type's shape.
-fn sound_part(value: &Value, at: &str, faulty: &HashSet<String>) -> Option<Criterion> {
-    if let Ok(criterion) = Criterion::deserialize(value) {
-        return Some(criterion);
-    }
+fn sound_part(value: &Value, faults: &[&Fault]) -> Option<Criterion> {
     let mut fields = value.as_object()?.clone();
-    for field in faulty.iter().filter_map(|fault| pointer::steps(pointer::below(fault, at)?).next()) {
-        fields.swap_remove(&field);
+    for fault in faults {
+        let is_about_text =
+            fault.rule.as_ref().is_some_and(|rule| rule.keyword == "not" || rule.keyword == "pattern");
+        if let Some(field) = pointer::steps(&fault.full_pointer()).nth(2).filter(|_| !is_about_text) {
+            fields.swap_remove(&field);
+        }
     }
     Criterion::deserialize(Value::Object(fields)).ok()
 }

@@ -64,9 +64,8 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<Root, Box<Fault>> {
             let fault = Fault::new("", format!("is not well-formed XML: {}", text::clip(why, 200)));
             Box::new(Fault { position: Some(json::position_at(text.as_bytes(), offset)), ..fault })
         };
-        let event = reader
-            .read_event()
-            .map_err(|error| refuse(reader.error_position() as usize, &error.to_string()))?;
+        let event =
+            reader.read_event().map_err(|error| refuse(reader.error_position() as usize, &cause(&error)))?;
         let step = match event {
             Event::Start(tag) | Event::Empty(tag) if !report.has_root && !is_suite(&tag) => {
                 return Ok(Root::Other(tag.name().as_ref().into()));
@@ -87,6 +86,11 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<Root, Box<Fault>> {
         };
         step.map_err(|why| refuse(offset, &why))?;
     }
+}
+
+/// The parser's own message gives only the kind of error.
+fn cause(error: &quick_xml::Error) -> String {
+    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
 }
 
 fn is_suite(tag: &BytesStart<'_>) -> bool {
@@ -242,7 +246,7 @@ fn attributes<const N: usize>(tag: &BytesStart<'_>, names: [&str; N]) -> Result<
         let attribute = attribute.map_err(|error| error.to_string())?;
         if let Some(index) = names.iter().position(|name| *name == attribute.key.as_ref()) {
             let value = attribute.normalized_value(XmlVersion::Implicit1_0);
-            values[index] = value.map_err(|error| error.to_string())?.into_owned();
+            values[index] = value.map_err(|error| cause(&error))?.into_owned();
         }
     }
     Ok(values)

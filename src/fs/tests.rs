@@ -66,3 +66,71 @@ fn a_name_cannot_leave_its_directory() {
         assert!(matches!(dir.child(name.as_ref()), Err(Error::Missing)), "{name}");
     }
 }
+
+const LIMITS: TreeLimits = TreeLimits { entries: 3, levels: 2, path_bytes: 30 };
+
+/// Takes all but the names that end in `.log`.
+fn survey(dir: &Dir) -> Result<Survey<'_>, TreeError> {
+    Survey::new(dir, "", &|path, _| !path.ends_with(".log"), LIMITS)
+}
+
+#[test]
+fn a_tree_is_taken_at_each_limit_and_refused_past_it() {
+    for (added, refusal) in [
+        (&["third", "a.log", "sub/deep/"][..], "Ok"),
+        (&["third", "fourth"], "TooManyEntries"),
+        (&["a/", "b/", "c/"], "TooManyEntries"),
+        (&["sub/a/b/"], "TooDeep"),
+        (&["fifteen-letters"], "Ok"),
+        (&["sixteen-letters!"], "PathsTooLong"),
+    ] {
+        let (folder, dir) = folder_with(b"");
+        for name in added {
+            let path = folder.path().join(name);
+            if name.ends_with('/') { fs::create_dir_all(path) } else { fs::write(path, "") }.unwrap();
+        }
+        let outcome = format!("{:?}", survey(&dir).map(drop));
+        assert!(outcome.contains(refusal), "{added:?}: {outcome}");
+    }
+}
+
+#[test]
+fn a_change_between_the_listing_and_the_hashing_is_noticed() {
+    for (script, is_change) in [
+        ("true", false),
+        ("touch sub/a.log", false),
+        ("touch sub/new", true),
+        ("mkdir new", true),
+        ("rm sub/file", true),
+        ("cp file sub/copy; mv sub/copy sub/file", true),
+        ("rm sub/file; mkdir sub/file", true),
+        ("mv sub old.log; cp -R old.log sub", true),
+        ("mv sub old.log; ln -s old.log sub", true),
+    ] {
+        let (folder, dir) = folder_with(b"abc");
+        let shell =
+            |script| std::process::Command::new("sh").args(["-c", script]).current_dir(&folder).status();
+        // The clock may not tick between now and the change.
+        assert!(shell("touch -t 200101010000 . sub").unwrap().success());
+        let survey = survey(&dir).unwrap();
+        assert!(shell(script).unwrap().success());
+        match survey.hash(None) {
+            Err(TreeError::Unusable { error: Error::Changed, .. }) if is_change => {}
+            Ok(entries) if !is_change => assert_eq!(entries.len(), 2),
+            other => panic!("{script}: {other:?}"),
+        }
+    }
+}
+
+#[test]
+fn once_the_clock_has_been_waited_for_a_write_moves_the_ctime() {
+    let (folder, dir) = folder_with(b"abc");
+    let ctime_now = || staged::Temporary::new(dir.duplicate().unwrap()).unwrap().stat().unwrap().ctime();
+    for _ in 0..20 {
+        fs::write(folder.path().join("file"), "abc").unwrap();
+        let before = dir.inspect("file".as_ref()).unwrap();
+        dir.wait_for_clock([before].into_iter()).unwrap();
+        assert!(ctime_now() > before.ctime());
+    }
+    assert_eq!(Listing::of(folder.path()).unwrap().files, ["file"]);
+}

@@ -183,7 +183,7 @@ impl<'de> Visitor<'de> for Children {
 
     scalars! {
         visit_unit(), visit_none(), visit_bool(bool), visit_str(&str),
-        visit_u64(u64), visit_i64(i64), visit_f64(f64)
+        visit_u64(u64), visit_i64(i64), visit_u128(u128), visit_i128(i128), visit_f64(f64)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {

@@ -190,6 +190,15 @@ impl<'de> Visitor<'de> for Strict<'_> {
         self.number(value, value.unsigned_abs() < INEXACT)
     }
 
+    // YAML gives these where JSON gives a double.
+    fn visit_u128<E: de::Error>(self, value: u128) -> Result<Value, E> {
+        u64::try_from(value).map_or_else(|_| self.visit_f64(value as f64), |value| self.visit_u64(value))
+    }
+
+    fn visit_i128<E: de::Error>(self, value: i128) -> Result<Value, E> {
+        i64::try_from(value).map_or_else(|_| self.visit_f64(value as f64), |value| self.visit_i64(value))
+    }
+
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
         let exact = value.abs() < INEXACT as f64;
         if !value.is_finite() {

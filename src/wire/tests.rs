@@ -5,7 +5,7 @@ use std::path::Path;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Document, baseline, contract, envelope, receipt, task};
+use super::{Document, baseline, contract, envelope, receipt, record, task, task_2};
 use crate::json::{Limits, Source};
 
 fn read(path: &Path) -> Value {
@@ -102,8 +102,19 @@ fn agrees<T: Document>() {
 #[test]
 fn generated_validators_agree_with_a_standard_one_and_what_they_accept_deserialises() {
     agrees::<task::Task>();
+    agrees::<task_2::Task2>();
+    agrees::<record::Record>();
     agrees::<receipt::Receipt>();
     agrees::<envelope::Envelope>();
     agrees::<contract::Contract>();
     agrees::<baseline::Baseline>();
+}
+
+#[test]
+fn a_present_null_and_a_64_bit_bound_survive_in_the_types() {
+    let assertion = |value| <task_2::Assertion as serde::Deserialize>::deserialize(value).unwrap();
+    assert_eq!(assertion(json!({ "equals": null })).equals, Some(Value::Null));
+    assert_eq!(assertion(json!({ "atLeast": 1 })).equals, None);
+    assert_eq!(assertion(json!({ "atLeast": u64::MAX - 1 })).at_least, Some((u64::MAX - 1).into()));
+    assert_eq!(assertion(json!({ "atMost": i64::MIN + 1 })).at_most, Some((i64::MIN + 1).into()));
 }

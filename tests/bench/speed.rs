@@ -1,4 +1,4 @@
-//! Times five workloads beside their baselines, and weighs the worst legal task: `cargo bench`.
+//! Times six workloads beside their baselines, and weighs the worst legal task: `cargo bench`.
 //! Needs sha256sum, openssl, jq and GNU time.
 
 use std::fs::{self, File};
@@ -21,7 +21,14 @@ struct Workload {
     most_mib: f64,
 }
 
-const WORKLOADS: [Workload; 5] = [
+const WORKLOADS: [Workload; 6] = [
+    Workload {
+        name: "50,000 files / xargs openssl dgst",
+        prepare: tree,
+        rounds: 9,
+        most_ratio: 0.7,
+        most_mib: 128.0,
+    },
     Workload {
         name: "one small file / sha256sum",
         prepare: small,
@@ -94,6 +101,31 @@ fn evidence(root: &Path) -> (String, Vec<String>) {
         json!({ "id": format!("c{id}"), "description": "d", "type": "json_equals", "artifactId": "f0", "pointer": format!("/{id}/id"), "equals": id })
     });
     (deliver(root, &[Value::from_iter(rows).to_string().into()], criteria.collect()), words("jq empty f0"))
+}
+
+/// A source tree with its start record and one receipt. Most files have a few KiB.
+fn tree(root: &Path) -> (String, Vec<String>) {
+    let mut random = fastrand::Rng::with_seed(1);
+    for number in 0..50_000 {
+        let folder = root.join(format!("src/{}/{}", number % 50, number % 2500));
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(
+            folder.join(format!("{number}.py")),
+            vec![number as u8; 2_f64.powf(random.f64() * 7.0 + 8.0) as usize],
+        )
+        .unwrap();
+    }
+    let criteria = json!([{ "id": "c", "type": "changes", "allow": ["/src/"] }, { "id": "r", "type": "run", "command": ["true"] }]);
+    let task =
+        json!({ "schemaVersion": 2, "taskId": "t", "criteria": criteria, "ignore": ["*.log", "/kib"] });
+    write(&root.join("handoff.yaml"), task.to_string().as_bytes());
+    for arguments in ["start", "run -- true"] {
+        time(&[vec![BINARY.into()], words(arguments)].concat());
+    }
+    (
+        "check".into(),
+        ["sh", "-c", "find src -type f -print0 | xargs -0 openssl dgst -sha256"].map(str::to_owned).into(),
+    )
 }
 
 fn hand_over(folder: &Path, number: usize) {

@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use serde_json::{Value, json};
+
+use crate::check::RUN_AS_TOLD;
 use crate::support::{CHECKOUT, Project};
 
 fn page(name: &str) -> String {
@@ -19,23 +22,69 @@ fn blocks(name: &str, language: &str) -> String {
 }
 
 #[test]
-fn the_readme_verifies_the_example() {
+fn the_readme_makes_the_three_checks() {
     let project = Project::new();
     let cargo = r#"cargo() { [ "$1" = run ] || return 0; while [ "$1" != -- ]; do shift; done; shift; handoff "$@"; }"#;
     let script = format!(
         "set -e; mkdir docs; cp -R \"$CHECKOUT/docs/examples\" docs; {cargo}\n{}",
         blocks("README.md", "sh")
     );
-    project.sh(&script).exits(0).says("\"status\":\"completed\"");
+    project
+        .sh(&script)
+        .exits(0)
+        .says(&blocks("README.md", "text"))
+        .says("\"status\":\"completed\"")
+        .says("\"outcome\":\"pass\"");
 }
 
 #[test]
 fn the_walk_throughs_end_as_they_say() {
-    for name in ["docs/deliver.md", "docs/hand-over.md"] {
-        let ran = Project::new().sh(&format!("set -e; exec 2>&1\n{}", blocks(name, "sh"))).exits(0);
+    for name in ["docs/check-work.md", "docs/deliver.md", "docs/hand-over.md"] {
+        let ran =
+            Project::new().sh_with_cargo(&format!("set -e; exec 2>&1\n{}", blocks(name, "sh"))).exits(0);
         blocks(name, "text")
             .lines()
             .fold(ran, |ran, line| line.split('…').fold(ran, |ran, part| ran.says(part)));
+    }
+}
+
+/// The tools are stand-ins that write what the real ones do.
+#[test]
+fn the_recipes_pass_and_fail_as_they_say() {
+    let page = page("docs/recipes.md");
+    let tasks = Vec::from_iter(page.split("```").filter_map(|block| block.strip_prefix("yaml\n")));
+    let coverage = |percent| json!({ "totals": { "percent_covered": percent } });
+    let sarif = |result| json!({ "runs": [{ "results": [{ "level": "note" }, result] }] });
+    for (task, program, output, report, exit) in [
+        (tasks[0], "python", "coverage.json", coverage(80.0), 0),
+        (tasks[0], "python", "coverage.json", coverage(79.9), 1),
+        (tasks[1], "ruff", "ruff.sarif", sarif(json!({ "level": "warning" })), 0),
+        (tasks[1], "ruff", "ruff.sarif", sarif(json!({ "level": "error" })), 1),
+        (tasks[1], "ruff", "ruff.sarif", sarif(json!({})), 1),
+    ] {
+        let project = Project::new();
+        project
+            .write("handoff.yaml", task)
+            .write(program, format!("#!/bin/sh\nmkdir reports; echo '{report}' > reports/{output}"));
+        project.after(&format!("chmod +x {program}; PATH=$PWD:$PATH; handoff start; {RUN_AS_TOLD}"));
+        assert_eq!(project.sh("handoff check").exits(exit).out.contains("assertion_failed"), exit == 1);
+    }
+    let (project, delivery) = (Project::new(), blocks("docs/recipes.md", "sh"));
+    project.write("exact.yaml", tasks[2]).write("dist/.é", "1").after("cp -R dist received").after(&delivery);
+    project.write("received/.é", "2").sh(delivery.lines().last().unwrap()).exits(1).says(".é: was modified");
+}
+
+#[test]
+fn the_reference_has_every_field_and_code() {
+    let (project, reference) = (Project::new(), page("docs/check.md"));
+    let schema: Value = project.sh("handoff schema show task-2").out.parse().unwrap();
+    let objects = schema["$defs"].as_object().unwrap().values().chain([&schema]);
+    let fields = objects
+        .filter_map(|object| object["properties"].as_object())
+        .flat_map(|fields| fields.keys().map(String::as_str));
+    let codes = schema["$defs"]["checkCode"]["enum"].as_array().unwrap().iter().filter_map(Value::as_str);
+    for name in fields.chain(codes) {
+        assert!(reference.contains(&format!("`{name}`")), "{name}");
     }
 }
 
@@ -55,7 +104,7 @@ fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
         )
     };
     let all = [commands(""), commands("schema")].concat();
-    assert_eq!(all.len(), 12);
+    assert_eq!(all.len(), 16);
     for command in all {
         project
             .sh(&format!("handoff {command} --help"))

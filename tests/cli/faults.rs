@@ -19,6 +19,7 @@ fn a_stdout_that_takes_nothing_is_never_a_pass() {
         ("handoff task --artifact-root out --task-id t", 2),
         ("handoff incoming --format json scout-report.md", 2),
         ("handoff validate task.json", 2),
+        ("handoff check --task task.json", 2),
         ("handoff schema show task", 2),
         ("handoff audit .", 1),
     ] {
@@ -36,7 +37,7 @@ fn a_stdout_that_takes_nothing_is_never_a_pass() {
 }
 
 /// Runs as someone whom permissions bind, which root is not.
-fn unprivileged(project: &Project, script: &str) -> Ran {
+pub fn unprivileged(project: &Project, script: &str) -> Ran {
     let mut command = project.command(&format!("PATH=$PWD/bin:$PATH; {script}"));
     if project.root.metadata().unwrap().uid() == 0 {
         command.uid(65534).gid(65534);

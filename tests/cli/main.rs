@@ -1,6 +1,7 @@
 //! Drives the real binary on real files. One crate, so that it is linked once.
 
 mod audit;
+mod check;
 mod docs;
 mod faults;
 mod hook;

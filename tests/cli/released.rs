@@ -5,6 +5,11 @@ use serde_json::{Value, json};
 use crate::hook::event;
 use crate::support::{CHECKOUT, ENVELOPE, PAYLOAD, Project, SEAL, TRACE, VERIFY};
 
+/// Values that only a new kind of document brings out, so that no released reader meets them:
+/// the output, the list in its schema, and the value.
+const ADDITIONS: [(&str, &str, &str); 2] =
+    [("validate", "/$defs/Kind/enum", "task-2"), ("validate", "/$defs/Kind/enum", "record")];
+
 #[test]
 fn every_document_that_was_valid_still_is() {
     Project::new().sh("cd \"$CHECKOUT\"; handoff schema diff tests/released/schemas schemas").exits(0);
@@ -17,6 +22,13 @@ fn every_output_is_one_that_released_readers_take() {
     for name in listing.lines().filter(|row| row.contains(" output ")).filter_map(|row| row.split(' ').next())
     {
         project.sh(&format!("handoff schema show {name} > {name}.schema.json")).exits(0);
+    }
+    for (output, list, addition) in ADDITIONS {
+        let (name, mut schema) =
+            (format!("{output}.schema.json"), project.json(&format!("{output}.schema.json")));
+        let values = schema.pointer_mut(list).unwrap().as_array_mut().unwrap();
+        values.remove(values.iter().position(|value| value == addition).unwrap());
+        project.put(&name, &schema);
     }
     project.sh("handoff schema diff --require forward \"$CHECKOUT/tests/released/outputs\" .").exits(0);
 }
@@ -34,6 +46,7 @@ fn real_outputs_match_their_schemas() {
             "incoming",
             format!("i='handoff incoming --format json event {PAYLOAD}'; $i; echo >> {PAYLOAD}; $i"),
         ),
+        ("check-report", "c='handoff check --format json'; $c; $c --task task.json; $c --root \"$CHECKOUT/docs/examples/bug-fix\"".into()),
         ("hook", "handoff hook < event; handoff hook --block < event".into()),
         ("audit", "handoff audit --format json .".into()),
         ("trace-event", format!("{SEAL} --force --reply-to {ENVELOPE} {PAYLOAD} >&2; cat {TRACE}")),
@@ -59,7 +72,7 @@ fn real_outputs_match_their_schemas() {
 
 #[test]
 fn a_shown_schema_stands_alone_and_means_what_its_file_does() {
-    for name in ["task", "receipt", "envelope", "contract"] {
+    for name in ["task", "task-2", "record", "receipt", "envelope", "contract"] {
         let shown = format!("<(handoff schema show {name})");
         Project::new()
             .sh(&format!(

@@ -178,7 +178,7 @@ fn directories_also_promise_schemas_codes_limits_and_contracts() {
     let run = |script: &'static str| move |project: &Project| _ = project.sh(script).exits(0);
     type Change<'a> = &'a dyn Fn(&Project);
     let changes: [(Change<'_>, i32, &str); 12] = [
-        (&run("cp task.schema.json task-2.schema.json"), 0, "backward: compatible"),
+        (&run("cp task.schema.json task-3.schema.json"), 0, "backward: compatible"),
         (&replace("REFUSE]", "REFUSE, DECIDE]"), 0, "DECIDE was added"),
         (&run("rm baseline.schema.json"), 1, "this schema was removed"),
         (

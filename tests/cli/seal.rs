@@ -79,6 +79,7 @@ fn an_error_names_its_flag_and_leaves_envelope_and_trace_as_they_were() {
         ),
         (format!("{force} --kind spec"), "--kind: is not allowed"),
         (format!("{force} --tokens-used 4001"), "--tokens-used: is not allowed"),
+        (format!("{force} --confidence NaN"), "must be a finite number"),
         (format!("{force} --confidence 2"), "--confidence: must be at most 1"),
         (format!("{force} --deadline tomorrow"), "--deadline"),
         (format!("{force} --ecl-version 3.0"), "--ecl-version"),

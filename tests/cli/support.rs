@@ -90,6 +90,17 @@ impl Project {
         command
     }
 
+    /// The same, with what `cargo` needs to find its toolchain.
+    pub fn sh_with_cargo(&self, script: &str) -> Ran {
+        let mut command = self.command(script);
+        for name in ["HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"] {
+            if let Some(value) = std::env::var_os(name) {
+                command.env(name, value);
+            }
+        }
+        Ran::of(script, &mut command)
+    }
+
     pub fn sh(&self, script: &str) -> Ran {
         Ran::of(script, &mut self.command(script))
     }

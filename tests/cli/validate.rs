@@ -7,7 +7,7 @@ use crate::support::{ENVELOPE, Project, column, sha256};
 #[test]
 fn each_kind_is_recognised_from_a_file_or_a_pipe() {
     let project = Project::copy_of("schemas/examples");
-    for kind in ["task", "receipt", "envelope", "contract", "baseline"] {
+    for kind in ["task", "task-2", "record", "receipt", "envelope", "contract", "baseline"] {
         let script = format!("set -- {kind}/valid/*; handoff validate --format json \"$@\" - < \"$1\"");
         let result = project.sh(&script).exits(0).json();
         assert!(column(&result["files"], "kind").iter().all(|own| *own == kind), "{result}");

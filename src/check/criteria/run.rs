@@ -55,7 +55,7 @@ pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Resul
     let record: &Record = match receipt {
         Receipt::Valid(record) => record,
         Receipt::Missing => {
-            let message = "the command has not been run through `handoff run`, so there is no receipt";
+            let message = "there is no receipt for this command";
             return failed("not run", CheckCode::ReceiptMissing, message.into(), "run it");
         }
         Receipt::Invalid(why) => {
