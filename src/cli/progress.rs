@@ -1,44 +1,55 @@
 //! A progress bar on a terminal, for work that takes long.
+//!
+//! It is drawn here because the libraries for it link libm, whose loading would slow every small run by 6%.
 
 use std::io::IsTerminal;
-use std::sync::OnceLock;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
-
+use super::streams;
 use crate::fs::{Progress, Watcher};
 
 const PATIENCE: Duration = Duration::from_secs(1);
+const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
+const WIDTH: u64 = 24;
+
+/// Goes to the start of the line, and erases it.
+const CLEAR: &str = "\r\u{1b}[K";
 
 /// It is cleared when it is dropped.
 pub struct Bar {
     start: Instant,
-    shown: OnceLock<ProgressBar>,
+    last_drawn: Mutex<Option<Instant>>,
 }
 
 impl Bar {
     /// None unless somebody is watching.
     pub fn new() -> Option<Self> {
-        std::io::stderr().is_terminal().then(|| Self { start: Instant::now(), shown: OnceLock::new() })
+        let is_watched =
+            std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+        is_watched.then(|| Self { start: Instant::now(), last_drawn: Mutex::new(None) })
     }
 
     pub fn show(&self, done: u64, total: u64, detail: impl FnOnce() -> String) {
-        if self.start.elapsed() < PATIENCE {
+        // A thread that finds another one drawing goes on with its work.
+        let Ok(mut last_drawn) = self.last_drawn.try_lock() else { return };
+        if self.start.elapsed() < PATIENCE || last_drawn.is_some_and(|last| last.elapsed() < BETWEEN_DRAWS) {
             return;
         }
-        let bar = self.shown.get_or_init(|| {
-            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}{msg}");
-            ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        });
-        bar.set_position(done);
-        bar.set_message(detail());
+        *last_drawn = Some(Instant::now());
+        let filled = "#".repeat((WIDTH * done / total.max(1)) as usize);
+        streams::complain(&format!(
+            "{CLEAR}[{filled:-<width$}] {done}/{total}{}",
+            detail(),
+            width = WIDTH as usize
+        ));
     }
 }
 
 impl Drop for Bar {
     fn drop(&mut self) {
-        if let Some(bar) = self.shown.get() {
-            bar.finish_and_clear();
+        if self.last_drawn.get_mut().is_ok_and(|last| last.is_some()) {
+            streams::complain(CLEAR);
         }
     }
 }
@@ -47,6 +58,6 @@ impl Drop for Bar {
 pub fn while_hashing<T>(work: impl FnOnce(Watcher<'_>) -> T) -> T {
     let Some(bar) = Bar::new() else { return work(None) };
     work(Some(&|Progress { entries_done, entries, bytes_done }| {
-        bar.show(entries_done, entries, || format!(" files, {} hashed", HumanBytes(bytes_done)));
+        bar.show(entries_done, entries, || format!(" files, {} MiB hashed", bytes_done >> 20));
     }))
 }

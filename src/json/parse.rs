@@ -4,7 +4,7 @@ use serde::de::DeserializeSeed;
 use serde_json::Value;
 
 use super::strict::{Progress, Refusal, Strict};
-use super::{Fault, Limits, ParseError, Position, Selection, Syntax, text};
+use super::{Fault, Limits, ParseError, Position, Selection, Syntax, text, yaml_weight};
 
 /// Whole numbers come out as integers however they were spelt, so `==` is the protocol's equality.
 pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
@@ -146,7 +146,7 @@ pub(super) fn yaml_options(limits: Limits) -> serde_saphyr::Options {
         with_snippet: false,
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 100 * limits.aliases },
-        // The visitor bounds the depth and the count of values.
+        // The visitor bounds the depth and the count of values, and `yaml_weight` what the parser holds.
         budget: serde_saphyr::budget! {
             max_aliases: limits.aliases,
             enforce_alias_anchor_ratio: false,
@@ -163,6 +163,7 @@ pub(super) fn yaml_position(location: serde_saphyr::Location) -> Position {
 }
 
 fn yaml(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
+    yaml_weight::check(text)?;
     serde_saphyr::with_deserializer_from_str_with_options(text, yaml_options(limits), |parser| {
         seed.deserialize(parser)
     })

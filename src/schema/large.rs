@@ -32,10 +32,10 @@ pub fn faults_of_large(checker: &Checker, document: &Value) -> Option<Vec<Fault>
         faults = checker.first_faults(document);
     }
     if faults.is_empty() {
-        faults.push(
-            Fault::new("", "does not match the schema, and is too large to say where")
-                .hint("assert smaller parts of it"),
-        );
+        faults.push(Fault::new(
+            "",
+            "does not match the schema, and is too large to say where; assert smaller parts",
+        ));
     }
     Some(faults)
 }

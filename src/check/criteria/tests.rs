@@ -123,9 +123,7 @@ impl Tally<'_> {
         let case = match item {
             Item::Case(case) => case,
             Item::BrokenSuite { name, message, offset } => {
-                let subject =
-                    if name.is_empty() { "a suite".into() } else { format!("the suite {}", quoted(&name)) };
-                return self.add_failure(place, offset, || subject, &message);
+                return self.add_failure(place, offset, || subject("suite", &name), &message);
             }
         };
         match case.outcome {
@@ -133,12 +131,7 @@ impl Tally<'_> {
             Outcome::Skipped => self.skipped += 1,
             Outcome::Failed => {
                 self.failed += 1;
-                self.add_failure(
-                    place,
-                    case.offset,
-                    || format!("the test {}", quoted(&case.full_name())),
-                    &case.message,
-                );
+                self.add_failure(place, case.offset, || subject("test", &case.full_name()), &case.message);
             }
         }
         if !self.wanted.is_empty() {
@@ -150,24 +143,22 @@ impl Tally<'_> {
         }
     }
 
-    fn add_failure(
-        &mut self,
-        place: Place<'_>,
-        offset: usize,
-        subject: impl FnOnce() -> String,
-        message: &str,
-    ) {
+    fn add_failure(&mut self, place: Place<'_>, offset: usize, what: impl FnOnce() -> String, message: &str) {
         self.findings.add_with(CheckCode::TestsFailed, || {
             let reason =
                 if message.is_empty() { String::new() } else { format!(": {}", text::clip(message, 200)) };
             let finding = Finding::new(
                 CheckCode::TestsFailed,
-                format!("{} failed{reason}", subject()),
+                format!("{} failed{reason}", what()),
                 "fix the cause, then run the tests again",
             );
             finding.about(place.path).on_line(Some(json::line_at(place.text, offset)))
         });
     }
+}
+
+fn subject(kind: &str, name: &str) -> String {
+    if name.is_empty() { format!("a {kind} without a name") } else { format!("the {kind} {}", quoted(name)) }
 }
 
 fn names(case: &Case) -> [String; 2] {

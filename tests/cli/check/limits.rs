@@ -70,3 +70,20 @@ fn aliases_and_markup_cannot_multiply_a_file() {
     project.write("m.yaml", wide).write("r.md", "*a".repeat(3_100_000));
     assert_eq!(project.findings(), ["evidence_invalid m.yaml", "evidence_invalid r.md"]);
 }
+
+#[test]
+fn yaml_merges_work_but_cannot_multiply_the_memory() {
+    let assertion = json!({ "pointer": "/job/retries", "equals": 2 });
+    let project = Project::with_criteria(
+        json!([{ "id": "d", "type": "data", "path": "m.yaml", "assertions": [assertion] }]),
+    );
+    assert_eq!(project.write("m.yaml", "base: &base {retries: 2}\njob:\n  <<: *base\n").findings(), [""; 0]);
+    let list = format!("[{}]", "a,".repeat(20_000));
+    for (head, nest, inner) in
+        [("", "{<<: ", list.as_str()), ("", "{? ", &list), (&format!("list: &l {list}"), "{<<: ", "*l")]
+    {
+        let text = format!("{head}\njob: {}{{a: {inner}}}{}", nest.repeat(30), "}".repeat(30));
+        project.write("m.yaml", &text).sh("handoff check").exits(1).says("values in merges");
+        project.sh("handoff check --task m.yaml").exits(2).says("values in merges");
+    }
+}
