@@ -32,6 +32,7 @@ fn link_unwinder() {
     let is_plain_release = variable("PROFILE") == "release"
         && variable("TARGET") == variable("HOST")
         && variable("TARGET").ends_with("-linux-gnu")
+        && variable("RUSTC_LINKER").is_empty()
         && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
     if is_plain_release && let Ok(found) = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output() {
         let archive = String::from_utf8_lossy(found.stdout.trim_ascii());

@@ -4,7 +4,7 @@ use super::evidence::EvidenceFile;
 use super::finding::{Code, Finding};
 use super::record::Record;
 
-const MOST_FINDINGS: usize = 50;
+pub const MOST_FINDINGS: usize = 50;
 
 /// Shows that a criterion had something to look at. Neither kind of evidence can be made up: a record
 /// comes only from validation, and a file only from the tree.
@@ -62,12 +62,15 @@ impl Findings {
     pub fn add_with(&mut self, code: impl Into<Code>, make: impl FnOnce() -> Finding) {
         if self.listed.len() == MOST_FINDINGS {
             self.omitted += 1;
-            let (code, count) =
-                (code.into(), |code| self.listed.iter().filter(|listed| listed.code() == code).count());
+            let code = code.into();
             if self.listed.iter().any(|listed| listed.code() == code) {
                 return;
             }
-            let Some(spare) = self.listed.iter().rposition(|listed| count(listed.code()) > 1) else { return };
+            // The last finding whose code is listed more than once makes room.
+            let is_repeated = |code| self.listed.iter().filter(|listed| listed.code() == code).count() > 1;
+            let Some(spare) = self.listed.iter().rposition(|listed| is_repeated(listed.code())) else {
+                return;
+            };
             self.listed.remove(spare);
         }
         self.listed.push(make());

@@ -26,7 +26,9 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod backdated;
 mod checker;
+mod choices;
 mod criteria;
 mod evidence;
 mod finding;

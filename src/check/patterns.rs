@@ -3,11 +3,16 @@
 use std::ops::Deref;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde_json::json;
 
-use super::finding::{Blocked, Finding};
-use super::paths;
+use super::finding::{Blocked, Finding, quoted};
+use super::{choices, paths};
 use crate::json::text;
+use crate::wire::Document;
 use crate::wire::common::CheckCode;
+use crate::wire::task_2::Task2;
+
+const MOST_PATTERNS: usize = 200_000;
 
 pub struct Patterns {
     matcher: Gitignore,
@@ -35,8 +40,21 @@ impl Patterns {
         let (mut builder, mut prefixes) = (GitignoreBuilder::new("."), Vec::new());
         builder.allow_unclosed_class(false);
         for line in lines {
-            builder.add_line(None, line).map_err(malformed)?;
-            prefixes.push(literal_prefix(line).into());
+            for spelling in choices::spell_out(line).map_err(Malformed)? {
+                if spelling != line && !is_valid_line(&spelling) {
+                    return Err(Malformed(format!(
+                        "one of its choices gives {}, which would never match",
+                        quoted(&spelling)
+                    )));
+                }
+                if prefixes.len() == MOST_PATTERNS {
+                    return Err(Malformed(format!(
+                        "with their choices spelt out, there are more than {MOST_PATTERNS}"
+                    )));
+                }
+                builder.add_line(None, &spelling).map_err(malformed)?;
+                prefixes.push(literal_prefix(&spelling).into());
+            }
         }
         Ok(Self { matcher: builder.build().map_err(malformed)?, prefixes })
     }
@@ -66,12 +84,20 @@ impl Patterns {
     }
 }
 
+/// Whether a task's schema takes the line in `ignore`.
+pub fn is_valid_line(line: &str) -> bool {
+    let criterion = json!({ "id": "c", "type": "changes", "allow": [] });
+    Task2::schema()
+        .faults(&json!({ "schemaVersion": 2, "taskId": "t", "criteria": [criterion], "ignore": [line] }))
+        .is_empty()
+}
+
 fn literal_prefix(line: &str) -> &str {
     let line = line.trim_end_matches(' ').trim_end_matches('/');
     if !line.contains('/') {
         return "";
     }
-    line.trim_start_matches('/').split(['*', '?', '[', '{', '\\']).next().unwrap_or_default()
+    line.trim_start_matches('/').split(['*', '?', '[', '\\']).next().unwrap_or_default()
 }
 
 /// The patterns that cover none of the paths.
@@ -82,7 +108,8 @@ pub fn unmatched<'a, 'p>(
     let mut unmatched = Vec::new();
     for line in lines {
         let pattern = Patterns::new([line])?;
-        if !paths.clone().any(|path| path.starts_with(literal_prefix(line)) && pattern.covers(path)) {
+        let may_match = |path: &str| pattern.prefixes.iter().any(|prefix| path.starts_with(prefix));
+        if !paths.clone().any(|path| may_match(path) && pattern.covers(path)) {
             unmatched.push(line);
         }
     }

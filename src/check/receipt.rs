@@ -6,6 +6,7 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use super::backdated::LastRun;
 use super::finding::{Blocked, Finding, quoted};
 use super::record::{Draft, Written};
 use super::root::{Root, receipt_path};
@@ -25,6 +26,9 @@ const PAUSE: Duration = Duration::from_millis(50);
 
 const MOST_NAMED: usize = 10;
 
+const CHANGED_OWN_INPUTS: &str = "this receipt is stale already. Whoever set the task can add caches to `ignore`, results to this \
+    run's `outputs` and anything else to its `except`, and must then record a new start";
+
 /// A run whose inputs have been recorded, and whose old receipt is gone.
 pub struct Recorder {
     root: Root,
@@ -33,6 +37,8 @@ pub struct Recorder {
     criterion: Run,
     time: SystemTime,
     inputs: Vec<Entry>,
+    /// Those of them that a build tool may take for unchanged.
+    backdated: Vec<String>,
     /// What lay under the outputs before.
     old_outputs: HashMap<String, Stat>,
 }
@@ -60,13 +66,25 @@ impl Recorder {
         let receipt = receipt_path(&criterion.id);
         let unusable = |error: fs::Error| Problem::with(&receipt, &error).hint(error.remedy());
         let folder = root.make_folder_of(&receipt).map_err(unusable)?;
+        let last_run = LastRun::load(&root, &receipt);
+        // A signature, which `ssh-keygen` may have made, goes with its receipt.
         for stale in [receipt.clone(), receipt.with_extension("json.sig")] {
             folder.remove(stale.file_name().unwrap_or_default()).map_err(unusable)?;
         }
         let (time, inputs) = (SystemTime::now(), read_inputs(&root, &task, &criterion, watcher)?);
+        let backdated = last_run.map(|last| last.backdated(&root, &inputs)).unwrap_or_default();
         let old_outputs = inspect_outputs(&root, &criterion).map_err(Blocked::from)?;
         folder.wait_for_clock(old_outputs.values().copied()).map_err(unusable)?;
-        Ok(Self { root, task, task_sha256: Sha256::of(&source.bytes), criterion, time, inputs, old_outputs })
+        Ok(Self {
+            root,
+            task,
+            task_sha256: Sha256::of(&source.bytes),
+            criterion,
+            time,
+            inputs,
+            backdated,
+            old_outputs,
+        })
     }
 
     pub fn command(&self) -> &[String] {
@@ -98,24 +116,23 @@ impl Recorder {
         Ok(write().map_err(|error: io::Error| Source::unwritable(&receipt, &error))?)
     }
 
-    /// What `check` is going to object to, though the command may have succeeded.
+    /// Why a run that succeeded may still not count, or not mean what it seems to.
     pub fn warnings(&self, watcher: Watcher<'_>) -> Vec<Problem> {
-        let now = match read_inputs(&self.root, &self.task, &self.criterion, watcher) {
-            Ok(now) => now,
-            Err(blocked) => return blocked.into(),
-        };
-        let hint = "the receipt is stale already. In the task, add caches to `ignore`, results to this run's `outputs`, and anything else to its `except`";
-        let mut differences = tree::differences(&self.inputs, &now);
-        let mut warnings = Vec::new();
-        for difference in differences.by_ref().take(MOST_NAMED) {
-            let message = format!("is an input, and {} while the command ran", difference.describe());
-            warnings.push(Problem::with(difference.path, message).hint(hint));
-        }
-        match differences.count() {
-            0 => {}
-            more => warnings.push(
-                Problem::with("", format!("{} changed as well", text::count(more, "more input"))).hint(hint),
-            ),
+        let backdated = self.backdated.iter().map(|path| {
+            Problem::with(path, "has changed since the last run but is dated before it, so a build tool may have reused an old build")
+        });
+        let mut warnings = first_few(backdated, "`touch` it, then run the command again");
+        match read_inputs(&self.root, &self.task, &self.criterion, watcher) {
+            Ok(now) => {
+                let changed = tree::differences(&self.inputs, &now).map(|difference| {
+                    Problem::with(
+                        difference.path,
+                        format!("is an input, and {} while the command ran", difference.describe()),
+                    )
+                });
+                warnings.extend(first_few(changed, CHANGED_OWN_INPUTS));
+            }
+            Err(blocked) => warnings.append(&mut blocked.into()),
         }
         warnings
     }
@@ -136,6 +153,15 @@ impl Recorder {
             Ok(written)
         })
     }
+}
+
+fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Problem> {
+    let mut shown = Vec::from_iter(problems.by_ref().take(MOST_NAMED));
+    let more = problems.count();
+    if more > 0 {
+        shown.push(Problem::with("", format!("the same holds for {}", text::count(more, "more input"))));
+    }
+    shown.into_iter().map(|problem| problem.hint(hint)).collect()
 }
 
 /// The problem has no file yet.
@@ -160,19 +186,19 @@ fn check_input_patterns(root: &Root, task: &Task2, criterion: &Run, source: &Sou
             && if is_directory { chosen.may_cover_under(path) } else { chosen.covers(path) }
     };
     let survey = patiently(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
-    let mut typos = Vec::new();
+    let (id, inputs, mut reasons) = (&criterion.id, Inputs::new(task, criterion)?, Vec::new());
     for pattern in patterns::unmatched(lines.iter().map(|line| line.as_str()), survey.paths())? {
-        let message = format!(
-            "the `inputs` pattern {} of `{}` matches nothing, so nothing was started",
-            quoted(pattern),
-            criterion.id
-        );
-        let help = "correct it, see that `ignore` does not cover its files, or first run whatever makes them";
-        typos.push(
-            Finding::new(CheckCode::InvalidTask, message, help).in_file(&source.name.to_string_lossy()),
-        );
+        reasons.push(format!("the `inputs` pattern {} of `{id}` matches nothing", quoted(pattern)));
     }
-    if typos.is_empty() { Ok(()) } else { Err(Blocked(typos)) }
+    if reasons.is_empty() && !survey.paths().any(|path| inputs.covers(path)) {
+        reasons.push(format!("all that the `inputs` of `{id}` match is in its `except` or its `outputs`"));
+    }
+    let refusal = |reason| {
+        let help = "correct it, see that `ignore` does not cover its files, or first run whatever makes them";
+        Finding::new(CheckCode::InvalidTask, format!("{reason}, so nothing was started"), help)
+            .in_file(&source.name.to_string_lossy())
+    };
+    if reasons.is_empty() { Ok(()) } else { Err(Blocked(reasons.into_iter().map(refusal).collect())) }
 }
 
 fn read_inputs(

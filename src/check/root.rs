@@ -72,9 +72,9 @@ impl Root {
         }
     }
 
-    /// The directory that holds a record, whose path is from the root.
-    pub fn folder_of(&self, record: &Path) -> Result<Dir, fs::Error> {
-        self.dir.descend(record.parent().unwrap_or(record), |_| Ok(()))
+    /// The directory that holds a file, whose path is from the root.
+    pub fn folder_of(&self, file: &Path) -> Result<Dir, fs::Error> {
+        self.dir.descend(file.parent().unwrap_or(file), |_| Ok(()))
     }
 
     pub fn open_record(&self, record: &Path) -> Result<OpenFile, fs::Error> {

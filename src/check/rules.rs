@@ -70,9 +70,12 @@ pub fn task_faults(parts: &Parts) -> Vec<Fault> {
 fn sound_part(value: &Value, faults: &[&Fault]) -> Option<Criterion> {
     let mut fields = value.as_object()?.clone();
     for fault in faults {
-        let is_about_text =
-            fault.rule.as_ref().is_some_and(|rule| rule.keyword == "not" || rule.keyword == "pattern");
-        if let Some(field) = pointer::steps(&fault.full_pointer()).nth(2).filter(|_| !is_about_text) {
+        // A string that only breaks a pattern is still a string.
+        if fault.rule.as_ref().is_some_and(|rule| rule.keyword == "not" || rule.keyword == "pattern") {
+            continue;
+        }
+        // The pointer is /criteria/INDEX/FIELD/…
+        if let Some(field) = pointer::steps(&fault.full_pointer()).nth(2) {
             fields.swap_remove(&field);
         }
     }

@@ -19,7 +19,7 @@ pub fn in_file(source: Source) -> Result<Checker, Vec<Problem>> {
     compile(source, Unknown::RefusedIfMisspelt)
 }
 
-/// What becomes of a keyword that the validator does not know, and would pass over.
+/// What becomes of a keyword or format that the validator does not know, and would pass over.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Unknown {
     Refused,
@@ -32,7 +32,7 @@ fn compile(source: Source, unknown: Unknown) -> Result<Checker, Vec<Problem>> {
     let mut faults = Vec::from_iter(bundle.undefined());
     for (at, node) in bundle.nodes() {
         for (keyword, value) in members(node) {
-            if let Some(fault) = misspelling(keyword, value, unknown) {
+            if let Some(fault) = unchecked(keyword, value, unknown) {
                 faults.push(Fault { pointer: pointer::child(at, keyword), ..fault });
             }
         }
@@ -40,14 +40,14 @@ fn compile(source: Source, unknown: Unknown) -> Result<Checker, Vec<Problem>> {
     if faults.is_empty() { bundle.checker() } else { Err(bundle.problems(faults)) }
 }
 
-fn misspelling(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
+fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
     if let ("format", Value::String(format)) = (keyword, value) {
-        let meant =
-            FORMATS.iter().find(|known| !FORMATS.contains(&format.as_str()) && is_slip(format, known))?;
-        return Some(
-            Fault::new("", "is not a known format, so it would go unchecked")
-                .hint(format!("did you mean `{meant}`?")),
-        );
+        let is_misspelt = FORMATS.iter().any(|known| is_slip(format, known));
+        if FORMATS.contains(&format.as_str()) || unknown == Unknown::RefusedIfMisspelt && !is_misspelt {
+            return None;
+        }
+        let hint = text::suggest(format, FORMATS.iter().copied()).unwrap_or_else(|| "use `pattern`".into());
+        return Some(Fault::new("", "is not a format that is asserted, so it would go unchecked").hint(hint));
     }
     if keywords::describe(keyword).is_some()
         || keyword.starts_with("x-")

@@ -1,9 +1,12 @@
 //! The start record: written before the work, and read at each check.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::criteria::data::load_schema;
+use super::evidence::{Evidence, Unusable};
 use super::finding::{Blocked, Finding, quoted};
 use super::patterns;
 use super::record::{self, Draft, Record};
@@ -11,8 +14,9 @@ use super::root::{Root, StartPlace};
 use super::scope::{Scope, is_never_in_tree};
 use super::task::Task;
 use super::tree::{self, TREE_LIMITS};
-use crate::fs::{self, Dir, Entry, Kind, Sha256, Survey, Watcher};
+use crate::fs::{self, Dir, Entry, Identity, Kind, Sha256, Survey, Watcher};
 use crate::json::{Problem, Source};
+use crate::parallel;
 use crate::render::sentence;
 use crate::wire::common::CheckCode;
 use crate::wire::record::{MAX_RECORD_BYTES, RecordKind};
@@ -32,8 +36,8 @@ pub struct Start<'a> {
 pub struct Started {
     pub entries: usize,
     pub record: PathBuf,
-    /// Schema files that are not there, and so cannot be added without changing the task.
-    pub absent_schemas: Vec<String>,
+    /// Schema files that are missing or unusable, and cannot be corrected later without changing the task.
+    pub warnings: Vec<Problem>,
 }
 
 impl Start<'_> {
@@ -63,11 +67,10 @@ impl Start<'_> {
             if self.may_replace { staged.replace() } else { staged.create() }
         };
         write().map_err(|error: io::Error| Source::unwritable(&shown, &error))?;
-        let absent_schemas = schemas.into_iter().filter(|path| tree::state_at(&entries, path).is_none());
         Ok(Started {
             entries: entries.len(),
             record: shown,
-            absent_schemas: absent_schemas.map(str::to_owned).collect(),
+            warnings: unusable_schemas(schemas, &root, &entries),
         })
     }
 
@@ -89,7 +92,10 @@ impl Start<'_> {
             Err(fs::Error::Missing) => Ok(()),
             Err(error) => Err(Problem::with(shown, &error).hint(error.remedy())),
             Ok(stat) if stat.kind != Kind::File => {
-                Err(Problem::with(shown, "is not a regular file").hint("remove it, or name another place"))
+                Err(Problem::with(shown, "is not a regular file").hint("name another place with --start"))
+            }
+            Ok(stat) if Some(stat.identity) == Identity::at(&self.task.name) => {
+                Err(Problem::with(shown, "is the task itself").hint("give the record a file of its own"))
             }
             Ok(_) if self.may_replace => Ok(()),
             Ok(_) => {
@@ -121,6 +127,18 @@ impl Start<'_> {
         }
         if typos.is_empty() { Ok(survey.hash(watcher)?) } else { Err(Blocked(typos)) }
     }
+}
+
+fn unusable_schemas(paths: Vec<&str>, root: &Root, entries: &[Entry]) -> Vec<Problem> {
+    let evidence = Evidence { root: &root.dir, entries, is_whole: true, advice: &|_| String::new() };
+    let mut findings = Vec::new();
+    for path in BTreeSet::from_iter(paths) {
+        if let Err(Unusable::Fails(finding)) = parallel::with_deep_stack(|| load_schema(path, &evidence)) {
+            findings.push(finding);
+        }
+    }
+    let hint = "this `schemaFile` is part of the task, so correct it now and run `handoff start --force`";
+    Vec::<Problem>::from(Blocked(findings)).into_iter().map(|problem| problem.hint(hint)).collect()
 }
 
 /// The start record, if there is one. `is_needed` makes the lack of one an error.

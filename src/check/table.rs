@@ -18,7 +18,9 @@ impl Report {
                 CriterionStatus::Pending => (Mark::Review, Level::Notice),
             };
             let mut summary = criterion.summary().to_owned();
-            if let Some(description) = criterion.description().filter(|_| mark != Mark::Passed) {
+            if mark != Mark::Passed
+                && let Some(description) = criterion.description()
+            {
                 let one_line = Vec::from_iter(description.split_whitespace()).join(" ");
                 summary += &format!(" ({})", text::clip(&one_line, 200));
             }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::place::{Located, Place};
+use super::task_flags::{Located, TaskFlags};
 use super::{Outcome, format, progress, streams};
 use crate::check::{Check, CheckCode, Finding, Report};
 use crate::render::{Diagnostic, Table};
@@ -25,7 +25,7 @@ Exit codes:
   3  pending: nothing failed, and a criterion waits for somebody else")]
 pub struct Args {
     #[command(flatten)]
-    place: Place,
+    flags: TaskFlags,
     /// The start record [default: .handoff/start.json under the root]
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
@@ -44,7 +44,7 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let Located { task, root, run_flags } = match args.place.locate() {
+    let Located { task, root, run_flags } = match args.flags.locate() {
         Ok(located) => located,
         Err(problem) => {
             return print(&Report::refused(Finding::of_task(&problem)), Path::new(""), args.format);
@@ -86,7 +86,13 @@ fn annotations(mut table: Table) -> String {
     let mut ranked: Vec<(usize, Diagnostic)> = table.errors.drain(..).enumerate().collect();
     for row in &mut table.rows {
         for (rank, finding) in row.findings.drain(..).enumerate() {
-            ranked.push((rank, Diagnostic { pointer: row.name.clone(), ..finding }));
+            // The log shows an annotation without its file.
+            let subject = if finding.file.is_empty() {
+                row.name.clone()
+            } else {
+                format!("{}: {}", row.name, finding.file)
+            };
+            ranked.push((rank, Diagnostic { pointer: subject, ..finding }));
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);

@@ -8,7 +8,6 @@ mod format;
 mod hook;
 mod incoming;
 mod init;
-mod place;
 mod progress;
 mod receipt;
 mod run;
@@ -17,6 +16,7 @@ mod seal;
 mod start;
 mod streams;
 mod task;
+mod task_flags;
 mod validate;
 mod verify;
 
@@ -130,6 +130,9 @@ pub fn main() -> ExitCode {
             match name {
                 "verify" => verify::refuse_arguments(),
                 "check" => check::refuse_arguments(&arguments),
+                "run" if !arguments.contains(&"--".into()) => {
+                    Err(Failure::new("the command goes after `--`, as in: handoff run -- make test"))
+                }
                 _ => Ok(failed),
             }
         }

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
-use super::place::{Located, Place};
+use super::task_flags::{Located, TaskFlags};
 use super::{Failure, Outcome, progress, streams};
 use crate::check::receipt::Recorder;
-use crate::fs::{self, Ending};
+use crate::fs::{self, CommandEnd};
 use crate::json::Problem;
 
 /// As for `env` and `timeout`, since the lower ones are the command's.
@@ -29,32 +29,32 @@ Exit codes:
   127  the command was not found")]
 pub struct Args {
     #[command(flatten)]
-    place: Place,
+    flags: TaskFlags,
     /// The program and its arguments
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<OsString>,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    if args.place.task.as_ref().is_some_and(|task| task == "-") {
+    if args.flags.task.as_ref().is_some_and(|task| task == "-") {
         return Err(Problem::with("--task", "cannot be stdin, which is the command's")
             .hint("name the task's file")
             .into());
     }
-    let Located { task, root, run_flags } = args.place.locate()?;
+    let Located { task, root, run_flags } = args.flags.locate()?;
     let recorder =
         progress::while_hashing(|watcher| Recorder::begin(&root, &task, &args.command, &run_flags, watcher))?;
     let program = recorder.command().first().cloned().unwrap_or_default();
     let ending = fs::run_command(recorder.command(), recorder.root());
-    let exit_code = match ending
-        .map_err(|error| Problem::with(&program, format!("could not be run to its end: {error}")))?
-    {
-        Ending::Finished(status) => status,
-        Ending::Interrupted(status) => {
+    let exit_code = match ending.map_err(|error| {
+        Problem::with(&program, format!("gave no exit status, so there is no receipt: {error}"))
+    })? {
+        CommandEnd::Finished(status) => status,
+        CommandEnd::Interrupted(status) => {
             streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);
             return Ok(status);
         }
-        Ending::NotStarted(error) => {
+        CommandEnd::NotStarted(error) => {
             Failure::from(Problem::with(&program, format!("cannot be started: {error}"))).tell();
             if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
         }

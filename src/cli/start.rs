@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::place::{Located, Place};
+use super::task_flags::{Located, TaskFlags};
 use super::{Outcome, progress, streams};
 use crate::check::start::{Start, Started};
-use crate::json::{Problem, text};
+use crate::json::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -21,7 +21,7 @@ Exit codes:
   2  nothing was written: an invalid task, a record that exists, or a tree that cannot be read")]
 pub struct Args {
     #[command(flatten)]
-    place: Place,
+    flags: TaskFlags,
     /// Where to write the record: outside the root, or under .handoff [default: .handoff/start.json under the root]
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
@@ -31,18 +31,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let Located { task, root, .. } = args.place.locate()?;
+    let Located { task, root, .. } = args.flags.locate()?;
     let start = Start { root: &root, task: &task, record: args.start.as_deref(), may_replace: args.force };
-    let Started { entries, record, absent_schemas } =
+    let Started { entries, record, warnings } =
         progress::while_hashing(|watcher| start.record(SystemTime::now(), watcher))?;
-    let absent = |path| {
-        Problem::with(
-            path,
-            "is a `schemaFile` of the task and is missing; adding it later counts as changing the task",
-        )
-        .hint("create it, then run `handoff start --force`")
-    };
-    streams::warn(&Vec::from_iter(absent_schemas.into_iter().map(absent)));
+    streams::warn(&warnings);
     streams::print(&format!("recorded {} in {}\n", text::count(entries, "file"), text::path(record)))
         .map(|()| 0)
 }

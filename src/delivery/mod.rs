@@ -17,7 +17,7 @@ pub(crate) use judgement::Ending;
 use receipt::read_receipt;
 pub(crate) use receipt::receipt_faults;
 pub use report::{Report, Status};
-pub(crate) use rules::{TASK_LIMITS, id_of, read_task, repeats, task_faults};
+pub(crate) use rules::{TASK_LIMITS, id_of, is_of_version_2, read_task, repeats, task_faults};
 pub(crate) use run::Run;
 
 /// Checks the files under `artifact_root` against a task, given as JSON, as `handoff verify` does.

@@ -31,15 +31,20 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault<Code>>> {
         Some(task) if faults.is_empty() => Ok(task),
         _ => {
             let faults = parts.faults.into_iter().map(|fault| CODES.apply(fault)).chain(faults).collect();
-            Err(if is_version_2(bytes, &parts.value) { pointing_to_check(faults) } else { faults })
+            Err(if looks_like_version_2(bytes, &parts.value) { pointing_to_check(faults) } else { faults })
         }
     }
 }
 
+/// One with a manifest is a version 1 task with the wrong number.
+pub fn is_of_version_2(task: &Value) -> bool {
+    task["schemaVersion"] == 2 && task.get("artifacts").is_none()
+}
+
 /// `value` is null if the bytes are not JSON within this version's limits.
-fn is_version_2(bytes: &[u8], value: &Value) -> bool {
+fn looks_like_version_2(bytes: &[u8], value: &Value) -> bool {
     if !value.is_null() {
-        return value["schemaVersion"] == 2;
+        return is_of_version_2(value);
     }
     // It may be YAML, or cut off at our limit, so it is searched and not parsed.
     let text = String::from_utf8_lossy(bytes);

@@ -1,6 +1,6 @@
 //! Reads JUnit XML. Only `testcase` elements count, never a suite's totals.
 
-use quick_xml::escape::resolve_xml_entity;
+use quick_xml::escape::{EscapeError, resolve_xml_entity};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -49,13 +49,13 @@ pub enum Item {
     },
 }
 
-pub enum Root {
+pub enum RootElement {
     Junit,
     Other(String),
 }
 
 /// Shows `visit` each item. What it saw counts only if this succeeds.
-pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<Root, Box<Fault>> {
+pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<RootElement, Box<Fault>> {
     let mut reader = Reader::from_str(text);
     let mut report = Report { open: Vec::new(), has_root: false, failures: 0, visit };
     loop {
@@ -68,7 +68,7 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<Root, Box<Fault>> {
             reader.read_event().map_err(|error| refuse(reader.error_position() as usize, &cause(&error)))?;
         let step = match event {
             Event::Start(tag) | Event::Empty(tag) if !report.has_root && !is_suite(&tag) => {
-                return Ok(Root::Other(tag.name().as_ref().into()));
+                return Ok(RootElement::Other(tag.name().as_ref().into()));
             }
             Event::Start(tag) => report.start(&tag, offset),
             Event::Empty(tag) => report.start(&tag, offset).map(|()| report.end()),
@@ -82,7 +82,7 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<Root, Box<Fault>> {
             Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => Ok(()),
             Event::Eof if !report.has_root => Err("it holds no element".into()),
             Event::Eof if !report.open.is_empty() => Err("it ends before its elements are closed".into()),
-            Event::Eof => return Ok(Root::Junit),
+            Event::Eof => return Ok(RootElement::Junit),
         };
         step.map_err(|why| refuse(offset, &why))?;
     }
@@ -245,8 +245,12 @@ fn attributes<const N: usize>(tag: &BytesStart<'_>, names: [&str; N]) -> Result<
     for attribute in tag.attributes() {
         let attribute = attribute.map_err(|error| error.to_string())?;
         if let Some(index) = names.iter().position(|name| *name == attribute.key.as_ref()) {
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0);
-            values[index] = value.map_err(|error| cause(&error))?.into_owned();
+            values[index] = match attribute.normalized_value(XmlVersion::Implicit1_0) {
+                Ok(value) => value.into_owned(),
+                // As in text, a reference to a character that XML forbids does not cost the whole report.
+                Err(quick_xml::Error::Escape(EscapeError::InvalidCharRef(_))) => attribute.value.into_owned(),
+                Err(error) => return Err(cause(&error)),
+            };
         }
     }
     Ok(values)

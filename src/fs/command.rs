@@ -21,7 +21,7 @@ const STOPPING: [Signal; 4] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, 
 /// Tells the main thread that the command has ended. SIGCHLD would not do: macOS drops it unless it has a handler.
 const WAKE: Signal = Signal::SIGVTALRM;
 
-pub enum Ending {
+pub enum CommandEnd {
     /// With its exit status, which is 128 + N for a signal.
     Finished(u8),
     /// We were told to stop, so whatever it did may be unfinished. The status is never 0.
@@ -32,14 +32,14 @@ pub enum Ending {
 /// Runs a program in `folder`, with no shell and with our streams and environment.
 ///
 /// It moves this process there too, and must be called while no other thread runs.
-pub fn run_command(words: &[String], folder: &Path) -> io::Result<Ending> {
+pub fn run_command(words: &[String], folder: &Path) -> io::Result<CommandEnd> {
     std::env::set_current_dir(folder)?;
     // They are held from before the start, so that none can be lost. The command gets the mask as it was.
     let held: SigSet = STOPPING.into_iter().chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE]).collect();
     let old_mask = held.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
     let ending = Inbox::new(held).and_then(|inbox| match start(words, folder, old_mask) {
         Ok(child) => wait(child, &inbox),
-        Err(error) => Ok(Ending::NotStarted(error)),
+        Err(error) => Ok(CommandEnd::NotStarted(error)),
     });
     old_mask.thread_set_mask()?;
     ending
@@ -64,7 +64,7 @@ fn start(words: &[String], folder: &Path, mut mask: SigSet) -> io::Result<Pid> {
     Ok(posix_spawnp(program, &PosixSpawnFileActions::init()?, &attributes, &words, &environment)?)
 }
 
-fn wait(child: Pid, inbox: &Inbox) -> io::Result<Ending> {
+fn wait(child: Pid, inbox: &Inbox) -> io::Result<CommandEnd> {
     let has_ended = AtomicBool::new(false);
     thread::scope(|scope| {
         let waiter = thread::Builder::new().spawn_scoped(scope, || {
@@ -89,9 +89,9 @@ fn wait(child: Pid, inbox: &Inbox) -> io::Result<Ending> {
         }
         let status = waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         Ok(match interruption {
-            None => Ending::Finished(status),
-            Some(signal) if status == 0 => Ending::Interrupted(status_of(signal)),
-            Some(_) => Ending::Interrupted(status),
+            None => CommandEnd::Finished(status),
+            Some(signal) if status == 0 => CommandEnd::Interrupted(status_of(signal)),
+            Some(_) => CommandEnd::Interrupted(status),
         })
     })
 }
@@ -102,6 +102,11 @@ fn exit_status(child: Pid) -> io::Result<u8> {
             Ok(WaitStatus::Exited(_, code)) => return Ok(code as u8),
             Ok(WaitStatus::Signaled(_, signal, _)) => return Ok(status_of(signal)),
             Ok(_) | Err(Errno::EINTR) => {}
+            Err(Errno::ECHILD) => {
+                return Err(io::Error::other("its exit status is lost, since our caller has SIGCHLD ignored"));
+            }
+            // The status cannot be decoded for a signal without a name.
+            Err(Errno::EINVAL) => return Err(io::Error::other("a real-time signal killed it")),
             Err(errno) => return Err(errno.into()),
         }
     }

@@ -77,7 +77,12 @@ impl Stat {
         }
     }
 
-    /// Seconds and nanoseconds. Unlike the mtime, no program can set it.
+    /// Seconds and nanoseconds.
+    pub fn mtime(self) -> (libc::time_t, libc::c_long) {
+        self.times[0]
+    }
+
+    /// Unlike the mtime, no program can set it.
     pub fn ctime(self) -> (libc::time_t, libc::c_long) {
         self.times[1]
     }

@@ -20,7 +20,7 @@ mod walk;
 
 pub use append::Appended;
 pub use clock::timestamp;
-pub use command::{Ending, run_command};
+pub use command::{CommandEnd, run_command};
 pub use dir::{Dir, Identity, Kind, Stat};
 pub use entries::{Entry, Progress, State, Watcher};
 pub use error::Error;

@@ -170,12 +170,18 @@ fn yaml(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault
     .map_err(|error| {
         let said = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let phrase = said.split(" at line ").next().unwrap_or_default();
+        let position = error.location().map(yaml_position);
+        let character = position.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
+        let hint = match character {
+            Some('*') => "put it in quotes, since YAML takes a leading `*` for an alias",
+            _ => "write one YAML document, indented with spaces, with each key once",
+        };
         Box::new(Fault {
-            position: error.location().map(yaml_position),
+            position,
             ..Fault::new("", "is not valid YAML")
                 .code(ParseError::NotYaml)
                 .found(text::brief(phrase))
-                .hint("write one YAML document, indented with spaces, with each key once")
+                .hint(hint)
         })
     })
 }

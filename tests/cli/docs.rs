@@ -53,7 +53,7 @@ fn the_walk_throughs_end_as_they_say() {
 fn the_recipes_pass_and_fail_as_they_say() {
     let page = page("docs/recipes.md");
     let tasks = Vec::from_iter(page.split("```").filter_map(|block| block.strip_prefix("yaml\n")));
-    let coverage = |percent| json!({ "totals": { "percent_covered": percent } });
+    let coverage = |percent| json!({ "totals": { "percent_covered": percent, "excluded_lines": 0 } });
     let sarif = |result| json!({ "runs": [{ "results": [{ "level": "note" }, result] }] });
     for (task, program, output, report, exit) in [
         (tasks[0], "python", "coverage.json", coverage(80.0), 0),

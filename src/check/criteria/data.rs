@@ -42,6 +42,10 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
         DataFormat::Jsonl => json::parse_lines(&bytes, LIMITS, &selection),
     };
     let value = parsed.map_err(|fault| file.invalid(&fault))?;
+    // YAML would take a file that was never filled for null.
+    if format == DataFormat::Yaml && value.is_null() && is_blank_yaml(&bytes) {
+        return Err(file.invalid(&Fault::new("", "is empty")).into());
+    }
     let document = Document { path, bytes: &bytes, format, value, outline: OnceCell::new() };
 
     let (mut findings, mut held) = (Findings::default(), 0);
@@ -57,8 +61,13 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     ))
 }
 
+fn is_blank_yaml(bytes: &[u8]) -> bool {
+    let mut lines = json::without_mark(bytes).split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.all(|line| matches!(line, [] | [b'#', ..] | b"---" | b"..."))
+}
+
 fn format_of(path: &str) -> DataFormat {
-    match path.rsplit_once('.') {
+    match path.to_ascii_lowercase().rsplit_once('.') {
         Some((_, "jsonl" | "ndjson")) => DataFormat::Jsonl,
         Some((_, "yaml" | "yml")) => DataFormat::Yaml,
         _ => DataFormat::Json,
@@ -173,7 +182,7 @@ fn is_within(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
         .is_some_and(|order| order != forbidden)
 }
 
-fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<Checker, Unusable> {
+pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<Checker, Unusable> {
     let file = evidence.open(path)?;
     let source = Source { name: path.into(), bytes: file.bytes()?, syntax: Syntax::of(path.as_ref()) };
     schemas::in_file(source).map_err(|problems| {

@@ -1,13 +1,13 @@
 //! `run`: a command succeeded on these very files.
 
 use super::tests;
-use crate::check::finding::{Blocked, Finding};
+use crate::check::finding::{Blocked, Finding, quoted};
 use crate::check::judgement::{Findings, Judgement};
 use crate::check::record::{self, Record};
 use crate::check::root::{Root, receipt_path};
 use crate::check::scope::{Inputs, Subtrees};
-use crate::check::tree;
-use crate::fs::{self, Entry, Sha256};
+use crate::check::{paths, tree};
+use crate::fs::{self, Entry, Sha256, State};
 use crate::json::text;
 use crate::render::sentence;
 use crate::wire::common::CheckCode;
@@ -145,12 +145,20 @@ fn stale_inputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Resu
 fn missing_outputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Findings {
     let mut findings = Findings::default();
     for path in criterion.output_paths().filter(|path| tree::within(setting.entries, path).next().is_none()) {
-        let (message, advice) = match tree::within(record.outputs(), path).next() {
-            Some(_) => ("was removed after the run ended", "run it again"),
-            None => (
-                "is an output of this run, and the command wrote nothing there",
+        let is_symlink =
+            |above: &&str| matches!(tree::state_at(setting.entries, above), Some(State::Symlink { .. }));
+        let (message, advice) = if let Some(link) = paths::directories_above(path).find(is_symlink) {
+            (
+                format!("lies behind the symlink {}, which is never followed", quoted(link)),
+                "put a real directory there, then run it again",
+            )
+        } else if tree::within(record.outputs(), path).next().is_some() {
+            ("was removed after the run ended".into(), "run it again")
+        } else {
+            (
+                "is an output of this run, and the command wrote nothing there".into(),
                 "make it write there, then run it again",
-            ),
+            )
         };
         findings.add(
             Finding::new(CheckCode::OutputMissing, message, format!("{advice}: {}", setting.run_line))

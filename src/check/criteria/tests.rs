@@ -4,21 +4,18 @@ use std::collections::HashMap;
 
 use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Finding, quoted};
-use crate::check::judgement::{Findings, Judgement, Proof};
+use crate::check::judgement::{Findings, Judgement, MOST_FINDINGS, Proof};
 use crate::check::paths;
-use crate::evidence::junit::{self, Case, Item, Outcome, Root};
+use crate::evidence::junit::{self, Case, Item, Outcome, RootElement};
 use crate::evidence::nearest::Nearest;
 use crate::json::{self, Fault, text};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Tests;
 
-/// More missing tests than this are not listed, so no names are sought for them.
-const MOST_SOUGHT: usize = 50;
-
 /// Whether the criterion reads the entry at `path`.
 pub fn reads(criterion: &Tests, path: &str) -> bool {
     let top = criterion.path.normal();
-    path == top || paths::is_within(path, top) && path.ends_with(".xml")
+    path == top || paths::is_within(path, top) && path.to_ascii_lowercase().ends_with(".xml")
 }
 
 pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
@@ -33,7 +30,7 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
     };
     let mut tally = Tally::default();
     tally.wanted.extend(must_pass.iter().flatten().map(|name| (name.as_str(), None)));
-    let Some(proof) = reports.read(|place, item| tally.add(place, item))? else {
+    let Some(proof) = reports.read(|report, item| tally.add(report, item))? else {
         let message = "holds no JUnit report, so no test passed";
         let finding = Finding::new(CheckCode::TooFewTests, message, (evidence.advice)(path.normal()));
         return Ok(Judgement::failed("no report", finding.about(path.normal())));
@@ -75,34 +72,32 @@ struct Reports<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct ReportText<'a> {
     path: &'a str,
     text: &'a str,
 }
 
 impl Reports<'_> {
     /// Shows `visit` the items of each report. None if there is no report.
-    fn read(&self, mut visit: impl FnMut(Place<'_>, Item)) -> Result<Option<Proof>, Unusable> {
+    fn read(&self, mut visit: impl FnMut(ReportText<'_>, Item)) -> Result<Option<Proof>, Unusable> {
         let mut proof = None;
         for path in &self.paths {
             let file = self.evidence.open(path)?;
             let bytes = file.bytes()?;
-            let text = json::plain_text(&bytes).map_err(|fault| file.invalid(&fault))?;
-            match junit::read(text, |item| visit(Place { path, text }, item))
-                .map_err(|fault| file.invalid(&fault))?
-            {
-                Root::Junit => proof = Some(Proof::from(&file)),
-                Root::Other(name) if self.is_named => {
-                    let fault =
-                        Fault::new("", format!("is no JUnit report: its root element is {}", quoted(&name)));
-                    return Err(file
-                        .invalid(&fault.hint(
-                            "have the test runner write JUnit XML, whose root is `testsuites` or `testsuite`",
-                        ))
-                        .into());
-                }
-                Root::Other(_) => {}
+            // Another tool's file is passed over whatever its encoding, so the text is demanded only afterwards.
+            let text = &String::from_utf8_lossy(json::without_mark(&bytes));
+            let root = junit::read(text, |item| visit(ReportText { path, text }, item));
+            if !self.is_named && matches!(root, Ok(RootElement::Other(_))) && !text.contains('\0') {
+                continue;
             }
+            json::plain_text(&bytes).map_err(|fault| file.invalid(&fault))?;
+            if let RootElement::Other(name) = root.map_err(|fault| file.invalid(&fault))? {
+                let fault =
+                    Fault::new("", format!("is no JUnit report: its root element is {}", quoted(&name)));
+                let hint = "have the test runner write JUnit XML, whose root is `testsuites` or `testsuite`";
+                return Err(file.invalid(&fault.hint(hint)).into());
+            }
+            proof = Some(Proof::from(&file));
         }
         Ok(proof)
     }
@@ -119,11 +114,11 @@ struct Tally<'a> {
 }
 
 impl Tally<'_> {
-    fn add(&mut self, place: Place<'_>, item: Item) {
+    fn add(&mut self, report: ReportText<'_>, item: Item) {
         let case = match item {
             Item::Case(case) => case,
             Item::BrokenSuite { name, message, offset } => {
-                return self.add_failure(place, offset, || subject("suite", &name), &message);
+                return self.add_failure(report, offset, || subject("suite", &name), &message);
             }
         };
         match case.outcome {
@@ -131,7 +126,7 @@ impl Tally<'_> {
             Outcome::Skipped => self.skipped += 1,
             Outcome::Failed => {
                 self.failed += 1;
-                self.add_failure(place, case.offset, || subject("test", &case.full_name()), &case.message);
+                self.add_failure(report, case.offset, || subject("test", &case.full_name()), &case.message);
             }
         }
         if !self.wanted.is_empty() {
@@ -143,7 +138,13 @@ impl Tally<'_> {
         }
     }
 
-    fn add_failure(&mut self, place: Place<'_>, offset: usize, what: impl FnOnce() -> String, message: &str) {
+    fn add_failure(
+        &mut self,
+        report: ReportText<'_>,
+        offset: usize,
+        what: impl FnOnce() -> String,
+        message: &str,
+    ) {
         self.findings.add_with(CheckCode::TestsFailed, || {
             let reason =
                 if message.is_empty() { String::new() } else { format!(": {}", text::clip(message, 200)) };
@@ -152,7 +153,7 @@ impl Tally<'_> {
                 format!("{} failed{reason}", what()),
                 "fix the cause, then run the tests again",
             );
-            finding.about(place.path).on_line(Some(json::line_at(place.text, offset)))
+            finding.about(report.path).on_line(Some(json::line_at(report.text, offset)))
         });
     }
 }
@@ -172,7 +173,7 @@ fn add_unmet_names(
     findings: &mut Findings,
 ) -> Result<(), Unusable> {
     let outcome_of = |name: &String| outcomes.get(name.as_str()).copied().flatten();
-    let absent = must_pass.iter().filter(|name| outcome_of(name).is_none()).take(MOST_SOUGHT);
+    let absent = must_pass.iter().filter(|name| outcome_of(name).is_none()).take(MOST_FINDINGS);
     let mut nearest: HashMap<_, _> = absent.map(|name| (name, Nearest::to(name))).collect();
     // Reading the reports again spares holding every name in them.
     if !nearest.is_empty() {

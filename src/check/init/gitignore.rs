@@ -2,16 +2,13 @@
 
 use std::path::Path;
 
-use serde_json::json;
-
 use super::project;
 use crate::check::finding::Blocked;
-use crate::check::patterns::Patterns;
+use crate::check::patterns::{self, Patterns};
 use crate::check::scope::is_never_in_tree;
 use crate::fs::{self, Dir};
 use crate::json::{self, Problem, text};
-use crate::wire::Document;
-use crate::wire::task_2::{MAX_TASK_BYTES, Task2};
+use crate::wire::task_2::MAX_TASK_BYTES;
 
 pub struct Scan {
     pub rules: Rules,
@@ -60,9 +57,10 @@ pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
         }
     }
     files.retain(|path| !is_never_in_tree(path) && !ignored.matches(path, false));
-    // A later `!` could take a copied rule back, and then the cache is needed all the same.
-    let still_in_force = rules.copied.rsplit(|rule| rule.starts_with('!')).next().unwrap_or_default();
-    rules.caches.retain(|cache| !still_in_force.iter().any(|rule| rule == cache));
+    // A cache need not be listed twice, unless a `!` may have taken the first back.
+    if !rules.copied.iter().any(|rule| rule.starts_with('!')) {
+        rules.caches.retain(|cache| !rules.copied.iter().any(|rule| rule == cache));
+    }
     Ok(Scan { rules, files, notes })
 }
 
@@ -83,7 +81,7 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
     let mut rules = Vec::new();
     for (number, line) in json::filled_lines(content).filter(|(_, line)| !line.starts_with('#')) {
         let rule = from_root(line, path);
-        if is_usable(&rule) {
+        if patterns::is_valid_line(&rule) && Patterns::new([rule.as_str()]).is_ok() {
             rules.push(rule);
         } else {
             notes.push(format!("line {number} of {name} could never match, and was not copied"));
@@ -116,9 +114,4 @@ fn from_root(line: &str, folder: &str) -> String {
     }
     let at_any_depth = if plain.trim_end_matches('/').contains('/') { "" } else { "**/" };
     format!("{rule}/{at_any_depth}{}", plain.trim_start_matches('/'))
-}
-
-fn is_usable(rule: &str) -> bool {
-    let task = json!({ "schemaVersion": 2, "taskId": "t", "criteria": [{ "id": "c", "type": "changes", "allow": [] }], "ignore": [rule] });
-    Task2::schema().faults(&task).is_empty() && Patterns::new([rule]).is_ok()
 }

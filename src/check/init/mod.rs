@@ -41,6 +41,13 @@ pub fn draft(root: &Path, search_path: &[std::path::PathBuf]) -> Result<Drafted,
         notes.push("no test files were found, so none is protected: add them to `keep`".into());
     }
 
+    if project.command.is_empty() {
+        notes.push(
+            "no test runner was recognised, so the task demands next to nothing until you add criteria"
+                .into(),
+        );
+    }
+
     let name = root.canonicalize().ok().and_then(|real| Some(real.file_name()?.to_str()?.to_owned()));
     let read_back = |task_id: &str| {
         let text = template::task(task_id, &project, &keep, &rules);

@@ -130,7 +130,7 @@ impl Project {
                 "*.snap",
             ],
             configuration: &[
-                "/package.json",
+                "package.json",
                 ".npmrc",
                 "{jest,vitest,vite,ava}.{config,setup,workspace}.*",
                 ".mocharc*",
@@ -144,7 +144,7 @@ impl Project {
             kind: "Cargo",
             command: words("cargo test"),
             tests: &["tests/", "tests.rs"],
-            configuration: &["Cargo.toml", ".cargo/", "build.rs", "rust-toolchain*"],
+            configuration: &["Cargo.toml", ".cargo", "build.rs", "rust-toolchain*"],
             except: if has_lock_file { &[] } else { &["/Cargo.lock"] },
             ..Self::default()
         }

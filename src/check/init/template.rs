@@ -26,6 +26,11 @@ pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules) -> S
         lines.push("  # From the .gitignore files".into());
         lines.push(format!("  {},", items(&rules.copied, "  ")));
     }
+    if !rules.copied.is_empty() && !project.configuration.is_empty() {
+        lines.push("  # `deny` cannot see what is ignored".into());
+        let seen = Vec::from_iter(project.configuration.iter().map(|pattern| format!("!{pattern}")));
+        lines.push(format!("  {},", items(&seen, "  ")));
+    }
     if !rules.caches.is_empty() {
         lines.push("  # Caches".into());
         lines.push(format!("  {},", items(&rules.caches, "  ")));
@@ -72,7 +77,7 @@ fn run(project: &Project) -> Vec<String> {
         list("command", &project.command),
     ];
     if !project.except.is_empty() {
-        lines.push("    # The first run makes this. Remove the line once it is there.".into());
+        lines.push("    # The first run makes this.".into());
         lines.push(list("except", project.except));
     }
     if let Some(report) = project.report {

@@ -117,7 +117,7 @@ impl Kind {
             (members(&schema["properties"]).filter(|(name, _)| document.get(name).is_some()).count(), *kind)
         };
         // The two versions of a task share most keys, and a record shares some with a receipt.
-        let other_task = if document["schemaVersion"] == 2 { Self::Task } else { Self::Task2 };
+        let other_task = if delivery::is_of_version_2(document) { Self::Task } else { Self::Task2 };
         let is_possible = |kind: &&Self| {
             **kind != other_task && (**kind != Self::Record || document.get("recordVersion").is_some())
         };

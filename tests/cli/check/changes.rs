@@ -144,3 +144,18 @@ fn a_name_that_is_not_utf8_blocks_the_check_unless_it_is_ignored() {
     );
     assert_eq!(project.after("touch $'src/caf\\xe9'").findings(), ["tree_unreadable src/caf\u{fffd}"]);
 }
+
+#[test]
+fn each_choice_means_what_it_would_on_a_line_of_its_own() {
+    for (pattern, denied) in [
+        ("{x,docs/y}", &["docs/x", "docs/y", "x"][..]),
+        ("{/x,y/}", &["x"]),
+        ("/x{,.{a,b}}", &["x", "x.a"]),
+        ("{!z,#z}", &["!z"]),
+        ("[{]x\\}", &["{x}"]),
+    ] {
+        let project = started(&json!({ "/deny": [pattern] }));
+        let expected = Vec::from_iter(denied.iter().map(|path| format!("change_not_allowed {path}")));
+        assert_eq!(project.after("touch x x.a y docs/x docs/y '!z' '{x}'").findings(), expected, "{pattern}");
+    }
+}

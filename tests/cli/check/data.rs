@@ -62,7 +62,7 @@ fn a_finding_has_its_line_and_both_values_in_each_format() {
         ("m.json", "\u{feff}[\r\n{\"n\": 1},\r\n{\"n\": 71.5}]", 3),
         ("m.jsonl", "{\"n\": 1}\r\n\r\n \n{\"n\": 71.5}", 4),
         ("m.ndjson", "1\n{\"n\": 71.5}\n", 2),
-        ("m.yml", "# by hand\n- no\n- n: 71.5\n", 3),
+        ("m.YML", "# by hand\n- no\n- n: 71.5\n", 3),
         ("'m.txt', format: yaml", "- 1\n- {n: 71.5}", 2),
     ] {
         let (project, name) =
@@ -84,6 +84,7 @@ fn a_file_that_does_not_parse_is_named_with_its_cause() {
         ("m.json", "{\"n\": 1, \"x\": 1e999}", "too large for a double"),
         ("m.json", "{\"n\": 1, \"x\": {\"a\": 1, \"\\u0061\": 2}}", "repeats a key"),
         ("m.json", "", "is empty"),
+        ("m.yaml", "---\n# nothing yet\n", "is empty"),
         ("m.jsonl", "{}\n\n{} {}", "m.jsonl:3:4: is not JSON"),
         ("m.yaml", "n: 1\nloss: .nan", "holds NaN"),
         ("m.yaml", "n: 1\nn: 1", "m.yaml:2:1"),

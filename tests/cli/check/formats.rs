@@ -56,7 +56,7 @@ fn each_format_gives_the_rows_the_findings_and_the_verdict() {
     let places =
         Vec::from_iter(ran.out.lines().filter_map(|line| line.strip_prefix("::error ")?.split(',').next()));
     assert_eq!(places, ["file=a", "file=j.xml", "file=b"]);
-    ran.says("file=j.xml,line=2,title=tests_failed::unit_tests: the test `t` failed")
+    ran.says("file=j.xml,line=2,title=tests_failed::unit_tests: ../j.xml: the test `t` failed")
         .says("\nfailed: 2 of 2");
 }
 

@@ -123,3 +123,21 @@ fn the_copied_rules_ignore_what_the_gitignore_files_do() {
     }
     assert_eq!(project.findings(), seen.map(|path| format!("change_not_allowed {path}")));
 }
+
+#[test]
+fn what_git_ignores_cannot_steer_the_runner_unseen() {
+    for (manifest, script, denied) in [
+        ("package.json", "touch .npmrc", ".npmrc"),
+        ("package.json", "mkdir -p packages/a; touch packages/a/package.json", "packages/a/package.json"),
+        ("Cargo.toml", "ln -s elsewhere .cargo", ".cargo"),
+        ("setup.py", "touch pytest.ini", "pytest.ini"),
+    ] {
+        let project = Project::new();
+        project
+            .write(manifest, "")
+            .write(".gitignore", ".*\n*.ini\n")
+            .after("handoff init; handoff start")
+            .after(script);
+        assert_eq!(project.findings()[0], format!("change_not_allowed {denied}"));
+    }
+}

@@ -19,7 +19,7 @@ fn cases_are_counted_and_totals_are_not() {
             "2 passed",
             0,
         ),
-        ("<!-- <testcase/> --><testcase status='run'/>", "2 passed", 0),
+        ("<!-- <testcase/> --><testcase status='run' name='&#0;'/>", "2 passed", 0),
         (
             "<testcase><skipped/></testcase><testcase status='notrun'/><testcase status='disabled'/>",
             "1 passed, 3 skipped",
@@ -120,9 +120,9 @@ fn a_report_that_does_not_parse_is_never_a_pass() {
 #[test]
 fn a_directory_stands_for_its_reports() {
     let passing = "echo '<testsuite><testcase/></testsuite>'";
-    let others = "mkdir -p r/deep; echo '<coverage>' > r/coverage.xml; echo '<' > r/a.txt";
+    let others = "mkdir -p r/deep; printf '<coverage>caf\\351' > r/coverage.xml; echo '<' > r/a.txt";
     for (script, expected) in [
-        (format!("{others}; {passing} | tee r/a.xml > r/deep/b.xml"), &[][..]),
+        (format!("{others}; {passing} | tee r/a.xml > r/deep/b.XML"), &[][..]),
         (format!("{others}; {passing} | tee r/a.xml > r.xml"), &["too_few_tests"]),
         (others.into(), &["too_few_tests r"]),
         ("mkdir -p r/empty".into(), &["evidence_missing r"]),

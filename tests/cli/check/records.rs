@@ -189,3 +189,19 @@ fn a_full_disk_keeps_the_old_start() {
     assert_eq!(project.read(&format!("work/{START}")), before);
     assert_eq!(project.sh("ls -A work/.handoff").out, ".gitignore\nstart.json\n");
 }
+
+#[test]
+fn start_keeps_the_task_and_warns_of_a_schema_that_could_never_be_used() {
+    let assertions =
+        json!([{ "schemaFile": "absent.json" }, { "schemaFile": "bad.json" }, { "schemaFile": "good.json" }]);
+    let project =
+        Project::with_criteria(json!([{ "id": "d", "type": "data", "path": "m", "assertions": assertions }]));
+    let ran =
+        project.write("bad.json", "{\"type\": 1}").write("good.json", "{}").sh("handoff start").exits(0);
+    ran.says("absent.json: warning: is missing")
+        .says("bad.json:1:10: warning: /type")
+        .never_says("good.json");
+    project
+        .sh("mkdir w; handoff start --root w --task handoff.yaml --start handoff.yaml --force")
+        .refuses("is the task itself");
+}

@@ -47,7 +47,7 @@ fn its_own_failures_exit_125_and_change_nothing() {
         ("handoff run -- touch ran", "the task expects: handoff run -- sh cache/job.sh"),
         ("handoff run -- sh cache/job.sh more", "no `run` criterion with exactly this command"),
         ("handoff run", "the task expects"),
-        ("handoff run sh cache/job.sh", "unexpected argument"),
+        ("handoff run sh cache/job.sh", "the command goes after `--`"),
         ("handoff run --start s -- sh cache/job.sh", "unexpected argument"),
         ("handoff run --task - -- sh cache/job.sh < handoff.yaml", "cannot be stdin"),
         ("handoff run --root docs -- sh cache/job.sh", "docs/handoff.yaml: cannot be read"),
@@ -101,7 +101,7 @@ fn a_command_that_changes_its_own_inputs_is_warned_of() {
     let project = running("echo 2 > src/a; touch x1 x2 x3 x4 x5 x6 x7 x8 x9 y1 y2", &json!({}));
     let ran =
         project.sh(RUN).exits(0).says("src/a: warning: is an input, and was modified while the command ran");
-    ran.says("2 more inputs changed").says("`ignore`").says("`outputs`").says("`except`");
+    ran.says("the same holds for 2 more inputs").says("`ignore`").says("`outputs`").says("`except`");
     assert_eq!(project.findings().len(), 12);
 }
 
@@ -200,4 +200,28 @@ fn check_starts_nothing_and_writes_nothing() {
     let report = project.sh(CHECK).exits(1).json();
     assert_eq!(column(&report["criteria"][0]["findings"], "code"), ["receipt_missing"]);
     assert_eq!(project.sh("ls -A").out, "cache\ndocs\nhandoff.yaml\nsrc\n");
+}
+
+#[test]
+fn an_input_that_came_back_with_its_old_date_is_warned_of() {
+    let project = running("", &json!({}));
+    project.after(&format!(
+        "touch -t 200101010000 src/a; mv src/a cache/a; echo 2 > src/a; {RUN}; mv cache/a src/a"
+    ));
+    project.sh(RUN).exits(0).says("src/a: warning: has changed since the last run but is dated before it");
+    project.after("echo 3 > src/a").sh(RUN).exits(0).is_silent();
+}
+
+#[test]
+fn a_run_must_have_an_input_left_and_outputs_that_can_be_seen() {
+    running("", &json!({ "/inputs": ["/src/"], "/except": ["src"] }))
+        .sh(RUN)
+        .exits(125)
+        .says("is in its `except`");
+    let project = running("touch out/a", &json!({ "/outputs": ["out/a"] }));
+    project
+        .after(&format!("ln -s cache out; {RUN}"))
+        .sh("handoff check")
+        .exits(1)
+        .says("behind the symlink `out`");
 }

@@ -54,12 +54,27 @@ fn each_rule_is_named_with_its_place() {
         ),
         (schema(json!({ "items": { "minimun": 1 } })), "/schema/items/minimun: is not a keyword"),
         (schema(json!({ "format": "datetime" })), "did you mean `date-time`"),
+        (schema(json!({ "format": "semver" })), "would go unchecked"),
         (schema(json!({ "minimum": "1" })), "/schema/minimum: must be of type number"),
         (schema(json!({ "$ref": "handoff.yaml" })), "refers to another file"),
     ];
     for pattern in [
-        "", " ", "/", "#a", "./a", "!a", "a/../b", "a//b", "a\nb", "[a", "{a", "a\\", "{/a,b}", "{a/,b}",
-        "a{,b}",
+        "",
+        " ",
+        "/",
+        "#a",
+        "./a",
+        "!a",
+        "a/../b",
+        "a//b",
+        "a\nb",
+        "[a",
+        "{a",
+        "a\\",
+        "{}",
+        "{a,../b}",
+        "/{a/,b}/",
+        &"{a,b}".repeat(9),
     ] {
         cases.push((deny(pattern), "/criteria/0/deny/0: "));
     }
@@ -171,4 +186,25 @@ fn verify_refuses_version_2_and_points_to_check() {
         .says("`handoff check`")
         .says("invalid_json");
     project.write("task.json", "schemaVersion: 21\n").sh(VERIFY).exits(2).never_says("`handoff check`");
+}
+
+#[test]
+fn a_version_1_task_with_the_wrong_number_is_not_taken_for_version_2() {
+    let project = Project::delivery();
+    project
+        .edit("task.json", &json!({ "/schemaVersion": 2 }))
+        .sh(VERIFY)
+        .exits(2)
+        .never_says("`handoff check`");
+    project.sh("handoff validate task.json").exits(1).says("invalid task: task.json (1 fault)");
+}
+
+#[test]
+fn a_pattern_that_yaml_takes_for_something_else_is_told_to_use_quotes() {
+    for list in ["[*.py]", "\n- !keep.log", "[{a,b}]"] {
+        let task = format!(
+            "schemaVersion: 2\ntaskId: t\ncriteria: [{{id: f, type: file, path: a}}]\nignore: {list}\n"
+        );
+        Project::new().write("handoff.yaml", task).sh("handoff check").exits(2).says("put it in quotes");
+    }
 }

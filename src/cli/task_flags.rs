@@ -8,7 +8,7 @@ use crate::fs;
 use crate::json::{Problem, Source};
 
 #[derive(clap::Args, Clone, Default)]
-pub struct Place {
+pub struct TaskFlags {
     /// The task [default: handoff.yaml in the root if --root is given, else here or in the nearest directory above]
     #[arg(long, value_name = "FILE")]
     pub task: Option<PathBuf>,
@@ -30,7 +30,7 @@ struct Paths {
     root: PathBuf,
 }
 
-impl Place {
+impl TaskFlags {
     pub fn locate(&self) -> Result<Located, Problem> {
         let Paths { task: path, root } = self.paths()?;
         let task = match &self.task {
@@ -61,8 +61,8 @@ impl Place {
     /// The fewest of the flags that were typed which lead to the same task and root.
     fn run_flags(&self, task: &Source, root: &Path) -> Vec<String> {
         let real = |path: &Path| fs::or_here(path).canonicalize().ok();
-        let is_enough = |place: &Self| {
-            place.paths().is_ok_and(|found| {
+        let is_enough = |flags: &Self| {
+            flags.paths().is_ok_and(|found| {
                 real(&found.root) == real(root)
                     && !is_stream(&found.task)
                     && Source::read(&found.task, TASK_LIMITS.bytes)

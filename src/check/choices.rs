@@ -1,0 +1,61 @@
+//! Spells out the `{a,b}` choices of a pattern, so that each means what it would on a line of its own.
+
+use std::ops::Range;
+
+const MOST_SPELLINGS: usize = 256;
+
+/// The error says what is malformed.
+pub fn spell_out(line: &str) -> Result<Vec<String>, String> {
+    let (mut pending, mut spellings, mut made) = (vec![line.to_owned()], Vec::new(), 0);
+    while let Some(pattern) = pending.pop() {
+        let Some(Choice { span, options }) = first_choice(&pattern)? else {
+            spellings.push(pattern);
+            continue;
+        };
+        made += options.len();
+        if made > MOST_SPELLINGS {
+            return Err(format!("its choices make more than {MOST_SPELLINGS} patterns"));
+        }
+        for option in options.into_iter().rev() {
+            // A choice cannot make a line a comment or a negation.
+            let escape =
+                if span.start == 0 && pattern[option.start..].starts_with(['#', '!']) { "\\" } else { "" };
+            pending.push([&pattern[..span.start], escape, &pattern[option], &pattern[span.end..]].concat());
+        }
+    }
+    Ok(spellings)
+}
+
+struct Choice {
+    /// With its braces.
+    span: Range<usize>,
+    options: Vec<Range<usize>>,
+}
+
+fn first_choice(pattern: &str) -> Result<Option<Choice>, String> {
+    let (mut depth, mut start, mut option_start, mut options) = (0, 0, 0, Vec::new());
+    let mut bytes = pattern.bytes().enumerate().peekable();
+    while let Some((index, byte)) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'[' => {
+                // In a class, braces are plain, and so is a `]` that comes first.
+                bytes.next_if(|(_, byte)| matches!(byte, b'!' | b'^'));
+                bytes.next();
+                bytes.find(|(_, byte)| *byte == b']');
+            }
+            b'{' if depth == 0 => (depth, start, option_start) = (1, index, index + 1),
+            b'{' => depth += 1,
+            b',' | b'}' if depth == 1 => {
+                options.push(option_start..index);
+                option_start = index + 1;
+                if byte == b'}' {
+                    return Ok(Some(Choice { span: start..index + 1, options }));
+                }
+            }
+            b'}' if depth > 1 => depth -= 1,
+            _ => {}
+        }
+    }
+    if depth == 0 { Ok(None) } else { Err("a `{` is not closed".into()) }
+}
