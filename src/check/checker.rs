@@ -12,7 +12,7 @@ use super::record::Record;
 use super::report::{CriterionResult, Report};
 use super::root::Root;
 use super::scope::{Scope, Subtrees};
-use super::task::Task;
+use super::task::{TASK_LIMITS, Task};
 use super::{paths, shell, start, tree, version_1};
 use crate::fs::{Entry, Sha256, Watcher};
 use crate::json::{Source, Syntax};
@@ -62,6 +62,10 @@ impl Check {
         let sha256 = Sha256::of(&self.task.bytes);
         match Task::read(&self.task) {
             Ok(task) => Report::new(Some(task.id()), Some(sha256), self.judge(&task, sha256, watcher)),
+            // A task past the limit may not have been read to its end.
+            Err(blocked) if self.task.bytes.len() as u64 > TASK_LIMITS.bytes => {
+                Report::new(None, None, Err(blocked))
+            }
             Err(blocked) => Report::new(None, Some(sha256), Err(blocked)),
         }
     }

@@ -17,7 +17,7 @@ pub struct Report {
     schema_version: u8,
     /// Null unless the task is valid.
     task_id: Option<String>,
-    /// The digest of the task's bytes. Null if they could not be read.
+    /// The digest of the task's bytes. Null if they could not be read whole.
     task_sha256: Option<String>,
     status: Status,
     /// Why it is blocked. Empty otherwise.

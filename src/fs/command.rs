@@ -103,7 +103,9 @@ fn exit_status(child: Pid) -> io::Result<u8> {
             Ok(WaitStatus::Signaled(_, signal, _)) => return Ok(status_of(signal)),
             Ok(_) | Err(Errno::EINTR) => {}
             Err(Errno::ECHILD) => {
-                return Err(io::Error::other("its exit status is lost, since our caller has SIGCHLD ignored"));
+                return Err(io::Error::other(
+                    "its exit status is lost, since our caller has SIGCHLD ignored",
+                ));
             }
             // The status cannot be decoded for a signal without a name.
             Err(Errno::EINVAL) => return Err(io::Error::other("a real-time signal killed it")),

@@ -12,6 +12,9 @@ use super::{Fault, ParseError, Position};
 const MOST_OPEN_KEYS: u64 = 1_000_000;
 const MOST_COPIES: u64 = 500_000;
 
+/// A long string counts as several nodes.
+const BYTES_PER_NODE: u64 = 256;
+
 pub fn check(text: &str) -> Result<(), Box<Fault<ParseError>>> {
     let mut scale = Scale::default();
     let options = granit_parser::options! { strict_indentation: false };
@@ -57,10 +60,12 @@ struct Collection {
 impl Scale {
     fn add(&mut self, event: &Event<'_>) {
         match event {
-            Event::Scalar { value, tag, .. } => {
+            Event::Scalar { value, tag, anchor_id, .. } => {
                 let may_merge =
                     value == "<<" || tag.as_ref().is_some_and(|tag| tag.suffix().ends_with("merge"));
-                self.child(1, may_merge);
+                let nodes = 1 + value.len() as u64 / BYTES_PER_NODE;
+                self.child(nodes, may_merge);
+                self.remember(*anchor_id, nodes);
             }
             Event::Alias { anchor_id, .. } => {
                 self.child(self.anchors.get(anchor_id).copied().unwrap_or(1), true);
@@ -82,12 +87,16 @@ impl Scale {
                 if closed.is_mapping {
                     self.open_keys -= closed.children.div_ceil(2);
                 }
-                // The parser refuses a text with more anchors than this.
-                if self.anchors.len() < 100_000 {
-                    self.anchors.insert(closed.anchor, self.nodes - closed.nodes_before);
-                }
+                self.remember(closed.anchor, self.nodes - closed.nodes_before);
             }
             _ => {}
+        }
+    }
+
+    fn remember(&mut self, anchor: usize, nodes: u64) {
+        // Anchors count from 1, and the parser refuses a text with more than this.
+        if anchor > 0 && self.anchors.len() < 100_000 {
+            self.anchors.insert(anchor, nodes);
         }
     }
 

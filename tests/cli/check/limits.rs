@@ -79,6 +79,9 @@ fn yaml_merges_work_but_cannot_multiply_the_memory() {
     );
     assert_eq!(project.write("m.yaml", "base: &base {retries: 2}\njob:\n  <<: *base\n").findings(), [""; 0]);
     let list = format!("[{}]", "a,".repeat(20_000));
+    let long = format!("job: {}{{a: \"\\n{}\"}}{}", "{<<: ".repeat(30), "x".repeat(5 << 20), "}".repeat(30));
+    project.write("m.yaml", long).sh("handoff check").exits(1).says("values in merges");
+    assert!(project.sh("handoff check --format json --task m.yaml").exits(2).json()["taskSha256"].is_null());
     for (head, nest, inner) in
         [("", "{<<: ", list.as_str()), ("", "{? ", &list), (&format!("list: &l {list}"), "{<<: ", "*l")]
     {
