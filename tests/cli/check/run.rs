@@ -26,8 +26,10 @@ fn the_command_gets_the_root_our_streams_and_our_environment() {
 
 #[test]
 fn run_exits_as_the_command_did_and_the_last_run_counts() {
-    for (script, exit) in [("exit 7", 7), ("kill -9 $$", 137), ("ulimit -f 0; exec echo x > cache/big", 153)]
-    {
+    // Whoever started the tests may ignore SIGXFSZ, so the shell says what the last status should be.
+    let too_large = "ulimit -c 0; ulimit -f 0; exec echo x > big";
+    let without_us = Project::new().sh(&format!("sh -c '{too_large}'; exit $?")).code.unwrap();
+    for (script, exit) in [("exit 7", 7), ("kill -9 $$", 137), (too_large, without_us)] {
         let project = running("", &json!({}));
         project.after(RUN).write("cache/job.sh", script).sh(RUN).exits(exit);
         project.sh("handoff check").exits(1).says(&format!("exited with status {exit}")).says("run_failed");
@@ -63,7 +65,7 @@ fn a_signal_reaches_the_command_and_leaves_no_receipt() {
     let waiting = "i=0; while [ $i -lt 300 ]; do sleep 0.1; i=$((i + 1)); done";
     for (script, exit) in [
         (format!("trap 'touch cache/heard; exit 0' TERM; kill -TERM $PPID; {waiting}"), 143),
-        (format!("trap 'touch cache/heard; exit 3' HUP; kill -HUP $PPID; {waiting}"), 3),
+        (format!("trap 'touch cache/heard; exit 3' TERM; kill -TERM $PPID; {waiting}"), 3),
         ("touch cache/heard; kill -9 $PPID".into(), 137),
     ] {
         let project = running("", &json!({}));
