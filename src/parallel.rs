@@ -26,7 +26,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let mut results = drain();
         for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            results.extend(result_of(helper));
         }
         results
     });
@@ -40,7 +40,7 @@ pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync
         let helper = thread::Builder::new().spawn_scoped(scope, &second);
         let done = first();
         match helper {
-            Ok(helper) => (done, helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            Ok(helper) => (done, result_of(helper)),
             Err(_) => (done, second()),
         }
     })
@@ -49,7 +49,12 @@ pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync
 /// Runs `work` with room for the recursion that a schema's longest chain of references needs.
 pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
     thread::scope(|scope| match thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, &work) {
-        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Ok(worker) => result_of(worker),
         Err(_) => work(),
     })
+}
+
+/// Waits for a thread. Its panic, if it had one, goes on in the caller.
+pub fn result_of<R>(thread: thread::ScopedJoinHandle<'_, R>) -> R {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

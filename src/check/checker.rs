@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::criteria::run::{Receipt, Setting};
+use super::criteria::run::{Receipt, RunContext};
 use super::criteria::{changes, data, file, run, tests};
 use super::evidence::{Evidence, Unusable};
 use super::finding::{Blocked, Code, Finding};
@@ -154,7 +154,7 @@ impl Check {
                     run::judge(
                         criterion,
                         &receipt,
-                        &Setting { task, task_sha256, entries: &entries, run_line },
+                        &RunContext { task, task_sha256, entries: &entries, run_line },
                     )?
                 }
                 Criterion::Tests(criterion) => or_failed(tests::judge(criterion, &evidence))?,

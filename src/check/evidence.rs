@@ -6,7 +6,7 @@ use super::finding::{Blocked, Finding, quoted};
 use super::paths;
 use super::scope::is_never_in_tree;
 use super::tree::{self, TREE_LIMITS};
-use crate::fs::{self, Dir, Entry, Keep, Kind, Measurement, OpenFile, State, Survey, TreeError};
+use crate::fs::{self, Dir, Entry, Keep, Kind, Measurement, OpenFile, Sha256, State, Survey, TreeError};
 use crate::json::Fault;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::MAX_EVIDENCE_BYTES;
@@ -51,6 +51,11 @@ pub struct EvidenceFile<'a> {
     evidence: &'a Evidence<'a>,
     path: &'a str,
     file: OpenFile,
+}
+
+pub struct Content {
+    pub bytes: Vec<u8>,
+    pub sha256: Sha256,
 }
 
 impl Evidence<'_> {
@@ -136,19 +141,25 @@ impl EvidenceFile<'_> {
     }
 
     /// The very bytes that the tree's entry was hashed from.
-    pub fn bytes(&self) -> Result<Vec<u8>, Unusable> {
-        let too_large = || {
-            let message = format!("has {} bytes, and at most {MAX_EVIDENCE_BYTES} are parsed", self.size());
-            Finding::new(CheckCode::EvidenceInvalid, message, "check a smaller file, such as a summary")
-                .about(self.path)
-        };
-        if self.size() > MAX_EVIDENCE_BYTES {
-            return Err(too_large().into());
+    pub fn read(&self) -> Result<Content, Unusable> {
+        if self.size() <= MAX_EVIDENCE_BYTES
+            && let Measurement { bytes: Some(bytes), sha256, .. } =
+                self.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?
+        {
+            return Ok(Content { bytes, sha256 });
         }
-        Ok(self.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?.bytes.ok_or_else(too_large)?)
+        let message = format!("has {} bytes, and at most {MAX_EVIDENCE_BYTES} are parsed", self.size());
+        let finding =
+            Finding::new(CheckCode::EvidenceInvalid, message, "check a smaller file, such as a summary");
+        Err(finding.about(self.path).into())
     }
 
-    pub fn measure(&self, keep: Keep) -> Result<Measurement, Unusable> {
+    /// For a file of any size.
+    pub fn sha256(&self) -> Result<Sha256, Unusable> {
+        Ok(self.measure(Keep::Nothing)?.sha256)
+    }
+
+    fn measure(&self, keep: Keep) -> Result<Measurement, Unusable> {
         let measurement = self.file.measure(keep).map_err(|error| TreeError::at(self.path, error))?;
         let is_same = match tree::state_at(self.evidence.entries, self.path) {
             Some(State::File { sha256, .. }) => sha256 == measurement.sha256,

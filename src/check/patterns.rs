@@ -61,7 +61,7 @@ impl Patterns {
 
     /// An absent list matches nothing.
     pub fn of(list: &Option<Vec<impl Deref<Target = String>>>) -> Result<Self, Malformed> {
-        Self::new(list.iter().flatten().map(|line| line.as_str()))
+        Self::new(lines(list))
     }
 
     /// Whether this very path matches, whatever the directories above it do.
@@ -82,6 +82,11 @@ impl Patterns {
             .iter()
             .any(|prefix| directory.starts_with(prefix) || paths::is_within(prefix, directory))
     }
+}
+
+/// The patterns of one of a task's lists, which may be absent.
+pub fn lines(list: &Option<Vec<impl Deref<Target = String>>>) -> Vec<&str> {
+    list.iter().flatten().map(|line| line.as_str()).collect()
 }
 
 /// Whether a task's schema takes the line in `ignore`.

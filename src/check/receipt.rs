@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use super::backdated::LastRun;
 use super::finding::{Blocked, Finding, quoted};
-use super::record::{Draft, Written};
+use super::record::{Draft, Output};
 use super::root::{Root, receipt_path};
 use super::scope::{Inputs, Scope, Subtrees};
 use super::task::Task;
@@ -57,9 +57,7 @@ impl Recorder {
             let problem = Problem::with(&source.name, "is a version 1 task, which has no `run` criteria");
             return Err(problem.hint("`handoff receipt` writes its receipts").into());
         };
-        let criterion = find(&task, command, flags)
-            .map_err(|problem| Problem { file: source.name.clone(), ..problem })?
-            .clone();
+        let criterion = criterion_with(command, &task, &source.name, flags)?.clone();
         let root = Root::open(root)?;
         check_input_patterns(&root, &task, &criterion, source)?;
 
@@ -137,20 +135,20 @@ impl Recorder {
         warnings
     }
 
-    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<Written>, TreeError> {
+    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<Output>, TreeError> {
         let outputs = Subtrees::new(self.criterion.output_paths());
         let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
-        patiently(|| {
+        retry_if_changed(|| {
             let survey = Survey::new(&self.root.dir, "", &filter, TREE_LIMITS)?;
             let stats = survey.inspect()?;
-            let mut written = Vec::new();
+            let mut recorded = Vec::new();
             for (entry, new) in survey.hash(watcher)?.into_iter().zip(stats) {
                 let old = self.old_outputs.get(&entry.path);
-                let by_the_command =
+                let is_written =
                     old.is_none_or(|old| old.identity != new.identity || old.ctime() != new.ctime());
-                written.push(Written { entry, by_the_command });
+                recorded.push(Output { entry, is_written });
             }
-            Ok(written)
+            Ok(recorded)
         })
     }
 }
@@ -164,14 +162,18 @@ fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Pro
     shown.into_iter().map(|problem| problem.hint(hint)).collect()
 }
 
-/// The problem has no file yet.
-fn find<'a>(task: &'a Task2, command: &[OsString], flags: &[String]) -> Result<&'a Run, Problem> {
+fn criterion_with<'a>(
+    command: &[OsString],
+    task: &'a Task2,
+    task_name: &Path,
+    flags: &[String],
+) -> Result<&'a Run, Problem> {
     if let Some(run) = task.runs().find(|run| command.iter().eq(run.command.iter().map(String::as_str))) {
         return Ok(run);
     }
     let expected = Vec::from_iter(task.runs().map(|run| shell::run_line(flags, &run.command)));
     let problem =
-        Problem::with("", "has no `run` criterion with exactly this command, so nothing was started");
+        Problem::with(task_name, "has no `run` criterion with exactly this command, so nothing was started");
     Err(problem.hint(match &expected[..] {
         [] => "the task has no `run` criterion at all".into(),
         lines => format!("the task expects: {}", lines.join("  or:  ")),
@@ -179,15 +181,17 @@ fn find<'a>(task: &'a Task2, command: &[OsString], flags: &[String]) -> Result<&
 }
 
 fn check_input_patterns(root: &Root, task: &Task2, criterion: &Run, source: &Source) -> Result<(), Blocked> {
-    let Some(lines) = &criterion.inputs else { return Ok(()) };
+    if criterion.inputs.is_none() {
+        return Ok(());
+    }
     let (scope, chosen) = (Scope::new(task)?, patterns::Patterns::of(&criterion.inputs)?);
     let filter = |path: &str, is_directory| {
         scope.takes(path, is_directory)
             && if is_directory { chosen.may_cover_under(path) } else { chosen.covers(path) }
     };
-    let survey = patiently(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
+    let survey = retry_if_changed(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
     let (id, inputs, mut reasons) = (&criterion.id, Inputs::new(task, criterion)?, Vec::new());
-    for pattern in patterns::unmatched(lines.iter().map(|line| line.as_str()), survey.paths())? {
+    for pattern in patterns::unmatched(patterns::lines(&criterion.inputs), survey.paths())? {
         reasons.push(format!("the `inputs` pattern {} of `{id}` matches nothing", quoted(pattern)));
     }
     if reasons.is_empty() && !survey.paths().any(|path| inputs.covers(path)) {
@@ -210,20 +214,19 @@ fn read_inputs(
     let (scope, inputs) = (Scope::new(task)?, Inputs::new(task, criterion)?);
     let filter =
         |path: &str, is_directory| scope.takes(path, is_directory) && inputs.takes(path, is_directory);
-    Ok(patiently(|| tree::read(&root.dir, &filter, watcher))?)
+    Ok(retry_if_changed(|| tree::read(&root.dir, &filter, watcher))?)
 }
 
 fn inspect_outputs(root: &Root, criterion: &Run) -> Result<HashMap<String, Stat>, TreeError> {
     let outputs = Subtrees::new(criterion.output_paths());
     let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
-    patiently(|| {
+    retry_if_changed(|| {
         let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
         Ok(survey.paths().map(str::to_owned).zip(survey.inspect()?).collect())
     })
 }
 
-/// Tries again if something changed while it was read.
-fn patiently<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result<T, TreeError> {
+fn retry_if_changed<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result<T, TreeError> {
     for _ in 1..ATTEMPTS {
         match attempt() {
             Err(TreeError::Unusable { error: fs::Error::Changed, .. }) => std::thread::sleep(PAUSE),

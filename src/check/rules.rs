@@ -1,13 +1,12 @@
 //! The rules of a version 2 task that no schema can state: uniqueness, overlap, and what must compile.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::Deref;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::criteria::expression;
-use super::patterns::{Malformed, Patterns};
+use super::patterns::{Malformed, Patterns, lines};
 use super::{paths, schemas};
 use crate::delivery::repeats;
 use crate::json::{Fault, Label, pointer, text};
@@ -17,44 +16,29 @@ use crate::wire::task_2::{CODES, Changes, Criterion, Data, Expression, File, Run
 
 /// The faults in as much of a task as has its shape, so that one round of fixing is enough.
 pub fn task_faults(parts: &Parts) -> Vec<Fault> {
-    let mut structural = HashMap::<&str, Vec<&Fault>>::new();
-    for fault in &parts.faults {
-        let criterion = pointer::ancestors(&fault.pointer).find(|above| above.matches('/').count() == 2);
-        structural.entry(criterion.unwrap_or_default()).or_default().push(fault);
-    }
     let listed = items(&parts.value["criteria"]);
+    let structural = faults_by_criterion(&parts.faults);
     let (mut criteria, mut has_malformed_run) = (Vec::new(), false);
     for (index, value) in listed.iter().enumerate() {
         let at = format!("/criteria/{index}");
         let faults = structural.get(at.as_str()).map_or(&[][..], Vec::as_slice);
         has_malformed_run |= value["type"] == "run" && !faults.is_empty();
-        criteria.extend(sound_part(value, faults).map(|criterion| (at, criterion)));
+        if let Some(criterion) = without_malformed_fields(value, faults) {
+            criteria.push((at, criterion));
+        }
     }
 
-    let mut faults = Vec::new();
-    let ids = listed
-        .iter()
-        .enumerate()
-        .filter_map(|(index, value)| Some((index, value["id"].as_str()?.to_lowercase())));
-    for (index, first) in repeats(ids) {
-        let message = format!("repeats the id of /criteria/{first}, or differs from it only in case");
-        faults.push(
-            Fault::new(format!("/criteria/{index}/id"), message).hint("give each criterion an id of its own"),
-        );
-    }
+    let mut faults = repeated_ids(listed);
     let ignore =
         Vec::from_iter(items(&parts.value["ignore"]).iter().map(|line| line.as_str().unwrap_or_default()));
     faults.extend(pattern_faults("/ignore", &ignore));
+    let mut runs = Vec::new();
     for (at, criterion) in &criteria {
         faults.extend(compile_faults(at, criterion));
+        if let Criterion::Run(run) = criterion {
+            runs.push((at.as_str(), run));
+        }
     }
-    let runs: Vec<_> = criteria
-        .iter()
-        .filter_map(|(at, criterion)| match criterion {
-            Criterion::Run(run) => Some((at.as_str(), run)),
-            _ => None,
-        })
-        .collect();
     faults.extend(repeated_commands(&runs));
     faults.extend(overlapping_outputs(&runs));
     // A run that is malformed may be the one that writes the report.
@@ -66,8 +50,19 @@ pub fn task_faults(parts: &Parts) -> Vec<Fault> {
     faults.into_iter().map(|fault| fault.code(Label::from(CODES.root))).collect()
 }
 
-/// The criterion, without the fields that keep it from having its type's shape.
-fn sound_part(value: &Value, faults: &[&Fault]) -> Option<Criterion> {
+/// Keyed by the first two steps of each fault's pointer, such as `/criteria/3`.
+fn faults_by_criterion(faults: &[Fault]) -> HashMap<&str, Vec<&Fault>> {
+    let mut grouped = HashMap::<&str, Vec<&Fault>>::new();
+    for fault in faults {
+        if let Some(at) = pointer::ancestors(&fault.pointer).find(|above| above.matches('/').count() == 2) {
+            grouped.entry(at).or_default().push(fault);
+        }
+    }
+    grouped
+}
+
+/// None if a required field is among them.
+fn without_malformed_fields(value: &Value, faults: &[&Fault]) -> Option<Criterion> {
     let mut fields = value.as_object()?.clone();
     for fault in faults {
         // A string that only breaks a pattern is still a string.
@@ -102,10 +97,6 @@ fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
         Criterion::Data(data) => schema_faults(at, data),
         Criterion::Tests(_) => Vec::new(),
     }
-}
-
-fn lines(list: &Option<Vec<impl Deref<Target = String>>>) -> Vec<&str> {
-    list.iter().flatten().map(|line| line.as_str()).collect()
 }
 
 fn pattern_faults(at: &str, lines: &[&str]) -> Vec<Fault> {
@@ -145,6 +136,21 @@ fn schema_faults(at: &str, data: &Data) -> Vec<Fault> {
                 faults.push(fault);
             }
         }
+    }
+    faults
+}
+
+fn repeated_ids(criteria: &[Value]) -> Vec<Fault> {
+    let ids = criteria
+        .iter()
+        .enumerate()
+        .filter_map(|(index, value)| Some((index, value["id"].as_str()?.to_lowercase())));
+    let mut faults = Vec::new();
+    for (index, first) in repeats(ids) {
+        let message = format!("repeats the id of /criteria/{first}, or differs from it only in case");
+        faults.push(
+            Fault::new(format!("/criteria/{index}/id"), message).hint("give each criterion an id of its own"),
+        );
     }
     faults
 }

@@ -111,8 +111,7 @@ impl Start<'_> {
         let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
         let mut typos = Vec::new();
         for criterion in task.changes() {
-            let kept = criterion.keep.iter().flatten().map(|pattern| pattern.as_str());
-            for pattern in patterns::unmatched(kept, survey.paths())? {
+            for pattern in patterns::unmatched(patterns::lines(&criterion.keep), survey.paths())? {
                 let message = format!(
                     "the `keep` pattern {} of `{}` matches nothing, so it protects nothing",
                     quoted(pattern),

@@ -44,12 +44,13 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let Located { task, root, run_flags } = match args.flags.locate() {
+    let Located { task, root } = match args.flags.locate() {
         Ok(located) => located,
         Err(problem) => {
             return print(&Report::refused(Finding::of_task(&problem)), Path::new(""), args.format);
         }
     };
+    let run_flags = args.flags.run_flags(&task, &root);
     let mut check = Check::of_source(root.clone(), task, run_flags);
     if let Some(path) = &args.start {
         check = check.start_record(path);

@@ -41,14 +41,14 @@ pub fn run(args: &Args) -> Outcome {
             .hint("name the task's file")
             .into());
     }
-    let Located { task, root, run_flags } = args.flags.locate()?;
+    let Located { task, root } = args.flags.locate()?;
+    let run_flags = args.flags.run_flags(&task, &root);
     let recorder =
         progress::while_hashing(|watcher| Recorder::begin(&root, &task, &args.command, &run_flags, watcher))?;
     let program = recorder.command().first().cloned().unwrap_or_default();
-    let ending = fs::run_command(recorder.command(), recorder.root());
-    let exit_code = match ending.map_err(|error| {
-        Problem::with(&program, format!("gave no exit status, so there is no receipt: {error}"))
-    })? {
+    let no_status =
+        |error| Problem::with(&program, format!("gave no exit status, so there is no receipt: {error}"));
+    let exit_code = match fs::run_command(recorder.command(), recorder.root()).map_err(no_status)? {
         CommandEnd::Finished(status) => status,
         CommandEnd::Interrupted(status) => {
             streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);

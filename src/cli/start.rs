@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let Located { task, root, .. } = args.flags.locate()?;
+    let Located { task, root } = args.flags.locate()?;
     let start = Start { root: &root, task: &task, record: args.start.as_deref(), may_replace: args.force };
     let Started { entries, record, warnings } =
         progress::while_hashing(|watcher| start.record(SystemTime::now(), watcher))?;

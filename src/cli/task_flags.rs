@@ -19,10 +19,8 @@ pub struct TaskFlags {
 
 pub struct Located {
     pub task: Source,
-    /// From the working directory, for which it is empty.
+    /// As a path from the working directory. It is empty if the two are the same.
     pub root: PathBuf,
-    /// What `handoff run` needs to find the same two.
-    pub run_flags: Vec<String>,
 }
 
 struct Paths {
@@ -40,8 +38,7 @@ impl TaskFlags {
         };
         let task = task
             .map_err(|problem| problem.hint("name the task with --task, or write one with `handoff init`"))?;
-        let run_flags = self.run_flags(&task, &root);
-        Ok(Located { task, root, run_flags })
+        Ok(Located { task, root })
     }
 
     fn paths(&self) -> Result<Paths, Problem> {
@@ -58,8 +55,8 @@ impl TaskFlags {
         Ok(Paths { task, root })
     }
 
-    /// The fewest of the flags that were typed which lead to the same task and root.
-    fn run_flags(&self, task: &Source, root: &Path) -> Vec<String> {
+    /// What `handoff run` needs to find the same task and root: as few of the typed flags as will do.
+    pub fn run_flags(&self, task: &Source, root: &Path) -> Vec<String> {
         let real = |path: &Path| fs::or_here(path).canonicalize().ok();
         let is_enough = |flags: &Self| {
             flags.paths().is_ok_and(|found| {

@@ -14,6 +14,7 @@ use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::Pid;
 
 use super::signals::{Inbox, Received};
+use crate::parallel;
 
 /// These ask a program to end.
 const STOPPING: [Signal; 4] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM];
@@ -87,7 +88,7 @@ fn wait(child: Pid, inbox: &Inbox) -> io::Result<CommandEnd> {
                 let _ = signal::kill(child, signal);
             }
         }
-        let status = waiter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let status = parallel::result_of(waiter)?;
         Ok(match interruption {
             None => CommandEnd::Finished(status),
             Some(signal) if status == 0 => CommandEnd::Interrupted(status_of(signal)),

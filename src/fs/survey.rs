@@ -139,8 +139,10 @@ struct Tally {
 impl Lister<'_> {
     fn open(&self, path: &str) -> Result<(Dir, Stat), TreeError> {
         let names = path.split_terminator('/').map(OsStr::new);
-        let opened = self.root.descend(names, |_| Ok(())).and_then(|dir| Ok((Stat::of(&dir)?, dir)));
-        opened.map(|(stat, dir)| (dir, stat)).map_err(|error| TreeError::at(path, error))
+        let unusable = |error| TreeError::at(path, error);
+        let dir = self.root.descend(names, |_| Ok(())).map_err(unusable)?;
+        let stat = Stat::of(&dir).map_err(unusable)?;
+        Ok((dir, stat))
     }
 
     /// Opens a directory that was listed, if its path still leads to it.
@@ -170,14 +172,16 @@ impl Lister<'_> {
             self.count(tally, &child, found.is_directory)?;
             // A sum, since the order of a listing may change.
             fingerprint = fingerprint.wrapping_add(self.hasher.hash_one((found.name, found.inode)));
-            if found.is_directory { &mut subfolders } else { &mut others }.push(child);
+            let paths = if found.is_directory { &mut subfolders } else { &mut others };
+            paths.push(child);
             Ok(())
         });
-        match listed {
-            Ok(()) => subfolders.sort_unstable(),
-            Err(TreeError::Unusable { error, .. }) => return Err(TreeError::at(path, error)),
-            Err(error) => return Err(error),
+        // An error of the listing itself has no path yet.
+        if let Err(TreeError::Unusable { error, .. }) = listed {
+            return Err(TreeError::at(path, error));
         }
+        listed?;
+        subfolders.sort_unstable();
         Ok(Contents { folder: Folder { path: path.into(), stat, fingerprint }, subfolders, others })
     }
 

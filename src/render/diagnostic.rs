@@ -68,11 +68,11 @@ impl Diagnostic {
             Level::Notice => ("note:", AnsiColor::Cyan),
         };
         let lead = format!("{} {label}", self.place());
-        let style = style(colour, coloured);
-        match lead.trim_matches(' ') {
-            "" => format!("{}\n", self.body()),
-            _ => format!("{style}{}{style:#} {}\n", lead.trim_end_matches(' '), self.body()),
+        if lead.trim().is_empty() {
+            return format!("{}\n", self.body());
         }
+        let style = style(colour, coloured);
+        format!("{style}{}{style:#} {}\n", lead.trim_end(), self.body())
     }
 
     /// `file:line:column:`, as far as that is known.

@@ -15,6 +15,7 @@ mod schema_check;
 mod schema_diff;
 mod seal;
 mod support;
+mod swapper;
 mod trace;
 mod validate;
 mod verify;

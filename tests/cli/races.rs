@@ -9,7 +9,9 @@ use handoff_verify::delivery::{Status, verify};
 use serde_json::json;
 
 use crate::support::{Project, artifact, equals, sha256, task};
+use crate::swapper::Swapper;
 
+const FILE: &str = "root/sub/a.json";
 const TRUE: &str = r#"{"from": "truth"}"#;
 const EDITED: &str = r#"{"from": "edits"}"#;
 const DECOY: &str = r#"{"from": "decoy"}"#;
@@ -27,29 +29,19 @@ fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
     // Not scoped, so that a verification that hangs fails the test instead of hanging it.
     let (root, (sender, reports)) = (project.root.join("root"), mpsc::channel());
     std::thread::spawn(move || while sender.send(verify(&root, own.as_bytes())).is_ok() {});
-    let (stop, stopped) = mpsc::channel::<()>();
-    let base = project.root.clone();
-    let swapper = std::thread::spawn(move || {
-        let file = "root/sub/a.json";
-        let swaps = [
-            (file, "to-file"),
-            (file, "fifo"),
-            (file, "twin"),
-            ("root/sub", "to-sub"),
-            ("root/sub", "fifo"),
-            ("root", "to-root"),
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        while stopped.try_recv() == Err(mpsc::TryRecvError::Empty) {
-            let (real, trap) = swaps[random.usize(..swaps.len())];
-            for (from, to) in [(real, "aside"), (trap, real), (real, trap), ("aside", real)] {
-                fs::rename(base.join(from), base.join(to)).unwrap();
-            }
-            if random.u8(..8) == 0 {
-                [EDITED, TRUE].iter().for_each(|text| fs::write(base.join(file), text).unwrap());
-            }
-            std::thread::sleep(Duration::from_micros(random.u64(..100)));
+    let swaps = vec![
+        (FILE, "to-file"),
+        (FILE, "fifo"),
+        (FILE, "twin"),
+        ("root/sub", "to-sub"),
+        ("root/sub", "fifo"),
+        ("root", "to-root"),
+    ];
+    let swapper = Swapper::start(project.root.clone(), swaps, |base, random| {
+        if random.u8(..8) == 0 {
+            [EDITED, TRUE].iter().for_each(|text| fs::write(base.join(FILE), text).unwrap());
         }
+        std::thread::sleep(Duration::from_micros(random.u64(..100)));
     });
 
     let mut endings = BTreeMap::<String, usize>::new();
@@ -70,7 +62,6 @@ fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
         );
         *endings.entry(report.stop_reason()).or_default() += 1;
     }
-    drop(stop);
-    swapper.join().unwrap();
+    swapper.stop();
     println!("{endings:?}");
 }

@@ -49,8 +49,7 @@ pub fn judge(
     if findings.count() > 0 {
         summary += &format!(", {} not allowed", findings.count());
     }
-    let required = require.iter().flatten().map(|pattern| pattern.as_str());
-    let missing = patterns::unmatched(required, with_new_content.iter().copied())?;
+    let missing = patterns::unmatched(patterns::lines(require), with_new_content.iter().copied())?;
     if !missing.is_empty() {
         summary += &format!(", {} missing", text::count(missing.len(), "required change"));
     }

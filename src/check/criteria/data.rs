@@ -33,7 +33,7 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     let Data { id: _, type_: _, description: _, path, format, assertions } = criterion;
     let path = path.normal();
     let file = evidence.open(path)?;
-    let (bytes, format) = (file.bytes()?, format.unwrap_or_else(|| format_of(path)));
+    let (bytes, format) = (file.read()?.bytes, format.unwrap_or_else(|| format_of(path)));
     let selection =
         Selection::of(assertions.iter().map(|assertion| assertion.pointer.as_deref().unwrap_or_default()));
     let parsed = match format {
@@ -123,7 +123,7 @@ impl Document<'_> {
         for (bound, forbidden, words) in
             [(at_least, Ordering::Less, "at least"), (at_most, Ordering::Greater, "at most")]
         {
-            if let Some(bound) = bound.as_ref().filter(|bound| !is_within(value, bound, forbidden)) {
+            if let Some(bound) = bound.as_ref().filter(|bound| !meets_bound(value, bound, forbidden)) {
                 let kind = if value.is_number() { "" } else { "a number, and " };
                 self.fail(findings, at, || {
                     format!("must be {kind}{words} {bound} (found {})", text::value(value))
@@ -175,7 +175,7 @@ impl Document<'_> {
 }
 
 /// Whether the value is a number that does not lie on the `forbidden` side of the bound.
-fn is_within(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
+fn meets_bound(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
     value
         .as_number()
         .and_then(|number| numbers::compare(number, bound))
@@ -184,7 +184,7 @@ fn is_within(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
 
 pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<Checker, Unusable> {
     let file = evidence.open(path)?;
-    let source = Source { name: path.into(), bytes: file.bytes()?, syntax: Syntax::of(path.as_ref()) };
+    let source = Source { name: path.into(), bytes: file.read()?.bytes, syntax: Syntax::of(path.as_ref()) };
     schemas::in_file(source).map_err(|problems| {
         let first = problems.into_iter().next().map(|problem| problem.fault);
         let fault = first.unwrap_or_else(|| Fault::new("", "is not a usable schema").into());

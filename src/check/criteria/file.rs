@@ -6,7 +6,7 @@ use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Blocked, Finding, quoted};
 use crate::check::judgement::{Findings, Judgement};
 use crate::evidence::sections::{self, MOST_MARKUP, Section};
-use crate::fs::{Keep, Sha256};
+use crate::fs::Sha256;
 use crate::json::{self, text};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Expression, File};
@@ -48,22 +48,26 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     }
 
     let needs_text = sections.is_some() || match_.is_some() || forbid.is_some();
-    let bytes = if needs_text { file.bytes()? } else { Vec::new() };
+    let content = if needs_text { Some(file.read()?) } else { None };
     if let Some(wanted) = sha256 {
-        let actual = if needs_text { Sha256::of(&bytes) } else { file.measure(Keep::Nothing)?.sha256 };
+        let actual = match &content {
+            Some(content) => content.sha256,
+            None => file.sha256()?,
+        };
         if Sha256::from_hex(wanted) != Some(actual) {
             let help = "deliver the very file that the task names; converting its line ends changes it too";
             mismatch(format!("has the SHA-256 {actual}, and must have {}", wanted.to_lowercase()), help);
         }
     }
-    match json::plain_text(&bytes) {
-        Ok(content) => {
+    match content.as_ref().map(|content| json::plain_text(&content.bytes)) {
+        Some(Ok(content)) => {
             let mut text = Text { path, content, findings: &mut findings };
             text.demand_sections(sections.as_deref().unwrap_or_default());
             match_.iter().flatten().try_for_each(|source| text.demand_match(source))?;
             forbid.iter().flatten().try_for_each(|source| text.forbid(source))?;
         }
-        Err(fault) => findings.add(file.invalid(&fault)),
+        Some(Err(fault)) => findings.add(file.invalid(&fault)),
+        None => {}
     }
     let summary = match findings.count() {
         0 => size_in_words,

@@ -15,7 +15,7 @@ use crate::wire::record as wire;
 use crate::wire::task_2::{Criterion, Run, Task2};
 
 /// What a run is judged against.
-pub struct Setting<'a> {
+pub struct RunContext<'a> {
     pub task: &'a Task2,
     pub task_sha256: Sha256,
     pub entries: &'a [Entry],
@@ -46,9 +46,9 @@ impl Receipt {
 }
 
 /// The first demand that is not met ends the criterion.
-pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Result<Judgement, Blocked> {
+pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Result<Judgement, Blocked> {
     let Run { id, type_: _, description: _, command, outputs: _, inputs: _, except: _ } = criterion;
-    let (line, name) = (&setting.run_line, text::path(receipt_path(id)));
+    let (line, name) = (&context.run_line, text::path(receipt_path(id)));
     let failed = |summary: &str, code: CheckCode, message: String, advice: &str| {
         Ok(Judgement::failed(summary, Finding::new(code, message, format!("{advice}: {line}"))))
     };
@@ -79,7 +79,7 @@ pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Resul
     else {
         return mismatch("a start record");
     };
-    if !record.is_for_task(&setting.task.task_id, setting.task_sha256) {
+    if !record.is_for_task(&context.task.task_id, context.task_sha256) {
         return mismatch("for another task, or from before this one was edited");
     } else if recorded_id != id || recorded_command != command {
         return mismatch("for another criterion or command");
@@ -88,12 +88,12 @@ pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Resul
         return failed(
             &summary,
             CheckCode::RunFailed,
-            ending(*exit_code),
+            exit_message(*exit_code),
             "fix the cause, then run it again",
         );
     }
 
-    let stale = stale_inputs(criterion, record, setting)?;
+    let stale = stale_inputs(criterion, record, context)?;
     if stale.count() > 0 {
         return Ok(Judgement::on(
             record,
@@ -101,7 +101,7 @@ pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Resul
             stale,
         ));
     }
-    let missing = missing_outputs(criterion, record, setting);
+    let missing = missing_outputs(criterion, record, context);
     if missing.count() > 0 {
         return Ok(Judgement::on(
             record,
@@ -109,7 +109,7 @@ pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Resul
             missing,
         ));
     }
-    let changed = changed_outputs(criterion, record, setting);
+    let changed = changed_outputs(criterion, record, context);
     let summary = match changed.count() {
         0 => format!("succeeded on {}", text::count(record.entries().len(), "input")),
         count => format!("{} not from this run", text::count(count, "output")),
@@ -117,7 +117,7 @@ pub fn judge(criterion: &Run, receipt: &Receipt, setting: &Setting<'_>) -> Resul
     Ok(Judgement::on(record, summary, changed))
 }
 
-fn ending(exit_code: u64) -> String {
+fn exit_message(exit_code: u64) -> String {
     let meaning = match exit_code {
         126 => ", which usually means that it could not be executed".into(),
         127 => ", which usually means that it was not found".into(),
@@ -127,13 +127,13 @@ fn ending(exit_code: u64) -> String {
     format!("the command exited with status {exit_code}{meaning}")
 }
 
-fn stale_inputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Result<Findings, Blocked> {
-    let (inputs, mut findings) = (Inputs::new(setting.task, criterion)?, Findings::default());
-    for difference in tree::differences(record.entries(), setting.entries) {
+fn stale_inputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Result<Findings, Blocked> {
+    let (inputs, mut findings) = (Inputs::new(context.task, criterion)?, Findings::default());
+    for difference in tree::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
             findings.add_with(CheckCode::ReceiptStale, || {
                 let message = format!("{} after the run began", difference.describe());
-                let help = format!("run it again after the last edit: {}", setting.run_line);
+                let help = format!("run it again after the last edit: {}", context.run_line);
                 Finding::new(CheckCode::ReceiptStale, message, help).about(difference.path)
             });
         }
@@ -142,11 +142,11 @@ fn stale_inputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Resu
 }
 
 /// An output that the run wrote, and that has been removed since, is missing too.
-fn missing_outputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Findings {
+fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Findings {
     let mut findings = Findings::default();
-    for path in criterion.output_paths().filter(|path| tree::within(setting.entries, path).next().is_none()) {
+    for path in criterion.output_paths().filter(|path| tree::within(context.entries, path).next().is_none()) {
         let is_symlink =
-            |above: &&str| matches!(tree::state_at(setting.entries, above), Some(State::Symlink { .. }));
+            |above: &&str| matches!(tree::state_at(context.entries, above), Some(State::Symlink { .. }));
         let (message, advice) = if let Some(link) = paths::directories_above(path).find(is_symlink) {
             (
                 format!("lies behind the symlink {}, which is never followed", quoted(link)),
@@ -161,29 +161,29 @@ fn missing_outputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> F
             )
         };
         findings.add(
-            Finding::new(CheckCode::OutputMissing, message, format!("{advice}: {}", setting.run_line))
+            Finding::new(CheckCode::OutputMissing, message, format!("{advice}: {}", context.run_line))
                 .about(path),
         );
     }
     findings
 }
 
-fn changed_outputs(criterion: &Run, record: &Record, setting: &Setting<'_>) -> Findings {
+fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Findings {
     let (outputs, mut findings) = (Subtrees::new(criterion.output_paths()), Findings::default());
     let mut add = |path: &str, message: &str, advice: &str| {
         findings.add_with(CheckCode::OutputChanged, || {
-            Finding::new(CheckCode::OutputChanged, message, format!("{advice}: {}", setting.run_line))
+            Finding::new(CheckCode::OutputChanged, message, format!("{advice}: {}", context.run_line))
                 .about(path)
         });
     };
-    for difference in tree::differences(record.outputs(), setting.entries) {
+    for difference in tree::differences(record.outputs(), context.entries) {
         if outputs.covers(difference.path) {
             let message = format!("{} after the run ended", difference.describe());
             add(difference.path, &message, "run it again, and leave its outputs as they are");
         }
     }
     for Entry { path, state } in record.unwritten_outputs() {
-        if is_read_as_evidence(setting.task, path) && tree::state_at(setting.entries, path) == Some(*state) {
+        if is_read_as_evidence(context.task, path) && tree::state_at(context.entries, path) == Some(*state) {
             add(
                 path,
                 "is read as evidence, but was there before the run, which did not write it",

@@ -83,7 +83,7 @@ impl Reports<'_> {
         let mut proof = None;
         for path in &self.paths {
             let file = self.evidence.open(path)?;
-            let bytes = file.bytes()?;
+            let bytes = file.read()?.bytes;
             // Another tool's file is passed over whatever its encoding, so the text is demanded only afterwards.
             let text = &String::from_utf8_lossy(json::without_mark(&bytes));
             let root = junit::read(text, |item| visit(ReportText { path, text }, item));

@@ -38,7 +38,9 @@ pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
     let below = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
     let listings = fs::walk(root, |folder| {
         let path = below(folder);
-        if is_never_in_tree(&path) || !ignored.as_ref().is_ok_and(|ignored| !ignored.matches(&path, true)) {
+        // Rules that do not compile end the walk, and are reported after it.
+        let Ok(patterns) = &ignored else { return false };
+        if is_never_in_tree(&path) || patterns.matches(&path, true) {
             return false;
         }
         let found = rules_in(folder, &path, &mut notes);

@@ -10,7 +10,7 @@ use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
 use crate::wire::record_entry::RecordEntry;
 
-/// For each entry, and for the rest. That holds a command, which may fill a task.
+/// For each entry, and for the fields around the lists. The command among those may be as long as a whole task.
 const PART_LIMITS: Limits = Limits { values: 500_000, ..Limits::strict(8 << 20) };
 
 const MOST_FAULTS: usize = 50;
@@ -91,38 +91,11 @@ impl Sink for Lists {
     }
 
     fn take(&mut self, field: &str, index: usize, item: Value) -> bool {
-        let (list, most) = if field == "outputs" {
-            (&mut self.outputs, MAX_OUTPUTS)
-        } else {
-            (&mut self.entries, MAX_ENTRIES)
-        };
-        let mut faults = match Valid::<RecordEntry>::new(&item) {
-            Ok(valid) => {
-                let RecordEntry(record::Entry { path, type_, sha256, written }) = &*valid;
-                self.path_bytes += path.len() as u64;
-                match state(*type_, sha256.as_ref().and_then(|hex| Sha256::from_hex(hex))) {
-                    _ if list.last().is_some_and(|last| last.path >= *path) => {
-                        vec![
-                            Fault::new("/path", "does not come after the path before it")
-                                .hint("sort the entries, and list each once"),
-                        ]
-                    }
-                    Some(state) => {
-                        list.push(Entry { path: path.clone(), state });
-                        if field == "outputs" {
-                            self.written.push(*written == Some(true));
-                        }
-                        Vec::new()
-                    }
-                    None => vec![Fault::new("/sha256", "is not a digest")],
-                }
-            }
-            Err(faults) => faults,
-        };
-        for fault in &mut faults {
+        for mut fault in self.add(field, &item).err().unwrap_or_default() {
             fault.pointer.insert_str(0, &format!("/{field}/{index}"));
+            self.faults.push(fault);
         }
-        self.faults.append(&mut faults);
+        let most = if field == "outputs" { MAX_OUTPUTS } else { MAX_ENTRIES };
         if index as u64 >= most || self.path_bytes > MAX_PATH_BYTES {
             let message =
                 format!("is past the limit of {most} entries, or of {MAX_PATH_BYTES} bytes of paths");
@@ -130,6 +103,28 @@ impl Sink for Lists {
             return false;
         }
         self.faults.len() < MOST_FAULTS
+    }
+}
+
+impl Lists {
+    /// The faults have pointers into the item.
+    fn add(&mut self, field: &str, item: &Value) -> Result<(), Vec<Fault>> {
+        let valid = Valid::<RecordEntry>::new(item)?;
+        let RecordEntry(record::Entry { path, type_, sha256, written }) = &*valid;
+        self.path_bytes += path.len() as u64;
+        let list = if field == "outputs" { &mut self.outputs } else { &mut self.entries };
+        if list.last().is_some_and(|last| last.path >= *path) {
+            let fault = Fault::new("/path", "does not come after the path before it");
+            return Err(vec![fault.hint("sort the entries, and list each once")]);
+        }
+        let Some(state) = state(*type_, sha256.as_ref().and_then(|hex| Sha256::from_hex(hex))) else {
+            return Err(vec![Fault::new("/sha256", "is not a digest")]);
+        };
+        list.push(Entry { path: path.clone(), state });
+        if field == "outputs" {
+            self.written.push(*written == Some(true));
+        }
+        Ok(())
     }
 }
 

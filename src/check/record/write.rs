@@ -20,13 +20,14 @@ pub struct Draft<'a> {
     /// None for a start record.
     pub run: Option<record::Run>,
     pub entries: &'a [Entry],
-    pub outputs: &'a [Written],
+    pub outputs: &'a [Output],
 }
 
 /// One of a run's outputs.
-pub struct Written {
+pub struct Output {
     pub entry: Entry,
-    pub by_the_command: bool,
+    /// Whether the command wrote it.
+    pub is_written: bool,
 }
 
 impl Draft<'_> {
@@ -60,10 +61,8 @@ impl Draft<'_> {
             match field.as_str() {
                 "entries" => write_list(&mut out, self.entries.iter().map(|entry| recorded(entry, None)))?,
                 "outputs" => {
-                    let outputs = self
-                        .outputs
-                        .iter()
-                        .map(|output| recorded(&output.entry, Some(output.by_the_command)));
+                    let outputs =
+                        self.outputs.iter().map(|output| recorded(&output.entry, Some(output.is_written)));
                     write_list(&mut out, outputs)?;
                 }
                 _ => out.write_all(line(value)?.as_bytes())?,

@@ -9,6 +9,9 @@ use handoff_verify::check::{Check, Status};
 use serde_json::json;
 
 use crate::support::Project;
+use crate::swapper::Swapper;
+
+const FILE: &str = "root/sub/a.json";
 
 #[test]
 fn no_swap_during_the_walk_gets_a_decoy_read_or_other_bytes_passed() {
@@ -31,29 +34,21 @@ fn no_swap_during_the_walk_gets_a_decoy_read_or_other_bytes_passed() {
     let check = Check::new(project.root.join("root"), project.read("root/handoff.yaml").as_bytes());
     let (sender, reports) = mpsc::channel();
     std::thread::spawn(move || while sender.send(check.run()).is_ok() {});
-    let (stop, stopped) = mpsc::channel::<()>();
-    let base = project.root.clone();
-    let swapper = std::thread::spawn(move || {
-        let file = "root/sub/a.json";
-        let swaps = [
-            (file, "to-file"),
-            (file, "fifo"),
-            ("root/sub", "to-folder"),
-            ("root/sub", "fifo"),
-            ("root/sub/deep", "to-folder"),
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        while stopped.try_recv() == Err(mpsc::TryRecvError::Empty) {
-            let (real, trap) = swaps[random.usize(..swaps.len())];
-            for (from, to) in [(real, "aside"), (trap, real), (real, trap), ("aside", real)] {
-                fs::rename(base.join(from), base.join(to)).unwrap();
-            }
-            for text in ["\"edits\"", "\"truth\""].into_iter().take(2 * random.usize(..2)) {
-                fs::write(base.join(file), text).unwrap();
+    let swaps = vec![
+        (FILE, "to-file"),
+        (FILE, "fifo"),
+        ("root/sub", "to-folder"),
+        ("root/sub", "fifo"),
+        ("root/sub/deep", "to-folder"),
+    ];
+    let swapper = Swapper::start(project.root.clone(), swaps, |base, random| {
+        if random.bool() {
+            for text in ["\"edits\"", "\"truth\""] {
+                fs::write(base.join(FILE), text).unwrap();
                 std::thread::sleep(Duration::from_micros(random.u64(..500)));
             }
-            std::thread::sleep(Duration::from_micros(random.u64(..3000)));
         }
+        std::thread::sleep(Duration::from_micros(random.u64(..3000)));
     });
 
     let mut endings = BTreeMap::<String, usize>::new();
@@ -75,7 +70,6 @@ fn no_swap_during_the_walk_gets_a_decoy_read_or_other_bytes_passed() {
         assert!(["Completed", "Failed", "tree_changed"].contains(&ending.as_str()), "{text}");
         *endings.entry(ending).or_default() += 1;
     }
-    drop(stop);
-    swapper.join().unwrap();
+    swapper.stop();
     println!("{endings:?}");
 }
