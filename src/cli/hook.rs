@@ -1,5 +1,6 @@
 //! `handoff hook`
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -30,7 +31,7 @@ or with --block a denial. Otherwise it prints nothing. The project root is --pro
 CLAUDE_PROJECT_DIR, else the event's cwd.
 
 Example, as the command of a PreToolUse hook whose matcher is Read:
-  handoff hook --block --require-envelope --only 'handoffs/*.md'
+  handoff hook --block --require-envelope --only '**/handoffs/*.md'
 
 Exit codes:
   0  the event was answered, or needs no answer
@@ -63,7 +64,9 @@ struct Read {
 
 #[derive(Deserialize)]
 struct ReadInput {
-    file_path: PathBuf,
+    file_path: Option<PathBuf>,
+    /// Copilot CLI's name for it. That host loads Claude's settings too.
+    path: Option<PathBuf>,
 }
 
 /// The hook's answer to its host. It holds no free text from the envelope or the payload.
@@ -115,21 +118,44 @@ pub fn run(Args { only, terms }: &Args) -> Outcome {
     let from_host = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty());
     let project_root =
         terms.project_root.clone().or(from_host.map(PathBuf::from)).unwrap_or_else(|| cwd.clone());
-    let (project_root, path) = (fs::or_here(&project_root), cwd.join(tool_input.file_path));
+    let project_root = fs::or_here(&project_root);
     let mut receiver = terms.with_trace(receiver, project_root);
-    if !only.is_empty() && !is_chosen(&only, &path, project_root)? {
-        return Ok(0);
+    let typed = Vec::from_iter([tool_input.file_path, tool_input.path].into_iter().flatten());
+    if typed.is_empty() {
+        let message = "is not a hook event: its `tool_input` has neither `file_path` nor `path`";
+        return Err(Problem::with(&event.name, message).into());
     }
-    let Some(pairing) = Pairing::find(&path)?.filter(|own| own.is_file() && !is_envelope(&path)) else {
-        return Ok(0);
-    };
-    if pairing.sidecar.is_some() {
-        receiver = terms.with_contracts(receiver)?;
+
+    let (mut seen, mut warning) = (HashSet::new(), None);
+    for path in typed.iter().flat_map(|typed| readings(typed, &cwd)) {
+        if is_envelope(&path) || !only.is_empty() && !is_chosen(&only, &path, project_root)? {
+            continue;
+        }
+        // Each file is checked and traced once, however many readings lead to it.
+        if !seen.insert(fs::in_real_folder(&path).unwrap_or_else(|_| path.clone())) {
+            continue;
+        }
+        let Some(pairing) = receiver.pair(&path)?.filter(|pairing| pairing.is_file) else { continue };
+        if pairing.pair.is_some() {
+            receiver = terms.with_contracts(receiver)?;
+        }
+        let verdict = receiver.judge(&pairing, SystemTime::now());
+        match answer(terms, &pairing, &verdict) {
+            Some(denial) if terms.refuses(&verdict) => return streams::print_json(&denial).map(|()| 0),
+            answer => warning = warning.or(answer),
+        }
     }
-    match answer(terms, &pairing, &receiver.judge(&pairing, SystemTime::now())) {
-        Some(answer) => streams::print_json(&answer).map(|()| 0),
-        None => Ok(0),
+    warning.map_or(Ok(()), |warning| streams::print_json(&warning)).map(|()| 0)
+}
+
+/// The files that a host may open for a path. The system follows each name before a `..`, but a host may
+/// drop the pair unseen, and may expand `~`.
+fn readings(typed: &Path, cwd: &Path) -> Vec<PathBuf> {
+    let mut spelt = vec![cwd.join(typed)];
+    if let (Ok(below), Some(home)) = (typed.strip_prefix("~"), std::env::var_os("HOME")) {
+        spelt.push(Path::new(&home).join(below));
     }
+    spelt.into_iter().flat_map(|path| [fs::normalise(&path), path]).collect()
 }
 
 fn parse<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
@@ -157,7 +183,8 @@ fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> Result<bool, Pro
 }
 
 fn answer(terms: &Terms, pairing: &Pairing, verdict: &Verdict) -> Option<Answer> {
-    let name = pairing.name.to_str().filter(|name| usable(name)).unwrap_or("The file");
+    let name = pairing.path.file_name().and_then(|name| name.to_str());
+    let name = name.filter(|name| usable(name)).unwrap_or("The file");
     let mut facts = Vec::new();
     if let Some(headline) = terms.headline(verdict) {
         let result =

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use super::{Failure, Outcome, flags, streams};
 use crate::ecl::{Contracts, Receiver, Verdict};
+use crate::fs::Listings;
 use crate::json::text;
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ Exit codes:
   2  wrong arguments, unusable contracts, or a path with neither a file nor an envelope
   3  with --block: a hand-off failed, or its trace could not be written")]
 pub struct Args {
-    /// The files that were handed over
+    /// The files that were handed over, or their envelopes
     #[arg(required = true, value_name = "PAYLOAD")]
     payloads: Vec<PathBuf>,
     #[command(flatten)]
@@ -48,7 +49,7 @@ pub struct Terms {
     /// Fail a payload that has no envelope, or only a plain digest
     #[arg(long)]
     require_hmac: bool,
-    /// The directory that holds .eidolons/.trace/
+    /// The directory that holds .eidolons/.trace/, and where artifact paths start
     #[arg(long, value_name = "DIR")]
     pub project_root: Option<PathBuf>,
     /// Write no trace
@@ -86,7 +87,8 @@ impl Terms {
     }
 
     pub fn with_trace(&self, receiver: Receiver, project_root: &Path) -> Receiver {
-        if self.no_trace { receiver } else { receiver.trace_under(project_root) }
+        let receiver = receiver.trace_under(project_root);
+        if self.no_trace { receiver.without_trace() } else { receiver }
     }
 
     pub fn with_contracts(&self, receiver: Receiver) -> Result<Receiver, Failure> {
@@ -123,8 +125,9 @@ pub fn run(Args { payloads, terms }: &Args) -> Outcome {
     let receiver = terms.with_contracts(terms.receiver()?)?;
     let receiver = terms.with_trace(receiver, terms.project_root.as_deref().unwrap_or(Path::new(".")));
     let (mut refused, mut absent) = (false, Vec::new());
+    let mut listings = Listings::default();
     for payload in payloads {
-        match receiver.verify(payload, SystemTime::now()) {
+        match receiver.verify_one_of_many(payload, SystemTime::now(), &mut listings) {
             Ok(verdict) => {
                 refused |= terms.refuses(&verdict);
                 streams::complain(&warnings(terms, &verdict));

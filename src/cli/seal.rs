@@ -148,16 +148,16 @@ pub fn run(args: &Args) -> Outcome {
         return Err(Problem::with("--hmac", "needs a key, and ECL_HMAC_KEY is unset or empty").into());
     }
     let sealer = Sealer::new(&args.payload, &contracts)?;
-    let sealed = match args.refresh {
+    let mut sealed = match args.refresh {
         true => sealer.refresh(key.as_ref())?,
         false => (sealer.draft(draft(args)?, key.as_ref().filter(|_| args.hmac), args.force, now))
             .map_err(|problems| flags::blame(problems, "the envelope", FLAGS))?,
     };
     kept(args, &sealed)?;
-    sealed.write(Some(args.project_root.as_path()).filter(|_| !args.no_trace), now)?;
-    streams::complain(&String::from_iter(
-        sealed.warnings.iter().map(|warning| format!("warning: {warning}\n")),
-    ));
+    sealer.write(&mut sealed, Some(args.project_root.as_path()).filter(|_| !args.no_trace), now)?;
+    for fault in sealed.warnings {
+        streams::complain(&format!("warning: {}\n", Problem::new(&sealed.path, fault)));
+    }
     // The envelope is written, so the exit code must not say otherwise.
     if let Err(Failure(whys)) = streams::print(&(text::path(&sealed.path) + "\n")) {
         streams::complain(&format!("warning: sealed, but {}\n", whys.concat()));

@@ -63,6 +63,11 @@ impl<'a> Claims<'a> {
         }
     }
 
+    /// Whether `artifact.sha256` holds the HMAC instead of the plain digest, as ECL's own SDKs write it.
+    pub fn repeats_hmac(&self) -> bool {
+        self.method == Some(IntegrityMethod::HmacSha256) && self.value.is_some() && self.value == self.sha256
+    }
+
     pub fn over_own_budget(&self) -> Option<Fault> {
         let (used, budget) =
             self.tokens_used.zip(self.token_budget).filter(|(used, budget)| used > budget)?;

@@ -6,16 +6,17 @@ use std::time::SystemTime;
 use serde_json::{Value, json};
 
 use super::claims::Claims;
+use super::pairing::{Pair, Pairing};
 use super::party::{label, or_unknown};
-use super::sidecar::{self, Pairing};
 use super::trace::{Event, Happening};
 use super::verdict::Cause;
-use super::{Contracts, Error, Key, Outcome, Verdict, integrity};
+use super::{Contracts, Error, Key, Outcome, Verdict, integrity, payload, sidecar};
+use crate::fs::{self, Listings};
 use crate::json::{Fault, Outline, Problem, Syntax, text};
 use crate::render::sentence;
 use crate::wire::Valid;
 use crate::wire::common::EclCode;
-use crate::wire::envelope::{Agent, CODES, Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
+use crate::wire::envelope::{Agent, CODES, Envelope, IntegrityMethod};
 
 const MOST_CAUSES: usize = 50;
 
@@ -30,7 +31,8 @@ pub struct Receiver {
     key: Option<Key>,
     needs_envelope: bool,
     needs_hmac: bool,
-    project_root: Option<PathBuf>,
+    project_root: PathBuf,
+    is_traced: bool,
 }
 
 /// What the steps found. Only the first that fails has its say.
@@ -54,7 +56,8 @@ impl Receiver {
             key: None,
             needs_envelope: false,
             needs_hmac: false,
-            project_root: None,
+            project_root: ".".into(),
+            is_traced: false,
         }
     }
 
@@ -80,26 +83,52 @@ impl Receiver {
 
     /// Records each verification in `.eidolons/.trace/` under this directory.
     pub fn trace_under(self, project_root: impl Into<PathBuf>) -> Self {
-        Self { project_root: Some(project_root.into()), ..self }
+        Self { project_root: project_root.into(), is_traced: true, ..self }
+    }
+
+    pub(crate) fn without_trace(self) -> Self {
+        Self { is_traced: false, ..self }
     }
 
     /// Checks one payload, as `handoff incoming` does. `now` goes into the trace.
     ///
+    /// The path of an envelope stands for its payload. That is looked for beside it, and at `artifact.path`
+    /// from the directory of [`trace_under`](Self::trace_under), or else from the working directory.
+    ///
     /// Fails only if the path has neither a file nor an envelope, or cannot be looked up.
     pub fn verify(&self, payload: &Path, now: SystemTime) -> Result<Verdict, Error> {
+        self.verify_one_of_many(payload, now, &mut Listings::default())
+    }
+
+    pub(crate) fn verify_one_of_many(
+        &self,
+        path: &Path,
+        now: SystemTime,
+        listings: &mut Listings,
+    ) -> Result<Verdict, Error> {
+        let pairing = if sidecar::is_envelope(path) {
+            Pairing::of_envelope(path, &self.project_root, self.key.as_ref(), listings)
+        } else {
+            self.pair(path)
+        };
         let absent =
-            || Problem::with(payload, "is no file, and has no envelope").hint("name the payload itself");
-        let pairing = Pairing::find(payload).and_then(|pairing| pairing.ok_or_else(absent));
+            || Problem::with(path, "is no file, and has no envelope").hint("name a payload or its envelope");
+        let pairing = pairing.and_then(|pairing| pairing.ok_or_else(absent));
         Ok(self.judge(&pairing.map_err(|problem| Error(problem.into()))?, now))
     }
 
+    /// None if there is neither a file nor an envelope.
+    pub(crate) fn pair(&self, payload: &Path) -> Result<Option<Pairing>, Problem> {
+        Pairing::of_payload(payload, self.key.as_ref())
+    }
+
     pub(crate) fn judge(&self, pairing: &Pairing, now: SystemTime) -> Verdict {
-        let sidecar = pairing.sidecar.as_ref();
+        let sidecar = pairing.pair.as_ref().map(|pair| &pair.sidecar);
         let envelope = sidecar.map_or(&Value::Null, |sidecar| &sidecar.parts.value);
-        let envelope_path = sidecar.map(|sidecar| pairing.path.with_file_name(&sidecar.name));
+        let envelope_path = pairing.pair.as_ref().map(|pair| &pair.envelope_path);
         let (code, mut faults, file) = match self.steps(pairing) {
             Finding::None => (None, Vec::new(), None),
-            Finding::InEnvelope(code, faults) => (Some(code), faults, envelope_path.as_ref()),
+            Finding::InEnvelope(code, faults) => (Some(code), faults, envelope_path),
             Finding::InPayload(code, faults) => (Some(code), faults, None),
         };
         let unlisted = faults.len().saturating_sub(MOST_CAUSES);
@@ -115,19 +144,22 @@ impl Receiver {
             (None, None) => (Outcome::Skipped, None),
         };
         let receiver = self.agent.as_ref().map_or_else(|| envelope["to"].clone(), |agent| json!(agent));
-        let untraced = happening.zip(self.project_root.as_ref()).and_then(|(happening, project_root)| {
+        let mut untraced = None;
+        if self.is_traced
+            && let Some(happening) = happening
+        {
             let verify_failure_code = code.map(|code| code.to_string());
             let event =
                 Event { to: label(&receiver), verify_failure_code, ..Event::new(happening, envelope, now) };
-            event.append(project_root).err()
-        });
+            untraced = event.append(&self.project_root).err();
+        }
         let cause = |fault: &Fault| Cause {
             pointer: file.map(|_| fault.full_pointer()),
             message: sentence::placed_reason(fault),
         };
         Verdict {
             payload: pairing.path.to_string_lossy().into(),
-            envelope: envelope_path.as_ref().map(|path| path.to_string_lossy().into()),
+            envelope: envelope_path.map(|path| path.to_string_lossy().into()),
             outcome,
             code,
             causes: faults.iter().map(cause).collect(),
@@ -144,9 +176,9 @@ impl Receiver {
     }
 
     fn steps(&self, pairing: &Pairing) -> Finding {
-        match &pairing.sidecar {
+        match &pairing.pair {
             None if self.needs_envelope => {
-                let expected = text::path(sidecar::name_for(sidecar::stem(&pairing.name)));
+                let expected = text::path(sidecar::name_for(pairing.path.file_stem().unwrap_or_default()));
                 let fault = Fault::new("", "has no envelope, and one is required");
                 Finding::InPayload(
                     EclCode::SchemaInvalid,
@@ -154,25 +186,31 @@ impl Receiver {
                 )
             }
             None => Finding::None,
-            Some(sidecar) => match &sidecar.valid {
-                None => Finding::InEnvelope(CODES.root, sidecar.parts.faults.clone()),
+            Some(pair) => match &pair.sidecar.valid {
+                None => Finding::InEnvelope(CODES.root, pair.sidecar.parts.faults.clone()),
                 Some(envelope) => {
-                    self.integrity(pairing, envelope).unwrap_or_else(|| self.contract(envelope))
+                    self.integrity(&pairing.path, pair, envelope).unwrap_or_else(|| self.contract(envelope))
                 }
             },
         }
     }
 
-    fn integrity(&self, pairing: &Pairing, envelope: &Valid<Envelope>) -> Option<Finding> {
-        let file = pairing.dir.open_regular(&pairing.name, MAX_PAYLOAD_BYTES);
-        let mut faults = match file
-            .and_then(|file| integrity::check(&file, &Claims::of(envelope), self.key.as_ref()))
-        {
-            Ok(checked) => checked.faults.into_iter().map(|fault| about(pairing, fault)).collect::<Vec<_>>(),
-            Err(error) => {
-                let fault = Fault::new("", error.to_string()).hint(error.remedy());
-                return Some(Finding::InPayload(EclCode::IntegrityMismatch, vec![fault]));
+    fn integrity(&self, path: &Path, pair: &Pair, envelope: &Valid<Envelope>) -> Option<Finding> {
+        let unreadable = |error: &fs::Error| {
+            let fault = Fault::new("", error.to_string()).hint(error.remedy());
+            Some(Finding::InPayload(EclCode::IntegrityMismatch, vec![fault]))
+        };
+        let file = match &pair.payload {
+            Some(Ok(file)) => file,
+            Some(Err(error)) => return unreadable(error),
+            None => {
+                let fault = payload::missing(&envelope.artifact.path);
+                return Some(Finding::InEnvelope(EclCode::IntegrityMismatch, vec![fault]));
             }
+        };
+        let mut faults = match integrity::check(file, &Claims::of(envelope), self.key.as_ref()) {
+            Ok(checked) => Vec::from_iter(checked.faults.into_iter().map(|fault| about(path, pair, fault))),
+            Err(error) => return unreadable(&error),
         };
         if self.needs_hmac && envelope.integrity.method != IntegrityMethod::HmacSha256 {
             let fault = Fault::new("/integrity/method", "is a plain `sha256`, and an HMAC is required");
@@ -203,11 +241,11 @@ impl Receiver {
 }
 
 /// Names the file whose digest was found, which need not be the one that the envelope describes.
-fn about(pairing: &Pairing, fault: Fault) -> Fault {
+fn about(path: &Path, pair: &Pair, fault: Fault) -> Fault {
     let Some(digest) = fault.found.clone() else { return fault };
-    let fault = fault.found(format!("{digest} for {}", text::path(&pairing.name)));
-    match pairing.sidecar.as_ref().and_then(|sidecar| sidecar.named()).filter(|named| *named != pairing.name)
-    {
+    let name = path.file_name().unwrap_or_default();
+    let fault = fault.found(format!("{digest} for {}", text::path(name)));
+    match pair.sidecar.named().filter(|named| *named != name) {
         Some(named) => {
             let hint = fault.hint.clone().unwrap_or_default();
             fault.hint(format!(

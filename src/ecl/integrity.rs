@@ -6,9 +6,13 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::claims::Claims;
+use super::line_ends;
 use crate::fs::{self, OpenFile};
 use crate::json::Fault;
 use crate::wire::envelope::IntegrityMethod;
+
+/// Up to this size, other line ends are tried even if they would not give the size that the envelope states.
+const QUICKLY_HASHED: u64 = 16 << 20;
 
 /// An HMAC key that is not empty.
 #[derive(Clone)]
@@ -62,8 +66,19 @@ impl Digests {
                 Some(tag.is_ok_and(|tag| keyed.verify_slice(&tag).is_ok()))
             }
         });
-        [value, claims.sha256.map(|claimed| claimed == sha256)]
+        match claims.sha256 {
+            Some(claimed) if claimed == sha256 => [value, Some(true)],
+            Some(_) if claims.repeats_hmac() => [value, value],
+            Some(_) => [value, Some(false)],
+            None => [value, None],
+        }
     }
+}
+
+/// Whether the file is the one that `artifact.sha256` describes.
+pub fn has_artifact_digest(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> bool {
+    let key = if claims.repeats_hmac() { key } else { None };
+    Digests::of(file, key).is_ok_and(|digests| matches!(digests.agreement(claims), [_, Some(true)]))
 }
 
 /// What an envelope must say of a payload.
@@ -111,6 +126,10 @@ pub fn check(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> Result<
                 "does not match the payload, but would with other line ends (CRLF against LF)",
                 "restore the line ends; in git, mark payloads `-text` in .gitattributes",
             ),
+            false if claims.repeats_hmac() => (
+                "does not match the payload",
+                "either the payload is not the one that was sealed, or ECL_HMAC_KEY is not the sender's key",
+            ),
             false => {
                 ("does not match the payload", "the payload is not the one that was sealed: ask for it again")
             }
@@ -155,30 +174,13 @@ pub fn missing_key() -> Fault {
 
 /// Whether the payload would match with all its line ends as LF, or all as CRLF.
 fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> bool {
-    let (mut lf, mut crlf) = (Digests::new(key), Digests::new(key));
-    let (mut as_lf, mut as_crlf) = (Vec::new(), Vec::new());
-    // A CR is held back until the next byte, which may be in the next chunk, shows what it is.
-    let mut held: &[u8] = b"";
-    let read = file.stream(|chunk| {
-        for line in chunk.split_inclusive(|byte| *byte == b'\n') {
-            let (text, ended) = line.strip_suffix(b"\n").map_or((line, false), |text| (text, true));
-            let before = if text.is_empty() { b"" } else { held };
-            let bare = text.strip_suffix(b"\r");
-            held = if bare.is_some() && !ended { b"\r" } else { b"" };
-            for (converted, end) in [(&mut as_lf, &b"\n"[..]), (&mut as_crlf, b"\r\n")] {
-                for piece in [before, bare.unwrap_or(text), if ended { end } else { b"" }] {
-                    converted.extend_from_slice(piece);
-                }
-            }
+    let Ok(conversions) = line_ends::conversions(file) else { return false };
+    conversions.into_iter().any(|conversion| {
+        if file.stat().size > QUICKLY_HASHED && claims.size != Some(conversion.size) {
+            return false;
         }
-        for (digests, converted) in [(&mut lf, &mut as_lf), (&mut crlf, &mut as_crlf)] {
-            digests.update(converted);
-            converted.clear();
-        }
-    });
-    read.is_ok()
-        && [lf, crlf].iter_mut().any(|digests| {
-            digests.update(held);
-            digests.agreement(claims).contains(&Some(true))
-        })
+        let mut digests = Digests::new(key);
+        let read = conversion.stream(file, |chunk| digests.update(chunk));
+        read.is_ok() && digests.agreement(claims).contains(&Some(true))
+    })
 }

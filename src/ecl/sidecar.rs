@@ -1,13 +1,15 @@
-//! Finds and reads the envelope beside a payload. `incoming` and `audit` share this one rule.
+//! Names and reads the envelope beside a payload.
 
 use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::SystemTime;
 
 use super::claims::Claims;
-use crate::fs::{self, Dir, Identity, Keep, Kind};
-use crate::json::{Fault, Limits, Problem, Syntax};
+use super::integrity::{self, Key};
+use crate::fs::{self, Dir, Identity};
+use crate::json::{Fault, Limits, Syntax};
 use crate::wire::envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_PAYLOAD_BYTES};
 use crate::wire::{Parts, Valid};
 
@@ -26,7 +28,7 @@ pub fn less_suffix(name: &OsStr) -> Option<&OsStr> {
 }
 
 pub fn is_envelope(path: &Path) -> bool {
-    less_suffix(path.as_os_str()).is_some()
+    path.file_name().and_then(less_suffix).is_some()
 }
 
 /// `spec` for `spec.md`.
@@ -41,6 +43,7 @@ pub struct Sidecar {
     pub bytes: Vec<u8>,
     pub parts: Parts,
     pub valid: Option<Valid<Envelope>>,
+    pub written: Option<SystemTime>,
     /// The file that `artifact.path` names beside it, once that is known to have its digest.
     owner: OnceCell<Option<Identity>>,
 }
@@ -49,17 +52,18 @@ impl Sidecar {
     /// None if nothing has the name.
     pub fn read(dir: &Dir, name: &OsStr) -> Option<Self> {
         let unreadable = |fault: Fault| (Vec::new(), (Parts::unreadable(fault), None));
-        let (bytes, (parts, valid)) =
-            match dir.open_regular(name, MAX_ENVELOPE_BYTES).and_then(|file| file.bytes()) {
-                Ok(bytes) => {
-                    let read = Parts::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
-                    (bytes, read)
-                }
-                Err(fs::Error::Missing) => return None,
-                Err(fs::Error::TooLarge { .. }) => unreadable(ENVELOPE_LIMITS.too_large().convert()),
-                Err(error) => unreadable(Fault::new("", error.to_string()).hint(error.remedy())),
-            };
-        Some(Self { name: name.into(), bytes, parts, valid, owner: OnceCell::new() })
+        let file = dir.open_regular(name, MAX_ENVELOPE_BYTES);
+        let written = file.as_ref().ok().and_then(|file| file.stat().modified());
+        let (bytes, (parts, valid)) = match file.and_then(|file| file.bytes()) {
+            Ok(bytes) => {
+                let read = Parts::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
+                (bytes, read)
+            }
+            Err(fs::Error::Missing) => return None,
+            Err(fs::Error::TooLarge { .. }) => unreadable(ENVELOPE_LIMITS.too_large().convert()),
+            Err(error) => unreadable(Fault::new("", error.to_string()).hint(error.remedy())),
+        };
+        Some(Self { name: name.into(), bytes, parts, valid, written, owner: OnceCell::new() })
     }
 
     pub fn claims(&self) -> Claims<'_> {
@@ -72,55 +76,16 @@ impl Sidecar {
     }
 
     /// Whether this, found under the stem of `payload`, is another file's envelope.
-    pub fn belongs_to_sibling(&self, dir: &Dir, payload: &OsStr) -> bool {
+    pub fn belongs_to_sibling(&self, dir: &Dir, payload: &OsStr, key: Option<&Key>) -> bool {
         let Some(sibling) = self.named().filter(|named| *named != payload && stem(named) == stem(payload))
         else {
             return false;
         };
         let owner = self.owner.get_or_init(|| {
             let file = dir.open_regular(sibling, MAX_PAYLOAD_BYTES).ok()?;
-            (file.measure(Keep::Nothing).ok()?.sha256.to_string() == self.claims().sha256?)
-                .then_some(file.stat().identity)
+            integrity::has_artifact_digest(&file, &self.claims(), key).then_some(file.stat().identity)
         });
         // A second name for the same file, by a hard link or by case, is no sibling.
         owner.is_some_and(|owner| !dir.inspect(payload).is_ok_and(|own| own.identity == owner))
-    }
-}
-
-/// A path that was asked about, and its envelope if it has one.
-#[derive(Debug)]
-pub struct Pairing {
-    pub path: PathBuf,
-    pub dir: Dir,
-    pub name: OsString,
-    /// What lies under the name, if anything does.
-    pub kind: Option<Kind>,
-    pub sidecar: Option<Sidecar>,
-}
-
-impl Pairing {
-    /// None if there is neither a file nor an envelope.
-    pub fn find(path: &Path) -> Result<Option<Self>, Problem> {
-        let Some(name) = path.file_name() else { return Ok(None) };
-        let found = Dir::following_links(fs::folder_of(path)).and_then(|dir| match dir.inspect(name) {
-            Ok(stat) => Ok((dir, Some(stat.kind))),
-            Err(fs::Error::Missing) => Ok((dir, None)),
-            Err(error) => Err(error),
-        });
-        let (dir, kind) = match found {
-            Ok(found) => found,
-            Err(fs::Error::Missing) => return Ok(None),
-            Err(error) => return Err(Problem::with(path, error)),
-        };
-        let shared =
-            || Sidecar::read(&dir, &name_for(stem(name))).filter(|own| !own.belongs_to_sibling(&dir, name));
-        let sidecar = Sidecar::read(&dir, &name_for(name)).or_else(shared);
-        let pairing = Self { path: path.into(), dir, name: name.into(), kind, sidecar };
-        Ok((pairing.is_file() || pairing.sidecar.is_some()).then_some(pairing))
-    }
-
-    /// Whether something other than a directory lies under the name.
-    pub fn is_file(&self) -> bool {
-        self.kind.is_some_and(|kind| kind != Kind::Directory)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::party::{label, or_unknown};
-use crate::fs::{self, Appended, Dir};
+use crate::fs::{self, Appended, Dir, Stat};
 use crate::json::{Problem, text};
 
 const FOLDERS: [&str; 2] = [".eidolons", ".trace"];
@@ -18,7 +18,7 @@ const FOLDERS: [&str; 2] = [".eidolons", ".trace"];
 const LONGEST_LINE: usize = 64 << 10;
 
 /// One line of a trace. A value of the envelope that is not usable as a name is `unknown`.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Event {
     /// When it happened, in UTC.
     pub ts: String,
@@ -45,7 +45,7 @@ pub struct Event {
     pub tier: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Happening {
     Emit,
@@ -93,14 +93,36 @@ impl Event {
     }
 }
 
-/// Shows `visit` each line of a thread's trace: its event, or None if it is torn or another tool's.
-pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(Option<Event>)) -> Result<(), fs::Error> {
+/// What an audit reads of a line. ECL's own tools write `receive` too, and other fields than ours.
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Line {
+    Emit {
+        message_id: String,
+    },
+    Receive {},
+    VerifyPass {
+        message_id: String,
+        ts: String,
+    },
+    VerifyFail {
+        message_id: String,
+        ts: String,
+        verify_failure_code: Option<String>,
+    },
+    /// Torn, or no event of ECL.
+    #[serde(other)]
+    Unknown,
+}
+
+/// Shows `visit` each line of a thread's trace, and returns the state of the file that was read.
+pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(Line)) -> Result<Stat, fs::Error> {
     let folder = project.descend(FOLDERS.map(OsStr::new), |_| Ok(()))?;
     let file = folder.open_regular(format!("{thread}.jsonl").as_ref(), u64::MAX)?;
     let mut line = Vec::new();
     let mut finish = |line: &mut Vec<u8>| {
         if !line.trim_ascii().is_empty() {
-            visit(serde_json::from_slice(crate::json::without_mark(line)).ok());
+            visit(serde_json::from_slice(crate::json::without_mark(line)).unwrap_or(Line::Unknown));
         }
         line.clear();
     };
@@ -113,5 +135,5 @@ pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(Option<Event>)) -
         }
     });
     finish(&mut line);
-    read
+    read.map(|()| file.stat())
 }

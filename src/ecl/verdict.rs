@@ -9,7 +9,7 @@ use crate::wire::common::EclCode;
 /// The verdict on one payload. It serialises to a line of `handoff incoming --format json`.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Verdict {
-    /// The path that was asked about.
+    /// The path that was asked about. For an envelope, that of its payload, if one was found.
     pub(super) payload: String,
     /// Null if it has none.
     pub(super) envelope: Option<String>,

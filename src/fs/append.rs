@@ -39,15 +39,15 @@ impl Dir {
             file.read_exact_at(&mut last, offset)?;
         }
         let text = [if last == [b'\n'] { "" } else { "\n" }, line, "\n"].concat();
-        let appended = Appended { file, length };
         // One write, so that not even a writer that takes no lock can land inside the line.
-        let error = match (&appended.file).write(text.as_bytes()) {
-            Ok(written) if written == text.len() => return Ok(appended),
-            Ok(_) => io::Error::other("the write was cut short, as by a full disk or a file-size limit"),
-            Err(error) => error,
-        };
-        appended.undo();
-        Err(error.into())
+        let written = (&file).write(text.as_bytes())?;
+        let appended = Appended { file, start: length, end: length + written as u64 };
+        if written < text.len() {
+            appended.undo();
+            let cause = "the write was cut short, as by a full disk or a file-size limit";
+            return Err(io::Error::other(cause).into());
+        }
+        Ok(appended)
     }
 
     fn open_to_append(&self, name: &OsStr) -> Result<File, Error> {
@@ -67,11 +67,17 @@ impl Dir {
     }
 }
 
+/// Goes on without the lock on a file system that has none, as some network and container mounts.
 fn lock(file: &File) -> Result<(), Error> {
+    const NO_LOCKS: [Errno; 5] =
+        [Errno::ENOLCK, Errno::ENOSYS, Errno::ENOTSUP, Errno::EOPNOTSUPP, Errno::EINVAL];
+    let has_no_locks =
+        |error: &io::Error| NO_LOCKS.contains(&Errno::from_raw(error.raw_os_error().unwrap_or(0)));
     let start = Instant::now();
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) if has_no_locks(&error) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error.into()),
             Err(TryLockError::WouldBlock) if start.elapsed() > PATIENCE => return Err(Error::Locked),
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
@@ -82,13 +88,17 @@ fn lock(file: &File) -> Result<(), Error> {
 /// A line that was just appended. The file stays locked until this is dropped.
 pub struct Appended {
     file: File,
-    /// The file's length before.
-    length: u64,
+    /// The file's length before and after, if nobody else wrote to it.
+    start: u64,
+    end: u64,
 }
 
 impl Appended {
-    /// Cuts the line off again. Should that fail, the next append still starts on a line of its own.
+    /// Cuts the line off again, unless a writer without the lock has added its own. If the line stays, the
+    /// next append still starts on a new one.
     pub fn undo(self) {
-        let _ = self.file.set_len(self.length);
+        if Stat::of(&self.file).is_ok_and(|stat| stat.size == self.end) {
+            let _ = self.file.set_len(self.start);
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use nix::errno::Errno;
 use nix::fcntl::{self, AtFlags, OFlag};
@@ -80,6 +81,13 @@ impl Stat {
     /// Seconds and nanoseconds.
     pub fn mtime(self) -> (libc::time_t, libc::c_long) {
         self.times[0]
+    }
+
+    /// The mtime, unless it is before 1970.
+    pub fn modified(self) -> Option<SystemTime> {
+        let (seconds, nanoseconds) = self.mtime();
+        let since_1970 = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
+        SystemTime::UNIX_EPOCH.checked_add(since_1970)
     }
 
     /// Unlike the mtime, no program can set it.

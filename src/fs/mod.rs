@@ -33,7 +33,7 @@ pub use process::{cores, survive_size_limit};
 pub use root::{Confined, Root};
 pub use staged::Staged;
 pub use survey::{Filter, Survey, TreeError, TreeLimits};
-pub use walk::{Listing, walk};
+pub use walk::{Listing, Listings, walk};
 
 #[cfg(test)]
 mod tests;

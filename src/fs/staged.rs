@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
 use nix::errno::Errno;
@@ -20,7 +21,7 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// A file that is replaced keeps its permissions.
+    /// A file that is replaced keeps its permissions, and its owner and group as far as this user may give them.
     pub fn new(target: &Path, bytes: &[u8]) -> io::Result<Self> {
         let old = target.symlink_metadata().ok();
         if old.as_ref().is_some_and(|old| old.is_dir()) {
@@ -33,6 +34,10 @@ impl Staged {
         })?;
         Self::within(dir, name, |file| {
             if let Some(old) = old.filter(|old| old.is_file()) {
+                // Only root may give a file away, but its owner may give it to a group that they are in.
+                if fchown(&file, Some(old.uid()), Some(old.gid())).is_err() {
+                    let _ = fchown(&file, None, Some(old.gid()));
+                }
                 file.set_permissions(old.permissions())?;
             }
             file.write_all(bytes)

@@ -1,9 +1,11 @@
 //! Lists directories through their descriptors, without following a symlink.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use nix::dir::Type;
 use nix::fcntl::OFlag;
@@ -61,6 +63,21 @@ impl Listing {
         })?;
         listing.folders.sort_unstable();
         listing.files.sort_unstable();
+        Ok(listing)
+    }
+}
+
+/// Lists each directory once, however many of its files are asked about.
+#[derive(Default)]
+pub struct Listings(HashMap<PathBuf, Arc<Listing>>);
+
+impl Listings {
+    pub fn of(&mut self, folder: &Path) -> io::Result<Arc<Listing>> {
+        if let Some(listing) = self.0.get(folder) {
+            return Ok(Arc::clone(listing));
+        }
+        let listing = Arc::new(Listing::of(folder)?);
+        self.0.insert(folder.into(), Arc::clone(&listing));
         Ok(listing)
     }
 }

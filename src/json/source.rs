@@ -47,12 +47,14 @@ impl Source {
         Ok(Self { name: name.into(), bytes, syntax: Syntax::of(name) })
     }
 
-    /// The paths in a directory that `wanted` takes, sorted.
+    /// The paths in a directory that `wanted` takes, sorted. Hidden ones, which editors leave, are passed over.
     pub fn list(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
         let entries = folder.read_dir();
         let paths = entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = paths.map_err(|error| Self::unreadable(folder, &error))?;
-        paths.retain(|path| wanted(path));
+        let is_hidden =
+            |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        paths.retain(|path| !is_hidden(path) && wanted(path));
         paths.sort();
         Ok(paths)
     }

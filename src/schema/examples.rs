@@ -22,9 +22,7 @@ struct Invalid {
 pub fn run(path: &Path, folder: &Folder) -> (usize, Vec<Problem>) {
     let (mut count, mut problems) = (0, Vec::new());
     let list = |folder: &Path, problems: &mut Vec<Problem>| {
-        let shown =
-            |path: &Path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let listed = folder.is_dir().then(|| Source::list(folder, shown));
+        let listed = folder.is_dir().then(|| Source::list(folder, |_| true));
         listed.and_then(|listed| listed.map_err(|problem| problems.push(problem)).ok()).unwrap_or_default()
     };
     let names: Vec<_> = schema_files(path).unwrap_or_default().into_iter().map(|(name, _)| name).collect();

@@ -108,7 +108,7 @@ impl Audit {
         }
         findings.shrink_to_fit();
         Outline::locate(&sidecar.bytes, Syntax::Json, findings.iter_mut().map(|finding| &mut finding.fault));
-        let message = Message::of(&sidecar.parts);
+        let message = Message::of(&sidecar);
         Audited { path, payload: Some(payload.condition), findings, digests: payload.digests, message }
     }
 

@@ -6,6 +6,7 @@ mod payload;
 mod search;
 mod threads;
 mod tree;
+mod verifications;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -57,7 +58,7 @@ impl Audit {
         progress: impl Fn(usize, usize) + Sync,
     ) -> Result<Vec<Audited>, Problem> {
         let project = self.project()?;
-        let found = search::search(paths, &self.exclude, &self.project_root)?;
+        let found = search::search(paths, &self.exclude, &self.project_root, self.key.as_ref())?;
         let batches: Vec<(&Folder, &[OsString])> = (found.folders.iter())
             .flat_map(|folder| folder.envelopes.chunks(BATCH).map(move |names| (folder, names)))
             .collect();

@@ -2,30 +2,20 @@
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Audited;
-use crate::ecl::sidecar::{Pairing, less_suffix, stem};
-use crate::fs::{self, Globs, Listing};
+use crate::ecl::sidecar::less_suffix;
+use crate::ecl::{Key, Pairing};
+use crate::fs::{self, Globs, Listing, Listings};
 use crate::json::{Problem, Source};
 
 pub struct Folder {
     pub path: PathBuf,
     /// The names to audit.
     pub envelopes: Vec<OsString>,
-    /// All that is no directory, sorted.
-    files: Vec<OsString>,
-}
-
-impl Folder {
-    /// The files that have this stem and an extension.
-    pub fn with_stem<'a>(&'a self, wanted: &'a OsStr) -> impl Iterator<Item = &'a OsStr> {
-        let prefix = [wanted.as_bytes(), b"."].concat();
-        let first = self.files.partition_point(|name| name.as_bytes() < &prefix[..]);
-        let near = self.files.iter().skip(first).take_while(move |name| name.as_bytes().starts_with(&prefix));
-        near.map(OsString::as_os_str).filter(move |name| stem(name) == wanted)
-    }
+    pub listing: Arc<Listing>,
 }
 
 #[derive(Default)]
@@ -36,23 +26,16 @@ pub struct Found {
     pub whole: bool,
 }
 
-pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result<Found, Problem> {
+pub fn search(
+    paths: &[PathBuf],
+    exclude: &Globs,
+    project_root: &Path,
+    key: Option<&Key>,
+) -> Result<Found, Problem> {
     let real_root = Source::real(project_root)?;
-    let (mut found, mut seen) = (Found::default(), HashSet::new());
+    let (mut found, mut seen, mut listed) = (Found::default(), HashSet::new(), Listings::default());
     for path in paths {
-        path.symlink_metadata().map_err(|error| Source::unreadable(path, &error))?;
-        let only = match path.file_name() {
-            Some(name) if less_suffix(name).is_some() => Some(name.to_owned()),
-            _ if path.is_dir() => None,
-            // A payload stands for its envelope.
-            _ => match Pairing::find(path)?.and_then(|pairing| pairing.sidecar) {
-                Some(sidecar) => Some(sidecar.name),
-                None => {
-                    return Err(Problem::with(path, "is no envelope, and has none")
-                        .hint("seal it, or name its directory"));
-                }
-            },
-        };
+        let only = envelope_named_by(path, key)?;
         let top = if only.is_some() { path.parent().unwrap_or(path) } else { path };
         let real_top = fs::or_here(top).canonicalize().map_err(|error| Source::unreadable(path, &error))?;
         let real = |path: &Path| real_top.join(path.strip_prefix(top).unwrap_or(path));
@@ -65,29 +48,33 @@ pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result
                         .any(|own| exclude.matches_loosely(own)))
         };
         let listings = match only {
-            Some(_) => vec![(top.into(), Listing::of(top))],
-            None => fs::walk(top, |folder| !folder.ends_with(".git") && !excluded(folder)),
+            Some(_) => vec![(top.into(), listed.of(top))],
+            None => {
+                let walked = fs::walk(top, |folder| !folder.ends_with(".git") && !excluded(folder));
+                walked.into_iter().map(|(folder, listing)| (folder, listing.map(Arc::new))).collect()
+            }
         };
         found.whole |= only.is_none();
         for (folder, listing) in listings {
             let shown = folder.strip_prefix(".").unwrap_or(&folder).to_owned();
-            let Listing { folders, files } = match listing {
+            let listing = match listing {
                 Ok(listing) => listing,
                 Err(error) => {
                     found.unlisted.push(Audited::unreadable(fs::or_here(&shown).into(), &error.into(), None));
                     continue;
                 }
             };
-            // A directory under an envelope's name fails its payload in `incoming`, so it is audited too.
-            let names = files.iter().chain(&folders).filter(|name| less_suffix(name).is_some());
-            let names = names.filter(|name| only.as_ref().is_none_or(|only| only == *name));
-            let names = names.filter(|name| exclude.is_empty() || !excluded(&folder.join(name)));
+            let names = match &only {
+                Some(name) => vec![name],
+                None => envelopes_in(&folder, &listing),
+            };
+            let names = names.into_iter().filter(|name| exclude.is_empty() || !excluded(&folder.join(name)));
             let names = names.filter(|name| paths.len() == 1 || seen.insert(real(&folder.join(name))));
             let envelopes: Vec<_> = names.cloned().collect();
             match found.folders.last_mut() {
                 _ if envelopes.is_empty() => {}
                 Some(last) if last.path == shown => last.envelopes.extend(envelopes),
-                _ => found.folders.push(Folder { path: shown, envelopes, files }),
+                _ => found.folders.push(Folder { path: shown, envelopes, listing }),
             }
         }
     }
@@ -100,4 +87,33 @@ pub fn search(paths: &[PathBuf], exclude: &Globs, project_root: &Path) -> Result
         return Err(Problem::with(named, "holds no envelope").hint(hint));
     }
     Ok(found)
+}
+
+/// The name of the one envelope that a path stands for, or None if the path is a directory to search.
+fn envelope_named_by(path: &Path, key: Option<&Key>) -> Result<Option<OsString>, Problem> {
+    path.symlink_metadata().map_err(|error| Source::unreadable(path, &error))?;
+    if let Some(name) = path.file_name().filter(|name| less_suffix(name).is_some()) {
+        return Ok(Some(name.into()));
+    }
+    if path.is_dir() {
+        return Ok(None);
+    }
+    match Pairing::of_payload(path, key)?.and_then(|pairing| pairing.pair) {
+        Some(pair) => Ok(Some(pair.sidecar.name)),
+        None => {
+            Err(Problem::with(path, "is no envelope, and has none").hint("seal it, or name its directory"))
+        }
+    }
+}
+
+fn envelopes_in<'a>(folder: &Path, listing: &'a Listing) -> Vec<&'a OsString> {
+    // Emacs marks a file that has unsaved changes with such a link, which leads nowhere.
+    let is_editor_lock = |name: &OsStr| {
+        name.as_encoded_bytes().starts_with(b".#")
+            && folder.join(name).is_symlink()
+            && !folder.join(name).exists()
+    };
+    // A directory under an envelope's name fails its payload in `incoming`, so it is audited too.
+    let names = listing.files.iter().chain(&listing.folders);
+    names.filter(|name| less_suffix(name).is_some() && !is_editor_lock(name)).collect()
 }

@@ -1,13 +1,14 @@
 //! Gate X-2: how the messages of all the envelopes hang together.
 
 use std::collections::HashMap;
+use std::time::SystemTime;
 
 use uuid::Uuid;
 
 use super::{Audited, Finding};
 use crate::ecl::party::or_unknown;
+use crate::ecl::sidecar::Sidecar;
 use crate::json::{Fault, text};
-use crate::wire::Parts;
 use crate::wire::common::Gate;
 
 /// An envelope's place in its thread. Ids are compared as numbers, so their case does not matter.
@@ -18,10 +19,12 @@ pub struct Message {
     pub parent: Option<Uuid>,
     /// Who sent what to whom, in usable names.
     pub caption: String,
+    /// When the envelope's file was last written.
+    pub written: Option<SystemTime>,
 }
 
 impl Message {
-    pub fn of(parts: &Parts) -> Option<Self> {
+    pub fn of(Sidecar { parts, written, .. }: &Sidecar) -> Option<Self> {
         let uuid = |at| Uuid::try_parse(parts.sound(at)?).ok();
         let name = |outer: &str, inner: &str| or_unknown(&parts.value[outer][inner]);
         let (from, to, kind) = (name("from", "eidolon"), name("to", "eidolon"), name("artifact", "kind"));
@@ -30,6 +33,7 @@ impl Message {
             thread: uuid("/thread_id"),
             parent: uuid("/parent_id"),
             caption: [from, " -> ", to, " ", or_unknown(&parts.value["performative"]), " ", kind].concat(),
+            written: *written,
         })
     }
 }

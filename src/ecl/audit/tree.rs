@@ -1,13 +1,12 @@
 //! Draws each thread as a tree, with what the project's trace records of it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use uuid::Uuid;
 
+use super::verifications::Verifications;
 use super::{Audit, Audited, Severity, threads};
-use crate::ecl::trace::{self, Event, Happening};
-use crate::fs::{self, Dir};
 use crate::json::{Problem, text};
 
 /// Deeper messages state their depth instead, or a long thread would take quadratic space.
@@ -25,8 +24,12 @@ pub fn draw(audit: &Audit, audited: &[Audited]) -> Result<String, Problem> {
     let (mut drawing, mut drawn) = (String::new(), vec![false; audited.len()]);
     for (thread, mut members) in threads {
         let (heading, verified) = match thread {
-            Some(thread) => verifications(&project, thread),
-            None => ("no known thread".into(), HashMap::new()),
+            Some(thread) => {
+                let verified =
+                    Verifications::read(&project, thread, members.iter().map(|index| &audited[*index]));
+                (format!("thread {thread}{}", verified.remarks()), verified)
+            }
+            None => ("no known thread".into(), Verifications::default()),
         };
         let _ = writeln!(drawing, "{heading}");
         // Roots first; whatever is left after them hangs from a cycle.
@@ -54,30 +57,7 @@ pub fn draw(audit: &Audit, audited: &[Audited]) -> Result<String, Problem> {
     Ok(drawing)
 }
 
-/// A thread's heading, and the last verification of each of its messages.
-fn verifications(project: &Dir, thread: Uuid) -> (String, HashMap<Uuid, Event>) {
-    let (mut verified, mut skipped, mut heading) = (HashMap::new(), 0, format!("thread {thread}"));
-    // The file is named as the envelope spelt the id.
-    for name in [format!("{thread:x}"), format!("{thread:X}")] {
-        let read = trace::read(project, &name, |event| match event {
-            Some(event) if event.event == Happening::Emit => {}
-            Some(event) => verified.extend(Uuid::try_parse(&event.message_id).ok().map(|id| (id, event))),
-            None => skipped += 1,
-        });
-        match read {
-            Err(fs::Error::Missing) => continue,
-            Err(error) => heading += &format!(" (its trace {error})"),
-            Ok(()) => {}
-        }
-        break;
-    }
-    if skipped > 0 {
-        heading += &format!(" ({} skipped: torn, or of another tool)", text::count(skipped, "trace line"));
-    }
-    (heading, verified)
-}
-
-fn describe(own: &Audited, verified: &HashMap<Uuid, Event>) -> String {
+fn describe(own: &Audited, verified: &Verifications) -> String {
     let mut gates: Vec<_> = own.findings.iter().map(|finding| finding.gate).collect();
     gates.dedup();
     let verdict = match own.findings.iter().map(|finding| finding.severity).min() {
@@ -86,13 +66,6 @@ fn describe(own: &Audited, verified: &HashMap<Uuid, Event>) -> String {
         None => "ok".into(),
     };
     let caption = own.message.as_ref().map(|message| format!("{}  ", message.caption)).unwrap_or_default();
-    let last = own.message.as_ref().and_then(|message| verified.get(&message.id)).map(|event| {
-        let result = match (event.event, &event.verify_failure_code) {
-            (Happening::VerifyFail, Some(code)) => format!("verify_fail {code}"),
-            (Happening::VerifyFail, None) => "verify_fail".into(),
-            _ => "verify_pass".into(),
-        };
-        text::clip(&format!("  last {result} at {}", event.ts), 120)
-    });
-    format!("{caption}[{verdict}]  {}{}", text::path(&own.path), last.unwrap_or_default())
+    let last = verified.describe_last(own).map(|last| format!("  {last}")).unwrap_or_default();
+    format!("{caption}[{verdict}]  {}{last}", text::path(&own.path))
 }

@@ -5,6 +5,7 @@
 mod draft;
 mod place;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -27,6 +28,7 @@ use crate::wire::{Parts, Valid};
 /// A payload, open, and the place for its envelope.
 pub struct Sealer<'a> {
     payload: &'a Path,
+    dir: Dir,
     file: OpenFile,
     target: PathBuf,
     existing: Option<Sidecar>,
@@ -38,9 +40,8 @@ pub struct Sealed {
     pub path: PathBuf,
     pub envelope: Valid<Envelope>,
     /// What a receiver or an audit may object to.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Fault>,
     bytes: Vec<u8>,
-    replaces: bool,
 }
 
 impl<'a> Sealer<'a> {
@@ -56,7 +57,7 @@ impl<'a> Sealer<'a> {
             let message = format!("would take the envelope of {}", text::path(owner));
             Problem::with(payload, message).hint("rename one of the two files")
         })?;
-        Ok(Self { payload, file, target: payload.with_file_name(target), existing, contracts })
+        Ok(Self { payload, dir, file, target: payload.with_file_name(target), existing, contracts })
     }
 
     /// A new envelope, signed if there is a key. `force` lets it replace an existing one.
@@ -133,11 +134,10 @@ impl<'a> Sealer<'a> {
             return Err(faults);
         }
         let warnings = self.warnings(&parts.value, &claims, undeclared);
-        let (path, replaces) = (self.target.clone(), self.existing.is_some());
-        Ok(Sealed { path, envelope, warnings, bytes, replaces })
+        Ok(Sealed { path: self.target.clone(), envelope, warnings, bytes })
     }
 
-    fn warnings(&self, envelope: &Value, claims: &Claims<'_>, undeclared: Option<Fault>) -> Vec<String> {
+    fn warnings(&self, envelope: &Value, claims: &Claims<'_>, undeclared: Option<Fault>) -> Vec<Fault> {
         let about_absence =
             |fault: &Fault| ["/edge_origin", "/context_delta"].contains(&fault.pointer.as_str());
         let mut faults = Vec::from_iter(undeclared);
@@ -154,34 +154,79 @@ impl<'a> Sealer<'a> {
             let fault = Fault::new("/artifact/path", format!("does not name {}", text::path(self.payload)));
             faults.push(fault.hint("correct it, or an audit may look for another payload"));
         }
-        let was_signed = self
-            .existing
-            .as_ref()
-            .is_some_and(|old| old.claims().method == Some(IntegrityMethod::HmacSha256));
-        if was_signed && claims.method == Some(IntegrityMethod::Sha256) {
-            faults.push(
-                Fault::new("/integrity/method", "was an HMAC, and is now a plain digest")
-                    .hint("pass --hmac to sign"),
-            );
+        if let Some(old) = &self.existing {
+            faults.extend(change_of_signature(&old.claims(), claims));
         }
-        faults.into_iter().map(|fault| Problem::new(&self.target, fault).to_string()).collect()
+        faults
+    }
+
+    /// Writes the envelope and its `emit` event, or neither. The envelope's path may change.
+    pub fn write(
+        &self,
+        sealed: &mut Sealed,
+        project_root: Option<&Path>,
+        now: SystemTime,
+    ) -> Result<(), Problem> {
+        let staged = sealed.stage()?;
+        let event = sealed.emit_event(now);
+        let appended = project_root.map(|project_root| event.append(project_root)).transpose()?;
+        let written = self.put_in_place(staged, sealed);
+        if written.is_err()
+            && let Some(appended) = appended
+        {
+            appended.undo();
+        }
+        written
+    }
+
+    fn put_in_place(&self, staged: Staged, sealed: &mut Sealed) -> Result<(), Problem> {
+        let mut written = if self.existing.is_some() { staged.replace() } else { staged.create() };
+        // A sibling that is being sealed at the same time may have taken the name that the two share.
+        if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
+            && let Ok((free, None)) = place(&self.dir, self.payload, &self.file)
+        {
+            sealed.path.set_file_name(free);
+            written = sealed.stage()?.create();
+        }
+        written.map_err(|error| Source::unwritable(&sealed.path, &error))
     }
 }
 
+/// A warning if a receiver who holds the old envelope's key would no longer take the new one as signed.
+fn change_of_signature(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
+    if old.method != Some(IntegrityMethod::HmacSha256) {
+        return None;
+    }
+    if new.method == Some(IntegrityMethod::Sha256) {
+        let fault = Fault::new("/integrity/method", "was an HMAC, and is now a plain digest");
+        return Some(fault.hint("pass --hmac to sign"));
+    }
+    let message = if old.value.is_none() || old.value == new.value {
+        return None;
+    } else if old.sha256 == new.sha256 {
+        "is now an HMAC under another key: the payload is the same, and the HMAC is not"
+    } else if old.repeats_hmac() && old.size == new.size {
+        "may now be an HMAC under another key: the payload's size is the same, and the HMAC is not"
+    } else {
+        return None;
+    };
+    let hint =
+        "see that ECL_HMAC_KEY is the key that the receiver holds; if not, seal it again with that key";
+    Some(Fault::new("/integrity/value", message).hint(hint))
+}
+
 impl Sealed {
-    /// Writes the envelope and its `emit` event, or neither.
-    pub fn write(&self, project_root: Option<&Path>, now: SystemTime) -> Result<(), Problem> {
-        let unwritable = |error| Source::unwritable(&self.path, &error);
-        let staged = Staged::new(&self.path, &self.bytes).map_err(unwritable)?;
+    fn stage(&self) -> Result<Staged, Problem> {
+        Staged::new(&self.path, &self.bytes).map_err(|error| Source::unwritable(&self.path, &error))
+    }
+
+    fn emit_event(&self, now: SystemTime) -> Event {
         let Envelope { context_delta, trace, .. } = &*self.envelope;
-        let event = Event {
+        Event {
             context_tokens: context_delta.as_ref().and_then(|context| context.tokens_used),
             model: Some(text::clip(&trace.model, 128)),
             tier: Some(trace.tier.to_string()),
             ..Event::new(Happening::Emit, &json!(*self.envelope), now)
-        };
-        let appended = project_root.map(|project_root| event.append(project_root)).transpose()?;
-        let written = if self.replaces { staged.replace() } else { staged.create() };
-        written.inspect_err(|_| appended.into_iter().for_each(fs::Appended::undo)).map_err(unwritable)
+        }
     }
 }

@@ -1,0 +1,125 @@
+//! The last verification of each audited message, and whether it was of the bytes that are there now.
+//!
+//! A trace has no digests, so that is told from later `emit` events, the audit's verdict and file times.
+
+use std::collections::HashMap;
+use std::time::{Duration, SystemTime};
+
+use uuid::Uuid;
+
+use super::{Audited, Condition};
+use crate::ecl::trace::{self, Line};
+use crate::fs::{self, Dir};
+use crate::json::text;
+
+/// What one thread's trace says.
+#[derive(Default)]
+pub struct Verifications {
+    /// Only audited messages are kept, since a trace has no limit.
+    messages: HashMap<Uuid, History>,
+    trace_written: Option<SystemTime>,
+    skipped_lines: usize,
+    error: Option<fs::Error>,
+}
+
+#[derive(Default)]
+struct History {
+    /// How many envelopes have the message's id.
+    envelopes: usize,
+    last: Option<Verification>,
+    is_sealed_since: bool,
+}
+
+struct Verification {
+    time: String,
+    /// The event, with a failure's code.
+    result: String,
+    is_pass: bool,
+}
+
+impl Verifications {
+    pub fn read<'a>(project: &Dir, thread: Uuid, members: impl Iterator<Item = &'a Audited>) -> Self {
+        let mut found = Self::default();
+        for message in members.filter_map(|member| member.message.as_ref()) {
+            found.messages.entry(message.id).or_default().envelopes += 1;
+        }
+        // The file is named as the envelope spelt the id.
+        for name in [format!("{thread:x}"), format!("{thread:X}")] {
+            match trace::read(project, &name, |line| found.add(line)) {
+                Err(fs::Error::Missing) => continue,
+                Err(error) => found.error = Some(error),
+                Ok(stat) => found.trace_written = stat.modified(),
+            }
+            break;
+        }
+        found
+    }
+
+    fn add(&mut self, line: Line) {
+        match line {
+            Line::Emit { message_id } => {
+                if let Some(history) = self.history(&message_id) {
+                    history.is_sealed_since = true;
+                }
+            }
+            Line::Receive {} => {}
+            Line::VerifyPass { message_id, ts } => self.record(&message_id, &ts, "verify_pass", true),
+            Line::VerifyFail { message_id, ts, verify_failure_code } => {
+                let result = format!("verify_fail {}", verify_failure_code.unwrap_or_default());
+                self.record(&message_id, &ts, result.trim_end(), false);
+            }
+            Line::Unknown => self.skipped_lines += 1,
+        }
+    }
+
+    fn history(&mut self, message_id: &str) -> Option<&mut History> {
+        self.messages.get_mut(&Uuid::try_parse(message_id).ok()?)
+    }
+
+    fn record(&mut self, message_id: &str, time: &str, result: &str, is_pass: bool) {
+        if let Some(history) = self.history(message_id) {
+            let (time, result) = (text::clip(time, 40), text::clip(result, 60));
+            history.last = Some(Verification { time, result, is_pass });
+            history.is_sealed_since = false;
+        }
+    }
+
+    /// What kept the trace from being read whole, to follow the thread's heading.
+    pub fn remarks(&self) -> String {
+        let mut remarks = String::new();
+        if let Some(error) = &self.error {
+            remarks += &format!(" (its trace {error})");
+        }
+        if self.skipped_lines > 0 {
+            let lines = text::count(self.skipped_lines, "trace line");
+            remarks += &format!(" ({lines} skipped: torn, or of another tool)");
+        }
+        remarks
+    }
+
+    /// None if the trace has no verification of the message.
+    pub fn describe_last(&self, audited: &Audited) -> Option<String> {
+        let message = audited.message.as_ref()?;
+        let history = self.messages.get(&message.id)?;
+        let Verification { time, result, is_pass } = history.last.as_ref()?;
+        Some(if history.is_sealed_since {
+            format!("sealed again since it was checked at {time}")
+        } else if history.envelopes > 1 {
+            format!("one of the envelopes with this id was checked at {time}")
+        } else if *is_pass && audited.payload == Some(Condition::Changed) {
+            format!("no longer matches as it did at {time}")
+        } else if message.written.is_some_and(|written| self.is_later(written, time)) {
+            format!("envelope written since its {result} at {time}")
+        } else {
+            format!("last {result} at {time}")
+        })
+    }
+
+    /// Whether a file was written after an event, whose time is cut to the second.
+    fn is_later(&self, written: SystemTime, event_time: &str) -> bool {
+        let event = humantime::parse_rfc3339(event_time).ok();
+        event
+            .is_some_and(|event| written.duration_since(event).is_ok_and(|gap| gap >= Duration::from_secs(1)))
+            || self.trace_written.is_some_and(|trace_written| written > trace_written)
+    }
+}

@@ -1,0 +1,55 @@
+//! A file as it would be with other line ends, in a time that does not depend on how many it has.
+
+use crate::fs::{Error, OpenFile};
+
+/// A change of all line ends to one kind.
+#[derive(Clone, Copy)]
+pub struct Conversion {
+    to_crlf: bool,
+    /// The file's size afterwards.
+    pub size: u64,
+}
+
+/// The conversions that would change the file.
+pub fn conversions(file: &OpenFile) -> Result<Vec<Conversion>, Error> {
+    let (mut all_ends, mut crlf_ends, mut last) = (0, 0, 0);
+    file.stream(|chunk| {
+        // Sums of 32 bits are enough for a chunk, and several times as fast as `count`.
+        let in_chunk: u32 = chunk.iter().map(|byte| u32::from(*byte == b'\n')).sum();
+        let pairs = chunk.iter().zip(chunk.get(1..).unwrap_or_default());
+        let after_cr: u32 = pairs.map(|(byte, next)| u32::from((*byte == b'\r') & (*next == b'\n'))).sum();
+        all_ends += u64::from(in_chunk);
+        crlf_ends += u64::from(after_cr) + u64::from(last == b'\r' && chunk.starts_with(b"\n"));
+        last = chunk.last().copied().unwrap_or(last);
+    })?;
+    let size = file.stat().size;
+    let to_lf = Conversion { to_crlf: false, size: size - crlf_ends };
+    let to_crlf = Conversion { to_crlf: true, size: size + (all_ends - crlf_ends) };
+    Ok([to_lf, to_crlf].into_iter().filter(|conversion| conversion.size != size).collect())
+}
+
+impl Conversion {
+    /// Shows `sink` the converted file.
+    pub fn stream(self, file: &OpenFile, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
+        let (mut converted, mut last) = (Vec::new(), 0);
+        file.stream(|chunk| {
+            converted.resize(2 * chunk.len(), 0);
+            let mut length = 0;
+            // Each byte is written, after a CR that is kept only if it belongs there: a branch for each
+            // line would be slow on a file of short ones. So a CR waits for the byte after it.
+            for &byte in chunk {
+                let needs_cr = if byte == b'\n' { self.to_crlf } else { last == b'\r' };
+                converted[length] = b'\r';
+                length += usize::from(needs_cr);
+                converted[length] = byte;
+                length += usize::from(byte != b'\r');
+                last = byte;
+            }
+            sink(&converted[..length]);
+        })?;
+        if last == b'\r' {
+            sink(b"\r");
+        }
+        Ok(())
+    }
+}
