@@ -37,7 +37,10 @@ fn compile(source: Source, unknown: Unknown) -> Result<Checker, Vec<Problem>> {
             }
         }
     }
-    if faults.is_empty() { bundle.checker() } else { Err(bundle.problems(faults)) }
+    if !faults.is_empty() {
+        return Err(bundle.problems(faults));
+    }
+    bundle.no_schema().map_or_else(|| bundle.checker(), |problem| Err(problem.into()))
 }
 
 fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {

@@ -15,8 +15,7 @@ use crate::wire::{Parts, Valid};
 pub const TASK_FILE: &str = "handoff.yaml";
 
 /// A task can hold schemas, and large numbers to compare with.
-pub const TASK_LIMITS: Limits =
-    Limits { bytes: MAX_TASK_BYTES, values: 200_000, aliases: 1000, ..Limits::SCHEMA };
+pub const TASK_LIMITS: Limits = Limits { bytes: MAX_TASK_BYTES, values: 200_000, ..Limits::SCHEMA };
 
 /// A task that keeps every rule of its version.
 pub enum Task {

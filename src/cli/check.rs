@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::task_flags::{Located, TaskFlags};
-use super::{Outcome, format, progress, streams};
+use super::{Failure, Outcome, format, progress, streams};
 use crate::check::{Check, CheckCode, Finding, Report};
 use crate::render::{Diagnostic, Table};
 
@@ -77,13 +77,13 @@ fn print(report: &Report, root: &Path, format: Format) -> Outcome {
         Format::Json => streams::print_json(report),
         Format::Human => streams::print(&report.table(Path::new("")).human(format::is_coloured())),
         Format::Markdown => streams::print(&report.table(Path::new("")).markdown()),
-        Format::Github => streams::print(&annotations(report.table(root))),
+        Format::Github => print_annotations(report.table(root)),
     }?;
     Ok(report.status().exit_code())
 }
 
 /// A step shows only ten annotations, so the first finding of each criterion comes first. The rows follow.
-fn annotations(mut table: Table) -> String {
+fn print_annotations(mut table: Table) -> Result<(), Failure> {
     let mut ranked: Vec<(usize, Diagnostic)> = table.errors.drain(..).enumerate().collect();
     for row in &mut table.rows {
         for (rank, finding) in row.findings.drain(..).enumerate() {
@@ -97,5 +97,8 @@ fn annotations(mut table: Table) -> String {
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.iter().map(|(_, finding)| format::annotation(finding)).collect::<String>() + &table.human(false)
+    streams::print_commands(&String::from_iter(
+        ranked.iter().map(|(_, finding)| format::annotation(finding)),
+    ))?;
+    streams::print(&table.human(false))
 }

@@ -21,5 +21,5 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "handoff", &mut script);
-    streams::print(&String::from_utf8_lossy(&script)).map(|()| 0)
+    streams::print_commands(&String::from_utf8_lossy(&script)).map(|()| 0)
 }

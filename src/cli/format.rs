@@ -54,12 +54,13 @@ impl Format {
         }
         let mut diagnostics = Vec::from_iter(diagnostics);
         diagnostics.sort_by_key(|diagnostic| diagnostic.level);
-        let coloured = is_coloured();
-        let render = |diagnostic: &Diagnostic| match self {
-            Self::Github => annotation(diagnostic),
-            Self::Human | Self::Json => diagnostic.human(coloured),
-        };
-        streams::print(&(diagnostics.into_iter().map(render).collect::<String>() + summary))
+        if self == Self::Github {
+            streams::print_commands(&String::from_iter(diagnostics.into_iter().map(annotation)))?;
+        } else {
+            let coloured = is_coloured();
+            streams::print(&String::from_iter(diagnostics.into_iter().map(|found| found.human(coloured))))?;
+        }
+        streams::print(summary)
     }
 
     /// Problems that leave no verdict. A workflow gets them as annotations too.

@@ -147,7 +147,7 @@ fn warnings(terms: &Terms, verdict: &Verdict) -> String {
         said += &format!("{headline}\n{}", text::indent("  ", &text::lines(&verdict.problems)));
     }
     if verdict.unlisted > 0 {
-        said += &format!("  and {} more, which `handoff validate` lists\n", verdict.unlisted);
+        said += &format!("  and {} more; `handoff validate` lists further ones\n", verdict.unlisted);
     }
     if let Some(problem) = &verdict.untraced {
         said += &format!("{}\n{}", terms.trace_headline(verdict), text::indent("  ", &problem.to_string()));

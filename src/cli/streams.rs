@@ -45,8 +45,13 @@ pub fn warn(problems: &[Problem]) {
     complain(&render::findings(&warnings, 0, false));
 }
 
-/// Succeeds only if all of the text was written.
+/// Succeeds only if all of the text was written. A workflow's runner finds no command in it.
 pub fn print(text: &str) -> Result<(), Failure> {
+    print_commands(&text::without_commands(text))
+}
+
+/// For text that is meant to be obeyed: annotations, whose parts are escaped, and completion scripts.
+pub fn print_commands(text: &str) -> Result<(), Failure> {
     // `io::Stdout` would report success on a descriptor that is not open for writing.
     let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);
     let written = stdout.and_then(|stdout| Patient(stdout).write_all(text.as_bytes()));
@@ -61,5 +66,5 @@ pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
 
 /// Writes to stderr. If that fails there is nobody left to tell.
 pub fn complain(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = io::stderr().write_all(text::without_commands(text).as_bytes());
 }

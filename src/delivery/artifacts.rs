@@ -82,15 +82,18 @@ fn open<'a>(root: &Root<'a>, manifest: &'a [Artifact]) -> Vec<Opened<'a>> {
     let (mut opened, mut total) = (Vec::new(), 0);
     for (index, entry) in manifest.iter().enumerate() {
         let file = root.inspect(&entry.path).map_err(|error| unusable(&error).into()).and_then(|found| {
-            total += found.stat.at_most(MAX_FILE_BYTES).map_err(|error| unusable(&error))?.size;
-            if total > MAX_TOTAL_BYTES {
+            let size = found.stat.at_most(MAX_FILE_BYTES).map_err(|error| unusable(&error))?.size;
+            if total + size > MAX_TOTAL_BYTES {
                 let message = format!("takes the files past the limit of {MAX_TOTAL_BYTES} bytes in all");
                 return Err(Fault::new("", message)
                     .code(Code::ArtifactTotalSize)
                     .hint("split the delivery")
                     .into());
             }
-            found.open().map_err(|error| unusable(&error).into())
+            // A file that cannot be opened is never read, so it leaves its room to the later ones.
+            let file = found.open().map_err(|error| unusable(&error))?;
+            total += size;
+            Ok(file)
         });
         let file = file.map_err(|fault: Box<Fault<Code>>| about(index, entry, *fault));
         let blocked = file.as_ref().is_err_and(|finding| blocks(finding.code()));
@@ -161,7 +164,7 @@ pub fn unusable(error: &fs::Error) -> Fault<Code> {
         Other(error) => {
             let fault =
                 Fault::new("", "could not be read").code(Code::LocalReadFailed).found(error.to_string());
-            return fault.hint("run again with --explain for the system's reason");
+            return fault.hint("fix what the system reports, then try again");
         }
     };
     Fault::new("", error.to_string()).code(code).hint(error.remedy())

@@ -132,7 +132,7 @@ pub fn assert(
         Some(value) => {
             let [found, expected] = text::contrast(value, equals);
             let fault = Fault::new(pointer.as_str(), "does not equal the expected value").found(found);
-            (fault.hint("correct the work or the expectation (--explain shows both values)"), expected)
+            (fault.hint("correct the work or the expectation"), expected)
         }
         None => (
             Fault::new(pointer.as_str(), "is missing").hint("write that value, or correct the pointer"),

@@ -1,7 +1,7 @@
 //! A run in full, for people: with the positions and the values that the report must not hold.
 
 use super::judgement::Ending;
-use super::rules::id_of;
+use super::rules::{description_of, id_of};
 use super::{Finding, Report, Run};
 use crate::json::{Fault, Label, Outline, Problem, Syntax};
 use crate::render::{Diagnostic, Level, Mark, Row, Table};
@@ -15,13 +15,13 @@ impl Run {
         let outline = self.task().and_then(|_| Outline::new(bytes, Syntax::Json));
         let mut evidence = Evidence { run: self, last: None };
         let mut rows = Vec::new();
-        let mut add = |mark, what: String, at: String, findings: &[Finding]| {
+        let mut add = |mark, what: String, summary: &str, at: String, findings: &[Finding]| {
             let position = outline.as_ref().map(|outline| format!(":{}", outline.position(&at)));
             let shown = findings.iter().take(MOST_FINDINGS);
             rows.push(Row {
                 mark,
                 name: format!("{what} at {name}{}", position.unwrap_or_default()),
-                summary: String::new(),
+                summary: summary.into(),
                 findings: shown.map(|finding| evidence.diagnostic(finding)).collect(),
                 omitted: findings.len().saturating_sub(MOST_FINDINGS),
             });
@@ -34,6 +34,7 @@ impl Run {
             add(
                 mark,
                 format!("artifact {} ({})", entry.id, entry.path),
+                "",
                 format!("/artifacts/{index}"),
                 findings,
             );
@@ -47,6 +48,7 @@ impl Run {
             add(
                 mark,
                 format!("criterion {}", id_of(criterion)),
+                description_of(criterion),
                 format!("/criteria/{index}"),
                 judgement.findings(),
             );

@@ -43,6 +43,15 @@ impl Finding {
             None if is_whole && fault.position.is_some() || fault.code == Code::InputSize => Subject::Task,
             None => Subject::Unnamed,
         };
-        sentence::next_action(subject, fault)
+        let shown_elsewhere = match fault.code {
+            Code::JsonAssertionMismatch | Code::ReceiptAssertionMismatch if fault.found.is_some() => {
+                "both values"
+            }
+            Code::LocalReadFailed => "the system's reason",
+            _ => return sentence::next_action(subject, fault),
+        };
+        let hint =
+            format!("{} (--explain shows {shown_elsewhere})", fault.hint.as_deref().unwrap_or_default());
+        sentence::next_action(subject, &Fault::clone(fault).hint(hint))
     }
 }

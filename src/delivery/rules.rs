@@ -81,6 +81,15 @@ pub fn id_of(criterion: &Criterion) -> &Id {
     }
 }
 
+pub fn description_of(criterion: &Criterion) -> &str {
+    match criterion {
+        Criterion::ArtifactIntegrity(ArtifactIntegrity { description, .. })
+        | Criterion::JsonEquals(JsonEquals { description, .. })
+        | Criterion::ToolReceipt(ToolReceipt { description, .. })
+        | Criterion::ExternalReview(ExternalReview { description, .. }) => description,
+    }
+}
+
 /// The artifacts that a criterion names, each with its field, in the order of the report.
 pub fn evidence_of(criterion: &Criterion) -> Vec<(String, &Id)> {
     match criterion {

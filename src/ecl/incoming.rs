@@ -131,7 +131,7 @@ impl Receiver {
             Finding::InEnvelope(code, faults) => (Some(code), faults, envelope_path),
             Finding::InPayload(code, faults) => (Some(code), faults, None),
         };
-        let unlisted = faults.len().saturating_sub(MOST_CAUSES);
+        let unlisted = faults.iter().skip(MOST_CAUSES).map(Fault::count).sum();
         faults.truncate(MOST_CAUSES);
         if let Some(sidecar) = sidecar.filter(|sidecar| sidecar.valid.is_some() && file.is_some()) {
             Outline::locate(&sidecar.bytes, Syntax::Json, &mut faults);

@@ -32,7 +32,7 @@ impl Dir {
     pub fn append(&self, name: &OsStr, line: &str) -> Result<Appended, Error> {
         let file = self.open_to_append(name)?;
         Stat::of(&file)?.regular()?.single_link()?;
-        lock(&file)?;
+        lock(|| file.try_lock())?;
         let length = Stat::of(&file)?.size;
         let mut last = [b'\n'];
         if let Some(offset) = length.checked_sub(1) {
@@ -68,14 +68,14 @@ impl Dir {
 }
 
 /// Goes on without the lock on a file system that has none, as some network and container mounts.
-fn lock(file: &File) -> Result<(), Error> {
+fn lock(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), Error> {
     const NO_LOCKS: [Errno; 5] =
         [Errno::ENOLCK, Errno::ENOSYS, Errno::ENOTSUP, Errno::EOPNOTSUPP, Errno::EINVAL];
     let has_no_locks =
         |error: &io::Error| NO_LOCKS.contains(&Errno::from_raw(error.raw_os_error().unwrap_or(0)));
     let start = Instant::now();
     loop {
-        match file.try_lock() {
+        match try_lock() {
             Ok(()) => return Ok(()),
             Err(TryLockError::Error(error)) if has_no_locks(&error) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error.into()),
@@ -100,5 +100,30 @@ impl Appended {
         if Stat::of(&self.file).is_ok_and(|stat| stat.size == self.end) {
             let _ = self.file.set_len(self.start);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_system_without_locks_is_written_without_one() {
+        let failing_with = |errno: Errno| lock(|| Err(TryLockError::Error(errno.into())));
+        for errno in [Errno::ENOLCK, Errno::ENOSYS, Errno::EOPNOTSUPP, Errno::EINVAL] {
+            assert!(failing_with(errno).is_ok(), "{errno}");
+        }
+        assert!(matches!(failing_with(Errno::EIO), Err(Error::Other(_))));
+    }
+
+    #[test]
+    fn undo_leaves_the_line_of_a_writer_that_took_no_lock() {
+        let folder = tempfile::tempdir().unwrap();
+        let (dir, path) = (Dir::following_links(folder.path()).unwrap(), folder.path().join("trace"));
+        dir.append("trace".as_ref(), "undone").unwrap().undo();
+        let appended = dir.append("trace".as_ref(), "ours").unwrap();
+        File::options().append(true).open(&path).unwrap().write_all(b"theirs\n").unwrap();
+        appended.undo();
+        assert_eq!(std::fs::read_to_string(path).unwrap(), "ours\ntheirs\n");
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::pointer;
+use super::{pointer, text};
 
 /// A place in a text. Both count from 1, and a column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,6 +87,8 @@ pub struct Fault<C = Label> {
     /// Whether the value is the tag of a union, and selects no branch.
     pub is_tag: bool,
     pub position: Option<Position>,
+    /// Set on the note that ends a list which was cut short: how many faults are known to be left out.
+    pub unlisted: Option<usize>,
 }
 
 impl Fault {
@@ -119,8 +121,25 @@ impl<C> Fault<C> {
     }
 
     fn map_code<D>(self, map: impl FnOnce(C) -> D) -> Fault<D> {
-        let Self { pointer, stray, message, found, hint, code, rule, is_tag, position } = self;
-        Fault { pointer, stray, message, found, hint, code: map(code), rule, is_tag, position }
+        let Self { pointer, stray, message, found, hint, code, rule, is_tag, position, unlisted } = self;
+        Fault { pointer, stray, message, found, hint, code: map(code), rule, is_tag, position, unlisted }
+    }
+
+    /// The fault of a part, as one of the whole document. Very long keys are shortened.
+    pub fn moved_under(mut self, part: &str) -> Self {
+        self.pointer = format!("{part}{}", pointer::shortened(&self.pointer));
+        self.stray = self.stray.map(|key| text::shortened(&key).into());
+        self
+    }
+
+    /// How many faults this stands for.
+    pub fn count(&self) -> usize {
+        self.unlisted.unwrap_or(1)
+    }
+
+    /// The order of the text.
+    pub fn order(&self) -> (bool, Option<Position>) {
+        (self.unlisted.is_some(), self.position)
     }
 
     /// The pointer down to the stray key, if there is one.

@@ -11,8 +11,6 @@ pub struct Limits {
     pub values: usize,
     /// Of those, how many may be in the selected parts.
     pub kept_values: usize,
-    /// How many YAML aliases there may be. Together they may repeat a hundred times as many values.
-    pub aliases: usize,
     /// Whether whole numbers of 2^53 and more are taken.
     pub large_numbers: bool,
 }
@@ -24,7 +22,7 @@ impl Limits {
 
     /// The protocols' strict JSON, in at most so many bytes.
     pub const fn strict(bytes: u64) -> Self {
-        Self { bytes, depth: 32, values: 50_000, kept_values: usize::MAX, aliases: 100, large_numbers: false }
+        Self { bytes, depth: 32, values: 50_000, kept_values: usize::MAX, large_numbers: false }
     }
 
     /// The fault of a document that is larger than this allows.

@@ -10,6 +10,7 @@ mod source;
 mod stream;
 mod strict;
 pub mod text;
+mod yaml;
 mod yaml_weight;
 
 pub use fault::{Fault, Label, ParseError, Position, Problem, Rule};

@@ -3,16 +3,19 @@
 use std::fmt;
 use std::ops::Range;
 
-use jsonc_parser::ast;
-use jsonc_parser::common::Ranged;
+use jsonc_parser::Scanner;
+use jsonc_parser::tokens::Token;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::{Fault, Limits, Position, Syntax, parse, pointer};
+use super::{Fault, Limits, Position, Selection, Syntax, parse, pointer, text, yaml};
 
 /// As wide as any that the text can have passed.
-const YAML_LIMITS: Limits = Limits { bytes: 64 << 20, aliases: 10_000, ..Limits::SCHEMA };
+const YAML_LIMITS: Limits = Limits { bytes: 64 << 20, ..Limits::SCHEMA };
+
+/// A YAML outline is made whole, so a text with more keys and values than this gets none.
+const MOST_YAML_NODES: usize = 1_000_000;
 
 /// One value and those inside it. The text must have passed [`parse::parse`], which bounds it.
 pub struct Outline {
@@ -25,20 +28,26 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(bytes: &[u8], syntax: Syntax) -> Option<Self> {
+        Self::of_parts(bytes, syntax, &Selection::ALL)
+    }
+
+    /// It may leave out whatever is not selected.
+    fn of_parts(bytes: &[u8], syntax: Syntax, selection: &Selection) -> Option<Self> {
         let text = std::str::from_utf8(parse::without_mark(bytes)).ok()?;
         match syntax {
             Syntax::Json => {
-                let tree = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
                 let mut cursor = Cursor {
-                    text,
+                    scanner: Scanner::new(text, &Default::default()),
                     mark: bytes.len() - text.len(),
                     offset: 0,
                     position: Position { line: 1, column: 1 },
                 };
-                Some(cursor.outline(tree.ok()?.value?, None))
+                let first = cursor.next_token()?;
+                cursor.outline(&first, None, Some(selection))
             }
             Syntax::Yaml => {
-                let root = serde_saphyr::from_str_with_options(text, parse::yaml_options(YAML_LIMITS));
+                let root =
+                    serde_saphyr::from_str_with_options(text, yaml::options(YAML_LIMITS, MOST_YAML_NODES));
                 Some(Self::of_yaml(root.ok()?, None))
             }
         }
@@ -50,9 +59,11 @@ impl Outline {
         syntax: Syntax,
         faults: impl IntoIterator<Item = &'a mut Fault<C>>,
     ) {
-        let mut unplaced = faults.into_iter().filter(|fault| fault.position.is_none()).peekable();
-        if unplaced.peek().is_some()
-            && let Some(outline) = Self::new(bytes, syntax)
+        let unplaced = Vec::from_iter(faults.into_iter().filter(|fault| fault.position.is_none()));
+        let pointers = Vec::from_iter(unplaced.iter().map(|fault| fault.full_pointer()));
+        let selection = Selection::of_places(pointers.iter().map(String::as_str));
+        if !unplaced.is_empty()
+            && let Some(outline) = Self::of_parts(bytes, syntax, &selection)
         {
             for fault in unplaced {
                 let node = outline.nearest(&fault.full_pointer());
@@ -96,51 +107,76 @@ impl Outline {
     }
 
     fn of_yaml(node: Spanned<Children>, key: Option<Position>) -> Self {
-        Self { value: parse::yaml_position(node.referenced), key, span: 0..0, children: node.value }
+        Self { value: yaml::position(node.referenced), key, span: 0..0, children: node.value }
     }
 }
 
-/// Turns rising byte offsets into positions, in one pass over the text.
+/// Goes through JSON that is known to be well formed, and keeps count of lines and columns.
 struct Cursor<'a> {
-    text: &'a str,
-    /// The length of the byte order mark before `text`.
+    scanner: Scanner<'a>,
+    /// The length of the byte order mark before the text.
     mark: usize,
+    /// Where the last token starts.
     offset: usize,
     position: Position,
 }
 
-impl Cursor<'_> {
-    fn advance(&mut self, offset: usize) -> Position {
-        for character in self.text.get(self.offset..offset).unwrap_or_default().chars() {
+impl<'a> Cursor<'a> {
+    /// Passes over commas and colons.
+    fn next_token(&mut self) -> Option<Token<'a>> {
+        let mut token = self.scanner.scan().ok()??;
+        while matches!(token, Token::Comma | Token::Colon) {
+            token = self.scanner.scan().ok()??;
+        }
+        let offset = self.scanner.token_start();
+        for character in self.scanner.file_text().get(self.offset..offset)?.chars() {
             self.position.column += 1;
             if character == '\n' {
-                self.position.line += 1;
-                self.position.column = 1;
+                self.position = Position { line: self.position.line + 1, column: 1 };
             }
         }
         self.offset = offset;
-        self.position
+        Some(token)
     }
 
-    /// Takes the tree apart as it goes, so that the two are never both whole in memory.
-    fn outline(&mut self, node: ast::Value<'_>, key: Option<Position>) -> Outline {
-        let (value, span) = (self.advance(node.start()), node.start() + self.mark..node.end() + self.mark);
-        let mut children = Vec::new();
-        match node {
-            ast::Value::Object(object) => {
-                for member in object.properties {
-                    let key = self.advance(member.start());
-                    children.push((member.name.into_string(), self.outline(member.value, Some(key))));
+    /// The value that starts with the last token, which is `first`.
+    fn outline(
+        &mut self,
+        first: &Token<'_>,
+        key: Option<Position>,
+        selected: Option<&Selection>,
+    ) -> Option<Outline> {
+        let (value, start, mut children) = (self.position, self.offset, Vec::new());
+        match first {
+            Token::OpenBrace => {
+                while let Token::String(name) = self.next_token()? {
+                    let inner = selected.and_then(|parts| {
+                        parts.member(&name).or_else(|| parts.member(&text::shortened(&name)))
+                    });
+                    let (key, token) = (self.position, self.next_token()?);
+                    let member = self.outline(&token, Some(key), inner)?;
+                    if inner.is_some() {
+                        children.push((name.into_owned(), member));
+                    }
                 }
             }
-            ast::Value::Array(array) => {
-                for item in array.elements {
-                    children.push((children.len().to_string(), self.outline(item, None)));
+            Token::OpenBracket => {
+                for index in 0.. {
+                    let token = self.next_token()?;
+                    if token == Token::CloseBracket {
+                        break;
+                    }
+                    let inner = selected.and_then(|parts| parts.item(index));
+                    let item = self.outline(&token, None, inner)?;
+                    if inner.is_some() {
+                        children.push((index.to_string(), item));
+                    }
                 }
             }
             _ => {}
         }
-        Outline { value, key, span, children: Children::new(children) }
+        let span = start + self.mark..self.scanner.token_end() + self.mark;
+        Some(Outline { value, key, span, children: Children::new(children) })
     }
 }
 
@@ -154,9 +190,12 @@ impl Children {
         Self(children.into())
     }
 
+    /// A key that was [shortened](text::shortened) stands for the first that starts with it.
     fn get(&self, step: &str) -> Option<&Outline> {
-        let index = self.0.binary_search_by_key(&step, |(own, _)| own).ok()?;
-        Some(&self.0[index].1)
+        let from = |start: &str| self.0.get(self.0.partition_point(|(key, _)| key.as_str() < start));
+        let exact = from(step).filter(|(key, _)| key == step);
+        let cut = || from(step.strip_suffix(text::CUT)?).filter(|(key, _)| text::shortened(key) == step);
+        exact.or_else(cut).map(|(_, child)| child)
     }
 }
 
@@ -197,7 +236,7 @@ impl<'de> Visitor<'de> for Children {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
         let mut children = Vec::new();
         while let Some((key, value)) = members.next_entry::<Spanned<String>, _>()? {
-            let position = parse::yaml_position(key.referenced);
+            let position = yaml::position(key.referenced);
             children.push((key.value, Outline::of_yaml(value, Some(position))));
         }
         Ok(Self::new(children))

@@ -4,7 +4,7 @@ use serde::de::DeserializeSeed;
 use serde_json::Value;
 
 use super::strict::{Progress, Refusal, Strict};
-use super::{Fault, Limits, ParseError, Position, Selection, Syntax, text, yaml_weight};
+use super::{Fault, Limits, ParseError, Position, Selection, Syntax, yaml};
 
 /// Whole numbers come out as integers however they were spelt, so `==` is the protocol's equality.
 pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
@@ -20,7 +20,7 @@ pub fn parse_selected(
 ) -> Result<Value, Box<Fault<ParseError>>> {
     parse_with(bytes, limits, selection, |text, seed| match syntax {
         Syntax::Json => json(text, seed, limits),
-        Syntax::Yaml => yaml(text, seed, limits),
+        Syntax::Yaml => yaml::parse(text, seed, limits),
     })
 }
 
@@ -117,9 +117,8 @@ fn json(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault
         let phrase = said.split(" at line ").next().unwrap_or_default();
         let earlier = text.split_inclusive('\n').take(error.line().saturating_sub(1));
         let offset = earlier.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        let rest = text.get(offset..).unwrap_or_default();
         let mut fault = match phrase {
-            _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
+            _ if is_non_finite_number(text, offset) => {
                 Refusal::NotFinite.fault(limits).code(ParseError::NotJson)
             }
             "number out of range" => Refusal::Number.fault(limits),
@@ -139,49 +138,12 @@ fn json(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault
     })
 }
 
-/// `yes` and `no` stay words, and aliases cannot multiply a small file.
-pub(super) fn yaml_options(limits: Limits) -> serde_saphyr::Options {
-    serde_saphyr::options! {
-        strict_booleans: true,
-        with_snippet: false,
-        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 100 * limits.aliases },
-        // The visitor bounds the depth and the count of values, and `yaml_weight` what the parser holds.
-        budget: serde_saphyr::budget! {
-            max_aliases: limits.aliases,
-            enforce_alias_anchor_ratio: false,
-            max_total_scalar_bytes: (limits.bytes as usize).max(4 << 20),
-            max_depth: limits.depth + 2,
-            max_events: usize::MAX,
-            max_nodes: usize::MAX,
-        },
-    }
-}
-
-pub(super) fn yaml_position(location: serde_saphyr::Location) -> Position {
-    Position { line: location.line().max(1) as usize, column: location.column().max(1) as usize }
-}
-
-fn yaml(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
-    yaml_weight::check(text)?;
-    serde_saphyr::with_deserializer_from_str_with_options(text, yaml_options(limits), |parser| {
-        seed.deserialize(parser)
-    })
-    .map_err(|error| {
-        let said = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let phrase = said.split(" at line ").next().unwrap_or_default();
-        let position = error.location().map(yaml_position);
-        let character = position.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
-        let hint = match character {
-            Some('*') => "put it in quotes, since YAML takes a leading `*` for an alias",
-            _ => "write one YAML document, indented with spaces, with each key once",
-        };
-        Box::new(Fault {
-            position,
-            ..Fault::new("", "is not valid YAML")
-                .code(ParseError::NotYaml)
-                .found(text::brief(phrase))
-                .hint(hint)
-        })
-    })
+/// Whether the word at which the parser stopped is how some language prints NaN or an infinity.
+fn is_non_finite_number(text: &str, offset: usize) -> bool {
+    let (before, after) = text.as_bytes().split_at(offset.min(text.len()));
+    let letters_before = before.iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let after = after.strip_prefix(b"+").unwrap_or(after);
+    let letters_after = after.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let word = [&before[before.len() - letters_before..], &after[..letters_after]].concat();
+    matches!(&word.to_ascii_lowercase()[..], b"nan" | b"inf" | b"infinity")
 }

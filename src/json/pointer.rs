@@ -1,5 +1,7 @@
 //! RFC 6901 pointers. `serde_json::Value::pointer` does the lookup.
 
+use super::text;
+
 /// The pointer one step below `parent`.
 pub fn child(parent: &str, step: impl ToString) -> String {
     let step = step.to_string().replace('~', "~0").replace('/', "~1");
@@ -21,4 +23,9 @@ pub fn below<'a>(pointer: &'a str, ancestor: &str) -> Option<&'a str> {
 /// The pointer itself, then each one above it, down to the empty one.
 pub fn ancestors(pointer: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(pointer), |pointer| Some(pointer.rsplit_once('/')?.0))
+}
+
+/// The pointer with each key [shortened](text::shortened).
+pub fn shortened(pointer: &str) -> String {
+    steps(pointer).map(|step| child("", text::shortened(&step))).collect()
 }

@@ -79,7 +79,7 @@ impl Source {
     /// Gives faults of this document their file and position, in the order of the text.
     pub fn problems<C: Into<Label>>(&self, mut faults: Vec<Fault<C>>) -> Vec<Problem> {
         Outline::locate(&self.bytes, self.syntax, &mut faults);
-        faults.sort_by_key(|fault| fault.position);
+        faults.sort_by_key(Fault::order);
         let problem = |fault| Problem::new(&self.name, fault);
         faults.into_iter().map(problem).collect()
     }

@@ -44,7 +44,7 @@ impl Refusal {
             Self::Number => (
                 ParseError::Number,
                 "holds a number of 2^53 or more, which cannot be compared exactly".into(),
-                "write large ids and nanosecond timestamps as strings",
+                "write it as a string, or in a unit that makes it smaller",
             ),
             Self::Depth => (
                 ParseError::TooComplex,

@@ -1,5 +1,6 @@
 //! Other people's text, made safe and short enough for a message.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use serde_json::Value;
@@ -7,6 +8,11 @@ use serde_json::Value;
 use super::pointer;
 
 const BRIEF_CHARACTERS: usize = 100;
+
+/// The most that a fault keeps of one key or annotation.
+const LONGEST_KEPT_BYTES: usize = 1000;
+
+pub const CUT: char = '…';
 
 /// Characters that could end a line, drive a terminal, hide, or reorder what follows.
 pub fn is_unsafe(character: char) -> bool {
@@ -44,7 +50,29 @@ pub fn brief(text: &str) -> String {
 }
 
 pub fn value(value: &Value) -> String {
-    brief(&value.to_string())
+    brief(&start_of(value, BRIEF_CHARACTERS + 1))
+}
+
+/// The value as JSON, with at least its first `characters`. A large one costs no more than a small one.
+pub fn start_of(value: &Value, characters: usize) -> String {
+    if let Some(text) = value.as_str() {
+        return Value::from(String::from_iter(text.chars().take(characters))).to_string();
+    }
+    let mut buffer = vec![0; 4 * characters];
+    let mut room = &mut buffer[..];
+    // It fails when the buffer is full.
+    let _ = serde_json::to_writer(&mut room, value);
+    let unused = room.len();
+    String::from_utf8_lossy(&buffer[..buffer.len() - unused]).into_owned()
+}
+
+/// The text, not escaped, and cut if it is too long for each of many faults to keep.
+pub fn shortened(text: &str) -> Cow<'_, str> {
+    if text.len() <= LONGEST_KEPT_BYTES {
+        return text.into();
+    }
+    let end = text.floor_char_boundary(LONGEST_KEPT_BYTES - CUT.len_utf8());
+    format!("{}{CUT}", &text[..end]).into()
 }
 
 /// Two unequal values. If either is long, only the first place where they differ is shown.
@@ -80,8 +108,25 @@ fn first_difference(sides: Sides<'_>) -> Option<(String, Sides<'_>)> {
     }
 }
 
+/// The path on one line, in a form that can start it.
 pub fn path(path: impl AsRef<Path>) -> String {
-    escape(&path.as_ref().to_string_lossy())
+    let path = escape(&path.as_ref().to_string_lossy());
+    // A colon may follow the path.
+    if path.trim_start().starts_with(':') { format!("./{path}") } else { path }
+}
+
+/// Lines in which GitHub's runner finds no command. It obeys `##[` anywhere, and `::` after leading spaces.
+/// Escapes are JSON's, and JSON stays equal.
+pub fn without_commands(lines: &str) -> String {
+    let mut guarded = String::with_capacity(lines.len());
+    for line in lines.split_inclusive(['\n', '\r']) {
+        if line.trim_start().starts_with("::") {
+            guarded += &line.replacen(':', "\\u003a", 1);
+        } else {
+            guarded += line;
+        }
+    }
+    guarded.replace("##[", "##\\u005b")
 }
 
 /// `1 file`, `2 files`.
@@ -102,13 +147,16 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// The known word that `word` looks like a slip for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const MOST_COMPARED_LETTERS: usize = 500_000;
     // The distance is quadratic, and nothing this long is a slip.
     if word.len() > BRIEF_CHARACTERS {
         return None;
     }
     let word = word.to_lowercase();
     let distance = |known: &str| strsim::damerau_levenshtein(&word, &known.to_lowercase());
-    let ranked = known.into_iter().map(|known| (distance(known), known));
+    let alike = known.into_iter().filter(|known| known.len() <= 2 * word.len() + 2);
+    let ranked =
+        alike.take(MOST_COMPARED_LETTERS / (1 + word.len().pow(2))).map(|known| (distance(known), known));
     let (distance, nearest) = ranked.min()?;
     let close = distance <= nearest.len().div_ceil(3);
     close.then_some(nearest)

@@ -1,34 +1,55 @@
 //! Refuses YAML for which the parser would need gigabytes, before it is parsed.
 //!
-//! The parser remembers the keys of each open mapping, and copies all that lies in a key or a merge
-//! (`<<`) once for each such place that it lies in. Its own budget bounds neither.
+//! The parser remembers the keys of each open mapping, and copies all that lies in a key, a merge (`<<`) or
+//! an anchor once for each such place that it lies in. Aliases multiply what it hands on.
 
 use std::collections::HashMap;
 
 use serde_saphyr::granit_parser::{self, Event, Parser};
 
-use super::{Fault, ParseError, Position};
+use super::strict::Refusal;
+use super::{Fault, Limits, ParseError, Position};
 
 const MOST_OPEN_KEYS: u64 = 1_000_000;
 const MOST_COPIES: u64 = 500_000;
+const MOST_ANCHORED: u64 = 1_000_000;
+const MOST_REPEATED: u64 = 1_000_000;
 
 /// A long string counts as several nodes.
 const BYTES_PER_NODE: u64 = 256;
 
-pub fn check(text: &str) -> Result<(), Box<Fault<ParseError>>> {
-    let mut scale = Scale::default();
-    let options = granit_parser::options! { strict_indentation: false };
+pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
+    let (mut scale, most_repeated_bytes) = (Scale::default(), limits.bytes.max(4 << 20));
+    // The scanner looks ahead, and would stop at deep brackets before their first event.
+    let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     // A syntax error is the parser's to report.
     for (event, span) in Parser::new_from_str_with_options(text, options).map_while(Result::ok) {
         scale.add(&event);
-        let message = if scale.open_keys > MOST_OPEN_KEYS {
-            format!("has a mapping with more than the limit of {MOST_OPEN_KEYS} keys")
+        let past = |message: String, hint| Fault::new("", message).code(ParseError::TooComplex).hint(hint);
+        let fault = if scale.open.len() > limits.depth + 1 {
+            Refusal::Depth.fault(limits)
+        } else if scale.open_keys > MOST_OPEN_KEYS {
+            past(
+                format!("has a mapping with more than the limit of {MOST_OPEN_KEYS} keys"),
+                "write it as JSON",
+            )
         } else if scale.copies > MOST_COPIES {
-            format!("has more than the limit of {MOST_COPIES} values in merges (`<<`) or in keys")
+            let message =
+                format!("has more than the limit of {MOST_COPIES} values in merges (`<<`) or in keys");
+            past(message, "write it as JSON")
+        } else if scale.repeated > MOST_REPEATED {
+            let message = format!("has aliases that repeat more than the limit of {MOST_REPEATED} values");
+            past(message, "use fewer aliases, or smaller anchors")
+        } else if scale.repeated_bytes > most_repeated_bytes {
+            let message =
+                format!("has aliases that repeat more than the limit of {most_repeated_bytes} bytes");
+            past(message, "use fewer aliases, or smaller anchors")
+        } else if scale.anchored > MOST_ANCHORED {
+            let message = format!("has more than the limit of {MOST_ANCHORED} values under anchors");
+            past(message, "remove the anchors that no alias uses")
         } else {
             continue;
         };
-        let fault = Fault::new("", message).code(ParseError::TooComplex).hint("write it as JSON");
         let position = Some(Position { line: span.start.line().max(1), column: span.start.col() + 1 });
         return Err(Box::new(Fault { position, ..fault }));
     }
@@ -40,16 +61,30 @@ struct Scale {
     open: Vec<Collection>,
     /// The nodes so far, with each alias counted as what it stands for.
     nodes: u64,
-    /// The nodes under each anchor.
-    anchors: HashMap<usize, u64>,
+    /// The bytes of their text.
+    bytes: u64,
+    anchors: HashMap<usize, Anchored>,
     open_keys: u64,
     copies: u64,
+    /// The nodes that aliases stand for.
+    repeated: u64,
+    repeated_bytes: u64,
+    /// The nodes under anchors, each once for every anchor above it.
+    anchored: u64,
+    open_anchors: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Anchored {
+    nodes: u64,
+    bytes: u64,
 }
 
 struct Collection {
     is_mapping: bool,
     anchor: usize,
     nodes_before: u64,
+    bytes_before: u64,
     /// How often each node in it is copied.
     copied: u64,
     children: u64,
@@ -63,20 +98,30 @@ impl Scale {
             Event::Scalar { value, tag, anchor_id, .. } => {
                 let may_merge =
                     value == "<<" || tag.as_ref().is_some_and(|tag| tag.suffix().ends_with("merge"));
-                let nodes = 1 + value.len() as u64 / BYTES_PER_NODE;
+                let bytes = value.len() as u64;
+                let nodes = 1 + bytes / BYTES_PER_NODE;
+                self.bytes += bytes;
                 self.child(nodes, may_merge);
-                self.remember(*anchor_id, nodes);
+                self.anchored += if *anchor_id > 0 { nodes } else { 0 };
+                self.remember(*anchor_id, Anchored { nodes, bytes });
             }
             Event::Alias { anchor_id, .. } => {
-                self.child(self.anchors.get(anchor_id).copied().unwrap_or(1), true);
+                let unknown = Anchored { nodes: 1, bytes: 0 };
+                let Anchored { nodes, bytes } = self.anchors.get(anchor_id).copied().unwrap_or(unknown);
+                self.bytes += bytes;
+                self.repeated_bytes += bytes;
+                self.repeated += nodes;
+                self.child(nodes, true);
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let (is_mapping, nodes_before) = (matches!(event, Event::MappingStart { .. }), self.nodes);
+                self.open_anchors += u64::from(*anchor_id > 0);
                 let copied = self.child(1, false);
                 self.open.push(Collection {
                     is_mapping,
                     anchor: *anchor_id,
                     nodes_before,
+                    bytes_before: self.bytes,
                     copied,
                     children: 0,
                     is_merging: false,
@@ -84,25 +129,28 @@ impl Scale {
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(closed) = self.open.pop() else { return };
+                self.open_anchors -= u64::from(closed.anchor > 0);
                 if closed.is_mapping {
                     self.open_keys -= closed.children.div_ceil(2);
                 }
-                self.remember(closed.anchor, self.nodes - closed.nodes_before);
+                let (nodes, bytes) = (self.nodes - closed.nodes_before, self.bytes - closed.bytes_before);
+                self.remember(closed.anchor, Anchored { nodes, bytes });
             }
             _ => {}
         }
     }
 
-    fn remember(&mut self, anchor: usize, nodes: u64) {
-        // Anchors count from 1, and the parser refuses a text with more than this.
-        if anchor > 0 && self.anchors.len() < 100_000 {
-            self.anchors.insert(anchor, nodes);
+    fn remember(&mut self, anchor: usize, anchored: Anchored) {
+        // Anchors count from 1.
+        if anchor > 0 {
+            self.anchors.insert(anchor, anchored);
         }
     }
 
     /// Counts the next child of the open collection, and returns how often what is in it is copied.
     fn child(&mut self, nodes: u64, may_merge: bool) -> u64 {
         self.nodes = self.nodes.saturating_add(nodes);
+        self.anchored += nodes * self.open_anchors;
         let Some(parent) = self.open.last_mut() else { return 0 };
         let is_key = parent.is_mapping && parent.children % 2 == 0;
         let copied = parent.copied + u64::from(is_key || parent.is_merging);

@@ -6,9 +6,10 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::Checker;
+use super::fault_list::FaultList;
 use super::keywords::{self, Scope};
 use super::references::{self, File, Files, Place};
+use super::{Checker, meta, weight};
 use crate::json::{Fault, Outline, Problem, Source, pointer};
 
 const FRAGMENT: &AsciiSet =
@@ -16,6 +17,9 @@ const FRAGMENT: &AsciiSet =
 
 /// Keeps the time and the stack that a schema can take within bounds.
 const MOST_SUBSCHEMAS: usize = 10_000;
+
+/// Each costs a search of its file, for its position and for the name that was meant.
+const MOST_BAD_REFERENCES: usize = 100;
 
 pub struct Bundle {
     pub schema: Value,
@@ -49,7 +53,7 @@ impl Bundle {
             };
             // A reference may lead where the meta-schema did not look, such as `#/components/x`.
             if !start.is_empty() {
-                problems.extend(bundle.problems(references::meta_faults(schema, &start)));
+                problems.extend(bundle.problems(meta::faults(schema, &start)));
             }
             let nodes = keywords::walk(schema, &start).into_iter().map(|(at, _)| at);
             let nodes: Vec<_> = nodes.filter(|at| seen.insert(at.clone())).collect();
@@ -63,6 +67,9 @@ impl Bundle {
                     Err(found) => problems.extend(found),
                 }
                 bundle.nodes.push(at);
+                if problems.len() >= MOST_BAD_REFERENCES {
+                    break;
+                }
             }
             if !problems.is_empty() {
                 // Many references may lead to one missing thing.
@@ -108,14 +115,23 @@ impl Bundle {
 
     /// In the order of the files and their text.
     pub fn problems(&self, faults: Vec<Fault>) -> Vec<Problem> {
+        let faults = FaultList::from_iter(faults).finish(true);
         let mut problems: Vec<_> = faults.into_iter().map(|fault| self.problem(fault)).collect();
         problems
-            .sort_by(|one, other| (&one.file, one.fault.position).cmp(&(&other.file, other.fault.position)));
+            .sort_by(|one, other| (&one.file, one.fault.order()).cmp(&(&other.file, other.fault.order())));
         problems
     }
 
     pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
+        if let Some(fault) = weight::too_large(self, weight::MOST_PATTERN_BYTES) {
+            return Err(self.problems(vec![fault]));
+        }
         Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))
+    }
+
+    /// The problem of a file that is valid as a schema only because it has no keyword.
+    pub fn no_schema(&self) -> Option<Problem> {
+        Some(Problem::new(self.file(), meta::no_schema(&self.files.files[0].schema)?))
     }
 
     /// A place where the bundle may not mean what the files do, or has no meaning at all.
@@ -168,7 +184,7 @@ impl Bundle {
         let place = self.place(at);
         let reference = self.files.get(&place).and_then(|node| node["$ref"].as_str()).map(str::to_owned);
         let target = reference.map(|reference| self.files.resolve(&place, "$ref", &reference));
-        let target = target.transpose()?.map(|target| self.adopt(target));
+        let target = target.transpose()?.map(|target| self.adopt(target)).transpose()?;
         if let Some(Value::Object(node)) = self.schema.pointer_mut(at) {
             node.shift_remove("$id");
             node.shift_remove("$anchor");
@@ -183,12 +199,12 @@ impl Bundle {
     }
 
     /// The pointer of a subschema in the bundle, copying it into `$defs` if it is another file's.
-    fn adopt(&mut self, target: Place) -> String {
+    fn adopt(&mut self, target: Place) -> Result<String, Problem> {
         if target.file == 0 {
-            return target.pointer;
+            return Ok(target.pointer);
         }
         if let Some((copy, _)) = self.copies.iter().find(|(_, place)| *place == target) {
-            return copy.clone();
+            return Ok(copy.clone());
         }
         let mut name = pointer::steps(&target.pointer).last().unwrap_or_else(|| {
             let file = self.files.files[target.file].source.name.file_prefix();
@@ -198,9 +214,11 @@ impl Bundle {
             name.push('2');
         }
         let copy = pointer::child("/$defs", &name);
+        let schema = self.files.get(&target).cloned().unwrap_or_default();
+        self.files.size.add(&schema, 0).map_err(|fault| Problem::new(self.file(), *fault))?;
         // The root holds a reference, so it is an object, and its `$defs` passed the meta-schema.
-        self.schema["$defs"][name] = self.files.get(&target).cloned().unwrap_or_default();
+        self.schema["$defs"][name] = schema;
         self.copies.push((copy.clone(), target));
-        copy
+        Ok(copy)
     }
 }

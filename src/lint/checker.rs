@@ -3,19 +3,22 @@
 use jsonschema::Validator;
 use serde_json::Value;
 
-use super::explain;
+use super::explain::{Explainer, Origin};
+use super::fault_list::FaultList;
+use super::graph::Graph;
+use super::{cost, fragments, piecewise};
 use crate::json::{Fault, text};
 
 pub struct Checker {
     schema: Value,
+    graph: Graph,
     validator: Validator,
 }
 
 impl Checker {
     pub fn new(schema: Value) -> Result<Self, Box<Fault>> {
-        let options = jsonschema::draft202012::options().should_validate_formats(true);
-        match options.build(&schema) {
-            Ok(validator) => Ok(Self { schema, validator }),
+        match fragments::compile(&schema) {
+            Ok(validator) => Ok(Self { graph: Graph::new(&schema), schema, validator }),
             Err(error) => {
                 let message = format!("cannot be compiled: {}", text::brief(&error.to_string()));
                 Err(Fault::new(error.instance_path().as_str(), message).into())
@@ -31,13 +34,31 @@ impl Checker {
         self.validator.is_valid(document)
     }
 
-    /// The faults of the first rule that the document breaks.
-    pub fn first_faults(&self, document: &Value) -> Vec<Fault> {
-        explain::faults(&self.schema, self.validator.validate(document).err().into_iter())
+    /// The document's faults, as far as a [`FaultList`] holds them. Empty exactly when it is valid.
+    pub fn faults(&self, document: &Value) -> Vec<Fault> {
+        if self.accepts(document) {
+            return Vec::new();
+        }
+        if cost::error_bytes(&self.graph, Graph::ROOT, document).is_none() {
+            return piecewise::faults(&self.schema, &self.graph, &self.validator, document);
+        }
+        let errors = self.validator.iter_errors(document);
+        let mut list =
+            FaultList::from_iter(Explainer::new(&self.schema).faults(errors, &Origin::default(), ""));
+        if list.count() == 0 {
+            list.add(Fault::new("", "does not match the schema"));
+        }
+        list.finish(true)
     }
 
-    /// Every fault of the document; none if it is valid.
-    pub fn faults(&self, document: &Value) -> Vec<Fault> {
-        explain::faults(&self.schema, self.validator.iter_errors(document))
+    /// The same, for a schema that is not our own. None if the validator could take too long.
+    pub fn faults_within_budget(&self, document: &Value) -> Option<Vec<Fault>> {
+        cost::is_quick_to_judge(&self.graph, document).then(|| self.faults(document))
+    }
+
+    /// What to say of a document that is not within the budget.
+    pub fn too_slow() -> Fault {
+        let fault = Fault::new("", "would take the validator too long under this schema");
+        fault.hint("validate smaller parts of it, or simplify the schema")
     }
 }

@@ -3,37 +3,25 @@
 use std::collections::HashSet;
 
 use jsonschema::ValidationError;
-use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
+use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
 
 use super::keywords;
 use super::labels::Trail;
+use super::wording::{measure, one_of, speaks_for_itself, wording};
 use crate::json::{Fault, pointer, text};
 
 /// Further unknown keys are only counted: a small file can hold tens of thousands, and each costs a
 /// search for the name that was meant.
 const MOST_STRAYS: usize = 500;
+const MOST_SUGGESTIONS: usize = 1000;
 
-/// Explains each mistake once: a value that has the wrong type, or may not be there at all, has
-/// no further faults, and a string or number has only its first.
-pub fn faults<'a>(schema: &Value, errors: impl Iterator<Item = ValidationError<'a>>) -> Vec<Fault> {
-    let mut explainer = Explainer { schema, found: Vec::new(), strays: 0 };
-    errors.for_each(|error| explainer.explain(&error));
-    let mut found = explainer.found;
-    found.sort_by_key(|found| (found.weight, found.depth));
-    let (mut settled, mut said) = (HashSet::new(), HashSet::new());
-    found.retain(|Found { fault, weight, .. }| {
-        let at = fault.full_pointer();
-        if pointer::ancestors(&at).any(|above| settled.contains(above)) {
-            return false;
-        }
-        if *weight != Weight::OneOfMany {
-            settled.insert(at.clone());
-        }
-        said.insert((at, fault.message.clone()))
-    });
-    found.sort_by_key(|found| found.order);
-    found.into_iter().map(|found| found.fault).collect()
+/// Where the subschema and the value of some errors stand in the whole schema and document.
+#[derive(Clone, Default)]
+pub struct Origin {
+    /// An evaluation path, which has a `$ref` step for each reference taken.
+    pub route: String,
+    pub at: String,
 }
 
 /// The field that tells the branches of a union apart, and its value in each branch.
@@ -72,13 +60,53 @@ struct Found {
     order: usize,
 }
 
-struct Explainer<'a> {
+pub struct Explainer<'a> {
     schema: &'a Value,
     found: Vec<Found>,
     strays: usize,
+    words: usize,
+    origin: Origin,
+    /// The start of each error's evaluation path that is not part of the schema.
+    skipped: &'static str,
 }
 
-impl Explainer<'_> {
+impl<'a> Explainer<'a> {
+    pub fn new(schema: &'a Value) -> Self {
+        Self { schema, found: Vec::new(), strays: 0, words: 0, origin: Origin::default(), skipped: "" }
+    }
+
+    /// Explains each mistake once: a value that has the wrong type, or may not be there at all, has
+    /// no further faults, and a string or number has only its first.
+    pub fn faults<'e>(
+        &mut self,
+        errors: impl Iterator<Item = ValidationError<'e>>,
+        origin: &Origin,
+        skipped: &'static str,
+    ) -> Vec<Fault> {
+        (self.origin, self.skipped) = (origin.clone(), skipped);
+        errors.for_each(|error| self.explain(&error));
+        let mut found = std::mem::take(&mut self.found);
+        found.sort_by_key(|found| (found.weight, found.depth));
+        let (mut settled, mut said) = (HashSet::new(), HashSet::new());
+        found.retain(|Found { fault, weight, .. }| {
+            let at = fault.full_pointer();
+            if pointer::ancestors(&at).any(|above| settled.contains(above)) {
+                return false;
+            }
+            if *weight != Weight::OneOfMany {
+                settled.insert(at.clone());
+            }
+            said.insert((at, fault.message.clone()))
+        });
+        found.sort_by_key(|found| found.order);
+        found.into_iter().map(|found| found.fault.moved_under(&origin.at)).collect()
+    }
+
+    /// Gives its place, rule and code to a fault that did not come from an error.
+    pub fn placed(&self, fault: Fault, origin: &Origin) -> Fault {
+        Trail::follow(self.schema, &origin.route).label(fault, None).moved_under(&origin.at)
+    }
+
     fn add(&mut self, trail: &Trail<'_>, weight: Weight, fault: Fault, absent: Option<&str>) {
         self.found.push(Found {
             fault: trail.label(fault, absent),
@@ -89,7 +117,9 @@ impl Explainer<'_> {
     }
 
     fn explain(&mut self, error: &ValidationError<'_>) {
-        let trail = Trail::follow(self.schema, error.evaluation_path().as_str());
+        let path = error.evaluation_path().as_str();
+        let route = [&self.origin.route, path.strip_prefix(self.skipped).unwrap_or(path)].concat();
+        let trail = Trail::follow(self.schema, &route);
         let (at, value) = (error.instance_path().as_str(), error.instance().as_ref());
         match error.kind() {
             Kind::Required { property } => {
@@ -128,7 +158,7 @@ impl Explainer<'_> {
                     }
                     _ => (Weight::Whole, speaks_for_itself(kind)),
                 };
-                let (message, advice) = wording(kind, value);
+                let (message, advice) = wording(kind, self.worth_a_suggestion(value));
                 let message = trail.wording().filter(|_| !speaks).unwrap_or(message);
                 let hint = match kind {
                     Kind::Enum { .. } => advice,
@@ -145,6 +175,12 @@ impl Explainer<'_> {
                 self.add(&trail, weight, Fault { found, ..fault }, None);
             }
         }
+    }
+
+    /// The value, or null once the word that was meant has been sought for too many.
+    fn worth_a_suggestion<'v>(&mut self, value: &'v Value) -> &'v Value {
+        self.words += usize::from(value.is_string());
+        if self.words <= MOST_SUGGESTIONS { value } else { &Value::Null }
     }
 
     fn stray(&mut self, trail: &Trail<'_>, at: &str, object: &Value, key: &str) {
@@ -174,7 +210,7 @@ impl Explainer<'_> {
         let meant = match tag_of(self.schema, branches).filter(|_| value.is_object()) {
             Some((name, tags)) => {
                 let Some(meant) = tags.iter().position(|tag| value.get(name) == Some(*tag)) else {
-                    let (message, hint) = one_of(tags.into_iter(), &value[name]);
+                    let (message, hint) = one_of(tags.into_iter(), self.worth_a_suggestion(&value[name]));
                     let found = value.get(name).map_or_else(|| "nothing".into(), text::value);
                     let fault = Fault::new(pointer::child(at, name), message).hint(hint).found(found);
                     self.add(trail, Weight::Whole, Fault { is_tag: true, ..fault }, None);
@@ -211,91 +247,4 @@ impl Explainer<'_> {
         meant.into_iter().flatten().for_each(|error| self.explain(error));
         meant.is_some_and(|errors| !errors.is_empty())
     }
-}
-
-fn speaks_for_itself(kind: &Kind) -> bool {
-    !matches!(
-        kind,
-        Kind::Pattern { .. }
-            | Kind::Not { .. }
-            | Kind::Contains
-            | Kind::AnyOf { .. }
-            | Kind::OneOfNotValid { .. }
-    )
-}
-
-fn one_of<'a>(options: impl Iterator<Item = &'a Value> + Clone, value: &Value) -> (String, String) {
-    let near = value.as_str().and_then(|word| text::suggest(word, options.clone().filter_map(Value::as_str)));
-    let listed = text::clip(&text::list(options), 300);
-    (format!("must be one of {listed}"), near.unwrap_or_else(|| "use one of those".into()))
-}
-
-/// What to show of the value: its size where that is the trouble.
-fn measure(kind: &Kind, value: &Value) -> String {
-    match (kind, value) {
-        (Kind::MinLength { .. } | Kind::MaxLength { .. }, Value::String(text)) => {
-            text.chars().count().to_string()
-        }
-        (Kind::MinItems { .. } | Kind::MaxItems { .. }, Value::Array(items)) => items.len().to_string(),
-        _ => text::value(value),
-    }
-}
-
-/// The rule in plain words, and the way out. Neither quotes the value.
-fn wording(kind: &Kind, value: &Value) -> (String, String) {
-    let bound = |how: &str, limit: &u64, noun: &str| {
-        format!("must have {how} {}", text::count(*limit as usize, noun))
-    };
-    let (message, hint) = match kind {
-        Kind::Enum { options } => return one_of(keywords::items(options).iter(), value),
-        Kind::Type { kind: TypeKind::Single(wanted) } => {
-            (format!("must be of type {wanted}"), "change its type")
-        }
-        Kind::Type { kind: TypeKind::Multiple(wanted) } => (
-            format!("must be of type {}", text::list(wanted.iter()).replace(", ", " or ")),
-            "change its type",
-        ),
-        Kind::Constant { expected_value } => {
-            (format!("must be {}", text::value(expected_value)), "use that value")
-        }
-        Kind::Minimum { limit } => (format!("must be at least {limit}"), "raise it"),
-        Kind::Maximum { limit } => (format!("must be at most {limit}"), "lower it"),
-        Kind::ExclusiveMinimum { limit } => (format!("must be above {limit}"), "raise it"),
-        Kind::ExclusiveMaximum { limit } => (format!("must be below {limit}"), "lower it"),
-        Kind::MultipleOf { multiple_of } => (format!("must be a multiple of {multiple_of}"), "round it"),
-        Kind::MinLength { limit } => (bound("at least", limit, "character"), "write more"),
-        Kind::MaxLength { limit } => (bound("at most", limit, "character"), "shorten it"),
-        Kind::MinItems { limit } => (bound("at least", limit, "item"), "add to the list"),
-        Kind::MaxItems { limit } => (bound("at most", limit, "item"), "shorten the list"),
-        Kind::MinContains { limit } => (bound("at least", limit, "matching item"), "add to the list"),
-        Kind::MaxContains { limit } => (bound("at most", limit, "matching item"), "shorten the list"),
-        Kind::MinProperties { limit } => (bound("at least", limit, "field"), "add fields"),
-        Kind::MaxProperties { limit } => (bound("at most", limit, "field"), "remove fields"),
-        Kind::UniqueItems => ("must not list an item twice".into(), "remove the repeat"),
-        Kind::Contains => ("must contain a matching item".into(), "add one"),
-        Kind::UnevaluatedItems { .. } => {
-            ("has items that the schema does not describe".into(), "remove them")
-        }
-        Kind::Pattern { pattern } => {
-            (format!("must match `{}`", text::brief(pattern)), "rewrite it to match")
-        }
-        Kind::Format { format } => (
-            format!("must have the format {}", text::brief(format)),
-            match format.as_str() {
-                "uuid" => "write 32 hex digits in groups of 8-4-4-4-12",
-                "date-time" => "write a real date and time with its zone, like 2026-05-07T12:34:57Z",
-                _ => "rewrite it in that format",
-            },
-        ),
-        Kind::FalseSchema => ("is not allowed here".into(), "remove it"),
-        Kind::Not { schema } => (format!("must not match {}", text::value(schema)), "change or remove it"),
-        Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => {
-            ("matches none of the allowed forms".into(), "use one of them")
-        }
-        Kind::OneOfMultipleValid { .. } => {
-            ("matches more than one form of a `oneOf`".into(), "make it match only one")
-        }
-        other => (format!("breaks the rule `{}`", other.keyword()), "see that rule in the schema"),
-    };
-    (message, hint.into())
 }

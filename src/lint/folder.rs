@@ -79,7 +79,11 @@ impl Folder {
         let Some((_, bundle, checker)) = schema.filter(|_| path.exists()) else { return };
         let bytes = bundle.schema["x-limits"]["CONTRACT_BYTES"].as_u64();
         let limits = Limits::strict(bytes.unwrap_or(Limits::SCHEMA.bytes));
-        let validate = |value| if checker.accepts(&value) { Ok(value) } else { Err(checker.faults(&value)) };
+        let validate = |value| match checker.faults_within_budget(&value) {
+            Some(faults) if faults.is_empty() => Ok(value),
+            Some(faults) => Err(faults),
+            None => Err(vec![Checker::too_slow()]),
+        };
         match contracts::files(path)
             .map_err(Vec::from)
             .and_then(|files| contracts::load(&files, limits, validate))

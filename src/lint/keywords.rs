@@ -123,3 +123,12 @@ pub fn with_referents<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<I
     // The bound ends a cycle; no real chain comes near it.
     std::iter::successors(Some(schema), |schema| root.pointer(&referent(schema)?)).take(32)
 }
+
+/// Whether the `type` of a subschema, if it has one, may take the value.
+pub fn takes_type(root: &Value, schema: &Value, value: &Value) -> bool {
+    let actual = jsonschema::JsonType::from(value).as_str();
+    let types = with_referents(root, schema).find_map(|node| node.get("type"));
+    types.is_none_or(|types| {
+        strings(types).any(|name| name == actual || (name, actual) == ("integer", "number"))
+    })
+}

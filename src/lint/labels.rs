@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::keywords::{self, Holds, Scope};
-use crate::json::{Fault, Label, Rule, pointer};
+use crate::json::{Fault, Label, Rule, pointer, text};
 
 /// The subschemas that validation passed through on its way to one keyword.
 pub struct Trail<'a> {
@@ -57,20 +57,20 @@ impl<'a> Trail<'a> {
 
     /// The schema's own wording of a keyword that cannot speak for itself.
     pub fn wording(&self) -> Option<String> {
-        self.holder()["x-rule"].as_str().map(str::to_owned)
+        self.holder()["x-rule"].as_str().map(|words| text::shortened(words).into())
     }
 
     /// The nearest hint that is about the same value.
     pub fn hint(&self) -> Option<String> {
         let mut own = self.passed.iter().skip(self.enclosing).rev();
-        own.find_map(|node| node["x-hint"].as_str()).map(str::to_owned)
+        own.find_map(|node| node["x-hint"].as_str()).map(|words| text::shortened(words).into())
     }
 
     /// Gives the fault its rule, code and gate. A field's gate also covers its being `absent`.
     pub fn label(&self, fault: Fault, absent: Option<&str>) -> Fault {
         let (code_at, gate_at) = (self.nearest("x-code", None), self.nearest("x-gate", absent));
         let code = match code_at.as_ref().and_then(|at| self.root.pointer(at)?.as_str()) {
-            Some(code) => Label::Text(code.into()),
+            Some(code) => Label::Text(text::shortened(code).into()),
             None => Label::None,
         };
         Fault { code, rule: Some(Rule { code_at, gate_at, ..self.rule.clone() }), ..fault }

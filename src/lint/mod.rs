@@ -5,13 +5,22 @@
 mod bundle;
 mod checker;
 pub mod contracts;
+mod cost;
 mod explain;
+mod fault_list;
 pub mod folder;
+mod fragments;
+mod graph;
 pub mod keywords;
 mod labels;
 pub mod lists;
+mod meta;
+mod piecewise;
 mod references;
 mod rules;
+mod size;
+pub mod weight;
+mod wording;
 
 pub use bundle::Bundle;
 pub use checker::Checker;

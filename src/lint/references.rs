@@ -8,10 +8,9 @@ use jsonschema::{Uri, uri};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::{explain, keywords};
+use super::size::Size;
+use super::{keywords, meta};
 use crate::json::{Fault, Limits, Outline, Problem, Source, pointer, text};
-
-const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 
 /// More files than any family of schemas has; it ends a chain of symlinked directories.
 const MOST_FILES: usize = 256;
@@ -39,6 +38,8 @@ pub struct Files {
     /// By absolute URI, with the anchor's name as its fragment if it has one.
     named: HashMap<String, Place>,
     is_only_one: bool,
+    /// Of the files, and of what is copied from them into the bundle.
+    pub size: Size,
 }
 
 impl Files {
@@ -49,7 +50,8 @@ impl Files {
     /// Loads one draft 2020-12 schema, which is known as `address` unless its `$id` says otherwise.
     pub fn load(&mut self, source: Source, address: &Uri<String>) -> Result<usize, Vec<Problem>> {
         let schema = source.parse(Limits::SCHEMA)?;
-        let mut faults = meta_faults(&schema, "");
+        self.size.add(&schema, source.bytes.len()).map_err(|fault| Problem::new(&source.name, *fault))?;
+        let mut faults = meta::faults(&schema, "");
         let file = self.files.len();
         let mut bases = HashMap::from([(String::new(), address.clone())]);
         for (at, node) in keywords::walk(&schema, "") {
@@ -178,37 +180,4 @@ fn identity(path: &Path) -> PathBuf {
 
 fn base_at<'a>(bases: &'a HashMap<String, Uri<String>>, at: &str) -> Option<&'a Uri<String>> {
     pointer::ancestors(at).find_map(|at| bases.get(at))
-}
-
-/// Why the value at `at` is no draft 2020-12 schema.
-pub fn meta_faults(schema: &Value, at: &str) -> Vec<Fault> {
-    let nodes = keywords::walk(schema, at);
-    let drafts = nodes.iter().filter_map(|(at, node)| Some((at, node.get("$schema")?)));
-    let mut other =
-        drafts.filter(|(_, draft)| draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT));
-    if let Some((at, draft)) = other.next() {
-        let fault = Fault::new(format!("{at}/$schema"), "must name draft 2020-12");
-        return vec![
-            fault.found(text::value(draft)).hint(format!("migrate the schema, then write \"{DRAFT}\"")),
-        ];
-    }
-    let meta = jsonschema::draft202012::meta::validator();
-    let mut faults = explain::faults(&Value::Null, meta.iter_errors(schema));
-    for fault in &mut faults {
-        fault.pointer.insert_str(0, at);
-    }
-    for (at, node) in nodes {
-        let named = keywords::members(&node["patternProperties"]);
-        let named = named.map(|(pattern, _)| {
-            (pointer::child(&format!("{at}/patternProperties"), pattern), pattern.as_str())
-        });
-        let own = node["pattern"].as_str().map(|pattern| (format!("{at}/pattern"), pattern));
-        for (at, pattern) in named.chain(own) {
-            if jsonschema_regex::to_rust_regex(pattern).is_err() {
-                let fault = Fault::new(at, "is not a regular expression that the validator takes");
-                faults.push(fault.found(text::value(&pattern.into())));
-            }
-        }
-    }
-    faults
 }

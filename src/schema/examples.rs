@@ -5,7 +5,6 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::faults_within_budget;
 use crate::json::{Fault, Limits, Problem, Source, text};
 use crate::lint::{Checker, Folder, schema_files};
 
@@ -66,15 +65,13 @@ pub fn run(path: &Path, folder: &Folder) -> (usize, Vec<Problem>) {
 fn valid(checker: &Checker, example: Value) -> Vec<Fault> {
     let refused =
         |fault: Fault| Fault { message: format!("{}, in an example that must pass", fault.message), ..fault };
-    faults_within_budget(checker, &example)
+    checker
+        .faults_within_budget(&example)
         .map_or_else(too_costly, |faults| faults.into_iter().map(refused).collect())
 }
 
 fn too_costly() -> Vec<Fault> {
-    vec![
-        Fault::new("", "would take the validator too long")
-            .hint("make it smaller, or the schema's references fewer"),
-    ]
+    vec![Checker::too_slow()]
 }
 
 fn invalid(checker: &Checker, example: Value) -> Vec<Fault> {
@@ -90,7 +87,7 @@ fn invalid(checker: &Checker, example: Value) -> Vec<Fault> {
             ];
         }
     };
-    let Some(faults) = faults_within_budget(checker, &document) else { return too_costly() };
+    let Some(faults) = checker.faults_within_budget(&document) else { return too_costly() };
     let there: Vec<_> = faults.iter().filter(|fault| fault.full_pointer() == fails_at).collect();
     let fault = if faults.is_empty() {
         Fault::new("/document", "passes, in an example that must fail")

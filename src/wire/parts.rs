@@ -27,7 +27,7 @@ impl Parts {
             Ok(valid) => (Self { value, faults: Vec::new() }, Some(valid)),
             Err(mut faults) => {
                 Outline::locate(bytes, syntax, &mut faults);
-                faults.sort_by_key(|fault| fault.position);
+                faults.sort_by_key(Fault::order);
                 (Self { value, faults }, None)
             }
         }

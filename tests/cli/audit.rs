@@ -27,6 +27,9 @@ fn add(project: &Project, stem: &str, id: usize, edits: &Value) {
 #[test]
 fn each_fault_is_reported_once_under_its_gate() {
     let high = json!({ "trust_level": "high" });
+    let with_ise = |version: &str, field: &str, value: Value| json!({ "/envelope_version": version, "/ise": { "assertion_grade": "validated", field: value } });
+    let verification =
+        |access: &str| json!({ "fresh_context": true, "checker": "a", "transcript_access": access });
     for (edits, expected) in [
         (json!({}), "0"),
         (json!({ "/objective": "<gone>" }), "2, fail E-2"),
@@ -43,6 +46,12 @@ fn each_fault_is_reported_once_under_its_gate() {
         (json!({ "/envelope_version": "2.0", "/constraints": high }), "4, warn I-5, warn S-3"),
         (json!({ "/envelope_version": "2.1", "/constraints": high }), "2, fail I-5, fail S-3"),
         (json!({ "/envelope_version": "2.0", "/ise": {} }), "2, fail S-1"),
+        (with_ise("2.0", "receiver_authorization", json!({ "auto_merge": false })), "0"),
+        (with_ise("2.0", "receiver_authorization", json!({ "auto_merge": "yes" })), "2, fail S-2"),
+        (with_ise("2.0", "receiver_authorization", json!({ "auto_delete": true })), "2, fail S-2"),
+        (with_ise("2.1", "verification", verification("none")), "0"),
+        (with_ise("2.1", "verification", verification("full")), "2, fail S-4"),
+        (with_ise("2.1", "verification", json!({ "fresh_context": true, "checker": "a" })), "2, fail S-4"),
         (json!({ "/from/eidolon": "nobody" }), "2, fail C-1"),
         (json!({ "/to/eidolon": "nobody" }), "4, warn C-1"),
         (json!({ "/performative": "DECIDE", "/artifact/kind": "spec" }), "2, fail C-2, fail C-3"),
@@ -152,6 +161,78 @@ fn the_tree_shows_verdicts_and_the_last_verification() {
         .says("2 trace lines skipped")
         .says("PROPOSE scout-report  [ok]");
     ran.says("└─ atlas -> apivr INFORM scout-report  [FAIL I-3]  a.envelope.json  last verify_fail INTEGRITY_MISMATCH");
+}
+
+#[test]
+fn the_tree_shows_no_verification_of_other_bytes() {
+    for (later, shown) in [
+        (":", "[ok]  scout-report.envelope.json  last verify_pass at"),
+        ("echo >> $P", "no longer matches as it did at"),
+        ("echo >> $P; handoff seal --refresh $P", "sealed again since it was checked at"),
+        (
+            "echo >> $P; sleep 0.05; handoff seal --refresh --no-trace $P",
+            "envelope written since its verify_pass",
+        ),
+        ("mkdir copy; cp -p scout-report.* copy", "one of the envelopes with this id was checked"),
+    ] {
+        let project = Project::hand_off();
+        project.sh(&format!("P={PAYLOAD}; handoff incoming $P; {later}")).exits(0);
+        let ran = project.sh("handoff audit --tree .").says(shown);
+        assert_eq!(ran.out.contains("last verify_pass"), later == ":", "{}", ran.out);
+    }
+}
+
+#[test]
+fn the_tree_knows_receive_events_and_keeps_only_the_audited_messages() {
+    let project = Project::hand_off();
+    project.sh(&format!("handoff incoming {PAYLOAD}")).exits(0);
+    let pass = project.json(TRACE);
+    let mut lines = vec![pass.to_string(), edited(pass.clone(), &json!({ "/event": "receive" })).to_string()];
+    // These would take 60 MB if they were kept.
+    let of_other =
+        |id| edited(pass.clone(), &json!({ "/message_id": uuid(id), "/from": "x".repeat(60_000) }));
+    lines.extend((1..1000).map(|id| of_other(id).to_string()));
+    let cap = if cfg!(target_os = "linux") { "ulimit -d 40000; " } else { "" };
+    let ran = project.write(TRACE, lines.join("\n")).sh(&format!("{cap}handoff audit --tree ."));
+    ran.exits(0).says("last verify_pass").never_says("skipped");
+}
+
+#[test]
+fn names_that_were_normalised_and_an_editors_lock_are_no_fault() {
+    let project = Project::hand_off();
+    add(&project, "cafe\u{301}", 1, &json!({ "/artifact/path": "caf\u{e9}.md" }));
+    project.sh("ln -s me@host.1 '.#scout-report.envelope.json'; handoff audit .").exits(0).says("2 intact");
+    project.write("cafe\u{301}.md", "changed");
+    assert_eq!(gates(&project, "."), "2, fail I-3");
+}
+
+#[test]
+fn envelopes_may_be_named_one_by_one_in_any_order() {
+    let project = Project::hand_off();
+    for (id, stem) in ["a/1", "b/1", "a/2", "b/2"].into_iter().enumerate() {
+        add(&project, stem, id, &json!({}));
+    }
+    project.write("a/2.md", "changed").write("b/1.txt", "").write("b/2.md", "changed too");
+    let ran = project.sh("handoff audit {a,b}/1.envelope.json a/2.md a/*.envelope.json").exits(2);
+    ran.says("3 envelopes: 1 failed, 0 warned; payloads: 2 intact, 1 changed");
+}
+
+#[test]
+fn a_flood_of_faults_under_an_ignored_gate_hides_no_other() {
+    let ise = |consults: usize| {
+        let provenance =
+            json!({ "methodology_version": "a-1.0.0", "lateral_consults": vec![json!({}); consults] });
+        json!({ "provenance": provenance, "assertion_grade": "wrong" })
+    };
+    for flood in [
+        json!({ "/ise": ise(49_900) }),
+        json!({ "/ise": ise(0), "/context_delta/input_handles": vec!["/"; 49_900] }),
+    ] {
+        let project = Project::hand_off();
+        let later = json!({ "/envelope_version": "2.1", "/trace/tier": "gold", "/artifact/path": "../x" });
+        project.write(ENVELOPE, edited(edited(project.json(ENVELOPE), &flood), &later).to_string());
+        assert_eq!(gates(&project, ". --ignore X-1"), "2, fail E-6, fail E-8, fail S-1");
+    }
 }
 
 #[test]

@@ -68,6 +68,47 @@ fn permissions_are_named_and_a_read_only_project_loses_nothing() {
 }
 
 #[test]
+fn an_unreadable_artifact_leaves_its_room_to_the_others() {
+    let (project, zeros) = (Project::new(), vec![0; 8 << 20]);
+    let mut artifacts = vec![artifact("locked", "locked", "")];
+    for name in ["a", "b", "c", "d"] {
+        project.write(name, &zeros);
+        artifacts.push(artifact(name, name, &zeros));
+    }
+    let intact = json!({ "id": "i", "description": "d", "type": "artifact_integrity", "artifactId": "d" });
+    project.write("locked", &zeros).put("task.json", &task(artifacts, vec![intact]));
+    project.sh(&format!("mkdir bin; cp '{BINARY}' bin; chmod -R a+rX .; chmod 0 locked")).exits(0);
+    let report = unprivileged(&project, VERIFY).exits(1).json();
+    assert_eq!(report["failures"], json!([{ "target": "locked", "code": "artifact_unreadable" }]));
+}
+
+#[test]
+fn a_file_that_is_rewritten_keeps_its_owner_and_mode() {
+    let project = Project::delivery();
+    project
+        .sh("cp \"$CHECKOUT\"/docs/examples/hand-off/* .; handoff audit --write-baseline b.json .")
+        .exits(0);
+    for (name, rewrite) in [
+        (ENVELOPE, "echo >> scout-report.md; handoff seal --refresh scout-report.md".to_owned()),
+        (ENVELOPE, format!("{SEAL} --force {PAYLOAD}")),
+        ("task.json", "echo >> orders.csv; handoff task --artifact-root . --refresh task.json".into()),
+        ("b.json", "handoff audit --write-baseline b.json .".into()),
+    ] {
+        // Only root can give a file away, and only root could take one by rewriting it.
+        project.sh(&format!("chown 1234:5678 {name}; chmod 640 {name}")).exits(0);
+        let before = project.root.join(name).metadata().unwrap();
+        project.sh(&rewrite).exits(0);
+        let after = project.root.join(name).metadata().unwrap();
+        assert_ne!(after.ino(), before.ino(), "{rewrite}");
+        assert_eq!(
+            (after.uid(), after.gid(), after.mode()),
+            (before.uid(), before.gid(), before.mode()),
+            "{rewrite}"
+        );
+    }
+}
+
+#[test]
 fn a_lock_that_is_never_released_ends_in_a_warning() {
     let project = Project::hand_off();
     let holder = File::open(project.write(TRACE, "kept\n").root.join(TRACE)).unwrap();
@@ -95,7 +136,13 @@ fn few_descriptors_and_no_threads_are_enough() {
 fn a_kill_during_seal_leaves_the_old_envelope_or_the_new_one() {
     let project = Project::hand_off();
     project.write(TRACE, "");
-    for round in 0..60 {
+    let first_id = project.json(ENVELOPE)["message_id"].clone();
+    // The kills come later and later, until they have spanned a whole run.
+    for round in 0.. {
+        if round >= 60 && project.json(ENVELOPE)["message_id"] != first_id {
+            break;
+        }
+        assert!(round < 600, "no run of `seal` wrote an envelope");
         let mut seal = Command::new(BINARY);
         seal.args(SEAL.split(' ').skip(1)).args([PAYLOAD, "--force", "--reply-to", ENVELOPE]);
         let mut child = seal.current_dir(&project.root).stdout(Stdio::null()).spawn().unwrap();
@@ -104,5 +151,7 @@ fn a_kill_during_seal_leaves_the_old_envelope_or_the_new_one() {
         child.wait().unwrap();
         project.sh("handoff incoming --block --require-envelope --no-trace scout-report.md").exits(0);
     }
-    assert!(project.read(TRACE).lines().all(|line| line.parse::<serde_json::Value>().is_ok()));
+    let trace = project.read(TRACE);
+    assert!(trace.lines().all(|line| line.parse::<serde_json::Value>().is_ok()));
+    assert!(trace.contains(project.json(ENVELOPE)["message_id"].as_str().unwrap()), "{trace}");
 }

@@ -95,6 +95,39 @@ fn only_limits_the_check_however_the_path_is_spelt() {
 }
 
 #[test]
+fn a_path_is_read_as_any_host_would_read_it() {
+    let project = Project::hand_off();
+    project.write("plain", "").sh("mkdir -p a/b; ln -s a/b link; ln -s .. a/b/up").exits(0);
+    let paths = ["gone/../", "plain/../", "link/../", "a/../", "link/up/../", "./", "~/"];
+    let ask = |key: &str, path: &str| {
+        let edits = json!({ "/tool_input": { key: format!("{path}{PAYLOAD}") } });
+        project
+            .put("event", &edited(event(&project, ""), &edits))
+            .sh("HOME=$PWD handoff hook --block < event")
+    };
+    for path in paths {
+        ask("file_path", path).exits(0).is_silent();
+    }
+    assert_eq!(project.read(TRACE).lines().count(), paths.len());
+    ask("path", "").exits(0).is_silent();
+    project.write(PAYLOAD, "changed");
+    for path in paths {
+        ask("file_path", path).exits(0).says("deny");
+        ask("path", path).exits(0).says("deny");
+    }
+}
+
+#[test]
+fn the_example_in_the_help_covers_a_worktree() {
+    let project = Project::new();
+    let help = project.sh("handoff hook --help").out;
+    let flags = help.lines().find_map(|line| line.strip_prefix("  handoff hook ")).unwrap();
+    for name in ["handoffs/a.md", ".claude/worktrees/w/handoffs/a.md"] {
+        read(project.write(name, "unsealed"), name, flags).exits(0).says("deny");
+    }
+}
+
+#[test]
 fn a_broken_call_blocks_only_under_block() {
     let project = Project::hand_off();
     project.put("event", &event(&project, PAYLOAD));

@@ -120,7 +120,69 @@ fn an_hmac_needs_the_right_key_and_is_never_printed() {
         .never_says("CANARY");
     project.edit(ENVELOPE, &json!({ "/integrity/value": sha256(payload) }));
     project.sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK}")).exits(3).never_says(&tag[..16]);
-    assert!(!format!("{:?}", handoff_verify::ecl::Receiver::any().key(b"Jefe")).contains("Hmac"));
+    // Whatever form a key, or the state that it leads to, were printed in, two keys would differ.
+    let debugged = |key: &[u8]| format!("{:?}", handoff_verify::ecl::Receiver::any().key(key));
+    assert_eq!(debugged(b"Jefe"), debugged(b"another key"));
+    assert!(!debugged(b"Jefe").contains("Jefe"));
+}
+
+#[test]
+fn an_hmac_may_be_repeated_as_the_artifacts_digest() {
+    let project = Project::new();
+    project.write(PAYLOAD, "sealed").write("scout-report.yaml", "a sibling");
+    project.sh(&format!("ECL_HMAC_KEY=k {SEAL} --hmac {PAYLOAD}")).exits(0);
+    project.edit(ENVELOPE, &json!({ "/artifact/sha256": project.json(ENVELOPE)["integrity"]["value"] }));
+    project
+        .sh(&format!("ECL_HMAC_KEY=k {BLOCK} --require-hmac scout-report.envelope.json"))
+        .exits(0)
+        .is_silent();
+    project.sh("ECL_HMAC_KEY=k handoff incoming --block scout-report.yaml").exits(0).is_silent();
+    project.sh("ECL_HMAC_KEY=k handoff audit .").exits(0).says("1 intact");
+
+    project
+        .sh("rm scout-report.yaml; handoff audit .")
+        .exits(2)
+        .says("unset or empty")
+        .says("0 changed, 1 unchecked");
+    project.sh(BLOCK).exits(3).says("unset or empty").never_says("does not match");
+    project.sh(&format!("ECL_HMAC_KEY=other {BLOCK}")).exits(3).says("not the sender's key");
+    project.sh(&format!("echo >> {PAYLOAD}; ECL_HMAC_KEY=k {BLOCK}")).exits(3).says("does not match");
+    // A plain digest in both places is no HMAC.
+    let plain = sha256(project.read(PAYLOAD));
+    project.edit(ENVELOPE, &json!({ "/artifact/sha256": plain, "/integrity/value": plain }));
+    project.sh(&format!("ECL_HMAC_KEY=k {BLOCK}")).exits(3).says("is not the payload's HMAC");
+}
+
+#[test]
+fn an_envelope_stands_for_its_payload_wherever_audit_finds_that() {
+    for (arrange, envelope, payload) in [
+        (":".to_owned(), ENVELOPE, PAYLOAD),
+        (format!("mv {ENVELOPE} {PAYLOAD}.envelope.json"), "scout-report.md.envelope.json", PAYLOAD),
+        (format!("mv {ENVELOPE} other.envelope.json"), "other.envelope.json", PAYLOAD),
+        (format!("mkdir mail; mv {ENVELOPE} mail"), "mail/scout-report.envelope.json", PAYLOAD),
+        (format!("mv {PAYLOAD} scout-report.txt"), ENVELOPE, "scout-report.txt"),
+    ] {
+        let project = Project::hand_off();
+        let check = format!("handoff incoming --block --format json {envelope}");
+        let verdict = project.sh(&format!("{arrange}; {check}")).exits(0).json();
+        assert_eq!(["outcome", "payload", "envelope"].map(|key| &verdict[key]), ["pass", payload, envelope]);
+        project.sh("handoff audit .").exits(0).says("1 intact");
+        project
+            .sh(&format!("cd /; {check} --no-trace --project-root $OLDPWD")
+                .replace(envelope, &format!("$OLDPWD/{envelope}")))
+            .exits(0);
+        project.write(payload, "changed").sh(&check).exits(3).says("does not match the payload");
+        project.sh(&format!("rm {payload}; {check}")).exits(3).says("INTEGRITY_MISMATCH").says("is missing");
+        project.write(envelope, "{").sh(&check).exits(3).says("SCHEMA_INVALID");
+        project.sh(&format!("rm {envelope}; {check}")).refuses("is no file");
+    }
+}
+
+#[test]
+fn a_large_payload_is_tried_with_other_line_ends_if_they_give_its_size() {
+    let (project, lines) = (Project::new(), format!("{}\n", "x".repeat(1023)).repeat(17 << 10));
+    project.write(PAYLOAD, &lines).sh(&format!("{SEAL} {PAYLOAD}")).exits(0);
+    project.write(PAYLOAD, lines.replace('\n', "\r\n")).sh(BLOCK).exits(3).says("CRLF");
 }
 
 #[test]
@@ -182,6 +244,9 @@ fn a_project_brings_its_own_contracts() {
     for receiver in ["--receiver builder@1.0.0", "--any-receiver"] {
         project.sh(&format!("{BLOCK} --contracts c {receiver}")).exits(0).is_silent();
     }
+    project
+        .sh(&format!("ln -s gone 'c/.#a.yml'; echo [ > c/._a.yml; {BLOCK} --contracts c --any-receiver"))
+        .exits(0);
     project.sh(&format!("{BLOCK} --any-receiver")).exits(3).says("[builder-verify-incoming]");
     project
         .sh(&format!("cp c/a.yml c/b.yaml; {BLOCK} --contracts c"))

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{ENVELOPE, PAYLOAD, Project, Ran, VERIFY, artifact, column, equals, task};
 
-fn capped(project: &Project, script: &str) -> Ran {
+pub fn capped(project: &Project, script: &str) -> Ran {
     project.sh(&format!("{}{script}", if cfg!(target_os = "linux") { "ulimit -v 524288; " } else { "" }))
 }
 
@@ -49,14 +49,16 @@ fn a_delivery_is_taken_at_each_limit_and_refused_past_it() {
         project.edit("task.json", &Value::Object(edits.collect()));
     };
     type Fill<'a> = &'a dyn Fn(&Project, usize);
-    let limits: [(usize, &str, Fill<'_>); 13] = [
-        (262_144, "input_size", &|project, size| {
+    // The limit, the code past it, the failures at it, and how to reach a size.
+    let limits: [(usize, &str, &[&str], Fill<'_>); 13] = [
+        (262_144, "input_size", &[], &|project, size| {
             _ = project.write("task.json", padded(project.read("task.json"), size))
         }),
-        (64, "invalid_input", &files),
+        (64, "invalid_input", &[], &files),
         (
             128,
             "invalid_input",
+            &[],
             &field("/criteria", |count| {
                 (0..count).map(|own| equals(&format!("c{own}"), "totals", "/orders", json!(5))).collect()
             }),
@@ -64,34 +66,47 @@ fn a_delivery_is_taken_at_each_limit_and_refused_past_it() {
         (
             32,
             "invalid_input",
+            &["receipt_assertion_mismatch"],
             &field("/criteria/2/assertions", |count| {
                 (0..count).map(|own| json!({ "pointer": format!("/result/{own}"), "equals": 0 })).collect()
             }),
         ),
-        (500, "invalid_input", &field("/criteria/0/description", |length| "😀".repeat(length).into())),
-        (80, "invalid_input", &field("/criteria/0/id", |length| "i".repeat(length).into())),
-        (240, "unsafe_path", &field("/artifacts/0/path", |length| "p".repeat(length).into())),
-        (8 << 20, "artifact_size", &|project, size| resize(project, "orders.csv", size)),
-        (32 << 20, "manifest_size", &declared),
-        (32 << 20, "artifact_total_size", &on_disk),
-        (1 << 20, "input_size", &|project, size| evidence(project, padded("[0]".into(), size.min(8 << 20)))),
-        (50_000, "json_complexity", &|project, count| {
+        (500, "invalid_input", &[], &field("/criteria/0/description", |length| "😀".repeat(length).into())),
+        (80, "invalid_input", &[], &field("/criteria/0/id", |length| "i".repeat(length).into())),
+        (
+            240,
+            "unsafe_path",
+            &["artifact_missing", "artifact_not_verified"],
+            &field("/artifacts/0/path", |length| "p".repeat(length).into()),
+        ),
+        (8 << 20, "artifact_size", &["bytes_mismatch", "artifact_not_verified"], &|project, size| {
+            resize(project, "orders.csv", size)
+        }),
+        (32 << 20, "manifest_size", &["sha256_mismatch", "artifact_not_verified"], &declared),
+        (32 << 20, "artifact_total_size", &["bytes_mismatch", "artifact_not_verified"], &on_disk),
+        (1 << 20, "input_size", &[], &|project, size| {
+            evidence(project, padded("[0]".into(), size.min(8 << 20)))
+        }),
+        (50_000, "json_complexity", &[], &|project, count| {
             evidence(project, json!(vec![0; count - 1]).to_string())
         }),
-        (32, "json_complexity", &|project, depth| {
+        (32, "json_complexity", &[], &|project, depth| {
             evidence(project, format!("[0,{}{}]", "[".repeat(depth), "]".repeat(depth)))
         }),
     ];
-    for (limit, code, fill) in limits {
+    for (limit, code, at_limit, fill) in limits {
         for size in [limit, limit + 1, limit * 10] {
             let project = Project::delivery();
             fill(&project, size);
             let report = capped(&project, VERIFY).json();
-            assert_eq!(
-                column(&report["failures"], "code").contains(&code),
-                size > limit,
-                "{code} at {size}: {report}"
-            );
+            let mut codes = column(&report["failures"], "code");
+            codes.dedup();
+            if size == limit {
+                assert_eq!(codes, at_limit, "{code} at {size}: {report}");
+                assert_eq!(report["status"] == "completed", at_limit.is_empty(), "{report}");
+            } else {
+                assert_eq!(codes.last(), Some(&code), "{code} at {size}: {report}");
+            }
         }
     }
 }
@@ -117,7 +132,7 @@ fn other_documents_are_taken_at_their_limit_and_refused_past_it() {
     resize(&project, PAYLOAD, (1 << 30) + 1);
     capped(&project, "handoff incoming --block scout-report.md").exits(3).says("limit of 1073741824 bytes");
     capped(&project, "handoff hook < /dev/zero").exits(1).says("limit");
-    capped(&project, "handoff validate /dev/zero").exits(1).says("limit");
+    capped(&project, "handoff validate /dev/zero").exits(2).says("limit");
 }
 
 #[test]
@@ -149,5 +164,7 @@ fn yaml_aliases_cannot_multiply_a_contract() {
         (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(9)));
     let project = Project::new();
     project.write("c.yaml", format!("a0: &a0 [x]\n{}", levels.collect::<String>()));
-    capped(&project, "handoff validate --kind contract c.yaml").exits(1).says("c.yaml:");
+    capped(&project, "handoff validate --kind contract c.yaml")
+        .exits(1)
+        .says("aliases that repeat more than the limit");
 }

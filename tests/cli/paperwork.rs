@@ -224,3 +224,27 @@ fn notes_say_what_became_of_each_path_and_pattern() {
     project.sh(&format!("{TASK} x y")).refuses("x: is not found").says("y: is not found");
     project.sh("handoff task --artifact-root out --refresh t.json > t.json").refuses("is also stdout");
 }
+
+#[test]
+fn a_file_that_is_bound_by_its_digest_alone_is_named() {
+    let project = Project::new();
+    project
+        .write("out/in.csv", "1")
+        .write("out/a-copy.csv", "1")
+        .write("out/o.txt", "2")
+        .write("result", "{\"n\": 1}");
+    project
+        .sh(&format!("{RECEIPT} --input out/in.csv --output out/o.txt --result result > out/r.json"))
+        .exits(0);
+    let notes = || project.sh(&format!("{TASK} --receipt out/r.json")).exits(0).err;
+    assert_eq!(
+        notes(),
+        "note: took a-copy.csv as the input of out/r.json, by its digest; the same bytes are in in.csv\n"
+    );
+    project.write("out/in.csv", "changed").sh("mv out/o.txt out/renamed.txt").exits(0);
+    assert_eq!(
+        notes(),
+        "note: took a-copy.csv as the input of out/r.json, by its digest\n\
+         note: took renamed.txt as the output `o.txt` of out/r.json, by its digest\n"
+    );
+}

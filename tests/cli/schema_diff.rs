@@ -177,7 +177,7 @@ fn directories_also_promise_schemas_codes_limits_and_contracts() {
     };
     let run = |script: &'static str| move |project: &Project| _ = project.sh(script).exits(0);
     type Change<'a> = &'a dyn Fn(&Project);
-    let changes: [(Change<'_>, i32, &str); 12] = [
+    let changes: [(Change<'_>, i32, &str); 13] = [
         (&run("cp task.schema.json task-3.schema.json"), 0, "backward: compatible"),
         (&replace("REFUSE]", "REFUSE, DECIDE]"), 0, "DECIDE was added"),
         (&run("rm baseline.schema.json"), 1, "this schema was removed"),
@@ -189,6 +189,11 @@ fn directories_also_promise_schemas_codes_limits_and_contracts() {
         (&run("rm contracts/forge*"), 1, "the edge from forge to apivr was removed"),
         (&replace(", REFUSE", ""), 1, "the performative REFUSE was removed"),
         (&replace("kind: scout-report", "kind: other"), 1, "the kind `scout-report` was removed"),
+        (
+            &replace("origin: roster", "origin: composition"),
+            1,
+            "origin changed from roster to composition [forward]",
+        ),
         (&replace("4000", "3999"), 1, "lowered from 4000 to 3999"),
         (
             &edit("task.schema.json", json!({ "/$defs/portablePath/x-code": "unsafe_file" })),
@@ -252,5 +257,38 @@ fn a_change_is_worded_by_the_rule_that_it_replaces_wherever_that_stood() {
     ] {
         let answer = diff(&old, &new, "--format json").json();
         assert_eq!(column(&answer["backward"]["findings"], "message"), ["`maxLength` changed from 9 to 5"]);
+    }
+}
+
+#[test]
+fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
+    let data = json!({ "id": "d", "type": "data", "path": "d.json", "assertions": [{ "schemaFile": "new/a.json" }] });
+    let project = Project::with_criteria(json!([data]));
+    project.write("d.json", "1").write("old/a.json", "{}");
+    for (content, reason) in [
+        (json!({ "name": "x" }), "no schema keyword"),
+        (json!({ "title": "Orders", "description": "d", "rows": [] }), "no schema keyword"),
+        (json!({ "openapi": "3.1.0", "info": {}, "components": { "schemas": {} } }), "is an API description"),
+        (json!({ "swagger": "2.0", "definitions": {} }), "is an API description"),
+    ] {
+        project.put("new/a.json", &content);
+        for script in [
+            "schema diff old/a.json new/a.json",
+            "schema diff new/a.json new/a.json",
+            "schema diff new old",
+            "validate --schema new/a.json d.json",
+        ] {
+            project.sh(&format!("handoff {script}")).refuses(reason).says("new/a.json");
+        }
+        project.sh("handoff check").exits(1).says(reason);
+        project.sh("handoff schema diff new new").exits(0);
+    }
+    for schema in [
+        json!({}),
+        json!(true),
+        json!({ "title": "Any", "x-owner": "us" }),
+        json!({ "$defs": {}, "name": "x" }),
+    ] {
+        project.put("new/a.json", &schema).sh("handoff schema diff old new && handoff check").exits(0);
     }
 }

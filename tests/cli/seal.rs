@@ -174,3 +174,37 @@ fn what_a_receiver_or_an_audit_may_object_to_gets_a_warning() {
     }
     assert_eq!(Project::hand_off().sh(&force).exits(0).err, "");
 }
+
+#[test]
+fn signing_the_same_payload_with_another_key_gets_a_warning() {
+    for again in ["handoff seal --refresh".to_owned(), format!("{SEAL} --force --hmac")] {
+        let project = Project::new();
+        project.write(PAYLOAD, "same").sh(&format!("ECL_HMAC_KEY=one {SEAL} --hmac {PAYLOAD}")).exits(0);
+        project.sh(&format!("ECL_HMAC_KEY=one {again} {PAYLOAD}")).exits(0).never_says("warning");
+        project
+            .sh(&format!("ECL_HMAC_KEY=two {again} {PAYLOAD}"))
+            .exits(0)
+            .says("is now an HMAC under another key");
+        project.edit(ENVELOPE, &json!({ "/artifact/sha256": project.json(ENVELOPE)["integrity"]["value"] }));
+        project
+            .sh(&format!("ECL_HMAC_KEY=one {again} {PAYLOAD}"))
+            .exits(0)
+            .says("may now be an HMAC under another key");
+        project.write(PAYLOAD, "changed");
+        project.sh(&format!("ECL_HMAC_KEY=one {again} {PAYLOAD}")).exits(0).never_says("warning");
+    }
+}
+
+#[test]
+fn siblings_that_are_sealed_at_once_each_get_an_envelope() {
+    let project = Project::new();
+    // Hashing these takes long enough for all to choose the same name.
+    for (byte, name) in [(0, "r.md"), (1, "r.json"), (2, "r.txt")] {
+        project.write(name, vec![byte; 16 << 20]);
+    }
+    let ran = project.sh(&format!("for name in r.md r.json r.txt; do {SEAL} $name & done; wait"));
+    assert_eq!((ran.out.lines().filter(|path| project.has(path)).count(), ran.err.as_str()), (3, ""));
+    project.sh("handoff incoming --block --require-envelope r.md r.json r.txt").exits(0);
+    project.sh("handoff audit .").exits(0).says("3 intact");
+    assert_eq!(project.sh("cat .eidolons/.trace/*").out.matches("\"emit\"").count(), 3);
+}

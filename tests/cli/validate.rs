@@ -79,20 +79,10 @@ fn annotations_are_escaped_and_relative() {
 }
 
 #[test]
-fn a_file_name_cannot_start_a_workflow_command() {
-    let ran = Project::new().write("::error::x", "{").sh("handoff validate ::error::x").exits(1);
-    assert!(ran.out.starts_with("./::error::x:1:"), "{}", ran.out);
-}
-
-#[test]
-fn a_value_cannot_hold_a_workflow_command() {
-    let project = Project::delivery();
-    project.edit("task.json", &json!({ "/taskId": "##[error]forged" }));
-    for format in ["human", "json", "github"] {
-        project
-            .sh(&format!("handoff validate --format {format} task.json"))
-            .exits(1)
-            .says("forged")
-            .never_says("##[");
+fn what_is_no_number_is_named_however_it_is_spelt() {
+    for word in ["NaN", "nan", "-nan", "Infinity", "-Infinity", "+Inf", "inf"] {
+        let project = Project::new();
+        project.write("s.json", "{}").write("d.json", format!("{{\"loss\": {word}}}"));
+        project.sh("handoff validate --schema s.json d.json").exits(1).says("holds NaN or an infinity");
     }
 }

@@ -308,3 +308,25 @@ fn an_output_is_listed_once_and_explain_says_what_was_expected_of_it() {
         .says("expected: 116")
         .says("does not list the output `report`");
 }
+
+#[test]
+fn explain_gives_the_descriptions_and_does_not_advise_itself() {
+    let project = Project::new();
+    let mut criterion = equals("c", "e", "/n", json!(2));
+    criterion["description"] = "The count is right".into();
+    project
+        .write("e.json", "{\"n\": 1}")
+        .put("task.json", &task(vec![artifact("e", "e.json", "{\"n\": 1}")], vec![criterion]));
+    let ran = project.sh(&format!("{VERIFY} --explain")).exits(1);
+    assert!(actions(&ran.json()).contains("--explain shows both values"), "{}", ran.out);
+    assert!(ran.err.contains("The count is right") && !ran.err.contains("--explain"), "{}", ran.err);
+    project.sh("handoff check --task task.json").exits(1).never_says("--explain");
+
+    project.write("e.json", "{\"n\": 6.02e23}").refresh();
+    project
+        .sh(VERIFY)
+        .exits(1)
+        .says("2^53 or more")
+        .says("in a unit that makes it smaller")
+        .never_says("timestamp");
+}

@@ -5,7 +5,6 @@ use serde_json::Value;
 use crate::json::{self, Limits, Outline, Selection, Source, Syntax, pointer};
 use crate::lint::Bundle;
 use crate::schema::diff::{self, Verdict};
-use crate::schema::faults_within_budget;
 
 /// Selecting, splitting and replacing at a pointer all agree with looking it up.
 pub fn pointer(at: &str, bytes: &[u8]) {
@@ -39,7 +38,7 @@ pub fn diff(old: &str, new: &str, document: &str) {
     let Ok(document) = source(document).parse(Limits::strict(1 << 20)) else { return };
     let takes = |bundle: &Bundle, document: &Value| {
         let checker = bundle.undefined().is_none().then(|| bundle.checker().ok())??;
-        Some(faults_within_budget(&checker, document)?.is_empty())
+        Some(checker.faults_within_budget(document)?.is_empty())
     };
     match takes(&old, &document).zip(takes(&new, &document)) {
         Some((true, false)) => assert_ne!(Verdict::of(&comparison.backward), Verdict::Compatible),

@@ -12,7 +12,6 @@ use crate::check::schemas;
 use crate::evidence::numbers;
 use crate::json::{self, Fault, Limits, Outline, Selection, Source, Syntax, pointer, text};
 use crate::lint::Checker;
-use crate::schema::faults_of_large;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Assertion, Data, DataFormat, MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES};
 
@@ -20,7 +19,6 @@ const LIMITS: Limits = Limits {
     bytes: MAX_EVIDENCE_BYTES,
     values: usize::MAX,
     kept_values: MAX_ASSERTED_VALUES as usize,
-    aliases: 10_000,
     ..Limits::SCHEMA
 };
 
@@ -131,7 +129,7 @@ impl Document<'_> {
             }
         }
         for checker in &checkers {
-            let Some(faults) = faults_of_large(checker, value) else {
+            let Some(faults) = checker.faults_within_budget(value) else {
                 let message = "would take too long to validate under this schema";
                 findings.add(
                     Finding::new(
@@ -144,7 +142,10 @@ impl Document<'_> {
                 continue;
             };
             for fault in faults {
-                self.fail(findings, &format!("{at}{}", fault.full_pointer()), || fault.reason());
+                match fault.unlisted {
+                    Some(unlisted) => findings.omitted += unlisted,
+                    None => self.fail(findings, &format!("{at}{}", fault.full_pointer()), || fault.reason()),
+                }
             }
         }
         Ok(())

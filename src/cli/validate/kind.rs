@@ -13,8 +13,8 @@ use crate::lint::keywords::members;
 use crate::wire::record::MAX_RECORD_BYTES;
 use crate::wire::{CONTRACT_LIMITS, Parts, Schema, validators};
 
-/// Wide enough for every kind, so that a document is judged by its own kind's limits.
-pub const ANY_KIND: Limits = Limits { depth: Limits::SCHEMA.depth, large_numbers: true, ..BASELINE_LIMITS };
+/// Wide enough for every kind, so that a document is judged by its own kind's limits. One of no kind has these.
+pub const ANY_KIND: Limits = Limits { bytes: 64 << 20, values: 2_000_000, ..Limits::SCHEMA };
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use super::format::{self, Format};
 use super::{Outcome, streams};
-use crate::json::{Limits, Problem, Source, Syntax, text};
+use crate::json::{Label, Limits, ParseError, Problem, Source, Syntax, text};
 use crate::lint::{Bundle, Checker};
 use crate::render::{Diagnostic, Level};
 use crate::wire::Parts;
-use crate::{check, parallel, schema};
+use crate::{check, parallel};
 use kind::{ANY_KIND, Kind};
 
 #[derive(clap::Args)]
@@ -70,6 +70,13 @@ enum Validity {
 /// Why a file's checks stopped early.
 type Stop = (Validity, Problem);
 
+/// What the checks of one file found.
+#[derive(Default)]
+struct Found {
+    errors: Vec<Problem>,
+    warnings: Vec<Problem>,
+}
+
 pub fn run(args: &Args) -> Outcome {
     parallel::with_deep_stack(|| {
         let checker =
@@ -78,19 +85,25 @@ pub fn run(args: &Args) -> Outcome {
         for path in &args.files {
             let mut kind = args.kind;
             let (verdict, found) = match check(path, &mut kind, checker.as_ref()) {
-                Ok(found) if found.iter().any(|own| own.level == Level::Error) => (Validity::Invalid, found),
-                Ok(found) => (Validity::Valid, found),
-                Err((verdict, problem)) => (verdict, vec![format::error(problem)]),
+                Ok(found) if found.errors.is_empty() => (Validity::Valid, found),
+                Ok(found) => (Validity::Invalid, found),
+                Err((verdict, problem)) => (verdict, Found { errors: vec![problem], ..Found::default() }),
             };
             let (file, noun) = (streams::name_of(path), kind.map_or("document", |kind| kind.schema().name));
-            let faults = text::count(found.iter().filter(|own| own.level == Level::Error).count(), "fault");
+            let mut faults = text::count(found.errors.iter().map(|error| error.fault.count()).sum(), "fault");
+            if found.errors.iter().any(|error| error.fault.unlisted.is_some()) {
+                faults.insert_str(0, "at least ");
+            }
             summary += &match verdict {
                 Validity::Valid => format!("valid {noun}: {}\n", text::path(file)),
                 Validity::Invalid => format!("invalid {noun}: {} ({faults})\n", text::path(file)),
                 Validity::Unchecked => format!("not checked: {}\n", text::path(file)),
             };
             files.push(Validated { file: file.to_string_lossy().into(), kind, verdict });
-            diagnostics.extend(found);
+            diagnostics.extend(found.errors.into_iter().map(format::error));
+            diagnostics.extend(
+                found.warnings.into_iter().map(|warning| format::diagnostic(Level::Warning, warning)),
+            );
         }
         let exit_code = files.iter().map(|file| file.verdict as u8).max().unwrap_or_default();
         let validation = Validation { files, diagnostics, exit_code };
@@ -100,11 +113,14 @@ pub fn run(args: &Args) -> Outcome {
 
 fn load(path: &Path) -> Result<Checker, Vec<Problem>> {
     let bundle = Bundle::new(streams::read(path, Limits::SCHEMA.bytes)?)?;
+    if let Some(problem) = bundle.no_schema() {
+        return Err(problem.into());
+    }
     bundle.undefined().map_or_else(|| bundle.checker(), |fault| Err(bundle.problems(vec![fault])))
 }
 
 /// Fills in the kind, if it was not given and can be recognised.
-fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Result<Vec<Diagnostic>, Stop> {
+fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Result<Found, Stop> {
     let (invalid, unchecked) =
         (|problem| (Validity::Invalid, problem), |problem| (Validity::Unchecked, problem));
     let source = streams::read(path, kind.map_or(ANY_KIND, Kind::limits).bytes).map_err(unchecked)?;
@@ -113,7 +129,7 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
         // An edited schema of ours keeps its kind's limits and further rules. Any other has none.
         *kind = match checker {
             Some(checker) => Kind::of_schema(checker.schema()),
-            None => Kind::recognise(&source).map_err(invalid)?,
+            None => Kind::recognise(&source).map_err(unparsed)?,
         };
     }
     let (source, value) = match *kind {
@@ -123,14 +139,14 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
             let whole = if is_cut { Source::read(path, Kind::Record.limits().bytes) } else { Ok(source) };
             return check_record(whole.map_err(|problem| unchecked(problem.hint("pass --kind record")))?);
         }
-        Some(kind) => kind.parse(source),
-        None => source.parse(ANY_KIND).map(|value| (source, value)),
-    }
-    .map_err(invalid)?;
+        // A kind's limits are among its rules: the command that reads it would refuse it.
+        Some(kind) => kind.parse(source).map_err(invalid)?,
+        None => source.parse(ANY_KIND).map(|value| (source, value)).map_err(unparsed)?,
+    };
     let faults = match (checker, &kind) {
-        (Some(checker), _) => schema::faults_within_budget(checker, &value).ok_or_else(|| {
-            Problem::with(&source.name, "would take the validator too long under this schema")
-        }),
+        (Some(checker), _) => checker
+            .faults_within_budget(&value)
+            .ok_or_else(|| Problem::new(&source.name, Checker::too_slow())),
         (None, Some(kind)) => Ok(kind.schema().faults(&value)),
         (None, None) => Err(Problem::with(
             &source.name,
@@ -140,14 +156,22 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
     };
     let parts = Parts { value, faults: faults.map_err(unchecked)? };
     let (semantic, warnings) = kind.map(|kind| kind.semantic(&parts)).unwrap_or_default();
-    let errors = source.problems([parts.faults, semantic].concat()).into_iter().map(format::error);
-    Ok(errors
-        .chain(source.problems(warnings).into_iter().map(|own| format::diagnostic(Level::Warning, own)))
-        .collect())
+    let Parts { value, faults } = parts;
+    // Finding positions needs the room.
+    drop(value);
+    Ok(Found { errors: source.problems([faults, semantic].concat()), warnings: source.problems(warnings) })
+}
+
+/// A document of no known kind that is past one of our own limits may well be valid.
+fn unparsed(problem: Problem) -> Stop {
+    match problem.fault.code {
+        Label::Parse(ParseError::TooLarge | ParseError::TooComplex) => (Validity::Unchecked, problem),
+        _ => (Validity::Invalid, problem),
+    }
 }
 
 /// An entry at a time, as `handoff check` reads it.
-fn check_record(source: Source) -> Result<Vec<Diagnostic>, Stop> {
+fn check_record(source: Source) -> Result<Found, Stop> {
     let (source, limits) = (Source { syntax: Syntax::Json, ..source }, Kind::Record.limits());
     if source.bytes.len() as u64 > limits.bytes {
         return Err((Validity::Invalid, Problem::new(&source.name, limits.too_large())));
@@ -159,5 +183,5 @@ fn check_record(source: Source) -> Result<Vec<Diagnostic>, Stop> {
     } else {
         faults.into_iter().map(|fault| Problem::new(&source.name, fault)).collect()
     };
-    Ok(problems.into_iter().map(format::error).collect())
+    Ok(Found { errors: problems, warnings: Vec::new() })
 }

@@ -24,6 +24,8 @@ pub struct Recorded {
     own: usize,
     input: usize,
     outputs: Vec<usize>,
+    /// The outputs, by their place in the receipt, whose file was found by its digest alone.
+    renamed: Vec<usize>,
 }
 
 impl Recorded {
@@ -73,6 +75,10 @@ impl Recorded {
         faults.extend(lost.map(|(index, _)| {
             absent(format!("/outputArtifacts/{index}")).found(receipt.output_artifacts[index].id.as_str())
         }));
+        let is_renamed = |place: &usize| {
+            outputs[*place].is_some_and(|index| !is_named(index, &receipt.output_artifacts[*place].id))
+        };
+        let renamed = (0..outputs.len()).filter(is_renamed).collect();
         match input.filter(|_| faults.is_empty()) {
             Some(input) => Ok(Self {
                 name: source.name.clone(),
@@ -80,6 +86,7 @@ impl Recorded {
                 own,
                 input,
                 outputs: outputs.into_iter().flatten().collect(),
+                renamed,
             }),
             None => Err(source.problems(faults)),
         }
@@ -101,6 +108,7 @@ impl Recorded {
         notes: &mut Vec<String>,
     ) -> Result<ToolReceipt, Problem> {
         let Receipt { tool, tool_version, invocation_id, .. } = &*self.receipt;
+        self.note_guesses(files, notes);
         Ok(ToolReceipt {
             id: ids.take(&format!("receipt-{tool}")),
             description: format!("{} records a successful run of {tool}", files[self.own].entry.path).into(),
@@ -113,6 +121,29 @@ impl Recorded {
             invocation_id: invocation_id.clone(),
             assertions: self.assertions(notes)?,
         })
+    }
+
+    /// A receipt has no paths, so a copy can stand in for a file that has changed since. Only its author can tell.
+    fn note_guesses(&self, files: &[File], notes: &mut Vec<String>) {
+        let mut roles = vec![("the input".to_owned(), self.input)];
+        for &place in &self.renamed {
+            roles.push((
+                format!("the output `{}`", self.receipt.output_artifacts[place].id),
+                self.outputs[place],
+            ));
+        }
+        for (role, index) in roles {
+            let chosen = &files[index].entry;
+            let mut note =
+                format!("took {} as {role} of {}, by its digest", chosen.path, text::path(&self.name));
+            let entries = files.iter().map(|file| &file.entry);
+            let twins = entries.filter(|other| other.sha256 == chosen.sha256 && other.path != chosen.path);
+            let twins = text::list(twins.map(|twin| &twin.path));
+            if !twins.is_empty() {
+                note += &format!("; the same bytes are in {twins}");
+            }
+            notes.push(note);
+        }
     }
 
     /// One for each small field of the result. If there is none, one for a value further down.

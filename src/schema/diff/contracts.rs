@@ -25,7 +25,18 @@ fn lacking(contracts: Versions<&Loaded>, side: Side) -> Vec<Problem> {
     let (gone, moved) = if side == Side::New { ("was removed", "lowered") } else { ("was added", "raised") };
     let mut problems = Vec::new();
     for wide in contracts.of(!side) {
-        let Contract { from, to, performatives_allowed, artifacts, .. } = &*wide.1;
+        // No `..`: a new field must be compared, or be passed over here because nothing enforces it.
+        let Contract {
+            contract_version: _,
+            from,
+            to,
+            edge_origin,
+            performatives_allowed,
+            artifacts,
+            context_delta: _,
+            trust_level: _,
+            notes: _,
+        } = &*wide.1;
         let Some(narrow) = contracts.of(side).iter().find(|(_, own)| own.from == *from && own.to == *to)
         else {
             problems.extend(
@@ -51,6 +62,10 @@ fn lacking(contracts: Versions<&Loaded>, side: Side) -> Vec<Problem> {
             Side::Old => Versions { old: narrow, new: wide },
             Side::New => Versions { old: wide, new: narrow },
         };
+        if narrow.1.edge_origin != *edge_origin {
+            let message = format!("the origin changed from {} to {}", old.1.edge_origin, new.1.edge_origin);
+            faults.push(Fault::new("/edge_origin", message));
+        }
         if narrow.1.budget().unwrap_or(u64::MAX) < wide.1.budget().unwrap_or(u64::MAX) {
             let [old, new] =
                 [old, new].map(|(_, own)| own.budget().map_or("no limit".into(), |most| most.to_string()));

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::json::pointer;
-use crate::lint::keywords::{self, items, strings};
+use crate::lint::keywords::{self, items};
 use crate::lint::tag_of;
 
 /// Enough for any schema that people read.
@@ -39,17 +39,11 @@ fn in_place<'a>(root: &'a Value, starts: Vec<String>, value: &Value) -> Vec<(Str
             let tags = tag_of(root, branches).filter(|_| keyword != "allOf");
             let fits = |index: &usize| match &tags {
                 Some((name, tags)) => value.get(name) == Some(tags[*index]),
-                None => has_type(root, &branches[*index], value),
+                None => keywords::takes_type(root, &branches[*index], value),
             };
             pending.extend((0..branches.len()).filter(fits).map(|index| format!("{at}/{keyword}/{index}")));
         }
         found.push((at, node));
     }
     found
-}
-
-fn has_type(root: &Value, node: &Value, value: &Value) -> bool {
-    let own = jsonschema::JsonType::from(value).as_str();
-    let types = keywords::with_referents(root, node).find_map(|node| node.get("type"));
-    types.is_none_or(|types| strings(types).any(|name| name == own || (name, own) == ("integer", "number")))
 }

@@ -30,6 +30,10 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
             continue;
         };
         let (old, new) = (&Bundle::new(old)?, &Bundle::new(new)?);
+        // Such a file, as long as it stays the same, is only a neighbour of the schemas.
+        if old.schema == new.schema && new.no_schema().is_some() {
+            continue;
+        }
         let own = pair::compare(old, new)?;
         comparison.backward.extend(own.backward);
         comparison.forward.extend(own.forward);

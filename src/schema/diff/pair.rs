@@ -7,10 +7,9 @@ use serde_json::Value;
 use super::{Comparison, Finding, Versions, Witness, change, relax};
 use crate::json::{Fault, Problem, pointer};
 use crate::lint::keywords::{items, members};
-use crate::lint::{Bundle, Checker};
+use crate::lint::{Bundle, Checker, weight};
 use crate::render::sentence;
 use crate::schema::logic::{Doubt, Origin, Side, Solver, compile};
-use crate::schema::{faults_within_budget, weight};
 
 /// Witnesses sought in one direction.
 const MOST_WITNESSES: usize = 50;
@@ -18,8 +17,12 @@ const MOST_WITNESSES: usize = 50;
 /// A pattern this heavy may be refused by the validator for its size alone.
 const HEAVY: u64 = 50_000;
 
-/// Fails if a schema cannot be compiled.
+/// Fails if a file is no schema, or cannot be compiled.
 pub fn compare(old: &Bundle, new: &Bundle) -> Result<Comparison, Vec<Problem>> {
+    let refusals = Vec::from_iter([old, new].into_iter().filter_map(Bundle::no_schema));
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
     let mut comparison = Comparison::default();
     let undefined = [new, old].into_iter().find_map(|bundle| Some(bundle.problem(bundle.undefined()?)));
     match undefined {
@@ -78,7 +81,10 @@ struct Judge {
 impl Judge {
     fn new(bundle: &Bundle, side: Side) -> Result<Self, Vec<Problem>> {
         let (weight, pointer) = weight::of_schema(bundle);
-        let checker = match (weight <= weight::BUDGET).then(|| bundle.checker()) {
+        // Up to four validators are held at once.
+        let is_affordable =
+            weight <= weight::BUDGET && weight::too_large(bundle, weight::MOST_PATTERN_BYTES / 2).is_none();
+        let checker = match is_affordable.then(|| bundle.checker()) {
             Some(Err(problems)) if weight < HEAVY => return Err(problems),
             Some(Ok(checker)) => Ok(checker),
             _ => Err(Doubt {
@@ -158,7 +164,7 @@ impl Search<'_> {
     /// Why the validator refuses the document under one schema, if it takes it under the other.
     fn confirm(&self, document: &Value) -> Result<Vec<Fault>, Doubt> {
         let faults = |side| {
-            let faults = faults_within_budget(self.judges.of(side).checker()?, document);
+            let faults = self.judges.of(side).checker()?.faults_within_budget(document);
             faults.ok_or(Doubt::anywhere("the validator would take too long to confirm a witness"))
         };
         let (objections, refusals) = (faults(!self.refuser)?, faults(self.refuser)?);

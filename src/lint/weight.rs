@@ -1,14 +1,25 @@
 //! How much work the validator has in compiling a schema, which patterns and references can multiply.
 
+use std::collections::HashSet;
+
+use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
-use crate::json::pointer;
-use crate::lint::Bundle;
-use crate::lint::keywords::{self, Scope, members};
+use super::Bundle;
+use super::keywords::{self, Scope, members};
+use crate::json::{Fault, pointer};
 
 /// What the validator compiles in about a second and 100 MiB.
 pub const BUDGET: u64 = 2_000_000;
+
+/// A schema is not compiled at all if its patterns, or the subschemas that its `unevaluated` keywords
+/// look through, are past these.
+pub const MOST_PATTERN_BYTES: usize = 256 << 20;
+const MOST_LOOKED_THROUGH: u64 = 150_000;
+
+/// A schema that weighs less is far from both.
+const LIGHT: u64 = 300_000;
 
 /// One subschema, against one state of an automaton.
 const SUBSCHEMA: u64 = 40;
@@ -36,14 +47,60 @@ pub fn of_schema(bundle: &Bundle) -> (u64, String) {
     (total, heaviest.1)
 }
 
+/// The keyword at which compiling the schema would take too much memory.
+pub fn too_large(bundle: &Bundle, most_pattern_bytes: usize) -> Option<Fault> {
+    if of_schema(bundle).0 < LIGHT {
+        return None;
+    }
+    let (mut patterns, mut pattern_bytes, mut looked_through) = (HashSet::new(), 0, 0);
+    for (at, node) in bundle.nodes() {
+        let named = members(&node["patternProperties"]).map(|(pattern, _)| pattern.as_str());
+        for pattern in named.chain(node["pattern"].as_str()) {
+            if patterns.insert(pattern) {
+                pattern_bytes += automaton_bytes(pattern);
+            }
+            if pattern_bytes > most_pattern_bytes {
+                let message =
+                    format!("takes the compiled patterns past the limit of {most_pattern_bytes} bytes");
+                return Some(Fault::new(at, message).hint("use `maxLength` instead of long repetitions"));
+            }
+        }
+        if node.get("unevaluatedProperties").or(node.get("unevaluatedItems")).is_some() {
+            looked_through += applied_in_place(&bundle.schema, node);
+        }
+        if looked_through > MOST_LOOKED_THROUGH {
+            let message = format!(
+                "takes the subschemas under `unevaluated` keywords past the limit of {MOST_LOOKED_THROUGH}"
+            );
+            return Some(Fault::new(at, message).hint("let fewer references lead to the same subschemas"));
+        }
+    }
+    None
+}
+
+/// The validator builds one automaton for each direction, and refuses a pattern whose own is too large.
+fn automaton_bytes(pattern: &str) -> usize {
+    let Some(hir) = parse(pattern) else { return 0 };
+    let bytes = |reverse| {
+        let config =
+            thompson::Config::new().nfa_size_limit(Some(10 << 20)).which_captures(WhichCaptures::None);
+        let built = thompson::Compiler::new().configure(config.reverse(reverse)).build_from_hir(&hir);
+        built.map_or(10 << 20, |automaton| automaton.memory_usage())
+    };
+    bytes(false) + bytes(true)
+}
+
 /// About as many states as the pattern's automaton has. One that is no pattern weighs nothing.
 pub fn of_pattern(pattern: &str) -> u64 {
+    parse(pattern).map_or(0, |hir| states(&hir).saturating_add(5 * SUBSCHEMA))
+}
+
+fn parse(pattern: &str) -> Option<Hir> {
     // Look-arounds and back-references are not regular, and weigh what plain groups and letters do.
     let groups =
         ["(?=", "(?!", "(?<=", "(?<!"].iter().fold(pattern.to_owned(), |own, look| own.replace(look, "(?:"));
     let plain = "123456789k".chars().fold(groups, |own, name| own.replace(&format!("\\{name}"), "\\x41"));
-    let hir = jsonschema_regex::to_rust_regex(&plain).ok().and_then(|own| regex_syntax::parse(&own).ok());
-    hir.map_or(0, |hir| states(&hir).saturating_add(5 * SUBSCHEMA))
+    regex_syntax::parse(&jsonschema_regex::to_rust_regex(&plain).ok()?).ok()
 }
 
 fn states(hir: &Hir) -> u64 {
@@ -61,7 +118,7 @@ fn states(hir: &Hir) -> u64 {
 /// The subschemas that apply to the same value, each once for every way to it.
 fn applied_in_place(root: &Value, node: &Value) -> u64 {
     let (mut pending, mut count) = (vec![node], 0);
-    while let Some(node) = pending.pop().filter(|_| count * SUBSCHEMA <= BUDGET) {
+    while let Some(node) = pending.pop().filter(|_| count <= MOST_LOOKED_THROUGH) {
         let inner = keywords::subschemas(node, "").into_iter().filter(|(_, scope, _)| *scope == Scope::Any);
         pending.extend(
             inner.map(|(.., inner)| inner).chain(keywords::referent(node).and_then(|at| root.pointer(&at))),

@@ -1,0 +1,115 @@
+//! Whether a file is a draft 2020-12 schema at all.
+
+use serde_json::Value;
+
+use super::explain::{Explainer, Origin};
+use super::fault_list::FaultList;
+use super::keywords::{self, Holds, items, members};
+use crate::json::{Fault, pointer, text};
+
+const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
+
+/// Keywords of the draft that hold subschemas, and that our own schemas have no use for.
+const UNLISTED_ONE: &str = "contentSchema";
+const UNLISTED_MANY: &str = "dependencies";
+
+/// Why the value at `at` is no draft 2020-12 schema.
+pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
+    let nodes = keywords::walk(schema, at);
+    let drafts = nodes.iter().filter_map(|(at, node)| Some((at, node.get("$schema")?)));
+    let mut other =
+        drafts.filter(|(_, draft)| draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT));
+    if let Some((at, draft)) = other.next() {
+        let fault = Fault::new(format!("{at}/$schema"), "must name draft 2020-12");
+        return vec![
+            fault.found(text::value(draft)).hint(format!("migrate the schema, then write \"{DRAFT}\"")),
+        ];
+    }
+    let mut list = FaultList::default();
+    if !jsonschema::draft202012::meta::validator().is_valid(schema) {
+        add_malformed(schema, at, &mut list);
+    }
+    for (at, node) in nodes {
+        let named = members(&node["patternProperties"]).map(|(pattern, _)| {
+            (pointer::child(&format!("{at}/patternProperties"), pattern), pattern.as_str())
+        });
+        let own = node["pattern"].as_str().map(|pattern| (format!("{at}/pattern"), pattern));
+        for (at, pattern) in named.chain(own) {
+            if jsonschema_regex::to_rust_regex(pattern).is_err() {
+                let fault = Fault::new(at, "is not a regular expression that the validator takes");
+                list.add(fault.found(text::value(&pattern.into())));
+            }
+        }
+    }
+    list.finish(true)
+}
+
+/// Takes one subschema at a time, so that the meta-schema's errors stay few and their pointers short.
+fn add_malformed(schema: &Value, at: &str, list: &mut FaultList) {
+    let (meta, mut explainer) = (jsonschema::draft202012::meta::validator(), Explainer::new(&Value::Null));
+    let mut pending = vec![(at.to_owned(), schema.clone())];
+    while let Some((at, mut node)) = pending.pop() {
+        pending.extend(take_subschemas(&mut node, &at).into_iter().rev());
+        for fault in explainer.faults(meta.iter_errors(&node), &Origin { route: String::new(), at }, "") {
+            list.add(fault);
+        }
+    }
+    if list.count() == 0 {
+        list.add(Fault::new(at, "is not a valid schema"));
+    }
+}
+
+/// Leaves `true` in the place of each.
+fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
+    let mut places = Vec::new();
+    for (keyword, value) in members(schema) {
+        let holds = match keyword.as_str() {
+            UNLISTED_ONE => Holds::One,
+            UNLISTED_MANY => Holds::Many,
+            _ => keywords::describe(keyword).map_or(Holds::Nothing, |(holds, _)| holds),
+        };
+        let place = pointer::child("", keyword);
+        match holds {
+            Holds::Nothing => {}
+            Holds::One => places.push(place),
+            Holds::Many => {
+                let named = members(value).filter(|(_, inner)| keyword != UNLISTED_MANY || !inner.is_array());
+                places.extend(named.map(|(name, _)| pointer::child(&place, name)));
+                places.extend((0..items(value).len()).map(|index| pointer::child(&place, index)));
+            }
+        }
+    }
+    let take = |place: String| {
+        let inner = std::mem::replace(schema.pointer_mut(&place)?, true.into());
+        Some((format!("{at}{place}"), inner))
+    };
+    places.into_iter().filter_map(take).collect()
+}
+
+/// The fault of a file that is valid as a schema only because unknown keys are ignored, such as a data
+/// file or an OpenAPI document. It would accept everything.
+pub fn no_schema(schema: &Value) -> Option<Fault> {
+    // Any document may have these.
+    const PROSE: [&str; 6] = ["title", "description", "default", "examples", "deprecated", "$comment"];
+    const RARE_KEYWORDS: [&str; 5] =
+        [UNLISTED_ONE, UNLISTED_MANY, "contentEncoding", "contentMediaType", "$vocabulary"];
+    const API_VERSIONS: [&str; 3] = ["openapi", "swagger", "asyncapi"];
+
+    if let Some(key) = API_VERSIONS.into_iter().find(|key| schema[key].is_string()) {
+        let fault = Fault::new("", format!("is an API description (it has `{key}`), not a JSON Schema"));
+        return Some(fault.hint("use a schema that refers to one of its components with `$ref`"));
+    }
+    let is_keyword = |key: &str| keywords::describe(key).is_some() || RARE_KEYWORDS.contains(&key);
+    let keys = || members(schema).map(|(key, _)| key.as_str());
+    let only_prose = keys().filter(|key| is_keyword(key)).all(|key| PROSE.contains(&key));
+    // Beside a keyword, an `x-` key is an annotation.
+    let has_keyword = keys().any(is_keyword);
+    let unknown = keys().find(|key| !is_keyword(key) && !(has_keyword && key.starts_with("x-")))?;
+    if !only_prose {
+        return None;
+    }
+    let message = "has content but no schema keyword, so it would accept every document";
+    let hint = text::suggest(unknown, keywords::names());
+    let hint = hint.unwrap_or_else(|| "name a JSON Schema; if this is one, give it `$schema`".into());
+    Some(Fault::new("", message).found(format!("the key {}", text::value(&unknown.into()))).hint(hint))
+}

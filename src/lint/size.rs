@@ -1,0 +1,66 @@
+//! Bounds what a schema takes with all the files that it refers to.
+
+use serde_json::Value;
+
+use super::keywords::{items, members};
+use crate::json::{Fault, Limits, ParseError, text};
+
+/// Four files of the largest size.
+const MOST_BYTES: usize = 4 * Limits::SCHEMA.bytes as usize;
+const MOST_VALUES: usize = 4 * Limits::SCHEMA.values;
+
+/// Subschemas are known by their pointers, each of which repeats all the keys above it.
+const LONGEST_POINTER: usize = 16 << 10;
+const MOST_POINTER_BYTES: usize = 32 << 20;
+
+#[derive(Default)]
+pub struct Size {
+    bytes: usize,
+    values: usize,
+    pointer_bytes: usize,
+}
+
+impl Size {
+    /// Counts a schema, or fails if that passes a limit.
+    pub fn add(&mut self, schema: &Value, file_bytes: usize) -> Result<(), Box<Fault<ParseError>>> {
+        // YAML's aliases can make a schema larger than its file.
+        let least = self.bytes + file_bytes;
+        let longest = self.add_values(schema, 0);
+        self.bytes = self.bytes.max(least);
+        let (message, hint) = if longest > LONGEST_POINTER {
+            (format!("has a pointer longer than the limit of {LONGEST_POINTER} bytes"), "shorten its keys")
+        } else if self.pointer_bytes > MOST_POINTER_BYTES {
+            (
+                format!("has pointers of more than the limit of {MOST_POINTER_BYTES} bytes in all"),
+                "shorten its keys",
+            )
+        } else if self.bytes > MOST_BYTES || self.values > MOST_VALUES {
+            let values = text::count(MOST_VALUES, "value");
+            (
+                format!(
+                    "takes a schema with all that it refers to past the limit of {MOST_BYTES} bytes or {values}"
+                ),
+                "split it",
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Fault::new("", message).code(ParseError::TooComplex).hint(hint).into())
+    }
+
+    /// Returns the length of the longest pointer.
+    fn add_values(&mut self, value: &Value, pointer_bytes: usize) -> usize {
+        self.values += 1;
+        self.bytes += value.as_str().map_or(0, str::len);
+        self.pointer_bytes = self.pointer_bytes.saturating_add(pointer_bytes);
+        let mut longest = pointer_bytes;
+        for (key, member) in members(value) {
+            self.bytes += key.len();
+            longest = longest.max(self.add_values(member, pointer_bytes + 1 + key.len()));
+        }
+        for item in items(value) {
+            longest = longest.max(self.add_values(item, pointer_bytes + 2));
+        }
+        longest
+    }
+}

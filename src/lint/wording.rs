@@ -1,0 +1,96 @@
+//! Each rule of the validator in plain words.
+
+use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
+use serde_json::Value;
+
+use super::keywords;
+use crate::json::text;
+
+/// False for the rules whose schema may have better words than ours, in `x-rule`.
+pub fn speaks_for_itself(kind: &Kind) -> bool {
+    !matches!(
+        kind,
+        Kind::Pattern { .. }
+            | Kind::Not { .. }
+            | Kind::Contains
+            | Kind::AnyOf { .. }
+            | Kind::OneOfNotValid { .. }
+    )
+}
+
+/// The rule and the way out, for a value that is none of the options.
+pub fn one_of<'a>(options: impl Iterator<Item = &'a Value> + Clone, value: &Value) -> (String, String) {
+    let near = value.as_str().and_then(|word| text::suggest(word, options.clone().filter_map(Value::as_str)));
+    let listed = text::clip(&text::list(options.take(150).map(|option| text::start_of(option, 301))), 300);
+    (format!("must be one of {listed}"), near.unwrap_or_else(|| "use one of those".into()))
+}
+
+/// What to show of the value: its size where that is the trouble.
+pub fn measure(kind: &Kind, value: &Value) -> String {
+    match (kind, value) {
+        (Kind::MinLength { .. } | Kind::MaxLength { .. }, Value::String(text)) => {
+            text.chars().count().to_string()
+        }
+        (Kind::MinItems { .. } | Kind::MaxItems { .. }, Value::Array(items)) => items.len().to_string(),
+        _ => text::value(value),
+    }
+}
+
+/// The rule in plain words, and the way out. Neither quotes the value.
+pub fn wording(kind: &Kind, value: &Value) -> (String, String) {
+    let bound = |how: &str, limit: &u64, noun: &str| {
+        format!("must have {how} {}", text::count(*limit as usize, noun))
+    };
+    let (message, hint) = match kind {
+        Kind::Enum { options } => return one_of(keywords::items(options).iter(), value),
+        Kind::Type { kind: TypeKind::Single(wanted) } => {
+            (format!("must be of type {wanted}"), "change its type")
+        }
+        Kind::Type { kind: TypeKind::Multiple(wanted) } => (
+            format!("must be of type {}", text::list(wanted.iter()).replace(", ", " or ")),
+            "change its type",
+        ),
+        Kind::Constant { expected_value } => {
+            (format!("must be {}", text::value(expected_value)), "use that value")
+        }
+        Kind::Minimum { limit } => (format!("must be at least {limit}"), "raise it"),
+        Kind::Maximum { limit } => (format!("must be at most {limit}"), "lower it"),
+        Kind::ExclusiveMinimum { limit } => (format!("must be above {limit}"), "raise it"),
+        Kind::ExclusiveMaximum { limit } => (format!("must be below {limit}"), "lower it"),
+        Kind::MultipleOf { multiple_of } => (format!("must be a multiple of {multiple_of}"), "round it"),
+        Kind::MinLength { limit } => (bound("at least", limit, "character"), "write more"),
+        Kind::MaxLength { limit } => (bound("at most", limit, "character"), "shorten it"),
+        Kind::MinItems { limit } => (bound("at least", limit, "item"), "add to the list"),
+        Kind::MaxItems { limit } => (bound("at most", limit, "item"), "shorten the list"),
+        Kind::MinContains { limit } => (bound("at least", limit, "matching item"), "add to the list"),
+        Kind::MaxContains { limit } => (bound("at most", limit, "matching item"), "shorten the list"),
+        Kind::MinProperties { limit } => (bound("at least", limit, "field"), "add fields"),
+        Kind::MaxProperties { limit } => (bound("at most", limit, "field"), "remove fields"),
+        Kind::UniqueItems => ("must not list an item twice".into(), "remove the repeat"),
+        Kind::Contains => ("must contain a matching item".into(), "add one"),
+        Kind::UnevaluatedItems { .. } => {
+            ("has items that the schema does not describe".into(), "remove them")
+        }
+        Kind::Pattern { pattern } => {
+            (format!("must match `{}`", text::brief(pattern)), "rewrite it to match")
+        }
+        Kind::Format { format } => (
+            format!("must have the format {}", text::brief(format)),
+            match format.as_str() {
+                "uuid" => "write 32 hex digits in groups of 8-4-4-4-12",
+                "date-time" => "write a real date and time with its zone, like 2026-05-07T12:34:57Z",
+                _ => "rewrite it in that format",
+            },
+        ),
+        Kind::FalseSchema => ("is not allowed here".into(), "remove it"),
+        Kind::Not { schema } => (format!("must not match {}", text::value(schema)), "change or remove it"),
+        Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => {
+            ("matches none of the allowed forms".into(), "use one of them")
+        }
+        Kind::OneOfMultipleValid { .. } => {
+            ("matches more than one form of a `oneOf`".into(), "make it match only one")
+        }
+        other => (format!("breaks the rule `{}`", other.keyword()), "see that rule in the schema"),
+    };
+    (message, hint.into())
+}
