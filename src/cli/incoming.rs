@@ -10,8 +10,9 @@ use crate::json::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The envelope of spec.md is spec.md.envelope.json or spec.envelope.json. A pass is silent, and so is
-a payload without an envelope. ECL_HMAC_KEY holds the key for signed hand-offs.
+The envelope of spec.md is spec.md.envelope.json or spec.envelope.json. An envelope's path stands for
+its payload. A pass is silent, and so is a payload without an envelope. ECL_HMAC_KEY holds the key
+for signed hand-offs.
 
 Example:
   handoff incoming --block --receiver apivr@3.1.0 reports/scout-report.md

@@ -69,7 +69,7 @@ enum Command {
     Seal(Box<seal::Args>),
     /// Check every envelope of a project
     Audit(audit::Args),
-    /// List every fault of tasks, records, receipts, envelopes, contracts and baselines
+    /// List the faults of tasks, records, receipts, envelopes, contracts and baselines
     Validate(validate::Args),
     /// Show, check and compare JSON Schemas
     Schema(schema::Args),

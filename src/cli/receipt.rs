@@ -9,8 +9,8 @@ use crate::json::{Source, Syntax};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It records a successful run that has already happened, and runs nothing. Save the receipt under the
-artifact root, beside the input and the outputs, and give it to `handoff task --receipt`.
+It records whatever it is told of a successful run, and runs nothing; `handoff run` observes a run. Save
+the receipt under the artifact root, beside the input and the outputs, and give it to `handoff task --receipt`.
 
 Example:
   echo '{\"rows\": 3}' | handoff receipt --task-id job-1 --tool summarise --tool-version 1.0 \\

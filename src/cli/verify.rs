@@ -26,7 +26,7 @@ pub struct Args {
     /// The task, or - for stdin
     #[arg(long, value_name = "FILE")]
     input_json: OsString,
-    /// Add a summary on stderr, with positions and the expected and actual values
+    /// Add a summary on stderr, with descriptions, positions, and the expected and actual values
     #[arg(long)]
     explain: bool,
 }

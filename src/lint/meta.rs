@@ -101,13 +101,13 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
     }
     let is_keyword = |key: &str| keywords::describe(key).is_some() || RARE_KEYWORDS.contains(&key);
     let keys = || members(schema).map(|(key, _)| key.as_str());
-    let only_prose = keys().filter(|key| is_keyword(key)).all(|key| PROSE.contains(&key));
-    // Beside a keyword, an `x-` key is an annotation.
-    let has_keyword = keys().any(is_keyword);
-    let unknown = keys().find(|key| !is_keyword(key) && !(has_keyword && key.starts_with("x-")))?;
-    if !only_prose {
+    if keys().any(|key| is_keyword(key) && !PROSE.contains(&key)) {
         return None;
     }
+    // Beside a title or a description, an `x-` key is one more note.
+    let has_prose = keys().any(is_keyword);
+    let is_note = |key: &str| is_keyword(key) || has_prose && key.starts_with("x-");
+    let unknown = keys().find(|key| !is_note(key))?;
     let message = "has content but no schema keyword, so it would accept every document";
     let hint = text::suggest(unknown, keywords::names());
     let hint = hint.unwrap_or_else(|| "name a JSON Schema; if this is one, give it `$schema`".into());

@@ -26,3 +26,4 @@ pub use bundle::Bundle;
 pub use checker::Checker;
 pub use explain::tag_of;
 pub use folder::{Folder, schema_files};
+pub use graph::copied_bytes;

@@ -204,6 +204,13 @@ fn names_that_were_normalised_and_an_editors_lock_are_no_fault() {
     project.sh("ln -s me@host.1 '.#scout-report.envelope.json'; handoff audit .").exits(0).says("2 intact");
     project.write("cafe\u{301}.md", "changed");
     assert_eq!(gates(&project, "."), "2, fail I-3");
+    add(&project, "cafe\u{301}", 1, &json!({ "/artifact/path": "tea.md" }));
+    assert_eq!(gates(&project, "."), "2, fail I-2");
+    project
+        .sh("handoff audit .")
+        .says("does not lead to the payload")
+        .says("pairs cafe\u{301}.md")
+        .never_says("missing");
 }
 
 #[test]

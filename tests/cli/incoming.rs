@@ -166,7 +166,7 @@ fn an_envelope_stands_for_its_payload_wherever_audit_finds_that() {
         let check = format!("handoff incoming --block --format json {envelope}");
         let verdict = project.sh(&format!("{arrange}; {check}")).exits(0).json();
         assert_eq!(["outcome", "payload", "envelope"].map(|key| &verdict[key]), ["pass", payload, envelope]);
-        project.sh("handoff audit .").exits(0).says("1 intact");
+        project.sh("handoff audit .").says("1 intact");
         project
             .sh(&format!("cd /; {check} --no-trace --project-root $OLDPWD")
                 .replace(envelope, &format!("$OLDPWD/{envelope}")))

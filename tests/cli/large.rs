@@ -139,6 +139,26 @@ fn a_schema_that_would_fill_the_memory_is_refused_by_its_limit() {
 }
 
 #[test]
+fn a_diff_keeps_few_copies_of_a_long_witness_or_a_long_path() {
+    let project = Project::new();
+    let long = json!({ "type": "string", "minLength": 1_900_000 });
+    project.put("old.json", &json!({ "type": "object", "required": ["a"], "properties": { "a": long } }));
+    project.put("new.json", &json!({ "required": Value::from_iter((0..300).map(|n| format!("r{n}"))) }));
+    capped(&project, "handoff schema diff old.json new.json").exits(1).says("`r299` became required");
+
+    let wide = Value::from_iter((0..3000).map(|n| (format!("p{n}"), json!({ "type": "string" }))));
+    let mut schema = json!({ "x-code": "c", "$ref": "#/$defs/0", "$defs": { "20": { "properties": wide } } });
+    for level in 0..20 {
+        let next = json!({ "$ref": format!("#/$defs/{}", level + 1) });
+        schema["$defs"][level.to_string()] = json!({ "properties": { "k".repeat(15_000): next } });
+    }
+    project.put("old/s.json", &schema);
+    schema["title"] = "changed".into();
+    project.put("new/s.json", &schema);
+    capped(&project, "handoff schema diff old new").exits(3).says("too many paths");
+}
+
+#[test]
 fn a_document_past_a_limit_of_ours_is_unchecked_and_not_invalid() {
     let project = Project::new();
     project.write("s.json", "{}");

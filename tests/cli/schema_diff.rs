@@ -146,7 +146,7 @@ fn cycles_and_explosions_end() {
         (2000, &inside),
         (60, &|next| json!({ "allOf": [next, next] })),
         (40, &|next| json!({ "allOf": [next, next], "unevaluatedProperties": false })),
-        (30, &|next| json!({ "allOf": [inside(next.clone()), inside(next)] })),
+        (40, &|next| json!({ "allOf": [inside(next.clone()), inside(next)] })),
     ];
     let chains = links.map(|(length, link)| {
         (chain(length, link, json!({ "maximum": 2 })), chain(length, link, json!({ "maximum": 1 })))

@@ -74,7 +74,7 @@ struct Change {
     verdict: Verdict,
     #[serde(flatten)]
     diagnostic: Diagnostic,
-    /// Absent for a doubt, and for a break that is about no document.
+    /// Absent for a doubt, for a break that is about no document, and once the witnesses have taken 32 MiB.
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
 }

@@ -26,7 +26,7 @@ Example:
 Exit codes:
   0  every file is valid
   1  a file is invalid
-  2  a file could not be checked, or wrong arguments")]
+  2  a file could not be checked, as when it is past a limit of ours, or wrong arguments")]
 pub struct Args {
     /// The documents, or - for stdin
     #[arg(required = true, value_name = "FILE")]

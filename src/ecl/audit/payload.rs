@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::search::Folder;
 use super::{Condition, Finding};
 use crate::ecl::payload::{self, Directory, Payload};
@@ -29,7 +31,9 @@ pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: 
         return Examined { condition: Condition::Unchecked, digests: Vec::new(), findings };
     };
 
-    let mut all = examine(&first, Gate::I2, sidecar, key);
+    let misnamed = if named_path.is_some() { None } else { misnamed(sidecar, &first.shown) };
+    let mut all = examine(&first, if misnamed.is_some() { Gate::I3 } else { Gate::I2 }, sidecar, key);
+    all.findings.extend(misnamed);
     // A changed payload no longer keeps its siblings from being paired, and is the one to report.
     let is_changed = all.condition == Condition::Changed;
     for other in paired {
@@ -46,6 +50,22 @@ pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: 
         }
     }
     all
+}
+
+/// The fault of an envelope whose payload was found only by its stem, which ECL's own checker fails too.
+/// Copying between file systems can change the case or the Unicode form of a name, and that is none.
+fn misnamed(sidecar: &Sidecar, payload: &Path) -> Option<Finding> {
+    let plain = |path: &Path| Some(String::from_iter(path.file_name()?.to_str()?.nfc()).to_lowercase());
+    let claimed = sidecar.claims().path?;
+    if plain(Path::new(claimed)) == plain(payload) {
+        return None;
+    }
+    let fault = Fault::new("/artifact/path", "does not lead to the payload").found(text::brief(claimed));
+    let hint = format!(
+        "`incoming` pairs {} with this envelope: if that is the payload, write its name here",
+        text::path(payload)
+    );
+    Some(Finding::fail(Gate::I2, fault.hint(hint)))
 }
 
 /// `unusable` is the gate that a file breaks if it cannot be read.

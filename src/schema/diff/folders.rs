@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Comparison, Finding, Versions, contracts, labels, pair};
+use super::{Comparison, Finding, Versions, WitnessRoom, contracts, labels, pair};
 use crate::fs;
 use crate::json::{Limits, Problem, Source, Syntax};
 use crate::lint::Bundle;
@@ -23,6 +23,7 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
         return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
     }
     let mut comparison = Comparison::default();
+    let (mut backward_room, mut forward_room) = (WitnessRoom::new(), WitnessRoom::new());
     for (name, old) in before.schemas {
         let Some(new) = after.schemas.remove(&name) else {
             let problem = Problem::with(old.name, "this schema was removed");
@@ -35,8 +36,8 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
             continue;
         }
         let own = pair::compare(old, new)?;
-        comparison.backward.extend(own.backward);
-        comparison.forward.extend(own.forward);
+        comparison.backward.extend(within(own.backward, &mut backward_room));
+        comparison.forward.extend(within(own.forward, &mut forward_room));
         if old.schema != new.schema {
             labels::compare(Versions { old, new }, &mut comparison);
         }
@@ -53,6 +54,14 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
         findings.retain(|finding| seen.insert(finding.problem.to_string()));
     }
     Ok(comparison)
+}
+
+/// The findings, without the witnesses that there is no room for.
+fn within(mut findings: Vec<Finding>, room: &mut WitnessRoom) -> Vec<Finding> {
+    for finding in &mut findings {
+        finding.witness.take_if(|witness| !room.takes(&witness.document));
+    }
+    findings
 }
 
 /// Every JSON or YAML file is one or the other, unless it is hidden or under `examples`.

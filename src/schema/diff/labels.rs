@@ -9,7 +9,7 @@ use crate::json::{Fault, pointer, text};
 use crate::lint::Bundle;
 use crate::lint::keywords::{self, Scope};
 
-/// Subschemas visited, each once for every way to it.
+/// Subschemas visited, each once for every way to it. One with long pointers counts as several.
 const BUDGET: usize = 20_000;
 
 /// For each place in a document and keyword, the labels that its faults get, with where each is written.
@@ -105,8 +105,13 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
     let mut pending = vec![(String::new(), String::new(), ("", String::new()), Vec::new())];
     let mut spent = 0;
     while let Some((at, place, inherited, taken)) = pending.pop() {
-        spent += 1 + taken.len() / 8;
-        let node = bundle.schema.pointer(&at).filter(|_| spent <= BUDGET)?;
+        let node = bundle.schema.pointer(&at)?;
+        let subschemas = keywords::subschemas(node, &at);
+        let copied_bytes = place.len() + taken.iter().map(String::len).sum::<usize>();
+        spent += 1 + taken.len() / 8 + (1 + subschemas.len()) * copied_bytes / 4096;
+        if spent > BUDGET {
+            return None;
+        }
         let written = pointer::child(&at, annotation);
         let general = node[annotation].as_str().map_or(inherited, |label| (label, written.clone()));
         for (keyword, _) in keywords::members(node) {
@@ -118,7 +123,7 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
                     .push(own.unwrap_or_else(|| general.clone()));
             }
         }
-        for (inner, scope, _) in keywords::subschemas(node, &at) {
+        for (inner, scope, _) in subschemas {
             let place = match scope {
                 Scope::Note => continue,
                 Scope::Any => place.clone(),

@@ -17,6 +17,7 @@ pub use pair::compare as schemas;
 
 use super::logic::Side;
 use crate::json::{Fault, Problem};
+use crate::lint::copied_bytes;
 
 /// What stands in the way of compatibility, in each direction. Nothing means that it was proved.
 #[derive(Debug, Default)]
@@ -53,6 +54,26 @@ pub struct Finding {
 pub struct Witness {
     pub document: Value,
     pub refusal: Fault,
+}
+
+/// How much memory the witnesses of one direction may still take. A short schema can call for a long one.
+struct WitnessRoom {
+    bytes: u64,
+}
+
+impl WitnessRoom {
+    fn new() -> Self {
+        Self { bytes: 32 << 20 }
+    }
+
+    /// Whether to keep a witness. The first is always kept.
+    fn takes(&mut self, document: &Value) -> bool {
+        let has_room = self.bytes > 0;
+        if has_room {
+            self.bytes = self.bytes.saturating_sub(copied_bytes(document));
+        }
+        has_room
+    }
 }
 
 impl Finding {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Comparison, Finding, Versions, Witness, change, relax};
+use super::{Comparison, Finding, Versions, Witness, WitnessRoom, change, relax};
 use crate::json::{Fault, Problem, pointer};
 use crate::lint::keywords::{items, members};
 use crate::lint::{Bundle, Checker, weight};
@@ -130,6 +130,7 @@ impl Search<'_> {
         let formulas = Versions { new: formula(Side::New)?, old: formula(Side::Old)? };
         let lost = solver.formulas.all([formulas.of(!self.refuser), !formulas.of(self.refuser)]);
         let (mut goal, mut lifted, mut said) = (lost, None::<Checker>, HashSet::new());
+        let mut room = WitnessRoom::new();
         for _ in 0..judge.rounds {
             let Some(document) = solver.solve(goal)? else { return Ok(()) };
             let refusals = self.confirm(&document)?;
@@ -142,7 +143,9 @@ impl Search<'_> {
                 if refusals.iter().any(|real| pointer::below(&at, &real.full_pointer()).is_some()) {
                     let (side, fault) = change::describe(self.bundles, self.refuser, &refusal, &document);
                     if said.insert(sentence::full(&fault)) {
-                        let witness = Some(Witness { document: Value::clone(&document), refusal });
+                        let witness = room
+                            .takes(&document)
+                            .then(|| Witness { document: Value::clone(&document), refusal });
                         findings.push(Finding {
                             witness,
                             ..Finding::breaking(self.bundles.of(side).problem(fault))
