@@ -66,7 +66,8 @@ struct Read {
 struct ReadInput {
     file_path: Option<PathBuf>,
     /// Copilot CLI's name for it. That host loads Claude's settings too.
-    path: Option<PathBuf>,
+    #[serde(default)]
+    path: serde_json::Value,
 }
 
 /// The hook's answer to its host. It holds no free text from the envelope or the payload.
@@ -120,7 +121,9 @@ pub fn run(Args { only, terms }: &Args) -> Outcome {
         terms.project_root.clone().or(from_host.map(PathBuf::from)).unwrap_or_else(|| cwd.clone());
     let project_root = fs::or_here(&project_root);
     let mut receiver = terms.with_trace(receiver, project_root);
-    let typed = Vec::from_iter([tool_input.file_path, tool_input.path].into_iter().flatten());
+    let typed = Vec::from_iter(
+        [tool_input.file_path, tool_input.path.as_str().map(PathBuf::from)].into_iter().flatten(),
+    );
     if typed.is_empty() {
         let message = "is not a hook event: its `tool_input` has neither `file_path` nor `path`";
         return Err(Problem::with(&event.name, message).into());

@@ -88,8 +88,7 @@ impl Terms {
     }
 
     pub fn with_trace(&self, receiver: Receiver, project_root: &Path) -> Receiver {
-        let receiver = receiver.trace_under(project_root);
-        if self.no_trace { receiver.without_trace() } else { receiver }
+        if self.no_trace { receiver.project_root(project_root) } else { receiver.trace_under(project_root) }
     }
 
     pub fn with_contracts(&self, receiver: Receiver) -> Result<Receiver, Failure> {

@@ -95,7 +95,9 @@ impl Contracts {
             _ if self.may_not_know(to) => {
                 "no built-in contract leads to this receiver: pass --contracts DIR".into()
             }
-            _ if self.all.is_empty() => "the directory of contracts holds no .yaml or .yml file".into(),
+            _ if self.all.is_empty() => {
+                "the directory of contracts holds no .yaml or .yml file that is not hidden".into()
+            }
             senders if senders.is_empty() => {
                 "no contract leads to this receiver: add one for the edge".into()
             }

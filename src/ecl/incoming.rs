@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use serde_json::{Value, json};
 
 use super::claims::Claims;
-use super::pairing::{Pair, Pairing};
+use super::pairing::{Pair, Pairing, PayloadFile};
 use super::party::{label, or_unknown};
 use super::trace::{Event, Happening};
 use super::verdict::Cause;
@@ -86,8 +86,9 @@ impl Receiver {
         Self { project_root: project_root.into(), is_traced: true, ..self }
     }
 
-    pub(crate) fn without_trace(self) -> Self {
-        Self { is_traced: false, ..self }
+    /// Sets where `artifact.path` starts, without asking for a trace.
+    pub(crate) fn project_root(self, project_root: &Path) -> Self {
+        Self { project_root: project_root.into(), ..self }
     }
 
     /// Checks one payload, as `handoff incoming` does. `now` goes into the trace.
@@ -201,9 +202,9 @@ impl Receiver {
             Some(Finding::InPayload(EclCode::IntegrityMismatch, vec![fault]))
         };
         let file = match &pair.payload {
-            Some(Ok(file)) => file,
-            Some(Err(error)) => return unreadable(error),
-            None => {
+            PayloadFile::Open(file) => file,
+            PayloadFile::Unusable(error) => return unreadable(error),
+            PayloadFile::NotFound => {
                 let fault = payload::missing(&envelope.artifact.path);
                 return Some(Finding::InEnvelope(EclCode::IntegrityMismatch, vec![fault]));
             }

@@ -1,9 +1,9 @@
-//! Pairs a payload with its envelope, starting from either. `incoming` and `audit` share this one rule.
+//! Pairs a payload with its envelope, starting from either.
 
 use std::path::{Path, PathBuf};
 
 use super::integrity::Key;
-use super::payload::{self, Directory};
+use super::payload::{self, Directory, Found, Payload};
 use super::sidecar::{self, Sidecar};
 use crate::fs::{self, Dir, Kind, Listings, OpenFile};
 use crate::json::Problem;
@@ -24,8 +24,21 @@ pub struct Pairing {
 pub struct Pair {
     pub envelope_path: PathBuf,
     pub sidecar: Sidecar,
-    /// None if the envelope was asked about, and leads to no payload.
-    pub payload: Option<Result<OpenFile, fs::Error>>,
+    pub payload: PayloadFile,
+}
+
+#[derive(Debug)]
+pub enum PayloadFile {
+    Open(OpenFile),
+    Unusable(fs::Error),
+    /// The envelope was asked about, and leads to no payload.
+    NotFound,
+}
+
+impl From<Result<OpenFile, fs::Error>> for PayloadFile {
+    fn from(opened: Result<OpenFile, fs::Error>) -> Self {
+        opened.map_or_else(Self::Unusable, Self::Open)
+    }
 }
 
 impl Pairing {
@@ -47,7 +60,7 @@ impl Pairing {
         };
         let payload = stat.and_then(|stat| dir.open(name, stat.regular()?.at_most(MAX_PAYLOAD_BYTES)?));
         let envelope_path = path.with_file_name(&sidecar.name);
-        let pair = Some(Pair { envelope_path, sidecar, payload: Some(payload) });
+        let pair = Some(Pair { envelope_path, sidecar, payload: payload.into() });
         Ok(Some(Self { path: path.into(), is_file, pair }))
     }
 
@@ -65,20 +78,27 @@ impl Pairing {
         let shown_root = project_root.strip_prefix(".").unwrap_or(project_root);
         let project = root.as_ref().map(|dir| Directory { dir, shown: shown_root });
 
-        let mut found = payload::named_by(&sidecar, folder, project);
-        if found.is_none()
-            && let Ok(listing) = listings.of(folder.shown)
-        {
-            found = payload::paired_with(&sidecar, folder, &listing, None, key).next();
-        }
-        let (payload_path, payload) = match found {
-            Some(found) => (found.shown, Some(found.file)),
-            None => (path.into(), None),
+        // In a directory that can only be searched, there are only the files that the envelope names.
+        let listing = listings.of(folder.shown).unwrap_or_default();
+        let found = payload::find(&sidecar, folder, project, &listing, key);
+        let is_file = found.is_some();
+        let (payload_path, payload) = match found.map(|found| deciding(found, &sidecar, folder, key)) {
+            Some(Payload { shown, file }) => (shown, file.into()),
+            None => (path.into(), PayloadFile::NotFound),
         };
-        let is_file = payload.is_some();
         let pair = Some(Pair { envelope_path: path.into(), sidecar, payload });
         Ok(Some(Self { path: payload_path, is_file, pair }))
     }
+}
+
+/// The first of an envelope's files that does not match it, or else its payload. So an intact copy
+/// cannot stand in for a file that has changed.
+fn deciding(found: Found, sidecar: &Sidecar, folder: Directory<'_>, key: Option<&Key>) -> Payload {
+    if found.others.is_empty() || !found.payload.may_match(sidecar, key) {
+        return found.payload;
+    }
+    let mut others = found.others.iter().filter_map(|name| folder.payload(name));
+    others.find(|other| !other.may_match(sidecar, key)).unwrap_or(found.payload)
 }
 
 fn open_folder_of(path: &Path) -> Result<Option<Dir>, Problem> {

@@ -1,10 +1,12 @@
 //! Finds the payload of an envelope. `incoming` and `audit` share this one rule.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::integrity::Key;
+use unicode_normalization::UnicodeNormalization;
+
+use super::integrity::{self, Condition, Key};
 use super::sidecar::{self, Sidecar};
 use crate::fs::{self, Dir, Kind, Listing, OpenFile};
 use crate::json::{Fault, text};
@@ -15,6 +17,15 @@ use crate::wire::envelope::MAX_PAYLOAD_BYTES;
 pub struct Payload {
     pub shown: PathBuf,
     pub file: Result<OpenFile, fs::Error>,
+}
+
+impl Payload {
+    /// Whether it can be read, and has the envelope's digests as far as can be told.
+    pub fn may_match(&self, sidecar: &Sidecar, key: Option<&Key>) -> bool {
+        let Ok(file) = &self.file else { return false };
+        integrity::check(file, &sidecar.claims(), key)
+            .is_ok_and(|checked| checked.condition != Condition::Changed)
+    }
 }
 
 /// An open directory, and the path by which it is shown.
@@ -32,7 +43,7 @@ impl Directory<'_> {
     }
 
     /// None if the name is absent or a directory.
-    fn payload(self, name: &OsStr) -> Option<Payload> {
+    pub fn payload(self, name: &OsStr) -> Option<Payload> {
         Some(Payload { shown: self.shown.join(name), file: open(self.dir, name)? })
     }
 }
@@ -45,30 +56,54 @@ fn open(dir: &Dir, name: &OsStr) -> Option<Result<OpenFile, fs::Error>> {
     }
 }
 
+/// The files that an envelope stands for. Each must match it.
+pub struct Found {
+    pub payload: Payload,
+    /// Whether only its stem ties it to the envelope, whose `artifact.path` names something else.
+    pub is_misnamed: bool,
+    /// The other files beside the envelope that have its stem, and no envelope but this one.
+    pub others: Vec<OsString>,
+}
+
+/// `listing` is that of `folder`, where the envelope lies.
+pub fn find(
+    sidecar: &Sidecar,
+    folder: Directory<'_>,
+    project: Option<Directory<'_>>,
+    listing: &Listing,
+    key: Option<&Key>,
+) -> Option<Found> {
+    let named = named_by(sidecar, folder, project);
+    let is_paired = |name: &&OsStr| {
+        named.as_ref().is_none_or(|named| named.shown != folder.shown.join(name))
+            && matches!(folder.dir.inspect(&sidecar::name_for(name)), Err(fs::Error::Missing))
+            && !sidecar.belongs_to_sibling(folder.dir, name, key)
+    };
+    let stem = sidecar::less_suffix(&sidecar.name)?;
+    let mut others = Vec::from_iter(with_stem(listing, stem).filter(is_paired).map(OsStr::to_owned));
+    if let Some(payload) = named {
+        return Some(Found { payload, is_misnamed: false, others });
+    }
+
+    // Copying between file systems can change the case or the Unicode form of a name.
+    let plain = |name: &OsStr| name.to_str().map(|name| String::from_iter(name.nfc()).to_lowercase());
+    let claimed = sidecar.named().and_then(plain);
+    let respelt = others.iter().position(|name| claimed.is_some() && plain(name) == claimed);
+    let has_digest =
+        |name: &OsString| folder.payload(name).is_some_and(|other| other.may_match(sidecar, key));
+    let index = respelt.or_else(|| others.iter().position(has_digest)).unwrap_or(0);
+    let payload = folder.payload(others.get(index)?)?;
+    others.remove(index);
+    Some(Found { payload, is_misnamed: respelt.is_none(), others })
+}
+
 /// The file that an envelope in `folder` names, by its own name or by `artifact.path`.
-pub fn named_by(sidecar: &Sidecar, folder: Directory<'_>, project: Option<Directory<'_>>) -> Option<Payload> {
+fn named_by(sidecar: &Sidecar, folder: Directory<'_>, project: Option<Directory<'_>>) -> Option<Payload> {
     if let Some(payload) = folder.payload(sidecar::less_suffix(&sidecar.name)?) {
         return Some(payload);
     }
     let path = Path::new(sidecar.claims().path?);
     folder.payload(path.file_name()?).or_else(|| project?.along(path)).or_else(|| folder.along(path))
-}
-
-/// The files in `folder`, other than `except`, that have the envelope's stem and no envelope but this one.
-pub fn paired_with<'a>(
-    sidecar: &'a Sidecar,
-    folder: Directory<'a>,
-    listing: &'a Listing,
-    except: Option<&'a Path>,
-    key: Option<&'a Key>,
-) -> impl Iterator<Item = Payload> {
-    let is_paired = move |name: &&OsStr| {
-        except != Some(&folder.shown.join(name))
-            && matches!(folder.dir.inspect(&sidecar::name_for(name)), Err(fs::Error::Missing))
-            && !sidecar.belongs_to_sibling(folder.dir, name, key)
-    };
-    let stem = sidecar::less_suffix(&sidecar.name).unwrap_or_default();
-    with_stem(listing, stem).filter(is_paired).filter_map(move |name| folder.payload(name))
 }
 
 /// The files that have this stem and an extension.

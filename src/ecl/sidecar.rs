@@ -6,6 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::SystemTime;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::claims::Claims;
 use super::integrity::{self, Key};
 use crate::fs::{self, Dir, Identity};
@@ -43,6 +45,7 @@ pub struct Sidecar {
     pub bytes: Vec<u8>,
     pub parts: Parts,
     pub valid: Option<Valid<Envelope>>,
+    /// When the file was last written, moved or replaced.
     pub written: Option<SystemTime>,
     /// The file that `artifact.path` names beside it, once that is known to have its digest.
     owner: OnceCell<Option<Identity>>,
@@ -53,7 +56,7 @@ impl Sidecar {
     pub fn read(dir: &Dir, name: &OsStr) -> Option<Self> {
         let unreadable = |fault: Fault| (Vec::new(), (Parts::unreadable(fault), None));
         let file = dir.open_regular(name, MAX_ENVELOPE_BYTES);
-        let written = file.as_ref().ok().and_then(|file| file.stat().modified());
+        let written = file.as_ref().ok().and_then(|file| file.stat().changed());
         let (bytes, (parts, valid)) = match file.and_then(|file| file.bytes()) {
             Ok(bytes) => {
                 let read = Parts::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
@@ -75,14 +78,25 @@ impl Sidecar {
         Path::new(self.claims().path?).file_name()
     }
 
+    /// That name with this stem, if the two stems are the same text in any Unicode form. Copying between
+    /// file systems can change the form of a file's name, and not that of the name in an envelope.
+    pub fn named_with_stem(&self, wanted: &OsStr) -> Option<OsString> {
+        let named = self.named()?;
+        if stem(named) == wanted {
+            return Some(named.into());
+        }
+        let (named_stem, extension) = (stem(named).to_str()?, Path::new(named).extension()?);
+        let is_same = named_stem.nfc().eq(wanted.to_str()?.nfc());
+        is_same.then(|| OsString::from_iter([wanted, ".".as_ref(), extension]))
+    }
+
     /// Whether this, found under the stem of `payload`, is another file's envelope.
     pub fn belongs_to_sibling(&self, dir: &Dir, payload: &OsStr, key: Option<&Key>) -> bool {
-        let Some(sibling) = self.named().filter(|named| *named != payload && stem(named) == stem(payload))
-        else {
+        let Some(sibling) = self.named_with_stem(stem(payload)).filter(|named| named != payload) else {
             return false;
         };
         let owner = self.owner.get_or_init(|| {
-            let file = dir.open_regular(sibling, MAX_PAYLOAD_BYTES).ok()?;
+            let file = dir.open_regular(&sibling, MAX_PAYLOAD_BYTES).ok()?;
             integrity::has_artifact_digest(&file, &self.claims(), key).then_some(file.stat().identity)
         });
         // A second name for the same file, by a hard link or by case, is no sibling.

@@ -85,9 +85,12 @@ impl Stat {
 
     /// The mtime, unless it is before 1970.
     pub fn modified(self) -> Option<SystemTime> {
-        let (seconds, nanoseconds) = self.mtime();
-        let since_1970 = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
-        SystemTime::UNIX_EPOCH.checked_add(since_1970)
+        system_time(self.mtime())
+    }
+
+    /// The same of the ctime.
+    pub fn changed(self) -> Option<SystemTime> {
+        system_time(self.ctime())
     }
 
     /// Unlike the mtime, no program can set it.
@@ -110,6 +113,11 @@ impl Stat {
     pub fn at_most(self, limit: u64) -> Result<Self, Error> {
         if self.size > limit { Err(Error::TooLarge { limit }) } else { Ok(self) }
     }
+}
+
+fn system_time((seconds, nanoseconds): (libc::time_t, libc::c_long)) -> Option<SystemTime> {
+    let since_1970 = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
+    SystemTime::UNIX_EPOCH.checked_add(since_1970)
 }
 
 #[derive(Debug)]

@@ -145,5 +145,6 @@ fn is_non_finite_number(text: &str, offset: usize) -> bool {
     let after = after.strip_prefix(b"+").unwrap_or(after);
     let letters_after = after.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
     let word = [&before[before.len() - letters_before..], &after[..letters_after]].concat();
-    matches!(&word.to_ascii_lowercase()[..], b"nan" | b"inf" | b"infinity")
+    let is_key = after[letters_after..].trim_ascii_start().starts_with(b":");
+    !is_key && matches!(&word.to_ascii_lowercase()[..], b"nan" | b"inf" | b"infinity")
 }

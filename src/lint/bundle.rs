@@ -129,9 +129,14 @@ impl Bundle {
         Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))
     }
 
-    /// The problem of a file that is valid as a schema only because it has no keyword.
+    /// The problem of a file that is taken whole as a schema, and is valid as one only for lack of keywords.
     pub fn no_schema(&self) -> Option<Problem> {
-        Some(Problem::new(self.file(), meta::no_schema(&self.files.files[0].schema)?))
+        let referred = self.copies.iter().filter(|(_, place)| place.pointer.is_empty());
+        let mut whole_files = [0].into_iter().chain(referred.map(|(_, place)| place.file));
+        whole_files.find_map(|index| {
+            let File { source, schema, .. } = &self.files.files[index];
+            Some(Problem::new(&source.name, meta::no_schema(schema)?))
+        })
     }
 
     /// A place where the bundle may not mean what the files do, or has no meaning at all.

@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::{RunTotal, copied_bytes};
 use crate::json::{Fault, Limits, Problem, Source, Syntax, text};
+
+/// All are held at once, and aliases can make each far larger than its file. A usual one counts 5 KB.
+const MOST_BYTES: u64 = 128 << 20;
 
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     Source::list(folder, |path| Syntax::of(path) == Syntax::Yaml)
@@ -18,6 +22,7 @@ pub fn load<T>(
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Vec<Problem>> {
     let (mut contracts, mut problems, mut edges) = (Vec::new(), Vec::new(), HashMap::new());
+    let (mut total, mut bytes) = (RunTotal::default(), 0);
     for path in paths {
         let read = Source::read(path, limits.bytes).and_then(|source| Ok((source.parse(limits)?, source)));
         let (value, source) = match read {
@@ -27,6 +32,12 @@ pub fn load<T>(
                 continue;
             }
         };
+        bytes += source.bytes.len() as u64 + copied_bytes(&value);
+        if bytes > MOST_BYTES {
+            let message = format!("takes the contracts past the limit of {MOST_BYTES} bytes of memory");
+            problems.push(Problem::with(path, message).hint("keep fewer contracts in one directory"));
+            break;
+        }
         let edge = format!("from {} to {}", value["from"], value["to"]);
         let checked = validate(value).and_then(|contract| match edges.insert(edge.clone(), path) {
             None => Ok(contract),
@@ -37,7 +48,7 @@ pub fn load<T>(
         });
         match checked {
             Ok(contract) => contracts.push((source, contract)),
-            Err(faults) => problems.extend(source.problems(faults)),
+            Err(faults) => problems.extend(total.admit(source.problems(faults))),
         }
     }
     if problems.is_empty() { Ok(contracts) } else { Err(problems) }

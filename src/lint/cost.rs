@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::graph::{Graph, NodeId, copied_bytes};
 use super::keywords::{items, members};
 
-/// What the validator does in a few seconds.
-const MOST_STEPS: u64 = 100_000_000;
+/// What the validator does in about ten seconds at the worst.
+const MOST_STEPS: u64 = 300_000_000;
 
 /// How many subschemas may be applied one within another, so that the stack holds them.
 const MOST_NESTING: usize = 20_000;
@@ -20,7 +20,7 @@ const ERROR_BYTES: u64 = 1000;
 /// The most memory that the errors of one call to the validator may take.
 const MOST_ERROR_BYTES: u64 = 128 << 20;
 
-/// Whether the validator can say in a few seconds if the document is valid.
+/// Whether the validator can say in seconds whether the document is valid.
 pub fn is_quick_to_judge(graph: &Graph, document: &Value) -> bool {
     StepCount::new(graph, false)
         .add(vec![Use { node: Graph::ROOT, times: 1 }], document, Above::default())

@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 
-use crate::json::{Fault, text};
+use crate::json::{Fault, Problem, text};
 
 /// After this many faults, or bytes of them, only the first fault of each kind is listed, up to twice as
 /// many. So a flood of one kind hides no other, which `Parts` and the audit's gates rely on.
 const MOST_FAULTS: usize = 1000;
 const MOST_BYTES: usize = 4 << 20;
+
+/// The same for all the documents of one run, after which each has only its first fault listed.
+const MOST_FAULTS_OF_RUN: usize = 20 * MOST_FAULTS;
+const MOST_BYTES_OF_RUN: usize = 4 * MOST_BYTES;
 
 /// The first faults, and a count of the rest.
 #[derive(Default)]
@@ -52,6 +56,29 @@ impl FaultList {
         let closing = Fault::new("", message).hint("fix the faults that are listed, then check again");
         listed.push(Fault { code, rule, unlisted: Some(unlisted), ..closing });
         listed
+    }
+}
+
+/// How many faults the documents of a run have had listed so far.
+#[derive(Default)]
+pub struct RunTotal {
+    faults: usize,
+    bytes: usize,
+}
+
+impl RunTotal {
+    /// The problems of one more document, cut short if there have been too many.
+    pub fn admit(&mut self, mut problems: Vec<Problem>) -> Vec<Problem> {
+        if problems.len() > 1 && (self.faults >= MOST_FAULTS_OF_RUN || self.bytes >= MOST_BYTES_OF_RUN) {
+            let unlisted = problems.drain(1..).map(|problem| problem.fault.count()).sum();
+            let message = format!("has at least {}, not listed here", text::count(unlisted, "more fault"));
+            let closing = Fault::new("", message).hint("check fewer files at a time");
+            problems.push(Problem::new(&problems[0].file, Fault { unlisted: Some(unlisted), ..closing }));
+            problems.shrink_to_fit();
+        }
+        self.faults += problems.len();
+        self.bytes += problems.iter().map(|problem| size_of(&problem.fault)).sum::<usize>();
+        problems
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Node {
     pub quoted_bytes: u64,
     pub pointer_bytes: u64,
     scans_value: bool,
+    /// The values of `enum` and `const` that the validator compares one by one.
+    compared_values: u64,
 }
 
 impl Graph {
@@ -125,7 +127,7 @@ impl Node {
             Value::Array(items) if self.scans_value => items.len(),
             _ => 0,
         };
-        1 + self.errors / 4 + self.quoted_bytes / (64 * VALUE_BYTES) + scanned as u64
+        1 + self.errors / 4 + self.compared_values + scanned as u64
     }
 }
 
@@ -194,6 +196,14 @@ impl Node {
             ("$ref", _) | (_, None | Some((_, Scope::Note) | (Holds::One | Holds::Many, _))) => 0,
             (_, Some((Holds::Nothing, _))) => 1,
         };
+        // It looks a string or a whole number up in a table.
+        let is_table = value.is_array()
+            && [Value::is_string, Value::is_i64]
+                .iter()
+                .any(|is| items(value).iter().all(|item| is(item) || item.is_null()));
+        if keyword == "const" || keyword == "enum" && !is_table {
+            self.compared_values += copied_bytes(value) / VALUE_BYTES - 1;
+        }
         match keyword {
             "enum" | "const" | "not" | "required" | "dependentRequired" => {
                 self.quoted_bytes += copied_bytes(value)

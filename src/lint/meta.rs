@@ -99,9 +99,16 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
         let fault = Fault::new("", format!("is an API description (it has `{key}`), not a JSON Schema"));
         return Some(fault.hint("use a schema that refers to one of its components with `$ref`"));
     }
+    if schema.get("contract_version").is_some() && schema.get("$schema").is_none() {
+        let fault = Fault::new("", "is a contract, not a JSON Schema");
+        return Some(fault.hint("to compare contracts, name the directories that hold them"));
+    }
     let is_keyword = |key: &str| keywords::describe(key).is_some() || RARE_KEYWORDS.contains(&key);
+    // In a data file, `format` is `csv` or the like.
+    let is_other_format = schema["format"].as_str().is_some_and(|name| !keywords::FORMATS.contains(&name));
+    let is_prose = |key: &str| PROSE.contains(&key) || key == "format" && is_other_format;
     let keys = || members(schema).map(|(key, _)| key.as_str());
-    if keys().any(|key| is_keyword(key) && !PROSE.contains(&key)) {
+    if keys().any(|key| is_keyword(key) && !is_prose(key)) {
         return None;
     }
     // Beside a title or a description, an `x-` key is one more note.

@@ -25,5 +25,6 @@ mod wording;
 pub use bundle::Bundle;
 pub use checker::Checker;
 pub use explain::tag_of;
+pub use fault_list::RunTotal;
 pub use folder::{Folder, schema_files};
 pub use graph::copied_bytes;

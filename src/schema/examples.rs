@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::json::{Fault, Limits, Problem, Source, text};
-use crate::lint::{Checker, Folder, schema_files};
+use crate::lint::{Checker, Folder, RunTotal, schema_files};
 
 /// A document that must be refused, and where.
 #[derive(Deserialize)]
@@ -19,7 +19,7 @@ struct Invalid {
 
 /// How many examples ran, and what is wrong with them.
 pub fn run(path: &Path, folder: &Folder) -> (usize, Vec<Problem>) {
-    let (mut count, mut problems) = (0, Vec::new());
+    let (mut count, mut problems, mut total) = (0, Vec::new(), RunTotal::default());
     let list = |folder: &Path, problems: &mut Vec<Problem>| {
         let listed = folder.is_dir().then(|| Source::list(folder, |_| true));
         listed.and_then(|listed| listed.map_err(|problem| problems.push(problem)).ok()).unwrap_or_default()
@@ -53,7 +53,9 @@ pub fn run(path: &Path, folder: &Folder) -> (usize, Vec<Problem>) {
                 count += 1;
                 let source = Source::read(&file, Limits::SCHEMA.bytes);
                 match source.and_then(|source| Ok((source.parse(Limits::SCHEMA)?, source))) {
-                    Ok((example, source)) => problems.extend(source.problems(check(checker, example))),
+                    Ok((example, source)) => {
+                        problems.extend(total.admit(source.problems(check(checker, example))))
+                    }
                     Err(problem) => problems.push(problem),
                 }
             }

@@ -1,4 +1,4 @@
-//! Times six workloads beside their baselines, and weighs the worst legal task: `cargo bench`.
+//! Times eight workloads beside their baselines, and weighs the worst legal task: `cargo bench`.
 //! Needs sha256sum, openssl, jq and GNU time.
 
 use std::fs::{self, File};
@@ -21,7 +21,7 @@ struct Workload {
     most_mib: f64,
 }
 
-const WORKLOADS: [Workload; 6] = [
+const WORKLOADS: [Workload; 8] = [
     Workload {
         name: "50,000 files / xargs openssl dgst",
         prepare: tree,
@@ -57,6 +57,20 @@ const WORKLOADS: [Workload; 6] = [
         rounds: 9,
         most_ratio: 1.0,
         most_mib: 64.0,
+    },
+    Workload {
+        name: "4,000 named envelopes / sha256sum",
+        prepare: audit_named,
+        rounds: 9,
+        most_ratio: 2.0,
+        most_mib: 64.0,
+    },
+    Workload {
+        name: "256 MiB of changed lines / openssl",
+        prepare: changed_lines,
+        rounds: 9,
+        most_ratio: 3.0,
+        most_mib: 12.0,
     },
 ];
 
@@ -157,6 +171,24 @@ fn audit(root: &Path) -> (String, Vec<String>) {
     ("audit .".into(), ["sh", "-c", "find . -type f -print0 | xargs -0 sha256sum"].map(str::to_owned).into())
 }
 
+/// As a shell expands `*.envelope.json`.
+fn audit_named(root: &Path) -> (String, Vec<String>) {
+    (0..4000).for_each(|number| hand_over(root, number));
+    let envelopes = Vec::from_iter((0..4000).map(|number| format!("{number}.envelope.json")));
+    let payloads = (0..4000).map(|number| format!("{number}.md"));
+    (
+        format!("audit {}", envelopes.join(" ")),
+        words("sha256sum").into_iter().chain(envelopes).chain(payloads).collect(),
+    )
+}
+
+/// The most line ends that the search for a CRLF conversion can meet.
+fn changed_lines(root: &Path) -> (String, Vec<String>) {
+    hand_over(root, 0);
+    fs::write(root.join("0.md"), vec![b'\n'; 256 << 20]).unwrap();
+    ("incoming 0.md".into(), words("openssl dgst -sha256 0.md"))
+}
+
 /// 32 receipts of 1 MiB, each with an unknown field and nearly 50,000 values in one-key objects, which
 /// cost the most to hold.
 fn worst(root: &Path) -> String {
@@ -186,7 +218,8 @@ fn time_to_exit(line: &[String], code: i32) -> f64 {
         .args(&line[1..])
         .env_remove("LD_LIBRARY_PATH")
         .stdin(File::open("stdin").unwrap())
-        .stdout(Stdio::null());
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     let start = Instant::now();
     assert!(command.status().is_ok_and(|status| status.code() == Some(code)), "{} failed", line[0]);
     start.elapsed().as_secs_f64() * 1000.0

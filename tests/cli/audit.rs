@@ -173,6 +173,11 @@ fn the_tree_shows_no_verification_of_other_bytes() {
             "echo >> $P; sleep 0.05; handoff seal --refresh --no-trace $P",
             "envelope written since its verify_pass",
         ),
+        ("rm $P", "no longer matches as it did at"),
+        (
+            "sleep 0.05; cp -p *.envelope.json e; mv e *.envelope.json",
+            "envelope written since its verify_pass",
+        ),
         ("mkdir copy; cp -p scout-report.* copy", "one of the envelopes with this id was checked"),
     ] {
         let project = Project::hand_off();
@@ -201,10 +206,15 @@ fn the_tree_knows_receive_events_and_keeps_only_the_audited_messages() {
 fn names_that_were_normalised_and_an_editors_lock_are_no_fault() {
     let project = Project::hand_off();
     add(&project, "cafe\u{301}", 1, &json!({ "/artifact/path": "caf\u{e9}.md" }));
+    project.write("cafe\u{301}.json", "a sibling").sh("handoff incoming --block caf*").exits(0).is_silent();
     project.sh("ln -s me@host.1 '.#scout-report.envelope.json'; handoff audit .").exits(0).says("2 intact");
     project.write("cafe\u{301}.md", "changed");
     assert_eq!(gates(&project, "."), "2, fail I-3");
+    project.sh("handoff audit .").says("(found cafe\u{301}.md)");
+    project.sh("handoff seal --refresh caf*.md && handoff audit .").exits(0);
     add(&project, "cafe\u{301}", 1, &json!({ "/artifact/path": "tea.md" }));
+    project.sh("handoff audit .").exits(2).says("pairs cafe\u{301}.md");
+    project.sh("rm cafe\u{301}.json").exits(0);
     assert_eq!(gates(&project, "."), "2, fail I-2");
     project
         .sh("handoff audit .")

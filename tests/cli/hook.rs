@@ -110,6 +110,8 @@ fn a_path_is_read_as_any_host_would_read_it() {
     }
     assert_eq!(project.read(TRACE).lines().count(), paths.len());
     ask("path", "").exits(0).is_silent();
+    project.put("event", &edited(event(&project, PAYLOAD), &json!({ "/tool_input/path": [1] })));
+    project.sh("handoff hook --block < event").exits(0).is_silent();
     project.write(PAYLOAD, "changed");
     for path in paths {
         ask("file_path", path).exits(0).says("deny");

@@ -179,10 +179,26 @@ fn an_envelope_stands_for_its_payload_wherever_audit_finds_that() {
 }
 
 #[test]
+fn an_intact_copy_does_not_stand_in_for_an_envelopes_changed_payload() {
+    for (copy, artifact_path) in
+        [("scout-report", PAYLOAD), ("original.md", "original.md"), ("scout-report.bak", "gone.md")]
+    {
+        let project = Project::hand_off();
+        project
+            .write(copy, project.read(PAYLOAD))
+            .edit(ENVELOPE, &json!({ "/artifact/path": artifact_path }));
+        let check = format!("handoff incoming --block {ENVELOPE}");
+        project.sh(&check).exits(0);
+        project.write(PAYLOAD, "changed").sh(&check).exits(3).says(&format!("for {PAYLOAD}"));
+    }
+}
+
+#[test]
 fn a_large_payload_is_tried_with_other_line_ends_if_they_give_its_size() {
     let (project, lines) = (Project::new(), format!("{}\n", "x".repeat(1023)).repeat(17 << 10));
     project.write(PAYLOAD, &lines).sh(&format!("{SEAL} {PAYLOAD}")).exits(0);
     project.write(PAYLOAD, lines.replace('\n', "\r\n")).sh(BLOCK).exits(3).says("CRLF");
+    project.edit(ENVELOPE, &json!({ "/artifact/size_bytes": 1 })).sh(BLOCK).exits(3).never_says("CRLF");
 }
 
 #[test]

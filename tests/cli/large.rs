@@ -87,6 +87,38 @@ fn faults_are_few_and_short_however_many_there_are() {
 }
 
 #[test]
+fn many_files_share_one_bound() {
+    let project = Project::new();
+    project.put("s.json", &json!({ "items": { "type": "string" } })).put("d.json", &json!(vec![1; 1000]));
+    let ran = project.sh(&format!("handoff validate --schema s.json {}", "d.json ".repeat(25))).exits(1);
+    assert_eq!(ran.out.matches("must be of type string").count(), 20_005);
+    assert_eq!(ran.out.matches("has at least 999 more faults").count(), 5);
+    assert_eq!(ran.out.matches("d.json (1000 faults)").count(), 25);
+
+    let project = Project::hand_off();
+    let artifacts = format!("- &a {{kind: k, schema_ref: {}}}\n{}", "x".repeat(4000), "- *a\n".repeat(1000));
+    for sender in 0..200 {
+        let edge = format!("from: a{sender}\nto: b\nedge_origin: roster\nperformatives_allowed: [INFORM]");
+        project.write(
+            &format!("c/{sender}.yaml"),
+            format!("contract_version: '1.0'\n{edge}\nartifacts:\n{artifacts}"),
+        );
+    }
+    capped(&project, "handoff incoming --contracts c scout-report.md")
+        .refuses("takes the contracts past the limit");
+}
+
+#[test]
+fn only_an_enum_that_is_searched_item_by_item_counts_as_long() {
+    let many =
+        |item: fn(usize) -> Value| json!({ "items": { "enum": Value::from_iter((0..20_000).map(item)) } });
+    validate(&many(|n| json!(n.to_string())), &json!(vec!["19999"; 50_000]), "").exits(0);
+    validate(&many(|n| json!({ "a": n })), &json!(vec![json!({ "a": 19_999 }); 50_000]), "")
+        .exits(2)
+        .says("too long");
+}
+
+#[test]
 fn errors_that_would_copy_much_are_not_collected() {
     let wide =
         json!({ "anyOf": Value::from_iter((0..200).map(|n| json!({ "required": [format!("k{n}")] }))) });

@@ -267,6 +267,8 @@ fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
     project.write("d.json", "1").write("old/a.json", "{}");
     for (content, reason) in [
         (json!({ "name": "x" }), "no schema keyword"),
+        (json!({ "format": "csv", "rows": [1] }), "no schema keyword"),
+        (json!({ "contract_version": "1.0" }), "is a contract"),
         (json!({ "title": "Orders", "description": "d", "rows": [] }), "no schema keyword"),
         (json!({ "openapi": "3.1.0", "info": {}, "components": { "schemas": {} } }), "is an API description"),
         (json!({ "swagger": "2.0", "definitions": {} }), "is an API description"),
@@ -281,14 +283,32 @@ fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
             project.sh(&format!("handoff {script}")).refuses(reason).says("new/a.json");
         }
         project.sh("handoff check").exits(1).says(reason);
-        project.sh("handoff schema diff new new").exits(0);
+        project.sh("handoff schema diff new new").refuses("holds no schema");
+        project
+            .put("r.json", &json!({ "$ref": "new/a.json" }))
+            .sh("handoff validate --schema r.json d.json")
+            .refuses(reason);
     }
     for schema in [
         json!({}),
         json!(true),
-        json!({ "title": "Any", "x-owner": "us" }),
+        json!({ "title": "Any", "format": "ours", "x-owner": "us" }),
         json!({ "$defs": {}, "name": "x" }),
     ] {
         project.put("new/a.json", &schema).sh("handoff schema diff old new && handoff check").exits(0);
     }
+}
+
+#[test]
+fn a_file_that_is_no_schema_may_change_only_where_a_schema_refers_to_it() {
+    let api =
+        |kind: &str| json!({ "openapi": "3.1.0", "components": { "schemas": { "A": { "type": kind } } } });
+    let (project, diff) = (Project::new(), "handoff schema diff old new");
+    project.write("old/any.json", "{}").write("new/any.json", "{}").put("old/api.json", &api("string"));
+    project.sh(diff).exits(0);
+    project.put("new/api.json", &api("string")).sh(diff).exits(0);
+    project.put("new/api.json", &api("number")).sh(diff).refuses("new/api.json: is an API description");
+    let component = json!({ "$ref": "api.json#/components/schemas/A" });
+    project.put("old/a.json", &component).put("new/a.json", &component);
+    project.sh(diff).exits(1).says("`type` changed from \"string\" to \"number\"");
 }

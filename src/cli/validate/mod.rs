@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::format::{self, Format};
 use super::{Outcome, streams};
 use crate::json::{Label, Limits, ParseError, Problem, Source, Syntax, text};
-use crate::lint::{Bundle, Checker};
+use crate::lint::{Bundle, Checker, RunTotal};
 use crate::render::{Diagnostic, Level};
 use crate::wire::Parts;
 use crate::{check, parallel};
@@ -82,6 +82,7 @@ pub fn run(args: &Args) -> Outcome {
         let checker =
             args.schema.as_deref().map(load).transpose().map_err(|problems| args.format.refuse(problems))?;
         let (mut files, mut diagnostics, mut summary) = (Vec::new(), Vec::new(), String::new());
+        let mut total = RunTotal::default();
         for path in &args.files {
             let mut kind = args.kind;
             let (verdict, found) = match check(path, &mut kind, checker.as_ref()) {
@@ -100,7 +101,7 @@ pub fn run(args: &Args) -> Outcome {
                 Validity::Unchecked => format!("not checked: {}\n", text::path(file)),
             };
             files.push(Validated { file: file.to_string_lossy().into(), kind, verdict });
-            diagnostics.extend(found.errors.into_iter().map(format::error));
+            diagnostics.extend(total.admit(found.errors).into_iter().map(format::error));
             diagnostics.extend(
                 found.warnings.into_iter().map(|warning| format::diagnostic(Level::Warning, warning)),
             );

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::search::Folder;
 use super::{Condition, Finding};
-use crate::ecl::payload::{self, Directory, Payload};
+use crate::ecl::payload::{self, Directory, Found, Payload};
 use crate::ecl::sidecar::Sidecar;
 use crate::ecl::{Key, integrity};
 use crate::fs::{self, Dir};
@@ -22,21 +20,22 @@ pub struct Examined {
 
 pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: Option<&Key>) -> Examined {
     let beside = Directory { dir, shown: &folder.path };
-    let named = payload::named_by(sidecar, beside, Some(Directory { dir: project, shown: Path::new("") }));
-    let named_path = named.as_ref().map(|named| named.shown.clone());
-    let mut paired = payload::paired_with(sidecar, beside, &folder.listing, named_path.as_deref(), key);
-    let Some(first) = named.or_else(|| paired.next()) else {
+    let project = Directory { dir: project, shown: Path::new("") };
+    let Some(Found { payload, is_misnamed, others }) =
+        payload::find(sidecar, beside, Some(project), &folder.listing, key)
+    else {
         let missing = sidecar.claims().path.map(|path| Finding::fail(Gate::I2, payload::missing(path)));
         let findings = Vec::from_iter(missing);
         return Examined { condition: Condition::Unchecked, digests: Vec::new(), findings };
     };
 
-    let misnamed = if named_path.is_some() { None } else { misnamed(sidecar, &first.shown) };
-    let mut all = examine(&first, if misnamed.is_some() { Gate::I3 } else { Gate::I2 }, sidecar, key);
-    all.findings.extend(misnamed);
+    let mut all = examine(&payload, if is_misnamed { Gate::I3 } else { Gate::I2 }, sidecar, key);
+    if is_misnamed && let Some(claimed) = sidecar.claims().path {
+        all.findings.push(misnamed(claimed, &payload.shown));
+    }
     // A changed payload no longer keeps its siblings from being paired, and is the one to report.
     let is_changed = all.condition == Condition::Changed;
-    for other in paired {
+    for other in others.iter().filter_map(|name| beside.payload(name)) {
         let Examined { condition, digests, mut findings } = examine(&other, Gate::I3, sidecar, key);
         for Finding { fault, .. } in findings.iter_mut().filter(|finding| finding.changed) {
             fault.message = "does not match a second file with the envelope's stem".into();
@@ -53,19 +52,13 @@ pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: 
 }
 
 /// The fault of an envelope whose payload was found only by its stem, which ECL's own checker fails too.
-/// Copying between file systems can change the case or the Unicode form of a name, and that is none.
-fn misnamed(sidecar: &Sidecar, payload: &Path) -> Option<Finding> {
-    let plain = |path: &Path| Some(String::from_iter(path.file_name()?.to_str()?.nfc()).to_lowercase());
-    let claimed = sidecar.claims().path?;
-    if plain(Path::new(claimed)) == plain(payload) {
-        return None;
-    }
+fn misnamed(claimed: &str, payload: &Path) -> Finding {
     let fault = Fault::new("/artifact/path", "does not lead to the payload").found(text::brief(claimed));
     let hint = format!(
         "`incoming` pairs {} with this envelope: if that is the payload, write its name here",
         text::path(payload)
     );
-    Some(Finding::fail(Gate::I2, fault.hint(hint)))
+    Finding::fail(Gate::I2, fault.hint(hint))
 }
 
 /// `unusable` is the gate that a file breaks if it cannot be read.

@@ -19,7 +19,7 @@ pub struct Message {
     pub parent: Option<Uuid>,
     /// Who sent what to whom, in usable names.
     pub caption: String,
-    /// When the envelope's file was last written.
+    /// When the envelope's file was last written, moved or replaced.
     pub written: Option<SystemTime>,
 }
 

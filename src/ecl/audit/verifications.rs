@@ -102,11 +102,12 @@ impl Verifications {
         let message = audited.message.as_ref()?;
         let history = self.messages.get(&message.id)?;
         let Verification { time, result, is_pass } = history.last.as_ref()?;
+        let is_changed_or_gone = audited.payload == Some(Condition::Changed) || audited.digests.is_empty();
         Some(if history.is_sealed_since {
             format!("sealed again since it was checked at {time}")
         } else if history.envelopes > 1 {
             format!("one of the envelopes with this id was checked at {time}")
-        } else if *is_pass && audited.payload == Some(Condition::Changed) {
+        } else if *is_pass && is_changed_or_gone {
             format!("no longer matches as it did at {time}")
         } else if message.written.is_some_and(|written| self.is_later(written, time)) {
             format!("envelope written since its {result} at {time}")

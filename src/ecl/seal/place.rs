@@ -16,8 +16,7 @@ pub fn place(dir: &Dir, path: &Path, file: &OpenFile) -> Result<(OsString, Optio
             .is_ok_and(|stat| stat.kind != Kind::Directory && stat.identity != file.stat().identity)
     };
     let owner = |sidecar: &Option<Sidecar>, stem: &OsStr| {
-        let named = sidecar.as_ref().and_then(Sidecar::named);
-        named.filter(|named| sidecar::stem(named) == stem).filter(is_other).map(OsStr::to_owned)
+        sidecar.as_ref()?.named_with_stem(stem).filter(|named| is_other(&named.as_os_str()))
     };
     let (full, stem) = (sidecar::name_for(payload), sidecar::stem(payload));
     let own = Sidecar::read(dir, &full);
@@ -29,7 +28,7 @@ pub fn place(dir: &Dir, path: &Path, file: &OpenFile) -> Result<(OsString, Optio
     }
     let short = sidecar::name_for(stem);
     let shared = Sidecar::read(dir, &short);
-    if shared.as_ref().is_some_and(|shared| shared.named() == Some(payload)) {
+    if shared.as_ref().is_some_and(|shared| shared.named_with_stem(stem).as_deref() == Some(payload)) {
         return Ok((short, shared));
     }
     // One that does not name this payload may be any sibling's.

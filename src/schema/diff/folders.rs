@@ -18,23 +18,29 @@ struct Contents {
 
 pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
     let (before, mut after) = (read(old)?, read(new)?);
-    if [&before, &after].iter().all(|own| own.schemas.is_empty() && own.contracts.is_empty()) {
-        let hint = "name directories with `.json` schemas or `.yaml` contracts";
-        return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
-    }
     let mut comparison = Comparison::default();
     let (mut backward_room, mut forward_room) = (WitnessRoom::new(), WitnessRoom::new());
+    // A file that is no schema may lie among them. If it changes, some schema must refer to it.
+    let (mut changed_others, mut referred_to) = (Vec::new(), HashSet::new());
+    let mut has_compared = !before.contracts.is_empty() || !after.contracts.is_empty();
     for (name, old) in before.schemas {
         let Some(new) = after.schemas.remove(&name) else {
-            let problem = Problem::with(old.name, "this schema was removed");
-            comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
+            if !Bundle::new(old.clone()).is_ok_and(|old| is_no_schema(&old)) {
+                let problem = Problem::with(old.name, "this schema was removed");
+                comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
+                has_compared = true;
+            }
             continue;
         };
         let (old, new) = (&Bundle::new(old)?, &Bundle::new(new)?);
-        // Such a file, as long as it stays the same, is only a neighbour of the schemas.
-        if old.schema == new.schema && new.no_schema().is_some() {
+        if is_no_schema(old) && is_no_schema(new) {
+            if old.schema != new.schema {
+                changed_others.extend(new.no_schema());
+            }
             continue;
         }
+        has_compared = true;
+        referred_to.extend(new.sources().filter_map(|source| source.name.canonicalize().ok()));
         let own = pair::compare(old, new)?;
         comparison.backward.extend(within(own.backward, &mut backward_room));
         comparison.forward.extend(within(own.forward, &mut forward_room));
@@ -42,7 +48,17 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
             labels::compare(Versions { old, new }, &mut comparison);
         }
     }
-    after.schemas.into_values().try_for_each(|added| Bundle::new(added).map(drop))?;
+    for added in after.schemas.into_values() {
+        has_compared |= !is_no_schema(&Bundle::new(added)?);
+    }
+    changed_others.retain(|other| !other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)));
+    if !changed_others.is_empty() {
+        return Err(changed_others);
+    }
+    if !has_compared {
+        let hint = "name directories with `.json` schemas or `.yaml` contracts";
+        return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
+    }
     for folder in BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys())) {
         let none = Vec::new();
         let [old, new] = [&before.contracts, &after.contracts].map(|own| own.get(folder).unwrap_or(&none));
@@ -54,6 +70,11 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
         findings.retain(|finding| seen.insert(finding.problem.to_string()));
     }
     Ok(comparison)
+}
+
+/// Whether the file itself is none, whatever it refers to.
+fn is_no_schema(bundle: &Bundle) -> bool {
+    bundle.no_schema().is_some_and(|problem| problem.file == bundle.file())
 }
 
 /// The findings, without the witnesses that there is no room for.
