@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::json::{Fault, Problem, Source, Syntax, pointer, text};
-use crate::lint::keywords::{self, FORMATS, Scope, members};
+use crate::lint::keywords::{self, CONTENT_KEYWORDS, FORMATS, Scope, members};
 use crate::lint::{Bundle, Checker};
 
 /// A schema that is written in the task. The faults have pointers into it, and no positions.
@@ -68,9 +68,6 @@ fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
     let hint = hint.unwrap_or_else(|| "remove it, or start its name with `x-` if it is only a note".into());
     Some(Fault::new("", "is not a keyword of draft 2020-12, so it would go unchecked").hint(hint))
 }
-
-/// Notes of the draft that our own schemas have no use for.
-const CONTENT_KEYWORDS: [&str; 3] = ["contentEncoding", "contentMediaType", "contentSchema"];
 
 /// Short words, such as `id` and `if`, are alike by chance.
 fn is_slip(word: &str, known: &str) -> bool {

@@ -151,14 +151,19 @@ pub fn run(Args { only, terms }: &Args) -> Outcome {
     warning.map_or(Ok(()), |warning| streams::print_json(&warning)).map(|()| 0)
 }
 
-/// The files that a host may open for a path. The system follows each name before a `..`, but a host may
-/// drop the pair unseen, and may expand `~`.
+/// The files that a host may open for a path. The system resolves `a/../b` through `a`, but a host may
+/// shorten it to `b` first, and may expand `~`.
 fn readings(typed: &Path, cwd: &Path) -> Vec<PathBuf> {
-    let mut spelt = vec![cwd.join(typed)];
+    let mut spellings = vec![cwd.join(typed)];
     if let (Ok(below), Some(home)) = (typed.strip_prefix("~"), std::env::var_os("HOME")) {
-        spelt.push(Path::new(&home).join(below));
+        spellings.push(Path::new(&home).join(below));
     }
-    spelt.into_iter().flat_map(|path| [fs::normalise(&path), path]).collect()
+    let mut readings = Vec::new();
+    for path in spellings {
+        readings.extend([fs::normalise(&path), path]);
+    }
+    readings.dedup();
+    readings
 }
 
 fn parse<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {

@@ -81,6 +81,12 @@ pub fn has_artifact_digest(file: &OpenFile, claims: &Claims<'_>, key: Option<&Ke
     Digests::of(file, key).is_ok_and(|digests| matches!(digests.agreement(claims), [_, Some(true)]))
 }
 
+/// Whether the file can be read, and no digest that can be checked is wrong. Unlike [`check`], it seeks no cause.
+pub fn may_match(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> bool {
+    let key = if claims.method == Some(IntegrityMethod::HmacSha256) { key } else { None };
+    Digests::of(file, key).is_ok_and(|digests| !digests.agreement(claims).contains(&Some(false)))
+}
+
 /// What an envelope must say of a payload.
 pub struct Measured {
     pub size: u64,

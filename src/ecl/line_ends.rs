@@ -14,7 +14,7 @@ pub struct Conversion {
 pub fn conversions(file: &OpenFile) -> Result<Vec<Conversion>, Error> {
     let (mut all_ends, mut crlf_ends, mut last) = (0, 0, 0);
     file.stream(|chunk| {
-        // Sums of 32 bits are enough for a chunk, and several times as fast as `count`.
+        // Narrow sums without branches let the compiler take many bytes at a time.
         let in_chunk: u32 = chunk.iter().map(|byte| u32::from(*byte == b'\n')).sum();
         let pairs = chunk.iter().zip(chunk.get(1..).unwrap_or_default());
         let after_cr: u32 = pairs.map(|(byte, next)| u32::from((*byte == b'\r') & (*next == b'\n'))).sum();
@@ -35,8 +35,8 @@ impl Conversion {
         file.stream(|chunk| {
             converted.resize(2 * chunk.len(), 0);
             let mut length = 0;
-            // Each byte is written, after a CR that is kept only if it belongs there: a branch for each
-            // line would be slow on a file of short ones. So a CR waits for the byte after it.
+            // A CR is held back until the next byte shows whether it ends a line. Both bytes are always
+            // stored, and `length` moves past those to keep: a branch would be slow on short lines.
             for &byte in chunk {
                 let needs_cr = if byte == b'\n' { self.to_crlf } else { last == b'\r' };
                 converted[length] = b'\r';

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::integrity::Key;
-use super::payload::{self, Directory, Found, Payload};
+use super::payload::{self, Candidates, Directory, Payload};
 use super::sidecar::{self, Sidecar};
 use crate::fs::{self, Dir, Kind, Listings, OpenFile};
 use crate::json::Problem;
@@ -58,7 +58,7 @@ impl Pairing {
         let Some(sidecar) = sidecar else {
             return Ok(is_file.then(|| Self { path: path.into(), is_file, pair: None }));
         };
-        let payload = stat.and_then(|stat| dir.open(name, stat.regular()?.at_most(MAX_PAYLOAD_BYTES)?));
+        let payload = stat.and_then(|stat| dir.open_inspected(name, stat, MAX_PAYLOAD_BYTES));
         let envelope_path = path.with_file_name(&sidecar.name);
         let pair = Some(Pair { envelope_path, sidecar, payload: payload.into() });
         Ok(Some(Self { path: path.into(), is_file, pair }))
@@ -82,10 +82,11 @@ impl Pairing {
         let listing = listings.of(folder.shown).unwrap_or_default();
         let found = payload::find(&sidecar, folder, project, &listing, key);
         let is_file = found.is_some();
-        let (payload_path, payload) = match found.map(|found| deciding(found, &sidecar, folder, key)) {
-            Some(Payload { shown, file }) => (shown, file.into()),
-            None => (path.into(), PayloadFile::NotFound),
-        };
+        let (payload_path, payload) =
+            match found.map(|found| first_mismatch_or_payload(found, &sidecar, folder, key)) {
+                Some(Payload { shown, file }) => (shown, file.into()),
+                None => (path.into(), PayloadFile::NotFound),
+            };
         let pair = Some(Pair { envelope_path: path.into(), sidecar, payload });
         Ok(Some(Self { path: payload_path, is_file, pair }))
     }
@@ -93,7 +94,12 @@ impl Pairing {
 
 /// The first of an envelope's files that does not match it, or else its payload. So an intact copy
 /// cannot stand in for a file that has changed.
-fn deciding(found: Found, sidecar: &Sidecar, folder: Directory<'_>, key: Option<&Key>) -> Payload {
+fn first_mismatch_or_payload(
+    found: Candidates,
+    sidecar: &Sidecar,
+    folder: Directory<'_>,
+    key: Option<&Key>,
+) -> Payload {
     if found.others.is_empty() || !found.payload.may_match(sidecar, key) {
         return found.payload;
     }

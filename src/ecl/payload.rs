@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::integrity::{self, Condition, Key};
+use super::integrity::{self, Key};
 use super::sidecar::{self, Sidecar};
 use crate::fs::{self, Dir, Kind, Listing, OpenFile};
 use crate::json::{Fault, text};
@@ -22,9 +22,7 @@ pub struct Payload {
 impl Payload {
     /// Whether it can be read, and has the envelope's digests as far as can be told.
     pub fn may_match(&self, sidecar: &Sidecar, key: Option<&Key>) -> bool {
-        let Ok(file) = &self.file else { return false };
-        integrity::check(file, &sidecar.claims(), key)
-            .is_ok_and(|checked| checked.condition != Condition::Changed)
+        self.file.as_ref().is_ok_and(|file| integrity::may_match(file, &sidecar.claims(), key))
     }
 }
 
@@ -52,12 +50,12 @@ fn open(dir: &Dir, name: &OsStr) -> Option<Result<OpenFile, fs::Error>> {
     match dir.inspect(name) {
         Err(fs::Error::Missing) => None,
         Ok(stat) if stat.kind == Kind::Directory => None,
-        stat => Some(stat.and_then(|stat| dir.open(name, stat.regular()?.at_most(MAX_PAYLOAD_BYTES)?))),
+        stat => Some(stat.and_then(|stat| dir.open_inspected(name, stat, MAX_PAYLOAD_BYTES))),
     }
 }
 
 /// The files that an envelope stands for. Each must match it.
-pub struct Found {
+pub struct Candidates {
     pub payload: Payload,
     /// Whether only its stem ties it to the envelope, whose `artifact.path` names something else.
     pub is_misnamed: bool,
@@ -72,7 +70,7 @@ pub fn find(
     project: Option<Directory<'_>>,
     listing: &Listing,
     key: Option<&Key>,
-) -> Option<Found> {
+) -> Option<Candidates> {
     let named = named_by(sidecar, folder, project);
     let is_paired = |name: &&OsStr| {
         named.as_ref().is_none_or(|named| named.shown != folder.shown.join(name))
@@ -82,7 +80,7 @@ pub fn find(
     let stem = sidecar::less_suffix(&sidecar.name)?;
     let mut others = Vec::from_iter(with_stem(listing, stem).filter(is_paired).map(OsStr::to_owned));
     if let Some(payload) = named {
-        return Some(Found { payload, is_misnamed: false, others });
+        return Some(Candidates { payload, is_misnamed: false, others });
     }
 
     // Copying between file systems can change the case or the Unicode form of a name.
@@ -94,7 +92,7 @@ pub fn find(
     let index = respelt.or_else(|| others.iter().position(has_digest)).unwrap_or(0);
     let payload = folder.payload(others.get(index)?)?;
     others.remove(index);
-    Some(Found { payload, is_misnamed: respelt.is_none(), others })
+    Some(Candidates { payload, is_misnamed: respelt.is_none(), others })
 }
 
 /// The file that an envelope in `folder` names, by its own name or by `artifact.path`.

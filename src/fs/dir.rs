@@ -88,7 +88,7 @@ impl Stat {
         system_time(self.mtime())
     }
 
-    /// The same of the ctime.
+    /// The ctime, unless it is before 1970.
     pub fn changed(self) -> Option<SystemTime> {
         system_time(self.ctime())
     }
@@ -189,7 +189,12 @@ impl Dir {
 
     /// Inspects and opens a regular file of at most `limit` bytes.
     pub fn open_regular(&self, name: &OsStr, limit: u64) -> Result<OpenFile, Error> {
-        self.open(name, self.inspect(name)?.regular()?.at_most(limit)?)
+        self.open_inspected(name, self.inspect(name)?, limit)
+    }
+
+    /// Opens what was `inspected`, if that is a regular file of at most `limit` bytes.
+    pub fn open_inspected(&self, name: &OsStr, inspected: Stat, limit: u64) -> Result<OpenFile, Error> {
+        self.open(name, inspected.regular()?.at_most(limit)?)
     }
 
     pub fn link_target(&self, name: &OsStr) -> Result<OsString, Error> {

@@ -11,8 +11,8 @@ use serde_saphyr::Spanned;
 
 use super::{Fault, Limits, Position, Selection, Syntax, parse, pointer, text, yaml};
 
-/// As wide as any that the text can have passed.
-const YAML_LIMITS: Limits = Limits { bytes: 64 << 20, ..Limits::SCHEMA };
+/// As deep as any text can be that has been parsed.
+const YAML_DEPTH: usize = Limits::SCHEMA.depth;
 
 /// A YAML outline is made whole, so a text with more keys and values than this gets none.
 const MOST_YAML_NODES: usize = 1_000_000;
@@ -47,7 +47,7 @@ impl Outline {
             }
             Syntax::Yaml => {
                 let root =
-                    serde_saphyr::from_str_with_options(text, yaml::options(YAML_LIMITS, MOST_YAML_NODES));
+                    serde_saphyr::from_str_with_options(text, yaml::options(YAML_DEPTH, MOST_YAML_NODES));
                 Some(Self::of_yaml(root.ok()?, None))
             }
         }
@@ -60,16 +60,16 @@ impl Outline {
         faults: impl IntoIterator<Item = &'a mut Fault<C>>,
     ) {
         let unplaced = Vec::from_iter(faults.into_iter().filter(|fault| fault.position.is_none()));
+        if unplaced.is_empty() {
+            return;
+        }
         let pointers = Vec::from_iter(unplaced.iter().map(|fault| fault.full_pointer()));
         let selection = Selection::of_places(pointers.iter().map(String::as_str));
-        if !unplaced.is_empty()
-            && let Some(outline) = Self::of_parts(bytes, syntax, &selection)
-        {
-            for fault in unplaced {
-                let node = outline.nearest(&fault.full_pointer());
-                let key = fault.stray.as_ref().and(node.key);
-                fault.position = Some(key.unwrap_or(node.value));
-            }
+        let Some(outline) = Self::of_parts(bytes, syntax, &selection) else { return };
+        for (fault, pointer) in unplaced.into_iter().zip(&pointers) {
+            let node = outline.nearest(pointer);
+            let key = fault.stray.as_ref().and(node.key);
+            fault.position = Some(key.unwrap_or(node.value));
         }
     }
 

@@ -52,11 +52,13 @@ impl Source {
         let entries = folder.read_dir();
         let paths = entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = paths.map_err(|error| Self::unreadable(folder, &error))?;
-        let is_hidden =
-            |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        paths.retain(|path| !is_hidden(path) && wanted(path));
+        paths.retain(|path| !Self::is_hidden(path) && wanted(path));
         paths.sort();
         Ok(paths)
+    }
+
+    pub fn is_hidden(path: &Path) -> bool {
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     }
 
     /// The path without symlinks.

@@ -12,6 +12,10 @@ const BRIEF_CHARACTERS: usize = 100;
 /// The most that a fault keeps of one key or annotation.
 const LONGEST_KEPT_BYTES: usize = 1000;
 
+/// Bounds the search for the word that was meant, among thousands of known ones.
+const MOST_COMPARED_LETTERS: usize = 500_000;
+
+/// Ends a text that was [`shortened`].
 pub const CUT: char = '…';
 
 /// Characters that could end a line, drive a terminal, hide, or reorder what follows.
@@ -111,8 +115,13 @@ fn first_difference(sides: Sides<'_>) -> Option<(String, Sides<'_>)> {
 /// The path on one line, in a form that can start it.
 pub fn path(path: impl AsRef<Path>) -> String {
     let path = escape(&path.as_ref().to_string_lossy());
-    // A colon may follow the path.
-    if path.trim_start().starts_with(':') { format!("./{path}") } else { path }
+    format!("{}{path}", line_start_guard(&path))
+}
+
+/// What to print before a path. In a workflow's log, a line that starts with `::` is a command, and one
+/// colon in the path is enough, since a message puts another after it.
+pub fn line_start_guard(path: &str) -> &'static str {
+    if path.trim_start().starts_with(':') { "./" } else { "" }
 }
 
 /// Lines in which GitHub's runner finds no command. It obeys `##[` anywhere, and `::` after leading spaces.
@@ -147,16 +156,15 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// The known word that `word` looks like a slip for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const MOST_COMPARED_LETTERS: usize = 500_000;
     // The distance is quadratic, and nothing this long is a slip.
     if word.len() > BRIEF_CHARACTERS {
         return None;
     }
     let word = word.to_lowercase();
     let distance = |known: &str| strsim::damerau_levenshtein(&word, &known.to_lowercase());
-    let alike = known.into_iter().filter(|known| known.len() <= 2 * word.len() + 2);
-    let ranked =
-        alike.take(MOST_COMPARED_LETTERS / (1 + word.len().pow(2))).map(|known| (distance(known), known));
+    let most_candidates = MOST_COMPARED_LETTERS / (1 + word.len().pow(2));
+    let short_enough = known.into_iter().filter(|known| known.len() <= 2 * word.len() + 2);
+    let ranked = short_enough.take(most_candidates).map(|known| (distance(known), known));
     let (distance, nearest) = ranked.min()?;
     let close = distance <= nearest.len().div_ceil(3);
     close.then_some(nearest)

@@ -8,14 +8,14 @@ use super::{Fault, Limits, ParseError, Position, text, yaml_weight};
 
 /// `yes` and `no` stay words. The parser's own budget is lifted, since it would call a large text invalid:
 /// the visitor bounds the depth and the count of values, and `yaml_weight` what the parser holds.
-pub fn options(limits: Limits, most_nodes: usize) -> serde_saphyr::Options {
+pub fn options(depth: usize, most_nodes: usize) -> serde_saphyr::Options {
     serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
         alias_limits: serde_saphyr::alias_limits! {
             max_total_replayed_events: usize::MAX,
-            max_replay_stack_depth: limits.depth + 2,
+            max_replay_stack_depth: depth + 2,
         },
         budget: serde_saphyr::budget! {
             max_aliases: usize::MAX,
@@ -25,7 +25,7 @@ pub fn options(limits: Limits, most_nodes: usize) -> serde_saphyr::Options {
             max_recorded_anchor_bytes: usize::MAX,
             enforce_alias_anchor_ratio: false,
             max_total_scalar_bytes: usize::MAX,
-            max_depth: 2 * limits.depth + 2,
+            max_depth: 2 * depth + 2,
             max_events: usize::MAX,
             max_nodes: most_nodes,
         },
@@ -38,7 +38,7 @@ pub fn position(location: serde_saphyr::Location) -> Position {
 
 pub fn parse(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
     yaml_weight::check(text, limits)?;
-    let options = options(limits, usize::MAX);
+    let options = options(limits.depth, usize::MAX);
     let parsed = serde_saphyr::with_deserializer_from_str_with_options(text, options, |parser| {
         seed.deserialize(parser)
     });

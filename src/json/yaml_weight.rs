@@ -19,37 +19,13 @@ const MOST_REPEATED: u64 = 1_000_000;
 const BYTES_PER_NODE: u64 = 256;
 
 pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
-    let (mut scale, most_repeated_bytes) = (Scale::default(), limits.bytes.max(4 << 20));
+    let mut scale = Scale::default();
     // The scanner looks ahead, and would stop at deep brackets before their first event.
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     // A syntax error is the parser's to report.
     for (event, span) in Parser::new_from_str_with_options(text, options).map_while(Result::ok) {
         scale.add(&event);
-        let past = |message: String, hint| Fault::new("", message).code(ParseError::TooComplex).hint(hint);
-        let fault = if scale.open.len() > limits.depth + 1 {
-            Refusal::Depth.fault(limits)
-        } else if scale.open_keys > MOST_OPEN_KEYS {
-            past(
-                format!("has a mapping with more than the limit of {MOST_OPEN_KEYS} keys"),
-                "write it as JSON",
-            )
-        } else if scale.copies > MOST_COPIES {
-            let message =
-                format!("has more than the limit of {MOST_COPIES} values in merges (`<<`) or in keys");
-            past(message, "write it as JSON")
-        } else if scale.repeated > MOST_REPEATED {
-            let message = format!("has aliases that repeat more than the limit of {MOST_REPEATED} values");
-            past(message, "use fewer aliases, or smaller anchors")
-        } else if scale.repeated_bytes > most_repeated_bytes {
-            let message =
-                format!("has aliases that repeat more than the limit of {most_repeated_bytes} bytes");
-            past(message, "use fewer aliases, or smaller anchors")
-        } else if scale.anchored > MOST_ANCHORED {
-            let message = format!("has more than the limit of {MOST_ANCHORED} values under anchors");
-            past(message, "remove the anchors that no alias uses")
-        } else {
-            continue;
-        };
+        let Some(fault) = scale.past_limit(limits) else { continue };
         let position = Some(Position { line: span.start.line().max(1), column: span.start.col() + 1 });
         return Err(Box::new(Fault { position, ..fault }));
     }
@@ -93,6 +69,39 @@ struct Collection {
 }
 
 impl Scale {
+    fn past_limit(&self, limits: Limits) -> Option<Fault<ParseError>> {
+        if self.open.len() > limits.depth + 1 {
+            return Some(Refusal::Depth.fault(limits));
+        }
+        let (as_json, fewer_aliases) = ("write it as JSON", "use fewer aliases, or smaller anchors");
+        // The count, its limit, the message before and after the limit, and the hint.
+        for (count, most, subject, unit, hint) in [
+            (self.open_keys, MOST_OPEN_KEYS, "has a mapping with", "keys", as_json),
+            (self.copies, MOST_COPIES, "has", "values in merges (`<<`) or in keys", as_json),
+            (self.repeated, MOST_REPEATED, "has aliases that repeat", "values", fewer_aliases),
+            (
+                self.repeated_bytes,
+                limits.bytes.max(4 << 20),
+                "has aliases that repeat",
+                "bytes",
+                fewer_aliases,
+            ),
+            (
+                self.anchored,
+                MOST_ANCHORED,
+                "has",
+                "values under anchors",
+                "remove the anchors that no alias uses",
+            ),
+        ] {
+            if count > most {
+                let message = format!("{subject} more than the limit of {most} {unit}");
+                return Some(Fault::new("", message).code(ParseError::TooComplex).hint(hint));
+            }
+        }
+        None
+    }
+
     fn add(&mut self, event: &Event<'_>) {
         match event {
             Event::Scalar { value, tag, anchor_id, .. } => {

@@ -123,7 +123,12 @@ impl Bundle {
     }
 
     pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
-        if let Some(fault) = weight::too_large(self, weight::MOST_PATTERN_BYTES) {
+        self.checker_within(weight::MOST_PATTERN_BYTES)
+    }
+
+    /// Fails if the compiled patterns would take more than so many bytes.
+    pub fn checker_within(&self, most_pattern_bytes: usize) -> Result<Checker, Vec<Problem>> {
+        if let Some(fault) = weight::too_large(self, most_pattern_bytes) {
             return Err(self.problems(vec![fault]));
         }
         Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))

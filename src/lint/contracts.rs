@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{RunTotal, copied_bytes};
 use crate::json::{Fault, Limits, Problem, Source, Syntax, text};
 
-/// All are held at once, and aliases can make each far larger than its file. A usual one counts 5 KB.
+/// All are held at once, and aliases can make each far larger than its file.
 const MOST_BYTES: u64 = 128 << 20;
 
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {

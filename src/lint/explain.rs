@@ -64,7 +64,8 @@ pub struct Explainer<'a> {
     schema: &'a Value,
     found: Vec<Found>,
     strays: usize,
-    words: usize,
+    /// How many strings have failed, each of which may have cost a search for the word that was meant.
+    failed_strings: usize,
     origin: Origin,
     /// The start of each error's evaluation path that is not part of the schema.
     skipped: &'static str,
@@ -72,7 +73,14 @@ pub struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     pub fn new(schema: &'a Value) -> Self {
-        Self { schema, found: Vec::new(), strays: 0, words: 0, origin: Origin::default(), skipped: "" }
+        Self {
+            schema,
+            found: Vec::new(),
+            strays: 0,
+            failed_strings: 0,
+            origin: Origin::default(),
+            skipped: "",
+        }
     }
 
     /// Explains each mistake once: a value that has the wrong type, or may not be there at all, has
@@ -177,10 +185,10 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// The value, or null once the word that was meant has been sought for too many.
+    /// The value, or null once too many strings have failed: null gets no "did you mean".
     fn worth_a_suggestion<'v>(&mut self, value: &'v Value) -> &'v Value {
-        self.words += usize::from(value.is_string());
-        if self.words <= MOST_SUGGESTIONS { value } else { &Value::Null }
+        self.failed_strings += usize::from(value.is_string());
+        if self.failed_strings <= MOST_SUGGESTIONS { value } else { &Value::Null }
     }
 
     fn stray(&mut self, trail: &Trail<'_>, at: &str, object: &Value, key: &str) {

@@ -29,7 +29,7 @@ impl FaultList {
         let (has_room, has_room_for_new_kind) = (is_within(1), is_within(2));
         let is_new_kind = has_room_for_new_kind && self.kinds.insert(kind_of(&fault));
         if (has_room || is_new_kind) && fault.unlisted.is_none() {
-            self.bytes += size_of(&fault);
+            self.bytes += text_bytes(&fault);
             self.listed.push(fault);
         } else {
             self.unlisted += fault.count();
@@ -77,7 +77,7 @@ impl RunTotal {
             problems.shrink_to_fit();
         }
         self.faults += problems.len();
-        self.bytes += problems.iter().map(|problem| size_of(&problem.fault)).sum::<usize>();
+        self.bytes += problems.iter().map(|problem| text_bytes(&problem.fault)).sum::<usize>();
         problems
     }
 }
@@ -99,7 +99,7 @@ fn kind_of(fault: &Fault) -> String {
     kind
 }
 
-fn size_of(fault: &Fault) -> usize {
+fn text_bytes(fault: &Fault) -> usize {
     let rule = fault.rule.as_ref().map_or(0, |rule| rule.holder.len());
     let optional = [&fault.stray, &fault.found, &fault.hint].into_iter().flatten();
     fault.pointer.len() + fault.message.len() + rule + optional.map(String::len).sum::<usize>()

@@ -196,12 +196,7 @@ impl Node {
             ("$ref", _) | (_, None | Some((_, Scope::Note) | (Holds::One | Holds::Many, _))) => 0,
             (_, Some((Holds::Nothing, _))) => 1,
         };
-        // It looks a string or a whole number up in a table.
-        let is_table = value.is_array()
-            && [Value::is_string, Value::is_i64]
-                .iter()
-                .any(|is| items(value).iter().all(|item| is(item) || item.is_null()));
-        if keyword == "const" || keyword == "enum" && !is_table {
+        if keyword == "const" || keyword == "enum" && !is_looked_up(value) {
             self.compared_values += copied_bytes(value) / VALUE_BYTES - 1;
         }
         match keyword {
@@ -217,6 +212,14 @@ impl Node {
             _ => {}
         }
     }
+}
+
+/// Whether the validator makes a table of an `enum`: one of strings or of whole numbers, with or without null.
+fn is_looked_up(options: &Value) -> bool {
+    let all_are = |is_of_type: fn(&Value) -> bool| {
+        items(options).iter().all(|option| is_of_type(option) || option.is_null())
+    };
+    options.is_array() && (all_are(Value::is_string) || all_are(Value::is_i64))
 }
 
 /// About what a copy of the value takes.

@@ -50,6 +50,9 @@ const KEYWORDS: &[(Holds, Scope, &[&str])] = &[
     (Holds::Many, OBJECT, &["properties", "patternProperties"]),
 ];
 
+/// Notes of the draft that our own schemas have no use for.
+pub const CONTENT_KEYWORDS: [&str; 3] = ["contentEncoding", "contentMediaType", "contentSchema"];
+
 /// The formats that the validator asserts. It ignores any other.
 #[rustfmt::skip]
 pub const FORMATS: &[&str] = &[

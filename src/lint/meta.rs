@@ -4,14 +4,10 @@ use serde_json::Value;
 
 use super::explain::{Explainer, Origin};
 use super::fault_list::FaultList;
-use super::keywords::{self, Holds, items, members};
+use super::keywords::{self, CONTENT_KEYWORDS, Holds, items, members};
 use crate::json::{Fault, pointer, text};
 
 const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
-
-/// Keywords of the draft that hold subschemas, and that our own schemas have no use for.
-const UNLISTED_ONE: &str = "contentSchema";
-const UNLISTED_MANY: &str = "dependencies";
 
 /// Why the value at `at` is no draft 2020-12 schema.
 pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
@@ -59,13 +55,14 @@ fn add_malformed(schema: &Value, at: &str, list: &mut FaultList) {
     }
 }
 
-/// Leaves `true` in the place of each.
+/// Takes out the subschemas directly in a schema, each with its pointer, and leaves `true` in their places.
 fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
     let mut places = Vec::new();
     for (keyword, value) in members(schema) {
         let holds = match keyword.as_str() {
-            UNLISTED_ONE => Holds::One,
-            UNLISTED_MANY => Holds::Many,
+            // The meta-schema knows these two, and the table of keywords does not.
+            "contentSchema" => Holds::One,
+            "dependencies" => Holds::Many,
             _ => keywords::describe(keyword).map_or(Holds::Nothing, |(holds, _)| holds),
         };
         let place = pointer::child("", keyword);
@@ -73,7 +70,8 @@ fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
             Holds::Nothing => {}
             Holds::One => places.push(place),
             Holds::Many => {
-                let named = members(value).filter(|(_, inner)| keyword != UNLISTED_MANY || !inner.is_array());
+                let named =
+                    members(value).filter(|(_, inner)| keyword != "dependencies" || !inner.is_array());
                 places.extend(named.map(|(name, _)| pointer::child(&place, name)));
                 places.extend((0..items(value).len()).map(|index| pointer::child(&place, index)));
             }
@@ -91,8 +89,6 @@ fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
 pub fn no_schema(schema: &Value) -> Option<Fault> {
     // Any document may have these.
     const PROSE: [&str; 6] = ["title", "description", "default", "examples", "deprecated", "$comment"];
-    const RARE_KEYWORDS: [&str; 5] =
-        [UNLISTED_ONE, UNLISTED_MANY, "contentEncoding", "contentMediaType", "$vocabulary"];
     const API_VERSIONS: [&str; 3] = ["openapi", "swagger", "asyncapi"];
 
     if let Some(key) = API_VERSIONS.into_iter().find(|key| schema[key].is_string()) {
@@ -103,7 +99,11 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
         let fault = Fault::new("", "is a contract, not a JSON Schema");
         return Some(fault.hint("to compare contracts, name the directories that hold them"));
     }
-    let is_keyword = |key: &str| keywords::describe(key).is_some() || RARE_KEYWORDS.contains(&key);
+    let is_keyword = |key: &str| {
+        keywords::describe(key).is_some()
+            || CONTENT_KEYWORDS.contains(&key)
+            || matches!(key, "dependencies" | "$vocabulary")
+    };
     // In a data file, `format` is `csv` or the like.
     let is_other_format = schema["format"].as_str().is_some_and(|name| !keywords::FORMATS.contains(&name));
     let is_prose = |key: &str| PROSE.contains(&key) || key == "format" && is_other_format;

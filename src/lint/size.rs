@@ -23,10 +23,10 @@ pub struct Size {
 impl Size {
     /// Counts a schema, or fails if that passes a limit.
     pub fn add(&mut self, schema: &Value, file_bytes: usize) -> Result<(), Box<Fault<ParseError>>> {
-        // YAML's aliases can make a schema larger than its file.
-        let least = self.bytes + file_bytes;
+        let bytes_before = self.bytes;
         let longest = self.add_values(schema, 0);
-        self.bytes = self.bytes.max(least);
+        // The larger of the file and its text counts, since YAML's aliases can multiply the text.
+        self.bytes = self.bytes.max(bytes_before + file_bytes);
         let (message, hint) = if longest > LONGEST_POINTER {
             (format!("has a pointer longer than the limit of {LONGEST_POINTER} bytes"), "shorten its keys")
         } else if self.pointer_bytes > MOST_POINTER_BYTES {

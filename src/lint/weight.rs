@@ -47,7 +47,7 @@ pub fn of_schema(bundle: &Bundle) -> (u64, String) {
     (total, heaviest.1)
 }
 
-/// The keyword at which compiling the schema would take too much memory.
+/// The fault of the subschema at which compiling the schema would take too much memory.
 pub fn too_large(bundle: &Bundle, most_pattern_bytes: usize) -> Option<Fault> {
     if of_schema(bundle).0 < LIGHT {
         return None;

@@ -6,6 +6,9 @@ use serde_json::Value;
 use super::keywords;
 use crate::json::text;
 
+/// In characters.
+const LONGEST_LIST: usize = 300;
+
 /// False for the rules whose schema may have better words than ours, in `x-rule`.
 pub fn speaks_for_itself(kind: &Kind) -> bool {
     !matches!(
@@ -21,7 +24,9 @@ pub fn speaks_for_itself(kind: &Kind) -> bool {
 /// The rule and the way out, for a value that is none of the options.
 pub fn one_of<'a>(options: impl Iterator<Item = &'a Value> + Clone, value: &Value) -> (String, String) {
     let near = value.as_str().and_then(|word| text::suggest(word, options.clone().filter_map(Value::as_str)));
-    let listed = text::clip(&text::list(options.take(150).map(|option| text::start_of(option, 301))), 300);
+    // Each option takes at least three characters with its comma, so later ones would be cut off anyway.
+    let shown = options.take(LONGEST_LIST / 2).map(|option| text::start_of(option, LONGEST_LIST + 1));
+    let listed = text::clip(&text::list(shown), LONGEST_LIST);
     (format!("must be one of {listed}"), near.unwrap_or_else(|| "use one of those".into()))
 }
 

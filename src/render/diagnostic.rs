@@ -80,8 +80,7 @@ impl Diagnostic {
         if self.file.is_empty() {
             return String::new();
         }
-        // In a workflow's log, a line that starts with `::` is a command.
-        let guard = if self.file.trim_start().starts_with(':') { "./" } else { "" };
+        let guard = text::line_start_guard(&self.file);
         let mut place = format!("{guard}{}:", text::clip(&self.file, LONGEST_PATH));
         for number in [self.line, self.column].into_iter().flatten() {
             place += &format!("{number}:");

@@ -67,13 +67,10 @@ pub fn run(path: &Path, folder: &Folder) -> (usize, Vec<Problem>) {
 fn valid(checker: &Checker, example: Value) -> Vec<Fault> {
     let refused =
         |fault: Fault| Fault { message: format!("{}, in an example that must pass", fault.message), ..fault };
-    checker
-        .faults_within_budget(&example)
-        .map_or_else(too_costly, |faults| faults.into_iter().map(refused).collect())
-}
-
-fn too_costly() -> Vec<Fault> {
-    vec![Checker::too_slow()]
+    match checker.faults_within_budget(&example) {
+        Some(faults) => faults.into_iter().map(refused).collect(),
+        None => vec![Checker::too_slow()],
+    }
 }
 
 fn invalid(checker: &Checker, example: Value) -> Vec<Fault> {
@@ -89,7 +86,7 @@ fn invalid(checker: &Checker, example: Value) -> Vec<Fault> {
             ];
         }
     };
-    let Some(faults) = checker.faults_within_budget(&document) else { return too_costly() };
+    let Some(faults) = checker.faults_within_budget(&document) else { return vec![Checker::too_slow()] };
     let there: Vec<_> = faults.iter().filter(|fault| fault.full_pointer() == fails_at).collect();
     let fault = if faults.is_empty() {
         Fault::new("/document", "passes, in an example that must fail")

@@ -72,7 +72,7 @@ type Stop = (Validity, Problem);
 
 /// What the checks of one file found.
 #[derive(Default)]
-struct Found {
+struct FileProblems {
     errors: Vec<Problem>,
     warnings: Vec<Problem>,
 }
@@ -88,7 +88,9 @@ pub fn run(args: &Args) -> Outcome {
             let (verdict, found) = match check(path, &mut kind, checker.as_ref()) {
                 Ok(found) if found.errors.is_empty() => (Validity::Valid, found),
                 Ok(found) => (Validity::Invalid, found),
-                Err((verdict, problem)) => (verdict, Found { errors: vec![problem], ..Found::default() }),
+                Err((verdict, problem)) => {
+                    (verdict, FileProblems { errors: vec![problem], ..FileProblems::default() })
+                }
             };
             let (file, noun) = (streams::name_of(path), kind.map_or("document", |kind| kind.schema().name));
             let mut faults = text::count(found.errors.iter().map(|error| error.fault.count()).sum(), "fault");
@@ -121,7 +123,7 @@ fn load(path: &Path) -> Result<Checker, Vec<Problem>> {
 }
 
 /// Fills in the kind, if it was not given and can be recognised.
-fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Result<Found, Stop> {
+fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Result<FileProblems, Stop> {
     let (invalid, unchecked) =
         (|problem| (Validity::Invalid, problem), |problem| (Validity::Unchecked, problem));
     let source = streams::read(path, kind.map_or(ANY_KIND, Kind::limits).bytes).map_err(unchecked)?;
@@ -160,7 +162,10 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
     let Parts { value, faults } = parts;
     // Finding positions needs the room.
     drop(value);
-    Ok(Found { errors: source.problems([faults, semantic].concat()), warnings: source.problems(warnings) })
+    Ok(FileProblems {
+        errors: source.problems([faults, semantic].concat()),
+        warnings: source.problems(warnings),
+    })
 }
 
 /// A document of no known kind that is past one of our own limits may well be valid.
@@ -172,7 +177,7 @@ fn unparsed(problem: Problem) -> Stop {
 }
 
 /// An entry at a time, as `handoff check` reads it.
-fn check_record(source: Source) -> Result<Found, Stop> {
+fn check_record(source: Source) -> Result<FileProblems, Stop> {
     let (source, limits) = (Source { syntax: Syntax::Json, ..source }, Kind::Record.limits());
     if source.bytes.len() as u64 > limits.bytes {
         return Err((Validity::Invalid, Problem::new(&source.name, limits.too_large())));
@@ -184,5 +189,5 @@ fn check_record(source: Source) -> Result<Found, Stop> {
     } else {
         faults.into_iter().map(|fault| Problem::new(&source.name, fault)).collect()
     };
-    Ok(Found { errors: problems, warnings: Vec::new() })
+    Ok(FileProblems { errors: problems, warnings: Vec::new() })
 }

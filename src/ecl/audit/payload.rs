@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::search::Folder;
 use super::{Condition, Finding};
-use crate::ecl::payload::{self, Directory, Found, Payload};
+use crate::ecl::payload::{self, Candidates, Directory, Payload};
 use crate::ecl::sidecar::Sidecar;
 use crate::ecl::{Key, integrity};
 use crate::fs::{self, Dir};
@@ -21,7 +21,7 @@ pub struct Examined {
 pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: Option<&Key>) -> Examined {
     let beside = Directory { dir, shown: &folder.path };
     let project = Directory { dir: project, shown: Path::new("") };
-    let Some(Found { payload, is_misnamed, others }) =
+    let Some(Candidates { payload, is_misnamed, others }) =
         payload::find(sidecar, beside, Some(project), &folder.listing, key)
     else {
         let missing = sidecar.claims().path.map(|path| Finding::fail(Gate::I2, payload::missing(path)));

@@ -116,11 +116,13 @@ impl Verifications {
         })
     }
 
-    /// Whether a file was written after an event, whose time is cut to the second.
+    /// Whether a file was written after an event of the trace.
     fn is_later(&self, written: SystemTime, event_time: &str) -> bool {
-        let event = humantime::parse_rfc3339(event_time).ok();
-        event
-            .is_some_and(|event| written.duration_since(event).is_ok_and(|gap| gap >= Duration::from_secs(1)))
-            || self.trace_written.is_some_and(|trace_written| written > trace_written)
+        if self.trace_written.is_some_and(|trace_written| written > trace_written) {
+            return true;
+        }
+        // The event's time is cut to the second.
+        let Ok(event) = humantime::parse_rfc3339(event_time) else { return false };
+        written.duration_since(event).is_ok_and(|gap| gap >= Duration::from_secs(1))
     }
 }

@@ -1,7 +1,6 @@
 //! Compares two directories: each schema with its namesake, and the contracts by edge.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::{Comparison, Finding, Versions, WitnessRoom, contracts, labels, pair};
@@ -22,13 +21,13 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
     let (mut backward_room, mut forward_room) = (WitnessRoom::new(), WitnessRoom::new());
     // A file that is no schema may lie among them. If it changes, some schema must refer to it.
     let (mut changed_others, mut referred_to) = (Vec::new(), HashSet::new());
-    let mut has_compared = !before.contracts.is_empty() || !after.contracts.is_empty();
+    let mut has_schema_or_contract = !before.contracts.is_empty() || !after.contracts.is_empty();
     for (name, old) in before.schemas {
         let Some(new) = after.schemas.remove(&name) else {
             if !Bundle::new(old.clone()).is_ok_and(|old| is_no_schema(&old)) {
                 let problem = Problem::with(old.name, "this schema was removed");
                 comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
-                has_compared = true;
+                has_schema_or_contract = true;
             }
             continue;
         };
@@ -39,23 +38,23 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
             }
             continue;
         }
-        has_compared = true;
+        has_schema_or_contract = true;
         referred_to.extend(new.sources().filter_map(|source| source.name.canonicalize().ok()));
         let own = pair::compare(old, new)?;
-        comparison.backward.extend(within(own.backward, &mut backward_room));
-        comparison.forward.extend(within(own.forward, &mut forward_room));
+        comparison.backward.extend(keeping_witnesses_within(own.backward, &mut backward_room));
+        comparison.forward.extend(keeping_witnesses_within(own.forward, &mut forward_room));
         if old.schema != new.schema {
             labels::compare(Versions { old, new }, &mut comparison);
         }
     }
     for added in after.schemas.into_values() {
-        has_compared |= !is_no_schema(&Bundle::new(added)?);
+        has_schema_or_contract |= !is_no_schema(&Bundle::new(added)?);
     }
     changed_others.retain(|other| !other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)));
     if !changed_others.is_empty() {
         return Err(changed_others);
     }
-    if !has_compared {
+    if !has_schema_or_contract {
         let hint = "name directories with `.json` schemas or `.yaml` contracts";
         return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
     }
@@ -72,13 +71,13 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
     Ok(comparison)
 }
 
-/// Whether the file itself is none, whatever it refers to.
+/// Whether the named file is not a schema. The files that it refers to do not count.
 fn is_no_schema(bundle: &Bundle) -> bool {
     bundle.no_schema().is_some_and(|problem| problem.file == bundle.file())
 }
 
 /// The findings, without the witnesses that there is no room for.
-fn within(mut findings: Vec<Finding>, room: &mut WitnessRoom) -> Vec<Finding> {
+fn keeping_witnesses_within(mut findings: Vec<Finding>, room: &mut WitnessRoom) -> Vec<Finding> {
     for finding in &mut findings {
         finding.witness.take_if(|witness| !room.takes(&witness.document));
     }
@@ -87,14 +86,14 @@ fn within(mut findings: Vec<Finding>, room: &mut WitnessRoom) -> Vec<Finding> {
 
 /// Every JSON or YAML file is one or the other, unless it is hidden or under `examples`.
 fn read(top: &Path) -> Result<Contents, Vec<Problem>> {
-    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
-    let enter = |folder: &Path| folder.file_name().is_some_and(|name| name != "examples" && !is_hidden(name));
+    let enter = |folder: &Path| !folder.ends_with("examples") && !Source::is_hidden(folder);
     let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
     let mut contents = Contents::default();
     for (folder, listing) in fs::walk(top, enter) {
         let listing = listing.map_err(|error| Source::unreadable(&folder, &error))?;
         let mut contracts = Vec::new();
-        for path in listing.files.iter().filter(|name| !is_hidden(name)).map(|name| folder.join(name)) {
+        for path in listing.files.iter().map(|name| folder.join(name)).filter(|path| !Source::is_hidden(path))
+        {
             if path.is_dir() && enter(&path) {
                 return Err(Problem::with(path, "is a symlink to a directory, which is not followed")
                     .hint("compare copies without links")

@@ -81,10 +81,9 @@ struct Judge {
 impl Judge {
     fn new(bundle: &Bundle, side: Side) -> Result<Self, Vec<Problem>> {
         let (weight, pointer) = weight::of_schema(bundle);
-        // Up to four validators are held at once.
-        let is_affordable =
-            weight <= weight::BUDGET && weight::too_large(bundle, weight::MOST_PATTERN_BYTES / 2).is_none();
-        let checker = match is_affordable.then(|| bundle.checker()) {
+        // Several validators are held at once, so each gets less room.
+        let compile = || bundle.checker_within(weight::MOST_PATTERN_BYTES / 2);
+        let checker = match (weight <= weight::BUDGET).then(compile) {
             Some(Err(problems)) if weight < HEAVY => return Err(problems),
             Some(Ok(checker)) => Ok(checker),
             _ => Err(Doubt {
