@@ -26,7 +26,7 @@ fn main() {
     link_unwinder();
 }
 
-/// Linking GCC's unwinder into the binary spares loading `libgcc_s`, which is 4% of a small run.
+/// Linking GCC's unwinder into the binary spares each run the loading of `libgcc_s`: see docs/speed.md.
 fn link_unwinder() {
     let variable = |name| std::env::var(name).unwrap_or_default();
     let is_plain_release = variable("PROFILE") == "release"

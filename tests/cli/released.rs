@@ -24,8 +24,8 @@ fn every_output_is_one_that_released_readers_take() {
         project.sh(&format!("handoff schema show {name} > {name}.schema.json")).exits(0);
     }
     for (output, list, addition) in ADDITIONS {
-        let (name, mut schema) =
-            (format!("{output}.schema.json"), project.json(&format!("{output}.schema.json")));
+        let name = format!("{output}.schema.json");
+        let mut schema = project.json(&name);
         let values = schema.pointer_mut(list).unwrap().as_array_mut().unwrap();
         values.remove(values.iter().position(|value| value == addition).unwrap());
         project.put(&name, &schema);

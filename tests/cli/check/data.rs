@@ -58,16 +58,14 @@ fn values_are_compared_exactly() {
 
 #[test]
 fn a_finding_has_its_line_and_both_values_in_each_format() {
-    for (path, content, line) in [
-        ("m.json", "\u{feff}[\r\n{\"n\": 1},\r\n{\"n\": 71.5}]", 3),
-        ("m.jsonl", "{\"n\": 1}\r\n\r\n \n{\"n\": 71.5}", 4),
-        ("m.ndjson", "1\n{\"n\": 71.5}\n", 2),
-        ("m.YML", "# by hand\n- no\n- n: 71.5\n", 3),
-        ("'m.txt', format: yaml", "- 1\n- {n: 71.5}", 2),
+    for (name, more_fields, content, line) in [
+        ("m.json", "", "\u{feff}[\r\n{\"n\": 1},\r\n{\"n\": 71.5}]", 3),
+        ("m.jsonl", "", "{\"n\": 1}\r\n\r\n \n{\"n\": 71.5}", 4),
+        ("m.ndjson", "", "1\n{\"n\": 71.5}\n", 2),
+        ("m.YML", "", "# by hand\n- no\n- n: 71.5\n", 3),
+        ("m.txt", ", format: yaml", "- 1\n- {n: 71.5}", 2),
     ] {
-        let (project, name) =
-            (asserting(path, "{pointer: /1/n, atLeast: 83}"), path.trim_start_matches('\''));
-        let name = name.split('\'').next().unwrap();
+        let project = asserting(&format!("{name}{more_fields}"), "{pointer: /1/n, atLeast: 83}");
         project
             .write(name, content)
             .sh("handoff check")

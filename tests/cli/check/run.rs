@@ -122,21 +122,20 @@ fn a_receipt_is_for_one_task_and_one_criterion() {
 #[test]
 fn evidence_must_be_written_by_the_run_and_left_alone() {
     let report = "echo '<testsuite><testcase/></testsuite>'";
-    let (write, ran) =
-        (format!("mkdir -p out; {report} > out/a.xml; echo 1 > out/n.json"), format!("; {RUN}"));
+    let write = format!("mkdir -p out; {report} > out/a.xml; echo 1 > out/n.json");
     for (job, script, expected) in [
-        (write.as_str(), format!("sh cache/job.sh{ran}"), &[][..]),
-        (&write, format!("mkdir out; touch out/.gitkeep{ran}"), &[]),
+        (write.as_str(), format!("sh cache/job.sh; {RUN}"), &[][..]),
+        (&write, format!("mkdir out; touch out/.gitkeep; {RUN}"), &[]),
         (
             &write,
             format!("{RUN}; echo >> out/a.xml; touch out/b"),
             &["output_changed out/a.xml", "output_changed out/b"],
         ),
-        (&write, format!("mkdir out; {report} > out/old.xml{ran}"), &["output_changed out/old.xml"]),
-        ("", format!("{write}{ran}"), &["output_changed out/a.xml", "output_changed out/n.json"]),
+        (&write, format!("mkdir out; {report} > out/old.xml; {RUN}"), &["output_changed out/old.xml"]),
+        ("", format!("{write}; {RUN}"), &["output_changed out/a.xml", "output_changed out/n.json"]),
         (
             "",
-            format!("mkdir out{ran}"),
+            format!("mkdir out; {RUN}"),
             &["output_missing out", "evidence_missing out", "evidence_missing out/n.json"],
         ),
         (&format!("rm -r .handoff; {write}"), RUN.into(), &[]),
@@ -173,25 +172,29 @@ fn runs_of_different_criteria_go_side_by_side() {
 #[test]
 fn the_line_that_check_gives_can_be_typed_as_it_is() {
     let words = ["printf", "%s|", "a b", "it's", "$HOME", "", "two\nlines\\", "##[x]\u{1b}é", "--a=b/c"];
-    for (check, flags) in [
-        ("cd 'my work/sub'; handoff check", ""),
-        ("cd 'my work'; handoff check --task handoff.yaml --root .", ""),
-        ("handoff check --root 'my work'", "--root 'my work' "),
-        ("handoff check --task 'my work/handoff.yaml' --root 'my work'", "--task 'my work/handoff.yaml' "),
-        ("echo >> t.yaml; handoff check --task t.yaml --root 'my work'", "--task t.yaml --root 'my work' "),
-        ("cd 'my work'; handoff check --task - < handoff.yaml", ""),
+    for (folder, check, flags) in [
+        ("my work/sub", "handoff check", ""),
+        ("my work", "handoff check --task handoff.yaml --root .", ""),
+        (".", "handoff check --root 'my work'", "--root 'my work' "),
+        (
+            ".",
+            "handoff check --task 'my work/handoff.yaml' --root 'my work'",
+            "--task 'my work/handoff.yaml' ",
+        ),
+        (".", "handoff check --task t.yaml --root 'my work'", "--task t.yaml --root 'my work' "),
+        ("my work", "handoff check --task - < handoff.yaml", ""),
     ] {
         let project = Project::with_criteria(json!([{ "id": "r", "type": "run", "command": words }]));
-        project.after("mkdir -p 'my work/sub'; cp handoff.yaml t.yaml; mv handoff.yaml 'my work'");
-        let said = project.sh(check).exits(1).out;
+        project.after(
+            "mkdir -p 'my work/sub'; cp handoff.yaml t.yaml; echo >> t.yaml; mv handoff.yaml 'my work'",
+        );
+        let said = project.sh(&format!("cd '{folder}'; {check}")).exits(1).out;
         let line = said.lines().find_map(|line| line.split_once("run it: ")).unwrap().1;
         assert!(
             line.starts_with(&format!("handoff run {flags}-- printf")) && line.ends_with(" --a=b/c"),
             "{line}"
         );
-        let (prelude, check) = check.rsplit_once("; ").unwrap_or(("true", check));
-        let prelude = if prelude.starts_with("cd") { prelude } else { "true" };
-        let ran = project.sh(&format!("set -e; {prelude}; {line}; {check}")).exits(0);
+        let ran = project.sh(&format!("set -e; cd '{folder}'; {line}; {check}")).exits(0);
         assert!(ran.out.starts_with(&(words[2..].join("|") + "|")), "{}", ran.out);
     }
 }
