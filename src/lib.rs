@@ -13,6 +13,7 @@ mod fs;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/inside.rs"]
 pub mod fuzzing;
+mod host;
 mod json;
 mod lint;
 mod parallel;

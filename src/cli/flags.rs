@@ -1,7 +1,7 @@
 //! Flags and variables that several commands take.
 
 use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
@@ -13,6 +13,16 @@ use crate::json::{Fault, Label, Problem, pointer, text};
 /// The bytes of `ECL_HMAC_KEY`; none if it is unset.
 pub fn hmac_key() -> Vec<u8> {
     std::env::var_os("ECL_HMAC_KEY").unwrap_or_default().into_vec()
+}
+
+/// None if the variable is unset or empty.
+pub fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The project's directory, as every host but Codex gives it to a hook.
+pub fn host_project() -> Option<PathBuf> {
+    path_variable("CLAUDE_PROJECT_DIR")
 }
 
 /// The contracts of `--contracts`, or else the built-in ones.

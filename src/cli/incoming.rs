@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use super::{Failure, Outcome, flags, streams};
 use crate::ecl::{Contracts, Receiver, Verdict};
 use crate::fs::Listings;
+use crate::host::Policy;
 use crate::json::text;
 
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ pub struct Args {
 pub struct Terms {
     /// Refuse a hand-off that fails, instead of warning
     #[arg(long)]
-    pub block: bool,
+    block: bool,
     /// Who receives the hand-off
     #[arg(long, value_name = "NAME@VERSION", default_value = "apivr@3.1.0")]
     receiver: String,
@@ -43,7 +44,7 @@ pub struct Terms {
     any_receiver: bool,
     /// Use the YAML contracts in this directory instead of the built-in ones
     #[arg(long, value_name = "DIR")]
-    contracts: Option<PathBuf>,
+    pub contracts: Option<PathBuf>,
     /// Fail a payload that has no envelope
     #[arg(long)]
     require_envelope: bool,
@@ -55,7 +56,7 @@ pub struct Terms {
     pub project_root: Option<PathBuf>,
     /// Write no trace
     #[arg(long)]
-    no_trace: bool,
+    pub no_trace: bool,
     /// With json, also print a line on stdout for each payload. `hook` accepts and ignores it
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -87,50 +88,24 @@ impl Terms {
         Ok(receiver.key(&flags::hmac_key()))
     }
 
-    pub fn with_trace(&self, receiver: Receiver, project_root: &Path) -> Receiver {
-        if self.no_trace { receiver.project_root(project_root) } else { receiver.trace_under(project_root) }
+    pub fn policy(&self) -> Policy {
+        if self.block { Policy::Block } else { Policy::Warn }
     }
-
-    pub fn with_contracts(&self, receiver: Receiver) -> Result<Receiver, Failure> {
-        Ok(match &self.contracts {
-            Some(folder) => receiver.contracts(Contracts::load(folder)?),
-            None => receiver,
-        })
-    }
-
-    pub fn refuses(&self, verdict: &Verdict) -> bool {
-        self.block && (verdict.code.is_some() || verdict.untraced.is_some())
-    }
-
-    /// The line of a failure or an advisory, if there is one.
-    pub fn headline(&self, verdict: &Verdict) -> Option<String> {
-        let code = verdict.code.or(verdict.advisories.first().copied())?;
-        Some(format!(
-            "{} {code} from {}",
-            prefix(verdict, self.block && verdict.code.is_some()),
-            verdict.sender
-        ))
-    }
-
-    pub fn trace_headline(&self, verdict: &Verdict) -> String {
-        format!("{} the trace was not written", prefix(verdict, self.block))
-    }
-}
-
-fn prefix(verdict: &Verdict, refused: bool) -> String {
-    format!("[{}-verify-incoming] {}:", verdict.receiver, if refused { "REFUSE" } else { "WARN" })
 }
 
 pub fn run(Args { payloads, terms }: &Args) -> Outcome {
-    let receiver = terms.with_contracts(terms.receiver()?)?;
-    let receiver = terms.with_trace(receiver, terms.project_root.as_deref().unwrap_or(Path::new(".")));
+    let project_root = terms.project_root.as_deref().unwrap_or(Path::new("."));
+    let mut receiver = terms.receiver()?.in_project(project_root, !terms.no_trace);
+    if let Some(folder) = &terms.contracts {
+        receiver = receiver.contracts(Contracts::load(folder)?);
+    }
     let (mut refused, mut absent) = (false, Vec::new());
     let mut listings = Listings::default();
     for payload in payloads {
         match receiver.verify_one_of_many(payload, SystemTime::now(), &mut listings) {
             Ok(verdict) => {
-                refused |= terms.refuses(&verdict);
-                streams::complain(&warnings(terms, &verdict));
+                refused |= terms.policy().refuses(&verdict);
+                streams::complain(&warnings(terms.policy(), &verdict));
                 if terms.format == Format::Json {
                     streams::print_json(&verdict)?;
                 }
@@ -141,16 +116,16 @@ pub fn run(Args { payloads, terms }: &Args) -> Outcome {
     if absent.is_empty() { Ok(if refused { 3 } else { 0 }) } else { Err(absent.into()) }
 }
 
-fn warnings(terms: &Terms, verdict: &Verdict) -> String {
+fn warnings(policy: Policy, verdict: &Verdict) -> String {
     let mut said = String::new();
-    if let Some(headline) = terms.headline(verdict) {
+    if let Some(headline) = policy.headline(verdict) {
         said += &format!("{headline}\n{}", text::indent("  ", &text::lines(&verdict.problems)));
     }
     if verdict.unlisted > 0 {
         said += &format!("  and {} more; `handoff validate` lists further ones\n", verdict.unlisted);
     }
     if let Some(problem) = &verdict.untraced {
-        said += &format!("{}\n{}", terms.trace_headline(verdict), text::indent("  ", &problem.to_string()));
+        said += &format!("{}\n{}", policy.trace_headline(verdict), text::indent("  ", &problem.to_string()));
     }
     said
 }

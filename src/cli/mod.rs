@@ -63,7 +63,7 @@ enum Command {
     Receipt(receipt::Args),
     /// Verify ECL hand-offs: each payload against its envelope and contract
     Incoming(incoming::Args),
-    /// Verify the file that an agent is about to read, as a Claude Code PreToolUse hook
+    /// Verify the file that an agent reads, as a hook of its host
     Hook(hook::Args),
     /// Write the envelope for a payload
     Seal(Box<seal::Args>),

@@ -86,9 +86,9 @@ impl Receiver {
         Self { project_root: project_root.into(), is_traced: true, ..self }
     }
 
-    /// Sets where `artifact.path` starts, without asking for a trace.
-    pub(crate) fn project_root(self, project_root: &Path) -> Self {
-        Self { project_root: project_root.into(), ..self }
+    /// Sets where `artifact.path` starts, and whether a trace is written there.
+    pub(crate) fn in_project(self, project_root: &Path, is_traced: bool) -> Self {
+        Self { project_root: project_root.into(), is_traced, ..self }
     }
 
     /// Checks one payload, as `handoff incoming` does. `now` goes into the trace.

@@ -133,7 +133,7 @@ fn the_example_in_the_help_covers_a_worktree() {
 fn a_broken_call_blocks_only_under_block() {
     let project = Project::hand_off();
     project.put("event", &event(&project, PAYLOAD));
-    project.put("pathless", &edited(event(&project, PAYLOAD), &json!({ "/tool_input": {} })));
+    project.put("numbered", &edited(event(&project, PAYLOAD), &json!({ "/tool_input/file_path": 1 })));
     for (call, reason) in [
         ("< /dev/null", "not a hook event"),
         ("<<< '{}'", "hook_event_name"),
@@ -141,12 +141,65 @@ fn a_broken_call_blocks_only_under_block() {
         ("--receiver x <<< '{\"hook_event_name\": \"Stop\"}'", "--receiver"),
         ("--only '!a' < event", "negation"),
         ("--only a --project-root absent < event", "absent"),
-        ("< pathless", "file_path"),
+        ("< numbered", "not a hook event"),
         ("--wrong < event", "--wrong"),
         ("--only '[' < event", "--only"),
         ("--contracts absent < event", "absent"),
     ] {
         assert_eq!(project.sh(&format!("handoff hook {call}")).exits(1).says(reason).out, "");
         project.sh(&format!("handoff hook {call} --block")).refuses(reason);
+    }
+}
+
+#[test]
+fn a_read_without_a_known_path_field_warns_and_blocks_only_under_block() {
+    let project = Project::hand_off();
+    project.put("event", &edited(event(&project, PAYLOAD), &json!({ "/tool_input": { "uri": PAYLOAD } })));
+    let warning = project.sh("handoff hook < event").exits(0).says("did not check this read").json();
+    assert_eq!(warning["hookSpecificOutput"]["additionalContext"], warning["systemMessage"]);
+    project.sh("handoff hook --block < event").refuses("neither `file_path` nor `path`");
+}
+
+/// Gemini names the file from its `cwd`.
+pub fn gemini_event(project: &Project, name: &str) -> Value {
+    json!({
+        "session_id": "s", "hook_event_name": name, "cwd": project.root, "timestamp": "2026-01-02T03:04:05.678Z",
+        "tool_name": "read_file", "tool_input": { "file_path": PAYLOAD },
+    })
+}
+
+fn ask_as_gemini(project: &Project, name: &str, flags: &str) -> Ran {
+    project.put("event", &gemini_event(project, name));
+    project.sh(&format!("exec < event; cd /; handoff hook {flags}")).exits(0)
+}
+
+#[test]
+fn gemini_is_denied_before_a_read_and_warned_after_it() {
+    let project = Project::hand_off();
+    project.write(PAYLOAD, "changed");
+    let denial = ask_as_gemini(&project, "BeforeTool", "--block").says("REFUSE: INTEGRITY_MISMATCH").json();
+    assert_eq!((&denial["decision"], &denial["reason"]), (&json!("block"), &denial["systemMessage"]));
+    ask_as_gemini(&project, "BeforeTool", "").is_silent();
+    for flags in ["", "--block"] {
+        let warning =
+            ask_as_gemini(&project, "AfterTool", flags).says("WARN: INTEGRITY").never_says("decision").json();
+        let context = json!({ "hookEventName": "AfterTool", "additionalContext": warning["systemMessage"] });
+        assert_eq!(warning["hookSpecificOutput"], context);
+    }
+    project
+        .edit("event", &json!({ "/tool_name": "write_file" }))
+        .sh("handoff hook < event")
+        .exits(0)
+        .is_silent();
+}
+
+#[test]
+fn a_read_by_gemini_is_traced_once_and_advised_once() {
+    for flags in ["", "--block"] {
+        let project = Project::hand_off();
+        project.edit(ENVELOPE, &json!({ "/context_delta/tokens_used": 9000 }));
+        ask_as_gemini(&project, "BeforeTool", flags).is_silent();
+        ask_as_gemini(&project, "AfterTool", flags).says("CONTEXT_OVER_BUDGET");
+        assert_eq!(project.json(TRACE)["event"], "verify_pass");
     }
 }

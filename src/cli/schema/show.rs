@@ -6,10 +6,10 @@ use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
 use super::{check, diff};
-use crate::cli::{Outcome, audit, hook, streams, validate};
+use crate::cli::{Outcome, audit, streams, validate};
 use crate::json::{Fault, Problem, text};
 use crate::wire::validators;
-use crate::{delivery, ecl};
+use crate::{delivery, ecl, host};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -53,7 +53,7 @@ fn outputs() -> impl Iterator<Item = (&'static str, Value)> {
         ("report", derived::<delivery::Report>()),
         ("check-report", derived::<crate::check::Report>()),
         ("incoming", derived::<ecl::Verdict>()),
-        ("hook", derived::<hook::Answer>()),
+        ("hook", derived::<host::ReadAnswer>()),
         ("trace-event", derived::<ecl::Event>()),
         ("audit", derived::<audit::Results>()),
         ("validate", derived::<validate::Validation>()),

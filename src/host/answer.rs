@@ -1,0 +1,78 @@
+//! What a hook prints for its host.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::event::ReadMoment;
+
+/// The hook's answer to its host. It holds no free text from the envelope or the payload.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Answer")]
+pub struct ReadAnswer {
+    /// Shown to the user.
+    system_message: String,
+    /// Denies a read in Gemini CLI.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<Block>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    hook_specific_output: Specific,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Specific {
+    hook_event_name: &'static str,
+    /// A warning for the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_context: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision_reason: Option<String>,
+}
+
+/// There is no `allow`, which would skip the user's own permission prompt.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Decision {
+    Deny,
+}
+
+/// The one `decision` that every host knows.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Block {
+    Block,
+}
+
+impl ReadAnswer {
+    pub fn warning(moment: ReadMoment, text: String) -> Self {
+        let mut answer = Self::for_user(moment, text.clone());
+        answer.hook_specific_output.additional_context = Some(text);
+        answer
+    }
+
+    pub fn denial(moment: ReadMoment, text: String) -> Self {
+        let mut answer = Self::for_user(moment, text.clone());
+        if moment == ReadMoment::PreToolUse {
+            answer.hook_specific_output.permission_decision = Some(Decision::Deny);
+            answer.hook_specific_output.permission_decision_reason = Some(text);
+        } else {
+            answer.decision = Some(Block::Block);
+            answer.reason = Some(text);
+        }
+        answer
+    }
+
+    fn for_user(moment: ReadMoment, system_message: String) -> Self {
+        let hook_specific_output = Specific {
+            hook_event_name: moment.event_name(),
+            additional_context: None,
+            permission_decision: None,
+            permission_decision_reason: None,
+        };
+        Self { system_message, decision: None, reason: None, hook_specific_output }
+    }
+}

@@ -1,0 +1,139 @@
+//! Checks a file that an agent reads against its envelope.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::answer::ReadAnswer;
+use super::event::{self, ReadEvent, ReadMoment};
+use super::policy::Policy;
+use crate::ecl::{Contracts, Pairing, Receiver, Verdict, is_envelope, usable};
+use crate::fs::{self, Globs};
+use crate::json::{Problem, Source, text};
+use crate::render::sentence;
+
+/// Keeps the answer under Claude Code's limit of 10,000 characters.
+const MOST_CAUSES: usize = 8;
+
+const NO_PATH: &str = "its `tool_input` has neither `file_path` nor `path`";
+
+pub struct ReadHook<'a> {
+    /// Still without its trace and `contracts`.
+    pub receiver: Receiver,
+    pub policy: Policy,
+    /// Loaded only for a file that has an envelope.
+    pub contracts: Option<&'a Path>,
+    /// The files to check. Empty for all.
+    pub only: Globs,
+    /// None for the event's `cwd`.
+    pub project_root: Option<PathBuf>,
+    pub is_traced: bool,
+    /// What `~` stands for.
+    pub home: Option<PathBuf>,
+}
+
+impl ReadHook<'_> {
+    /// None if there is nothing to say.
+    pub fn answer(self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Vec<Problem>> {
+        let Some(ReadEvent { moment, cwd, paths }) = ReadEvent::parse(event)? else { return Ok(None) };
+        // Gemini sends two events for each read. The one that can carry out the policy writes the trace.
+        let (policy, is_traced) = match (moment, self.policy) {
+            (ReadMoment::BeforeTool, Policy::Warn) => return Ok(None),
+            (ReadMoment::AfterTool, Policy::Block) => (Policy::Warn, false),
+            _ => (self.policy, self.is_traced),
+        };
+        if paths.is_empty() {
+            return match policy {
+                Policy::Block => Err(event::broken(event, NO_PATH).into()),
+                // Copilot would deny the read if we failed.
+                Policy::Warn => {
+                    let text = format!("handoff did not check this read: {NO_PATH}.");
+                    Ok(Some(ReadAnswer::warning(moment, text)))
+                }
+            };
+        }
+
+        let project_root = fs::or_here(self.project_root.as_deref().unwrap_or(&cwd));
+        let mut receiver = self.receiver.in_project(project_root, is_traced);
+        let (mut seen, mut warning) = (HashSet::new(), None);
+        for path in paths.iter().flat_map(|typed| readings(typed, &cwd, self.home.as_deref())) {
+            if is_envelope(&path) || !self.only.is_empty() && !is_chosen(&self.only, &path, project_root)? {
+                continue;
+            }
+            // Each file is checked and traced once, however many readings lead to it.
+            if !seen.insert(fs::in_real_folder(&path).unwrap_or_else(|_| path.clone())) {
+                continue;
+            }
+            let Some(pairing) = receiver.pair(&path)?.filter(|pairing| pairing.is_file) else { continue };
+            if pairing.pair.is_some()
+                && let Some(folder) = self.contracts
+            {
+                receiver = receiver.contracts(Contracts::load(folder).map_err(|error| error.0)?);
+            }
+            let verdict = receiver.judge(&pairing, now);
+            let Some(text) = describe(policy, &pairing, &verdict) else { continue };
+            if policy.refuses(&verdict) {
+                return Ok(Some(ReadAnswer::denial(moment, text)));
+            }
+            if warning.is_none() && moment != ReadMoment::BeforeTool {
+                warning = Some(ReadAnswer::warning(moment, text));
+            }
+        }
+        Ok(warning)
+    }
+}
+
+/// The files that a host may open for a path. The system resolves `a/../b` through `a`, but a host may
+/// shorten it to `b` first, and may expand `~`.
+fn readings(typed: &Path, cwd: &Path, home: Option<&Path>) -> Vec<PathBuf> {
+    let mut spellings = vec![cwd.join(typed)];
+    if let (Ok(below), Some(home)) = (typed.strip_prefix("~"), home) {
+        spellings.push(home.join(below));
+    }
+    let mut readings = Vec::new();
+    for path in spellings {
+        readings.extend([fs::normalise(&path), path]);
+    }
+    readings.dedup();
+    readings
+}
+
+/// The path is tried as it is spelt and as it really is. One outside the project is matched from `/`.
+fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> Result<bool, Problem> {
+    let real_root = Source::real(project_root)?;
+    let spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path)).unwrap_or_default();
+    let readings =
+        [(spelt(path), spelt(project_root)), (fs::in_real_folder(path).unwrap_or_default(), real_root)];
+    Ok(readings
+        .iter()
+        .any(|(path, root)| only.matches(path, if path.starts_with(root) { root } else { Path::new("/") })))
+}
+
+/// What is wrong, without any text from the envelope or the payload. None if nothing is.
+fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<String> {
+    let name = pairing.path.file_name().and_then(|name| name.to_str());
+    let name = name.filter(|name| usable(name)).unwrap_or("The file");
+    let mut lines = Vec::new();
+    if let Some(headline) = policy.headline(verdict) {
+        let result =
+            if verdict.code.is_some() { "failed its hand-off check" } else { "passed, with an advisory" };
+        lines.extend([headline, format!("{name} {result}.")]);
+        for Problem { file, fault } in verdict.problems.iter().take(MOST_CAUSES) {
+            let subject = if *file == pairing.path { "payload" } else { "envelope" };
+            lines.push(format!("{subject}: {}", sentence::discreet(fault)));
+        }
+        let more = verdict.problems.len().saturating_sub(MOST_CAUSES) + verdict.unlisted;
+        if more > 0 {
+            lines.push(format!("The envelope has {}.", text::count(more, "more fault")));
+        }
+    }
+    if let Some(problem) = &verdict.untraced {
+        lines.push(policy.trace_headline(verdict));
+        lines.push(format!("The place for .eidolons/.trace {}.", sentence::discreet(&problem.fault)));
+    }
+    if lines.is_empty() {
+        return None;
+    }
+    lines.push("`handoff incoming` on this file prints the details.".into());
+    Some(text::lines(lines))
+}
