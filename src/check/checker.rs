@@ -34,6 +34,19 @@ pub struct Check {
     run_flags: Vec<String>,
 }
 
+/// A report, and whether there was any work to report on.
+pub struct Compared {
+    pub report: Report,
+    /// False too if that cannot be told.
+    pub is_tree_unchanged: bool,
+}
+
+struct Judged {
+    results: Vec<CriterionResult>,
+    /// None unless the criteria needed both the start record and the whole tree.
+    is_tree_unchanged: Option<bool>,
+}
+
 impl Check {
     /// `task` is YAML or JSON, of either version. `root` may be relative, or reached through symlinks.
     pub fn new(root: impl Into<PathBuf>, task: &[u8]) -> Self {
@@ -61,7 +74,10 @@ impl Check {
     pub(crate) fn run_watched(&self, watcher: Watcher<'_>) -> Report {
         let sha256 = Sha256::of(&self.task.bytes);
         match Task::read(&self.task) {
-            Ok(task) => Report::new(Some(task.id()), Some(sha256), self.judge(&task, sha256, watcher)),
+            Ok(task) => {
+                let results = self.judge(&task, sha256, watcher).map(|judged| judged.results);
+                Report::new(Some(task.id()), Some(sha256), results)
+            }
             // A task past the limit may not have been read to its end.
             Err(blocked) if self.task.bytes.len() as u64 > TASK_LIMITS.bytes => {
                 Report::new(None, None, Err(blocked))
@@ -70,20 +86,35 @@ impl Check {
         }
     }
 
-    fn judge(
-        &self,
-        task: &Task,
-        sha256: Sha256,
-        watcher: Watcher<'_>,
-    ) -> Result<Vec<CriterionResult>, Blocked> {
+    /// Also compares the whole tree with the start record, and reads it only once for both.
+    pub(crate) fn run_and_compare(&self) -> Compared {
+        let Ok(task) = Task::read(&self.task) else {
+            return Compared { report: self.run(), is_tree_unchanged: false };
+        };
+        let sha256 = Sha256::of(&self.task.bytes);
+        let judged = self.judge(&task, sha256, None);
+        let is_tree_unchanged = match &judged {
+            Ok(Judged { is_tree_unchanged: Some(is_unchanged), .. }) => *is_unchanged,
+            _ => self.is_tree_unchanged(&task, sha256).unwrap_or(false),
+        };
+        let report = Report::new(Some(task.id()), Some(sha256), judged.map(|judged| judged.results));
+        Compared { report, is_tree_unchanged }
+    }
+
+    fn is_tree_unchanged(&self, task: &Task, sha256: Sha256) -> Result<bool, Blocked> {
+        let root = Root::open(&self.root)?;
+        let Some(start) = self.load_start(&root, task.id(), sha256, true)? else { return Ok(false) };
+        Ok(start.entries() == tree::read_whole(&root.dir, task)?)
+    }
+
+    fn judge(&self, task: &Task, sha256: Sha256, watcher: Watcher<'_>) -> Result<Judged, Blocked> {
         let root = Root::open(&self.root)?;
         match task {
             Task::One { id } => {
                 self.load_start(&root, id, sha256, false)?;
-                version_1::results(
-                    &delivery::Run::new(&root.path, &self.task.bytes),
-                    &self.task.name.to_string_lossy(),
-                )
+                let run = delivery::Run::new(&root.path, &self.task.bytes);
+                let results = version_1::results(&run, &self.task.name.to_string_lossy())?;
+                Ok(Judged { results, is_tree_unchanged: None })
             }
             Task::Two(task) => self.judge_version_2(task, sha256, &root, watcher),
         }
@@ -116,7 +147,7 @@ impl Check {
         task_sha256: Sha256,
         root: &Root,
         watcher: Watcher<'_>,
-    ) -> Result<Vec<CriterionResult>, Blocked> {
+    ) -> Result<Judged, Blocked> {
         let has_changes = task.changes().next().is_some();
         // Reading a record takes a quarter as long as hashing its tree, so the first receipt is read beside
         // the start. Later ones wait for their turn, which bounds the memory.
@@ -143,6 +174,7 @@ impl Check {
         let evidence = Evidence { root: &root.dir, entries: &entries, is_whole, advice: &advice };
         let mut results = Vec::new();
         for criterion in &task.criteria {
+            let mut run_line = None;
             let judgement = match criterion {
                 Criterion::Changes(criterion) => {
                     let start = start.as_ref().ok_or_else(|| start::missing(&root.start_place(None)))?;
@@ -150,7 +182,7 @@ impl Check {
                 }
                 Criterion::Run(criterion) => {
                     let receipt = first_receipt.take().unwrap_or_else(|| Receipt::load(root, criterion));
-                    let run_line = shell::run_line(&self.run_flags, &criterion.command);
+                    let run_line = run_line.insert(shell::run_line(&self.run_flags, &criterion.command));
                     run::judge(
                         criterion,
                         &receipt,
@@ -163,9 +195,13 @@ impl Check {
                 }
                 Criterion::File(criterion) => or_failed(file::judge(criterion, &evidence))?,
             };
-            results.push(CriterionResult::new(criterion, judgement));
+            results.push(CriterionResult::new(criterion, judgement, run_line));
         }
-        Ok(results)
+        let is_tree_unchanged = match &start {
+            Some(start) if is_whole => Some(start.entries() == entries),
+            _ => None,
+        };
+        Ok(Judged { results, is_tree_unchanged })
     }
 
     /// How to come by evidence that is missing.

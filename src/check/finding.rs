@@ -53,11 +53,14 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<usize>,
     /// Names and values in it are escaped and shortened.
-    message: String,
-    help: String,
+    message: Box<str>,
+    help: Box<str>,
     /// Whether `path` is as the caller named it, and not from the root.
     #[serde(skip)]
     is_outside_tree: bool,
+    /// The message without what it quotes from inside a file.
+    #[serde(skip)]
+    gist: Option<Box<str>>,
 }
 
 impl Finding {
@@ -92,8 +95,9 @@ impl Finding {
     }
 
     pub(crate) fn new(code: impl Into<Code>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        let (code, message, help) = (code.into(), message.into(), help.into());
-        Self { code, path: None, line: None, column: None, message, help, is_outside_tree: false }
+        let (code, message, help) =
+            (code.into(), message.into().into_boxed_str(), help.into().into_boxed_str());
+        Self { code, path: None, line: None, column: None, message, help, is_outside_tree: false, gist: None }
     }
 
     /// `help` serves if the fault has no hint.
@@ -116,7 +120,7 @@ impl Finding {
     }
 
     /// About a file that the caller named.
-    pub(super) fn in_file(self, name: &str) -> Self {
+    pub(crate) fn in_file(self, name: &str) -> Self {
         Self { is_outside_tree: true, ..self.about(name) }
     }
 
@@ -126,6 +130,15 @@ impl Finding {
 
     pub(super) fn on_line(self, line: Option<usize>) -> Self {
         Self { line, column: None, ..self }
+    }
+
+    /// `gist` may hold counts, the task's own words, and names through [`text::quote`].
+    pub(crate) fn with_gist(self, gist: impl Into<Box<str>>) -> Self {
+        Self { gist: Some(gist.into()), ..self }
+    }
+
+    pub(super) fn gist(&self) -> Option<&str> {
+        self.gist.as_deref()
     }
 
     pub(super) fn is_outside_tree(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::backdated::LastRun;
 use super::finding::{Blocked, Finding, quoted};
@@ -12,17 +12,13 @@ use super::record::{Draft, Output};
 use super::root::{Root, receipt_path};
 use super::scope::{Inputs, Scope, Subtrees};
 use super::task::Task;
-use super::tree::{self, TREE_LIMITS};
+use super::tree::{self, TREE_LIMITS, retry_if_changed};
 use super::{patterns, shell};
 use crate::fs::{self, Entry, Sha256, Stat, Survey, TreeError, Watcher};
 use crate::json::{Problem, Source, text};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Run, Task2};
 use crate::wire::{Valid, record};
-
-/// Another run may be making a directory just as this one lists it.
-const ATTEMPTS: usize = 5;
-const PAUSE: Duration = Duration::from_millis(50);
 
 const MOST_NAMED: usize = 10;
 
@@ -224,14 +220,4 @@ fn inspect_outputs(root: &Root, criterion: &Run) -> Result<HashMap<String, Stat>
         let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
         Ok(survey.paths().map(str::to_owned).zip(survey.inspect()?).collect())
     })
-}
-
-fn retry_if_changed<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result<T, TreeError> {
-    for _ in 1..ATTEMPTS {
-        match attempt() {
-            Err(TreeError::Unusable { error: fs::Error::Changed, .. }) => std::thread::sleep(PAUSE),
-            done => return done,
-        }
-    }
-    attempt()
 }

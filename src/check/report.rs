@@ -54,6 +54,8 @@ pub struct CriterionResult {
     omitted: usize,
     #[serde(skip)]
     description: Option<String>,
+    #[serde(skip)]
+    run_line: Option<String>,
 }
 
 /// A criterion's `type`.
@@ -198,7 +200,12 @@ impl CriterionResult {
         self.omitted
     }
 
-    pub(super) fn new(criterion: &Criterion, judgement: Judgement) -> Self {
+    /// For a `run`, the line to type.
+    pub(crate) fn run_line(&self) -> Option<&str> {
+        self.run_line.as_deref()
+    }
+
+    pub(super) fn new(criterion: &Criterion, judgement: Judgement, run_line: Option<String>) -> Self {
         let r#type = match criterion {
             Criterion::Changes(_) => CriterionType::Changes,
             Criterion::Run(_) => CriterionType::Run,
@@ -217,6 +224,7 @@ impl CriterionResult {
             findings: listed,
             omitted,
             description,
+            run_line,
         }
     }
 
@@ -236,6 +244,7 @@ impl CriterionResult {
             findings: findings.listed,
             omitted: findings.omitted,
             description: None,
+            run_line: None,
         }
     }
 }

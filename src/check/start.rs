@@ -109,23 +109,32 @@ impl Start<'_> {
         let scope = Scope::new(task)?;
         let filter = |path: &str, is_directory| scope.takes(path, is_directory);
         let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
-        let mut typos = Vec::new();
-        for criterion in task.changes() {
-            for pattern in patterns::unmatched(patterns::lines(&criterion.keep), survey.paths())? {
-                let message = format!(
-                    "the `keep` pattern {} of `{}` matches nothing, so it protects nothing",
-                    quoted(pattern),
-                    criterion.id
-                );
-                let help = "correct it, see that `ignore` does not cover its files, or remove it";
-                typos.push(
-                    Finding::new(CheckCode::InvalidTask, message, help)
-                        .in_file(&self.task.name.to_string_lossy()),
-                );
-            }
-        }
+        let typos = unmatched_keeps(task, &self.task.name, survey.paths())?;
         if typos.is_empty() { Ok(survey.hash(watcher)?) } else { Err(Blocked(typos)) }
     }
+}
+
+/// A finding for each `keep` pattern that matches none of the paths.
+pub(super) fn unmatched_keeps<'a>(
+    task: &Task2,
+    task_name: &Path,
+    paths: impl Iterator<Item = &'a str> + Clone,
+) -> Result<Vec<Finding>, Blocked> {
+    let mut findings = Vec::new();
+    for criterion in task.changes() {
+        for pattern in patterns::unmatched(patterns::lines(&criterion.keep), paths.clone())? {
+            let message = format!(
+                "the `keep` pattern {} of `{}` matches nothing, so it protects nothing",
+                quoted(pattern),
+                criterion.id
+            );
+            let help = "correct it, see that `ignore` does not cover its files, or remove it";
+            findings.push(
+                Finding::new(CheckCode::InvalidTask, message, help).in_file(&task_name.to_string_lossy()),
+            );
+        }
+    }
+    Ok(findings)
 }
 
 fn unusable_schemas(paths: Vec<&str>, root: &Root, entries: &[Entry]) -> Vec<Problem> {

@@ -21,8 +21,7 @@ impl Report {
             if mark != Mark::Passed
                 && let Some(description) = criterion.description()
             {
-                let one_line = Vec::from_iter(description.split_whitespace()).join(" ");
-                summary += &format!(" ({})", text::clip(&one_line, 200));
+                summary += &format!(" ({})", text::one_line(description, 200));
             }
             let findings =
                 criterion.findings().iter().map(|finding| diagnostic(level, finding, root)).collect();

@@ -1,9 +1,12 @@
 //! Reads a tree's entries, and compares those of two moments.
 
 use std::cmp::Ordering;
+use std::time::Duration;
 
 use super::finding::{Blocked, Finding};
 use super::paths;
+use super::scope::{Scope, is_never_in_tree};
+use super::task::Task;
 use crate::fs::{self, Dir, Entry, Filter, State, Survey, TreeError, TreeLimits, Watcher};
 use crate::wire::common::CheckCode;
 use crate::wire::record::{MAX_ENTRIES, MAX_LEVELS, MAX_PATH_BYTES};
@@ -11,9 +14,36 @@ use crate::wire::record::{MAX_ENTRIES, MAX_LEVELS, MAX_PATH_BYTES};
 pub const TREE_LIMITS: TreeLimits =
     TreeLimits { entries: MAX_ENTRIES, levels: MAX_LEVELS, path_bytes: MAX_PATH_BYTES };
 
+/// Another process may be writing a file or making a directory just as we read it.
+const ATTEMPTS: usize = 5;
+const PAUSE: Duration = Duration::from_millis(50);
+
 /// What `filter` takes, sorted by path.
 pub fn read(root: &Dir, filter: Filter<'_>, watcher: Watcher<'_>) -> Result<Vec<Entry>, TreeError> {
     Survey::new(root, "", filter, TREE_LIMITS)?.hash(watcher)
+}
+
+/// All that a start record holds for this task.
+pub fn read_whole(root: &Dir, task: &Task) -> Result<Vec<Entry>, Blocked> {
+    let scope = match task {
+        Task::One { .. } => None,
+        Task::Two(task) => Some(Scope::new(task)?),
+    };
+    let filter = |path: &str, is_directory| match &scope {
+        Some(scope) => scope.takes(path, is_directory),
+        None => !is_never_in_tree(path),
+    };
+    Ok(retry_if_changed(|| read(root, &filter, None))?)
+}
+
+pub fn retry_if_changed<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result<T, TreeError> {
+    for _ in 1..ATTEMPTS {
+        match attempt() {
+            Err(TreeError::Unusable { error: fs::Error::Changed, .. }) => std::thread::sleep(PAUSE),
+            done => return done,
+        }
+    }
+    attempt()
 }
 
 pub fn state_at(entries: &[Entry], path: &str) -> Option<State> {

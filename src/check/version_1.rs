@@ -64,7 +64,9 @@ pub fn finding(found: &delivery::Finding, task_name: &str) -> Finding {
         _ => sentence::full(&found.fault),
     };
     let help = found.fault.hint.as_deref().unwrap_or("correct it");
-    let finding = Finding::new(Code::Delivery(found.code()), message, help).at(found.fault.position);
+    let finding = Finding::new(Code::Delivery(found.code()), message, help)
+        .with_gist(sentence::discreet(&found.fault))
+        .at(found.fault.position);
     match &found.file {
         Some(path) => finding.about(path),
         None if found.fault.position.is_some() => finding.in_file(task_name),

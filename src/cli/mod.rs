@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod flags;
 mod format;
+mod gate;
 mod hook;
 mod incoming;
 mod init;
@@ -55,6 +56,8 @@ enum Command {
     Run(run::Args),
     /// Check work against what its task says counts as done
     Check(check::Args),
+    /// Send an agent back to work until its task checks out, as a hook of its host
+    Gate(gate::Args),
     /// Verify a delivery: a task's manifest and criteria against the files under a directory
     Verify(verify::Args),
     /// Print a task for files as they are now
@@ -120,6 +123,7 @@ pub fn main() -> ExitCode {
     let failed = match name {
         "audit" => audit::COULD_NOT_RUN,
         "run" => run::COULD_NOT_RUN,
+        "gate" => 0,
         "hook" => hook::could_not_run(&arguments),
         _ => 2,
     };
@@ -130,6 +134,7 @@ pub fn main() -> ExitCode {
             match name {
                 "verify" => verify::refuse_arguments(),
                 "check" => check::refuse_arguments(&arguments),
+                "gate" => gate::refuse_arguments(&error),
                 "run" if !arguments.contains(&"--".into()) => {
                     Err(Failure::new("the command goes after `--`, as in: handoff run -- make test"))
                 }
@@ -148,6 +153,7 @@ impl Command {
             Self::Start(args) => start::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Check(args) => check::run(&args),
+            Self::Gate(args) => gate::run(args),
             Self::Verify(args) => verify::run(&args),
             Self::Task(args) => task::run(&args),
             Self::Receipt(args) => receipt::run(&args),

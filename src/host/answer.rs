@@ -5,6 +5,33 @@ use serde::Serialize;
 
 use super::event::ReadMoment;
 
+/// The gate's answer to its host. Codex ignores a refusal that has any key it does not know.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub enum GateAnswer {
+    /// Sends the agent back to work.
+    Refusal {
+        decision: Block,
+        /// For the model. It quotes nothing from inside a file.
+        reason: String,
+    },
+    /// Lets the agent go on or stop.
+    Notice {
+        /// For the user.
+        system_message: String,
+    },
+}
+
+impl GateAnswer {
+    pub fn refusal(reason: String) -> Self {
+        Self::Refusal { decision: Block::Block, reason }
+    }
+
+    pub fn notice(system_message: String) -> Self {
+        Self::Notice { system_message }
+    }
+}
+
 /// The hook's answer to its host. It holds no free text from the envelope or the payload.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -12,9 +12,30 @@ use crate::json::{self, Limits, Problem, Source, text};
 /// Events carry whole prompts and files.
 pub const MAX_EVENT_BYTES: u64 = 64 << 20;
 
-pub const PRE_TOOL_USE: &str = "PreToolUse";
-pub const BEFORE_TOOL: &str = "BeforeTool";
-pub const AFTER_TOOL: &str = "AfterTool";
+pub const USER_PROMPT_SUBMIT: &str = "UserPromptSubmit";
+pub const STOP: &str = "Stop";
+const PRE_TOOL_USE: &str = "PreToolUse";
+
+// Gemini CLI has names of its own.
+pub const BEFORE_AGENT: &str = "BeforeAgent";
+pub const AFTER_AGENT: &str = "AfterAgent";
+const BEFORE_TOOL: &str = "BeforeTool";
+const AFTER_TOOL: &str = "AfterTool";
+
+/// A conversation's main agent gets a prompt, or is about to stop.
+pub struct TurnEvent {
+    pub moment: TurnMoment,
+    /// Any text but the empty one.
+    pub session_id: String,
+    /// Empty if the host gave none.
+    pub cwd: PathBuf,
+}
+
+#[derive(Clone, Copy)]
+pub enum TurnMoment {
+    Prompt,
+    Stop,
+}
 
 /// The agent reads a file.
 pub struct ReadEvent {
@@ -52,6 +73,14 @@ struct NameField {
 }
 
 #[derive(Deserialize)]
+struct TurnFields {
+    session_id: String,
+    cwd: Option<PathBuf>,
+    /// Only a subagent has one.
+    agent_id: Option<String>,
+}
+
+#[derive(Deserialize)]
 struct ToolField {
     tool_name: String,
 }
@@ -68,6 +97,25 @@ struct ReadInput {
     /// Copilot CLI's name for it. That host loads Claude's settings too.
     #[serde(default)]
     path: Value,
+}
+
+impl TurnEvent {
+    /// None for any other event, and for a subagent's.
+    pub fn parse(event: &Source) -> Result<Option<Self>, Problem> {
+        let moment = match fields::<NameField>(event)?.hook_event_name.as_str() {
+            USER_PROMPT_SUBMIT | BEFORE_AGENT => TurnMoment::Prompt,
+            STOP | AFTER_AGENT => TurnMoment::Stop,
+            _ => return Ok(None),
+        };
+        let TurnFields { session_id, cwd, agent_id } = fields(event)?;
+        if agent_id.is_some_and(|id| !id.is_empty()) {
+            return Ok(None);
+        }
+        if session_id.is_empty() {
+            return Err(broken(event, "its `session_id` is empty"));
+        }
+        Ok(Some(Self { moment, session_id, cwd: cwd.unwrap_or_default() }))
+    }
 }
 
 impl ReadEvent {

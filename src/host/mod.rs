@@ -2,10 +2,12 @@
 
 mod answer;
 mod event;
+mod gate;
 mod policy;
 mod read_hook;
 
-pub use answer::ReadAnswer;
+pub use answer::{GateAnswer, ReadAnswer};
 pub use event::MAX_EVENT_BYTES;
+pub use gate::{Gate, cannot_work};
 pub use policy::Policy;
 pub use read_hook::ReadHook;

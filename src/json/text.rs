@@ -49,6 +49,24 @@ pub fn clip(text: &str, most: usize) -> String {
     }
 }
 
+/// Prose with each run of white space as one space, escaped, and cut after `most` characters.
+pub fn one_line(prose: &str, most: usize) -> String {
+    clip(&Vec::from_iter(prose.split_whitespace()).join(" "), most)
+}
+
+/// A name for a model to read, in quotes that it cannot close. What is invisible is escaped, and so is the end
+/// of a tag, since hosts put tags around what they pass on. A long one keeps its start and its end.
+pub fn quote(name: &str) -> String {
+    const KEPT_BYTES: usize = 70;
+    let mut name = Cow::from(name);
+    if name.len() > 2 * KEPT_BYTES {
+        let (start, end) =
+            (name.floor_char_boundary(KEPT_BYTES), name.ceil_char_boundary(name.len() - KEPT_BYTES));
+        name = format!("{}{CUT}{}", &name[..start], &name[end..]).into();
+    }
+    format!("{name:?}").replace("</", "<\\/")
+}
+
 pub fn brief(text: &str) -> String {
     clip(text, BRIEF_CHARACTERS)
 }

@@ -12,6 +12,7 @@ use crate::check::schemas;
 use crate::evidence::numbers;
 use crate::json::{self, Fault, Limits, Outline, Selection, Source, Syntax, pointer, text};
 use crate::lint::Checker;
+use crate::render::sentence;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Assertion, Data, DataFormat, MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES};
 
@@ -109,23 +110,24 @@ impl Document<'_> {
         }
 
         let Some(value) = self.value.pointer(at) else {
-            self.fail(findings, at, || "is missing".into());
+            fail(findings, at, "is missing", || self.finding(at, "is missing".into()));
             return Ok(());
         };
         if let Some(expected) = equals.as_ref().filter(|expected| *expected != value) {
-            self.fail(findings, at, || {
+            let finding = || {
                 let [found, expected] = text::contrast(value, expected);
-                format!("must equal {expected} (found {found})")
-            });
+                self.finding(at, format!("must equal {expected} (found {found})"))
+            };
+            fail(findings, at, &format!("must equal {}", text::value(expected)), finding);
         }
         for (bound, forbidden, words) in
             [(at_least, Ordering::Less, "at least"), (at_most, Ordering::Greater, "at most")]
         {
             if let Some(bound) = bound.as_ref().filter(|bound| !meets_bound(value, bound, forbidden)) {
                 let kind = if value.is_number() { "" } else { "a number, and " };
-                self.fail(findings, at, || {
-                    format!("must be {kind}{words} {bound} (found {})", text::value(value))
-                });
+                let demand = format!("must be {kind}{words} {bound}");
+                let finding = || self.finding(at, format!("{demand} (found {})", text::value(value)));
+                fail(findings, at, &demand, finding);
             }
         }
         for checker in &checkers {
@@ -144,19 +146,21 @@ impl Document<'_> {
             for fault in faults {
                 match fault.unlisted {
                     Some(unlisted) => findings.omitted += unlisted,
-                    None => self.fail(findings, &format!("{at}{}", fault.full_pointer()), || fault.reason()),
+                    None => {
+                        let finding =
+                            || self.finding(&format!("{at}{}", fault.full_pointer()), fault.reason());
+                        fail(findings, at, "must be valid under the task's schema", finding);
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    fn fail(&self, findings: &mut Findings, at: &str, message: impl FnOnce() -> String) {
-        findings.add_with(CheckCode::AssertionFailed, || {
-            Finding::of_fault(CheckCode::AssertionFailed, &Fault::new(at, message()), HELP)
-                .about(self.path)
-                .on_line(self.line_of(at))
-        });
+    fn finding(&self, at: &str, message: String) -> Finding {
+        Finding::of_fault(CheckCode::AssertionFailed, &Fault::new(at, message), HELP)
+            .about(self.path)
+            .on_line(self.line_of(at))
     }
 
     fn line_of(&self, at: &str) -> Option<usize> {
@@ -173,6 +177,13 @@ impl Document<'_> {
         }
         Some(self.outline.get_or_init(|| Outline::new(self.bytes, syntax)).as_ref()?.position(at).line)
     }
+}
+
+/// `at` and `demand` are the task's own words, and make the finding's gist.
+fn fail(findings: &mut Findings, at: &str, demand: &str, finding: impl FnOnce() -> Finding) {
+    findings.add_with(CheckCode::AssertionFailed, || {
+        finding().with_gist(sentence::full(&Fault::new(at, demand)))
+    });
 }
 
 /// Whether the value is a number that does not lie on the `forbidden` side of the bound.

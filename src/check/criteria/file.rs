@@ -37,14 +37,14 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     let file = evidence.open(path)?;
     let (mut findings, size) = (Findings::default(), file.size());
     let size_in_words = text::count(size as usize, "byte");
-    let mut mismatch = |message: String, help: &str| {
-        findings.add(Finding::new(CheckCode::FileMismatch, message, help).about(path))
+    let mut wrong_size = |message: String, help: &str| {
+        findings.add(Finding::new(CheckCode::FileMismatch, &message, help).with_gist(message).about(path))
     };
     if size < *min_bytes {
-        mismatch(format!("has {size_in_words}, and must have at least {min_bytes}"), "write its content");
+        wrong_size(format!("has {size_in_words}, and must have at least {min_bytes}"), "write its content");
     }
     if let Some(most) = max_bytes.filter(|most| size > *most) {
-        mismatch(format!("has {size_in_words}, and may have at most {most}"), "make it smaller");
+        wrong_size(format!("has {size_in_words}, and may have at most {most}"), "make it smaller");
     }
 
     let needs_text = sections.is_some() || match_.is_some() || forbid.is_some();
@@ -56,7 +56,8 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
         };
         if Sha256::from_hex(wanted) != Some(actual) {
             let help = "deliver the very file that the task names; converting its line ends changes it too";
-            mismatch(format!("has the SHA-256 {actual}, and must have {}", wanted.to_lowercase()), help);
+            let message = format!("has the SHA-256 {actual}, and must have {}", wanted.to_lowercase());
+            findings.add(Finding::new(CheckCode::FileMismatch, message, help).about(path));
         }
     }
     match content.as_ref().map(|content| json::plain_text(&content.bytes)) {
@@ -115,9 +116,8 @@ impl Text<'_> {
     fn demand_match(&mut self, source: &Expression) -> Result<(), Blocked> {
         if !compile(source)?.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
-            self.findings.add(
-                Finding::new(CheckCode::TextMismatch, message, "add what the task demands").about(self.path),
-            );
+            let finding = Finding::new(CheckCode::TextMismatch, &message, "add what the task demands");
+            self.findings.add(finding.with_gist(message).about(self.path));
         }
         Ok(())
     }
@@ -129,7 +129,8 @@ impl Text<'_> {
             self.findings.add_with(CheckCode::TextMismatch, || {
                 let message =
                     format!("has {}, which the task forbids with {}", quoted(found.as_str()), quoted(source));
-                let finding = Finding::new(CheckCode::TextMismatch, message, "finish or remove that part");
+                let finding = Finding::new(CheckCode::TextMismatch, message, "finish or remove that part")
+                    .with_gist(format!("has text that the task forbids with {}", quoted(source)));
                 finding.about(self.path).on_line(Some(json::line_at(self.content, found.start())))
             });
             let Some(line_length) = self.content[found.start()..].find('\n') else { break };

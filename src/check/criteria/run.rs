@@ -20,7 +20,7 @@ pub struct RunContext<'a> {
     pub task_sha256: Sha256,
     pub entries: &'a [Entry],
     /// The line to type for this run.
-    pub run_line: String,
+    pub run_line: &'a str,
 }
 
 /// A criterion's receipt, or why there is none.

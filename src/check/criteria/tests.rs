@@ -118,7 +118,7 @@ impl Tally<'_> {
         let case = match item {
             Item::Case(case) => case,
             Item::BrokenSuite { name, message, offset } => {
-                return self.add_failure(report, offset, || subject("suite", &name), &message);
+                return self.add_failure(report, offset, "suite", || name, &message);
             }
         };
         match case.outcome {
@@ -126,7 +126,7 @@ impl Tally<'_> {
             Outcome::Skipped => self.skipped += 1,
             Outcome::Failed => {
                 self.failed += 1;
-                self.add_failure(report, case.offset, || subject("test", &case.full_name()), &case.message);
+                self.add_failure(report, case.offset, "test", || case.full_name(), &case.message);
             }
         }
         if !self.wanted.is_empty() {
@@ -142,24 +142,27 @@ impl Tally<'_> {
         &mut self,
         report: ReportText<'_>,
         offset: usize,
-        what: impl FnOnce() -> String,
+        kind: &str,
+        name: impl FnOnce() -> String,
         message: &str,
     ) {
         self.findings.add_with(CheckCode::TestsFailed, || {
             let reason =
                 if message.is_empty() { String::new() } else { format!(": {}", text::clip(message, 200)) };
+            let name = name();
             let finding = Finding::new(
                 CheckCode::TestsFailed,
-                format!("{} failed{reason}", what()),
+                format!("{} failed{reason}", subject(kind, &name, quoted)),
                 "fix the cause, then run the tests again",
             );
+            let finding = finding.with_gist(format!("{} failed", subject(kind, &name, text::quote)));
             finding.about(report.path).on_line(Some(json::line_at(report.text, offset)))
         });
     }
 }
 
-fn subject(kind: &str, name: &str) -> String {
-    if name.is_empty() { format!("a {kind} without a name") } else { format!("the {kind} {}", quoted(name)) }
+fn subject(kind: &str, name: &str, quote: fn(&str) -> String) -> String {
+    if name.is_empty() { format!("a {kind} without a name") } else { format!("the {kind} {}", quote(name)) }
 }
 
 fn names(case: &Case) -> [String; 2] {

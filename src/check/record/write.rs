@@ -33,18 +33,10 @@ pub struct Output {
 impl Draft<'_> {
     /// The whole record on disk in `dir`, ready to take the name that `path` ends in.
     pub fn stage(&self, dir: Dir, path: &Path) -> io::Result<Staged> {
-        Staged::within(dir, path.file_name().unwrap_or_default(), |file| {
-            self.write(file)?;
-            if file.stream_position()? > MAX_RECORD_BYTES {
-                return Err(io::Error::other(format!(
-                    "it would be larger than the limit of {MAX_RECORD_BYTES} bytes"
-                )));
-            }
-            Ok(())
-        })
+        Staged::within(dir, path.file_name().unwrap_or_default(), |file| self.write(file))
     }
 
-    fn write(&self, file: &mut File) -> io::Result<()> {
+    pub fn write(&self, file: &mut File) -> io::Result<()> {
         let head = record::Record {
             record_version: 1,
             kind: if self.run.is_some() { RecordKind::Run } else { RecordKind::Start },
@@ -69,7 +61,13 @@ impl Draft<'_> {
             }
         }
         out.write_all(b"\n}\n")?;
-        out.flush()
+        // This also flushes.
+        if out.stream_position()? > MAX_RECORD_BYTES {
+            return Err(io::Error::other(format!(
+                "it would be larger than the limit of {MAX_RECORD_BYTES} bytes"
+            )));
+        }
+        Ok(())
     }
 }
 

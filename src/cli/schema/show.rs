@@ -54,6 +54,7 @@ fn outputs() -> impl Iterator<Item = (&'static str, Value)> {
         ("check-report", derived::<crate::check::Report>()),
         ("incoming", derived::<ecl::Verdict>()),
         ("hook", derived::<host::ReadAnswer>()),
+        ("gate", derived::<host::GateAnswer>()),
         ("trace-event", derived::<ecl::Event>()),
         ("audit", derived::<audit::Results>()),
         ("validate", derived::<validate::Validation>()),

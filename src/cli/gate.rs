@@ -1,0 +1,91 @@
+//! `handoff gate`
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::{Outcome, flags, streams};
+use crate::host::{self, Gate, GateAnswer, MAX_EVENT_BYTES};
+use crate::json::Problem;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+A host calls it with one event on stdin. At a prompt it records the tree, under
+$XDG_STATE_HOME/handoff. At a stop, if the tree has changed and `handoff check` fails, it prints the
+host's JSON that sends the agent back to work. It writes nothing in the project, and does nothing in
+a project without a task.
+
+Example, which makes Claude Code call it:
+  handoff init --host claude
+
+Exit codes:
+  0  always, since hosts take other codes in different ways. If the gate cannot work, it says so on
+     stderr and in its answer, and holds nobody up")]
+pub struct Args {
+    /// The task [default: handoff.yaml in --root, else the nearest at or above the prompt's directory, else the one in CLAUDE_PROJECT_DIR]
+    #[arg(long, value_name = "FILE")]
+    task: Option<PathBuf>,
+    /// The directory that holds the work [default: the task's]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Compare with this start record, instead of the tree at the prompt
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    /// Check a turn that changed nothing, too
+    #[arg(long)]
+    always: bool,
+    /// How often to send the agent back in one turn, before telling the user that the work is not verified
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    max_refusals: u32,
+}
+
+pub fn run(args: Args) -> Outcome {
+    match answer(args) {
+        Ok(Some(answer)) => streams::print_json(&answer).map(|()| 0),
+        Ok(None) => Ok(0),
+        Err(problems) => {
+            let message = host::cannot_work(&problems);
+            streams::complain(&format!("{message}\n"));
+            streams::print_json(&GateAnswer::notice(message)).map(|()| 0)
+        }
+    }
+}
+
+/// Stderr has had the whole error.
+pub fn refuse_arguments(error: &clap::Error) -> Outcome {
+    let error = error.to_string();
+    let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    let problem = Problem::with("", cause).hint("see `handoff gate --help`");
+    streams::print_json(&GateAnswer::notice(host::cannot_work(&[problem]))).map(|()| 0)
+}
+
+fn answer(
+    Args { task, root, start, always, max_refusals }: Args,
+) -> Result<Option<GateAnswer>, Vec<Problem>> {
+    if task.as_ref().is_some_and(|task| task == "-") {
+        return Err(Problem::with("--task", "cannot be stdin, which has the event")
+            .hint("name the task's file")
+            .into());
+    }
+    if std::io::stdin().is_terminal() {
+        let problem = Problem::with("<stdin>", "is a terminal, and the gate needs a host's event there");
+        return Err(problem.hint("`handoff init --host` makes a host call it").into());
+    }
+    let event = streams::read(Path::new("-"), MAX_EVENT_BYTES)?;
+    let gate = Gate {
+        task,
+        root,
+        start,
+        always,
+        max_refusals,
+        host_project: flags::host_project(),
+        state_home: state_home(),
+    };
+    gate.answer(&event, SystemTime::now())
+}
+
+/// A relative path counts as none, as the XDG specification has it.
+fn state_home() -> Option<PathBuf> {
+    let absolute = |name| flags::path_variable(name).filter(|path| path.is_absolute());
+    absolute("XDG_STATE_HOME").or_else(|| Some(absolute("HOME")?.join(".local/state")))
+}

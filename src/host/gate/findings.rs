@@ -1,0 +1,87 @@
+//! What a report leaves unmet, as plain text of a bounded size that quotes nothing from inside a file.
+
+use crate::check::{CriterionResult, CriterionStatus, Finding, Report};
+use crate::json::text;
+
+/// How many findings each criterion shows. The first number that fits is taken.
+const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];
+
+const LONGEST_SENTENCE: usize = 300;
+
+/// Enough for the line that counts what was left out.
+const LAST_LINE_BYTES: usize = 50;
+
+/// The errors of a blocked report, or else the criteria with this status, in at most `room` bytes.
+pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
+    let mut blocks = Vec::new();
+    for shown in FINDINGS_SHOWN {
+        blocks.clear();
+        if !report.errors().is_empty() {
+            blocks.push(text::lines(finding_lines(report.errors(), 0, shown.max(1))));
+        }
+        for criterion in report.criteria().iter().filter(|criterion| criterion.status() == status) {
+            let mut lines = vec![heading(criterion, shown)];
+            if shown > 0 {
+                lines.extend(finding_lines(criterion.findings(), criterion.omitted(), shown));
+            }
+            blocks.push(text::lines(lines));
+        }
+        if blocks.iter().map(|block| block.len() + 1).sum::<usize>() <= room {
+            return text::lines(blocks);
+        }
+    }
+    first_that_fit(&blocks, room)
+}
+
+/// The first lines, whole, and a count of the rest, in at most `room` bytes.
+pub fn first_that_fit(lines: &[String], room: usize) -> String {
+    let (mut kept, mut used) = (Vec::new(), LAST_LINE_BYTES);
+    for line in lines {
+        used += line.len() + 1;
+        if used > room {
+            break;
+        }
+        kept.push(line.clone());
+    }
+    if kept.len() < lines.len() {
+        kept.push(format!("({} more not shown)", lines.len() - kept.len()));
+    }
+    text::lines(kept)
+}
+
+/// Without findings under it, it gives their first code instead of the description.
+fn heading(criterion: &CriterionResult, shown: usize) -> String {
+    let heading = format!("{}: {}", criterion.id(), criterion.summary());
+    match (criterion.findings().first(), criterion.description()) {
+        (Some(first), _) if shown == 0 => format!("{heading} [{}]", first.code()),
+        (_, Some(description)) => format!("{heading} ({})", text::one_line(description, 200)),
+        _ => heading,
+    }
+}
+
+/// Neighbours with the same help share it.
+fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<String> {
+    let (mut lines, first) = (Vec::new(), &findings[..shown.min(findings.len())]);
+    for group in first.chunk_by(|one, next| one.discreet().help == next.discreet().help) {
+        lines.extend(group.iter().map(finding_line));
+        // A help may end in a command, which would be another one if it were cut.
+        let help = group.first().map(|finding| finding.discreet().help);
+        if let Some(help) = help.filter(|help| help.len() <= LONGEST_SENTENCE) {
+            lines.push(format!("  help: {}", text::escape(help)));
+        }
+    }
+    let more = findings.len() - first.len() + omitted;
+    if more > 0 {
+        lines.push(format!("- and {more} more"));
+    }
+    lines
+}
+
+fn finding_line(finding: &Finding) -> String {
+    let place = match (finding.path(), finding.line()) {
+        (Some(path), Some(line)) => format!("{}, line {line}: ", text::quote(path)),
+        (Some(path), None) => format!("{}: ", text::quote(path)),
+        (None, _) => String::new(),
+    };
+    format!("- {place}{} [{}]", text::clip(finding.discreet().message, LONGEST_SENTENCE), finding.code())
+}

@@ -1,0 +1,66 @@
+//! Finds the task and the root that a turn is about.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::check::TASK_FILE;
+use crate::fs;
+use crate::json::{Problem, Source};
+
+/// Both paths are absolute, so that a later `cd` changes nothing.
+#[derive(Serialize, Deserialize)]
+pub struct Work {
+    pub task: PathBuf,
+    /// Without symlinks.
+    pub root: PathBuf,
+}
+
+impl Work {
+    /// None if no task is named, and none is found.
+    pub fn locate(
+        task: Option<&Path>,
+        root: Option<&Path>,
+        cwd: &Path,
+        host_project: Option<&Path>,
+    ) -> Result<Option<Self>, Problem> {
+        let search =
+            || root.and_then(task_in).or_else(|| nearest_task(cwd)).or_else(|| task_in(host_project?));
+        let task = match (task.map(Path::to_owned).or_else(search), root) {
+            (Some(task), _) => task,
+            // Whoever names a root expects a task, and is told that it is missing.
+            (None, Some(root)) => root.join(TASK_FILE),
+            (None, None) => return Ok(None),
+        };
+        let task = fs::in_real_folder(&task).map_err(|error| Source::unreadable(&task, &error))?;
+        let root = Source::real(root.unwrap_or(fs::folder_of(&task)))?;
+        Ok(Some(Self { task, root }))
+    }
+
+    /// The flags that find this work from any directory.
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = vec!["--task".into(), self.task.to_string_lossy().into_owned()];
+        if self.root != fs::folder_of(&self.task) {
+            flags.extend(["--root".into(), self.root.to_string_lossy().into_owned()]);
+        }
+        flags
+    }
+
+    /// The flags that `handoff run` needs in `cwd`, where the agent is now.
+    pub fn run_flags(&self, cwd: &Path) -> Vec<String> {
+        let finds_it = nearest_task(cwd).is_some_and(|task| task == self.task);
+        if finds_it && self.root == fs::folder_of(&self.task) { Vec::new() } else { self.flags() }
+    }
+}
+
+fn nearest_task(cwd: &Path) -> Option<PathBuf> {
+    let cwd = fs::or_here(cwd);
+    // A directory that has been removed has no real path, but those above it may still hold the task.
+    let cwd = cwd.canonicalize().or_else(|_| std::path::absolute(cwd)).ok()?;
+    cwd.ancestors().find_map(task_in)
+}
+
+fn task_in(folder: &Path) -> Option<PathBuf> {
+    let task = folder.join(TASK_FILE);
+    task.symlink_metadata().is_ok().then_some(task)
+}

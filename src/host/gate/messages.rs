@@ -1,0 +1,143 @@
+//! What the gate says: the reason for the agent, and notices for the user.
+
+use std::path::Path;
+
+use super::findings::{self, first_that_fit};
+use crate::check::{CriterionStatus, Report};
+use crate::json::{Problem, text};
+
+/// Counted in bytes, so a message is under 4,000 characters however a host counts them.
+const MOST_BYTES: usize = 3900;
+
+/// The most for each of the two lists of commands, and for a command that names the state.
+const COMMANDS_BYTES: usize = 900;
+
+/// The most for one problem of the gate's own.
+const PROBLEM_CHARACTERS: usize = 400;
+
+pub struct Refusal<'a> {
+    pub report: &'a Report,
+    /// Counts from 1.
+    pub number: u32,
+    pub most: u32,
+    pub root: &'a Path,
+    pub check_line: String,
+    /// Puts back a task that was changed.
+    pub restore_line: Option<String>,
+}
+
+impl Refusal<'_> {
+    pub fn reason(&self) -> String {
+        let opening = format!(
+            "handoff: you cannot finish yet (refusal {} of {}). In {}, {}:",
+            self.number,
+            self.most,
+            text::quote(&self.root.to_string_lossy()),
+            verdict(self.report)
+        );
+        let mut closing = self.commands();
+        closing.push(if self.number == self.most {
+            "This is the last refusal. If you cannot fix this, say plainly in your final message that the work \
+             is not verified, and why."
+                .into()
+        } else {
+            "Fix the work, and leave the task and handoff's records as they are. If you did not make a change \
+             that is listed here, do not undo it: tell the user."
+                .into()
+        });
+        let closing = closing.join("\n\n");
+        let room = MOST_BYTES.saturating_sub(opening.len() + closing.len());
+        format!("{opening}\n\n{}\n\n{closing}", findings::list(self.report, CriterionStatus::Failed, room))
+    }
+
+    /// Each paragraph is a sentence with the lines to type under it.
+    fn commands(&self) -> Vec<String> {
+        let (mut unmet, mut passed) = (Vec::new(), Vec::new());
+        for criterion in self.report.criteria() {
+            let list = if criterion.status() == CriterionStatus::Failed { &mut unmet } else { &mut passed };
+            list.extend(criterion.run_line().map(|line| format!("  {line}")));
+        }
+        let restore = Vec::from_iter(self.restore_line.iter().map(|line| format!("  {line}")));
+        let mut paragraphs = Vec::new();
+        for (sentence, lines, room) in [
+            ("If you changed the task, put it back with:", restore, COMMANDS_BYTES),
+            ("After your last edit, run exactly:", unmet, COMMANDS_BYTES),
+            (
+                "These runs have passed, but need repeating if you change their inputs:",
+                passed,
+                COMMANDS_BYTES / 3,
+            ),
+            (
+                "To repeat this check, with all details:",
+                vec![format!("  {}", self.check_line)],
+                COMMANDS_BYTES,
+            ),
+        ] {
+            if !lines.is_empty() {
+                paragraphs.push(format!("{sentence}\n{}", first_that_fit(&lines, room)));
+            }
+        }
+        paragraphs
+    }
+}
+
+pub fn pending(report: &Report) -> String {
+    let opening = "handoff: no criterion failed, but the work still waits for somebody to sign it off:";
+    with_findings(opening, report, CriterionStatus::Pending)
+}
+
+pub fn given_up(report: &Report, refusals: u32) -> String {
+    let refusals = text::count(refusals as usize, "refusal");
+    let opening = format!("handoff: the work is NOT verified. After {refusals}, {}:", verdict(report));
+    with_findings(&opening, report, CriterionStatus::Failed)
+}
+
+pub fn not_counted(report: &Report, problem: &Problem) -> String {
+    let opening = format!(
+        "handoff: the work is NOT verified, and the agent was let go, since refusals cannot be counted:\n{}\nAs \
+         it stands, {}:",
+        shortened(problem),
+        verdict(report)
+    );
+    with_findings(&opening, report, CriterionStatus::Failed)
+}
+
+pub fn state_lost(problem: &Problem) -> String {
+    format!(
+        "handoff: the work is NOT verified, since the state of this turn is lost:\n{}",
+        shortened(problem)
+    )
+}
+
+/// None without a problem.
+pub fn warning(problems: &[Problem]) -> Option<String> {
+    (!problems.is_empty()).then(|| with_problems("handoff gate has a warning:", problems))
+}
+
+pub fn cannot_work(problems: &[Problem]) -> String {
+    with_problems("handoff gate cannot check this turn, so its work is NOT verified:", problems)
+}
+
+fn verdict(report: &Report) -> String {
+    let all = report.criteria().len();
+    let failed = report.criteria().iter().filter(|criterion| criterion.status() == CriterionStatus::Failed);
+    match (failed.count(), all) {
+        (0, _) => "the work could not be checked".into(),
+        (_, 1) => "the task's criterion is not met".into(),
+        (1, _) => format!("1 of the task's {all} criteria is not met"),
+        (failed, _) => format!("{failed} of the task's {all} criteria are not met"),
+    }
+}
+
+fn with_findings(opening: &str, report: &Report, status: CriterionStatus) -> String {
+    format!("{opening}\n{}", findings::list(report, status, MOST_BYTES.saturating_sub(opening.len())))
+}
+
+fn with_problems(opening: &str, problems: &[Problem]) -> String {
+    let problems = Vec::from_iter(problems.iter().map(shortened));
+    format!("{opening}\n{}", first_that_fit(&problems, MOST_BYTES - opening.len()))
+}
+
+fn shortened(problem: &Problem) -> String {
+    text::lines(problem.to_string().lines().map(|line| text::clip(line, PROBLEM_CHARACTERS)))
+}

@@ -1,0 +1,106 @@
+//! Where open turns are kept: a directory for each, outside the project.
+
+use std::fs::{self, DirBuilder};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use crate::fs::{Sha256, normalise};
+use crate::json::{Problem, Source};
+
+/// A turn that a host never ended is removed after this long.
+const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+pub struct Store {
+    path: PathBuf,
+}
+
+/// The directory of one open turn.
+pub struct TurnFolder {
+    path: PathBuf,
+}
+
+impl Store {
+    pub fn under(state_home: &Path) -> Self {
+        Self { path: state_home.join("handoff/turns") }
+    }
+
+    pub fn find(&self, session_id: &str) -> Result<Option<TurnFolder>, Problem> {
+        let path = self.path_of(session_id);
+        match path.symlink_metadata() {
+            Ok(_) => Ok(Some(TurnFolder { path })),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            Err(error) => Err(Source::unreadable(&path, &error)),
+        }
+    }
+
+    /// Fails if the store is under `root`, or would be once it is made. `root` has no symlinks.
+    pub fn confirm_outside(&self, root: &Path) -> Result<(), Problem> {
+        let real = self.path.ancestors().find_map(|existing| {
+            Some(existing.canonicalize().ok()?.join(self.path.strip_prefix(existing).ok()?))
+        });
+        if real.is_some_and(|real| normalise(&real).starts_with(root)) {
+            let problem =
+                Problem::with(&self.path, "is inside the project, so the gate cannot keep its state there");
+            return Err(problem.hint("set XDG_STATE_HOME to a directory outside it"));
+        }
+        Ok(())
+    }
+
+    /// The turn appears whole or not at all. If another process opens it first, that one stays.
+    pub fn create(
+        &self,
+        session_id: &str,
+        fill: impl FnOnce(&TurnFolder) -> io::Result<()>,
+    ) -> Result<(), Problem> {
+        let draft = TurnFolder { path: self.path.join(format!("{}.tmp", uuid::Uuid::now_v7().simple())) };
+        let create = || {
+            // A start record names every file of the project.
+            DirBuilder::new().recursive(true).mode(0o700).create(&draft.path)?;
+            fill(&draft)?;
+            fs::rename(&draft.path, self.path_of(session_id))
+        };
+        let Err(error) = create() else { return Ok(()) };
+        let _ = draft.remove();
+        match self.find(session_id) {
+            Ok(Some(_)) => Ok(()),
+            Ok(None) | Err(_) => Err(Source::unwritable(&self.path, &error)),
+        }
+    }
+
+    /// What cannot be removed now is tried again at the next event.
+    pub fn remove_expired(&self, now: SystemTime) {
+        let Ok(entries) = self.path.read_dir() else { return };
+        for entry in entries.flatten() {
+            let Ok(modified) = entry.metadata().and_then(|metadata| metadata.modified()) else { continue };
+            if now.duration_since(modified).is_ok_and(|age| age > LIFETIME) {
+                let _ = TurnFolder { path: entry.path() }.remove();
+            }
+        }
+    }
+
+    /// An id may be any text, so its digest names the directory.
+    fn path_of(&self, session_id: &str) -> PathBuf {
+        self.path.join(Sha256::of(session_id.as_bytes()).to_string())
+    }
+}
+
+impl TurnFolder {
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    pub fn remove(&self) -> Result<(), Problem> {
+        let removed = match fs::remove_dir_all(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotADirectory => fs::remove_file(&self.path),
+            removed => removed,
+        };
+        match removed {
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(Problem::with(&self.path, format!("cannot be removed: {error}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! One turn: what was there at the prompt, and how often the agent has been sent back since.
+//!
+//! Its files are not synced to disk, which would cost more than the check of a small tree. A turn whose files
+//! are damaged is never taken for verified.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::locate::Work;
+use super::store::{Store, TurnFolder};
+use crate::check::snapshot::{self, Snapshot};
+use crate::check::{Check, CheckCode, Compared, Finding, Report, TASK_LIMITS, shell};
+use crate::fs::{self, Dir, Keep};
+use crate::json::{Problem, Source, text};
+use crate::wire::record::MAX_RECORD_BYTES;
+
+const STATE_FILE: &str = "turn.json";
+const NEW_STATE_FILE: &str = "turn.json.tmp";
+const TASK_COPY: &str = "task";
+const START_RECORD: &str = "start.json";
+
+/// Far more than three paths take.
+const MAX_STATE_BYTES: u64 = 1 << 20;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct State {
+    work: Work,
+    /// The start record that the user named. None if the turn has its own.
+    named_start: Option<PathBuf>,
+    /// The agent is told where the record is, and `handoff start --force` could replace it.
+    start_sha256: String,
+    refusals: u32,
+}
+
+pub struct Turn<'a> {
+    folder: &'a TurnFolder,
+    state: State,
+    /// None unless the task's file is as it was at the prompt.
+    task_now: Option<Source>,
+}
+
+/// What a turn's changes are measured from.
+enum Baseline {
+    Named { path: PathBuf, sha256: String },
+    Taken(Box<Snapshot>),
+}
+
+impl<'a> Turn<'a> {
+    /// Returns warnings about the task.
+    pub fn open(
+        work: Work,
+        named_start: Option<&Path>,
+        store: &Store,
+        session_id: &str,
+        now: SystemTime,
+    ) -> Result<Vec<Problem>, Vec<Problem>> {
+        store.confirm_outside(&work.root)?;
+        let task = Source::read(&work.task, TASK_LIMITS.bytes)?;
+        let baseline = match named_start {
+            Some(named) => {
+                let unreadable = |error| Source::unreadable(named, &error);
+                let path = std::path::absolute(named).map_err(unreadable)?;
+                let sha256 = digest_of(&path).map_err(unreadable)?;
+                snapshot::confirm_record(&work.root, &task, &path)?;
+                Baseline::Named { path, sha256 }
+            }
+            None => Baseline::Taken(Snapshot::take(&work.root, &task)?.into()),
+        };
+        store.create(session_id, |folder| {
+            let (named_start, start_sha256) = match &baseline {
+                Baseline::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
+                Baseline::Taken(snapshot) => {
+                    let record = folder.file(START_RECORD);
+                    snapshot.write(&mut File::create_new(&record)?, now)?;
+                    (None, digest_of(&record)?)
+                }
+            };
+            std::fs::write(folder.file(TASK_COPY), &task.bytes)?;
+            let state = State { work, named_start, start_sha256, refusals: 0 };
+            std::fs::write(folder.file(STATE_FILE), serde_json::to_vec(&state)?)
+        })?;
+        Ok(match baseline {
+            Baseline::Named { .. } => Vec::new(),
+            Baseline::Taken(snapshot) => snapshot.warnings,
+        })
+    }
+
+    pub fn load(folder: &'a TurnFolder) -> Result<Self, Problem> {
+        let source = Source::read(&folder.file(STATE_FILE), MAX_STATE_BYTES)?;
+        let state: State = serde_json::from_slice(&source.bytes).map_err(|error| {
+            Problem::with(&source.name, format!("is damaged: {}", text::brief(&error.to_string())))
+        })?;
+        let task_then = Source::read(&folder.file(TASK_COPY), TASK_LIMITS.bytes)?.bytes;
+        let task_now =
+            Source::read(&state.work.task, TASK_LIMITS.bytes).ok().filter(|task| task.bytes == task_then);
+        Ok(Self { folder, state, task_now })
+    }
+
+    pub fn work(&self) -> &Work {
+        &self.state.work
+    }
+
+    pub fn refusals(&self) -> u32 {
+        self.state.refusals
+    }
+
+    pub fn count_refusal(&mut self) -> Result<(), Problem> {
+        self.state.refusals = self.state.refusals.saturating_add(1);
+        let (new, path) = (self.folder.file(NEW_STATE_FILE), self.folder.file(STATE_FILE));
+        let save = || {
+            // One that a killed gate left is in the way.
+            let _ = std::fs::remove_file(&new);
+            File::create_new(&new)?.write_all(&serde_json::to_vec(&self.state)?)?;
+            std::fs::rename(&new, &path)
+        };
+        save().map_err(|error| Source::unwritable(&path, &error))
+    }
+
+    /// `run_flags` go into the lines that the agent is to type.
+    pub fn check(&self, run_flags: Vec<String>) -> Compared {
+        let blocked = |finding: Finding, file: &Path| Compared {
+            report: Report::refused(finding.in_file(&file.to_string_lossy())),
+            is_tree_unchanged: false,
+        };
+        let Some(task) = &self.task_now else {
+            let help = "restore it if you did that; only the user may change the task, between turns";
+            let finding =
+                Finding::new(CheckCode::TaskChanged, "was changed or removed during this turn", help);
+            return blocked(finding, &self.work().task);
+        };
+        let start = self.start_record();
+        if !digest_of(&start).is_ok_and(|sha256| sha256 == self.state.start_sha256) {
+            let message = "is the start record, and was replaced or removed during this turn";
+            let help = "restore it if you can; a new record would excuse every change, so none is accepted";
+            return blocked(Finding::new(CheckCode::StartInvalid, message, help).with_gist(message), &start);
+        }
+        Check::of_source(self.work().root.clone(), task.clone(), run_flags)
+            .start_record(start)
+            .run_and_compare()
+    }
+
+    /// Repeats the check from any directory, for as long as the turn is open.
+    pub fn check_line(&self) -> String {
+        let (flags, start) = (self.work().flags(), self.start_record());
+        let start = start.to_string_lossy();
+        let mut words = vec!["handoff", "check"];
+        words.extend(flags.iter().map(String::as_str));
+        words.extend(["--start", &start]);
+        shell::line(words)
+    }
+
+    /// Puts the task back. None if it has not changed.
+    pub fn restore_line(&self) -> Option<String> {
+        if self.task_now.is_some() {
+            return None;
+        }
+        let copy = self.folder.file(TASK_COPY);
+        Some(shell::line(["cp", &copy.to_string_lossy(), &self.work().task.to_string_lossy()]))
+    }
+
+    fn start_record(&self) -> PathBuf {
+        self.state.named_start.clone().unwrap_or_else(|| self.folder.file(START_RECORD))
+    }
+}
+
+/// Only a regular file has one, so a FIFO cannot make us wait.
+fn digest_of(record: &Path) -> io::Result<String> {
+    let real = record.canonicalize()?;
+    let folder = Dir::following_links(fs::folder_of(&real))?;
+    let file = folder.open_regular(real.file_name().unwrap_or_default(), MAX_RECORD_BYTES)?;
+    Ok(file.measure(Keep::Nothing)?.sha256.to_string())
+}
