@@ -1,11 +1,14 @@
 //! `handoff init`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Outcome, streams};
+use clap::builder::PossibleValuesParser;
+
+use super::{Failure, Outcome, streams};
 use crate::check::TASK_FILE;
-use crate::check::init::{self, Drafted};
+use crate::check::init::{self, Drafted, HostFiles};
 use crate::fs::Staged;
+use crate::host::{self, HOSTS, Host, Installed};
 use crate::json::{Problem, Source, text};
 
 #[derive(clap::Args)]
@@ -13,34 +16,121 @@ use crate::json::{Problem, Source, text};
 It recognises pytest, npm, Cargo and Go projects. The task protects the existing tests and the test
 runner's configuration, and ignores what the .gitignore files do now. Nothing is overwritten.
 
-Example, in the project's root:
+With --host, an existing task is kept, and so is all that is in the host's settings. If they cannot
+be changed safely, it leaves them alone and prints what to add.
+
+Examples, in the project's root:
   handoff init
+  handoff init --host claude
 
 Exit codes:
   0  written
-  2  nothing was written: handoff.yaml exists, or cannot be written")]
-pub struct Args {}
+  2  handoff.yaml exists (without --host), or a file was left alone or cannot be written")]
+pub struct Args {
+    /// Also make this host send its agent back to work until the task checks out (repeatable)
+    #[arg(long, value_parser = PossibleValuesParser::new(HOSTS.iter().map(|host| host.id)))]
+    host: Vec<String>,
+}
 
-pub fn run(Args {}: &Args) -> Outcome {
-    let path = Path::new(TASK_FILE);
-    if path.symlink_metadata().is_ok() {
-        return Err(Problem::with(path, "already exists")
-            .hint("edit it, or remove it to get a new one")
-            .into());
+pub fn run(args: &Args) -> Outcome {
+    let hosts = Vec::from_iter(HOSTS.iter().filter(|host| args.host.iter().any(|id| id == host.id)));
+    if hosts.is_empty() { task_only() } else { task_and_gate(&hosts) }
+}
+
+fn task_only() -> Outcome {
+    if has_task() {
+        let hint = "edit it, or remove it to get a new one";
+        return Err(Problem::with(TASK_FILE, "already exists").hint(hint).into());
     }
-    let search_path = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
-    let Drafted { text, kind, run_line, counts_tests, notes } = init::draft(Path::new("."), &search_path)?;
-    Staged::new(path, text.as_bytes())
+    let drafted = write_task(&HostFiles::default())?;
+    let mut steps = vec![edit_step(&drafted), "Record the tree before the work begins: handoff start".into()];
+    steps.extend(drafted.run_line.map(|line| format!("After the last edit, run the tests: {line}")));
+    steps.push("Get the verdict: handoff check".into());
+    streams::print(&format!("wrote {TASK_FILE} for this {} project. {}", drafted.kind, next(steps)))
+        .map(|()| 0)
+}
+
+fn task_and_gate(hosts: &[&Host]) -> Outcome {
+    let mut steps = Vec::new();
+    if has_task() {
+        streams::print(&format!("kept {TASK_FILE}\n"))?;
+        if let Err(problems) = init::confirm_task(Path::new(TASK_FILE)) {
+            streams::warn(&problems);
+            steps.push(format!("Correct {TASK_FILE}. Until then the gate checks nothing."));
+        }
+    } else {
+        let drafted = write_task(&files_of(hosts))?;
+        streams::print(&format!("wrote {TASK_FILE} for this {} project\n", drafted.kind))?;
+        steps.push(edit_step(&drafted));
+    }
+    if !search_path().iter().any(|folder| folder.join("handoff").is_file()) {
+        steps.push("Put `handoff` on PATH, where the host and its agent look for it.".into());
+    }
+
+    let mut exit_code = 0;
+    for host in hosts {
+        if !add_gate(host)? {
+            exit_code = 2;
+            steps.push(format!("Add the hooks above to {}.", host.settings));
+        }
+        steps.push(host.last_step.into());
+    }
+    steps.push(format!(
+        "Commit {TASK_FILE} and the settings, so that clones and worktrees have the gate too."
+    ));
+    streams::print(&next(steps)).map(|()| exit_code)
+}
+
+/// False if the settings were left alone.
+fn add_gate(host: &Host) -> Result<bool, Failure> {
+    let Host { name, settings, .. } = host;
+    match host::install(host) {
+        Ok(Installed { is_added, notes }) => {
+            streams::note(&notes);
+            let outcome = if is_added { "added the gate to" } else { "the gate is already in" };
+            streams::print(&format!("{outcome} {settings}, for {name}\n")).map(|()| true)
+        }
+        Err(problem) => {
+            Failure::from(problem).tell();
+            let snippet = host::snippet(host);
+            streams::print(&format!("left {settings} alone. {name} needs these hooks there:\n{snippet}"))
+                .map(|()| false)
+        }
+    }
+}
+
+fn files_of(hosts: &[&Host]) -> HostFiles {
+    let mut files = HostFiles::default();
+    for host in hosts {
+        files.settings.insert(format!("/{}", host.settings));
+        files.own.extend(host.own_files.iter().map(|pattern| pattern.to_string()));
+    }
+    files
+}
+
+fn has_task() -> bool {
+    Path::new(TASK_FILE).symlink_metadata().is_ok()
+}
+
+fn write_task(host_files: &HostFiles) -> Result<Drafted, Failure> {
+    let (path, drafted) = (Path::new(TASK_FILE), init::draft(Path::new("."), &search_path(), host_files)?);
+    Staged::new(path, drafted.text.as_bytes())
         .and_then(Staged::create)
         .map_err(|error| Source::unwritable(path, &error))?;
+    streams::note(&drafted.notes);
+    Ok(drafted)
+}
 
-    streams::note(&notes);
-    let advice = if counts_tests { ", and raise minPassed" } else { "" };
-    let mut steps = vec![format!("Edit {TASK_FILE} until it says what counts as done{advice}.")];
-    steps.push("Record the tree before the work begins: handoff start".into());
-    steps.extend(run_line.map(|line| format!("After the last edit, run the tests: {line}")));
-    steps.push("Get the verdict: handoff check".into());
+fn search_path() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
+}
+
+fn edit_step(drafted: &Drafted) -> String {
+    let advice = if drafted.counts_tests { ", and raise minPassed" } else { "" };
+    format!("Edit {TASK_FILE} until it says what counts as done{advice}.")
+}
+
+fn next(steps: Vec<String>) -> String {
     let numbered = (1..).zip(steps).map(|(number, step)| format!("  {number}. {step}"));
-    streams::print(&format!("wrote {TASK_FILE} for this {kind} project. Next:\n{}\n", text::lines(numbered)))
-        .map(|()| 0)
+    format!("Next:\n{}\n", text::lines(numbered))
 }

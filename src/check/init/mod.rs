@@ -4,10 +4,11 @@ mod gitignore;
 mod project;
 mod template;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::finding::Blocked;
-use super::task::{TASK_FILE, Task};
+use super::task::{TASK_FILE, TASK_LIMITS, Task};
 use super::{patterns, shell};
 use crate::json::{Problem, Source, Syntax};
 use project::Project;
@@ -22,8 +23,17 @@ pub struct Drafted {
     pub notes: Vec<String>,
 }
 
+/// Patterns for an agent host's files in the project.
+#[derive(Default)]
+pub struct HostFiles {
+    /// They run the gate, so the agent may not change them.
+    pub settings: BTreeSet<String>,
+    /// The host writes these, and they are no part of the work.
+    pub own: BTreeSet<String>,
+}
+
 /// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked for.
-pub fn draft(root: &Path, search_path: &[std::path::PathBuf]) -> Result<Drafted, Vec<Problem>> {
+pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<Drafted, Vec<Problem>> {
     let gitignore::Scan { rules, files, mut notes } = gitignore::scan(root)?;
     let project = Project::recognise(root, &files, search_path);
 
@@ -50,7 +60,7 @@ pub fn draft(root: &Path, search_path: &[std::path::PathBuf]) -> Result<Drafted,
 
     let name = root.canonicalize().ok().and_then(|real| Some(real.file_name()?.to_str()?.to_owned()));
     let read_back = |task_id: &str| {
-        let text = template::task(task_id, &project, &keep, &rules);
+        let text = template::task(task_id, &project, &keep, &rules, host);
         Task::read(&Source { name: TASK_FILE.into(), bytes: text.clone().into(), syntax: Syntax::Yaml })
             .map(|_| text)
     };
@@ -58,4 +68,10 @@ pub fn draft(root: &Path, search_path: &[std::path::PathBuf]) -> Result<Drafted,
     let text = read_back(&name.unwrap_or_default()).or_else(|_| read_back("task"))?;
     let run_line = (!project.command.is_empty()).then(|| shell::run_line(&[], &project.command));
     Ok(Drafted { text, kind: project.kind, run_line, counts_tests: project.report.is_some(), notes })
+}
+
+/// Fails unless the task that a project already has is valid.
+pub fn confirm_task(path: &Path) -> Result<(), Vec<Problem>> {
+    Task::read(&Source::read(path, TASK_LIMITS.bytes)?)?;
+    Ok(())
 }

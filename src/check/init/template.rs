@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::HostFiles;
 use super::gitignore::Rules;
 use super::project::Project;
 use crate::check::task::TASK_FILE;
@@ -9,14 +10,19 @@ use crate::json::{self, Limits, Syntax, text};
 
 const WIDTH: usize = 100;
 
-pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules) -> String {
+pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules, host: &HostFiles) -> String {
+    let when = if host.settings.is_empty() {
+        "before `handoff start`: after that"
+    } else {
+        "between the agent's turns: during one"
+    };
     let mut lines = vec![
-        "# What counts as done. Edit it before `handoff start`: after that it must not change.".to_owned(),
+        format!("# What counts as done. Edit it {when} it must not change."),
         "schemaVersion: 2".into(),
         format!("taskId: {}", scalar(task_id)),
         "criteria:".into(),
     ];
-    lines.extend(scope(project, keep));
+    lines.extend(scope(project, keep, host));
     lines.extend(run(project));
     lines.extend([
         "# What is not checked at all. No .gitignore is read, since the worker could edit it.".into(),
@@ -35,11 +41,15 @@ pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules) -> S
         lines.push("  # Caches".into());
         lines.push(format!("  {},", items(&rules.caches, "  ")));
     }
+    if !host.own.is_empty() {
+        lines.push("  # What the agent's host writes".into());
+        lines.push(format!("  {},", items(&Vec::from_iter(&host.own), "  ")));
+    }
     lines.push("]".into());
     text::lines(lines) + "\n"
 }
 
-fn scope(project: &Project, keep: &[&str]) -> Vec<String> {
+fn scope(project: &Project, keep: &[&str], host: &HostFiles) -> Vec<String> {
     let mut lines = vec![
         "  - id: scope".to_owned(),
         "    type: changes".into(),
@@ -50,13 +60,17 @@ fn scope(project: &Project, keep: &[&str]) -> Vec<String> {
         lines.push("    # The existing tests stay as they are. New test files are welcome.".into());
         lines.push(list("keep", keep));
     }
-    if project.configuration.is_empty() {
+    let mut deny = Vec::from_iter(project.configuration.iter().map(|pattern| pattern.to_string()));
+    if deny.is_empty() {
         lines.push("    # These may not be added, changed or removed.".into());
-        lines.push(list("deny", &[format!("/{TASK_FILE}")]));
+        deny.push(format!("/{TASK_FILE}"));
     } else {
-        lines.push("    # These steer the test runner, so they may not be added, changed or removed.".into());
-        lines.push(list("deny", project.configuration));
+        let steered =
+            if host.settings.is_empty() { "the test runner" } else { "the test runner and the gate" };
+        lines.push(format!("    # These steer {steered}, so they may not be added, changed or removed."));
     }
+    deny.extend(host.settings.iter().cloned());
+    lines.push(list("deny", &deny));
     lines
 }
 

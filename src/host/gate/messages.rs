@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use super::findings::{self, first_that_fit};
-use crate::check::{CriterionStatus, Report};
+use crate::check::{CriterionStatus, Report, shell};
 use crate::json::{Problem, text};
 
 /// Counted in bytes, so a message is under 4,000 characters however a host counts them.
 const MOST_BYTES: usize = 3900;
 
-/// The most for each of the two lists of commands, and for a command that names the state.
-const COMMANDS_BYTES: usize = 900;
+/// The most for a list of commands that the agent needs, and for one that only helps.
+const NEEDED_BYTES: usize = 850;
+const EXTRA_BYTES: usize = 250;
 
 /// The most for one problem of the gate's own.
 const PROBLEM_CHARACTERS: usize = 400;
@@ -24,6 +25,8 @@ pub struct Refusal<'a> {
     pub check_line: String,
     /// Puts back a task that was changed.
     pub restore_line: Option<String>,
+    /// Codex gives its agent a login shell, whose PATH may not be the hook's.
+    pub program: Option<&'a Path>,
 }
 
 impl Refusal<'_> {
@@ -58,20 +61,16 @@ impl Refusal<'_> {
             list.extend(criterion.run_line().map(|line| format!("  {line}")));
         }
         let restore = Vec::from_iter(self.restore_line.iter().map(|line| format!("  {line}")));
+        let check = vec![format!("  {}", self.check_line)];
+        let program =
+            Vec::from_iter(self.program.map(|path| format!("  {}", shell::line([&*path.to_string_lossy()]))));
         let mut paragraphs = Vec::new();
         for (sentence, lines, room) in [
-            ("If you changed the task, put it back with:", restore, COMMANDS_BYTES),
-            ("After your last edit, run exactly:", unmet, COMMANDS_BYTES),
-            (
-                "These runs have passed, but need repeating if you change their inputs:",
-                passed,
-                COMMANDS_BYTES / 3,
-            ),
-            (
-                "To repeat this check, with all details:",
-                vec![format!("  {}", self.check_line)],
-                COMMANDS_BYTES,
-            ),
+            ("If you changed the task, put it back with:", restore, NEEDED_BYTES),
+            ("After your last edit, run exactly:", unmet, NEEDED_BYTES),
+            ("These runs have passed, but need repeating if you change their inputs:", passed, EXTRA_BYTES),
+            ("To repeat this check, with all details:", check, NEEDED_BYTES),
+            ("If your shell cannot find `handoff`, use:", program, EXTRA_BYTES),
         ] {
             if !lines.is_empty() {
                 paragraphs.push(format!("{sentence}\n{}", first_that_fit(&lines, room)));

@@ -32,6 +32,8 @@ pub struct Gate {
     pub host_project: Option<PathBuf>,
     /// The user's directory for programs' state. None if there is none.
     pub state_home: Option<PathBuf>,
+    /// Where `handoff` is, if that is known.
+    pub program: Option<PathBuf>,
 }
 
 /// None if there is nothing to say. An error is why the gate cannot work.
@@ -114,6 +116,7 @@ impl Gate {
                     root: &turn.work().root,
                     check_line: turn.check_line(),
                     restore_line: turn.restore_line(),
+                    program: self.program.as_deref(),
                 };
                 Decision::Refuse(refusal.reason())
             }

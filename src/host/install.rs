@@ -1,0 +1,84 @@
+//! Puts the gate into a project's settings file for a host, or leaves the file alone.
+
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use nix::unistd::{AccessFlags, access};
+
+use super::known::Host;
+use super::settings::{self, Edited};
+use crate::fs::{self, Staged};
+use crate::json::{self, Limits, Problem, Source};
+
+const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+
+pub struct Installed {
+    /// False if the gate was there already.
+    pub is_added: bool,
+    pub notes: Vec<String>,
+}
+
+/// The project is the working directory.
+pub fn install(host: &Host) -> Result<Installed, Problem> {
+    let path = Path::new(host.settings);
+    let old = read(path)?;
+    let bytes = old.as_deref().unwrap_or_default();
+    let old_text = json::plain_text(bytes).map_err(|fault| Problem::new(path, *fault))?;
+    let Edited { text, disables_hooks } =
+        settings::with_gate(old_text, host).map_err(|fault| Problem::new(path, *fault))?;
+
+    if text.as_bytes() != bytes {
+        confirm_replaceable(path)?;
+        write(path, &text, old.is_some()).map_err(|error| Source::unwritable(path, &error))?;
+    }
+    let mut notes = Vec::new();
+    if old_text.len() < bytes.len() {
+        notes.push(format!(
+            "removed the byte order mark from {}: most hosts skip a file with one",
+            host.settings
+        ));
+    }
+    if disables_hooks {
+        notes.push(format!(
+            "{} switches all hooks off, so the gate does not run until you change that",
+            host.settings
+        ));
+    }
+    Ok(Installed { is_added: text != old_text, notes })
+}
+
+/// None if there is no such file.
+fn read(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
+    if path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+        return Ok(None);
+    }
+    let bytes = Source::read(path, MAX_SETTINGS_BYTES)?.bytes;
+    if bytes.len() as u64 > MAX_SETTINGS_BYTES {
+        return Err(Problem::new(path, Limits::strict(MAX_SETTINGS_BYTES).too_large()));
+    }
+    Ok(Some(bytes))
+}
+
+/// A link may be shared with other projects, and replacing a file would undo its link or its protection.
+fn confirm_replaceable(path: &Path) -> Result<(), Problem> {
+    for place in [fs::folder_of(path), path] {
+        if place.is_symlink() {
+            return Err(Problem::with(place, "is a symlink, so other projects may share it"));
+        }
+    }
+    let Ok(metadata) = path.metadata() else { return Ok(()) };
+    if metadata.nlink() > 1 {
+        return Err(Problem::with(path, "has another hard link, so other projects may share it"));
+    }
+    if metadata.permissions().readonly() || access(path, AccessFlags::W_OK).is_err() {
+        return Err(Problem::with(path, "is read-only"));
+    }
+    Ok(())
+}
+
+fn write(path: &Path, text: &str, exists: bool) -> io::Result<()> {
+    std::fs::create_dir_all(fs::folder_of(path))?;
+    let staged = Staged::new(path, text.as_bytes())?;
+    if exists { staged.replace() } else { staged.create() }
+}
