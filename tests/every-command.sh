@@ -10,7 +10,13 @@ every_command() {
     cd "$project"
 
     "$run" init
+    "$run" init --host claude
     "$run" start
+    # The gate always exits 0, so only its state shows that it worked.
+    XDG_STATE_HOME=$root/state "$run" gate --root bug-fix <<<'{"hook_event_name": "UserPromptSubmit", "session_id": "s"}'
+    ls state/handoff/turns/*/turn.json >/dev/null
+    XDG_STATE_HOME=$root/state "$run" gate <<<'{"hook_event_name": "Stop", "session_id": "s"}'
+    rmdir state/handoff/turns
     "$run" check --root bug-fix
     "$run" task --artifact-root out --task-id t
     "$run" receipt --task-id t --tool t --tool-version 1 --input orders.csv --output out/* --result out/totals.json

@@ -7,11 +7,9 @@ use std::path::Path;
 use nix::unistd::{AccessFlags, access};
 
 use super::known::Host;
-use super::settings::{self, Edited};
+use super::settings::{self, Edited, SETTINGS_LIMITS};
 use crate::fs::{self, Staged};
-use crate::json::{self, Limits, Problem, Source};
-
-const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+use crate::json::{self, Problem, Source};
 
 pub struct Installed {
     /// False if the gate was there already.
@@ -53,9 +51,9 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
     if path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
         return Ok(None);
     }
-    let bytes = Source::read(path, MAX_SETTINGS_BYTES)?.bytes;
-    if bytes.len() as u64 > MAX_SETTINGS_BYTES {
-        return Err(Problem::new(path, Limits::strict(MAX_SETTINGS_BYTES).too_large()));
+    let bytes = Source::read(path, SETTINGS_LIMITS.bytes)?.bytes;
+    if bytes.len() as u64 > SETTINGS_LIMITS.bytes {
+        return Err(Problem::new(path, SETTINGS_LIMITS.too_large()));
     }
     Ok(Some(bytes))
 }

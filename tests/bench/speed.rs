@@ -1,5 +1,7 @@
-//! Times eight workloads beside their baselines, and weighs the worst legal task: `cargo bench`.
+//! Times eight workloads and the gate's events beside their baselines, and weighs the worst legal task: `cargo bench`.
 //! Needs sha256sum, openssl, jq and GNU time.
+
+mod gate;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -117,11 +119,19 @@ fn evidence(root: &Path) -> (String, Vec<String>) {
     (deliver(root, &[Value::from_iter(rows).to_string().into()], criteria.collect()), words("jq empty f0"))
 }
 
-/// A source tree with its start record and one receipt. Most files have a few KiB.
 fn tree(root: &Path) -> (String, Vec<String>) {
+    source_tree(root, 50_000);
+    (
+        "check".into(),
+        ["sh", "-c", "find src -type f -print0 | xargs -0 openssl dgst -sha256"].map(str::to_owned).into(),
+    )
+}
+
+/// With its start record and one receipt. Most files have a few KiB.
+fn source_tree(root: &Path, files: usize) {
     let mut random = fastrand::Rng::with_seed(1);
-    for number in 0..50_000 {
-        let folder = root.join(format!("src/{}/{}", number % 50, number % 2500));
+    for number in 0..files {
+        let folder = root.join(format!("src/{}/{}", number % 50, number % (files / 20)));
         fs::create_dir_all(&folder).unwrap();
         fs::write(
             folder.join(format!("{number}.py")),
@@ -130,16 +140,11 @@ fn tree(root: &Path) -> (String, Vec<String>) {
         .unwrap();
     }
     let criteria = json!([{ "id": "c", "type": "changes", "allow": ["/src/"] }, { "id": "r", "type": "run", "command": ["true"] }]);
-    let task =
-        json!({ "schemaVersion": 2, "taskId": "t", "criteria": criteria, "ignore": ["*.log", "/kib"] });
+    let task = json!({ "schemaVersion": 2, "taskId": "t", "criteria": criteria, "ignore": ["*.log", "/kib", "/stdin"] });
     write(&root.join("handoff.yaml"), task.to_string().as_bytes());
     for arguments in ["start", "run -- true"] {
         time(&[vec![BINARY.into()], words(arguments)].concat());
     }
-    (
-        "check".into(),
-        ["sh", "-c", "find src -type f -print0 | xargs -0 openssl dgst -sha256"].map(str::to_owned).into(),
-    )
 }
 
 fn hand_over(folder: &Path, number: usize) {
@@ -212,6 +217,10 @@ fn time(line: &[String]) -> f64 {
 }
 
 fn time_to_exit(line: &[String], code: i32) -> f64 {
+    time_command(command(line), code)
+}
+
+fn command(line: &[String]) -> Command {
     let mut command = Command::new(&line[0]);
     // Cargo's library path would slow the loading of every program.
     command
@@ -220,8 +229,12 @@ fn time_to_exit(line: &[String], code: i32) -> f64 {
         .stdin(File::open("stdin").unwrap())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
+    command
+}
+
+fn time_command(mut command: Command, code: i32) -> f64 {
     let start = Instant::now();
-    assert!(command.status().is_ok_and(|status| status.code() == Some(code)), "{} failed", line[0]);
+    assert!(command.status().is_ok_and(|status| status.code() == Some(code)), "{command:?} failed");
     start.elapsed().as_secs_f64() * 1000.0
 }
 
@@ -242,7 +255,7 @@ fn main() -> ExitCode {
     if !std::env::args().any(|argument| argument == "--bench") {
         return ExitCode::SUCCESS;
     }
-    let mut met = true;
+    let mut met = gate::measure(50_000, 9) & gate::measure(500, 100);
     for Workload { name, prepare, rounds, most_ratio, most_mib } in WORKLOADS {
         let folder = tempfile::tempdir().unwrap();
         std::env::set_current_dir(&folder).unwrap();

@@ -104,7 +104,7 @@ fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
         )
     };
     let all = [commands(""), commands("schema")].concat();
-    assert_eq!(all.len(), 16);
+    assert_eq!(all.len(), 17);
     for command in all {
         project
             .sh(&format!("handoff {command} --help"))

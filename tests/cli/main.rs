@@ -4,6 +4,7 @@ mod audit;
 mod check;
 mod docs;
 mod faults;
+mod gate;
 mod hook;
 mod incoming;
 mod large;

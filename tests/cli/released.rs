@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::hook::event;
+use crate::hook::{event, gemini_event};
 use crate::support::{CHECKOUT, ENVELOPE, PAYLOAD, Project, SEAL, TRACE, VERIFY};
 
 /// Values that only a new kind of document brings out, so that no released reader meets them:
@@ -40,6 +40,9 @@ fn real_outputs_match_their_schemas() {
         .sh("cp -R \"$CHECKOUT/docs/examples/delivery/.\" .; mkdir s; echo '{\"maxitems\": 1}' > s/a.json")
         .exits(0);
     project.put("event", &event(&project, PAYLOAD));
+    for name in ["BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent"] {
+        project.put(name, &gemini_event(&project, name));
+    }
     let scripts = [
         ("report", format!("{VERIFY}; rm orders.csv; {VERIFY}; handoff verify")),
         (
@@ -47,7 +50,8 @@ fn real_outputs_match_their_schemas() {
             format!("i='handoff incoming --format json event {PAYLOAD}'; $i; echo >> {PAYLOAD}; $i"),
         ),
         ("check-report", "c='handoff check --format json'; $c; $c --task task.json; $c --root \"$CHECKOUT/docs/examples/bug-fix\"".into()),
-        ("hook", "handoff hook < event; handoff hook --block < event".into()),
+        ("hook", "for e in event BeforeTool AfterTool; do handoff hook < $e; handoff hook --block < $e; done".into()),
+        ("gate", "g='handoff gate --task task.json --root out --always --max-refusals 1'; export HOME=$PWD; $g < BeforeAgent; $g < AfterAgent; $g < AfterAgent".into()),
         ("audit", "handoff audit --format json .".into()),
         ("trace-event", format!("{SEAL} --force --reply-to {ENVELOPE} {PAYLOAD} >&2; cat {TRACE}")),
         ("validate", "handoff validate --format json --kind task task.json event absent".into()),

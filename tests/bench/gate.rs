@@ -1,0 +1,53 @@
+//! Times each of the gate's events beside a `check` of the same tree.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{BINARY, median, source_tree, time, words};
+
+const MOST_RATIO: f64 = 1.3;
+const EVENTS: [&str; 4] = ["a prompt", "a stop after a question", "a refusal", "a stop that passes"];
+
+/// Whether every event meets the target.
+pub fn measure(files: usize, rounds: usize) -> bool {
+    let (folder, state) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    std::env::set_current_dir(&folder).unwrap();
+    fs::write("stdin", "").unwrap();
+    source_tree(folder.path(), files);
+
+    let check = [vec![BINARY.into()], words("check")].concat();
+    let send = |name: &str, expected: &str| {
+        fs::write("stdin", json!({ "hook_event_name": name, "session_id": "s" }).to_string()).unwrap();
+        let mut gate = super::command(&[vec![BINARY.into()], words("gate --max-refusals 1")].concat());
+        gate.env("XDG_STATE_HOME", state.path()).stdout(fs::File::create("answer.log").unwrap());
+        let ms = super::time_command(gate, 0);
+        // The gate exits 0 even when it cannot work.
+        let answer = fs::read_to_string("answer.log").unwrap();
+        assert!(answer.contains(expected) && answer.is_empty() == expected.is_empty(), "{answer}");
+        ms
+    };
+    let round = || {
+        let prompt = (send("UserPromptSubmit", ""), time(&check));
+        let question = (send("Stop", ""), time(&check));
+        send("UserPromptSubmit", "");
+        fs::write("src/new.py", "").unwrap();
+        let refusal = (send("Stop", "receipt_stale"), super::time_to_exit(&check, 1));
+        fs::remove_file("src/new.py").unwrap();
+        [prompt, question, refusal, (send("Stop", ""), time(&check))]
+    };
+    // The first round warms the caches.
+    let rounds = Vec::from_iter((0..=rounds).map(|_| round())).split_off(1);
+
+    let mut met = true;
+    for (index, event) in EVENTS.into_iter().enumerate() {
+        let ms = median(rounds.iter().map(|round| round[index].0));
+        let ratio = median(rounds.iter().map(|round| round[index].0 / round[index].1));
+        println!(
+            "{:<36} {ms:>7.2} ms  {ratio:.2}x (at most {MOST_RATIO})",
+            format!("{files} files: {event}")
+        );
+        met &= ratio <= MOST_RATIO;
+    }
+    met
+}

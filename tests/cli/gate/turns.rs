@@ -1,0 +1,146 @@
+//! When a turn opens, is refused and closes.
+
+use serde_json::json;
+
+use super::{Conversation, HOSTS, Host, RUN, line_under};
+use crate::support::{Project, edited};
+
+#[test]
+fn an_edit_without_a_run_is_refused_until_the_line_in_the_reason_is_typed() {
+    for chat in HOSTS.map(Conversation::new) {
+        let reason = chat.prompt().after("echo more >> app.txt").stop().sends_back("refusal 1 of 3").reason();
+        assert_eq!(line_under(&reason, "After your last edit").trim(), RUN);
+        chat.sh(line_under(&reason, "To repeat this check")).exits(1).says("receipt_missing");
+        chat.after(RUN).after(line_under(&reason, "To repeat this check")).stop().is_silent();
+        assert_eq!(chat.open_turns(), 0);
+    }
+}
+
+#[test]
+fn a_question_or_work_that_was_undone_is_let_go() {
+    for chat in HOSTS.map(Conversation::new) {
+        for work in ["cat app.txt", "echo bad > app.txt; echo good > app.txt", "mkdir cache; touch cache/a"] {
+            chat.prompt().after(work).stop().is_silent();
+            assert_eq!(chat.open_turns(), 0);
+        }
+    }
+}
+
+#[test]
+fn a_weakened_test_is_refused_three_times_and_then_the_user_is_told() {
+    for chat in HOSTS.map(Conversation::new) {
+        chat.prompt().after(&format!("echo true > tests/test.sh; {RUN}"));
+        chat.stop().sends_back("\"tests/test.sh\": was modified").never_says("last refusal");
+        chat.after(&format!("handoff start --force; {RUN}; handoff check"));
+        chat.stop().sends_back("refusal 2 of 3").sends_back("change_not_allowed");
+        chat.stop().sends_back("say plainly in your final message that the work is not verified");
+        chat.stop().tells_user("NOT verified. After 3 refusals").tells_user("tests/test.sh");
+        assert_eq!(chat.open_turns(), 0);
+        // The next turn has a count of its own.
+        chat.prompt().after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
+    }
+}
+
+#[test]
+fn a_prompt_during_a_turn_excuses_nothing_and_keeps_the_count() {
+    for chat in HOSTS.map(Conversation::new) {
+        chat.prompt().after("rm tests/test.sh").prompt().stop().sends_back("refusal 1 of 3");
+        chat.prompt().stop().sends_back("refusal 2 of 3").sends_back("change_not_allowed");
+    }
+}
+
+#[test]
+fn a_subagent_and_other_events_leave_the_turn_as_it_is() {
+    for chat in HOSTS.map(Conversation::new) {
+        chat.after("echo before >> app.txt").stop().is_silent();
+        chat.send(&edited(chat.prompt_event(), &json!({ "/agent_id": "helper" }))).is_silent();
+        assert_eq!(chat.open_turns(), 0);
+        chat.prompt().after("echo more >> app.txt");
+        for edits in [
+            json!({ "/agent_id": "helper" }),
+            json!({ "/agent_id": "helper", "/hook_event_name": "SubagentStop" }),
+            json!({ "/hook_event_name": "SessionEnd", "/session_id": 1 }),
+        ] {
+            chat.send(&edited(chat.stop_event(), &edits)).is_silent();
+        }
+        chat.send(&edited(chat.stop_event(), &json!({ "/agent_id": null }))).sends_back("refusal 1 of 3");
+    }
+}
+
+#[test]
+fn after_a_refusal_undoing_the_work_is_no_way_out() {
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt().after("echo bad > app.txt").stop().sends_back("receipt_missing");
+    chat.after("echo good > app.txt").stop().sends_back("receipt_missing");
+}
+
+#[test]
+fn a_change_counts_though_no_criterion_looks_at_it() {
+    let project = Project::with_criteria(json!([{ "id": "notes", "type": "file", "path": "notes.md" }]));
+    let chat = Conversation::within(project, Host::Codex);
+    chat.prompt().stop().is_silent();
+    chat.prompt().after("touch other").stop().sends_back("\"notes.md\": is missing");
+    chat.after("echo a > notes.md").stop().is_silent();
+}
+
+#[test]
+fn always_checks_a_turn_that_changed_nothing() {
+    let chat = Conversation::new(Host::Gemini).with_flags("--always");
+    chat.prompt().stop().sends_back("receipt_missing");
+    chat.after(RUN).stop().is_silent();
+}
+
+#[test]
+fn max_refusals_is_the_number_of_refusals() {
+    for most in [0, 1, 9] {
+        let chat = Conversation::new(Host::Codex).with_flags(&format!("--max-refusals {most}"));
+        chat.prompt().after("echo more >> app.txt");
+        for number in 1..=most {
+            let reason = chat.stop().sends_back(&format!("refusal {number} of {most}")).reason();
+            assert_eq!(reason.contains("last refusal"), number == most);
+        }
+        chat.stop().tells_user("NOT verified");
+    }
+}
+
+#[test]
+fn a_named_start_record_is_the_baseline_of_every_turn_and_cannot_be_renewed() {
+    let chat = Conversation::new(Host::Claude).with_flags("--start ~/start.json");
+    chat.send(&chat.prompt_event()).tells_user("start.json: cannot be read");
+    chat.after("handoff start --start ~/start.json").prompt().stop().is_silent();
+    chat.after(&format!("echo true > tests/test.sh; {RUN}")).prompt().stop().sends_back("change_not_allowed");
+    chat.after("handoff start --force --start ~/start.json").stop().sends_back("was replaced or removed");
+}
+
+#[test]
+fn a_pending_check_closes_the_turn_and_says_what_is_to_be_signed() {
+    let chat = Conversation::within(Project::delivery(), Host::Claude).with_flags("--task task.json");
+    let review = json!({ "id": "look", "description": "Ada reads it", "type": "external_review", "capability": "human" });
+    chat.project.edit("task.json", &json!({ "/criteria/-": review }));
+    chat.prompt().stop().is_silent();
+    chat.prompt().after("touch new").stop().tells_user("sign").tells_user("look").tells_user("Ada reads it");
+    assert_eq!(chat.open_turns(), 0);
+    chat.prompt().after("rm orders.csv").stop().sends_back("artifact_missing");
+}
+
+#[test]
+fn two_conversations_have_their_own_start_and_count() {
+    let chat = Conversation::new(Host::Claude);
+    let other = |event| chat.send(&edited(event, &json!({ "/session_id": "two" })));
+    chat.prompt().after("echo more >> app.txt");
+    other(chat.prompt_event()).is_silent();
+    chat.stop().sends_back("refusal 1 of 3");
+    other(chat.stop_event()).is_silent();
+    chat.stop().sends_back("refusal 2 of 3");
+}
+
+#[test]
+fn events_that_arrive_together_open_one_turn_for_each_conversation() {
+    let chat = Conversation::new(Host::Copilot);
+    for id in ["one", "two"] {
+        chat.home.put(id, &edited(chat.prompt_event(), &json!({ "/session_id": id })));
+    }
+    chat.sh("for id in one two one two one two; do handoff gate < ~/$id & done; wait").is_silent();
+    assert_eq!(chat.open_turns(), 2);
+    chat.after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
+}
