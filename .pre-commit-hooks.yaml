@@ -14,3 +14,10 @@
   entry: handoff schema check
   pass_filenames: false
   always_run: true
+- id: handoff-check
+  name: handoff check
+  description: Check the work against what its task says counts as done
+  language: rust
+  entry: handoff check
+  pass_filenames: false
+  always_run: true

@@ -48,6 +48,21 @@ fn the_walk_throughs_end_as_they_say() {
     }
 }
 
+#[test]
+fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
+    let project = Project::new();
+    project.write("work/Cargo.toml", "").write("work/tests/a.rs", "");
+    let gate = |name| format!(r#"echo '{{"hook_event_name": "{name}", "session_id": "s"}}' | handoff gate"#);
+    let (init, prompt, stop) = (blocks("docs/hosts.md", "sh"), gate("UserPromptSubmit"), gate("Stop"));
+    let script = format!("export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt}; touch new; {stop}");
+    let reason = project.sh(&script).json()["reason"].as_str().unwrap().to_owned();
+    for part in blocks("docs/hosts.md", "text").trim_end().split('…') {
+        assert!(reason.contains(part), "{part}\n{reason}");
+    }
+    let entry: Value = blocks("docs/hosts.md", "json").lines().next().unwrap().parse().unwrap();
+    assert_eq!(project.json("work/.claude/settings.json")["hooks"]["Stop"][0], entry);
+}
+
 /// The tools are stand-ins that write what the real ones do.
 #[test]
 fn the_recipes_pass_and_fail_as_they_say() {
