@@ -46,7 +46,7 @@ impl Finding {
             CheckCode::TestMissing => Discreet { help: "see that it exists, runs and passes", ..whole },
             CheckCode::EvidenceInvalid => Discreet {
                 message: "is not a regular file, or cannot be parsed or checked",
-                help: "run the check for the cause, then write the file again",
+                help: "`handoff check` gives the cause; correct the file",
             },
         }
     }

@@ -35,6 +35,10 @@ impl Snapshot {
         Ok(Self { task, task_sha256: Sha256::of(&source.bytes), entries, warnings })
     }
 
+    pub fn has_entries_under(&self, folder: &Path) -> bool {
+        self.entries.iter().any(|entry| Path::new(&entry.path).starts_with(folder))
+    }
+
     pub fn write(&self, file: &mut File, time: SystemTime) -> io::Result<()> {
         let Self { task, task_sha256, entries, warnings: _ } = self;
         Draft { task_id: task.id(), task_sha256: *task_sha256, time, run: None, entries, outputs: &[] }

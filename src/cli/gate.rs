@@ -80,6 +80,7 @@ fn answer(
         max_refusals,
         host_project: flags::host_project(),
         state_home: state_home(),
+        home: flags::path_variable("HOME"),
         program: std::env::current_exe().ok(),
     };
     gate.answer(&event, SystemTime::now())

@@ -54,9 +54,22 @@ fn task_and_gate(hosts: &[&Host]) -> Outcome {
     let mut steps = Vec::new();
     if has_task() {
         streams::print(&format!("kept {TASK_FILE}\n"))?;
-        if let Err(problems) = init::confirm_task(Path::new(TASK_FILE)) {
-            streams::warn(&problems);
-            steps.push(format!("Correct {TASK_FILE}. Until then the gate checks nothing."));
+        match init::missing_from_task(Path::new(TASK_FILE), files_of(hosts)) {
+            Ok(HostFiles { settings, own }) => {
+                if !settings.is_empty() {
+                    let settings = text::list(settings);
+                    steps.push(format!(
+                        "In {TASK_FILE}, have a `changes` criterion `deny` the gate's settings: {settings}"
+                    ));
+                }
+                if !own.is_empty() {
+                    steps.push(format!("In {TASK_FILE}, `ignore` what the host writes: {}", text::list(own)));
+                }
+            }
+            Err(problems) => {
+                streams::warn(&problems);
+                steps.push(format!("Correct {TASK_FILE}. Until then the gate checks nothing."));
+            }
         }
     } else {
         let drafted = write_task(&files_of(hosts))?;

@@ -29,6 +29,8 @@ pub struct TurnEvent {
     pub session_id: String,
     /// Empty if the host gave none.
     pub cwd: PathBuf,
+    /// Claude Code stops while its subagents work on, and sends a prompt when they end.
+    pub has_background_agents: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +80,22 @@ struct TurnFields {
     cwd: Option<PathBuf>,
     /// Only a subagent has one.
     agent_id: Option<String>,
+    background_tasks: Option<Vec<BackgroundTask>>,
+}
+
+#[derive(Deserialize)]
+struct BackgroundTask {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    status: Option<String>,
+}
+
+impl BackgroundTask {
+    /// A shell or a monitor does not count: it may be a server, which never ends.
+    fn is_agent_at_work(&self) -> bool {
+        matches!(self.kind.as_deref(), Some("subagent" | "workflow"))
+            && matches!(self.status.as_deref(), Some("running" | "pending"))
+    }
 }
 
 #[derive(Deserialize)]
@@ -107,14 +125,15 @@ impl TurnEvent {
             STOP | AFTER_AGENT => TurnMoment::Stop,
             _ => return Ok(None),
         };
-        let TurnFields { session_id, cwd, agent_id } = fields(event)?;
+        let TurnFields { session_id, cwd, agent_id, background_tasks } = fields(event)?;
         if agent_id.is_some_and(|id| !id.is_empty()) {
             return Ok(None);
         }
         if session_id.is_empty() {
             return Err(broken(event, "its `session_id` is empty"));
         }
-        Ok(Some(Self { moment, session_id, cwd: cwd.unwrap_or_default() }))
+        let has_background_agents = background_tasks.iter().flatten().any(BackgroundTask::is_agent_at_work);
+        Ok(Some(Self { moment, session_id, cwd: cwd.unwrap_or_default(), has_background_agents }))
     }
 }
 

@@ -39,7 +39,7 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
     }
     if disables_hooks {
         notes.push(format!(
-            "{} switches all hooks off, so the gate does not run until you change that",
+            "{} switches the gate off, so it does not run until you change that",
             host.settings
         ));
     }

@@ -5,6 +5,11 @@ use super::event::{AFTER_AGENT, BEFORE_AGENT, STOP, USER_PROMPT_SUBMIT};
 /// A host that times out lets the agent go unchecked, so this is far more than any check takes.
 const TIMEOUT_SECONDS: u32 = 600;
 
+/// Under a project or a home directory. They are those of the hosts that send no prompt after a refusal.
+pub const FILES_WITH_STOP_HOOKS: [&str; 3] = [CLAUDE.settings, ".claude/settings.local.json", CODEX_SETTINGS];
+
+const CODEX_SETTINGS: &str = ".codex/hooks.json";
+
 pub struct Host {
     /// As it is typed.
     pub id: &'static str,
@@ -38,7 +43,7 @@ pub static HOSTS: [Host; 4] = [
     Host {
         id: "codex",
         name: "Codex",
-        settings: ".codex/hooks.json",
+        settings: CODEX_SETTINGS,
         events: [USER_PROMPT_SUBMIT, STOP],
         timeout: TIMEOUT_SECONDS,
         allows_comments: false,

@@ -1,4 +1,4 @@
-//! Adds the gate to the text of a host's settings, and keeps all else in it.
+//! The text of a host's settings: which hooks it has, and how the gate is added with all else kept.
 
 use std::path::Path;
 
@@ -7,8 +7,9 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner};
 use serde_json::Value;
 
-use super::known::Host;
-use crate::json::{self, Fault, Limits, Syntax, pointer};
+use super::event::STOP;
+use super::known::{FILES_WITH_STOP_HOOKS, Host};
+use crate::json::{self, Fault, Limits, Source, Syntax, pointer};
 
 pub const SETTINGS_LIMITS: Limits = Limits { large_numbers: true, ..Limits::strict(1 << 20) };
 
@@ -16,7 +17,7 @@ const GATE_COMMAND: &str = "handoff gate";
 
 pub struct Edited {
     pub text: String,
-    /// Whether the settings switch every hook off.
+    /// Whether the settings switch the gate off, or every hook.
     pub disables_hooks: bool,
 }
 
@@ -35,7 +36,7 @@ pub fn with_gate(text: &str, host: &Host) -> Result<Edited, Box<Fault>> {
         object.object_value_or_create("hooks").ok_or_else(|| Fault::new("/hooks", "must be an object"))?;
 
     // The user may have given the gate a path or flags for one event, and both must agree.
-    let command_for = |event: &str| gate_command(&settings["hooks"][event]);
+    let command_for = |event: &str| hooks_in(&settings["hooks"][event]).find_map(gate_part);
     let command = host.events.into_iter().find_map(command_for).unwrap_or(GATE_COMMAND);
     for event in host.events {
         let Some(groups) = hooks.array_value_or_create(event) else {
@@ -48,9 +49,23 @@ pub fn with_gate(text: &str, host: &Host) -> Result<Edited, Box<Fault>> {
                 .append(json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] }));
         }
     }
-    // Claude Code has the first switch, and Gemini CLI the second.
-    let disables_hooks = settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false;
+    // Claude Code has the first switch, and Gemini CLI the others.
+    let disables_hooks = settings["disableAllHooks"] == true
+        || settings["hooksConfig"]["enabled"] == false
+        || settings["hooksConfig"]["disabled"].as_array().is_some_and(|off| off.contains(&command.into()));
     Ok(Edited { text: document.to_string(), disables_hooks })
+}
+
+/// Whether the settings under a project or a home directory run anything but the gate at a stop.
+pub fn has_other_stop_hook(folder: &Path) -> bool {
+    for name in FILES_WITH_STOP_HOOKS {
+        let file = Source::read(&folder.join(name), SETTINGS_LIMITS.bytes);
+        let Ok(settings) = file.and_then(|file| file.parse(SETTINGS_LIMITS)) else { continue };
+        if hooks_in(&settings["hooks"][STOP]).any(|hook| gate_part(hook).is_none()) {
+            return true;
+        }
+    }
+    false
 }
 
 /// Hosts are stricter than the parser that edits: they take JSON, and at most comments beside it.
@@ -77,10 +92,15 @@ fn parse_as(host: &Host, text: &str) -> Result<Value, Box<Fault>> {
     json::parse(&plain, Syntax::Json, SETTINGS_LIMITS).map_err(|fault| fault.convert().into())
 }
 
-/// The command that runs the gate, among one event's groups of hooks.
-fn gate_command(groups: &Value) -> Option<&str> {
-    let hooks = groups.as_array()?.iter().filter_map(|group| group["hooks"].as_array()).flatten();
-    hooks.filter_map(|hook| hook["command"].as_str()).find(|command| runs_gate(command))
+/// Each hook of one event's groups.
+fn hooks_in(groups: &Value) -> impl Iterator<Item = &Value> {
+    groups.as_array().into_iter().flatten().filter_map(|group| group["hooks"].as_array()).flatten()
+}
+
+/// The part of a hook's command that runs the gate, as in `npm run format && handoff gate`.
+fn gate_part(hook: &Value) -> Option<&str> {
+    let parts = hook["command"].as_str()?.split([';', '\n']).flat_map(|part| part.split("&&"));
+    parts.map(str::trim).find(|part| !part.starts_with('#') && runs_gate(part))
 }
 
 /// The program may have a path, in quotes or not, and the gate may have flags.

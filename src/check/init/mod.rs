@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::finding::Blocked;
+use super::patterns::Patterns;
+use super::shell;
 use super::task::{TASK_FILE, TASK_LIMITS, Task};
-use super::{patterns, shell};
 use crate::json::{Problem, Source, Syntax};
 use project::Project;
 
@@ -40,7 +41,7 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
     // `start` refuses a `keep` pattern that matches nothing, and one that adds nothing is noise.
     let (mut keep, mut unprotected) = (Vec::new(), Vec::from_iter(files.iter().map(String::as_str)));
     for line in project.tests {
-        let pattern = patterns::Patterns::new([*line]).map_err(Blocked::from)?;
+        let pattern = Patterns::new([*line]).map_err(Blocked::from)?;
         let before = unprotected.len();
         unprotected.retain(|path| !pattern.covers(path));
         if unprotected.len() < before {
@@ -70,8 +71,17 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
     Ok(Drafted { text, kind: project.kind, run_line, counts_tests: project.report.is_some(), notes })
 }
 
-/// Fails unless the task that a project already has is valid.
-pub fn confirm_task(path: &Path) -> Result<(), Vec<Problem>> {
-    Task::read(&Source::read(path, TASK_LIMITS.bytes)?)?;
-    Ok(())
+/// The patterns for a host's files that a project's task does not have. Fails if the task is invalid.
+pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, Vec<Problem>> {
+    let Task::Two(task) = Task::read(&Source::read(path, TASK_LIMITS.bytes)?)? else {
+        return Ok(HostFiles::default());
+    };
+    let as_path = |pattern: &String| pattern.trim_start_matches('/').to_owned();
+    let ignored = Patterns::of(&task.ignore).map_err(Blocked::from)?;
+    host.own.retain(|pattern| !ignored.covers(&as_path(pattern)));
+    for criterion in task.changes() {
+        let denied = Patterns::of(&criterion.deny).map_err(Blocked::from)?;
+        host.settings.retain(|pattern| !denied.covers(&as_path(pattern)));
+    }
+    Ok(host)
 }

@@ -70,6 +70,8 @@ fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<Stri
             lines.push(format!("  help: {}", text::escape(help)));
         }
     }
+    // Without what they quote, several faults of one line read alike.
+    lines.dedup();
     let more = findings.len() - first.len() + omitted;
     if more > 0 {
         lines.push(format!("- and {more} more"));

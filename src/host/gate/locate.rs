@@ -37,6 +37,16 @@ impl Work {
         Ok(Some(Self { task, root }))
     }
 
+    /// The git checkout inside the root that holds `cwd`, from the root.
+    pub fn inner_checkout(&self, cwd: &Path) -> Option<PathBuf> {
+        let cwd = fs::or_here(cwd).canonicalize().ok()?;
+        let checkout = cwd.ancestors().find(|folder| folder.join(".git").exists())?;
+        if checkout == self.root {
+            return None;
+        }
+        Some(checkout.strip_prefix(&self.root).ok()?.into())
+    }
+
     /// The flags that find this work from any directory.
     pub fn flags(&self) -> Vec<String> {
         let mut flags = vec!["--task".into(), self.task.to_string_lossy().into_owned()];

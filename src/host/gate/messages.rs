@@ -10,7 +10,7 @@ use crate::json::{Problem, text};
 const MOST_BYTES: usize = 3900;
 
 /// The most for a list of commands that the agent needs, and for one that only helps.
-const NEEDED_BYTES: usize = 850;
+const NEEDED_BYTES: usize = 800;
 const EXTRA_BYTES: usize = 250;
 
 /// The most for one problem of the gate's own.
@@ -20,7 +20,7 @@ pub struct Refusal<'a> {
     pub report: &'a Report,
     /// Counts from 1.
     pub number: u32,
-    pub most: u32,
+    pub max_refusals: u32,
     pub root: &'a Path,
     pub check_line: String,
     /// Puts back a task that was changed.
@@ -34,20 +34,23 @@ impl Refusal<'_> {
         let opening = format!(
             "handoff: you cannot finish yet (refusal {} of {}). In {}, {}:",
             self.number,
-            self.most,
+            self.max_refusals,
             text::quote(&self.root.to_string_lossy()),
             verdict(self.report)
         );
         let mut closing = self.commands();
-        closing.push(if self.number == self.most {
-            "This is the last refusal. If you cannot fix this, say plainly in your final message that the work \
-             is not verified, and why."
-                .into()
-        } else {
+        closing.push(
             "Fix the work, and leave the task and handoff's records as they are. If you did not make a change \
              that is listed here, do not undo it: tell the user."
-                .into()
-        });
+                .into(),
+        );
+        if self.number == self.max_refusals {
+            closing.push(
+                "This is the last refusal. If you cannot fix this, say plainly in your final message that the \
+                 work is not verified, and why."
+                    .into(),
+            );
+        }
         let closing = closing.join("\n\n");
         let room = MOST_BYTES.saturating_sub(opening.len() + closing.len());
         format!("{opening}\n\n{}\n\n{closing}", findings::list(self.report, CriterionStatus::Failed, room))
@@ -58,24 +61,25 @@ impl Refusal<'_> {
         let (mut unmet, mut passed) = (Vec::new(), Vec::new());
         for criterion in self.report.criteria() {
             let list = if criterion.status() == CriterionStatus::Failed { &mut unmet } else { &mut passed };
-            list.extend(criterion.run_line().map(|line| format!("  {line}")));
+            list.extend(criterion.run_line());
         }
-        let restore = Vec::from_iter(self.restore_line.iter().map(|line| format!("  {line}")));
-        let check = vec![format!("  {}", self.check_line)];
-        let program =
-            Vec::from_iter(self.program.map(|path| format!("  {}", shell::line([&*path.to_string_lossy()]))));
+        let program = self.program.map(|path| shell::line([&*path.to_string_lossy()]));
         let mut paragraphs = Vec::new();
-        for (sentence, lines, room) in [
-            ("If you changed the task, put it back with:", restore, NEEDED_BYTES),
-            ("After your last edit, run exactly:", unmet, NEEDED_BYTES),
-            ("These runs have passed, but need repeating if you change their inputs:", passed, EXTRA_BYTES),
-            ("To repeat this check, with all details:", check, NEEDED_BYTES),
-            ("If your shell cannot find `handoff`, use:", program, EXTRA_BYTES),
-        ] {
+        let mut add = |sentence: &str, lines: &[&str], room| {
             if !lines.is_empty() {
+                let lines = Vec::from_iter(lines.iter().map(|line| format!("  {line}")));
                 paragraphs.push(format!("{sentence}\n{}", first_that_fit(&lines, room)));
             }
-        }
+        };
+        add(
+            "If you changed the task, put it back with:",
+            self.restore_line.as_deref().as_slice(),
+            NEEDED_BYTES,
+        );
+        add("After your last edit, run exactly:", &unmet, NEEDED_BYTES);
+        add("These runs have passed, but need repeating if you change their inputs:", &passed, EXTRA_BYTES);
+        add("To repeat this check, with all details:", &[&self.check_line], NEEDED_BYTES);
+        add("If your shell cannot find `handoff`, use:", program.as_deref().as_slice(), EXTRA_BYTES);
         paragraphs
     }
 }
@@ -83,6 +87,13 @@ impl Refusal<'_> {
 pub fn pending(report: &Report) -> String {
     let opening = "handoff: no criterion failed, but the work still waits for somebody to sign it off:";
     with_findings(opening, report, CriterionStatus::Pending)
+}
+
+pub fn waiting(report: &Report) -> String {
+    format!(
+        "handoff: the work is not verified yet: {}. It is checked again once the background agents have ended.",
+        verdict(report)
+    )
 }
 
 pub fn given_up(report: &Report, refusals: u32) -> String {

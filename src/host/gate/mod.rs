@@ -11,6 +11,7 @@ use std::time::SystemTime;
 
 use super::answer::GateAnswer;
 use super::event::{TurnEvent, TurnMoment};
+use super::settings;
 use crate::check::{Compared, Status};
 use crate::json::{Problem, Source};
 use locate::Work;
@@ -32,6 +33,8 @@ pub struct Gate {
     pub host_project: Option<PathBuf>,
     /// The user's directory for programs' state. None if there is none.
     pub state_home: Option<PathBuf>,
+    /// Has the user's own settings for each host.
+    pub home: Option<PathBuf>,
     /// Where `handoff` is, if that is known.
     pub program: Option<PathBuf>,
 }
@@ -48,10 +51,10 @@ impl Gate {
             (TurnMoment::Stop, Some(store)) => {
                 let answer = match store.find(&event.session_id)? {
                     Some(folder) => self.on_stop(&event, &folder),
-                    None => Ok(None),
+                    None => None,
                 };
                 store.remove_expired(now);
-                answer
+                Ok(answer)
             }
             (TurnMoment::Stop, None) => Ok(None),
         }
@@ -61,8 +64,10 @@ impl Gate {
         if let Some(store) = store {
             store.remove_expired(now);
             // Gemini and Copilot send a prompt after each refusal, and a new start would excuse every change.
-            if let Ok(Some(_)) = store.find(&event.session_id) {
-                return Ok(None);
+            match store.find(&event.session_id) {
+                Ok(Some(folder)) if folder.is_let_through() => folder.remove()?,
+                Ok(Some(_)) => return Ok(None),
+                Ok(None) | Err(_) => {}
             }
         }
         let (task, root) = (self.task.as_deref(), self.root.as_deref());
@@ -73,53 +78,69 @@ impl Gate {
             let problem = Problem::with("", "there is no place for the gate's state");
             return Err(problem.hint("set HOME or XDG_STATE_HOME to an absolute path").into());
         };
-        let warnings = Turn::open(work, self.start.as_deref(), store, &event.session_id, now)?;
+        let warnings = Turn::open(work, self.start.as_deref(), store, event, now)?;
         Ok(messages::warning(&warnings).map(GateAnswer::notice))
     }
 
-    fn on_stop(&self, event: &TurnEvent, folder: &TurnFolder) -> Answered {
-        let notice = match Turn::load(folder) {
-            Ok(turn) => match self.decide(turn, event) {
-                Decision::Refuse(reason) => return Ok(Some(GateAnswer::refusal(reason))),
-                Decision::Close(notice) => notice,
-            },
-            Err(problem) => Some(messages::state_lost(&problem)),
+    fn on_stop(&self, event: &TurnEvent, folder: &TurnFolder) -> Option<GateAnswer> {
+        let decision = match folder.set_let_through(false).and_then(|()| Turn::load(folder)) {
+            Ok(turn) => self.decide(turn, event),
+            Err(problem) => Decision::Close(Some(messages::state_lost(&problem))),
         };
-        match (folder.remove(), notice) {
-            (_, Some(notice)) => Ok(Some(GateAnswer::notice(notice))),
-            (Ok(()), None) => Ok(None),
-            (Err(problem), None) => Ok(messages::warning(&[problem]).map(GateAnswer::notice)),
-        }
+        let notice = match decision {
+            Decision::Refuse(reason) => return Some(GateAnswer::refusal(reason)),
+            Decision::Keep(notice) => notice,
+            // The gate is in the host's settings twice, and the other one has answered.
+            Decision::Close(_) if !folder.exists() => None,
+            Decision::Close(notice) => {
+                let warning = folder.remove().err().and_then(|problem| messages::warning(&[problem]));
+                notice.or(warning)
+            }
+        };
+        notice.map(GateAnswer::notice)
     }
 
     fn decide(&self, mut turn: Turn<'_>, event: &TurnEvent) -> Decision {
         let run_flags = turn.work().run_flags(&event.cwd);
         let Compared { report, is_tree_unchanged } = turn.check(run_flags);
-        if is_tree_unchanged && turn.refusals() == 0 && !self.always {
-            return Decision::Close(None);
+        let is_question = is_tree_unchanged && turn.refusals() == 0 && !self.always;
+        let is_unmet = !is_question && matches!(report.status(), Status::Failed | Status::Blocked);
+        if event.has_background_agents {
+            return Decision::Keep(is_unmet.then(|| messages::waiting(&report)));
         }
-        match report.status() {
-            Status::Completed => Decision::Close(None),
-            Status::Pending => Decision::Close(Some(messages::pending(&report))),
-            Status::Failed | Status::Blocked if turn.refusals() >= self.max_refusals => {
-                Decision::Close(Some(messages::given_up(&report, turn.refusals())))
-            }
-            Status::Failed | Status::Blocked => {
-                // Two hosts have no cap of their own, so a refusal that is not counted could repeat for ever.
-                if let Err(problem) = turn.count_refusal() {
-                    return Decision::Close(Some(messages::not_counted(&report, &problem)));
-                }
-                let refusal = Refusal {
-                    report: &report,
-                    number: turn.refusals(),
-                    most: self.max_refusals,
-                    root: &turn.work().root,
-                    check_line: turn.check_line(),
-                    restore_line: turn.restore_line(),
-                    program: self.program.as_deref(),
-                };
-                Decision::Refuse(refusal.reason())
-            }
+        if !is_unmet {
+            let is_pending = !is_question && report.status() == Status::Pending;
+            return self.let_through(&turn, is_pending.then(|| messages::pending(&report)));
+        }
+        if turn.refusals() >= self.max_refusals {
+            return Decision::Close(Some(messages::given_up(&report, turn.refusals())));
+        }
+        // Two hosts have no cap of their own, so a refusal that is not counted could repeat for ever.
+        if let Err(problem) = turn.count_refusal() {
+            return Decision::Close(Some(messages::not_counted(&report, &problem)));
+        }
+        let refusal = Refusal {
+            report: &report,
+            number: turn.refusals(),
+            max_refusals: self.max_refusals,
+            root: &turn.work().root,
+            check_line: turn.check_line(),
+            restore_line: turn.restore_line(),
+            program: self.program.as_deref(),
+        };
+        Decision::Refuse(refusal.reason())
+    }
+
+    /// Another hook may refuse this same stop. The agent then works on with no new prompt, and that
+    /// work must be checked too.
+    fn let_through(&self, turn: &Turn<'_>, notice: Option<String>) -> Decision {
+        let folders = [Some(&turn.work().root), self.host_project.as_ref(), self.home.as_ref()];
+        let has_other_hook =
+            folders.into_iter().flatten().any(|folder| settings::has_other_stop_hook(folder));
+        if has_other_hook && turn.folder.set_let_through(true).is_ok() {
+            Decision::Keep(notice)
+        } else {
+            Decision::Close(notice)
         }
     }
 }
@@ -127,6 +148,8 @@ impl Gate {
 enum Decision {
     /// With the reason for the agent.
     Refuse(String),
-    /// With what the user must be told, if anything.
+    /// The agent may stop, but more work may follow in this turn. With what the user must be told.
+    Keep(Option<String>),
+    /// With what the user must be told.
     Close(Option<String>),
 }

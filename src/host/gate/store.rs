@@ -12,6 +12,8 @@ use crate::json::{Problem, Source};
 /// A turn that a host never ended is removed after this long.
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+const LET_THROUGH_MARK: &str = "let-through";
+
 pub struct Store {
     path: PathBuf,
 }
@@ -54,7 +56,7 @@ impl Store {
         session_id: &str,
         fill: impl FnOnce(&TurnFolder) -> io::Result<()>,
     ) -> Result<(), Problem> {
-        let draft = TurnFolder { path: self.path.join(format!("{}.tmp", uuid::Uuid::now_v7().simple())) };
+        let draft = TurnFolder { path: self.path.join(temporary_name()) };
         let create = || {
             // A start record names every file of the project.
             DirBuilder::new().recursive(true).mode(0o700).create(&draft.path)?;
@@ -91,16 +93,41 @@ impl TurnFolder {
         self.path.join(name)
     }
 
+    /// Whether the gate passed the turn's last stop, so that a prompt starts the next turn.
+    pub fn is_let_through(&self) -> bool {
+        self.file(LET_THROUGH_MARK).exists()
+    }
+
+    pub fn set_let_through(&self, is_let_through: bool) -> Result<(), Problem> {
+        let mark = self.file(LET_THROUGH_MARK);
+        let result = if is_let_through { DirBuilder::new().create(&mark) } else { fs::remove_dir(&mark) };
+        match result {
+            Err(error) if self.is_let_through() != is_let_through => Err(Source::unwritable(&mark, &error)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.symlink_metadata().is_ok()
+    }
+
     pub fn remove(&self) -> Result<(), Problem> {
-        let removed = match fs::remove_dir_all(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotADirectory => fs::remove_file(&self.path),
+        // Moved first, so that no other gate finds half a turn. A full disk may not allow that.
+        let moved = self.path.with_file_name(temporary_name());
+        let path = if fs::rename(&self.path, &moved).is_ok() { &moved } else { &self.path };
+        let removed = match fs::remove_dir_all(path) {
+            Err(error) if error.kind() == ErrorKind::NotADirectory => fs::remove_file(path),
             removed => removed,
         };
         match removed {
             Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(Problem::with(&self.path, format!("cannot be removed: {error}")))
+                Err(Problem::with(path, format!("cannot be removed: {error}")))
             }
             _ => Ok(()),
         }
     }
+}
+
+fn temporary_name() -> String {
+    format!("{}.tmp", uuid::Uuid::now_v7().simple())
 }

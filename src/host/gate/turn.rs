@@ -15,6 +15,7 @@ use super::store::{Store, TurnFolder};
 use crate::check::snapshot::{self, Snapshot};
 use crate::check::{Check, CheckCode, Compared, Finding, Report, TASK_LIMITS, shell};
 use crate::fs::{self, Dir, Keep};
+use crate::host::event::TurnEvent;
 use crate::json::{Problem, Source, text};
 use crate::wire::record::MAX_RECORD_BYTES;
 
@@ -38,7 +39,7 @@ struct State {
 }
 
 pub struct Turn<'a> {
-    folder: &'a TurnFolder,
+    pub folder: &'a TurnFolder,
     state: State,
     /// None unless the task's file is as it was at the prompt.
     task_now: Option<Source>,
@@ -56,7 +57,7 @@ impl<'a> Turn<'a> {
         work: Work,
         named_start: Option<&Path>,
         store: &Store,
-        session_id: &str,
+        event: &TurnEvent,
         now: SystemTime,
     ) -> Result<Vec<Problem>, Vec<Problem>> {
         store.confirm_outside(&work.root)?;
@@ -71,7 +72,12 @@ impl<'a> Turn<'a> {
             }
             None => Baseline::Taken(Snapshot::take(&work.root, &task)?.into()),
         };
-        store.create(session_id, |folder| {
+        let mut warnings = Vec::new();
+        if let Baseline::Taken(snapshot) = &baseline {
+            warnings.extend(snapshot.warnings.iter().cloned());
+            warnings.extend(unseen_checkout(&work, &event.cwd, snapshot));
+        }
+        store.create(&event.session_id, |folder| {
             let (named_start, start_sha256) = match &baseline {
                 Baseline::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
                 Baseline::Taken(snapshot) => {
@@ -84,10 +90,7 @@ impl<'a> Turn<'a> {
             let state = State { work, named_start, start_sha256, refusals: 0 };
             std::fs::write(folder.file(STATE_FILE), serde_json::to_vec(&state)?)
         })?;
-        Ok(match baseline {
-            Baseline::Named { .. } => Vec::new(),
-            Baseline::Taken(snapshot) => snapshot.warnings,
-        })
+        Ok(warnings)
     }
 
     pub fn load(folder: &'a TurnFolder) -> Result<Self, Problem> {
@@ -166,6 +169,16 @@ impl<'a> Turn<'a> {
     fn start_record(&self) -> PathBuf {
         self.state.named_start.clone().unwrap_or_else(|| self.folder.file(START_RECORD))
     }
+}
+
+/// A worktree that lacks the task finds the one above it, which may ignore all that is done there.
+fn unseen_checkout(work: &Work, cwd: &Path, snapshot: &Snapshot) -> Option<Problem> {
+    let checkout = work.inner_checkout(cwd)?;
+    if snapshot.has_entries_under(&checkout) {
+        return None;
+    }
+    let message = "has no task, and the one above ignores it, so work there is NOT verified";
+    Some(Problem::with(work.root.join(checkout), message).hint("commit the task, or copy it there"))
 }
 
 /// Only a regular file has one, so a FIFO cannot make us wait.

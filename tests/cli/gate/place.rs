@@ -97,3 +97,12 @@ fn a_turn_that_never_ended_is_removed_after_a_week() {
         assert_eq!(chat.open_turns(), left);
     }
 }
+
+#[test]
+fn an_ignored_worktree_without_the_task_is_reported_and_a_submodule_is_not() {
+    let chat = Conversation::new(Host::Claude);
+    chat.after("mkdir -p cache/tree/src module; touch cache/tree/.git module/.git module/a");
+    chat.prompt_in("module").stop().is_silent();
+    let cwd = chat.project.root.join("cache/tree/src");
+    chat.send(&edited(chat.prompt_event(), &json!({ "/cwd": cwd }))).tells_user("cache/tree: has no task");
+}

@@ -83,12 +83,15 @@ fn other_settings_keep_their_text_order_and_mode() {
 
 #[test]
 fn a_gate_with_a_path_and_flags_is_recognised_and_serves_for_the_other_event() {
-    let (project, command) = (Project::new(), "\"$CLAUDE_PROJECT_DIR/my tools/handoff\" gate --always");
-    project
-        .put(CLAUDE, &json!({ "hooks": { "Stop": [gate(command, 5)] } }))
-        .after("handoff init --host claude");
-    let expected = json!({ "Stop": [gate(command, 5)], "UserPromptSubmit": [gate(command, 600)] });
-    assert_eq!(project.json(CLAUDE)["hooks"], expected);
+    let with_path = "\"$CLAUDE_PROJECT_DIR/my tools/handoff\" gate --always";
+    for (at_stop, added) in
+        [(with_path, with_path), ("make format && handoff gate --always", "handoff gate --always")]
+    {
+        let (project, off) = (Project::new(), gate("# handoff gate", 5));
+        project.put(CLAUDE, &json!({ "hooks": { "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off] } }));
+        let expected = json!({ "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off, gate(added, 600)] });
+        assert_eq!(project.after("handoff init --host claude").json(CLAUDE)["hooks"], expected);
+    }
 }
 
 #[test]
@@ -153,8 +156,8 @@ fn what_would_keep_the_gate_from_running_is_pointed_out() {
         .exits(0)
         .says("Correct handoff.yaml")
         .says("Put `handoff` on PATH")
-        .says(&format!("{CLAUDE} switches all hooks off"))
-        .says(&format!("{GEMINI} switches all hooks off"));
+        .says(&format!("{CLAUDE} switches the gate off"))
+        .says(&format!("{GEMINI} switches the gate off"));
     assert_eq!(project.read("handoff.yaml"), "schemaVersion: 2\n");
 }
 
@@ -181,4 +184,16 @@ fn damaged_settings_are_left_alone_or_gain_the_gate_and_nothing_else() {
         }
         assert_eq!(project.json(CLAUDE), expected);
     }
+}
+
+#[test]
+fn a_task_that_is_kept_is_told_what_it_lacks_for_the_host() {
+    let project = Project::new();
+    project.after("handoff init --host codex");
+    project
+        .sh("handoff init --host claude --host codex")
+        .says("`deny` the gate's settings: /.claude/settings.json\n")
+        .says("`ignore` what the host writes: /.claude/settings.local.json, /.claude/worktrees/");
+    project.after("rm handoff.yaml; handoff init --host claude");
+    project.sh("handoff init --host claude").exits(0).never_says("In handoff.yaml");
 }

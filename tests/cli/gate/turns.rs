@@ -33,7 +33,7 @@ fn a_weakened_test_is_refused_three_times_and_then_the_user_is_told() {
         chat.stop().sends_back("\"tests/test.sh\": was modified").never_says("last refusal");
         chat.after(&format!("handoff start --force; {RUN}; handoff check"));
         chat.stop().sends_back("refusal 2 of 3").sends_back("change_not_allowed");
-        chat.stop().sends_back("say plainly in your final message that the work is not verified");
+        chat.stop().sends_back("say plainly in your final message").sends_back("do not undo it");
         chat.stop().tells_user("NOT verified. After 3 refusals").tells_user("tests/test.sh");
         assert_eq!(chat.open_turns(), 0);
         // The next turn has a count of its own.
@@ -143,4 +143,48 @@ fn events_that_arrive_together_open_one_turn_for_each_conversation() {
     chat.sh("for id in one two one two one two; do handoff gate < ~/$id & done; wait").is_silent();
     assert_eq!(chat.open_turns(), 2);
     chat.after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
+}
+
+#[test]
+fn a_turn_lasts_until_its_background_agents_have_ended() {
+    let chat = Conversation::new(Host::Claude);
+    let stop_beside = |kind| {
+        let tasks = json!([{ "id": "a", "type": kind, "status": "running" }]);
+        chat.send(&edited(chat.stop_event(), &json!({ "/background_tasks": tasks })))
+    };
+    chat.prompt();
+    stop_beside("subagent").is_silent();
+    chat.after("echo true > tests/test.sh");
+    stop_beside("workflow").tells_user("not verified yet");
+    // The host reports their end in a prompt. A server that runs on must not hold the check off.
+    chat.prompt();
+    stop_beside("shell").sends_back("refusal 1 of 3").sends_back("change_not_allowed");
+}
+
+#[test]
+fn work_that_another_stop_hook_asks_for_is_checked_too() {
+    let settings =
+        json!({ "hooks": { "Stop": [{ "hooks": [{ "command": "handoff gate" }, { "command": "lint" }] }] } });
+    let (claude, codex) = (Conversation::new(Host::Claude), Conversation::new(Host::Codex));
+    claude.project.put(".claude/settings.json", &settings);
+    codex.home.put(".codex/hooks.json", &settings);
+    for chat in [claude, codex] {
+        chat.prompt().stop().is_silent();
+        chat.after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
+        chat.prompt().stop().sends_back("refusal 2 of 3");
+        chat.after(RUN).stop().is_silent();
+        // What the user changes before the next prompt is no part of either turn.
+        chat.after("echo >> tests/test.sh; echo >> handoff.yaml").prompt().stop().is_silent();
+        assert_eq!(chat.open_turns(), 1);
+    }
+}
+
+#[test]
+fn a_gate_that_is_in_the_settings_twice_raises_no_false_alarm() {
+    let chat = Conversation::new(Host::Claude);
+    chat.home.put("prompt", &chat.prompt_event()).put("stop", &chat.stop_event());
+    let twice = "handoff gate < ~/$event & handoff gate < ~/$event; wait";
+    chat.sh(&format!("for round in {{1..20}}; do for event in prompt stop; do {twice}; done; done"))
+        .is_silent();
+    assert_eq!(chat.open_turns(), 0);
 }
