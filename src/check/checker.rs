@@ -41,10 +41,12 @@ pub struct Compared {
     pub is_tree_unchanged: bool,
 }
 
+/// The results, and what was read for them.
 struct Judged {
     results: Vec<CriterionResult>,
-    /// None unless the criteria needed both the start record and the whole tree.
-    is_tree_unchanged: Option<bool>,
+    start: Option<Record>,
+    /// None if the criteria did not need it.
+    whole_tree: Option<Vec<Entry>>,
 }
 
 impl Check {
@@ -94,7 +96,7 @@ impl Check {
         let sha256 = Sha256::of(&self.task.bytes);
         let judged = self.judge(&task, sha256, None);
         let is_tree_unchanged = match &judged {
-            Ok(Judged { is_tree_unchanged: Some(is_unchanged), .. }) => *is_unchanged,
+            Ok(Judged { start: Some(start), whole_tree: Some(entries), .. }) => start.entries() == entries,
             _ => self.is_tree_unchanged(&task, sha256).unwrap_or(false),
         };
         let report = Report::new(Some(task.id()), Some(sha256), judged.map(|judged| judged.results));
@@ -111,10 +113,10 @@ impl Check {
         let root = Root::open(&self.root)?;
         match task {
             Task::One { id } => {
-                self.load_start(&root, id, sha256, false)?;
+                let start = self.load_start(&root, id, sha256, false)?;
                 let run = delivery::Run::new(&root.path, &self.task.bytes);
                 let results = version_1::results(&run, &self.task.name.to_string_lossy())?;
-                Ok(Judged { results, is_tree_unchanged: None })
+                Ok(Judged { results, start, whole_tree: None })
             }
             Task::Two(task) => self.judge_version_2(task, sha256, &root, watcher),
         }
@@ -182,12 +184,11 @@ impl Check {
                 }
                 Criterion::Run(criterion) => {
                     let receipt = first_receipt.take().unwrap_or_else(|| Receipt::load(root, criterion));
-                    let run_line = run_line.insert(shell::run_line(&self.run_flags, &criterion.command));
-                    run::judge(
-                        criterion,
-                        &receipt,
-                        &RunContext { task, task_sha256, entries: &entries, run_line },
-                    )?
+                    let line = shell::run_line(&self.run_flags, &criterion.command);
+                    let context = RunContext { task, task_sha256, entries: &entries, run_line: &line };
+                    let judgement = run::judge(criterion, &receipt, &context)?;
+                    run_line = Some(line);
+                    judgement
                 }
                 Criterion::Tests(criterion) => or_failed(tests::judge(criterion, &evidence))?,
                 Criterion::Data(criterion) => {
@@ -197,11 +198,7 @@ impl Check {
             };
             results.push(CriterionResult::new(criterion, judgement, run_line));
         }
-        let is_tree_unchanged = match &start {
-            Some(start) if is_whole => Some(start.entries() == entries),
-            _ => None,
-        };
-        Ok(Judged { results, is_tree_unchanged })
+        Ok(Judged { results, start, whole_tree: is_whole.then_some(entries) })
     }
 
     /// How to come by evidence that is missing.

@@ -57,6 +57,6 @@ pub(crate) use checker::Compared;
 pub use finding::{Code, Finding};
 pub use report::{CriterionResult, CriterionStatus, CriterionType, Report, Status};
 pub(crate) use rules::task_faults;
-pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task};
+pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task, task_in};
 
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};

@@ -1,5 +1,7 @@
 //! Reads a task of either version.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::Value;
 
 use super::finding::{Blocked, Finding};
@@ -13,6 +15,12 @@ use crate::wire::{Parts, Valid};
 
 /// The name that is looked for when no task is named.
 pub const TASK_FILE: &str = "handoff.yaml";
+
+/// The path of a folder's task, if it has one. A broken link counts, so that it is reported.
+pub fn task_in(folder: &Path) -> Option<PathBuf> {
+    let task = folder.join(TASK_FILE);
+    task.symlink_metadata().is_ok().then_some(task)
+}
 
 /// A task can hold schemas, and large numbers to compare with.
 pub const TASK_LIMITS: Limits = Limits { bytes: MAX_TASK_BYTES, values: 200_000, ..Limits::SCHEMA };

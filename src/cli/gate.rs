@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Outcome {
     }
 }
 
-/// Stderr has had the whole error.
+/// The whole error is on stderr already, so the answer gives only its first line.
 pub fn refuse_arguments(error: &clap::Error) -> Outcome {
     let error = error.to_string();
     let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValuesParser;
 
 use super::{Failure, Outcome, streams};
-use crate::check::TASK_FILE;
 use crate::check::init::{self, Drafted, HostFiles};
+use crate::check::{TASK_FILE, task_in};
 use crate::fs::Staged;
 use crate::host::{self, HOSTS, Host, Installed};
 use crate::json::{Problem, Source, text};
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn task_only() -> Outcome {
-    if has_task() {
+    if task_in(Path::new(".")).is_some() {
         let hint = "edit it, or remove it to get a new one";
         return Err(Problem::with(TASK_FILE, "already exists").hint(hint).into());
     }
@@ -46,31 +46,15 @@ fn task_only() -> Outcome {
     let mut steps = vec![edit_step(&drafted), "Record the tree before the work begins: handoff start".into()];
     steps.extend(drafted.run_line.map(|line| format!("After the last edit, run the tests: {line}")));
     steps.push("Get the verdict: handoff check".into());
-    streams::print(&format!("wrote {TASK_FILE} for this {} project. {}", drafted.kind, next(steps)))
+    streams::print(&format!("wrote {TASK_FILE} for this {} project. {}", drafted.kind, next_steps(steps)))
         .map(|()| 0)
 }
 
 fn task_and_gate(hosts: &[&Host]) -> Outcome {
     let mut steps = Vec::new();
-    if has_task() {
+    if task_in(Path::new(".")).is_some() {
         streams::print(&format!("kept {TASK_FILE}\n"))?;
-        match init::missing_from_task(Path::new(TASK_FILE), files_of(hosts)) {
-            Ok(HostFiles { settings, own }) => {
-                if !settings.is_empty() {
-                    let settings = text::list(settings);
-                    steps.push(format!(
-                        "In {TASK_FILE}, have a `changes` criterion `deny` the gate's settings: {settings}"
-                    ));
-                }
-                if !own.is_empty() {
-                    steps.push(format!("In {TASK_FILE}, `ignore` what the host writes: {}", text::list(own)));
-                }
-            }
-            Err(problems) => {
-                streams::warn(&problems);
-                steps.push(format!("Correct {TASK_FILE}. Until then the gate checks nothing."));
-            }
-        }
+        steps.extend(steps_for_kept_task(hosts));
     } else {
         let drafted = write_task(&files_of(hosts))?;
         streams::print(&format!("wrote {TASK_FILE} for this {} project\n", drafted.kind))?;
@@ -91,7 +75,29 @@ fn task_and_gate(hosts: &[&Host]) -> Outcome {
     steps.push(format!(
         "Commit {TASK_FILE} and the settings, so that clones and worktrees have the gate too."
     ));
-    streams::print(&next(steps)).map(|()| exit_code)
+    streams::print(&next_steps(steps)).map(|()| exit_code)
+}
+
+fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
+    let missing = match init::missing_from_task(Path::new(TASK_FILE), files_of(hosts)) {
+        Ok(missing) => missing,
+        Err(problems) => {
+            streams::warn(&problems);
+            return vec![format!("Correct {TASK_FILE}. Until then the gate checks nothing.")];
+        }
+    };
+    let mut steps = Vec::new();
+    if !missing.settings.is_empty() {
+        let patterns = text::list(missing.settings);
+        steps.push(format!(
+            "In {TASK_FILE}, have a `changes` criterion `deny` the gate's settings: {patterns}"
+        ));
+    }
+    if !missing.written_by_host.is_empty() {
+        let patterns = text::list(missing.written_by_host);
+        steps.push(format!("In {TASK_FILE}, `ignore` what the host writes: {patterns}"));
+    }
+    steps
 }
 
 /// False if the settings were left alone.
@@ -116,13 +122,9 @@ fn files_of(hosts: &[&Host]) -> HostFiles {
     let mut files = HostFiles::default();
     for host in hosts {
         files.settings.insert(format!("/{}", host.settings));
-        files.own.extend(host.own_files.iter().map(|pattern| pattern.to_string()));
+        files.written_by_host.extend(host.written_by_host.iter().map(|pattern| pattern.to_string()));
     }
     files
-}
-
-fn has_task() -> bool {
-    Path::new(TASK_FILE).symlink_metadata().is_ok()
 }
 
 fn write_task(host_files: &HostFiles) -> Result<Drafted, Failure> {
@@ -143,7 +145,7 @@ fn edit_step(drafted: &Drafted) -> String {
     format!("Edit {TASK_FILE} until it says what counts as done{advice}.")
 }
 
-fn next(steps: Vec<String>) -> String {
+fn next_steps(steps: Vec<String>) -> String {
     let numbered = (1..).zip(steps).map(|(number, step)| format!("  {number}. {step}"));
     format!("Next:\n{}\n", text::lines(numbered))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::streams;
-use crate::check::{TASK_FILE, TASK_LIMITS};
+use crate::check::{TASK_FILE, TASK_LIMITS, task_in};
 use crate::fs;
 use crate::json::{Problem, Source};
 
@@ -98,7 +98,7 @@ fn nearest_task() -> Result<PathBuf, Problem> {
     let here = std::env::current_dir().map_err(|error| Source::unreadable(Path::new("."), &error))?;
     let mut up = PathBuf::new();
     for folder in here.ancestors() {
-        if folder.join(TASK_FILE).symlink_metadata().is_ok() {
+        if task_in(folder).is_some() {
             return Ok(up.join(TASK_FILE));
         }
         up.push("..");

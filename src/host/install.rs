@@ -23,7 +23,7 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
     let old = read(path)?;
     let bytes = old.as_deref().unwrap_or_default();
     let old_text = json::plain_text(bytes).map_err(|fault| Problem::new(path, *fault))?;
-    let Edited { text, disables_hooks } =
+    let Edited { text, disables_gate } =
         settings::with_gate(old_text, host).map_err(|fault| Problem::new(path, *fault))?;
 
     if text.as_bytes() != bytes {
@@ -37,7 +37,7 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
             host.settings
         ));
     }
-    if disables_hooks {
+    if disables_gate {
         notes.push(format!(
             "{} switches the gate off, so it does not run until you change that",
             host.settings

@@ -5,7 +5,8 @@ use super::event::{AFTER_AGENT, BEFORE_AGENT, STOP, USER_PROMPT_SUBMIT};
 /// A host that times out lets the agent go unchecked, so this is far more than any check takes.
 const TIMEOUT_SECONDS: u32 = 600;
 
-/// Under a project or a home directory. They are those of the hosts that send no prompt after a refusal.
+/// Where Claude Code and Codex keep hooks, under a project or a home directory. The other hosts send a prompt
+/// after each refusal, which opens a new turn, so their hooks do not matter.
 pub const FILES_WITH_STOP_HOOKS: [&str; 3] = [CLAUDE.settings, ".claude/settings.local.json", CODEX_SETTINGS];
 
 const CODEX_SETTINGS: &str = ".codex/hooks.json";
@@ -22,7 +23,7 @@ pub struct Host {
     pub timeout: u32,
     pub allows_comments: bool,
     /// Patterns for what the host itself writes in the project during a turn.
-    pub own_files: &'static [&'static str],
+    pub written_by_host: &'static [&'static str],
     /// What the user must still do before the host runs the gate.
     pub last_step: &'static str,
 }
@@ -34,7 +35,7 @@ const CLAUDE: Host = Host {
     events: [USER_PROMPT_SUBMIT, STOP],
     timeout: TIMEOUT_SECONDS,
     allows_comments: false,
-    own_files: &["/.claude/settings.local.json", "/.claude/worktrees/"],
+    written_by_host: &["/.claude/settings.local.json", "/.claude/worktrees/"],
     last_step: "Start Claude Code in this directory. In a subfolder it loads no hooks.",
 };
 
@@ -47,7 +48,7 @@ pub static HOSTS: [Host; 4] = [
         events: [USER_PROMPT_SUBMIT, STOP],
         timeout: TIMEOUT_SECONDS,
         allows_comments: false,
-        own_files: &[],
+        written_by_host: &[],
         last_step: "Start Codex, trust this project, then trust both hooks under /hooks. Until then it skips \
                     them silently.",
     },
@@ -58,7 +59,7 @@ pub static HOSTS: [Host; 4] = [
         events: [BEFORE_AGENT, AFTER_AGENT],
         timeout: TIMEOUT_SECONDS * 1000,
         allows_comments: true,
-        own_files: &[],
+        written_by_host: &[],
         last_step: "Start Gemini CLI in this directory, and trust the folder. In a subfolder it loads no hooks.",
     },
     // It reads Claude's file, and would run the gate twice if it were in a file of its own too.

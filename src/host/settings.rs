@@ -18,7 +18,7 @@ const GATE_COMMAND: &str = "handoff gate";
 pub struct Edited {
     pub text: String,
     /// Whether the settings switch the gate off, or every hook.
-    pub disables_hooks: bool,
+    pub disables_gate: bool,
 }
 
 /// The settings of a project that has no others.
@@ -50,10 +50,10 @@ pub fn with_gate(text: &str, host: &Host) -> Result<Edited, Box<Fault>> {
         }
     }
     // Claude Code has the first switch, and Gemini CLI the others.
-    let disables_hooks = settings["disableAllHooks"] == true
+    let disables_gate = settings["disableAllHooks"] == true
         || settings["hooksConfig"]["enabled"] == false
         || settings["hooksConfig"]["disabled"].as_array().is_some_and(|off| off.contains(&command.into()));
-    Ok(Edited { text: document.to_string(), disables_hooks })
+    Ok(Edited { text: document.to_string(), disables_gate })
 }
 
 /// Whether the settings under a project or a home directory run anything but the gate at a stop.

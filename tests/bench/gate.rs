@@ -9,6 +9,12 @@ use super::{BINARY, median, source_tree, time, words};
 const MOST_RATIO: f64 = 1.3;
 const EVENTS: [&str; 4] = ["a prompt", "a stop after a question", "a refusal", "a stop that passes"];
 
+/// Milliseconds of one event, and of the `check` that follows it.
+struct Times {
+    gate: f64,
+    check: f64,
+}
+
 /// Whether every event meets the target.
 pub fn measure(files: usize, rounds: usize) -> bool {
     let (folder, state) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
@@ -28,21 +34,23 @@ pub fn measure(files: usize, rounds: usize) -> bool {
         ms
     };
     let round = || {
-        let prompt = (send("UserPromptSubmit", ""), time(&check));
-        let question = (send("Stop", ""), time(&check));
+        let prompt = Times { gate: send("UserPromptSubmit", ""), check: time(&check) };
+        let question = Times { gate: send("Stop", ""), check: time(&check) };
         send("UserPromptSubmit", "");
         fs::write("src/new.py", "").unwrap();
-        let refusal = (send("Stop", "receipt_stale"), super::time_to_exit(&check, 1));
+        let refusal = Times { gate: send("Stop", "receipt_stale"), check: super::time_to_exit(&check, 1) };
         fs::remove_file("src/new.py").unwrap();
-        [prompt, question, refusal, (send("Stop", ""), time(&check))]
+        let pass = Times { gate: send("Stop", ""), check: time(&check) };
+        [prompt, question, refusal, pass]
     };
     // The first round warms the caches.
-    let rounds = Vec::from_iter((0..=rounds).map(|_| round())).split_off(1);
+    round();
+    let rounds = Vec::from_iter((0..rounds).map(|_| round()));
 
     let mut met = true;
     for (index, event) in EVENTS.into_iter().enumerate() {
-        let ms = median(rounds.iter().map(|round| round[index].0));
-        let ratio = median(rounds.iter().map(|round| round[index].0 / round[index].1));
+        let ms = median(rounds.iter().map(|round| round[index].gate));
+        let ratio = median(rounds.iter().map(|round| round[index].gate / round[index].check));
         println!(
             "{:<36} {ms:>7.2} ms  {ratio:.2}x (at most {MOST_RATIO})",
             format!("{files} files: {event}")

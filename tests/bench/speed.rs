@@ -255,7 +255,8 @@ fn main() -> ExitCode {
     if !std::env::args().any(|argument| argument == "--bench") {
         return ExitCode::SUCCESS;
     }
-    let mut met = gate::measure(50_000, 9) & gate::measure(500, 100);
+    let mut met = gate::measure(50_000, 9);
+    met &= gate::measure(500, 100);
     for Workload { name, prepare, rounds, most_ratio, most_mib } in WORKLOADS {
         let folder = tempfile::tempdir().unwrap();
         std::env::set_current_dir(&folder).unwrap();

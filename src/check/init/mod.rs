@@ -29,8 +29,8 @@ pub struct Drafted {
 pub struct HostFiles {
     /// They run the gate, so the agent may not change them.
     pub settings: BTreeSet<String>,
-    /// The host writes these, and they are no part of the work.
-    pub own: BTreeSet<String>,
+    /// They are no part of the work.
+    pub written_by_host: BTreeSet<String>,
 }
 
 /// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked for.
@@ -78,7 +78,7 @@ pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, 
     };
     let as_path = |pattern: &String| pattern.trim_start_matches('/').to_owned();
     let ignored = Patterns::of(&task.ignore).map_err(Blocked::from)?;
-    host.own.retain(|pattern| !ignored.covers(&as_path(pattern)));
+    host.written_by_host.retain(|pattern| !ignored.covers(&as_path(pattern)));
     for criterion in task.changes() {
         let denied = Patterns::of(&criterion.deny).map_err(Blocked::from)?;
         host.settings.retain(|pattern| !denied.covers(&as_path(pattern)));

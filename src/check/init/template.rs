@@ -11,13 +11,13 @@ use crate::json::{self, Limits, Syntax, text};
 const WIDTH: usize = 100;
 
 pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules, host: &HostFiles) -> String {
-    let when = if host.settings.is_empty() {
-        "before `handoff start`: after that"
+    let heading = if host.settings.is_empty() {
+        "# What counts as done. Edit it before `handoff start`: after that it must not change."
     } else {
-        "between the agent's turns: during one"
+        "# What counts as done. Edit it between the agent's turns: during one it must not change."
     };
     let mut lines = vec![
-        format!("# What counts as done. Edit it {when} it must not change."),
+        heading.to_owned(),
         "schemaVersion: 2".into(),
         format!("taskId: {}", scalar(task_id)),
         "criteria:".into(),
@@ -41,9 +41,9 @@ pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules, host
         lines.push("  # Caches".into());
         lines.push(format!("  {},", items(&rules.caches, "  ")));
     }
-    if !host.own.is_empty() {
+    if !host.written_by_host.is_empty() {
         lines.push("  # What the agent's host writes".into());
-        lines.push(format!("  {},", items(&Vec::from_iter(&host.own), "  ")));
+        lines.push(format!("  {},", items(&Vec::from_iter(&host.written_by_host), "  ")));
     }
     lines.push("]".into());
     text::lines(lines) + "\n"

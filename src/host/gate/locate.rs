@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::TASK_FILE;
+use crate::check::{TASK_FILE, task_in};
 use crate::fs;
 use crate::json::{Problem, Source};
 
@@ -24,9 +24,14 @@ impl Work {
         cwd: &Path,
         host_project: Option<&Path>,
     ) -> Result<Option<Self>, Problem> {
-        let search =
-            || root.and_then(task_in).or_else(|| nearest_task(cwd)).or_else(|| task_in(host_project?));
-        let task = match (task.map(Path::to_owned).or_else(search), root) {
+        let found = match task {
+            Some(named) => Some(named.to_owned()),
+            None => root
+                .and_then(task_in)
+                .or_else(|| nearest_task(cwd))
+                .or_else(|| host_project.and_then(task_in)),
+        };
+        let task = match (found, root) {
             (Some(task), _) => task,
             // Whoever names a root expects a task, and is told that it is missing.
             (None, Some(root)) => root.join(TASK_FILE),
@@ -68,9 +73,4 @@ fn nearest_task(cwd: &Path) -> Option<PathBuf> {
     // A directory that has been removed has no real path, but those above it may still hold the task.
     let cwd = cwd.canonicalize().or_else(|_| std::path::absolute(cwd)).ok()?;
     cwd.ancestors().find_map(task_in)
-}
-
-fn task_in(folder: &Path) -> Option<PathBuf> {
-    let task = folder.join(TASK_FILE);
-    task.symlink_metadata().is_ok().then_some(task)
 }

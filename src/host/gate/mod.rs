@@ -134,9 +134,12 @@ impl Gate {
     /// Another hook may refuse this same stop. The agent then works on with no new prompt, and that
     /// work must be checked too.
     fn let_through(&self, turn: &Turn<'_>, notice: Option<String>) -> Decision {
-        let folders = [Some(&turn.work().root), self.host_project.as_ref(), self.home.as_ref()];
-        let has_other_hook =
-            folders.into_iter().flatten().any(|folder| settings::has_other_stop_hook(folder));
+        let mut folders = vec![&turn.work().root];
+        folders.extend(&self.host_project);
+        folders.extend(&self.home);
+        // The host's project is usually the root.
+        folders.dedup();
+        let has_other_hook = folders.into_iter().any(|folder| settings::has_other_stop_hook(folder));
         if has_other_hook && turn.folder.set_let_through(true).is_ok() {
             Decision::Keep(notice)
         } else {

@@ -42,7 +42,7 @@ pub struct Turn<'a> {
     pub folder: &'a TurnFolder,
     state: State,
     /// None unless the task's file is as it was at the prompt.
-    task_now: Option<Source>,
+    unchanged_task: Option<Source>,
 }
 
 /// What a turn's changes are measured from.
@@ -62,6 +62,7 @@ impl<'a> Turn<'a> {
     ) -> Result<Vec<Problem>, Vec<Problem>> {
         store.confirm_outside(&work.root)?;
         let task = Source::read(&work.task, TASK_LIMITS.bytes)?;
+        let mut warnings = Vec::new();
         let baseline = match named_start {
             Some(named) => {
                 let unreadable = |error| Source::unreadable(named, &error);
@@ -70,13 +71,13 @@ impl<'a> Turn<'a> {
                 snapshot::confirm_record(&work.root, &task, &path)?;
                 Baseline::Named { path, sha256 }
             }
-            None => Baseline::Taken(Snapshot::take(&work.root, &task)?.into()),
+            None => {
+                let mut snapshot = Snapshot::take(&work.root, &task)?;
+                warnings.append(&mut snapshot.warnings);
+                warnings.extend(unseen_checkout(&work, &event.cwd, &snapshot));
+                Baseline::Taken(snapshot.into())
+            }
         };
-        let mut warnings = Vec::new();
-        if let Baseline::Taken(snapshot) = &baseline {
-            warnings.extend(snapshot.warnings.iter().cloned());
-            warnings.extend(unseen_checkout(&work, &event.cwd, snapshot));
-        }
         store.create(&event.session_id, |folder| {
             let (named_start, start_sha256) = match &baseline {
                 Baseline::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
@@ -99,9 +100,9 @@ impl<'a> Turn<'a> {
             Problem::with(&source.name, format!("is damaged: {}", text::brief(&error.to_string())))
         })?;
         let task_then = Source::read(&folder.file(TASK_COPY), TASK_LIMITS.bytes)?.bytes;
-        let task_now =
+        let unchanged_task =
             Source::read(&state.work.task, TASK_LIMITS.bytes).ok().filter(|task| task.bytes == task_then);
-        Ok(Self { folder, state, task_now })
+        Ok(Self { folder, state, unchanged_task })
     }
 
     pub fn work(&self) -> &Work {
@@ -130,7 +131,7 @@ impl<'a> Turn<'a> {
             report: Report::refused(finding.in_file(&file.to_string_lossy())),
             is_tree_unchanged: false,
         };
-        let Some(task) = &self.task_now else {
+        let Some(task) = &self.unchanged_task else {
             let help = "restore it if you did that; only the user may change the task, between turns";
             let finding =
                 Finding::new(CheckCode::TaskChanged, "was changed or removed during this turn", help);
@@ -159,7 +160,7 @@ impl<'a> Turn<'a> {
 
     /// Puts the task back. None if it has not changed.
     pub fn restore_line(&self) -> Option<String> {
-        if self.task_now.is_some() {
+        if self.unchanged_task.is_some() {
             return None;
         }
         let copy = self.folder.file(TASK_COPY);
