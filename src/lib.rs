@@ -3,11 +3,13 @@
 //! - [`check::Check`] checks work on a source tree against what a task says counts as done.
 //! - [`delivery::verify`] holds files and tool receipts against a task.
 //! - [`ecl::Receiver`] holds a payload against its envelope and contract.
+//! - [`sign`] makes and checks the SSH signatures of runs, approvals and envelopes.
 
 pub mod check;
 mod cli;
 pub mod delivery;
 pub mod ecl;
+mod error;
 mod evidence;
 mod fs;
 #[cfg(fuzzing)]
@@ -19,7 +21,10 @@ mod lint;
 mod parallel;
 mod render;
 mod schema;
+pub mod sign;
 mod wire;
+
+pub use error::Error;
 
 /// The `handoff` command, for its `main`. Not part of the library's interface.
 #[doc(hidden)]

@@ -20,7 +20,7 @@ impl LastRun {
     /// None if there is no usable receipt.
     pub fn load(root: &Root, receipt: &Path) -> Option<Self> {
         let file = root.open_record(receipt).ok()?;
-        Some(Self { written: file.stat(), record: record::read(file.into_reader()).ok()? })
+        Some(Self { written: file.stat(), record: record::read(&mut file.into_reader()).ok()? })
     }
 
     /// The inputs that have had new content since this run, and yet an older mtime.

@@ -1,25 +1,28 @@
 //! One check, in the order of its steps: the task, the start, the tree, then each criterion.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::criteria::run::{Receipt, RunContext};
-use super::criteria::{changes, data, file, run, tests};
+use super::criteria::approval::ApprovalContext;
+use super::criteria::run::RunContext;
+use super::criteria::{approval, changes, data, file, run, tests};
 use super::evidence::{Evidence, Unusable};
 use super::finding::{Blocked, Code, Finding};
 use super::judgement::Judgement;
+use super::receipt::Receipt;
 use super::record::Record;
 use super::report::{CriterionResult, Report};
+use super::review::{self, Reading, Review};
 use super::root::Root;
 use super::scope::{Scope, Subtrees};
 use super::task::{TASK_LIMITS, Task};
 use super::{paths, shell, start, tree, version_1};
 use crate::fs::{Entry, Sha256, Watcher};
-use crate::json::{Source, Syntax};
+use crate::json::{Problem, Source, Syntax};
 use crate::wire::Valid;
 use crate::wire::common::CheckCode;
-use crate::wire::task_2::{Criterion, Task2};
-use crate::{delivery, parallel};
+use crate::wire::task_2::{Criterion, Run, Task2};
+use crate::{Error, delivery, parallel};
 
 const RESTORE_TASK: &str =
     "restore it; only whoever set the task may change it, and must then record a new start";
@@ -32,6 +35,16 @@ pub struct Check {
     start_record: Option<PathBuf>,
     /// What the lines to type need after `handoff run`.
     run_flags: Vec<String>,
+    /// The same after `handoff approve`.
+    approve_flags: Vec<String>,
+}
+
+/// What a `changes` criterion does if the start record is not in its default place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WithoutStart {
+    Block,
+    /// A reviewer's clone has no `.handoff`, and can still be approved.
+    Fail,
 }
 
 /// A report, and whether there was any work to report on.
@@ -69,8 +82,34 @@ impl Check {
         self.run_watched(None)
     }
 
+    /// Reads the work for the signer of the `approval` criterion with this id, as `handoff approve` does.
+    pub fn review(&self, id: &str) -> Result<Review, Error> {
+        self.review_watched(id, None).map_err(Error)
+    }
+
     pub(crate) fn of_source(root: PathBuf, task: Source, run_flags: Vec<String>) -> Self {
-        Self { root, task, start_record: None, run_flags }
+        Self { root, task, start_record: None, approve_flags: run_flags.clone(), run_flags }
+    }
+
+    /// A start record that the user named, and that a reviewer should therefore name too.
+    pub(crate) fn typed_start_record(mut self, path: &Path) -> Self {
+        self.approve_flags.extend(["--start".into(), shell::path_argument(path)]);
+        self.start_record(path)
+    }
+
+    pub(crate) fn review_watched(&self, id: &str, watcher: Watcher<'_>) -> Result<Review, Vec<Problem>> {
+        let Task::Two(task) = Task::read(&self.task)? else {
+            let problem =
+                Problem::with(&self.task.name, "is a version 1 task, which has no `approval` criteria");
+            return Err(problem.into());
+        };
+        let criterion = review::criterion_named(id, &task, &self.task.name)?;
+        let (root, task_sha256) = (Root::open(&self.root)?, Sha256::of(&self.task.bytes));
+        let Judged { results, start, whole_tree } =
+            self.judge_version_2(&task, task_sha256, &root, WithoutStart::Fail, watcher)?;
+        let reading =
+            Reading { root, task: &task, task_sha256, results, start, tree: whole_tree.unwrap_or_default() };
+        Review::new(criterion, reading, &self.task.name)
     }
 
     pub(crate) fn run_watched(&self, watcher: Watcher<'_>) -> Report {
@@ -118,7 +157,7 @@ impl Check {
                 let results = version_1::results(&run, &self.task.name.to_string_lossy())?;
                 Ok(Judged { results, start, whole_tree: None })
             }
-            Task::Two(task) => self.judge_version_2(task, sha256, &root, watcher),
+            Task::Two(task) => self.judge_version_2(task, sha256, &root, WithoutStart::Block, watcher),
         }
     }
 
@@ -148,16 +187,20 @@ impl Check {
         task: &Valid<Task2>,
         task_sha256: Sha256,
         root: &Root,
+        without_start: WithoutStart,
         watcher: Watcher<'_>,
     ) -> Result<Judged, Blocked> {
         let has_changes = task.changes().next().is_some();
+        let needs_start = has_changes && without_start == WithoutStart::Block;
+        let load_receipt = |run: &Run| Receipt::load(root, &run.id, run.signers.is_some());
         // Reading a record takes a quarter as long as hashing its tree, so the first receipt is read beside
         // the start. Later ones wait for their turn, which bounds the memory.
         let (start, mut first_receipt) = parallel::join(
-            || self.load_start(root, &task.task_id, task_sha256, has_changes),
-            || task.runs().next().map(|run| Receipt::load(root, run)),
+            || self.load_start(root, &task.task_id, task_sha256, needs_start),
+            || task.runs().next().map(load_receipt),
         );
-        let (start, is_whole) = (start?, has_changes || first_receipt.is_some());
+        let start = start?;
+        let is_whole = has_changes || first_receipt.is_some() || task.approvals().next().is_some();
         let schema_files = task.schema_files();
         let entries = if is_whole {
             let scope = Scope::new(task)?;
@@ -178,17 +221,24 @@ impl Check {
         for criterion in &task.criteria {
             let mut run_line = None;
             let judgement = match criterion {
-                Criterion::Changes(criterion) => {
-                    let start = start.as_ref().ok_or_else(|| start::missing(&root.start_place(None)))?;
-                    changes::judge(criterion, task, start, &entries)?
-                }
+                Criterion::Changes(criterion) => match &start {
+                    Some(start) => changes::judge(criterion, task, start, &entries)?,
+                    None => Judgement::unmet("not checked", start::missing(&root.start_place(None))),
+                },
                 Criterion::Run(criterion) => {
-                    let receipt = first_receipt.take().unwrap_or_else(|| Receipt::load(root, criterion));
+                    let receipt = first_receipt.take().unwrap_or_else(|| load_receipt(criterion));
                     let line = shell::run_line(&self.run_flags, &criterion.command);
-                    let context = RunContext { task, task_sha256, entries: &entries, run_line: &line };
+                    let signed_run_line = &shell::signed_run_line(&self.run_flags, &criterion.command);
+                    let context =
+                        RunContext { task, task_sha256, entries: &entries, run_line: &line, signed_run_line };
                     let judgement = run::judge(criterion, &receipt, &context)?;
                     run_line = Some(line);
                     judgement
+                }
+                Criterion::Approval(criterion) => {
+                    let approve_line = &shell::approve_line(&self.approve_flags, &criterion.id);
+                    let context = ApprovalContext { task, task_sha256, entries: &entries, approve_line };
+                    approval::judge(criterion, &Receipt::load(root, &criterion.id, true), &context)?
                 }
                 Criterion::Tests(criterion) => or_failed(tests::judge(criterion, &evidence))?,
                 Criterion::Data(criterion) => {
@@ -237,7 +287,7 @@ fn or_failed(judged: Result<Judgement, Unusable>) -> Result<Judgement, Blocked> 
         Err(Unusable::Blocks(blocked)) => Err(blocked),
         Err(Unusable::Fails(finding)) => {
             let is_missing = finding.code() == Code::Check(CheckCode::EvidenceMissing);
-            Ok(Judgement::failed(if is_missing { "no evidence" } else { "unusable evidence" }, finding))
+            Ok(Judgement::unmet(if is_missing { "no evidence" } else { "unusable evidence" }, finding))
         }
     }
 }

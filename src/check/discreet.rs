@@ -31,12 +31,16 @@ impl Finding {
             | CheckCode::ReceiptStale
             | CheckCode::OutputMissing
             | CheckCode::OutputChanged
+            | CheckCode::SignatureMissing
+            | CheckCode::ApprovalMissing
+            | CheckCode::ApprovalStale
             | CheckCode::EvidenceMissing
             | CheckCode::TooFewTests
             | CheckCode::TooManySkipped
             | CheckCode::SectionMissing => whole,
             CheckCode::StartInvalid => gist_or("is not a usable start record"),
             CheckCode::ReceiptInvalid => gist_or("the receipt is damaged"),
+            CheckCode::SignatureInvalid => gist_or("the signature is not valid"),
             CheckCode::TestsFailed => gist_or("a test failed"),
             CheckCode::AssertionFailed => gist_or("does not meet an assertion"),
             CheckCode::FileMismatch => gist_or("does not have the SHA-256 that the task gives"),

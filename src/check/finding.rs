@@ -30,6 +30,16 @@ impl From<CheckCode> for Code {
     }
 }
 
+impl Code {
+    /// Whether it only says that somebody must still sign, so that its criterion is pending and has not failed.
+    pub(super) fn awaits_signer(self) -> bool {
+        matches!(
+            self,
+            Self::Check(CheckCode::SignatureMissing | CheckCode::ApprovalMissing | CheckCode::ApprovalStale)
+        )
+    }
+}
+
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -35,7 +35,7 @@ impl Judgement {
         Self { summary: summary.into(), findings }
     }
 
-    pub fn failed(summary: impl Into<String>, finding: Finding) -> Self {
+    pub fn unmet(summary: impl Into<String>, finding: Finding) -> Self {
         let mut findings = Findings::default();
         findings.add(finding);
         Self { summary: summary.into(), findings }

@@ -1,223 +1,125 @@
-//! Records one run of a command: its inputs before, and its outputs after. It starts nothing itself.
+//! A criterion's record under `.handoff/receipts`, and the signature beside it. The two are read, written
+//! and removed together.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
-use std::time::SystemTime;
 
-use super::backdated::LastRun;
-use super::finding::{Blocked, Finding, quoted};
-use super::record::{Draft, Output};
+use super::record::{self, Draft, Record};
 use super::root::{Root, receipt_path};
-use super::scope::{Inputs, Scope, Subtrees};
-use super::task::Task;
-use super::tree::{self, TREE_LIMITS, retry_if_changed};
-use super::{patterns, shell};
-use crate::fs::{self, Entry, Sha256, Stat, Survey, TreeError, Watcher};
-use crate::json::{Problem, Source, text};
-use crate::wire::common::CheckCode;
-use crate::wire::task_2::{Run, Task2};
-use crate::wire::{Valid, record};
+use crate::fs::{self, Dir, Staged};
+use crate::json::{Fault, Problem, Source};
+use crate::render::sentence;
+use crate::sign::{Hasher, PublicKey, SignatureFile, SigningKey, signature_path};
+use crate::wire::common::Id;
 
-const MOST_NAMED: usize = 10;
-
-const CHANGED_OWN_INPUTS: &str = "this receipt is stale already. Whoever set the task can add caches to `ignore`, results to this \
-    run's `outputs` and anything else to its `except`, and must then record a new start";
-
-/// A run whose inputs have been recorded, and whose old receipt is gone.
-pub struct Recorder {
-    root: Root,
-    task: Valid<Task2>,
-    task_sha256: Sha256,
-    criterion: Run,
-    time: SystemTime,
-    inputs: Vec<Entry>,
-    /// Those of them that a build tool may take for unchanged.
-    backdated: Vec<String>,
-    /// What lay under the outputs before.
-    old_outputs: HashMap<String, Stat>,
+pub struct Receipt {
+    pub content: Content,
+    pub signed: Signed,
 }
 
-impl Recorder {
-    /// Changes nothing unless a criterion has the command and its inputs are there.
-    /// `flags` go into the lines to type.
-    pub fn begin(
-        root: &Path,
-        source: &Source,
-        command: &[OsString],
-        flags: &[String],
-        watcher: Watcher<'_>,
-    ) -> Result<Self, Vec<Problem>> {
-        let Task::Two(task) = Task::read(source)? else {
-            let problem = Problem::with(&source.name, "is a version 1 task, which has no `run` criteria");
-            return Err(problem.hint("`handoff receipt` writes its receipts").into());
+pub enum Content {
+    Valid(Box<Record>),
+    Missing,
+    /// It reads on from the receipt's path.
+    Invalid(String),
+}
+
+/// What the signature says of the very bytes that the record was parsed from.
+pub enum Signed {
+    /// There is none, or it was not looked for.
+    No,
+    By(Box<PublicKey>),
+    /// It reads on from the signature's path.
+    Invalid(Box<Fault>),
+}
+
+impl Receipt {
+    /// The signature is looked at only if the criterion has signers.
+    pub fn load(root: &Root, criterion: &Id, has_signers: bool) -> Self {
+        let path = receipt_path(criterion);
+        let signature = match root.folder_of(&path) {
+            Ok(folder) if has_signers => SignatureFile::beside(&folder, name_of(&path)),
+            Ok(_) | Err(fs::Error::Missing) => SignatureFile::Missing,
+            Err(error) => SignatureFile::Unusable(Fault::new("", error.to_string()).into()),
         };
-        let criterion = criterion_with(command, &task, &source.name, flags)?.clone();
-        let root = Root::open(root)?;
-        check_input_patterns(&root, &task, &criterion, source)?;
-
-        let receipt = receipt_path(&criterion.id);
-        let unusable = |error: fs::Error| Problem::with(&receipt, &error).hint(error.remedy());
-        let folder = root.make_folder_of(&receipt).map_err(unusable)?;
-        let last_run = LastRun::load(&root, &receipt);
-        // A signature, which `ssh-keygen` may have made, goes with its receipt.
-        for stale in [receipt.clone(), receipt.with_extension("json.sig")] {
-            folder.remove(stale.file_name().unwrap_or_default()).map_err(unusable)?;
-        }
-        let (time, inputs) = (SystemTime::now(), read_inputs(&root, &task, &criterion, watcher)?);
-        let backdated = last_run.map(|last| last.backdated(&root, &inputs)).unwrap_or_default();
-        let old_outputs = inspect_outputs(&root, &criterion).map_err(Blocked::from)?;
-        folder.wait_for_clock(old_outputs.values().copied()).map_err(unusable)?;
-        Ok(Self {
-            root,
-            task,
-            task_sha256: Sha256::of(&source.bytes),
-            criterion,
-            time,
-            inputs,
-            backdated,
-            old_outputs,
-        })
-    }
-
-    pub fn command(&self) -> &[String] {
-        &self.criterion.command
-    }
-
-    /// Without symlinks.
-    pub fn root(&self) -> &Path {
-        &self.root.path
-    }
-
-    /// Writes the receipt.
-    pub fn finish(&self, exit_code: u8, watcher: Watcher<'_>) -> Result<(), Vec<Problem>> {
-        let outputs = self.read_outputs(watcher).map_err(Blocked::from)?;
-        let Run { id, command, .. } = &self.criterion;
-        let run =
-            record::Run { criterion: id.clone(), command: command.clone(), exit_code: exit_code.into() };
-        let (task_id, task_sha256, receipt) = (&self.task.task_id, self.task_sha256, receipt_path(id));
-        let draft = Draft {
-            task_id,
-            task_sha256,
-            time: self.time,
-            run: Some(run),
-            entries: &self.inputs,
-            outputs: &outputs,
-        };
-        // The command may have removed the folder, as `git clean -x` does.
-        let write = || draft.stage(self.root.make_folder_of(&receipt)?, &receipt)?.replace();
-        Ok(write().map_err(|error: io::Error| Source::unwritable(&receipt, &error))?)
-    }
-
-    /// Why a run that succeeded may still not count, or not mean what it seems to.
-    pub fn warnings(&self, watcher: Watcher<'_>) -> Vec<Problem> {
-        let backdated = self.backdated.iter().map(|path| {
-            Problem::with(path, "has changed since the last run but is dated before it, so a build tool may have reused an old build")
-        });
-        let mut warnings = first_few(backdated, "`touch` it, then run the command again");
-        match read_inputs(&self.root, &self.task, &self.criterion, watcher) {
-            Ok(now) => {
-                let changed = tree::differences(&self.inputs, &now).map(|difference| {
-                    Problem::with(
-                        difference.path,
-                        format!("is an input, and {} while the command ran", difference.describe()),
-                    )
-                });
-                warnings.extend(first_few(changed, CHANGED_OWN_INPUTS));
+        match signature {
+            SignatureFile::Missing => Self { content: read(root, &path, None), signed: Signed::No },
+            SignatureFile::Unusable(fault) => {
+                Self { content: read(root, &path, None), signed: Signed::Invalid(fault) }
             }
-            Err(blocked) => warnings.append(&mut blocked.into()),
-        }
-        warnings
-    }
-
-    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<Output>, TreeError> {
-        let outputs = Subtrees::new(self.criterion.output_paths());
-        let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
-        retry_if_changed(|| {
-            let survey = Survey::new(&self.root.dir, "", &filter, TREE_LIMITS)?;
-            let stats = survey.inspect()?;
-            let mut recorded = Vec::new();
-            for (entry, new) in survey.hash(watcher)?.into_iter().zip(stats) {
-                let old = self.old_outputs.get(&entry.path);
-                let is_written =
-                    old.is_none_or(|old| old.identity != new.identity || old.ctime() != new.ctime());
-                recorded.push(Output { entry, is_written });
+            SignatureFile::WellFormed(signature) => {
+                let mut hasher = signature.hasher();
+                let content = read(root, &path, Some(&mut hasher));
+                let signed = match signature.signer_of_hashed(hasher) {
+                    Ok(key) => Signed::By(key.into()),
+                    Err(fault) => Signed::Invalid(fault),
+                };
+                Self { content, signed }
             }
-            Ok(recorded)
-        })
+        }
     }
 }
 
-fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Problem> {
-    let mut shown = Vec::from_iter(problems.by_ref().take(MOST_NAMED));
-    let more = problems.count();
-    if more > 0 {
-        shown.push(Problem::with("", format!("the same holds for {}", text::count(more, "more input"))));
-    }
-    shown.into_iter().map(|problem| problem.hint(hint)).collect()
-}
-
-fn criterion_with<'a>(
-    command: &[OsString],
-    task: &'a Task2,
-    task_name: &Path,
-    flags: &[String],
-) -> Result<&'a Run, Problem> {
-    if let Some(run) = task.runs().find(|run| command.iter().eq(run.command.iter().map(String::as_str))) {
-        return Ok(run);
-    }
-    let expected = Vec::from_iter(task.runs().map(|run| shell::run_line(flags, &run.command)));
-    let problem =
-        Problem::with(task_name, "has no `run` criterion with exactly this command, so nothing was started");
-    Err(problem.hint(match &expected[..] {
-        [] => "the task has no `run` criterion at all".into(),
-        lines => format!("the task expects: {}", lines.join("  or:  ")),
-    }))
-}
-
-fn check_input_patterns(root: &Root, task: &Task2, criterion: &Run, source: &Source) -> Result<(), Blocked> {
-    if criterion.inputs.is_none() {
-        return Ok(());
-    }
-    let (scope, chosen) = (Scope::new(task)?, patterns::Patterns::of(&criterion.inputs)?);
-    let filter = |path: &str, is_directory| {
-        scope.takes(path, is_directory)
-            && if is_directory { chosen.may_cover_under(path) } else { chosen.covers(path) }
+/// A valid record has been read to its last byte.
+fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> Content {
+    let mut file = match root.open_record(path) {
+        Ok(file) => file.into_reader(),
+        Err(fs::Error::Missing) => return Content::Missing,
+        Err(error) => return Content::Invalid(error.to_string()),
     };
-    let survey = retry_if_changed(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
-    let (id, inputs, mut reasons) = (&criterion.id, Inputs::new(task, criterion)?, Vec::new());
-    for pattern in patterns::unmatched(patterns::lines(&criterion.inputs), survey.paths())? {
-        reasons.push(format!("the `inputs` pattern {} of `{id}` matches nothing", quoted(pattern)));
-    }
-    if reasons.is_empty() && !survey.paths().any(|path| inputs.covers(path)) {
-        reasons.push(format!("all that the `inputs` of `{id}` match is in its `except` or its `outputs`"));
-    }
-    let refusal = |reason| {
-        let help = "correct it, see that `ignore` does not cover its files, or first run whatever makes them";
-        Finding::new(CheckCode::InvalidTask, format!("{reason}, so nothing was started"), help)
-            .in_file(&source.name.to_string_lossy())
+    let parsed = match hasher {
+        Some(hasher) => record::read(&mut hasher.tee(file)),
+        None => record::read(&mut file),
     };
-    if reasons.is_empty() { Ok(()) } else { Err(Blocked(reasons.into_iter().map(refusal).collect())) }
+    match parsed {
+        Ok(record) => Content::Valid(record.into()),
+        Err(faults) => Content::Invalid(format!(
+            "is damaged: {}",
+            faults.first().map(sentence::full).unwrap_or_default()
+        )),
+    }
 }
 
-fn read_inputs(
+/// Replaces the criterion's record and its signature. A kill on the way can leave a record without a
+/// signature, but never beside that of another.
+pub fn write(
     root: &Root,
-    task: &Task2,
-    criterion: &Run,
-    watcher: Watcher<'_>,
-) -> Result<Vec<Entry>, Blocked> {
-    let (scope, inputs) = (Scope::new(task)?, Inputs::new(task, criterion)?);
-    let filter =
-        |path: &str, is_directory| scope.takes(path, is_directory) && inputs.takes(path, is_directory);
-    Ok(retry_if_changed(|| tree::read(&root.dir, &filter, watcher))?)
+    criterion: &Id,
+    draft: &Draft<'_>,
+    key: Option<&SigningKey>,
+) -> Result<(), Problem> {
+    let (path, sig_path) = (receipt_path(criterion), signature_path(receipt_path(criterion)));
+    let unwritable = |error: io::Error| Source::unwritable(&path, &error);
+    let sig_unwritable = |error: io::Error| Source::unwritable(&sig_path, &error);
+    // A command may have removed the folder, as `git clean -x` does.
+    let folder = || root.make_folder_of(&path).map_err(|error| unwritable(error.into()));
+
+    let (record, signature) = match key {
+        None => (draft.stage(folder()?, &path).map_err(unwritable)?, None),
+        Some(key) => {
+            // What is signed is never read back, since somebody else could swap the file first.
+            let mut hasher = Hasher::for_signing();
+            let record = draft.stage_hashed(folder()?, &path, &mut hasher).map_err(unwritable)?;
+            let text = key.sign_hashed(hasher)?;
+            let signature =
+                Staged::within(folder()?, name_of(&sig_path), |file| file.write_all(text.as_bytes()));
+            (record, Some(signature.map_err(sig_unwritable)?))
+        }
+    };
+    folder()?.remove(name_of(&sig_path)).map_err(|error| sig_unwritable(error.into()))?;
+    record.replace().map_err(unwritable)?;
+    signature.map_or(Ok(()), Staged::replace).map_err(sig_unwritable)
 }
 
-fn inspect_outputs(root: &Root, criterion: &Run) -> Result<HashMap<String, Stat>, TreeError> {
-    let outputs = Subtrees::new(criterion.output_paths());
-    let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
-    retry_if_changed(|| {
-        let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
-        Ok(survey.paths().map(str::to_owned).zip(survey.inspect()?).collect())
-    })
+/// Removes the signature first, so that it is never left without its record.
+pub fn remove(folder: &Dir, criterion: &Id) -> Result<(), Problem> {
+    let record = receipt_path(criterion);
+    for path in [signature_path(&record), record] {
+        folder.remove(name_of(&path)).map_err(|error| Problem::with(&path, &error).hint(error.remedy()))?;
+    }
+    Ok(())
+}
+
+fn name_of(path: &Path) -> &std::ffi::OsStr {
+    path.file_name().unwrap_or_default()
 }

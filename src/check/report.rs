@@ -73,6 +73,8 @@ pub enum CriterionType {
     Data,
     /// A file's size, digest or text.
     File,
+    /// Somebody signed off these very files.
+    Approval,
     /// Version 1: an artifact that failed its check.
     Artifact,
     /// Version 1: an artifact is intact.
@@ -212,9 +214,16 @@ impl CriterionResult {
             Criterion::Tests(_) => CriterionType::Tests,
             Criterion::Data(_) => CriterionType::Data,
             Criterion::File(_) => CriterionType::File,
+            Criterion::Approval(_) => CriterionType::Approval,
         };
         let (summary, Findings { listed, omitted }) = judgement.into_parts();
-        let status = if listed.is_empty() { CriterionStatus::Passed } else { CriterionStatus::Failed };
+        let status = if listed.is_empty() {
+            CriterionStatus::Passed
+        } else if listed.iter().all(|finding| finding.code().awaits_signer()) {
+            CriterionStatus::Pending
+        } else {
+            CriterionStatus::Failed
+        };
         let description = criterion.description().map(str::to_owned);
         Self {
             id: criterion.id().to_string(),

@@ -10,6 +10,7 @@ use crate::json::text;
 use crate::wire::common::{CheckCode, Id};
 use crate::wire::record::MAX_RECORD_BYTES;
 
+#[derive(Debug)]
 pub struct Root {
     pub dir: Dir,
     /// Without symlinks.

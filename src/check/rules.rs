@@ -12,7 +12,7 @@ use crate::delivery::repeats;
 use crate::json::{Fault, Label, pointer, text};
 use crate::lint::keywords::items;
 use crate::wire::Parts;
-use crate::wire::task_2::{CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
+use crate::wire::task_2::{Approval, CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
 
 /// The faults in as much of a task as has its shape, so that one round of fixing is enough.
 pub fn task_faults(parts: &Parts) -> Vec<Fault> {
@@ -88,7 +88,7 @@ fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
             patterns("require", require),
         ]
         .concat(),
-        Criterion::Run(Run { inputs, except, .. }) => {
+        Criterion::Run(Run { inputs, except, .. }) | Criterion::Approval(Approval { inputs, except, .. }) => {
             [patterns("inputs", inputs), patterns("except", except)].concat()
         }
         Criterion::File(File { match_, forbid, .. }) => {

@@ -1,11 +1,11 @@
-//! Which entries make up a task's tree, and which of them are a run's inputs.
+//! Which entries make up a task's tree, and which of them are the inputs of a run or an approval.
 
 use foldhash::HashSet;
 
 use super::paths;
 use super::patterns::{Malformed, Patterns};
 use crate::wire::record::MAX_LEVELS;
-use crate::wire::task_2::{Criterion, Run, Task2};
+use crate::wire::task_2::{Approval, Criterion, Run, Task2};
 
 /// Where the records lie, under the root.
 pub const STATE_FOLDER: &str = ".handoff";
@@ -75,7 +75,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// The part of the tree that a run depends on.
+/// The part of the tree that a run or an approval depends on.
 pub struct Inputs<'a> {
     /// None for the whole tree.
     chosen: Option<Patterns>,
@@ -84,7 +84,7 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(task: &'a Task2, run: &'a Run) -> Result<Self, Malformed> {
+    pub fn of_run(task: &'a Task2, run: &'a Run) -> Result<Self, Malformed> {
         let (chosen, outputs_left_out) = if run.inputs.is_some() {
             (Some(Patterns::of(&run.inputs)?), Subtrees::new(run.output_paths()))
         } else {
@@ -92,6 +92,11 @@ impl<'a> Inputs<'a> {
             (None, Subtrees::new(this_and_later.flat_map(Run::output_paths)))
         };
         Ok(Self { chosen, except: Patterns::of(&run.except)?, outputs_left_out })
+    }
+
+    pub fn of_approval(approval: &Approval) -> Result<Self, Malformed> {
+        let chosen = if approval.inputs.is_some() { Some(Patterns::of(&approval.inputs)?) } else { None };
+        Ok(Self { chosen, except: Patterns::of(&approval.except)?, outputs_left_out: Subtrees::default() })
     }
 
     /// Whether an entry of the tree is an input.

@@ -1,5 +1,7 @@
 //! Commands as they are typed into a shell.
 
+use std::path::Path;
+
 use crate::json::text;
 
 /// `handoff run`, then `flags`, then the command.
@@ -9,6 +11,24 @@ pub fn run_line(flags: &[String], command: &[String]) -> String {
     words.push("--");
     words.extend(command.iter().map(String::as_str));
     line(words)
+}
+
+/// The same for whoever holds a signer's key.
+pub fn signed_run_line(flags: &[String], command: &[String]) -> String {
+    run_line(&[flags, &["--sign".into(), "KEY".into()]].concat(), command)
+}
+
+pub fn approve_line(flags: &[String], id: &str) -> String {
+    let mut words = vec!["handoff", "approve", id];
+    words.extend(flags.iter().map(String::as_str));
+    words.extend(["--sign", "KEY"]);
+    line(words)
+}
+
+/// A path that cannot be taken for a flag.
+pub fn path_argument(path: &Path) -> String {
+    let guard = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "./" } else { "" };
+    format!("{guard}{}", path.to_string_lossy())
 }
 
 pub fn line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {

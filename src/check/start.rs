@@ -9,7 +9,7 @@ use super::criteria::data::load_schema;
 use super::evidence::{Evidence, Unusable};
 use super::finding::{Blocked, Finding, quoted};
 use super::patterns;
-use super::record::{self, Draft, Record};
+use super::record::{self, Draft, Purpose, Record};
 use super::root::{Root, StartPlace};
 use super::scope::{Scope, is_never_in_tree};
 use super::task::Task;
@@ -57,7 +57,7 @@ impl Start<'_> {
 
         let task_sha256 = Sha256::of(&self.task.bytes);
         let draft =
-            Draft { task_id: task.id(), task_sha256, time: now, run: None, entries: &entries, outputs: &[] };
+            Draft { task_id: task.id(), task_sha256, time: now, purpose: Purpose::Start, entries: &entries };
         let write = || {
             let dir = match &place {
                 StartPlace::State(path) => root.make_folder_of(path)?,
@@ -155,8 +155,8 @@ pub(super) fn load(root: &Root, named: Option<&Path>, is_needed: bool) -> Result
     let blocked =
         |code: CheckCode, message: String, help: &str| about(&place, Finding::new(code, message, help));
     let read = match &place {
-        StartPlace::State(path) => root.open_record(path).map(|file| record::read(file.into_reader())),
-        StartPlace::Elsewhere { path, .. } => open_elsewhere(path).map(record::read),
+        StartPlace::State(path) => root.open_record(path).map(|file| record::read(&mut file.into_reader())),
+        StartPlace::Elsewhere { path, .. } => open_elsewhere(path).map(|mut file| record::read(&mut file)),
     };
     let restore = format!("restore it; otherwise {WHEN_TO_START}");
     let finding = match read {

@@ -3,36 +3,14 @@
 use std::path::Path;
 
 use super::finding::Finding;
-use super::report::{CriterionStatus, Report, Status};
+use super::report::{CriterionResult, CriterionStatus, Report, Status};
 use crate::json::text;
 use crate::render::{Diagnostic, Level, Mark, Row, Table};
 
 impl Report {
     /// `root` is put before the paths of the tree's entries.
     pub(crate) fn table(&self, root: &Path) -> Table {
-        let mut rows = Vec::new();
-        for criterion in self.criteria() {
-            let (mark, level) = match criterion.status() {
-                CriterionStatus::Passed => (Mark::Passed, Level::Notice),
-                CriterionStatus::Failed => (Mark::Failed, Level::Error),
-                CriterionStatus::Pending => (Mark::Review, Level::Notice),
-            };
-            let mut summary = criterion.summary().to_owned();
-            if mark != Mark::Passed
-                && let Some(description) = criterion.description()
-            {
-                summary += &format!(" ({})", text::one_line(description, 200));
-            }
-            let findings =
-                criterion.findings().iter().map(|finding| diagnostic(level, finding, root)).collect();
-            rows.push(Row {
-                mark,
-                name: criterion.id().into(),
-                summary,
-                findings,
-                omitted: criterion.omitted(),
-            });
-        }
+        let rows = self.criteria().iter().map(|criterion| criterion.row(root)).collect();
         let errors = self.errors().iter().map(|finding| diagnostic(Level::Error, finding, root)).collect();
         Table { rows, errors, verdict: self.verdict() }
     }
@@ -51,6 +29,24 @@ impl Report {
             }
             Status::Blocked => "blocked: the work could not be checked".into(),
         }
+    }
+}
+
+impl CriterionResult {
+    pub(crate) fn row(&self, root: &Path) -> Row {
+        let (mark, level) = match self.status() {
+            CriterionStatus::Passed => (Mark::Passed, Level::Notice),
+            CriterionStatus::Failed => (Mark::Failed, Level::Error),
+            CriterionStatus::Pending => (Mark::Review, Level::Notice),
+        };
+        let mut summary = self.summary().to_owned();
+        if mark != Mark::Passed
+            && let Some(description) = self.description()
+        {
+            summary += &format!(" ({})", text::one_line(description, 200));
+        }
+        let findings = self.findings().iter().map(|finding| diagnostic(level, finding, root)).collect();
+        Row { mark, name: self.id().into(), summary, findings, omitted: self.omitted() }
     }
 }
 

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Outcome {
     let run_flags = args.flags.run_flags(&task, &root);
     let mut check = Check::of_source(root.clone(), task, run_flags);
     if let Some(path) = &args.start {
-        check = check.start_record(path);
+        check = check.typed_start_record(path);
     }
     print(&progress::while_hashing(|watcher| check.run_watched(watcher)), &root, args.format)
 }

@@ -5,14 +5,20 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::Failure;
-use crate::ecl::{self, Contracts};
+use super::{Failure, streams};
+use crate::ecl::{self, Contracts, Key};
 use crate::fs::Globs;
 use crate::json::{Fault, Label, Problem, pointer, text};
 
 /// The bytes of `ECL_HMAC_KEY`; none if it is unset.
 pub fn hmac_key() -> Vec<u8> {
     std::env::var_os("ECL_HMAC_KEY").unwrap_or_default().into_vec()
+}
+
+pub fn warn_of_weak_key(key: Option<&Key>) {
+    if let Some(problem) = key.and_then(Key::weakness) {
+        streams::complain(&format!("warning: {problem}\n"));
+    }
 }
 
 /// None if the variable is unset or empty.

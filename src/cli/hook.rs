@@ -20,7 +20,7 @@ Example, as the command of a PreToolUse hook whose matcher is Read:
 
 Exit codes:
   0  the event was answered, or needs no answer
-  1  wrong arguments, an unreadable event or unusable contracts; every host but Copilot goes on
+  1  wrong arguments, an unreadable event, or unusable contracts or signers; every host but Copilot goes on
   2  the same with --block; the host blocks the read")]
 pub struct Args {
     /// Check only the files that match, much as in .gitignore, from the project root. May be repeated
@@ -43,6 +43,7 @@ pub fn run(Args { only, terms }: &Args) -> Outcome {
         receiver: terms.receiver()?,
         policy: terms.policy(),
         contracts: terms.contracts.as_deref(),
+        signers: terms.signers.as_deref(),
         project_root: terms.project_root.clone().or_else(flags::host_project),
         is_traced: !terms.no_trace,
         home: flags::path_variable("HOME"),

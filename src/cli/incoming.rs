@@ -8,19 +8,20 @@ use crate::ecl::{Contracts, Receiver, Verdict};
 use crate::fs::Listings;
 use crate::host::Policy;
 use crate::json::text;
+use crate::sign::AllowedSigners;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 The envelope of spec.md is spec.md.envelope.json or spec.envelope.json. An envelope's path stands for
 its payload. A pass is silent, and so is a payload without an envelope. ECL_HMAC_KEY holds the key
-for signed hand-offs.
+for hand-offs with an HMAC.
 
 Example:
   handoff incoming --block --receiver apivr@3.1.0 reports/scout-report.md
 
 Exit codes:
   0  passed or skipped; without --block, also a failure, which only warns
-  2  wrong arguments, unusable contracts, or a path with neither a file nor an envelope
+  2  wrong arguments, unusable contracts or signers, or a path with neither a file nor an envelope
   3  with --block: a hand-off failed, or its trace could not be written")]
 pub struct Args {
     /// The files that were handed over, or their envelopes
@@ -51,6 +52,12 @@ pub struct Terms {
     /// Fail a payload that has no envelope, or only a plain digest
     #[arg(long)]
     require_hmac: bool,
+    /// Fail a payload whose envelope is not signed by a key that this allowed-signers file gives its sender
+    #[arg(long, value_name = "FILE")]
+    pub signers: Option<PathBuf>,
+    /// Also enforce budgets, required sections, high trust, and the reason of a REFUSE or ESCALATE
+    #[arg(long)]
+    strict: bool,
     /// The directory that holds .eidolons/.trace/, and where artifact paths start
     #[arg(long, value_name = "DIR")]
     pub project_root: Option<PathBuf>,
@@ -70,7 +77,7 @@ enum Format {
 }
 
 impl Terms {
-    /// The receiver, still without its trace and the contracts of `--contracts`.
+    /// The receiver, still without its trace, and the files of `--contracts` and `--signers`.
     pub fn receiver(&self) -> Result<Receiver, Failure> {
         let mut receiver = match self.any_receiver {
             true => Receiver::any(),
@@ -78,13 +85,15 @@ impl Terms {
                 Receiver::named(&self.receiver).map_err(|error| flags::blame(error.0, "--receiver", &[]))?
             }
         };
-        if self.require_envelope {
+        if self.require_envelope || self.signers.is_some() {
             receiver = receiver.require_envelope();
         }
         if self.require_hmac {
             receiver = receiver.require_hmac();
         }
-
+        if self.strict {
+            receiver = receiver.strict();
+        }
         Ok(receiver.key(&flags::hmac_key()))
     }
 
@@ -98,6 +107,9 @@ pub fn run(Args { payloads, terms }: &Args) -> Outcome {
     let mut receiver = terms.receiver()?.in_project(project_root, !terms.no_trace);
     if let Some(folder) = &terms.contracts {
         receiver = receiver.contracts(Contracts::load(folder)?);
+    }
+    if let Some(path) = &terms.signers {
+        receiver = receiver.signers(AllowedSigners::load(path)?);
     }
     let (mut refused, mut absent) = (false, Vec::new());
     let mut listings = Listings::default();

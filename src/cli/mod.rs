@@ -1,5 +1,6 @@
 //! Arguments, environment, rendering and exit codes. Nothing else prints or exits.
 
+mod approve;
 mod audit;
 mod check;
 mod completions;
@@ -9,6 +10,7 @@ mod gate;
 mod hook;
 mod incoming;
 mod init;
+mod key;
 mod progress;
 mod receipt;
 mod run;
@@ -26,7 +28,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::ecl;
 use crate::json::{Problem, text};
 
 /// Check what one agent or tool hands to the next
@@ -56,6 +57,8 @@ enum Command {
     Run(run::Args),
     /// Check work against what its task says counts as done
     Check(check::Args),
+    /// Review work, and sign it off with your SSH key
+    Approve(approve::Args),
     /// Send an agent back to work until its task checks out, as a hook of its host
     Gate(gate::Args),
     /// Verify a delivery: a task's manifest and criteria against the files under a directory
@@ -108,8 +111,8 @@ impl From<Vec<Problem>> for Failure {
     }
 }
 
-impl From<ecl::Error> for Failure {
-    fn from(error: ecl::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         error.0.into()
     }
 }
@@ -127,6 +130,10 @@ pub fn main() -> ExitCode {
         "hook" => hook::could_not_run(&arguments),
         _ => 2,
     };
+    if let Err(problem) = key::refuse_key_in_arguments(&arguments) {
+        Failure::from(problem).tell();
+        return ExitCode::from(failed);
+    }
     let outcome = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run(),
         Err(error) if error.use_stderr() => {
@@ -153,6 +160,7 @@ impl Command {
             Self::Start(args) => start::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Check(args) => check::run(&args),
+            Self::Approve(args) => approve::run(&args),
             Self::Gate(args) => gate::run(args),
             Self::Verify(args) => verify::run(&args),
             Self::Task(args) => task::run(&args),

@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::path::PathBuf;
 
+use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{Failure, Outcome, progress, streams};
-use crate::check::receipt::Recorder;
+use crate::check::recorder::Recorder;
 use crate::fs::{self, CommandEnd};
-use crate::json::Problem;
+use crate::json::{Problem, text};
 
 /// As for `env` and `timeout`, since the lower ones are the command's.
 pub const COULD_NOT_RUN: u8 = 125;
@@ -18,18 +20,22 @@ const NOT_FOUND: u8 = 127;
 #[command(after_help = "\
 The command must be exactly that of a `run` criterion. It runs in the root, with no shell and with
 your streams and environment. The receipt goes to .handoff/receipts/, for a failed run too.
+With --sign, the key is read first, and the command gets no variable or descriptor that holds it.
 
 Example:
   handoff run -- python -m pytest --junitxml=reports/junit.xml
 
 Exit codes:
   0    the command succeeded; any other status is the command's too, with 128 + N for a signal
-  125  handoff itself failed: wrong arguments, no such criterion, or no receipt could be written
+  125  handoff itself failed: wrong arguments, no such criterion, an unusable key, or no receipt
   126  the command could not be executed
   127  the command was not found")]
 pub struct Args {
     #[command(flatten)]
     flags: TaskFlags,
+    /// Sign the receipt with this Ed25519 private key: a file, a pipe, or - for stdin
+    #[arg(long, value_name = "KEY")]
+    sign: Option<PathBuf>,
     /// The program and its arguments
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -43,22 +49,31 @@ pub fn run(args: &Args) -> Outcome {
     }
     let Located { task, root } = args.flags.locate()?;
     let run_flags = args.flags.run_flags(&task, &root);
-    let recorder =
-        progress::while_hashing(|watcher| Recorder::begin(&root, &task, &args.command, &run_flags, watcher))?;
+    let key = args.sign.as_deref().map(NamedKey::read).transpose()?;
+    let withheld = key.as_ref().map(NamedKey::ways_in).unwrap_or_default();
+    let key = key.map(NamedKey::unlock).transpose()?;
+    let recorder = progress::while_hashing(|watcher| {
+        Recorder::begin(&root, &task, &args.command, key, &run_flags, watcher)
+    })?;
+    for name in &withheld.variables {
+        let name = text::brief(&name.to_string_lossy());
+        streams::note(&[format!("the variable {name} holds the key, so the command does not get it")]);
+    }
     let program = recorder.command().first().cloned().unwrap_or_default();
     let no_status =
         |error| Problem::with(&program, format!("gave no exit status, so there is no receipt: {error}"));
-    let exit_code = match fs::run_command(recorder.command(), recorder.root()).map_err(no_status)? {
-        CommandEnd::Finished(status) => status,
-        CommandEnd::Interrupted(status) => {
-            streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);
-            return Ok(status);
-        }
-        CommandEnd::NotStarted(error) => {
-            Failure::from(Problem::with(&program, format!("cannot be started: {error}"))).tell();
-            if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
-        }
-    };
+    let exit_code =
+        match fs::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)? {
+            CommandEnd::Finished(status) => status,
+            CommandEnd::Interrupted(status) => {
+                streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);
+                return Ok(status);
+            }
+            CommandEnd::NotStarted(error) => {
+                Failure::from(Problem::with(&program, format!("cannot be started: {error}"))).tell();
+                if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
+            }
+        };
     progress::while_hashing(|watcher| recorder.finish(exit_code, watcher))?;
     streams::warn(&progress::while_hashing(|watcher| recorder.warnings(watcher)));
     Ok(exit_code)

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::flags::{self, listed};
+use super::key::NamedKey;
 use super::{Failure, Outcome, streams};
 use crate::ecl::seal::{self, Draft, Sealed, Sealer};
 use crate::ecl::{self, ENVELOPE_LIMITS, Key};
@@ -17,6 +18,7 @@ use crate::wire::envelope::{
 #[command(after_help = "\
 The envelope of spec.md is spec.envelope.json, or spec.md.envelope.json if that may be a sibling's.
 Its path is printed. The edge's contract, if one is known, gives the kind, the origin and the budget.
+With --sign, ENVELOPE.sig is written too. Without, an old signature is removed.
 
 Example:
   handoff seal report.md --from atlas@1.5.0 --to apivr@3.1.0 --objective 'Map the retry paths'
@@ -37,7 +39,10 @@ pub struct Args {
     /// What the hand-off is meant to achieve
     #[arg(long, value_name = "TEXT", required_unless_present = "refresh")]
     objective: Option<String>,
-    /// Sign the payload with the key in ECL_HMAC_KEY
+    /// Sign the whole envelope with this Ed25519 private key: a file, a pipe, or - for stdin
+    #[arg(long, value_name = "KEY")]
+    sign: Option<PathBuf>,
+    /// Give the payload an HMAC under the key in ECL_HMAC_KEY
     #[arg(long)]
     hmac: bool,
     /// Fill in the digests and the size of the existing envelope, and change no other byte
@@ -154,14 +159,17 @@ pub fn run(args: &Args) -> Outcome {
             .map_err(|problems| flags::blame(problems, "the envelope", FLAGS))?,
     };
     kept(args, &sealed)?;
+    if let Some(path) = &args.sign {
+        sealed.sign(&NamedKey::read(path)?.unlock()?)?;
+    }
     sealer.write(&mut sealed, Some(args.project_root.as_path()).filter(|_| !args.no_trace), now)?;
     for fault in sealed.warnings {
         streams::complain(&format!("warning: {}\n", Problem::new(&sealed.path, fault)));
     }
-    // The envelope is written, so the exit code must not say otherwise.
-    if let Err(Failure(whys)) = streams::print(&(text::path(&sealed.path) + "\n")) {
-        streams::complain(&format!("warning: sealed, but {}\n", whys.concat()));
+    if sealed.envelope.integrity.method == IntegrityMethod::HmacSha256 {
+        flags::warn_of_weak_key(key.as_ref());
     }
+    streams::print_after_writing("sealed", &(text::path(&sealed.path) + "\n"));
     Ok(0)
 }
 

@@ -50,6 +50,13 @@ pub fn print(text: &str) -> Result<(), Failure> {
     print_commands(&text::without_commands(text))
 }
 
+/// For a command whose files are written, so that its exit code must not say otherwise. `done` names what it did.
+pub fn print_after_writing(done: &str, text: &str) {
+    if let Err(Failure(whys)) = print(text) {
+        complain(&format!("warning: {done}, but {}\n", whys.concat()));
+    }
+}
+
 /// For text that is meant to be obeyed: annotations, whose parts are escaped, and completion scripts.
 pub fn print_commands(text: &str) -> Result<(), Failure> {
     // `io::Stdout` would report success on a descriptor that is not open for writing.

@@ -1,9 +1,9 @@
-//! Finds the task and the root for `start`, `run` and `check`.
+//! Finds the task and the root for `start`, `run`, `check` and `approve`.
 
 use std::path::{Path, PathBuf};
 
 use super::streams;
-use crate::check::{TASK_FILE, TASK_LIMITS, task_in};
+use crate::check::{TASK_FILE, TASK_LIMITS, shell, task_in};
 use crate::fs;
 use crate::json::{Problem, Source};
 
@@ -79,8 +79,7 @@ impl TaskFlags {
         let mut flags = Vec::new();
         for (flag, path) in [("--task", needed.task), ("--root", needed.root)] {
             if let Some(path) = path {
-                let guard = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "./" } else { "" };
-                flags.extend([flag.into(), format!("{guard}{}", path.to_string_lossy())]);
+                flags.extend([flag.into(), shell::path_argument(&path)]);
             }
         }
         flags

@@ -1,7 +1,7 @@
 //! What an envelope says, for the checks that no schema can make.
 
 use crate::json::Fault;
-use crate::wire::common::{EdgeOrigin, Performative};
+use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{Envelope, IntegrityMethod};
 use crate::wire::{Parts, Valid};
 
@@ -19,6 +19,7 @@ pub struct Claims<'a> {
     pub size: Option<u64>,
     pub method: Option<IntegrityMethod>,
     pub value: Option<&'a str>,
+    pub trust_level: Option<TrustLevel>,
     pub token_budget: Option<u64>,
     pub tokens_used: Option<u64>,
     pub summary: Option<&'a str>,
@@ -38,6 +39,7 @@ impl<'a> Claims<'a> {
             size: Some(artifact.size_bytes),
             method: Some(envelope.integrity.method),
             value: Some(&envelope.integrity.value),
+            trust_level: envelope.constraints.as_ref().and_then(|constraints| constraints.trust_level),
             token_budget: context.and_then(|context| context.token_budget),
             tokens_used: context.and_then(|context| context.tokens_used),
             summary: context.and_then(|context| context.summary.as_deref()),
@@ -57,6 +59,7 @@ impl<'a> Claims<'a> {
             // A method that is too weak for the trust level still says how to check the payload.
             method: parts.shaped("/integrity/method"),
             value: parts.sound("/integrity/value"),
+            trust_level: parts.sound("/constraints/trust_level"),
             token_budget: parts.sound("/context_delta/token_budget"),
             tokens_used: parts.sound("/context_delta/tokens_used"),
             summary: parts.sound("/context_delta/summary"),
@@ -66,6 +69,15 @@ impl<'a> Claims<'a> {
     /// Whether `artifact.sha256` holds the HMAC instead of the plain digest, as ECL's own SDKs write it.
     pub fn repeats_hmac(&self) -> bool {
         self.method == Some(IntegrityMethod::HmacSha256) && self.value.is_some() && self.value == self.sha256
+    }
+
+    /// For a receiver that requires an HMAC.
+    pub fn lacks_hmac(&self) -> Option<Fault> {
+        if self.method != Some(IntegrityMethod::Sha256) {
+            return None;
+        }
+        let fault = Fault::new("/integrity/method", "is a plain `sha256`, and an HMAC is required");
+        Some(fault.hint("have the sender seal it with ECL_HMAC_KEY"))
     }
 
     pub fn over_own_budget(&self) -> Option<Fault> {

@@ -75,6 +75,11 @@ impl Contracts {
         self.all.iter().find(|contract| *contract.from == from && *contract.to == to)
     }
 
+    /// The contract of the edge that an envelope claims.
+    pub(super) fn of_claims(&self, claims: &Claims<'_>) -> Option<&Contract> {
+        self.of_edge(claims.from?, claims.to?).map(|contract| &**contract)
+    }
+
     /// Whether the lack of a contract says nothing, since the project's own were not given.
     pub(super) fn may_not_know(&self, to: &str) -> bool {
         self.built_in && self.all.iter().all(|contract| *contract.to != to)

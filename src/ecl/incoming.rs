@@ -8,15 +8,17 @@ use serde_json::{Value, json};
 use super::claims::Claims;
 use super::pairing::{Pair, Pairing, PayloadFile};
 use super::party::{label, or_unknown};
+use super::strict::Hashed;
 use super::trace::{Event, Happening};
 use super::verdict::Cause;
-use super::{Contracts, Error, Key, Outcome, Verdict, integrity, payload, sidecar};
+use super::{Contracts, Error, Key, Outcome, Verdict, integrity, payload, sidecar, signature, strict};
 use crate::fs::{self, Listings};
 use crate::json::{Fault, Outline, Problem, Syntax, text};
 use crate::render::sentence;
+use crate::sign::AllowedSigners;
 use crate::wire::Valid;
 use crate::wire::common::EclCode;
-use crate::wire::envelope::{Agent, CODES, Envelope, IntegrityMethod};
+use crate::wire::envelope::{Agent, CODES, Envelope};
 
 const MOST_CAUSES: usize = 50;
 
@@ -29,8 +31,10 @@ pub struct Receiver {
     agent: Option<Agent>,
     contracts: Option<Contracts>,
     key: Option<Key>,
+    signers: Option<AllowedSigners>,
     needs_envelope: bool,
     needs_hmac: bool,
+    is_strict: bool,
     project_root: PathBuf,
     is_traced: bool,
 }
@@ -54,8 +58,10 @@ impl Receiver {
             agent: None,
             contracts: None,
             key: None,
+            signers: None,
             needs_envelope: false,
             needs_hmac: false,
+            is_strict: false,
             project_root: ".".into(),
             is_traced: false,
         }
@@ -79,6 +85,17 @@ impl Receiver {
     /// Fails a payload that has no envelope, or only a plain digest.
     pub fn require_hmac(self) -> Self {
         Self { needs_hmac: true, ..self.require_envelope() }
+    }
+
+    /// Fails a payload that has no envelope, or one that is not signed by a key of its sender.
+    pub fn signers(self, signers: AllowedSigners) -> Self {
+        Self { signers: Some(signers), ..self.require_envelope() }
+    }
+
+    /// Also fails a hand-off that is over a budget, lacks a section that its contract requires, calls for high
+    /// trust with neither an HMAC nor a checked signature, or refuses or escalates without saying why.
+    pub fn strict(self) -> Self {
+        Self { is_strict: true, ..self }
     }
 
     /// Records each verification in `.eidolons/.trace/` under this directory.
@@ -107,6 +124,9 @@ impl Receiver {
         now: SystemTime,
         listings: &mut Listings,
     ) -> Result<Verdict, Error> {
+        // A shell's `*` names the signatures too.
+        let signed_envelope = if self.signers.is_some() { sidecar::envelope_signed_by(path) } else { None };
+        let path = signed_envelope.as_deref().unwrap_or(path);
         let pairing = if sidecar::is_envelope(path) {
             Pairing::of_envelope(path, &self.project_root, self.key.as_ref(), listings)
         } else {
@@ -137,7 +157,7 @@ impl Receiver {
         if let Some(sidecar) = sidecar.filter(|sidecar| sidecar.valid.is_some() && file.is_some()) {
             Outline::locate(&sidecar.bytes, Syntax::Json, &mut faults);
         }
-        let advisory = code.filter(|code| *code == EclCode::ContextOverBudget);
+        let advisory = code.filter(|code| *code == EclCode::ContextOverBudget && !self.is_strict);
         let code = code.filter(|_| advisory.is_none());
         let (outcome, happening) = match (code, sidecar) {
             (Some(_), _) => (Outcome::Fail, Some(Happening::VerifyFail)),
@@ -189,55 +209,101 @@ impl Receiver {
             None => Finding::None,
             Some(pair) => match &pair.sidecar.valid {
                 None => Finding::InEnvelope(CODES.root, pair.sidecar.parts.faults.clone()),
-                Some(envelope) => {
-                    self.integrity(&pairing.path, pair, envelope).unwrap_or_else(|| self.contract(envelope))
-                }
+                Some(envelope) => self.steps_of_valid(&pairing.path, pair, envelope),
             },
         }
     }
 
-    fn integrity(&self, path: &Path, pair: &Pair, envelope: &Valid<Envelope>) -> Option<Finding> {
+    fn steps_of_valid(&self, path: &Path, pair: &Pair, envelope: &Valid<Envelope>) -> Finding {
         let unreadable = |error: &fs::Error| {
             let fault = Fault::new("", error.to_string()).hint(error.remedy());
-            Some(Finding::InPayload(EclCode::IntegrityMismatch, vec![fault]))
+            Finding::InPayload(EclCode::IntegrityMismatch, vec![fault])
         };
         let file = match &pair.payload {
             PayloadFile::Open(file) => file,
             PayloadFile::Unusable(error) => return unreadable(error),
             PayloadFile::NotFound => {
                 let fault = payload::missing(&envelope.artifact.path);
-                return Some(Finding::InEnvelope(EclCode::IntegrityMismatch, vec![fault]));
+                return Finding::InEnvelope(EclCode::IntegrityMismatch, vec![fault]);
             }
         };
-        let mut faults = match integrity::check(file, &Claims::of(envelope), self.key.as_ref()) {
-            Ok(checked) => Vec::from_iter(checked.faults.into_iter().map(|fault| about(path, pair, fault))),
+        let claims = Claims::of(envelope);
+        let checked = match integrity::check(file, &claims, self.key.as_ref()) {
+            Ok(checked) => checked,
             Err(error) => return unreadable(&error),
         };
-        if self.needs_hmac && envelope.integrity.method != IntegrityMethod::HmacSha256 {
-            let fault = Fault::new("/integrity/method", "is a plain `sha256`, and an HMAC is required");
-            faults.push(fault.hint("have the sender seal it with ECL_HMAC_KEY"));
+        let mut faults = Vec::from_iter(checked.faults.into_iter().map(|fault| about(path, pair, fault)));
+        if self.needs_hmac {
+            faults.extend(claims.lacks_hmac());
         }
-        (!faults.is_empty()).then_some(Finding::InEnvelope(EclCode::IntegrityMismatch, faults))
+        if let Some(signers) = &self.signers {
+            faults.extend(signature::fault(signers, &pair.folder, &pair.sidecar));
+        }
+        if !faults.is_empty() {
+            return Finding::InEnvelope(EclCode::IntegrityMismatch, faults);
+        }
+
+        let built_in;
+        let contracts = match &self.contracts {
+            Some(contracts) => contracts,
+            None => {
+                built_in = Contracts::built_in();
+                &built_in
+            }
+        };
+        match self.contract(envelope, contracts) {
+            Finding::None if self.is_strict => {
+                let payload = Hashed { path, file, sha256: &checked.sha256 };
+                self.strict_steps(&pair.sidecar.parts.value, &claims, &payload, contracts)
+            }
+            finding => finding,
+        }
     }
 
-    fn contract(&self, envelope: &Valid<Envelope>) -> Finding {
+    fn contract(&self, envelope: &Valid<Envelope>, contracts: &Contracts) -> Finding {
         if let Some(agent) = self.agent.as_ref().filter(|agent| agent.eidolon != envelope.to.eidolon) {
             let fault = Fault::new("/to/eidolon", format!("is not the receiver, {}", agent.eidolon));
             let fault =
                 fault.found(text::brief(&envelope.to.eidolon)).hint("pass --receiver or --any-receiver");
             return Finding::InEnvelope(EclCode::UndeclaredEdge, vec![fault]);
         }
-        let claims = Claims::of(envelope);
-        let faults = match &self.contracts {
-            Some(contracts) => contracts.check(&claims),
-            None => Contracts::built_in().check(&claims),
-        };
-        for fault in faults {
+        for fault in contracts.check(&Claims::of(envelope)) {
             if let Some(code) = fault.code.code() {
                 return Finding::InEnvelope(code, vec![fault.code(code).convert()]);
             }
         }
         Finding::None
+    }
+
+    /// The contract's own budget has been checked with the rest of the contract.
+    fn strict_steps(
+        &self,
+        envelope: &Value,
+        claims: &Claims<'_>,
+        payload: &Hashed<'_>,
+        contracts: &Contracts,
+    ) -> Finding {
+        if let Some(fault) = claims.over_own_budget() {
+            return Finding::InEnvelope(EclCode::ContextOverBudget, vec![fault]);
+        }
+        let contract = contracts.of_claims(claims);
+        let missing =
+            contract.map(|contract| strict::missing_sections(payload, claims, contract)).unwrap_or_default();
+        if !missing.is_empty() {
+            return Finding::InPayload(EclCode::MissingRequiredSection, missing);
+        }
+        // With signers, the signature has been checked by now.
+        if self.signers.is_none()
+            && let Some(fault) = strict::unproven_trust(claims, contract)
+        {
+            return Finding::InEnvelope(EclCode::IntegrityMismatch, vec![fault]);
+        }
+        let unexplained = strict::unexplained_refusal(envelope);
+        if unexplained.is_empty() {
+            Finding::None
+        } else {
+            Finding::InEnvelope(EclCode::SchemaInvalid, unexplained)
+        }
     }
 }
 

@@ -8,19 +8,37 @@ use sha2::{Digest, Sha256};
 use super::claims::Claims;
 use super::line_ends;
 use crate::fs::{self, OpenFile};
-use crate::json::Fault;
+use crate::json::{Fault, Problem};
 use crate::wire::envelope::IntegrityMethod;
 
 /// Up to this size, other line ends are tried even if they would not give the size that the envelope states.
 const QUICKLY_HASHED: u64 = 16 << 20;
 
+/// The size of the digest, as RFC 2104 advises.
+const SAFE_KEY_BYTES: usize = 32;
+
 /// An HMAC key that is not empty.
 #[derive(Clone)]
-pub struct Key(Hmac<Sha256>);
+pub struct Key {
+    hmac: Hmac<Sha256>,
+    is_short: bool,
+}
 
 impl Key {
     pub fn new(bytes: &[u8]) -> Option<Self> {
-        Hmac::new_from_slice(bytes).ok().filter(|_| !bytes.is_empty()).map(Self)
+        if bytes.is_empty() {
+            return None;
+        }
+        Some(Self { hmac: Hmac::new_from_slice(bytes).ok()?, is_short: bytes.len() < SAFE_KEY_BYTES })
+    }
+
+    /// Whoever has a payload and its envelope can try keys at leisure, so a short one is worth a warning.
+    pub fn weakness(&self) -> Option<Problem> {
+        self.is_short.then(|| {
+            let message =
+                format!("is shorter than {SAFE_KEY_BYTES} bytes, so it may be guessed from any envelope");
+            Problem::with("ECL_HMAC_KEY", message).hint("make one with `openssl rand -hex 32`")
+        })
     }
 }
 
@@ -38,7 +56,7 @@ struct Digests {
 
 impl Digests {
     fn new(key: Option<&Key>) -> Self {
-        Self { plain: Sha256::new(), keyed: key.map(|key| key.0.clone()) }
+        Self { plain: Sha256::new(), keyed: key.map(|key| key.hmac.clone()) }
     }
 
     fn update(&mut self, bytes: &[u8]) {

@@ -34,7 +34,6 @@
 pub(crate) mod audit;
 mod claims;
 mod contracts;
-mod error;
 mod incoming;
 mod integrity;
 mod line_ends;
@@ -43,12 +42,13 @@ mod party;
 mod payload;
 pub(crate) mod seal;
 mod sidecar;
+mod signature;
+mod strict;
 mod trace;
 mod verdict;
 
 pub(crate) use claims::contradictions;
 pub use contracts::Contracts;
-pub use error::Error;
 pub use incoming::Receiver;
 pub(crate) use integrity::Key;
 pub(crate) use pairing::Pairing;
@@ -56,3 +56,5 @@ pub(crate) use party::{agent, usable};
 pub(crate) use sidecar::{ENVELOPE_LIMITS, is_envelope};
 pub(crate) use trace::Event;
 pub use verdict::{Outcome, Verdict};
+
+pub use crate::Error;

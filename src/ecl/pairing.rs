@@ -23,6 +23,8 @@ pub struct Pairing {
 #[derive(Debug)]
 pub struct Pair {
     pub envelope_path: PathBuf,
+    /// Where the envelope lies, and its signature if it has one.
+    pub folder: Dir,
     pub sidecar: Sidecar,
     pub payload: PayloadFile,
 }
@@ -60,7 +62,7 @@ impl Pairing {
         };
         let payload = stat.and_then(|stat| dir.open_inspected(name, stat, MAX_PAYLOAD_BYTES));
         let envelope_path = path.with_file_name(&sidecar.name);
-        let pair = Some(Pair { envelope_path, sidecar, payload: payload.into() });
+        let pair = Some(Pair { envelope_path, folder: dir, sidecar, payload: payload.into() });
         Ok(Some(Self { path: path.into(), is_file, pair }))
     }
 
@@ -87,7 +89,7 @@ impl Pairing {
                 Some(Payload { shown, file }) => (shown, file.into()),
                 None => (path.into(), PayloadFile::NotFound),
             };
-        let pair = Some(Pair { envelope_path: path.into(), sidecar, payload });
+        let pair = Some(Pair { envelope_path: path.into(), folder: dir, sidecar, payload });
         Ok(Some(Self { path: payload_path, is_file, pair }))
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use unicode_normalization::UnicodeNormalization;
@@ -12,6 +12,7 @@ use super::claims::Claims;
 use super::integrity::{self, Key};
 use crate::fs::{self, Dir, Identity};
 use crate::json::{Fault, Limits, Syntax};
+use crate::sign::signed_path;
 use crate::wire::envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_PAYLOAD_BYTES};
 use crate::wire::{Parts, Valid};
 
@@ -31,6 +32,11 @@ pub fn less_suffix(name: &OsStr) -> Option<&OsStr> {
 
 pub fn is_envelope(path: &Path) -> bool {
     path.file_name().and_then(less_suffix).is_some()
+}
+
+/// The envelope's path for that of its signature, and None for any other.
+pub fn envelope_signed_by(path: &Path) -> Option<PathBuf> {
+    signed_path(path).filter(|signed| is_envelope(signed))
 }
 
 /// `spec` for `spec.md`.

@@ -8,11 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use nix::errno::Errno;
+use nix::fcntl::OFlag;
 use nix::spawn::{PosixSpawnAttr, PosixSpawnFileActions, PosixSpawnFlags, posix_spawnp};
 use nix::sys::signal::{self, SigSet, SigmaskHow, Signal};
+use nix::sys::stat::Mode;
 use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::Pid;
 
+use super::Withheld;
 use super::signals::{Inbox, Received};
 use crate::parallel;
 
@@ -30,15 +33,15 @@ pub enum CommandEnd {
     NotStarted(io::Error),
 }
 
-/// Runs a program in `folder`, with no shell and with our streams and environment.
+/// Runs a program in `folder`, with no shell and with our streams and environment, less what is withheld.
 ///
 /// It moves this process there too, and must be called while no other thread runs.
-pub fn run_command(words: &[String], folder: &Path) -> io::Result<CommandEnd> {
+pub fn run_command(words: &[String], folder: &Path, withheld: &Withheld) -> io::Result<CommandEnd> {
     std::env::set_current_dir(folder)?;
     // They are held from before the start, so that none can be lost. The command gets the mask as it was.
     let held: SigSet = STOPPING.into_iter().chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE]).collect();
     let old_mask = held.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let ending = Inbox::new(held).and_then(|inbox| match start(words, folder, old_mask) {
+    let ending = Inbox::new(held).and_then(|inbox| match start(words, folder, withheld, old_mask) {
         Ok(child) => wait(child, &inbox),
         Err(error) => Ok(CommandEnd::NotStarted(error)),
     });
@@ -46,7 +49,7 @@ pub fn run_command(words: &[String], folder: &Path) -> io::Result<CommandEnd> {
     ending
 }
 
-fn start(words: &[String], folder: &Path, mut mask: SigSet) -> io::Result<Pid> {
+fn start(words: &[String], folder: &Path, withheld: &Withheld, mut mask: SigSet) -> io::Result<Pid> {
     // Blocking SIGXFSZ and ignoring SIGPIPE are this program's choices, not its caller's.
     mask.remove(Signal::SIGXFSZ);
     let mut attributes = PosixSpawnAttr::init()?;
@@ -54,15 +57,24 @@ fn start(words: &[String], folder: &Path, mut mask: SigSet) -> io::Result<Pid> {
     attributes.set_sigdefault(&Signal::SIGPIPE.into())?;
     attributes.set_flags(PosixSpawnFlags::POSIX_SPAWN_SETSIGMASK | PosixSpawnFlags::POSIX_SPAWN_SETSIGDEF)?;
 
+    let mut actions = PosixSpawnFileActions::init()?;
+    for &descriptor in &withheld.descriptors {
+        match descriptor {
+            // Programs expect their three streams to be open.
+            0..=2 => actions.add_open(descriptor, "/dev/null", OFlag::O_RDWR, Mode::empty())?,
+            _ => actions.add_close(descriptor)?,
+        }
+    }
+
     let mut environment = Vec::new();
-    for (name, value) in std::env::vars_os() {
+    for (name, value) in std::env::vars_os().filter(|(name, _)| !withheld.variables.contains(name)) {
         let has_moved = name == "PWD" && !Path::new(&value).canonicalize().is_ok_and(|real| real == folder);
         let value: &OsStr = if has_moved { folder.as_ref() } else { &value };
         environment.push(CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())?);
     }
     let words = words.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
     let program = words.first().ok_or(io::ErrorKind::NotFound)?;
-    Ok(posix_spawnp(program, &PosixSpawnFileActions::init()?, &attributes, &words, &environment)?)
+    Ok(posix_spawnp(program, &actions, &attributes, &words, &environment)?)
 }
 
 fn wait(child: Pid, inbox: &Inbox) -> io::Result<CommandEnd> {

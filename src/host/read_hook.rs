@@ -11,6 +11,7 @@ use crate::ecl::{Contracts, Pairing, Receiver, Verdict, is_envelope, usable};
 use crate::fs::{self, Globs};
 use crate::json::{Problem, Source, text};
 use crate::render::sentence;
+use crate::sign::AllowedSigners;
 
 /// Keeps the answer under Claude Code's limit of 10,000 characters.
 const MOST_CAUSES: usize = 8;
@@ -18,11 +19,13 @@ const MOST_CAUSES: usize = 8;
 const NO_PATH: &str = "its `tool_input` has neither `file_path` nor `path`";
 
 pub struct ReadHook<'a> {
-    /// Still without its trace and `contracts`.
+    /// Still without its trace, `contracts` and `signers`.
     pub receiver: Receiver,
     pub policy: Policy,
     /// Loaded only for a file that has an envelope.
     pub contracts: Option<&'a Path>,
+    /// The same. The receiver already requires an envelope.
+    pub signers: Option<&'a Path>,
     /// The files to check. Empty for all.
     pub only: Globs,
     /// None for the event's `cwd`.
@@ -34,7 +37,7 @@ pub struct ReadHook<'a> {
 
 impl ReadHook<'_> {
     /// None if there is nothing to say.
-    pub fn answer(self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Vec<Problem>> {
+    pub fn answer(mut self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Vec<Problem>> {
         let Some(ReadEvent { moment, cwd, paths }) = ReadEvent::parse(event)? else { return Ok(None) };
         // Gemini sends two events for each read. The one that can carry out the policy writes the trace.
         let (policy, is_traced) = match (moment, self.policy) {
@@ -65,10 +68,13 @@ impl ReadHook<'_> {
                 continue;
             }
             let Some(pairing) = receiver.pair(&path)?.filter(|pairing| pairing.is_file) else { continue };
-            if pairing.pair.is_some()
-                && let Some(folder) = self.contracts
-            {
-                receiver = receiver.contracts(Contracts::load(folder).map_err(|error| error.0)?);
+            if pairing.pair.is_some() {
+                if let Some(folder) = self.contracts.take() {
+                    receiver = receiver.contracts(Contracts::load(folder).map_err(|error| error.0)?);
+                }
+                if let Some(file) = self.signers.take() {
+                    receiver = receiver.signers(AllowedSigners::load(file).map_err(|error| error.0)?);
+                }
             }
             let verdict = receiver.judge(&pairing, now);
             let Some(text) = describe(policy, &pairing, &verdict) else { continue };

@@ -8,4 +8,4 @@ pub mod sentence;
 mod table;
 
 pub use diagnostic::{Diagnostic, Level};
-pub use table::{Mark, Row, Table, findings};
+pub use table::{Mark, Row, Table, findings, rows};

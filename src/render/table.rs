@@ -52,16 +52,23 @@ impl Mark {
 impl Table {
     /// Each row with its findings under it, and the verdict last.
     pub fn human(&self, coloured: bool) -> String {
-        let width = self.rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
-        let mut lines = String::new();
-        for row in &self.rows {
-            let style = style(row.mark.colour(), coloured);
-            let cells = text::escape(&format!("{:width$}  {}", row.name, row.summary));
-            lines += &format!("{style}{:6}{style:#} {}\n", row.mark.word(), cells.trim_end());
-            lines += &text::indent(UNDER_ROW, &findings(&row.findings, row.omitted, coloured));
-        }
-        lines + &findings(&self.errors, 0, coloured) + &text::escape(&self.verdict) + "\n"
+        rows(&self.rows, coloured)
+            + &findings(&self.errors, 0, coloured)
+            + &text::escape(&self.verdict)
+            + "\n"
     }
+}
+
+pub fn rows(rows: &[Row], coloured: bool) -> String {
+    let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
+    let mut lines = String::new();
+    for row in rows {
+        let style = style(row.mark.colour(), coloured);
+        let cells = text::escape(&format!("{:width$}  {}", row.name, row.summary));
+        lines += &format!("{style}{:6}{style:#} {}\n", row.mark.word(), cells.trim_end());
+        lines += &text::indent(UNDER_ROW, &findings(&row.findings, row.omitted, coloured));
+    }
+    lines
 }
 
 /// Neighbours with the same hint get it once, after the last of them.

@@ -10,6 +10,19 @@ impl Contract {
         self.context_delta.as_ref()?.token_budget_max
     }
 
+    /// Each once. A contract may list a kind more than once, and then all of its entries hold.
+    pub fn required_sections(&self, kind: &str) -> Vec<String> {
+        let mut names = Vec::new();
+        for artifact in self.artifacts.iter().filter(|artifact| *artifact.kind == kind) {
+            for name in artifact.required_sections.iter().flatten() {
+                if !names.contains(name) {
+                    names.push(name.clone());
+                }
+            }
+        }
+        names
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = &str> {
         self.artifacts.iter().map(|artifact| artifact.kind.as_str())
     }

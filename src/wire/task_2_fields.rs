@@ -1,7 +1,7 @@
 //! What several stages ask of a version 2 task.
 
 use super::common::Id;
-use super::task_2::{Changes, Criterion, Data, File, Path, Run, Task2, Tests};
+use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Task2, Tests};
 
 impl Path {
     /// As an entry has it: without a leading `./` or a trailing `/`.
@@ -17,7 +17,8 @@ impl Criterion {
             | Self::Run(Run { id, .. })
             | Self::Tests(Tests { id, .. })
             | Self::Data(Data { id, .. })
-            | Self::File(File { id, .. }) => id,
+            | Self::File(File { id, .. })
+            | Self::Approval(Approval { id, .. }) => id,
         }
     }
 
@@ -27,14 +28,15 @@ impl Criterion {
             | Self::Run(Run { description, .. })
             | Self::Tests(Tests { description, .. })
             | Self::Data(Data { description, .. })
-            | Self::File(File { description, .. }) => description.as_deref(),
+            | Self::File(File { description, .. })
+            | Self::Approval(Approval { description, .. }) => description.as_deref(),
         }
     }
 
     /// Every path that it names.
     pub fn paths(&self) -> Vec<&str> {
         match self {
-            Self::Changes(_) => Vec::new(),
+            Self::Changes(_) | Self::Approval(_) => Vec::new(),
             Self::Run(run) => run.output_paths().collect(),
             Self::Tests(Tests { path, .. }) | Self::File(File { path, .. }) => vec![path.normal()],
             Self::Data(data) => data.schema_files().chain([data.path.normal()]).collect(),
@@ -65,6 +67,13 @@ impl Task2 {
     pub fn changes(&self) -> impl Iterator<Item = &Changes> {
         self.criteria.iter().filter_map(|criterion| match criterion {
             Criterion::Changes(changes) => Some(changes),
+            _ => None,
+        })
+    }
+
+    pub fn approvals(&self) -> impl Iterator<Item = &Approval> {
+        self.criteria.iter().filter_map(|criterion| match criterion {
+            Criterion::Approval(approval) => Some(approval),
             _ => None,
         })
     }

@@ -3,13 +3,14 @@
 use super::tests;
 use crate::check::finding::{Blocked, Finding, quoted};
 use crate::check::judgement::{Findings, Judgement};
-use crate::check::record::{self, Record};
-use crate::check::root::{Root, receipt_path};
+use crate::check::receipt::{Content, Receipt};
+use crate::check::record::Record;
+use crate::check::root::receipt_path;
 use crate::check::scope::{Inputs, Subtrees};
+use crate::check::signers::{Signers, Standing};
 use crate::check::{paths, tree};
-use crate::fs::{self, Entry, Sha256, State};
+use crate::fs::{Entry, Sha256, State};
 use crate::json::text;
-use crate::render::sentence;
 use crate::wire::common::CheckCode;
 use crate::wire::record as wire;
 use crate::wire::task_2::{Criterion, Run, Task2};
@@ -21,44 +22,24 @@ pub struct RunContext<'a> {
     pub entries: &'a [Entry],
     /// The line to type for this run.
     pub run_line: &'a str,
-}
-
-/// A criterion's receipt, or why there is none.
-pub enum Receipt {
-    Valid(Box<Record>),
-    Missing,
-    /// It reads on from the receipt's path.
-    Invalid(String),
-}
-
-impl Receipt {
-    pub fn load(root: &Root, criterion: &Run) -> Self {
-        match root.open_record(&receipt_path(&criterion.id)).map(|file| record::read(file.into_reader())) {
-            Ok(Ok(record)) => Self::Valid(record.into()),
-            Ok(Err(faults)) => Self::Invalid(format!(
-                "is damaged: {}",
-                faults.first().map(sentence::full).unwrap_or_default()
-            )),
-            Err(fs::Error::Missing) => Self::Missing,
-            Err(error) => Self::Invalid(error.to_string()),
-        }
-    }
+    /// The same, for whoever holds a signer's key.
+    pub signed_run_line: &'a str,
 }
 
 /// The first demand that is not met ends the criterion.
 pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Result<Judgement, Blocked> {
-    let Run { id, type_: _, description: _, command, outputs: _, inputs: _, except: _ } = criterion;
+    let Run { id, type_: _, description: _, command, outputs: _, inputs: _, except: _, signers } = criterion;
     let (line, name) = (&context.run_line, text::path(receipt_path(id)));
     let failed = |summary: &str, code: CheckCode, message: String, advice: &str| {
-        Ok(Judgement::failed(summary, Finding::new(code, message, format!("{advice}: {line}"))))
+        Ok(Judgement::unmet(summary, Finding::new(code, message, format!("{advice}: {line}"))))
     };
-    let record: &Record = match receipt {
-        Receipt::Valid(record) => record,
-        Receipt::Missing => {
+    let record: &Record = match &receipt.content {
+        Content::Valid(record) => record,
+        Content::Missing => {
             let message = "there is no receipt for this command";
             return failed("not run", CheckCode::ReceiptMissing, message.into(), "run it");
         }
-        Receipt::Invalid(why) => {
+        Content::Invalid(why) => {
             return failed(
                 "unusable receipt",
                 CheckCode::ReceiptInvalid,
@@ -66,6 +47,13 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
                 "run it again",
             );
         }
+    };
+    let signers = signers.as_deref().map(|lines| Signers::new(id, lines));
+    let signer = match signers.as_ref().map(|signers| signers.judge(&receipt.signed, context.signed_run_line))
+    {
+        Some(Standing::Refused(finding)) => return Ok(Judgement::unmet("invalid signature", finding)),
+        Some(Standing::Accepted(name)) => Some(name),
+        Some(Standing::Unsigned) | None => None,
     };
     let mismatch = |what: &str| {
         failed(
@@ -77,7 +65,7 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
     };
     let Some(wire::Run { criterion: recorded_id, command: recorded_command, exit_code }) = record.run()
     else {
-        return mismatch("a start record");
+        return mismatch("another kind of record");
     };
     if !record.is_for_task(&context.task.task_id, context.task_sha256) {
         return mismatch("for another task, or from before this one was edited");
@@ -110,11 +98,20 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
         ));
     }
     let changed = changed_outputs(criterion, record, context);
-    let summary = match changed.count() {
-        0 => format!("succeeded on {}", text::count(record.entries().len(), "input")),
-        count => format!("{} not from this run", text::count(count, "output")),
-    };
-    Ok(Judgement::on(record, summary, changed))
+    if changed.count() > 0 {
+        let summary = format!("{} not from this run", text::count(changed.count(), "output"));
+        return Ok(Judgement::on(record, summary, changed));
+    }
+
+    let mut summary = format!("succeeded on {}", text::count(record.entries().len(), "input"));
+    if let Some(name) = signer {
+        summary += &format!(", signed by {name}");
+    } else if let Some(signers) = &signers {
+        let help = format!("it counts once {} has run: {}", signers.names(), context.signed_run_line);
+        let finding = Finding::new(CheckCode::SignatureMissing, "the receipt has no signature", help);
+        return Ok(Judgement::unmet(summary + ", unsigned", finding));
+    }
+    Ok(Judgement::on(record, summary, Findings::default()))
 }
 
 fn exit_message(exit_code: u64) -> String {
@@ -128,7 +125,7 @@ fn exit_message(exit_code: u64) -> String {
 }
 
 fn stale_inputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Result<Findings, Blocked> {
-    let (inputs, mut findings) = (Inputs::new(context.task, criterion)?, Findings::default());
+    let (inputs, mut findings) = (Inputs::of_run(context.task, criterion)?, Findings::default());
     for difference in tree::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
             findings.add_with(CheckCode::ReceiptStale, || {
@@ -198,6 +195,6 @@ fn is_read_as_evidence(task: &Task2, path: &str) -> bool {
     task.criteria.iter().any(|criterion| match criterion {
         Criterion::Tests(criterion) => tests::reads(criterion, path),
         Criterion::Data(criterion) => criterion.path.normal() == path,
-        Criterion::Changes(_) | Criterion::Run(_) | Criterion::File(_) => false,
+        Criterion::Changes(_) | Criterion::Run(_) | Criterion::File(_) | Criterion::Approval(_) => false,
     })
 }

@@ -33,7 +33,7 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
     let Some(proof) = reports.read(|report, item| tally.add(report, item))? else {
         let message = "holds no JUnit report, so no test passed";
         let finding = Finding::new(CheckCode::TooFewTests, message, (evidence.advice)(path.normal()));
-        return Ok(Judgement::failed("no report", finding.about(path.normal())));
+        return Ok(Judgement::unmet("no report", finding.about(path.normal())));
     };
 
     let Tally { passed, skipped, failed, wanted, mut findings } = tally;

@@ -1,7 +1,7 @@
-//! A tree's entries at one moment: the start record, and a run's receipt.
+//! A tree's entries at one moment: the start record, a run's receipt, and an approval.
 
 mod read;
 mod write;
 
 pub use read::{Record, read};
-pub use write::{Draft, Output};
+pub use write::{Draft, Output, Purpose};

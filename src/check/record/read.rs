@@ -31,6 +31,14 @@ impl Record {
         *self.head.task_id == id && Sha256::from_hex(&self.head.task_sha256) == Some(sha256)
     }
 
+    pub fn task_id(&self) -> &str {
+        &self.head.task_id
+    }
+
+    pub fn approval(&self) -> Option<&record::Approval> {
+        self.head.approval.as_ref()
+    }
+
     pub fn run(&self) -> Option<&record::Run> {
         self.head.run.as_ref()
     }
@@ -56,7 +64,7 @@ impl Record {
 }
 
 /// An error has at least one fault, and those of 50 entries at most.
-pub fn read(reader: impl Read) -> Result<Record, Vec<Fault>> {
+pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
     let mut lists = Lists::default();
     let parsed = json::parse_stream(reader, PART_LIMITS, &mut lists);
     let mut faults = std::mem::take(&mut lists.faults);

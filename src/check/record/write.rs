@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::fs::{self, Dir, Entry, Sha256, Staged, State};
 use crate::json::text;
 use crate::lint::keywords::members;
+use crate::sign::Hasher;
 use crate::wire::common::Id;
 use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};
 
@@ -17,10 +18,15 @@ pub struct Draft<'a> {
     pub task_id: &'a Id,
     pub task_sha256: Sha256,
     pub time: SystemTime,
-    /// None for a start record.
-    pub run: Option<record::Run>,
+    pub purpose: Purpose<'a>,
     pub entries: &'a [Entry],
-    pub outputs: &'a [Output],
+}
+
+/// The kind of record, with what only that kind holds.
+pub enum Purpose<'a> {
+    Start,
+    Run { run: record::Run, outputs: &'a [Output] },
+    Approval(record::Approval),
 }
 
 /// One of a run's outputs.
@@ -36,39 +42,61 @@ impl Draft<'_> {
         Staged::within(dir, path.file_name().unwrap_or_default(), |file| self.write(file))
     }
 
+    /// The same, and `hasher` sees each byte as it is written.
+    pub fn stage_hashed(&self, dir: Dir, path: &Path, hasher: &mut Hasher) -> io::Result<Staged> {
+        Staged::within(dir, path.file_name().unwrap_or_default(), |file| {
+            self.write_json(&mut hasher.tee(&mut *file))?;
+            check_size(file)
+        })
+    }
+
     pub fn write(&self, file: &mut File) -> io::Result<()> {
+        self.write_json(file)?;
+        check_size(file)
+    }
+
+    fn write_json(&self, writer: &mut dyn Write) -> io::Result<()> {
+        let (kind, run, approval, outputs) = match &self.purpose {
+            Purpose::Start => (RecordKind::Start, None, None, &[][..]),
+            Purpose::Run { run, outputs } => (RecordKind::Run, Some(run), None, *outputs),
+            Purpose::Approval(approval) => (RecordKind::Approval, None, Some(approval), &[][..]),
+        };
         let head = record::Record {
             record_version: 1,
-            kind: if self.run.is_some() { RecordKind::Run } else { RecordKind::Start },
+            kind,
             task_id: self.task_id.clone(),
             task_sha256: self.task_sha256.to_string().into(),
             time: fs::timestamp(self.time),
-            run: self.run.clone(),
+            run: run.cloned(),
+            approval: approval.cloned(),
             entries: Vec::new(),
-            outputs: self.run.is_some().then(Vec::new),
+            outputs: run.is_some().then(Vec::new),
         };
-        let (head, mut out) = (serde_json::to_value(head)?, BufWriter::new(file));
+        let (head, mut out) = (serde_json::to_value(head)?, BufWriter::new(writer));
         for (index, (field, value)) in members(&head).enumerate() {
             write!(out, "{}\n  \"{field}\": ", if index == 0 { "{" } else { "," })?;
             match field.as_str() {
                 "entries" => write_list(&mut out, self.entries.iter().map(|entry| recorded(entry, None)))?,
                 "outputs" => {
                     let outputs =
-                        self.outputs.iter().map(|output| recorded(&output.entry, Some(output.is_written)));
+                        outputs.iter().map(|output| recorded(&output.entry, Some(output.is_written)));
                     write_list(&mut out, outputs)?;
                 }
                 _ => out.write_all(line(value)?.as_bytes())?,
             }
         }
         out.write_all(b"\n}\n")?;
-        // This also flushes.
-        if out.stream_position()? > MAX_RECORD_BYTES {
-            return Err(io::Error::other(format!(
-                "it would be larger than the limit of {MAX_RECORD_BYTES} bytes"
-            )));
-        }
-        Ok(())
+        out.flush()
     }
+}
+
+fn check_size(file: &mut File) -> io::Result<()> {
+    if file.stream_position()? > MAX_RECORD_BYTES {
+        return Err(io::Error::other(format!(
+            "it would be larger than the limit of {MAX_RECORD_BYTES} bytes"
+        )));
+    }
+    Ok(())
 }
 
 fn write_list(out: &mut impl Write, entries: impl Iterator<Item = record::Entry>) -> io::Result<()> {

@@ -13,6 +13,7 @@ use super::{Failure, Outcome, streams};
 use crate::ecl::Key;
 use crate::ecl::audit::{self, Audit, Audited, BASELINE_LIMITS, Known};
 use crate::json::{Problem, text};
+use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
 
 /// ECL's own checker keeps 2 for a failed gate.
@@ -21,14 +22,14 @@ pub const COULD_NOT_RUN: u8 = 1;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Checks every *.envelope.json under the paths, with its payload, its contract and its thread.
-ECL_HMAC_KEY holds the key for signed hand-offs. No trace is written.
+ECL_HMAC_KEY holds the key for hand-offs with an HMAC. No trace is written.
 
 Example:
   handoff audit --contracts contracts --exclude templates .
 
 Exit codes:
   0  every gate holds, or --write-baseline has recorded those that do not
-  1  wrong arguments, unusable contracts or baseline, or no envelope found
+  1  wrong arguments, unusable contracts, signers or baseline, or no envelope found
   2  a gate fails
   4  a gate warns, and none fails")]
 pub struct Args {
@@ -38,6 +39,15 @@ pub struct Args {
     /// Use the YAML contracts in this directory instead of the built-in ones
     #[arg(long, value_name = "DIR")]
     contracts: Option<PathBuf>,
+    /// Fail an envelope that is not signed by a key that this allowed-signers file gives its sender (X-4)
+    #[arg(long, value_name = "FILE")]
+    signers: Option<PathBuf>,
+    /// Fail an envelope that has only a plain digest (I-3)
+    #[arg(long)]
+    require_hmac: bool,
+    /// Also enforce required sections (X-5), high trust (I-5), and the reason of a REFUSE or ESCALATE (X-3)
+    #[arg(long)]
+    strict: bool,
     /// Where artifact paths, baseline paths and the trace start
     #[arg(long, value_name = "DIR", default_value = ".")]
     project_root: PathBuf,
@@ -72,10 +82,21 @@ pub fn run(args: &Args) -> Outcome {
         contracts: flags::contracts(args.contracts.as_deref())
             .map_err(|error| args.format.refuse(error.0))?,
         key: Key::new(&flags::hmac_key()),
+        signers: args
+            .signers
+            .as_deref()
+            .map(AllowedSigners::load)
+            .transpose()
+            .map_err(|error| args.format.refuse(error.0))?,
+        needs_hmac: args.require_hmac,
+        is_strict: args.strict,
         project_root: args.project_root.clone(),
         exclude: flags::globs("--exclude", &args.exclude)?,
         ignore: args.ignore.iter().copied().collect(),
     };
+    if args.require_hmac {
+        flags::warn_of_weak_key(audit.key.as_ref());
+    }
     let read = |path: &PathBuf| Known::read(&streams::read(path, BASELINE_LIMITS.bytes)?, &args.project_root);
     let known = args.baseline.as_ref().map(read).transpose()?;
     let mut audited = with_progress(&audit, &args.paths)?;

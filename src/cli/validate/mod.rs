@@ -182,7 +182,7 @@ fn check_record(source: Source) -> Result<FileProblems, Stop> {
     if source.bytes.len() as u64 > limits.bytes {
         return Err((Validity::Invalid, Problem::new(&source.name, limits.too_large())));
     }
-    let faults = check::record::read(&source.bytes[..]).err().unwrap_or_default();
+    let faults = check::record::read(&mut &source.bytes[..]).err().unwrap_or_default();
     // Finding positions takes many times the file's size in memory, and needs text that parses.
     let problems = if source.parse(Limits::SCHEMA).is_ok() {
         source.problems(faults)

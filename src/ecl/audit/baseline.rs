@@ -97,9 +97,13 @@ impl Known {
         // From the project root, however it was spelt.
         let real = fs::in_real_folder(&own.path).unwrap_or_else(|_| own.path.clone());
         let path = real.strip_prefix(&self.real_root).unwrap_or(&real).to_string_lossy().into_owned();
-        let digests = (!own.digests.is_empty()).then(|| own.digests.join(" "));
         let entry = |Finding { gate, fault, severity, .. }: &Finding| {
-            ((path.clone(), *gate, fault.full_pointer(), digests.clone()), *severity)
+            let mut digests = own.digests.clone();
+            if *gate == Gate::X4 {
+                digests.extend(own.unsigned_sha256.as_ref().map(ToString::to_string));
+            }
+            let digests = (!digests.is_empty()).then(|| digests.join(" "));
+            ((path.clone(), *gate, fault.full_pointer(), digests), *severity)
         };
         own.findings.iter().map(entry).collect()
     }

@@ -13,6 +13,7 @@ use super::{Audit, Audited, Condition, payload};
 use crate::ecl::claims::Claims;
 use crate::ecl::contracts::Breach;
 use crate::ecl::sidecar::Sidecar;
+use crate::ecl::{signature, strict};
 use crate::fs::{self, Dir, Sha256};
 use crate::json::{Fault, Label, Outline, Syntax};
 use crate::wire::common::Gate;
@@ -68,6 +69,7 @@ impl Audited {
             payload,
             findings: vec![Finding::fail(Gate::E1, fault)],
             digests: Vec::new(),
+            unsigned_sha256: None,
             message: None,
         }
     }
@@ -80,7 +82,7 @@ impl Audit {
             return Audited::unreadable(path, &fs::Error::Missing, Some(Condition::Unchecked));
         };
         let faults = sidecar.parts.faults.iter().cloned();
-        let mut payload = payload::check(project, folder, dir, &sidecar, self.key.as_ref());
+        let mut payload = payload::check(self, project, folder, dir, &sidecar);
         if !sidecar.parts.value.is_object() {
             let findings = faults.map(|fault| Finding::fail(Gate::E1, fault)).collect();
             return Audited {
@@ -88,6 +90,7 @@ impl Audit {
                 payload: Some(Condition::Unchecked),
                 findings,
                 digests: payload.digests,
+                unsigned_sha256: None,
                 message: None,
             };
         }
@@ -95,12 +98,13 @@ impl Audit {
         let structural = faults.map(|fault| Finding::by_schema(Severity::Fail, &envelope::GATES, fault));
         let mut findings: Vec<_> = structural.chain(payload.findings).collect();
         findings.extend(self.contract(&claims).chain(context(&claims)));
-        // Advice about a value that is already at fault would report one fault twice.
-        let is_new =
-            |advice: &Fault| sidecar.parts.faults.iter().all(|fault| fault.pointer != advice.pointer);
-        for fault in ADVICE.faults(&sidecar.parts.value).into_iter().filter(is_new) {
-            findings.push(Finding::by_schema(Severity::Warn, &advice::GATES, fault));
+        if self.needs_hmac {
+            findings.extend(claims.lacks_hmac().map(|fault| Finding::fail(Gate::I3, fault)));
         }
+        let unsigned = self.signers.as_ref().and_then(|signers| signature::fault(signers, dir, &sidecar));
+        let unsigned_sha256 = unsigned.is_some().then(|| Sha256::of(&sidecar.bytes).into());
+        findings.extend(self.advice(&sidecar, &claims, self.signers.is_some() && unsigned.is_none()));
+        findings.extend(unsigned.map(|fault| Finding::fail(Gate::X4, fault)));
         if findings.len() > MOST_OF_A_GATE {
             findings = capped(findings);
             // So that a baseline cannot hide a new fault among those left out.
@@ -109,7 +113,37 @@ impl Audit {
         findings.shrink_to_fit();
         Outline::locate(&sidecar.bytes, Syntax::Json, findings.iter_mut().map(|finding| &mut finding.fault));
         let message = Message::of(&sidecar);
-        Audited { path, payload: Some(payload.condition), findings, digests: payload.digests, message }
+        Audited {
+            path,
+            payload: Some(payload.condition),
+            findings,
+            digests: payload.digests,
+            unsigned_sha256,
+            message,
+        }
+    }
+
+    /// What a valid envelope should have. A strict audit demands some of it.
+    fn advice(&self, sidecar: &Sidecar, claims: &Claims<'_>, is_signed: bool) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for fault in ADVICE.faults(&sidecar.parts.value) {
+            let mut finding = Finding::by_schema(Severity::Warn, &advice::GATES, fault);
+            match finding.gate {
+                // A strict audit has a wider rule for it, below.
+                Gate::I5 if is_signed || self.is_strict => continue,
+                Gate::X3 if self.is_strict => finding.severity = Severity::Fail,
+                _ => {}
+            }
+            findings.push(finding);
+        }
+        if self.is_strict && !is_signed {
+            let unproven = strict::unproven_trust(claims, self.contracts.of_claims(claims));
+            findings.extend(unproven.map(|fault| Finding::fail(Gate::I5, fault)));
+        }
+        // Advice about a value that is already at fault would report one fault twice.
+        findings
+            .retain(|advice| sidecar.parts.faults.iter().all(|fault| fault.pointer != advice.fault.pointer));
+        findings
     }
 
     fn contract(&self, claims: &Claims<'_>) -> impl Iterator<Item = Finding> {

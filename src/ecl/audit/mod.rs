@@ -19,9 +19,10 @@ pub use tree::draw;
 
 pub use super::integrity::Condition;
 use super::{Contracts, Key};
-use crate::fs::{Dir, Globs};
+use crate::fs::{Dir, Globs, Sha256};
 use crate::json::Problem;
 use crate::parallel;
+use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
 use search::Folder;
 use threads::Message;
@@ -32,6 +33,9 @@ const BATCH: usize = 32;
 pub struct Audit {
     pub contracts: Contracts,
     pub key: Option<Key>,
+    pub signers: Option<AllowedSigners>,
+    pub needs_hmac: bool,
+    pub is_strict: bool,
     pub project_root: PathBuf,
     pub exclude: Globs,
     pub ignore: HashSet<Gate>,
@@ -47,6 +51,8 @@ pub struct Audited {
     pub findings: Vec<Finding>,
     /// The actual digests of the files that the findings rest on.
     digests: Vec<String>,
+    /// The digest of an envelope whose signature is at fault, since that finding rests on its every byte.
+    unsigned_sha256: Option<Box<Sha256>>,
     message: Option<Message>,
 }
 

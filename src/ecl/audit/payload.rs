@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::search::Folder;
-use super::{Condition, Finding};
+use super::{Audit, Condition, Finding};
+use crate::ecl::integrity;
 use crate::ecl::payload::{self, Candidates, Directory, Payload};
 use crate::ecl::sidecar::Sidecar;
-use crate::ecl::{Key, integrity};
+use crate::ecl::strict::{self, Hashed};
 use crate::fs::{self, Dir};
 use crate::json::{Fault, text};
 use crate::wire::common::Gate;
@@ -18,25 +19,25 @@ pub struct Examined {
     pub findings: Vec<Finding>,
 }
 
-pub fn check(project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar, key: Option<&Key>) -> Examined {
+pub fn check(audit: &Audit, project: &Dir, folder: &Folder, dir: &Dir, sidecar: &Sidecar) -> Examined {
     let beside = Directory { dir, shown: &folder.path };
     let project = Directory { dir: project, shown: Path::new("") };
     let Some(Candidates { payload, is_misnamed, others }) =
-        payload::find(sidecar, beside, Some(project), &folder.listing, key)
+        payload::find(sidecar, beside, Some(project), &folder.listing, audit.key.as_ref())
     else {
         let missing = sidecar.claims().path.map(|path| Finding::fail(Gate::I2, payload::missing(path)));
         let findings = Vec::from_iter(missing);
         return Examined { condition: Condition::Unchecked, digests: Vec::new(), findings };
     };
 
-    let mut all = examine(&payload, if is_misnamed { Gate::I3 } else { Gate::I2 }, sidecar, key);
+    let mut all = examine(&payload, if is_misnamed { Gate::I3 } else { Gate::I2 }, sidecar, audit);
     if is_misnamed && let Some(claimed) = sidecar.claims().path {
         all.findings.push(misnamed(claimed, &payload.shown));
     }
     // A changed payload no longer keeps its siblings from being paired, and is the one to report.
     let is_changed = all.condition == Condition::Changed;
     for other in others.iter().filter_map(|name| beside.payload(name)) {
-        let Examined { condition, digests, mut findings } = examine(&other, Gate::I3, sidecar, key);
+        let Examined { condition, digests, mut findings } = examine(&other, Gate::I3, sidecar, audit);
         for Finding { fault, .. } in findings.iter_mut().filter(|finding| finding.changed) {
             fault.message = "does not match a second file with the envelope's stem".into();
             fault.hint =
@@ -62,12 +63,7 @@ fn misnamed(claimed: &str, payload: &Path) -> Finding {
 }
 
 /// `unusable` is the gate that a file breaks if it cannot be read.
-fn examine(
-    Payload { shown, file }: &Payload,
-    unusable: Gate,
-    sidecar: &Sidecar,
-    key: Option<&Key>,
-) -> Examined {
+fn examine(Payload { shown, file }: &Payload, unusable: Gate, sidecar: &Sidecar, audit: &Audit) -> Examined {
     let claims = sidecar.claims();
     let unchecked = |error: &fs::Error| {
         let fault =
@@ -75,12 +71,14 @@ fn examine(
         let findings = vec![Finding::fail(unusable, fault.hint(error.remedy()))];
         Examined { condition: Condition::Unchecked, digests: Vec::new(), findings }
     };
-    let (size, checked) =
-        match file.as_ref().map(|file| (file.stat().size, integrity::check(file, &claims, key))) {
-            Ok((size, Ok(checked))) => (size, checked),
-            Ok((_, Err(error))) => return unchecked(&error),
-            Err(error) => return unchecked(error),
-        };
+    let (size, checked) = match file
+        .as_ref()
+        .map(|file| (file.stat().size, integrity::check(file, &claims, audit.key.as_ref())))
+    {
+        Ok((size, Ok(checked))) => (size, checked),
+        Ok((_, Err(error))) => return unchecked(&error),
+        Err(error) => return unchecked(error),
+    };
     let mut findings: Vec<_> =
         checked.faults.into_iter().map(|fault| Finding::fail(Gate::I3, fault)).collect();
     match findings.first_mut() {
@@ -95,6 +93,18 @@ fn examine(
                 fault.found(format!("{claimed}, for {size} bytes")).hint("run `handoff seal --refresh`"),
             )
         })),
+    }
+    // The sections of a changed payload say nothing about what was sent.
+    if audit.is_strict
+        && checked.condition != Condition::Changed
+        && let (Ok(file), Some(contract)) = (file, audit.contracts.of_claims(&claims))
+    {
+        let payload = Hashed { path: shown, file, sha256: &checked.sha256 };
+        for fault in strict::missing_sections(&payload, &claims, contract) {
+            let message = format!("describes a payload that {}", fault.message);
+            let fault = Fault { pointer: "/artifact".into(), message, ..fault };
+            findings.push(Finding::fail(Gate::X5, fault.found(text::path(shown))));
+        }
     }
     Examined { condition: checked.condition, digests: vec![checked.sha256], findings }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Audited;
-use crate::ecl::sidecar::less_suffix;
+use crate::ecl::sidecar::{envelope_signed_by, less_suffix};
 use crate::ecl::{Key, Pairing};
 use crate::fs::{self, Globs, Listing, Listings};
 use crate::json::{Problem, Source};
@@ -98,8 +98,11 @@ fn envelope_named_by(path: &Path, key: Option<&Key>) -> Result<Option<OsString>,
     if path.is_dir() {
         return Ok(None);
     }
-    match Pairing::of_payload(path, key)?.and_then(|pairing| pairing.pair) {
-        Some(pair) => Ok(Some(pair.sidecar.name)),
+    if let Some(pair) = Pairing::of_payload(path, key)?.and_then(|pairing| pairing.pair) {
+        return Ok(Some(pair.sidecar.name));
+    }
+    match envelope_signed_by(path) {
+        Some(envelope) => Ok(envelope.file_name().map(OsStr::to_owned)),
         None => {
             Err(Problem::with(path, "is no envelope, and has none").hint("seal it, or name its directory"))
         }

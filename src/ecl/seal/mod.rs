@@ -4,6 +4,7 @@
 
 mod draft;
 mod place;
+mod signature;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -12,15 +13,17 @@ use std::time::SystemTime;
 pub use draft::{Draft, ids_of};
 use place::place;
 use serde_json::{Value, json};
+use signature::SignatureUpdate;
 
 use super::claims::Claims;
 use super::contracts::Breach;
 use super::integrity::{self, Measured};
 use super::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
 use super::trace::{Event, Happening};
-use super::{Contracts, Key};
+use super::{Contracts, Error, Key};
 use crate::fs::{self, Dir, OpenFile, Staged};
 use crate::json::{Fault, Label, Outline, Problem, Source, Syntax, text};
+use crate::sign::SigningKey;
 use crate::wire::envelope::{Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
 use crate::wire::validators::ADVICE;
 use crate::wire::{Parts, Valid};
@@ -42,6 +45,7 @@ pub struct Sealed {
     /// What a receiver or an audit may object to.
     pub warnings: Vec<Fault>,
     bytes: Vec<u8>,
+    signature: Option<String>,
 }
 
 impl<'a> Sealer<'a> {
@@ -60,7 +64,7 @@ impl<'a> Sealer<'a> {
         Ok(Self { payload, dir, file, target: payload.with_file_name(target), existing, contracts })
     }
 
-    /// A new envelope, signed if there is a key. `force` lets it replace an existing one.
+    /// A new envelope, with an HMAC if there is a key. `force` lets it replace an existing one.
     pub fn draft(
         &self,
         draft: Draft,
@@ -134,7 +138,7 @@ impl<'a> Sealer<'a> {
             return Err(faults);
         }
         let warnings = self.warnings(&parts.value, &claims, undeclared);
-        Ok(Sealed { path: self.target.clone(), envelope, warnings, bytes })
+        Ok(Sealed { path: self.target.clone(), envelope, warnings, bytes, signature: None })
     }
 
     fn warnings(&self, envelope: &Value, claims: &Claims<'_>, undeclared: Option<Fault>) -> Vec<Fault> {
@@ -155,19 +159,21 @@ impl<'a> Sealer<'a> {
             faults.push(fault.hint("correct it, or an audit may look for another payload"));
         }
         if let Some(old) = &self.existing {
-            faults.extend(change_of_signature(&old.claims(), claims));
+            faults.extend(change_of_hmac(&old.claims(), claims));
         }
         faults
     }
 
-    /// Writes the envelope and its `emit` event, or neither. The envelope's path may change.
+    /// Writes the envelope and its `emit` event, or neither, and then writes or removes its signature.
+    /// The envelope's path may change.
     pub fn write(
         &self,
         sealed: &mut Sealed,
         project_root: Option<&Path>,
         now: SystemTime,
     ) -> Result<(), Problem> {
-        let staged = sealed.stage()?;
+        let (staged, planned_path) = (sealed.stage()?, sealed.path.clone());
+        let mut update = SignatureUpdate::prepare(&sealed.path, sealed.signature.as_deref())?;
         let event = sealed.emit_event(now);
         let appended = project_root.map(|project_root| event.append(project_root)).transpose()?;
         let written = self.put_in_place(staged, sealed);
@@ -176,7 +182,17 @@ impl<'a> Sealer<'a> {
         {
             appended.undo();
         }
-        written
+        written?;
+
+        // Until this is done the old signature lies there, and it holds for no bytes but its own.
+        if sealed.path != planned_path {
+            update = SignatureUpdate::prepare(&sealed.path, sealed.signature.as_deref())?;
+        }
+        if update.apply()? {
+            let fault = Fault::new("", "is not signed now: its old signature was removed");
+            sealed.warnings.push(fault.hint("pass --sign KEY to sign it again"));
+        }
+        Ok(())
     }
 
     fn put_in_place(&self, staged: Staged, sealed: &mut Sealed) -> Result<(), Problem> {
@@ -192,14 +208,14 @@ impl<'a> Sealer<'a> {
     }
 }
 
-/// A warning if a receiver who holds the old envelope's key would no longer take the new one as signed.
-fn change_of_signature(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
+/// A warning if a receiver who holds the old envelope's key would no longer accept the new HMAC.
+fn change_of_hmac(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
     if old.method != Some(IntegrityMethod::HmacSha256) {
         return None;
     }
     if new.method == Some(IntegrityMethod::Sha256) {
         let fault = Fault::new("/integrity/method", "was an HMAC, and is now a plain digest");
-        return Some(fault.hint("pass --hmac to sign"));
+        return Some(fault.hint("pass --hmac to keep it one"));
     }
     let message = if old.value.is_none() || old.value == new.value {
         return None;
@@ -216,6 +232,11 @@ fn change_of_signature(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
 }
 
 impl Sealed {
+    pub fn sign(&mut self, key: &SigningKey) -> Result<(), Error> {
+        self.signature = Some(key.sign(&self.bytes)?);
+        Ok(())
+    }
+
     fn stage(&self) -> Result<Staged, Problem> {
         Staged::new(&self.path, &self.bytes).map_err(|error| Source::unwritable(&self.path, &error))
     }

@@ -1,10 +1,10 @@
-//! Why a hand-off could not be checked at all.
+//! Why the library could not do what it was asked.
 
 use std::fmt;
 
 use crate::json::{Problem, text};
 
-/// A wrong argument or unusable contracts. Its text names each file and place.
+/// A wrong argument, or a file that cannot be used. Its text names each file and place.
 #[derive(Clone, Debug)]
 pub struct Error(pub(crate) Vec<Problem>);
 

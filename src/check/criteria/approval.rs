@@ -1,0 +1,84 @@
+//! `approval`: a person or another agent signed off these very files.
+
+use crate::check::finding::{Blocked, Finding};
+use crate::check::judgement::{Findings, Judgement};
+use crate::check::receipt::{Content, Receipt, Signed};
+use crate::check::record::Record;
+use crate::check::root::receipt_path;
+use crate::check::scope::Inputs;
+use crate::check::signers::{Signers, Standing};
+use crate::check::tree;
+use crate::fs::{Entry, Sha256};
+use crate::json::text;
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::{Approval, Task2};
+
+/// What an approval is judged against.
+pub struct ApprovalContext<'a> {
+    pub task: &'a Task2,
+    pub task_sha256: Sha256,
+    pub entries: &'a [Entry],
+    /// The line that a reviewer types.
+    pub approve_line: &'a str,
+}
+
+/// The first demand that is not met ends the criterion.
+pub fn judge(
+    criterion: &Approval,
+    receipt: &Receipt,
+    context: &ApprovalContext<'_>,
+) -> Result<Judgement, Blocked> {
+    let Approval { id, type_: _, description: _, signers, inputs: _, except: _ } = criterion;
+    let (signers, path) = (Signers::new(id, signers), text::path(receipt_path(id)));
+    let names = signers.names();
+    let help = format!("ask {names} to review the work, and to run: {}", context.approve_line);
+    let unmet = |summary: &str, code: CheckCode, message: &str| {
+        Ok(Judgement::unmet(summary, Finding::new(code, message, &help)))
+    };
+    let missing = |message: &str| unmet(&format!("waits for {names}"), CheckCode::ApprovalMissing, message);
+    let unusable = |summary: &str, code: CheckCode, why: &str| {
+        let finding =
+            Finding::new(code, format!("the approval {path} {why}"), format!("delete it, and {help}"));
+        Ok(Judgement::unmet(summary, finding))
+    };
+    let unsigned = format!("the approval {path} has no signature");
+
+    let record: &Record = match (&receipt.content, &receipt.signed) {
+        (Content::Missing, _) => return missing("nobody has approved these files"),
+        (Content::Invalid(_), Signed::No) => return missing(&unsigned),
+        (Content::Invalid(why), _) => return unusable("unusable approval", CheckCode::ReceiptInvalid, why),
+        (Content::Valid(record), _) => record,
+    };
+    let approver = match signers.judge(&receipt.signed, context.approve_line) {
+        Standing::Unsigned => return missing(&unsigned),
+        Standing::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
+        Standing::Accepted(name) => name,
+    };
+    let mismatch = |why: &str| unusable("approval of something else", CheckCode::ReceiptMismatch, why);
+    let Some(approval) = record.approval() else { return mismatch("is another kind of record") };
+    if approval.criterion != *id {
+        return mismatch("is for another criterion");
+    }
+    if record.task_id() != *context.task.task_id {
+        return mismatch("is for another task");
+    }
+    if !record.is_for_task(&context.task.task_id, context.task_sha256) {
+        let summary = format!("the task changed since {approver} approved");
+        return unmet(&summary, CheckCode::ApprovalStale, "the approval is from before the task was edited");
+    }
+
+    let (inputs, mut stale) = (Inputs::of_approval(criterion)?, Findings::default());
+    for difference in tree::differences(record.entries(), context.entries) {
+        if inputs.covers(difference.path) {
+            stale.add_with(CheckCode::ApprovalStale, || {
+                let message = format!("{} after the approval", difference.describe());
+                Finding::new(CheckCode::ApprovalStale, message, &help).about(difference.path)
+            });
+        }
+    }
+    let summary = match stale.count() {
+        0 => format!("{approver} approved {}", text::count(record.entries().len(), "file")),
+        count => format!("{} changed since {approver} approved", text::count(count, "file")),
+    };
+    Ok(Judgement::on(record, summary, stale))
+}

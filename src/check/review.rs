@@ -1,0 +1,220 @@
+//! What a reviewer sees before approving, and the approval of exactly that.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::finding::{Blocked, quoted};
+use super::record::{Draft, Purpose, Record};
+use super::report::CriterionResult;
+use super::root::{Root, receipt_path};
+use super::scope::Inputs;
+use super::signers::Signers;
+use super::{patterns, receipt, tree};
+use crate::Error;
+use crate::fs::{Entry, Sha256};
+use crate::json::{Problem, text};
+use crate::sign::{PublicKey, SigningKey};
+use crate::wire::common::Id;
+use crate::wire::record;
+use crate::wire::task_2::{Approval, Task2};
+
+/// The work as it was at one moment, for the signer of an `approval` to look at.
+///
+/// The tree is read once, so what is approved is what was shown, whatever has been edited since.
+///
+/// ```
+/// use std::time::SystemTime;
+///
+/// use handoff_verify::check::{Check, Status};
+/// use handoff_verify::sign::SigningKey;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let key_file = folder.path().join("ana");
+/// # std::process::Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key_file).status()?;
+/// let key = SigningKey::from_openssh(&std::fs::read(key_file)?, None)?;
+/// let task = format!("
+/// schemaVersion: 2
+/// taskId: release-notes
+/// criteria:
+///   - {{id: review, type: approval, signers: ['{}']}}
+/// ", key.public_key());
+/// let root = tempfile::tempdir()?;
+/// std::fs::write(root.path().join("NOTES.md"), "The delay is capped.")?;
+///
+/// let check = Check::new(root.path(), task.as_bytes());
+/// assert_eq!(check.run().status(), Status::Pending);
+///
+/// let review = check.review("review")?;
+/// assert_eq!(review.paths().collect::<Vec<_>>(), ["NOTES.md"]);
+/// review.approve(&key, SystemTime::now())?;
+/// assert_eq!(check.run().status(), Status::Completed);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Review {
+    root: Root,
+    task_id: Id,
+    task_sha256: Sha256,
+    criterion: Approval,
+    other_criteria: Vec<CriterionResult>,
+    changes: Option<Vec<Change>>,
+    inputs: Vec<Entry>,
+}
+
+/// An entry that differs from the start record.
+#[derive(Clone, Debug)]
+pub struct Change {
+    path: String,
+    description: &'static str,
+    is_covered: bool,
+}
+
+/// What one check read and found.
+pub(super) struct Reading<'a> {
+    pub root: Root,
+    pub task: &'a Task2,
+    pub task_sha256: Sha256,
+    pub results: Vec<CriterionResult>,
+    pub start: Option<Record>,
+    pub tree: Vec<Entry>,
+}
+
+impl Review {
+    /// What the task says that the reviewer vouches for.
+    pub fn description(&self) -> Option<&str> {
+        self.criterion.description.as_deref()
+    }
+
+    /// The verdicts on the rest of the task. One that failed does not prevent an approval.
+    pub fn other_criteria(&self) -> &[CriterionResult] {
+        &self.other_criteria
+    }
+
+    /// What differs from the start record, sorted by path. None if there is no such record.
+    pub fn changes(&self) -> Option<&[Change]> {
+        self.changes.as_deref()
+    }
+
+    /// The entries that the approval covers, sorted. They are the worker's text: escape them before showing them.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.inputs.iter().map(|entry| entry.path.as_str())
+    }
+
+    /// Writes the signed record under `.handoff/receipts`. The key must be among the criterion's `signers`.
+    pub fn approve(&self, key: &SigningKey, now: SystemTime) -> Result<(), Error> {
+        let draft = Draft {
+            task_id: &self.task_id,
+            task_sha256: self.task_sha256,
+            time: now,
+            purpose: Purpose::Approval(record::Approval { criterion: self.criterion.id.clone() }),
+            entries: &self.inputs,
+        };
+        self.signer_name(key.public())
+            .and_then(|_| receipt::write(&self.root, &self.criterion.id, &draft, Some(key)))
+            .map_err(|problem| Error(problem.into()))
+    }
+
+    pub(crate) fn signer_name(&self, key: &PublicKey) -> Result<String, Problem> {
+        Signers::new(&self.criterion.id, &self.criterion.signers).admit(key).map(str::to_owned)
+    }
+
+    pub(crate) fn task_id(&self) -> &str {
+        &self.task_id
+    }
+
+    pub(crate) fn criterion(&self) -> &Approval {
+        &self.criterion
+    }
+
+    /// From the root.
+    pub(crate) fn record_path(&self) -> PathBuf {
+        receipt_path(&self.criterion.id)
+    }
+
+    pub(super) fn new(
+        criterion: &Approval,
+        reading: Reading<'_>,
+        task_name: &Path,
+    ) -> Result<Self, Vec<Problem>> {
+        let Reading { root, task, task_sha256, mut results, start, mut tree } = reading;
+        let inputs = Inputs::of_approval(criterion).map_err(Blocked::from)?;
+        let paths = tree.iter().map(|entry| entry.path.as_str());
+        let unmatched =
+            patterns::unmatched(patterns::lines(&criterion.inputs), paths).map_err(Blocked::from)?;
+        let changes = start.map(|start| changes(start.entries(), &tree, &inputs));
+        tree.retain(|entry| inputs.covers(&entry.path));
+
+        // An approval that misses its files by a typo would hold whatever became of them.
+        let id = &criterion.id;
+        let mut reasons = Vec::new();
+        for pattern in unmatched {
+            reasons.push(format!("the `inputs` pattern {} of `{id}` matches nothing", quoted(pattern)));
+        }
+        if reasons.is_empty() && tree.is_empty() {
+            reasons.push(format!("`{id}` covers no file"));
+        }
+        if !reasons.is_empty() {
+            let help = "correct its `inputs` or `except`, or see that `ignore` does not cover its files";
+            let refusal =
+                |reason| Problem::with(task_name, format!("{reason}, so nothing was signed")).hint(help);
+            return Err(reasons.into_iter().map(refusal).collect());
+        }
+
+        results.retain(|result| result.id() != id.as_str());
+        Ok(Self {
+            root,
+            task_id: task.task_id.clone(),
+            task_sha256,
+            criterion: criterion.clone(),
+            other_criteria: results,
+            changes,
+            inputs: tree,
+        })
+    }
+}
+
+impl Change {
+    /// From the root. It is the worker's text: escape it before showing it.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Reads on from the path, as `was modified` does.
+    pub fn description(&self) -> &str {
+        self.description
+    }
+
+    /// False if the approval's `inputs` or `except` leave the entry out.
+    pub fn is_covered(&self) -> bool {
+        self.is_covered
+    }
+}
+
+fn changes(start: &[Entry], now: &[Entry], inputs: &Inputs<'_>) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for difference in tree::differences(start, now) {
+        let path = difference.path;
+        changes.push(Change {
+            path: path.into(),
+            description: difference.describe(),
+            is_covered: inputs.covers(path),
+        });
+    }
+    changes
+}
+
+pub(super) fn criterion_named<'a>(
+    id: &str,
+    task: &'a Task2,
+    task_name: &Path,
+) -> Result<&'a Approval, Problem> {
+    if let Some(approval) = task.approvals().find(|approval| *approval.id == id) {
+        return Ok(approval);
+    }
+    let known = text::list(task.approvals().map(|approval| format!("`{}`", approval.id)));
+    let problem = Problem::with(task_name, format!("has no `approval` criterion with the id {}", quoted(id)));
+    Err(problem.hint(match known.as_str() {
+        "" => "the task has no `approval` criterion at all".into(),
+        known => format!("its approvals are: {known}"),
+    }))
+}

@@ -1,0 +1,121 @@
+//! `handoff approve`
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::key::NamedKey;
+use super::task_flags::{Located, TaskFlags};
+use super::{Failure, Outcome, format, progress, streams};
+use crate::check::{Check, CriterionStatus, Review};
+use crate::json::text;
+use crate::render;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It shows the criterion, the verdicts on the other criteria and what changed since the start, and then
+signs those very files. On a terminal it first asks for the key's passphrase, or else for a yes.
+The record and its signature go to .handoff/receipts/.
+
+Example:
+  handoff approve review --sign ~/.ssh/id_ed25519
+
+Exit codes:
+  0  approved
+  2  nothing was signed: no such approval, a key that is unusable or not among its signers,
+     work that cannot be checked, or no yes")]
+pub struct Args {
+    /// The id of an `approval` criterion
+    id: String,
+    /// Your Ed25519 private key: a file, a pipe, or - for stdin
+    #[arg(long, value_name = "KEY")]
+    sign: PathBuf,
+    #[command(flatten)]
+    flags: TaskFlags,
+    /// The start record [default: .handoff/start.json under the root]
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    /// Do not ask for a yes
+    #[arg(long)]
+    yes: bool,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let Located { task, root } = args.flags.locate()?;
+    let key = NamedKey::read(&args.sign)?;
+    let run_flags = args.flags.run_flags(&task, &root);
+    let mut check = Check::of_source(root.clone(), task, run_flags);
+    if let Some(path) = &args.start {
+        check = check.typed_start_record(path);
+    }
+    let review = progress::while_hashing(|watcher| check.review_watched(&args.id, watcher))?;
+    let signer = review.signer_name(&key.file.public)?;
+
+    streams::print(&[criterion(&review), changes(&review), other_criteria(&review)].concat())?;
+    let is_watched = io::stdin().is_terminal() && io::stdout().is_terminal();
+    if is_watched && !args.yes && !key.file.needs_passphrase() {
+        ask(&format!("Approve as {signer}? [y/N] "))?;
+    }
+    review.approve(&key.unlock()?, SystemTime::now())?;
+
+    let files = text::count(review.paths().count(), "file");
+    let record = text::path(root.join(review.record_path()));
+    streams::print_after_writing("approved", &format!("approved {files} as {signer} in {record}\n"));
+    Ok(0)
+}
+
+fn criterion(review: &Review) -> String {
+    let criterion = review.criterion();
+    let mut lines = format!("Approval `{}` of the task `{}`\n", criterion.id, review.task_id());
+    if let Some(description) = review.description() {
+        lines += &text::indent("  ", &text::lines(description.trim().lines().map(text::escape)));
+    }
+    let covered = text::count(review.paths().count(), "file");
+    lines += &match &criterion.inputs {
+        Some(inputs) => format!("  covers {covered}: {}", text::escape(&text::list(inputs))),
+        None => format!("  covers {covered}: the whole tree"),
+    };
+    if let Some(except) = criterion.except.as_ref().filter(|except| !except.is_empty()) {
+        lines += &format!(", except {}", text::escape(&text::list(except)));
+    }
+    lines + "\n\n"
+}
+
+/// Every change is listed, since a limit would let a worker bury one.
+fn changes(review: &Review) -> String {
+    let Some(changes) = review.changes() else {
+        return "There is no start record, so what changed cannot be shown.\n\n".into();
+    };
+    let mut lines = format!("{} changed since the start\n", text::count(changes.len(), "file"));
+    for change in changes {
+        let remark = if change.is_covered() { "" } else { " (not covered by this approval)" };
+        lines += &format!("  {}: {}{remark}\n", text::path(change.path()), change.description());
+    }
+    lines + "\n"
+}
+
+/// They come last, so that a long list of changes cannot push a failure off the screen.
+fn other_criteria(review: &Review) -> String {
+    let others = review.other_criteria();
+    if others.is_empty() {
+        return "The task has no other criterion.\n\n".into();
+    }
+    let failed = others.iter().filter(|other| other.status() == CriterionStatus::Failed).count();
+    let rows = Vec::from_iter(others.iter().map(|other| other.row(Path::new(""))));
+    let mut lines =
+        format!("Other criteria\n{}", text::indent("  ", &render::rows(&rows, format::is_coloured())));
+    if failed > 0 {
+        lines += &format!("  {failed} of these failed, and an approval does not change that\n");
+    }
+    lines + "\n"
+}
+
+fn ask(question: &str) -> Result<(), Failure> {
+    streams::print(question)?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).map_err(Failure::new)?;
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Failure::new("the answer was not yes, so nothing was signed")),
+    }
+}

@@ -1,0 +1,43 @@
+//! Keeps the signature beside an envelope in step with it.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use crate::fs::Staged;
+use crate::json::{Problem, Source};
+use crate::sign::signature_path;
+
+/// What must happen to the signature once its envelope is in place. Dropping it changes nothing.
+pub struct SignatureUpdate {
+    path: PathBuf,
+    /// None to remove what is there.
+    new: Option<Staged>,
+}
+
+impl SignatureUpdate {
+    /// Fails now if it is clear that [`Self::apply`] would.
+    pub fn prepare(envelope: &Path, signature: Option<&str>) -> Result<Self, Problem> {
+        let path = signature_path(envelope);
+        let prepare = || match (path.symlink_metadata(), signature) {
+            (Ok(old), _) if old.is_dir() => Err(io::Error::from(ErrorKind::IsADirectory)),
+            (_, None) => Ok(None),
+            (Err(error), Some(_)) if error.kind() != ErrorKind::NotFound => Err(error),
+            (_, Some(text)) => Staged::new(&path, text.as_bytes()).map(Some),
+        };
+        let new = prepare().map_err(|error| Source::unwritable(&path, &error))?;
+        Ok(Self { path, new })
+    }
+
+    /// Returns whether an old signature was removed and not replaced.
+    pub fn apply(self) -> Result<bool, Problem> {
+        let done = match self.new {
+            Some(new) => new.replace().map(|()| false),
+            None if self.path.symlink_metadata().is_err() => Ok(false),
+            None => std::fs::remove_file(&self.path).map(|()| true),
+        };
+        done.map_err(|error| {
+            let problem = Source::unwritable(&self.path, &error);
+            problem.hint("the envelope is written, but its signature is not: correct that, and seal it again")
+        })
+    }
+}

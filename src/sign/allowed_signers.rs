@@ -1,0 +1,198 @@
+//! An OpenSSH allowed-signers file: which keys speak for which agents.
+
+use std::path::Path;
+
+use wildmatch::WildMatch;
+
+use super::public_key::another_kind;
+use super::{NAMESPACE, PublicKey, SignatureFile, holds_private_key};
+use crate::json::{self, Fault, Position, Problem, Source, text};
+use crate::{Error, fs};
+
+const MAX_SIGNERS_BYTES: u64 = 1 << 20;
+
+const MOST_FAULTS: usize = 50;
+
+const LINE_FORM: &str = "write the agent's name, a space, and the line of its `.pub` file";
+
+/// The keys of agents, in the format that `ssh-keygen -Y verify -f` and git's `allowedSignersFile` read.
+///
+/// Each line has names, an optional `namespaces="…"`, and an Ed25519 public key.
+#[derive(Clone, Debug)]
+pub struct AllowedSigners(Vec<Line>);
+
+#[derive(Clone, Debug)]
+struct Line {
+    /// A pattern list.
+    principals: String,
+    allows_our_namespace: bool,
+    key: PublicKey,
+}
+
+impl AllowedSigners {
+    /// Reads a file or a pipe. One bad line fails all of it.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let source = Source::from_reader(path, fs::open_named(path), MAX_SIGNERS_BYTES)
+            .map_err(|problem| Error(problem.into()))?;
+        Self::read(path, &source.bytes).map_err(Error)
+    }
+
+    /// The same, from the file's bytes.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        Self::read(Path::new("allowed signers"), bytes).map_err(Error)
+    }
+
+    /// Succeeds if `signature`, the text of a `.sig` file, covers `bytes` and is by a key of `agent`.
+    pub fn verify(&self, agent: &str, bytes: &[u8], signature: &[u8]) -> Result<(), Error> {
+        let checked = self.check(agent, bytes, &SignatureFile::parse(signature));
+        checked.map_err(|fault| Error(Problem::new("signature", *fault).into()))
+    }
+
+    /// `name` is for messages.
+    fn read(name: &Path, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+        if bytes.len() as u64 > MAX_SIGNERS_BYTES {
+            return Err(Problem::with(
+                name,
+                format!("is larger than the limit of {MAX_SIGNERS_BYTES} bytes"),
+            )
+            .into());
+        }
+        let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
+        if holds_private_key(text) {
+            return Err(Problem::with(name, "holds a private key, and must list public ones")
+                .hint(LINE_FORM)
+                .into());
+        }
+        let (mut lines, mut problems) = (Vec::new(), Vec::new());
+        for (number, line) in json::filled_lines(text) {
+            if line.trim_start().starts_with('#') {
+                continue;
+            }
+            match Line::parse(line) {
+                Ok(line) => lines.push(line),
+                Err(mut fault) if problems.len() < MOST_FAULTS => {
+                    fault.position = Some(Position { line: number, column: 1 });
+                    problems.push(Problem::new(name, *fault));
+                }
+                Err(_) => break,
+            }
+        }
+        if lines.is_empty() && problems.is_empty() {
+            problems.push(Problem::with(name, "lists no signer").hint(LINE_FORM));
+        }
+        if problems.is_empty() { Ok(Self(lines)) } else { Err(problems) }
+    }
+
+    /// The fault's message reads on from the signature's name.
+    pub(crate) fn check(
+        &self,
+        agent: &str,
+        bytes: &[u8],
+        signature: &SignatureFile,
+    ) -> Result<(), Box<Fault>> {
+        let key = match signature {
+            SignatureFile::Missing => return Err(Fault::new("", "is missing").into()),
+            SignatureFile::Unusable(fault) => return Err(fault.clone()),
+            SignatureFile::WellFormed(signature) => signature.signer_of(bytes)?,
+        };
+        let with_key = Vec::from_iter(self.0.iter().filter(|line| line.key == key));
+        let of_agent = Vec::from_iter(with_key.iter().filter(|line| list_matches(&line.principals, agent)));
+        if of_agent.iter().any(|line| line.allows_our_namespace) {
+            return Ok(());
+        }
+        let fingerprint = key.fingerprint();
+        let (message, hint) = if !of_agent.is_empty() {
+            (
+                format!("is by a key whose `namespaces` in the signers file do not include `{NAMESPACE}`"),
+                format!("add `{NAMESPACE}` to that option"),
+            )
+        } else if let Some(other) = with_key.first() {
+            (
+                "is by a key that the signers file does not give to the sender".into(),
+                format!(
+                    "that key is listed for {}, and the sender is {}",
+                    text::brief(&other.principals),
+                    text::brief(agent)
+                ),
+            )
+        } else {
+            (
+                "is by a key that is not in the signers file".into(),
+                format!("if you know that it is the key of {}, add it there", text::brief(agent)),
+            )
+        };
+        Err(Fault::new("", message).found(fingerprint).hint(hint).into())
+    }
+}
+
+impl Line {
+    fn parse(line: &str) -> Result<Self, Box<Fault>> {
+        let malformed = |message: &str| Box::new(Fault::new("", message).hint(LINE_FORM));
+        let fields = split_outside_quotes(line, char::is_whitespace);
+        // Every key's Base64 starts so, and no name or option does.
+        let Some(key_at) = fields.iter().skip(1).position(|field| field.starts_with("AAAA")) else {
+            return Err(malformed(match line.matches('"').count() % 2 {
+                0 => "has no public key",
+                _ => "has a quote that is not closed",
+            }));
+        };
+        let (kind, key) = (fields[key_at], fields[key_at + 1]);
+        let (principals, options) = match fields[..key_at] {
+            [] => return Err(malformed("needs a name, then `ssh-ed25519`, then the key")),
+            [principals] => (principals, ""),
+            [principals, options] => (principals, options),
+            _ => {
+                return Err(malformed(
+                    "has too many fields before the key: a list takes commas, and no spaces",
+                ));
+            }
+        };
+        let allows_our_namespace = allows_our_namespace(options)?;
+        if kind != ssh_key::Algorithm::Ed25519.as_str() {
+            return Err(another_kind(kind));
+        }
+        let key = PublicKey::parse(&format!("{kind} {key}"))?;
+        Ok(Self { principals: principals.trim_matches('"').into(), allows_our_namespace, key })
+    }
+}
+
+/// Refuses any option but `namespaces`, since passing over a limit such as `valid-before` would lift it.
+fn allows_our_namespace(options: &str) -> Result<bool, Box<Fault>> {
+    let mut namespaces = None;
+    for option in split_outside_quotes(options, |character| character == ',') {
+        let (name, value) = option.split_once('=').unwrap_or((option, ""));
+        if !name.eq_ignore_ascii_case("namespaces") {
+            let fault =
+                Fault::new("", format!("has the option `{}`, which is not supported", text::brief(name)));
+            return Err(fault.hint("only `namespaces=\"…\"` may stand between the names and the key").into());
+        }
+        if namespaces.replace(value.trim_matches('"')).is_some() {
+            let fault = Fault::new("", "has the option `namespaces` twice");
+            return Err(fault.hint("write one list, as in namespaces=\"git,handoff\"").into());
+        }
+    }
+    Ok(namespaces.is_none_or(|list| list_matches(list, NAMESPACE)))
+}
+
+/// The parts that are not empty. Quotes are kept.
+fn split_outside_quotes(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
+    let mut is_quoted = false;
+    let parts = text.split(|character| {
+        is_quoted ^= character == '"';
+        !is_quoted && is_separator(character)
+    });
+    parts.filter(|part| !part.is_empty()).collect()
+}
+
+/// OpenSSH's pattern lists: `*` and `?` are wildcards, and a match after `!` overrules every other.
+fn list_matches(list: &str, name: &str) -> bool {
+    let mut is_match = false;
+    for pattern in list.split(',') {
+        match pattern.strip_prefix('!') {
+            Some(excluded) if WildMatch::new(excluded).matches(name) => return false,
+            Some(_) => {}
+            None => is_match |= WildMatch::new(pattern).matches(name),
+        }
+    }
+    is_match
+}

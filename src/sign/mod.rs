@@ -1,0 +1,33 @@
+//! SSH signatures, the same that `ssh-keygen -Y sign -n handoff` makes and `ssh-keygen -Y verify` checks.
+//!
+//! ```
+//! use handoff_verify::sign::{AllowedSigners, SigningKey};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let key_file = folder.path().join("atlas");
+//! # std::process::Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key_file).status()?;
+//! let key = SigningKey::from_openssh(&std::fs::read(key_file)?, None)?;
+//! let signature = key.sign(b"Approved")?;
+//!
+//! let signers = AllowedSigners::parse(format!("atlas {}", key.public_key()).as_bytes())?;
+//! assert!(signers.verify("atlas", b"Approved", signature.as_bytes()).is_ok());
+//! assert!(signers.verify("atlas", b"Rejected", signature.as_bytes()).is_err());
+//! assert!(signers.verify("forge", b"Approved", signature.as_bytes()).is_err());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod allowed_signers;
+mod hasher;
+mod private_key;
+mod public_key;
+mod signature;
+
+pub use allowed_signers::AllowedSigners;
+pub(crate) use hasher::Hasher;
+pub use private_key::SigningKey;
+pub(crate) use private_key::{KeyFile, MAX_KEY_BYTES, holds_private_key};
+pub(crate) use public_key::PublicKey;
+pub(crate) use signature::{SignatureFile, signature_path, signed_path};
+
+/// Keeps a signature that was made for another purpose, such as a git commit, from counting here.
+const NAMESPACE: &str = "handoff";

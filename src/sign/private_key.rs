@@ -1,0 +1,146 @@
+//! Loads an OpenSSH private key, and signs with it. No message here quotes the key's file.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use ssh_key::{LineEnding, PrivateKey};
+
+use super::public_key::{MAKE_A_KEY, PublicKey};
+use super::{Hasher, NAMESPACE, signature_path};
+use crate::Error;
+use crate::fs::Staged;
+use crate::json::{self, Fault, Problem, Source};
+
+/// An Ed25519 key has about 400 bytes. This leaves room to read the largest RSA key, and name its kind.
+pub const MAX_KEY_BYTES: u64 = 64 << 10;
+
+const OPENSSH_HEADER: &str = "-----BEGIN OPENSSH PRIVATE KEY-----";
+
+/// How other formats start, and what they are called.
+const OTHER_FORMATS: [(&str, &str); 6] = [
+    ("-----BEGIN RSA PRIVATE KEY", "an RSA key"),
+    ("-----BEGIN EC PRIVATE KEY", "an ECDSA key"),
+    ("-----BEGIN DSA PRIVATE KEY", "a DSA key"),
+    ("-----BEGIN PRIVATE KEY", "a PKCS #8 key"),
+    ("-----BEGIN ENCRYPTED PRIVATE KEY", "a PKCS #8 key"),
+    ("PuTTY-User-Key-File", "a PuTTY key"),
+];
+
+/// Whether a text is one that must never be printed.
+pub fn holds_private_key(text: &str) -> bool {
+    text.contains("PRIVATE KEY-----")
+}
+
+/// A private key that may still need its passphrase. Its public half can be read without.
+pub struct KeyFile {
+    name: PathBuf,
+    private: PrivateKey,
+    pub public: PublicKey,
+}
+
+/// An Ed25519 private key, ready to sign. It is wiped from memory when it is dropped.
+pub struct SigningKey(KeyFile);
+
+impl KeyFile {
+    /// `name` is for messages.
+    pub fn parse(name: &Path, bytes: &[u8]) -> Result<Self, Problem> {
+        if bytes.len() as u64 > MAX_KEY_BYTES {
+            let message = format!("is larger than the limit of {MAX_KEY_BYTES} bytes for a private key");
+            return Err(Problem::with(name, message));
+        }
+        let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?.trim();
+        let private = PrivateKey::from_openssh(text).map_err(|_| Problem::new(name, why_unreadable(text)))?;
+        let public =
+            PublicKey::new(private.public_key().key_data()).map_err(|fault| Problem::new(name, *fault))?;
+        Ok(Self { name: name.into(), private, public })
+    }
+
+    pub fn needs_passphrase(&self) -> bool {
+        self.private.is_encrypted()
+    }
+
+    /// A key without a passphrase ignores it.
+    pub fn unlock(mut self, passphrase: &[u8]) -> Result<SigningKey, Problem> {
+        if self.needs_passphrase() {
+            let wrong = |_| Problem::with(&self.name, "cannot be unlocked: wrong passphrase");
+            self.private = self.private.decrypt(passphrase).map_err(wrong)?;
+        }
+        let key = SigningKey(self);
+        // A key whose halves do not match must fail now, and not after a long run.
+        key.sign_hashed(Hasher::for_signing())?;
+        Ok(key)
+    }
+}
+
+fn why_unreadable(text: &str) -> Fault {
+    if text.is_empty() {
+        return Fault::new("", "is empty").hint("name the file or pipe that holds the private key");
+    }
+    if text.contains(OPENSSH_HEADER) {
+        let fault = Fault::new("", "is a damaged private key, or has a cipher that is not supported");
+        return fault.hint("copy the file again, whole and with its line breaks");
+    }
+    if let Some((_, format)) = OTHER_FORMATS.iter().find(|(start, _)| text.starts_with(start)) {
+        return Fault::new("", format!("is {format}, not an OpenSSH Ed25519 key")).hint(MAKE_A_KEY);
+    }
+    if ssh_key::PublicKey::from_openssh(text).is_ok() {
+        let fault = Fault::new("", "is a public key, and signing needs the private one");
+        return fault.hint("name the file without `.pub`");
+    }
+    Fault::new("", "is not an OpenSSH private key").hint(MAKE_A_KEY)
+}
+
+impl SigningKey {
+    /// Reads what `ssh-keygen -t ed25519` writes.
+    pub fn from_openssh(private_key: &[u8], passphrase: Option<&[u8]>) -> Result<Self, Error> {
+        let name = Path::new("private key");
+        let file = KeyFile::parse(name, private_key).map_err(|problem| Error(problem.into()))?;
+        if file.needs_passphrase() && passphrase.is_none() {
+            return Err(Error(Problem::with(name, "has a passphrase, and none was given").into()));
+        }
+        file.unlock(passphrase.unwrap_or_default()).map_err(|problem| Error(problem.into()))
+    }
+
+    /// The public half, as a task's `signers` and an allowed-signers file take it.
+    pub fn public_key(&self) -> String {
+        self.public().0.to_string()
+    }
+
+    /// The text of a `.sig` file for these bytes.
+    pub fn sign(&self, bytes: &[u8]) -> Result<String, Error> {
+        let mut hasher = Hasher::for_signing();
+        hasher.update(bytes);
+        self.sign_hashed(hasher).map_err(|problem| Error(problem.into()))
+    }
+
+    /// Signs a receipt or an envelope as it is on disk, and writes the signature beside it, whole or not at all.
+    pub fn sign_file(&self, path: &Path) -> Result<(), Error> {
+        let write = || {
+            let mut hasher = Hasher::for_signing();
+            let file = std::fs::File::open(path);
+            let read = file.and_then(|file| std::io::copy(&mut hasher.tee(file), &mut std::io::sink()));
+            read.map_err(|error| Source::unreadable(path, &error))?;
+            let (target, signature) = (signature_path(path), self.sign_hashed(hasher)?);
+            let written = Staged::new(&target, signature.as_bytes()).and_then(Staged::replace);
+            written.map_err(|error| Source::unwritable(&target, &error))
+        };
+        write().map_err(|problem| Error(problem.into()))
+    }
+
+    pub(crate) fn public(&self) -> &PublicKey {
+        &self.0.public
+    }
+
+    pub(crate) fn sign_hashed(&self, hasher: Hasher) -> Result<String, Problem> {
+        let (algorithm, digest) = hasher.finish();
+        let signature = self.0.private.sign_prehash(NAMESPACE, algorithm, &digest);
+        let damaged = |_| Problem::with(&self.0.name, "is a damaged private key, which cannot sign");
+        signature.and_then(|signature| signature.to_pem(LineEnding::LF)).map_err(damaged)
+    }
+}
+
+impl fmt::Debug for SigningKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SigningKey({})", self.public().fingerprint())
+    }
+}

@@ -1,0 +1,106 @@
+//! Reads the signature beside a file, and finds out who made it.
+//!
+//! A fault's message reads on from the signature's name, and only its `found` quotes the signature.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use ssh_key::SshSig;
+
+use super::{Hasher, NAMESPACE, PublicKey};
+use crate::fs::{self, Dir};
+use crate::json::{self, Fault, text};
+
+/// An Ed25519 signature has about 300 bytes. This leaves room to read the largest RSA one, and name its kind.
+const MAX_SIGNATURE_BYTES: u64 = 16 << 10;
+
+const HEADER: &str = "-----BEGIN SSH SIGNATURE-----";
+
+/// `unit.json.sig` for `unit.json`.
+pub fn signature_path(signed: impl AsRef<Path>) -> PathBuf {
+    signed.as_ref().with_added_extension("sig")
+}
+
+/// The reverse. None for a path that is no signature's.
+pub fn signed_path(signature: &Path) -> Option<PathBuf> {
+    (signature.extension()? == "sig").then(|| signature.with_extension(""))
+}
+
+/// What lies beside a signed file.
+#[derive(Debug)]
+pub enum SignatureFile {
+    Missing,
+    Unusable(Box<Fault>),
+    WellFormed(Box<Signature>),
+}
+
+/// An Ed25519 signature in our namespace. It has not been checked against any bytes.
+#[derive(Debug)]
+pub struct Signature {
+    signature: SshSig,
+    key: PublicKey,
+}
+
+impl SignatureFile {
+    /// `signed` is the name of a file in `dir`.
+    pub fn beside(dir: &Dir, signed: &OsStr) -> Self {
+        let file = dir.open_regular(signature_path(signed).as_os_str(), MAX_SIGNATURE_BYTES);
+        match file.and_then(|file| file.bytes()) {
+            Ok(bytes) => Self::parse(&bytes),
+            Err(fs::Error::Missing) => Self::Missing,
+            Err(error) => Self::Unusable(Fault::new("", error.to_string()).into()),
+        }
+    }
+
+    pub(super) fn parse(bytes: &[u8]) -> Self {
+        match Signature::parse(bytes) {
+            Ok(signature) => Self::WellFormed(signature.into()),
+            Err(fault) => Self::Unusable(fault),
+        }
+    }
+}
+
+impl Signature {
+    fn parse(bytes: &[u8]) -> Result<Self, Box<Fault>> {
+        let text = json::plain_text(bytes).map_err(|_| Fault::new("", "is not UTF-8 text"))?.trim();
+        let Ok(signature) = SshSig::from_pem(text) else {
+            let message = match text {
+                "" => "is empty",
+                _ if text.contains(HEADER) => "is damaged or cut short",
+                _ => "is not an SSH signature",
+            };
+            return Err(Fault::new("", message).into());
+        };
+        let key = PublicKey::new(signature.public_key())?;
+        if signature.namespace() != NAMESPACE {
+            let fault = Fault::new("", format!("was made for a namespace other than `{NAMESPACE}`"));
+            return Err(fault.found(text::brief(signature.namespace())).into());
+        }
+        Ok(Self { signature, key })
+    }
+
+    /// For the bytes that it claims to cover.
+    pub fn hasher(&self) -> Hasher {
+        Hasher::new(self.signature.hash_alg())
+    }
+
+    /// The key that signed what the hasher saw. Whether that key is trusted is the caller's question.
+    pub fn signer_of_hashed(&self, hasher: Hasher) -> Result<PublicKey, Box<Fault>> {
+        let cause = if hasher.has_carriage_return {
+            "the file has CRLF line ends, and converting those breaks a signature"
+        } else {
+            "one of the two has changed since it was made"
+        };
+        let (_, digest) = hasher.finish();
+        match self.key.0.verify_prehash(NAMESPACE, &digest, &self.signature) {
+            Ok(()) => Ok(self.key.clone()),
+            Err(_) => Err(Fault::new("", format!("does not match the signed file: {cause}")).into()),
+        }
+    }
+
+    pub fn signer_of(&self, bytes: &[u8]) -> Result<PublicKey, Box<Fault>> {
+        let mut hasher = self.hasher();
+        hasher.update(bytes);
+        self.signer_of_hashed(hasher)
+    }
+}
