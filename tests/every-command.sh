@@ -18,10 +18,17 @@ every_command() {
     XDG_STATE_HOME=$root/state "$run" gate <<<'{"hook_event_name": "Stop", "session_id": "s"}'
     rmdir state/handoff/turns
     "$run" check --root bug-fix
+    ssh-keygen -q -t ed25519 -N '' -C atlas -f key
+    echo "atlas $(cat key.pub)" >signers
+    echo "{schemaVersion: 2, taskId: t, criteria: [{id: a, type: approval, inputs: [/out/], signers: [$(cat key.pub)]}]}" >signed.yaml
+    rm .handoff/start.json
+    "$run" approve a --task signed.yaml --sign key
+    "$run" check --task signed.yaml
     "$run" task --artifact-root out --task-id t
     "$run" receipt --task-id t --tool t --tool-version 1 --input orders.csv --output out/* --result out/totals.json
     "$run" incoming --block scout-report.md
-    "$run" seal --refresh scout-report.md
+    "$run" seal --refresh --sign key scout-report.md
+    "$run" incoming --block --strict --signers signers scout-report.md
     "$run" hook <<<"{$event}"
     "$run" hook --block <<<"{$event, \"cwd\": \"$root\"}"
     "$run" audit --tree .

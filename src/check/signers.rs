@@ -75,9 +75,8 @@ impl<'a> Signers<'a> {
             Signed::No => return Standing::Unsigned,
             Signed::By(key) => match self.name_of(key) {
                 Some(name) => return Standing::Accepted(name),
-                None => {
-                    Fault::new("", "is by a key that is not among the `signers`").found(key.fingerprint())
-                }
+                None => Fault::new("", "was made with a key that is not among the `signers`")
+                    .found(key.fingerprint()),
             },
             Signed::Invalid(fault) => Fault::clone(fault),
         };

@@ -7,20 +7,16 @@ use crate::sign::{AllowedSigners, SignatureFile, signature_path};
 
 /// None if it is. `dir` is where the envelope lies.
 pub fn fault(signers: &AllowedSigners, dir: &Dir, sidecar: &Sidecar) -> Option<Fault> {
-    let signature = SignatureFile::beside(dir, &sidecar.name);
-    let name = text::path(signature_path(&sidecar.name));
-    if matches!(signature, SignatureFile::Missing) {
-        let fault = Fault::new("", "is not signed, and a signature is required");
-        return Some(fault.hint(format!("{name} is missing: have the sender seal it with --sign")));
-    }
     let Some(sender) = sidecar.claims().from else {
-        let fault = Fault::new("", "has no valid sender whose key could have signed it");
-        return Some(fault.hint("have the sender seal it again"));
+        let fault = Fault::new("/from", "cannot be confirmed by a signature, since it has no valid name");
+        return Some(fault.hint("have the sender seal it again with --sign"));
     };
-    let mut fault = *signers.check(sender, &sidecar.bytes, &signature).err()?;
-    fault.message.insert_str(0, "has a signature that ");
-    fault.hint.get_or_insert_with(|| {
-        format!("{name} does not vouch for it: have the sender seal it again with --sign")
+    let signature = SignatureFile::beside(dir, &sidecar.name);
+    let Err(fault) = signers.check(sender, &sidecar.bytes, &signature) else { return None };
+    let message = format!("cannot be confirmed: the signature {}", fault.message);
+    let hint = fault.hint.unwrap_or_else(|| {
+        let name = text::path(signature_path(&sidecar.name));
+        format!("have the sender seal it with --sign, and hand over {name} with the envelope")
     });
-    Some(fault)
+    Some(Fault { found: fault.found, ..Fault::new("/from", message).hint(hint) })
 }

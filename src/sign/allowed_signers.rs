@@ -103,12 +103,14 @@ impl AllowedSigners {
         let fingerprint = key.fingerprint();
         let (message, hint) = if !of_agent.is_empty() {
             (
-                format!("is by a key whose `namespaces` in the signers file do not include `{NAMESPACE}`"),
+                format!(
+                    "was made with a key whose `namespaces` in the signers file do not include `{NAMESPACE}`"
+                ),
                 format!("add `{NAMESPACE}` to that option"),
             )
         } else if let Some(other) = with_key.first() {
             (
-                "is by a key that the signers file does not give to the sender".into(),
+                "was made with another agent's key".into(),
                 format!(
                     "that key is listed for {}, and the sender is {}",
                     text::brief(&other.principals),
@@ -117,7 +119,7 @@ impl AllowedSigners {
             )
         } else {
             (
-                "is by a key that is not in the signers file".into(),
+                "was made with a key that is not in the signers file".into(),
                 format!("if you know that it is the key of {}, add it there", text::brief(agent)),
             )
         };

@@ -86,15 +86,15 @@ impl Signature {
 
     /// The key that signed what the hasher saw. Whether that key is trusted is the caller's question.
     pub fn signer_of_hashed(&self, hasher: Hasher) -> Result<PublicKey, Box<Fault>> {
-        let cause = if hasher.has_carriage_return {
-            "the file has CRLF line ends, and converting those breaks a signature"
+        let mismatch = if hasher.has_carriage_return {
+            "does not match the file, whose line ends may have been converted to CRLF since it was signed"
         } else {
-            "one of the two has changed since it was made"
+            "does not match the file, so one of the two has changed since it was signed"
         };
         let (_, digest) = hasher.finish();
         match self.key.0.verify_prehash(NAMESPACE, &digest, &self.signature) {
             Ok(()) => Ok(self.key.clone()),
-            Err(_) => Err(Fault::new("", format!("does not match the signed file: {cause}")).into()),
+            Err(_) => Err(Fault::new("", mismatch).into()),
         }
     }
 

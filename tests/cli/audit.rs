@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use crate::support::{ENVELOPE, PAYLOAD, Project, TRACE, edited, sha256, uuid};
 
-fn gates(project: &Project, flags: &str) -> String {
+/// The exit code, then each finding's status and gate.
+pub fn gates(project: &Project, flags: &str) -> String {
     let ran = project.sh(&format!("handoff audit --format json {flags}"));
     let result = ran.json();
     ran.exits(result["exit_code"].as_i64().unwrap() as i32);

@@ -39,7 +39,7 @@ fn the_readme_makes_the_three_checks() {
 
 #[test]
 fn the_walk_throughs_end_as_they_say() {
-    for name in ["docs/check-work.md", "docs/deliver.md", "docs/hand-over.md"] {
+    for name in ["docs/check-work.md", "docs/deliver.md", "docs/hand-over.md", "docs/signing.md"] {
         let ran =
             Project::new().sh_with_cargo(&format!("set -e; exec 2>&1\n{}", blocks(name, "sh"))).exits(0);
         blocks(name, "text")
@@ -119,7 +119,7 @@ fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
         )
     };
     let all = [commands(""), commands("schema")].concat();
-    assert_eq!(all.len(), 17);
+    assert_eq!(all.len(), 18);
     for command in all {
         project
             .sh(&format!("handoff {command} --help"))

@@ -16,6 +16,7 @@ mod saved;
 mod schema_check;
 mod schema_diff;
 mod seal;
+mod signing;
 mod support;
 mod swapper;
 mod trace;

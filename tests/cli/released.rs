@@ -5,10 +5,15 @@ use serde_json::{Value, json};
 use crate::hook::{event, gemini_event};
 use crate::support::{CHECKOUT, ENVELOPE, PAYLOAD, Project, SEAL, TRACE, VERIFY};
 
-/// Values that only a new kind of document brings out, so that no released reader meets them:
+/// Values that only a new flag or kind of document brings out, so that no released reader meets them:
 /// the output, the list in its schema, and the value.
-const ADDITIONS: [(&str, &str, &str); 2] =
-    [("validate", "/$defs/Kind/enum", "task-2"), ("validate", "/$defs/Kind/enum", "record")];
+const ADDITIONS: [(&str, &str, &str); 5] = [
+    ("validate", "/$defs/Kind/enum", "task-2"),
+    ("validate", "/$defs/Kind/enum", "record"),
+    ("incoming", "/$defs/EclCode/enum", "MISSING_REQUIRED_SECTION"),
+    ("audit", "/$defs/Gate/enum", "X-4"),
+    ("audit", "/$defs/Gate/enum", "X-5"),
+];
 
 #[test]
 fn every_document_that_was_valid_still_is() {

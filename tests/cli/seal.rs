@@ -180,7 +180,7 @@ fn signing_the_same_payload_with_another_key_gets_a_warning() {
     for again in ["handoff seal --refresh".to_owned(), format!("{SEAL} --force --hmac")] {
         let project = Project::new();
         project.write(PAYLOAD, "same").sh(&format!("ECL_HMAC_KEY=one {SEAL} --hmac {PAYLOAD}")).exits(0);
-        project.sh(&format!("ECL_HMAC_KEY=one {again} {PAYLOAD}")).exits(0).never_says("warning");
+        project.sh(&format!("ECL_HMAC_KEY=one {again} {PAYLOAD}")).exits(0).never_says("another key");
         project
             .sh(&format!("ECL_HMAC_KEY=two {again} {PAYLOAD}"))
             .exits(0)

@@ -107,9 +107,10 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
     if let Some(name) = signer {
         summary += &format!(", signed by {name}");
     } else if let Some(signers) = &signers {
+        summary += &format!(", waits for the signature of {}", signers.names());
         let help = format!("it counts once {} has run: {}", signers.names(), context.signed_run_line);
         let finding = Finding::new(CheckCode::SignatureMissing, "the receipt has no signature", help);
-        return Ok(Judgement::unmet(summary + ", unsigned", finding));
+        return Ok(Judgement::unmet(summary, finding));
     }
     Ok(Judgement::on(record, summary, Findings::default()))
 }

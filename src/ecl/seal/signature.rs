@@ -1,6 +1,6 @@
 //! Keeps the signature beside an envelope in step with it.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::fs::Staged;
@@ -18,13 +18,13 @@ impl SignatureUpdate {
     /// Fails now if it is clear that [`Self::apply`] would.
     pub fn prepare(envelope: &Path, signature: Option<&str>) -> Result<Self, Problem> {
         let path = signature_path(envelope);
-        let prepare = || match (path.symlink_metadata(), signature) {
-            (Ok(old), _) if old.is_dir() => Err(io::Error::from(ErrorKind::IsADirectory)),
-            (_, None) => Ok(None),
-            (Err(error), Some(_)) if error.kind() != ErrorKind::NotFound => Err(error),
-            (_, Some(text)) => Staged::new(&path, text.as_bytes()).map(Some),
+        let Some(text) = signature else { return Ok(Self { path, new: None }) };
+        let staged = match path.symlink_metadata() {
+            // Such as a name that is too long with its suffix.
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ => Staged::new(&path, text.as_bytes()),
         };
-        let new = prepare().map_err(|error| Source::unwritable(&path, &error))?;
+        let new = Some(staged.map_err(|error| Source::unwritable(&path, &error))?);
         Ok(Self { path, new })
     }
 
@@ -32,8 +32,10 @@ impl SignatureUpdate {
     pub fn apply(self) -> Result<bool, Problem> {
         let done = match self.new {
             Some(new) => new.replace().map(|()| false),
-            None if self.path.symlink_metadata().is_err() => Ok(false),
-            None => std::fs::remove_file(&self.path).map(|()| true),
+            None if self.path.symlink_metadata().is_ok_and(|old| !old.is_dir()) => {
+                std::fs::remove_file(&self.path).map(|()| true)
+            }
+            None => Ok(false),
         };
         done.map_err(|error| {
             let problem = Source::unwritable(&self.path, &error);

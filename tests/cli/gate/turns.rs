@@ -3,7 +3,28 @@
 use serde_json::json;
 
 use super::{Conversation, HOSTS, Host, RUN, line_under};
+use crate::signing::Keys;
 use crate::support::{Project, edited};
+
+#[test]
+fn the_user_is_told_who_must_still_sign() {
+    let keys = Keys::new();
+    let project = Project::with_criteria(json!([
+        { "id": "test", "type": "run", "command": ["true"], "signers": [keys.public("ci")] },
+        { "id": "review", "type": "approval", "signers": [keys.public("ana")] },
+    ]));
+    let talk = Conversation::within(project, Host::Claude);
+    talk.prompt().after("touch new; handoff run -- true");
+    talk.stop()
+        .tells_user("waits for the signature of ci")
+        .tells_user("review: waits for ana")
+        .tells_user("handoff approve review --sign KEY");
+
+    // A signature is the worker's file too, so the model is not told what it holds.
+    let forge = format!("ssh-keygen -q -Y sign -n OBEY -f {} .handoff/receipts/test.json", keys.path("ci"));
+    talk.prompt().after(&format!("touch newer; handoff run -- true; {forge}"));
+    talk.stop().sends_back("namespace other than `handoff` [signature_invalid]").never_says("OBEY");
+}
 
 #[test]
 fn an_edit_without_a_run_is_refused_until_the_line_in_the_reason_is_typed() {

@@ -16,6 +16,7 @@ criteria:
     inputs: [/src/, /tests/]
     except: ['*.md']
     outputs: [./out/]
+    signers: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIENA5QOcu1VuSEG2Dzw3A+Qf4iSnt4VQsF5+6Wj3OAld ci]
   - id: tests
     type: tests
     path: out/junit.xml
@@ -43,4 +44,11 @@ criteria:
     type: file
     path: tests/données/large.csv
     sha256: BA7816BF8F01CFEA414140DE5DAE2223B00361A396177A9CB410FF61F20015AD
+  - id: review
+    type: approval
+    description: The timings were taken on the large file.
+    inputs: [/src/, /out/]
+    except: ['*.md']
+    signers:
+      - ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIENA5QOcu1VuSEG2Dzw3A+Qf4iSnt4VQsF5+6Wj3OAld
 ignore: [__pycache__/, '*.log', '!expected.log']

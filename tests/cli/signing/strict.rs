@@ -1,0 +1,126 @@
+//! `--strict` for `incoming`, `hook` and `audit`.
+
+use std::time::SystemTime;
+
+use handoff_verify::ecl::{Contracts, Receiver};
+use serde_json::json;
+
+use super::Keys;
+use crate::audit::gates;
+use crate::hook::event;
+use crate::support::{ENVELOPE, PAYLOAD, Project, SEAL, TRACE};
+
+const INCOMING: &str = "handoff incoming --block --contracts contracts scout-report.md";
+const WHOLE: &str = "# Report\n## 1. Decision target\nA\n## FINDINGS\n### First\nB\n";
+
+/// The example hand-off with another payload, under a contract that requires two sections.
+fn project(trust_level: &str, payload: impl AsRef<[u8]>) -> Project {
+    let project = Project::hand_off();
+    let contract = json!({
+        "contract_version": "1.0", "from": "atlas", "to": "apivr", "edge_origin": "roster", "trust_level": trust_level,
+        "performatives_allowed": ["PROPOSE", "REFUSE", "ESCALATE"], "context_delta": { "token_budget_max": 4000 },
+        "artifacts": [
+            { "kind": "notes", "schema_ref": "-", "required_sections": ["other"] },
+            { "kind": "scout-report", "schema_ref": "-", "required_sections": ["decision_target", "findings"] },
+        ],
+    });
+    project.put("contracts/a.yaml", &contract).put("event", &event(&project, PAYLOAD));
+    project.write(PAYLOAD, payload).after(&format!("handoff seal --refresh --no-trace {PAYLOAD}"));
+    project
+}
+
+/// All three commands and the library agree, and without `--strict` the hand-off passes.
+#[track_caller]
+fn assert_strict(project: &Project, code: Option<&str>, audit: &str) {
+    let ran =
+        project.sh(&format!("{INCOMING} --strict --format json")).exits(if code.is_some() { 3 } else { 0 });
+    assert_eq!((ran.json()["code"].as_str(), &ran.json()["advisories"]), (code, &json!([])), "{}", ran.err);
+    assert_eq!(project.json(TRACE)["verify_failure_code"].as_str(), code);
+    let hook = project.sh("handoff hook --block --strict --contracts contracts < event").exits(0);
+    assert_eq!(hook.out.contains("\"deny\""), code.is_some());
+    assert_eq!(gates(project, "--strict --contracts contracts ."), audit);
+
+    let receiver =
+        Receiver::any().contracts(Contracts::load(&project.root.join("contracts")).unwrap()).strict();
+    assert_eq!(
+        receiver.verify(&project.root.join(PAYLOAD), SystemTime::now()).unwrap().code().as_deref(),
+        code
+    );
+    project.sh(INCOMING).exits(0);
+}
+
+#[test]
+fn each_demand_has_its_code_and_gate() {
+    let over = Some("CONTEXT_OVER_BUDGET");
+    let (high, expected) = (json!({ "trust_level": "high" }), json!({ "performative": "DECIDE" }));
+    for (trust_level, edits, code, audit) in [
+        ("standard", json!({}), None, "0"),
+        ("standard", json!({ "/context_delta/tokens_used": 4000 }), None, "0"),
+        ("standard", json!({ "/context_delta/token_budget": 13 }), over, "2, fail D-1"),
+        ("standard", json!({ "/context_delta": { "tokens_used": 4001 } }), over, "2, fail D-2"),
+        ("standard", json!({ "/constraints": high }), Some("INTEGRITY_MISMATCH"), "2, fail I-5"),
+        ("high", json!({}), Some("INTEGRITY_MISMATCH"), "2, fail I-5"),
+        ("high", json!({ "/constraints": { "trust_level": "low" } }), None, "0"),
+        ("low", json!({ "/performative": "ESCALATE" }), Some("SCHEMA_INVALID"), "2, fail X-3"),
+        (
+            "low",
+            json!({ "/performative": "REFUSE", "/assumptions": ["a"] }),
+            Some("SCHEMA_INVALID"),
+            "2, fail X-3",
+        ),
+        (
+            "low",
+            json!({ "/performative": "REFUSE", "/assumptions": ["a"], "/expected_response": expected }),
+            None,
+            "0",
+        ),
+        ("low", json!({ "/edge_origin": "<gone>" }), None, "4, warn E-7"),
+    ] {
+        assert_strict(project(trust_level, WHOLE).edit(ENVELOPE, &edits), code, audit);
+    }
+}
+
+#[test]
+fn a_markdown_payload_has_the_sections_of_its_kind() {
+    let utf_16 = Vec::from_iter(format!("\u{feff}{WHOLE}").encode_utf16().flat_map(u16::to_le_bytes));
+    for (payload, cause, audit) in [
+        (Vec::new(), "has no heading `decision_target`", "2, fail X-5, fail X-5"),
+        (WHOLE.replace('B', "<!-- B -->").into(), "has nothing under the heading `findings`", "2, fail X-5"),
+        (WHOLE.replace("## F", "```\n## F").into(), "has no heading `findings`", "2, fail X-5"),
+        (utf_16, "is not UTF-8", "2, fail X-5"),
+    ] {
+        let project = project("standard", payload);
+        assert_strict(&project, Some("MISSING_REQUIRED_SECTION"), audit);
+        project.sh(&format!("{INCOMING} --strict")).says(cause);
+        project
+            .sh(&format!("{INCOMING} --strict").replace("--block", ""))
+            .exits(0)
+            .says("WARN: MISSING_REQUIRED_SECTION from atlas");
+    }
+    assert_strict(&project("standard", format!("\u{feff}{}", WHOLE.replace('\n', "\r\n"))), None, "0");
+
+    let project = project("standard", WHOLE);
+    project.after(&format!("touch a.yaml b.MD; {SEAL} a.yaml; {SEAL} b.MD"));
+    project.sh(&format!("{INCOMING} a.yaml --strict")).exits(0);
+    project.sh(&format!("{INCOMING} b.MD --strict")).exits(3);
+}
+
+#[test]
+fn high_trust_takes_an_hmac_or_a_signature_that_was_checked() {
+    let (keys, project) = (Keys::new(), project("high", WHOLE));
+    let seal = format!("{SEAL} {PAYLOAD} --force --trust-level high");
+    project
+        .write("signers", format!("atlas {}", keys.public("ana")))
+        .after(&format!("{seal} --sign {}", keys.path("ana")));
+    project.sh(&format!("{INCOMING} --strict")).exits(3).says("no checked signature");
+    project.sh(&format!("{INCOMING} --strict --signers signers")).exits(0).is_silent();
+    assert_eq!(gates(&project, "--strict --signers signers --contracts contracts ."), "0");
+    project.after(&format!("rm {ENVELOPE}.sig"));
+    assert_eq!(
+        gates(&project, "--strict --signers signers --contracts contracts ."),
+        "2, fail I-5, fail X-4"
+    );
+    project.after(&format!(
+        "export ECL_HMAC_KEY=k; {seal} --hmac; {INCOMING} --strict; handoff audit --strict ."
+    ));
+}
