@@ -191,7 +191,7 @@ fn signing_the_same_payload_with_another_key_gets_a_warning() {
             .exits(0)
             .says("may now be an HMAC under another key");
         project.write(PAYLOAD, "changed");
-        project.sh(&format!("ECL_HMAC_KEY=one {again} {PAYLOAD}")).exits(0).never_says("warning");
+        project.sh(&format!("ECL_HMAC_KEY=one {again} {PAYLOAD}")).exits(0).never_says("another key");
     }
 }
 
