@@ -111,6 +111,10 @@ pub fn write(
     signature.map_or(Ok(()), Staged::replace).map_err(sig_unwritable)
 }
 
+pub fn has_signature(folder: &Dir, criterion: &Id) -> bool {
+    folder.inspect(name_of(&signature_path(receipt_path(criterion)))).is_ok()
+}
+
 /// Removes the signature first, so that it is never left without its record.
 pub fn remove(folder: &Dir, criterion: &Id) -> Result<(), Problem> {
     let record = receipt_path(criterion);

@@ -33,6 +33,8 @@ pub struct Recorder {
     task_sha256: Sha256,
     criterion: Run,
     key: Option<SigningKey>,
+    /// Whether the receipt that this run replaces had a signature.
+    was_signed: bool,
     time: SystemTime,
     inputs: Vec<Entry>,
     /// Those of them that a build tool may take for unchanged.
@@ -67,6 +69,7 @@ impl Recorder {
         let unusable = |error: fs::Error| Problem::with(&path, &error).hint(error.remedy());
         let folder = root.make_folder_of(&path).map_err(unusable)?;
         let last_run = LastRun::load(&root, &path);
+        let was_signed = receipt::has_signature(&folder, &criterion.id);
         receipt::remove(&folder, &criterion.id)?;
         let (time, inputs) = (SystemTime::now(), read_inputs(&root, &task, &criterion, watcher)?);
         let backdated = last_run.map(|last| last.backdated(&root, &inputs)).unwrap_or_default();
@@ -78,6 +81,7 @@ impl Recorder {
             task_sha256: Sha256::of(&source.bytes),
             criterion,
             key,
+            was_signed,
             time,
             inputs,
             backdated,
@@ -121,6 +125,11 @@ impl Recorder {
                 format!("`{}` has no `signers`, so no check will look at its signature", self.criterion.id);
             warnings
                 .push(Problem::with("", message).hint("whoever set the task can add the public key there"));
+        }
+        if self.key.is_none() && self.was_signed && self.criterion.signers.is_some() {
+            let problem =
+                Problem::with("", "this run has replaced a signed receipt with one that is not signed");
+            warnings.push(problem.hint("one of its `signers` must run it again, with --sign"));
         }
         match read_inputs(&self.root, &self.task, &self.criterion, watcher) {
             Ok(now) => {

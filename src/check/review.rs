@@ -16,7 +16,7 @@ use crate::json::{Problem, text};
 use crate::sign::{PublicKey, SigningKey};
 use crate::wire::common::Id;
 use crate::wire::record;
-use crate::wire::task_2::{Approval, Task2};
+use crate::wire::task_2::{Approval, IgnoreRule, Task2};
 
 /// The work as it was at one moment, for the signer of an `approval` to look at.
 ///
@@ -56,6 +56,7 @@ pub struct Review {
     task_id: Id,
     task_sha256: Sha256,
     criterion: Approval,
+    ignored: Vec<IgnoreRule>,
     other_criteria: Vec<CriterionResult>,
     changes: Option<Vec<Change>>,
     inputs: Vec<Entry>,
@@ -109,12 +110,13 @@ impl Review {
             purpose: Purpose::Approval(record::Approval { criterion: self.criterion.id.clone() }),
             entries: &self.inputs,
         };
-        self.signer_name(key.public())
+        self.admit_signer(key.public())
             .and_then(|_| receipt::write(&self.root, &self.criterion.id, &draft, Some(key)))
             .map_err(|problem| Error(problem.into()))
     }
 
-    pub(crate) fn signer_name(&self, key: &PublicKey) -> Result<String, Problem> {
+    /// Fails unless the key is among the signers. Returns the name of its owner.
+    pub(crate) fn admit_signer(&self, key: &PublicKey) -> Result<String, Problem> {
         Signers::new(&self.criterion.id, &self.criterion.signers).admit(key).map(str::to_owned)
     }
 
@@ -124,6 +126,10 @@ impl Review {
 
     pub(crate) fn criterion(&self) -> &Approval {
         &self.criterion
+    }
+
+    pub(crate) fn ignored(&self) -> &[IgnoreRule] {
+        &self.ignored
     }
 
     /// From the root.
@@ -166,6 +172,7 @@ impl Review {
             task_id: task.task_id.clone(),
             task_sha256,
             criterion: criterion.clone(),
+            ignored: task.ignore.clone().unwrap_or_default(),
             other_criteria: results,
             changes,
             inputs: tree,

@@ -60,7 +60,7 @@ impl<'a> Signers<'a> {
         names.join(" or ")
     }
 
-    /// The name of the key's owner, for a command that is about to sign with it.
+    /// Fails unless the key is one of them. Returns the name of its owner.
     pub fn admit(&self, key: &PublicKey) -> Result<&str, Problem> {
         self.name_of(key).ok_or_else(|| {
             let message =
@@ -81,7 +81,8 @@ impl<'a> Signers<'a> {
             Signed::Invalid(fault) => Fault::clone(fault),
         };
         let subject = format!("the signature {}", text::path(signature_path(receipt_path(self.criterion))));
-        let help = format!("delete it; only {} can sign this, with: {signing_line}", self.names());
+        let remedy = fault.hint.as_deref().unwrap_or("delete it");
+        let help = format!("{remedy}; only {} can sign this, with: {signing_line}", self.names());
         let finding =
             Finding::new(CheckCode::SignatureInvalid, format!("{subject} {}", fault.reason()), help);
         Standing::Refused(finding.with_gist(format!("{subject} {}", fault.message)))

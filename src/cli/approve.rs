@@ -1,6 +1,7 @@
 //! `handoff approve`
 
-use std::io::{self, IsTerminal};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -8,7 +9,7 @@ use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{Failure, Outcome, format, progress, streams};
 use crate::check::{Check, CriterionStatus, Review};
-use crate::json::text;
+use crate::json::{Problem, text};
 use crate::render;
 
 #[derive(clap::Args)]
@@ -49,10 +50,11 @@ pub fn run(args: &Args) -> Outcome {
         check = check.typed_start_record(path);
     }
     let review = progress::while_hashing(|watcher| check.review_watched(&args.id, watcher))?;
-    let signer = review.signer_name(&key.file.public)?;
+    let signer = review.admit_signer(&key.file.public)?;
 
     streams::print(&[criterion(&review), changes(&review), other_criteria(&review)].concat())?;
-    let is_watched = io::stdin().is_terminal() && io::stdout().is_terminal();
+    // Either is enough, so that neither a pager nor a key on stdin skips the question.
+    let is_watched = io::stdin().is_terminal() || io::stdout().is_terminal();
     if is_watched && !args.yes && !key.file.needs_passphrase() {
         ask(&format!("Approve as {signer}? [y/N] "))?;
     }
@@ -77,6 +79,12 @@ fn criterion(review: &Review) -> String {
     };
     if let Some(except) = criterion.except.as_ref().filter(|except| !except.is_empty()) {
         lines += &format!(", except {}", text::escape(&text::list(except)));
+    }
+    if !review.ignored().is_empty() {
+        lines += &format!(
+            "\n  does not cover what the task ignores: {}",
+            text::escape(&text::list(review.ignored()))
+        );
     }
     lines + "\n\n"
 }
@@ -111,9 +119,14 @@ fn other_criteria(review: &Review) -> String {
 }
 
 fn ask(question: &str) -> Result<(), Failure> {
-    streams::print(question)?;
     let mut answer = String::new();
-    io::stdin().read_line(&mut answer).map_err(Failure::new)?;
+    let asked = File::options().read(true).write(true).open("/dev/tty").and_then(|mut terminal| {
+        terminal.write_all(question.as_bytes())?;
+        BufReader::new(terminal).read_line(&mut answer)
+    });
+    asked.map_err(|error| {
+        Problem::with("", format!("cannot ask on the terminal: {error}")).hint("pass --yes")
+    })?;
     match answer.trim().to_lowercase().as_str() {
         "y" | "yes" => Ok(()),
         _ => Err(Failure::new("the answer was not yes, so nothing was signed")),

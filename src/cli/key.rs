@@ -1,6 +1,6 @@
 //! The private key that `--sign` names.
 
-use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -20,7 +20,6 @@ const NAME_A_FILE: &str = "name its file, or pass a variable through a pipe: --s
 pub struct NamedKey<'a> {
     path: &'a Path,
     pub file: KeyFile,
-    text: Zeroizing<Vec<u8>>,
 }
 
 impl<'a> NamedKey<'a> {
@@ -32,15 +31,14 @@ impl<'a> NamedKey<'a> {
         fs::hide_memory();
         let source = streams::read(path, MAX_KEY_BYTES)?;
         let text = Zeroizing::new(source.bytes);
-        Ok(Self { path, file: KeyFile::parse(&source.name, &text)?, text })
+        Ok(Self { path, file: KeyFile::parse(&source.name, &text)? })
     }
 
-    /// The variables and descriptors through which a command would inherit the key.
-    pub fn ways_in(&self) -> Withheld {
-        let key = self.text.trim_ascii();
+    /// The variables and descriptors that a command must not inherit, since they hold the key.
+    pub fn to_withhold(&self) -> Withheld {
         let mut variables = Vec::new();
         for (name, value) in std::env::vars_os() {
-            if value.as_bytes().windows(key.len()).any(|part| part == key) {
+            if self.file.is_held_by(value.as_bytes()) {
                 variables.push(name);
             }
         }
@@ -56,6 +54,9 @@ impl<'a> NamedKey<'a> {
         let name = streams::name_of(self.path);
         let passphrase = rpassword::prompt_password(format!("Enter passphrase for {}: ", text::path(name)));
         let passphrase = Zeroizing::new(passphrase.map_err(|error| {
+            if error.kind() == ErrorKind::UnexpectedEof {
+                return Problem::with(name, "has a passphrase, and none was typed");
+            }
             Problem::with(
                 name,
                 format!("has a passphrase, which could not be asked for on a terminal: {error}"),
@@ -66,16 +67,8 @@ impl<'a> NamedKey<'a> {
     }
 }
 
-/// Any message about such an argument would print the key, so it is refused before all else.
-pub fn refuse_key_in_arguments(arguments: &[OsString]) -> Result<(), Problem> {
-    // What follows `--` belongs to the command that `run` starts.
-    let ours = Vec::from_iter(arguments.iter().take_while(|argument| *argument != "--"));
-    for pair in ours.windows(2) {
-        let value = pair[1].to_string_lossy();
-        let is_for_signing = pair[0] == "--sign" || pair[0] == "--signers" || value.starts_with("--sign");
-        if is_for_signing && holds_private_key(&value) {
-            return Err(Problem::with("", "an argument is a private key itself").hint(NAME_A_FILE));
-        }
-    }
-    Ok(())
+/// What to print instead of an error of the argument parser that would quote a private key.
+pub fn instead_of_quoting_key(parser_error: &str) -> Option<Problem> {
+    holds_private_key(parser_error)
+        .then(|| Problem::with("", "an argument is a private key itself").hint(NAME_A_FILE))
 }

@@ -130,14 +130,14 @@ pub fn main() -> ExitCode {
         "hook" => hook::could_not_run(&arguments),
         _ => 2,
     };
-    if let Err(problem) = key::refuse_key_in_arguments(&arguments) {
-        Failure::from(problem).tell();
-        return ExitCode::from(failed);
-    }
     let outcome = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run(),
         Err(error) if error.use_stderr() => {
-            streams::complain(&(text::lines(error.to_string().lines().map(text::escape)) + "\n"));
+            let said = error.to_string();
+            match key::instead_of_quoting_key(&said) {
+                Some(problem) => Failure::from(problem).tell(),
+                None => streams::complain(&(text::lines(said.lines().map(text::escape)) + "\n")),
+            }
             match name {
                 "verify" => verify::refuse_arguments(),
                 "check" => check::refuse_arguments(&arguments),

@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> Outcome {
     let Located { task, root } = args.flags.locate()?;
     let run_flags = args.flags.run_flags(&task, &root);
     let key = args.sign.as_deref().map(NamedKey::read).transpose()?;
-    let withheld = key.as_ref().map(NamedKey::ways_in).unwrap_or_default();
+    let withheld = key.as_ref().map(NamedKey::to_withhold).unwrap_or_default();
     let key = key.map(NamedKey::unlock).transpose()?;
     let recorder = progress::while_hashing(|watcher| {
         Recorder::begin(&root, &task, &args.command, key, &run_flags, watcher)

@@ -26,7 +26,8 @@ Example:
 
 Exit codes:
   0  sealed
-  2  nothing was written: a file or a flag breaks a rule, or the contract forbids the hand-off")]
+  2  nothing was written: a file or a flag breaks a rule, or the contract forbids the hand-off;
+     or the envelope was, and its signature could not be replaced or removed")]
 pub struct Args {
     /// The file to hand over
     payload: PathBuf,

@@ -53,7 +53,7 @@ pub use incoming::Receiver;
 pub(crate) use integrity::Key;
 pub(crate) use pairing::Pairing;
 pub(crate) use party::{agent, usable};
-pub(crate) use sidecar::{ENVELOPE_LIMITS, is_envelope};
+pub(crate) use sidecar::{ENVELOPE_LIMITS, envelope_signed_by, is_envelope};
 pub(crate) use trace::Event;
 pub use verdict::{Outcome, Verdict};
 

@@ -24,7 +24,9 @@ pub struct Hashed<'a> {
 /// The faults of a `.md` payload that lacks a section of its contract. They read on from the payload's name.
 pub fn missing_sections(payload: &Hashed<'_>, claims: &Claims<'_>, contract: &Contract) -> Vec<Fault> {
     let names = claims.kind.map(|kind| contract.required_sections(kind)).unwrap_or_default();
-    let is_markdown = payload.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+    // The envelope's name for it counts too, or renaming a signed payload would switch this check off.
+    let is_markdown =
+        has_md_extension(payload.path) || claims.path.map(Path::new).is_some_and(has_md_extension);
     if names.is_empty() || !is_markdown {
         return Vec::new();
     }
@@ -57,6 +59,10 @@ pub fn missing_sections(payload: &Hashed<'_>, claims: &Claims<'_>, contract: &Co
         faults.push(Fault::new("", message).hint(&hint));
     }
     faults
+}
+
+fn has_md_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
 }
 
 /// The very bytes that have the digest.

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use super::answer::ReadAnswer;
 use super::event::{self, ReadEvent, ReadMoment};
 use super::policy::Policy;
-use crate::ecl::{Contracts, Pairing, Receiver, Verdict, is_envelope, usable};
+use crate::ecl::{Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, usable};
 use crate::fs::{self, Globs};
 use crate::json::{Problem, Source, text};
 use crate::render::sentence;
@@ -37,7 +37,7 @@ pub struct ReadHook<'a> {
 
 impl ReadHook<'_> {
     /// None if there is nothing to say.
-    pub fn answer(mut self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Vec<Problem>> {
+    pub fn answer(self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Vec<Problem>> {
         let Some(ReadEvent { moment, cwd, paths }) = ReadEvent::parse(event)? else { return Ok(None) };
         // Gemini sends two events for each read. The one that can carry out the policy writes the trace.
         let (policy, is_traced) = match (moment, self.policy) {
@@ -60,7 +60,9 @@ impl ReadHook<'_> {
         let mut receiver = self.receiver.in_project(project_root, is_traced);
         let (mut seen, mut warning) = (HashSet::new(), None);
         for path in paths.iter().flat_map(|typed| readings(typed, &cwd, self.home.as_deref())) {
-            if is_envelope(&path) || !self.only.is_empty() && !is_chosen(&self.only, &path, project_root)? {
+            let is_paperwork =
+                is_envelope(&path) || self.signers.is_some() && envelope_signed_by(&path).is_some();
+            if is_paperwork || !self.only.is_empty() && !is_chosen(&self.only, &path, project_root)? {
                 continue;
             }
             // Each file is checked and traced once, however many readings lead to it.
@@ -69,10 +71,10 @@ impl ReadHook<'_> {
             }
             let Some(pairing) = receiver.pair(&path)?.filter(|pairing| pairing.is_file) else { continue };
             if pairing.pair.is_some() {
-                if let Some(folder) = self.contracts.take() {
+                if let Some(folder) = self.contracts {
                     receiver = receiver.contracts(Contracts::load(folder).map_err(|error| error.0)?);
                 }
-                if let Some(file) = self.signers.take() {
+                if let Some(file) = self.signers {
                     receiver = receiver.signers(AllowedSigners::load(file).map_err(|error| error.0)?);
                 }
             }

@@ -32,6 +32,11 @@ struct Line {
 impl AllowedSigners {
     /// Reads a file or a pipe. One bad line fails all of it.
     pub fn load(path: &Path) -> Result<Self, Error> {
+        if holds_private_key(&path.to_string_lossy()) {
+            return Err(Error(
+                Problem::with("", "a private key was given in place of the signers file").into(),
+            ));
+        }
         let source = Source::from_reader(path, fs::open_named(path), MAX_SIGNERS_BYTES)
             .map_err(|problem| Error(problem.into()))?;
         Self::read(path, &source.bytes).map_err(Error)
@@ -106,7 +111,7 @@ impl AllowedSigners {
                 format!(
                     "was made with a key whose `namespaces` in the signers file do not include `{NAMESPACE}`"
                 ),
-                format!("add `{NAMESPACE}` to that option"),
+                format!("add `{NAMESPACE}` to that list, which takes commas and no spaces"),
             )
         } else if let Some(other) = with_key.first() {
             (
@@ -131,18 +136,18 @@ impl Line {
     fn parse(line: &str) -> Result<Self, Box<Fault>> {
         let malformed = |message: &str| Box::new(Fault::new("", message).hint(LINE_FORM));
         let fields = split_outside_quotes(line, char::is_whitespace);
-        // Every key's Base64 starts so, and no name or option does.
-        let Some(key_at) = fields.iter().skip(1).position(|field| field.starts_with("AAAA")) else {
+        // Every key's Base64 starts so. The first field is a name, however it starts.
+        let Some(key_at) = (1..fields.len()).find(|&index| fields[index].starts_with("AAAA")) else {
             return Err(malformed(match line.matches('"').count() % 2 {
                 0 => "has no public key",
                 _ => "has a quote that is not closed",
             }));
         };
-        let (kind, key) = (fields[key_at], fields[key_at + 1]);
-        let (principals, options) = match fields[..key_at] {
+        let (kind, key) = (fields[key_at - 1], fields[key_at]);
+        let (principals, options) = match fields[..key_at - 1] {
             [] => return Err(malformed("needs a name, then `ssh-ed25519`, then the key")),
             [principals] => (principals, ""),
-            [principals, options] => (principals, options),
+            [principals, options] if !principals.ends_with(',') => (principals, options),
             _ => {
                 return Err(malformed(
                     "has too many fields before the key: a list takes commas, and no spaces",
@@ -154,7 +159,7 @@ impl Line {
             return Err(another_kind(kind));
         }
         let key = PublicKey::parse(&format!("{kind} {key}"))?;
-        Ok(Self { principals: principals.trim_matches('"').into(), allows_our_namespace, key })
+        Ok(Self { principals: unquoted(principals)?.into(), allows_our_namespace, key })
     }
 }
 
@@ -168,12 +173,22 @@ fn allows_our_namespace(options: &str) -> Result<bool, Box<Fault>> {
                 Fault::new("", format!("has the option `{}`, which is not supported", text::brief(name)));
             return Err(fault.hint("only `namespaces=\"…\"` may stand between the names and the key").into());
         }
-        if namespaces.replace(value.trim_matches('"')).is_some() {
+        if namespaces.replace(unquoted(value)?).is_some() {
             let fault = Fault::new("", "has the option `namespaces` twice");
             return Err(fault.hint("write one list, as in namespaces=\"git,handoff\"").into());
         }
     }
     Ok(namespaces.is_none_or(|list| list_matches(list, NAMESPACE)))
+}
+
+/// A pattern list. A quote inside it would keep an exclusion from matching, so it is refused.
+fn unquoted(field: &str) -> Result<&str, Box<Fault>> {
+    let list = field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field);
+    if list.contains('"') {
+        let fault = Fault::new("", "has a quote inside a list");
+        return Err(fault.hint("put one pair of quotes around the whole list, or none").into());
+    }
+    Ok(list)
 }
 
 /// The parts that are not empty. Quotes are kept.

@@ -31,3 +31,8 @@ pub(crate) use signature::{SignatureFile, signature_path, signed_path};
 
 /// Keeps a signature that was made for another purpose, such as a git commit, from counting here.
 const NAMESPACE: &str = "handoff";
+
+/// A key or a signature without the indents, trailing spaces and blank lines that pasting adds.
+fn without_padding(text: &str) -> String {
+    Vec::from_iter(text.trim().lines().map(str::trim)).join("\n")
+}

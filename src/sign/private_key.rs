@@ -3,10 +3,12 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use ssh_key::{LineEnding, PrivateKey};
+use data_encoding::BASE64_MIME_PERMISSIVE;
+use ssh_key::{Cipher, LineEnding, PrivateKey};
+use zeroize::Zeroizing;
 
 use super::public_key::{MAKE_A_KEY, PublicKey};
-use super::{Hasher, NAMESPACE, signature_path};
+use super::{Hasher, NAMESPACE, signature_path, without_padding};
 use crate::Error;
 use crate::fs::Staged;
 use crate::json::{self, Fault, Problem, Source};
@@ -36,6 +38,8 @@ pub struct KeyFile {
     name: PathBuf,
     private: PrivateKey,
     pub public: PublicKey,
+    /// The letters and digits of the text between its first line and its last.
+    body: Zeroizing<String>,
 }
 
 /// An Ed25519 private key, ready to sign. It is wiped from memory when it is dropped.
@@ -48,11 +52,24 @@ impl KeyFile {
             let message = format!("is larger than the limit of {MAX_KEY_BYTES} bytes for a private key");
             return Err(Problem::with(name, message));
         }
-        let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?.trim();
+        let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
+        let text = &*Zeroizing::new(without_padding(text));
         let private = PrivateKey::from_openssh(text).map_err(|_| Problem::new(name, why_unreadable(text)))?;
         let public =
             PublicKey::new(private.public_key().key_data()).map_err(|fault| Problem::new(name, *fault))?;
-        Ok(Self { name: name.into(), private, public })
+        if private.cipher() == Cipher::TdesCbc {
+            let problem = Problem::with(name, "is locked with 3DES, which is not supported");
+            return Err(problem.hint("lock it anew with `ssh-keygen -p`"));
+        }
+        let after_header = text.split(OPENSSH_HEADER).last().unwrap_or(text);
+        let body = letters_and_digits(after_header.split("-----").next().unwrap_or(after_header).as_bytes());
+        Ok(Self { name: name.into(), private, public, body })
+    }
+
+    /// Whether a value has this key in it, as secrets are kept: with line breaks of any kind, or as Base64.
+    pub fn is_held_by(&self, value: &[u8]) -> bool {
+        let holds = |bytes: &[u8]| letters_and_digits(bytes).contains(self.body.as_str());
+        holds(value) || BASE64_MIME_PERMISSIVE.decode(value.trim_ascii()).is_ok_and(|decoded| holds(&decoded))
     }
 
     pub fn needs_passphrase(&self) -> bool {
@@ -72,16 +89,33 @@ impl KeyFile {
     }
 }
 
+/// Leaves out the letters of the escapes `\n` and `\r` too.
+fn letters_and_digits(bytes: &[u8]) -> Zeroizing<String> {
+    let (mut kept, mut previous) = (String::with_capacity(bytes.len()), 0);
+    for &byte in bytes {
+        let is_escape = previous == b'\\' && matches!(byte, b'n' | b'r');
+        if byte.is_ascii_alphanumeric() && !is_escape {
+            kept.push(byte.into());
+        }
+        previous = byte;
+    }
+    kept.into()
+}
+
 fn why_unreadable(text: &str) -> Fault {
     if text.is_empty() {
         return Fault::new("", "is empty").hint("name the file or pipe that holds the private key");
     }
     if text.contains(OPENSSH_HEADER) {
-        let fault = Fault::new("", "is a damaged private key, or has a cipher that is not supported");
+        let fault = Fault::new("", "is a damaged private key");
         return fault.hint("copy the file again, whole and with its line breaks");
     }
     if let Some((_, format)) = OTHER_FORMATS.iter().find(|(start, _)| text.starts_with(start)) {
         return Fault::new("", format!("is {format}, not an OpenSSH Ed25519 key")).hint(MAKE_A_KEY);
+    }
+    if text.contains("-cert-v01@openssh.com ") {
+        return Fault::new("", "is a certificate, which is not supported")
+            .hint("name the private key itself");
     }
     if ssh_key::PublicKey::from_openssh(text).is_ok() {
         let fault = Fault::new("", "is a public key, and signing needs the private one");

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use ssh_key::SshSig;
 
-use super::{Hasher, NAMESPACE, PublicKey};
+use super::{Hasher, NAMESPACE, PublicKey, without_padding};
 use crate::fs::{self, Dir};
 use crate::json::{self, Fault, text};
 
@@ -48,6 +48,9 @@ impl SignatureFile {
         match file.and_then(|file| file.bytes()) {
             Ok(bytes) => Self::parse(&bytes),
             Err(fs::Error::Missing) => Self::Missing,
+            Err(error @ fs::Error::Denied) => {
+                Self::Unusable(Fault::new("", error.to_string()).hint(error.remedy()).into())
+            }
             Err(error) => Self::Unusable(Fault::new("", error.to_string()).into()),
         }
     }
@@ -62,7 +65,8 @@ impl SignatureFile {
 
 impl Signature {
     fn parse(bytes: &[u8]) -> Result<Self, Box<Fault>> {
-        let text = json::plain_text(bytes).map_err(|_| Fault::new("", "is not UTF-8 text"))?.trim();
+        let text = json::plain_text(bytes).map_err(|_| Fault::new("", "is not UTF-8 text"))?;
+        let text = &*without_padding(text);
         let Ok(signature) = SshSig::from_pem(text) else {
             let message = match text {
                 "" => "is empty",
@@ -71,7 +75,7 @@ impl Signature {
             };
             return Err(Fault::new("", message).into());
         };
-        let key = PublicKey::new(signature.public_key())?;
+        let key = PublicKey::new(signature.public_key()).map_err(|fault| Fault { hint: None, ..*fault })?;
         if signature.namespace() != NAMESPACE {
             let fault = Fault::new("", format!("was made for a namespace other than `{NAMESPACE}`"));
             return Err(fault.found(text::brief(signature.namespace())).into());
@@ -86,16 +90,20 @@ impl Signature {
 
     /// The key that signed what the hasher saw. Whether that key is trusted is the caller's question.
     pub fn signer_of_hashed(&self, hasher: Hasher) -> Result<PublicKey, Box<Fault>> {
-        let mismatch = if hasher.has_carriage_return {
-            "does not match the file, whose line ends may have been converted to CRLF since it was signed"
-        } else {
-            "does not match the file, so one of the two has changed since it was signed"
-        };
+        let has_carriage_return = hasher.has_carriage_return;
         let (_, digest) = hasher.finish();
-        match self.key.0.verify_prehash(NAMESPACE, &digest, &self.signature) {
-            Ok(()) => Ok(self.key.clone()),
-            Err(_) => Err(Fault::new("", mismatch).into()),
+        if self.key.0.verify_prehash(NAMESPACE, &digest, &self.signature).is_ok() {
+            return Ok(self.key.clone());
         }
+        if has_carriage_return {
+            let fault =
+                Fault::new("", "does not match the file, whose line ends may have been converted to CRLF");
+            return Err(fault
+                .hint("restore the line ends; in git, mark signed files `-text` in .gitattributes")
+                .into());
+        }
+        Err(Fault::new("", "does not match the file, so one of the two has changed since it was signed")
+            .into())
     }
 
     pub fn signer_of(&self, bytes: &[u8]) -> Result<PublicKey, Box<Fault>> {

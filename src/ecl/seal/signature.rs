@@ -38,8 +38,8 @@ impl SignatureUpdate {
             None => Ok(false),
         };
         done.map_err(|error| {
-            let problem = Source::unwritable(&self.path, &error);
-            problem.hint("the envelope is written, but its signature is not: correct that, and seal it again")
+            let problem = Problem::with(&self.path, format!("cannot be replaced or removed: {error}"));
+            problem.hint("the envelope itself is written: correct this, and seal it again with --refresh")
         })
     }
 }

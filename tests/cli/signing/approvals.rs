@@ -38,6 +38,7 @@ fn approve_shows_the_work_and_signs_it() {
 Approval `review` of the task `t`
   No secret is logged.
   covers 3 files: the whole tree, except *.md
+  does not cover what the task ignores: cache/
 
 3 files changed since the start
   a.md: was added (not covered by this approval)

@@ -44,6 +44,7 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
             .is_silent();
         assert_eq!(gates(&project, "--signers <(cat signers) scout-*"), "0");
     }
+    project.put("event", &event(&project, SIGNATURE)).sh(HOOK).exits(0).is_silent();
 }
 
 #[test]
@@ -149,6 +150,9 @@ fn one_bad_line_makes_a_signers_file_unusable() {
         (format!("forge namespaces=\"git\",namespaces=\"handoff\" {key}"), "twice"),
         (format!("forge namespaces=\"git {key}"), "quote that is not closed"),
         (format!("forge vigil spectra {key}"), "too many fields"),
+        (format!("forge, vigil {key}"), "commas, and no spaces"),
+        (format!("*,!\"atlas\" {key}"), "quote inside a list"),
+        (format!("atlas namespaces=\"*,\"\"!handoff\" {key}"), "quote inside a list"),
         (key.clone(), "needs a name"),
         ("forge".into(), "has no public key"),
         (format!("forge {}", &key[..60]), "damaged or cut short"),

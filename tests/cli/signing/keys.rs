@@ -13,6 +13,7 @@ fn an_unusable_key_is_refused_by_its_cause_before_anything_changes() {
         .add("old", "-t rsa -b 1024 -m PEM -N ''")
         .add("ecdsa", "-t ecdsa -N secret");
     keys.0.after(": > empty; head -n 5 ci > cut; tr '\\n' ' ' < ci > joined; iconv -t UTF-16 ci > wide; echo hi > text");
+    keys.add("des", "-t ed25519 -N secret -a 1 -Z 3des-cbc").0.after("ssh-keygen -q -s ana -I ci ci.pub");
     let secret = keys.0.read("ci").lines().nth(4).unwrap().to_owned();
     let project = keys.project_with_run("ci");
     project.edit(
@@ -40,7 +41,9 @@ fn an_unusable_key_is_refused_by_its_cause_before_anything_changes() {
         ("$K/text", "is not an OpenSSH private key"),
         ("$K/absent", "No such file"),
         ("/dev/zero", "larger than the limit of 65536 bytes"),
-        ("\"$(cat $K/ci)\"", "is a private key itself"),
+        ("$K/ci-cert.pub", "is a certificate"),
+        ("$K/des", "is locked with 3DES"),
+        ("\"$(cat $K/ci)\"", "key itself"),
         ("\"$(sed '1d;$d' $K/ci)\"", "may be the key itself"),
     ] {
         for (command, exit) in [
@@ -60,6 +63,14 @@ fn an_unusable_key_is_refused_by_its_cause_before_anything_changes() {
         .exits(125)
         .says("is not among the `signers` of `unit`")
         .says("use the key of ci");
+    for misplaced in
+        ["approve review ", "seal a.md --hmac ", "incoming a.md --signers ", "incoming a.md --signers="]
+    {
+        project
+            .sh(&format!("handoff {misplaced}\"$(cat {})\"", keys.path("ci")))
+            .refuses("private key")
+            .never_says(&secret);
+    }
     assert_eq!(project.sh(files).out, before);
 }
 
@@ -67,9 +78,13 @@ fn an_unusable_key_is_refused_by_its_cause_before_anything_changes() {
 fn a_key_is_read_as_editors_and_secret_stores_save_it() {
     let keys = Keys::new();
     let (project, key) = (keys.project_with_run("ci"), keys.0.read("ci"));
-    for saved in
-        [key.replace('\n', "\r\n"), format!("\u{feff}{key}"), format!("\n{key}\n\n"), key.trim().into()]
-    {
+    for saved in [
+        key.replace('\n', "\r\n"),
+        format!("\u{feff}{key}"),
+        format!("\n{key}\n\n"),
+        key.trim().into(),
+        key.replace('\n', " \n  "),
+    ] {
         keys.0.write("saved", saved);
         project.after(&keys.signed_run("saved")).sh("handoff check").exits(0);
     }

@@ -21,9 +21,12 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
         project.after(&format!("{RUN}; {signing}")).sh("handoff check").exits(0);
     }
     let signature = project.read(&format!("{RECEIPT}.sig"));
-    for saved in
-        [signature.replace('\n', "\r\n"), format!("\u{feff}{signature}\n\n"), signature.trim().into()]
-    {
+    for saved in [
+        signature.replace('\n', "\r\n"),
+        format!("\u{feff}{signature}\n\n"),
+        signature.trim().into(),
+        signature.replace('\n', " \n"),
+    ] {
         project.write(&format!("{RECEIPT}.sig"), saved).sh("handoff check").exits(0);
     }
 }
@@ -32,7 +35,8 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
 fn an_unsigned_run_is_pending_only_if_all_else_holds() {
     let keys = Keys::new();
     let project = keys.project_with_run("ci");
-    project.after(&keys.signed_run("ci")).after(RUN);
+    project.after(&keys.signed_run("ci")).sh(RUN).exits(0).says("replaced a signed receipt");
+    project.sh(RUN).exits(0).is_silent();
     assert!(!project.has(&format!("{RECEIPT}.sig")));
     project
         .sh("handoff check")
@@ -106,17 +110,29 @@ fn the_command_is_not_handed_the_key() {
     let secret = keys.0.read("ci").lines().nth(4).unwrap().to_owned();
     project.write(
         "test.sh",
-        "echo > out; env; cat; for n in 3 63; do [ ! -e /dev/fd/$n ] || echo open $n; done",
+        "echo > out; env; echo ${K+K is set}; cat; for n in 3 63; do [ ! -e /dev/fd/$n ] || echo open $n; done",
     );
     for start in [
         format!("export K=\"$(cat {key})\"; handoff run --sign <(printenv K)"),
+        format!(
+            r#"export K="$(awk '{{ print $0 "\r" }}' {key})"; handoff run --sign <(printenv K | tr -d '\r')"#
+        ),
+        format!(
+            r#"export K="$(awk '{{ printf "%s\\n", $0 }}' {key})"; handoff run --sign <(printf %b "$K")"#
+        ),
+        format!(r#"export K="$(base64 < {key})"; handoff run --sign <(printenv K | base64 -d)"#),
+        format!(r#"export K="$(sed '1d;$d' {key})"; handoff run --sign {key}"#),
         format!("< {key} handoff run --sign -"),
         format!("< {key} handoff run --sign /dev/stdin"),
         format!("3< {key} handoff run --sign /dev/fd/3"),
         format!("cat {key} | handoff run --sign -"),
     ] {
         let ran = project.sh(&format!("export KEPT=1; {start} -- sh test.sh")).exits(0);
-        ran.says("KEPT=1").never_says(&secret).never_says("open 3").never_says("open 63");
+        ran.says("KEPT=1")
+            .never_says(&secret)
+            .never_says("K is set")
+            .never_says("open 3")
+            .never_says("open 63");
         project.sh("handoff check").exits(0);
     }
     project.sh(&format!("echo typed | {}", keys.signed_run("ci"))).exits(0).says("typed");
@@ -138,6 +154,7 @@ fn a_signer_in_a_task_is_one_ed25519_line() {
     }
     for (signers, cause) in [
         (json!([]), "/criteria/0/signers"),
+        (json!([keys.0.read("ci")]), "is a private key"),
         (json!(["ci@example.org"]), "not a whole public key"),
         (json!([bare[..bare.len() - 1]]), "not a whole public key"),
         (json!([format!("{line}\n{line}")]), "on one line"),

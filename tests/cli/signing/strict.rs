@@ -103,6 +103,7 @@ fn a_markdown_payload_has_the_sections_of_its_kind() {
     project.after(&format!("touch a.yaml b.MD; {SEAL} a.yaml; {SEAL} b.MD"));
     project.sh(&format!("{INCOMING} a.yaml --strict")).exits(0);
     project.sh(&format!("{INCOMING} b.MD --strict")).exits(3);
+    project.after("mv b.MD b.txt").sh(&format!("{INCOMING} b.txt --strict")).exits(3).says("has no heading");
 }
 
 #[test]

@@ -83,6 +83,7 @@ fn without_the_right_passphrase_nothing_runs() {
         .says("wrong passphrase")
         .never_says("guess");
     converse(&project, &run, PASSPHRASE_PROMPT, "\n").exits(125).says("wrong passphrase");
+    converse(&project, &run, PASSPHRASE_PROMPT, "\u{4}").exits(125).says("none was typed");
     assert_ne!(converse(&project, &run, PASSPHRASE_PROMPT, "\u{3}").code, Some(0));
     project
         .sh(&format!("echo '{PASSPHRASE}' | setsid --wait {run}"))
@@ -103,6 +104,12 @@ fn a_reviewer_sees_the_work_before_being_asked() {
     let (project, question) = (project_with_approval(&keys, "ana"), "Approve as ana? [y/N] ");
     for answer in ["n\n", "\n", "\u{4}"] {
         converse(&project, &keys.approve("ana"), question, answer).exits(2).says("nothing was signed");
+        assert!(!project.has(APPROVAL));
+    }
+    for piped in
+        [keys.approve("ana") + " | cat", format!("handoff approve review --sign - < {}", keys.path("ana"))]
+    {
+        converse(&project, &piped, question, "n\n").says("nothing was signed");
         assert!(!project.has(APPROVAL));
     }
     converse(&project, &keys.approve("ana"), question, "y\n").exits(0).says("new: was added");
