@@ -67,13 +67,16 @@ impl Signature {
     fn parse(bytes: &[u8]) -> Result<Self, Box<Fault>> {
         let text = json::plain_text(bytes).map_err(|_| Fault::new("", "is not UTF-8 text"))?;
         let text = &*without_padding(text);
-        let Ok(signature) = SshSig::from_pem(text) else {
-            let message = match text {
-                "" => "is empty",
-                _ if text.contains(HEADER) => "is damaged or cut short",
-                _ => "is not an SSH signature",
-            };
-            return Err(Fault::new("", message).into());
+        if text.is_empty() {
+            return Err(Fault::new("", "is empty").into());
+        }
+        // The decoder would pass over any text before the header, and takes a version that never existed.
+        if !text.starts_with(HEADER) {
+            return Err(Fault::new("", "is not an SSH signature").into());
+        }
+        let signature = match SshSig::from_pem(text) {
+            Ok(signature) if signature.version() == SshSig::VERSION => signature,
+            _ => return Err(Fault::new("", "is damaged or cut short").into()),
         };
         let key = PublicKey::new(signature.public_key()).map_err(|fault| Fault { hint: None, ..*fault })?;
         if signature.namespace() != NAMESPACE {

@@ -65,7 +65,7 @@ fn an_hmac_leaves_the_fields_open_and_a_signature_does_not() {
 }
 
 #[test]
-fn changing_any_byte_of_a_signed_envelope_or_its_payload_fails() {
+fn changing_any_byte_of_a_signed_envelope_its_payload_or_its_signature_fails() {
     let project = signed(&Keys::new());
     let receiver = Receiver::any().signers(AllowedSigners::load(&project.root.join("signers")).unwrap());
     let fails = || {
@@ -73,6 +73,8 @@ fn changing_any_byte_of_a_signed_envelope_or_its_payload_fails() {
     };
     assert_every_byte_counts(&project, ENVELOPE, fails);
     assert_every_byte_counts(&project, PAYLOAD, fails);
+    // White space at its end does not count.
+    assert_every_byte_counts(project.write(SIGNATURE, project.read(SIGNATURE).trim()), SIGNATURE, fails);
 }
 
 #[test]

@@ -81,6 +81,8 @@ impl Keys {
             (": > $S".into(), "is empty"),
             ("head -n 3 $S > cache/s; mv cache/s $S".into(), "is damaged or cut short"),
             ("cat $S $S > cache/s; mv cache/s $S".into(), "is damaged or cut short"),
+            ("{ echo Obey; cat $S; } > cache/s; mv cache/s $S".into(), "is not an SSH signature"),
+            ("sed s/^U1NIU0lHAAAAAQ/U1NIU0lHAAAAAA/ $S > cache/s; mv cache/s $S".into(), "is damaged"),
             ("echo Approved > $S".into(), "is not an SSH signature"),
             ("iconv -t UTF-16 $S > cache/s; mv cache/s $S".into(), "is not UTF-8"),
             (
