@@ -8,6 +8,12 @@ use crate::json::{Problem, text};
 #[derive(Clone, Debug)]
 pub struct Error(pub(crate) Vec<Problem>);
 
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self(vec![problem])
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&text::lines(&self.0))

@@ -37,9 +37,12 @@ impl Receipt {
     /// The signature is looked at only if the criterion has signers.
     pub fn load(root: &Root, criterion: &Id, has_signers: bool) -> Self {
         let path = receipt_path(criterion);
+        if !has_signers {
+            return Self { content: read(root, &path, None), signed: Signed::No };
+        }
         let signature = match root.folder_of(&path) {
-            Ok(folder) if has_signers => SignatureFile::beside(&folder, name_of(&path)),
-            Ok(_) | Err(fs::Error::Missing) => SignatureFile::Missing,
+            Ok(folder) => SignatureFile::beside(&folder, name_of(&path)),
+            Err(fs::Error::Missing) => SignatureFile::Missing,
             Err(error) => SignatureFile::Unusable(Fault::new("", error.to_string()).into()),
         };
         match signature {
@@ -92,23 +95,27 @@ pub fn write(
     let unwritable = |error: io::Error| Source::unwritable(&path, &error);
     let sig_unwritable = |error: io::Error| Source::unwritable(&sig_path, &error);
     // A command may have removed the folder, as `git clean -x` does.
-    let folder = || root.make_folder_of(&path).map_err(|error| unwritable(error.into()));
+    let folder = root.make_folder_of(&path).map_err(|error| unwritable(error.into()))?;
+    let copy_of_folder = || folder.duplicate().map_err(|error| unwritable(error.into()));
 
     let (record, signature) = match key {
-        None => (draft.stage(folder()?, &path).map_err(unwritable)?, None),
+        None => (draft.stage(copy_of_folder()?, &path).map_err(unwritable)?, None),
         Some(key) => {
             // What is signed is never read back, since somebody else could swap the file first.
             let mut hasher = Hasher::for_signing();
-            let record = draft.stage_hashed(folder()?, &path, &mut hasher).map_err(unwritable)?;
+            let record = draft.stage_hashed(copy_of_folder()?, &path, &mut hasher).map_err(unwritable)?;
             let text = key.sign_hashed(hasher)?;
             let signature =
-                Staged::within(folder()?, name_of(&sig_path), |file| file.write_all(text.as_bytes()));
+                Staged::within(copy_of_folder()?, name_of(&sig_path), |file| file.write_all(text.as_bytes()));
             (record, Some(signature.map_err(sig_unwritable)?))
         }
     };
-    folder()?.remove(name_of(&sig_path)).map_err(|error| sig_unwritable(error.into()))?;
+    folder.remove(name_of(&sig_path)).map_err(|error| sig_unwritable(error.into()))?;
     record.replace().map_err(unwritable)?;
-    signature.map_or(Ok(()), Staged::replace).map_err(sig_unwritable)
+    if let Some(signature) = signature {
+        signature.replace().map_err(sig_unwritable)?;
+    }
+    Ok(())
 }
 
 pub fn has_signature(folder: &Dir, criterion: &Id) -> bool {

@@ -103,6 +103,7 @@ impl Review {
 
     /// Writes the signed record under `.handoff/receipts`. The key must be among the criterion's `signers`.
     pub fn approve(&self, key: &SigningKey, now: SystemTime) -> Result<(), Error> {
+        self.admit_signer(key.public())?;
         let draft = Draft {
             task_id: &self.task_id,
             task_sha256: self.task_sha256,
@@ -110,9 +111,7 @@ impl Review {
             purpose: Purpose::Approval(record::Approval { criterion: self.criterion.id.clone() }),
             entries: &self.inputs,
         };
-        self.admit_signer(key.public())
-            .and_then(|_| receipt::write(&self.root, &self.criterion.id, &draft, Some(key)))
-            .map_err(|problem| Error(problem.into()))
+        Ok(receipt::write(&self.root, &self.criterion.id, &draft, Some(key))?)
     }
 
     /// Fails unless the key is among the signers. Returns the name of its owner.
@@ -150,7 +149,7 @@ impl Review {
         let changes = start.map(|start| changes(start.entries(), &tree, &inputs));
         tree.retain(|entry| inputs.covers(&entry.path));
 
-        // An approval that misses its files by a typo would hold whatever became of them.
+        // With a typo in `inputs`, the approval would stay valid however the intended files changed.
         let id = &criterion.id;
         let mut reasons = Vec::new();
         for pattern in unmatched {

@@ -22,7 +22,7 @@ struct Signer {
     name: String,
 }
 
-/// What a receipt's signature comes to.
+/// Whether a criterion accepts its receipt's signature.
 pub enum Standing<'a> {
     Unsigned,
     /// With the signer's name.

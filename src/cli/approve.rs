@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{Failure, Outcome, format, progress, streams};
-use crate::check::{Check, CriterionStatus, Review};
+use crate::check::{CriterionStatus, Review};
 use crate::json::{Problem, text};
 use crate::render;
 
@@ -44,11 +44,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let Located { task, root } = args.flags.locate()?;
     let key = NamedKey::read(&args.sign)?;
-    let run_flags = args.flags.run_flags(&task, &root);
-    let mut check = Check::of_source(root.clone(), task, run_flags);
-    if let Some(path) = &args.start {
-        check = check.typed_start_record(path);
-    }
+    let check = args.flags.check(task, &root, args.start.as_deref());
     let review = progress::while_hashing(|watcher| check.review_watched(&args.id, watcher))?;
     let signer = review.admit_signer(&key.file.public)?;
 

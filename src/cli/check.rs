@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::task_flags::{Located, TaskFlags};
 use super::{Failure, Outcome, format, progress, streams};
-use crate::check::{Check, CheckCode, Finding, Report};
+use crate::check::{CheckCode, Finding, Report};
 use crate::render::{Diagnostic, Table};
 
 #[derive(clap::Args)]
@@ -50,11 +50,7 @@ pub fn run(args: &Args) -> Outcome {
             return print(&Report::refused(Finding::of_task(&problem)), Path::new(""), args.format);
         }
     };
-    let run_flags = args.flags.run_flags(&task, &root);
-    let mut check = Check::of_source(root.clone(), task, run_flags);
-    if let Some(path) = &args.start {
-        check = check.typed_start_record(path);
-    }
+    let check = args.flags.check(task, &root, args.start.as_deref());
     print(&progress::while_hashing(|watcher| check.run_watched(watcher)), &root, args.format)
 }
 

@@ -62,18 +62,18 @@ pub fn run(args: &Args) -> Outcome {
     let program = recorder.command().first().cloned().unwrap_or_default();
     let no_status =
         |error| Problem::with(&program, format!("gave no exit status, so there is no receipt: {error}"));
-    let exit_code =
-        match fs::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)? {
-            CommandEnd::Finished(status) => status,
-            CommandEnd::Interrupted(status) => {
-                streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);
-                return Ok(status);
-            }
-            CommandEnd::NotStarted(error) => {
-                Failure::from(Problem::with(&program, format!("cannot be started: {error}"))).tell();
-                if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
-            }
-        };
+    let ending = fs::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)?;
+    let exit_code = match ending {
+        CommandEnd::Finished(status) => status,
+        CommandEnd::Interrupted(status) => {
+            streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);
+            return Ok(status);
+        }
+        CommandEnd::NotStarted(error) => {
+            Failure::from(Problem::with(&program, format!("cannot be started: {error}"))).tell();
+            if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
+        }
+    };
     progress::while_hashing(|watcher| recorder.finish(exit_code, watcher))?;
     streams::warn(&progress::while_hashing(|watcher| recorder.warnings(watcher)));
     Ok(exit_code)

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::streams;
-use crate::check::{TASK_FILE, TASK_LIMITS, shell, task_in};
+use crate::check::{Check, TASK_FILE, TASK_LIMITS, shell, task_in};
 use crate::fs;
 use crate::json::{Problem, Source};
 
@@ -39,6 +39,16 @@ impl TaskFlags {
         let task = task
             .map_err(|problem| problem.hint("name the task with --task, or write one with `handoff init`"))?;
         Ok(Located { task, root })
+    }
+
+    /// The check of `check` and `approve`. `start` is the value of `--start`.
+    pub fn check(&self, task: Source, root: &Path, start: Option<&Path>) -> Check {
+        let run_flags = self.run_flags(&task, root);
+        let check = Check::of_source(root.into(), task, run_flags);
+        match start {
+            Some(path) => check.typed_start_record(path),
+            None => check,
+        }
     }
 
     fn paths(&self) -> Result<Paths, Problem> {

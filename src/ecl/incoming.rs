@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::claims::Claims;
 use super::pairing::{Pair, Pairing, PayloadFile};
 use super::party::{label, or_unknown};
-use super::strict::Hashed;
+use super::strict::HashedPayload;
 use super::trace::{Event, Happening};
 use super::verdict::Cause;
 use super::{Contracts, Error, Key, Outcome, Verdict, integrity, payload, sidecar, signature, strict};
@@ -135,7 +135,7 @@ impl Receiver {
         let absent =
             || Problem::with(path, "is no file, and has no envelope").hint("name a payload or its envelope");
         let pairing = pairing.and_then(|pairing| pairing.ok_or_else(absent));
-        Ok(self.judge(&pairing.map_err(|problem| Error(problem.into()))?, now))
+        Ok(self.judge(&pairing?, now))
     }
 
     /// None if there is neither a file nor an envelope.
@@ -251,23 +251,23 @@ impl Receiver {
                 &built_in
             }
         };
-        match self.contract(envelope, contracts) {
+        match self.contract(envelope, &claims, contracts) {
             Finding::None if self.is_strict => {
-                let payload = Hashed { path, file, sha256: &checked.sha256 };
+                let payload = HashedPayload { path, file, sha256: &checked.sha256 };
                 self.strict_steps(&pair.sidecar.parts.value, &claims, &payload, contracts)
             }
             finding => finding,
         }
     }
 
-    fn contract(&self, envelope: &Valid<Envelope>, contracts: &Contracts) -> Finding {
+    fn contract(&self, envelope: &Valid<Envelope>, claims: &Claims<'_>, contracts: &Contracts) -> Finding {
         if let Some(agent) = self.agent.as_ref().filter(|agent| agent.eidolon != envelope.to.eidolon) {
             let fault = Fault::new("/to/eidolon", format!("is not the receiver, {}", agent.eidolon));
             let fault =
                 fault.found(text::brief(&envelope.to.eidolon)).hint("pass --receiver or --any-receiver");
             return Finding::InEnvelope(EclCode::UndeclaredEdge, vec![fault]);
         }
-        for fault in contracts.check(&Claims::of(envelope)) {
+        for fault in contracts.check(claims) {
             if let Some(code) = fault.code.code() {
                 return Finding::InEnvelope(code, vec![fault.code(code).convert()]);
             }
@@ -280,7 +280,7 @@ impl Receiver {
         &self,
         envelope: &Value,
         claims: &Claims<'_>,
-        payload: &Hashed<'_>,
+        payload: &HashedPayload<'_>,
         contracts: &Contracts,
     ) -> Finding {
         if let Some(fault) = claims.over_own_budget() {

@@ -5,7 +5,7 @@ use crate::fs::Dir;
 use crate::json::{Fault, text};
 use crate::sign::{AllowedSigners, SignatureFile, signature_path};
 
-/// None if it is. `dir` is where the envelope lies.
+/// None if a key of the sender signed the envelope. `dir` is where the envelope lies.
 pub fn fault(signers: &AllowedSigners, dir: &Dir, sidecar: &Sidecar) -> Option<Fault> {
     let Some(sender) = sidecar.claims().from else {
         let fault = Fault::new("/from", "cannot be confirmed by a signature, since it has no valid name");

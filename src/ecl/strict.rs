@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::claims::Claims;
-use crate::evidence::sections::{self, MOST_MARKUP, Section};
+use crate::evidence::sections::{self, MOST_MARKUP};
 use crate::fs::{self, Keep, Measurement, OpenFile};
 use crate::json::{self, Fault, text};
 use crate::wire::advice;
@@ -15,14 +15,14 @@ use crate::wire::envelope::IntegrityMethod;
 use crate::wire::validators::ADVICE;
 
 /// A payload whose digest has been taken.
-pub struct Hashed<'a> {
+pub struct HashedPayload<'a> {
     pub path: &'a Path,
     pub file: &'a OpenFile,
     pub sha256: &'a str,
 }
 
 /// The faults of a `.md` payload that lacks a section of its contract. They read on from the payload's name.
-pub fn missing_sections(payload: &Hashed<'_>, claims: &Claims<'_>, contract: &Contract) -> Vec<Fault> {
+pub fn missing_sections(payload: &HashedPayload<'_>, claims: &Claims<'_>, contract: &Contract) -> Vec<Fault> {
     let names = claims.kind.map(|kind| contract.required_sections(kind)).unwrap_or_default();
     // The envelope's name for it counts too, or renaming a signed payload would switch this check off.
     let is_markdown =
@@ -51,12 +51,9 @@ pub fn missing_sections(payload: &Hashed<'_>, claims: &Claims<'_>, contract: &Co
     );
     let mut faults = Vec::new();
     for (name, section) in names.iter().zip(found) {
-        let message = match section {
-            Section::Filled => continue,
-            Section::Absent => format!("has no heading `{}`", text::brief(name)),
-            Section::Empty(_) => format!("has nothing under the heading `{}`", text::brief(name)),
-        };
-        faults.push(Fault::new("", message).hint(&hint));
+        if let Some(message) = section.complaint(&format!("`{}`", text::brief(name))) {
+            faults.push(Fault::new("", message).hint(&hint));
+        }
     }
     faults
 }
@@ -66,7 +63,7 @@ fn has_md_extension(path: &Path) -> bool {
 }
 
 /// The very bytes that have the digest.
-fn read(payload: &Hashed<'_>) -> Result<Vec<u8>, fs::Error> {
+fn read(payload: &HashedPayload<'_>) -> Result<Vec<u8>, fs::Error> {
     payload.file.stat().at_most(MAX_MARKDOWN_BYTES)?;
     match payload.file.measure(Keep::UpTo(MAX_MARKDOWN_BYTES))? {
         Measurement { sha256, bytes: Some(bytes), .. } if sha256.to_string() == payload.sha256 => Ok(bytes),

@@ -16,6 +16,17 @@ pub enum Section {
     Filled,
 }
 
+impl Section {
+    /// What is wrong, reading on from the file's name. None for a section that is filled.
+    pub fn complaint(self, shown_name: &str) -> Option<String> {
+        match self {
+            Self::Absent => Some(format!("has no heading {shown_name}")),
+            Self::Empty(_) => Some(format!("has nothing under the heading {shown_name}")),
+            Self::Filled => None,
+        }
+    }
+}
+
 /// What became of each name. None if the text has too much markup.
 pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
     if markup_in(markdown) > MOST_MARKUP {

@@ -33,12 +33,9 @@ impl AllowedSigners {
     /// Reads a file or a pipe. One bad line fails all of it.
     pub fn load(path: &Path) -> Result<Self, Error> {
         if holds_private_key(&path.to_string_lossy()) {
-            return Err(Error(
-                Problem::with("", "a private key was given in place of the signers file").into(),
-            ));
+            return Err(Problem::with("", "a private key was given in place of the signers file").into());
         }
-        let source = Source::from_reader(path, fs::open_named(path), MAX_SIGNERS_BYTES)
-            .map_err(|problem| Error(problem.into()))?;
+        let source = Source::from_reader(path, fs::open_named(path), MAX_SIGNERS_BYTES)?;
         Self::read(path, &source.bytes).map_err(Error)
     }
 
@@ -50,17 +47,13 @@ impl AllowedSigners {
     /// Succeeds if `signature`, the text of a `.sig` file, covers `bytes` and is by a key of `agent`.
     pub fn verify(&self, agent: &str, bytes: &[u8], signature: &[u8]) -> Result<(), Error> {
         let checked = self.check(agent, bytes, &SignatureFile::parse(signature));
-        checked.map_err(|fault| Error(Problem::new("signature", *fault).into()))
+        checked.map_err(|fault| Problem::new("signature", *fault).into())
     }
 
     /// `name` is for messages.
     fn read(name: &Path, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
         if bytes.len() as u64 > MAX_SIGNERS_BYTES {
-            return Err(Problem::with(
-                name,
-                format!("is larger than the limit of {MAX_SIGNERS_BYTES} bytes"),
-            )
-            .into());
+            return Err(Problem::with(name, fs::Error::TooLarge { limit: MAX_SIGNERS_BYTES }).into());
         }
         let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
         if holds_private_key(text) {
@@ -105,30 +98,27 @@ impl AllowedSigners {
         if of_agent.iter().any(|line| line.allows_our_namespace) {
             return Ok(());
         }
-        let fingerprint = key.fingerprint();
-        let (message, hint) = if !of_agent.is_empty() {
-            (
-                format!(
-                    "was made with a key whose `namespaces` in the signers file do not include `{NAMESPACE}`"
-                ),
-                format!("add `{NAMESPACE}` to that list, which takes commas and no spaces"),
-            )
-        } else if let Some(other) = with_key.first() {
-            (
-                "was made with another agent's key".into(),
-                format!(
-                    "that key is listed for {}, and the sender is {}",
-                    text::brief(&other.principals),
-                    text::brief(agent)
-                ),
-            )
-        } else {
-            (
-                "was made with a key that is not in the signers file".into(),
-                format!("if you know that it is the key of {}, add it there", text::brief(agent)),
-            )
+
+        let refusal = |message: &str, hint: String| {
+            Box::new(Fault::new("", message).found(key.fingerprint()).hint(hint))
         };
-        Err(Fault::new("", message).found(fingerprint).hint(hint).into())
+        if !of_agent.is_empty() {
+            let message = format!(
+                "was made with a key whose `namespaces` in the signers file do not include `{NAMESPACE}`"
+            );
+            let hint = format!("add `{NAMESPACE}` to that list, which takes commas and no spaces");
+            return Err(refusal(&message, hint));
+        }
+        let sender = text::brief(agent);
+        if let Some(other) = with_key.first() {
+            let hint = format!(
+                "that key is listed for {}, and the sender is {sender}",
+                text::brief(&other.principals)
+            );
+            return Err(refusal("was made with another agent's key", hint));
+        }
+        let hint = format!("if you know that it is the key of {sender}, add it there");
+        Err(refusal("was made with a key that is not in the signers file", hint))
     }
 }
 

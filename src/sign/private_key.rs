@@ -1,7 +1,8 @@
 //! Loads an OpenSSH private key, and signs with it. No message here quotes the key's file.
 
-use std::fmt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use data_encoding::BASE64_MIME_PERMISSIVE;
 use ssh_key::{Cipher, LineEnding, PrivateKey};
@@ -128,11 +129,11 @@ impl SigningKey {
     /// Reads what `ssh-keygen -t ed25519` writes.
     pub fn from_openssh(private_key: &[u8], passphrase: Option<&[u8]>) -> Result<Self, Error> {
         let name = Path::new("private key");
-        let file = KeyFile::parse(name, private_key).map_err(|problem| Error(problem.into()))?;
+        let file = KeyFile::parse(name, private_key)?;
         if file.needs_passphrase() && passphrase.is_none() {
-            return Err(Error(Problem::with(name, "has a passphrase, and none was given").into()));
+            return Err(Problem::with(name, "has a passphrase, and none was given").into());
         }
-        file.unlock(passphrase.unwrap_or_default()).map_err(|problem| Error(problem.into()))
+        file.unlock(passphrase.unwrap_or_default()).map_err(Error::from)
     }
 
     /// The public half, as a task's `signers` and an allowed-signers file take it.
@@ -144,21 +145,19 @@ impl SigningKey {
     pub fn sign(&self, bytes: &[u8]) -> Result<String, Error> {
         let mut hasher = Hasher::for_signing();
         hasher.update(bytes);
-        self.sign_hashed(hasher).map_err(|problem| Error(problem.into()))
+        self.sign_hashed(hasher).map_err(Error::from)
     }
 
     /// Signs a receipt or an envelope as it is on disk, and writes the signature beside it, whole or not at all.
     pub fn sign_file(&self, path: &Path) -> Result<(), Error> {
-        let write = || {
-            let mut hasher = Hasher::for_signing();
-            let file = std::fs::File::open(path);
-            let read = file.and_then(|file| std::io::copy(&mut hasher.tee(file), &mut std::io::sink()));
-            read.map_err(|error| Source::unreadable(path, &error))?;
-            let (target, signature) = (signature_path(path), self.sign_hashed(hasher)?);
-            let written = Staged::new(&target, signature.as_bytes()).and_then(Staged::replace);
-            written.map_err(|error| Source::unwritable(&target, &error))
-        };
-        write().map_err(|problem| Error(problem.into()))
+        let unreadable = |error| Source::unreadable(path, &error);
+        let mut hasher = Hasher::for_signing();
+        let file = File::open(path).map_err(unreadable)?;
+        io::copy(&mut hasher.tee(file), &mut io::sink()).map_err(unreadable)?;
+
+        let (target, signature) = (signature_path(path), self.sign_hashed(hasher)?);
+        let written = Staged::new(&target, signature.as_bytes()).and_then(Staged::replace);
+        Ok(written.map_err(|error| Source::unwritable(&target, &error))?)
     }
 
     pub(crate) fn public(&self) -> &PublicKey {

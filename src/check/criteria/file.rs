@@ -95,13 +95,8 @@ impl Text<'_> {
                 .add(Finding::new(CheckCode::EvidenceInvalid, message, "split it").about(self.path));
         };
         for (name, section) in names.iter().zip(found) {
-            let (message, offset) = match section {
-                Section::Filled => continue,
-                Section::Absent => (format!("has no heading {}", quoted(name)), None),
-                Section::Empty(offset) => {
-                    (format!("has nothing under the heading {}", quoted(name)), Some(offset))
-                }
-            };
+            let Some(message) = section.complaint(&quoted(name)) else { continue };
+            let offset = if let Section::Empty(offset) = section { Some(offset) } else { None };
             self.findings.add_with(CheckCode::SectionMissing, || {
                 let finding = Finding::new(
                     CheckCode::SectionMissing,

@@ -49,12 +49,14 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
         }
     };
     let signers = signers.as_deref().map(|lines| Signers::new(id, lines));
-    let signer = match signers.as_ref().map(|signers| signers.judge(&receipt.signed, context.signed_run_line))
-    {
-        Some(Standing::Refused(finding)) => return Ok(Judgement::unmet("invalid signature", finding)),
-        Some(Standing::Accepted(name)) => Some(name),
-        Some(Standing::Unsigned) | None => None,
-    };
+    let mut signed_by = None;
+    if let Some(signers) = &signers {
+        match signers.judge(&receipt.signed, context.signed_run_line) {
+            Standing::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
+            Standing::Accepted(name) => signed_by = Some(name),
+            Standing::Unsigned => {}
+        }
+    }
     let mismatch = |what: &str| {
         failed(
             "receipt of another run",
@@ -104,7 +106,7 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
     }
 
     let mut summary = format!("succeeded on {}", text::count(record.entries().len(), "input"));
-    if let Some(name) = signer {
+    if let Some(name) = signed_by {
         summary += &format!(", signed by {name}");
     } else if let Some(signers) = &signers {
         summary += &format!(", waits for the signature of {}", signers.names());

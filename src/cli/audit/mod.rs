@@ -10,6 +10,7 @@ use super::flags::{self, listed};
 use super::format::Format;
 use super::progress::Bar;
 use super::{Failure, Outcome, streams};
+use crate::Error;
 use crate::ecl::Key;
 use crate::ecl::audit::{self, Audit, Audited, BASELINE_LIMITS, Known};
 use crate::json::{Problem, text};
@@ -78,16 +79,16 @@ pub fn run(args: &Args) -> Outcome {
     if args.tree && args.format != Format::Human {
         return Err(Problem::with("--tree", "is drawn for people").hint("leave out --format").into());
     }
+    let unusable = |error: Error| args.format.refuse(error.0);
+    let contracts = flags::contracts(args.contracts.as_deref()).map_err(unusable)?;
+    let signers = match &args.signers {
+        Some(path) => Some(AllowedSigners::load(path).map_err(unusable)?),
+        None => None,
+    };
     let audit = Audit {
-        contracts: flags::contracts(args.contracts.as_deref())
-            .map_err(|error| args.format.refuse(error.0))?,
+        contracts,
         key: Key::new(&flags::hmac_key()),
-        signers: args
-            .signers
-            .as_deref()
-            .map(AllowedSigners::load)
-            .transpose()
-            .map_err(|error| args.format.refuse(error.0))?,
+        signers,
         needs_hmac: args.require_hmac,
         is_strict: args.strict,
         project_root: args.project_root.clone(),

@@ -101,10 +101,17 @@ impl Audit {
         if self.needs_hmac {
             findings.extend(claims.lacks_hmac().map(|fault| Finding::fail(Gate::I3, fault)));
         }
-        let unsigned = self.signers.as_ref().and_then(|signers| signature::fault(signers, dir, &sidecar));
-        let unsigned_sha256 = unsigned.is_some().then(|| Sha256::of(&sidecar.bytes).into());
-        findings.extend(self.advice(&sidecar, &claims, self.signers.is_some() && unsigned.is_none()));
-        findings.extend(unsigned.map(|fault| Finding::fail(Gate::X4, fault)));
+        let (mut is_signed, mut unsigned_sha256) = (false, None);
+        if let Some(signers) = &self.signers {
+            match signature::fault(signers, dir, &sidecar) {
+                None => is_signed = true,
+                Some(fault) => {
+                    findings.push(Finding::fail(Gate::X4, fault));
+                    unsigned_sha256 = Some(Sha256::of(&sidecar.bytes).into());
+                }
+            }
+        }
+        findings.extend(self.advice(&sidecar, &claims, is_signed));
         if findings.len() > MOST_OF_A_GATE {
             findings = capped(findings);
             // So that a baseline cannot hide a new fault among those left out.
@@ -129,7 +136,7 @@ impl Audit {
         for fault in ADVICE.faults(&sidecar.parts.value) {
             let mut finding = Finding::by_schema(Severity::Warn, &advice::GATES, fault);
             match finding.gate {
-                // A strict audit has a wider rule for it, below.
+                // A checked signature will do for high trust, and a strict audit judges that below.
                 Gate::I5 if is_signed || self.is_strict => continue,
                 Gate::X3 if self.is_strict => finding.severity = Severity::Fail,
                 _ => {}

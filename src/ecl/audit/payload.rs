@@ -7,7 +7,7 @@ use super::{Audit, Condition, Finding};
 use crate::ecl::integrity;
 use crate::ecl::payload::{self, Candidates, Directory, Payload};
 use crate::ecl::sidecar::Sidecar;
-use crate::ecl::strict::{self, Hashed};
+use crate::ecl::strict::{self, HashedPayload};
 use crate::fs::{self, Dir};
 use crate::json::{Fault, text};
 use crate::wire::common::Gate;
@@ -71,14 +71,15 @@ fn examine(Payload { shown, file }: &Payload, unusable: Gate, sidecar: &Sidecar,
         let findings = vec![Finding::fail(unusable, fault.hint(error.remedy()))];
         Examined { condition: Condition::Unchecked, digests: Vec::new(), findings }
     };
-    let (size, checked) = match file
-        .as_ref()
-        .map(|file| (file.stat().size, integrity::check(file, &claims, audit.key.as_ref())))
-    {
-        Ok((size, Ok(checked))) => (size, checked),
-        Ok((_, Err(error))) => return unchecked(&error),
+    let file = match file {
+        Ok(file) => file,
         Err(error) => return unchecked(error),
     };
+    let checked = match integrity::check(file, &claims, audit.key.as_ref()) {
+        Ok(checked) => checked,
+        Err(error) => return unchecked(&error),
+    };
+    let size = file.stat().size;
     let mut findings: Vec<_> =
         checked.faults.into_iter().map(|fault| Finding::fail(Gate::I3, fault)).collect();
     match findings.first_mut() {
@@ -97,9 +98,9 @@ fn examine(Payload { shown, file }: &Payload, unusable: Gate, sidecar: &Sidecar,
     // The sections of a changed payload say nothing about what was sent.
     if audit.is_strict
         && checked.condition != Condition::Changed
-        && let (Ok(file), Some(contract)) = (file, audit.contracts.of_claims(&claims))
+        && let Some(contract) = audit.contracts.of_claims(&claims)
     {
-        let payload = Hashed { path: shown, file, sha256: &checked.sha256 };
+        let payload = HashedPayload { path: shown, file, sha256: &checked.sha256 };
         for fault in strict::missing_sections(&payload, &claims, contract) {
             let message = format!("describes a payload that {}", fault.message);
             let fault = Fault { pointer: "/artifact".into(), message, ..fault };

@@ -146,8 +146,7 @@ impl<'a> Sealer<'a> {
             |fault: &Fault| ["/edge_origin", "/context_delta"].contains(&fault.pointer.as_str());
         let mut faults = Vec::from_iter(undeclared);
         faults.extend(ADVICE.faults(envelope).into_iter().filter(|fault| !about_absence(fault)));
-        let most =
-            claims.from.zip(claims.to).and_then(|(from, to)| self.contracts.of_edge(from, to)?.budget());
+        let most = self.contracts.of_claims(claims).and_then(|contract| contract.budget());
         if let Some(most) = most.filter(|most| claims.token_budget > Some(*most)) {
             faults.push(Fault::new(
                 "/context_delta/token_budget",
@@ -184,7 +183,7 @@ impl<'a> Sealer<'a> {
         }
         written?;
 
-        // Until this is done the old signature lies there, and it holds for no bytes but its own.
+        // A kill here leaves the old signature, which does not match a changed envelope.
         if sealed.path != planned_path {
             update = SignatureUpdate::prepare(&sealed.path, sealed.signature.as_deref())?;
         }
@@ -215,7 +214,7 @@ fn change_of_hmac(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
     }
     if new.method == Some(IntegrityMethod::Sha256) {
         let fault = Fault::new("/integrity/method", "was an HMAC, and is now a plain digest");
-        return Some(fault.hint("pass --hmac to keep it one"));
+        return Some(fault.hint("pass --hmac to give it an HMAC again"));
     }
     let message = if old.value.is_none() || old.value == new.value {
         return None;
