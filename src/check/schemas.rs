@@ -3,11 +3,17 @@
 use serde_json::Value;
 
 use crate::json::{Fault, Problem, Source, Syntax, pointer, text};
-use crate::lint::keywords::{self, CONTENT_KEYWORDS, FORMATS, Scope, members};
-use crate::lint::{Bundle, Checker};
+use crate::lint::keywords::{self, CONTENT_KEYWORDS, FORMATS, members};
+use crate::lint::{Bundle, Checker, Reason};
+
+pub struct Schema {
+    pub checker: Checker,
+    /// Says which of its formats are not checked.
+    pub unchecked_formats: Option<String>,
+}
 
 /// A schema that is written in the task. The faults have pointers into it, and no positions.
-pub fn inline(schema: &Value) -> Result<Checker, Vec<Fault>> {
+pub fn inline(schema: &Value) -> Result<Schema, Vec<Fault>> {
     let source =
         Source { name: "schema".into(), bytes: schema.to_string().into_bytes(), syntax: Syntax::Json };
     compile(source, Unknown::Refused).map_err(|problems| {
@@ -15,7 +21,7 @@ pub fn inline(schema: &Value) -> Result<Checker, Vec<Fault>> {
     })
 }
 
-pub fn in_file(source: Source) -> Result<Checker, Vec<Problem>> {
+pub fn in_file(source: Source) -> Result<Schema, Vec<Problem>> {
     compile(source, Unknown::RefusedIfMisspelt)
 }
 
@@ -27,7 +33,7 @@ enum Unknown {
     RefusedIfMisspelt,
 }
 
-fn compile(source: Source, unknown: Unknown) -> Result<Checker, Vec<Problem>> {
+fn compile(source: Source, unknown: Unknown) -> Result<Schema, Vec<Problem>> {
     let bundle = Bundle::self_contained(source)?;
     let mut faults = Vec::from_iter(bundle.undefined());
     for (at, node) in bundle.nodes() {
@@ -37,10 +43,33 @@ fn compile(source: Source, unknown: Unknown) -> Result<Checker, Vec<Problem>> {
             }
         }
     }
+    if unknown == Unknown::Refused {
+        faults.extend(bundle.ignored.iter().filter_map(|(at, reason)| ignored(at, *reason)));
+    }
     if !faults.is_empty() {
         return Err(bundle.problems(faults));
     }
-    bundle.no_schema().map_or_else(|| bundle.checker(), |problem| Err(problem.into()))
+    if let Some(problem) = bundle.no_schema() {
+        return Err(problem.into());
+    }
+    let unchecked_formats = bundle.unchecked_formats().map(|fault| fault.message);
+    Ok(Schema { checker: bundle.checker()?, unchecked_formats })
+}
+
+/// The fault of a keyword that the schema's draft passes over.
+fn ignored(at: &str, reason: Reason) -> Option<Fault> {
+    match reason {
+        Reason::NotIn(draft) => {
+            let fault = Fault::new(at, format!("is not a keyword of {draft}, so it would go unchecked"));
+            Some(fault.hint("name a draft that has it in `$schema`"))
+        }
+        // Here it is most often a property that belongs under `properties`.
+        Reason::MalformedAnnotation => {
+            let fault = Fault::new(at, "is an annotation of the wrong type, so it would go unchecked");
+            Some(fault.hint("correct it, or move it under `properties` if it is about the value"))
+        }
+        Reason::BesideReference(_) => None,
+    }
 }
 
 fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
@@ -58,15 +87,14 @@ fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
     {
         return None;
     }
-    let constrains = |known: &&str| keywords::describe(known).is_some_and(|(_, scope)| scope != Scope::Note);
     if unknown == Unknown::RefusedIfMisspelt
-        && !keywords::names().filter(constrains).any(|known| is_slip(keyword, known))
+        && !keywords::names().any(|known| keywords::constrains(known) && is_slip(keyword, known))
     {
         return None;
     }
     let hint = text::suggest(keyword, keywords::names());
     let hint = hint.unwrap_or_else(|| "remove it, or start its name with `x-` if it is only a note".into());
-    Some(Fault::new("", "is not a keyword of draft 2020-12, so it would go unchecked").hint(hint))
+    Some(Fault::new("", "is not a keyword of JSON Schema, so it would go unchecked").hint(hint))
 }
 
 /// Short words, such as `id` and `if`, are alike by chance.

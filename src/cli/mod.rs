@@ -15,6 +15,7 @@ mod progress;
 mod receipt;
 mod run;
 mod schema;
+mod schema_flags;
 mod seal;
 mod start;
 mod streams;

@@ -11,13 +11,15 @@ mod stream;
 mod strict;
 pub mod text;
 mod yaml;
+mod yaml_stream;
 mod yaml_weight;
 
 pub use fault::{Fault, Label, ParseError, Position, Problem, Rule};
 pub use limits::Limits;
 pub use outline::Outline;
 pub use parse::{
-    filled_lines, line_at, parse, parse_lines, parse_selected, plain_text, position_at, without_mark,
+    Document, filled_lines, line_at, parse, parse_documents, parse_lines, parse_selected, plain_text,
+    position_at, without_mark,
 };
 pub use selection::Selection;
 pub use source::{Source, Syntax};

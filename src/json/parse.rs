@@ -4,7 +4,7 @@ use serde::de::DeserializeSeed;
 use serde_json::Value;
 
 use super::strict::{Progress, Refusal, Strict};
-use super::{Fault, Limits, ParseError, Position, Selection, Syntax, yaml};
+use super::{Fault, Limits, ParseError, Position, Selection, Syntax, yaml, yaml_stream, yaml_weight};
 
 /// Whole numbers come out as integers however they were spelt, so `==` is the protocol's equality.
 pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
@@ -42,17 +42,48 @@ pub fn parse_lines(
     })
 }
 
+/// One document of a file.
+pub struct Document<'a> {
+    pub value: Value,
+    /// Its own text, which starts at the start of a line.
+    pub bytes: &'a [u8],
+    pub lines_before: usize,
+}
+
+/// Each document of a YAML file that is not empty, or else the file's one value. The limits hold for all together.
+pub fn parse_documents(
+    bytes: &[u8],
+    syntax: Syntax,
+    limits: Limits,
+) -> Result<Vec<Document<'_>>, Box<Fault<ParseError>>> {
+    parse_with(bytes, limits, &Selection::ALL, |text, seed| {
+        if syntax == Syntax::Json {
+            return Ok(vec![Document { value: json(text, seed, limits)?, bytes, lines_before: 0 }]);
+        }
+        yaml_weight::check(text, limits)?;
+        let mut documents = Vec::new();
+        for yaml_stream::Part { text, lines_before } in yaml_stream::documents(text) {
+            let value = yaml::parse_weighed(text, seed, limits).map_err(|mut fault| {
+                fault.position = fault.position.map(|own| Position { line: own.line + lines_before, ..own });
+                fault
+            })?;
+            documents.push(Document { value, bytes: text.as_bytes(), lines_before });
+        }
+        Ok(documents)
+    })
+}
+
 /// Each line that is not blank, after its number.
 pub fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty())
 }
 
-fn parse_with(
-    bytes: &[u8],
+fn parse_with<'a, T>(
+    bytes: &'a [u8],
     limits: Limits,
     selection: &Selection,
-    parse: impl FnOnce(&str, Strict<'_>) -> Result<Value, Box<Fault<ParseError>>>,
-) -> Result<Value, Box<Fault<ParseError>>> {
+    parse: impl FnOnce(&'a str, Strict<'_>) -> Result<T, Box<Fault<ParseError>>>,
+) -> Result<T, Box<Fault<ParseError>>> {
     if bytes.len() as u64 > limits.bytes {
         return Err(limits.too_large().into());
     }

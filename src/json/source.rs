@@ -21,6 +21,11 @@ impl Syntax {
             _ => Self::Json,
         }
     }
+
+    /// Whether the file's name says that it is JSON or YAML.
+    pub fn is_named_by(path: &Path) -> bool {
+        Self::of(path) == Self::Yaml || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("json"))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -38,6 +38,11 @@ pub fn position(location: serde_saphyr::Location) -> Position {
 
 pub fn parse(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
     yaml_weight::check(text, limits)?;
+    parse_weighed(text, seed, limits)
+}
+
+/// The text must have passed `yaml_weight`, by itself or within its file.
+pub fn parse_weighed(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
     let options = options(limits.depth, usize::MAX);
     let parsed = serde_saphyr::with_deserializer_from_str_with_options(text, options, |parser| {
         seed.deserialize(parser)

@@ -1,86 +1,54 @@
-//! One schema and all that it refers to, as one document whose references are plain pointers.
+//! One schema and all that it refers to, as one draft 2020-12 document whose references are plain pointers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use super::fault_list::FaultList;
-use super::keywords::{self, Scope};
-use super::references::{self, File, Files, Place};
-use super::{Checker, meta, weight};
-use crate::json::{Fault, Outline, Problem, Source, pointer};
+use super::keywords::{FORMATS, members};
+use super::lower::Reason;
+use super::references::{Files, Place};
+use super::{Checker, Draft, meta, weight};
+use crate::json::{Fault, Problem, Source, pointer, text};
 
-const FRAGMENT: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-
-/// Keeps the time and the stack that a schema can take within bounds.
-const MOST_SUBSCHEMAS: usize = 10_000;
-
-/// Each costs a search of its file, for its position and for the name that was meant.
-const MOST_BAD_REFERENCES: usize = 100;
-
+/// Its constructors are in `bundler`. Every pointer leads into `schema`, unless it is in a [`Place`].
 pub struct Bundle {
     pub schema: Value,
-    files: Files,
-    /// Where each subschema that was copied in from another file came from, by its new pointer.
-    copies: Vec<(String, Place)>,
-    /// Every subschema, with those that a reference reaches outside `$defs`.
-    nodes: Vec<String>,
+    /// The keywords that were taken out because their draft ignores them.
+    pub ignored: BTreeMap<String, Reason>,
+    /// The keywords that stand for a `dependencies` which some validators obey and others ignore.
+    pub disputed: BTreeSet<String>,
+    /// Whether every `format` was taken out.
+    pub(super) ignores_formats: bool,
+    pub(super) files: Files,
+    /// Where the root, and each part that was copied or renamed, is written.
+    pub(super) moves: HashMap<String, Place>,
+    /// The subschemas that were copied into `$defs`, because a reference leads to them.
+    pub(super) copies: Vec<String>,
+    /// Where each reference leads, by its subschema and keyword.
+    pub(super) links: HashMap<(Place, &'static str), Place>,
+    /// The dynamic references that can lead to more than one subschema.
+    pub(super) ambiguous: Vec<String>,
+    /// Every subschema.
+    pub(super) nodes: Vec<String>,
 }
 
 impl Bundle {
-    pub fn new(source: Source) -> Result<Self, Vec<Problem>> {
-        Self::gather(source, Files::default())
-    }
-
-    /// Refuses a reference to another file, so that nothing else is read.
-    pub fn self_contained(source: Source) -> Result<Self, Vec<Problem>> {
-        Self::gather(source, Files::only_one())
-    }
-
-    fn gather(source: Source, mut files: Files) -> Result<Self, Vec<Problem>> {
-        let address = references::first_address().ok_or_else(Vec::new)?;
-        let root = files.load(source, &address)?;
-        let mut bundle =
-            Self { schema: files.files[root].schema.clone(), files, copies: Vec::new(), nodes: Vec::new() };
-        let (mut seen, mut problems) = (HashSet::new(), Vec::new());
-        let mut pending = vec![String::new()];
-        while let Some(start) = pending.pop() {
-            let Some(schema) = bundle.schema.pointer(&start).filter(|_| !seen.contains(&start)) else {
-                continue;
-            };
-            // A reference may lead where the meta-schema did not look, such as `#/components/x`.
-            if !start.is_empty() {
-                problems.extend(bundle.problems(meta::faults(schema, &start)));
-            }
-            let nodes = keywords::walk(schema, &start).into_iter().map(|(at, _)| at);
-            let nodes: Vec<_> = nodes.filter(|at| seen.insert(at.clone())).collect();
-            if seen.len() > MOST_SUBSCHEMAS {
-                let message = format!("has more than the limit of {MOST_SUBSCHEMAS} subschemas");
-                return Err(Problem::with(bundle.file(), message).hint("split it").into());
-            }
-            for at in nodes {
-                match bundle.rewrite(&at) {
-                    Ok(target) => pending.extend(target),
-                    Err(found) => problems.extend(found),
-                }
-                bundle.nodes.push(at);
-                if problems.len() >= MOST_BAD_REFERENCES {
-                    break;
-                }
-            }
-            if !problems.is_empty() {
-                // Many references may lead to one missing thing.
-                let mut said = HashSet::new();
-                problems.retain(|own| {
-                    said.insert((own.fault.reason(), own.fault.rule.is_some().then_some(own.fault.position)))
-                });
-                return Err(problems);
-            }
+    /// The subschema at `entry`, as it is written.
+    pub(super) fn unlinked(files: Files, entry: Place, ignores_formats: bool) -> Self {
+        Self {
+            schema: files.get(&entry).cloned().unwrap_or_default(),
+            ignored: BTreeMap::new(),
+            disputed: BTreeSet::new(),
+            ignores_formats,
+            files,
+            moves: HashMap::from([(String::new(), entry)]),
+            copies: Vec::new(),
+            links: HashMap::new(),
+            ambiguous: Vec::new(),
+            nodes: Vec::new(),
         }
-        Ok(bundle)
     }
 
     /// The file that was named.
@@ -97,20 +65,44 @@ impl Bundle {
         nodes.filter_map(|at| Some((at.as_str(), self.schema.pointer(at)?)))
     }
 
+    /// The name and pointer of each definition that is written in a subschema.
+    pub fn definitions(&self, at: &str) -> Vec<(&str, String)> {
+        let (node, mut found) = (self.schema.pointer(at).unwrap_or(&Value::Null), Vec::new());
+        let copies = HashSet::<&String>::from_iter(self.copies.iter().filter(|_| at.is_empty()));
+        for keyword in ["$defs", "definitions"] {
+            for (name, _) in members(&node[keyword]) {
+                let definition = pointer::child(&pointer::child(at, keyword), name);
+                if !copies.contains(&definition) {
+                    found.push((name.as_str(), definition));
+                }
+            }
+        }
+        found
+    }
+
     /// The file, and the pointer in it, that a pointer into the bundle stands for.
     pub fn origin(&self, at: &str) -> (&Source, String) {
         let place = self.place(at);
         (&self.files.files[place.file].source, place.pointer)
     }
 
+    /// The draft in which a subschema is written.
+    pub(super) fn draft_at(&self, at: &str) -> Draft {
+        self.files.draft_at(&self.place(at))
+    }
+
+    /// Whether the two were made of the same JSON values, read by the same drafts.
+    pub fn is_written_like(&self, other: &Self) -> bool {
+        let (own, others) = (&self.files.files, &other.files.files);
+        self.place("") == other.place("")
+            && self.schema == other.schema
+            && own.iter().map(|file| &file.schema).eq(others.iter().map(|file| &file.schema))
+    }
+
     /// Moves a fault from the bundle to the file and position that it is about.
-    pub fn problem(&self, mut fault: Fault) -> Problem {
-        let place = self.place(&fault.pointer);
-        let File { source, outline, .. } = &self.files.files[place.file];
-        fault.pointer = place.pointer;
-        let outline = outline.get_or_init(|| Outline::new(&source.bytes, source.syntax));
-        fault.position = outline.as_ref().map(|outline| outline.position(&fault.pointer));
-        Problem::new(&source.name, fault)
+    pub fn problem(&self, fault: Fault) -> Problem {
+        let Place { file, pointer } = self.place(&fault.pointer);
+        self.files.files[file].problem(Fault { pointer, ..fault })
     }
 
     /// In the order of the files and their text.
@@ -123,112 +115,52 @@ impl Bundle {
     }
 
     pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
-        self.checker_within(weight::MOST_PATTERN_BYTES)
-    }
-
-    /// Fails if the compiled patterns would take more than so many bytes.
-    pub fn checker_within(&self, most_pattern_bytes: usize) -> Result<Checker, Vec<Problem>> {
-        if let Some(fault) = weight::too_large(self, most_pattern_bytes) {
+        if let Some(fault) = weight::too_large(self, weight::MOST_PATTERN_BYTES) {
             return Err(self.problems(vec![fault]));
         }
         Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))
     }
 
-    /// The problem of a file that is taken whole as a schema, and is valid as one only for lack of keywords.
+    /// Names the formats that the validator does not check, at the first use of one.
+    pub fn unchecked_formats(&self) -> Option<Fault> {
+        let (mut first, mut names) = (None, BTreeSet::new());
+        for (at, node) in self.nodes() {
+            if let Some(name) = node["format"].as_str().filter(|name| !FORMATS.contains(name)) {
+                first.get_or_insert(at);
+                names.insert(name);
+            }
+        }
+        let listed =
+            text::clip(&text::list(names.iter().map(|name| format!("`{}`", text::brief(name)))), 300);
+        let message = match names.len() {
+            1 => format!("the format {listed} is not checked"),
+            _ => format!("the formats {listed} are not checked"),
+        };
+        Some(Fault::new(pointer::child(first?, "format"), message))
+    }
+
+    /// The problem of a root or a whole file that is taken as a schema, and is valid as one only for lack of keywords.
     pub fn no_schema(&self) -> Option<Problem> {
-        let referred = self.copies.iter().filter(|(_, place)| place.pointer.is_empty());
-        let mut whole_files = [0].into_iter().chain(referred.map(|(_, place)| place.file));
-        whole_files.find_map(|index| {
-            let File { source, schema, .. } = &self.files.files[index];
-            Some(Problem::new(&source.name, meta::no_schema(schema)?))
-        })
+        let whole_files = self.copies.iter().filter(|copy| self.place(copy).pointer.is_empty());
+        [""].into_iter().chain(whole_files.map(String::as_str)).find_map(|at| self.no_schema_at(at))
     }
 
-    /// A place where the bundle may not mean what the files do, or has no meaning at all.
-    pub fn undefined(&self) -> Option<Fault> {
-        let dynamic = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some());
-        let dynamic = dynamic.map(|(at, _)| {
-            Fault::new(format!("{at}/$dynamicRef"), "depends on the path by which it is reached")
-                .hint("use `$ref`")
-        });
-        dynamic.or_else(|| {
-            let message = "refers back to itself without stepping into a field or an item";
-            Some(Fault::new(self.cycle()?, message).hint("break the cycle of references"))
-        })
-    }
-
-    /// A subschema that applies itself to the very same value.
-    fn cycle(&self) -> Option<String> {
-        let edges: HashMap<&str, Vec<String>> = (self.nodes())
-            .map(|(at, node)| {
-                let inner = keywords::subschemas(node, at).into_iter();
-                let inner = inner.filter_map(|(at, scope, _)| (scope == Scope::Any).then_some(at));
-                (at, inner.chain(keywords::referent(node)).collect())
-            })
-            .collect();
-        let (mut entered, mut left) = (HashSet::new(), HashSet::new());
-        let mut stack: Vec<_> = self.nodes.iter().map(|at| (at.as_str(), false)).collect();
-        while let Some((at, leaving)) = stack.pop() {
-            if leaving {
-                left.insert(at);
-            } else if entered.insert(at) {
-                stack.push((at, true));
-                stack.extend(edges.get(at).into_iter().flatten().map(|next| (next.as_str(), false)));
-            } else if !left.contains(at) {
-                return Some(at.to_owned());
-            }
-        }
-        None
-    }
-
-    fn place(&self, at: &str) -> Place {
-        let copied = self.copies.iter().find_map(|(copy, place)| {
-            let pointer = format!("{}{}", place.pointer, pointer::below(at, copy)?);
-            Some(Place { file: place.file, pointer })
-        });
-        copied.unwrap_or_else(|| Place { file: 0, pointer: at.into() })
-    }
-
-    /// Makes the reference of one subschema local, and returns where it now leads.
-    fn rewrite(&mut self, at: &str) -> Result<Option<String>, Vec<Problem>> {
+    /// The same for any subschema.
+    pub fn no_schema_at(&self, at: &str) -> Option<Problem> {
         let place = self.place(at);
-        let reference = self.files.get(&place).and_then(|node| node["$ref"].as_str()).map(str::to_owned);
-        let target = reference.map(|reference| self.files.resolve(&place, "$ref", &reference));
-        let target = target.transpose()?.map(|target| self.adopt(target)).transpose()?;
-        if let Some(Value::Object(node)) = self.schema.pointer_mut(at) {
-            node.shift_remove("$id");
-            node.shift_remove("$anchor");
-            if !at.is_empty() {
-                node.shift_remove("$schema");
-            }
-            if let Some(target) = &target {
-                node.insert("$ref".into(), format!("#{}", utf8_percent_encode(target, FRAGMENT)).into());
-            }
+        let fault = meta::no_schema(self.files.get(&place)?)?;
+        if place.pointer.is_empty() {
+            return Some(Problem::new(&self.files.files[place.file].source.name, fault));
         }
-        Ok(target)
+        Some(self.problem(Fault { pointer: at.into(), ..fault }))
     }
 
-    /// The pointer of a subschema in the bundle, copying it into `$defs` if it is another file's.
-    fn adopt(&mut self, target: Place) -> Result<String, Problem> {
-        if target.file == 0 {
-            return Ok(target.pointer);
+    pub(super) fn place(&self, at: &str) -> Place {
+        for above in pointer::ancestors(at) {
+            if let Some(Place { file, pointer }) = self.moves.get(above) {
+                return Place { file: *file, pointer: format!("{pointer}{}", &at[above.len()..]) };
+            }
         }
-        if let Some((copy, _)) = self.copies.iter().find(|(_, place)| *place == target) {
-            return Ok(copy.clone());
-        }
-        let mut name = pointer::steps(&target.pointer).last().unwrap_or_else(|| {
-            let file = self.files.files[target.file].source.name.file_prefix();
-            file.unwrap_or_default().to_string_lossy().into_owned()
-        });
-        while self.schema["$defs"].get(&name).is_some() {
-            name.push('2');
-        }
-        let copy = pointer::child("/$defs", &name);
-        let schema = self.files.get(&target).cloned().unwrap_or_default();
-        self.files.size.add(&schema, 0).map_err(|fault| Problem::new(self.file(), *fault))?;
-        // The root holds a reference, so it is an object, and its `$defs` passed the meta-schema.
-        self.schema["$defs"][name] = schema;
-        self.copies.push((copy.clone(), target));
-        Ok(copy)
+        Place { file: 0, pointer: at.into() }
     }
 }

@@ -53,7 +53,12 @@ impl Checker {
 
     /// The same, for a schema that is not our own. None if the validator could take too long.
     pub fn faults_within_budget(&self, document: &Value) -> Option<Vec<Fault>> {
-        cost::is_quick_to_judge(&self.graph, document).then(|| self.faults(document))
+        self.is_quick_to_judge([document]).then(|| self.faults(document))
+    }
+
+    /// Whether the documents are together within the budget.
+    pub fn is_quick_to_judge<'a>(&self, documents: impl IntoIterator<Item = &'a Value>) -> bool {
+        cost::is_quick_to_judge(&self.graph, documents)
     }
 
     /// What to say of a document that is not within the budget.

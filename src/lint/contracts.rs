@@ -21,6 +21,16 @@ pub fn load<T>(
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Vec<Problem>> {
+    let (contracts, problems) = load_usable(paths, limits, validate);
+    if problems.is_empty() { Ok(contracts) } else { Err(problems) }
+}
+
+/// The contracts that could be loaded, and the problems of the others.
+pub fn load_usable<T>(
+    paths: &[PathBuf],
+    limits: Limits,
+    validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
+) -> (Vec<(Source, T)>, Vec<Problem>) {
     let (mut contracts, mut problems, mut edges) = (Vec::new(), Vec::new(), HashMap::new());
     let (mut total, mut bytes) = (RunTotal::default(), 0);
     for path in paths {
@@ -51,5 +61,5 @@ pub fn load<T>(
             Err(faults) => problems.extend(total.admit(source.problems(faults))),
         }
     }
-    if problems.is_empty() { Ok(contracts) } else { Err(problems) }
+    (contracts, problems)
 }

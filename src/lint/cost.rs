@@ -20,11 +20,11 @@ const ERROR_BYTES: u64 = 1000;
 /// The most memory that the errors of one call to the validator may take.
 const MOST_ERROR_BYTES: u64 = 128 << 20;
 
-/// Whether the validator can say in seconds whether the document is valid.
-pub fn is_quick_to_judge(graph: &Graph, document: &Value) -> bool {
-    StepCount::new(graph, false)
-        .add(vec![Use { node: Graph::ROOT, times: 1 }], document, Above::default())
-        .is_some()
+/// Whether the validator can say in seconds which of the documents are valid.
+pub fn is_quick_to_judge<'a>(graph: &Graph, documents: impl IntoIterator<Item = &'a Value>) -> bool {
+    let mut count = StepCount::new(graph, false);
+    let root = Use { node: Graph::ROOT, times: 1 };
+    documents.into_iter().all(|document| count.add(vec![root], document, Above::default()).is_some())
 }
 
 /// Whether there is room for the validator's first error. That of a union holds all the errors below it.

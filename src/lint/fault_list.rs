@@ -37,6 +37,11 @@ impl FaultList {
         }
     }
 
+    /// Whether a further fault is listed only if it is of a new kind.
+    pub fn is_full(&self) -> bool {
+        self.listed.len() >= MOST_FAULTS || self.bytes >= MOST_BYTES
+    }
+
     /// Listed or not.
     pub fn count(&self) -> usize {
         self.listed.len() + self.unlisted

@@ -49,7 +49,7 @@ impl Folder {
                 problems.push(Problem::with(&file, "has a name that cannot be a type's").hint(hint));
             }
             let source = Source::read(&file, Limits::SCHEMA.bytes).map_err(|problem| vec![problem]);
-            match source.and_then(Bundle::new) {
+            match source.and_then(Bundle::own) {
                 Ok(bundle) => bundles.push((name, bundle)),
                 Err(found) => problems.extend(found),
             }

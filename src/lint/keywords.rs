@@ -135,3 +135,14 @@ pub fn takes_type(root: &Value, schema: &Value, value: &Value) -> bool {
         strings(types).any(|name| name == actual || (name, actual) == ("integer", "number"))
     })
 }
+
+/// The pointers of the subschemas that the one at `at` applies to the very same value.
+pub fn applied_in_place(schema: &Value, at: &str) -> Vec<String> {
+    let inner = subschemas(schema, at).into_iter().filter(|(_, scope, _)| *scope == Scope::Any);
+    inner.map(|(at, ..)| at).chain(referent(schema)).collect()
+}
+
+/// Whether a keyword of draft 2020-12 can make a value invalid.
+pub fn constrains(keyword: &str) -> bool {
+    describe(keyword).is_some_and(|(_, scope)| scope != Scope::Note)
+}

@@ -1,31 +1,68 @@
-//! Whether a file is a draft 2020-12 schema at all.
+//! Whether a value is a schema at all.
 
+use std::collections::HashSet;
+
+use jsonschema::{Uri, uri};
 use serde_json::Value;
 
 use super::explain::{Explainer, Origin};
 use super::fault_list::FaultList;
+use super::file::File;
 use super::keywords::{self, CONTENT_KEYWORDS, Holds, items, members};
 use crate::json::{Fault, pointer, text};
 
 const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 
+/// The meta-schema that has this address. The validator brings those of all drafts with it.
+pub fn built_in(address: &Uri<String>) -> Option<Value> {
+    if address.authority()?.as_str() != "json-schema.org" {
+        return None;
+    }
+    let resolver = referencing::SPECIFICATIONS.resolver(address.clone());
+    Some(resolver.lookup("").ok()?.contents().clone())
+}
+
+/// Why a file cannot be one of our own schemas, beside the `earlier` files of its bundle.
+pub fn faults_of_own(file: &File, earlier: &[File]) -> Vec<Fault> {
+    let nodes = keywords::walk(&file.schema, "");
+    for (at, node) in &nodes {
+        let Some(draft) = node.get("$schema") else { continue };
+        if draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT) {
+            let fault = Fault::new(format!("{at}/$schema"), "must name draft 2020-12");
+            return vec![
+                fault.found(text::value(draft)).hint(format!("migrate the schema, then write \"{DRAFT}\"")),
+            ];
+        }
+    }
+    let mut faults = faults(&file.schema, "");
+    let mut ids =
+        HashSet::<String>::from_iter(earlier.iter().flat_map(File::resources).map(|(_, id)| id.into()));
+    let mut anchors = HashSet::new();
+    for (at, node) in &nodes {
+        let Some(base) = file.base_at(at) else { continue };
+        let id = node["$id"].as_str();
+        if id.is_some_and(|id| uri::resolve_against(&base.borrow(), id.trim_end_matches('#')).is_err()) {
+            faults.push(Fault::new(format!("{at}/$id"), "is not a URI"));
+            continue;
+        }
+        let names = HashSet::<&str>::from_iter(
+            ["$anchor", "$dynamicAnchor"].into_iter().filter_map(|own| node[own].as_str()),
+        );
+        let repeats_id = (id.is_some() || at.is_empty()) && !ids.insert(base.to_string());
+        if repeats_id || !names.into_iter().all(|name| anchors.insert((base.as_str(), name))) {
+            faults.push(Fault::new(at, "has the same `$id` or anchor as another schema"));
+        }
+    }
+    faults
+}
+
 /// Why the value at `at` is no draft 2020-12 schema.
 pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
-    let nodes = keywords::walk(schema, at);
-    let drafts = nodes.iter().filter_map(|(at, node)| Some((at, node.get("$schema")?)));
-    let mut other =
-        drafts.filter(|(_, draft)| draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT));
-    if let Some((at, draft)) = other.next() {
-        let fault = Fault::new(format!("{at}/$schema"), "must name draft 2020-12");
-        return vec![
-            fault.found(text::value(draft)).hint(format!("migrate the schema, then write \"{DRAFT}\"")),
-        ];
-    }
     let mut list = FaultList::default();
     if !jsonschema::draft202012::meta::validator().is_valid(schema) {
         add_malformed(schema, at, &mut list);
     }
-    for (at, node) in nodes {
+    for (at, node) in keywords::walk(schema, at) {
         let named = members(&node["patternProperties"]).map(|(pattern, _)| {
             (pointer::child(&format!("{at}/patternProperties"), pattern), pattern.as_str())
         });
@@ -93,7 +130,9 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
 
     if let Some(key) = API_VERSIONS.into_iter().find(|key| schema[key].is_string()) {
         let fault = Fault::new("", format!("is an API description (it has `{key}`), not a JSON Schema"));
-        return Some(fault.hint("use a schema that refers to one of its components with `$ref`"));
+        return Some(fault.hint(
+            "name one of its schemas, as in FILE#/components/schemas/NAME, or refer to one with `$ref`",
+        ));
     }
     if schema.get("contract_version").is_some() && schema.get("$schema").is_none() {
         let fault = Fault::new("", "is a contract, not a JSON Schema");
@@ -102,7 +141,7 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
     let is_keyword = |key: &str| {
         keywords::describe(key).is_some()
             || CONTENT_KEYWORDS.contains(&key)
-            || matches!(key, "dependencies" | "$vocabulary")
+            || matches!(key, "dependencies" | "additionalItems" | "$recursiveRef" | "$vocabulary")
     };
     // In a data file, `format` is `csv` or the like.
     let is_other_format = schema["format"].as_str().is_some_and(|name| !keywords::FORMATS.contains(&name));
@@ -119,4 +158,13 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
     let hint = text::suggest(unknown, keywords::names());
     let hint = hint.unwrap_or_else(|| "name a JSON Schema; if this is one, give it `$schema`".into());
     Some(Fault::new("", message).found(format!("the key {}", text::value(&unknown.into()))).hint(hint))
+}
+
+/// The fault of an API description whose schemas only look like JSON Schema.
+pub fn other_dialect(document: &Value) -> Option<Fault> {
+    let is_early = document["openapi"].as_str().is_some_and(|version| version.starts_with("3.0"));
+    let key = if is_early { "openapi" } else { document.get("swagger").map(|_| "swagger")? };
+    let fault =
+        Fault::new(format!("/{key}"), "is a version before OpenAPI 3.1, whose schemas are not JSON Schema");
+    Some(fault.hint("convert it to OpenAPI 3.1, or pass --draft 4 if it uses no `nullable`"))
 }

@@ -1,183 +1,300 @@
-//! Loads schema files and finds what each `$ref` names. Nothing is ever fetched.
+//! Loads schema files and finds what each reference names. Nothing is ever fetched.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jsonschema::{Uri, uri};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::catalog::{self, Catalog};
+use super::file::File;
 use super::size::Size;
-use super::{keywords, meta};
-use crate::json::{Fault, Limits, Outline, Problem, Source, pointer, text};
+use super::{Draft, keywords, meta};
+use crate::json::{Fault, Limits, Problem, Source, Syntax, pointer, text};
 
 /// More files than any family of schemas has; it ends a chain of symlinked directories.
 const MOST_FILES: usize = 256;
 
 /// A subschema: which of the loaded files, and where in it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     pub file: usize,
     pub pointer: String,
 }
 
-pub struct File {
-    pub source: Source,
-    pub schema: Value,
-    /// Built at the first fault.
-    pub outline: OnceCell<Option<Outline>>,
-    /// The base URI that the root, and each subschema with an `$id`, gives to what is in it.
-    bases: HashMap<String, Uri<String>>,
+/// Whose schema it is, which decides what is taken and which other files may be read.
+#[derive(Clone)]
+pub enum Access {
+    /// One of ours: flawless draft 2020-12, that refers to files by their paths.
+    Own,
+    /// A user's, for which nothing else is read.
+    OneFile,
+    /// A user's. A pipe has no catalog.
+    Local(Option<Arc<Catalog>>),
 }
 
-#[derive(Default)]
 pub struct Files {
     pub files: Vec<File>,
-    by_path: HashMap<PathBuf, usize>,
-    /// By absolute URI, with the anchor's name as its fragment if it has one.
-    named: HashMap<String, Place>,
-    is_only_one: bool,
+    pub access: Access,
     /// Of the files, and of what is copied from them into the bundle.
     pub size: Size,
+    /// For a file that names none. Without it, such a file has the draft of the one that refers to it.
+    draft: Option<Draft>,
+    by_path: HashMap<PathBuf, usize>,
+}
+
+/// Why a reference leads nowhere.
+enum Unresolved {
+    Reference {
+        message: String,
+        hint: Option<String>,
+    },
+    /// The file that it names is no usable schema.
+    Target(Vec<Problem>),
+}
+
+impl Unresolved {
+    fn because(message: impl Into<String>, hint: &str) -> Self {
+        Self::Reference { message: message.into(), hint: Some(hint.into()) }
+    }
 }
 
 impl Files {
-    pub fn only_one() -> Self {
-        Self { is_only_one: true, ..Self::default() }
-    }
-
-    /// Loads one draft 2020-12 schema, which is known as `address` unless its `$id` says otherwise.
-    pub fn load(&mut self, source: Source, address: &Uri<String>) -> Result<usize, Vec<Problem>> {
-        let schema = source.parse(Limits::SCHEMA)?;
-        self.size.add(&schema, source.bytes.len()).map_err(|fault| Problem::new(&source.name, *fault))?;
-        let mut faults = meta::faults(&schema, "");
-        let file = self.files.len();
-        let mut bases = HashMap::from([(String::new(), address.clone())]);
-        for (at, node) in keywords::walk(&schema, "") {
-            let id = node["$id"].as_str().map(|id| id.trim_end_matches('#'));
-            let mut base = base_at(&bases, &at).unwrap_or(address).clone();
-            let mut names = Vec::new();
-            match id.map(|id| uri::resolve_against(&base.borrow(), id)) {
-                Some(Ok(own)) => {
-                    base = own;
-                    names.push(base.to_string());
-                    bases.insert(at.clone(), base.clone());
-                }
-                Some(Err(_)) => faults.push(Fault::new(format!("{at}/$id"), "is not a URI")),
-                None if at.is_empty() => names.push(base.to_string()),
-                None => {}
-            }
-            let anchors = [&node["$anchor"], &node["$dynamicAnchor"]];
-            names.extend(anchors.iter().filter_map(|name| Some(format!("{base}#{}", name.as_str()?))));
-            let place = Place { file, pointer: at };
-            for name in names {
-                if *self.named.entry(name).or_insert_with(|| place.clone()) != place {
-                    let message = "has the same `$id` or anchor as another schema";
-                    faults.push(Fault::new(&place.pointer, message));
-                }
-            }
-        }
-        if !faults.is_empty() {
-            return Err(source.problems(faults));
-        }
-        if !self.is_only_one {
-            self.by_path.insert(identity(&source.name), file);
-        }
-        self.files.push(File { source, schema, outline: OnceCell::new(), bases });
-        Ok(file)
+    /// Loads the file that the user named, which becomes file 0.
+    pub fn new(source: Source, access: Access, draft: Option<Draft>) -> Result<Self, Vec<Problem>> {
+        // The address is deep, so that `../` has room to climb.
+        let address = uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-").map_err(|_| Vec::new())?;
+        let mut files =
+            Self { files: Vec::new(), access, size: Size::default(), draft, by_path: HashMap::new() };
+        files.load(source, &address, Draft::V2020)?;
+        Ok(files)
     }
 
     pub fn get(&self, place: &Place) -> Option<&Value> {
         self.files.get(place.file)?.schema.pointer(&place.pointer)
     }
 
+    pub fn draft_at(&self, place: &Place) -> Draft {
+        self.files[place.file].draft_at(&place.pointer)
+    }
+
     /// What the reference under `keyword` of the subschema at `from` names.
     pub fn resolve(&mut self, from: &Place, keyword: &str, reference: &str) -> Result<Place, Vec<Problem>> {
-        let refuse = |files: &Self, message: String, hint: Option<String>| {
-            let fault = Fault::new(pointer::child(&from.pointer, keyword), message);
-            let fault = Fault { hint, ..fault.found(text::value(&reference.into())) };
-            files.files[from.file].source.problems(vec![fault])
-        };
         let (path, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let resource = self.resource(from, path);
+        let target =
+            resource.and_then(|own| self.within(&own, &percent_decode_str(fragment).decode_utf8_lossy()));
+        match target {
+            Ok(target) => self.scan(&target).map(|()| target),
+            Err(Unresolved::Target(problems)) => Err(problems),
+            Err(Unresolved::Reference { message, hint }) => {
+                let fault = Fault::new(pointer::child(&from.pointer, keyword), message);
+                let fault = Fault { hint, ..fault.found(text::value(&reference.into())) };
+                Err(self.files[from.file].problem(fault).into())
+            }
+        }
+    }
+
+    /// The subschema that the user selected in the first file.
+    pub fn select(&mut self, at: &str) -> Result<Place, Vec<Problem>> {
+        let place = Place { file: 0, pointer: at.into() };
+        if at.is_empty() || self.get(&place).is_some_and(is_schema) {
+            return self.scan(&place).map(|()| place);
+        }
+        let fault = Fault { hint: self.suggestion(&place), ..Fault::new(at, "is no schema in this file") };
+        Err(self.files[0].problem(fault).into())
+    }
+
+    /// A reference may lead where no schema was expected, such as `#/components/x`.
+    fn scan(&mut self, place: &Place) -> Result<(), Vec<Problem>> {
+        let file = &mut self.files[place.file];
+        let faults = file.scan(&place.pointer);
+        if faults.is_empty() { Ok(()) } else { Err(file.source.problems(faults)) }
+    }
+
+    fn load(
+        &mut self,
+        source: Source,
+        address: &Uri<String>,
+        inherited: Draft,
+    ) -> Result<usize, Vec<Problem>> {
+        let schema = source.parse(Limits::SCHEMA)?;
+        self.size.add(&schema, source.bytes.len()).map_err(|fault| Problem::new(&source.name, *fault))?;
+        let mut file = File::new(source, schema, address, self.draft.unwrap_or(inherited));
+        let mut faults = file.scan_all();
+        if matches!(self.access, Access::Own) {
+            faults = meta::faults_of_own(&file, &self.files);
+        }
+        if !faults.is_empty() {
+            return Err(file.source.problems(faults));
+        }
+        if !matches!(self.access, Access::OneFile) {
+            self.by_path.insert(identity(&file.source.name), self.files.len());
+        }
+        self.files.push(file);
+        Ok(self.files.len() - 1)
+    }
+
+    /// The resource that the part of a reference before its `#` names.
+    fn resource(&mut self, from: &Place, written: &str) -> Result<Place, Unresolved> {
         let holder = &self.files[from.file];
-        let base = base_at(&holder.bases, &from.pointer);
-        let address = match base {
-            Some(base) if path.is_empty() => Some(base.clone()),
-            Some(base) => uri::resolve_against(&base.borrow(), path).ok(),
-            None => None,
+        if written.is_empty() {
+            return Ok(Place { file: from.file, pointer: holder.resource_at(&from.pointer).into() });
+        }
+        let base = holder.base_at(&from.pointer);
+        let Some(address) = base.and_then(|base| uri::resolve_against(&base.borrow(), written).ok()) else {
+            return Err(Unresolved::Reference { message: "is not a URI reference".into(), hint: None });
         };
-        let Some(address) = address else {
-            return Err(refuse(self, "is not a URI reference".into(), None));
-        };
-        let resource = match self.named.get(address.as_str()) {
-            Some(resource) => resource.clone(),
-            None if self.is_only_one => {
-                let hint = "this schema must be self-contained: copy what it needs into `$defs`";
-                return Err(refuse(self, "refers to another file".into(), Some(hint.into())));
-            }
+        if let Some(known) = self.loaded(from, &address)? {
+            return Ok(known);
+        }
+        let source = match meta::built_in(&address).filter(|_| !matches!(self.access, Access::Own)) {
+            Some(schema) => Source {
+                name: address.as_str().into(),
+                bytes: text::document(&schema).into(),
+                syntax: Syntax::Json,
+            },
             None => {
-                let Some(beside) = holder.beside(path, &address) else {
-                    let hint = "nothing is fetched: save it beside this file, and refer to it by name";
-                    return Err(refuse(self, "is a remote reference".into(), Some(hint.into())));
-                };
-                let file = match self.by_path.get(&identity(&beside)) {
-                    Some(&file) => file,
-                    None if self.files.len() >= MOST_FILES => {
-                        return Err(refuse(self, format!("leads past {MOST_FILES} files"), None));
-                    }
-                    None => match Source::read(&beside, Limits::SCHEMA.bytes) {
-                        Ok(source) => self.load(source, &address)?,
-                        Err(problem) => {
-                            let message =
-                                format!("leads to {}, which {}", text::path(&beside), problem.fault.message);
-                            let hint = "the file must lie beside this one; a pipe has nothing beside it";
-                            return Err(refuse(self, message, Some(hint.into())));
-                        }
-                    },
-                };
-                Place { file, pointer: String::new() }
+                let path = self.local_path(from, written, &address)?;
+                if let Some(&file) = self.by_path.get(&identity(&path)) {
+                    return Ok(Place { file, pointer: String::new() });
+                }
+                self.read(&path)?
             }
         };
-        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        let target = if fragment.is_empty() || fragment.starts_with('/') {
-            Some(Place { file: resource.file, pointer: format!("{}{fragment}", resource.pointer) })
-        } else {
-            let base = base_at(&self.files[resource.file].bases, &resource.pointer);
-            base.and_then(|base| self.named.get(&format!("{base}#{fragment}")).cloned())
+        let file = self.load(source, &address, self.draft_at(from)).map_err(Unresolved::Target)?;
+        Ok(Place { file, pointer: String::new() })
+    }
+
+    /// The loaded resource with this address. One in the referrer's own file goes before those in others.
+    fn loaded(&self, from: &Place, address: &Uri<String>) -> Result<Option<Place>, Unresolved> {
+        let mut found = Vec::new();
+        for (index, file) in self.files.iter().enumerate() {
+            let resources = file.resources().filter(|(_, own)| *own == address.as_str());
+            found.extend(resources.map(|(at, _)| Place { file: index, pointer: at.into() }));
+        }
+        if found.iter().any(|place| place.file == from.file) {
+            found.retain(|place| place.file == from.file);
+        }
+        if found.len() > 1 {
+            return Err(Unresolved::because("names more than one schema", "give each its own `$id`"));
+        }
+        Ok(found.pop())
+    }
+
+    /// The file that lies where the reference says, or else the one that has its address as `$id`.
+    fn local_path(&self, from: &Place, written: &str, address: &Uri<String>) -> Result<PathBuf, Unresolved> {
+        let holder = &self.files[from.file];
+        let beside = beside(holder, written, address);
+        match (&self.access, holder.base_at(&from.pointer)) {
+            (Access::OneFile, _) => {
+                let hint = "this schema must be self-contained: copy what it needs into `$defs`";
+                return Err(Unresolved::because("refers to another file", hint));
+            }
+            (Access::Local(Some(catalog)), Some(base)) if !beside.as_deref().is_some_and(Path::is_file) => {
+                match catalog.find(address, &holder.source.name, base)[..] {
+                    [] => {}
+                    [only] => return Ok(only.into()),
+                    [one, other, ..] => {
+                        let message =
+                            format!("is the `$id` of both {} and {}", text::path(one), text::path(other));
+                        return Err(Unresolved::because(
+                            message,
+                            "keep each version in a directory of its own",
+                        ));
+                    }
+                }
+                if let Some(path) = across(holder, address) {
+                    return Ok(path);
+                }
+            }
+            _ => {}
+        }
+        let hint = match self.access {
+            Access::Own => "nothing is fetched: save it beside this file, and refer to it by name",
+            _ => "nothing is fetched: save it beside this file, with this address as its `$id`",
         };
-        let is_schema = |value: &Value| value.is_object() || value.is_boolean();
-        target.filter(|target| self.get(target).is_some_and(is_schema)).ok_or_else(|| {
-            let (parent, name) = fragment.rsplit_once('/').unwrap_or_default();
-            let siblings = self.files[resource.file].schema.pointer(parent).into_iter();
-            let names = siblings.flat_map(keywords::members).map(|(name, _)| name.as_str());
-            refuse(self, "leads to no schema".into(), text::suggest(name, names))
+        beside.ok_or_else(|| Unresolved::because("is a remote reference", hint))
+    }
+
+    fn read(&self, path: &Path) -> Result<Source, Unresolved> {
+        if self.files.len() >= MOST_FILES {
+            return Err(Unresolved::Reference {
+                message: format!("leads past {MOST_FILES} files"),
+                hint: None,
+            });
+        }
+        Source::read(path, Limits::SCHEMA.bytes).map_err(|problem| {
+            let message = format!("leads to {}, which {}", text::path(path), problem.fault.message);
+            Unresolved::because(message, "the file must lie beside this one; a pipe has nothing beside it")
         })
     }
-}
 
-impl File {
-    /// The file that a reference names, if it is relative or lies under this file's own address.
-    fn beside(&self, written: &str, address: &Uri<String>) -> Option<PathBuf> {
-        let own = self.bases.get("")?.as_str();
-        let folder = own.rsplit_once('/').map(|(folder, _)| folder);
-        let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
-        let relative = !written.contains(':') && !written.starts_with('/');
-        let path = percent_decode_str(under.or(relative.then_some(written))?).decode_utf8_lossy();
-        let path = Path::new(path.as_ref());
-        path.is_relative().then(|| self.source.name.with_file_name(path))
+    /// The subschema that a pointer or an anchor names in a resource.
+    fn within(&self, resource: &Place, fragment: &str) -> Result<Place, Unresolved> {
+        let nowhere = |hint| Unresolved::Reference { message: "leads to no schema".into(), hint };
+        if fragment.is_empty() || fragment.starts_with('/') {
+            let target = Place { file: resource.file, pointer: format!("{}{fragment}", resource.pointer) };
+            if self.get(&target).is_some_and(is_schema) {
+                return Ok(target);
+            }
+            return Err(nowhere(self.suggestion(&target)));
+        }
+        let anchors = self.files[resource.file].anchors.iter();
+        let mut named =
+            anchors.filter(|anchor| anchor.name == fragment && anchor.resource == resource.pointer);
+        let first = named.next().ok_or_else(|| nowhere(None))?;
+        if named.any(|other| other.at != first.at) {
+            return Err(Unresolved::because("names more than one schema", "give each its own anchor"));
+        }
+        Ok(Place { file: resource.file, pointer: first.at.clone() })
+    }
+
+    /// The name that may have been meant by the last step of a pointer that leads nowhere.
+    fn suggestion(&self, missing: &Place) -> Option<String> {
+        let (parent, name) = missing.pointer.rsplit_once('/')?;
+        let siblings = keywords::members(self.files[missing.file].schema.pointer(parent)?);
+        text::suggest(name, siblings.map(|(name, _)| name.as_str()))
     }
 }
 
-/// The address of the file that the user named. It is deep, so that `../` has room to climb.
-pub fn first_address() -> Option<Uri<String>> {
-    uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-").ok()
+fn is_schema(value: &Value) -> bool {
+    value.is_object() || value.is_boolean()
+}
+
+/// The file that a reference names, if it is relative or lies under the holder's own address.
+fn beside(holder: &File, written: &str, address: &Uri<String>) -> Option<PathBuf> {
+    let folder = holder.base_at("")?.as_str().rsplit_once('/').map(|(folder, _)| folder);
+    let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
+    let is_relative = !written.contains(':') && !written.starts_with('/');
+    local(holder, under.or(is_relative.then_some(written))?)
+}
+
+/// The file in another directory, if the directories mirror the addresses and it has this one as its `$id`.
+fn across(holder: &File, address: &Uri<String>) -> Option<PathBuf> {
+    let own = holder.base_at("")?;
+    if own.authority()?.as_str() != address.authority()?.as_str() {
+        return None;
+    }
+    let (folder, _) = own.path().as_str().rsplit_once('/')?;
+    for (steps_up, above) in pointer::ancestors(folder).enumerate() {
+        if let Some(rest) = pointer::below(address.path().as_str(), above) {
+            let path = local(holder, &format!("{}{}", "../".repeat(steps_up), rest.strip_prefix('/')?))?;
+            let id = catalog::id_of(&Source::read(&path, Limits::SCHEMA.bytes).ok()?)?;
+            return (id == address.as_str()).then_some(path);
+        }
+    }
+    None
+}
+
+fn local(holder: &File, encoded: &str) -> Option<PathBuf> {
+    let path = percent_decode_str(encoded).decode_utf8_lossy();
+    let path = Path::new(path.as_ref());
+    path.is_relative().then(|| holder.source.name.with_file_name(path))
 }
 
 fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
-}
-
-fn base_at<'a>(bases: &'a HashMap<String, Uri<String>>, at: &str) -> Option<&'a Uri<String>> {
-    pointer::ancestors(at).find_map(|at| bases.get(at))
 }

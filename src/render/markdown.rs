@@ -1,7 +1,7 @@
-//! A table as a job summary.
+//! A table, or the changes between two schemas, as a job summary.
 
-use super::Table;
 use super::table::findings;
+use super::{Changes, Table};
 use crate::json::text;
 
 impl Table {
@@ -24,25 +24,36 @@ impl Table {
     }
 }
 
+impl Changes {
+    pub fn markdown(&self) -> String {
+        let mut page = format!("## {}\n\n{}", self.count, text::indent("- ", &self.verdict_lines()));
+        for (heading, listed) in [("Findings", &self.findings), ("Notes", &self.notes)] {
+            if !listed.is_empty() {
+                page += &format!("\n### {heading}\n{}", block(&findings(listed, 0, false)));
+            }
+        }
+        page
+    }
+}
+
 /// Nothing inside `<pre>` becomes a link or a mention, which a backslash could not prevent.
 fn block(lines: &str) -> String {
-    format!("\n<pre>\n{}</pre>\n", without_markup(lines))
+    format!("\n<pre>\n{}</pre>\n", without_markup(lines, "[]|"))
 }
 
 fn inline(text: &str) -> String {
-    without_markup(&text::escape(text)).replace('_', "\\_")
+    without_markup(&text::escape(text), "[]|`*\\~$").replace('_', "\\_")
 }
 
-fn without_markup(text: &str) -> String {
+/// Escapes what HTML would read, and the characters in `others`.
+fn without_markup(text: &str, others: &str) -> String {
     let mut plain = String::new();
     for character in text.chars() {
         match character {
             '&' => plain += "&amp;",
             '<' => plain += "&lt;",
             '>' => plain += "&gt;",
-            '[' | ']' | '|' | '`' | '*' | '\\' | '~' | '$' => {
-                plain += &format!("&#{};", u32::from(character))
-            }
+            _ if others.contains(character) => plain += &format!("&#{};", u32::from(character)),
             _ => plain.push(character),
         }
     }

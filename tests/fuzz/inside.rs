@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::json::{self, Limits, Outline, Selection, Source, Syntax, pointer};
-use crate::lint::Bundle;
-use crate::schema::diff::{self, Verdict};
+use crate::lint::{Bundle, Options};
+use crate::schema::diff::{self, Rules, Verdict};
 
 /// Selecting, splitting and replacing at a pointer all agree with looking it up.
 pub fn pointer(at: &str, bytes: &[u8]) {
@@ -33,8 +33,9 @@ pub fn diff(old: &str, new: &str, document: &str) {
         bytes: text.into(),
         syntax: Syntax::Json,
     };
-    let (Ok(old), Ok(new)) = (Bundle::new(source(old)), Bundle::new(source(new))) else { return };
-    let Ok(comparison) = diff::schemas(&old, &new) else { return };
+    let bundle = |text| Bundle::new(source(text), "", &Options::default());
+    let (Ok(old), Ok(new)) = (bundle(old), bundle(new)) else { return };
+    let Ok(comparison) = diff::schemas(&old, &new, Rules::default()) else { return };
     let Ok(document) = source(document).parse(Limits::strict(1 << 20)) else { return };
     let takes = |bundle: &Bundle, document: &Value| {
         let checker = bundle.undefined().is_none().then(|| bundle.checker().ok())??;

@@ -2,16 +2,16 @@
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use serde_json::{Number, Value};
 
 use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Blocked, Finding};
 use crate::check::judgement::{Findings, Judgement};
-use crate::check::schemas;
+use crate::check::schemas::{self, Schema};
 use crate::evidence::numbers;
 use crate::json::{self, Fault, Limits, Outline, Selection, Source, Syntax, pointer, text};
-use crate::lint::Checker;
 use crate::render::sentence;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Assertion, Data, DataFormat, MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES};
@@ -47,17 +47,17 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     }
     let document = Document { path, bytes: &bytes, format, value, outline: OnceCell::new() };
 
-    let (mut findings, mut held) = (Findings::default(), 0);
+    let (mut findings, mut held, mut caveats) = (Findings::default(), 0, BTreeSet::new());
     for assertion in assertions {
         let before = findings.count();
-        document.assert(assertion, evidence, &mut findings)?;
+        caveats.extend(document.assert(assertion, evidence, &mut findings)?);
         held += usize::from(findings.count() == before);
     }
-    Ok(Judgement::on(
-        &file,
-        format!("{held} of {} met", text::count(assertions.len(), "assertion")),
-        findings,
-    ))
+    let mut summary = format!("{held} of {} met", text::count(assertions.len(), "assertion"));
+    for caveat in caveats {
+        summary += &format!("; {caveat}");
+    }
+    Ok(Judgement::on(&file, summary, findings))
 }
 
 fn is_blank_yaml(bytes: &[u8]) -> bool {
@@ -83,15 +83,16 @@ struct Document<'a> {
 }
 
 impl Document<'_> {
+    /// Gives what the assertion left unchecked, if anything.
     fn assert(
         &self,
         assertion: &Assertion,
         evidence: &Evidence<'_>,
         findings: &mut Findings,
-    ) -> Result<(), Blocked> {
+    ) -> Result<Option<String>, Blocked> {
         let Assertion { pointer, equals, at_least, at_most, schema, schema_file } = assertion;
         let at = pointer.as_deref().unwrap_or_default();
-        let mut checkers = Vec::new();
+        let mut compiled = Vec::new();
         if let Some(schema) = schema {
             let unusable = |_| {
                 Finding::new(
@@ -100,10 +101,10 @@ impl Document<'_> {
                     "correct the task",
                 )
             };
-            checkers.push(schemas::inline(schema).map_err(unusable)?);
+            compiled.push(schemas::inline(schema).map_err(unusable)?);
         }
         match schema_file.as_ref().map(|path| load_schema(path.normal(), evidence)) {
-            Some(Ok(checker)) => checkers.push(checker),
+            Some(Ok(schema)) => compiled.push(schema),
             Some(Err(Unusable::Fails(finding))) => findings.add(finding),
             Some(Err(Unusable::Blocks(blocked))) => return Err(blocked),
             None => {}
@@ -111,7 +112,7 @@ impl Document<'_> {
 
         let Some(value) = self.value.pointer(at) else {
             fail(findings, at, "is missing", || self.finding(at, "is missing".into()));
-            return Ok(());
+            return Ok(None);
         };
         if let Some(expected) = equals.as_ref().filter(|expected| *expected != value) {
             let finding = || {
@@ -130,7 +131,7 @@ impl Document<'_> {
                 fail(findings, at, &demand, finding);
             }
         }
-        for checker in &checkers {
+        for Schema { checker, .. } in &compiled {
             let Some(faults) = checker.faults_within_budget(value) else {
                 let message = "would take too long to validate under this schema";
                 findings.add(
@@ -154,7 +155,7 @@ impl Document<'_> {
                 }
             }
         }
-        Ok(())
+        Ok(compiled.into_iter().find_map(|schema| schema.unchecked_formats))
     }
 
     fn finding(&self, at: &str, message: String) -> Finding {
@@ -194,7 +195,7 @@ fn meets_bound(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
         .is_some_and(|order| order != forbidden)
 }
 
-pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<Checker, Unusable> {
+pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<Schema, Unusable> {
     let file = evidence.open(path)?;
     let source = Source { name: path.into(), bytes: file.read()?.bytes, syntax: Syntax::of(path.as_ref()) };
     schemas::in_file(source).map_err(|problems| {

@@ -1,6 +1,7 @@
 //! `handoff validate`
 
 mod kind;
+mod own_schema;
 
 use std::path::{Path, PathBuf};
 
@@ -8,15 +9,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::format::{self, Format};
+use super::schema_flags::SchemaFlags;
 use super::{Outcome, streams};
-use crate::json::{Label, Limits, ParseError, Problem, Source, Syntax, text};
-use crate::lint::{Bundle, Checker, RunTotal};
+use crate::json::{Fault, Label, Limits, ParseError, Problem, Source, Syntax, text};
+use crate::lint::{Checker, RunTotal};
 use crate::render::{Diagnostic, Level};
+use crate::schema::diff;
 use crate::wire::Parts;
 use crate::{check, parallel};
 use kind::{ANY_KIND, Kind};
 
 #[derive(clap::Args)]
+#[command(mut_group("SchemaFlags", |group| group.requires("schema")))]
 #[command(after_help = "\
 Only the documents are read: `verify` and `incoming` check the files that they describe.
 
@@ -34,9 +38,11 @@ pub struct Args {
     /// What the documents are [default: recognised from each]
     #[arg(long, value_enum)]
     kind: Option<Kind>,
-    /// Use this schema instead of the built-in one
+    /// Use this schema instead of the built-in one: FILE or FILE#/pointer, of draft 4 to 2020-12
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
+    #[command(flatten)]
+    schema_flags: SchemaFlags,
     /// How to print the faults
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -75,13 +81,20 @@ type Stop = (Validity, Problem);
 struct FileProblems {
     errors: Vec<Problem>,
     warnings: Vec<Problem>,
+    /// How many it holds, if that is more than one.
+    documents: usize,
 }
 
 pub fn run(args: &Args) -> Outcome {
     parallel::with_deep_stack(|| {
-        let checker =
-            args.schema.as_deref().map(load).transpose().map_err(|problems| args.format.refuse(problems))?;
         let (mut files, mut diagnostics, mut summary) = (Vec::new(), Vec::new(), String::new());
+        let mut checker = None;
+        if let Some(path) = &args.schema {
+            let schema = load(path, &args.schema_flags).map_err(|problems| args.format.refuse(problems))?;
+            diagnostics
+                .extend(schema.warnings.into_iter().map(|own| format::diagnostic(Level::Warning, own)));
+            checker = Some(schema.checker);
+        }
         let mut total = RunTotal::default();
         for path in &args.files {
             let mut kind = args.kind;
@@ -97,7 +110,13 @@ pub fn run(args: &Args) -> Outcome {
             if found.errors.iter().any(|error| error.fault.unlisted.is_some()) {
                 faults.insert_str(0, "at least ");
             }
+            if found.documents > 1 {
+                faults += &format!(" in {} documents", found.documents);
+            }
             summary += &match verdict {
+                Validity::Valid if found.documents > 1 => {
+                    format!("valid {noun}: {} (all {} in it)\n", text::path(file), found.documents)
+                }
                 Validity::Valid => format!("valid {noun}: {}\n", text::path(file)),
                 Validity::Invalid => format!("invalid {noun}: {} ({faults})\n", text::path(file)),
                 Validity::Unchecked => format!("not checked: {}\n", text::path(file)),
@@ -114,12 +133,23 @@ pub fn run(args: &Args) -> Outcome {
     })
 }
 
-fn load(path: &Path) -> Result<Checker, Vec<Problem>> {
-    let bundle = Bundle::new(streams::read(path, Limits::SCHEMA.bytes)?)?;
-    if let Some(problem) = bundle.no_schema() {
+/// The schema of `--schema`, and what a pass under it does not show.
+struct OwnSchema {
+    checker: Checker,
+    warnings: Vec<Problem>,
+}
+
+fn load(path: &Path, flags: &SchemaFlags) -> Result<OwnSchema, Vec<Problem>> {
+    let bundle = flags.bundle(path)?;
+    if let Some(problem) = bundle.no_schema().or_else(|| Some(bundle.problem(bundle.undefined()?))) {
         return Err(problem.into());
     }
-    bundle.undefined().map_or_else(|| bundle.checker(), |fault| Err(bundle.problems(vec![fault])))
+    let mut warnings = Vec::from_iter(bundle.unchecked_formats());
+    if let Some((_, first)) = bundle.definitions("").first().filter(|_| diff::is_library(&bundle, "")) {
+        let hint = format!("name one, as in FILE#{}", text::brief(&bundle.origin(first).1));
+        warnings.push(Fault::new("", "holds only definitions, so every document is valid").hint(hint));
+    }
+    Ok(OwnSchema { checker: bundle.checker()?, warnings: bundle.problems(warnings) })
 }
 
 /// Fills in the kind, if it was not given and can be recognised.
@@ -135,36 +165,37 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
             None => Kind::recognise(&source).map_err(unparsed)?,
         };
     }
-    let (source, value) = match *kind {
-        Some(Kind::Record) if checker.is_none() => {
-            // It was read only as far as a document of any other kind may go.
-            let is_cut = !is_named && source.bytes.len() as u64 > ANY_KIND.bytes;
-            let whole = if is_cut { Source::read(path, Kind::Record.limits().bytes) } else { Ok(source) };
-            return check_record(whole.map_err(|problem| unchecked(problem.hint("pass --kind record")))?);
+    let kind = match (*kind, checker) {
+        (Some(kind), _) => kind,
+        (None, Some(checker)) => return own_schema::check(&source, checker),
+        (None, None) => {
+            let message = "is not recognisable as a task, record, receipt, envelope, contract or baseline";
+            let hint = "say what it is with --kind, or give its schema with --schema";
+            return Err(unchecked(Problem::with(&source.name, message).hint(hint)));
         }
-        // A kind's limits are among its rules: the command that reads it would refuse it.
-        Some(kind) => kind.parse(source).map_err(invalid)?,
-        None => source.parse(ANY_KIND).map(|value| (source, value)).map_err(unparsed)?,
     };
-    let faults = match (checker, &kind) {
-        (Some(checker), _) => checker
-            .faults_within_budget(&value)
-            .ok_or_else(|| Problem::new(&source.name, Checker::too_slow())),
-        (None, Some(kind)) => Ok(kind.schema().faults(&value)),
-        (None, None) => Err(Problem::with(
-            &source.name,
-            "is not recognisable as a task, record, receipt, envelope, contract or baseline",
-        )
-        .hint("say what it is with --kind, or give its schema with --schema")),
+    if kind == Kind::Record && checker.is_none() {
+        // It was read only as far as a document of any other kind may go.
+        let is_cut = !is_named && source.bytes.len() as u64 > ANY_KIND.bytes;
+        let whole = if is_cut { Source::read(path, Kind::Record.limits().bytes) } else { Ok(source) };
+        return check_record(whole.map_err(|problem| unchecked(problem.hint("pass --kind record")))?);
+    }
+    // A kind's limits are among its rules: the command that reads it would refuse it.
+    let (source, value) = kind.parse(source).map_err(invalid)?;
+    let faults = match checker {
+        Some(checker) => checker.faults_within_budget(&value),
+        None => Some(kind.schema().faults(&value)),
     };
-    let parts = Parts { value, faults: faults.map_err(unchecked)? };
-    let (semantic, warnings) = kind.map(|kind| kind.semantic(&parts)).unwrap_or_default();
+    let faults = faults.ok_or_else(|| unchecked(Problem::new(&source.name, Checker::too_slow())))?;
+    let parts = Parts { value, faults };
+    let (semantic, warnings) = kind.semantic(&parts);
     let Parts { value, faults } = parts;
     // Finding positions needs the room.
     drop(value);
     Ok(FileProblems {
         errors: source.problems([faults, semantic].concat()),
         warnings: source.problems(warnings),
+        ..FileProblems::default()
     })
 }
 
@@ -189,5 +220,5 @@ fn check_record(source: Source) -> Result<FileProblems, Stop> {
     } else {
         faults.into_iter().map(|fault| Problem::new(&source.name, fault)).collect()
     };
-    Ok(FileProblems { errors: problems, warnings: Vec::new() })
+    Ok(FileProblems { errors: problems, ..FileProblems::default() })
 }

@@ -1,96 +1,250 @@
-//! Says what changed, given the rule that refused a witness.
+//! Says in an author's words what changed, given the cause of a break.
 
 use serde_json::Value;
 
-use super::{Versions, counterpart};
-use crate::json::{Fault, Rule, pointer, text};
-use crate::lint::Bundle;
-use crate::lint::keywords::items;
+use super::Versions;
+use super::blame::{Cause, Detail, Reversal};
+use super::values::{self, MOST_SINGLE_VALUES};
+use crate::json::{Fault, Problem, pointer, text};
+use crate::lint::keywords::{self, items, strings};
+use crate::lint::{Bundle, Reason};
 use crate::schema::logic::Side;
 
-/// Two values longer than this together are not quoted.
+/// Values longer than this together are not quoted.
 const LONGEST: usize = 160;
 
-/// The change and the schema to point into: the new one, wherever it still has the place.
-pub fn describe(
-    bundles: Versions<&Bundle>,
-    refuser: Side,
-    refusal: &Fault,
-    document: &Value,
-) -> (Side, Fault) {
-    let whole = Rule::default();
-    let rule = refusal.rule.as_ref().unwrap_or(&whole);
-    let (keyword, full_pointer) = (rule.keyword.as_str(), refusal.full_pointer());
-    let (parent, field) = (
-        full_pointer.rsplit_once('/').unwrap_or_default().0,
-        pointer::steps(&full_pointer).last().unwrap_or_default(),
-    );
-    let about_parent =
-        refusal.is_tag || refusal.stray.is_some() || ["required", "dependentRequired"].contains(&keyword);
-    let others = counterpart::applying(
-        &bundles.of(!refuser).schema,
-        document,
-        if about_parent { parent } else { &full_pointer },
-    );
-    let best = |has: &dyn Fn(&Value) -> bool| {
-        others.iter().filter(|(_, node)| has(node)).min_by_key(|(at, _)| *at != rule.holder)
-    };
-    let other = best(&|node| node.get(keyword).is_some());
-    let declaring =
-        best(&|node| node["properties"].get(&field).is_some()).filter(|_| refusal.stray.is_some());
+/// The change, placed in the new version wherever that still has the place.
+pub fn describe(bundles: Versions<&Bundle>, cause: &Cause) -> Problem {
+    let change = Change { own: bundles.of(cause.side), other: bundles.of(!cause.side), cause };
+    let mut message = change.message();
+    match cause.reversal {
+        Some(Reversal { keyword: "oneOf", .. }) => message += ", so that two branches of a `oneOf` overlap",
+        Some(Reversal { keyword, .. }) => message += &format!(", under `{keyword}`"),
+        None => {}
+    }
+    let (side, at) = change.place();
+    bundles.of(side).problem(Fault::new(at, message))
+}
 
-    let own = bundles.of(refuser).schema.pointer(&rule.pointer()).unwrap_or(&Value::Null);
-    let (name, value) = (text::brief(&field), document.pointer(&refusal.pointer).unwrap_or(&Value::Null));
-    let either = |tightened, widened| if refuser == Side::New { tightened } else { widened };
-    let lists = |value: &Value| {
-        others
-            .iter()
-            .any(|(_, node)| node.get("const") == Some(value) || items(&node["enum"]).contains(value))
-    };
-    let subject = if refusal.pointer.is_empty() {
-        "the document".into()
-    } else {
-        format!("`{}`", text::brief(&refusal.pointer))
-    };
-    let message = match (keyword, other.map(|(_, node)| &node[keyword])) {
-        ("required", _) => format!("`{name}` {}", either("became required", "is no longer required")),
-        ("dependentRequired", _) => {
-            format!("`{name}` {} by another field", either("became required", "is no longer required"))
-        }
-        _ if declaring.is_some() => {
-            format!("the field `{name}` {} a closed object", either("was removed from", "was added to"))
-        }
-        ("enum" | "oneOf" | "anyOf", _) if !refusal.is_tag && lists(value) => {
-            format!("the value {} was {}", text::value(value), either("removed", "added"))
-        }
-        _ if refusal.is_tag && !value.is_null() => {
-            format!("the variant {} was {}", text::value(value), either("removed", "added"))
-        }
-        ("", _) => format!("{subject} is {} allowed", either("no longer", "now")),
-        (_, Some(other)) if other != own => {
-            let [old, new] = if refuser == Side::New { [other, own] } else { [own, other] };
-            match old.to_string().len() + new.to_string().len() > LONGEST {
-                true => format!("`{keyword}` changed"),
-                false => format!("`{keyword}` changed from {} to {}", text::value(old), text::value(new)),
+/// `own` is the version that has the rule.
+struct Change<'a> {
+    own: &'a Bundle,
+    other: &'a Bundle,
+    cause: &'a Cause,
+}
+
+impl Change<'_> {
+    /// The first words if NEW has the rule, and the second if OLD has.
+    fn either<'w>(&self, tightened: &'w str, loosened: &'w str) -> &'w str {
+        if self.cause.side == Side::New { tightened } else { loosened }
+    }
+
+    fn holder(&self) -> &Value {
+        node(self.own, &self.cause.holder)
+    }
+
+    /// The other version's subschema that passes the test. The holder's twin comes before the rest.
+    fn counterpart(&self, test: impl Fn(&Value) -> bool) -> Option<&str> {
+        let passing = self.cause.others.iter().filter(|at| test(node(self.other, at)));
+        passing.min_by_key(|at| **at != self.cause.holder).map(String::as_str)
+    }
+
+    fn declaring(&self, name: &str) -> Option<&str> {
+        self.counterpart(|node| node["properties"].get(name).is_some())
+    }
+
+    /// The property, if the cause is that only this version has it.
+    fn own_property(&self) -> Option<&str> {
+        match &self.cause.detail {
+            Detail::Declared(name) => Some(name),
+            Detail::Missing(name) if self.cause.keyword == "required" => {
+                (self.holder()["properties"].get(name).is_some() && self.declaring(name).is_none())
+                    .then_some(name)
             }
+            _ => None,
         }
-        (_, Some(_)) if refusal.stray.is_some() => {
-            format!("a field named `{name}` is {} allowed", either("no longer", "now"))
+    }
+
+    fn message(&self) -> String {
+        let Cause { keyword, detail, value, .. } = self.cause;
+        let (gained, lost) = (self.either("added", "removed"), self.either("removed", "added"));
+        let property = |name: &str| format!("property `{}`", text::brief(name));
+        if let Some(message) = self.by_draft() {
+            return message;
         }
-        (_, Some(_)) => {
-            format!("`{keyword}` is the same, but {} {subject}", either("now refuses", "no longer refuses"))
+        if let Some(name) = self.own_property() {
+            let is_required = strings(&self.holder()["required"]).any(|required| required == name);
+            let required =
+                if is_required { self.either(", and is required", ", and was required") } else { "" };
+            return format!("{} was {gained}{required}", property(name));
         }
-        (_, None) => format!(
-            "`{keyword}: {}` {} to {subject}",
-            text::value(own),
-            either("now applies", "no longer applies")
-        ),
-    };
-    let (side, at) = match (refuser, declaring, other.or(best(&|_| true))) {
-        (Side::Old, Some((at, _)), _) => (Side::New, pointer::child(&format!("{at}/properties"), &field)),
-        (Side::Old, _, Some((at, _))) if other.is_some() => (Side::New, pointer::child(at, keyword)),
-        (Side::Old, _, Some((at, _))) => (Side::New, at.clone()),
-        _ => (refuser, rule.pointer()),
-    };
-    (side, Fault::new(at, message))
+        match detail {
+            Detail::Missing(name) => {
+                let by = if keyword == "required" { "" } else { " by another property" };
+                format!("{} {}{by}", property(name), self.either("became required", "is no longer required"))
+            }
+            Detail::Undeclared(name) if self.holder()[keyword] == false => {
+                format!("{} was {} a closed object", property(name), self.either("removed from", "added to"))
+            }
+            Detail::Undeclared(name) => format!("{} was {lost}", property(name)),
+            Detail::Unmatched { pattern, .. } => {
+                format!("the properties that match `{}` were {lost}", text::brief(pattern))
+            }
+            Detail::Subschema(at) if keyword == "patternProperties" => {
+                format!("a rule for the properties that match `{}` was {gained}", text::brief(&last_step(at)))
+            }
+            Detail::Subschema(at) => format!("a rule for item {} was {gained}", last_step(at)),
+            Detail::Variant(tag) => format!("the variant {} was {lost}", text::value(&value[tag])),
+            Detail::Branch(at) => {
+                self.lost_values().unwrap_or_else(|| format!("{} was {lost}", branch_name(self.other, at)))
+            }
+            Detail::Overlap(at) => {
+                format!("{} was {gained}, and overlaps with another", branch_name(self.own, at))
+            }
+            Detail::Keyword | Detail::Declared(_) => self.by_keyword(),
+        }
+    }
+
+    /// The same text can mean more under one draft than under another.
+    fn by_draft(&self) -> Option<String> {
+        let mut above = pointer::ancestors(&self.cause.holder).map(str::to_owned);
+        let rule = pointer::child(&self.cause.holder, &self.cause.keyword);
+        let at = if self.other.ignored.contains_key(&rule) {
+            rule
+        } else {
+            above.find(|at| self.other.ignored.contains_key(at))?
+        };
+        let applies = self.either("now applies", "no longer applies");
+        let keyword = text::brief(&last_step(&at));
+        match self.other.ignored.get(&at)? {
+            Reason::NotIn(draft) => Some(format!("`{keyword}` {applies}, since {draft} ignores it")),
+            Reason::BesideReference(draft) => {
+                Some(format!("`{keyword}` {applies}, since {draft} ignores it beside `$ref`"))
+            }
+            Reason::MalformedAnnotation => None,
+        }
+    }
+
+    fn by_keyword(&self) -> String {
+        let Cause { keyword, holder, value, path, .. } = self.cause;
+        let allowed = self.either("no longer allowed", "now allowed");
+        if keyword.is_empty() {
+            return match pointer::steps(holder).collect::<Vec<_>>().as_slice() {
+                [.., list, name] if list == "properties" => {
+                    format!("property `{}` is {allowed}", text::brief(name))
+                }
+                _ if path.is_empty() => {
+                    format!("every document is {}", self.either("now refused", "no longer refused"))
+                }
+                _ => format!("`{}` is {allowed}", text::brief(path)),
+            };
+        }
+        if matches!(keyword.as_str(), "enum" | "const" | "anyOf" | "oneOf")
+            && let Some(message) = self.lost_values()
+        {
+            return message;
+        }
+        let (own, counterpart) =
+            (&self.holder()[keyword], self.counterpart(|node| node.get(keyword).is_some()));
+        let name = self.written(keyword);
+        let has_union = self.counterpart(|node| node.get("anyOf").or(node.get("oneOf")).is_some()).is_some();
+        // One branch of a union does not say which types the whole allows.
+        if keyword == "type" && has_union && counterpart != Some(holder) {
+            let found = if value.is_i64() || value.is_u64() {
+                "integer"
+            } else {
+                jsonschema::JsonType::from(value).as_str()
+            };
+            return format!("the type {found} is {allowed}");
+        }
+        let Some(counterpart) = counterpart else {
+            return format!("`{}` was {}", quoted_rule(&name, own), self.either("added", "removed"));
+        };
+        let other = &node(self.other, counterpart)[keyword];
+        let [old, new] = if self.cause.side == Side::New { [other, own] } else { [own, other] };
+        if old == new {
+            format!("what `{name}` applies to changed")
+        } else if old.to_string().len() + new.to_string().len() > LONGEST {
+            format!("`{name}` changed")
+        } else {
+            format!("`{name}` changed from {old} to {new}")
+        }
+    }
+
+    /// Says which values only the other version lists, if it lists any.
+    fn lost_values(&self) -> Option<String> {
+        let listed = values::listed(self.cause.others.iter().map(|at| node(self.other, at)));
+        let (lacking, lost) =
+            (values::lacking(listed, items(&self.holder()["enum"])), self.either("removed", "added"));
+        let replacement = &self.holder()["const"];
+        if listed.is_empty() || self.cause.keyword == "const" && listed.len() == 1 && !replacement.is_null() {
+            return None;
+        }
+        if lacking.len() <= MOST_SINGLE_VALUES || self.cause.keyword != "enum" {
+            return Some(format!("the value {} was {lost}", text::value(&self.cause.value)));
+        }
+        let names = text::clip(&text::list(lacking.iter().take(LONGEST).map(text::value)), LONGEST);
+        Some(format!("{} values were {lost}: {names}", lacking.len()))
+    }
+
+    /// The keyword as its draft spells it.
+    fn written(&self, keyword: &str) -> String {
+        last_step(&self.own.origin(&pointer::child(&self.cause.holder, keyword)).1)
+    }
+
+    fn place(&self) -> (Side, String) {
+        let Cause { side, holder, keyword, detail, .. } = self.cause;
+        let property = |holder: &str, name: &str| pointer::child(&format!("{holder}/properties"), name);
+        let own = match (self.own_property(), detail) {
+            (Some(name), _) => property(holder, name),
+            (_, Detail::Subschema(at) | Detail::Overlap(at)) => at.clone(),
+            _ if keyword.is_empty() => holder.clone(),
+            (_, Detail::Undeclared(_)) if self.holder().get("properties").is_some() => {
+                format!("{holder}/properties")
+            }
+            _ => pointer::child(holder, keyword),
+        };
+        if *side == Side::New {
+            return (Side::New, own);
+        }
+        let in_new = match detail {
+            Detail::Undeclared(name) => self.declaring(name).map(|at| property(at, name)),
+            Detail::Branch(at) => Some(at.clone()),
+            _ => {
+                let keyword = if self.own_property().is_some() { "properties" } else { keyword };
+                let with_keyword = self.counterpart(|node| node.get(keyword).is_some());
+                let any = || self.counterpart(|node| keywords::referent(node).is_none()).map(str::to_owned);
+                with_keyword.map(|at| pointer::child(at, keyword)).or_else(any)
+            }
+        };
+        in_new.map_or((Side::Old, own), |at| (Side::New, at))
+    }
+}
+
+fn node<'a>(bundle: &'a Bundle, at: &str) -> &'a Value {
+    bundle.schema.pointer(at).unwrap_or(&Value::Null)
+}
+
+fn last_step(at: &str) -> String {
+    pointer::steps(at).last().unwrap_or_default()
+}
+
+/// `keyword: value`, or only the keyword if the value is long.
+fn quoted_rule(keyword: &str, value: &Value) -> String {
+    let written = text::start_of(value, LONGEST);
+    if written.len() > LONGEST / 2 { keyword.into() } else { format!("{keyword}: {written}") }
+}
+
+/// A branch of a union, by the definition that it refers to, its title or its text.
+fn branch_name(bundle: &Bundle, at: &str) -> String {
+    let branch = node(bundle, at);
+    let referent = keywords::referent(branch).map(|target| last_step(&bundle.origin(&target).1));
+    match (
+        referent.filter(|name| !name.is_empty()).as_deref().or(branch["title"].as_str()),
+        branch["type"].as_str(),
+    ) {
+        (Some(name), _) => format!("the branch `{}`", text::brief(name)),
+        (None, Some(name)) => format!("a branch of type {name}"),
+        (None, None) => format!("the branch {}", text::value(branch)),
+    }
 }

@@ -9,13 +9,19 @@ use crate::schema::logic::Side;
 use crate::wire::contract::Contract;
 use crate::wire::{CONTRACT_LIMITS, Valid};
 
-pub type Loaded = Vec<(Source, Valid<Contract>)>;
+type Loaded = Vec<(Source, Valid<Contract>)>;
 
-pub fn load(files: &[PathBuf]) -> Result<Loaded, Vec<Problem>> {
-    lint::contracts::load(files, CONTRACT_LIMITS, |value| Valid::new(&value))
-}
-
-pub fn compare(contracts: Versions<&Loaded>, comparison: &mut Comparison) {
+/// Compares the contracts of one directory. An unusable file is a finding, and its namesake is left out.
+pub fn compare(files: Versions<&[PathBuf]>, comparison: &mut Comparison) {
+    let load = |files| lint::contracts::load_usable(files, CONTRACT_LIMITS, |value| Valid::new(&value));
+    let ((mut old, old_problems), (mut new, new_problems)) = (load(files.old), load(files.new));
+    for (contracts, other_problems) in [(&mut old, &new_problems), (&mut new, &old_problems)] {
+        contracts.retain(|(source, _)| {
+            other_problems.iter().all(|problem| problem.file.file_name() != source.name.file_name())
+        });
+    }
+    comparison.unusable([new_problems, old_problems].concat());
+    let contracts = Versions { old: &old, new: &new };
     comparison.backward.extend(lacking(contracts, Side::New).into_iter().map(Finding::breaking));
     comparison.forward.extend(lacking(contracts, Side::Old).into_iter().map(Finding::breaking));
 }

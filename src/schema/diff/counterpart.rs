@@ -1,49 +1,87 @@
-//! Finds what a schema says about one part of a document, wherever it says it.
+//! Finds what a schema says about one part of a document that it accepts, wherever it says it.
+
+use std::collections::{HashSet, VecDeque};
 
 use serde_json::Value;
 
 use crate::json::pointer;
-use crate::lint::keywords::{self, items};
-use crate::lint::tag_of;
+use crate::lint::keywords::{self, items, members};
+use crate::schema::logic::{Compiled, Solver};
 
 /// Enough for any schema that people read.
 const MOST: usize = 256;
 
-/// The subschemas that may apply to the value at `at`, the outermost first. It serves only to word a change.
-pub fn applying<'a>(root: &'a Value, document: &Value, at: &str) -> Vec<(String, &'a Value)> {
-    let (mut value, mut nodes) = (document, in_place(root, vec![String::new()], document));
-    for step in pointer::steps(at) {
-        let (listed, rest, inner) = match step.parse::<usize>().ok().filter(|_| value.is_array()) {
-            Some(index) => ("prefixItems", "items", &value[index]),
-            None => ("properties", "additionalProperties", &value[&step]),
-        };
-        let ways = |(at, _): &(String, &Value)| {
-            [pointer::child(&format!("{at}/{listed}"), &step), format!("{at}/{rest}")]
-        };
-        let below =
-            nodes.iter().filter_map(|node| ways(node).into_iter().find(|at| root.pointer(at).is_some()));
-        (value, nodes) = (inner, in_place(root, below.collect(), inner));
-    }
-    nodes
-}
-
-fn in_place<'a>(root: &'a Value, starts: Vec<String>, value: &Value) -> Vec<(String, &'a Value)> {
-    let (mut found, mut pending) = (Vec::new(), std::collections::VecDeque::from(starts));
+/// These subschemas and those that they apply to the same value, the outermost first.
+pub fn applying(solver: &mut Solver, schema: &Compiled, starts: Vec<String>, value: &Value) -> Vec<String> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), VecDeque::from(starts));
     while let Some(at) = pending.pop_front().filter(|_| found.len() < MOST) {
-        let Some(node) = root.pointer(&at) else { continue };
-        pending.extend(
-            keywords::referent(node).into_iter().chain(["then", "else"].map(|own| format!("{at}/{own}"))),
-        );
-        for keyword in ["allOf", "anyOf", "oneOf"] {
-            let branches = items(&node[keyword]);
-            let tags = tag_of(root, branches).filter(|_| keyword != "allOf");
-            let fits = |index: &usize| match &tags {
-                Some((name, tags)) => value.get(name) == Some(tags[*index]),
-                None => keywords::takes_type(root, &branches[*index], value),
-            };
-            pending.extend((0..branches.len()).filter(fits).map(|index| format!("{at}/{keyword}/{index}")));
+        let node = schema.node(&at);
+        if node.is_null() || !seen.insert(at.clone()) {
+            continue;
         }
-        found.push((at, node));
+        pending.extend(keywords::referent(node));
+        pending.extend(branches(schema, &at, "allOf"));
+        for keyword in ["anyOf", "oneOf"] {
+            pending.extend(accepting_branches(solver, schema, &at, keyword, value));
+        }
+        match schema.accepts(solver, &format!("{at}/if"), value) {
+            Some(true) => pending.extend([format!("{at}/then"), format!("{at}/if")]),
+            Some(false) => pending.push_back(format!("{at}/else")),
+            None => {}
+        }
+        for (name, _) in members(&node["dependentSchemas"]).filter(|(name, _)| value.get(name).is_some()) {
+            pending.push_back(pointer::child(&format!("{at}/dependentSchemas"), name));
+        }
+        found.push(at);
     }
     found
+}
+
+/// The pointers of the subschemas that a keyword lists.
+pub fn branches(schema: &Compiled, at: &str, keyword: &str) -> Vec<String> {
+    (0..items(&schema.node(at)[keyword]).len()).map(|index| format!("{at}/{keyword}/{index}")).collect()
+}
+
+pub fn accepting_branches(
+    solver: &mut Solver,
+    schema: &Compiled,
+    at: &str,
+    keyword: &str,
+    value: &Value,
+) -> Vec<String> {
+    let mut branches = branches(schema, at, keyword);
+    branches.retain(|branch| schema.accepts(solver, branch, value) == Some(true));
+    branches
+}
+
+/// The subschemas that the one at `at` applies to the member of this name, short of `unevaluatedProperties`.
+pub fn for_member(solver: &mut Solver, schema: &Compiled, at: &str, name: &str) -> Vec<String> {
+    let (node, mut found) = (schema.node(at), Vec::new());
+    if node["properties"].get(name).is_some() {
+        found.push(pointer::child(&format!("{at}/properties"), name));
+    }
+    for (pattern, _) in members(&node["patternProperties"]) {
+        if solver.is_match(pattern, name) {
+            found.push(pointer::child(&format!("{at}/patternProperties"), pattern));
+        }
+    }
+    if found.is_empty() && node.get("additionalProperties").is_some() {
+        found.push(format!("{at}/additionalProperties"));
+    }
+    found
+}
+
+/// The subschema that the one at `at` applies to the item at this index, short of `unevaluatedItems`.
+pub fn for_item(schema: &Compiled, at: &str, index: usize) -> Option<String> {
+    let node = schema.node(at);
+    if index < items(&node["prefixItems"]).len() {
+        return Some(format!("{at}/prefixItems/{index}"));
+    }
+    node.get("items").map(|_| format!("{at}/items"))
+}
+
+/// The subschemas that these have under a keyword.
+pub fn under(schema: &Compiled, holders: &[String], keyword: &str) -> Vec<String> {
+    let holders = holders.iter().filter(|at| schema.node(at).get(keyword).is_some());
+    holders.map(|at| pointer::child(at, keyword)).collect()
 }

@@ -2,78 +2,123 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Comparison, Finding, Versions, WitnessRoom, contracts, labels, pair};
+use super::{Comparison, Finding, Rules, Versions, WitnessRoom, contracts, labels, pair};
 use crate::fs;
 use crate::json::{Limits, Problem, Source, Syntax};
-use crate::lint::Bundle;
+use crate::lint::{Bundle, Catalog, Options};
 
-/// Each by its path below the directory.
-#[derive(Default)]
+/// The files of one directory, each by its path below it.
 struct Contents {
-    schemas: BTreeMap<PathBuf, Source>,
-    contracts: BTreeMap<PathBuf, contracts::Loaded>,
+    schemas: BTreeMap<PathBuf, Result<Source, Problem>>,
+    /// By the directory that holds them.
+    contracts: BTreeMap<PathBuf, Vec<PathBuf>>,
+    options: Options,
 }
 
-pub fn compare(old: &Path, new: &Path) -> Result<Comparison, Vec<Problem>> {
-    let (before, mut after) = (read(old)?, read(new)?);
-    let mut comparison = Comparison::default();
-    let (mut backward_room, mut forward_room) = (WitnessRoom::new(), WitnessRoom::new());
-    // A file that is no schema may lie among them. If it changes, some schema must refer to it.
-    let (mut changed_others, mut referred_to) = (Vec::new(), HashSet::new());
-    let mut has_schema_or_contract = !before.contracts.is_empty() || !after.contracts.is_empty();
-    for (name, old) in before.schemas {
-        let Some(new) = after.schemas.remove(&name) else {
-            if !Bundle::new(old.clone()).is_ok_and(|old| is_no_schema(&old)) {
-                let problem = Problem::with(old.name, "this schema was removed");
-                comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
-                has_schema_or_contract = true;
-            }
-            continue;
-        };
-        let (old, new) = (&Bundle::new(old)?, &Bundle::new(new)?);
-        if is_no_schema(old) && is_no_schema(new) {
-            if old.schema != new.schema {
-                changed_others.extend(new.no_schema());
-            }
-            continue;
+impl Contents {
+    fn bundle(&self, source: &Result<Source, Problem>) -> Result<Bundle, Vec<Problem>> {
+        Bundle::new(source.clone()?, "", &self.options)
+    }
+}
+
+struct Progress {
+    comparison: Comparison,
+    backward_room: WitnessRoom,
+    forward_room: WitnessRoom,
+    /// A file that is no schema may lie among them. If it changes, some schema must refer to it.
+    changed_others: Vec<Problem>,
+    referred_to: HashSet<PathBuf>,
+    has_schema: bool,
+}
+
+pub fn compare(old: &Path, new: &Path, options: &Options, rules: Rules) -> Result<Comparison, Vec<Problem>> {
+    let (before, after) = (read(old, options)?, read(new, options)?);
+    let mut progress = Progress {
+        comparison: Comparison::default(),
+        backward_room: WitnessRoom::new(),
+        forward_room: WitnessRoom::new(),
+        changed_others: Vec::new(),
+        referred_to: HashSet::new(),
+        has_schema: false,
+    };
+    for name in BTreeSet::from_iter(before.schemas.keys().chain(after.schemas.keys())) {
+        let [old_bundle, new_bundle] = [&before, &after].map(|own| Some(own.bundle(own.schemas.get(name)?)));
+        if let Err(problems) = progress.add(&old.join(name), old_bundle, new_bundle, rules) {
+            progress.comparison.unusable(problems);
         }
-        has_schema_or_contract = true;
-        referred_to.extend(new.sources().filter_map(|source| source.name.canonicalize().ok()));
-        let own = pair::compare(old, new)?;
-        comparison.backward.extend(keeping_witnesses_within(own.backward, &mut backward_room));
-        comparison.forward.extend(keeping_witnesses_within(own.forward, &mut forward_room));
-        if old.schema != new.schema {
-            labels::compare(Versions { old, new }, &mut comparison);
+    }
+    let Progress { mut comparison, changed_others, referred_to, has_schema, .. } = progress;
+    for other in changed_others {
+        if !other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)) {
+            comparison.unusable(vec![other]);
         }
     }
-    for added in after.schemas.into_values() {
-        has_schema_or_contract |= !is_no_schema(&Bundle::new(added)?);
-    }
-    changed_others.retain(|other| !other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)));
-    if !changed_others.is_empty() {
-        return Err(changed_others);
-    }
-    if !has_schema_or_contract {
+    let folders = BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys()));
+    if !has_schema && folders.is_empty() && comparison.backward.is_empty() {
         let hint = "name directories with `.json` schemas or `.yaml` contracts";
         return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
     }
-    for folder in BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys())) {
-        let none = Vec::new();
-        let [old, new] = [&before.contracts, &after.contracts].map(|own| own.get(folder).unwrap_or(&none));
-        contracts::compare(Versions { old, new }, &mut comparison);
+    for folder in folders {
+        let files = Versions { old: &before, new: &after }.map(|own| own.contracts.get(folder));
+        contracts::compare(files.map(|files| files.map_or(&[][..], Vec::as_slice)), &mut comparison);
     }
     // A shared definition is met once through each schema that uses it.
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         let mut seen = HashSet::new();
         findings.retain(|finding| seen.insert(finding.problem.to_string()));
     }
+    let mut seen = HashSet::new();
+    comparison.notes.retain(|note| seen.insert(note.to_string()));
     Ok(comparison)
+}
+
+/// None if the directory has no file of that name.
+type Namesake = Option<Result<Bundle, Vec<Problem>>>;
+
+impl Progress {
+    /// Compares the two files of one name. Fails if one of them is unusable.
+    fn add(
+        &mut self,
+        old_path: &Path,
+        old: Namesake,
+        new: Namesake,
+        rules: Rules,
+    ) -> Result<(), Vec<Problem>> {
+        let Some(new) = new.transpose()? else {
+            if !old.is_some_and(|old| old.is_ok_and(|old| is_no_schema(&old))) {
+                let problem = Problem::with(old_path, "this schema was removed");
+                self.comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
+            }
+            return Ok(());
+        };
+        let Some(old) = old.transpose()? else {
+            self.has_schema |= !is_no_schema(&new);
+            return Ok(());
+        };
+        if is_no_schema(&old) && is_no_schema(&new) {
+            if !old.is_written_like(&new) {
+                self.changed_others.extend(new.no_schema());
+            }
+            return Ok(());
+        }
+        let own = pair::compare(&old, &new, rules)?;
+        self.has_schema = true;
+        self.referred_to.extend(new.sources().filter_map(|source| source.name.canonicalize().ok()));
+        self.comparison.backward.extend(keeping_witnesses_within(own.backward, &mut self.backward_room));
+        self.comparison.forward.extend(keeping_witnesses_within(own.forward, &mut self.forward_room));
+        self.comparison.notes.extend(own.notes);
+        if old.schema != new.schema {
+            labels::compare(Versions { old: &old, new: &new }, &mut self.comparison);
+        }
+        Ok(())
+    }
 }
 
 /// Whether the named file is not a schema. The files that it refers to do not count.
 fn is_no_schema(bundle: &Bundle) -> bool {
-    bundle.no_schema().is_some_and(|problem| problem.file == bundle.file())
+    bundle.no_schema_at("").is_some()
 }
 
 /// The findings, without the witnesses that there is no room for.
@@ -84,14 +129,14 @@ fn keeping_witnesses_within(mut findings: Vec<Finding>, room: &mut WitnessRoom) 
     findings
 }
 
-/// Every JSON or YAML file is one or the other, unless it is hidden or under `examples`.
-fn read(top: &Path) -> Result<Contents, Vec<Problem>> {
+/// Every JSON or YAML file is a schema or a contract, unless it is hidden or under `examples`.
+fn read(top: &Path, options: &Options) -> Result<Contents, Vec<Problem>> {
     let enter = |folder: &Path| !folder.ends_with("examples") && !Source::is_hidden(folder);
     let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
-    let mut contents = Contents::default();
+    let options = Options { catalog: Some(Arc::new(Catalog::new(top))), ..options.clone() };
+    let mut contents = Contents { schemas: BTreeMap::new(), contracts: BTreeMap::new(), options };
     for (folder, listing) in fs::walk(top, enter) {
         let listing = listing.map_err(|error| Source::unreadable(&folder, &error))?;
-        let mut contracts = Vec::new();
         for path in listing.files.iter().map(|name| folder.join(name)).filter(|path| !Source::is_hidden(path))
         {
             if path.is_dir() && enter(&path) {
@@ -99,20 +144,22 @@ fn read(top: &Path) -> Result<Contents, Vec<Problem>> {
                     .hint("compare copies without links")
                     .into());
             }
-            let is_yaml = Syntax::of(&path) == Syntax::Yaml;
-            if is_yaml || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("json")) {
-                let source = Source::read(&path, Limits::SCHEMA.bytes)?;
-                let says_so =
-                    || source.parse(Limits::SCHEMA).is_ok_and(|own| own.get("contract_version").is_some());
-                match is_yaml && (folder.ends_with("contracts") || says_so()) {
-                    true => contracts.push(path),
-                    false => _ = contents.schemas.insert(below(&path), source),
-                }
+            if !Syntax::is_named_by(&path) {
+                continue;
             }
-        }
-        if !contracts.is_empty() {
-            contents.contracts.insert(below(&folder), contracts::load(&contracts)?);
+            let source = Source::read(&path, Limits::SCHEMA.bytes);
+            if Syntax::of(&path) == Syntax::Yaml
+                && (folder.ends_with("contracts") || source.as_ref().is_ok_and(is_contract))
+            {
+                contents.contracts.entry(below(&folder)).or_default().push(path);
+            } else {
+                contents.schemas.insert(below(&path), source);
+            }
         }
     }
     Ok(contents)
+}
+
+fn is_contract(source: &Source) -> bool {
+    source.parse(Limits::SCHEMA).is_ok_and(|document| document.get("contract_version").is_some())
 }

@@ -1,12 +1,22 @@
 //! Compares two schemas, or two directories of schemas and contracts.
 
+mod blame;
 mod change;
 mod contracts;
 mod counterpart;
+mod disputes;
 mod folders;
+mod judge;
+mod known_names;
 mod labels;
+mod losses;
 mod pair;
 mod relax;
+mod search;
+mod subjects;
+mod unions;
+mod usage;
+mod values;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -14,10 +24,20 @@ use serde_json::Value;
 
 pub use folders::compare as folders;
 pub use pair::compare as schemas;
+pub use subjects::is_library;
 
 use super::logic::Side;
 use crate::json::{Fault, Problem};
 use crate::lint::copied_bytes;
+
+/// What a comparison is asked to do beyond the usual.
+#[derive(Clone, Copy, Default)]
+pub struct Rules {
+    /// Compare each definition with its namesake, even if the root constrains something.
+    pub all_definitions: bool,
+    /// Assume that no document of OLD uses a name that OLD leaves undeclared and unconstrained.
+    pub allows_new_properties: bool,
+}
 
 /// What stands in the way of compatibility, in each direction. Nothing means that it was proved.
 #[derive(Debug, Default)]
@@ -26,6 +46,8 @@ pub struct Comparison {
     pub backward: Vec<Finding>,
     /// Against the reverse.
     pub forward: Vec<Finding>,
+    /// What the verdicts leave out.
+    pub notes: Vec<Problem>,
 }
 
 /// From best to worst.
@@ -47,6 +69,8 @@ pub struct Finding {
     /// What changed or is in doubt, and where.
     pub problem: Problem,
     pub witness: Option<Witness>,
+    /// The pointer of the definition that it is about, and that the witness is a document of.
+    pub definition: Option<String>,
 }
 
 /// A document that the validator took under one schema and refused under the other.
@@ -78,11 +102,11 @@ impl WitnessRoom {
 
 impl Finding {
     fn breaking(problem: Problem) -> Self {
-        Self { verdict: Verdict::Breaking, problem, witness: None }
+        Self { verdict: Verdict::Breaking, problem, witness: None, definition: None }
     }
 
     fn unknown(problem: Problem) -> Self {
-        Self { verdict: Verdict::Unknown, problem, witness: None }
+        Self { verdict: Verdict::Unknown, problem, witness: None, definition: None }
     }
 }
 
@@ -98,6 +122,15 @@ impl Comparison {
         self.backward.push(finding.clone());
         self.forward.push(finding);
     }
+
+    /// Nothing can be said of a file with these problems. The first of each file stands for the rest.
+    fn unusable(&mut self, mut problems: Vec<Problem>) {
+        problems.dedup_by(|later, first| later.file == first.file);
+        for mut problem in problems {
+            problem.fault.message.insert_str(0, "not compared: ");
+            self.both_ways(Finding::unknown(problem));
+        }
+    }
 }
 
 /// One thing in its two versions.
@@ -107,12 +140,34 @@ struct Versions<T> {
     new: T,
 }
 
-impl<T: Copy> Versions<T> {
+impl<T> Versions<T> {
     fn of(self, side: Side) -> T {
         match side {
             Side::Old => self.old,
             Side::New => self.new,
         }
+    }
+
+    /// The same, with one version replaced.
+    fn with(self, side: Side, version: T) -> Self {
+        match side {
+            Side::Old => Self { old: version, ..self },
+            Side::New => Self { new: version, ..self },
+        }
+    }
+
+    fn map<U>(self, convert: impl Fn(T) -> U) -> Versions<U> {
+        Versions { old: convert(self.old), new: convert(self.new) }
+    }
+
+    fn as_ref(&self) -> Versions<&T> {
+        Versions { old: &self.old, new: &self.new }
+    }
+}
+
+impl Versions<String> {
+    fn as_deref(&self) -> Versions<&str> {
+        self.as_ref().map(String::as_str)
     }
 }
 

@@ -1,55 +1,84 @@
 //! Lifts the one rule that refused a witness, and as little else as it can.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::json::{Fault, Rule, pointer};
-use crate::lint::keywords::{self, items};
+use super::blame::{Cause, Detail, Reversal};
+use super::values::{self, MOST_SINGLE_VALUES};
+use crate::json::pointer;
+use crate::lint::keywords::{self, members};
+use crate::schema::logic::Compiled;
 
-/// Widens `schema` to take what `refusal` is about. A name or value that `other` does not spell out
-/// stands for endless others, so then the whole keyword goes.
-pub fn lift(schema: &mut Value, other: &Value, refusal: &Fault, document: &Value) {
-    let Some(Rule { holder, keyword, .. }) = &refusal.rule else { return };
-    let Some(holder) = schema.pointer_mut(holder) else { return };
-    let Value::Object(node) = holder else {
-        *holder = true.into();
-        return;
+/// Widens `schema` to accept what the cause is about, and gives the subschemas that it edited.
+pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &Cause) -> Vec<String> {
+    let (holder, keyword) = match &cause.reversal {
+        Some(Reversal { holder, keyword }) => (holder, *keyword),
+        None => (&cause.holder, cause.keyword.as_str()),
     };
-    let field = pointer::steps(&refusal.full_pointer()).last().unwrap_or_default();
-    let somewhere =
-        |has: &dyn Fn(&Value) -> bool| keywords::walk(other, "").into_iter().any(|(_, node)| has(node));
-    let value = document.pointer(&refusal.pointer);
-    let listed = value.filter(|value| {
-        somewhere(&|own| own.get("const") == Some(value) || items(&own["enum"]).contains(value))
-    });
-    match (keyword.as_str(), node.get_mut(keyword), listed) {
-        ("required", Some(Value::Array(names)), _) => names.retain(|name| *name != field),
-        ("dependentRequired", Some(Value::Object(lists)), _) => {
-            lists
-                .values_mut()
-                .filter_map(Value::as_array_mut)
-                .for_each(|names| names.retain(|name| *name != field));
-        }
-        ("type", Some(types), _) => {
-            let added = value.map(|value| jsonschema::JsonType::from(value).as_str());
-            *types = keywords::strings(types).chain(added).collect();
-        }
-        ("enum", Some(Value::Array(values)), Some(value)) => values.push(value.clone()),
-        ("oneOf" | "anyOf", Some(Value::Array(branches)), Some(value)) if refusal.is_tag => {
-            branches.push(json!({ "required": [field], "properties": { &field: { "const": value } } }));
-        }
-        ("oneOf" | "anyOf", Some(Value::Array(branches)), Some(value))
-            if !branches.contains(&json!({ "const": value })) =>
-        {
-            branches.push(json!({ "const": value }));
-        }
-        ("additionalProperties" | "unevaluatedProperties", ..)
-            if somewhere(&|own| own["properties"].get(&field).is_some()) =>
-        {
-            node.entry("properties").or_insert(json!({}))[&field] = true.into();
-        }
-        // Only the members that are not declared went unchecked, and so they still may.
-        ("additionalProperties" | "items", Some(rule), _) => *rule = true.into(),
-        ("properties" | "patternProperties" | "prefixItems" | "allOf" | "dependentSchemas", ..) => {}
-        _ => _ = node.shift_remove(keyword),
+    // Whatever is wrong with a `oneOf`, the branches that are added or widened here may overlap.
+    if keyword == "oneOf" && schema.overlapping.insert(holder.clone()) {
+        return vec![holder.clone()];
     }
+    let whole = match &cause.detail {
+        _ if cause.reversal.is_some() => None,
+        Detail::Declared(name) => Some(pointer::child(&format!("{holder}/properties"), name)),
+        Detail::Subschema(at) => Some(at.clone()),
+        _ if keyword.is_empty() => Some(holder.clone()),
+        // Only the members that are not declared go unchecked, and they still count as evaluated.
+        Detail::Keyword if matches!(keyword, "additionalProperties" | "items") => {
+            Some(format!("{holder}/{keyword}"))
+        }
+        _ => None,
+    };
+    if let Some(at) = whole {
+        let Some(subschema) = schema.schema.pointer_mut(&at).filter(|own| **own != true) else {
+            return Vec::new();
+        };
+        *subschema = true.into();
+        return vec![at];
+    }
+    let Some(Value::Object(node)) = schema.schema.pointer_mut(holder) else { return Vec::new() };
+    if cause.reversal.is_some() || !widen(node, other, cause) {
+        node.shift_remove(keyword);
+    }
+    vec![holder.clone()]
+}
+
+/// False if the whole keyword has to go. A name or value that the other version does not spell out stands
+/// for endless others.
+fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &Cause) -> bool {
+    let Cause { keyword, detail, others, value, .. } = cause;
+    let listed = values::listed(others.iter().map(|at| other.node(at)));
+    match (keyword.as_str(), detail, node.get_mut(keyword)) {
+        (_, Detail::Missing(name), Some(Value::Array(names))) => names.retain(|own| own != name),
+        (_, Detail::Missing(name), Some(Value::Object(lists))) => {
+            for names in lists.values_mut().filter_map(Value::as_array_mut) {
+                names.retain(|own| own != name);
+            }
+        }
+        (_, Detail::Undeclared(name), _) => node.entry("properties").or_insert(json!({}))[name] = true.into(),
+        (_, Detail::Unmatched { pattern, .. }, _) => {
+            node.entry("patternProperties").or_insert(json!({}))[pattern] = true.into()
+        }
+        ("type", _, Some(types)) => {
+            *types = keywords::strings(types).chain([jsonschema::JsonType::from(value).as_str()]).collect()
+        }
+        ("enum", _, Some(Value::Array(own))) if !listed.is_empty() => {
+            let lacking = values::lacking(listed, own);
+            own.extend(if lacking.len() > MOST_SINGLE_VALUES { lacking } else { vec![value.clone()] });
+        }
+        ("anyOf" | "oneOf", Detail::Variant(tag), Some(Value::Array(branches))) => {
+            let fixes_tag = |at: &String| !values::listed([&other.node(at)["properties"][tag]]).is_empty();
+            if !others.iter().any(fixes_tag) {
+                return false;
+            }
+            branches.push(json!({ "type": "object", "required": [tag], "properties": { tag: { "const": value[tag] } } }));
+        }
+        ("anyOf" | "oneOf", Detail::Branch(_), Some(Value::Array(branches))) => {
+            let names = Vec::from_iter(members(value).map(|(name, _)| name));
+            let like_value = json!({ "type": jsonschema::JsonType::from(value).as_str(), "required": names });
+            branches.push(if listed.is_empty() { like_value } else { json!({ "enum": listed }) });
+        }
+        _ => return false,
+    }
+    true
 }

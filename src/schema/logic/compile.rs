@@ -1,6 +1,7 @@
 //! A bundled schema as a formula.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use num_rational::BigRational;
 use num_traits::One;
@@ -14,38 +15,55 @@ use crate::lint::keywords::{self, items, members, strings};
 /// A subschema deeper than this is put off, so that a long chain of references needs no deep stack.
 const DEEPEST: usize = 64;
 
-/// The schema must not be [`crate::lint::Bundle::undefined`].
-pub fn compile(solver: &mut Solver, root: &Value, side: Side) -> Result<Formula, Doubt> {
-    let mut compiler = Compiler { solver, root, side, states: HashMap::new(), put_off: Vec::new(), depth: 0 };
-    let formula = compiler.schema("")?;
-    while let Some(at) = compiler.put_off.pop() {
-        compiler.finish(&at)?;
-    }
-    Ok(formula)
-}
-
-enum State {
+#[derive(Clone)]
+pub enum State {
     /// With the slot of its `Later`, once one was needed.
     Unfinished(Option<usize>),
-    Finished(Formula),
+    Finished {
+        formula: Formula,
+        /// The formula of each keyword that constrains anything.
+        keywords: Rc<[(String, Formula)]>,
+    },
 }
 
 pub struct Compiler<'a> {
     solver: &'a mut Solver,
     pub root: &'a Value,
-    side: Side,
-    states: HashMap<String, State>,
+    /// None for a schema that is in no file, so that no doubt can be placed in it.
+    side: Option<Side>,
+    /// The subschemas whose `oneOf` is read as an `anyOf`.
+    overlapping: &'a HashSet<String>,
+    states: &'a mut HashMap<String, State>,
     put_off: Vec<String>,
     depth: usize,
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    pub fn new(
+        solver: &'a mut Solver,
+        root: &'a Value,
+        side: Option<Side>,
+        overlapping: &'a HashSet<String>,
+        states: &'a mut HashMap<String, State>,
+    ) -> Self {
+        Self { solver, root, side, overlapping, states, put_off: Vec::new(), depth: 0 }
+    }
+
+    /// The formula of the subschema at a pointer, with all that it applies finished.
+    pub fn whole(mut self, at: &str) -> Result<Formula, Doubt> {
+        let formula = self.schema(at)?;
+        while let Some(at) = self.put_off.pop() {
+            self.finish(&at)?;
+        }
+        Ok(formula)
+    }
+
     pub fn formulas(&mut self) -> &mut Formulas {
         &mut self.solver.formulas
     }
 
     pub fn doubt(&self, why: &'static str, pointer: &str) -> Doubt {
-        Doubt { why, origin: Some(Origin { side: self.side, pointer: pointer.into() }) }
+        Doubt { why, origin: self.side.map(|side| Origin { side, pointer: pointer.into() }) }
     }
 
     pub fn spend(&mut self, steps: usize, at: &str) -> Result<(), Doubt> {
@@ -70,33 +88,39 @@ impl Compiler<'_> {
                 });
                 formulas.atom(Node::Later(slot))
             }
-            Some(State::Finished(formula)) => *formula,
+            Some(State::Finished { formula, .. }) => *formula,
             None => TRUE,
         })
     }
 
     fn finish(&mut self, at: &str) -> Result<Formula, Doubt> {
         let node = self.root.pointer(at).unwrap_or(&Value::Null);
-        let mut parts = vec![TRUE.is(*node != false)];
+        let mut keywords = Vec::new();
         self.depth += 1;
         for (keyword, value) in members(node) {
             let pointer = pointer::child(at, keyword);
             let formula = self.keyword(at, node, keyword, value, &pointer)?;
             self.spend(16, &pointer)?;
             self.note(formula, &pointer);
-            parts.push(formula);
+            if formula != TRUE {
+                keywords.push((keyword.clone(), formula));
+            }
         }
         self.depth -= 1;
-        let formula = self.formulas().all(parts);
+        let formula = match node {
+            Value::Bool(false) => FALSE,
+            _ => self.formulas().all(keywords.iter().map(|(_, formula)| *formula)),
+        };
         self.note(formula, at);
-        if let Some(State::Unfinished(Some(slot))) = self.states.insert(at.into(), State::Finished(formula)) {
+        let finished = State::Finished { formula, keywords: keywords.into() };
+        if let Some(State::Unfinished(Some(slot))) = self.states.insert(at.into(), finished) {
             self.formulas().later[slot] = formula;
         }
         Ok(formula)
     }
 
     fn note(&mut self, formula: Formula, pointer: &str) {
-        let side = self.side;
+        let Some(side) = self.side else { return };
         self.formulas()
             .origins
             .entry(formula.positive())
@@ -122,7 +146,7 @@ impl Compiler<'_> {
                 Some(target) => self.schema(&target)?,
                 None => return Err(self.doubt("the reference cannot be followed", here)),
             },
-            "dependencies" | "$recursiveRef" => {
+            "$recursiveRef" => {
                 return Err(self.doubt("validators disagree on this keyword of an earlier draft", here));
             }
             "type" => {
@@ -134,6 +158,9 @@ impl Compiler<'_> {
             "not" => !self.schema(here)?,
             "allOf" => self.listed(here, value).map(|parts| self.formulas().all(parts))?,
             "anyOf" => self.listed(here, value).map(|parts| self.formulas().any(parts))?,
+            "oneOf" if self.overlapping.contains(at) => {
+                self.listed(here, value).map(|parts| self.formulas().any(parts))?
+            }
             "oneOf" => self.exactly_one(here, value)?,
             "if" => {
                 let condition = self.schema(here)?;
@@ -187,8 +214,7 @@ impl Compiler<'_> {
         let mut overlap = self.formulas().any(overlaps);
         // Branches with different tags cannot overlap where the tag is present. Saying so spares trying each pair.
         if let Some((tag, values)) = crate::lint::tag_of(self.root, items(branches)) {
-            let distinct: std::collections::HashSet<_> =
-                values.iter().filter_map(|value| value.as_str()).collect();
+            let distinct: HashSet<_> = values.iter().filter_map(|value| value.as_str()).collect();
             if distinct.len() == values.len() {
                 let untagged = !self.formulas().has(tag);
                 overlap = self.formulas().all([untagged, overlap]);

@@ -15,7 +15,7 @@ use crate::lint::weight;
 const TRY_PATTERN: usize = 20_000;
 
 impl Solver {
-    pub(super) fn holds(&mut self, formula: Formula, value: &Value) -> Result<bool, Doubt> {
+    pub fn holds(&mut self, formula: Formula, value: &Value) -> Result<bool, Doubt> {
         let holds = self.deeper(formula, |solver| solver.node_holds(formula.positive(), value))?;
         Ok(holds == formula.is_positive())
     }
@@ -29,12 +29,15 @@ impl Solver {
                 return Err(self.doubt("validators disagree on `\\b` outside ASCII", atom));
             }
         }
+        if keyword == "format" && formats::UNTRIED.contains(&rule) {
+            return Err(self.doubt("this format is not checked", atom));
+        }
         self.spend(text.len())?;
         let validator = self.validators.entry(atom).or_insert_with(|| {
             let options = jsonschema::draft202012::options().should_validate_formats(true);
             let options =
                 options.with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(TRY_PATTERN));
-            options.build(&json!({ keyword: rule })).ok().filter(|_| !formats::UNTRIED.contains(&rule))
+            options.build(&json!({ keyword: rule })).ok()
         });
         let text = json!(text);
         match validator.as_ref().map(|own| own.validate(&text)) {

@@ -7,6 +7,7 @@
 mod arrays;
 mod automata;
 mod compile;
+mod compiled;
 mod distinct;
 mod evaluate;
 mod formats;
@@ -19,6 +20,6 @@ mod solver;
 mod strings;
 mod unevaluated;
 
-pub use compile::compile;
-pub use formula::{Origin, Side};
+pub use compiled::Compiled;
+pub use formula::{Formula, Origin, Side};
 pub use solver::{Doubt, Solver};

@@ -25,6 +25,10 @@ impl Doubt {
     pub fn anywhere(why: &'static str) -> Self {
         Self { why, origin: None }
     }
+
+    pub fn spent() -> Self {
+        Self::anywhere("the budget of work ran out")
+    }
 }
 
 /// A value, or None as proof that there is none.
@@ -81,10 +85,13 @@ impl Attempts {
 }
 
 impl Solver {
-    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Doubt> {
+    pub fn spend(&mut self, steps: usize) -> Result<(), Doubt> {
         self.formulas.work = self.formulas.work.saturating_add(steps as u64);
-        let spent = Doubt::anywhere("the budget of work ran out");
-        if self.formulas.work > BUDGET { Err(spent) } else { Ok(()) }
+        if self.is_spent() { Err(Doubt::spent()) } else { Ok(()) }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.formulas.work > BUDGET
     }
 
     pub(super) fn doubt(&self, why: &'static str, about: Formula) -> Doubt {

@@ -1,0 +1,91 @@
+//! `handoff schema diff`
+
+mod report;
+
+use std::path::PathBuf;
+
+use crate::cli::format::{self, Format};
+use crate::cli::schema_flags::SchemaFlags;
+use crate::cli::{Outcome, streams};
+use crate::json::{Problem, Source};
+use crate::schema::diff::{self, Comparison, Rules};
+pub use report::Diff;
+use report::Required;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Backward: every document valid under OLD is valid under NEW. Forward is the reverse. Each is
+`compatible` only when proved, `breaking` only with a witness or for something that was removed,
+and otherwise `unknown`. Drafts 4, 6, 7, 2019-09 and 2020-12 are read. If the root constrains
+nothing, its definitions are compared. Directories also compare failure codes, limits and contracts.
+
+Example:
+  handoff schema diff <(git show main:api.schema.json) api.schema.json
+
+Exit codes:
+  0  compatible, as far as --require asks
+  1  breaking
+  2  a schema could not be read, or wrong arguments
+  3  unknown, as when a file in a directory is unusable")]
+pub struct Args {
+    /// A schema as FILE or FILE#/pointer (a pipe, or - for stdin, will do), or a directory of them
+    old: PathBuf,
+    /// The same, after the change
+    new: PathBuf,
+    /// The direction that sets the exit code, and whose findings are printed
+    #[arg(long, value_enum, default_value = "backward")]
+    require: Required,
+    /// Also compare each definition with its namesake
+    #[arg(long)]
+    definitions: bool,
+    /// Assume that no document uses a property that OLD leaves undeclared and unconstrained
+    #[arg(long)]
+    allow_new_properties: bool,
+    #[command(flatten)]
+    schema_flags: SchemaFlags,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value_t)]
+    format: DiffFormat,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum DiffFormat {
+    #[default]
+    Human,
+    Json,
+    Github,
+    Markdown,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let plain = if matches!(args.format, DiffFormat::Github) { Format::Github } else { Format::Human };
+    let diff = Diff::new(compare(args).map_err(|problems| plain.refuse(problems))?, args.require);
+    let changes = diff.changes();
+    match args.format {
+        DiffFormat::Human => streams::print(&changes.human(format::is_coloured()))?,
+        DiffFormat::Json => streams::print_json(&diff)?,
+        DiffFormat::Markdown => streams::print(&changes.markdown())?,
+        DiffFormat::Github => {
+            streams::print(&format!("{}\n", changes.count))?;
+            plain.print(changes.findings.iter().chain(&changes.notes), &changes.verdict_lines(), &())?;
+        }
+    }
+    Ok(diff.exit_code)
+}
+
+fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
+    let Args { old, new, schema_flags, .. } = args;
+    let rules = Rules { all_definitions: args.definitions, allows_new_properties: args.allow_new_properties };
+    let other = match (old.is_dir(), new.is_dir()) {
+        (true, true) => return diff::folders(old, new, &schema_flags.options(), rules),
+        (false, false) => {
+            return diff::schemas(&schema_flags.bundle(old)?, &schema_flags.bundle(new)?, rules);
+        }
+        (true, false) => new,
+        (false, true) => old,
+    };
+    other.metadata().map_err(|error| Source::unreadable(other, &error))?;
+    Err(Problem::with(other, "is not a directory, and the other is")
+        .hint("name two files or two directories")
+        .into())
+}

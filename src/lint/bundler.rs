@@ -1,0 +1,253 @@
+//! Makes a bundle: lowers each subschema that can be reached, and turns each reference into a pointer.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+use super::catalog::Catalog;
+use super::dynamic::{self, Targets};
+use super::references::{Access, Files, Place};
+use super::{Bundle, Draft, keywords, lower, meta};
+use crate::json::{Fault, Problem, Source, pointer};
+
+const FRAGMENT: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// Keeps the time and the stack that a schema can take within bounds.
+const MOST_SUBSCHEMAS: usize = 10_000;
+
+/// Each costs a search of its file for the name that was meant.
+const MOST_BAD_REFERENCES: usize = 100;
+
+/// How to read a user's schema.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// For a file that names none.
+    pub draft: Option<Draft>,
+    /// Whether `format` is only an annotation.
+    pub ignores_formats: bool,
+    /// Where to look for a file by its `$id`, if not in and under the schema's own directory.
+    pub catalog: Option<Arc<Catalog>>,
+}
+
+/// The `$ref` that leads to a pointer in the same document.
+pub fn reference_to(at: &str) -> String {
+    format!("#{}", utf8_percent_encode(at, FRAGMENT))
+}
+
+impl Bundle {
+    /// One of our own schemas, which must be flawless draft 2020-12.
+    pub fn own(source: Source) -> Result<Self, Vec<Problem>> {
+        gather(Files::new(source, Access::Own, None)?, "", false)
+    }
+
+    /// The subschema at a pointer in a user's file, of any draft.
+    pub fn new(source: Source, at: &str, options: &Options) -> Result<Self, Vec<Problem>> {
+        let mut catalog = options.catalog.clone();
+        if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
+            catalog = Some(Arc::new(Catalog::new(source.name.parent().unwrap_or(Path::new("")))));
+        }
+        let files = Files::new(source, Access::Local(catalog), options.draft)?;
+        if !at.is_empty() && options.draft.is_none() {
+            let file = &files.files[0];
+            meta::other_dialect(&file.schema).map_or(Ok(()), |fault| Err(file.problem(fault)))?;
+        }
+        gather(files, at, options.ignores_formats)
+    }
+
+    /// A user's schema that may not refer to another file, so that nothing else is read.
+    pub fn self_contained(source: Source) -> Result<Self, Vec<Problem>> {
+        gather(Files::new(source, Access::OneFile, None)?, "", false)
+    }
+}
+
+fn gather(mut files: Files, at: &str, ignores_formats: bool) -> Result<Bundle, Vec<Problem>> {
+    let entry = files.select(at)?;
+    let mut bundler = Bundler {
+        bundle: Bundle::unlinked(files, entry, ignores_formats),
+        placed: HashMap::new(),
+        subschemas: 0,
+        unlinked: Vec::new(),
+        dynamic_targets: None,
+    };
+    bundler.unpack("")?;
+    while let Some(nodes) = bundler.unlinked.pop() {
+        bundler.link_all(nodes)?;
+    }
+    Ok(bundler.bundle)
+}
+
+struct Bundler {
+    bundle: Bundle,
+    /// Where each subschema of the files stands in the bundle.
+    placed: HashMap<Place, String>,
+    subschemas: usize,
+    /// The subschemas of the root and of each copy, as long as their references are as they were written.
+    unlinked: Vec<Vec<String>>,
+    /// Found at the first dynamic reference.
+    dynamic_targets: Option<Targets>,
+}
+
+impl Bundler {
+    fn is_own(&self) -> bool {
+        matches!(self.bundle.files.access, Access::Own)
+    }
+
+    /// Lowers and checks the subschemas at and under a pointer, which are still as they were written.
+    fn unpack(&mut self, start: &str) -> Result<(), Vec<Problem>> {
+        let (mut pending, mut nodes, mut faults) = (vec![start.to_owned()], Vec::new(), Vec::new());
+        while let Some(at) = pending.pop() {
+            self.subschemas += 1;
+            if self.subschemas > MOST_SUBSCHEMAS {
+                let message = format!("has more than the limit of {MOST_SUBSCHEMAS} subschemas");
+                return Err(Problem::with(self.bundle.file(), message).hint("split it").into());
+            }
+            let place = self.bundle.place(&at);
+            if !self.is_own() {
+                faults.extend(self.lower(&at, &place));
+            }
+            let node = self.bundle.schema.pointer(&at).unwrap_or(&Value::Null);
+            pending.extend(keywords::subschemas(node, &at).into_iter().rev().map(|(inner, ..)| inner));
+            // A disputed keyword can be taken out of the bundle, so no reference may lead into one.
+            if !pointer::ancestors(&at).any(|above| self.bundle.disputed.contains(above)) {
+                self.placed.entry(place).or_insert_with(|| at.clone());
+            }
+            nodes.push(at);
+        }
+        for fault in meta::faults(self.bundle.schema.pointer(start).unwrap_or(&Value::Null), start) {
+            faults.push(self.with_draft_hint(fault));
+        }
+        if !faults.is_empty() {
+            return Err(self.bundle.problems(faults));
+        }
+        self.unlinked.push(nodes);
+        Ok(())
+    }
+
+    fn lower(&mut self, at: &str, place: &Place) -> Vec<Fault> {
+        let draft = self.bundle.files.draft_at(place);
+        let Some(node) = self.bundle.schema.pointer_mut(at) else { return Vec::new() };
+        if self.bundle.ignores_formats
+            && let Value::Object(node) = node
+        {
+            node.shift_remove("format");
+        }
+        let lowered = lower::lower(node, draft);
+        for moved in lowered.moves {
+            let written = Place { file: place.file, pointer: format!("{}{}", place.pointer, moved.from) };
+            self.bundle.moves.insert(format!("{at}{}", moved.to), written);
+        }
+        for ignored in lowered.ignored {
+            self.bundle.ignored.insert(pointer::child(at, ignored.keyword), ignored.reason);
+        }
+        self.bundle.disputed.extend(lowered.disputed.into_iter().map(|keyword| pointer::child(at, keyword)));
+        lowered.faults.into_iter().map(|fault| fault.moved_under(at)).collect()
+    }
+
+    /// A schema that is malformed in these keywords is most often a sound one of an earlier draft.
+    fn with_draft_hint(&self, fault: Fault) -> Fault {
+        let is_earlier_form =
+            match (fault.pointer.rsplit('/').next(), self.bundle.schema.pointer(&fault.pointer)) {
+                (Some("items"), Some(Value::Array(_))) => true,
+                (Some("exclusiveMinimum" | "exclusiveMaximum"), Some(Value::Bool(_))) => true,
+                _ => false,
+            };
+        if self.is_own() || !is_earlier_form {
+            return fault;
+        }
+        let draft = self.bundle.files.draft_at(&self.bundle.place(&fault.pointer));
+        fault.hint(format!(
+            "this is an earlier draft's form, and the file is read as {draft}: name its draft in `$schema`"
+        ))
+    }
+
+    fn link_all(&mut self, nodes: Vec<String>) -> Result<(), Vec<Problem>> {
+        let mut problems = Vec::new();
+        for at in nodes {
+            problems.extend(self.link(&at).err().unwrap_or_default());
+            self.bundle.nodes.push(at);
+            if problems.len() >= MOST_BAD_REFERENCES {
+                break;
+            }
+        }
+        // Many references may lead to one missing thing.
+        let mut said = HashSet::new();
+        problems.retain(|own| {
+            said.insert((own.fault.reason(), own.fault.rule.is_some().then_some(own.fault.position)))
+        });
+        if problems.is_empty() { Ok(()) } else { Err(problems) }
+    }
+
+    /// Makes the reference of one subschema a pointer into the bundle.
+    fn link(&mut self, at: &str) -> Result<(), Vec<Problem>> {
+        let place = self.bundle.place(at);
+        let dynamic_keyword = self.bundle.files.draft_at(&place).dynamic_keyword().filter(|_| !self.is_own());
+        let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) else { return Ok(()) };
+        node.shift_remove("$id");
+        node.shift_remove("$anchor");
+        if !at.is_empty() {
+            node.shift_remove("$schema");
+        }
+        let keyword = dynamic_keyword.filter(|keyword| node.contains_key(*keyword)).unwrap_or("$ref");
+        let Some(reference) = node.get(keyword).and_then(Value::as_str).map(str::to_owned) else {
+            return Ok(());
+        };
+        let mut target = self.bundle.files.resolve(&place, keyword, &reference)?;
+        if keyword != "$ref" {
+            match self.only_dynamic_target(&place) {
+                Some(only) => target = only,
+                None => {
+                    self.bundle.ambiguous.push(pointer::child(at, keyword));
+                    return Ok(());
+                }
+            }
+        }
+        let target_at = self.adopt(&target)?;
+        self.bundle.links.insert((place, keyword), target);
+        if let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) {
+            node.insert("$ref".into(), reference_to(&target_at).into());
+            if keyword != "$ref" {
+                node.shift_remove(keyword);
+            }
+        }
+        Ok(())
+    }
+
+    fn only_dynamic_target(&mut self, from: &Place) -> Option<Place> {
+        let entry = self.bundle.place("");
+        let targets =
+            self.dynamic_targets.get_or_insert_with(|| dynamic::targets(&mut self.bundle.files, &entry));
+        targets.get(from).filter(|targets| targets.len() == 1)?.first().cloned()
+    }
+
+    /// The pointer of a subschema in the bundle. One that is not there yet is copied into `$defs`.
+    fn adopt(&mut self, target: &Place) -> Result<String, Vec<Problem>> {
+        if let Some(at) = self.placed.get(target) {
+            return Ok(at.clone());
+        }
+        let bundle = &mut self.bundle;
+        let stem = pointer::steps(&target.pointer).last().unwrap_or_else(|| {
+            let file = bundle.files.files[target.file].source.name.file_prefix();
+            file.unwrap_or_default().to_string_lossy().into_owned()
+        });
+        let mut name = stem.clone();
+        for number in 2.. {
+            if bundle.schema["$defs"].get(&name).is_none() {
+                break;
+            }
+            name = format!("{stem}{number}");
+        }
+        let copy = pointer::child("/$defs", &name);
+        let schema = bundle.files.get(target).cloned().unwrap_or_default();
+        bundle.files.size.add(&schema, 0).map_err(|fault| Problem::new(bundle.file(), *fault))?;
+        // The root holds a reference, so it is an object, and its `$defs` passed the meta-schema.
+        bundle.schema["$defs"][name] = schema;
+        bundle.moves.insert(copy.clone(), target.clone());
+        bundle.copies.push(copy.clone());
+        self.unpack(&copy)?;
+        Ok(copy)
+    }
+}

@@ -1,0 +1,128 @@
+//! A validator for subschemas as they are written, each under its own draft. It checks the lowering.
+
+use std::collections::HashMap;
+
+use jsonschema::{Registry, Resource, Validator};
+use serde_json::{Map, Value, json};
+
+use super::draft::written_subschemas;
+use super::keywords::FORMATS;
+use super::references::Place;
+use super::{Bundle, Draft, fragments};
+
+pub struct Original {
+    validator: Validator,
+}
+
+impl Original {
+    /// Whether any of the bundle is written in another draft than 2020-12.
+    pub fn is_needed(bundle: &Bundle) -> bool {
+        bundle.nodes.iter().any(|at| bundle.draft_at(at) != Draft::V2020)
+    }
+
+    /// For the subschemas at these pointers into the bundle. None if the validator cannot compile them.
+    pub fn new(bundle: &Bundle, subjects: &[&str]) -> Option<Self> {
+        let mut resources = Resources { bundle, addresses: HashMap::new(), pending: Vec::new() };
+        let mut properties = Map::new();
+        for (index, at) in subjects.iter().enumerate() {
+            properties.insert(index.to_string(), json!({ "$ref": resources.address(&bundle.place(at)) }));
+        }
+        let mut registered = Vec::new();
+        while let Some(place) = resources.pending.pop() {
+            registered.push((resources.address(&place), resources.resource(&place)?));
+        }
+        let registry = Registry::new().extend(registered).ok()?.prepare().ok()?;
+        // As everywhere else, content is an annotation, and a format is asserted in every draft.
+        let mut options = jsonschema::draft202012::options()
+            .with_registry(&registry)
+            .without_content_media_type_support("application/json");
+        for encoding in ["base64", "base64url", "base32", "base32hex", "base16"] {
+            options = options.without_content_encoding_support(encoding);
+        }
+        for format in FORMATS {
+            let asserting = fragments::compile(&json!({ "format": format })).ok()?;
+            options = options.with_format(*format, move |text: &str| asserting.is_valid(&text.into()));
+        }
+        let options = options.should_validate_formats(!bundle.ignores_formats);
+        Some(Self { validator: options.build(&json!({ "properties": properties })).ok()? })
+    }
+
+    /// Whether the document is valid under the subschema that has this index among the subjects.
+    pub fn accepts(&self, subject: usize, document: &Value) -> bool {
+        self.validator.is_valid(&json!({ subject.to_string(): document }))
+    }
+}
+
+/// Makes a resource of each subschema that a reference leads to, so that the validator knows its draft.
+struct Resources<'a> {
+    bundle: &'a Bundle,
+    addresses: HashMap<Place, String>,
+    pending: Vec<Place>,
+}
+
+impl Resources<'_> {
+    fn address(&mut self, place: &Place) -> String {
+        if let Some(known) = self.addresses.get(place) {
+            return known.clone();
+        }
+        let address = format!("urn:handoff:{}", self.addresses.len());
+        self.addresses.insert(place.clone(), address.clone());
+        self.pending.push(place.clone());
+        address
+    }
+
+    /// The subschema as it is written, but for its ids, its definitions and the spelling of its references.
+    fn resource(&mut self, start: &Place) -> Option<Resource> {
+        let files = &self.bundle.files;
+        let (mut schema, draft) = (files.get(start)?.clone(), files.draft_at(start));
+        let mut pending = vec![String::new()];
+        while let Some(at) = pending.pop() {
+            let place = Place { file: start.file, pointer: format!("{}{at}", start.pointer) };
+            let node = schema.pointer_mut(&at)?;
+            if files.draft_at(&place) != draft {
+                *node = json!({ "$ref": self.address(&place) });
+                continue;
+            }
+            let Value::Object(keywords) = node else { continue };
+            for keyword in [
+                "$schema",
+                "$id",
+                "id",
+                "$anchor",
+                "$dynamicAnchor",
+                "$recursiveAnchor",
+                "$defs",
+                "definitions",
+            ] {
+                keywords.shift_remove(keyword);
+            }
+            let mut dynamic = None;
+            for keyword in ["$ref", "$dynamicRef", "$recursiveRef"] {
+                let target = self.bundle.links.get(&(place.clone(), keyword));
+                match target.map(|target| self.address(target)) {
+                    Some(address) if keyword == "$ref" => _ = keywords.insert(keyword.into(), address.into()),
+                    address => {
+                        keywords.shift_remove(keyword);
+                        dynamic = dynamic.or(address);
+                    }
+                }
+            }
+            pending.extend(written_subschemas(node, &at).into_iter().map(|(inner, _)| inner));
+            if let Some(address) = dynamic {
+                let branches = node.as_object_mut()?.entry("allOf").or_insert(json!([])).as_array_mut()?;
+                branches.push(json!({ "$ref": address }));
+            }
+        }
+        Some(validator_draft(draft).create_resource(schema))
+    }
+}
+
+fn validator_draft(draft: Draft) -> jsonschema::Draft {
+    match draft {
+        Draft::V4 => jsonschema::Draft::Draft4,
+        Draft::V6 => jsonschema::Draft::Draft6,
+        Draft::V7 => jsonschema::Draft::Draft7,
+        Draft::V2019 => jsonschema::Draft::Draft201909,
+        Draft::V2020 => jsonschema::Draft::Draft202012,
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds what leaves a valid schema without one agreed meaning.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Bundle, Draft, keywords};
+use crate::json::Fault;
+
+impl Bundle {
+    /// A place where the bundle may not mean what the files do, or has no meaning at all.
+    pub fn undefined(&self) -> Option<Fault> {
+        let unresolved = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some());
+        if let Some(at) =
+            self.ambiguous.first().cloned().or(unresolved.map(|(at, _)| format!("{at}/$dynamicRef")))
+        {
+            return Some(Fault::new(at, "depends on the path by which it is reached").hint("use `$ref`"));
+        }
+        let edges: Edges<'_> =
+            self.nodes().map(|(at, node)| (at, keywords::applied_in_place(node, at))).collect();
+        if let Some(at) = self.cycle(&edges) {
+            let message = "refers back to itself without stepping into a field or an item";
+            return Some(Fault::new(at, message).hint("break the cycle of references"));
+        }
+        let at = format!("{}/contains", self.contains_under_unevaluated(&edges)?);
+        let message = "counts for `unevaluatedItems` in some validators of draft 2019-09, and not in others";
+        Some(Fault::new(at, message).hint("move to draft 2020-12, in which it counts"))
+    }
+
+    /// A subschema that applies itself to the very same value.
+    fn cycle<'a>(&'a self, edges: &'a Edges<'_>) -> Option<&'a str> {
+        let (mut entered, mut left) = (HashSet::new(), HashSet::new());
+        let mut stack: Vec<_> = self.nodes.iter().map(|at| (at.as_str(), false)).collect();
+        while let Some((at, leaving)) = stack.pop() {
+            if leaving {
+                left.insert(at);
+            } else if entered.insert(at) {
+                stack.push((at, true));
+                stack.extend(edges.get(at).into_iter().flatten().map(|next| (next.as_str(), false)));
+            } else if !left.contains(at) {
+                return Some(at);
+            }
+        }
+        None
+    }
+
+    /// A subschema with `contains` that an `unevaluatedItems` looks through, if either is older than 2020-12.
+    fn contains_under_unevaluated<'a>(&'a self, edges: &'a Edges<'_>) -> Option<&'a str> {
+        let is_older = |at| self.draft_at(at) < Draft::V2020;
+        let starts = self.nodes().filter(|(_, node)| node.get("unevaluatedItems").is_some());
+        let (mut pending, mut seen) =
+            (Vec::from_iter(starts.map(|(at, _)| (at, is_older(at)))), HashSet::new());
+        while let Some((at, is_under_older)) = pending.pop() {
+            if !seen.insert((at, is_under_older)) {
+                continue;
+            }
+            if self.schema.pointer(at)?.get("contains").is_some() && (is_under_older || is_older(at)) {
+                return Some(at);
+            }
+            pending.extend(edges.get(at).into_iter().flatten().map(|next| (next.as_str(), is_under_older)));
+        }
+        None
+    }
+}
+
+/// For each subschema, those that it applies to the same value.
+type Edges<'a> = HashMap<&'a str, Vec<String>>;

@@ -1,0 +1,23 @@
+//! The changes between two schemas, and their form for people.
+
+use super::{Diagnostic, findings};
+
+pub struct Changes {
+    /// Such as `2 breaking changes`.
+    pub count: String,
+    pub findings: Vec<Diagnostic>,
+    pub notes: Vec<Diagnostic>,
+    /// A line for each direction. Like the count, they hold no text of the user's.
+    pub verdicts: Vec<String>,
+}
+
+impl Changes {
+    pub fn human(&self, coloured: bool) -> String {
+        let (listed, notes) = (findings(&self.findings, 0, coloured), findings(&self.notes, 0, coloured));
+        format!("{}\n{listed}{notes}{}", self.count, self.verdict_lines())
+    }
+
+    pub fn verdict_lines(&self) -> String {
+        self.verdicts.iter().map(|verdict| format!("{verdict}\n")).collect()
+    }
+}

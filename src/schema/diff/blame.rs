@@ -1,0 +1,362 @@
+//! Follows a witness through both versions at once, down to the rules in which they differ.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{Versions, counterpart, unions};
+use crate::json::pointer;
+use crate::lint::keywords::{self, items, members, strings};
+use crate::schema::logic::{Compiled, Side, Solver};
+
+/// Further ones are left to the next witness.
+const MOST_CAUSES: usize = 50;
+
+/// A rule of one version that refuses a value which the other version accepts.
+pub struct Cause {
+    /// The version that has the rule.
+    pub side: Side,
+    /// The subschema that has it.
+    pub holder: String,
+    /// Empty if the subschema is `false`.
+    pub keyword: String,
+    pub detail: Detail,
+    /// The other version's subschemas that apply to the value.
+    pub others: Vec<String>,
+    /// The value, and its pointer in the witness.
+    pub value: Value,
+    pub path: String,
+    /// Set where accepting more makes the whole refuse more, so that `side` may be either version.
+    pub reversal: Option<Reversal>,
+}
+
+#[derive(PartialEq)]
+pub enum Detail {
+    /// The keyword refuses the value by itself, or has no counterpart.
+    Keyword,
+    /// It demands this property.
+    Missing(String),
+    /// Only this version declares this property.
+    Declared(String),
+    /// Only the other version does.
+    Undeclared(String),
+    /// Only the other version has a pattern for the name of this property.
+    Unmatched { name: String, pattern: String },
+    /// The other version has no counterpart of the subschema at this pointer, which applies to a part of the value.
+    Subschema(String),
+    /// No branch has the value of the tag of this name.
+    Variant(String),
+    /// No branch is the counterpart of the other version's branch at this pointer.
+    Branch(String),
+    /// The branch at this pointer has no counterpart, and overlaps with another.
+    Overlap(String),
+}
+
+/// A `not`, `if` or `oneOf` of the version that refuses the whole witness.
+#[derive(Clone)]
+pub struct Reversal {
+    pub holder: String,
+    pub keyword: &'static str,
+}
+
+impl Cause {
+    /// The pointer of the part of the witness that is wrong or missing.
+    pub fn part(&self) -> String {
+        match &self.detail {
+            Detail::Missing(name)
+            | Detail::Declared(name)
+            | Detail::Undeclared(name)
+            | Detail::Unmatched { name, .. }
+            | Detail::Variant(name) => pointer::child(&self.path, name),
+            _ => self.path.clone(),
+        }
+    }
+}
+
+/// Why `refuser` refuses a document that the other version accepts. Both must be compiled from `at` on.
+pub fn causes(
+    solver: &mut Solver,
+    schemas: Versions<&Compiled>,
+    refuser: Side,
+    at: Versions<&str>,
+    document: &Value,
+) -> Vec<Cause> {
+    let mut blame = Blame { solver, schemas, causes: Vec::new(), visited: HashSet::new() };
+    let whole =
+        Part { side: refuser, value: document, path: String::new(), others: Vec::new(), reversal: None };
+    blame.enter(at.of(refuser), whole, vec![at.of(!refuser).into()]);
+    blame.causes
+}
+
+/// A part of the witness, which `side` refuses and the other version accepts under `others`.
+#[derive(Clone)]
+pub struct Part<'a> {
+    pub side: Side,
+    pub value: &'a Value,
+    path: String,
+    pub others: Vec<String>,
+    reversal: Option<Reversal>,
+}
+
+impl Part<'_> {
+    fn inner<'a>(&self, step: impl ToString, value: &'a Value) -> Part<'a> {
+        let path = pointer::child(&self.path, step);
+        Part { side: self.side, value, path, others: Vec::new(), reversal: self.reversal.clone() }
+    }
+}
+
+struct Blame<'a> {
+    solver: &'a mut Solver,
+    schemas: Versions<&'a Compiled>,
+    causes: Vec<Cause>,
+    /// Many references may lead to one subschema, for one part of the witness.
+    visited: HashSet<(Side, String, String)>,
+}
+
+impl Blame<'_> {
+    /// Starts on a part, to which the other version applies `counterparts`.
+    fn enter(&mut self, at: &str, part: Part<'_>, counterparts: Vec<String>) {
+        if self.causes.len() < MOST_CAUSES {
+            let others =
+                counterpart::applying(self.solver, self.schemas.of(!part.side), counterparts, part.value);
+            self.visit(at, &Part { others, ..part });
+        }
+    }
+
+    fn refuses(&mut self, side: Side, at: &str, value: &Value) -> bool {
+        self.schemas.of(side).accepts(self.solver, at, value) == Some(false)
+    }
+
+    fn add(&mut self, holder: &str, keyword: &str, detail: Detail, part: &Part<'_>) {
+        let is_known = |cause: &Cause| {
+            (cause.side, &*cause.holder, &*cause.keyword, &cause.detail)
+                == (part.side, holder, keyword, &detail)
+        };
+        if self.causes.len() < MOST_CAUSES && !self.causes.iter().any(is_known) {
+            let Part { side, value, path, others, reversal } = part.clone();
+            let (holder, keyword) = (holder.into(), keyword.into());
+            self.causes.push(Cause {
+                side,
+                holder,
+                keyword,
+                detail,
+                others,
+                value: value.clone(),
+                path,
+                reversal,
+            });
+        }
+    }
+
+    fn visit(&mut self, at: &str, part: &Part<'_>) {
+        let schema = self.schemas.of(part.side);
+        let (node, mut refusing) = (schema.node(at), schema.refusing_keywords(self.solver, at, part.value));
+        if refusing.is_empty() && *node != false
+            || !self.visited.insert((part.side, at.into(), part.path.clone()))
+        {
+            return;
+        }
+        if *node == false {
+            return self.add(at, "", Detail::Keyword, part);
+        }
+        // A value of another type has no further faults, and what is unevaluated may follow from any other.
+        if refusing.contains(&"type") {
+            refusing = vec!["type"];
+        } else if refusing.iter().any(|keyword| !keyword.starts_with("unevaluated")) {
+            refusing.retain(|keyword| !keyword.starts_with("unevaluated"));
+        }
+        for keyword in refusing {
+            self.keyword(at, node, keyword, part);
+        }
+    }
+
+    fn keyword(&mut self, at: &str, node: &Value, keyword: &str, part: &Part<'_>) {
+        match keyword {
+            "$ref" => self.visit(&keywords::referent(node).unwrap_or_default(), part),
+            "allOf" => {
+                for branch in counterpart::branches(self.schemas.of(part.side), at, keyword) {
+                    self.visit(&branch, part);
+                }
+            }
+            "dependentSchemas" => {
+                for (name, _) in members(&node[keyword]).filter(|(name, _)| part.value.get(name).is_some()) {
+                    self.visit(&pointer::child(&pointer::child(at, keyword), name), part);
+                }
+            }
+            "anyOf" | "oneOf" => self.union(at, keyword, part),
+            "not" => self.negation(at, part),
+            "if" => self.condition(at, part),
+            "required" | "dependentRequired" => {
+                let needed = members(&node[keyword]).filter(|(name, _)| part.value.get(name).is_some());
+                let names = strings(&node[keyword]).chain(needed.flat_map(|(_, names)| strings(names)));
+                for name in names.filter(|name| part.value.get(name).is_none()) {
+                    self.add(at, keyword, Detail::Missing(name.into()), part);
+                }
+            }
+            "properties" | "patternProperties" | "additionalProperties" | "unevaluatedProperties" => {
+                self.members(at, keyword, part)
+            }
+            "propertyNames" => self.names(at, part),
+            "prefixItems" | "items" => self.items(at, keyword, part),
+            "contains" => self.contains(at, node, part),
+            _ => self.add(at, keyword, Detail::Keyword, part),
+        }
+    }
+
+    fn members(&mut self, at: &str, keyword: &str, part: &Part<'_>) {
+        let (schema, here) = (self.schemas.of(part.side), pointer::child(at, keyword));
+        let evaluating = match keyword {
+            "unevaluatedProperties" => {
+                counterpart::applying(self.solver, schema, vec![at.into()], part.value)
+            }
+            _ => vec![at.into()],
+        };
+        for (name, value) in members(part.value) {
+            let mut applied = self.for_member(part.side, &evaluating, name);
+            applied.retain(|inner| pointer::below(inner, &here).is_some());
+            for inner in applied {
+                if self.causes.len() < MOST_CAUSES && self.refuses(part.side, &inner, value) {
+                    self.member(at, keyword, &inner, name, part);
+                }
+            }
+        }
+    }
+
+    /// `inner` is the subschema that refuses the member.
+    fn member(&mut self, at: &str, keyword: &str, inner: &str, name: &str, part: &Part<'_>) {
+        let (schema, other) = (self.schemas.of(part.side), self.schemas.of(!part.side));
+        let is_declared_by_other =
+            part.others.iter().any(|own| other.node(own)["properties"].get(name).is_some());
+        let is_for_the_rest = matches!(keyword, "additionalProperties" | "unevaluatedProperties");
+        let mut patterns = part.others.iter().flat_map(|own| members(&other.node(own)["patternProperties"]));
+        let pattern = patterns.find(|(pattern, _)| self.solver.is_match(pattern, name));
+        let counterparts = self.for_member(!part.side, &part.others, name);
+        let detail = match pattern {
+            _ if keyword == "properties" && !is_declared_by_other => Detail::Declared(name.into()),
+            _ if is_for_the_rest && is_declared_by_other => Detail::Undeclared(name.into()),
+            Some((pattern, _)) if is_for_the_rest => {
+                Detail::Unmatched { name: name.into(), pattern: pattern.clone() }
+            }
+            _ if is_for_the_rest && (counterparts.is_empty() || *schema.node(inner) == false) => {
+                Detail::Keyword
+            }
+            None if keyword == "patternProperties" => Detail::Subschema(inner.into()),
+            _ => return self.enter(inner, part.inner(name, &part.value[name]), counterparts),
+        };
+        self.add(at, keyword, detail, part);
+    }
+
+    /// What these subschemas apply to a member. The innermost `unevaluatedProperties` takes what is left.
+    fn for_member(&mut self, side: Side, holders: &[String], name: &str) -> Vec<String> {
+        let (schema, mut applied) = (self.schemas.of(side), Vec::new());
+        for at in holders {
+            applied.extend(counterpart::for_member(self.solver, schema, at, name));
+        }
+        if applied.is_empty() {
+            applied.extend(counterpart::under(schema, holders, "unevaluatedProperties").pop());
+        }
+        applied
+    }
+
+    fn names(&mut self, at: &str, part: &Part<'_>) {
+        let counterparts = counterpart::under(self.schemas.of(!part.side), &part.others, "propertyNames");
+        if counterparts.is_empty() {
+            return self.add(at, "propertyNames", Detail::Keyword, part);
+        }
+        for (name, _) in members(part.value) {
+            self.enter(
+                &format!("{at}/propertyNames"),
+                part.inner(name, &name.as_str().into()),
+                counterparts.clone(),
+            );
+        }
+    }
+
+    fn items(&mut self, at: &str, keyword: &str, part: &Part<'_>) {
+        let (schema, other) = (self.schemas.of(part.side), self.schemas.of(!part.side));
+        let here = pointer::child(at, keyword);
+        for (index, item) in items(part.value).iter().enumerate() {
+            let inner = counterpart::for_item(schema, at, index)
+                .filter(|inner| pointer::below(inner, &here).is_some());
+            let Some(inner) = inner.filter(|inner| self.refuses(part.side, inner, item)) else { continue };
+            let counterparts =
+                Vec::from_iter(part.others.iter().filter_map(|own| counterpart::for_item(other, own, index)));
+            if !counterparts.is_empty() {
+                self.enter(&inner, part.inner(index, item), counterparts);
+            } else if keyword == "items" {
+                self.add(at, keyword, Detail::Keyword, part);
+            } else {
+                self.add(at, keyword, Detail::Subschema(inner), part);
+            }
+            return;
+        }
+    }
+
+    fn contains(&mut self, at: &str, node: &Value, part: &Part<'_>) {
+        let (inner, mut matches) = (format!("{at}/contains"), 0);
+        let counterparts = counterpart::under(self.schemas.of(!part.side), &part.others, "contains");
+        for (index, item) in items(part.value).iter().enumerate() {
+            if !self.refuses(part.side, &inner, item) {
+                matches += 1;
+            } else if counterparts.iter().any(|own| !self.refuses(!part.side, own, item)) {
+                return self.enter(&inner, part.inner(index, item), counterparts);
+            }
+        }
+        let keyword = match (node["minContains"].as_u64(), node["maxContains"].as_u64()) {
+            (_, Some(most)) if matches > most => "maxContains",
+            (Some(_), _) if !counterparts.is_empty() => "minContains",
+            _ => "contains",
+        };
+        self.add(at, keyword, Detail::Keyword, part);
+    }
+
+    fn union(&mut self, at: &str, keyword: &str, part: &Part<'_>) {
+        match unions::difference(self.solver, self.schemas, at, keyword, part) {
+            unions::Difference::Within(branch) => self.visit(&branch, part),
+            unions::Difference::Widened { branch, counterpart } => self.reversed(
+                Reversal { holder: at.into(), keyword: "oneOf" },
+                !part.side,
+                &counterpart,
+                &branch,
+                part,
+            ),
+            unions::Difference::Whole(detail) => self.add(at, keyword, detail, part),
+        }
+    }
+
+    fn negation(&mut self, at: &str, part: &Part<'_>) {
+        let inner = format!("{at}/not");
+        if part.others.iter().any(|own| own == at) && self.refuses(!part.side, &inner, part.value) {
+            self.reversed(Reversal { holder: at.into(), keyword: "not" }, !part.side, &inner, &inner, part);
+        } else {
+            self.add(at, "not", Detail::Keyword, part);
+        }
+    }
+
+    /// Blames `then` or `else`, unless that is the same in both versions and only the condition differs.
+    fn condition(&mut self, at: &str, part: &Part<'_>) {
+        let (schema, other, condition) =
+            (self.schemas.of(part.side), self.schemas.of(!part.side), format!("{at}/if"));
+        let fails = self.refuses(part.side, &condition, part.value);
+        let branch = pointer::child(at, if fails { "else" } else { "then" });
+        if part.others.iter().any(|own| own == at) && schema.formula(&branch) == other.formula(&branch) {
+            let side = if fails { part.side } else { !part.side };
+            self.reversed(Reversal { holder: at.into(), keyword: "if" }, side, &condition, &condition, part);
+        } else {
+            self.visit(&branch, part);
+        }
+    }
+
+    /// Finds why `side` refuses the value under `refusing`, while the other version accepts it under `accepting`.
+    fn reversed(&mut self, reversal: Reversal, side: Side, refusing: &str, accepting: &str, part: &Part<'_>) {
+        let (count, outermost) = (self.causes.len(), part.reversal.clone().unwrap_or(reversal.clone()));
+        self.enter(
+            refusing,
+            Part { side, reversal: Some(outermost), ..part.clone() },
+            vec![accepting.into()],
+        );
+        if self.causes.len() == count {
+            self.add(&reversal.holder, reversal.keyword, Detail::Keyword, part);
+        }
+    }
+}

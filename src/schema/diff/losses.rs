@@ -1,0 +1,52 @@
+//! The formula for the documents that one version of a subschema accepts and the other refuses.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::Versions;
+use super::known_names::KnownNames;
+use crate::schema::logic::{Compiled, Doubt, Formula, Side, Solver};
+
+pub struct Losses<'a> {
+    pub solver: Solver,
+    pub compiled: Versions<Compiled>,
+    unchanged: &'a HashSet<String>,
+    refuser: Side,
+    /// Set if documents are assumed to use only the names that OLD knows.
+    known_names: Option<KnownNames>,
+}
+
+impl<'a> Losses<'a> {
+    /// `unchanged` are the subschemas that are the same in both.
+    pub fn new(
+        schemas: Versions<Value>,
+        unchanged: &'a HashSet<String>,
+        refuser: Side,
+        allows_new_properties: bool,
+    ) -> Self {
+        Self {
+            solver: Solver::default(),
+            compiled: Versions {
+                old: Compiled::new(schemas.old, Some(Side::Old)),
+                new: Compiled::new(schemas.new, Some(Side::New)),
+            },
+            unchanged,
+            refuser,
+            known_names: allows_new_properties.then(KnownNames::new),
+        }
+    }
+
+    pub fn formula(&mut self, at: Versions<&str>) -> Result<Formula, Doubt> {
+        let Versions { old, new } = &mut self.compiled;
+        // The new schema comes first, so that a doubt about what both share is placed in it.
+        let new_formula = new.compile(&mut self.solver, at.new)?;
+        old.share(new, |at| self.unchanged.contains(at));
+        let formulas = Versions { old: old.compile(&mut self.solver, at.old)?, new: new_formula };
+        let mut parts = vec![formulas.of(!self.refuser), !formulas.of(self.refuser)];
+        if let Some(known_names) = &mut self.known_names {
+            parts.push(known_names.formula(&mut self.solver, &old.schema, at.old)?);
+        }
+        Ok(self.solver.formulas.all(parts))
+    }
+}

@@ -1,0 +1,209 @@
+//! Asks the solver for documents that one version accepts and the other refuses, and has the validator confirm them.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::blame::{self, Cause};
+use super::judge::Judge;
+use super::losses::Losses;
+use super::subjects::Subject;
+use super::usage::Usage;
+use super::{Finding, Verdict, Versions, Witness, WitnessRoom, change, disputes, relax};
+use crate::json::{Fault, Problem, pointer};
+use crate::lint::Bundle;
+use crate::schema::logic::{Compiled, Doubt, Origin, Side};
+
+/// Witnesses sought in one direction.
+const MOST_WITNESSES: usize = 200;
+
+/// How often the solver's budget may run out before any break is found. One hard definition can take all of it.
+const MOST_SOLVERS: usize = 3;
+
+/// One direction of a comparison.
+pub struct Question<'a> {
+    pub bundles: Versions<&'a Bundle>,
+    pub subjects: &'a [Subject],
+    /// The subschemas that are the same in both versions.
+    pub unchanged: &'a HashSet<String>,
+    pub judges: Versions<&'a Judge<'a>>,
+    /// The version that must refuse the witnesses.
+    pub refuser: Side,
+    pub allows_new_properties: bool,
+}
+
+pub fn findings(question: &Question<'_>) -> Vec<Finding> {
+    let mut listing = Listing { findings: Vec::new(), said: HashSet::new(), room: WitnessRoom::new() };
+    let (mut search, mut solvers) = (None, 0);
+    for (index, subject) in question.subjects.iter().enumerate() {
+        if subject.is_among(question.unchanged) {
+            continue;
+        }
+        let current = search.get_or_insert_with(|| Search::new(question));
+        if let Err(doubt) = current.list_breaks(index, &mut listing) {
+            listing.add_doubt(question, subject, doubt);
+        }
+        if current.witnesses > MOST_WITNESSES {
+            break;
+        }
+        if current.losses.solver.is_spent() {
+            (search, solvers) = (None, solvers + 1);
+            if listing.has_break() || solvers == MOST_SOLVERS {
+                listing.add_doubt(question, subject, Doubt::spent());
+                break;
+            }
+        }
+    }
+    disputes::check(question, &mut listing.findings);
+    listing.findings
+}
+
+/// The findings so far, each once.
+struct Listing {
+    findings: Vec<Finding>,
+    said: HashSet<String>,
+    room: WitnessRoom,
+}
+
+impl Listing {
+    fn has_break(&self) -> bool {
+        Verdict::of(&self.findings) == Verdict::Breaking
+    }
+
+    fn add_break(&mut self, subject: &Subject, problem: Problem, document: &Value, refusal: &Fault) {
+        if self.said.insert(problem.to_string()) {
+            let witness = self
+                .room
+                .takes(document)
+                .then(|| Witness { document: document.clone(), refusal: refusal.clone() });
+            self.findings.push(Finding {
+                witness,
+                definition: subject.definition.clone(),
+                ..Finding::breaking(problem)
+            });
+        }
+    }
+
+    fn add_doubt(&mut self, question: &Question<'_>, subject: &Subject, Doubt { why, origin }: Doubt) {
+        let is_placed = origin.is_some();
+        let Origin { side, pointer } =
+            origin.unwrap_or(Origin { side: Side::New, pointer: subject.at.new.clone() });
+        // A doubt without a place adds nothing to one with the same reason.
+        let is_new_reason = self.said.insert(why.into());
+        if self.said.insert(format!("{side:?} {pointer} {why}")) && (is_placed || is_new_reason) {
+            let open = if self.has_break() { "may hide further breaks" } else { "could not be decided" };
+            let problem = question.bundles.of(side).problem(Fault::new(pointer, format!("{open}: {why}")));
+            self.findings
+                .push(Finding { definition: subject.definition.clone(), ..Finding::unknown(problem) });
+        }
+    }
+}
+
+struct Search<'a> {
+    question: &'a Question<'a>,
+    losses: Losses<'a>,
+    /// Made at the first witness.
+    relaxed: Option<Relaxed>,
+    witnesses: usize,
+}
+
+/// The refuser without the rules that have refused a witness, so that the next witness shows another break.
+struct Relaxed {
+    compiled: Compiled,
+    usage: Usage,
+}
+
+impl<'a> Search<'a> {
+    fn new(question: &'a Question<'a>) -> Self {
+        let schemas = question.bundles.map(|bundle| bundle.schema.clone());
+        let losses =
+            Losses::new(schemas, question.unchanged, question.refuser, question.allows_new_properties);
+        Self { question, losses, relaxed: None, witnesses: 0 }
+    }
+
+    /// Ends without a doubt only once it is proved that the subject has no further break.
+    fn list_breaks(&mut self, index: usize, listing: &mut Listing) -> Result<(), Doubt> {
+        let (subject, refuser) = (&self.question.subjects[index], self.question.refuser);
+        let at = subject.at.as_deref();
+        let lost = self.losses.formula(at)?;
+        loop {
+            let mut goal = lost;
+            if let Some(Relaxed { compiled, .. }) = &mut self.relaxed {
+                let accepted = compiled.compile(&mut self.losses.solver, at.of(refuser))?;
+                goal = self.losses.solver.formulas.all([lost, !accepted]);
+            }
+            let Some(document) = self.losses.solver.solve(goal)? else { return Ok(()) };
+            self.witnesses += 1;
+            if self.witnesses > MOST_WITNESSES {
+                return Err(Doubt::anywhere("only the first ones are listed"));
+            }
+            match self.confirm(index, &document) {
+                Ok(refusals) => self.list_causes(subject, &document, &refusals, listing),
+                Err(doubt) => listing.add_doubt(self.question, subject, doubt),
+            }
+            self.relax(at, &document)?;
+        }
+    }
+
+    /// Why the validator refuses the document under one version, if it accepts it under the other.
+    fn confirm(&self, index: usize, document: &Value) -> Result<Vec<Fault>, Doubt> {
+        let Question { judges, refuser, .. } = *self.question;
+        judges.of(!refuser).confirm_valid(index, document)?;
+        judges.of(refuser).confirm_invalid(index, document)
+    }
+
+    fn list_causes(
+        &mut self,
+        subject: &Subject,
+        document: &Value,
+        refusals: &[Fault],
+        listing: &mut Listing,
+    ) {
+        let Question { bundles, refuser, .. } = *self.question;
+        let Losses { solver, compiled, .. } = &mut self.losses;
+        let causes = blame::causes(solver, compiled.as_ref(), refuser, subject.at.as_deref(), document);
+        for cause in &causes {
+            if let Some(refusal) = nearest_refusal(cause, refusals) {
+                listing.add_break(subject, change::describe(bundles, cause), document, refusal);
+            }
+        }
+        if let ([], [refusal, ..]) = (&causes[..], refusals) {
+            let problem = bundles.new.problem(Fault::new(&subject.at.new, "this schema changed"));
+            listing.add_break(subject, problem, document, refusal);
+        }
+    }
+
+    fn relax(&mut self, at: Versions<&str>, document: &Value) -> Result<(), Doubt> {
+        let refuser = self.question.refuser;
+        let Losses { solver, compiled, .. } = &mut self.losses;
+        let Relaxed { compiled: relaxed, usage } = self.relaxed.get_or_insert_with(|| {
+            let compiled = compiled.as_ref().of(refuser);
+            Relaxed { compiled: compiled.clone(), usage: Usage::new(&compiled.schema) }
+        });
+        let versions = compiled.as_ref().with(refuser, relaxed);
+        let mut edited = Vec::new();
+        for cause in blame::causes(solver, versions, refuser, at, document) {
+            edited.extend(relax::lift(relaxed, compiled.as_ref().of(!refuser), &cause));
+        }
+        if edited.is_empty() {
+            solver.spend(0)?;
+            return Err(Doubt::anywhere("this break cannot be told apart from others"));
+        }
+        // A branch that lifting has added is known only by the subschemas above it.
+        let above = edited.iter().flat_map(|at| pointer::ancestors(at)).map(str::to_owned);
+        for at in usage.affected_by(above.collect()) {
+            relaxed.forget(&at);
+        }
+        Ok(())
+    }
+}
+
+/// The validator's fault that lies nearest to the part of the witness that the cause is about.
+fn nearest_refusal<'a>(cause: &Cause, refusals: &'a [Fault]) -> Option<&'a Fault> {
+    let part = cause.part();
+    let shared_steps = |refusal: &Fault| {
+        let place = refusal.full_pointer();
+        pointer::ancestors(&place).filter(|above| pointer::below(&part, above).is_some()).count()
+    };
+    refusals.iter().min_by_key(|refusal| std::cmp::Reverse(shared_steps(refusal)))
+}

@@ -1,0 +1,28 @@
+//! The values that a schema spells out.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::lint::keywords::items;
+
+/// If an `enum` gains or loses more values than this, they make one finding.
+pub const MOST_SINGLE_VALUES: usize = 3;
+
+/// The values of the first of these subschemas that has an `enum` or a `const`.
+pub fn listed<'a>(nodes: impl IntoIterator<Item = &'a Value>) -> &'a [Value] {
+    for node in nodes {
+        match (node.get("const"), items(&node["enum"])) {
+            (Some(only), _) => return std::slice::from_ref(only),
+            (None, []) => {}
+            (None, values) => return values,
+        }
+    }
+    &[]
+}
+
+/// Those of the `listed` values that are not among the `own` ones.
+pub fn lacking(listed: &[Value], own: &[Value]) -> Vec<Value> {
+    let own = HashSet::<&Value>::from_iter(own);
+    listed.iter().filter(|value| !own.contains(value)).cloned().collect()
+}
