@@ -36,8 +36,21 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
 
 /// Runs the two at once, or in turn if no thread can be had.
 pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    join_on(thread::Builder::new(), first, second)
+}
+
+/// The same, for a caller under [`with_deep_stack`] whose second task needs as much room.
+pub fn join_with_deep_stack<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    join_on(thread::Builder::new().stack_size(DEEP_STACK), first, second)
+}
+
+fn join_on<A, B: Send>(
+    builder: thread::Builder,
+    first: impl FnOnce() -> A,
+    second: impl Fn() -> B + Sync,
+) -> (A, B) {
     thread::scope(|scope| {
-        let helper = thread::Builder::new().spawn_scoped(scope, &second);
+        let helper = builder.spawn_scoped(scope, &second);
         let done = first();
         match helper {
             Ok(helper) => (done, result_of(helper)),

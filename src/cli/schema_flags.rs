@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use super::streams;
-use crate::json::{Limits, Problem};
+use crate::json::{Limits, Problem, Source};
 use crate::lint::{self, Bundle, Options};
 
 #[derive(clap::Args)]
@@ -44,15 +44,26 @@ impl SchemaFlags {
         Options { draft, ignores_formats: self.no_formats, catalog: None }
     }
 
-    /// The schema that `FILE` or `FILE#/pointer` names.
-    pub fn bundle(&self, argument: &Path) -> Result<Bundle, Vec<Problem>> {
-        let (file, pointer) = split(argument);
+    pub fn bundle(&self, argument: &Argument) -> Result<Bundle, Vec<Problem>> {
+        Bundle::new(argument.source.clone(), &argument.pointer, &self.options())
+    }
+}
+
+/// What `FILE` or `FILE#/pointer` names.
+pub struct Argument {
+    source: Source,
+    pointer: String,
+}
+
+impl Argument {
+    pub fn read(written: &Path) -> Result<Self, Problem> {
+        let (file, pointer) = split(written);
         let source = streams::read(&file, Limits::SCHEMA.bytes)?;
         if !pointer.is_empty() && !pointer.starts_with('/') {
             let hint = "write a JSON pointer after `#`, as in api.json#/$defs/Order";
-            return Err(Problem::with(argument, "has no `/` after its `#`").hint(hint).into());
+            return Err(Problem::with(written, "has no `/` after its `#`").hint(hint));
         }
-        Bundle::new(source, &pointer, &self.options())
+        Ok(Self { source, pointer })
     }
 }
 

@@ -1,11 +1,17 @@
-//! RFC 6901 pointers. `serde_json::Value::pointer` does the lookup.
+//! RFC 6901 pointers.
+
+/// Looks a pointer up as `Value::pointer` does, without allocating for each step.
+pub use referencing::pointer as get;
 
 use super::text;
 
 /// The pointer one step below `parent`.
 pub fn child(parent: &str, step: impl ToString) -> String {
-    let step = step.to_string().replace('~', "~0").replace('/', "~1");
-    format!("{parent}/{step}")
+    let step = step.to_string();
+    let mut child = String::with_capacity(parent.len() + 1 + step.len());
+    child.extend([parent, "/"]);
+    referencing::write_escaped_str(&mut child, &step);
+    child
 }
 
 /// The unescaped steps of a pointer.

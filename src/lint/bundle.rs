@@ -62,12 +62,12 @@ impl Bundle {
 
     pub fn nodes(&self) -> impl Iterator<Item = (&str, &Value)> {
         let nodes = self.nodes.iter();
-        nodes.filter_map(|at| Some((at.as_str(), self.schema.pointer(at)?)))
+        nodes.filter_map(|at| Some((at.as_str(), pointer::get(&self.schema, at)?)))
     }
 
     /// The name and pointer of each definition that is written in a subschema.
     pub fn definitions(&self, at: &str) -> Vec<(&str, String)> {
-        let (node, mut found) = (self.schema.pointer(at).unwrap_or(&Value::Null), Vec::new());
+        let (node, mut found) = (pointer::get(&self.schema, at).unwrap_or(&Value::Null), Vec::new());
         let copies = HashSet::<&String>::from_iter(self.copies.iter().filter(|_| at.is_empty()));
         for keyword in ["$defs", "definitions"] {
             for (name, _) in members(&node[keyword]) {

@@ -109,7 +109,7 @@ impl Bundler {
             if !self.is_own() {
                 faults.extend(self.lower(&at, &place));
             }
-            let node = self.bundle.schema.pointer(&at).unwrap_or(&Value::Null);
+            let node = pointer::get(&self.bundle.schema, &at).unwrap_or(&Value::Null);
             pending.extend(keywords::subschemas(node, &at).into_iter().rev().map(|(inner, ..)| inner));
             // A disputed keyword can be taken out of the bundle, so no reference may lead into one.
             if !pointer::ancestors(&at).any(|above| self.bundle.disputed.contains(above)) {
@@ -117,7 +117,7 @@ impl Bundler {
             }
             nodes.push(at);
         }
-        for fault in meta::faults(self.bundle.schema.pointer(start).unwrap_or(&Value::Null), start) {
+        for fault in meta::faults(pointer::get(&self.bundle.schema, start).unwrap_or(&Value::Null), start) {
             faults.push(self.with_draft_hint(fault));
         }
         if !faults.is_empty() {
@@ -150,7 +150,7 @@ impl Bundler {
     /// A schema that is malformed in these keywords is most often a sound one of an earlier draft.
     fn with_draft_hint(&self, fault: Fault) -> Fault {
         let is_earlier_form =
-            match (fault.pointer.rsplit('/').next(), self.bundle.schema.pointer(&fault.pointer)) {
+            match (fault.pointer.rsplit('/').next(), pointer::get(&self.bundle.schema, &fault.pointer)) {
                 (Some("items"), Some(Value::Array(_))) => true,
                 (Some("exclusiveMinimum" | "exclusiveMaximum"), Some(Value::Bool(_))) => true,
                 _ => false,

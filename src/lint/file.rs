@@ -66,7 +66,9 @@ impl File {
     pub fn scan(&mut self, start: &str) -> Vec<Fault> {
         let (mut pending, mut faults) = (vec![start.to_owned()], Vec::new());
         while let Some(at) = pending.pop() {
-            let Some(node) = self.schema.pointer(&at).filter(|node| node.is_object()) else { continue };
+            let Some(node) = pointer::get(&self.schema, &at).filter(|node| node.is_object()) else {
+                continue;
+            };
             if !self.scanned.insert(at.clone()) {
                 continue;
             }
@@ -110,7 +112,7 @@ impl File {
     }
 
     fn note_draft(&mut self, at: &str, keyword: &str) -> Option<Fault> {
-        let named = self.schema.pointer(at)?.get(keyword)?;
+        let named = pointer::get(&self.schema, at)?.get(keyword)?;
         let uri = named.as_str().unwrap_or_default();
         if let Some(draft) = Draft::named(uri) {
             self.drafts.insert(at.into(), draft);
@@ -125,7 +127,7 @@ impl File {
 
     /// An id that is malformed names nothing, and is passed over.
     fn note_names(&mut self, at: &str) {
-        let (node, draft) = (self.schema.pointer(at).unwrap_or(&Value::Null), self.draft_at(at));
+        let (node, draft) = (pointer::get(&self.schema, at).unwrap_or(&Value::Null), self.draft_at(at));
         // The root's id is still the address at which its author published the file.
         if draft.ignores_siblings(node) && !at.is_empty() {
             return;

@@ -151,7 +151,7 @@ impl Builder<'_> {
     }
 
     fn node(&mut self, at: &str) -> Node {
-        let schema = self.root.pointer(at).unwrap_or(&Value::Null);
+        let schema = pointer::get(self.root, at).unwrap_or(&Value::Null);
         let errors = u64::from(*schema == false);
         let mut node = Node { passes: 1, errors, pointer_bytes: at.len() as u64, ..Node::default() };
         node.referent = keywords::referent(schema).map(|target| self.id(target));

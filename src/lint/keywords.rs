@@ -124,7 +124,7 @@ pub fn referent(schema: &Value) -> Option<String> {
 /// The subschema, then each one that its chain of `$ref`s leads to.
 pub fn with_referents<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
     // The bound ends a cycle; no real chain comes near it.
-    std::iter::successors(Some(schema), |schema| root.pointer(&referent(schema)?)).take(32)
+    std::iter::successors(Some(schema), |schema| pointer::get(root, &referent(schema)?)).take(32)
 }
 
 /// Whether the `type` of a subschema, if it has one, may take the value.

@@ -8,7 +8,7 @@ mod catalog;
 mod checker;
 pub mod contracts;
 mod cost;
-mod draft;
+pub mod draft;
 mod dynamic;
 mod explain;
 mod fault_list;

@@ -1,8 +1,8 @@
 //! A validator for subschemas as they are written, each under its own draft. It checks the lowering.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use jsonschema::{Registry, Resource, Validator};
+use jsonschema::{Registry, Validator};
 use serde_json::{Map, Value, json};
 
 use super::draft::written_subschemas;
@@ -22,15 +22,19 @@ impl Original {
 
     /// For the subschemas at these pointers into the bundle. None if the validator cannot compile them.
     pub fn new(bundle: &Bundle, subjects: &[&str]) -> Option<Self> {
-        let mut resources = Resources { bundle, addresses: HashMap::new(), pending: Vec::new() };
+        let mut resources = Resources { bundle, numbers: HashMap::new(), pending: Vec::new() };
         let mut properties = Map::new();
         for (index, at) in subjects.iter().enumerate() {
             properties.insert(index.to_string(), json!({ "$ref": resources.address(&bundle.place(at)) }));
         }
-        let mut registered = Vec::new();
+        let mut by_draft = BTreeMap::<Draft, Value>::new();
         while let Some(place) = resources.pending.pop() {
-            registered.push((resources.address(&place), resources.resource(&place)?));
+            let (name, schema) = (resources.numbers.get(&place)?.to_string(), resources.written(&place)?);
+            by_draft.entry(bundle.files.draft_at(&place)).or_default()["definitions"][name] = schema;
         }
+        let registered = by_draft
+            .into_iter()
+            .map(|(draft, schema)| (address_of(draft), validator_draft(draft).create_resource(schema)));
         let registry = Registry::new().extend(registered).ok()?.prepare().ok()?;
         // As everywhere else, content is an annotation, and a format is asserted in every draft.
         let mut options = jsonschema::draft202012::options()
@@ -53,26 +57,26 @@ impl Original {
     }
 }
 
-/// Makes a resource of each subschema that a reference leads to, so that the validator knows its draft.
+/// Makes each subschema that a reference leads to a definition in one resource for its draft. With a resource
+/// for each, the validator would compile a subschema again for every path to it.
 struct Resources<'a> {
     bundle: &'a Bundle,
-    addresses: HashMap<Place, String>,
+    numbers: HashMap<Place, usize>,
     pending: Vec<Place>,
 }
 
 impl Resources<'_> {
     fn address(&mut self, place: &Place) -> String {
-        if let Some(known) = self.addresses.get(place) {
-            return known.clone();
+        let next = self.numbers.len();
+        let number = *self.numbers.entry(place.clone()).or_insert(next);
+        if number == next {
+            self.pending.push(place.clone());
         }
-        let address = format!("urn:handoff:{}", self.addresses.len());
-        self.addresses.insert(place.clone(), address.clone());
-        self.pending.push(place.clone());
-        address
+        format!("{}#/definitions/{number}", address_of(self.bundle.files.draft_at(place)))
     }
 
     /// The subschema as it is written, but for its ids, its definitions and the spelling of its references.
-    fn resource(&mut self, start: &Place) -> Option<Resource> {
+    fn written(&mut self, start: &Place) -> Option<Value> {
         let files = &self.bundle.files;
         let (mut schema, draft) = (files.get(start)?.clone(), files.draft_at(start));
         let mut pending = vec![String::new()];
@@ -113,8 +117,12 @@ impl Resources<'_> {
                 branches.push(json!({ "$ref": address }));
             }
         }
-        Some(validator_draft(draft).create_resource(schema))
+        Some(schema)
     }
+}
+
+fn address_of(draft: Draft) -> String {
+    format!("urn:handoff:{draft:?}")
 }
 
 fn validator_draft(draft: Draft) -> jsonschema::Draft {

@@ -73,7 +73,7 @@ impl Files {
     }
 
     pub fn get(&self, place: &Place) -> Option<&Value> {
-        self.files.get(place.file)?.schema.pointer(&place.pointer)
+        pointer::get(&self.files.get(place.file)?.schema, &place.pointer)
     }
 
     pub fn draft_at(&self, place: &Place) -> Draft {

@@ -35,6 +35,11 @@ fn every_output_is_one_that_released_readers_take() {
         values.remove(values.iter().position(|value| value == addition).unwrap());
         project.put(&name, &schema);
     }
+    // `witness` is left out only for removed definitions, which were wrongly called compatible.
+    project.edit(
+        "diff.schema.json",
+        &json!({ "/$defs/Direction/required": ["verdict", "witness", "findings"] }),
+    );
     project.sh("handoff schema diff --require forward \"$CHECKOUT/tests/released/outputs\" .").exits(0);
 }
 

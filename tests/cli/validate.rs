@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::schema_diff::of_draft;
 use crate::support::{ENVELOPE, Project, column, sha256};
 
 #[test]
@@ -85,4 +86,65 @@ fn what_is_no_number_is_named_however_it_is_spelt() {
         project.write("s.json", "{}").write("d.json", format!("{{\"loss\": {word}}}"));
         project.sh("handoff validate --schema s.json d.json").exits(1).says("holds NaN or an infinity");
     }
+}
+
+#[test]
+fn a_schema_of_any_draft_is_read_by_its_own_rules() {
+    let schema = json!({ "type": "array", "items": [{ "const": 1 }, { "$ref": "#/definitions/a", "maximum": 1 }], "definitions": { "a": {} } });
+    let project = Project::new();
+    project.write("d.json", "[2, 2]");
+    for (draft, faults) in [("4", &[][..]), ("7", &["/0"]), ("2019-09", &["/0", "/1"])] {
+        project.put("named.json", &of_draft(draft, &schema)).put("plain.json", &schema);
+        for flags in ["named.json".into(), format!("plain.json --draft {draft}")] {
+            let result =
+                project.sh(&format!("handoff validate d.json --format json --schema {flags}")).json();
+            assert_eq!(column(&result["diagnostics"], "pointer"), faults, "{flags}");
+        }
+    }
+    project.sh("handoff validate d.json --draft 7").exits(2).says("--schema");
+}
+
+#[test]
+fn what_a_pass_does_not_show_is_said() {
+    let project = Project::new();
+    let formats = json!({ "prefixItems": [{ "format": "idn-hostname" }, { "format": "date" }] });
+    project.put("s.json", &json!({ "$defs": { "A": formats } })).write("d.json", r#"["-", "-"]"#);
+    let validate = |flags: &str| project.sh(&format!("handoff validate d.json --schema {flags}"));
+    validate("s.json").exits(0).says("holds only definitions").says("FILE#/$defs/A");
+    validate("'s.json#/$defs/A'")
+        .exits(1)
+        .says("s.json:6:21: warning: /$defs/A/prefixItems/0/format: the format `idn-hostname` is not checked")
+        .says("/1: must have the format date");
+    validate("'s.json#/$defs/A' --no-formats").exits(0).never_says("warning");
+}
+
+#[test]
+fn each_document_of_a_yaml_file_is_checked() {
+    let project = Project::new();
+    project.put("s.json", &json!({ "type": "object", "properties": { "n": { "maximum": 1 } } }));
+    for (text, lines) in [
+        ("n: 1\n---\nn: 1\n", &[][..]),
+        ("---\n# only a comment\n---\nn: 1\n---\n", &[]),
+        ("n: 2\n---\nn: 1\n--- # é\nn: 3\n", &["1", "5"]),
+        ("\u{feff}n: 1\r\n---\r\nn: 2\r\n", &["3"]),
+        ("n: 1\r---\rn: 2\r", &["3"]),
+        ("n: 1\n... # end\n%YAML 1.2\n--- {n: 2}\n...\nn: 2\n", &["4", "6"]),
+        ("t: |\n  ---\n  n: 2\n---\n~\n--- null\n--- ''\n", &["5", "6", "7"]),
+        ("n: 1\n---\nn: [\n", &["3"]),
+        ("n: 1\n---\nn: 1\nn: 1\n", &["4"]),
+        ("n: &a 1\n---\nn: *a\n", &["3"]),
+        ("---\n---\n", &["1"]),
+    ] {
+        let ran = project.write("d.yaml", text).sh("handoff validate --schema s.json d.yaml --format json");
+        let result = ran.exits(i32::from(!lines.is_empty())).json();
+        let found = Vec::from_iter(
+            result["diagnostics"].as_array().unwrap().iter().map(|own| own["line"].to_string()),
+        );
+        assert_eq!(found, lines, "{text:?}: {result}");
+    }
+    project.write("d.yaml", "n: 2\n---\n".repeat(3000));
+    project
+        .sh("handoff validate --schema s.json d.yaml")
+        .exits(1)
+        .says("at least 1000 faults in 3000 documents");
 }

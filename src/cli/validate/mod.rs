@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::format::{self, Format};
-use super::schema_flags::SchemaFlags;
+use super::schema_flags::{Argument, SchemaFlags};
 use super::{Outcome, streams};
 use crate::json::{Fault, Label, Limits, ParseError, Problem, Source, Syntax, text};
 use crate::lint::{Checker, RunTotal};
@@ -140,7 +140,7 @@ struct OwnSchema {
 }
 
 fn load(path: &Path, flags: &SchemaFlags) -> Result<OwnSchema, Vec<Problem>> {
-    let bundle = flags.bundle(path)?;
+    let bundle = flags.bundle(&Argument::read(path)?)?;
     if let Some(problem) = bundle.no_schema().or_else(|| Some(bundle.problem(bundle.undefined()?))) {
         return Err(problem.into());
     }

@@ -1,6 +1,7 @@
 //! Follows a witness through both versions at once, down to the rules in which they differ.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -9,8 +10,8 @@ use crate::json::pointer;
 use crate::lint::keywords::{self, items, members, strings};
 use crate::schema::logic::{Compiled, Side, Solver};
 
-/// Further ones are left to the next witness.
-const MOST_CAUSES: usize = 50;
+/// For one witness.
+pub const MOST_CAUSES: usize = 1000;
 
 /// A rule of one version that refuses a value which the other version accepts.
 pub struct Cause {
@@ -24,7 +25,7 @@ pub struct Cause {
     /// The other version's subschemas that apply to the value.
     pub others: Vec<String>,
     /// The value, and its pointer in the witness.
-    pub value: Value,
+    pub value: Rc<Value>,
     pub path: String,
     /// Set where accepting more makes the whole refuse more, so that `side` may be either version.
     pub reversal: Option<Reversal>,
@@ -134,17 +135,11 @@ impl Blame<'_> {
         };
         if self.causes.len() < MOST_CAUSES && !self.causes.iter().any(is_known) {
             let Part { side, value, path, others, reversal } = part.clone();
+            // A value can be large, and have many causes.
+            let earlier = self.causes.last().filter(|cause| cause.path == path && *cause.value == *value);
+            let value = earlier.map_or_else(|| Rc::new(value.clone()), |cause| Rc::clone(&cause.value));
             let (holder, keyword) = (holder.into(), keyword.into());
-            self.causes.push(Cause {
-                side,
-                holder,
-                keyword,
-                detail,
-                others,
-                value: value.clone(),
-                path,
-                reversal,
-            });
+            self.causes.push(Cause { side, holder, keyword, detail, others, value, path, reversal });
         }
     }
 

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Versions;
 use super::blame::{Cause, Detail, Reversal};
+use super::known_names::constrains_every_name;
 use super::values::{self, MOST_SINGLE_VALUES};
 use crate::json::{Fault, Problem, pointer, text};
 use crate::lint::keywords::{self, items, strings};
@@ -18,12 +19,25 @@ pub fn describe(bundles: Versions<&Bundle>, cause: &Cause) -> Problem {
     let change = Change { own: bundles.of(cause.side), other: bundles.of(!cause.side), cause };
     let mut message = change.message();
     match cause.reversal {
-        Some(Reversal { keyword: "oneOf", .. }) => message += ", so that two branches of a `oneOf` overlap",
+        Some(Reversal { keyword: "oneOf", .. }) => {
+            message += ", which changes where the branches of a `oneOf` overlap"
+        }
         Some(Reversal { keyword, .. }) => message += &format!(", under `{keyword}`"),
         None => {}
     }
     let (side, at) = change.place();
     bundles.of(side).problem(Fault::new(at, message))
+}
+
+/// Whether the cause is only that NEW declares an optional property where OLD took any value.
+pub fn is_new_optional_property(bundles: Versions<&Bundle>, cause: &Cause) -> bool {
+    let (Side::New, Detail::Declared(name), None) = (cause.side, &cause.detail, &cause.reversal) else {
+        return false;
+    };
+    let requires = |node: &Value| strings(&node["required"]).any(|required| required == name);
+    let mut old_nodes = cause.others.iter().map(|at| node(bundles.old, at));
+    !requires(node(bundles.new, &cause.holder))
+        && !old_nodes.any(|node| requires(node) || constrains_every_name(node))
 }
 
 /// `own` is the version that has the rule.
@@ -99,7 +113,8 @@ impl Change<'_> {
                 self.lost_values().unwrap_or_else(|| format!("{} was {lost}", branch_name(self.other, at)))
             }
             Detail::Overlap(at) => {
-                format!("{} was {gained}, and overlaps with another", branch_name(self.own, at))
+                let overlaps = self.either("overlaps", "overlapped");
+                format!("{} was {gained}, and {overlaps} with another", branch_name(self.own, at))
             }
             Detail::Keyword | Detail::Declared(_) => self.by_keyword(),
         }
@@ -153,7 +168,7 @@ impl Change<'_> {
             let found = if value.is_i64() || value.is_u64() {
                 "integer"
             } else {
-                jsonschema::JsonType::from(value).as_str()
+                jsonschema::JsonType::from(&**value).as_str()
             };
             return format!("the type {found} is {allowed}");
         }

@@ -1,6 +1,6 @@
 //! The validators that confirm a witness. A proof needs none.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use serde_json::{Map, Value, json};
 
@@ -21,8 +21,9 @@ pub struct Judge<'a> {
     subjects: Vec<&'a str>,
     /// Of the lowered schema. It says why a document is refused.
     checker: Result<Checker, Doubt>,
-    /// Made for the first witness, if the schema is of another draft.
-    original: OnceCell<Option<Original>>,
+    is_of_other_draft: bool,
+    /// Made for the first witness.
+    original: OnceLock<Option<Original>>,
 }
 
 impl<'a> Judge<'a> {
@@ -30,8 +31,9 @@ impl<'a> Judge<'a> {
     pub fn new(bundle: &'a Bundle, side: Side, subjects: Vec<&'a str>) -> Result<Self, Vec<Problem>> {
         let (weight, pointer) = weight::of_schema(bundle);
         // Several validators are held at once, so each gets less room.
-        let fits =
-            weight <= weight::BUDGET && weight::too_large(bundle, weight::MOST_PATTERN_BYTES / 2).is_none();
+        let fits = weight < HEAVY
+            || weight <= weight::BUDGET
+                && weight::too_large(bundle, weight::MOST_PATTERN_BYTES / 2).is_none();
         let checker = match fits.then(|| Checker::new(with_property_for_each(bundle, &subjects))) {
             Some(Ok(checker)) => Ok(checker),
             Some(Err(fault)) if weight < HEAVY => {
@@ -43,7 +45,14 @@ impl<'a> Judge<'a> {
                 origin: Some(Origin { side, pointer }),
             }),
         };
-        Ok(Self { bundle, side, subjects, checker, original: OnceCell::new() })
+        Ok(Self {
+            bundle,
+            side,
+            subjects,
+            checker,
+            is_of_other_draft: Original::is_needed(bundle),
+            original: OnceLock::new(),
+        })
     }
 
     /// Confirms that the subject with this index accepts the document.
@@ -68,7 +77,7 @@ impl<'a> Judge<'a> {
         for fault in &mut faults {
             fault.pointer = pointer::below(&fault.pointer, &format!("/{subject}")).unwrap_or_default().into();
         }
-        if Original::is_needed(self.bundle) {
+        if self.is_of_other_draft {
             let original = self.original.get_or_init(|| Original::new(self.bundle, &self.subjects));
             if original.as_ref().map(|original| original.accepts(subject, document))
                 != Some(faults.is_empty())

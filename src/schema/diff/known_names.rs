@@ -107,11 +107,9 @@ impl KnownNames {
                 any_member.insert(pointer::child(&format!("{at}/patternProperties"), pattern));
                 patterns.push(json!({ "pattern": pattern }));
             }
-            for keyword in ["additionalProperties", "unevaluatedProperties", "propertyNames"] {
-                if members(&node[keyword]).any(|(inner, _)| keywords::constrains(inner)) {
-                    constrains_all = true;
-                    any_member.extend(present(at, node, &["additionalProperties", "unevaluatedProperties"]));
-                }
+            if constrains_every_name(node) {
+                constrains_all = true;
+                any_member.extend(present(at, node, &["additionalProperties", "unevaluatedProperties"]));
             }
             least = least.max(node["minProperties"].as_u64().unwrap_or(0));
         }
@@ -166,6 +164,13 @@ fn applied<'a>(old: &'a Value, place: &Place) -> Applied<'a> {
         found.nodes.push((at, node));
     }
     found
+}
+
+/// Whether a subschema has a rule for the names that it does not declare, short of forbidding them.
+pub fn constrains_every_name(node: &Value) -> bool {
+    let rules =
+        ["additionalProperties", "unevaluatedProperties", "propertyNames"].map(|keyword| &node[keyword]);
+    rules.into_iter().flat_map(members).any(|(keyword, _)| keywords::constrains(keyword))
 }
 
 /// The names that a subschema demands, or makes a rule depend on.

@@ -9,6 +9,7 @@ mod folders;
 mod judge;
 mod known_names;
 mod labels;
+mod likeness;
 mod losses;
 mod pair;
 mod relax;
@@ -29,6 +30,7 @@ pub use subjects::is_library;
 use super::logic::Side;
 use crate::json::{Fault, Problem};
 use crate::lint::copied_bytes;
+use crate::parallel;
 
 /// What a comparison is asked to do beyond the usual.
 #[derive(Clone, Copy, Default)]
@@ -162,6 +164,14 @@ impl<T> Versions<T> {
 
     fn as_ref(&self) -> Versions<&T> {
         Versions { old: &self.old, new: &self.new }
+    }
+}
+
+impl<T: Send> Versions<T> {
+    /// Makes the two at once.
+    fn for_each_side(make: impl Fn(Side) -> T + Sync) -> Self {
+        let (old, new) = parallel::join_with_deep_stack(|| make(Side::Old), || make(Side::New));
+        Self { old, new }
     }
 }
 

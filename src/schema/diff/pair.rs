@@ -18,11 +18,15 @@ pub fn compare(old: &Bundle, new: &Bundle, rules: Rules) -> Result<Comparison, V
     if !refusals.is_empty() {
         return Err(refusals);
     }
-    let mut comparison = Comparison::default();
-    match [new, old].into_iter().find_map(|bundle| Some(bundle.problem(bundle.undefined()?))) {
+    let (bundles, mut comparison) = (Versions { old, new }, Comparison::default());
+    let undefined = Versions::for_each_side(|side| {
+        let bundle = bundles.of(side);
+        bundle.undefined().map(|fault| bundle.problem(fault))
+    });
+    match undefined.new.or(undefined.old) {
         Some(_) if old.is_written_like(new) => {}
         Some(problem) => comparison.both_ways(Finding::unknown(problem)),
-        None => comparison = compare_defined(Versions { old, new }, rules)?,
+        None => comparison = compare_defined(bundles, rules)?,
     }
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         if findings.is_empty() {
@@ -50,7 +54,8 @@ fn compare_defined(bundles: Versions<&Bundle>, rules: Rules) -> Result<Compariso
         let subjects = pairs.iter().map(|subject| subject.at.as_deref().of(side));
         Judge::new(bundles.of(side), side, subjects.collect())
     };
-    let judges = Versions { old: &judge(Side::Old)?, new: &judge(Side::New)? };
+    let judges = Versions::for_each_side(judge);
+    let judges = Versions { old: &judges.old?, new: &judges.new? };
     let question = |refuser| Question {
         bundles,
         subjects: &pairs,
@@ -60,11 +65,8 @@ fn compare_defined(bundles: Versions<&Bundle>, rules: Rules) -> Result<Compariso
         // Forward, the documents are NEW's, which do use its new properties.
         allows_new_properties: rules.allows_new_properties && refuser == Side::New,
     };
-    let mut comparison = Comparison {
-        backward: search::findings(&question(Side::New)),
-        forward: search::findings(&question(Side::Old)),
-        notes,
-    };
+    let by_refuser = Versions::for_each_side(|refuser| search::findings(&question(refuser)));
+    let mut comparison = Comparison { backward: by_refuser.new, forward: by_refuser.old, notes };
     for finding in findings {
         comparison.both_ways(finding);
     }

@@ -46,7 +46,7 @@ pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &Cause) -> Vec<Strin
 /// False if the whole keyword has to go. A name or value that the other version does not spell out stands
 /// for endless others.
 fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &Cause) -> bool {
-    let Cause { keyword, detail, others, value, .. } = cause;
+    let (Cause { keyword, detail, others, .. }, value) = (cause, &*cause.value);
     let listed = values::listed(others.iter().map(|at| other.node(at)));
     match (keyword.as_str(), detail, node.get_mut(keyword)) {
         (_, Detail::Missing(name), Some(Value::Array(names))) => names.retain(|own| own != name),

@@ -20,6 +20,8 @@ const MOST_WITNESSES: usize = 200;
 /// How often the solver's budget may run out before any break is found. One hard definition can take all of it.
 const MOST_SOLVERS: usize = 3;
 
+const TOO_MANY: &str = "only the first ones are listed";
+
 /// One direction of a comparison.
 pub struct Question<'a> {
     pub bundles: Versions<&'a Bundle>,
@@ -135,10 +137,10 @@ impl<'a> Search<'a> {
             let Some(document) = self.losses.solver.solve(goal)? else { return Ok(()) };
             self.witnesses += 1;
             if self.witnesses > MOST_WITNESSES {
-                return Err(Doubt::anywhere("only the first ones are listed"));
+                return Err(Doubt::anywhere(TOO_MANY));
             }
             match self.confirm(index, &document) {
-                Ok(refusals) => self.list_causes(subject, &document, &refusals, listing),
+                Ok(refusals) => self.list_causes(subject, &document, &refusals, listing)?,
                 Err(doubt) => listing.add_doubt(self.question, subject, doubt),
             }
             self.relax(at, &document)?;
@@ -158,19 +160,27 @@ impl<'a> Search<'a> {
         document: &Value,
         refusals: &[Fault],
         listing: &mut Listing,
-    ) {
+    ) -> Result<(), Doubt> {
         let Question { bundles, refuser, .. } = *self.question;
         let Losses { solver, compiled, .. } = &mut self.losses;
         let causes = blame::causes(solver, compiled.as_ref(), refuser, subject.at.as_deref(), document);
         for cause in &causes {
             if let Some(refusal) = nearest_refusal(cause, refusals) {
-                listing.add_break(subject, change::describe(bundles, cause), document, refusal);
+                let mut problem = change::describe(bundles, cause);
+                if !self.question.allows_new_properties && change::is_new_optional_property(bundles, cause) {
+                    problem = problem.hint("if no document uses that name yet, pass --allow-new-properties");
+                }
+                listing.add_break(subject, problem, document, refusal);
             }
         }
-        if let ([], [refusal, ..]) = (&causes[..], refusals) {
+        // Blame shares the solver's budget.
+        if !listing.has_break()
+            && let Some(refusal) = refusals.first()
+        {
             let problem = bundles.new.problem(Fault::new(&subject.at.new, "this schema changed"));
             listing.add_break(subject, problem, document, refusal);
         }
+        if causes.len() < blame::MOST_CAUSES { Ok(()) } else { Err(Doubt::anywhere(TOO_MANY)) }
     }
 
     fn relax(&mut self, at: Versions<&str>, document: &Value) -> Result<(), Doubt> {

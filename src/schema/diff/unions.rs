@@ -1,12 +1,15 @@
 //! Finds the branch to blame when an `anyOf` or a `oneOf` refuses what the other version accepts.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::blame::{Detail, Part};
+use super::likeness::Traits;
 use super::{Versions, counterpart};
-use crate::lint::keywords::{self, items, members, strings};
+use crate::lint::keywords::{self, items};
 use crate::lint::tag_of;
-use crate::schema::logic::{Compiled, Solver};
+use crate::schema::logic::{Compiled, Formula, Solver};
 
 pub enum Difference {
     /// This branch refuses the value, and its counterpart accepts it.
@@ -17,13 +20,7 @@ pub enum Difference {
     Whole(Detail),
 }
 
-/// The branches of the other version's unions at this value.
-#[derive(Default)]
-struct OtherBranches {
-    accepting: Vec<String>,
-    refusing: Vec<String>,
-}
-
+/// Explains why the union under `keyword`, in the subschema at `at`, refuses the part.
 pub fn difference(
     solver: &mut Solver,
     schemas: Versions<&Compiled>,
@@ -32,162 +29,175 @@ pub fn difference(
     part: &Part<'_>,
 ) -> Difference {
     let (schema, other) = (schemas.of(part.side), schemas.of(!part.side));
-    let mut others = OtherBranches::default();
-    for holder in &part.others {
-        for branch in
-            ["anyOf", "oneOf"].into_iter().flat_map(|keyword| counterpart::branches(other, holder, keyword))
-        {
-            let list =
-                if part.others.contains(&branch) { &mut others.accepting } else { &mut others.refusing };
-            list.push(branch);
-        }
+    let branches = counterpart::branches(schema, at, keyword);
+    let mut others = Vec::new();
+    for holder in rival_holders(schemas, at, part) {
+        others.extend(
+            ["anyOf", "oneOf"].into_iter().flat_map(|keyword| counterpart::branches(other, holder, keyword)),
+        );
     }
-    let matcher = Matcher { schema, other, part, others };
+    let matcher = Matcher { schema, other, part, branches, others };
     let accepting = counterpart::accepting_branches(solver, schema, at, keyword, part.value);
-    if accepting.is_empty() { matcher.without_match(at, keyword) } else { matcher.overlap(&accepting) }
+    if accepting.is_empty() {
+        matcher.without_match(&schema.node(at)[keyword])
+    } else {
+        matcher.overlap(accepting)
+    }
+}
+
+/// The subschemas of the other version whose unions may be the counterpart of the one at `at`.
+fn rival_holders<'a>(schemas: Versions<&Compiled>, at: &str, part: &'a Part<'_>) -> Vec<&'a str> {
+    let has_union = |side, at: &str| {
+        ["anyOf", "oneOf"].iter().any(|keyword| schemas.of(side).node(at).get(keyword).is_some())
+    };
+    let mut holders =
+        Vec::from_iter(part.others.iter().map(String::as_str).filter(|own| has_union(!part.side, own)));
+    if holders.contains(&at) {
+        holders.retain(|own| *own == at || !has_union(part.side, own));
+    } else if holders.len() > 1 && holders.iter().any(|own| !has_union(part.side, own)) {
+        holders.retain(|own| !has_union(part.side, own));
+    }
+    holders
 }
 
 struct Matcher<'a> {
     schema: &'a Compiled,
     other: &'a Compiled,
     part: &'a Part<'a>,
-    others: OtherBranches,
+    /// The branches of the union, and those of the other version's unions at the same value.
+    branches: Vec<String>,
+    others: Vec<String>,
 }
 
 impl Matcher<'_> {
-    fn without_match(&self, at: &str, keyword: &str) -> Difference {
+    fn without_match(&self, union: &Value) -> Difference {
         let (root, value) = (&self.schema.schema, self.part.value);
-        let mut candidates = counterpart::branches(self.schema, at, keyword);
-        if let Some((name, tags)) = tag_of(root, items(&self.schema.node(at)[keyword]))
+        let mut candidates = self.branches.clone();
+        if let Some((name, tags)) = tag_of(root, items(union))
             && let Some(tag) = value.get(name)
         {
             let tagged = candidates.into_iter().zip(tags).filter(|(_, own)| *own == tag);
             candidates = tagged.map(|(branch, _)| branch).collect();
-            if candidates.is_empty() {
-                return Difference::Whole(Detail::Variant(name.into()));
+            match &candidates[..] {
+                [] => return Difference::Whole(Detail::Variant(name.into())),
+                [only] if self.others.len() <= self.branches.len() => {
+                    return Difference::Within(only.clone());
+                }
+                _ => {}
             }
         }
-        let is_used_by_other =
-            |branch: &&String| self.referent(branch).is_some_and(|own| self.part.others.contains(&own));
+        let is_used_by_other = |branch: &&String| {
+            referent(self.schema, branch).is_some_and(|own| self.part.others.contains(&own))
+        };
         if let Some(branch) = candidates.iter().find(is_used_by_other) {
             return Difference::Within(branch.clone());
         }
-        // A branch that is also in the other version, and refuses the value there too, is not the cause.
-        let count = candidates.len();
-        candidates.retain(|branch| {
-            !self
-                .others
-                .refusing
-                .iter()
-                .chain(&self.others.accepting)
-                .any(|other| self.is_same(branch, other))
-        });
-        if let Some(twin) = self.twin(&candidates, count) {
-            return Difference::Within(twin);
-        }
-        candidates.retain(|branch| keywords::takes_type(root, self.schema.node(branch), value));
-        candidates.sort_by_key(|branch| std::cmp::Reverse(self.likeness(branch)));
-        match (&candidates[..], self.others.accepting.last()) {
-            ([only], _) => Difference::Within(only.clone()),
-            ([best, next, ..], _) if self.likeness(best) > self.likeness(next) => {
-                Difference::Within(best.clone())
-            }
-            ([_, ..], _) | (_, None) => {
-                match candidates.iter().find(|branch| self.others.accepting.contains(branch)) {
-                    Some(same_place) => Difference::Within(same_place.clone()),
-                    None => Difference::Whole(Detail::Keyword),
-                }
-            }
-            ([], Some(_)) => Difference::Whole(Detail::Branch(self.lost_branch(at, keyword))),
-        }
-    }
-
-    /// The only branch that changed, if it stands where the other version's accepting branch does.
-    fn twin(&self, changed: &[String], count: usize) -> Option<String> {
-        let is_same_length = count == self.others.accepting.len() + self.others.refusing.len();
-        match changed {
-            [only] if is_same_length && self.others.accepting.contains(only) => Some(only.clone()),
-            _ => None,
-        }
-    }
-
-    /// Of the other version's accepting branches, the one in the twin of this union, or else the innermost.
-    fn lost_branch(&self, at: &str, keyword: &str) -> String {
-        let list = format!("{at}/{keyword}");
-        let in_twin = self
-            .others
-            .accepting
-            .iter()
-            .find(|own| own.rsplit_once('/').is_some_and(|(above, _)| above == list));
-        in_twin.or(self.others.accepting.last()).cloned().unwrap_or_default()
-    }
-
-    fn overlap(&self, accepting: &[String]) -> Difference {
-        let mut newcomers = Vec::new();
-        for branch in accepting {
-            if self.others.accepting.iter().any(|other| self.is_same(branch, other)) {
-                continue;
-            }
-            let by_name = self.others.refusing.iter().find(|other| self.is_same(branch, other));
-            let is_replaced = |other: &&String| {
-                let (list, _) = branch.rsplit_once('/').unwrap_or_default();
-                let mut siblings =
-                    (0..items(self.schema.node(list)).len()).map(|index| format!("{list}/{index}"));
-                *other == branch && !siblings.any(|sibling| self.is_same(&sibling, other))
+        let fits = |branch: &String| keywords::takes_type(root, self.schema.node(branch), value);
+        let (accepting, refusing): (Vec<_>, Vec<_>) =
+            self.others.iter().cloned().partition(|own| self.part.others.contains(own));
+        let Some(outermost) = accepting.first() else {
+            candidates.retain(fits);
+            return match &candidates[..] {
+                [only] => Difference::Within(only.clone()),
+                _ => Difference::Whole(Detail::Keyword),
             };
-            match by_name.or_else(|| self.others.refusing.iter().find(is_replaced)) {
-                Some(counterpart) => {
-                    return Difference::Widened { branch: branch.clone(), counterpart: counterpart.clone() };
-                }
-                None => newcomers.push(branch),
+        };
+        // A branch that the other version has too refuses the value in both, and so is not the cause.
+        let mut candidates = Identities::new(self.other, &self.others).lacking(self.schema, candidates);
+        candidates.retain(|branch| {
+            fits(branch) || self.others.len() == self.branches.len() && accepting.contains(branch)
+        });
+        let rivals = Identities::new(self.schema, &self.branches).lacking(self.other, refusing);
+        for own in &accepting {
+            if let Some(branch) =
+                most_alike(Branch { schema: self.other, at: own }, self.schema, &candidates, &rivals)
+            {
+                return Difference::Within(branch);
             }
         }
-        match newcomers.last() {
-            Some(&branch) if !self.others.accepting.is_empty() => {
-                Difference::Whole(Detail::Overlap(branch.clone()))
+        Difference::Whole(Detail::Branch(outermost.clone()))
+    }
+
+    fn overlap(&self, accepting: Vec<String>) -> Difference {
+        let (still_accepting, refusing): (Vec<_>, Vec<_>) =
+            self.others.iter().cloned().partition(|own| self.part.others.contains(own));
+        let candidates =
+            Identities::new(self.schema, &self.branches).lacking(self.other, self.others.clone());
+        let rivals = Identities::new(self.other, &self.others).lacking(self.schema, self.branches.clone());
+        let mut newcomer = None;
+        for branch in Identities::new(self.other, &still_accepting).lacking(self.schema, accepting) {
+            let name = referent(self.schema, &branch);
+            let namesake =
+                refusing.iter().find(|own| name.is_some() && referent(self.other, own) == name).cloned();
+            let by_likeness =
+                || most_alike(Branch { schema: self.schema, at: &branch }, self.other, &candidates, &rivals);
+            match namesake.or_else(by_likeness) {
+                Some(counterpart) if refusing.contains(&counterpart) => {
+                    return Difference::Widened { branch, counterpart };
+                }
+                Some(_) => {}
+                None => newcomer = Some(branch),
             }
+        }
+        match newcomer {
+            Some(branch) if !self.others.is_empty() => Difference::Whole(Detail::Overlap(branch)),
             _ => Difference::Whole(Detail::Keyword),
         }
     }
-
-    fn referent(&self, branch: &str) -> Option<String> {
-        keywords::referent(self.schema.node(branch))
-    }
-
-    /// Whether a branch means what one of the other version does, or refers to the same definition.
-    fn is_same(&self, branch: &str, other: &str) -> bool {
-        let referent = self.referent(branch);
-        self.schema.formula(branch) == self.other.formula(other)
-            || referent.is_some() && referent == keywords::referent(self.other.node(other))
-    }
-
-    /// How much a branch is like what accepts the value in the other version.
-    fn likeness(&self, branch: &str) -> i64 {
-        let mut score = 0;
-        let others = || self.part.others.iter().map(|at| self.other.node(at));
-        for node in keywords::with_referents(&self.schema.schema, self.schema.node(branch)) {
-            for (name, property) in members(&node["properties"]) {
-                let is_shared = others().any(|other| other["properties"].get(name).is_some());
-                score += if is_shared { 1 } else { -1 };
-                // A constant that the value lacks speaks against the branch.
-                let constant = property.get("const").or(only_item(&property["enum"]));
-                score -= 4 * i64::from(
-                    constant.zip(self.part.value.get(name)).is_some_and(|(own, found)| own != found),
-                );
-            }
-            for name in strings(&node["required"]) {
-                score += if self.part.value.get(name).is_some() { 1 } else { -1 };
-            }
-            for keyword in ["title", "description"] {
-                score += 4 * i64::from(
-                    node[keyword].is_string() && others().any(|other| other[keyword] == node[keyword]),
-                );
-            }
-        }
-        score
-    }
 }
 
-fn only_item(list: &Value) -> Option<&Value> {
-    if let [only] = items(list) { Some(only) } else { None }
+/// One branch of one version.
+struct Branch<'a> {
+    schema: &'a Compiled,
+    at: &'a str,
+}
+
+/// The candidate in `other` that is most like the branch, unless that is more like one of the branch's `rivals`.
+fn most_alike(
+    branch: Branch<'_>,
+    other: &Compiled,
+    candidates: &[String],
+    rivals: &[String],
+) -> Option<String> {
+    let traits = Traits::of(&branch.schema.schema, branch.at);
+    let mut best = None::<(u32, &String, Traits)>;
+    for candidate in candidates {
+        let own = Traits::of(&other.schema, candidate);
+        let likeness = own.likeness(&traits);
+        if best.as_ref().is_none_or(|(most, ..)| likeness > *most) {
+            best = Some((likeness, candidate, own));
+        }
+    }
+    let (likeness, candidate, own) = best?;
+    let is_taken =
+        rivals.iter().any(|rival| own.likeness(&Traits::of(&branch.schema.schema, rival)) > likeness);
+    (!is_taken).then(|| candidate.clone())
+}
+
+fn referent(schema: &Compiled, branch: &str) -> Option<String> {
+    keywords::referent(schema.node(branch))
+}
+
+/// What some branches mean, and the definitions that they refer to.
+struct Identities {
+    formulas: HashSet<Formula>,
+    referents: HashSet<String>,
+}
+
+impl Identities {
+    fn new(schema: &Compiled, branches: &[String]) -> Self {
+        Self {
+            formulas: branches.iter().filter_map(|branch| schema.formula(branch)).collect(),
+            referents: branches.iter().filter_map(|branch| referent(schema, branch)).collect(),
+        }
+    }
+
+    /// Those of the other version's branches that have neither in common with any of these.
+    fn lacking(&self, other: &Compiled, mut branches: Vec<String>) -> Vec<String> {
+        branches.retain(|branch| {
+            !other.formula(branch).is_some_and(|own| self.formulas.contains(&own))
+                && !referent(other, branch).is_some_and(|own| self.referents.contains(&own))
+        });
+        branches
+    }
 }

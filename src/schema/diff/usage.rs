@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use crate::json::pointer;
 use crate::lint::keywords::{self, Holds, Scope, items, members};
 
 pub struct Usage {
@@ -60,7 +61,7 @@ impl Usage {
         for at in self.applied.keys() {
             if !schema
                 .pointer(at)
-                .zip(other.pointer(at))
+                .zip(pointer::get(other, at))
                 .is_some_and(|(node, twin)| has_same_rules(node, twin))
             {
                 edited.push(at.clone());

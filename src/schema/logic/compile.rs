@@ -94,7 +94,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn finish(&mut self, at: &str) -> Result<Formula, Doubt> {
-        let node = self.root.pointer(at).unwrap_or(&Value::Null);
+        let node = pointer::get(self.root, at).unwrap_or(&Value::Null);
         let mut keywords = Vec::new();
         self.depth += 1;
         for (keyword, value) in members(node) {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::compile::{Compiler, State};
 use super::formula::{Formula, Side};
 use super::{Doubt, Solver, patterns};
+use crate::json::pointer;
 
 /// The formulas belong to one solver, which every method must be given.
 #[derive(Clone)]
@@ -47,7 +48,7 @@ impl Compiled {
 
     /// Null if there is none.
     pub fn node(&self, at: &str) -> &Value {
-        self.schema.pointer(at).unwrap_or(&Value::Null)
+        pointer::get(&self.schema, at).unwrap_or(&Value::Null)
     }
 
     /// None if the subschema has not been compiled.

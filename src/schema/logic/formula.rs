@@ -155,6 +155,8 @@ pub struct Formulas {
     pub later: Vec<Formula>,
     /// By positive formula.
     pub origins: HashMap<Formula, Origin>,
+    /// The formula of each pattern that has been parsed.
+    pub patterns: HashMap<String, Formula>,
     /// Grows with the work of making formulas, for the solver's budget.
     pub work: u64,
 }
@@ -162,7 +164,14 @@ pub struct Formulas {
 impl Default for Formulas {
     fn default() -> Self {
         let nodes = vec![Rc::new(Node::All(Vec::new()))];
-        Self { nodes, known: HashMap::new(), later: Vec::new(), origins: HashMap::new(), work: 0 }
+        Self {
+            nodes,
+            known: HashMap::new(),
+            later: Vec::new(),
+            origins: HashMap::new(),
+            patterns: HashMap::new(),
+            work: 0,
+        }
     }
 }
 

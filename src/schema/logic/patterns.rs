@@ -6,7 +6,12 @@ use super::formula::{FALSE, Formula, Formulas, Node, TRUE};
 const DEEPEST: usize = 8;
 
 pub fn formula(formulas: &mut Formulas, pattern: &str) -> Formula {
-    split(formulas, pattern, 0)
+    if let Some(known) = formulas.patterns.get(pattern) {
+        return *known;
+    }
+    let formula = split(formulas, pattern, 0);
+    formulas.patterns.insert(pattern.into(), formula);
+    formula
 }
 
 /// What can only be tried, between two regular bounds: `inner` implies it, and it implies `outer`.

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::schema_diff::of_draft;
 use crate::support::Project;
 
 /// The assertion is YAML, so that its numbers reach the task as they are typed.
@@ -131,5 +132,38 @@ fn a_schema_file_must_be_usable_by_itself() {
         let project = asserting("m.json", "{schemaFile: s.json}");
         assert_eq!(project.write("m.json", "1").findings(), ["evidence_missing s.json"]);
         assert_eq!(project.write("other.json", "{}").put("s.json", &schema).findings(), expected, "{schema}");
+    }
+}
+
+#[test]
+fn a_schema_is_read_by_its_own_draft() {
+    let pair = of_draft(
+        "4",
+        &json!({ "items": [{ "minimum": 1, "exclusiveMinimum": true }], "additionalItems": false }),
+    );
+    for assertion in ["{schemaFile: s.json}".into(), json!({ "schema": pair }).to_string()] {
+        let project = asserting("m.json", &assertion);
+        assert_eq!(project.put("s.json", &pair).write("m.json", "[2]").findings(), [""; 0]);
+        for content in ["[1]", "[2, 2]"] {
+            assert_eq!(project.write("m.json", content).findings(), ["assertion_failed m.json"], "{content}");
+        }
+    }
+}
+
+#[test]
+fn what_a_schema_leaves_unchecked_is_refused_inline_and_a_format_in_a_file_is_named() {
+    for (schema, reason) in [
+        (of_draft("4", &json!({ "const": 1 })), "/const: is not a keyword of draft 4"),
+        (json!({ "description": { "type": "string" } }), "/description: is an annotation of the wrong type"),
+        (json!({ "format": "idn-hostname" }), "/format: is not a format that is asserted"),
+    ] {
+        let inline = asserting("m.json", &json!({ "schema": schema }).to_string());
+        inline.write("m.json", "2").sh("handoff check").exits(2).says(reason);
+        let in_file = asserting("m.json", "{schemaFile: s.json}");
+        let ran = in_file.write("m.json", "2").put("s.json", &schema).sh("handoff check").exits(0);
+        assert_eq!(
+            ran.out.contains("the format `idn-hostname` is not checked"),
+            schema["format"].is_string()
+        );
     }
 }

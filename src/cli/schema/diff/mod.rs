@@ -5,9 +5,10 @@ mod report;
 use std::path::PathBuf;
 
 use crate::cli::format::{self, Format};
-use crate::cli::schema_flags::SchemaFlags;
+use crate::cli::schema_flags::{Argument, SchemaFlags};
 use crate::cli::{Outcome, streams};
 use crate::json::{Problem, Source};
+use crate::parallel;
 use crate::schema::diff::{self, Comparison, Rules};
 pub use report::Diff;
 use report::Required;
@@ -79,7 +80,10 @@ fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
     let other = match (old.is_dir(), new.is_dir()) {
         (true, true) => return diff::folders(old, new, &schema_flags.options(), rules),
         (false, false) => {
-            return diff::schemas(&schema_flags.bundle(old)?, &schema_flags.bundle(new)?, rules);
+            let (old, new) = (Argument::read(old)?, Argument::read(new)?);
+            let (old, new) =
+                parallel::join_with_deep_stack(|| schema_flags.bundle(&old), || schema_flags.bundle(&new));
+            return diff::schemas(&old?, &new?, rules);
         }
         (true, false) => new,
         (false, true) => old,

@@ -110,7 +110,11 @@ impl Diff {
 impl Direction {
     fn new(findings: Vec<Finding>, wording: &Wording, is_required: bool) -> Self {
         let verdict = Verdict::of(&findings);
-        let findings = Vec::from_iter(findings.into_iter().map(|own| Change::new(own, wording, is_required)));
+        let mut findings =
+            Vec::from_iter(findings.into_iter().map(|own| Change::new(own, wording, is_required)));
+        if let Some(first) = findings.iter_mut().find(|change| change.verdict == Verdict::Breaking) {
+            first.diagnostic.notes.insert(0, format!("breaks: {}", wording.whom));
+        }
         let mut breaks = findings.iter().filter(|change| change.verdict == Verdict::Breaking);
         let (witness, definition) = match findings.iter().find(|change| change.witness.is_some()) {
             Some(first) => (first.witness.clone(), first.definition.clone()),
@@ -137,9 +141,6 @@ impl Change {
         };
         let mut diagnostic = Diagnostic::new(level, &problem);
         diagnostic.code = Some(wording.name.into());
-        if verdict == Verdict::Breaking {
-            diagnostic.notes.push(format!("breaks: {}", wording.whom));
-        }
         if let Some(Witness { document, refusal }) = &witness {
             if let Some(definition) = &definition {
                 diagnostic.notes.push(format!("definition: {}", text::clip(definition, LONGEST_WITNESS)));

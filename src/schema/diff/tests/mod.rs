@@ -1,19 +1,21 @@
 //! Properties of the comparison, held against the validator.
 
+mod generator;
 mod random;
 mod tightenings;
 
 use serde_json::Value;
 
-use super::Comparison;
+use super::{Comparison, Rules};
 use crate::json::{Source, Syntax};
-use crate::lint::Bundle;
+use crate::lint::{Bundle, Options};
 
 fn bundle(schema: &Value) -> Bundle {
-    Bundle::new(Source { name: "schema.json".into(), bytes: schema.to_string().into(), syntax: Syntax::Json })
-        .unwrap()
+    let source =
+        Source { name: "schema.json".into(), bytes: schema.to_string().into(), syntax: Syntax::Json };
+    Bundle::new(source, "", &Options::default()).unwrap_or_else(|problems| panic!("{schema}: {problems:?}"))
 }
 
-fn compare(old: &Value, new: &Value) -> Comparison {
-    crate::parallel::with_deep_stack(|| super::schemas(&bundle(old), &bundle(new)).unwrap())
+fn compare(old: &Value, new: &Value, rules: Rules) -> Comparison {
+    crate::parallel::with_deep_stack(|| super::schemas(&bundle(old), &bundle(new), rules).unwrap())
 }

@@ -1,160 +1,131 @@
-//! Random edits of random schemas, over so few names and values that random documents meet them.
+//! Random edits of random schemas of every draft, checked against that draft's own validator.
 //! `SEEDS` sets how many.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::compare;
-use crate::lint::{Checker, keywords};
-use crate::schema::diff::Verdict;
+use super::{bundle, compare, generator};
+use crate::lint::Draft;
+use crate::lint::keywords::{items, members};
+use crate::schema::diff::{Finding, Rules, Verdict};
 
-const NAMES: [&str; 4] = ["a", "b", "ab", ""];
+const DRAFTS: [Draft; 5] = [Draft::V4, Draft::V6, Draft::V7, Draft::V2019, Draft::V2020];
 
-fn pick(random: &mut Rng, list: Value) -> Value {
-    random.choice(keywords::items(&list)).unwrap().clone()
+fn seeds(default: u64) -> u64 {
+    std::env::var("SEEDS").map_or(default, |seeds| seeds.parse().unwrap())
 }
 
-fn document(random: &mut Rng, depth: u8) -> Value {
-    match random.u8(..if depth == 0 { 3 } else { 7 }) {
-        0 => pick(
-            random,
-            json!([
-                null,
-                true,
-                false,
-                "2026-01-31",
-                "2026-02-31",
-                "1.2.3.4",
-                "00000000-0000-0000-0000-000000000000"
-            ]),
-        ),
-        1 => pick(random, json!([0, 1, 2, 3, 4, 6, -1, 0.5, 1.5, 2.25, -0.5, 12])),
-        2 => (0..random.u8(..4))
-            .map(|_| random.choice(['a', 'a', 'b', 'b', '1', ' ', '\n', 'é']).unwrap())
-            .collect::<String>()
-            .into(),
-        3 | 4 => (0..random.u8(..4)).map(|_| document(random, depth - 1)).collect(),
-        _ => (0..random.u8(..4))
-            .map(|_| (random.choice(["a", "b", "ab", "", "c"]).unwrap(), document(random, depth - 1)))
-            .collect(),
+fn documents() -> Vec<Value> {
+    let mut random = Rng::with_seed(0);
+    (0..1500).map(|_| generator::document(&mut random, 2)).collect()
+}
+
+/// The validator of the schema's own draft, for its root or one of its definitions. It knows nothing of our lowering.
+fn validator(schema: &Value, definition: Option<&str>) -> jsonschema::Validator {
+    let draft = jsonschema::Draft::default().detect(schema);
+    let registry = jsonschema::Registry::new().add("urn:schema", draft.create_resource(schema.clone()));
+    let registry = registry.unwrap().prepare().unwrap();
+    let options = jsonschema::options().should_validate_formats(true).with_registry(&registry);
+    options.build(&json!({ "$ref": format!("urn:schema#{}", definition.unwrap_or_default()) })).unwrap()
+}
+
+/// Each draft is OLD's in turn. One NEW in three has another, and then it may have no edit at all.
+fn pair(seed: u64) -> (Draft, Value, Value) {
+    let (mut random, draft) = (Rng::with_seed(seed), DRAFTS[seed as usize % DRAFTS.len()]);
+    let old = generator::root(&mut random);
+    let (new_draft, edits) = match random.u8(..3) {
+        0 => (random.choice(DRAFTS).unwrap(), random.u8(..2)),
+        _ => (draft, random.u8(1..3)),
+    };
+    let mut new = old.clone();
+    for _ in 0..edits {
+        new = generator::edit(new, &mut random);
     }
+    (draft, generator::in_draft(old, draft), generator::in_draft(new, new_draft))
 }
 
-/// Sets one keyword. Only `inside` a field or an item may a subschema refer to the root.
-fn add_keyword(node: &mut Value, random: &mut Rng, depth: u8, inside: bool) {
-    let patterns = json!([
-        "^a",
-        "b$",
-        "^[ab]*$",
-        "^(ab)+$",
-        "^.?$",
-        "\\s",
-        "\\W",
-        "^(?!a).",
-        "^(?=.*b)a",
-        "a\\b",
-        "^$",
-        "a.?(?<!b)$",
-        "^((?!ab).)*$",
-        "^(?:(?!b|1)[^a])+$",
-        "(.)\\1"
-    ]);
-    let (name, pattern) = (random.choice(NAMES).unwrap(), pick(random, patterns));
-    let words = if depth == 0 { 0..12 } else { 0..22 };
-    let sub = |random: &mut Rng, inside| schema(random, depth.saturating_sub(1), inside);
-    let (keywords, value) = match random.u8(words) {
-        0 | 1 => (
-            "type",
-            pick(
-                random,
-                json!([
-                    "null",
-                    "boolean",
-                    "integer",
-                    "number",
-                    "string",
-                    "array",
-                    "object",
-                    ["string", "integer"]
-                ]),
-            ),
-        ),
-        2 => ("const", document(random, 1)),
-        3 => ("enum", json!([document(random, 0), document(random, 1), document(random, 0)])),
-        4 => ("minimum maximum exclusiveMinimum exclusiveMaximum", pick(random, json!([0, 1, 1.5, 3]))),
-        5 => ("multipleOf", pick(random, json!([0.5, 1, 2, 3]))),
-        6 | 7 => (
-            "minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains",
-            random.u8(..4).into(),
-        ),
-        8 => ("pattern", pattern),
-        9 if random.bool() => ("format", pick(random, json!(["date", "uuid", "ipv4", "email"]))),
-        9 => ("uniqueItems", true.into()),
-        10 => ("required", json!([name])),
-        11 => ("dependentRequired", json!({ name: [random.choice(NAMES)] })),
-        12 | 13 => ("not if if then else", sub(random, inside)),
-        14 | 15 => ("allOf anyOf oneOf", json!([sub(random, inside), sub(random, inside)])),
-        16 | 17 => (
-            "items contains unevaluatedItems additionalProperties propertyNames unevaluatedProperties",
-            sub(random, true),
-        ),
-        18 => ("prefixItems", (0..random.u8(1..3)).map(|_| sub(random, true)).collect()),
-        19 => ("properties", json!({ name: sub(random, true), "a": sub(random, true) })),
-        20 => ("patternProperties", json!({ pattern.as_str().unwrap(): sub(random, true) })),
-        _ => ("dependentSchemas", json!({ name: sub(random, inside) })),
-    };
-    node[random.choice(Vec::from_iter(keywords.split(' '))).unwrap()] = value;
-}
-
-fn schema(random: &mut Rng, depth: u8, inside: bool) -> Value {
-    let mut node = match random.u8(..12) {
-        0 | 1 => return random.bool().into(),
-        2 if inside => json!({ "$ref": "#" }),
-        _ => json!({}),
-    };
-    (0..random.u8(1..4)).for_each(|_| add_keyword(&mut node, random, depth, inside));
-    node
-}
-
-fn edit(mut schema: Value, random: &mut Rng) -> Value {
-    let (at, _) = random.choice(keywords::walk(&schema, "")).unwrap();
-    match schema.pointer_mut(&at).unwrap() {
-        Value::Bool(truth) => *truth = !*truth,
-        Value::Object(node) if !node.is_empty() && random.bool() => {
-            _ = node.shift_remove(&random.choice(node.keys()).unwrap().clone())
+/// Checks each witness, and that none of the documents is lost if there is no finding.
+fn check(findings: &[Finding], accepts: &Value, refuses: &Value, documents: &[&Value], seed: u64) {
+    for finding in findings {
+        if let Some(witness) = &finding.witness {
+            let is_valid =
+                |schema| validator(schema, finding.definition.as_deref()).is_valid(&witness.document);
+            assert!(is_valid(accepts) && !is_valid(refuses), "seed {seed}: {finding:?}");
         }
-        node => add_keyword(node, random, 1, false),
     }
-    schema
+    if findings.is_empty() {
+        let (accepter, refuser) = (validator(accepts, None), validator(refuses, None));
+        let lost =
+            documents.iter().find(|document| accepter.is_valid(document) && !refuser.is_valid(document));
+        assert_eq!(lost, None, "seed {seed}: {accepts} against {refuses}");
+    }
 }
 
 #[test]
-fn no_document_contradicts_a_compatible() {
-    let seeds = std::env::var("SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
-    let mut random = Rng::with_seed(0);
-    let documents: Vec<_> = (0..1500).map(|_| document(&mut random, 2)).collect();
-    let mut counts = [0; 3];
+fn no_document_contradicts_a_compatible_in_any_draft() {
+    let (seeds, documents) = (seeds(600), documents());
+    let documents = Vec::from_iter(&documents);
+    let mut counts = [[0; 3]; DRAFTS.len()];
     for seed in 0..seeds {
-        let mut random = Rng::with_seed(seed);
-        let old = schema(&mut random, 3, false);
-        let new = (0..random.u8(1..3)).fold(old.clone(), |schema, _| edit(schema, &mut random));
-        let comparison = compare(&old, &new);
-        for (findings, takes, refuses) in
+        let (draft, old, new) = pair(seed);
+        let comparison = compare(&old, &new, Rules::default());
+        for (findings, accepts, refuses) in
             [(comparison.backward, &old, &new), (comparison.forward, &new, &old)]
         {
-            let [taker, refuser] = [takes, refuses].map(|schema| Checker::new(schema.clone()).unwrap());
-            let is_lost = |document: &&Value| taker.accepts(document) && !refuser.accepts(document);
-            let verdict = Verdict::of(&findings);
-            counts[verdict as usize] += 1;
-            if verdict == Verdict::Compatible {
-                assert_eq!(documents.iter().find(is_lost), None, "seed {seed}: {takes} against {refuses}");
-            }
-            let mut witnesses =
-                findings.iter().filter_map(|finding| Some(&finding.witness.as_ref()?.document));
-            assert!(witnesses.all(|witness| is_lost(&witness)), "seed {seed}");
+            check(&findings, accepts, refuses, &documents, seed);
+            counts[draft as usize][Verdict::of(&findings) as usize] += 1;
         }
     }
-    let [compatible, unknown, breaking] = counts;
-    println!("{compatible} compatible, {breaking} breaking, {unknown} unknown");
-    assert!(compatible > seeds / 4 && breaking > seeds / 4 && unknown < seeds / 20, "{counts:?}");
+    let each = seeds / DRAFTS.len() as u64;
+    for (draft, [compatible, unknown, breaking]) in DRAFTS.into_iter().zip(counts) {
+        println!("{draft}: {compatible} compatible, {breaking} breaking, {unknown} unknown");
+        assert!(compatible > each / 4 && breaking > each / 8 && unknown < each / 5, "{draft}: {counts:?}");
+    }
+}
+
+#[test]
+fn a_lowered_schema_accepts_what_its_own_draft_does() {
+    let documents = documents();
+    for seed in 0..seeds(600) {
+        let (_, schema, _) = pair(seed);
+        let lowered = bundle(&schema);
+        if lowered.undefined().is_none() {
+            let (checker, own) = (lowered.checker().unwrap(), validator(&schema, None));
+            let disputed =
+                documents.iter().find(|document| checker.accepts(document) != own.is_valid(document));
+            assert_eq!(disputed, None, "seed {seed}: {schema}");
+        }
+    }
+}
+
+/// Whether each object in the value has only names that the `properties` at its place declare.
+fn uses_only_declared_names(schema: &Value, value: &Value) -> bool {
+    let in_member = |(name, member): (&String, &Value)| {
+        schema["properties"].get(name).is_some_and(|inner| uses_only_declared_names(inner, member))
+    };
+    members(value).all(in_member)
+        && items(value).iter().all(|item| uses_only_declared_names(&Value::Null, item))
+}
+
+#[test]
+fn allowing_new_properties_hides_no_break_in_the_declared_ones() {
+    let (documents, mut excused) = (documents(), 0);
+    for seed in 0..seeds(300) {
+        let mut random = Rng::with_seed(seed);
+        let mut old = generator::root(&mut random);
+        old["properties"]["a"] = generator::root(&mut random);
+        let mut new = generator::edit(old.clone(), &mut random);
+        if random.bool() {
+            new["properties"]["c"] = json!({ "type": "null" });
+        }
+        let [old, new] = [old, new].map(|schema| generator::in_draft(schema, Draft::V2020));
+        let findings =
+            compare(&old, &new, Rules { allows_new_properties: true, ..Rules::default() }).backward;
+        let assumed =
+            Vec::from_iter(documents.iter().filter(|document| uses_only_declared_names(&old, document)));
+        check(&findings, &old, &new, &assumed, seed);
+        excused +=
+            usize::from(findings.is_empty() && !compare(&old, &new, Rules::default()).backward.is_empty());
+    }
+    assert!(excused > 20, "{excused}");
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::compare;
 use crate::lint::keywords::{self, items, members};
-use crate::schema::diff::Verdict;
+use crate::schema::diff::{Rules, Verdict};
 use crate::wire::validators::{CONTRACT, ENVELOPE, RECEIPT, TASK};
 
 /// Each keyword of a subschema that can be made stricter, with its stricter value.
@@ -61,7 +61,7 @@ fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
         let old: Value = own.source.parse().unwrap();
         let mut new = old.clone();
         new.pointer_mut(at).unwrap()[keyword] = value.clone();
-        let comparison = compare(&old, &new);
+        let comparison = compare(&old, &new, Rules::default());
         let case = format!("{}#{at}/{keyword}: {value}", own.name);
         let verdict = Verdict::of(&comparison.backward);
         assert_ne!(verdict, Verdict::Unknown, "{case}: {:?}", comparison.backward);

@@ -1,10 +1,15 @@
 //! `handoff schema diff`
 
+mod definitions;
+mod directories;
+mod drafts;
+mod new_properties;
+mod references;
+mod wording;
+
 use serde_json::{Value, json};
 
-use crate::support::{Project, Ran, column};
-
-const CONTRACT: &str = include_str!("../../schemas/contracts/atlas-to-apivr.yaml");
+use crate::support::{Project, Ran, column, edited};
 
 fn diff(old: &Value, new: &Value, flags: &str) -> Ran {
     let cap = if cfg!(target_os = "linux") { "ulimit -v 524288;" } else { "" };
@@ -14,12 +19,32 @@ fn diff(old: &Value, new: &Value, flags: &str) -> Ran {
         .sh(&format!("{cap} handoff schema diff old.json new.json {flags}"))
 }
 
+/// The schema with the `$schema` of a draft such as `7` or `2019-09`, as its last key.
+pub fn of_draft(draft: &str, schema: &Value) -> Value {
+    let uri = match draft.len() {
+        1 => format!("http://json-schema.org/draft-0{draft}/schema#"),
+        _ => format!("https://json-schema.org/draft/{draft}/schema"),
+    };
+    edited(schema.clone(), &json!({ "/$schema": uri }))
+}
+
+/// Both verdicts. Each witness is checked with the validator of the schema's own draft.
 fn verdicts(old: &Value, new: &Value) -> String {
     let answer = diff(old, new, "--format json").json();
     for (direction, takes, refuses) in [("backward", old, new), ("forward", new, old)] {
         if answer[direction]["verdict"] == "breaking" {
-            let options = jsonschema::draft202012::options().should_validate_formats(true);
-            let valid = |schema| options.build(schema).unwrap().is_valid(&answer[direction]["witness"]);
+            let valid = |schema: &Value| {
+                // Behind a reference, a schema's annotations are not checked.
+                let draft = jsonschema::Draft::default().detect(schema);
+                let registry =
+                    jsonschema::Registry::new().add("https://test/s", draft.create_resource(schema.clone()));
+                let registry = registry.unwrap().prepare().unwrap();
+                let options = jsonschema::options().should_validate_formats(true).with_registry(&registry);
+                options
+                    .build(&json!({ "$ref": "https://test/s" }))
+                    .unwrap()
+                    .is_valid(&answer[direction]["witness"])
+            };
             assert!(valid(takes) && !valid(refuses), "{answer}");
         }
     }
@@ -101,7 +126,7 @@ fn independent_breaks_are_each_listed_with_a_witness() {
     messages.sort_unstable();
     let expected = [
         "`maxLength` changed from 9 to 5",
-        "the field `c` was removed from a closed object",
+        "property `c` was removed from a closed object",
         "the value \"y\" was removed",
         "the value \"z\" was removed",
     ];
@@ -113,7 +138,7 @@ fn independent_breaks_are_each_listed_with_a_witness() {
     let annotations = diff(&old, &new, "--format github").out;
     let levels: Vec<_> =
         annotations.lines().filter_map(|line| line.strip_prefix("::")?.split(' ').next()).collect();
-    assert_eq!(levels, ["error", "error", "error", "error", "notice"]);
+    assert_eq!(levels, ["error"; 4]);
 }
 
 #[test]
@@ -165,99 +190,16 @@ fn cycles_and_explosions_end() {
 }
 
 #[test]
-fn directories_also_promise_schemas_codes_limits_and_contracts() {
-    let edit = |file: &'static str, edits: Value| move |project: &Project| _ = project.edit(file, &edits);
-    let replace = |old: &'static str, new: &'static str| {
-        move |project: &Project| {
-            _ = project.write(
-                "contracts/atlas-to-apivr.yaml",
-                project.read("contracts/atlas-to-apivr.yaml").replace(old, new),
-            )
-        }
-    };
-    let run = |script: &'static str| move |project: &Project| _ = project.sh(script).exits(0);
-    type Change<'a> = &'a dyn Fn(&Project);
-    let changes: [(Change<'_>, i32, &str); 13] = [
-        (&run("cp task.schema.json task-3.schema.json"), 0, "backward: compatible"),
-        (&replace("REFUSE]", "REFUSE, DECIDE]"), 0, "DECIDE was added"),
-        (&run("rm baseline.schema.json"), 1, "this schema was removed"),
-        (
-            &edit("receipt.schema.json", json!({ "/properties/exitCode": { "enum": [0] } })),
-            1,
-            "from `receipt_not_successful`",
-        ),
-        (&run("rm contracts/forge*"), 1, "the edge from forge to apivr was removed"),
-        (&replace(", REFUSE", ""), 1, "the performative REFUSE was removed"),
-        (&replace("kind: scout-report", "kind: other"), 1, "the kind `scout-report` was removed"),
-        (
-            &replace("origin: roster", "origin: composition"),
-            1,
-            "origin changed from roster to composition [forward]",
-        ),
-        (&replace("4000", "3999"), 1, "lowered from 4000 to 3999"),
-        (
-            &edit("task.schema.json", json!({ "/$defs/portablePath/x-code": "unsafe_file" })),
-            1,
-            "from `unsafe_path` to `unsafe_file`",
-        ),
-        (
-            &edit("task.schema.json", json!({ "/$defs/portablePath/x-code": "<gone>" })),
-            1,
-            "from `unsafe_path` to `invalid_input`",
-        ),
-        (&edit("task.schema.json", json!({ "/x-limits/TASK_BYTES": 9 })), 1, "from 262144 to 9"),
-        (&edit("common.schema.json", json!({ "/$defs/id/maxLength": 79 })), 1, "common.schema.json:"),
-    ];
-    for (change, exit, reason) in changes {
-        let project = Project::copy_of("schemas");
-        change(&project);
-        let ran = project.sh("handoff schema diff \"$CHECKOUT/schemas\" .").exits(exit).says(reason);
-        assert!(exit == 0 || ran.out.matches("[backward]").count() == 1, "{}", ran.out);
-    }
-}
-
-#[test]
-fn directories_are_compared_to_any_depth_and_in_either_syntax() {
-    for (name, old, new) in [
-        ("v1/a.json", "{}", "false"),
-        ("a.yaml", "type: string", "type: integer"),
-        ("edge.yaml", CONTRACT, &CONTRACT.replace("4000", "1")),
-    ] {
-        let project = Project::new();
-        project
-            .write("old/same.json", "{}")
-            .write("new/same.json", "{}")
-            .write(&format!("old/{name}"), old)
-            .write(&format!("new/{name}"), new);
-        project.sh("handoff schema diff old new").exits(1).says(&format!("new/{name}:"));
-        project.sh("ln -s ../old new/link; handoff schema diff old new").refuses("new/link: is a symlink");
-    }
-}
-
-#[test]
 fn what_was_not_read_exactly_is_not_called_compatible() {
     let project = Project::new();
     project
         .write("a", "{\"maximum\": 18446744073709551617}")
         .write("b", "{\"maximum\": 18446744073709551616}");
     project.sh("handoff schema diff a b").exits(3).says("rounded");
-    project.write("a", "{\"$dynamicRef\": \"other.json\"}").sh("handoff schema diff a a").exits(3);
-}
-
-#[test]
-fn a_change_is_worded_by_the_rule_that_it_replaces_wherever_that_stood() {
-    let variant = |tag: &str, longest: u8| json!({ "required": ["t"], "properties": { "t": { "const": tag }, "v": { "maxLength": longest } } });
-    let union = |branches: [Value; 2]| json!({ "type": "object", "oneOf": branches });
-    for (old, new) in [
-        (union([variant("a", 99), variant("b", 9)]), union([variant("b", 5), variant("a", 99)])),
-        (
-            json!({ "items": { "maxLength": 9 } }),
-            json!({ "items": { "$ref": "#/$defs/a" }, "$defs": { "a": { "maxLength": 5 } } }),
-        ),
-    ] {
-        let answer = diff(&old, &new, "--format json").json();
-        assert_eq!(column(&answer["backward"]["findings"], "message"), ["`maxLength` changed from 9 to 5"]);
-    }
+    project
+        .write("a", "{\"$dynamicRef\": \"other.json\"}")
+        .sh("handoff schema diff a a")
+        .refuses("other.json");
 }
 
 #[test]
@@ -277,11 +219,11 @@ fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
         for script in [
             "schema diff old/a.json new/a.json",
             "schema diff new/a.json new/a.json",
-            "schema diff new old",
             "validate --schema new/a.json d.json",
         ] {
             project.sh(&format!("handoff {script}")).refuses(reason).says("new/a.json");
         }
+        project.sh("handoff schema diff new old").exits(3).says(reason).says("new/a.json");
         project.sh("handoff check").exits(1).says(reason);
         project.sh("handoff schema diff new new").refuses("holds no schema");
         project
@@ -297,18 +239,4 @@ fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
     ] {
         project.put("new/a.json", &schema).sh("handoff schema diff old new && handoff check").exits(0);
     }
-}
-
-#[test]
-fn a_file_that_is_no_schema_may_change_only_where_a_schema_refers_to_it() {
-    let api =
-        |kind: &str| json!({ "openapi": "3.1.0", "components": { "schemas": { "A": { "type": kind } } } });
-    let (project, diff) = (Project::new(), "handoff schema diff old new");
-    project.write("old/any.json", "{}").write("new/any.json", "{}").put("old/api.json", &api("string"));
-    project.sh(diff).exits(0);
-    project.put("new/api.json", &api("string")).sh(diff).exits(0);
-    project.put("new/api.json", &api("number")).sh(diff).refuses("new/api.json: is an API description");
-    let component = json!({ "$ref": "api.json#/components/schemas/A" });
-    project.put("old/a.json", &component).put("new/a.json", &component);
-    project.sh(diff).exits(1).says("`type` changed from \"string\" to \"number\"");
 }

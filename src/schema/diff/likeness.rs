@@ -1,0 +1,43 @@
+//! How alike two subschemas are in their text, to tell which was edited into which.
+
+use std::collections::{HashSet, VecDeque};
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use serde_json::Value;
+
+use crate::json::pointer;
+use crate::lint::keywords::{self, items, members};
+
+/// The outermost ones are enough to tell.
+const MOST_TRAITS: usize = 200;
+
+/// A hash for each path of keys in a subschema, and for each such path with the scalar at its end.
+pub struct Traits(HashSet<u64>);
+
+impl Traits {
+    /// Of the subschema at a pointer, with those that its `$ref` leads to.
+    pub fn of(root: &Value, at: &str) -> Self {
+        let hasher = FixedState::default();
+        let nodes = keywords::with_referents(root, pointer::get(root, at).unwrap_or(&Value::Null));
+        let (mut traits, mut pending) = (HashSet::new(), VecDeque::from_iter(nodes.map(|node| (0, node))));
+        for _ in 0..MOST_TRAITS {
+            let Some((path, value)) = pending.pop_front() else { break };
+            let is_scalar = !value.is_object() && !value.is_array();
+            traits.extend(
+                [Some(path), is_scalar.then(|| hasher.hash_one((path, value)))].into_iter().flatten(),
+            );
+            pending.extend(
+                members(value).take(MOST_TRAITS).map(|(key, member)| (hasher.hash_one((path, key)), member)),
+            );
+            pending.extend(items(value).iter().take(MOST_TRAITS).map(|item| (path, item)));
+        }
+        Self(traits)
+    }
+
+    /// The share of all their traits that both have, in thousandths.
+    pub fn likeness(&self, other: &Self) -> u32 {
+        let shared = self.0.intersection(&other.0).count();
+        (1000 * shared / (self.0.len() + other.0.len() - shared).max(1)) as u32
+    }
+}

@@ -1,0 +1,104 @@
+//! Definitions, compared with their namesakes, and `FILE#/pointer`.
+
+use serde_json::{Value, json};
+
+use super::{diff, of_draft};
+use crate::support::{Project, column};
+
+fn library(longest: u8) -> Value {
+    json!({ "$defs": {
+        "Message": { "anyOf": [{ "$ref": "#/$defs/Request" }, { "type": "null" }] },
+        "Request": { "type": "object", "properties": { "id": { "$ref": "#/$defs/a~1Id" } } },
+        "a/Id": { "type": "string", "maxLength": longest },
+    } })
+}
+
+#[test]
+fn a_break_is_reported_once_in_the_definition_that_has_it() {
+    let answer = diff(&library(9), &library(5), "--format json").exits(1).json();
+    assert_eq!(answer["backward"]["witness"], "aaaaaa");
+    assert_eq!(answer["backward"]["definition"], "/$defs/a~1Id");
+    assert_eq!(column(&answer["backward"]["findings"], "definition"), ["/$defs/a~1Id"]);
+    assert_eq!(answer["forward"], json!({ "verdict": "compatible", "witness": null, "findings": [] }));
+}
+
+#[test]
+fn a_definition_can_break_through_another_that_only_widened() {
+    let one_of = |most: u8| {
+        json!({ "$defs": {
+            "Size": { "type": "integer", "oneOf": [{ "$ref": "#/$defs/Small" }, { "minimum": 5 }] },
+            "Small": { "maximum": most },
+        } })
+    };
+    let answer = diff(&one_of(4), &one_of(5), "--format json").exits(1).json();
+    assert_eq!(
+        (&answer["backward"]["definition"], &answer["backward"]["witness"]),
+        (&json!("/$defs/Size"), &json!(5))
+    );
+    assert_eq!(column(&answer["backward"]["findings"], "pointer"), ["/$defs/Small/maximum"]);
+}
+
+#[test]
+fn a_removed_definition_breaks_both_ways_and_an_added_one_neither() {
+    let (one, two) = (json!({ "$defs": { "A": {} } }), json!({ "$defs": { "A": {}, "B": {} } }));
+    diff(&one, &two, "--require both").exits(0);
+    diff(&two, &one, "").exits(1).says("old.json:4:10: /$defs/B: definition `B` was removed");
+    let answer = diff(&two, &json!({}), "--format json").json();
+    for direction in ["backward", "forward"] {
+        assert_eq!(column(&answer[direction]["findings"], "definition"), ["/$defs/A", "/$defs/B"]);
+        assert_eq!(answer[direction].get("witness"), None);
+    }
+}
+
+#[test]
+fn definitions_are_paired_by_name_under_either_keyword_and_in_groups() {
+    let old =
+        of_draft("7", &json!({ "additionalProperties": true, "definitions": { "A": { "maximum": 2 } } }));
+    diff(&old, &json!({ "$defs": { "A": { "maximum": 2 } } }), "--require both").exits(0);
+    diff(&old, &json!({ "$defs": { "A": { "maximum": 1 } } }), "").exits(1).says("definition: /$defs/A");
+    let nested = |most: u8| json!({ "$defs": { "v1": { "$defs": { "A": { "maximum": most } } } } });
+    diff(&nested(2), &nested(1), "").exits(1).says("definition: /$defs/v1/$defs/A");
+    let grouped = |most: u8| json!({ "$defs": { "v1": { "A": { "maximum": most } } } });
+    diff(&grouped(2), &grouped(1), "").exits(3).says("/$defs/v1: could not be decided");
+}
+
+#[test]
+fn under_a_root_that_constrains_they_are_compared_on_request() {
+    let schema = |most: u8, least: u8| json!({ "minimum": least, "$defs": { "A": { "maximum": most } } });
+    diff(&schema(2, 0), &schema(1, 0), "")
+        .exits(0)
+        .says("definition `A` is not compared")
+        .says("pass --definitions");
+    let answer = diff(&schema(2, 0), &schema(1, 1), "--definitions --format json").exits(1).json();
+    assert_eq!(column(&answer["backward"]["findings"], "pointer"), ["/minimum", "/$defs/A/maximum"]);
+    assert_eq!(column(&answer["backward"]["findings"], "definition"), ["null", "/$defs/A"]);
+    assert_eq!(answer["backward"].get("definition"), None);
+}
+
+#[test]
+fn a_pointer_selects_one_subschema_or_component() {
+    let api = |version: &str, longest: u8| {
+        let order = json!({ "properties": { "id": { "$ref": "#/components/schemas/Id" } } });
+        let broken = json!({ "$ref": "https://example.com/elsewhere" });
+        json!({ "openapi": version, "components": { "schemas": { "Order": order, "Id": { "maxLength": longest }, "Other": broken } } })
+    };
+    let project = Project::new();
+    project.put("old.json", &api("3.1.0", 9)).put("new#2.yaml", &api("3.1.0", 5));
+    let diff = |name: &str| {
+        project
+            .sh(&format!("handoff schema diff old.json#/components/{name} 'new#2.yaml#/components/{name}'"))
+    };
+    diff("schemas/Order")
+        .exits(1)
+        .says("new#2.yaml:13:22: /components/schemas/Id/maxLength")
+        .says("witness: {\"id\":");
+    diff("schemas/Ordr")
+        .refuses("/components/schemas/Ordr: is no schema in this file")
+        .says("did you mean `Order`");
+    diff("schemas").refuses("no schema keyword");
+    project.sh("handoff schema diff old.json old.json").refuses("FILE#/components/schemas/NAME");
+    project.sh("handoff schema diff old.json#Order old.json").refuses("has no `/` after its `#`");
+    project.sh("handoff schema diff absent.json#/a old.json").refuses("absent.json: cannot be read");
+    project.put("old.json", &api("3.0.3", 9));
+    diff("schemas/Order").refuses("/openapi: is a version before OpenAPI 3.1");
+}

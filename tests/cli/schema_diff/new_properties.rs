@@ -1,0 +1,79 @@
+//! `--allow-new-properties`
+
+use serde_json::{Value, json};
+
+use super::diff;
+use crate::support::edited;
+
+fn open() -> Value {
+    json!({ "type": "object", "properties": { "a": { "type": "string" } } })
+}
+
+fn variants() -> Value {
+    let variant = |tag: &str, name: &str| json!({ "required": ["t"], "properties": { "t": { "const": tag }, name: {} } });
+    json!({ "type": "object", "oneOf": [variant("x", "a"), variant("y", "b")] })
+}
+
+#[test]
+fn a_new_optional_property_is_compatible_only_with_the_flag() {
+    let integer = json!({ "type": "integer" });
+    for (old, at) in [
+        (open(), "/properties/b"),
+        (json!({ "items": { "anyOf": [open(), { "type": "null" }] } }), "/items/anyOf/0/properties/b"),
+        (json!({ "additionalProperties": open() }), "/additionalProperties/properties/b"),
+        (json!({ "properties": { "next": { "$ref": "#" } } }), "/properties/b"),
+        (
+            json!({ "properties": {}, "additionalProperties": true, "patternProperties": { "^x-": {} } }),
+            "/properties/b",
+        ),
+        (json!({ "$defs": { "A": open() } }), "/$defs/A/properties/b"),
+        (variants(), "/oneOf/0/properties/b"),
+    ] {
+        let new = edited(old.clone(), &json!({ at: integer }));
+        diff(&old, &new, "")
+            .exits(1)
+            .says("property `b` was added [backward]")
+            .says("pass --allow-new-properties");
+        diff(&old, &new, "--allow-new-properties --require both").exits(0);
+    }
+}
+
+#[test]
+fn a_name_that_old_declares_or_constrains_is_not_new() {
+    let (object, typed) =
+        (|inner: Value| json!({ "properties": { "o": inner } }), json!({ "type": "string" }));
+    for (old, at) in [
+        (json!({ "properties": {}, "additionalProperties": typed }), "/properties/b"),
+        (json!({ "properties": {}, "unevaluatedProperties": typed }), "/properties/b"),
+        (json!({ "properties": {}, "patternProperties": { "^b": {} } }), "/properties/b"),
+        (json!({ "properties": {}, "propertyNames": { "maxLength": 1 } }), "/properties/b"),
+        (json!({ "properties": {}, "required": ["b"] }), "/properties/b"),
+        (json!({ "properties": {}, "dependentRequired": { "a": ["b"] } }), "/properties/b"),
+        (json!({ "properties": {}, "minProperties": 1 }), "/properties/b"),
+        (json!({ "properties": {}, "enum": [{ "b": "" }] }), "/properties/b"),
+        (json!({ "properties": {}, "anyOf": [open(), { "properties": { "b": typed } }] }), "/properties/b"),
+        (
+            json!({ "allOf": [object(open()), object(json!({ "properties": { "b": typed } }))] }),
+            "/allOf/0/properties/o/properties/b",
+        ),
+        // One definition serves a place where the name is new, and another where it is not.
+        (
+            json!({ "prefixItems": [{ "$ref": "#/$defs/A" }, { "$ref": "#/$defs/A", "required": ["b"] }], "$defs": { "A": open() } }),
+            "/$defs/A/properties/b",
+        ),
+    ] {
+        let new = edited(old.clone(), &json!({ at: { "type": "integer" } }));
+        diff(&old, &new, "--allow-new-properties").exits(1).never_says("pass --allow-new-properties");
+    }
+}
+
+#[test]
+fn a_new_required_property_still_breaks_and_hides_nothing_forward() {
+    let new = edited(
+        open(),
+        &json!({ "/properties/b": { "type": "null" }, "/required": ["b"], "/properties/a": {} }),
+    );
+    let ran = diff(&open(), &new, "--allow-new-properties --require both").exits(1);
+    ran.says("property `b` was added, and is required [backward]")
+        .says("`type: \"string\"` was removed [forward]");
+}
