@@ -16,7 +16,7 @@ pub enum Syntax {
 
 impl Syntax {
     pub fn of(path: &Path) -> Self {
-        match path.extension().and_then(|extension| extension.to_str()) {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("yaml" | "yml") => Self::Yaml,
             _ => Self::Json,
         }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{RunTotal, copied_bytes};
-use crate::json::{Fault, Limits, Problem, Source, Syntax, text};
+use crate::json::{Fault, Limits, Problem, Source, text};
 
 /// All are held at once, and aliases can make each far larger than its file.
 const MOST_BYTES: u64 = 128 << 20;
 
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
-    Source::list(folder, |path| Syntax::of(path) == Syntax::Yaml)
+    Source::list(folder, |path| path.extension().is_some_and(|own| own == "yaml" || own == "yml"))
 }
 
 /// Loads each file through `validate`, or reports all that is wrong.

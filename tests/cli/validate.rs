@@ -142,6 +142,11 @@ fn each_document_of_a_yaml_file_is_checked() {
         );
         assert_eq!(found, lines, "{text:?}: {result}");
     }
+    project
+        .write("D.YML", "n: 1\n---\nn: 0")
+        .sh("handoff validate --schema s.json D.YML")
+        .exits(0)
+        .says("all 2");
     project.write("d.yaml", "n: 2\n---\n".repeat(3000));
     project
         .sh("handoff validate --schema s.json d.yaml")

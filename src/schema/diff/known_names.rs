@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde_json::{Map, Value, json};
 
 use crate::json::pointer;
-use crate::lint::keywords::{self, items, members, strings};
+use crate::lint::keywords::{self, Scope, items, members, strings};
 use crate::lint::tag_of;
 use crate::schema::logic::{Compiled, Doubt, Formula, Solver};
 
@@ -21,12 +21,14 @@ pub struct KnownNames {
     compiled: Compiled,
     numbers: HashMap<Place, usize>,
     undefined: Vec<Place>,
+    /// The first place that was defined, by those of its subschemas that say anything about objects or arrays.
+    first_alike: HashMap<Place, Place>,
 }
 
 impl KnownNames {
     pub fn new() -> Self {
         let compiled = Compiled::new(json!({ "$defs": {} }), None);
-        Self { compiled, numbers: HashMap::new(), undefined: Vec::new() }
+        Self { compiled, numbers: HashMap::new(), undefined: Vec::new(), first_alike: HashMap::new() }
     }
 
     /// The assumption about the documents of the subschema at `at` in `old`.
@@ -53,7 +55,7 @@ impl KnownNames {
     }
 
     fn define(&mut self, solver: &mut Solver, old: &Value, place: &Place) -> Result<Value, Doubt> {
-        let Applied { nodes, open_union } = applied(old, place);
+        let Applied { mut nodes, open_union } = applied(old, place);
         solver.spend(8 * nodes.len())?;
         if let Some(union) = open_union {
             return Ok(self.by_variant(place, &union));
@@ -64,6 +66,16 @@ impl KnownNames {
             .any(|(_, node)| is_structured(&node["const"]) || items(&node["enum"]).iter().any(is_structured))
         {
             return Ok(true.into());
+        }
+        // Many places differ only in the references that lead to the same subschemas.
+        nodes.retain(|(_, node)| members(node).any(|(keyword, _)| is_about_parts(keyword)));
+        let first = self
+            .first_alike
+            .entry(nodes.iter().map(|(at, _)| at.clone()).collect())
+            .or_insert(place.clone())
+            .clone();
+        if first != *place {
+            return Ok(self.reference(first));
         }
         let mut definition = self.of_object(&nodes);
         let mut any_item = Place::new();
@@ -164,6 +176,11 @@ fn applied<'a>(old: &'a Value, place: &Place) -> Applied<'a> {
         found.nodes.push((at, node));
     }
     found
+}
+
+fn is_about_parts(keyword: &str) -> bool {
+    keyword == "dependentSchemas"
+        || matches!(keywords::describe(keyword), Some((_, Scope::Only("object" | "array"))))
 }
 
 /// Whether a subschema has a rule for the names that it does not declare, short of forbidding them.
