@@ -117,9 +117,11 @@ impl Bundler {
             }
             nodes.push(at);
         }
-        for fault in meta::faults(pointer::get(&self.bundle.schema, start).unwrap_or(&Value::Null), start) {
-            faults.push(self.with_draft_hint(fault));
+        let schema = pointer::get(&self.bundle.schema, start).unwrap_or(&Value::Null);
+        if self.is_own() {
+            faults.extend(meta::other_draft(schema, start));
         }
+        faults.extend(meta::faults(schema, start).into_iter().map(|fault| self.with_draft_hint(fault)));
         if !faults.is_empty() {
             return Err(self.bundle.problems(faults));
         }
@@ -149,12 +151,12 @@ impl Bundler {
 
     /// A schema that is malformed in these keywords is most often a sound one of an earlier draft.
     fn with_draft_hint(&self, fault: Fault) -> Fault {
-        let is_earlier_form =
-            match (fault.pointer.rsplit('/').next(), pointer::get(&self.bundle.schema, &fault.pointer)) {
-                (Some("items"), Some(Value::Array(_))) => true,
-                (Some("exclusiveMinimum" | "exclusiveMaximum"), Some(Value::Bool(_))) => true,
-                _ => false,
-            };
+        let value = pointer::get(&self.bundle.schema, &fault.pointer).unwrap_or(&Value::Null);
+        let is_earlier_form = match fault.pointer.rsplit('/').next() {
+            Some("items") => value.is_array(),
+            Some("exclusiveMinimum" | "exclusiveMaximum") => value.is_boolean(),
+            _ => false,
+        };
         if self.is_own() || !is_earlier_form {
             return fault;
         }

@@ -22,19 +22,26 @@ pub fn built_in(address: &Uri<String>) -> Option<Value> {
     Some(resolver.lookup("").ok()?.contents().clone())
 }
 
-/// Why a file cannot be one of our own schemas, beside the `earlier` files of its bundle.
-pub fn faults_of_own(file: &File, earlier: &[File]) -> Vec<Fault> {
-    let nodes = keywords::walk(&file.schema, "");
-    for (at, node) in &nodes {
+/// The first `$schema`, at or under `at`, that one of our own schemas may not have.
+pub fn other_draft(schema: &Value, at: &str) -> Option<Fault> {
+    for (at, node) in keywords::walk(schema, at) {
         let Some(draft) = node.get("$schema") else { continue };
         if draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT) {
             let fault = Fault::new(format!("{at}/$schema"), "must name draft 2020-12");
-            return vec![
+            return Some(
                 fault.found(text::value(draft)).hint(format!("migrate the schema, then write \"{DRAFT}\"")),
-            ];
+            );
         }
     }
-    let mut faults = faults(&file.schema, "");
+    None
+}
+
+/// Why a file cannot be one of our own schemas, beside the `earlier` files of its bundle.
+pub fn faults_of_own(file: &File, earlier: &[File]) -> Vec<Fault> {
+    if let Some(fault) = other_draft(&file.schema, "") {
+        return vec![fault];
+    }
+    let (nodes, mut faults) = (keywords::walk(&file.schema, ""), faults(&file.schema, ""));
     let mut ids =
         HashSet::<String>::from_iter(earlier.iter().flat_map(File::resources).map(|(_, id)| id.into()));
     let mut anchors = HashSet::new();

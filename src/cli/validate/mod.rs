@@ -14,7 +14,7 @@ use super::{Outcome, streams};
 use crate::json::{Fault, Label, Limits, ParseError, Problem, Source, Syntax, text};
 use crate::lint::{Checker, RunTotal};
 use crate::render::{Diagnostic, Level};
-use crate::schema::diff;
+use crate::schema::diff::Libraries;
 use crate::wire::Parts;
 use crate::{check, parallel};
 use kind::{ANY_KIND, Kind};
@@ -145,7 +145,7 @@ fn load(path: &Path, flags: &SchemaFlags) -> Result<OwnSchema, Vec<Problem>> {
         return Err(problem.into());
     }
     let mut warnings = Vec::from_iter(bundle.unchecked_formats());
-    if let Some((_, first)) = bundle.definitions("").first().filter(|_| diff::is_library(&bundle, "")) {
+    if let Some((_, first)) = bundle.definitions("").first().filter(|_| Libraries::of(&bundle).is_at("")) {
         let hint = format!("name one, as in FILE#{}", text::brief(&bundle.origin(first).1));
         warnings.push(Fault::new("", "holds only definitions, so every document is valid").hint(hint));
     }

@@ -41,7 +41,7 @@ impl<'a> Losses<'a> {
         let Versions { old, new } = &mut self.compiled;
         // The new schema comes first, so that a doubt about what both share is placed in it.
         let new_formula = new.compile(&mut self.solver, at.new)?;
-        old.share(new, |at| self.unchanged.contains(at));
+        new.share(old, self.unchanged);
         let formulas = Versions { old: old.compile(&mut self.solver, at.old)?, new: new_formula };
         let mut parts = vec![formulas.of(!self.refuser), !formulas.of(self.refuser)];
         if let Some(known_names) = &mut self.known_names {

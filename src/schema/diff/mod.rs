@@ -25,7 +25,7 @@ use serde_json::Value;
 
 pub use folders::compare as folders;
 pub use pair::compare as schemas;
-pub use subjects::is_library;
+pub use subjects::Libraries;
 
 use super::logic::Side;
 use crate::json::{Fault, Problem};

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::usage::Usage;
 use super::{Finding, Versions};
-use crate::json::{Fault, Problem, text};
-use crate::lint::Bundle;
-use crate::schema::logic::{Compiled, Side, Solver};
+use crate::json::{Fault, Problem, pointer, text};
+use crate::lint::{Bundle, keywords};
+use crate::schema::logic::{Compiled, Solver};
 
 /// One subschema in its two versions.
 pub struct Subject {
@@ -41,15 +41,13 @@ pub fn choose(
     unchanged: &HashSet<String>,
     all_definitions: bool,
 ) -> Subjects {
-    let mut subjects = Subjects::default();
+    let (mut subjects, mut libraries) = (Subjects::default(), bundles.map(Libraries::of));
     let root = Versions { old: String::new(), new: String::new() };
     let mut pending = vec![Subject { at: root, definition: None }];
     while let Some(subject) = pending.pop() {
         let is_root = subject.definition.is_none();
         let at = subject.at.as_deref();
-        if is_root && all_definitions
-            || [Side::Old, Side::New].iter().any(|&side| is_library(bundles.of(side), at.of(side)))
-        {
+        if is_root && all_definitions || libraries.old.is_at(at.old) || libraries.new.is_at(at.new) {
             pending.extend(subjects.namesakes(bundles, at).into_iter().rev());
         } else if is_root {
             subjects.notes.extend(unused_changes(bundles, usage, unchanged));
@@ -58,6 +56,7 @@ pub fn choose(
         }
         subjects.pairs.push(subject);
     }
+    // The root goes last, so that it comes after every definition.
     subjects.pairs.rotate_left(1);
     let starts = Vec::from_iter(subjects.pairs.iter().map(|subject| subject.at.new.clone()));
     let ranks = usage.ranks(&Vec::from_iter(starts.iter().map(String::as_str)));
@@ -91,15 +90,30 @@ impl Subjects {
     }
 }
 
-/// Whether a subschema holds definitions, and itself constrains nothing.
-pub fn is_library(bundle: &Bundle, at: &str) -> bool {
-    let has_one_type = bundle.schema.pointer(at).is_some_and(|node| node["type"].is_string());
-    if has_one_type || bundle.definitions(at).is_empty() {
-        return false;
+/// Tells which subschemas of a bundle are libraries: they hold definitions, and themselves constrain nothing.
+pub struct Libraries<'a> {
+    bundle: &'a Bundle,
+    solver: Solver,
+    /// Made when it is first needed.
+    compiled: Option<Compiled>,
+}
+
+impl<'a> Libraries<'a> {
+    pub fn of(bundle: &'a Bundle) -> Self {
+        Self { bundle, solver: Solver::default(), compiled: None }
     }
-    let mut solver = Solver::default();
-    let formula = Compiled::new(bundle.schema.clone(), None).compile(&mut solver, at);
-    matches!(formula.and_then(|formula| solver.solve(!formula)), Ok(None))
+
+    pub fn is_at(&mut self, at: &str) -> bool {
+        let Self { bundle, solver, compiled } = self;
+        let node = pointer::get(&bundle.schema, at).unwrap_or(&Value::Null);
+        let has_one_type =
+            keywords::with_referents(&bundle.schema, node).any(|node| node["type"].is_string());
+        if has_one_type || bundle.definitions(at).is_empty() {
+            return false;
+        }
+        let compiled = compiled.get_or_insert_with(|| Compiled::new(bundle.schema.clone(), None));
+        matches!(compiled.compile(solver, at).and_then(|formula| solver.solve(!formula)), Ok(None))
+    }
 }
 
 /// A definition without keywords, such as a group of further definitions, would pass for compatible.

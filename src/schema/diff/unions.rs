@@ -36,6 +36,8 @@ pub fn difference(
             ["anyOf", "oneOf"].into_iter().flat_map(|keyword| counterpart::branches(other, holder, keyword)),
         );
     }
+    // Once the budget is spent no keyword is found to refuse, which ends the blame.
+    let _ = solver.spend(16 * (branches.len() + others.len()));
     let matcher = Matcher { schema, other, part, branches, others };
     let accepting = counterpart::accepting_branches(solver, schema, at, keyword, part.value);
     if accepting.is_empty() {

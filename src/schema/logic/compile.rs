@@ -35,6 +35,8 @@ pub struct Compiler<'a> {
     overlapping: &'a HashSet<String>,
     states: &'a mut HashMap<String, State>,
     put_off: Vec<String>,
+    /// The subschemas that this compiler has finished.
+    pub finished: Vec<String>,
     depth: usize,
 }
 
@@ -46,11 +48,11 @@ impl<'a> Compiler<'a> {
         overlapping: &'a HashSet<String>,
         states: &'a mut HashMap<String, State>,
     ) -> Self {
-        Self { solver, root, side, overlapping, states, put_off: Vec::new(), depth: 0 }
+        Self { solver, root, side, overlapping, states, put_off: Vec::new(), finished: Vec::new(), depth: 0 }
     }
 
     /// The formula of the subschema at a pointer, with all that it applies finished.
-    pub fn whole(mut self, at: &str) -> Result<Formula, Doubt> {
+    pub fn whole(&mut self, at: &str) -> Result<Formula, Doubt> {
         let formula = self.schema(at)?;
         while let Some(at) = self.put_off.pop() {
             self.finish(&at)?;
@@ -112,6 +114,7 @@ impl<'a> Compiler<'a> {
             _ => self.formulas().all(keywords.iter().map(|(_, formula)| *formula)),
         };
         self.note(formula, at);
+        self.finished.push(at.into());
         let finished = State::Finished { formula, keywords: keywords.into() };
         if let Some(State::Unfinished(Some(slot))) = self.states.insert(at.into(), finished) {
             self.formulas().later[slot] = formula;

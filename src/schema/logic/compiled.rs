@@ -18,26 +18,31 @@ pub struct Compiled {
     pub overlapping: HashSet<String>,
     side: Option<Side>,
     states: HashMap<String, State>,
+    /// The subschemas that were compiled since the last [`Self::share`].
+    unshared: Vec<String>,
 }
 
 impl Compiled {
     /// `side` is where its doubts are placed, if it is one of the two versions.
     pub fn new(schema: Value, side: Option<Side>) -> Self {
-        Self { schema, overlapping: HashSet::new(), side, states: HashMap::new() }
+        Self { schema, overlapping: HashSet::new(), side, states: HashMap::new(), unshared: Vec::new() }
     }
 
     /// Compiles the subschema at a pointer, and all that it applies.
     pub fn compile(&mut self, solver: &mut Solver, at: &str) -> Result<Formula, Doubt> {
-        let compiler = Compiler::new(solver, &self.schema, self.side, &self.overlapping, &mut self.states);
+        let mut compiler =
+            Compiler::new(solver, &self.schema, self.side, &self.overlapping, &mut self.states);
+        let formula = compiler.whole(at);
+        self.unshared.append(&mut compiler.finished);
         // A formula that was begun may stand on one that will never be finished.
-        compiler.whole(at).inspect_err(|_| self.states.clear())
+        formula.inspect_err(|_| self.states.clear())
     }
 
-    /// Takes over the formulas of the subschemas that are the same in the other version.
-    pub fn share(&mut self, other: &Self, is_same: impl Fn(&str) -> bool) {
-        for (at, state) in &other.states {
-            if is_same(at) && !self.states.contains_key(at) {
-                self.states.insert(at.clone(), state.clone());
+    /// Gives the other version the formulas of the subschemas that are the same in it.
+    pub fn share(&mut self, other: &mut Self, same: &HashSet<String>) {
+        for at in self.unshared.drain(..).filter(|at| same.contains(at)) {
+            if let Some(state) = self.states.get(&at) {
+                other.states.entry(at).or_insert_with(|| state.clone());
             }
         }
     }
