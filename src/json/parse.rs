@@ -45,7 +45,7 @@ pub fn parse_lines(
 /// One document of a file.
 pub struct Document<'a> {
     pub value: Value,
-    /// Its own text, which starts at the start of a line.
+    /// Its own text.
     pub bytes: &'a [u8],
     pub lines_before: usize,
 }
@@ -63,7 +63,8 @@ pub fn parse_documents(
         yaml_weight::check(text, limits)?;
         let mut documents = Vec::new();
         for yaml_stream::Part { text, lines_before } in yaml_stream::documents(text) {
-            let value = yaml::parse_weighed(text, seed, limits).map_err(|mut fault| {
+            let hint = "indent with spaces, write each key once, and put `---` between documents";
+            let value = yaml::parse_weighed(text, seed, limits, hint).map_err(|mut fault| {
                 fault.position = fault.position.map(|own| Position { line: own.line + lines_before, ..own });
                 fault
             })?;

@@ -38,11 +38,16 @@ pub fn position(location: serde_saphyr::Location) -> Position {
 
 pub fn parse(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
     yaml_weight::check(text, limits)?;
-    parse_weighed(text, seed, limits)
+    parse_weighed(text, seed, limits, "write one YAML document, indented with spaces, with each key once")
 }
 
 /// The text must have passed `yaml_weight`, by itself or within its file.
-pub fn parse_weighed(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
+pub fn parse_weighed(
+    text: &str,
+    seed: Strict<'_>,
+    limits: Limits,
+    usual_hint: &str,
+) -> Result<Value, Box<Fault<ParseError>>> {
     let options = options(limits.depth, usize::MAX);
     let parsed = serde_saphyr::with_deserializer_from_str_with_options(text, options, |parser| {
         seed.deserialize(parser)
@@ -54,7 +59,7 @@ pub fn parse_weighed(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Val
         let character = position.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
         let hint = match character {
             Some('*') => "put it in quotes, since YAML takes a leading `*` for an alias",
-            _ => "write one YAML document, indented with spaces, with each key once",
+            _ => usual_hint,
         };
         let fault = Fault::new("", "is not valid YAML").code(ParseError::NotYaml);
         Box::new(Fault { position, ..fault.found(text::brief(phrase)).hint(hint) })

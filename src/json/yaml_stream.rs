@@ -1,8 +1,8 @@
 //! Finds the documents of a YAML file that holds several.
 
-use serde_saphyr::granit_parser::{self, Event, Parser};
+use serde_saphyr::granit_parser::{self, Event, Parser, ScalarStyle};
 
-/// The text of one document, which starts at the start of a line.
+/// The text of one document.
 pub struct Part<'a> {
     pub text: &'a str,
     pub lines_before: usize,
@@ -16,16 +16,15 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
     let (mut start, mut lines_before, mut has_content) = (0, 0, false);
     for parsed in Parser::new_from_str_with_options(text, options) {
         let Ok((event, span)) = parsed else {
-            parts.push(Part { text: text.get(start..).unwrap_or(text), lines_before });
+            has_content = true;
             break;
         };
         match event {
             Event::DocumentEnd { .. } => {
-                // The event is at the document's own `...`, or else at what follows the document.
-                let mut end = span.start.byte_offset().unwrap_or(text.len());
-                if let Some(rest) = text.get(end..).filter(|rest| rest.starts_with("...")) {
-                    end += rest.split_inclusive('\n').next().map_or(0, str::len);
-                }
+                let Some(end) = span.start.byte_offset().and_then(|offset| end_at_marker(text, offset))
+                else {
+                    continue;
+                };
                 let part = Part { text: text.get(start..end).unwrap_or(text), lines_before };
                 (start, lines_before) = (end, lines_before + line_ends(part.text));
                 if std::mem::take(&mut has_content) {
@@ -34,24 +33,34 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
                     first_empty.get_or_insert(part);
                 }
             }
-            Event::Scalar { value, tag, .. } => {
-                has_content |= tag.is_some() || !span.is_empty() && !is_implied(text, &value, span)
-            }
-            Event::SequenceStart { .. } | Event::MappingStart { .. } | Event::Alias { .. } => {
-                has_content = true
-            }
+            // Where nothing is written, the parser puts a null.
+            Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, tag: None, .. } => {}
+            Event::Scalar { .. }
+            | Event::SequenceStart { .. }
+            | Event::MappingStart { .. }
+            | Event::Alias { .. } => has_content = true,
             _ => {}
         }
     }
-    if parts.is_empty() {
-        parts.push(first_empty.unwrap_or(Part { text, lines_before: 0 }));
+    let rest = Part { text: text.get(start..).unwrap_or(text), lines_before };
+    if has_content {
+        parts.push(rest);
+    } else if parts.is_empty() {
+        parts.push(first_empty.unwrap_or(rest));
     }
     parts
 }
 
-/// Whether the scalar is the null that the parser puts where nothing is written.
-fn is_implied(text: &str, value: &str, span: granit_parser::Span) -> bool {
-    matches!(value, "" | "~") && span.slice(text).is_none_or(|written| written.starts_with(['-', '.', '%']))
+/// Where a document ends if a marker is at the offset: before a `---`, or with the line of a `...`. The parser
+/// also ends a document where the text is malformed, and the two halves must not pass as two documents.
+fn end_at_marker(text: &str, offset: usize) -> Option<usize> {
+    let (before, rest) = text.split_at_checked(offset)?;
+    let line = rest.split(['\n', '\r']).next()?;
+    match line.split([' ', '\t']).next().filter(|_| before.is_empty() || before.ends_with(['\n', '\r']))? {
+        "---" => Some(offset),
+        "..." => Some(offset + line.len()),
+        _ => None,
+    }
 }
 
 /// YAML also ends a line at a lone carriage return.

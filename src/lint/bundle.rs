@@ -1,12 +1,12 @@
 //! One schema and all that it refers to, as one draft 2020-12 document whose references are plain pointers.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::fault_list::FaultList;
-use super::keywords::{FORMATS, members};
+use super::keywords::FORMATS;
 use super::lower::Reason;
 use super::references::{Files, Place};
 use super::{Checker, Draft, meta, weight};
@@ -25,11 +25,13 @@ pub struct Bundle {
     /// Where the root, and each part that was copied or renamed, is written.
     pub(super) moves: HashMap<String, Place>,
     /// The subschemas that were copied into `$defs`, because a reference leads to them.
-    pub(super) copies: Vec<String>,
+    pub(super) copies: BTreeSet<String>,
     /// Where each reference leads, by its subschema and keyword.
     pub(super) links: HashMap<(Place, &'static str), Place>,
     /// The dynamic references that can lead to more than one subschema.
     pub(super) ambiguous: Vec<String>,
+    /// Those that can only if validation starts at a definition.
+    pub(super) ambiguous_in_definitions: Vec<String>,
     /// Every subschema.
     pub(super) nodes: Vec<String>,
 }
@@ -44,9 +46,10 @@ impl Bundle {
             ignores_formats,
             files,
             moves: HashMap::from([(String::new(), entry)]),
-            copies: Vec::new(),
+            copies: BTreeSet::new(),
             links: HashMap::new(),
             ambiguous: Vec::new(),
+            ambiguous_in_definitions: Vec::new(),
             nodes: Vec::new(),
         }
     }
@@ -65,19 +68,14 @@ impl Bundle {
         nodes.filter_map(|at| Some((at.as_str(), pointer::get(&self.schema, at)?)))
     }
 
-    /// The name and pointer of each definition that is written in a subschema.
-    pub fn definitions(&self, at: &str) -> Vec<(&str, String)> {
-        let (node, mut found) = (pointer::get(&self.schema, at).unwrap_or(&Value::Null), Vec::new());
-        let copies = HashSet::<&String>::from_iter(self.copies.iter().filter(|_| at.is_empty()));
-        for keyword in ["$defs", "definitions"] {
-            for (name, _) in members(&node[keyword]) {
-                let definition = pointer::child(&pointer::child(at, keyword), name);
-                if !copies.contains(&definition) {
-                    found.push((name.as_str(), definition));
-                }
-            }
-        }
-        found
+    /// The subschema at a pointer, or null.
+    pub fn node(&self, at: &str) -> &Value {
+        pointer::get(&self.schema, at).unwrap_or(&Value::Null)
+    }
+
+    /// The value at a pointer, as it is written in its file.
+    pub fn written(&self, at: &str) -> Option<&Value> {
+        self.files.get(&self.place(at))
     }
 
     /// The file, and the pointer in it, that a pointer into the bundle stands for.
@@ -145,7 +143,7 @@ impl Bundle {
         [""].into_iter().chain(whole_files.map(String::as_str)).find_map(|at| self.no_schema_at(at))
     }
 
-    /// The same for any subschema.
+    /// The same for one subschema.
     pub fn no_schema_at(&self, at: &str) -> Option<Problem> {
         let place = self.place(at);
         let fault = meta::no_schema(self.files.get(&place)?)?;

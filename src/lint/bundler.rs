@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use super::catalog::Catalog;
-use super::dynamic::{self, Targets};
+use super::dynamic::Paths;
 use super::references::{Access, Files, Place};
 use super::{Bundle, Draft, keywords, lower, meta};
 use crate::json::{Fault, Problem, Source, pointer};
@@ -50,12 +50,7 @@ impl Bundle {
         if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
             catalog = Some(Arc::new(Catalog::new(source.name.parent().unwrap_or(Path::new("")))));
         }
-        let files = Files::new(source, Access::Local(catalog), options.draft)?;
-        if !at.is_empty() && options.draft.is_none() {
-            let file = &files.files[0];
-            meta::other_dialect(&file.schema).map_or(Ok(()), |fault| Err(file.problem(fault)))?;
-        }
-        gather(files, at, options.ignores_formats)
+        gather(Files::new(source, Access::Local(catalog), options.draft)?, at, options.ignores_formats)
     }
 
     /// A user's schema that may not refer to another file, so that nothing else is read.
@@ -71,7 +66,7 @@ fn gather(mut files: Files, at: &str, ignores_formats: bool) -> Result<Bundle, V
         placed: HashMap::new(),
         subschemas: 0,
         unlinked: Vec::new(),
-        dynamic_targets: None,
+        dynamic_paths: None,
     };
     bundler.unpack("")?;
     while let Some(nodes) = bundler.unlinked.pop() {
@@ -88,7 +83,7 @@ struct Bundler {
     /// The subschemas of the root and of each copy, as long as their references are as they were written.
     unlinked: Vec<Vec<String>>,
     /// Found at the first dynamic reference.
-    dynamic_targets: Option<Targets>,
+    dynamic_paths: Option<Paths>,
 }
 
 impl Bundler {
@@ -136,6 +131,9 @@ impl Bundler {
             && let Value::Object(node) = node
         {
             node.shift_remove("format");
+        }
+        if self.bundle.files.files[place.file].has_nullable() {
+            lower::spell_out_nullable(node);
         }
         let lowered = lower::lower(node, draft);
         for moved in lowered.moves {
@@ -199,13 +197,16 @@ impl Bundler {
         };
         let mut target = self.bundle.files.resolve(&place, keyword, &reference)?;
         if keyword != "$ref" {
-            match self.only_dynamic_target(&place) {
-                Some(only) => target = only,
-                None => {
-                    self.bundle.ambiguous.push(pointer::child(at, keyword));
-                    return Ok(());
-                }
+            let entry = self.bundle.place("");
+            let paths = self.dynamic_paths.get_or_insert_with(|| Paths::new(&mut self.bundle.files, &entry));
+            let Some(only) = paths.only_target(&place) else {
+                self.bundle.ambiguous.push(pointer::child(at, keyword));
+                return Ok(());
+            };
+            if only.depends_on_root {
+                self.bundle.ambiguous_in_definitions.push(pointer::child(at, keyword));
             }
+            target = only.place;
         }
         let target_at = self.adopt(&target)?;
         self.bundle.links.insert((place, keyword), target);
@@ -216,13 +217,6 @@ impl Bundler {
             }
         }
         Ok(())
-    }
-
-    fn only_dynamic_target(&mut self, from: &Place) -> Option<Place> {
-        let entry = self.bundle.place("");
-        let targets =
-            self.dynamic_targets.get_or_insert_with(|| dynamic::targets(&mut self.bundle.files, &entry));
-        targets.get(from).filter(|targets| targets.len() == 1)?.first().cloned()
     }
 
     /// The pointer of a subschema in the bundle. One that is not there yet is copied into `$defs`.
@@ -248,7 +242,7 @@ impl Bundler {
         // The root holds a reference, so it is an object, and its `$defs` passed the meta-schema.
         bundle.schema["$defs"][name] = schema;
         bundle.moves.insert(copy.clone(), target.clone());
-        bundle.copies.push(copy.clone());
+        bundle.copies.insert(copy.clone());
         self.unpack(&copy)?;
         Ok(copy)
     }

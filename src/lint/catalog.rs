@@ -1,12 +1,14 @@
-//! Finds the local file that has a given `$id`.
+//! Finds the local file that a reference names, by its path or by its `$id`.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use jsonschema::{Uri, uri};
+use percent_encoding::percent_decode_str;
 
-use crate::json::{self, Limits, Selection, Source, Syntax};
+use super::file::File;
+use crate::json::{self, Limits, Selection, Source, Syntax, pointer};
 
 /// The search ends after so many files and directories, or bytes, having gone through the nearest first.
 const MOST_ENTRIES: usize = 20_000;
@@ -28,7 +30,8 @@ impl Catalog {
         Self { top: top.into(), entries: OnceLock::new() }
     }
 
-    /// Of the files with this address, those nearest to the file that refers to it, whose base URI is `base`.
+    /// The files with this address beside the referrer, or else under the nearest directory above it that has
+    /// any. `base` is the referrer's base URI.
     pub fn find(&self, address: &Uri<String>, referrer: &Path, base: &Uri<String>) -> Vec<&Path> {
         let mut found = Vec::new();
         for entry in self.entries.get_or_init(|| read_entries(&self.top)) {
@@ -36,14 +39,24 @@ impl Catalog {
                 found.push(entry.path.as_path());
             }
         }
-        let nearest = found.iter().map(|path| distance(referrer, path)).min();
-        found.retain(|path| Some(distance(referrer, path)) == nearest);
+        let shared = |path: &Path| {
+            referrer.components().zip(path.components()).take_while(|(one, other)| one == other).count()
+        };
+        let most_shared = found.iter().map(|path| shared(path)).max();
+        found.retain(|path| Some(shared(path)) == most_shared);
+        if found.iter().any(|path| path.parent() == referrer.parent()) {
+            found.retain(|path| path.parent() == referrer.parent());
+        }
         found
     }
 }
 
 /// The id at the top of a file, without its `#`. None if it has none, or cannot be parsed.
-pub fn id_of(source: &Source) -> Option<String> {
+pub fn id_of(path: &Path) -> Option<String> {
+    id_in(&Source::read(path, Limits::SCHEMA.bytes).ok()?)
+}
+
+fn id_in(source: &Source) -> Option<String> {
     let selection = Selection::of(["/$id", "/id"]);
     let top = json::parse_selected(&source.bytes, source.syntax, Limits::SCHEMA, &selection).ok()?;
     let id = top["$id"].as_str().or(top["id"].as_str())?.trim_end_matches('#');
@@ -67,15 +80,40 @@ fn read_entries(top: &Path) -> Vec<Entry> {
                 && let Ok(source) = Source::read(&path, Limits::SCHEMA.bytes)
             {
                 bytes += source.bytes.len();
-                entries.extend(id_of(&source).map(|id| Entry { id, path }));
+                entries.extend(id_in(&source).map(|id| Entry { id, path }));
             }
         }
     }
     entries
 }
 
-/// The steps up and down that lead from one file to the other.
-fn distance(one: &Path, other: &Path) -> usize {
-    let shared = one.components().zip(other.components()).take_while(|(one, other)| one == other).count();
-    one.components().count() + other.components().count() - 2 * shared
+/// The file that a reference names, if it is relative or lies under the holder's own address.
+pub fn beside(holder: &File, written: &str, address: &Uri<String>) -> Option<PathBuf> {
+    let folder = holder.base_at("")?.as_str().rsplit_once('/').map(|(folder, _)| folder);
+    let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
+    let is_relative = !written.contains(':') && !written.starts_with('/');
+    local(holder, under.or(is_relative.then_some(written))?)
+}
+
+/// The file in another directory, if the directories mirror the addresses and it has this one as its `$id`.
+pub fn across(holder: &File, address: &Uri<String>) -> Option<PathBuf> {
+    let own = holder.base_at("")?;
+    if own.authority()?.as_str() != address.authority()?.as_str() {
+        return None;
+    }
+    let (folder, _) = own.path().as_str().rsplit_once('/')?;
+    for (steps_up, above) in pointer::ancestors(folder).enumerate() {
+        if let Some(rest) = pointer::below(address.path().as_str(), above) {
+            let path = local(holder, &format!("{}{}", "../".repeat(steps_up), rest.strip_prefix('/')?))?;
+            let id = id_of(&path)?;
+            return (id == address.as_str()).then_some(path);
+        }
+    }
+    None
+}
+
+fn local(holder: &File, encoded: &str) -> Option<PathBuf> {
+    let path = percent_decode_str(encoded).decode_utf8_lossy();
+    let path = Path::new(path.as_ref());
+    path.is_relative().then(|| holder.source.name.with_file_name(path))
 }

@@ -12,10 +12,37 @@ const MOST_VISITS: usize = 200_000;
 type Scope = BTreeMap<String, Place>;
 
 /// By the subschema that holds the reference.
-pub type Targets = HashMap<Place, BTreeSet<Place>>;
+type Targets = HashMap<Place, BTreeSet<Place>>;
+
+pub struct Paths {
+    /// On the paths that validation by the root takes.
+    from_root: Targets,
+    /// On those and on the ones that start at any definition.
+    from_anywhere: Targets,
+}
+
+/// The one subschema that a reference can lead to.
+pub struct Target {
+    pub place: Place,
+    /// Whether it can lead to another if validation starts at a definition.
+    pub depends_on_root: bool,
+}
+
+impl Paths {
+    pub fn new(files: &mut Files, entry: &Place) -> Self {
+        Self { from_root: targets(files, entry, false), from_anywhere: targets(files, entry, true) }
+    }
+
+    pub fn only_target(&self, from: &Place) -> Option<Target> {
+        let all = self.from_anywhere.get(from)?;
+        let possible = self.from_root.get(from).unwrap_or(all);
+        let place = possible.first().filter(|_| possible.len() == 1)?.clone();
+        Some(Target { place, depends_on_root: all.len() > 1 })
+    }
+}
 
 /// Follows every path from `entry`. If there are too many, no reference gets a target.
-pub fn targets(files: &mut Files, entry: &Place) -> Targets {
+fn targets(files: &mut Files, entry: &Place, enters_definitions: bool) -> Targets {
     let (mut targets, mut seen) = (Targets::new(), HashSet::new());
     let mut pending = vec![(entry.clone(), Scope::new())];
     while let Some((place, mut scope)) = pending.pop() {
@@ -28,7 +55,10 @@ pub fn targets(files: &mut Files, entry: &Place) -> Targets {
         }
         let Some(node) = files.get(&place) else { continue };
         for (pointer, _) in written_subschemas(node, &place.pointer) {
-            pending.push((Place { file: place.file, pointer }, scope.clone()));
+            let steps = pointer.get(place.pointer.len()..).unwrap_or_default();
+            if enters_definitions || !steps.starts_with("/$defs/") && !steps.starts_with("/definitions/") {
+                pending.push((Place { file: place.file, pointer }, scope.clone()));
+            }
         }
         if let Some(target) = referent(files, &place, "$ref") {
             pending.push((target, scope.clone()));

@@ -81,6 +81,11 @@ impl File {
         faults
     }
 
+    /// Whether this is an OpenAPI 3.0 document, whose schemas have `nullable`.
+    pub fn has_nullable(&self) -> bool {
+        is_openapi_3_0(&self.schema)
+    }
+
     pub fn draft_at(&self, at: &str) -> Draft {
         self.named_draft_at(at).unwrap_or(self.default_draft)
     }
@@ -162,4 +167,8 @@ impl File {
             add("", true);
         }
     }
+}
+
+pub fn is_openapi_3_0(document: &Value) -> bool {
+    document["openapi"].as_str().is_some_and(|version| version.starts_with("3.0"))
 }

@@ -16,7 +16,7 @@ const LIFETIMES: &[(&[&str], Draft, Draft)] = &[
 ];
 
 /// These have done their work once the references are resolved, or never had any.
-const SPENT: [&str; 7] =
+pub const SPENT: [&str; 7] =
     ["$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "contentSchema"];
 
 /// What was done to a subschema. Its pointers start at the subschema.
@@ -46,6 +46,24 @@ pub enum Reason {
     NotIn(Draft),
     BesideReference(Draft),
     MalformedAnnotation,
+}
+
+impl Reason {
+    /// Why a keyword that constrains in other drafts is ignored, in words that follow "since".
+    pub fn clause(self) -> Option<String> {
+        match self {
+            Self::NotIn(draft) => Some(format!("{draft} ignores it")),
+            Self::BesideReference(draft) => Some(format!("{draft} ignores it beside `$ref`")),
+            Self::MalformedAnnotation => None,
+        }
+    }
+}
+
+/// Turns OpenAPI 3.0's `nullable` into the type that it stands for.
+pub fn spell_out_nullable(node: &mut Value) {
+    if node["nullable"] == true && node["type"].as_str().is_some_and(|name| name != "null") {
+        node["type"] = json!([node["type"], "null"]);
+    }
 }
 
 /// Lowers the subschema's own keywords. Those of the subschemas in it are left as they are.

@@ -166,12 +166,3 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
     let hint = hint.unwrap_or_else(|| "name a JSON Schema; if this is one, give it `$schema`".into());
     Some(Fault::new("", message).found(format!("the key {}", text::value(&unknown.into()))).hint(hint))
 }
-
-/// The fault of an API description whose schemas only look like JSON Schema.
-pub fn other_dialect(document: &Value) -> Option<Fault> {
-    let is_early = document["openapi"].as_str().is_some_and(|version| version.starts_with("3.0"));
-    let key = if is_early { "openapi" } else { document.get("swagger").map(|_| "swagger")? };
-    let fault =
-        Fault::new(format!("/{key}"), "is a version before OpenAPI 3.1, whose schemas are not JSON Schema");
-    Some(fault.hint("convert it to OpenAPI 3.1, or pass --draft 4 if it uses no `nullable`"))
-}

@@ -8,6 +8,7 @@ mod catalog;
 mod checker;
 pub mod contracts;
 mod cost;
+mod definitions;
 pub mod draft;
 mod dynamic;
 mod explain;

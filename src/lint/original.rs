@@ -1,4 +1,5 @@
-//! A validator for subschemas as they are written, each under its own draft. It checks the lowering.
+//! A validator for subschemas as they are written, each under its own draft. It checks the lowering,
+//! but follows each reference to where the bundler did.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -8,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::draft::written_subschemas;
 use super::keywords::FORMATS;
 use super::references::Place;
-use super::{Bundle, Draft, fragments};
+use super::{Bundle, Draft, fragments, lower};
 
 pub struct Original {
     validator: Validator,
@@ -87,17 +88,11 @@ impl Resources<'_> {
                 *node = json!({ "$ref": self.address(&place) });
                 continue;
             }
+            if files.files[start.file].has_nullable() {
+                lower::spell_out_nullable(node);
+            }
             let Value::Object(keywords) = node else { continue };
-            for keyword in [
-                "$schema",
-                "$id",
-                "id",
-                "$anchor",
-                "$dynamicAnchor",
-                "$recursiveAnchor",
-                "$defs",
-                "definitions",
-            ] {
+            for keyword in lower::SPENT.into_iter().chain(["id", "$defs", "definitions"]) {
                 keywords.shift_remove(keyword);
             }
             let mut dynamic = None;

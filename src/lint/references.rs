@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::catalog::{self, Catalog};
-use super::file::File;
+use super::file::{File, is_openapi_3_0};
 use super::size::Size;
 use super::{Draft, keywords, meta};
 use crate::json::{Fault, Limits, Problem, Source, Syntax, pointer, text};
@@ -68,7 +68,7 @@ impl Files {
         let address = uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-").map_err(|_| Vec::new())?;
         let mut files =
             Self { files: Vec::new(), access, size: Size::default(), draft, by_path: HashMap::new() };
-        files.load(source, &address, Draft::V2020)?;
+        files.load(source, &address, None)?;
         Ok(files)
     }
 
@@ -118,11 +118,13 @@ impl Files {
         &mut self,
         source: Source,
         address: &Uri<String>,
-        inherited: Draft,
+        inherited: Option<Draft>,
     ) -> Result<usize, Vec<Problem>> {
         let schema = source.parse(Limits::SCHEMA)?;
         self.size.add(&schema, source.bytes.len()).map_err(|fault| Problem::new(&source.name, *fault))?;
-        let mut file = File::new(source, schema, address, self.draft.unwrap_or(inherited));
+        let is_early_api = is_openapi_3_0(&schema) || schema.get("swagger").is_some();
+        let usual = if is_early_api { Draft::V4 } else { Draft::V2020 };
+        let mut file = File::new(source, schema, address, self.draft.or(inherited).unwrap_or(usual));
         let mut faults = file.scan_all();
         if matches!(self.access, Access::Own) {
             faults = meta::faults_of_own(&file, &self.files);
@@ -145,7 +147,8 @@ impl Files {
         }
         let base = holder.base_at(&from.pointer);
         let Some(address) = base.and_then(|base| uri::resolve_against(&base.borrow(), written).ok()) else {
-            return Err(Unresolved::Reference { message: "is not a URI reference".into(), hint: None });
+            let message = "is not a URI reference, or cannot be resolved against the schema's `$id`".into();
+            return Err(Unresolved::Reference { message, hint: None });
         };
         if let Some(known) = self.loaded(from, &address)? {
             return Ok(known);
@@ -164,7 +167,7 @@ impl Files {
                 self.read(&path)?
             }
         };
-        let file = self.load(source, &address, self.draft_at(from)).map_err(Unresolved::Target)?;
+        let file = self.load(source, &address, Some(self.draft_at(from))).map_err(Unresolved::Target)?;
         Ok(Place { file, pointer: String::new() })
     }
 
@@ -187,13 +190,18 @@ impl Files {
     /// The file that lies where the reference says, or else the one that has its address as `$id`.
     fn local_path(&self, from: &Place, written: &str, address: &Uri<String>) -> Result<PathBuf, Unresolved> {
         let holder = &self.files[from.file];
-        let beside = beside(holder, written, address);
+        let beside = catalog::beside(holder, written, address);
+        // An absolute address only suggests a path, so the file there must not claim another.
+        let is_meant = |path: &Path| {
+            path.is_file()
+                && (!written.contains(':') || catalog::id_of(path).is_none_or(|id| id == address.as_str()))
+        };
         match (&self.access, holder.base_at(&from.pointer)) {
             (Access::OneFile, _) => {
                 let hint = "this schema must be self-contained: copy what it needs into `$defs`";
                 return Err(Unresolved::because("refers to another file", hint));
             }
-            (Access::Local(Some(catalog)), Some(base)) if !beside.as_deref().is_some_and(Path::is_file) => {
+            (Access::Local(Some(catalog)), Some(base)) if !beside.as_deref().is_some_and(is_meant) => {
                 match catalog.find(address, &holder.source.name, base)[..] {
                     [] => {}
                     [only] => return Ok(only.into()),
@@ -206,7 +214,7 @@ impl Files {
                         ));
                     }
                 }
-                if let Some(path) = across(holder, address) {
+                if let Some(path) = catalog::across(holder, address) {
                     return Ok(path);
                 }
             }
@@ -262,37 +270,6 @@ impl Files {
 
 fn is_schema(value: &Value) -> bool {
     value.is_object() || value.is_boolean()
-}
-
-/// The file that a reference names, if it is relative or lies under the holder's own address.
-fn beside(holder: &File, written: &str, address: &Uri<String>) -> Option<PathBuf> {
-    let folder = holder.base_at("")?.as_str().rsplit_once('/').map(|(folder, _)| folder);
-    let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
-    let is_relative = !written.contains(':') && !written.starts_with('/');
-    local(holder, under.or(is_relative.then_some(written))?)
-}
-
-/// The file in another directory, if the directories mirror the addresses and it has this one as its `$id`.
-fn across(holder: &File, address: &Uri<String>) -> Option<PathBuf> {
-    let own = holder.base_at("")?;
-    if own.authority()?.as_str() != address.authority()?.as_str() {
-        return None;
-    }
-    let (folder, _) = own.path().as_str().rsplit_once('/')?;
-    for (steps_up, above) in pointer::ancestors(folder).enumerate() {
-        if let Some(rest) = pointer::below(address.path().as_str(), above) {
-            let path = local(holder, &format!("{}{}", "../".repeat(steps_up), rest.strip_prefix('/')?))?;
-            let id = catalog::id_of(&Source::read(&path, Limits::SCHEMA.bytes).ok()?)?;
-            return (id == address.as_str()).then_some(path);
-        }
-    }
-    None
-}
-
-fn local(holder: &File, encoded: &str) -> Option<PathBuf> {
-    let path = percent_decode_str(encoded).decode_utf8_lossy();
-    let path = Path::new(path.as_ref());
-    path.is_relative().then(|| holder.source.name.with_file_name(path))
 }
 
 fn identity(path: &Path) -> PathBuf {

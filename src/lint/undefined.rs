@@ -5,14 +5,17 @@ use std::collections::{HashMap, HashSet};
 use super::{Bundle, Draft, keywords};
 use crate::json::Fault;
 
+const DEPENDS_ON_PATH: &str = "depends on the path by which it is reached";
+
 impl Bundle {
     /// A place where the bundle may not mean what the files do, or has no meaning at all.
     pub fn undefined(&self) -> Option<Fault> {
-        let unresolved = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some());
-        if let Some(at) =
-            self.ambiguous.first().cloned().or(unresolved.map(|(at, _)| format!("{at}/$dynamicRef")))
-        {
-            return Some(Fault::new(at, "depends on the path by which it is reached").hint("use `$ref`"));
+        if let Some(fault) = ambiguity(&self.ambiguous) {
+            return Some(fault);
+        }
+        // It is left as it is written only in our own schemas.
+        if let Some((at, _)) = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some()) {
+            return Some(Fault::new(format!("{at}/$dynamicRef"), DEPENDS_ON_PATH).hint("use `$ref`"));
         }
         let edges: Edges<'_> =
             self.nodes().map(|(at, node)| (at, keywords::applied_in_place(node, at))).collect();
@@ -23,6 +26,11 @@ impl Bundle {
         let at = format!("{}/contains", self.contains_under_unevaluated(&edges)?);
         let message = "counts for `unevaluatedItems` in some validators of draft 2019-09, and not in others";
         Some(Fault::new(at, message).hint("move to draft 2020-12, in which it counts"))
+    }
+
+    /// A place that has no single meaning once validation may also start at a definition.
+    pub fn undefined_for_definitions(&self) -> Option<Fault> {
+        ambiguity(&self.ambiguous_in_definitions)
     }
 
     /// A subschema that applies itself to the very same value.
@@ -63,3 +71,9 @@ impl Bundle {
 
 /// For each subschema, those that it applies to the same value.
 type Edges<'a> = HashMap<&'a str, Vec<String>>;
+
+fn ambiguity(references: &[String]) -> Option<Fault> {
+    let hint =
+        "a dynamic reference is followed only if it has one possible target: name a root from which it has";
+    Some(Fault::new(references.first()?, DEPENDS_ON_PATH).hint(hint))
+}

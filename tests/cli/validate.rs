@@ -110,7 +110,7 @@ fn what_a_pass_does_not_show_is_said() {
     let formats = json!({ "prefixItems": [{ "format": "idn-hostname" }, { "format": "date" }] });
     project.put("s.json", &json!({ "$defs": { "A": formats } })).write("d.json", r#"["-", "-"]"#);
     let validate = |flags: &str| project.sh(&format!("handoff validate d.json --schema {flags}"));
-    validate("s.json").exits(0).says("holds only definitions").says("FILE#/$defs/A");
+    validate("s.json").exits(0).says("holds only definitions").says("as in s.json#/$defs/A");
     validate("'s.json#/$defs/A'")
         .exits(1)
         .says("s.json:6:21: warning: /$defs/A/prefixItems/0/format: the format `idn-hostname` is not checked")
@@ -133,6 +133,13 @@ fn each_document_of_a_yaml_file_is_checked() {
         ("n: 1\n---\nn: [\n", &["3"]),
         ("n: 1\n---\nn: 1\nn: 1\n", &["4"]),
         ("n: &a 1\n---\nn: *a\n", &["3"]),
+        ("  n: 1\nm: 1\n", &["2"]),
+        ("{n: 1}\n{n: 1}\n", &["2"]),
+        ("  n: 1\n---m: 1\n", &["2"]),
+        ("n: 1\n--- |\n---\nn: 1\n", &["3"]),
+        ("n: 1\r...\rn: 2\r", &["3"]),
+        ("n: 1\r\n...\r\nn: 2\r\n", &["3"]),
+        ("n: 1\n...\n# the end", &[]),
         ("---\n---\n", &["1"]),
     ] {
         let ran = project.write("d.yaml", text).sh("handoff validate --schema s.json d.yaml --format json");

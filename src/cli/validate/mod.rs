@@ -11,10 +11,10 @@ use serde::Serialize;
 use super::format::{self, Format};
 use super::schema_flags::{Argument, SchemaFlags};
 use super::{Outcome, streams};
-use crate::json::{Fault, Label, Limits, ParseError, Problem, Source, Syntax, text};
+use crate::json::{Fault, Label, Limits, ParseError, Problem, Source, Syntax, pointer, text};
 use crate::lint::{Checker, RunTotal};
 use crate::render::{Diagnostic, Level};
-use crate::schema::diff::Libraries;
+use crate::schema::diff::Vacuity;
 use crate::wire::Parts;
 use crate::{check, parallel};
 use kind::{ANY_KIND, Kind};
@@ -145,8 +145,11 @@ fn load(path: &Path, flags: &SchemaFlags) -> Result<OwnSchema, Vec<Problem>> {
         return Err(problem.into());
     }
     let mut warnings = Vec::from_iter(bundle.unchecked_formats());
-    if let Some((_, first)) = bundle.definitions("").first().filter(|_| Libraries::of(&bundle).is_at("")) {
-        let hint = format!("name one, as in FILE#{}", text::brief(&bundle.origin(first).1));
+    let group = bundle.groups("").first().map(|key| pointer::child("", key) + "/NAME");
+    let example = bundle.definitions("").into_iter().next().map(|(_, at)| at).or(group);
+    if let Some(example) = example.filter(|_| Vacuity::of(&bundle).constrains_nothing("")) {
+        let (source, at) = bundle.origin(&example);
+        let hint = format!("name one, as in {}#{}", text::path(&source.name), text::brief(&at));
         warnings.push(Fault::new("", "holds only definitions, so every document is valid").hint(hint));
     }
     Ok(OwnSchema { checker: bundle.checker()?, warnings: bundle.problems(warnings) })

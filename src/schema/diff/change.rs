@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::Versions;
-use super::blame::{Cause, Detail, Reversal};
+use super::cause::{Cause, Detail, Reversal};
 use super::known_names::constrains_every_name;
 use super::values::{self, MOST_SINGLE_VALUES};
 use crate::json::{Fault, Problem, pointer, text};
-use crate::lint::keywords::{self, items, strings};
-use crate::lint::{Bundle, Reason};
+use crate::lint::Bundle;
+use crate::lint::keywords::{self, items, members, strings};
 use crate::schema::logic::Side;
 
 /// Values longer than this together are not quoted.
@@ -35,8 +35,8 @@ pub fn is_new_optional_property(bundles: Versions<&Bundle>, cause: &Cause) -> bo
         return false;
     };
     let requires = |node: &Value| strings(&node["required"]).any(|required| required == name);
-    let mut old_nodes = cause.others.iter().map(|at| node(bundles.old, at));
-    !requires(node(bundles.new, &cause.holder))
+    let mut old_nodes = cause.others.iter().map(|at| bundles.old.node(at));
+    !requires(bundles.new.node(&cause.holder))
         && !old_nodes.any(|node| requires(node) || constrains_every_name(node))
 }
 
@@ -54,12 +54,12 @@ impl Change<'_> {
     }
 
     fn holder(&self) -> &Value {
-        node(self.own, &self.cause.holder)
+        self.own.node(&self.cause.holder)
     }
 
     /// The other version's subschema that passes the test. The holder's twin comes before the rest.
     fn counterpart(&self, test: impl Fn(&Value) -> bool) -> Option<&str> {
-        let passing = self.cause.others.iter().filter(|at| test(node(self.other, at)));
+        let passing = self.cause.others.iter().filter(|at| test(self.other.node(at)));
         passing.min_by_key(|at| **at != self.cause.holder).map(String::as_str)
     }
 
@@ -79,6 +79,15 @@ impl Change<'_> {
         }
     }
 
+    /// The property whose presence demands the missing one, under `dependentRequired`.
+    fn dependent(&self, missing: &str) -> Option<&str> {
+        let mut lists = members(&self.holder()[&self.cause.keyword]);
+        let demands = |(name, list): &(&String, &Value)| {
+            self.cause.value.get(name).is_some() && strings(list).any(|own| own == missing)
+        };
+        lists.find(demands).map(|(name, _)| name.as_str())
+    }
+
     fn message(&self) -> String {
         let Cause { keyword, detail, value, .. } = self.cause;
         let (gained, lost) = (self.either("added", "removed"), self.either("removed", "added"));
@@ -94,7 +103,10 @@ impl Change<'_> {
         }
         match detail {
             Detail::Missing(name) => {
-                let by = if keyword == "required" { "" } else { " by another property" };
+                let by = self
+                    .dependent(name)
+                    .map(|other| format!(" with `{}`", text::brief(other)))
+                    .unwrap_or_default();
                 format!("{} {}{by}", property(name), self.either("became required", "is no longer required"))
             }
             Detail::Undeclared(name) if self.holder()[keyword] == false => {
@@ -129,15 +141,9 @@ impl Change<'_> {
         } else {
             above.find(|at| self.other.ignored.contains_key(at))?
         };
-        let applies = self.either("now applies", "no longer applies");
-        let keyword = text::brief(&last_step(&at));
-        match self.other.ignored.get(&at)? {
-            Reason::NotIn(draft) => Some(format!("`{keyword}` {applies}, since {draft} ignores it")),
-            Reason::BesideReference(draft) => {
-                Some(format!("`{keyword}` {applies}, since {draft} ignores it beside `$ref`"))
-            }
-            Reason::MalformedAnnotation => None,
-        }
+        let (applies, why) =
+            (self.either("now applies", "no longer applies"), self.other.ignored.get(&at)?.clause()?);
+        Some(format!("`{}` {applies}, since {why}", text::brief(&last_step(&at))))
     }
 
     fn by_keyword(&self) -> String {
@@ -173,9 +179,13 @@ impl Change<'_> {
             return format!("the type {found} is {allowed}");
         }
         let Some(counterpart) = counterpart else {
-            return format!("`{}` was {}", quoted_rule(&name, own), self.either("added", "removed"));
+            return format!(
+                "`{}` was {}",
+                quoted_rule(&name, self.own.written(&pointer::child(holder, keyword)).unwrap_or(own)),
+                self.either("added", "removed")
+            );
         };
-        let other = &node(self.other, counterpart)[keyword];
+        let other = &self.other.node(counterpart)[keyword];
         let [old, new] = if self.cause.side == Side::New { [other, own] } else { [own, other] };
         if old == new {
             format!("what `{name}` applies to changed")
@@ -188,7 +198,7 @@ impl Change<'_> {
 
     /// Says which values only the other version lists, if it lists any.
     fn lost_values(&self) -> Option<String> {
-        let listed = values::listed(self.cause.others.iter().map(|at| node(self.other, at)));
+        let listed = values::listed(self.cause.others.iter().map(|at| self.other.node(at)));
         let (lacking, lost) =
             (values::lacking(listed, items(&self.holder()["enum"])), self.either("removed", "added"));
         let replacement = &self.holder()["const"];
@@ -213,6 +223,9 @@ impl Change<'_> {
         let own = match (self.own_property(), detail) {
             (Some(name), _) => property(holder, name),
             (_, Detail::Subschema(at) | Detail::Overlap(at)) => at.clone(),
+            (_, Detail::Missing(name)) if let Some(dependent) = self.dependent(name) => {
+                pointer::child(&pointer::child(holder, keyword), dependent)
+            }
             _ if keyword.is_empty() => holder.clone(),
             (_, Detail::Undeclared(_)) if self.holder().get("properties").is_some() => {
                 format!("{holder}/properties")
@@ -236,10 +249,6 @@ impl Change<'_> {
     }
 }
 
-fn node<'a>(bundle: &'a Bundle, at: &str) -> &'a Value {
-    bundle.schema.pointer(at).unwrap_or(&Value::Null)
-}
-
 fn last_step(at: &str) -> String {
     pointer::steps(at).last().unwrap_or_default()
 }
@@ -252,7 +261,7 @@ fn quoted_rule(keyword: &str, value: &Value) -> String {
 
 /// A branch of a union, by the definition that it refers to, its title or its text.
 fn branch_name(bundle: &Bundle, at: &str) -> String {
-    let branch = node(bundle, at);
+    let branch = bundle.node(at);
     let referent = keywords::referent(branch).map(|target| last_step(&bundle.origin(&target).1));
     match (
         referent.filter(|name| !name.is_empty()).as_deref().or(branch["title"].as_str()),

@@ -51,7 +51,10 @@ pub fn compare(old: &Path, new: &Path, options: &Options, rules: Rules) -> Resul
     }
     let Progress { mut comparison, changed_others, referred_to, has_schema, .. } = progress;
     for other in changed_others {
-        if !other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)) {
+        if other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)) {
+            let message = "changed, and is no schema, so only the parts that a schema refers to are compared";
+            comparison.notes.push(Problem::with(other.file, message));
+        } else {
             comparison.unusable(vec![other]);
         }
     }
@@ -87,7 +90,11 @@ impl Progress {
         rules: Rules,
     ) -> Result<(), Vec<Problem>> {
         let Some(new) = new.transpose()? else {
-            if !old.is_some_and(|old| old.is_ok_and(|old| is_no_schema(&old))) {
+            if old.is_some_and(|old| old.is_ok_and(|old| is_no_schema(&old))) {
+                self.comparison
+                    .notes
+                    .push(Problem::with(old_path, "was removed, which is no break, since it is no schema"));
+            } else {
                 let problem = Problem::with(old_path, "this schema was removed");
                 self.comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
             }

@@ -43,6 +43,11 @@ impl KnownNames {
         self.compiled.compile(solver, &at)
     }
 
+    /// False once there have been too many places.
+    pub fn is_complete(&self) -> bool {
+        self.numbers.len() < MOST_PLACES
+    }
+
     fn reference(&mut self, place: Place) -> Value {
         if !self.numbers.contains_key(&place) {
             if self.numbers.len() == MOST_PLACES {
@@ -127,7 +132,7 @@ impl KnownNames {
         }
         let mut definition = json!({ "additionalProperties": self.reference(any_member.clone()) });
         // An object that needs more names than are declared has to use others.
-        if !constrains_all && (least <= named.len() as u64 || !patterns.is_empty()) {
+        if !constrains_all && least <= named.len() as u64 {
             patterns.push(json!({ "enum": Vec::from_iter(named.keys()) }));
             definition["propertyNames"] = json!({ "anyOf": patterns });
         }

@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 use serde_json::Value;
 
 use crate::json::pointer;
-use crate::lint::keywords::{self, items, members};
+use crate::lint::keywords::{self, items, members, strings};
 
 /// The outermost ones are enough to tell.
 const MOST_TRAITS: usize = 200;
@@ -40,4 +40,15 @@ impl Traits {
         let shared = self.0.intersection(&other.0).count();
         (1000 * shared / (self.0.len() + other.0.len() - shared).max(1)) as u32
     }
+}
+
+/// Whether each of two subschemas requires some name, and they have no name in common.
+pub fn are_about_other_names(one: &Value, other: &Value) -> bool {
+    fn names(node: &Value) -> HashSet<&str> {
+        strings(&node["required"])
+            .chain(members(&node["properties"]).map(|(name, _)| name.as_str()))
+            .collect()
+    }
+    [one, other].iter().all(|node| !items(&node["required"]).is_empty())
+        && names(one).is_disjoint(&names(other))
 }

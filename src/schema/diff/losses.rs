@@ -37,6 +37,11 @@ impl<'a> Losses<'a> {
         }
     }
 
+    /// False if a witness may use a name that documents are assumed not to use.
+    pub fn assumes_all_it_should(&self) -> bool {
+        self.known_names.as_ref().is_none_or(KnownNames::is_complete)
+    }
+
     pub fn formula(&mut self, at: Versions<&str>) -> Result<Formula, Doubt> {
         let Versions { old, new } = &mut self.compiled;
         // The new schema comes first, so that a doubt about what both share is placed in it.
@@ -45,7 +50,12 @@ impl<'a> Losses<'a> {
         let formulas = Versions { old: old.compile(&mut self.solver, at.old)?, new: new_formula };
         let mut parts = vec![formulas.of(!self.refuser), !formulas.of(self.refuser)];
         if let Some(known_names) = &mut self.known_names {
-            parts.push(known_names.formula(&mut self.solver, &old.schema, at.old)?);
+            let assumption = known_names.formula(&mut self.solver, &old.schema, at.old)?;
+            // If OLD has no document without other names, its documents do use them.
+            let assumed_documents = self.solver.formulas.all([formulas.old, assumption]);
+            if !matches!(self.solver.solve(assumed_documents), Ok(None)) {
+                parts.push(assumption);
+            }
         }
         Ok(self.solver.formulas.all(parts))
     }

@@ -1,6 +1,7 @@
 //! Compares two schemas, or two directories of schemas and contracts.
 
 mod blame;
+mod cause;
 mod change;
 mod contracts;
 mod counterpart;
@@ -15,8 +16,10 @@ mod pair;
 mod relax;
 mod search;
 mod subjects;
+mod uncompared;
 mod unions;
 mod usage;
+mod vacuity;
 mod values;
 
 use schemars::JsonSchema;
@@ -25,7 +28,7 @@ use serde_json::Value;
 
 pub use folders::compare as folders;
 pub use pair::compare as schemas;
-pub use subjects::Libraries;
+pub use vacuity::Vacuity;
 
 use super::logic::Side;
 use crate::json::{Fault, Problem};

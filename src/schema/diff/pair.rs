@@ -6,7 +6,7 @@ use super::judge::Judge;
 use super::search::{self, Question};
 use super::subjects::{self, Subjects};
 use super::usage::Usage;
-use super::{Comparison, Finding, Rules, Versions};
+use super::{Comparison, Finding, Rules, Versions, uncompared};
 use crate::json::{Fault, Problem, pointer};
 use crate::lint::Bundle;
 use crate::lint::keywords::{items, members};
@@ -36,6 +36,7 @@ pub fn compare(old: &Bundle, new: &Bundle, rules: Rules) -> Result<Comparison, V
             (std::cmp::Reverse(*verdict), problem.file.clone(), problem.fault.position)
         });
     }
+    comparison.notes.extend(uncompared::ignored_edit(bundles));
     if old.schema != new.schema {
         let unchecked =
             [new, old].into_iter().find_map(|bundle| Some(bundle.problem(bundle.unchecked_formats()?)));

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::blame::{Cause, Detail, Reversal};
+use super::cause::{Cause, Detail, Reversal};
 use super::values::{self, MOST_SINGLE_VALUES};
 use crate::json::pointer;
 use crate::lint::keywords::{self, members};

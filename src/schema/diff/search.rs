@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::blame::{self, Cause};
+use super::cause::Cause;
 use super::judge::Judge;
 use super::losses::Losses;
 use super::subjects::Subject;
 use super::usage::Usage;
-use super::{Finding, Verdict, Versions, Witness, WitnessRoom, change, disputes, relax};
+use super::{Finding, Verdict, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
 use crate::json::{Fault, Problem, pointer};
 use crate::lint::Bundle;
 use crate::schema::logic::{Compiled, Doubt, Origin, Side};
@@ -165,16 +165,23 @@ impl<'a> Search<'a> {
         let Losses { solver, compiled, .. } = &mut self.losses;
         let causes = blame::causes(solver, compiled.as_ref(), refuser, subject.at.as_deref(), document);
         for cause in &causes {
-            if let Some(refusal) = nearest_refusal(cause, refusals) {
-                let mut problem = change::describe(bundles, cause);
-                if !self.question.allows_new_properties && change::is_new_optional_property(bundles, cause) {
+            let Some(refusal) = nearest_refusal(cause, refusals) else { continue };
+            let mut problem = change::describe(bundles, cause);
+            if change::is_new_optional_property(bundles, cause) {
+                if !self.losses.assumes_all_it_should() {
+                    let why = "OLD has too many variants to tell which properties are new";
+                    listing.add_doubt(self.question, subject, Doubt::anywhere(why));
+                    continue;
+                }
+                if !self.question.allows_new_properties {
                     problem = problem.hint("if no document uses that name yet, pass --allow-new-properties");
                 }
-                listing.add_break(subject, problem, document, refusal);
             }
+            listing.add_break(subject, problem, document, refusal);
         }
         // Blame shares the solver's budget.
-        if !listing.has_break()
+        if causes.is_empty()
+            && !listing.has_break()
             && let Some(refusal) = refusals.first()
         {
             let problem = bundles.new.problem(Fault::new(&subject.at.new, "this schema changed"));

@@ -2,13 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
-
 use super::usage::Usage;
-use super::{Finding, Versions};
-use crate::json::{Fault, Problem, pointer, text};
-use crate::lint::{Bundle, keywords};
-use crate::schema::logic::{Compiled, Solver};
+use super::{Finding, Vacuity, Versions, uncompared};
+use crate::json::{Fault, Problem, text};
+use crate::lint::Bundle;
 
 /// One subschema in its two versions.
 pub struct Subject {
@@ -41,18 +38,30 @@ pub fn choose(
     unchanged: &HashSet<String>,
     all_definitions: bool,
 ) -> Subjects {
-    let (mut subjects, mut libraries) = (Subjects::default(), bundles.map(Libraries::of));
+    let (mut subjects, mut vacuity) = (Subjects::default(), bundles.map(Vacuity::of));
+    let wants_definitions = vacuity.old.is_library() || vacuity.new.is_library() || all_definitions;
+    if !wants_definitions {
+        subjects.notes.extend(uncompared::unused_definitions(bundles, usage, unchanged));
+    } else if let Some(problem) =
+        [bundles.new, bundles.old].iter().find_map(|own| Some(own.problem(own.undefined_for_definitions()?)))
+    {
+        subjects.findings.push(Finding::unknown(problem));
+    }
+    let compares_definitions = wants_definitions && subjects.findings.is_empty();
     let root = Versions { old: String::new(), new: String::new() };
     let mut pending = vec![Subject { at: root, definition: None }];
     while let Some(subject) = pending.pop() {
-        let is_root = subject.definition.is_none();
         let at = subject.at.as_deref();
-        if is_root && all_definitions || libraries.old.is_at(at.old) || libraries.new.is_at(at.new) {
+        if compares_definitions {
             pending.extend(subjects.namesakes(bundles, at).into_iter().rev());
-        } else if is_root {
-            subjects.notes.extend(unused_changes(bundles, usage, unchanged));
-        } else {
-            subjects.findings.extend(changed_without_keywords(bundles, &subject));
+        }
+        // Such a subschema would be compatible whatever became of the schemas in it.
+        if let Some(problem) = uncompared::changed_group(bundles, at)
+            && vacuity.old.constrains_nothing(at.old)
+        {
+            subjects
+                .findings
+                .push(Finding { definition: subject.definition.clone(), ..Finding::unknown(problem) });
         }
         subjects.pairs.push(subject);
     }
@@ -69,17 +78,18 @@ impl Subjects {
     fn namesakes(&mut self, bundles: Versions<&Bundle>, at: Versions<&str>) -> Vec<Subject> {
         let successors = bundles.new.definitions(at.new);
         let pointers = HashSet::<&String>::from_iter(successors.iter().map(|(_, at)| at));
-        let by_name = HashMap::<&str, &String>::from_iter(successors.iter().map(|(name, at)| (*name, at)));
+        let by_name =
+            HashMap::<&str, &String>::from_iter(successors.iter().map(|(name, at)| (name.as_str(), at)));
         let mut pairs = Vec::new();
         for (name, old) in bundles.old.definitions(at.old) {
-            // One name can stand both in `$defs` and in `definitions`.
-            match pointers.get(&old).or(by_name.get(name)) {
+            // One name can stand in several places.
+            match pointers.get(&old).or(by_name.get(name.as_str())) {
                 Some(&new) => {
                     let definition = Some(bundles.new.origin(new).1);
                     pairs.push(Subject { at: Versions { old, new: new.clone() }, definition });
                 }
                 None => {
-                    let fault = Fault::new(&old, format!("definition `{}` was removed", text::brief(name)));
+                    let fault = Fault::new(&old, format!("definition `{}` was removed", text::brief(&name)));
                     let problem = bundles.old.problem(fault.hint("keep it for the schemas that refer to it"));
                     let definition = Some(bundles.old.origin(&old).1);
                     self.findings.push(Finding { definition, ..Finding::breaking(problem) });
@@ -88,62 +98,4 @@ impl Subjects {
         }
         pairs
     }
-}
-
-/// Tells which subschemas of a bundle are libraries: they hold definitions, and themselves constrain nothing.
-pub struct Libraries<'a> {
-    bundle: &'a Bundle,
-    solver: Solver,
-    /// Made when it is first needed.
-    compiled: Option<Compiled>,
-}
-
-impl<'a> Libraries<'a> {
-    pub fn of(bundle: &'a Bundle) -> Self {
-        Self { bundle, solver: Solver::default(), compiled: None }
-    }
-
-    pub fn is_at(&mut self, at: &str) -> bool {
-        let Self { bundle, solver, compiled } = self;
-        let node = pointer::get(&bundle.schema, at).unwrap_or(&Value::Null);
-        let has_one_type =
-            keywords::with_referents(&bundle.schema, node).any(|node| node["type"].is_string());
-        if has_one_type || bundle.definitions(at).is_empty() {
-            return false;
-        }
-        let compiled = compiled.get_or_insert_with(|| Compiled::new(bundle.schema.clone(), None));
-        matches!(compiled.compile(solver, at).and_then(|formula| solver.solve(!formula)), Ok(None))
-    }
-}
-
-/// A definition without keywords, such as a group of further definitions, would pass for compatible.
-fn changed_without_keywords(bundles: Versions<&Bundle>, subject: &Subject) -> Option<Finding> {
-    let Versions { old, new } = bundles;
-    let node = |bundle: &Bundle, at: &str| bundle.schema.pointer(at).cloned().unwrap_or(Value::Null);
-    old.no_schema_at(&subject.at.old)?;
-    new.no_schema_at(&subject.at.new)?;
-    if node(old, &subject.at.old) == node(new, &subject.at.new) {
-        return None;
-    }
-    let fault = Fault::new(&subject.at.new, "could not be decided: it changed, and holds no schema keyword");
-    let problem = new.problem(fault.hint("if it is a group of schemas, compare each as FILE#/pointer"));
-    Some(Finding { definition: subject.definition.clone(), ..Finding::unknown(problem) })
-}
-
-/// Says so if the verdict leaves out a definition that changed or was removed.
-fn unused_changes(bundles: Versions<&Bundle>, usage: &Usage, unchanged: &HashSet<String>) -> Option<Problem> {
-    let mut changed = bundles.old.definitions("");
-    changed.retain(|(_, at)| !unchanged.contains(at));
-    if changed.is_empty() {
-        return None;
-    }
-    let used = [usage.reached_from(""), Usage::new(&bundles.old.schema).reached_from("")];
-    changed.retain(|(_, at)| !used.iter().any(|used| used.contains(at)));
-    let (name, _) = changed.first()?;
-    let which = match changed.len() {
-        1 => format!("definition `{}`", text::brief(name)),
-        count => format!("{count} definitions, such as `{}`,", text::brief(name)),
-    };
-    let message = format!("the change to {which} is not compared, since the root does not use it");
-    Some(Problem::with(bundles.new.file(), message).hint("pass --definitions to compare each definition"))
 }

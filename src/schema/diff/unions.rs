@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::blame::{Detail, Part};
-use super::likeness::Traits;
+use super::blame::Part;
+use super::cause::Detail;
+use super::likeness::{self, Traits};
 use super::{Versions, counterpart};
 use crate::lint::keywords::{self, items};
 use crate::lint::tag_of;
@@ -163,7 +164,10 @@ fn most_alike(
 ) -> Option<String> {
     let traits = Traits::of(&branch.schema.schema, branch.at);
     let mut best = None::<(u32, &String, Traits)>;
-    for candidate in candidates {
+    for candidate in candidates
+        .iter()
+        .filter(|own| !likeness::are_about_other_names(branch.schema.node(branch.at), other.node(own)))
+    {
         let own = Traits::of(&other.schema, candidate);
         let likeness = own.likeness(&traits);
         if best.as_ref().is_none_or(|(most, ..)| likeness > *most) {

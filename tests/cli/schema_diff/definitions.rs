@@ -56,10 +56,8 @@ fn definitions_are_paired_by_name_under_either_keyword_and_in_groups() {
         of_draft("7", &json!({ "additionalProperties": true, "definitions": { "A": { "maximum": 2 } } }));
     diff(&old, &json!({ "$defs": { "A": { "maximum": 2 } } }), "--require both").exits(0);
     diff(&old, &json!({ "$defs": { "A": { "maximum": 1 } } }), "").exits(1).says("definition: /$defs/A");
-    let nested = |most: u8| json!({ "$defs": { "v1": { "$defs": { "A": { "maximum": most } } } } });
-    diff(&nested(2), &nested(1), "").exits(1).says("definition: /$defs/v1/$defs/A");
     let grouped = |most: u8| json!({ "$defs": { "v1": { "A": { "maximum": most } } } });
-    diff(&grouped(2), &grouped(1), "").exits(3).says("/$defs/v1: could not be decided");
+    diff(&grouped(2), &grouped(1), "").exits(3).says("/$defs/v1/A: could not be decided");
 }
 
 #[test]
@@ -99,6 +97,49 @@ fn a_pointer_selects_one_subschema_or_component() {
     project.sh("handoff schema diff old.json old.json").refuses("FILE#/components/schemas/NAME");
     project.sh("handoff schema diff old.json#Order old.json").refuses("has no `/` after its `#`");
     project.sh("handoff schema diff absent.json#/a old.json").refuses("absent.json: cannot be read");
-    project.put("old.json", &api("3.0.3", 9));
-    diff("schemas/Order").refuses("/openapi: is a version before OpenAPI 3.1");
+}
+
+#[test]
+fn openapi_3_0_has_nullable_by_every_route() {
+    let project = Project::new();
+    for (side, nullable) in [("old", true), ("new", false)] {
+        let schemas = json!({ "A": { "type": "string", "nullable": nullable } });
+        project.put(
+            &format!("{side}/api.json"),
+            &json!({ "openapi": "3.0.3", "components": { "schemas": schemas } }),
+        );
+        project.put(&format!("{side}/a.json"), &json!({ "$ref": "api.json#/components/schemas/A" }));
+    }
+    for name in ["a.json", "api.json#/components/schemas/A"] {
+        project.sh(&format!("handoff schema diff old/{name} new/{name}")).exits(1).says("witness: null");
+    }
+}
+
+#[test]
+fn no_definition_passes_in_silence_wherever_it_stands() {
+    let [old, new] = [2, 1].map(|most| json!({ "A": { "maximum": most } }));
+    type Layout = fn(&Value) -> Value;
+    let layouts: [(Layout, i32, &str); 5] = [
+        (
+            |all| json!({ "$defs": { "G": { "type": "object", "$defs": all } } }),
+            1,
+            "definition: /$defs/G/$defs/A",
+        ),
+        (|all| json!({ "allOf": [{ "$defs": all }] }), 1, "definition: /allOf/0/$defs/A"),
+        (|all| of_draft("7", &json!({ "components": { "schemas": all } })), 3, "`components` changed"),
+        (|all| json!({ "$defs": { "B": {} }, "models": all }), 3, "`models` changed"),
+        (|all| json!({ "items": { "type": "null", "$defs": all } }), 0, "definition `A` is not compared"),
+    ];
+    for (layout, exit, reason) in layouts {
+        diff(&layout(&old), &layout(&new), "").exits(exit).says(reason);
+    }
+    let project = Project::new();
+    for (side, all) in [("old", old), ("new", new)] {
+        project.put(&format!("{side}/a.json"), &json!({ "$ref": "all.json" }));
+        project.put(&format!("{side}/all.json"), &json!({ "$defs": all }));
+    }
+    project
+        .sh("handoff schema diff old/a.json new/a.json")
+        .exits(1)
+        .says("new/all.json:4:18: /$defs/A/maximum");
 }

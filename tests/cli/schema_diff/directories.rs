@@ -91,7 +91,11 @@ fn a_file_that_is_no_schema_may_change_only_where_a_schema_refers_to_it() {
         .says("new/api.json: warning: not compared: is an API description");
     let component = json!({ "$ref": "api.json#/components/schemas/A" });
     project.put("old/a.json", &component).put("new/a.json", &component);
-    project.sh(diff).exits(1).says("`type` changed from \"string\" to \"number\"");
+    project
+        .sh(diff)
+        .exits(1)
+        .says("`type` changed from \"string\" to \"number\"")
+        .says("only the parts that a schema refers to");
 }
 
 #[test]

@@ -102,6 +102,13 @@ fn a_finding_has_the_place_and_the_keyword_that_the_author_wrote() {
 }
 
 #[test]
+fn an_edit_that_the_draft_ignores_gets_a_note() {
+    let [old, new] = [1, 2].map(|only| of_draft("4", &json!({ "const": only, "if": {} })));
+    diff(&old, &new, "").exits(0).says("/const: this change has no effect, since draft 4 ignores it\n");
+    diff(&old, &old, "").never_says("no effect");
+}
+
+#[test]
 fn what_is_no_valid_schema_is_refused_at_its_place() {
     for (schema, reason) in [
         (

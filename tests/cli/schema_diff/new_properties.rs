@@ -50,6 +50,11 @@ fn a_name_that_old_declares_or_constrains_is_not_new() {
         (json!({ "properties": {}, "required": ["b"] }), "/properties/b"),
         (json!({ "properties": {}, "dependentRequired": { "a": ["b"] } }), "/properties/b"),
         (json!({ "properties": {}, "minProperties": 1 }), "/properties/b"),
+        (json!({ "properties": {}, "type": "object", "not": { "maxProperties": 0 } }), "/properties/b"),
+        (
+            json!({ "properties": {}, "patternProperties": { "^x$": {} }, "minProperties": 2 }),
+            "/properties/b",
+        ),
         (json!({ "properties": {}, "enum": [{ "b": "" }] }), "/properties/b"),
         (json!({ "properties": {}, "anyOf": [open(), { "properties": { "b": typed } }] }), "/properties/b"),
         (
@@ -76,4 +81,12 @@ fn a_new_required_property_still_breaks_and_hides_nothing_forward() {
     let ran = diff(&open(), &new, "--allow-new-properties --require both").exits(1);
     ran.says("property `b` was added, and is required [backward]")
         .says("`type: \"string\"` was removed [forward]");
+}
+
+#[test]
+fn too_many_variants_give_unknown() {
+    let union = |tag: &str| json!({ "anyOf": Vec::from_iter((0..9).map(|value| json!({ "properties": { tag: { "const": value } } }))) });
+    let old = json!({ "properties": {}, "allOf": [union("s"), union("t"), union("u"), union("v")] });
+    let new = edited(old.clone(), &json!({ "/properties/b": { "type": "null" } }));
+    diff(&old, &new, "--allow-new-properties").exits(3);
 }

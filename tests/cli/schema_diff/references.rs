@@ -18,6 +18,7 @@ fn a_local_file_is_found_by_its_id() {
                 &format!("{side}/{holder}"),
                 &json!({ "$id": "https://example.com/schemas/api", "items": { "$ref": id } }),
             );
+            project.put(&format!("{side}/name"), &json!({ "$id": "urn:another" }));
             project.put(&format!("{side}/{file}"), &json!({ "$id": id, "maxLength": longest }));
         }
         for arguments in [format!("old/{holder} new/{holder}"), "old new".into()] {
@@ -34,6 +35,10 @@ fn an_id_that_two_files_have_or_none_is_refused() {
     let diff = "handoff schema diff api.json api.json";
     project.sh(diff).refuses("api.json:3:13: /items/$ref: is a remote reference");
     project.put("far/name.json", &json!({ "id": "urn:name#", "type": "nothing" }));
+    project
+        .put("very/far/name.json", &json!({ "id": "urn:name#" }))
+        .sh(diff)
+        .refuses("of both far/name.json and");
     project.put("a.json", &json!({ "id": "urn:name#", "type": "string" })).sh(diff).exits(0);
     project
         .put("b.json", &json!({ "id": "urn:name", "type": "null" }))
@@ -105,4 +110,11 @@ fn one_with_two_is_unknown_unless_nothing_changed() {
     };
     diff(&both("null"), &both("null"), "").exits(0);
     diff(&both("number"), &both("integer"), "").exits(3).says("/$dynamicRef: depends on the path");
+}
+
+#[test]
+fn a_definition_is_no_path_to_a_dynamic_reference_unless_it_is_compared() {
+    let bundled = |kind: &str| json!({ "$ref": "urn:own", "$defs": { "own": list_of("urn:own", kind), "list": list() } });
+    assert_eq!(verdicts(&bundled("number"), &bundled("integer")), "breaking compatible");
+    diff(&bundled("integer"), &bundled("number"), "--definitions").exits(3).says("depends on the path");
 }

@@ -21,6 +21,11 @@ fn a_change_is_named_as_its_author_made_it() {
         (json!({ "/properties/b": { "type": "null" } }), "backward", "/properties/b: property `b` was added"),
         (json!({ "/properties/e": "<gone>" }), "forward", "/properties: property `e` was removed"),
         (json!({ "/required": ["a", "e"] }), "backward", "/required: property `e` became required"),
+        (
+            json!({ "/dependentRequired": { "b": ["e"] } }),
+            "backward",
+            "/dependentRequired/b: property `e` became required with `b`",
+        ),
         (json!({ "/required": [] }), "forward", "/required: property `a` is no longer required"),
         (
             json!({ "/properties/a": false, "/required": [] }),
@@ -95,6 +100,11 @@ fn the_branches_of_a_union_are_paired_wherever_they_stand() {
         "/anyOf/1/properties/a/maxLength: `maxLength` changed from 9 to 7",
     ];
     assert_eq!(findings(&old, &new, "backward"), expected);
+    let either = |name: &str| json!({ "anyOf": [{ "required": ["a"] }, { "required": [name] }] });
+    assert_eq!(
+        findings(&either("b"), &either("c"), "backward"),
+        [r#"/anyOf: the branch {"required":["b"]} was removed"#]
+    );
     let (one, two) =
         (json!({ "oneOf": [branch("a", 9)] }), json!({ "oneOf": [branch("a", 9), branch("b", 9)] }));
     assert_eq!(
@@ -110,7 +120,7 @@ fn a_count_leads_and_only_the_required_direction_is_listed() {
         for (required, count, listed) in [
             ("backward", "1 breaking change\n", [true, false]),
             ("forward", "1 breaking change\n", [false, true]),
-            ("both", "2 breaking changes\n", [true, true]),
+            ("both", "2 breaking changes (1 backward, 1 forward)\n", [true, true]),
         ] {
             let out = diff(&old, &new, &format!("--format {format} --require {required}")).exits(1).out;
             assert!(out.trim_start_matches("## ").starts_with(count), "{out}");

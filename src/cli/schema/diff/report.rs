@@ -100,6 +100,11 @@ impl Diff {
         findings.sort_by_key(|finding| finding.level);
         let breaks = findings.iter().filter(|finding| finding.level == Level::Error).count();
         let mut count = text::count(breaks, "breaking change");
+        if self.backward.is_required && self.forward.is_required && breaks > 0 {
+            let backward =
+                self.backward.findings.iter().filter(|change| change.verdict == Verdict::Breaking).count();
+            count += &format!(" ({backward} backward, {} forward)", breaks - backward);
+        }
         if findings.len() > breaks {
             count += &format!(", {} undecided", findings.len() - breaks);
         }

@@ -1,0 +1,43 @@
+//! Where a schema keeps the schemas that it does not itself apply.
+
+use serde_json::Value;
+
+use super::Bundle;
+use super::keywords::{self, Scope, members};
+use crate::json::pointer;
+
+impl Bundle {
+    /// The name and pointer of each definition in a subschema, short of those inside other definitions. A root
+    /// also has those of the files that it stands for by `$ref`.
+    pub fn definitions(&self, at: &str) -> Vec<(String, String)> {
+        let (mut found, mut pending) = (Vec::new(), vec![at.to_owned()]);
+        if at.is_empty() {
+            let targets = keywords::with_referents(&self.schema, &self.schema).filter_map(keywords::referent);
+            pending.extend(targets.filter(|target| self.copies.contains(target)));
+            pending.reverse();
+        }
+        while let Some(at) = pending.pop() {
+            for (inner, scope, _) in keywords::subschemas(self.node(&at), &at) {
+                if scope != Scope::Note {
+                    pending.push(inner);
+                } else if !self.copies.contains(&inner) {
+                    found.push((pointer::steps(&inner).last().unwrap_or_default(), inner));
+                }
+            }
+        }
+        found
+    }
+
+    /// The keys of a subschema that are no keywords, and hold what looks like schemas, as `components` does.
+    pub fn groups(&self, at: &str) -> Vec<&str> {
+        // Iglu describes a schema under `self`.
+        let is_annotation =
+            |key: &str| keywords::describe(key).is_some() || key.starts_with("x-") || key == "self";
+        let groups = members(self.node(at)).filter(|(key, value)| !is_annotation(key) && holds_rules(value));
+        groups.map(|(key, _)| key.as_str()).collect()
+    }
+}
+
+fn holds_rules(value: &Value) -> bool {
+    members(value).any(|(key, member)| keywords::constrains(key) || holds_rules(member))
+}

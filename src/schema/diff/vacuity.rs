@@ -1,0 +1,32 @@
+//! Tells which subschemas accept every document.
+
+use crate::lint::{Bundle, keywords};
+use crate::schema::logic::{Compiled, Solver};
+
+pub struct Vacuity<'a> {
+    bundle: &'a Bundle,
+    solver: Solver,
+    /// Made when it is first needed.
+    compiled: Option<Compiled>,
+}
+
+impl<'a> Vacuity<'a> {
+    pub fn of(bundle: &'a Bundle) -> Self {
+        Self { bundle, solver: Solver::default(), compiled: None }
+    }
+
+    /// Whether that is proved of the subschema at a pointer.
+    pub fn constrains_nothing(&mut self, at: &str) -> bool {
+        let Self { bundle, solver, compiled } = self;
+        if keywords::with_referents(&bundle.schema, bundle.node(at)).any(|node| node["type"].is_string()) {
+            return false;
+        }
+        let compiled = compiled.get_or_insert_with(|| Compiled::new(bundle.schema.clone(), None));
+        matches!(compiled.compile(solver, at).and_then(|formula| solver.solve(!formula)), Ok(None))
+    }
+
+    /// Whether the root holds definitions, and itself constrains nothing.
+    pub fn is_library(&mut self) -> bool {
+        !self.bundle.definitions("").is_empty() && self.constrains_nothing("")
+    }
+}
