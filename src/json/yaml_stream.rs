@@ -13,25 +13,23 @@ pub struct Part<'a> {
 pub fn documents(text: &str) -> Vec<Part<'_>> {
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let (mut parts, mut first_empty) = (Vec::new(), None);
-    let (mut start, mut lines_before, mut has_content) = (0, 0, false);
+    let (mut start, mut lines_before, mut is_open, mut has_content) = (0, 0, false, false);
     for parsed in Parser::new_from_str_with_options(text, options) {
         let Ok((event, span)) = parsed else {
             has_content = true;
             break;
         };
+        // Only a marker parts two documents. The parser also ends one where the text is malformed, and the two
+        // halves must not pass by themselves.
+        let mut end = None;
         match event {
-            Event::DocumentEnd { .. } => {
-                let Some(end) = span.start.byte_offset().and_then(|offset| end_at_marker(text, offset))
-                else {
-                    continue;
-                };
-                let part = Part { text: text.get(start..end).unwrap_or(text), lines_before };
-                (start, lines_before) = (end, lines_before + line_ends(part.text));
-                if std::mem::take(&mut has_content) {
-                    parts.push(part);
-                } else {
-                    first_empty.get_or_insert(part);
-                }
+            Event::DocumentStart { explicit, .. } => {
+                end = span.start.byte_offset().filter(|_| is_open && explicit);
+                is_open = true;
+            }
+            Event::DocumentEnd { .. } if span.slice(text) == Some("...") => {
+                end = span.end.byte_offset().map(|offset| line_end(text, offset));
+                is_open = false;
             }
             // Where nothing is written, the parser puts a null.
             Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, tag: None, .. } => {}
@@ -40,6 +38,14 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
             | Event::MappingStart { .. }
             | Event::Alias { .. } => has_content = true,
             _ => {}
+        }
+        let Some(end) = end else { continue };
+        let part = Part { text: text.get(start..end).unwrap_or(text), lines_before };
+        (start, lines_before) = (end, lines_before + line_ends(part.text));
+        if std::mem::take(&mut has_content) {
+            parts.push(part);
+        } else {
+            first_empty.get_or_insert(part);
         }
     }
     let rest = Part { text: text.get(start..).unwrap_or(text), lines_before };
@@ -51,16 +57,10 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
     parts
 }
 
-/// Where a document ends if a marker is at the offset: before a `---`, or with the line of a `...`. The parser
-/// also ends a document where the text is malformed, and the two halves must not pass as two documents.
-fn end_at_marker(text: &str, offset: usize) -> Option<usize> {
-    let (before, rest) = text.split_at_checked(offset)?;
-    let line = rest.split(['\n', '\r']).next()?;
-    match line.split([' ', '\t']).next().filter(|_| before.is_empty() || before.ends_with(['\n', '\r']))? {
-        "---" => Some(offset),
-        "..." => Some(offset + line.len()),
-        _ => None,
-    }
+/// Where the line that holds the offset ends.
+fn line_end(text: &str, offset: usize) -> usize {
+    let length = text.get(offset..).and_then(|rest| rest.find(['\n', '\r']));
+    length.map_or(text.len(), |length| offset + length)
 }
 
 /// YAML also ends a line at a lone carriage return.

@@ -136,11 +136,13 @@ fn each_document_of_a_yaml_file_is_checked() {
         ("  n: 1\nm: 1\n", &["2"]),
         ("{n: 1}\n{n: 1}\n", &["2"]),
         ("  n: 1\n---m: 1\n", &["2"]),
-        ("n: 1\n--- |\n---\nn: 1\n", &["3"]),
+        ("n: 1\n--- |\n---\nn: 1\n", &["2"]),
         ("n: 1\r...\rn: 2\r", &["3"]),
         ("n: 1\r\n...\r\nn: 2\r\n", &["3"]),
         ("n: 1\n...\n# the end", &[]),
         ("---\n---\n", &["1"]),
+        ("{n: 1}\n\n# next\n---\n{n: 2}\n---\n{n: 1}", &["5"]),
+        ("n: 1\n... n: 2\n", &["2"]),
     ] {
         let ran = project.write("d.yaml", text).sh("handoff validate --schema s.json d.yaml --format json");
         let result = ran.exits(i32::from(!lines.is_empty())).json();
