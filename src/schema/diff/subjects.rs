@@ -74,28 +74,43 @@ pub fn choose(
 }
 
 impl Subjects {
-    /// Pairs the definitions in one subschema by name. One that is only in OLD is a finding.
+    /// Pairs the definitions in one subschema by place, and the rest by name. One without a match is a finding.
     fn namesakes(&mut self, bundles: Versions<&Bundle>, at: Versions<&str>) -> Vec<Subject> {
-        let successors = bundles.new.definitions(at.new);
-        let pointers = HashSet::<&String>::from_iter(successors.iter().map(|(_, at)| at));
-        let by_name =
-            HashMap::<&str, &String>::from_iter(successors.iter().map(|(name, at)| (name.as_str(), at)));
+        let (olds, news) = (bundles.old.definitions(at.old), bundles.new.definitions(at.new));
+        // The subschema itself may have moved, so places count from it.
+        let old_places = HashSet::<_>::from_iter(olds.iter().filter_map(|(_, old)| old.strip_prefix(at.old)));
+        let (mut by_place, mut by_name) = (HashMap::new(), HashMap::<&str, Vec<&String>>::new());
+        for (name, new) in &news {
+            match new.strip_prefix(at.new).filter(|place| old_places.contains(place)) {
+                Some(place) => by_place.entry(place).or_insert_with(Vec::new).push(new),
+                None => by_name.entry(name).or_default().push(new),
+            }
+        }
         let mut pairs = Vec::new();
-        for (name, old) in bundles.old.definitions(at.old) {
-            // One name can stand in several places.
-            match pointers.get(&old).or(by_name.get(name.as_str())) {
-                Some(&new) => {
-                    let definition = Some(bundles.new.origin(new).1);
-                    pairs.push(Subject { at: Versions { old, new: new.clone() }, definition });
-                }
-                None => {
-                    let fault = Fault::new(&old, format!("definition `{}` was removed", text::brief(&name)));
-                    let problem = bundles.old.problem(fault.hint("keep it for the schemas that refer to it"));
-                    let definition = Some(bundles.old.origin(&old).1);
-                    self.findings.push(Finding { definition, ..Finding::breaking(problem) });
-                }
+        for (name, old) in &olds {
+            let in_place = old.strip_prefix(at.old).and_then(|place| by_place.get(place));
+            let matches = in_place.or(by_name.get(name.as_str())).map_or(&[][..], Vec::as_slice);
+            if let [new] = *matches {
+                let definition = Some(bundles.new.origin(new).1);
+                pairs.push(Subject { at: Versions { old: old.clone(), new: new.clone() }, definition });
+            } else {
+                self.findings.push(unmatched(bundles.old, name, old, matches.len()));
             }
         }
         pairs
     }
+}
+
+/// The finding for a definition of OLD that has no namesake in NEW, or several.
+fn unmatched(old: &Bundle, name: &str, at: &str, namesakes: usize) -> Finding {
+    let name = text::brief(name);
+    let finding = if namesakes == 0 {
+        let fault = Fault::new(at, format!("definition `{name}` was removed"));
+        Finding::breaking(old.problem(fault.hint("keep it for the schemas that refer to it")))
+    } else {
+        let message =
+            format!("could not be decided: definition `{name}` moved, and NEW has {namesakes} of that name");
+        Finding::unknown(old.problem(Fault::new(at, message).hint("compare it as FILE#/pointer")))
+    };
+    Finding { definition: Some(old.origin(at).1), ..finding }
 }

@@ -143,3 +143,22 @@ fn no_definition_passes_in_silence_wherever_it_stands() {
         .exits(1)
         .says("new/all.json:4:18: /$defs/A/maximum");
 }
+
+#[test]
+fn definitions_of_one_name_are_not_taken_for_each_other() {
+    let holding = |most: u8| json!({ "$defs": { "A": { "maximum": most } } });
+    let both = json!({ "$defs": { "A": { "maximum": 1 } }, "items": holding(2) });
+    diff(&both, &holding(1), "").exits(1).says("/items/$defs/A: definition `A` was removed");
+    let under = |name: &str, most: u8| json!({ "properties": { name: holding(most) } });
+    diff(&under("x", 2), &under("y", 1), "").exits(1).says("definition: /properties/y/$defs/A");
+    for [y, z] in [[1, 2], [2, 1]] {
+        let new = json!({ "properties": { "y": holding(y), "z": holding(z) } });
+        diff(&under("x", 2), &new, "").exits(3).says("NEW has 2 of that name");
+    }
+    let moved = |name: &str, most: u8| {
+        let group = json!({ "$defs": { "G": { "properties": { "y": holding(most), "z": holding(2) } } } });
+        json!({ "properties": { name: group } })
+    };
+    diff(&moved("p", 2), &moved("q", 2), "").exits(0);
+    diff(&moved("p", 2), &moved("q", 1), "").exits(1).says("/properties/y/$defs/A/maximum");
+}
