@@ -20,6 +20,11 @@ pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
     steps.map(|step| step.replace("~1", "/").replace("~0", "~"))
 }
 
+/// Empty for the root.
+pub fn last_step(pointer: &str) -> String {
+    steps(pointer).last().unwrap_or_default()
+}
+
 /// What is left of `pointer` below `ancestor`, if it is there or beneath it.
 pub fn below<'a>(pointer: &'a str, ancestor: &str) -> Option<&'a str> {
     let rest = pointer.strip_prefix(ancestor)?;

@@ -28,7 +28,7 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
                 is_open = true;
             }
             Event::DocumentEnd { .. } if span.slice(text) == Some("...") => {
-                end = span.end.byte_offset().map(|offset| line_end(text, offset));
+                end = span.end.byte_offset().map(|offset| end_of_line(text, offset));
                 is_open = false;
             }
             // Where nothing is written, the parser puts a null.
@@ -41,7 +41,7 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
         }
         let Some(end) = end else { continue };
         let part = Part { text: text.get(start..end).unwrap_or(text), lines_before };
-        (start, lines_before) = (end, lines_before + line_ends(part.text));
+        (start, lines_before) = (end, lines_before + count_line_breaks(part.text));
         if std::mem::take(&mut has_content) {
             parts.push(part);
         } else {
@@ -58,12 +58,12 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
 }
 
 /// Where the line that holds the offset ends.
-fn line_end(text: &str, offset: usize) -> usize {
+fn end_of_line(text: &str, offset: usize) -> usize {
     let length = text.get(offset..).and_then(|rest| rest.find(['\n', '\r']));
     length.map_or(text.len(), |length| offset + length)
 }
 
 /// YAML also ends a line at a lone carriage return.
-fn line_ends(text: &str) -> usize {
+fn count_line_breaks(text: &str) -> usize {
     text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
 }

@@ -30,7 +30,7 @@ pub struct Bundle {
     pub(super) links: HashMap<(Place, &'static str), Place>,
     /// The dynamic references that can lead to more than one subschema.
     pub(super) ambiguous: Vec<String>,
-    /// Those that can only if validation starts at a definition.
+    /// The dynamic references that have one target from the root, but several if validation starts at a definition.
     pub(super) ambiguous_in_definitions: Vec<String>,
     /// Every subschema.
     pub(super) nodes: Vec<String>,
@@ -68,7 +68,7 @@ impl Bundle {
         nodes.filter_map(|at| Some((at.as_str(), pointer::get(&self.schema, at)?)))
     }
 
-    /// The subschema at a pointer, or null.
+    /// The value at a pointer, or null.
     pub fn node(&self, at: &str) -> &Value {
         pointer::get(&self.schema, at).unwrap_or(&Value::Null)
     }

@@ -104,7 +104,7 @@ impl Bundler {
             if !self.is_own() {
                 faults.extend(self.lower(&at, &place));
             }
-            let node = pointer::get(&self.bundle.schema, &at).unwrap_or(&Value::Null);
+            let node = self.bundle.node(&at);
             pending.extend(keywords::subschemas(node, &at).into_iter().rev().map(|(inner, ..)| inner));
             // A disputed keyword can be taken out of the bundle, so no reference may lead into one.
             if !pointer::ancestors(&at).any(|above| self.bundle.disputed.contains(above)) {
@@ -112,7 +112,7 @@ impl Bundler {
             }
             nodes.push(at);
         }
-        let schema = pointer::get(&self.bundle.schema, start).unwrap_or(&Value::Null);
+        let schema = self.bundle.node(start);
         if self.is_own() {
             faults.extend(meta::other_draft(schema, start));
         }
@@ -149,7 +149,7 @@ impl Bundler {
 
     /// A schema that is malformed in these keywords is most often a sound one of an earlier draft.
     fn with_draft_hint(&self, fault: Fault) -> Fault {
-        let value = pointer::get(&self.bundle.schema, &fault.pointer).unwrap_or(&Value::Null);
+        let value = self.bundle.node(&fault.pointer);
         let is_earlier_form = match fault.pointer.rsplit('/').next() {
             Some("items") => value.is_array(),
             Some("exclusiveMinimum" | "exclusiveMaximum") => value.is_boolean(),

@@ -21,7 +21,7 @@ impl Bundle {
                 if scope != Scope::Note {
                     pending.push(inner);
                 } else if !self.copies.contains(&inner) {
-                    found.push((pointer::steps(&inner).last().unwrap_or_default(), inner));
+                    found.push((pointer::last_step(&inner), inner));
                 }
             }
         }
@@ -31,9 +31,9 @@ impl Bundle {
     /// The keys of a subschema that are no keywords, and hold what looks like schemas, as `components` does.
     pub fn groups(&self, at: &str) -> Vec<&str> {
         // Iglu describes a schema under `self`.
-        let is_annotation =
+        let is_known =
             |key: &str| keywords::describe(key).is_some() || key.starts_with("x-") || key == "self";
-        let groups = members(self.node(at)).filter(|(key, value)| !is_annotation(key) && holds_rules(value));
+        let groups = members(self.node(at)).filter(|(key, value)| !is_known(key) && holds_rules(value));
         groups.map(|(key, _)| key.as_str()).collect()
     }
 }

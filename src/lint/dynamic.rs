@@ -56,7 +56,8 @@ fn targets(files: &mut Files, entry: &Place, enters_definitions: bool) -> Target
         let Some(node) = files.get(&place) else { continue };
         for (pointer, _) in written_subschemas(node, &place.pointer) {
             let steps = pointer.get(place.pointer.len()..).unwrap_or_default();
-            if enters_definitions || !steps.starts_with("/$defs/") && !steps.starts_with("/definitions/") {
+            let is_definition = steps.starts_with("/$defs/") || steps.starts_with("/definitions/");
+            if enters_definitions || !is_definition {
                 pending.push((Place { file: place.file, pointer }, scope.clone()));
             }
         }

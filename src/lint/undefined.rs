@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Bundle, Draft, keywords};
-use crate::json::Fault;
+use crate::json::{Fault, Problem};
 
 const DEPENDS_ON_PATH: &str = "depends on the path by which it is reached";
 
@@ -13,7 +13,7 @@ impl Bundle {
         if let Some(fault) = ambiguity(&self.ambiguous) {
             return Some(fault);
         }
-        // It is left as it is written only in our own schemas.
+        // Only our own schemas still have this keyword here. In a user's, the bundler has resolved it.
         if let Some((at, _)) = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some()) {
             return Some(Fault::new(format!("{at}/$dynamicRef"), DEPENDS_ON_PATH).hint("use `$ref`"));
         }
@@ -29,8 +29,8 @@ impl Bundle {
     }
 
     /// A place that has no single meaning once validation may also start at a definition.
-    pub fn undefined_for_definitions(&self) -> Option<Fault> {
-        ambiguity(&self.ambiguous_in_definitions)
+    pub fn undefined_for_definitions(&self) -> Option<Problem> {
+        Some(self.problem(ambiguity(&self.ambiguous_in_definitions)?))
     }
 
     /// A subschema that applies itself to the very same value.
@@ -73,7 +73,6 @@ impl Bundle {
 type Edges<'a> = HashMap<&'a str, Vec<String>>;
 
 fn ambiguity(references: &[String]) -> Option<Fault> {
-    let hint =
-        "a dynamic reference is followed only if it has one possible target: name a root from which it has";
+    let hint = "use `$ref`, or start from a schema in which this reference has only one possible target";
     Some(Fault::new(references.first()?, DEPENDS_ON_PATH).hint(hint))
 }

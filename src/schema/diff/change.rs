@@ -80,7 +80,7 @@ impl Change<'_> {
     }
 
     /// The property whose presence demands the missing one, under `dependentRequired`.
-    fn dependent(&self, missing: &str) -> Option<&str> {
+    fn required_with(&self, missing: &str) -> Option<&str> {
         let mut lists = members(&self.holder()[&self.cause.keyword]);
         let demands = |(name, list): &(&String, &Value)| {
             self.cause.value.get(name).is_some() && strings(list).any(|own| own == missing)
@@ -104,7 +104,7 @@ impl Change<'_> {
         match detail {
             Detail::Missing(name) => {
                 let by = self
-                    .dependent(name)
+                    .required_with(name)
                     .map(|other| format!(" with `{}`", text::brief(other)))
                     .unwrap_or_default();
                 format!("{} {}{by}", property(name), self.either("became required", "is no longer required"))
@@ -117,9 +117,12 @@ impl Change<'_> {
                 format!("the properties that match `{}` were {lost}", text::brief(pattern))
             }
             Detail::Subschema(at) if keyword == "patternProperties" => {
-                format!("a rule for the properties that match `{}` was {gained}", text::brief(&last_step(at)))
+                format!(
+                    "a rule for the properties that match `{}` was {gained}",
+                    text::brief(&pointer::last_step(at))
+                )
             }
-            Detail::Subschema(at) => format!("a rule for item {} was {gained}", last_step(at)),
+            Detail::Subschema(at) => format!("a rule for item {} was {gained}", pointer::last_step(at)),
             Detail::Variant(tag) => format!("the variant {} was {lost}", text::value(&value[tag])),
             Detail::Branch(at) => {
                 self.lost_values().unwrap_or_else(|| format!("{} was {lost}", branch_name(self.other, at)))
@@ -141,9 +144,9 @@ impl Change<'_> {
         } else {
             above.find(|at| self.other.ignored.contains_key(at))?
         };
-        let (applies, why) =
-            (self.either("now applies", "no longer applies"), self.other.ignored.get(&at)?.clause()?);
-        Some(format!("`{}` {applies}, since {why}", text::brief(&last_step(&at))))
+        let why = self.other.ignored.get(&at)?.clause()?;
+        let applies = self.either("now applies", "no longer applies");
+        Some(format!("`{}` {applies}, since {why}", text::brief(&pointer::last_step(&at))))
     }
 
     fn by_keyword(&self) -> String {
@@ -179,11 +182,8 @@ impl Change<'_> {
             return format!("the type {found} is {allowed}");
         }
         let Some(counterpart) = counterpart else {
-            return format!(
-                "`{}` was {}",
-                quoted_rule(&name, self.own.written(&pointer::child(holder, keyword)).unwrap_or(own)),
-                self.either("added", "removed")
-            );
+            let written = self.own.written(&pointer::child(holder, keyword)).unwrap_or(own);
+            return format!("`{}` was {}", quoted_rule(&name, written), self.either("added", "removed"));
         };
         let other = &self.other.node(counterpart)[keyword];
         let [old, new] = if self.cause.side == Side::New { [other, own] } else { [own, other] };
@@ -214,7 +214,7 @@ impl Change<'_> {
 
     /// The keyword as its draft spells it.
     fn written(&self, keyword: &str) -> String {
-        last_step(&self.own.origin(&pointer::child(&self.cause.holder, keyword)).1)
+        pointer::last_step(&self.own.origin(&pointer::child(&self.cause.holder, keyword)).1)
     }
 
     fn place(&self) -> (Side, String) {
@@ -223,8 +223,8 @@ impl Change<'_> {
         let own = match (self.own_property(), detail) {
             (Some(name), _) => property(holder, name),
             (_, Detail::Subschema(at) | Detail::Overlap(at)) => at.clone(),
-            (_, Detail::Missing(name)) if let Some(dependent) = self.dependent(name) => {
-                pointer::child(&pointer::child(holder, keyword), dependent)
+            (_, Detail::Missing(name)) if let Some(trigger) = self.required_with(name) => {
+                pointer::child(&pointer::child(holder, keyword), trigger)
             }
             _ if keyword.is_empty() => holder.clone(),
             (_, Detail::Undeclared(_)) if self.holder().get("properties").is_some() => {
@@ -249,10 +249,6 @@ impl Change<'_> {
     }
 }
 
-fn last_step(at: &str) -> String {
-    pointer::steps(at).last().unwrap_or_default()
-}
-
 /// `keyword: value`, or only the keyword if the value is long.
 fn quoted_rule(keyword: &str, value: &Value) -> String {
     let written = text::start_of(value, LONGEST);
@@ -262,7 +258,7 @@ fn quoted_rule(keyword: &str, value: &Value) -> String {
 /// A branch of a union, by the definition that it refers to, its title or its text.
 fn branch_name(bundle: &Bundle, at: &str) -> String {
     let branch = bundle.node(at);
-    let referent = keywords::referent(branch).map(|target| last_step(&bundle.origin(&target).1));
+    let referent = keywords::referent(branch).map(|target| pointer::last_step(&bundle.origin(&target).1));
     match (
         referent.filter(|name| !name.is_empty()).as_deref().or(branch["title"].as_str()),
         branch["type"].as_str(),

@@ -43,7 +43,7 @@ impl Traits {
 }
 
 /// Whether each of two subschemas requires some name, and they have no name in common.
-pub fn are_about_other_names(one: &Value, other: &Value) -> bool {
+pub fn require_unrelated_names(one: &Value, other: &Value) -> bool {
     fn names(node: &Value) -> HashSet<&str> {
         strings(&node["required"])
             .chain(members(&node["properties"]).map(|(name, _)| name.as_str()))

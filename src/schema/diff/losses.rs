@@ -37,9 +37,9 @@ impl<'a> Losses<'a> {
         }
     }
 
-    /// False if a witness may use a name that documents are assumed not to use.
-    pub fn assumes_all_it_should(&self) -> bool {
-        self.known_names.as_ref().is_none_or(KnownNames::is_complete)
+    /// Whether the assumption left some places out, so that a witness may use a new name there.
+    pub fn is_assumption_partial(&self) -> bool {
+        self.known_names.as_ref().is_some_and(|names| !names.is_complete())
     }
 
     pub fn formula(&mut self, at: Versions<&str>) -> Result<Formula, Doubt> {

@@ -168,7 +168,7 @@ impl<'a> Search<'a> {
             let Some(refusal) = nearest_refusal(cause, refusals) else { continue };
             let mut problem = change::describe(bundles, cause);
             if change::is_new_optional_property(bundles, cause) {
-                if !self.losses.assumes_all_it_should() {
+                if self.losses.is_assumption_partial() {
                     let why = "OLD has too many variants to tell which properties are new";
                     listing.add_doubt(self.question, subject, Doubt::anywhere(why));
                     continue;

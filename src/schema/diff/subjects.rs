@@ -39,15 +39,15 @@ pub fn choose(
     all_definitions: bool,
 ) -> Subjects {
     let (mut subjects, mut vacuity) = (Subjects::default(), bundles.map(Vacuity::of));
-    let wants_definitions = vacuity.old.is_library() || vacuity.new.is_library() || all_definitions;
-    if !wants_definitions {
+    let mut compares_definitions = all_definitions || vacuity.old.is_library() || vacuity.new.is_library();
+    if !compares_definitions {
         subjects.notes.extend(uncompared::unused_definitions(bundles, usage, unchanged));
     } else if let Some(problem) =
-        [bundles.new, bundles.old].iter().find_map(|own| Some(own.problem(own.undefined_for_definitions()?)))
+        bundles.new.undefined_for_definitions().or_else(|| bundles.old.undefined_for_definitions())
     {
         subjects.findings.push(Finding::unknown(problem));
+        compares_definitions = false;
     }
-    let compares_definitions = wants_definitions && subjects.findings.is_empty();
     let root = Versions { old: String::new(), new: String::new() };
     let mut pending = vec![Subject { at: root, definition: None }];
     while let Some(subject) = pending.pop() {
@@ -81,15 +81,20 @@ impl Subjects {
         let old_places = HashSet::<_>::from_iter(olds.iter().filter_map(|(_, old)| old.strip_prefix(at.old)));
         let (mut by_place, mut by_name) = (HashMap::new(), HashMap::<&str, Vec<&String>>::new());
         for (name, new) in &news {
-            match new.strip_prefix(at.new).filter(|place| old_places.contains(place)) {
-                Some(place) => by_place.entry(place).or_insert_with(Vec::new).push(new),
-                None => by_name.entry(name).or_default().push(new),
+            if let Some(place) = new.strip_prefix(at.new)
+                && old_places.contains(place)
+            {
+                by_place.insert(place, new);
+            } else {
+                by_name.entry(name).or_default().push(new);
             }
         }
         let mut pairs = Vec::new();
         for (name, old) in &olds {
-            let in_place = old.strip_prefix(at.old).and_then(|place| by_place.get(place));
-            let matches = in_place.or(by_name.get(name.as_str())).map_or(&[][..], Vec::as_slice);
+            let matches = match old.strip_prefix(at.old).and_then(|place| by_place.get(place)) {
+                Some(&new) => vec![new],
+                None => by_name.get(name.as_str()).cloned().unwrap_or_default(),
+            };
             if let [new] = *matches {
                 let definition = Some(bundles.new.origin(new).1);
                 pairs.push(Subject { at: Versions { old: old.clone(), new: new.clone() }, definition });

@@ -164,10 +164,10 @@ fn most_alike(
 ) -> Option<String> {
     let traits = Traits::of(&branch.schema.schema, branch.at);
     let mut best = None::<(u32, &String, Traits)>;
-    for candidate in candidates
-        .iter()
-        .filter(|own| !likeness::are_about_other_names(branch.schema.node(branch.at), other.node(own)))
-    {
+    for candidate in candidates {
+        if likeness::require_unrelated_names(branch.schema.node(branch.at), other.node(candidate)) {
+            continue;
+        }
         let own = Traits::of(&other.schema, candidate);
         let likeness = own.likeness(&traits);
         if best.as_ref().is_none_or(|(most, ..)| likeness > *most) {

@@ -15,7 +15,7 @@ impl<'a> Vacuity<'a> {
         Self { bundle, solver: Solver::default(), compiled: None }
     }
 
-    /// Whether that is proved of the subschema at a pointer.
+    /// Whether it is proved that the subschema at a pointer accepts every document.
     pub fn constrains_nothing(&mut self, at: &str) -> bool {
         let Self { bundle, solver, compiled } = self;
         if keywords::with_referents(&bundle.schema, bundle.node(at)).any(|node| node["type"].is_string()) {

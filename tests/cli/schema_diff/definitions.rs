@@ -56,6 +56,8 @@ fn definitions_are_paired_by_name_under_either_keyword_and_in_groups() {
         of_draft("7", &json!({ "additionalProperties": true, "definitions": { "A": { "maximum": 2 } } }));
     diff(&old, &json!({ "$defs": { "A": { "maximum": 2 } } }), "--require both").exits(0);
     diff(&old, &json!({ "$defs": { "A": { "maximum": 1 } } }), "").exits(1).says("definition: /$defs/A");
+    let nested = |most: u8| json!({ "$defs": { "v1": { "$defs": { "A": { "maximum": most } } } } });
+    diff(&nested(2), &nested(1), "").exits(1).says("definition: /$defs/v1/$defs/A");
     let grouped = |most: u8| json!({ "$defs": { "v1": { "A": { "maximum": most } } } });
     diff(&grouped(2), &grouped(1), "").exits(3).says("/$defs/v1/A: could not be decided");
 }
