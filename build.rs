@@ -3,8 +3,14 @@
 #[path = "src/codegen/mod.rs"]
 mod codegen;
 #[allow(dead_code, unused_imports, reason = "the library uses the rest")]
+#[path = "src/explain/mod.rs"]
+mod explain;
+#[allow(dead_code, unused_imports, reason = "the library uses the rest")]
 #[path = "src/json/mod.rs"]
 mod json;
+#[allow(dead_code, reason = "the library uses the rest")]
+#[path = "src/keywords.rs"]
+mod keywords;
 #[allow(dead_code, unused_imports, reason = "the library uses the rest")]
 #[path = "src/lint/mod.rs"]
 mod lint;

@@ -11,21 +11,22 @@ pub mod delivery;
 pub mod ecl;
 mod error;
 mod evidence;
+mod explain;
 mod fs;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/inside.rs"]
 pub mod fuzzing;
 mod host;
 mod json;
+mod keywords;
 mod lint;
-mod parallel;
+
 mod render;
 mod schema;
 pub mod sign;
 mod wire;
 
-pub use error::Error;
-
 /// The `handoff` command, for its `main`. Not part of the library's interface.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+pub use error::Error;

@@ -17,12 +17,12 @@ use super::root::Root;
 use super::scope::{Scope, Subtrees};
 use super::task::{TASK_LIMITS, Task};
 use super::{paths, shell, start, tree, version_1};
-use crate::fs::{Entry, Sha256, Watcher};
+use crate::fs::{Entry, Sha256, Watcher, parallel};
 use crate::json::{Problem, Source, Syntax};
 use crate::wire::Valid;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Criterion, Run, Task2};
-use crate::{Error, delivery, parallel};
+use crate::{Error, delivery};
 
 const RESTORE_TASK: &str =
     "restore it; only whoever set the task may change it, and must then record a new start";

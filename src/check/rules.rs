@@ -9,8 +9,7 @@ use super::criteria::expression;
 use super::patterns::{Malformed, Patterns, lines};
 use super::{paths, schemas};
 use crate::delivery::repeats;
-use crate::json::{Fault, Label, pointer, text};
-use crate::lint::keywords::items;
+use crate::json::{Fault, Label, items, pointer, text};
 use crate::wire::Parts;
 use crate::wire::task_2::{Approval, CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
 

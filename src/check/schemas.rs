@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use crate::json::{Fault, Problem, Source, Syntax, pointer, text};
-use crate::lint::keywords::{self, CONTENT_KEYWORDS, FORMATS, members};
-use crate::lint::{Bundle, Checker, Reason};
+use crate::explain::Checker;
+use crate::json::{Fault, Problem, Source, Syntax, members, pointer, text};
+use crate::keywords;
+use crate::keywords::{CONTENT_KEYWORDS, FORMATS};
+use crate::lint::{Bundle, Reason};
 
 pub struct Schema {
     pub checker: Checker,

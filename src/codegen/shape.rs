@@ -5,7 +5,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::lint::keywords::{self, items, members, strings};
+use crate::json::{items, members, strings};
+use crate::keywords;
 
 /// Whether the schema describes a kind of value, and is not only a set of rules.
 pub fn has_shape(schema: &Value) -> bool {

@@ -10,8 +10,11 @@ use syn::ext::IdentExt;
 use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
 
 use super::{Result, labels, module_name, shape, type_name};
+use crate::json::members;
+use crate::keywords;
+use crate::lint::Bundle;
+use crate::lint::folder::schema_name;
 use crate::lint::lists::List;
-use crate::lint::{Bundle, folder::schema_name, keywords};
 
 pub fn module(name: &str, bundle: &Bundle, all_lists: &[List]) -> Result<TokenStream> {
     let root = &bundle.schema;
@@ -21,7 +24,7 @@ pub fn module(name: &str, bundle: &Bundle, all_lists: &[List]) -> Result<TokenSt
     let number = serde_json::from_value(json!({ "type": "number" }))?;
     settings.with_conversion(number, "::serde_json::Number", [TypeSpaceImpl::Display].into_iter());
     let (mut shapes, mut list_names) = (Map::new(), Vec::new());
-    for (own, schema) in keywords::members(&root["$defs"]).filter(|(_, schema)| shape::has_shape(schema)) {
+    for (own, schema) in members(&root["$defs"]).filter(|(_, schema)| shape::has_shape(schema)) {
         let (source, at) = bundle.origin(&format!("/$defs/{own}"));
         if let Some(theirs) = at.strip_prefix("/$defs/").filter(|_| source.name != bundle.file()) {
             let path = format!("super::{}::{}", module_name(&schema_name(&source.name)), type_name(theirs));
@@ -66,8 +69,7 @@ fn restore_field_order(file: &mut syn::File, shapes: &Map<String, Value>) {
             let mut sorted: Vec<_> = fields.named.iter().cloned().collect();
             sorted.sort_by_key(|field| {
                 let own = field.ident.as_ref().map(|ident| ident.unraw().to_string().to_snake_case());
-                keywords::members(&shape["properties"])
-                    .position(|(name, _)| Some(name.to_snake_case()) == own)
+                members(&shape["properties"]).position(|(name, _)| Some(name.to_snake_case()) == own)
             });
             fields.named = sorted.into_iter().collect();
         }
@@ -104,7 +106,7 @@ fn open_lists(file: &mut syn::File, list_names: &[Ident]) {
 fn limits(bundle: &Bundle) -> TokenStream {
     let mut constants = TokenStream::new();
     for (_, node) in bundle.nodes() {
-        for (name, limit) in keywords::members(&node["x-limits"]) {
+        for (name, limit) in members(&node["x-limits"]) {
             let value = limit.as_str().map_or(limit, |keyword| &node[keyword]).as_u64();
             let (name, value) = (format_ident!("MAX_{name}"), value.map(Literal::u64_unsuffixed));
             constants.extend(quote! { pub const #name: u64 = #value; });

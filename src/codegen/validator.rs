@@ -5,7 +5,9 @@ use quote::{format_ident, quote};
 use serde_json::{Value, json};
 
 use super::{automaton, module_name, shape, type_name};
-use crate::lint::keywords::{self, Scope};
+use crate::json::members;
+use crate::keywords;
+use crate::keywords::Scope;
 use crate::lint::{Bundle, Folder};
 
 pub fn all(folder: &Folder) -> TokenStream {
@@ -54,7 +56,7 @@ pub fn all(folder: &Folder) -> TokenStream {
 }
 
 fn constrains(schema: &Value) -> bool {
-    let mut scopes = keywords::members(schema).filter_map(|(keyword, _)| keywords::describe(keyword));
+    let mut scopes = members(schema).filter_map(|(keyword, _)| keywords::describe(keyword));
     *schema == false || scopes.any(|(_, scope)| scope != Scope::Note)
 }
 
@@ -106,7 +108,7 @@ impl Patterns {
         if node["additionalProperties"] != false || patterns.values().any(constrains) {
             return None;
         }
-        let names: Vec<_> = keywords::members(&node["properties"]).map(|(name, _)| name).collect();
+        let names: Vec<_> = members(&node["properties"]).map(|(name, _)| name).collect();
         let formats = patterns.keys().map(|pattern| self.format(pattern));
         let any: Option<Vec<_>> = [Some(json!({ "enum": names }))].into_iter().chain(formats).collect();
         Some(json!({ "anyOf": any? }))

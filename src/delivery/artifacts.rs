@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Finding;
-use crate::fs::{self, Confined, Keep, Measurement, Root};
+use crate::fs::{self, Confined, Keep, Measurement, Root, parallel};
 use crate::json::Fault;
-use crate::parallel;
 use crate::wire::Valid;
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{Artifact, MAX_EVIDENCE_BYTES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Task};

@@ -5,8 +5,7 @@ use std::hash::Hash;
 
 use serde_json::Value;
 
-use crate::json::{Fault, Limits, Outline, Syntax, text};
-use crate::lint::keywords::items;
+use crate::json::{Fault, Limits, Outline, Syntax, items, text};
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{
     Artifact, ArtifactIntegrity, CODES, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES,

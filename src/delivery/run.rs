@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::artifacts::{self, Checked};
-use super::criteria;
 use super::judgement::Judgement;
-use super::{Finding, read_task};
+use super::{Finding, criteria, read_task};
 use crate::fs::{self, Root};
 use crate::json::Fault;
 use crate::wire::Valid;

@@ -1,11 +1,10 @@
 //! Starts a command and passes signals on to it. No other code starts a process.
 
 use std::ffi::{CString, OsStr};
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::{io, thread};
 
 use nix::errno::Errno;
 use nix::fcntl::OFlag;
@@ -15,9 +14,8 @@ use nix::sys::stat::Mode;
 use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::Pid;
 
-use super::Withheld;
 use super::signals::{Inbox, Received};
-use crate::parallel;
+use super::{Withheld, parallel};
 
 /// These ask a program to end.
 const STOPPING: [Signal; 4] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM];

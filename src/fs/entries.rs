@@ -5,8 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::survey::{Leaf, MOST_THREADS};
-use super::{Dir, Error, Keep, Kind, Sha256, Stat, Survey, TreeError};
-use crate::parallel;
+use super::{Dir, Error, Keep, Kind, Sha256, Stat, Survey, TreeError, parallel};
 
 /// A thread takes up to this many entries at a time, which repays opening their directory.
 const LARGEST_BATCH: usize = 64;

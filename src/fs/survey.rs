@@ -8,8 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::quality::RandomState;
 
-use super::{Dir, Error, Stat};
-use crate::parallel;
+use super::{Dir, Error, Stat, parallel};
 
 /// Each thread holds two descriptors at most, so that 64 are enough.
 pub(super) const MOST_THREADS: usize = 24;

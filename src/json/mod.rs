@@ -10,6 +10,7 @@ mod source;
 mod stream;
 mod strict;
 pub mod text;
+mod values;
 mod yaml;
 mod yaml_stream;
 mod yaml_weight;
@@ -24,3 +25,4 @@ pub use parse::{
 pub use selection::Selection;
 pub use source::{Source, Syntax};
 pub use stream::{Sink, parse_stream};
+pub use values::{VALUE_BYTES, copied_bytes, items, members, strings};

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::fault_list::FaultList;
-use super::keywords::FORMATS;
 use super::lower::Reason;
 use super::references::{Files, Place};
-use super::{Checker, Draft, meta, weight};
+use super::{Draft, meta, weight};
+use crate::explain::{Checker, FaultList};
 use crate::json::{Fault, Problem, Source, pointer, text};
+use crate::keywords::FORMATS;
 
 /// Its constructors are in `bundler`. Every pointer leads into `schema`, unless it is in a [`Place`].
 pub struct Bundle {

@@ -10,8 +10,9 @@ use serde_json::Value;
 use super::catalog::Catalog;
 use super::dynamic::Paths;
 use super::references::{Access, Files, Place};
-use super::{Bundle, Draft, keywords, lower, meta};
+use super::{Bundle, Draft, lower, meta};
 use crate::json::{Fault, Problem, Source, pointer};
+use crate::keywords;
 
 const FRAGMENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{RunTotal, copied_bytes};
-use crate::json::{Fault, Limits, Problem, Source, text};
+use crate::explain::RunTotal;
+use crate::json::{Fault, Limits, Problem, Source, copied_bytes, text};
 
 /// All are held at once, and aliases can make each far larger than its file.
 const MOST_BYTES: u64 = 128 << 20;

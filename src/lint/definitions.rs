@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::Bundle;
-use super::keywords::{self, Scope, members};
-use crate::json::pointer;
+use crate::json::{members, pointer};
+use crate::keywords;
+use crate::keywords::Scope;
 
 impl Bundle {
     /// The name and pointer of each definition in a subschema, short of those inside other definitions. A root

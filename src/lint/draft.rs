@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::keywords::{self, Holds, items, members};
-use crate::json::pointer;
+use crate::json::{items, members, pointer};
+use crate::keywords;
+use crate::keywords::Holds;
 
 /// The oldest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

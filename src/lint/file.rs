@@ -7,8 +7,7 @@ use jsonschema::{Uri, uri};
 use serde_json::Value;
 
 use super::draft::{Draft, written_subschemas};
-use super::keywords::members;
-use crate::json::{Fault, Outline, Problem, Source, pointer, text};
+use crate::json::{Fault, Outline, Problem, Source, members, pointer, text};
 
 pub struct File {
     pub source: Source,

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Bundle, Checker, contracts, lists, rules};
+use super::{Bundle, contracts, lists, rules};
+use crate::explain::Checker;
 use crate::json::{Fault, Limits, Problem, Source};
 
 pub struct Folder {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Bundle, keywords};
-use crate::json::pointer;
+use super::Bundle;
+use crate::json::{members, pointer, strings};
 
 /// An `enum` marked with `x-lists`.
 #[derive(Clone)]
@@ -31,7 +31,7 @@ pub fn lists_in(bundle: &Bundle) -> Vec<List> {
     for (at, node) in bundle.nodes() {
         if let Some(annotation) = node["x-lists"].as_str() {
             let (source, pointer) = bundle.origin(at);
-            let values = keywords::strings(&node["enum"]).map(str::to_owned).collect();
+            let values = strings(&node["enum"]).map(str::to_owned).collect();
             lists.push(List { annotation: annotation.into(), values, file: source.name.clone(), pointer });
         }
     }
@@ -42,7 +42,7 @@ pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<Use<'a>> {
     let mut uses = Vec::new();
     for (at, node) in bundle.nodes() {
         let at = pointer::child(at, annotation);
-        for (keyword, value) in keywords::members(&node[annotation]) {
+        for (keyword, value) in members(&node[annotation]) {
             if let Value::String(value) = value {
                 uses.push(Use { pointer: pointer::child(&at, keyword), value });
             }

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Draft, keywords};
+use super::Draft;
 use crate::json::{Fault, text};
+use crate::keywords;
 
 /// The keywords that only some drafts have, each with its first and its last.
 const LIFETIMES: &[(&[&str], Draft, Draft)] = &[

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use jsonschema::{Uri, uri};
 use serde_json::Value;
 
-use super::explain::{Explainer, Origin};
-use super::fault_list::FaultList;
 use super::file::File;
-use super::keywords::{self, CONTENT_KEYWORDS, Holds, items, members};
-use crate::json::{Fault, pointer, text};
+use crate::explain::{Explainer, FaultList, Origin};
+use crate::json::{Fault, items, members, pointer, text};
+use crate::keywords;
+use crate::keywords::{CONTENT_KEYWORDS, Holds};
 
 const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 

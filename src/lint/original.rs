@@ -7,9 +7,10 @@ use jsonschema::{Registry, Validator};
 use serde_json::{Map, Value, json};
 
 use super::draft::written_subschemas;
-use super::keywords::FORMATS;
 use super::references::Place;
-use super::{Bundle, Draft, fragments, lower};
+use super::{Bundle, Draft, lower};
+use crate::explain::compile;
+use crate::keywords::FORMATS;
 
 pub struct Original {
     validator: Validator,
@@ -45,7 +46,7 @@ impl Original {
             options = options.without_content_encoding_support(encoding);
         }
         for format in FORMATS {
-            let asserting = fragments::compile(&json!({ "format": format })).ok()?;
+            let asserting = compile(&json!({ "format": format })).ok()?;
             options = options.with_format(*format, move |text: &str| asserting.is_valid(&text.into()));
         }
         let options = options.should_validate_formats(!bundle.ignores_formats);

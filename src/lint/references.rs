@@ -11,8 +11,8 @@ use serde_json::Value;
 use super::catalog::{self, Catalog};
 use super::file::{File, is_openapi_3_0};
 use super::size::Size;
-use super::{Draft, keywords, meta};
-use crate::json::{Fault, Limits, Problem, Source, Syntax, pointer, text};
+use super::{Draft, meta};
+use crate::json::{Fault, Limits, Problem, Source, Syntax, members, pointer, text};
 
 /// More files than any family of schemas has; it ends a chain of symlinked directories.
 const MOST_FILES: usize = 256;
@@ -263,7 +263,7 @@ impl Files {
     /// The name that may have been meant by the last step of a pointer that leads nowhere.
     fn suggestion(&self, missing: &Place) -> Option<String> {
         let (parent, name) = missing.pointer.rsplit_once('/')?;
-        let siblings = keywords::members(self.files[missing.file].schema.pointer(parent)?);
+        let siblings = members(self.files[missing.file].schema.pointer(parent)?);
         text::suggest(name, siblings.map(|(name, _)| name.as_str()))
     }
 }

@@ -4,10 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use super::keywords::{self, FORMATS, Scope};
+use super::Bundle;
 use super::lists::{self, List};
-use super::{Bundle, Checker};
-use crate::json::{Fault, pointer, text};
+use crate::explain::Checker;
+use crate::json::{Fault, items, members, pointer, strings, text};
+use crate::keywords;
+use crate::keywords::{FORMATS, Scope};
 
 /// Each keyword here does nothing without one of its partners.
 const PARTNERS: &[(&str, &[&str])] = &[
@@ -36,15 +38,14 @@ pub fn faults(bundle: &Bundle, all_lists: &[List]) -> Vec<Fault> {
     let mut faults = Vec::from_iter(bundle.undefined());
     let mut limits = HashSet::new();
     for (at, node) in bundle.nodes() {
-        for (keyword, value) in keywords::members(node) {
+        for (keyword, value) in members(node) {
             let at = pointer::child(at, keyword);
             faults.extend(unenforced(&bundle.schema, node, keyword, value, &at));
             match keyword.as_str() {
                 "required" => faults
                     .extend(around(&bundle.schema, &at).flat_map(|own| forbidden_names(own, value, &at))),
                 "dependentRequired" => {
-                    let lists =
-                        keywords::members(value).map(|(name, list)| (pointer::child(&at, name), list));
+                    let lists = members(value).map(|(name, list)| (pointer::child(&at, name), list));
                     faults.extend(lists.flat_map(|(at, list)| forbidden_names(node, list, &at)));
                 }
                 "x-code" => faults.extend(unlisted(node, keyword, codes.as_ref(), &at)),
@@ -120,18 +121,16 @@ fn around<'a>(root: &'a Value, at: &str) -> impl Iterator<Item = &'a Value> {
 fn types_at<'a>(root: &'a Value, at: &str) -> Option<Vec<&'a str>> {
     let type_of = |value| jsonschema::JsonType::from(value).as_str();
     let stated = |node: &'a Value| match (node.get("type"), node.get("const"), node.get("enum")) {
-        (Some(types), ..) => Some(keywords::strings(types).collect()),
+        (Some(types), ..) => Some(strings(types).collect()),
         (_, Some(only), _) => Some(vec![type_of(only)]),
-        (.., values) => {
-            Some(BTreeSet::from_iter(keywords::items(values?).iter().map(type_of)).into_iter().collect())
-        }
+        (.., values) => Some(BTreeSet::from_iter(items(values?).iter().map(type_of)).into_iter().collect()),
     };
     around(root, at).find_map(stated)
 }
 
 /// Required names that a closed object does not allow.
 fn forbidden_names(node: &Value, required: &Value, at: &str) -> Vec<Fault> {
-    let patterns = || keywords::members(&node["patternProperties"]).map(|(pattern, _)| pattern);
+    let patterns = || members(&node["patternProperties"]).map(|(pattern, _)| pattern);
     let allowed = |name: &str| {
         let matches =
             |pattern| Checker::new(json!({ "pattern": pattern })).is_ok_and(|own| own.accepts(&name.into()));
@@ -147,9 +146,9 @@ fn forbidden_names(node: &Value, required: &Value, at: &str) -> Vec<Fault> {
             None => !closed || patterns().any(matches),
         }
     };
-    let names = keywords::strings(required).enumerate().filter(|(_, name)| !allowed(name));
+    let names = strings(required).enumerate().filter(|(_, name)| !allowed(name));
     let faults = names.map(|(index, name)| {
-        let known = keywords::members(&node["properties"]).map(|(name, _)| name.as_str());
+        let known = members(&node["properties"]).map(|(name, _)| name.as_str());
         let hint = text::suggest(name, known).unwrap_or_else(|| "add it to `properties`".into());
         let message = format!("requires `{}`, which this closed object forbids", text::brief(name));
         Fault::new(pointer::child(at, index), message).hint(hint)

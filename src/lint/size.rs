@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::keywords::{items, members};
-use crate::json::{Fault, Limits, ParseError, text};
+use crate::json::{Fault, Limits, ParseError, items, members, text};
 
 /// Four files of the largest size.
 const MOST_BYTES: usize = 4 * Limits::SCHEMA.bytes as usize;

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Bundle, Draft, keywords};
+use super::{Bundle, Draft};
 use crate::json::{Fault, Problem};
+use crate::keywords;
 
 const DEPENDS_ON_PATH: &str = "depends on the path by which it is reached";
 

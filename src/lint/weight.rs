@@ -7,8 +7,9 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
 use super::Bundle;
-use super::keywords::{self, Scope, members};
-use crate::json::{Fault, pointer};
+use crate::json::{Fault, members, pointer};
+use crate::keywords;
+use crate::keywords::Scope;
 
 /// What the validator compiles in about a second and 100 MiB.
 pub const BUDGET: u64 = 2_000_000;

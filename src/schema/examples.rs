@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::explain::{Checker, RunTotal};
 use crate::json::{Fault, Limits, Problem, Source, text};
-use crate::lint::{Checker, Folder, RunTotal, schema_files};
+use crate::lint::{Folder, schema_files};
 
 /// A document that must be refused, and where.
 #[derive(Deserialize)]

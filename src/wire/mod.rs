@@ -15,7 +15,8 @@ mod types {
 
 #[allow(clippy::all, reason = "generated")]
 pub mod validators {
-    use super::{Document, Schema, pattern::Pattern, types};
+    use super::pattern::Pattern;
+    use super::{Document, Schema, types};
     include!(concat!(env!("OUT_DIR"), "/validators.rs"));
 }
 

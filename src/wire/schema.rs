@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
+use crate::explain::Checker;
 use crate::json::Fault;
-use crate::lint::Checker;
 
 pub struct Schema {
     pub name: &'static str,

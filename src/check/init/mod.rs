@@ -7,12 +7,13 @@ mod template;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use project::Project;
+
 use super::finding::Blocked;
 use super::patterns::Patterns;
 use super::shell;
 use super::task::{TASK_FILE, TASK_LIMITS, Task};
 use crate::json::{Problem, Source, Syntax};
-use project::Project;
 
 pub struct Drafted {
     pub text: String,

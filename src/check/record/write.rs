@@ -8,8 +8,7 @@ use std::time::SystemTime;
 use serde::Serialize;
 
 use crate::fs::{self, Dir, Entry, Sha256, Staged, State};
-use crate::json::text;
-use crate::lint::keywords::members;
+use crate::json::{members, text};
 use crate::sign::Hasher;
 use crate::wire::common::Id;
 use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};

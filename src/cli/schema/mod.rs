@@ -5,7 +5,7 @@ mod diff;
 mod show;
 
 use super::Outcome;
-use crate::parallel;
+use crate::fs::parallel;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

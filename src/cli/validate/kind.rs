@@ -8,8 +8,7 @@ use crate::check;
 use crate::delivery::{self, EVIDENCE_LIMITS, TASK_LIMITS};
 use crate::ecl::audit::BASELINE_LIMITS;
 use crate::ecl::{self, ENVELOPE_LIMITS};
-use crate::json::{self, Fault, Label, Limits, Problem, Source, Syntax};
-use crate::lint::keywords::members;
+use crate::json::{self, Fault, Label, Limits, Problem, Source, Syntax, members};
 use crate::wire::record::MAX_RECORD_BYTES;
 use crate::wire::{CONTRACT_LIMITS, Parts, Schema, validators};
 

@@ -5,19 +5,20 @@ mod own_schema;
 
 use std::path::{Path, PathBuf};
 
+use kind::{ANY_KIND, Kind};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::format::{self, Format};
 use super::schema_flags::{Argument, SchemaFlags};
 use super::{Outcome, streams};
+use crate::check;
+use crate::explain::{Checker, RunTotal};
+use crate::fs::parallel;
 use crate::json::{Fault, Label, Limits, ParseError, Problem, Source, Syntax, pointer, text};
-use crate::lint::{Checker, RunTotal};
 use crate::render::{Diagnostic, Level};
 use crate::schema::diff::Vacuity;
 use crate::wire::Parts;
-use crate::{check, parallel};
-use kind::{ANY_KIND, Kind};
 
 #[derive(clap::Args)]
 #[command(mut_group("SchemaFlags", |group| group.requires("schema")))]

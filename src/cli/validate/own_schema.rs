@@ -2,8 +2,8 @@
 
 use super::kind::ANY_KIND;
 use super::{FileProblems, Stop, Validity, unparsed};
+use crate::explain::{Checker, FaultList};
 use crate::json::{self, Outline, Problem, Source};
-use crate::lint::{Checker, FaultList};
 
 /// Checks each document of the file.
 pub fn check(source: &Source, checker: &Checker) -> Result<FileProblems, Stop> {

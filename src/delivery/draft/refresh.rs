@@ -8,8 +8,7 @@ use super::{Drafted, Place};
 use crate::delivery::judgement::Ending;
 use crate::delivery::rules::id_of;
 use crate::delivery::{Run, TASK_LIMITS, read_task};
-use crate::json::{Fault, Outline, Problem, Source, Syntax, text};
-use crate::lint::keywords::items;
+use crate::json::{Fault, Outline, Problem, Source, Syntax, items, text};
 
 pub fn refresh(place: &Place, task: &Source) -> Result<Drafted, Vec<Problem>> {
     let old = task.parse(TASK_LIMITS)?;

@@ -15,17 +15,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use baseline::{BASELINE_LIMITS, Known};
 pub use gates::{Finding, Severity};
+use search::Folder;
+use threads::Message;
 pub use tree::draw;
 
 pub use super::integrity::Condition;
 use super::{Contracts, Key};
-use crate::fs::{Dir, Globs, Sha256};
+use crate::fs::{Dir, Globs, Sha256, parallel};
 use crate::json::Problem;
-use crate::parallel;
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
-use search::Folder;
-use threads::Message;
 
 /// Envelopes that one thread takes at a time: enough to repay opening their directory.
 const BATCH: usize = 32;

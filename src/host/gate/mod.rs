@@ -9,17 +9,17 @@ mod turn;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use locate::Work;
+use messages::Refusal;
+pub use messages::cannot_work;
+use store::{Store, TurnFolder};
+use turn::Turn;
+
 use super::answer::GateAnswer;
 use super::event::{TurnEvent, TurnMoment};
 use super::settings;
 use crate::check::{Compared, Status};
 use crate::json::{Problem, Source};
-use locate::Work;
-use messages::Refusal;
-use store::{Store, TurnFolder};
-use turn::Turn;
-
-pub use messages::cannot_work;
 
 pub struct Gate {
     pub task: Option<PathBuf>,

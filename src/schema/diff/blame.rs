@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::cause::{Cause, Detail, Reversal};
 use super::{Versions, counterpart, unions};
-use crate::json::pointer;
-use crate::lint::keywords::{self, items, members, strings};
+use crate::json::{items, members, pointer, strings};
+use crate::keywords;
 use crate::schema::logic::{Compiled, Side, Solver};
 
 /// For one witness.

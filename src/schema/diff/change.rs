@@ -6,9 +6,9 @@ use super::Versions;
 use super::cause::{Cause, Detail, Reversal};
 use super::known_names::constrains_every_name;
 use super::values::{self, MOST_SINGLE_VALUES};
-use crate::json::{Fault, Problem, pointer, text};
+use crate::json::{Fault, Problem, items, members, pointer, strings, text};
+use crate::keywords;
 use crate::lint::Bundle;
-use crate::lint::keywords::{self, items, members, strings};
 use crate::schema::logic::Side;
 
 /// Values longer than this together are not quoted.

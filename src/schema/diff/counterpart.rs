@@ -4,8 +4,8 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::Value;
 
-use crate::json::pointer;
-use crate::lint::keywords::{self, items, members};
+use crate::json::{items, members, pointer};
+use crate::keywords;
 use crate::schema::logic::{Compiled, Solver};
 
 /// Enough for any schema that people read.

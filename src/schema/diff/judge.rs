@@ -4,8 +4,10 @@ use std::sync::OnceLock;
 
 use serde_json::{Map, Value, json};
 
+use crate::explain::Checker;
 use crate::json::{Fault, Problem, pointer};
-use crate::lint::{Bundle, Checker, Original, keywords, reference_to, weight};
+use crate::keywords;
+use crate::lint::{Bundle, Original, reference_to, weight};
 use crate::schema::logic::{Doubt, Origin, Side};
 
 /// A pattern this heavy may be refused by the validator for its size alone.

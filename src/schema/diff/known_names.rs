@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Map, Value, json};
 
-use crate::json::pointer;
-use crate::lint::keywords::{self, Scope, items, members, strings};
-use crate::lint::tag_of;
+use crate::json::{items, members, pointer, strings};
+use crate::keywords;
+use crate::keywords::{Scope, tag_of};
 use crate::schema::logic::{Compiled, Doubt, Formula, Solver};
 
 /// Of the places beyond so many, nothing is assumed.

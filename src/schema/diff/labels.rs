@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::Value;
 
 use super::{Comparison, Finding, Versions};
-use crate::json::{Fault, pointer, text};
+use crate::json::{Fault, members, pointer, strings, text};
+use crate::keywords;
+use crate::keywords::Scope;
 use crate::lint::Bundle;
-use crate::lint::keywords::{self, Scope};
 
 /// Subschemas visited, each once for every way to it. One with long pointers counts as several.
 const BUDGET: usize = 20_000;
@@ -50,19 +51,18 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
 fn limits(bundle: &Bundle) -> impl Iterator<Item = (&str, u64, String)> {
     bundle.nodes().flat_map(|(at, node)| {
         let place = move |name| pointer::child(&format!("{at}/x-limits"), name);
-        keywords::members(&node["x-limits"])
+        members(&node["x-limits"])
             .filter_map(move |(name, limit)| Some((&**name, limit.as_u64()?, place(name))))
     })
 }
 
 fn delisted(Versions { old, new }: Versions<&Bundle>, annotation: &str, noun: &str) -> Vec<Fault> {
     let is_list = |(_, node): &(&str, &Value)| node["x-lists"] == annotation;
-    let kept: HashSet<_> =
-        new.nodes().filter(is_list).flat_map(|(_, node)| keywords::strings(&node["enum"])).collect();
+    let kept: HashSet<_> = new.nodes().filter(is_list).flat_map(|(_, node)| strings(&node["enum"])).collect();
     // A list that another file lends is compared there.
     let own = old.nodes().filter(is_list).filter(|(at, _)| old.origin(at).0.name == old.file());
     let faults = own.flat_map(|(at, node)| {
-        let lost = keywords::strings(&node["enum"]).filter(|label| !kept.contains(label));
+        let lost = strings(&node["enum"]).filter(|label| !kept.contains(label));
         lost.map(move |label| {
             Fault::new(format!("{at}/enum"), format!("the {noun} `{}` was removed", text::brief(label)))
         })
@@ -114,7 +114,7 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
         }
         let written = pointer::child(&at, annotation);
         let general = node[annotation].as_str().map_or(inherited, |label| (label, written.clone()));
-        for (keyword, _) in keywords::members(node) {
+        for (keyword, _) in members(node) {
             if keywords::describe(keyword).is_some_and(|(_, scope)| scope != Scope::Note) {
                 let own = node[annotation][keyword].as_str().map(|label| (label, written.clone()));
                 labels

@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use serde_json::Value;
 
-use crate::json::pointer;
-use crate::lint::keywords::{self, items, members, strings};
+use crate::json::{items, members, pointer, strings};
+use crate::keywords;
 
 /// The outermost ones are enough to tell.
 const MOST_TRAITS: usize = 200;

@@ -22,18 +22,16 @@ mod usage;
 mod vacuity;
 mod values;
 
+pub use folders::compare as folders;
+pub use pair::compare as schemas;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-
-pub use folders::compare as folders;
-pub use pair::compare as schemas;
 pub use vacuity::Vacuity;
 
 use super::logic::Side;
-use crate::json::{Fault, Problem};
-use crate::lint::copied_bytes;
-use crate::parallel;
+use crate::fs::parallel;
+use crate::json::{Fault, Problem, copied_bytes};
 
 /// What a comparison is asked to do beyond the usual.
 #[derive(Clone, Copy, Default)]

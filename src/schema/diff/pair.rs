@@ -7,9 +7,8 @@ use super::search::{self, Question};
 use super::subjects::{self, Subjects};
 use super::usage::Usage;
 use super::{Comparison, Finding, Rules, Versions, uncompared};
-use crate::json::{Fault, Problem, pointer};
+use crate::json::{Fault, Problem, items, members, pointer};
 use crate::lint::Bundle;
-use crate::lint::keywords::{items, members};
 use crate::schema::logic::Side;
 
 /// Fails if a file is no schema, or cannot be compiled.

@@ -4,8 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::cause::{Cause, Detail, Reversal};
 use super::values::{self, MOST_SINGLE_VALUES};
-use crate::json::pointer;
-use crate::lint::keywords::{self, members};
+use crate::json::{members, pointer, strings};
 use crate::schema::logic::Compiled;
 
 /// Widens `schema` to accept what the cause is about, and gives the subschemas that it edited.
@@ -60,7 +59,7 @@ fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &Cause) -> bool
             node.entry("patternProperties").or_insert(json!({}))[pattern] = true.into()
         }
         ("type", _, Some(types)) => {
-            *types = keywords::strings(types).chain([jsonschema::JsonType::from(value).as_str()]).collect()
+            *types = strings(types).chain([jsonschema::JsonType::from(value).as_str()]).collect()
         }
         ("enum", _, Some(Value::Array(own))) if !listed.is_empty() => {
             let lacking = values::lacking(listed, own);

@@ -8,8 +8,9 @@ use super::blame::Part;
 use super::cause::Detail;
 use super::likeness::{self, Traits};
 use super::{Versions, counterpart};
-use crate::lint::keywords::{self, items};
-use crate::lint::tag_of;
+use crate::json::items;
+use crate::keywords;
+use crate::keywords::tag_of;
 use crate::schema::logic::{Compiled, Formula, Solver};
 
 pub enum Difference {

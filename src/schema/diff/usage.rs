@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::json::pointer;
-use crate::lint::keywords::{self, Holds, Scope, items, members};
+use crate::json::{items, members, pointer};
+use crate::keywords;
+use crate::keywords::{Holds, Scope};
 
 pub struct Usage {
     /// For each subschema, those that it applies to the value or to its parts. A definition needs a `$ref`.

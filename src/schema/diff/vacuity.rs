@@ -1,6 +1,7 @@
 //! Tells which subschemas accept every document.
 
-use crate::lint::{Bundle, keywords};
+use crate::keywords;
+use crate::lint::Bundle;
 use crate::schema::logic::{Compiled, Solver};
 
 pub struct Vacuity<'a> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::lint::keywords::items;
+use crate::json::items;
 
 /// If an `enum` gains or loses more values than this, they make one finding.
 pub const MOST_SINGLE_VALUES: usize = 3;

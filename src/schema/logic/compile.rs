@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::formula::{FALSE, Formula, Formulas, Node, Origin, Side, TRUE, Type};
 use super::{Doubt, Solver, formats, numbers, patterns};
-use crate::json::pointer;
-use crate::lint::keywords::{self, items, members, strings};
+use crate::json::{items, members, pointer, strings};
+use crate::keywords;
 
 /// A subschema deeper than this is put off, so that a long chain of references needs no deep stack.
 const DEEPEST: usize = 64;
@@ -216,7 +216,7 @@ impl<'a> Compiler<'a> {
         }
         let mut overlap = self.formulas().any(overlaps);
         // Branches with different tags cannot overlap where the tag is present. Saying so spares trying each pair.
-        if let Some((tag, values)) = crate::lint::tag_of(self.root, items(branches)) {
+        if let Some((tag, values)) = keywords::tag_of(self.root, items(branches)) {
             let distinct: HashSet<_> = values.iter().filter_map(|value| value.as_str()).collect();
             if distinct.len() == values.len() {
                 let untagged = !self.formulas().has(tag);

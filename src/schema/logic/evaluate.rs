@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::formula::{Formula, Node, Type};
 use super::{Doubt, Solver, formats, numbers};
-
 use crate::lint::weight;
 
 /// The most steps that one try of a pattern may take back, and so what it is charged.

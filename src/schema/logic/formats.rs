@@ -107,8 +107,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::lint::Checker;
-    use crate::lint::keywords::FORMATS;
+    use crate::explain::Checker;
+    use crate::keywords::FORMATS;
 
     fn sample(hir: &Hir, random: &mut fastrand::Rng) -> String {
         match hir.kind() {

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::Doubt;
 use super::compile::Compiler;
 use super::formula::{FALSE, Formula, Node, TRUE, Type};
-use crate::json::pointer;
-use crate::lint::keywords::{self, items, members};
+use crate::json::{items, members, pointer};
+use crate::keywords;
 
 const MOST_COMBINATIONS: usize = 256;
 

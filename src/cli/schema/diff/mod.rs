@@ -4,14 +4,15 @@ mod report;
 
 use std::path::PathBuf;
 
+pub use report::Diff;
+use report::Required;
+
 use crate::cli::format::{self, Format};
 use crate::cli::schema_flags::{Argument, SchemaFlags};
 use crate::cli::{Outcome, streams};
+use crate::fs::parallel;
 use crate::json::{Problem, Source};
-use crate::parallel;
 use crate::schema::diff::{self, Comparison, Rules};
-pub use report::Diff;
-use report::Required;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

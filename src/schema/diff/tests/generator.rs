@@ -3,13 +3,14 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::json::{items, members};
+use crate::keywords;
 use crate::lint::draft::{Draft, written_subschemas};
-use crate::lint::keywords::{self, members};
 
 const NAMES: [&str; 4] = ["a", "b", "ab", ""];
 
 fn pick(random: &mut Rng, list: Value) -> Value {
-    random.choice(keywords::items(&list)).unwrap().clone()
+    random.choice(items(&list)).unwrap().clone()
 }
 
 pub fn document(random: &mut Rng, depth: u8) -> Value {

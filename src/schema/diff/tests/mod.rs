@@ -17,5 +17,5 @@ fn bundle(schema: &Value) -> Bundle {
 }
 
 fn compare(old: &Value, new: &Value, rules: Rules) -> Comparison {
-    crate::parallel::with_deep_stack(|| super::schemas(&bundle(old), &bundle(new), rules).unwrap())
+    crate::fs::parallel::with_deep_stack(|| super::schemas(&bundle(old), &bundle(new), rules).unwrap())
 }

@@ -5,8 +5,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{bundle, compare, generator};
+use crate::json::{items, members};
 use crate::lint::Draft;
-use crate::lint::keywords::{items, members};
 use crate::schema::diff::{Finding, Rules, Verdict};
 
 const DRAFTS: [Draft; 5] = [Draft::V4, Draft::V6, Draft::V7, Draft::V2019, Draft::V2020];

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::compare;
-use crate::lint::keywords::{self, items, members};
+use crate::json::{items, members};
+use crate::keywords;
 use crate::schema::diff::{Rules, Verdict};
 use crate::wire::validators::{CONTRACT, ENVELOPE, RECEIPT, TASK};
 
@@ -57,7 +58,7 @@ fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
             );
         }
     }
-    let verdicts = crate::parallel::map(&cases, cases.len(), |_, (own, at, keyword, value)| {
+    let verdicts = crate::fs::parallel::map(&cases, cases.len(), |_, (own, at, keyword, value)| {
         let old: Value = own.source.parse().unwrap();
         let mut new = old.clone();
         new.pointer_mut(at).unwrap()[keyword] = value.clone();

@@ -6,10 +6,10 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
 
-use super::keywords;
-use super::labels::Trail;
+use super::trail::Trail;
 use super::wording::{measure, one_of, speaks_for_itself, wording};
-use crate::json::{Fault, pointer, text};
+use crate::json::{Fault, items, members, pointer, strings, text};
+use crate::keywords::tag_of;
 
 /// Further unknown keys are only counted: a small file can hold tens of thousands, and each costs a
 /// search for the name that was meant.
@@ -22,26 +22,6 @@ pub struct Origin {
     /// An evaluation path, which has a `$ref` step for each reference taken.
     pub route: String,
     pub at: String,
-}
-
-/// The field that tells the branches of a union apart, and its value in each branch.
-pub fn tag_of<'a>(root: &'a Value, branches: &'a [Value]) -> Option<(&'a str, Vec<&'a Value>)> {
-    let fields = |branch| {
-        keywords::with_referents(root, branch).flat_map(|node| keywords::members(&node["properties"]))
-    };
-    let constant = |field| {
-        keywords::with_referents(root, field).find_map(|node| match keywords::items(&node["enum"]) {
-            [only] => Some(only),
-            _ => node.get("const"),
-        })
-    };
-    fields(branches.first()?).find_map(|(name, _)| {
-        let value =
-            |branch| fields(branch).filter(|(own, _)| *own == name).find_map(|(_, field)| constant(field));
-        let values: Vec<_> = branches.iter().map(value).collect::<Option<_>>()?;
-        let tells_apart = values.len() == 1 || values.iter().any(|value| *value != values[0]);
-        tells_apart.then_some((name.as_str(), values))
-    })
 }
 
 /// How far a fault settles its value. Earlier ones win.
@@ -157,9 +137,7 @@ impl<'a> Explainer<'a> {
             kind => {
                 let (weight, speaks) = match kind {
                     Kind::FalseSchema => (Weight::Forbidden, false),
-                    Kind::Not { schema } if keywords::members(schema).count() == 0 => {
-                        (Weight::Forbidden, false)
-                    }
+                    Kind::Not { schema } if members(schema).count() == 0 => (Weight::Forbidden, false),
                     Kind::Type { .. } => (Weight::WrongType, true),
                     _ if value.is_array() || value.is_object() => {
                         (Weight::OneOfMany, speaks_for_itself(kind))
@@ -173,7 +151,7 @@ impl<'a> Explainer<'a> {
                     Kind::Type { .. } if trail.holder()["required"].is_array() && trail.hint().is_none() => {
                         format!(
                             "write an object with {}",
-                            text::brief(&text::list(keywords::strings(&trail.holder()["required"])))
+                            text::brief(&text::list(strings(&trail.holder()["required"])))
                         )
                     }
                     _ => trail.hint().unwrap_or(advice),
@@ -192,12 +170,12 @@ impl<'a> Explainer<'a> {
     }
 
     fn stray(&mut self, trail: &Trail<'_>, at: &str, object: &Value, key: &str) {
-        let known = || keywords::members(&trail.holder()["properties"]).map(|(name, _)| name.as_str());
+        let known = || members(&trail.holder()["properties"]).map(|(name, _)| name.as_str());
         let hint = if let Some(hint) = text::suggest(key, known().filter(|name| object.get(name).is_none())) {
             hint
         } else if let Some(twin) = text::nearest(key, known()) {
             format!("remove it; `{}` is there already", text::brief(twin))
-        } else if let Some((pattern, _)) = keywords::members(&trail.holder()["patternProperties"]).next() {
+        } else if let Some((pattern, _)) = members(&trail.holder()["patternProperties"]).next() {
             format!("remove it, or rename it to match `{}`", text::brief(pattern))
         } else {
             "remove it".into()
@@ -214,7 +192,7 @@ impl<'a> Explainer<'a> {
         value: &Value,
         context: &[Vec<ValidationError<'_>>],
     ) -> bool {
-        let branches = keywords::items(&trail.holder()[&trail.rule.keyword]);
+        let branches = items(&trail.holder()[&trail.rule.keyword]);
         let meant = match tag_of(self.schema, branches).filter(|_| value.is_object()) {
             Some((name, tags)) => {
                 let Some(meant) = tags.iter().position(|tag| value.get(name) == Some(*tag)) else {

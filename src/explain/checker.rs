@@ -3,7 +3,7 @@
 use jsonschema::Validator;
 use serde_json::Value;
 
-use super::explain::{Explainer, Origin};
+use super::errors::{Explainer, Origin};
 use super::fault_list::FaultList;
 use super::graph::Graph;
 use super::{cost, fragments, piecewise};

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::graph::{Graph, NodeId, copied_bytes};
-use super::keywords::{items, members};
+use super::graph::{Graph, NodeId};
+use crate::json::{copied_bytes, items, members};
 
 /// What the validator does in about ten seconds at the worst.
 const MOST_STEPS: u64 = 300_000_000;

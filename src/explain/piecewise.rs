@@ -10,12 +10,13 @@ use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
 use super::cost;
-use super::explain::{Explainer, Origin, tag_of};
+use super::errors::{Explainer, Origin};
 use super::fault_list::FaultList;
 use super::fragments::{FIRST_STEP, Fragments};
 use super::graph::{Graph, NodeId};
-use super::keywords::{self, Holds, items, members};
-use crate::json::{Fault, pointer, text};
+use crate::json::{Fault, items, members, pointer, text};
+use crate::keywords;
+use crate::keywords::{Holds, tag_of};
 
 /// These bound the time. A split may validate the whole document again.
 const MOST_SPLITS: usize = 64;

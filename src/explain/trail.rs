@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::keywords::{self, Holds, Scope};
 use crate::json::{Fault, Label, Rule, pointer, text};
+use crate::keywords;
+use crate::keywords::{Holds, Scope};
 
 /// The subschemas that validation passed through on its way to one keyword.
 pub struct Trail<'a> {

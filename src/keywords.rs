@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::json::pointer;
+use crate::json::{items, members, pointer, strings};
 
 /// How a keyword holds subschemas.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,22 +69,6 @@ pub fn describe(keyword: &str) -> Option<(Holds, Scope)> {
     row.map(|&(holds, scope, _)| (holds, scope))
 }
 
-/// The members of an object, and none for any other value.
-pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-/// The items of an array, and none for any other value.
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The strings of an array, or the one string that stands for such an array.
-pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    let listed = items(value).iter().filter_map(Value::as_str);
-    listed.chain(value.as_str())
-}
-
 /// The subschemas directly in the schema at `at`: pointer, scope of the keyword, subschema.
 pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, Scope, &'a Value)> {
     let mut found = Vec::new();
@@ -145,4 +129,36 @@ pub fn applied_in_place(schema: &Value, at: &str) -> Vec<String> {
 /// Whether a keyword of draft 2020-12 can make a value invalid.
 pub fn constrains(keyword: &str) -> bool {
     describe(keyword).is_some_and(|(_, scope)| scope != Scope::Note)
+}
+
+/// Finds the field that tells the branches of a union apart. Returns its name and its value in each branch.
+pub fn tag_of<'a>(root: &'a Value, branches: &'a [Value]) -> Option<(&'a str, Vec<&'a Value>)> {
+    for (name, _) in properties_of(root, branches.first()?) {
+        let constants = branches.iter().map(|branch| constant_property(root, branch, name));
+        let Some(values) = constants.collect::<Option<Vec<_>>>() else { continue };
+        if values.len() == 1 || values.iter().any(|value| *value != values[0]) {
+            return Some((name, values));
+        }
+    }
+    None
+}
+
+/// Lists the `properties` of a subschema and of those that it refers to.
+fn properties_of<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    with_referents(root, schema).flat_map(|node| members(&node["properties"]))
+}
+
+/// Returns the one value that a subschema allows for a property, if it allows only one.
+fn constant_property<'a>(root: &'a Value, schema: &'a Value, wanted: &str) -> Option<&'a Value> {
+    for (_, property) in properties_of(root, schema).filter(|(name, _)| *name == wanted) {
+        for node in with_referents(root, property) {
+            if let [only] = items(&node["enum"]) {
+                return Some(only);
+            }
+            if let Some(constant) = node.get("const") {
+                return Some(constant);
+            }
+        }
+    }
+    None
 }

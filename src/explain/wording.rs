@@ -3,8 +3,7 @@
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
-use super::keywords;
-use crate::json::text;
+use crate::json::{items, text};
 
 /// In characters.
 const LONGEST_LIST: usize = 300;
@@ -47,7 +46,7 @@ pub fn wording(kind: &Kind, value: &Value) -> (String, String) {
         format!("must have {how} {}", text::count(*limit as usize, noun))
     };
     let (message, hint) = match kind {
-        Kind::Enum { options } => return one_of(keywords::items(options).iter(), value),
+        Kind::Enum { options } => return one_of(items(options).iter(), value),
         Kind::Type { kind: TypeKind::Single(wanted) } => {
             (format!("must be of type {wanted}"), "change its type")
         }

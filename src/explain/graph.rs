@@ -5,11 +5,9 @@ use std::ops::Index;
 
 use serde_json::Value;
 
-use super::keywords::{self, Holds, Scope, items, members};
-use crate::json::pointer;
-
-/// What a copy of one value takes, apart from its text.
-const VALUE_BYTES: u64 = 200;
+use crate::json::{VALUE_BYTES, copied_bytes, items, members, pointer};
+use crate::keywords;
+use crate::keywords::{Holds, Scope};
 
 pub type NodeId = usize;
 
@@ -220,11 +218,4 @@ fn is_looked_up(options: &Value) -> bool {
         items(options).iter().all(|option| is_of_type(option) || option.is_null())
     };
     options.is_array() && (all_are(Value::is_string) || all_are(Value::is_i64))
-}
-
-/// About what a copy of the value takes.
-pub fn copied_bytes(value: &Value) -> u64 {
-    let in_items: u64 = items(value).iter().map(copied_bytes).sum();
-    let in_members: u64 = members(value).map(|(key, member)| key.len() as u64 + copied_bytes(member)).sum();
-    VALUE_BYTES + value.as_str().map_or(0, str::len) as u64 + in_items + in_members
 }

@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use super::process::cores;
+
 /// More threads than this only contend for the disk, and each holds buffers and descriptors.
 const MOST_THREADS: usize = 32;
 
@@ -19,7 +21,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
     };
     let threads = match threads.min(items.len()) {
         0 | 1 => 1,
-        wanted => wanted.min(crate::fs::cores()).min(MOST_THREADS),
+        wanted => wanted.min(cores()).min(MOST_THREADS),
     };
     let mut results = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();
