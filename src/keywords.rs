@@ -15,7 +15,7 @@ pub enum Holds {
 
 /// What a keyword is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum AppliesTo {
     /// It constrains nothing.
     Note,
     /// Any value.
@@ -24,22 +24,22 @@ pub enum Scope {
     Only(&'static str),
 }
 
-const NUMBER: Scope = Scope::Only("number");
-const STRING: Scope = Scope::Only("string");
-const ARRAY: Scope = Scope::Only("array");
-const OBJECT: Scope = Scope::Only("object");
+const NUMBER: AppliesTo = AppliesTo::Only("number");
+const STRING: AppliesTo = AppliesTo::Only("string");
+const ARRAY: AppliesTo = AppliesTo::Only("array");
+const OBJECT: AppliesTo = AppliesTo::Only("object");
 
 #[rustfmt::skip]
-const KEYWORDS: &[(Holds, Scope, &[&str])] = &[
-    (Holds::Nothing, Scope::Note, &[
+const KEYWORDS: &[(Holds, AppliesTo, &[&str])] = &[
+    (Holds::Nothing, AppliesTo::Note, &[
         "$schema", "$id", "$anchor", "$dynamicAnchor", "$comment", "title", "description", "default",
         "examples", "deprecated", "readOnly", "writeOnly",
         "x-code", "x-gate", "x-rule", "x-hint", "x-lists", "x-limits",
     ]),
-    (Holds::Many, Scope::Note, &["$defs", "definitions"]),
-    (Holds::Nothing, Scope::Any, &["$ref", "$dynamicRef", "type", "enum", "const"]),
-    (Holds::One, Scope::Any, &["not", "if", "then", "else"]),
-    (Holds::Many, Scope::Any, &["allOf", "anyOf", "oneOf", "dependentSchemas"]),
+    (Holds::Many, AppliesTo::Note, &["$defs", "definitions"]),
+    (Holds::Nothing, AppliesTo::Any, &["$ref", "$dynamicRef", "type", "enum", "const"]),
+    (Holds::One, AppliesTo::Any, &["not", "if", "then", "else"]),
+    (Holds::Many, AppliesTo::Any, &["allOf", "anyOf", "oneOf", "dependentSchemas"]),
     (Holds::Nothing, NUMBER, &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]),
     (Holds::Nothing, STRING, &["minLength", "maxLength", "pattern", "format"]),
     (Holds::Nothing, ARRAY, &["minItems", "maxItems", "uniqueItems", "minContains", "maxContains"]),
@@ -64,13 +64,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     KEYWORDS.iter().flat_map(|(_, _, names)| names.iter().copied())
 }
 
-pub fn describe(keyword: &str) -> Option<(Holds, Scope)> {
+pub fn describe(keyword: &str) -> Option<(Holds, AppliesTo)> {
     let row = KEYWORDS.iter().find(|(_, _, names)| names.contains(&keyword));
     row.map(|&(holds, scope, _)| (holds, scope))
 }
 
 /// The subschemas directly in the schema at `at`: pointer, scope of the keyword, subschema.
-pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, Scope, &'a Value)> {
+pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, AppliesTo, &'a Value)> {
     let mut found = Vec::new();
     for (keyword, value) in members(schema) {
         match describe(keyword) {
@@ -122,13 +122,13 @@ pub fn takes_type(root: &Value, schema: &Value, value: &Value) -> bool {
 
 /// The pointers of the subschemas that the one at `at` applies to the very same value.
 pub fn applied_in_place(schema: &Value, at: &str) -> Vec<String> {
-    let inner = subschemas(schema, at).into_iter().filter(|(_, scope, _)| *scope == Scope::Any);
+    let inner = subschemas(schema, at).into_iter().filter(|(_, scope, _)| *scope == AppliesTo::Any);
     inner.map(|(at, ..)| at).chain(referent(schema)).collect()
 }
 
 /// Whether a keyword of draft 2020-12 can make a value invalid.
 pub fn constrains(keyword: &str) -> bool {
-    describe(keyword).is_some_and(|(_, scope)| scope != Scope::Note)
+    describe(keyword).is_some_and(|(_, scope)| scope != AppliesTo::Note)
 }
 
 /// Finds the field that tells the branches of a union apart. Returns its name and its value in each branch.

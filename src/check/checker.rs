@@ -48,7 +48,7 @@ enum WithoutStart {
 }
 
 /// A report, and whether there was any work to report on.
-pub struct Compared {
+pub struct ReportAndTreeState {
     pub report: Report,
     /// False too if that cannot be told.
     pub is_tree_unchanged: bool,
@@ -128,9 +128,9 @@ impl Check {
     }
 
     /// Also compares the whole tree with the start record, and reads it only once for both.
-    pub(crate) fn run_and_compare(&self) -> Compared {
+    pub(crate) fn run_and_compare(&self) -> ReportAndTreeState {
         let Ok(task) = Task::read(&self.task) else {
-            return Compared { report: self.run(), is_tree_unchanged: false };
+            return ReportAndTreeState { report: self.run(), is_tree_unchanged: false };
         };
         let sha256 = Sha256::of(&self.task.bytes);
         let judged = self.judge(&task, sha256, None);
@@ -139,7 +139,7 @@ impl Check {
             _ => self.is_tree_unchanged(&task, sha256).unwrap_or(false),
         };
         let report = Report::new(Some(task.id()), Some(sha256), judged.map(|judged| judged.results));
-        Compared { report, is_tree_unchanged }
+        ReportAndTreeState { report, is_tree_unchanged }
     }
 
     fn is_tree_unchanged(&self, task: &Task, sha256: Sha256) -> Result<bool, Blocked> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-const MOST_SPELLINGS: usize = 256;
+const MAX_SPELLINGS: usize = 256;
 
 /// The error says what is malformed.
 pub fn spell_out(line: &str) -> Result<Vec<String>, String> {
@@ -13,8 +13,8 @@ pub fn spell_out(line: &str) -> Result<Vec<String>, String> {
             continue;
         };
         made += options.len();
-        if made > MOST_SPELLINGS {
-            return Err(format!("its choices make more than {MOST_SPELLINGS} patterns"));
+        if made > MAX_SPELLINGS {
+            return Err(format!("its choices make more than {MAX_SPELLINGS} patterns"));
         }
         for option in options.into_iter().rev() {
             // A choice cannot make a line a comment or a negation.

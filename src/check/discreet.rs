@@ -14,7 +14,7 @@ impl Finding {
     pub(crate) fn discreet(&self) -> Discreet<'_> {
         let whole = Discreet { message: self.message(), help: self.help() };
         // A message that may quote a file is replaced, by a fixed one if the finding has no gist.
-        let gist_or = |fixed| Discreet { message: self.gist().unwrap_or(fixed), help: self.help() };
+        let gist_or = |fixed| Discreet { message: self.safe_message().unwrap_or(fixed), help: self.help() };
         let Code::Check(code) = self.code() else { return gist_or("is not as the task demands") };
         match code {
             CheckCode::InvalidArguments

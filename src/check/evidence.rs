@@ -6,7 +6,9 @@ use super::finding::{Blocked, Finding, quoted};
 use super::paths;
 use super::scope::is_never_in_tree;
 use super::tree::{self, TREE_LIMITS};
-use crate::fs::{self, Dir, Entry, Keep, Kind, Measurement, OpenFile, Sha256, State, Survey, TreeError};
+use crate::fs::{
+    self, Dir, Entry, EntryState, FileKind, Keep, Measurement, OpenFile, Sha256, Survey, TreeError,
+};
 use crate::json::Fault;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::MAX_EVIDENCE_BYTES;
@@ -53,7 +55,7 @@ pub struct EvidenceFile<'a> {
     file: OpenFile,
 }
 
-pub struct Content {
+pub struct EvidenceBytes {
     pub bytes: Vec<u8>,
     pub sha256: Sha256,
 }
@@ -63,13 +65,13 @@ impl Evidence<'_> {
         let (dir, name) = (self.folder_of(path)?, OsStr::new(paths::name(path)));
         let stat = dir.inspect(name).map_err(|error| self.unusable(path, error))?;
         let other_kind = match stat.kind {
-            Kind::File => {
+            FileKind::File => {
                 let file = dir.open(name, stat).map_err(|error| self.unusable(path, error))?;
                 return Ok(EvidenceFile { evidence: self, path, file });
             }
-            Kind::Symlink => "is a symlink, which is never followed",
-            Kind::Directory => "is a directory, not a file",
-            Kind::Other => "is a FIFO, a socket or a device, not a regular file",
+            FileKind::Symlink => "is a symlink, which is never followed",
+            FileKind::Directory => "is a directory, not a file",
+            FileKind::Other => "is a FIFO, a socket or a device, not a regular file",
         };
         Err(Finding::new(CheckCode::EvidenceInvalid, other_kind, "put a regular file there")
             .about(path)
@@ -79,7 +81,7 @@ impl Evidence<'_> {
     /// The entries under a directory, of which there is at least one. None if the path is no directory.
     pub fn list(&self, path: &str) -> Result<Option<Vec<String>>, Unusable> {
         let stat = self.folder_of(path)?.inspect(paths::name(path).as_ref());
-        if stat.map_err(|error| self.unusable(path, error))?.kind != Kind::Directory {
+        if stat.map_err(|error| self.unusable(path, error))?.kind != FileKind::Directory {
             return Ok(None);
         }
         let found: Vec<_> = if self.is_whole {
@@ -101,8 +103,8 @@ impl Evidence<'_> {
         for above in paths::directories_above(path) {
             let name = OsStr::new(paths::name(above));
             dir = match dir.inspect(name).map_err(|error| self.unusable(path, error))?.kind {
-                Kind::Directory => dir.child(name).map_err(|error| self.unusable(path, error))?,
-                Kind::Symlink => {
+                FileKind::Directory => dir.child(name).map_err(|error| self.unusable(path, error))?,
+                FileKind::Symlink => {
                     let message =
                         format!("lies behind the symlink {}, which is never followed", quoted(above));
                     return Err(Finding::new(
@@ -113,7 +115,7 @@ impl Evidence<'_> {
                     .about(path)
                     .into());
                 }
-                Kind::File | Kind::Other => {
+                FileKind::File | FileKind::Other => {
                     return Err(
                         self.missing(path, &format!("is missing, since {} is no directory", quoted(above)))
                     );
@@ -141,12 +143,12 @@ impl EvidenceFile<'_> {
     }
 
     /// The very bytes that the tree's entry was hashed from.
-    pub fn read(&self) -> Result<Content, Unusable> {
+    pub fn read(&self) -> Result<EvidenceBytes, Unusable> {
         if self.size() <= MAX_EVIDENCE_BYTES
             && let Measurement { bytes: Some(bytes), sha256, .. } =
                 self.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?
         {
-            return Ok(Content { bytes, sha256 });
+            return Ok(EvidenceBytes { bytes, sha256 });
         }
         let message = format!("has {} bytes, and at most {MAX_EVIDENCE_BYTES} are parsed", self.size());
         let finding =
@@ -162,8 +164,8 @@ impl EvidenceFile<'_> {
     fn measure(&self, keep: Keep) -> Result<Measurement, Unusable> {
         let measurement = self.file.measure(keep).map_err(|error| TreeError::at(self.path, error))?;
         let is_same = match tree::state_at(self.evidence.entries, self.path) {
-            Some(State::File { sha256, .. }) => sha256 == measurement.sha256,
-            Some(State::Symlink { .. } | State::Special) => false,
+            Some(EntryState::File { sha256, .. }) => sha256 == measurement.sha256,
+            Some(EntryState::Symlink { .. } | EntryState::Special) => false,
             None => !self.evidence.is_whole,
         };
         if is_same { Ok(measurement) } else { Err(TreeError::at(self.path, fs::Error::Changed).into()) }

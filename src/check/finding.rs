@@ -10,7 +10,7 @@ use crate::render::sentence;
 use crate::wire::common::{self, CheckCode};
 
 /// As long as a path that the system would take.
-const LONGEST_PATH: usize = 4096;
+const MAX_PATH_CHARACTERS: usize = 4096;
 
 /// What a finding is about. A version 1 task keeps the codes of `handoff verify`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -70,7 +70,7 @@ pub struct Finding {
     is_outside_tree: bool,
     /// The message without what it quotes from inside a file.
     #[serde(skip)]
-    gist: Option<Box<str>>,
+    safe_message: Option<Box<str>>,
 }
 
 impl Finding {
@@ -107,7 +107,16 @@ impl Finding {
     pub(crate) fn new(code: impl Into<Code>, message: impl Into<String>, help: impl Into<String>) -> Self {
         let (code, message, help) =
             (code.into(), message.into().into_boxed_str(), help.into().into_boxed_str());
-        Self { code, path: None, line: None, column: None, message, help, is_outside_tree: false, gist: None }
+        Self {
+            code,
+            path: None,
+            line: None,
+            column: None,
+            message,
+            help,
+            is_outside_tree: false,
+            safe_message: None,
+        }
     }
 
     /// `help` serves if the fault has no hint.
@@ -122,7 +131,7 @@ impl Finding {
 
     /// About an entry of the tree.
     pub(super) fn about(self, path: &str) -> Self {
-        let path = match path.char_indices().nth(LONGEST_PATH) {
+        let path = match path.char_indices().nth(MAX_PATH_CHARACTERS) {
             Some((end, _)) => format!("{}…", &path[..end]),
             None => path.into(),
         };
@@ -142,13 +151,13 @@ impl Finding {
         Self { line, column: None, ..self }
     }
 
-    /// `gist` may hold counts, the task's own words, and names through [`text::quote`].
-    pub(crate) fn with_gist(self, gist: impl Into<Box<str>>) -> Self {
-        Self { gist: Some(gist.into()), ..self }
+    /// `safe_message` may hold counts, the task's own words, and names through [`text::quote`].
+    pub(crate) fn with_safe_message(self, safe_message: impl Into<Box<str>>) -> Self {
+        Self { safe_message: Some(safe_message.into()), ..self }
     }
 
-    pub(super) fn gist(&self) -> Option<&str> {
-        self.gist.as_deref()
+    pub(super) fn safe_message(&self) -> Option<&str> {
+        self.safe_message.as_deref()
     }
 
     pub(super) fn is_outside_tree(&self) -> bool {

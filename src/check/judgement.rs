@@ -4,7 +4,7 @@ use super::evidence::EvidenceFile;
 use super::finding::{Code, Finding};
 use super::record::Record;
 
-pub const MOST_FINDINGS: usize = 50;
+pub const MAX_FINDINGS: usize = 50;
 
 /// Shows that a criterion had something to look at. Neither kind of evidence can be made up: a record
 /// comes only from validation, and a file only from the tree.
@@ -60,7 +60,7 @@ impl Findings {
 
     /// Makes the finding only if it will be listed. Every code is, however many findings come before it.
     pub fn add_with(&mut self, code: impl Into<Code>, make: impl FnOnce() -> Finding) {
-        if self.listed.len() == MOST_FINDINGS {
+        if self.listed.len() == MAX_FINDINGS {
             self.omitted += 1;
             let code = code.into();
             if self.listed.iter().any(|listed| listed.code() == code) {

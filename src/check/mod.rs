@@ -56,7 +56,7 @@ mod tree;
 mod version_1;
 
 pub use checker::Check;
-pub(crate) use checker::Compared;
+pub(crate) use checker::ReportAndTreeState;
 pub use finding::{Code, Finding};
 pub use report::{CriterionResult, CriterionStatus, CriterionType, Report, Status};
 pub use review::{Change, Review};

@@ -12,7 +12,7 @@ use crate::wire::Document;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
 
-const MOST_PATTERNS: usize = 200_000;
+const MAX_PATTERNS: usize = 200_000;
 
 pub struct Patterns {
     matcher: Gitignore,
@@ -47,9 +47,9 @@ impl Patterns {
                         quoted(&spelling)
                     )));
                 }
-                if prefixes.len() == MOST_PATTERNS {
+                if prefixes.len() == MAX_PATTERNS {
                     return Err(Malformed(format!(
-                        "with their choices spelt out, there are more than {MOST_PATTERNS}"
+                        "with their choices spelt out, there are more than {MAX_PATTERNS}"
                     )));
                 }
                 builder.add_line(None, &spelling).map_err(malformed)?;

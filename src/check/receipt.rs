@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::record::{self, Draft, Record};
+use super::record::{self, Record, RecordDraft};
 use super::root::{Root, receipt_path};
 use crate::fs::{self, Dir, Staged};
 use crate::json::{Fault, Problem, Source};
@@ -13,11 +13,11 @@ use crate::sign::{Hasher, PublicKey, SignatureFile, SigningKey, signature_path};
 use crate::wire::common::Id;
 
 pub struct Receipt {
-    pub content: Content,
+    pub content: StoredRecord,
     pub signed: Signed,
 }
 
-pub enum Content {
+pub enum StoredRecord {
     Valid(Box<Record>),
     Missing,
     /// It reads on from the receipt's path.
@@ -64,19 +64,19 @@ impl Receipt {
 }
 
 /// A valid record has been read to its last byte.
-fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> Content {
+fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> StoredRecord {
     let mut file = match root.open_record(path) {
         Ok(file) => file.into_reader(),
-        Err(fs::Error::Missing) => return Content::Missing,
-        Err(error) => return Content::Invalid(error.to_string()),
+        Err(fs::Error::Missing) => return StoredRecord::Missing,
+        Err(error) => return StoredRecord::Invalid(error.to_string()),
     };
     let parsed = match hasher {
         Some(hasher) => record::read(&mut hasher.tee(file)),
         None => record::read(&mut file),
     };
     match parsed {
-        Ok(record) => Content::Valid(record.into()),
-        Err(faults) => Content::Invalid(format!(
+        Ok(record) => StoredRecord::Valid(record.into()),
+        Err(faults) => StoredRecord::Invalid(format!(
             "is damaged: {}",
             faults.first().map(sentence::full).unwrap_or_default()
         )),
@@ -88,7 +88,7 @@ fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> Content {
 pub fn write(
     root: &Root,
     criterion: &Id,
-    draft: &Draft<'_>,
+    draft: &RecordDraft<'_>,
     key: Option<&SigningKey>,
 ) -> Result<(), Problem> {
     let (path, sig_path) = (receipt_path(criterion), signature_path(receipt_path(criterion)));

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use super::backdated::LastRun;
 use super::finding::{Blocked, Finding, quoted};
-use super::record::{Draft, Output, Purpose};
+use super::record::{Purpose, RecordDraft, RecordedOutput};
 use super::root::{Root, receipt_path};
 use super::scope::{Inputs, Scope, Subtrees};
 use super::signers::Signers;
@@ -21,7 +21,7 @@ use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Run, Task2};
 use crate::wire::{Valid, record};
 
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 const CHANGED_OWN_INPUTS: &str = "this receipt is stale already. Whoever set the task can add caches to `ignore`, results to this \
     run's `outputs` and anything else to its `except`, and must then record a new start";
@@ -104,7 +104,7 @@ impl Recorder {
         let Run { id, command, .. } = &self.criterion;
         let run =
             record::Run { criterion: id.clone(), command: command.clone(), exit_code: exit_code.into() };
-        let draft = Draft {
+        let draft = RecordDraft {
             task_id: &self.task.task_id,
             task_sha256: self.task_sha256,
             time: self.time,
@@ -146,7 +146,7 @@ impl Recorder {
         warnings
     }
 
-    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<Output>, TreeError> {
+    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<RecordedOutput>, TreeError> {
         let outputs = Subtrees::new(self.criterion.output_paths());
         let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
         retry_if_changed(|| {
@@ -157,7 +157,7 @@ impl Recorder {
                 let old = self.old_outputs.get(&entry.path);
                 let is_written =
                     old.is_none_or(|old| old.identity != new.identity || old.ctime() != new.ctime());
-                recorded.push(Output { entry, is_written });
+                recorded.push(RecordedOutput { entry, is_written });
             }
             Ok(recorded)
         })
@@ -165,7 +165,7 @@ impl Recorder {
 }
 
 fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Problem> {
-    let mut shown = Vec::from_iter(problems.by_ref().take(MOST_NAMED));
+    let mut shown = Vec::from_iter(problems.by_ref().take(MAX_NAMED));
     let more = problems.count();
     if more > 0 {
         shown.push(Problem::with("", format!("the same holds for {}", text::count(more, "more input"))));

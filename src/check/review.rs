@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::finding::{Blocked, quoted};
-use super::record::{Draft, Purpose, Record};
+use super::record::{Purpose, Record, RecordDraft};
 use super::report::CriterionResult;
 use super::root::{Root, receipt_path};
 use super::scope::Inputs;
@@ -104,7 +104,7 @@ impl Review {
     /// Writes the signed record under `.handoff/receipts`. The key must be among the criterion's `signers`.
     pub fn approve(&self, key: &SigningKey, now: SystemTime) -> Result<(), Error> {
         self.admit_signer(key.public())?;
-        let draft = Draft {
+        let draft = RecordDraft {
             task_id: &self.task_id,
             task_sha256: self.task_sha256,
             time: now,

@@ -20,7 +20,7 @@ pub struct Root {
 /// Where a start record is.
 pub enum StartPlace {
     /// Under `.handoff`, by its path from the root.
-    State(PathBuf),
+    InStateFolder(PathBuf),
     /// As the caller named it.
     Elsewhere { path: PathBuf, is_in_tree: bool },
 }
@@ -28,7 +28,7 @@ pub enum StartPlace {
 impl StartPlace {
     pub fn path(&self) -> &Path {
         match self {
-            Self::State(path) | Self::Elsewhere { path, .. } => path,
+            Self::InStateFolder(path) | Self::Elsewhere { path, .. } => path,
         }
     }
 }
@@ -54,7 +54,9 @@ impl Root {
     }
 
     pub fn start_place(&self, named: Option<&Path>) -> StartPlace {
-        let Some(named) = named else { return StartPlace::State(Path::new(STATE_FOLDER).join("start.json")) };
+        let Some(named) = named else {
+            return StartPlace::InStateFolder(Path::new(STATE_FOLDER).join("start.json"));
+        };
         let state = self.path.join(STATE_FOLDER);
         // Symlinks are resolved on the way to the record, except from `.handoff` on.
         let mut reached = PathBuf::new();
@@ -68,7 +70,9 @@ impl Root {
             }
         }
         match reached.strip_prefix(&self.path) {
-            Ok(below) if reached.starts_with(&state) && reached != state => StartPlace::State(below.into()),
+            Ok(below) if reached.starts_with(&state) && reached != state => {
+                StartPlace::InStateFolder(below.into())
+            }
             below => StartPlace::Elsewhere { path: named.into(), is_in_tree: below.is_ok() },
         }
     }

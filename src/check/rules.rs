@@ -10,11 +10,11 @@ use super::patterns::{Malformed, Patterns, lines};
 use super::{paths, schemas};
 use crate::delivery::repeats;
 use crate::json::{Fault, Label, items, pointer, text};
-use crate::wire::Parts;
+use crate::wire::PartialDocument;
 use crate::wire::task_2::{Approval, CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
 
 /// The faults in as much of a task as has its shape, so that one round of fixing is enough.
-pub fn task_faults(parts: &Parts) -> Vec<Fault> {
+pub fn task_faults(parts: &PartialDocument) -> Vec<Fault> {
     let listed = items(&parts.value["criteria"]);
     let structural = faults_by_criterion(&parts.faults);
     let (mut criteria, mut has_malformed_run) = (Vec::new(), false);

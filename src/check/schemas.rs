@@ -8,14 +8,14 @@ use crate::keywords;
 use crate::keywords::{CONTENT_KEYWORDS, FORMATS};
 use crate::lint::{Bundle, Reason};
 
-pub struct Schema {
+pub struct AssertionSchema {
     pub checker: Checker,
     /// Says which of its formats are not checked.
     pub unchecked_formats: Option<String>,
 }
 
 /// A schema that is written in the task. The faults have pointers into it, and no positions.
-pub fn inline(schema: &Value) -> Result<Schema, Vec<Fault>> {
+pub fn inline(schema: &Value) -> Result<AssertionSchema, Vec<Fault>> {
     let source =
         Source { name: "schema".into(), bytes: schema.to_string().into_bytes(), syntax: Syntax::Json };
     compile(source, Unknown::Refused).map_err(|problems| {
@@ -23,7 +23,7 @@ pub fn inline(schema: &Value) -> Result<Schema, Vec<Fault>> {
     })
 }
 
-pub fn in_file(source: Source) -> Result<Schema, Vec<Problem>> {
+pub fn in_file(source: Source) -> Result<AssertionSchema, Vec<Problem>> {
     compile(source, Unknown::RefusedIfMisspelt)
 }
 
@@ -35,7 +35,7 @@ enum Unknown {
     RefusedIfMisspelt,
 }
 
-fn compile(source: Source, unknown: Unknown) -> Result<Schema, Vec<Problem>> {
+fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Vec<Problem>> {
     let bundle = Bundle::self_contained(source)?;
     let mut faults = Vec::from_iter(bundle.undefined());
     for (at, node) in bundle.nodes() {
@@ -55,7 +55,7 @@ fn compile(source: Source, unknown: Unknown) -> Result<Schema, Vec<Problem>> {
         return Err(problem.into());
     }
     let unchecked_formats = bundle.unchecked_formats().map(|fault| fault.message);
-    Ok(Schema { checker: bundle.checker()?, unchecked_formats })
+    Ok(AssertionSchema { checker: bundle.checker()?, unchecked_formats })
 }
 
 /// The fault of a keyword that the schema's draft passes over.

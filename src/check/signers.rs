@@ -8,8 +8,8 @@ use crate::sign::{PublicKey, signature_path};
 use crate::wire::common::{CheckCode, Id};
 use crate::wire::task_2;
 
-const MOST_NAMED: usize = 4;
-const LONGEST_NAME: usize = 60;
+const MAX_NAMED: usize = 4;
+const MAX_NAME_CHARACTERS: usize = 60;
 
 pub struct Signers<'a> {
     criterion: &'a Id,
@@ -23,7 +23,7 @@ struct Signer {
 }
 
 /// Whether a criterion accepts its receipt's signature.
-pub enum Standing<'a> {
+pub enum SignatureStatus<'a> {
     Unsigned,
     /// With the signer's name.
     Accepted(&'a str),
@@ -37,8 +37,11 @@ impl<'a> Signers<'a> {
             // The schema takes only lines that parse.
             let Ok(key) = PublicKey::parse(line) else { continue };
             let comment = Vec::from_iter(line.split_whitespace().skip(2)).join(" ");
-            let name =
-                if comment.is_empty() { key.fingerprint() } else { text::clip(&comment, LONGEST_NAME) };
+            let name = if comment.is_empty() {
+                key.fingerprint()
+            } else {
+                text::clip(&comment, MAX_NAME_CHARACTERS)
+            };
             all.push(Signer { key, name });
         }
         Self { criterion, all }
@@ -53,8 +56,8 @@ impl<'a> Signers<'a> {
                 names.push(signer.name.clone());
             }
         }
-        if names.len() > MOST_NAMED + 1 {
-            let others = names.split_off(MOST_NAMED).len();
+        if names.len() > MAX_NAMED + 1 {
+            let others = names.split_off(MAX_NAMED).len();
             names.push(format!("one of {others} others"));
         }
         names.join(" or ")
@@ -70,11 +73,11 @@ impl<'a> Signers<'a> {
     }
 
     /// `signing_line` is what a signer types.
-    pub fn judge(&self, signed: &Signed, signing_line: &str) -> Standing<'_> {
+    pub fn judge(&self, signed: &Signed, signing_line: &str) -> SignatureStatus<'_> {
         let fault = match signed {
-            Signed::No => return Standing::Unsigned,
+            Signed::No => return SignatureStatus::Unsigned,
             Signed::By(key) => match self.name_of(key) {
-                Some(name) => return Standing::Accepted(name),
+                Some(name) => return SignatureStatus::Accepted(name),
                 None => Fault::new("", "was made with a key that is not among the `signers`")
                     .found(key.fingerprint()),
             },
@@ -85,7 +88,7 @@ impl<'a> Signers<'a> {
         let help = format!("{remedy}; only {} can sign this, with: {signing_line}", self.names());
         let finding =
             Finding::new(CheckCode::SignatureInvalid, format!("{subject} {}", fault.reason()), help);
-        Standing::Refused(finding.with_gist(format!("{subject} {}", fault.message)))
+        SignatureStatus::Refused(finding.with_safe_message(format!("{subject} {}", fault.message)))
     }
 
     fn name_of(&self, key: &PublicKey) -> Option<&str> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::finding::Blocked;
-use super::record::{Draft, Purpose};
+use super::record::{Purpose, RecordDraft};
 use super::root::Root;
 use super::task::Task;
 use super::{start, tree};
@@ -41,7 +41,7 @@ impl Snapshot {
 
     pub fn write(&self, file: &mut File, time: SystemTime) -> io::Result<()> {
         let Self { task, task_sha256, entries, warnings: _ } = self;
-        Draft { task_id: task.id(), task_sha256: *task_sha256, time, purpose: Purpose::Start, entries }
+        RecordDraft { task_id: task.id(), task_sha256: *task_sha256, time, purpose: Purpose::Start, entries }
             .write(file)
     }
 }

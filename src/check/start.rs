@@ -9,12 +9,12 @@ use super::criteria::data::load_schema;
 use super::evidence::{Evidence, Unusable};
 use super::finding::{Blocked, Finding, quoted};
 use super::patterns;
-use super::record::{self, Draft, Purpose, Record};
+use super::record::{self, Purpose, Record, RecordDraft};
 use super::root::{Root, StartPlace};
 use super::scope::{Scope, is_never_in_tree};
 use super::task::Task;
 use super::tree::{self, TREE_LIMITS};
-use crate::fs::{self, Dir, Entry, Identity, Kind, Sha256, Survey, Watcher, parallel};
+use crate::fs::{self, Dir, Entry, FileKind, Identity, Sha256, Survey, Watcher, parallel};
 use crate::json::{Problem, Source};
 use crate::render::sentence;
 use crate::wire::common::CheckCode;
@@ -55,11 +55,16 @@ impl Start<'_> {
         };
 
         let task_sha256 = Sha256::of(&self.task.bytes);
-        let draft =
-            Draft { task_id: task.id(), task_sha256, time: now, purpose: Purpose::Start, entries: &entries };
+        let draft = RecordDraft {
+            task_id: task.id(),
+            task_sha256,
+            time: now,
+            purpose: Purpose::Start,
+            entries: &entries,
+        };
         let write = || {
             let dir = match &place {
-                StartPlace::State(path) => root.make_folder_of(path)?,
+                StartPlace::InStateFolder(path) => root.make_folder_of(path)?,
                 StartPlace::Elsewhere { path, .. } => Dir::following_links(fs::folder_of(path))?,
             };
             let staged = draft.stage(dir, place.path())?;
@@ -85,12 +90,12 @@ impl Start<'_> {
                 }
                 folder => folder,
             },
-            StartPlace::State(path) => root.folder_of(path),
+            StartPlace::InStateFolder(path) => root.folder_of(path),
         };
         match folder.and_then(|dir| dir.inspect(place.path().file_name().unwrap_or_default())) {
             Err(fs::Error::Missing) => Ok(()),
             Err(error) => Err(Problem::with(shown, &error).hint(error.remedy())),
-            Ok(stat) if stat.kind != Kind::File => {
+            Ok(stat) if stat.kind != FileKind::File => {
                 Err(Problem::with(shown, "is not a regular file").hint("name another place with --start"))
             }
             Ok(stat) if Some(stat.identity) == Identity::at(&self.task.name) => {
@@ -154,7 +159,9 @@ pub(super) fn load(root: &Root, named: Option<&Path>, is_needed: bool) -> Result
     let blocked =
         |code: CheckCode, message: String, help: &str| about(&place, Finding::new(code, message, help));
     let read = match &place {
-        StartPlace::State(path) => root.open_record(path).map(|file| record::read(&mut file.into_reader())),
+        StartPlace::InStateFolder(path) => {
+            root.open_record(path).map(|file| record::read(&mut file.into_reader()))
+        }
         StartPlace::Elsewhere { path, .. } => open_elsewhere(path).map(|mut file| record::read(&mut file)),
     };
     let restore = format!("restore it; otherwise {WHEN_TO_START}");
@@ -187,7 +194,7 @@ pub(super) fn missing(place: &StartPlace) -> Finding {
 
 fn about(place: &StartPlace, finding: Finding) -> Finding {
     match place {
-        StartPlace::State(path) => finding.about(&path.to_string_lossy()),
+        StartPlace::InStateFolder(path) => finding.about(&path.to_string_lossy()),
         StartPlace::Elsewhere { path, .. } => finding.in_file(&path.to_string_lossy()),
     }
 }

@@ -11,7 +11,7 @@ use crate::fs::parallel;
 use crate::json::{self, Fault, Limits, ParseError, Problem, Source, Syntax};
 use crate::wire::common::Id;
 use crate::wire::task_2::{MAX_TASK_BYTES, Task2};
-use crate::wire::{Parts, Valid};
+use crate::wire::{PartialDocument, Valid};
 
 /// The name that is looked for when no task is named.
 pub const TASK_FILE: &str = "handoff.yaml";
@@ -52,7 +52,7 @@ impl Task {
             Ok(task) => (Some(task), Vec::new()),
             Err(faults) => (None, faults),
         };
-        let parts = Parts { value, faults };
+        let parts = PartialDocument { value, faults };
         let faults = [rules::task_faults(&parts), parts.faults].concat();
         match task {
             Some(task) if faults.is_empty() => Ok(Self::Two(task)),
@@ -65,7 +65,7 @@ impl Task {
             Ok(task) => Ok(Self::One { id: task.task_id.clone() }),
             Err(faults) => {
                 let name = source.name.to_string_lossy();
-                let finding = |fault| version_1::finding(&delivery::Finding::new(fault), &name);
+                let finding = |fault| version_1::finding(&delivery::DeliveryFailure::new(fault), &name);
                 Err(Blocked(faults.into_iter().map(finding).collect()))
             }
         }

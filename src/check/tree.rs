@@ -7,7 +7,7 @@ use super::finding::{Blocked, Finding};
 use super::paths;
 use super::scope::{Scope, is_never_in_tree};
 use super::task::Task;
-use crate::fs::{self, Dir, Entry, Filter, State, Survey, TreeError, TreeLimits, Watcher};
+use crate::fs::{self, Dir, Entry, EntryState, Filter, Survey, TreeError, TreeLimits, Watcher};
 use crate::wire::common::CheckCode;
 use crate::wire::record::{MAX_ENTRIES, MAX_LEVELS, MAX_PATH_BYTES};
 
@@ -46,7 +46,7 @@ pub fn retry_if_changed<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result
     attempt()
 }
 
-pub fn state_at(entries: &[Entry], path: &str) -> Option<State> {
+pub fn state_at(entries: &[Entry], path: &str) -> Option<EntryState> {
     let index = entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
     Some(entries[index].state)
 }
@@ -62,8 +62,8 @@ pub fn within<'a>(entries: &'a [Entry], top: &str) -> impl Iterator<Item = &'a E
 #[derive(Clone, Copy)]
 pub struct Difference<'a> {
     pub path: &'a str,
-    pub before: Option<State>,
-    pub after: Option<State>,
+    pub before: Option<EntryState>,
+    pub after: Option<EntryState>,
 }
 
 /// Both lists are sorted by path, and so is the result.
@@ -91,8 +91,10 @@ impl Difference<'_> {
     /// Whether a regular file was added, or has other bytes.
     pub fn has_new_content(&self) -> bool {
         match (self.before, self.after) {
-            (Some(State::File { sha256: old, .. }), Some(State::File { sha256: new, .. })) => old != new,
-            (_, after) => matches!(after, Some(State::File { .. })),
+            (Some(EntryState::File { sha256: old, .. }), Some(EntryState::File { sha256: new, .. })) => {
+                old != new
+            }
+            (_, after) => matches!(after, Some(EntryState::File { .. })),
         }
     }
 
@@ -101,15 +103,21 @@ impl Difference<'_> {
         match (self.before, self.after) {
             (None, _) => "was added",
             (_, None) => "was removed",
-            (Some(State::File { .. }), Some(State::File { .. })) if self.has_new_content() => "was modified",
-            (Some(State::File { .. }), Some(State::File { is_executable: true, .. })) => {
+            (Some(EntryState::File { .. }), Some(EntryState::File { .. })) if self.has_new_content() => {
+                "was modified"
+            }
+            (Some(EntryState::File { .. }), Some(EntryState::File { is_executable: true, .. })) => {
                 "was made executable"
             }
-            (Some(State::File { .. }), Some(State::File { .. })) => "lost its permission to execute",
-            (Some(State::Symlink { .. }), Some(State::Symlink { .. })) => "was pointed somewhere else",
-            (_, Some(State::File { .. })) => "was replaced by a regular file",
-            (_, Some(State::Symlink { .. })) => "was replaced by a symlink",
-            (_, Some(State::Special)) => "was replaced by a FIFO, a socket or a device",
+            (Some(EntryState::File { .. }), Some(EntryState::File { .. })) => {
+                "lost its permission to execute"
+            }
+            (Some(EntryState::Symlink { .. }), Some(EntryState::Symlink { .. })) => {
+                "was pointed somewhere else"
+            }
+            (_, Some(EntryState::File { .. })) => "was replaced by a regular file",
+            (_, Some(EntryState::Symlink { .. })) => "was replaced by a symlink",
+            (_, Some(EntryState::Special)) => "was replaced by a FIFO, a socket or a device",
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::finding::{Blocked, Code, Finding};
 use super::judgement::Findings;
 use super::report::{CriterionResult, CriterionStatus, CriterionType};
-use crate::delivery::{self, Ending, Run};
+use crate::delivery::{self, Conclusion, Run};
 use crate::json::{Fault, text};
 use crate::render::sentence;
 use crate::wire::task::Criterion;
@@ -14,7 +14,7 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
         let stops = if run.stops().is_empty() { std::slice::from_ref(block) } else { run.stops() };
         return Err(Blocked(stops.iter().map(|stop| finding(stop, task_name)).collect()));
     }
-    let listed = |found: &[delivery::Finding]| {
+    let listed = |found: &[delivery::DeliveryFailure]| {
         let mut findings = Findings::default();
         for one in found {
             findings.add(finding(one, task_name));
@@ -45,9 +45,9 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
             Criterion::ExternalReview(criterion) => (CriterionType::ExternalReview, &criterion.description),
         };
         let status = match judgement.ending() {
-            Ending::Passed => CriterionStatus::Passed,
-            Ending::Failed => CriterionStatus::Failed,
-            Ending::Unverified => CriterionStatus::Pending,
+            Conclusion::Passed => CriterionStatus::Passed,
+            Conclusion::Failed => CriterionStatus::Failed,
+            Conclusion::Unverified => CriterionStatus::Pending,
         };
         let (id, findings) = (delivery::id_of(criterion), listed(judgement.findings()));
         results.push(CriterionResult::of_version_1(id, kind, status, text::brief(description), findings));
@@ -55,7 +55,7 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
     Ok(results)
 }
 
-pub fn finding(found: &delivery::Finding, task_name: &str) -> Finding {
+pub fn finding(found: &delivery::DeliveryFailure, task_name: &str) -> Finding {
     let message = match (&found.expected, &found.fault.found) {
         (Some(expected), Some(actual)) => {
             let rule = sentence::full(&Fault { found: None, ..Fault::clone(&found.fault) });
@@ -65,7 +65,7 @@ pub fn finding(found: &delivery::Finding, task_name: &str) -> Finding {
     };
     let help = found.fault.hint.as_deref().unwrap_or("correct it");
     let finding = Finding::new(Code::Delivery(found.code()), message, help)
-        .with_gist(sentence::discreet(&found.fault))
+        .with_safe_message(sentence::discreet(&found.fault))
         .at(found.fault.position);
     match &found.file {
         Some(path) => finding.about(path),

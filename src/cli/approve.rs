@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
-use super::{Failure, Outcome, format, progress, streams};
+use super::{CommandError, CommandResult, format, progress, streams};
 use crate::check::{CriterionStatus, Review};
 use crate::json::{Problem, text};
 use crate::render;
@@ -41,7 +41,7 @@ pub struct Args {
     yes: bool,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let Located { task, root } = args.flags.locate()?;
     let key = NamedKey::read(&args.sign)?;
     let check = args.flags.check(task, &root, args.start.as_deref());
@@ -114,7 +114,7 @@ fn other_criteria(review: &Review) -> String {
     lines + "\n"
 }
 
-fn ask(question: &str) -> Result<(), Failure> {
+fn ask(question: &str) -> Result<(), CommandError> {
     let mut answer = String::new();
     let asked = File::options().read(true).write(true).open("/dev/tty").and_then(|mut terminal| {
         terminal.write_all(question.as_bytes())?;
@@ -125,6 +125,6 @@ fn ask(question: &str) -> Result<(), Failure> {
     })?;
     match answer.trim().to_lowercase().as_str() {
         "y" | "yes" => Ok(()),
-        _ => Err(Failure::new("the answer was not yes, so nothing was signed")),
+        _ => Err(CommandError::new("the answer was not yes, so nothing was signed")),
     }
 }

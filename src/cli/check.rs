@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::task_flags::{Located, TaskFlags};
-use super::{Failure, Outcome, format, progress, streams};
+use super::{CommandError, CommandResult, format, progress, streams};
 use crate::check::{CheckCode, Finding, Report};
 use crate::render::{Diagnostic, Table};
 
@@ -43,7 +43,7 @@ enum Format {
     Markdown,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let Located { task, root } = match args.flags.locate() {
         Ok(located) => located,
         Err(problem) => {
@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 /// A program gets a report even for wrong arguments, in the format that they seem to ask for.
-pub fn refuse_arguments(arguments: &[OsString]) -> Outcome {
+pub fn refuse_arguments(arguments: &[OsString]) -> CommandResult {
     let words = arguments
         .iter()
         .filter_map(|argument| argument.to_str())
@@ -67,7 +67,7 @@ pub fn refuse_arguments(arguments: &[OsString]) -> Outcome {
     print(&Report::refused(finding), Path::new(""), format)
 }
 
-fn print(report: &Report, root: &Path, format: Format) -> Outcome {
+fn print(report: &Report, root: &Path, format: Format) -> CommandResult {
     // People see paths from the root, and annotations need them from the workspace.
     match format {
         Format::Json => streams::print_json(report),
@@ -79,7 +79,7 @@ fn print(report: &Report, root: &Path, format: Format) -> Outcome {
 }
 
 /// A step shows only ten annotations, so the first finding of each criterion comes first. The rows follow.
-fn print_annotations(mut table: Table) -> Result<(), Failure> {
+fn print_annotations(mut table: Table) -> Result<(), CommandError> {
     let mut ranked: Vec<(usize, Diagnostic)> = table.errors.drain(..).enumerate().collect();
     for row in &mut table.rows {
         for (rank, finding) in row.findings.drain(..).enumerate() {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::{Failure, streams};
-use crate::ecl::{self, Contracts, Key};
+use super::{CommandError, streams};
+use crate::ecl::{self, Contracts, HmacKey};
 use crate::fs::Globs;
 use crate::json::{Fault, Label, Problem, pointer, text};
 
@@ -15,9 +15,9 @@ pub fn hmac_key() -> Vec<u8> {
     std::env::var_os("ECL_HMAC_KEY").unwrap_or_default().into_vec()
 }
 
-pub fn warn_of_weak_key(key: Option<&Key>) {
-    if let Some(problem) = key.and_then(Key::weakness) {
-        streams::complain(&format!("warning: {problem}\n"));
+pub fn warn_of_weak_key(key: Option<&HmacKey>) {
+    if let Some(problem) = key.and_then(HmacKey::weakness) {
+        streams::print_to_stderr(&format!("warning: {problem}\n"));
     }
 }
 
@@ -51,7 +51,7 @@ pub fn finite(typed: &str) -> Result<serde_json::Number, String> {
 }
 
 /// Moves each problem of a drafted document to the flag that gave the value. `*` is any one step.
-pub fn blame(problems: Vec<Problem>, document: &str, flags: &[(&str, &str)]) -> Failure {
+pub fn blame(problems: Vec<Problem>, document: &str, flags: &[(&str, &str)]) -> CommandError {
     let place = |problem: Problem| {
         if !problem.file.as_os_str().is_empty() {
             return problem;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Failure, streams};
+use super::{CommandError, streams};
 use crate::fs;
 use crate::json::Problem;
 use crate::render::{Diagnostic, Level};
@@ -48,7 +48,7 @@ impl Format {
         diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
         summary: &str,
         json: &impl Serialize,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CommandError> {
         if self == Self::Json {
             return streams::print_json(json);
         }
@@ -64,7 +64,7 @@ impl Format {
     }
 
     /// Problems that leave no verdict. A workflow gets them as annotations too.
-    pub fn refuse(self, problems: impl Into<Vec<Problem>>) -> Failure {
+    pub fn refuse(self, problems: impl Into<Vec<Problem>>) -> CommandError {
         let problems = problems.into();
         if self == Self::Github {
             // They go to stderr whether or not this works.

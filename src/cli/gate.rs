@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::{Outcome, flags, streams};
+use super::{CommandResult, flags, streams};
 use crate::host::{self, Gate, GateAnswer, MAX_EVENT_BYTES};
 use crate::json::Problem;
 
@@ -39,20 +39,20 @@ pub struct Args {
     max_refusals: u32,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     match answer(args) {
         Ok(Some(answer)) => streams::print_json(&answer).map(|()| 0),
         Ok(None) => Ok(0),
         Err(problems) => {
             let message = host::cannot_work(&problems);
-            streams::complain(&format!("{message}\n"));
+            streams::print_to_stderr(&format!("{message}\n"));
             streams::print_json(&GateAnswer::notice(message)).map(|()| 0)
         }
     }
 }
 
 /// The whole error is on stderr already, so the answer gives only its first line.
-pub fn refuse_arguments(error: &clap::Error) -> Outcome {
+pub fn refuse_arguments(error: &clap::Error) -> CommandResult {
     let error = error.to_string();
     let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
     let problem = Problem::with("", cause).hint("see `handoff gate --help`");

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::incoming::Terms;
-use super::{Outcome, flags, streams};
+use super::{CommandResult, flags, streams};
 use crate::host::{MAX_EVENT_BYTES, ReadHook};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub fn could_not_run(arguments: &[OsString]) -> u8 {
     if arguments.iter().any(blocks) { 2 } else { 1 }
 }
 
-pub fn run(Args { only, terms }: &Args) -> Outcome {
+pub fn run(Args { only, terms }: &Args) -> CommandResult {
     let hook = ReadHook {
         only: flags::globs("--only", only)?,
         receiver: terms.receiver()?,

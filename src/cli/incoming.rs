@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::{Failure, Outcome, flags, streams};
+use super::{CommandError, CommandResult, flags, streams};
 use crate::ecl::{Contracts, Receiver, Verdict};
 use crate::fs::Listings;
 use crate::host::Policy;
@@ -78,7 +78,7 @@ enum Format {
 
 impl Terms {
     /// The receiver, still without its trace, and the files of `--contracts` and `--signers`.
-    pub fn receiver(&self) -> Result<Receiver, Failure> {
+    pub fn receiver(&self) -> Result<Receiver, CommandError> {
         let mut receiver = match self.any_receiver {
             true => Receiver::any(),
             false => {
@@ -102,7 +102,7 @@ impl Terms {
     }
 }
 
-pub fn run(Args { payloads, terms }: &Args) -> Outcome {
+pub fn run(Args { payloads, terms }: &Args) -> CommandResult {
     let project_root = terms.project_root.as_deref().unwrap_or(Path::new("."));
     let mut receiver = terms.receiver()?.in_project(project_root, !terms.no_trace);
     if let Some(folder) = &terms.contracts {
@@ -117,7 +117,7 @@ pub fn run(Args { payloads, terms }: &Args) -> Outcome {
         match receiver.verify_one_of_many(payload, SystemTime::now(), &mut listings) {
             Ok(verdict) => {
                 refused |= terms.policy().refuses(&verdict);
-                streams::complain(&warnings(terms.policy(), &verdict));
+                streams::print_to_stderr(&warnings(terms.policy(), &verdict));
                 if terms.format == Format::Json {
                     streams::print_json(&verdict)?;
                 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
-use super::{Failure, Outcome, streams};
-use crate::check::init::{self, Drafted, HostFiles};
+use super::{CommandError, CommandResult, streams};
+use crate::check::init::{self, DraftedTask, HostFiles};
 use crate::check::{TASK_FILE, task_in};
 use crate::fs::Staged;
 use crate::host::{self, HOSTS, Host, Installed};
@@ -32,12 +32,12 @@ pub struct Args {
     host: Vec<String>,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let hosts = Vec::from_iter(HOSTS.iter().filter(|host| args.host.iter().any(|id| id == host.id)));
     if hosts.is_empty() { task_only() } else { task_and_gate(&hosts) }
 }
 
-fn task_only() -> Outcome {
+fn task_only() -> CommandResult {
     if task_in(Path::new(".")).is_some() {
         let hint = "edit it, or remove it to get a new one";
         return Err(Problem::with(TASK_FILE, "already exists").hint(hint).into());
@@ -50,7 +50,7 @@ fn task_only() -> Outcome {
         .map(|()| 0)
 }
 
-fn task_and_gate(hosts: &[&Host]) -> Outcome {
+fn task_and_gate(hosts: &[&Host]) -> CommandResult {
     let mut steps = Vec::new();
     if task_in(Path::new(".")).is_some() {
         streams::print(&format!("kept {TASK_FILE}\n"))?;
@@ -101,7 +101,7 @@ fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
 }
 
 /// False if the settings were left alone.
-fn add_gate(host: &Host) -> Result<bool, Failure> {
+fn add_gate(host: &Host) -> Result<bool, CommandError> {
     let Host { name, settings, .. } = host;
     match host::install(host) {
         Ok(Installed { is_added, notes }) => {
@@ -110,7 +110,7 @@ fn add_gate(host: &Host) -> Result<bool, Failure> {
             streams::print(&format!("{outcome} {settings}, for {name}\n")).map(|()| true)
         }
         Err(problem) => {
-            Failure::from(problem).tell();
+            CommandError::from(problem).print();
             let snippet = host::snippet(host);
             streams::print(&format!("left {settings} alone. {name} needs these hooks there:\n{snippet}"))
                 .map(|()| false)
@@ -127,7 +127,7 @@ fn files_of(hosts: &[&Host]) -> HostFiles {
     files
 }
 
-fn write_task(host_files: &HostFiles) -> Result<Drafted, Failure> {
+fn write_task(host_files: &HostFiles) -> Result<DraftedTask, CommandError> {
     let (path, drafted) = (Path::new(TASK_FILE), init::draft(Path::new("."), &search_path(), host_files)?);
     Staged::new(path, drafted.text.as_bytes())
         .and_then(Staged::create)
@@ -140,7 +140,7 @@ fn search_path() -> Vec<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
 }
 
-fn edit_step(drafted: &Drafted) -> String {
+fn edit_step(drafted: &DraftedTask) -> String {
     let advice = if drafted.counts_tests { ", and raise minPassed" } else { "" };
     format!("Edit {TASK_FILE} until it says what counts as done{advice}.")
 }

@@ -12,7 +12,7 @@ use crate::json::{Problem, text};
 use crate::sign::{KeyFile, MAX_KEY_BYTES, SigningKey, holds_private_key};
 
 /// A key's text is longer, even on one line or encoded.
-const LONGEST_SHOWN_PATH: usize = 200;
+const MAX_SHOWN_PATH_BYTES: usize = 200;
 
 const NAME_A_FILE: &str = "name its file, or pass a variable through a pipe: --sign <(printenv SIGNING_KEY)";
 
@@ -25,7 +25,7 @@ pub struct NamedKey<'a> {
 impl<'a> NamedKey<'a> {
     /// `path` is a file, a pipe, or `-` for stdin.
     pub fn read(path: &'a Path) -> Result<Self, Problem> {
-        if path.as_os_str().len() > LONGEST_SHOWN_PATH && !path.exists() {
+        if path.as_os_str().len() > MAX_SHOWN_PATH_BYTES && !path.exists() {
             return Err(Problem::with("--sign", "names no file, and may be the key itself").hint(NAME_A_FILE));
         }
         fs::hide_memory();

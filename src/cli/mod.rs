@@ -85,34 +85,34 @@ enum Command {
 }
 
 /// Why a command could not do its job.
-struct Failure(Vec<String>);
+struct CommandError(Vec<String>);
 
 /// The exit status, or why there is no verdict.
-type Outcome = Result<u8, Failure>;
+type CommandResult = Result<u8, CommandError>;
 
-impl Failure {
+impl CommandError {
     fn new(why: impl ToString) -> Self {
         Self(vec![why.to_string()])
     }
 
-    fn tell(&self) {
-        streams::complain(&String::from_iter(self.0.iter().map(|why| format!("error: {why}\n"))));
+    fn print(&self) {
+        streams::print_to_stderr(&String::from_iter(self.0.iter().map(|why| format!("error: {why}\n"))));
     }
 }
 
-impl From<Problem> for Failure {
+impl From<Problem> for CommandError {
     fn from(problem: Problem) -> Self {
         Self::new(problem)
     }
 }
 
-impl From<Vec<Problem>> for Failure {
+impl From<Vec<Problem>> for CommandError {
     fn from(problems: Vec<Problem>) -> Self {
         Self(problems.iter().map(Problem::to_string).collect())
     }
 }
 
-impl From<crate::Error> for Failure {
+impl From<crate::Error> for CommandError {
     fn from(error: crate::Error) -> Self {
         error.0.into()
     }
@@ -136,26 +136,26 @@ pub fn main() -> ExitCode {
         Err(error) if error.use_stderr() => {
             let said = error.to_string();
             match key::instead_of_quoting_key(&said) {
-                Some(problem) => Failure::from(problem).tell(),
-                None => streams::complain(&(text::lines(said.lines().map(text::escape)) + "\n")),
+                Some(problem) => CommandError::from(problem).print(),
+                None => streams::print_to_stderr(&(text::lines(said.lines().map(text::escape)) + "\n")),
             }
             match name {
                 "verify" => verify::refuse_arguments(),
                 "check" => check::refuse_arguments(&arguments),
                 "gate" => gate::refuse_arguments(&error),
                 "run" if !arguments.contains(&"--".into()) => {
-                    Err(Failure::new("the command goes after `--`, as in: handoff run -- make test"))
+                    Err(CommandError::new("the command goes after `--`, as in: handoff run -- make test"))
                 }
                 _ => Ok(failed),
             }
         }
         Err(help) => streams::print(&help.to_string()).map(|()| 0),
     };
-    ExitCode::from(outcome.inspect_err(Failure::tell).unwrap_or(failed))
+    ExitCode::from(outcome.inspect_err(CommandError::print).unwrap_or(failed))
 }
 
 impl Command {
-    fn run(self) -> Outcome {
+    fn run(self) -> CommandResult {
         match self {
             Self::Init(args) => init::run(&args),
             Self::Start(args) => start::run(&args),

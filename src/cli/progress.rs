@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::streams;
 use crate::fs::{Progress, Watcher};
 
-const PATIENCE: Duration = Duration::from_secs(1);
+const DELAY: Duration = Duration::from_secs(1);
 const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
 const WIDTH: u64 = 24;
 
@@ -33,12 +33,12 @@ impl Bar {
     pub fn show(&self, done: u64, total: u64, detail: impl FnOnce() -> String) {
         // A thread that finds another one drawing goes on with its work.
         let Ok(mut last_drawn) = self.last_drawn.try_lock() else { return };
-        if self.start.elapsed() < PATIENCE || last_drawn.is_some_and(|last| last.elapsed() < BETWEEN_DRAWS) {
+        if self.start.elapsed() < DELAY || last_drawn.is_some_and(|last| last.elapsed() < BETWEEN_DRAWS) {
             return;
         }
         *last_drawn = Some(Instant::now());
         let filled = "#".repeat((WIDTH * done / total.max(1)) as usize);
-        streams::complain(&format!(
+        streams::print_to_stderr(&format!(
             "{CLEAR}[{filled:-<width$}] {done}/{total}{}",
             detail(),
             width = WIDTH as usize
@@ -49,7 +49,7 @@ impl Bar {
 impl Drop for Bar {
     fn drop(&mut self) {
         if self.last_drawn.get_mut().is_ok_and(|last| last.is_some()) {
-            streams::complain(CLEAR);
+            streams::print_to_stderr(CLEAR);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, flags, streams};
+use super::{CommandResult, flags, streams};
 use crate::delivery::EVIDENCE_LIMITS;
 use crate::delivery::draft::{self, ReceiptDraft};
 use crate::json::{Source, Syntax};
@@ -52,13 +52,13 @@ const FLAGS: &[(&str, &str)] = &[
     ("/result", "--result"),
 ];
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let draft = ReceiptDraft {
         task_id: &args.task_id,
         tool: &args.tool,
         tool_version: &args.tool_version,
         invocation_id: args.invocation_id.as_deref(),
-        own_output: streams::own_output(),
+        stdout_file: streams::stdout_file(),
         input: &args.input,
         outputs: args.output.iter().map(|typed| output(typed)).collect(),
         result: Source { syntax: Syntax::Json, ..streams::read(&args.result, EVIDENCE_LIMITS.bytes)? },

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
-use super::{Failure, Outcome, progress, streams};
+use super::{CommandError, CommandResult, progress, streams};
 use crate::check::recorder::Recorder;
 use crate::fs::{self, CommandEnd};
 use crate::json::{Problem, text};
@@ -41,7 +41,7 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     if args.flags.task.as_ref().is_some_and(|task| task == "-") {
         return Err(Problem::with("--task", "cannot be stdin, which is the command's")
             .hint("name the task's file")
@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> Outcome {
             return Ok(status);
         }
         CommandEnd::NotStarted(error) => {
-            Failure::from(Problem::with(&program, format!("cannot be started: {error}"))).tell();
+            CommandError::from(Problem::with(&program, format!("cannot be started: {error}"))).print();
             if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
         }
     };

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use super::streams;
 use crate::json::{Limits, Problem, Source};
-use crate::lint::{self, Bundle, Options};
+use crate::lint::{self, Bundle, SchemaOptions};
 
 #[derive(clap::Args)]
 pub struct SchemaFlags {
@@ -33,7 +33,7 @@ enum Draft {
 }
 
 impl SchemaFlags {
-    pub fn options(&self) -> Options {
+    pub fn options(&self) -> SchemaOptions {
         let draft = self.draft.map(|draft| match draft {
             Draft::V4 => lint::Draft::V4,
             Draft::V6 => lint::Draft::V6,
@@ -41,7 +41,7 @@ impl SchemaFlags {
             Draft::V2019 => lint::Draft::V2019,
             Draft::V2020 => lint::Draft::V2020,
         });
-        Options { draft, ignores_formats: self.no_formats, catalog: None }
+        SchemaOptions { draft, ignores_formats: self.no_formats, catalog: None }
     }
 
     pub fn bundle(&self, argument: &Argument) -> Result<Bundle, Vec<Problem>> {

@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use super::flags::{self, listed};
 use super::key::NamedKey;
-use super::{Failure, Outcome, streams};
-use crate::ecl::seal::{self, Draft, Sealed, Sealer};
-use crate::ecl::{self, ENVELOPE_LIMITS, Key};
+use super::{CommandError, CommandResult, streams};
+use crate::ecl::seal::{self, EnvelopeDraft, Sealed, Sealer};
+use crate::ecl::{self, ENVELOPE_LIMITS, HmacKey};
 use crate::json::{Problem, text};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{
@@ -147,9 +147,9 @@ const FLAGS: &[(&str, &str)] = &[
     ("/integrity/method", "--hmac"),
 ];
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let (contracts, now) = (flags::contracts(args.contracts.as_deref())?, SystemTime::now());
-    let key = Key::new(&flags::hmac_key());
+    let key = HmacKey::new(&flags::hmac_key());
     if args.hmac && key.is_none() {
         return Err(Problem::with("--hmac", "needs a key, and ECL_HMAC_KEY is unset or empty").into());
     }
@@ -165,7 +165,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     sealer.write(&mut sealed, Some(args.project_root.as_path()).filter(|_| !args.no_trace), now)?;
     for fault in sealed.warnings {
-        streams::complain(&format!("warning: {}\n", Problem::new(&sealed.path, fault)));
+        streams::print_to_stderr(&format!("warning: {}\n", Problem::new(&sealed.path, fault)));
     }
     if sealed.envelope.integrity.method == IntegrityMethod::HmacSha256 {
         flags::warn_of_weak_key(key.as_ref());
@@ -192,7 +192,7 @@ fn kept(args: &Args, Sealed { path, envelope, .. }: &Sealed) -> Result<(), Probl
     })
 }
 
-fn draft(args: &Args) -> Result<Draft, Failure> {
+fn draft(args: &Args) -> Result<EnvelopeDraft, CommandError> {
     let agent = |flag, typed: &Option<String>| {
         ecl::agent(typed.as_deref().unwrap_or_default()).map_err(|problems| flags::blame(problems, flag, &[]))
     };
@@ -201,7 +201,7 @@ fn draft(args: &Args) -> Result<Draft, Failure> {
     let (thread_id, parent_id) = own.reply_to.as_deref().map(parent).transpose()?.unzip();
     let constraints = Constraints { deadline_ts: own.deadline.clone(), trust_level: own.trust_level };
     let expected = ExpectedResponse { performative: own.expect, shape_hint: own.shape_hint.clone() };
-    Ok(Draft {
+    Ok(EnvelopeDraft {
         version: own.ecl_version.clone(),
         from: agent("--from", &args.from)?,
         to: agent("--to", &args.to)?,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::task_flags::{Located, TaskFlags};
-use super::{Outcome, progress, streams};
+use super::{CommandResult, progress, streams};
 use crate::check::start::{Start, Started};
 use crate::json::text;
 
@@ -30,7 +30,7 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let Located { task, root } = args.flags.locate()?;
     let start = Start { root: &root, task: &task, record: args.start.as_deref(), may_replace: args.force };
     let Started { entries, record, warnings } =

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, flags, streams};
+use super::{CommandResult, flags, streams};
 use crate::delivery::TASK_LIMITS;
-use crate::delivery::draft::{self, Equality, Place, TaskDraft};
+use crate::delivery::draft::{self, ArtifactRoot, Equality, TaskDraft};
 use crate::fs::{Identity, Staged};
 use crate::json::{self, Fault, Problem, Source, Syntax, text};
 
@@ -54,8 +54,8 @@ const FLAGS: &[(&str, &str)] = &[
     ("/criteria/*/capability", "--review"),
 ];
 
-pub fn run(args: &Args) -> Outcome {
-    let place = Place::new(&args.artifact_root)?;
+pub fn run(args: &Args) -> CommandResult {
+    let place = ArtifactRoot::new(&args.artifact_root)?;
     if let Some(path) = &args.refresh {
         return refresh(&place, path, args.task_id.as_deref());
     }
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Outcome {
         task_id: args.task_id.as_deref().unwrap_or_default(),
         paths: &args.paths,
         exclude: flags::globs("--exclude", &args.exclude)?,
-        own_output: streams::own_output(),
+        stdout_file: streams::stdout_file(),
         equalities: args.equals.as_chunks().0.iter().map(equality).collect::<Result<_, _>>()?,
         receipts: &args.receipt,
         reviews: &args.review,
@@ -83,8 +83,8 @@ fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
     Ok(Equality { path: path.into(), pointer: pointer.clone(), equals })
 }
 
-fn refresh(place: &Place, path: &Path, task_id: Option<&str>) -> Outcome {
-    if Identity::at(path).is_some_and(|own| Some(own) == streams::own_output()) {
+fn refresh(place: &ArtifactRoot, path: &Path, task_id: Option<&str>) -> CommandResult {
+    if Identity::at(path).is_some_and(|own| Some(own) == streams::stdout_file()) {
         let hint = "restore the task, and leave out the `>`: --refresh updates the file itself";
         return Err(Problem::with(path, "is also stdout, which `>` empties before the command starts")
             .hint(hint)

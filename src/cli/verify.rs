@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::{Outcome, streams};
+use super::{CommandResult, streams};
 use crate::delivery::{Report, Run, TASK_LIMITS};
 use crate::json::Fault;
 use crate::wire::common::Code;
@@ -31,7 +31,7 @@ pub struct Args {
     explain: bool,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let (run, name, task) = match streams::read(Path::new(&args.input_json), TASK_LIMITS.bytes) {
         Ok(task) => (Run::new(Path::new(&args.artifact_root), &task.bytes), task.name, task.bytes),
         Err(problem) => {
@@ -44,18 +44,18 @@ pub fn run(args: &Args) -> Outcome {
     let report = Report::new(&run);
     let outcome = finish(&report);
     if args.explain {
-        streams::complain(&run.explain(&name.to_string_lossy(), &task, &report).human(false));
+        streams::print_to_stderr(&run.explain(&name.to_string_lossy(), &task, &report).human(false));
     }
     outcome
 }
 
 /// A host gets a report even for wrong arguments.
-pub fn refuse_arguments() -> Outcome {
+pub fn refuse_arguments() -> CommandResult {
     let fault = Fault::new("", "the arguments are wrong").code(Code::InvalidArguments);
     let fault = fault.hint("pass --artifact-root DIR and --input-json FILE or -, each once");
     finish(&Report::new(&Run::refused(vec![fault])))
 }
 
-fn finish(report: &Report) -> Outcome {
+fn finish(report: &Report) -> CommandResult {
     streams::print_json(report).map(|()| report.status().exit_code())
 }

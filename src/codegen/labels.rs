@@ -6,37 +6,37 @@ use quote::quote;
 use super::{Result, module_name, type_name};
 use crate::lint::Bundle;
 use crate::lint::folder::schema_name;
-use crate::lint::lists::{self, List};
+use crate::lint::lists::{self, LabelList};
 
 /// `CODES` and `GATES`, each if the schema has such annotations.
-pub fn tables(bundle: &Bundle, all_lists: &[List]) -> Result<TokenStream> {
+pub fn tables(bundle: &Bundle, all_lists: &[LabelList]) -> Result<TokenStream> {
     let mut tables = TokenStream::new();
-    if let Some(Table { list, rows }) = table(bundle, "x-code", all_lists)? {
+    if let Some(LabelTable { list, rows }) = table(bundle, "x-code", all_lists)? {
         let root = bundle.schema["x-code"].as_str().ok_or("has an `x-code`, so its root needs one too")?;
         let root = type_name(root);
         tables.extend(quote! {
             pub const CODES: crate::wire::Codes<#list> = crate::wire::Codes { root: #list::#root, places: #rows };
         });
     }
-    if let Some(Table { rows, .. }) = table(bundle, "x-gate", all_lists)? {
+    if let Some(LabelTable { rows, .. }) = table(bundle, "x-gate", all_lists)? {
         tables.extend(quote! { pub const GATES: crate::wire::Gates = crate::wire::Gates(#rows); });
     }
     Ok(tables)
 }
 
-struct Table {
+struct LabelTable {
     /// The path of the list's enum.
     list: TokenStream,
     rows: TokenStream,
 }
 
-fn table(bundle: &Bundle, annotation: &str, all_lists: &[List]) -> Result<Option<Table>> {
+fn table(bundle: &Bundle, annotation: &str, all_lists: &[LabelList]) -> Result<Option<LabelTable>> {
     let uses = lists::uses(bundle, annotation);
     if uses.is_empty() {
         return Ok(None);
     }
     let unusable = || format!("the list for `{annotation}` must be one of the `$defs` of its file");
-    let list = lists::own_list(bundle, annotation, all_lists).ok_or_else(unusable)?;
+    let list = lists::list_for(bundle, annotation, all_lists).ok_or_else(unusable)?;
     let name = type_name(list.pointer.strip_prefix("/$defs/").ok_or_else(unusable)?);
     let module = module_name(&schema_name(&list.file));
     let list = quote!(super::#module::#name);
@@ -44,5 +44,5 @@ fn table(bundle: &Bundle, annotation: &str, all_lists: &[List]) -> Result<Option
         let (place, variant) = (&used.pointer, type_name(used.value));
         quote!((#place, #list::#variant))
     });
-    Ok(Some(Table { rows: quote!(&[#(#rows),*]), list }))
+    Ok(Some(LabelTable { rows: quote!(&[#(#rows),*]), list }))
 }

@@ -13,13 +13,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::json::Problem;
-use crate::lint::{Folder, lists};
+use crate::lint::{SchemaFolder, lists};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Writes `types.rs`, which has a module for each schema, and `validators.rs`.
 pub fn generate(schemas: &Path, out: &Path) -> Result<()> {
-    let folder = Folder::load(schemas).map_err(|problem| problem.to_string())?;
+    let folder = SchemaFolder::load(schemas).map_err(|problem| problem.to_string())?;
     if !folder.problems.is_empty() {
         let problems: Vec<_> = folder.problems.iter().map(Problem::to_string).collect();
         return Err(problems.join("\n").into());

@@ -11,12 +11,11 @@ use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
 
 use super::{Result, labels, module_name, shape, type_name};
 use crate::json::members;
-use crate::keywords;
 use crate::lint::Bundle;
 use crate::lint::folder::schema_name;
-use crate::lint::lists::List;
+use crate::lint::lists::LabelList;
 
-pub fn module(name: &str, bundle: &Bundle, all_lists: &[List]) -> Result<TokenStream> {
+pub fn module(name: &str, bundle: &Bundle, all_lists: &[LabelList]) -> Result<TokenStream> {
     let root = &bundle.schema;
     let mut settings = TypeSpaceSettings::default();
     settings.with_derive("PartialEq".into());

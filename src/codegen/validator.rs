@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use super::{automaton, module_name, shape, type_name};
 use crate::json::members;
 use crate::keywords;
-use crate::keywords::Scope;
-use crate::lint::{Bundle, Folder};
+use crate::keywords::AppliesTo;
+use crate::lint::{Bundle, SchemaFolder};
 
-pub fn all(folder: &Folder) -> TokenStream {
-    let (mut patterns, mut code, mut listed) = (Patterns::default(), TokenStream::new(), Vec::new());
+pub fn all(folder: &SchemaFolder) -> TokenStream {
+    let (mut patterns, mut code, mut listed) = (PatternTables::default(), TokenStream::new(), Vec::new());
     for (name, bundle, _) in folder.schemas.iter().filter(|(_, bundle, _)| constrains(&bundle.schema)) {
         let (source, lowered) = (bundle.schema.to_string(), patterns.lower(bundle).to_string());
         let formats = (0..patterns.compiled.len()).map(|index| {
@@ -57,17 +57,17 @@ pub fn all(folder: &Folder) -> TokenStream {
 
 fn constrains(schema: &Value) -> bool {
     let mut scopes = members(schema).filter_map(|(keyword, _)| keywords::describe(keyword));
-    *schema == false || scopes.any(|(_, scope)| scope != Scope::Note)
+    *schema == false || scopes.any(|(_, scope)| scope != AppliesTo::Note)
 }
 
 /// The patterns that were built into tables. The macro would compile each at first use, which
 /// costs more than all the rest of a small verification.
 #[derive(Default)]
-struct Patterns {
+struct PatternTables {
     compiled: Vec<(String, TokenStream)>,
 }
 
-impl Patterns {
+impl PatternTables {
     /// The schema that stands for a pattern, unless that has no small automaton.
     fn format(&mut self, pattern: &str) -> Option<Value> {
         let known = self.compiled.iter().position(|(own, _)| own == pattern);

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Finding;
-use crate::fs::{self, Confined, Keep, Measurement, Root, parallel};
+use super::DeliveryFailure;
+use crate::fs::{self, Confined, ConfinedRoot, Keep, Measurement, parallel};
 use crate::json::Fault;
 use crate::wire::Valid;
 use crate::wire::common::{Code, Id};
@@ -14,9 +14,9 @@ const BYTES_PER_THREAD: u64 = 512 << 10;
 
 /// What became of one artifact. Only [`check`] makes one.
 #[derive(Debug)]
-pub struct Checked {
+pub struct CheckedArtifact {
     actual: Option<Actual>,
-    failure: Option<Finding>,
+    failure: Option<DeliveryFailure>,
     kept: Option<Vec<u8>>,
 }
 
@@ -44,12 +44,12 @@ impl<'a> Verified<'a> {
     }
 }
 
-impl Checked {
+impl CheckedArtifact {
     pub fn actual(&self) -> Option<&Actual> {
         self.actual.as_ref()
     }
 
-    pub fn failure(&self) -> Option<&Finding> {
+    pub fn failure(&self) -> Option<&DeliveryFailure> {
         self.failure.as_ref()
     }
 
@@ -58,7 +58,7 @@ impl Checked {
     }
 
     /// The failure, if it is one after which nothing more may be read.
-    pub fn block(&self) -> Option<&Finding> {
+    pub fn block(&self) -> Option<&DeliveryFailure> {
         self.failure().filter(|finding| blocks(finding.code()))
     }
 }
@@ -71,13 +71,13 @@ fn blocks(code: Code) -> bool {
 }
 
 /// One result for each artifact, up to the first that blocks. Keeps the bytes of those in `parsed`.
-pub fn check(root: &Root<'_>, task: &Valid<Task>, parsed: &[&Id]) -> Vec<Checked> {
+pub fn check(root: &ConfinedRoot<'_>, task: &Valid<Task>, parsed: &[&Id]) -> Vec<CheckedArtifact> {
     hash(&task.artifacts, &open(root, &task.artifacts), parsed)
 }
 
-type Opened<'a> = Result<Confined<'a>, Finding>;
+type Opened<'a> = Result<Confined<'a>, DeliveryFailure>;
 
-fn open<'a>(root: &Root<'a>, manifest: &'a [Artifact]) -> Vec<Opened<'a>> {
+fn open<'a>(root: &ConfinedRoot<'a>, manifest: &'a [Artifact]) -> Vec<Opened<'a>> {
     let (mut opened, mut total) = (Vec::new(), 0);
     for (index, entry) in manifest.iter().enumerate() {
         let file = root.inspect(&entry.path).map_err(|error| unusable(&error).into()).and_then(|found| {
@@ -104,17 +104,20 @@ fn open<'a>(root: &Root<'a>, manifest: &'a [Artifact]) -> Vec<Opened<'a>> {
     opened
 }
 
-fn hash(manifest: &[Artifact], opened: &[Opened<'_>], parsed: &[&Id]) -> Vec<Checked> {
+fn hash(manifest: &[Artifact], opened: &[Opened<'_>], parsed: &[&Id]) -> Vec<CheckedArtifact> {
     let total: u64 = opened.iter().flatten().map(Confined::size).sum();
     let first_block = AtomicUsize::new(usize::MAX);
     let results = parallel::map(opened, (total / BYTES_PER_THREAD) as usize, |index, file| {
         let entry = manifest.get(index).filter(|_| index < first_block.load(Ordering::Relaxed))?;
-        let read = file.as_ref().map_err(Finding::clone).and_then(|file| {
+        let read = file.as_ref().map_err(DeliveryFailure::clone).and_then(|file| {
             read(index, entry, file, parsed.contains(&&entry.id))
                 .map_err(|error| about(index, entry, unusable(&error)))
         });
-        let checked =
-            read.unwrap_or_else(|finding| Checked { actual: None, failure: Some(finding), kept: None });
+        let checked = read.unwrap_or_else(|finding| CheckedArtifact {
+            actual: None,
+            failure: Some(finding),
+            kept: None,
+        });
         if checked.block().is_some() {
             first_block.fetch_min(index, Ordering::Relaxed);
         }
@@ -123,7 +126,12 @@ fn hash(manifest: &[Artifact], opened: &[Opened<'_>], parsed: &[&Id]) -> Vec<Che
     results.into_iter().take(first_block.into_inner().saturating_add(1)).flatten().collect()
 }
 
-fn read(index: usize, entry: &Artifact, file: &Confined<'_>, parsed: bool) -> Result<Checked, fs::Error> {
+fn read(
+    index: usize,
+    entry: &Artifact,
+    file: &Confined<'_>,
+    parsed: bool,
+) -> Result<CheckedArtifact, fs::Error> {
     let Artifact { id: _, path: _, bytes, sha256 } = entry;
     let keep = if parsed { Keep::UpTo(MAX_EVIDENCE_BYTES) } else { Keep::Nothing };
     let Measurement { size, sha256: digest, bytes: kept } = file.measure(keep, |_| {})?;
@@ -141,11 +149,11 @@ fn read(index: usize, entry: &Artifact, file: &Confined<'_>, parsed: bool) -> Re
     } else {
         None
     };
-    Ok(Checked { actual: Some(Actual { bytes: size, sha256: digest }), failure, kept })
+    Ok(CheckedArtifact { actual: Some(Actual { bytes: size, sha256: digest }), failure, kept })
 }
 
-fn about(index: usize, entry: &Artifact, fault: Fault<Code>) -> Finding {
-    Finding::in_file(format!("/artifacts/{index}"), &entry.path, fault)
+fn about(index: usize, entry: &Artifact, fault: Fault<Code>) -> DeliveryFailure {
+    DeliveryFailure::in_file(format!("/artifacts/{index}"), &entry.path, fault)
 }
 
 /// The protocol's code for a file or root that cannot be read, and the way out.

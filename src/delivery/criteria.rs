@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::artifacts::{Checked, Verified};
+use super::artifacts::{CheckedArtifact, Verified};
 use super::judgement::Judgement;
 use super::rules::evidence_of;
-use super::{Finding, receipt};
+use super::{DeliveryFailure, receipt};
 use crate::json::{self, Fault, Limits, ParseError, Selection, Syntax, text};
 use crate::wire::Valid;
 use crate::wire::common::{Code, Id};
@@ -31,7 +31,7 @@ fn needed_by(criterion: &Criterion) -> &str {
 }
 
 /// One judgement for each criterion, in the task's order.
-pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
+pub fn judge(task: &Valid<Task>, checked: &[CheckedArtifact]) -> Vec<Judgement> {
     let files = task.artifacts.iter().zip(checked);
     let verified: HashMap<_, _> =
         files.filter_map(|(entry, own)| Some((&entry.id, own.verified(entry)?))).collect();
@@ -41,7 +41,7 @@ pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
     let mut judged = Vec::new();
     for group in criteria.chunk_by(|(_, one), (_, other)| parsed_by(one) == parsed_by(other)) {
         let selection = Selection::of(group.iter().map(|(_, criterion)| needed_by(criterion)));
-        let document = Document { selection, value: OnceCell::new(), receipt: OnceCell::new() };
+        let document = ParsedEvidence { selection, value: OnceCell::new(), receipt: OnceCell::new() };
         for &(index, criterion) in group {
             judged.push((
                 index,
@@ -54,10 +54,10 @@ pub fn judge(task: &Valid<Task>, checked: &[Checked]) -> Vec<Judgement> {
 }
 
 /// One evidence file, as far as any criterion has needed it.
-struct Document {
+struct ParsedEvidence {
     selection: Selection,
     value: OnceCell<Result<Value, Box<Fault<ParseError>>>>,
-    receipt: OnceCell<receipt::Validated>,
+    receipt: OnceCell<receipt::ValidatedReceipt>,
 }
 
 fn judge_one(
@@ -65,7 +65,7 @@ fn judge_one(
     at: &str,
     criterion: &Criterion,
     verified: &HashMap<&Id, Verified<'_>>,
-    document: &Document,
+    document: &ParsedEvidence,
 ) -> Judgement {
     let mut evidence = Vec::new();
     for (field, id) in evidence_of(criterion) {
@@ -75,14 +75,16 @@ fn judge_one(
                 format!("rests on artifact `{id}`, which was not verified"),
             );
             let fault = fault.code(Code::ArtifactNotVerified).hint("mend that artifact first");
-            return Judgement::failed(Finding::new(fault));
+            return Judgement::failed(DeliveryFailure::new(fault));
         };
         evidence.push(*file);
     }
-    let on_json = |file, examine: &dyn Fn(Verified<'_>, &Value) -> Vec<Finding>| {
+    let on_json = |file, examine: &dyn Fn(Verified<'_>, &Value) -> Vec<DeliveryFailure>| {
         Judgement::on(file, |file| match document.value.get_or_init(|| parse(file, &document.selection)) {
             Ok(value) => examine(file, value),
-            Err(fault) => vec![Finding::in_file(at, &file.entry().path, Fault::clone(fault).convert())],
+            Err(fault) => {
+                vec![DeliveryFailure::in_file(at, &file.entry().path, Fault::clone(fault).convert())]
+            }
         })
     };
     match (criterion, &evidence[..]) {
@@ -96,7 +98,14 @@ fn judge_one(
                 let validated = document
                     .receipt
                     .get_or_init(|| receipt::validate(value, file.bytes().unwrap_or_default()));
-                receipt::check(task, at, criterion, receipt::Files { file, input, outputs }, value, validated)
+                receipt::check(
+                    task,
+                    at,
+                    criterion,
+                    receipt::ReceiptFiles { file, input, outputs },
+                    value,
+                    validated,
+                )
             })
         }
         (Criterion::ExternalReview(ExternalReview { id: _, description: _, type_: _, capability }), _) => {
@@ -104,11 +113,11 @@ fn judge_one(
                 Fault::new(at, format!("needs the capability `{capability}`, which this verifier lacks"));
             let fault =
                 fault.code(Code::MissingCapability).hint("have the review done elsewhere before accepting");
-            Judgement::unverified(Finding::new(fault))
+            Judgement::unverified(DeliveryFailure::new(fault))
         }
         (Criterion::ArtifactIntegrity(_) | Criterion::JsonEquals(_) | Criterion::ToolReceipt(_), _) => {
             let fault = Fault::new(at, "does not name the artifacts that it needs");
-            Judgement::failed(Finding::new(fault.code(Code::ArtifactNotVerified)))
+            Judgement::failed(DeliveryFailure::new(fault.code(Code::ArtifactNotVerified)))
         }
     }
 }
@@ -126,7 +135,7 @@ pub fn assert(
     pointer: &Pointer,
     equals: &Value,
     code: Code,
-) -> Option<Finding> {
+) -> Option<DeliveryFailure> {
     let (fault, expected) = match document.pointer(pointer) {
         Some(value) if value == equals => return None,
         Some(value) => {
@@ -139,5 +148,5 @@ pub fn assert(
             text::value(equals),
         ),
     };
-    Some(Finding::in_file(at, &file.entry().path, fault.code(code)).expected(expected))
+    Some(DeliveryFailure::in_file(at, &file.entry().path, fault.code(code)).expected(expected))
 }

@@ -1,29 +1,29 @@
 //! A run in full, for people: with the positions and the values that the report must not hold.
 
-use super::judgement::Ending;
+use super::judgement::Conclusion;
 use super::rules::{description_of, id_of};
-use super::{Finding, Report, Run};
+use super::{DeliveryFailure, Report, Run};
 use crate::json::{Fault, Label, Outline, Problem, Syntax};
 use crate::render::{Diagnostic, Level, Mark, Row, Table};
 
 /// Findings shown under one row, or for a task that is not valid.
-const MOST_FINDINGS: usize = 100;
+const MAX_FINDINGS: usize = 100;
 
 impl Run {
     /// A row for each artifact and criterion. `name` is what the task, `bytes`, is called.
     pub fn explain(&self, name: &str, bytes: &[u8], report: &Report) -> Table {
         let outline = self.task().and_then(|_| Outline::new(bytes, Syntax::Json));
-        let mut evidence = Evidence { run: self, last: None };
+        let mut evidence = PositionFinder { run: self, last: None };
         let mut rows = Vec::new();
-        let mut add = |mark, what: String, summary: &str, at: String, findings: &[Finding]| {
+        let mut add = |mark, what: String, summary: &str, at: String, findings: &[DeliveryFailure]| {
             let position = outline.as_ref().map(|outline| format!(":{}", outline.position(&at)));
-            let shown = findings.iter().take(MOST_FINDINGS);
+            let shown = findings.iter().take(MAX_FINDINGS);
             rows.push(Row {
                 mark,
                 name: format!("{what} at {name}{}", position.unwrap_or_default()),
                 summary: summary.into(),
                 findings: shown.map(|finding| evidence.diagnostic(finding)).collect(),
-                omitted: findings.len().saturating_sub(MOST_FINDINGS),
+                omitted: findings.len().saturating_sub(MAX_FINDINGS),
             });
         };
         for (index, (entry, checked)) in self.artifacts().enumerate() {
@@ -41,9 +41,9 @@ impl Run {
         }
         for (index, (criterion, judgement)) in self.criteria().enumerate() {
             let mark = match judgement.ending() {
-                Ending::Passed => Mark::Passed,
-                Ending::Failed => Mark::Failed,
-                Ending::Unverified => Mark::Review,
+                Conclusion::Passed => Mark::Passed,
+                Conclusion::Failed => Mark::Failed,
+                Conclusion::Unverified => Mark::Review,
             };
             add(
                 mark,
@@ -54,7 +54,7 @@ impl Run {
             );
         }
         let mut errors = Vec::new();
-        for stop in self.stops().iter().take(MOST_FINDINGS) {
+        for stop in self.stops().iter().take(MAX_FINDINGS) {
             errors.push(diagnostic(if stop.fault.position.is_some() { name } else { "" }, stop));
         }
         let verdict = format!("{:?}: {}", report.status(), report.stop_reason()).to_lowercase();
@@ -63,13 +63,13 @@ impl Run {
 }
 
 /// Finds positions in the delivered files, and keeps the outline of the last one.
-struct Evidence<'a> {
+struct PositionFinder<'a> {
     run: &'a Run,
     last: Option<(String, Option<Outline>)>,
 }
 
-impl Evidence<'_> {
-    fn diagnostic(&mut self, finding: &Finding) -> Diagnostic {
+impl PositionFinder<'_> {
+    fn diagnostic(&mut self, finding: &DeliveryFailure) -> Diagnostic {
         let Some(file) = &finding.file else { return diagnostic("", finding) };
         let mut finding = finding.clone();
         if finding.fault.position.is_none() {
@@ -89,7 +89,7 @@ impl Evidence<'_> {
     }
 }
 
-fn diagnostic(file: &str, finding: &Finding) -> Diagnostic {
+fn diagnostic(file: &str, finding: &DeliveryFailure) -> Diagnostic {
     let fault = Fault { found: None, ..Fault::clone(&finding.fault) }.code(Label::None);
     let mut diagnostic = Diagnostic::new(Level::Error, &Problem::new(file, fault));
     diagnostic.code = Some(finding.code().to_string());

@@ -1,11 +1,11 @@
 //! One reason why a delivery is not complete.
 
 use crate::json::Fault;
-use crate::render::sentence::{self, Subject};
+use crate::render::sentence::{self, Topic};
 use crate::wire::common::Code;
 
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct DeliveryFailure {
     /// The part of the task that is not met. Empty if `fault` is about the task itself.
     pub demand: String,
     /// The manifest path of the file that `fault` is about, if it is about one.
@@ -15,7 +15,7 @@ pub struct Finding {
     pub expected: Option<String>,
 }
 
-impl Finding {
+impl DeliveryFailure {
     /// A fault of the task or of the run as a whole.
     pub fn new(fault: Fault<Code>) -> Self {
         Self { demand: String::new(), file: None, fault: Box::new(fault), expected: None }
@@ -37,11 +37,11 @@ impl Finding {
     /// Where, which rule and what to do, without file contents, compared values or unknown keys.
     pub fn next_action(&self) -> String {
         let Self { demand, file, fault, expected: _ } = self;
-        let is_whole = fault.pointer.is_empty() && fault.stray.is_none();
+        let is_whole = fault.pointer.is_empty() && fault.unexpected_key.is_none();
         let subject = match file {
-            Some(path) => Subject::File { demand, path },
-            None if is_whole && fault.position.is_some() || fault.code == Code::InputSize => Subject::Task,
-            None => Subject::Unnamed,
+            Some(path) => Topic::File { demand, path },
+            None if is_whole && fault.position.is_some() || fault.code == Code::InputSize => Topic::Task,
+            None => Topic::Unnamed,
         };
         let shown_elsewhere = match fault.code {
             Code::JsonAssertionMismatch | Code::ReceiptAssertionMismatch if fault.found.is_some() => {

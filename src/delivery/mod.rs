@@ -12,8 +12,8 @@ mod rules;
 mod run;
 
 pub(crate) use criteria::EVIDENCE_LIMITS;
-pub(crate) use finding::Finding;
-pub(crate) use judgement::Ending;
+pub(crate) use finding::DeliveryFailure;
+pub(crate) use judgement::Conclusion;
 use receipt::read_receipt;
 pub(crate) use receipt::receipt_faults;
 pub use report::{Report, Status};

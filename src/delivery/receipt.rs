@@ -3,38 +3,42 @@
 use serde_json::Value;
 
 use super::artifacts::Verified;
-use super::{Finding, criteria, rules};
+use super::{DeliveryFailure, criteria, rules};
 use crate::json::{Fault, Outline, Syntax, text};
 use crate::wire::common::Code;
 use crate::wire::receipt::{CODES, Output, Receipt};
 use crate::wire::task::{Assertion, Task, ToolReceipt};
-use crate::wire::{Parts, Valid};
+use crate::wire::{PartialDocument, Valid};
 
 /// Each criterion on a receipt repeats its faults, so a hostile one must not have thousands.
-const MOST_FAULTS: usize = 40;
+const MAX_FAULTS: usize = 40;
 
-pub type Validated = Result<Valid<Receipt>, Vec<Fault<Code>>>;
+pub type ValidatedReceipt = Result<Valid<Receipt>, Vec<Fault<Code>>>;
 
 /// `document` was parsed from `bytes`.
-pub fn validate(document: &Value, bytes: &[u8]) -> Validated {
+pub fn validate(document: &Value, bytes: &[u8]) -> ValidatedReceipt {
     Valid::new(document).map_err(|faults| {
         let mut faults: Vec<_> =
-            faults.into_iter().take(MOST_FAULTS).map(|fault| CODES.apply(fault)).collect();
-        Outline::locate(bytes, Syntax::Json, faults.iter_mut().filter(|fault| fault.stray.is_some()));
+            faults.into_iter().take(MAX_FAULTS).map(|fault| CODES.apply(fault)).collect();
+        Outline::locate(
+            bytes,
+            Syntax::Json,
+            faults.iter_mut().filter(|fault| fault.unexpected_key.is_some()),
+        );
         faults
     })
 }
 
 /// A receipt that keeps every rule that holds whatever its task, or all its faults.
-pub fn read_receipt(bytes: &[u8]) -> Validated {
-    let (parts, receipt) = Parts::read::<Receipt>(bytes, Syntax::Json, criteria::EVIDENCE_LIMITS);
+pub fn read_receipt(bytes: &[u8]) -> ValidatedReceipt {
+    let (parts, receipt) = PartialDocument::read::<Receipt>(bytes, Syntax::Json, criteria::EVIDENCE_LIMITS);
     let mut faults = receipt_faults(&parts);
     faults.extend(parts.faults.into_iter().map(|fault| CODES.apply(fault)));
     receipt.filter(|_| faults.is_empty()).ok_or(faults)
 }
 
 /// The faults that a receipt's schema cannot state, in as much of it as has its shape.
-pub fn receipt_faults(parts: &Parts) -> Vec<Fault<Code>> {
+pub fn receipt_faults(parts: &PartialDocument) -> Vec<Fault<Code>> {
     repeated_outputs(parts.items("outputArtifacts").iter().map(Option::as_ref))
 }
 
@@ -49,7 +53,7 @@ fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Ve
 }
 
 /// The files that a criterion names.
-pub struct Files<'a> {
+pub struct ReceiptFiles<'a> {
     /// The receipt itself.
     pub file: Verified<'a>,
     pub input: Verified<'a>,
@@ -61,11 +65,11 @@ pub fn check(
     task: &Valid<Task>,
     at: &str,
     criterion: &ToolReceipt,
-    Files { file, input, outputs }: Files<'_>,
+    ReceiptFiles { file, input, outputs }: ReceiptFiles<'_>,
     document: &Value,
-    validated: &Validated,
-) -> Vec<Finding> {
-    let finding = |demand: &str, fault| Finding::in_file(demand, &file.entry().path, fault);
+    validated: &ValidatedReceipt,
+) -> Vec<DeliveryFailure> {
+    let finding = |demand: &str, fault| DeliveryFailure::in_file(demand, &file.entry().path, fault);
     let receipt = match validated {
         Ok(receipt) => receipt,
         Err(faults) => return faults.iter().map(|fault| finding(at, fault.clone())).collect(),
@@ -115,8 +119,10 @@ pub fn check(
     );
     for (fault, expected) in output_faults(output_artifacts, outputs) {
         let hint = "the receipt must list exactly the criterion's outputs, as the manifest has them";
-        findings
-            .push(Finding { expected, ..finding(at, fault.code(Code::ReceiptArtifactMismatch).hint(hint)) });
+        findings.push(DeliveryFailure {
+            expected,
+            ..finding(at, fault.code(Code::ReceiptArtifactMismatch).hint(hint))
+        });
     }
     findings.extend(assertions.iter().enumerate().filter_map(|(index, Assertion { pointer, equals })| {
         let at = format!("{at}/assertions/{index}");

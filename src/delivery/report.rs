@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::judgement::Ending;
+use super::judgement::Conclusion;
 use super::rules::{evidence_of, id_of};
-use super::{Finding, Run};
+use super::{DeliveryFailure, Run};
 use crate::wire::common::Code;
 use crate::wire::task::Criterion;
 
-const MOST_ACTIONS: usize = 20;
+const MAX_ACTIONS: usize = 20;
 
 /// The verdict on a delivery. It serialises to what `handoff verify` prints.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -25,12 +25,12 @@ pub struct Report {
     status: Status,
     verification_scope: &'static str,
     /// The artifacts in manifest order, up to one that blocked the run.
-    artifact_refs: Vec<ArtifactRef>,
+    artifact_refs: Vec<ArtifactResult>,
     /// Empty if the run was blocked.
     criterion_results: Vec<CriterionResult>,
     missing_capabilities: Vec<MissingCapability>,
     /// Artifacts first, then criteria.
-    failures: Vec<Failure>,
+    failures: Vec<FailureEntry>,
     stop_reason: Code,
     handoff: Handoff,
     /// What this verifier never tests.
@@ -54,7 +54,7 @@ pub enum Status {
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct ArtifactRef {
+struct ArtifactResult {
     id: String,
     path: String,
     bytes: u64,
@@ -99,7 +99,7 @@ struct MissingCapability {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-struct Failure {
+struct FailureEntry {
     /// An artifact's or a criterion's id, or null for the run as a whole.
     target: Option<String>,
     code: Code,
@@ -167,12 +167,13 @@ impl Report {
 
     pub(crate) fn new(run: &Run) -> Self {
         let (artifact_refs, criterion_results) = (artifact_refs(run), criterion_results(run));
-        let failure =
-            |target: &str, code: Option<Code>| Some(Failure { target: Some(target.into()), code: code? });
+        let failure = |target: &str, code: Option<Code>| {
+            Some(FailureEntry { target: Some(target.into()), code: code? })
+        };
         let failed = criterion_results.iter().filter(|own| matches!(own.status, CriterionStatus::Failed));
         let failures = (artifact_refs.iter().filter_map(|own| failure(&own.id, own.code)))
             .chain(failed.filter_map(|own| failure(&own.id, own.code)))
-            .chain(run.stops().first().map(|stop| Failure { target: None, code: stop.code() }));
+            .chain(run.stops().first().map(|stop| FailureEntry { target: None, code: stop.code() }));
         let reviews = run.criteria().filter_map(|(criterion, _)| match criterion {
             Criterion::ExternalReview(own) => Some(MissingCapability {
                 criterion_id: own.id.to_string(),
@@ -222,8 +223,8 @@ impl Report {
     }
 }
 
-fn artifact_refs(run: &Run) -> Vec<ArtifactRef> {
-    let refs = run.artifacts().map(|(entry, checked)| ArtifactRef {
+fn artifact_refs(run: &Run) -> Vec<ArtifactResult> {
+    let refs = run.artifacts().map(|(entry, checked)| ArtifactResult {
         id: entry.id.to_string(),
         path: entry.path.to_string(),
         bytes: entry.bytes,
@@ -231,7 +232,7 @@ fn artifact_refs(run: &Run) -> Vec<ArtifactRef> {
         actual_bytes: checked.actual().map(|actual| actual.bytes),
         actual_sha256: checked.actual().map(|actual| actual.sha256.clone()),
         status: checked.failure().map_or(ArtifactStatus::Verified, |_| ArtifactStatus::Failed),
-        code: checked.failure().map(Finding::code),
+        code: checked.failure().map(DeliveryFailure::code),
     });
     refs.collect()
 }
@@ -246,11 +247,11 @@ fn criterion_results(run: &Run) -> Vec<CriterionResult> {
             Criterion::ExternalReview(own) => own.type_.to_string(),
         },
         status: match judgement.ending() {
-            Ending::Passed => CriterionStatus::Passed,
-            Ending::Failed => CriterionStatus::Failed,
-            Ending::Unverified => CriterionStatus::Unverified,
+            Conclusion::Passed => CriterionStatus::Passed,
+            Conclusion::Failed => CriterionStatus::Failed,
+            Conclusion::Unverified => CriterionStatus::Unverified,
         },
-        code: judgement.findings().first().map(Finding::code),
+        code: judgement.findings().first().map(DeliveryFailure::code),
         evidence_artifact_ids: evidence_of(criterion).iter().map(|(_, id)| id.to_string()).collect(),
     });
     results.collect()
@@ -261,7 +262,7 @@ fn next_actions(run: &Run) -> Vec<String> {
     let block = run.block();
     let others = run.findings().filter(|finding| !block.is_some_and(|block| std::ptr::eq(block, *finding)));
     let mut findings = block.into_iter().chain(others);
-    let mut actions: Vec<_> = findings.by_ref().take(MOST_ACTIONS).map(Finding::next_action).collect();
+    let mut actions: Vec<_> = findings.by_ref().take(MAX_ACTIONS).map(DeliveryFailure::next_action).collect();
     match (actions.last_mut(), findings.count()) {
         (None, _) => {
             actions.push("The local checks passed; review the work, since acceptance is the caller's.".into())

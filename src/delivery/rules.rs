@@ -11,13 +11,13 @@ use crate::wire::task::{
     Artifact, ArtifactIntegrity, CODES, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES,
     MAX_TOTAL_BYTES, Task, ToolReceipt,
 };
-use crate::wire::{Parts, Valid};
+use crate::wire::{PartialDocument, Valid};
 
 pub const TASK_LIMITS: Limits = Limits::strict(MAX_TASK_BYTES);
 
 /// A task that keeps every rule, or all its faults with their positions, structural ones first.
 pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault<Code>>> {
-    let (parts, task) = Parts::read::<Task>(bytes, Syntax::Json, TASK_LIMITS);
+    let (parts, task) = PartialDocument::read::<Task>(bytes, Syntax::Json, TASK_LIMITS);
     let mut faults = match task.as_deref() {
         Some(Task { schema_version: _, task_id: _, artifacts, criteria }) => {
             let ids = Vec::from_iter(artifacts.iter().map(|artifact| Some(artifact.id.as_str())));
@@ -65,7 +65,7 @@ fn pointing_to_check(mut faults: Vec<Fault<Code>>) -> Vec<Fault<Code>> {
 }
 
 /// These rules on what has its shape in an invalid task, so that one round of mending is enough.
-pub fn task_faults(parts: &Parts) -> Vec<Fault<Code>> {
+pub fn task_faults(parts: &PartialDocument) -> Vec<Fault<Code>> {
     let (artifacts, criteria) = (parts.items("artifacts"), parts.items("criteria"));
     let ids = Vec::from_iter(items(&parts.value["artifacts"]).iter().map(|artifact| artifact["id"].as_str()));
     check(&ids, &Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))

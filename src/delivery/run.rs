@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::artifacts::{self, Checked};
+use super::artifacts::{self, CheckedArtifact};
 use super::judgement::Judgement;
-use super::{Finding, criteria, read_task};
-use crate::fs::{self, Root};
+use super::{DeliveryFailure, criteria, read_task};
+use crate::fs::{self, ConfinedRoot};
 use crate::json::Fault;
 use crate::wire::Valid;
 use crate::wire::common::Code;
@@ -15,10 +15,10 @@ use crate::wire::task::{Artifact, Criterion, Task};
 #[derive(Debug, Default)]
 pub struct Run {
     task: Option<Valid<Task>>,
-    checked: Vec<Checked>,
+    checked: Vec<CheckedArtifact>,
     judged: Vec<Judgement>,
     /// What stopped the run, unless an artifact did.
-    stops: Vec<Finding>,
+    stops: Vec<DeliveryFailure>,
 }
 
 impl Run {
@@ -29,14 +29,14 @@ impl Run {
         };
         let mut run = Self::default();
         if let Err(fault) = run.check(root, &task) {
-            run.stops.push(Finding::new(*fault));
+            run.stops.push(DeliveryFailure::new(*fault));
         }
         Self { task: Some(task), ..run }
     }
 
     /// A run that ended before it had a task.
     pub fn refused(faults: Vec<Fault<Code>>) -> Self {
-        Self { stops: faults.into_iter().map(Finding::new).collect(), ..Self::default() }
+        Self { stops: faults.into_iter().map(DeliveryFailure::new).collect(), ..Self::default() }
     }
 
     fn check(&mut self, root: &Path, task: &Valid<Task>) -> Result<(), Box<Fault<Code>>> {
@@ -49,7 +49,7 @@ impl Run {
             let fault = artifacts::unusable(&error);
             Fault { message: format!("the artifact root {}", fault.message), ..fault }
         };
-        let root = Root::open(root).ok_or_else(malformed)?.map_err(unusable)?;
+        let root = ConfinedRoot::open(root).ok_or_else(malformed)?.map_err(unusable)?;
         let parsed: Vec<_> = task.criteria.iter().filter_map(criteria::parsed_by).collect();
         self.checked = artifacts::check(&root, task, &parsed);
         if self.block().is_none() {
@@ -64,7 +64,7 @@ impl Run {
         self.task.as_deref()
     }
 
-    pub fn artifacts(&self) -> impl Iterator<Item = (&Artifact, &Checked)> {
+    pub fn artifacts(&self) -> impl Iterator<Item = (&Artifact, &CheckedArtifact)> {
         self.task().into_iter().flat_map(|task| &task.artifacts).zip(&self.checked)
     }
 
@@ -73,17 +73,17 @@ impl Run {
     }
 
     /// The faults of the task, the arguments or the root.
-    pub fn stops(&self) -> &[Finding] {
+    pub fn stops(&self) -> &[DeliveryFailure] {
         &self.stops
     }
 
     /// Why the run ended early, if it did.
-    pub fn block(&self) -> Option<&Finding> {
+    pub fn block(&self) -> Option<&DeliveryFailure> {
         self.stops.first().or_else(|| self.checked.last()?.block())
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let of_artifacts = self.checked.iter().filter_map(Checked::failure);
+    pub fn findings(&self) -> impl Iterator<Item = &DeliveryFailure> {
+        let of_artifacts = self.checked.iter().filter_map(CheckedArtifact::failure);
         of_artifacts.chain(self.judged.iter().flat_map(Judgement::findings)).chain(&self.stops)
     }
 }

@@ -3,7 +3,7 @@
 use crate::json::Fault;
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{Envelope, IntegrityMethod};
-use crate::wire::{Parts, Valid};
+use crate::wire::{PartialDocument, Valid};
 
 /// A valid envelope gives every required claim. An invalid one gives those that are sound, so that
 /// an audit can still tell whether its payload is intact.
@@ -46,7 +46,7 @@ impl<'a> Claims<'a> {
         }
     }
 
-    pub fn sound(parts: &'a Parts) -> Self {
+    pub fn sound(parts: &'a PartialDocument) -> Self {
         Self {
             from: parts.sound("/from/eidolon"),
             to: parts.sound("/to/eidolon"),
@@ -89,7 +89,7 @@ impl<'a> Claims<'a> {
 }
 
 /// Where an envelope is at odds with itself, so that a later check must fail whatever the payload.
-pub fn contradictions(parts: &Parts) -> Vec<Fault> {
+pub fn contradictions(parts: &PartialDocument) -> Vec<Fault> {
     let claims = Claims::sound(parts);
     let plain = claims.value.zip(claims.sha256).filter(|_| claims.method == Some(IntegrityMethod::Sha256));
     let digests = plain.filter(|(value, sha256)| value != sha256).map(|_| {

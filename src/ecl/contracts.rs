@@ -16,7 +16,7 @@ use crate::wire::{CONTRACT_LIMITS, Valid};
 pub(super) enum Breach {
     Edge,
     Performative,
-    Kind,
+    FileKind,
     Budget,
     Origin,
 }
@@ -27,7 +27,7 @@ impl Breach {
         match self {
             Self::Edge => Some(EclCode::UndeclaredEdge),
             Self::Performative => Some(EclCode::PerformativeNotAllowed),
-            Self::Kind => Some(EclCode::ArtifactKindNotAllowed),
+            Self::FileKind => Some(EclCode::ArtifactKindNotAllowed),
             Self::Budget => Some(EclCode::ContextOverBudget),
             Self::Origin => None,
         }
@@ -37,7 +37,7 @@ impl Breach {
         match self {
             Self::Edge => Gate::C1,
             Self::Performative => Gate::C2,
-            Self::Kind => Gate::C3,
+            Self::FileKind => Gate::C3,
             Self::Budget => Gate::D2,
             Self::Origin => Gate::C4,
         }
@@ -127,7 +127,7 @@ fn oversteps(contract: &Valid<Contract>, claims: &Claims<'_>) -> Vec<Fault<Breac
     }
     if let Some(kind) = claims.kind.filter(|kind| contract.kinds().all(|allowed| allowed != *kind)) {
         let fault = forbidden("/artifact/kind", kind.into(), text::list(contract.kinds()));
-        faults.push(fault.code(Breach::Kind));
+        faults.push(fault.code(Breach::FileKind));
     }
     if let Some((used, most)) = claims.tokens_used.zip(contract.budget()).filter(|(used, most)| used > most) {
         let fault = forbidden("/context_delta/tokens_used", used.to_string(), format!("at most {most}"));

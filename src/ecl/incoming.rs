@@ -9,9 +9,9 @@ use super::claims::Claims;
 use super::pairing::{Pair, Pairing, PayloadFile};
 use super::party::{label, or_unknown};
 use super::strict::HashedPayload;
-use super::trace::{Event, Happening};
+use super::trace::{Event, EventKind};
 use super::verdict::Cause;
-use super::{Contracts, Error, Key, Outcome, Verdict, integrity, payload, sidecar, signature, strict};
+use super::{Contracts, Error, HmacKey, Outcome, Verdict, integrity, payload, sidecar, signature, strict};
 use crate::fs::{self, Listings};
 use crate::json::{Fault, Outline, Problem, Syntax, text};
 use crate::render::sentence;
@@ -20,7 +20,7 @@ use crate::wire::Valid;
 use crate::wire::common::EclCode;
 use crate::wire::envelope::{Agent, CODES, Envelope};
 
-const MOST_CAUSES: usize = 50;
+const MAX_CAUSES: usize = 50;
 
 /// Who receives hand-offs, and on what terms. It reads no environment variable and no clock.
 ///
@@ -30,7 +30,7 @@ pub struct Receiver {
     /// None for whoever an envelope addresses.
     agent: Option<Agent>,
     contracts: Option<Contracts>,
-    key: Option<Key>,
+    key: Option<HmacKey>,
     signers: Option<AllowedSigners>,
     needs_envelope: bool,
     needs_hmac: bool,
@@ -74,7 +74,7 @@ impl Receiver {
 
     /// The key for `hmac-sha256`. An empty key is no key.
     pub fn key(self, key: &[u8]) -> Self {
-        Self { key: Key::new(key), ..self }
+        Self { key: HmacKey::new(key), ..self }
     }
 
     /// Fails a payload that has no envelope.
@@ -152,16 +152,16 @@ impl Receiver {
             Finding::InEnvelope(code, faults) => (Some(code), faults, envelope_path),
             Finding::InPayload(code, faults) => (Some(code), faults, None),
         };
-        let unlisted = faults.iter().skip(MOST_CAUSES).map(Fault::count).sum();
-        faults.truncate(MOST_CAUSES);
+        let unlisted = faults.iter().skip(MAX_CAUSES).map(Fault::count).sum();
+        faults.truncate(MAX_CAUSES);
         if let Some(sidecar) = sidecar.filter(|sidecar| sidecar.valid.is_some() && file.is_some()) {
             Outline::locate(&sidecar.bytes, Syntax::Json, &mut faults);
         }
         let advisory = code.filter(|code| *code == EclCode::ContextOverBudget && !self.is_strict);
         let code = code.filter(|_| advisory.is_none());
         let (outcome, happening) = match (code, sidecar) {
-            (Some(_), _) => (Outcome::Fail, Some(Happening::VerifyFail)),
-            (None, Some(_)) => (Outcome::Pass, Some(Happening::VerifyPass)),
+            (Some(_), _) => (Outcome::Fail, Some(EventKind::VerifyFail)),
+            (None, Some(_)) => (Outcome::Pass, Some(EventKind::VerifyPass)),
             (None, None) => (Outcome::Skipped, None),
         };
         let receiver = self.agent.as_ref().map_or_else(|| envelope["to"].clone(), |agent| json!(agent));

@@ -19,12 +19,12 @@ const SAFE_KEY_BYTES: usize = 32;
 
 /// An HMAC key that is not empty.
 #[derive(Clone)]
-pub struct Key {
+pub struct HmacKey {
     hmac: Hmac<Sha256>,
     is_short: bool,
 }
 
-impl Key {
+impl HmacKey {
     pub fn new(bytes: &[u8]) -> Option<Self> {
         if bytes.is_empty() {
             return None;
@@ -42,7 +42,7 @@ impl Key {
     }
 }
 
-impl fmt::Debug for Key {
+impl fmt::Debug for HmacKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Key(..)")
     }
@@ -55,7 +55,7 @@ struct Digests {
 }
 
 impl Digests {
-    fn new(key: Option<&Key>) -> Self {
+    fn new(key: Option<&HmacKey>) -> Self {
         Self { plain: Sha256::new(), keyed: key.map(|key| key.hmac.clone()) }
     }
 
@@ -64,7 +64,7 @@ impl Digests {
         self.keyed.iter_mut().for_each(|keyed| keyed.update(bytes));
     }
 
-    fn of(file: &OpenFile, key: Option<&Key>) -> Result<Self, fs::Error> {
+    fn of(file: &OpenFile, key: Option<&HmacKey>) -> Result<Self, fs::Error> {
         let mut digests = Self::new(key);
         file.stream(|chunk| digests.update(chunk)).map(|()| digests)
     }
@@ -94,13 +94,13 @@ impl Digests {
 }
 
 /// Whether the file is the one that `artifact.sha256` describes.
-pub fn has_artifact_digest(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> bool {
+pub fn has_artifact_digest(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
     let key = if claims.repeats_hmac() { key } else { None };
     Digests::of(file, key).is_ok_and(|digests| matches!(digests.agreement(claims), [_, Some(true)]))
 }
 
 /// Whether the file can be read, and no digest that can be checked is wrong. Unlike [`check`], it seeks no cause.
-pub fn may_match(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> bool {
+pub fn may_match(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
     let key = if claims.method == Some(IntegrityMethod::HmacSha256) { key } else { None };
     Digests::of(file, key).is_ok_and(|digests| !digests.agreement(claims).contains(&Some(false)))
 }
@@ -114,7 +114,7 @@ pub struct Measured {
 }
 
 /// With an HMAC if there is a key.
-pub fn measure(file: &OpenFile, key: Option<&Key>) -> Result<Measured, fs::Error> {
+pub fn measure(file: &OpenFile, key: Option<&HmacKey>) -> Result<Measured, fs::Error> {
     let digests = Digests::of(file, key)?;
     let sha256 = digests.sha256();
     let (method, value) = match digests.keyed {
@@ -132,13 +132,17 @@ pub enum Condition {
 }
 
 #[derive(Debug)]
-pub struct Checked {
+pub struct IntegrityResult {
     pub condition: Condition,
     pub sha256: String,
     pub faults: Vec<Fault>,
 }
 
-pub fn check(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> Result<Checked, fs::Error> {
+pub fn check(
+    file: &OpenFile,
+    claims: &Claims<'_>,
+    key: Option<&HmacKey>,
+) -> Result<IntegrityResult, fs::Error> {
     let signed = claims.method == Some(IntegrityMethod::HmacSha256);
     let key = key.filter(|_| signed);
     let digests = Digests::of(file, key)?;
@@ -188,7 +192,7 @@ pub fn check(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> Result<
         _ => Condition::Intact,
     };
     faults.extend(keyless.then(missing_key));
-    Ok(Checked { condition, sha256, faults })
+    Ok(IntegrityResult { condition, sha256, faults })
 }
 
 pub fn missing_key() -> Fault {
@@ -197,7 +201,7 @@ pub fn missing_key() -> Fault {
 }
 
 /// Whether the payload would match with all its line ends as LF, or all as CRLF.
-fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&Key>) -> bool {
+fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
     let Ok(conversions) = line_ends::conversions(file) else { return false };
     conversions.into_iter().any(|conversion| {
         if file.stat().size > QUICKLY_HASHED && claims.size != Some(conversion.size) {

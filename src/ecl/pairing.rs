@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::integrity::Key;
+use super::integrity::HmacKey;
 use super::payload::{self, Candidates, Directory, Payload};
 use super::sidecar::{self, Sidecar};
-use crate::fs::{self, Dir, Kind, Listings, OpenFile};
+use crate::fs::{self, Dir, FileKind, Listings, OpenFile};
 use crate::json::Problem;
 use crate::wire::envelope::MAX_PAYLOAD_BYTES;
 
@@ -45,11 +45,11 @@ impl From<Result<OpenFile, fs::Error>> for PayloadFile {
 
 impl Pairing {
     /// None if there is neither a file nor an envelope.
-    pub fn of_payload(path: &Path, key: Option<&Key>) -> Result<Option<Self>, Problem> {
+    pub fn of_payload(path: &Path, key: Option<&HmacKey>) -> Result<Option<Self>, Problem> {
         let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else { return Ok(None) };
         let stat = dir.inspect(name);
         let is_file = match &stat {
-            Ok(stat) => stat.kind != Kind::Directory,
+            Ok(stat) => stat.kind != FileKind::Directory,
             Err(fs::Error::Missing) => false,
             Err(error) => return Err(Problem::with(path, error)),
         };
@@ -70,7 +70,7 @@ impl Pairing {
     pub fn of_envelope(
         path: &Path,
         project_root: &Path,
-        key: Option<&Key>,
+        key: Option<&HmacKey>,
         listings: &mut Listings,
     ) -> Result<Option<Self>, Problem> {
         let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else { return Ok(None) };
@@ -100,7 +100,7 @@ fn first_mismatch_or_payload(
     found: Candidates,
     sidecar: &Sidecar,
     folder: Directory<'_>,
-    key: Option<&Key>,
+    key: Option<&HmacKey>,
 ) -> Payload {
     if found.others.is_empty() || !found.payload.may_match(sidecar, key) {
         return found.payload;

@@ -22,7 +22,7 @@ pub fn agent(typed: &str) -> Result<Agent, Vec<Problem>> {
 }
 
 /// Whether a name can go into a path or a line without steering it.
-pub fn usable(name: &str) -> bool {
+pub fn is_usable_name(name: &str) -> bool {
     name.len() <= 128
         && name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
@@ -30,7 +30,7 @@ pub fn usable(name: &str) -> bool {
 
 /// The value if it is a usable string, else `unknown`.
 pub fn or_unknown(value: &Value) -> &str {
-    value.as_str().filter(|name| usable(name)).unwrap_or(UNKNOWN)
+    value.as_str().filter(|name| is_usable_name(name)).unwrap_or(UNKNOWN)
 }
 
 /// `NAME@VERSION`, of as much of an agent as is usable.

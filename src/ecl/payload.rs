@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::integrity::{self, Key};
+use super::integrity::{self, HmacKey};
 use super::sidecar::{self, Sidecar};
-use crate::fs::{self, Dir, Kind, Listing, OpenFile};
+use crate::fs::{self, Dir, FileKind, Listing, OpenFile};
 use crate::json::{Fault, text};
 use crate::wire::envelope::MAX_PAYLOAD_BYTES;
 
@@ -21,7 +21,7 @@ pub struct Payload {
 
 impl Payload {
     /// Whether it can be read, and has the envelope's digests as far as can be told.
-    pub fn may_match(&self, sidecar: &Sidecar, key: Option<&Key>) -> bool {
+    pub fn may_match(&self, sidecar: &Sidecar, key: Option<&HmacKey>) -> bool {
         self.file.as_ref().is_ok_and(|file| integrity::may_match(file, &sidecar.claims(), key))
     }
 }
@@ -49,7 +49,7 @@ impl Directory<'_> {
 fn open(dir: &Dir, name: &OsStr) -> Option<Result<OpenFile, fs::Error>> {
     match dir.inspect(name) {
         Err(fs::Error::Missing) => None,
-        Ok(stat) if stat.kind == Kind::Directory => None,
+        Ok(stat) if stat.kind == FileKind::Directory => None,
         stat => Some(stat.and_then(|stat| dir.open_inspected(name, stat, MAX_PAYLOAD_BYTES))),
     }
 }
@@ -69,7 +69,7 @@ pub fn find(
     folder: Directory<'_>,
     project: Option<Directory<'_>>,
     listing: &Listing,
-    key: Option<&Key>,
+    key: Option<&HmacKey>,
 ) -> Option<Candidates> {
     let named = named_by(sidecar, folder, project);
     let is_paired = |name: &&OsStr| {
@@ -77,7 +77,7 @@ pub fn find(
             && matches!(folder.dir.inspect(&sidecar::name_for(name)), Err(fs::Error::Missing))
             && !sidecar.belongs_to_sibling(folder.dir, name, key)
     };
-    let stem = sidecar::less_suffix(&sidecar.name)?;
+    let stem = sidecar::without_suffix(&sidecar.name)?;
     let mut others = Vec::from_iter(with_stem(listing, stem).filter(is_paired).map(OsStr::to_owned));
     if let Some(payload) = named {
         return Some(Candidates { payload, is_misnamed: false, others });
@@ -97,7 +97,7 @@ pub fn find(
 
 /// The file that an envelope in `folder` names, by its own name or by `artifact.path`.
 fn named_by(sidecar: &Sidecar, folder: Directory<'_>, project: Option<Directory<'_>>) -> Option<Payload> {
-    if let Some(payload) = folder.payload(sidecar::less_suffix(&sidecar.name)?) {
+    if let Some(payload) = folder.payload(sidecar::without_suffix(&sidecar.name)?) {
         return Some(payload);
     }
     let path = Path::new(sidecar.claims().path?);

@@ -9,12 +9,12 @@ use std::time::SystemTime;
 use unicode_normalization::UnicodeNormalization;
 
 use super::claims::Claims;
-use super::integrity::{self, Key};
+use super::integrity::{self, HmacKey};
 use crate::fs::{self, Dir, Identity};
 use crate::json::{Fault, Limits, Syntax};
 use crate::sign::signed_path;
 use crate::wire::envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_PAYLOAD_BYTES};
-use crate::wire::{Parts, Valid};
+use crate::wire::{PartialDocument, Valid};
 
 pub const ENVELOPE_LIMITS: Limits = Limits::strict(MAX_ENVELOPE_BYTES);
 
@@ -26,12 +26,12 @@ pub fn name_for(payload: &OsStr) -> OsString {
 }
 
 /// `spec` for `spec.envelope.json`, and None for a name that is no envelope's.
-pub fn less_suffix(name: &OsStr) -> Option<&OsStr> {
+pub fn without_suffix(name: &OsStr) -> Option<&OsStr> {
     name.as_bytes().strip_suffix(SUFFIX.as_bytes()).map(OsStr::from_bytes)
 }
 
 pub fn is_envelope(path: &Path) -> bool {
-    path.file_name().and_then(less_suffix).is_some()
+    path.file_name().and_then(without_suffix).is_some()
 }
 
 /// The envelope's path for that of its signature, and None for any other.
@@ -49,7 +49,7 @@ pub fn stem(name: &OsStr) -> &OsStr {
 pub struct Sidecar {
     pub name: OsString,
     pub bytes: Vec<u8>,
-    pub parts: Parts,
+    pub parts: PartialDocument,
     pub valid: Option<Valid<Envelope>>,
     /// When the file was last written, moved or replaced.
     pub written: Option<SystemTime>,
@@ -60,12 +60,12 @@ pub struct Sidecar {
 impl Sidecar {
     /// None if nothing has the name.
     pub fn read(dir: &Dir, name: &OsStr) -> Option<Self> {
-        let unreadable = |fault: Fault| (Vec::new(), (Parts::unreadable(fault), None));
+        let unreadable = |fault: Fault| (Vec::new(), (PartialDocument::unreadable(fault), None));
         let file = dir.open_regular(name, MAX_ENVELOPE_BYTES);
         let written = file.as_ref().ok().and_then(|file| file.stat().changed());
         let (bytes, (parts, valid)) = match file.and_then(|file| file.bytes()) {
             Ok(bytes) => {
-                let read = Parts::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
+                let read = PartialDocument::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
                 (bytes, read)
             }
             Err(fs::Error::Missing) => return None,
@@ -97,7 +97,7 @@ impl Sidecar {
     }
 
     /// Whether this, found under the stem of `payload`, is another file's envelope.
-    pub fn belongs_to_sibling(&self, dir: &Dir, payload: &OsStr, key: Option<&Key>) -> bool {
+    pub fn belongs_to_sibling(&self, dir: &Dir, payload: &OsStr, key: Option<&HmacKey>) -> bool {
         let Some(sibling) = self.named_with_stem(stem(payload)).filter(|named| named != payload) else {
             return false;
         };

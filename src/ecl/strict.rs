@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::claims::Claims;
-use crate::evidence::sections::{self, MOST_MARKUP};
+use crate::evidence::sections::{self, MAX_MARKUP};
 use crate::fs::{self, Keep, Measurement, OpenFile};
 use crate::json::{self, Fault, text};
 use crate::wire::advice;
@@ -42,7 +42,7 @@ pub fn missing_sections(payload: &HashedPayload<'_>, claims: &Claims<'_>, contra
         Err(fault) => return unsearchable(&fault.message, fault.hint.as_deref().unwrap_or_default()),
     };
     let Some(found) = sections::find(markdown, &names) else {
-        return unsearchable(&format!("has more than {MOST_MARKUP} lines and markup characters"), "split it");
+        return unsearchable(&format!("has more than {MAX_MARKUP} lines and markup characters"), "split it");
     };
 
     let hint = format!(

@@ -15,14 +15,14 @@ use crate::json::{Problem, text};
 const FOLDERS: [&str; 2] = [".eidolons", ".trace"];
 
 /// Far above any event, so that a file without line ends is not held in memory.
-const LONGEST_LINE: usize = 64 << 10;
+const MAX_LINE_BYTES: usize = 64 << 10;
 
 /// One line of a trace. A value of the envelope that is not usable as a name is `unknown`.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Event {
     /// When it happened, in UTC.
     pub ts: String,
-    pub event: Happening,
+    pub event: EventKind,
     pub message_id: String,
     pub thread_id: String,
     /// The sender, as NAME@VERSION.
@@ -47,7 +47,7 @@ pub struct Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Happening {
+pub enum EventKind {
     Emit,
     VerifyPass,
     VerifyFail,
@@ -55,7 +55,7 @@ pub enum Happening {
 
 impl Event {
     /// The envelope may be any JSON value.
-    pub(super) fn new(event: Happening, envelope: &Value, now: SystemTime) -> Self {
+    pub(super) fn new(event: EventKind, envelope: &Value, now: SystemTime) -> Self {
         Self {
             ts: fs::timestamp(now),
             event,
@@ -96,7 +96,7 @@ impl Event {
 /// What an audit reads of a line. ECL's own tools write `receive` too, and other fields than ours.
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Line {
+pub enum TraceLine {
     Emit {
         message_id: String,
     },
@@ -116,19 +116,19 @@ pub enum Line {
 }
 
 /// Shows `visit` each line of a thread's trace, and returns the state of the file that was read.
-pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(Line)) -> Result<Stat, fs::Error> {
+pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(TraceLine)) -> Result<Stat, fs::Error> {
     let folder = project.descend(FOLDERS.map(OsStr::new), |_| Ok(()))?;
     let file = folder.open_regular(format!("{thread}.jsonl").as_ref(), u64::MAX)?;
     let mut line = Vec::new();
     let mut finish = |line: &mut Vec<u8>| {
         if !line.trim_ascii().is_empty() {
-            visit(serde_json::from_slice(crate::json::without_mark(line)).unwrap_or(Line::Unknown));
+            visit(serde_json::from_slice(crate::json::without_bom(line)).unwrap_or(TraceLine::Unknown));
         }
         line.clear();
     };
     let read = file.stream(|chunk| {
         for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
-            line.extend(piece.iter().take(LONGEST_LINE.saturating_sub(line.len())));
+            line.extend(piece.iter().take(MAX_LINE_BYTES.saturating_sub(line.len())));
             if piece.ends_with(b"\n") {
                 finish(&mut line);
             }

@@ -7,13 +7,13 @@ use quick_xml::{Reader, XmlVersion};
 use crate::json::{self, Fault, text};
 
 /// Far past any real report. Each open element takes memory.
-const MOST_LEVELS: usize = 10_000;
+const MAX_LEVELS: usize = 10_000;
 
 /// Enough of a failure's text to hold its first line.
 const MESSAGE_BYTES: usize = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum CaseOutcome {
     Passed,
     Skipped,
     Failed,
@@ -22,7 +22,7 @@ pub enum Outcome {
 pub struct Case {
     pub classname: String,
     pub name: String,
-    pub outcome: Outcome,
+    pub outcome: CaseOutcome,
     /// The first line of its first failure's message. It may be empty.
     pub message: String,
     /// Where its element starts in the text.
@@ -57,7 +57,7 @@ pub enum RootElement {
 /// Shows `visit` each item. What it saw counts only if this succeeds.
 pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<RootElement, Box<Fault>> {
     let mut reader = Reader::from_str(text);
-    let mut report = Report { open: Vec::new(), has_root: false, failures: 0, visit };
+    let mut report = ReportReader { open: Vec::new(), has_root: false, failures: 0, visit };
     loop {
         let offset = reader.buffer_position() as usize;
         let refuse = |offset: usize, why: &str| {
@@ -127,7 +127,7 @@ enum Element {
     Other,
 }
 
-struct Report<V> {
+struct ReportReader<V> {
     open: Vec<Element>,
     has_root: bool,
     /// How many failures have been shown so far.
@@ -135,13 +135,13 @@ struct Report<V> {
     visit: V,
 }
 
-impl<V: FnMut(Item)> Report<V> {
+impl<V: FnMut(Item)> ReportReader<V> {
     fn start(&mut self, tag: &BytesStart<'_>, offset: usize) -> Result<(), String> {
         if self.has_root && self.open.is_empty() {
             return Err("it has a second root element".into());
         }
-        if self.open.len() >= MOST_LEVELS {
-            return Err(format!("it nests deeper than the limit of {MOST_LEVELS} levels"));
+        if self.open.len() >= MAX_LEVELS {
+            return Err(format!("it nests deeper than the limit of {MAX_LEVELS} levels"));
         }
         self.has_root = true;
         let element = match (tag.local_name().as_ref(), self.open.last_mut()) {
@@ -166,7 +166,7 @@ impl<V: FnMut(Item)> Report<V> {
                 Element::Failure { message, content: String::new(), offset }
             }
             ("skipped", Some(Element::Case(case))) => {
-                case.outcome = case.outcome.max(Outcome::Skipped);
+                case.outcome = case.outcome.max(CaseOutcome::Skipped);
                 Element::Other
             }
             _ => Element::Other,
@@ -189,14 +189,14 @@ impl<V: FnMut(Item)> Report<V> {
     fn end(&mut self) {
         match self.open.pop() {
             Some(Element::Case(case)) => {
-                self.failures += u64::from(case.outcome == Outcome::Failed);
+                self.failures += u64::from(case.outcome == CaseOutcome::Failed);
                 (self.visit)(Item::Case(case));
             }
             Some(Element::Failure { message, content, offset }) => {
                 let message = first_line(&message).or(first_line(&content)).unwrap_or_default().to_owned();
                 match self.open.last_mut() {
                     Some(Element::Case(case)) => {
-                        case.outcome = Outcome::Failed;
+                        case.outcome = CaseOutcome::Failed;
                         if case.message.is_empty() {
                             case.message = message;
                         }
@@ -227,11 +227,11 @@ impl<V: FnMut(Item)> Report<V> {
     }
 }
 
-fn outcome_of(status: &str) -> Outcome {
+fn outcome_of(status: &str) -> CaseOutcome {
     match status.trim().to_ascii_lowercase().as_str() {
-        status if status.starts_with("fail") || status.starts_with("error") => Outcome::Failed,
-        "skipped" | "disabled" | "notrun" => Outcome::Skipped,
-        _ => Outcome::Passed,
+        status if status.starts_with("fail") || status.starts_with("error") => CaseOutcome::Failed,
+        "skipped" | "disabled" | "notrun" => CaseOutcome::Skipped,
+        _ => CaseOutcome::Passed,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Picks, from very many names, the few that are most like a wanted one.
 
-const MOST_NAMES: usize = 3;
+const MAX_NAMES: usize = 3;
 
 pub struct Nearest<'a> {
     wanted: &'a str,
@@ -19,9 +19,9 @@ impl<'a> Nearest<'a> {
             spellings.iter().filter(|name| !name.is_empty()).map(|name| (likeness(self.wanted, name), name));
         let Some((score, name)) = scored.max_by(|(one, _), (other, _)| one.total_cmp(other)) else { return };
         let place = self.best.partition_point(|(better, _)| *better >= score);
-        if place < MOST_NAMES && self.best.iter().all(|(_, known)| known != name) {
+        if place < MAX_NAMES && self.best.iter().all(|(_, known)| known != name) {
             self.best.insert(place, (score, name[..name.floor_char_boundary(1000)].into()));
-            self.best.truncate(MOST_NAMES);
+            self.best.truncate(MAX_NAMES);
         }
     }
 

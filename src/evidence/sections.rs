@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 use unicode_normalization::UnicodeNormalization;
 
 /// The parser holds about a hundred bytes for each line end and markup character.
-pub const MOST_MARKUP: usize = 3_000_000;
+pub const MAX_MARKUP: usize = 3_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
@@ -29,12 +29,12 @@ impl Section {
 
 /// What became of each name. None if the text has too much markup.
 pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
-    if markup_in(markdown) > MOST_MARKUP {
+    if markup_in(markdown) > MAX_MARKUP {
         return None;
     }
-    let mut search = Search::default();
+    let mut search = SectionSearch::default();
     for name in names {
-        search.found.insert(Key::wanted(name), Section::Absent);
+        search.found.insert(HeadingKey::wanted(name), Section::Absent);
     }
     let (mut heading, mut in_comment) = (None::<String>, false);
     for (event, span) in Parser::new(markdown).into_offset_iter() {
@@ -71,20 +71,20 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
     Some(
         names
             .iter()
-            .map(|name| search.found.get(&Key::wanted(name)).copied().unwrap_or(Section::Absent))
+            .map(|name| search.found.get(&HeadingKey::wanted(name)).copied().unwrap_or(Section::Absent))
             .collect(),
     )
 }
 
 /// A heading's letters and digits, in lower case.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Key {
+enum HeadingKey {
     /// Compared with a heading whose leading number was left out.
     WithoutNumber(String),
     WithNumber(String),
 }
 
-impl Key {
+impl HeadingKey {
     fn wanted(name: &str) -> Self {
         if without_number(name) == name {
             Self::WithoutNumber(letters(name))
@@ -95,16 +95,19 @@ impl Key {
 }
 
 #[derive(Default)]
-struct Search {
-    found: HashMap<Key, Section>,
+struct SectionSearch {
+    found: HashMap<HeadingKey, Section>,
     /// The wanted sections that have begun, and have no content yet.
-    waiting: Vec<(Key, HeadingLevel)>,
+    waiting: Vec<(HeadingKey, HeadingLevel)>,
 }
 
-impl Search {
+impl SectionSearch {
     fn heading(&mut self, title: &str, level: HeadingLevel, offset: usize) {
         self.waiting.retain(|(_, outer)| *outer < level);
-        for key in [Key::WithoutNumber(letters(without_number(title))), Key::WithNumber(letters(title))] {
+        for key in [
+            HeadingKey::WithoutNumber(letters(without_number(title))),
+            HeadingKey::WithNumber(letters(title)),
+        ] {
             if let Some(section) = self.found.get_mut(&key) {
                 if *section == Section::Absent {
                     *section = Section::Empty(offset);

@@ -3,7 +3,7 @@
 use jsonschema::Validator;
 use serde_json::Value;
 
-use super::errors::{Explainer, Origin};
+use super::errors::{ErrorOrigin, Explainer};
 use super::fault_list::FaultList;
 use super::graph::Graph;
 use super::{cost, fragments, piecewise};
@@ -44,7 +44,7 @@ impl Checker {
         }
         let errors = self.validator.iter_errors(document);
         let mut list =
-            FaultList::from_iter(Explainer::new(&self.schema).faults(errors, &Origin::default(), ""));
+            FaultList::from_iter(Explainer::new(&self.schema).faults(errors, &ErrorOrigin::default(), ""));
         if list.count() == 0 {
             list.add(Fault::new("", "does not match the schema"));
         }

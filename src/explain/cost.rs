@@ -6,30 +6,30 @@ use super::graph::{Graph, NodeId};
 use crate::json::{copied_bytes, items, members};
 
 /// What the validator does in about ten seconds at the worst.
-const MOST_STEPS: u64 = 300_000_000;
+const MAX_STEPS: u64 = 300_000_000;
 
 /// How many subschemas may be applied one within another, so that the stack holds them.
-const MOST_NESTING: usize = 20_000;
+const MAX_NESTING: usize = 20_000;
 
 /// The verdicts that the validator may keep, of a shared subschema on an object or a list: 200 MiB.
-const MOST_REMEMBERED: u64 = 3_500_000;
+const MAX_REMEMBERED: u64 = 3_500_000;
 
 /// What one error and its fault take, apart from their pointers and the values that they copy.
 const ERROR_BYTES: u64 = 1000;
 
 /// The most memory that the errors of one call to the validator may take.
-const MOST_ERROR_BYTES: u64 = 128 << 20;
+const MAX_ERROR_BYTES: u64 = 128 << 20;
 
 /// Whether the validator can say in seconds which of the documents are valid.
 pub fn is_quick_to_judge<'a>(graph: &Graph, documents: impl IntoIterator<Item = &'a Value>) -> bool {
     let mut count = StepCount::new(graph, false);
-    let root = Use { node: Graph::ROOT, times: 1 };
+    let root = Application { node: Graph::ROOT, times: 1 };
     documents.into_iter().all(|document| count.add(vec![root], document, Above::default()).is_some())
 }
 
 /// Whether there is room for the validator's first error. That of a union holds all the errors below it.
 pub fn first_error_fits(graph: &Graph, node: NodeId, value: &Value) -> bool {
-    StepCount::new(graph, true).add(vec![Use { node, times: 1 }], value, Above::default()).is_some()
+    StepCount::new(graph, true).add(vec![Application { node, times: 1 }], value, Above::default()).is_some()
 }
 
 /// What lies on the way to a value.
@@ -40,7 +40,7 @@ struct Above {
 }
 
 #[derive(Clone, Copy)]
-struct Use {
+struct Application {
     node: NodeId,
     times: u64,
 }
@@ -63,16 +63,16 @@ impl<'a> StepCount<'a> {
     }
 
     /// None once a limit is passed.
-    fn add(&mut self, mut pending: Vec<Use>, value: &Value, above: Above) -> Option<()> {
+    fn add(&mut self, mut pending: Vec<Application>, value: &Value, above: Above) -> Option<()> {
         let graph = self.graph;
         let Some(chain) = pending.iter().map(|used| graph[used.node].chain).max() else { return Some(()) };
         let above = Above { subschemas: above.subschemas + chain, ..above };
-        if above.subschemas > MOST_NESTING || self.remembered > MOST_REMEMBERED {
+        if above.subschemas > MAX_NESTING || self.remembered > MAX_REMEMBERED {
             return None;
         }
         self.visits += 1;
         let mut looking_inside = Vec::new();
-        while let Some(Use { node: id, times }) = pending.pop() {
+        while let Some(Application { node: id, times }) = pending.pop() {
             if std::mem::replace(&mut self.last_visit[id], self.visits) == self.visits {
                 continue;
             }
@@ -84,8 +84,8 @@ impl<'a> StepCount<'a> {
             self.spend(times.saturating_mul(node.steps_on(value)))?;
             self.remembered += u64::from(node.ways_in > 1 && (value.is_object() || value.is_array()));
             let times = times * node.passes;
-            pending.extend(node.in_place.iter().map(|&node| Use { node, times }));
-            pending.extend(node.referent.map(|node| Use { node, times: 1 }));
+            pending.extend(node.in_place.iter().map(|&node| Application { node, times }));
+            pending.extend(node.referent.map(|node| Application { node, times: 1 }));
             if node.looks_inside(value) {
                 looking_inside.push((node, times));
             }
@@ -97,7 +97,7 @@ impl<'a> StepCount<'a> {
             self.spend(looking_inside.len() as u64 * (1 + name.len() as u64 / 64))?;
             let mut uses = Vec::new();
             for &(node, times) in &looking_inside {
-                uses.extend(node.for_member(name).map(|node| Use { node, times }));
+                uses.extend(node.for_member(name).map(|node| Application { node, times }));
             }
             self.add(uses, member, Above { key_bytes: above.key_bytes + name.len() as u64, ..above })?;
         }
@@ -105,7 +105,7 @@ impl<'a> StepCount<'a> {
             self.spend(looking_inside.len() as u64)?;
             let mut uses = Vec::new();
             for &(node, times) in &looking_inside {
-                uses.extend(node.for_item(index).map(|node| Use { node, times }));
+                uses.extend(node.for_item(index).map(|node| Application { node, times }));
             }
             self.add(uses, item, above)?;
         }
@@ -114,7 +114,7 @@ impl<'a> StepCount<'a> {
 
     fn spend(&mut self, steps: u64) -> Option<()> {
         self.steps = self.steps.saturating_add(steps);
-        (self.steps <= MOST_STEPS).then_some(())
+        (self.steps <= MAX_STEPS).then_some(())
     }
 }
 
@@ -124,9 +124,9 @@ pub fn error_bytes(graph: &Graph, node: NodeId, value: &Value) -> Option<u64> {
 }
 
 fn errors_below(graph: &Graph, node: NodeId, value: &Value, path_bytes: u64) -> Option<u64> {
-    let mut count = ErrorCount { graph, bytes_left: MOST_ERROR_BYTES };
+    let mut count = ErrorCount { graph, bytes_left: MAX_ERROR_BYTES };
     count.add(node, value, Context { path_bytes, is_in_union: false })?;
-    Some(MOST_ERROR_BYTES - count.bytes_left)
+    Some(MAX_ERROR_BYTES - count.bytes_left)
 }
 
 struct ErrorCount<'a> {

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use crate::json::{Fault, Problem, text};
 
 /// After this many faults, or bytes of them, only the first fault of each kind is listed, up to twice as
-/// many. So a flood of one kind hides no other, which `Parts` and the audit's gates rely on.
-const MOST_FAULTS: usize = 1000;
-const MOST_BYTES: usize = 4 << 20;
+/// many. So a flood of one kind hides no other, which `PartialDocument` and the audit's gates rely on.
+const MAX_FAULTS: usize = 1000;
+const MAX_BYTES: usize = 4 << 20;
 
 /// The same for all the documents of one run, after which each has only its first fault listed.
-const MOST_FAULTS_OF_RUN: usize = 20 * MOST_FAULTS;
-const MOST_BYTES_OF_RUN: usize = 4 * MOST_BYTES;
+const MAX_FAULTS_OF_RUN: usize = 20 * MAX_FAULTS;
+const MAX_BYTES_OF_RUN: usize = 4 * MAX_BYTES;
 
 /// The first faults, and a count of the rest.
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct FaultList {
 
 impl FaultList {
     pub fn add(&mut self, fault: Fault) {
-        let is_within = |times| self.listed.len() < times * MOST_FAULTS && self.bytes < times * MOST_BYTES;
+        let is_within = |times| self.listed.len() < times * MAX_FAULTS && self.bytes < times * MAX_BYTES;
         let (has_room, has_room_for_new_kind) = (is_within(1), is_within(2));
         let is_new_kind = has_room_for_new_kind && self.kinds.insert(kind_of(&fault));
         if (has_room || is_new_kind) && fault.unlisted.is_none() {
@@ -39,7 +39,7 @@ impl FaultList {
 
     /// Whether a further fault is listed only if it is of a new kind.
     pub fn is_full(&self) -> bool {
-        self.listed.len() >= MOST_FAULTS || self.bytes >= MOST_BYTES
+        self.listed.len() >= MAX_FAULTS || self.bytes >= MAX_BYTES
     }
 
     /// Listed or not.
@@ -74,7 +74,7 @@ pub struct RunTotal {
 impl RunTotal {
     /// The problems of one more document, cut short if there have been too many.
     pub fn admit(&mut self, mut problems: Vec<Problem>) -> Vec<Problem> {
-        if problems.len() > 1 && (self.faults >= MOST_FAULTS_OF_RUN || self.bytes >= MOST_BYTES_OF_RUN) {
+        if problems.len() > 1 && (self.faults >= MAX_FAULTS_OF_RUN || self.bytes >= MAX_BYTES_OF_RUN) {
             let unlisted = problems.drain(1..).map(|problem| problem.fault.count()).sum();
             let message = format!("has at least {}, not listed here", text::count(unlisted, "more fault"));
             let closing = Fault::new("", message).hint("check fewer files at a time");
@@ -106,6 +106,6 @@ fn kind_of(fault: &Fault) -> String {
 
 fn text_bytes(fault: &Fault) -> usize {
     let rule = fault.rule.as_ref().map_or(0, |rule| rule.holder.len());
-    let optional = [&fault.stray, &fault.found, &fault.hint].into_iter().flatten();
+    let optional = [&fault.unexpected_key, &fault.found, &fault.hint].into_iter().flatten();
     fault.pointer.len() + fault.message.len() + rule + optional.map(String::len).sum::<usize>()
 }

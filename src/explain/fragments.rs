@@ -7,11 +7,11 @@ use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
 /// One that has references is compiled with the whole schema around it.
-const MOST_COMPILED_BYTES: usize = 16 << 20;
-const LEAST_BYTES_EACH: usize = 2 << 10;
+const MAX_COMPILED_BYTES: usize = 16 << 20;
+const MIN_BYTES_EACH: usize = 2 << 10;
 
 /// One can take many megabytes.
-const MOST_KEPT: usize = 64;
+const MAX_KEPT: usize = 64;
 
 /// The first step in the evaluation path of each error, which is not the subschema's.
 pub const FIRST_STEP: &str = "/$ref";
@@ -32,7 +32,7 @@ impl<'a> Fragments<'a> {
         Self {
             root,
             root_bytes: root.to_string().len(),
-            bytes_left: MOST_COMPILED_BYTES,
+            bytes_left: MAX_COMPILED_BYTES,
             kept: HashMap::new(),
         }
     }
@@ -43,7 +43,7 @@ impl<'a> Fragments<'a> {
             return Some(Rc::clone(validator));
         }
         let validator = Rc::new(self.of(self.root.pointer(at)?.clone())?);
-        if self.kept.len() == MOST_KEPT {
+        if self.kept.len() == MAX_KEPT {
             self.kept.clear();
         }
         self.kept.insert(at.into(), Rc::clone(&validator));
@@ -53,7 +53,7 @@ impl<'a> Fragments<'a> {
     /// The validator of any schema whose references lead into the root.
     pub fn of(&mut self, fragment: Value) -> Option<Validator> {
         let text = fragment.to_string();
-        self.bytes_left = self.bytes_left.checked_sub(text.len().max(LEAST_BYTES_EACH))?;
+        self.bytes_left = self.bytes_left.checked_sub(text.len().max(MIN_BYTES_EACH))?;
         let mut root = Map::new();
         if text.contains("\"$ref\"") {
             self.bytes_left = self.bytes_left.checked_sub(self.root_bytes)?;

@@ -7,17 +7,17 @@ use serde_json::Value;
 
 use crate::json::{VALUE_BYTES, copied_bytes, items, members, pointer};
 use crate::keywords;
-use crate::keywords::{Holds, Scope};
+use crate::keywords::{AppliesTo, Holds};
 
 pub type NodeId = usize;
 
 pub struct Graph {
-    nodes: Vec<Node>,
+    nodes: Vec<GraphNode>,
     by_pointer: HashMap<String, NodeId>,
 }
 
 #[derive(Default)]
-pub struct Node {
+pub struct GraphNode {
     /// The subschemas inside it that apply to the same value.
     pub in_place: Vec<NodeId>,
     pub referent: Option<NodeId>,
@@ -88,14 +88,14 @@ impl Graph {
 }
 
 impl Index<NodeId> for Graph {
-    type Output = Node;
+    type Output = GraphNode;
 
-    fn index(&self, id: NodeId) -> &Node {
+    fn index(&self, id: NodeId) -> &GraphNode {
         &self.nodes[id]
     }
 }
 
-impl Node {
+impl GraphNode {
     /// Whether it has subschemas for the value's members or items.
     pub fn looks_inside(&self, value: &Value) -> bool {
         match value {
@@ -148,10 +148,11 @@ impl Builder<'_> {
         id
     }
 
-    fn node(&mut self, at: &str) -> Node {
+    fn node(&mut self, at: &str) -> GraphNode {
         let schema = pointer::get(self.root, at).unwrap_or(&Value::Null);
         let errors = u64::from(*schema == false);
-        let mut node = Node { passes: 1, errors, pointer_bytes: at.len() as u64, ..Node::default() };
+        let mut node =
+            GraphNode { passes: 1, errors, pointer_bytes: at.len() as u64, ..GraphNode::default() };
         node.referent = keywords::referent(schema).map(|target| self.id(target));
         for (keyword, value) in members(schema) {
             node.weigh(keyword, value);
@@ -160,7 +161,7 @@ impl Builder<'_> {
         node
     }
 
-    fn link(&mut self, node: &mut Node, at: String, keyword: &str, value: &Value) {
+    fn link(&mut self, node: &mut GraphNode, at: String, keyword: &str, value: &Value) {
         let named = members(value).map(|(name, _)| pointer::child(&at, name));
         let listed = (0..items(value).len()).map(|index| pointer::child(&at, index));
         match keyword {
@@ -183,7 +184,7 @@ impl Builder<'_> {
     }
 }
 
-impl Node {
+impl GraphNode {
     fn weigh(&mut self, keyword: &str, value: &Value) {
         self.errors += match (keyword, keywords::describe(keyword)) {
             ("required", _) => items(value).len() as u64,
@@ -191,7 +192,7 @@ impl Node {
                 members(value).map(|(_, names)| items(names).len() as u64).sum()
             }
             ("not" | "anyOf" | "oneOf" | "contains", _) => 1,
-            ("$ref", _) | (_, None | Some((_, Scope::Note) | (Holds::One | Holds::Many, _))) => 0,
+            ("$ref", _) | (_, None | Some((_, AppliesTo::Note) | (Holds::One | Holds::Many, _))) => 0,
             (_, Some((Holds::Nothing, _))) => 1,
         };
         if keyword == "const" || keyword == "enum" && !is_looked_up(value) {

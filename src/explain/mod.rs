@@ -15,6 +15,6 @@ mod trail;
 mod wording;
 
 pub use checker::Checker;
-pub use errors::{Explainer, Origin};
+pub use errors::{ErrorOrigin, Explainer};
 pub use fault_list::{FaultList, RunTotal};
 pub use fragments::compile;

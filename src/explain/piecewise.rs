@@ -10,7 +10,7 @@ use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
 use super::cost;
-use super::errors::{Explainer, Origin};
+use super::errors::{ErrorOrigin, Explainer};
 use super::fault_list::FaultList;
 use super::fragments::{FIRST_STEP, Fragments};
 use super::graph::{Graph, NodeId};
@@ -19,23 +19,23 @@ use crate::keywords;
 use crate::keywords::{Holds, tag_of};
 
 /// These bound the time. A split may validate the whole document again.
-const MOST_SPLITS: usize = 64;
-const MOST_ERROR_BYTES_IN_ALL: u64 = 2 << 30;
-const MOST_COUNTED: usize = 200_000;
+const MAX_SPLITS: usize = 64;
+const MAX_ERROR_BYTES_IN_ALL: u64 = 2 << 30;
+const MAX_COUNTED: usize = 200_000;
 
 /// The faults of a document that the schema is known to refuse.
 pub fn faults(root: &Value, graph: &Graph, validator: &Validator, document: &Value) -> Vec<Fault> {
-    let mut search = Search {
+    let mut search = PiecewiseSearch {
         root,
         graph,
         fragments: Fragments::new(root),
         explainer: Explainer::new(root),
         list: FaultList::default(),
         followed: HashSet::new(),
-        splits_left: MOST_SPLITS,
-        bytes_left: MOST_ERROR_BYTES_IN_ALL,
+        splits_left: MAX_SPLITS,
+        bytes_left: MAX_ERROR_BYTES_IN_ALL,
     };
-    let whole = Piece { schema: String::new(), value: document, origin: Origin::default() };
+    let whole = Piece { schema: String::new(), value: document, origin: ErrorOrigin::default() };
     let was_searched_whole = search.split(&whole).is_some();
     if search.list.count() == 0 {
         search.explain_first(validator, "", Graph::ROOT, &whole);
@@ -47,13 +47,14 @@ pub fn faults(root: &Value, graph: &Graph, validator: &Validator, document: &Val
 struct Piece<'a> {
     schema: String,
     value: &'a Value,
-    origin: Origin,
+    origin: ErrorOrigin,
 }
 
 impl<'a> Piece<'a> {
     /// The same value under a subschema of this one. `steps` is a pointer such as `/allOf/0`.
     fn under(&self, steps: &str) -> Self {
-        let origin = Origin { route: format!("{}{steps}", self.origin.route), at: self.origin.at.clone() };
+        let origin =
+            ErrorOrigin { route: format!("{}{steps}", self.origin.route), at: self.origin.at.clone() };
         Self { schema: format!("{}{steps}", self.schema), value: self.value, origin }
     }
 
@@ -66,7 +67,7 @@ impl<'a> Piece<'a> {
 }
 
 /// Each method returns None once a budget is spent, which ends the search.
-struct Search<'a> {
+struct PiecewiseSearch<'a> {
     root: &'a Value,
     graph: &'a Graph,
     fragments: Fragments<'a>,
@@ -78,14 +79,14 @@ struct Search<'a> {
     bytes_left: u64,
 }
 
-impl Search<'_> {
+impl PiecewiseSearch<'_> {
     fn visit(&mut self, piece: &Piece<'_>) -> Option<()> {
         let Some(node) = self.graph.find(&piece.schema) else { return Some(()) };
         let validator = self.fragments.at(&piece.schema)?;
         if validator.is_valid(piece.value) {
             return Some(());
         }
-        if self.list.count() >= MOST_COUNTED {
+        if self.list.count() >= MAX_COUNTED {
             return None;
         }
         if let Some(bytes) = cost::error_bytes(self.graph, node, piece.value) {
@@ -104,7 +105,7 @@ impl Search<'_> {
     /// Finds all faults but those of the `unevaluated` keywords, which depend on the others.
     fn split(&mut self, piece: &Piece<'_>) -> Option<()> {
         // A longer chain of references could not be followed to its end.
-        if self.graph[self.graph.find(&piece.schema)?].chain > MOST_SPLITS {
+        if self.graph[self.graph.find(&piece.schema)?].chain > MAX_SPLITS {
             return None;
         }
         self.splits_left = self.splits_left.checked_sub(1)?;
@@ -145,7 +146,10 @@ impl Search<'_> {
             }
             if names.as_ref().is_some_and(|names| !names.is_valid(&as_value)) {
                 let fault = Fault::new("", "has a name that the schema does not allow").hint("rename it");
-                self.add(&piece.under("/propertyNames"), Fault { stray: Some(name.clone()), ..fault });
+                self.add(
+                    &piece.under("/propertyNames"),
+                    Fault { unexpected_key: Some(name.clone()), ..fault },
+                );
             }
         }
         Some(())

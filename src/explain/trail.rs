@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::json::{Fault, Label, Rule, pointer, text};
 use crate::keywords;
-use crate::keywords::{Holds, Scope};
+use crate::keywords::{AppliesTo, Holds};
 
 /// The subschemas that validation passed through on its way to one keyword.
 pub struct Trail<'a> {
@@ -24,7 +24,7 @@ impl<'a> Trail<'a> {
         let (mut holder, mut keyword) = (String::new(), String::new());
         let mut steps = pointer::steps(path).peekable();
         while let Some(step) = steps.next() {
-            let (holds, scope) = keywords::describe(&step).unwrap_or((Holds::Nothing, Scope::Note));
+            let (holds, scope) = keywords::describe(&step).unwrap_or((Holds::Nothing, AppliesTo::Note));
             let inside = pointer::child(&holder, &step);
             holder = match (holds, steps.peek()) {
                 _ if step == "$ref" => {
@@ -37,7 +37,7 @@ impl<'a> Trail<'a> {
                     break;
                 }
             };
-            if matches!(scope, Scope::Only(_)) {
+            if matches!(scope, AppliesTo::Only(_)) {
                 enclosing = passed.len();
             }
             passed.push(root.pointer(&holder).unwrap_or(&Value::Null));

@@ -1,22 +1,22 @@
 //! Each rule of the validator in plain words.
 
-use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
+use jsonschema::error::{TypeKind, ValidationErrorKind as ErrorKind};
 use serde_json::Value;
 
 use crate::json::{items, text};
 
 /// In characters.
-const LONGEST_LIST: usize = 300;
+const MAX_LIST_CHARACTERS: usize = 300;
 
 /// False for the rules whose schema may have better words than ours, in `x-rule`.
-pub fn speaks_for_itself(kind: &Kind) -> bool {
+pub fn speaks_for_itself(kind: &ErrorKind) -> bool {
     !matches!(
         kind,
-        Kind::Pattern { .. }
-            | Kind::Not { .. }
-            | Kind::Contains
-            | Kind::AnyOf { .. }
-            | Kind::OneOfNotValid { .. }
+        ErrorKind::Pattern { .. }
+            | ErrorKind::Not { .. }
+            | ErrorKind::Contains
+            | ErrorKind::AnyOf { .. }
+            | ErrorKind::OneOfNotValid { .. }
     )
 }
 
@@ -24,61 +24,64 @@ pub fn speaks_for_itself(kind: &Kind) -> bool {
 pub fn one_of<'a>(options: impl Iterator<Item = &'a Value> + Clone, value: &Value) -> (String, String) {
     let near = value.as_str().and_then(|word| text::suggest(word, options.clone().filter_map(Value::as_str)));
     // Each option takes at least three characters with its comma, so later ones would be cut off anyway.
-    let shown = options.take(LONGEST_LIST / 2).map(|option| text::start_of(option, LONGEST_LIST + 1));
-    let listed = text::clip(&text::list(shown), LONGEST_LIST);
+    let shown =
+        options.take(MAX_LIST_CHARACTERS / 2).map(|option| text::start_of(option, MAX_LIST_CHARACTERS + 1));
+    let listed = text::clip(&text::list(shown), MAX_LIST_CHARACTERS);
     (format!("must be one of {listed}"), near.unwrap_or_else(|| "use one of those".into()))
 }
 
 /// What to show of the value: its size where that is the trouble.
-pub fn measure(kind: &Kind, value: &Value) -> String {
+pub fn measure(kind: &ErrorKind, value: &Value) -> String {
     match (kind, value) {
-        (Kind::MinLength { .. } | Kind::MaxLength { .. }, Value::String(text)) => {
+        (ErrorKind::MinLength { .. } | ErrorKind::MaxLength { .. }, Value::String(text)) => {
             text.chars().count().to_string()
         }
-        (Kind::MinItems { .. } | Kind::MaxItems { .. }, Value::Array(items)) => items.len().to_string(),
+        (ErrorKind::MinItems { .. } | ErrorKind::MaxItems { .. }, Value::Array(items)) => {
+            items.len().to_string()
+        }
         _ => text::value(value),
     }
 }
 
 /// The rule in plain words, and the way out. Neither quotes the value.
-pub fn wording(kind: &Kind, value: &Value) -> (String, String) {
+pub fn wording(kind: &ErrorKind, value: &Value) -> (String, String) {
     let bound = |how: &str, limit: &u64, noun: &str| {
         format!("must have {how} {}", text::count(*limit as usize, noun))
     };
     let (message, hint) = match kind {
-        Kind::Enum { options } => return one_of(items(options).iter(), value),
-        Kind::Type { kind: TypeKind::Single(wanted) } => {
+        ErrorKind::Enum { options } => return one_of(items(options).iter(), value),
+        ErrorKind::Type { kind: TypeKind::Single(wanted) } => {
             (format!("must be of type {wanted}"), "change its type")
         }
-        Kind::Type { kind: TypeKind::Multiple(wanted) } => (
+        ErrorKind::Type { kind: TypeKind::Multiple(wanted) } => (
             format!("must be of type {}", text::list(wanted.iter()).replace(", ", " or ")),
             "change its type",
         ),
-        Kind::Constant { expected_value } => {
+        ErrorKind::Constant { expected_value } => {
             (format!("must be {}", text::value(expected_value)), "use that value")
         }
-        Kind::Minimum { limit } => (format!("must be at least {limit}"), "raise it"),
-        Kind::Maximum { limit } => (format!("must be at most {limit}"), "lower it"),
-        Kind::ExclusiveMinimum { limit } => (format!("must be above {limit}"), "raise it"),
-        Kind::ExclusiveMaximum { limit } => (format!("must be below {limit}"), "lower it"),
-        Kind::MultipleOf { multiple_of } => (format!("must be a multiple of {multiple_of}"), "round it"),
-        Kind::MinLength { limit } => (bound("at least", limit, "character"), "write more"),
-        Kind::MaxLength { limit } => (bound("at most", limit, "character"), "shorten it"),
-        Kind::MinItems { limit } => (bound("at least", limit, "item"), "add to the list"),
-        Kind::MaxItems { limit } => (bound("at most", limit, "item"), "shorten the list"),
-        Kind::MinContains { limit } => (bound("at least", limit, "matching item"), "add to the list"),
-        Kind::MaxContains { limit } => (bound("at most", limit, "matching item"), "shorten the list"),
-        Kind::MinProperties { limit } => (bound("at least", limit, "field"), "add fields"),
-        Kind::MaxProperties { limit } => (bound("at most", limit, "field"), "remove fields"),
-        Kind::UniqueItems => ("must not list an item twice".into(), "remove the repeat"),
-        Kind::Contains => ("must contain a matching item".into(), "add one"),
-        Kind::UnevaluatedItems { .. } => {
+        ErrorKind::Minimum { limit } => (format!("must be at least {limit}"), "raise it"),
+        ErrorKind::Maximum { limit } => (format!("must be at most {limit}"), "lower it"),
+        ErrorKind::ExclusiveMinimum { limit } => (format!("must be above {limit}"), "raise it"),
+        ErrorKind::ExclusiveMaximum { limit } => (format!("must be below {limit}"), "lower it"),
+        ErrorKind::MultipleOf { multiple_of } => (format!("must be a multiple of {multiple_of}"), "round it"),
+        ErrorKind::MinLength { limit } => (bound("at least", limit, "character"), "write more"),
+        ErrorKind::MaxLength { limit } => (bound("at most", limit, "character"), "shorten it"),
+        ErrorKind::MinItems { limit } => (bound("at least", limit, "item"), "add to the list"),
+        ErrorKind::MaxItems { limit } => (bound("at most", limit, "item"), "shorten the list"),
+        ErrorKind::MinContains { limit } => (bound("at least", limit, "matching item"), "add to the list"),
+        ErrorKind::MaxContains { limit } => (bound("at most", limit, "matching item"), "shorten the list"),
+        ErrorKind::MinProperties { limit } => (bound("at least", limit, "field"), "add fields"),
+        ErrorKind::MaxProperties { limit } => (bound("at most", limit, "field"), "remove fields"),
+        ErrorKind::UniqueItems => ("must not list an item twice".into(), "remove the repeat"),
+        ErrorKind::Contains => ("must contain a matching item".into(), "add one"),
+        ErrorKind::UnevaluatedItems { .. } => {
             ("has items that the schema does not describe".into(), "remove them")
         }
-        Kind::Pattern { pattern } => {
+        ErrorKind::Pattern { pattern } => {
             (format!("must match `{}`", text::brief(pattern)), "rewrite it to match")
         }
-        Kind::Format { format } => (
+        ErrorKind::Format { format } => (
             format!("must have the format {}", text::brief(format)),
             match format.as_str() {
                 "uuid" => "write 32 hex digits in groups of 8-4-4-4-12",
@@ -86,12 +89,14 @@ pub fn wording(kind: &Kind, value: &Value) -> (String, String) {
                 _ => "rewrite it in that format",
             },
         ),
-        Kind::FalseSchema => ("is not allowed here".into(), "remove it"),
-        Kind::Not { schema } => (format!("must not match {}", text::value(schema)), "change or remove it"),
-        Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => {
+        ErrorKind::FalseSchema => ("is not allowed here".into(), "remove it"),
+        ErrorKind::Not { schema } => {
+            (format!("must not match {}", text::value(schema)), "change or remove it")
+        }
+        ErrorKind::AnyOf { .. } | ErrorKind::OneOfNotValid { .. } => {
             ("matches none of the allowed forms".into(), "use one of them")
         }
-        Kind::OneOfMultipleValid { .. } => {
+        ErrorKind::OneOfMultipleValid { .. } => {
             ("matches more than one form of a `oneOf`".into(), "make it match only one")
         }
         other => (format!("breaks the rule `{}`", other.keyword()), "see that rule in the schema"),

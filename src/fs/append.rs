@@ -10,20 +10,22 @@ use nix::errno::Errno;
 use nix::fcntl::{self, OFlag};
 use nix::sys::stat::{self, Mode};
 
-use super::dir::{GUARDED, plain};
+use super::dir::{SAFE_OPEN_FLAGS, single_name};
 use super::{Dir, Error, Stat};
 
 /// An append holds the lock for microseconds, so a holder that takes this long is stuck.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Dir {
     /// The directory under the name, made first if there is none.
     pub fn child_or_new(&self, name: &OsStr) -> Result<Self, Error> {
         match self.child(name) {
-            Err(Error::Missing) => match stat::mkdirat(self, plain(name)?, Mode::from_bits_truncate(0o777)) {
-                Ok(()) | Err(Errno::EEXIST) => self.child(name),
-                Err(errno) => Err(errno.into()),
-            },
+            Err(Error::Missing) => {
+                match stat::mkdirat(self, single_name(name)?, Mode::from_bits_truncate(0o777)) {
+                    Ok(()) | Err(Errno::EEXIST) => self.child(name),
+                    Err(errno) => Err(errno.into()),
+                }
+            }
             found => found,
         }
     }
@@ -51,8 +53,8 @@ impl Dir {
     }
 
     fn open_to_append(&self, name: &OsStr) -> Result<File, Error> {
-        let flags = OFlag::O_RDWR | OFlag::O_APPEND | GUARDED;
-        let name = plain(name)?;
+        let flags = OFlag::O_RDWR | OFlag::O_APPEND | SAFE_OPEN_FLAGS;
+        let name = single_name(name)?;
         let open = |flags| fcntl::openat(self, name, flags, Mode::from_bits_truncate(0o666));
         let opened = match self.inspect(name).and_then(Stat::regular) {
             Ok(_) => open(flags),
@@ -79,7 +81,7 @@ fn lock(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), Error> {
             Ok(()) => return Ok(()),
             Err(TryLockError::Error(error)) if has_no_locks(&error) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error.into()),
-            Err(TryLockError::WouldBlock) if start.elapsed() > PATIENCE => return Err(Error::Locked),
+            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_TIMEOUT => return Err(Error::Locked),
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
         }
     }

@@ -8,7 +8,7 @@ use super::{Dir, Error, Stat};
 /// The coarsest clock in use is FAT's.
 const COARSEST_SECONDS: i64 = 2;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const CLOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// RFC 3339 in UTC, to the second.
 pub fn timestamp(now: SystemTime) -> String {
@@ -27,7 +27,7 @@ impl Dir {
             fine => fine,
         };
         let (start, mut ticks) = (Instant::now(), Vec::from_iter(files.map(end_of_tick)));
-        while !ticks.is_empty() && start.elapsed() < PATIENCE {
+        while !ticks.is_empty() && start.elapsed() < CLOCK_TIMEOUT {
             let now = Temporary::new(self.duplicate()?)?.stat()?.ctime();
             // A ctime far in the future moves with any write.
             ticks.retain(|tick| *tick >= now && tick.0 <= now.0.saturating_add(COARSEST_SECONDS));

@@ -23,11 +23,11 @@ const SEARCH: Option<OFlag> = Some(OFlag::O_SEARCH);
 const SEARCH: Option<OFlag> = None;
 
 /// Opening a FIFO or a terminal succeeds, and must neither wait nor take the terminal over.
-pub(super) const GUARDED: OFlag =
+pub(super) const SAFE_OPEN_FLAGS: OFlag =
     OFlag::O_NOFOLLOW.union(OFlag::O_NONBLOCK).union(OFlag::O_NOCTTY).union(OFlag::O_CLOEXEC);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     File,
     Directory,
     Symlink,
@@ -49,7 +49,7 @@ impl Identity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stat {
     pub identity: Identity,
-    pub kind: Kind,
+    pub kind: FileKind,
     pub size: u64,
     pub hard_linked: bool,
     /// By its owner.
@@ -66,10 +66,10 @@ impl Stat {
         Self {
             identity: Identity(stat.st_dev, stat.st_ino),
             kind: match stat.st_mode & libc::S_IFMT {
-                libc::S_IFREG => Kind::File,
-                libc::S_IFDIR => Kind::Directory,
-                libc::S_IFLNK => Kind::Symlink,
-                _ => Kind::Other,
+                libc::S_IFREG => FileKind::File,
+                libc::S_IFDIR => FileKind::Directory,
+                libc::S_IFLNK => FileKind::Symlink,
+                _ => FileKind::Other,
             },
             size: stat.st_size.unsigned_abs(),
             hard_linked: stat.st_nlink > 1,
@@ -100,9 +100,9 @@ impl Stat {
 
     pub fn regular(self) -> Result<Self, Error> {
         match self.kind {
-            Kind::File => Ok(self),
-            Kind::Symlink => Err(Error::Symlink),
-            Kind::Directory | Kind::Other => Err(Error::NotRegular),
+            FileKind::File => Ok(self),
+            FileKind::Symlink => Err(Error::Symlink),
+            FileKind::Directory | FileKind::Other => Err(Error::NotRegular),
         }
     }
 
@@ -140,7 +140,7 @@ impl Dir {
     }
 
     pub fn child(&self, name: &OsStr) -> Result<Self, Error> {
-        match fcntl::openat(self, plain(name)?, Self::flags()? | OFlag::O_NOFOLLOW, Mode::empty()) {
+        match fcntl::openat(self, single_name(name)?, Self::flags()? | OFlag::O_NOFOLLOW, Mode::empty()) {
             Ok(child) => Ok(Self(child)),
             // A symlink gives the first on Linux and may give the second elsewhere.
             Err(Errno::ENOTDIR | Errno::ELOOP) => Err(Error::NotDirectory),
@@ -169,7 +169,7 @@ impl Dir {
 
     /// What is under the name itself, link or not.
     pub fn inspect(&self, name: &OsStr) -> Result<Stat, Error> {
-        match stat::fstatat(self, plain(name)?, AtFlags::AT_SYMLINK_NOFOLLOW) {
+        match stat::fstatat(self, single_name(name)?, AtFlags::AT_SYMLINK_NOFOLLOW) {
             Ok(stat) => Ok(Stat::new(stat)),
             // No file can have such a name, as when a suffix is added to a long one.
             Err(Errno::ENAMETOOLONG) => Err(Error::Missing),
@@ -179,11 +179,12 @@ impl Dir {
 
     /// Opens the regular file that was `inspected`, if it is still under the name and unchanged.
     pub fn open(&self, name: &OsStr, inspected: Stat) -> Result<OpenFile, Error> {
-        let file = match fcntl::openat(self, plain(name)?, OFlag::O_RDONLY | GUARDED, Mode::empty()) {
-            Ok(file) => file,
-            Err(Errno::ENOENT | Errno::ELOOP | Errno::ENXIO) => return Err(Error::Changed),
-            Err(errno) => return Err(errno.into()),
-        };
+        let file =
+            match fcntl::openat(self, single_name(name)?, OFlag::O_RDONLY | SAFE_OPEN_FLAGS, Mode::empty()) {
+                Ok(file) => file,
+                Err(Errno::ENOENT | Errno::ELOOP | Errno::ENXIO) => return Err(Error::Changed),
+                Err(errno) => return Err(errno.into()),
+            };
         OpenFile::hold(file.into(), inspected.regular()?)
     }
 
@@ -198,7 +199,7 @@ impl Dir {
     }
 
     pub fn link_target(&self, name: &OsStr) -> Result<OsString, Error> {
-        match fcntl::readlinkat(self, plain(name)?) {
+        match fcntl::readlinkat(self, single_name(name)?) {
             // It is no symlink any more.
             Err(Errno::EINVAL) => Err(Error::Changed),
             target => Ok(target?),
@@ -207,7 +208,7 @@ impl Dir {
 
     /// Removes a file or a symlink, if there is one.
     pub fn remove(&self, name: &OsStr) -> Result<(), Error> {
-        match unistd::unlinkat(self, plain(name)?, UnlinkatFlags::NoRemoveDir) {
+        match unistd::unlinkat(self, single_name(name)?, UnlinkatFlags::NoRemoveDir) {
             Ok(()) | Err(Errno::ENOENT) => Ok(()),
             Err(errno) => Err(errno.into()),
         }
@@ -219,7 +220,7 @@ impl Dir {
 }
 
 /// One name that stays in its directory. A slash would defeat `O_NOFOLLOW`, even as in `link/`.
-pub(super) fn plain(name: &OsStr) -> Result<&OsStr, Error> {
+pub(super) fn single_name(name: &OsStr) -> Result<&OsStr, Error> {
     let leaves = name == ".." || name.as_bytes().iter().any(|byte| matches!(byte, b'/' | 0));
     if leaves { Err(Error::Missing) } else { Ok(name) }
 }

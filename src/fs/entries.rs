@@ -4,25 +4,25 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::survey::{Leaf, MOST_THREADS};
-use super::{Dir, Error, Keep, Kind, Sha256, Stat, Survey, TreeError, parallel};
+use super::survey::{Leaf, MAX_THREADS};
+use super::{Dir, Error, FileKind, Keep, Sha256, Stat, Survey, TreeError, parallel};
 
 /// A thread takes up to this many entries at a time, which repays opening their directory.
-const LARGEST_BATCH: usize = 64;
+const MAX_BATCH_SIZE: usize = 64;
 
 /// A small tree gets small batches, so that a few large files are spread over the cores.
-const FEWEST_BATCHES: usize = 256;
+const MIN_BATCHES: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// From the root.
     pub path: String,
-    pub state: State,
+    pub state: EntryState,
 }
 
 /// All that an entry is known by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum EntryState {
     File {
         sha256: Sha256,
         is_executable: bool,
@@ -83,9 +83,9 @@ impl Survey<'_> {
         &self,
         work: impl Fn(&Dir, &OsStr) -> Result<R, Error> + Sync,
     ) -> Result<Vec<R>, TreeError> {
-        let size = (self.leaves.len() / FEWEST_BATCHES).clamp(1, LARGEST_BATCH);
+        let size = (self.leaves.len() / MIN_BATCHES).clamp(1, MAX_BATCH_SIZE);
         let (batches, has_failed) = (Vec::from_iter(self.leaves.chunks(size)), AtomicBool::new(false));
-        let done = parallel::map(&batches, MOST_THREADS, |_, batch| {
+        let done = parallel::map(&batches, MAX_THREADS, |_, batch| {
             if has_failed.load(Ordering::Relaxed) {
                 return Ok(Vec::new());
             }
@@ -115,15 +115,17 @@ impl Survey<'_> {
     }
 }
 
-fn state_of(dir: &Dir, name: &OsStr, progress: impl FnMut(u64)) -> Result<State, Error> {
+fn state_of(dir: &Dir, name: &OsStr, progress: impl FnMut(u64)) -> Result<EntryState, Error> {
     let stat = dir.inspect(name)?;
     match stat.kind {
-        Kind::File => {
+        FileKind::File => {
             let sha256 = dir.open(name, stat)?.measure_with(Keep::Nothing, progress)?.sha256;
-            Ok(State::File { sha256, is_executable: stat.is_executable })
+            Ok(EntryState::File { sha256, is_executable: stat.is_executable })
         }
-        Kind::Symlink => Ok(State::Symlink { target: Sha256::of(dir.link_target(name)?.as_bytes()) }),
-        Kind::Other => Ok(State::Special),
-        Kind::Directory => Err(Error::Changed),
+        FileKind::Symlink => {
+            Ok(EntryState::Symlink { target: Sha256::of(dir.link_target(name)?.as_bytes()) })
+        }
+        FileKind::Other => Ok(EntryState::Special),
+        FileKind::Directory => Err(Error::Changed),
     }
 }

@@ -6,7 +6,7 @@ use std::thread;
 use super::process::cores;
 
 /// More threads than this only contend for the disk, and each holds buffers and descriptors.
-const MOST_THREADS: usize = 32;
+const MAX_THREADS: usize = 32;
 
 const DEEP_STACK: usize = 96 << 20;
 
@@ -21,7 +21,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
     };
     let threads = match threads.min(items.len()) {
         0 | 1 => 1,
-        wanted => wanted.min(cores()).min(MOST_THREADS),
+        wanted => wanted.min(cores()).min(MAX_THREADS),
     };
     let mut results = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();

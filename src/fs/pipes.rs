@@ -10,18 +10,18 @@ use nix::fcntl::OFlag;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 /// How long a FIFO may lack a writer.
-const PATIENCE_MS: u16 = 2000;
+const WRITER_TIMEOUT_MS: u16 = 2000;
 
 /// Waits for its other end even if the descriptor is non-blocking, as a host's pipes may be.
-pub struct Patient<T>(pub T);
+pub struct Blocking<T>(pub T);
 
 /// Opens a file or pipe that the user named, without waiting for ever on a FIFO that has no writer.
 pub fn open_named(path: &Path) -> io::Result<impl Read> {
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
-    let mut file = Patient(File::options().read(true).custom_flags(flags.bits()).open(path)?);
+    let mut file = Blocking(File::options().read(true).custom_flags(flags.bits()).open(path)?);
     let mut first = Vec::new();
     if file.0.metadata()?.file_type().is_fifo()
-        && poll(&mut [PollFd::new(file.0.as_fd(), PollFlags::POLLIN)], PATIENCE_MS)? == 0
+        && poll(&mut [PollFd::new(file.0.as_fd(), PollFlags::POLLIN)], WRITER_TIMEOUT_MS)? == 0
     {
         // A slow writer makes this wait, and only the lack of one gives nothing.
         if Read::by_ref(&mut file).take(1).read_to_end(&mut first)? == 0 {
@@ -31,7 +31,7 @@ pub fn open_named(path: &Path) -> io::Result<impl Read> {
     Ok(io::Cursor::new(first).chain(file))
 }
 
-impl<T: AsFd> Patient<T> {
+impl<T: AsFd> Blocking<T> {
     fn retry(
         &mut self,
         ready: PollFlags,
@@ -48,13 +48,13 @@ impl<T: AsFd> Patient<T> {
     }
 }
 
-impl<T: AsFd + Read> Read for Patient<T> {
+impl<T: AsFd + Read> Read for Blocking<T> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.retry(PollFlags::POLLIN, |inner| inner.read(buffer))
     }
 }
 
-impl<T: AsFd + Write> Write for Patient<T> {
+impl<T: AsFd + Write> Write for Blocking<T> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.retry(PollFlags::POLLOUT, |inner| inner.write(bytes))
     }

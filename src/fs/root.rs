@@ -10,12 +10,12 @@ use super::{Dir, Error, Identity, Keep, Measurement, OpenFile, Stat};
 ///
 /// Identities are kept instead of descriptors, of which 64 deep paths would need thousands.
 #[derive(Clone, Debug, Default)]
-struct Way<'a> {
+struct DirectoryChain<'a> {
     names: Vec<&'a OsStr>,
     identities: Vec<Identity>,
 }
 
-impl<'a> Way<'a> {
+impl<'a> DirectoryChain<'a> {
     /// Goes further down from `dir`, which is where the way ends so far.
     fn extend(&mut self, dir: &Dir, names: &[&'a OsStr]) -> Result<Dir, Error> {
         self.names.extend(names);
@@ -36,36 +36,36 @@ impl<'a> Way<'a> {
 }
 
 #[derive(Debug)]
-pub struct Root<'a> {
+pub struct ConfinedRoot<'a> {
     dir: Dir,
-    way: Way<'a>,
+    chain: DirectoryChain<'a>,
 }
 
-impl<'a> Root<'a> {
+impl<'a> ConfinedRoot<'a> {
     /// None unless the path is absolute, normalised and not `/`.
     pub fn open(path: &'a Path) -> Option<Result<Self, Error>> {
         let names = split(path.as_os_str().as_bytes().strip_prefix(b"/")?);
         if names.iter().any(|name| matches!(name.as_bytes(), b"" | b"." | b"..")) {
             return None;
         }
-        let mut way = Way::default();
-        let dir = Dir::following_links(Path::new("/")).and_then(|top| way.extend(&top, &names));
-        Some(dir.map(|dir| Self { dir, way }))
+        let mut chain = DirectoryChain::default();
+        let dir = Dir::following_links(Path::new("/")).and_then(|top| chain.extend(&top, &names));
+        Some(dir.map(|dir| Self { dir, chain }))
     }
 
     /// Finds a regular file with one link, without opening it.
     pub fn inspect(&self, path: &'a str) -> Result<Inspected<'a>, Error> {
         let mut names = split(path.as_bytes());
         let name = names.pop().unwrap_or_default();
-        let mut way = self.way.clone();
-        let parent = way.extend(&self.dir, &names)?;
+        let mut chain = self.chain.clone();
+        let parent = chain.extend(&self.dir, &names)?;
         let stat = parent.inspect(name)?.regular()?.single_link()?;
-        Ok(Inspected { stat, parent, way, name })
+        Ok(Inspected { stat, parent, chain, name })
     }
 
     /// Checks that the root's path still leads to it.
     pub fn confirm(&self) -> Result<(), Error> {
-        self.way.retrace().map(drop)
+        self.chain.retrace().map(drop)
     }
 }
 
@@ -77,22 +77,22 @@ fn split(path: &[u8]) -> Vec<&OsStr> {
 pub struct Inspected<'a> {
     pub stat: Stat,
     parent: Dir,
-    way: Way<'a>,
+    chain: DirectoryChain<'a>,
     name: &'a OsStr,
 }
 
 impl<'a> Inspected<'a> {
     pub fn open(self) -> Result<Confined<'a>, Error> {
         let file = self.parent.open(self.name, self.stat)?;
-        Ok(Confined { file, way: self.way, name: self.name })
+        Ok(Confined { file, chain: self.chain, name: self.name })
     }
 }
 
-/// An open file under a [`Root`].
+/// An open file under a [`ConfinedRoot`].
 #[derive(Debug)]
 pub struct Confined<'a> {
     file: OpenFile,
-    way: Way<'a>,
+    chain: DirectoryChain<'a>,
     name: &'a OsStr,
 }
 
@@ -104,7 +104,7 @@ impl Confined<'_> {
     /// The file's measurement, if afterwards its path still leads to the same unchanged file.
     pub fn measure(&self, keep: Keep, progress: impl FnMut(u64)) -> Result<Measurement, Error> {
         let measurement = self.file.measure_with(keep, progress)?;
-        match self.way.retrace()?.inspect(self.name) {
+        match self.chain.retrace()?.inspect(self.name) {
             Ok(stat) if stat == self.file.stat() => Ok(measurement),
             Err(error @ Error::Other(_)) => Err(error),
             Ok(_) | Err(_) => Err(Error::Changed),

@@ -11,7 +11,7 @@ use nix::fcntl::{self, AtFlags, OFlag};
 use nix::sys::stat::Mode;
 use nix::unistd;
 
-use super::dir::{GUARDED, plain};
+use super::dir::{SAFE_OPEN_FLAGS, single_name};
 use super::{Dir, Error, Stat};
 
 /// New contents, complete on disk beside the file that they are for. Dropping it removes them.
@@ -53,7 +53,7 @@ impl Staged {
         let mut temporary = Temporary::new(dir)?;
         write(&mut temporary.file)?;
         temporary.file.sync_all()?;
-        Ok(Self { temporary, name: plain(name)?.into() })
+        Ok(Self { temporary, name: single_name(name)?.into() })
     }
 
     /// A symlink under the name is replaced, not followed.
@@ -87,7 +87,7 @@ pub(super) struct Temporary {
 impl Temporary {
     pub fn new(dir: Dir) -> io::Result<Self> {
         let name = format!(".handoff-{}.tmp", uuid::Uuid::now_v7().simple());
-        let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_EXCL | GUARDED;
+        let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_EXCL | SAFE_OPEN_FLAGS;
         let file = fcntl::openat(&dir, name.as_str(), flags, Mode::from_bits_truncate(0o666))?;
         Ok(Self { dir, name, file: file.into() })
     }

@@ -11,7 +11,7 @@ use foldhash::quality::RandomState;
 use super::{Dir, Error, Stat, parallel};
 
 /// Each thread holds two descriptors at most, so that 64 are enough.
-pub(super) const MOST_THREADS: usize = 24;
+pub(super) const MAX_THREADS: usize = 24;
 
 /// Listing this many directories takes longer than starting a thread.
 const FOLDERS_PER_THREAD: usize = 8;
@@ -58,12 +58,12 @@ pub type Filter<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
 /// The names of a tree. Nothing has been read yet.
 pub struct Survey<'a> {
     pub(super) lister: Lister<'a>,
-    pub(super) folders: Vec<Folder>,
+    pub(super) folders: Vec<SurveyedFolder>,
     /// Sorted by path.
     pub(super) leaves: Vec<Leaf>,
 }
 
-pub(super) struct Folder {
+pub(super) struct SurveyedFolder {
     path: String,
     /// From before it was listed.
     stat: Stat,
@@ -82,13 +82,13 @@ impl<'a> Survey<'a> {
     /// Lists what `filter` takes under the directory `top`.
     pub fn new(root: &'a Dir, top: &str, filter: Filter<'a>, limits: TreeLimits) -> Result<Self, TreeError> {
         let lister = Lister { root, filter, limits, hasher: RandomState::default() };
-        let (mut folders, mut leaves, tally) = (Vec::new(), Vec::new(), Tally::default());
+        let (mut folders, mut leaves, tally) = (Vec::new(), Vec::new(), TreeTally::default());
         let mut level = vec![top.to_owned()];
         while !level.is_empty() {
             let listed = parallel::map(&level, threads(level.len()), |_, path| lister.list(path, &tally));
             level = Vec::new();
             for contents in listed {
-                let Contents { folder, subfolders, others } = contents?;
+                let FolderContents { folder, subfolders, others } = contents?;
                 leaves.extend(others.into_iter().map(|path| Leaf { path, folder: folders.len() }));
                 level.extend(subfolders);
                 folders.push(folder);
@@ -105,13 +105,13 @@ impl<'a> Survey<'a> {
 
     /// Checks that every directory is still the same one, with the same names in it.
     pub fn confirm(&self) -> Result<(), TreeError> {
-        let confirm = |_, folder: &Folder| self.lister.confirm(folder);
+        let confirm = |_, folder: &SurveyedFolder| self.lister.confirm(folder);
         parallel::map(&self.folders, threads(self.folders.len()), confirm).into_iter().collect()
     }
 }
 
 fn threads(folders: usize) -> usize {
-    (folders / FOLDERS_PER_THREAD).min(MOST_THREADS)
+    (folders / FOLDERS_PER_THREAD).min(MAX_THREADS)
 }
 
 pub(super) struct Lister<'a> {
@@ -122,14 +122,14 @@ pub(super) struct Lister<'a> {
 }
 
 /// One directory, with the paths of what is in it.
-struct Contents {
-    folder: Folder,
+struct FolderContents {
+    folder: SurveyedFolder,
     subfolders: Vec<String>,
     others: Vec<String>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct TreeTally {
     entries: AtomicU64,
     folders: AtomicU64,
     path_bytes: AtomicU64,
@@ -145,7 +145,7 @@ impl Lister<'_> {
     }
 
     /// Opens a directory that was listed, if its path still leads to it.
-    pub(super) fn reopen(&self, folder: &Folder) -> Result<(Dir, Stat), TreeError> {
+    pub(super) fn reopen(&self, folder: &SurveyedFolder) -> Result<(Dir, Stat), TreeError> {
         let (dir, stat) = self.open(&folder.path)?;
         if stat.identity != folder.stat.identity {
             return Err(TreeError::at(&folder.path, Error::Changed));
@@ -153,7 +153,7 @@ impl Lister<'_> {
         Ok((dir, stat))
     }
 
-    fn list(&self, path: &str, tally: &Tally) -> Result<Contents, TreeError> {
+    fn list(&self, path: &str, tally: &TreeTally) -> Result<FolderContents, TreeError> {
         if path.split_terminator('/').count() as u64 > self.limits.levels {
             return Err(TreeError::TooDeep { path: path.into() });
         }
@@ -181,10 +181,14 @@ impl Lister<'_> {
         }
         listed?;
         subfolders.sort_unstable();
-        Ok(Contents { folder: Folder { path: path.into(), stat, fingerprint }, subfolders, others })
+        Ok(FolderContents {
+            folder: SurveyedFolder { path: path.into(), stat, fingerprint },
+            subfolders,
+            others,
+        })
     }
 
-    fn count(&self, tally: &Tally, path: &str, is_directory: bool) -> Result<(), TreeError> {
+    fn count(&self, tally: &TreeTally, path: &str, is_directory: bool) -> Result<(), TreeError> {
         let counter = if is_directory { &tally.folders } else { &tally.entries };
         if counter.fetch_add(1, Ordering::Relaxed) >= self.limits.entries {
             return Err(TreeError::TooManyEntries);
@@ -196,11 +200,11 @@ impl Lister<'_> {
         Ok(())
     }
 
-    fn confirm(&self, folder: &Folder) -> Result<(), TreeError> {
+    fn confirm(&self, folder: &SurveyedFolder) -> Result<(), TreeError> {
         let (_, stat) = self.reopen(folder)?;
         // A name that is not in the tree moves the directory's times too, and is no change.
         if stat == folder.stat
-            || self.list(&folder.path, &Tally::default())?.folder.fingerprint == folder.fingerprint
+            || self.list(&folder.path, &TreeTally::default())?.folder.fingerprint == folder.fingerprint
         {
             return Ok(());
         }

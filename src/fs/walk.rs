@@ -33,7 +33,7 @@ impl Dir {
             let is_directory = match entry.file_type() {
                 Some(kind) => kind == Type::Directory,
                 // Some file systems do not say.
-                None => self.inspect(name)?.kind == super::Kind::Directory,
+                None => self.inspect(name)?.kind == super::FileKind::Directory,
             };
             visit(Name { name, is_directory, inode: entry.ino() })?;
         }

@@ -161,7 +161,7 @@ fn fields<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
         let fault = Limits::strict(MAX_EVENT_BYTES).too_large();
         return Err(Problem::with(&event.name, fault.message));
     }
-    let bytes = json::without_mark(&event.bytes);
+    let bytes = json::without_bom(&event.bytes);
     // serde would take an array for a struct.
     if !bytes.trim_ascii_start().starts_with(b"{") {
         return Err(broken(event, "it is no JSON object"));

@@ -7,14 +7,14 @@ use std::time::SystemTime;
 use super::answer::ReadAnswer;
 use super::event::{self, ReadEvent, ReadMoment};
 use super::policy::Policy;
-use crate::ecl::{Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, usable};
+use crate::ecl::{Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, is_usable_name};
 use crate::fs::{self, Globs};
 use crate::json::{Problem, Source, text};
 use crate::render::sentence;
 use crate::sign::AllowedSigners;
 
 /// Keeps the answer under Claude Code's limit of 10,000 characters.
-const MOST_CAUSES: usize = 8;
+const MAX_CAUSES: usize = 8;
 
 const NO_PATH: &str = "its `tool_input` has neither `file_path` nor `path`";
 
@@ -120,17 +120,17 @@ fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> Result<bool, Pro
 /// What is wrong, without any text from the envelope or the payload. None if nothing is.
 fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<String> {
     let name = pairing.path.file_name().and_then(|name| name.to_str());
-    let name = name.filter(|name| usable(name)).unwrap_or("The file");
+    let name = name.filter(|name| is_usable_name(name)).unwrap_or("The file");
     let mut lines = Vec::new();
     if let Some(headline) = policy.headline(verdict) {
         let result =
             if verdict.code.is_some() { "failed its hand-off check" } else { "passed, with an advisory" };
         lines.extend([headline, format!("{name} {result}.")]);
-        for Problem { file, fault } in verdict.problems.iter().take(MOST_CAUSES) {
+        for Problem { file, fault } in verdict.problems.iter().take(MAX_CAUSES) {
             let subject = if *file == pairing.path { "payload" } else { "envelope" };
             lines.push(format!("{subject}: {}", sentence::discreet(fault)));
         }
-        let more = verdict.problems.len().saturating_sub(MOST_CAUSES) + verdict.unlisted;
+        let more = verdict.problems.len().saturating_sub(MAX_CAUSES) + verdict.unlisted;
         if more > 0 {
             lines.push(format!("The envelope has {}.", text::count(more, "more fault")));
         }

@@ -71,13 +71,13 @@ impl From<ParseError> for Label {
 
 /// What is wrong, where, and how to fix it. `C` is the list that its code comes from.
 ///
-/// The document's own text is confined to `stray` and `found`, so that outputs which must not
+/// The document's own text is confined to `unexpected_key` and `found`, so that outputs which must not
 /// echo it (the report, the hook) can use every other field.
 #[derive(Clone, Debug, Default)]
 pub struct Fault<C = Label> {
     pub pointer: String,
     /// A key, of the object at `pointer`, that does not belong there.
-    pub stray: Option<String>,
+    pub unexpected_key: Option<String>,
     pub message: String,
     /// What stands there instead, escaped and shortened.
     pub found: Option<String>,
@@ -121,14 +121,26 @@ impl<C> Fault<C> {
     }
 
     fn map_code<D>(self, map: impl FnOnce(C) -> D) -> Fault<D> {
-        let Self { pointer, stray, message, found, hint, code, rule, is_tag, position, unlisted } = self;
-        Fault { pointer, stray, message, found, hint, code: map(code), rule, is_tag, position, unlisted }
+        let Self { pointer, unexpected_key, message, found, hint, code, rule, is_tag, position, unlisted } =
+            self;
+        Fault {
+            pointer,
+            unexpected_key,
+            message,
+            found,
+            hint,
+            code: map(code),
+            rule,
+            is_tag,
+            position,
+            unlisted,
+        }
     }
 
     /// The fault of a part, as one of the whole document. Very long keys are shortened.
     pub fn moved_under(mut self, part: &str) -> Self {
         self.pointer = format!("{part}{}", pointer::shortened(&self.pointer));
-        self.stray = self.stray.map(|key| text::shortened(&key).into());
+        self.unexpected_key = self.unexpected_key.map(|key| text::shortened(&key).into());
         self
     }
 
@@ -144,7 +156,7 @@ impl<C> Fault<C> {
 
     /// The pointer down to the stray key, if there is one.
     pub fn full_pointer(&self) -> String {
-        match &self.stray {
+        match &self.unexpected_key {
             Some(key) => pointer::child(&self.pointer, key),
             None => self.pointer.clone(),
         }

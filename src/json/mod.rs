@@ -19,8 +19,8 @@ pub use fault::{Fault, Label, ParseError, Position, Problem, Rule};
 pub use limits::Limits;
 pub use outline::Outline;
 pub use parse::{
-    Document, filled_lines, line_at, parse, parse_documents, parse_lines, parse_selected, plain_text,
-    position_at, without_mark,
+    ParsedDocument, line_at, non_blank_lines, parse, parse_documents, parse_lines, parse_selected,
+    plain_text, position_at, without_bom,
 };
 pub use selection::Selection;
 pub use source::{Source, Syntax};

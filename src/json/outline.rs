@@ -15,7 +15,7 @@ use super::{Fault, Limits, Position, Selection, Syntax, parse, pointer, text, ya
 const YAML_DEPTH: usize = Limits::SCHEMA.depth;
 
 /// A YAML outline is made whole, so a text with more keys and values than this gets none.
-const MOST_YAML_NODES: usize = 1_000_000;
+const MAX_YAML_NODES: usize = 1_000_000;
 
 /// One value and those inside it. The text must have passed [`parse::parse`], which bounds it.
 pub struct Outline {
@@ -33,7 +33,7 @@ impl Outline {
 
     /// It may leave out whatever is not selected.
     fn of_parts(bytes: &[u8], syntax: Syntax, selection: &Selection) -> Option<Self> {
-        let text = std::str::from_utf8(parse::without_mark(bytes)).ok()?;
+        let text = std::str::from_utf8(parse::without_bom(bytes)).ok()?;
         match syntax {
             Syntax::Json => {
                 let mut cursor = Cursor {
@@ -47,7 +47,7 @@ impl Outline {
             }
             Syntax::Yaml => {
                 let root =
-                    serde_saphyr::from_str_with_options(text, yaml::options(YAML_DEPTH, MOST_YAML_NODES));
+                    serde_saphyr::from_str_with_options(text, yaml::options(YAML_DEPTH, MAX_YAML_NODES));
                 Some(Self::of_yaml(root.ok()?, None))
             }
         }
@@ -68,7 +68,7 @@ impl Outline {
         let Some(outline) = Self::of_parts(bytes, syntax, &selection) else { return };
         for (fault, pointer) in unplaced.into_iter().zip(&pointers) {
             let node = outline.nearest(pointer);
-            let key = fault.stray.as_ref().and(node.key);
+            let key = fault.unexpected_key.as_ref().and(node.key);
             fault.position = Some(key.unwrap_or(node.value));
         }
     }

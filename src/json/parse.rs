@@ -3,7 +3,7 @@
 use serde::de::DeserializeSeed;
 use serde_json::Value;
 
-use super::strict::{Progress, Refusal, Strict};
+use super::strict::{ParseState, Strict, StrictError};
 use super::{Fault, Limits, ParseError, Position, Selection, Syntax, yaml, yaml_stream, yaml_weight};
 
 /// Whole numbers come out as integers however they were spelt, so `==` is the protocol's equality.
@@ -31,7 +31,7 @@ pub fn parse_lines(
     selection: &Selection,
 ) -> Result<Value, Box<Fault<ParseError>>> {
     parse_with(bytes, limits, selection, |text, seed| {
-        let mut lines = filled_lines(text);
+        let mut lines = non_blank_lines(text);
         seed.array(|seed| {
             let Some((number, line)) = lines.next() else { return Ok(None) };
             json(line, seed, limits).map(Some).map_err(|mut fault| {
@@ -43,7 +43,7 @@ pub fn parse_lines(
 }
 
 /// One document of a file.
-pub struct Document<'a> {
+pub struct ParsedDocument<'a> {
     pub value: Value,
     /// Its own text.
     pub bytes: &'a [u8],
@@ -55,27 +55,27 @@ pub fn parse_documents(
     bytes: &[u8],
     syntax: Syntax,
     limits: Limits,
-) -> Result<Vec<Document<'_>>, Box<Fault<ParseError>>> {
+) -> Result<Vec<ParsedDocument<'_>>, Box<Fault<ParseError>>> {
     parse_with(bytes, limits, &Selection::ALL, |text, seed| {
         if syntax == Syntax::Json {
-            return Ok(vec![Document { value: json(text, seed, limits)?, bytes, lines_before: 0 }]);
+            return Ok(vec![ParsedDocument { value: json(text, seed, limits)?, bytes, lines_before: 0 }]);
         }
         yaml_weight::check(text, limits)?;
         let mut documents = Vec::new();
-        for yaml_stream::Part { text, lines_before } in yaml_stream::documents(text) {
+        for yaml_stream::DocumentText { text, lines_before } in yaml_stream::documents(text) {
             let hint = "indent with spaces, write each key once, and put `---` between documents";
             let value = yaml::parse_weighed(text, seed, limits, hint).map_err(|mut fault| {
                 fault.position = fault.position.map(|own| Position { line: own.line + lines_before, ..own });
                 fault
             })?;
-            documents.push(Document { value, bytes: text.as_bytes(), lines_before });
+            documents.push(ParsedDocument { value, bytes: text.as_bytes(), lines_before });
         }
         Ok(documents)
     })
 }
 
 /// Each line that is not blank, after its number.
-pub fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn non_blank_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty())
 }
 
@@ -89,9 +89,9 @@ fn parse_with<'a, T>(
         return Err(limits.too_large().into());
     }
     let text = utf8(bytes)?;
-    let progress = Progress::new(limits);
-    parse(text, progress.root(selection)).map_err(|mut fault| {
-        if let Some(refusal) = progress.refusal.take() {
+    let state = ParseState::new(limits);
+    parse(text, state.root(selection)).map_err(|mut fault| {
+        if let Some(refusal) = state.refusal.take() {
             *fault = Fault { position: fault.position, ..refusal.fault(limits) };
         } else if text.trim_start().starts_with("```") {
             fault.hint = Some("remove the Markdown code fence around it".into());
@@ -112,7 +112,7 @@ pub fn plain_text(bytes: &[u8]) -> Result<&str, Box<Fault<ParseError>>> {
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str, Box<Fault<ParseError>>> {
-    let bytes = without_mark(bytes);
+    let bytes = without_bom(bytes);
     std::str::from_utf8(bytes).map_err(|error| not_text("is not UTF-8", bytes, error.valid_up_to()))
 }
 
@@ -124,7 +124,7 @@ fn not_text(message: &str, bytes: &[u8], offset: usize) -> Box<Fault<ParseError>
 const SAVE_AS_UTF8: &str = "save it as UTF-8, not as UTF-16 or in a legacy code page";
 
 /// The bytes after a leading byte order mark.
-pub fn without_mark(bytes: &[u8]) -> &[u8] {
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
@@ -151,9 +151,9 @@ fn json(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault
         let offset = earlier.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
         let mut fault = match phrase {
             _ if is_non_finite_number(text, offset) => {
-                Refusal::NotFinite.fault(limits).code(ParseError::NotJson)
+                StrictError::NotFinite.fault(limits).code(ParseError::NotJson)
             }
-            "number out of range" => Refusal::Number.fault(limits),
+            "number out of range" => StrictError::Number.fault(limits),
             "unexpected end of hex escape" | "lone leading surrogate in hex escape" => {
                 let fault = Fault::new("", "holds a `\\u` escape that is half of a surrogate pair");
                 fault.code(ParseError::NotJson).hint("write the whole character, or leave it out")

@@ -7,8 +7,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::strict::{Progress, Refusal};
-use super::{Fault, Limits, ParseError, Position, Selection, plain_text, without_mark};
+use super::strict::{ParseState, StrictError};
+use super::{Fault, Limits, ParseError, Position, Selection, plain_text, without_bom};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -34,15 +34,16 @@ pub fn parse_stream(
         refusal: Cell::new(None),
         is_stopped: Cell::new(false),
     };
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, Metered { reader, allowance: &shared.allowance });
+    let mut reader =
+        BufReader::with_capacity(BUFFER_BYTES, LimitedReader { reader, allowance: &shared.allowance });
     let start = reader.fill_buf().map_err(|error| unreadable(&error))?;
-    let mark = start.len() - without_mark(start).len();
+    let mark = start.len() - without_bom(start).len();
     // UTF-16 shows in the first two bytes.
-    plain_text(without_mark(start).get(..2).unwrap_or_default())?;
+    plain_text(without_bom(start).get(..2).unwrap_or_default())?;
     reader.consume(mark);
 
     let mut parser = serde_json::Deserializer::from_reader(reader);
-    let parsed = parser.deserialize_map(Object { shared: &shared, sink });
+    let parsed = parser.deserialize_map(ObjectVisitor { shared: &shared, sink });
     let error = match parsed.and_then(|object| parser.end().map(|()| object)) {
         Ok(object) => return Ok(Some(object)),
         Err(_) if shared.is_stopped.get() => return Ok(None),
@@ -71,17 +72,17 @@ struct Shared {
     limits: Limits,
     /// The bytes that may still be read before the next item ends.
     allowance: Cell<u64>,
-    refusal: Cell<Option<Refusal>>,
+    refusal: Cell<Option<StrictError>>,
     is_stopped: Cell<bool>,
 }
 
 /// Keeps one endless string from filling the memory.
-struct Metered<'a, R> {
+struct LimitedReader<'a, R> {
     reader: R,
     allowance: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.allowance.get() == 0 {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -92,12 +93,12 @@ impl<R: Read> Read for Metered<'_, R> {
     }
 }
 
-struct Object<'a, S> {
+struct ObjectVisitor<'a, S> {
     shared: &'a Shared,
     sink: &'a mut S,
 }
 
-impl<'de, S: Sink> Visitor<'de> for Object<'_, S> {
+impl<'de, S: Sink> Visitor<'de> for ObjectVisitor<'_, S> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -105,18 +106,22 @@ impl<'de, S: Sink> Visitor<'de> for Object<'_, S> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
-        let (mut object, progress) = (Map::new(), Progress::new(self.shared.limits));
+        let (mut object, state) = (Map::new(), ParseState::new(self.shared.limits));
         while let Some(key) = members.next_key::<String>()? {
             if object.contains_key(&key) {
-                self.shared.refusal.set(Some(Refusal::RepeatedKey(key)));
+                self.shared.refusal.set(Some(StrictError::RepeatedKey(key)));
                 return Err(de::Error::custom("refused"));
             }
             let value = if self.sink.is_list(&key) {
-                members.next_value_seed(List { shared: self.shared, sink: &mut *self.sink, field: &key })?;
+                members.next_value_seed(ListVisitor {
+                    shared: self.shared,
+                    sink: &mut *self.sink,
+                    field: &key,
+                })?;
                 Value::Array(Vec::new())
             } else {
-                let value = members.next_value_seed(progress.root(&Selection::ALL));
-                value.inspect_err(|_| self.shared.refusal.set(progress.refusal.take()))?
+                let value = members.next_value_seed(state.root(&Selection::ALL));
+                value.inspect_err(|_| self.shared.refusal.set(state.refusal.take()))?
             };
             object.insert(key, value);
         }
@@ -124,13 +129,13 @@ impl<'de, S: Sink> Visitor<'de> for Object<'_, S> {
     }
 }
 
-struct List<'a, S> {
+struct ListVisitor<'a, S> {
     shared: &'a Shared,
     sink: &'a mut S,
     field: &'a str,
 }
 
-impl<'de, S: Sink> DeserializeSeed<'de> for List<'_, S> {
+impl<'de, S: Sink> DeserializeSeed<'de> for ListVisitor<'_, S> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -138,7 +143,7 @@ impl<'de, S: Sink> DeserializeSeed<'de> for List<'_, S> {
     }
 }
 
-impl<'de, S: Sink> Visitor<'de> for List<'_, S> {
+impl<'de, S: Sink> Visitor<'de> for ListVisitor<'_, S> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -148,9 +153,9 @@ impl<'de, S: Sink> Visitor<'de> for List<'_, S> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         let (Shared { limits, allowance, refusal, is_stopped }, everything) = (self.shared, Selection::ALL);
         for index in 0.. {
-            let progress = Progress::new(*limits);
-            let item = items.next_element_seed(progress.root(&everything));
-            let Some(item) = item.inspect_err(|_| refusal.set(progress.refusal.take()))? else { break };
+            let state = ParseState::new(*limits);
+            let item = items.next_element_seed(state.root(&everything));
+            let Some(item) = item.inspect_err(|_| refusal.set(state.refusal.take()))? else { break };
             allowance.set(limits.bytes);
             if !self.sink.take(self.field, index, item) {
                 is_stopped.set(true);

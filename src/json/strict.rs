@@ -16,7 +16,7 @@ const INEXACT: u64 = 1 << 53;
 const MANY_VALUES: usize = 100_000;
 
 /// Why the visitor stopped a parser that saw nothing wrong.
-pub enum Refusal {
+pub enum StrictError {
     RepeatedKey(String),
     Number,
     NotFinite,
@@ -25,7 +25,7 @@ pub enum Refusal {
     KeptCount,
 }
 
-impl Refusal {
+impl StrictError {
     pub fn fault(self, limits: Limits) -> Fault<ParseError> {
         let (code, message, hint) = match &self {
             Self::RepeatedKey(_) => {
@@ -70,33 +70,33 @@ impl Refusal {
     }
 }
 
-pub struct Progress {
+pub struct ParseState {
     limits: Limits,
     values: Cell<usize>,
     kept_values: Cell<usize>,
-    pub refusal: Cell<Option<Refusal>>,
+    pub refusal: Cell<Option<StrictError>>,
 }
 
-impl Progress {
+impl ParseState {
     pub fn new(limits: Limits) -> Self {
         Self { limits, values: Cell::new(0), kept_values: Cell::new(0), refusal: Cell::new(None) }
     }
 
     pub fn root<'a>(&'a self, selection: &'a Selection) -> Strict<'a> {
-        Strict { progress: self, depth: 0, selected: Some(selection) }
+        Strict { state: self, depth: 0, selected: Some(selection) }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Strict<'a> {
-    progress: &'a Progress,
+    state: &'a ParseState,
     depth: usize,
     selected: Option<&'a Selection>,
 }
 
 impl<'a> Strict<'a> {
-    fn refuse<T, E: de::Error>(self, refusal: Refusal) -> Result<T, E> {
-        self.progress.refusal.set(Some(refusal));
+    fn refuse<T, E: de::Error>(self, refusal: StrictError) -> Result<T, E> {
+        self.state.refusal.set(Some(refusal));
         Err(E::custom("refused"))
     }
 
@@ -109,7 +109,7 @@ impl<'a> Strict<'a> {
     }
 
     fn is_crowded(self) -> bool {
-        self.progress.kept_values.get() > MANY_VALUES
+        self.state.kept_values.get() > MANY_VALUES
     }
 
     /// Builds an array from what `next` parses. If only some items are selected, it becomes an object with
@@ -132,10 +132,10 @@ impl<'a> Strict<'a> {
     }
 
     fn number<E: de::Error>(self, number: impl Into<Value>, exact: bool) -> Result<Value, E> {
-        if exact || self.progress.limits.large_numbers {
+        if exact || self.state.limits.large_numbers {
             Ok(number.into())
         } else {
-            self.refuse(Refusal::Number)
+            self.refuse(StrictError::Number)
         }
     }
 }
@@ -144,15 +144,15 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
-        let Progress { limits, values, kept_values, .. } = self.progress;
+        let ParseState { limits, values, kept_values, .. } = self.state;
         values.set(values.get() + 1);
         kept_values.set(kept_values.get() + usize::from(self.is_whole()));
         if self.depth > limits.depth {
-            self.refuse(Refusal::Depth)
+            self.refuse(StrictError::Depth)
         } else if values.get() > limits.values {
-            self.refuse(Refusal::Count)
+            self.refuse(StrictError::Count)
         } else if kept_values.get() > limits.kept_values {
-            self.refuse(Refusal::KeptCount)
+            self.refuse(StrictError::KeptCount)
         } else {
             parser.deserialize_any(self).map(|value| self.selected.map_or(Value::Null, |_| value))
         }
@@ -202,7 +202,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
         let exact = value.abs() < INEXACT as f64;
         if !value.is_finite() {
-            self.refuse(Refusal::NotFinite)
+            self.refuse(StrictError::NotFinite)
         } else if exact && value.fract() == 0.0 {
             Ok((value as i64).into())
         } else if !exact && value > i64::MIN as f64 && value < 0.0 {
@@ -223,7 +223,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
         while let Some(key) = members.next_key::<String>()? {
             let seed = self.deeper(|selection| selection.member(&key));
             if object.contains_key(&key) || passed_over.contains(key.as_str()) {
-                return self.refuse(Refusal::RepeatedKey(key));
+                return self.refuse(StrictError::RepeatedKey(key));
             }
             let value = members.next_value_seed(seed)?;
             if seed.selected.is_some() {

@@ -10,10 +10,10 @@ use super::pointer;
 const BRIEF_CHARACTERS: usize = 100;
 
 /// The most that a fault keeps of one key or annotation.
-const LONGEST_KEPT_BYTES: usize = 1000;
+const MAX_KEPT_BYTES: usize = 1000;
 
 /// Bounds the search for the word that was meant, among thousands of known ones.
-const MOST_COMPARED_LETTERS: usize = 500_000;
+const MAX_COMPARED_LETTERS: usize = 500_000;
 
 /// Ends a text that was [`shortened`].
 pub const CUT: char = '…';
@@ -90,10 +90,10 @@ pub fn start_of(value: &Value, characters: usize) -> String {
 
 /// The text, not escaped, and cut if it is too long for each of many faults to keep.
 pub fn shortened(text: &str) -> Cow<'_, str> {
-    if text.len() <= LONGEST_KEPT_BYTES {
+    if text.len() <= MAX_KEPT_BYTES {
         return text.into();
     }
-    let end = text.floor_char_boundary(LONGEST_KEPT_BYTES - CUT.len_utf8());
+    let end = text.floor_char_boundary(MAX_KEPT_BYTES - CUT.len_utf8());
     format!("{}{CUT}", &text[..end]).into()
 }
 
@@ -180,7 +180,7 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     }
     let word = word.to_lowercase();
     let distance = |known: &str| strsim::damerau_levenshtein(&word, &known.to_lowercase());
-    let most_candidates = MOST_COMPARED_LETTERS / (1 + word.len().pow(2));
+    let most_candidates = MAX_COMPARED_LETTERS / (1 + word.len().pow(2));
     let short_enough = known.into_iter().filter(|known| known.len() <= 2 * word.len() + 2);
     let ranked = short_enough.take(most_candidates).map(|known| (distance(known), known));
     let (distance, nearest) = ranked.min()?;

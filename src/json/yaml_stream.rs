@@ -3,14 +3,14 @@
 use serde_saphyr::granit_parser::{self, Event, Parser, ScalarStyle};
 
 /// The text of one document.
-pub struct Part<'a> {
+pub struct DocumentText<'a> {
     pub text: &'a str,
     pub lines_before: usize,
 }
 
 /// Each document that is not empty, or else the first. A syntax error ends the search, and the last part then
 /// holds all that is left.
-pub fn documents(text: &str) -> Vec<Part<'_>> {
+pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let (mut parts, mut first_empty) = (Vec::new(), None);
     let (mut start, mut lines_before, mut is_open, mut has_content) = (0, 0, false, false);
@@ -40,7 +40,7 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
             _ => {}
         }
         let Some(end) = end else { continue };
-        let part = Part { text: text.get(start..end).unwrap_or(text), lines_before };
+        let part = DocumentText { text: text.get(start..end).unwrap_or(text), lines_before };
         (start, lines_before) = (end, lines_before + count_line_breaks(part.text));
         if std::mem::take(&mut has_content) {
             parts.push(part);
@@ -48,7 +48,7 @@ pub fn documents(text: &str) -> Vec<Part<'_>> {
             first_empty.get_or_insert(part);
         }
     }
-    let rest = Part { text: text.get(start..).unwrap_or(text), lines_before };
+    let rest = DocumentText { text: text.get(start..).unwrap_or(text), lines_before };
     if has_content {
         parts.push(rest);
     } else if parts.is_empty() {

@@ -7,25 +7,25 @@ use std::collections::HashMap;
 
 use serde_saphyr::granit_parser::{self, Event, Parser};
 
-use super::strict::Refusal;
+use super::strict::StrictError;
 use super::{Fault, Limits, ParseError, Position};
 
-const MOST_OPEN_KEYS: u64 = 1_000_000;
-const MOST_COPIES: u64 = 500_000;
-const MOST_ANCHORED: u64 = 1_000_000;
-const MOST_REPEATED: u64 = 1_000_000;
+const MAX_OPEN_KEYS: u64 = 1_000_000;
+const MAX_COPIES: u64 = 500_000;
+const MAX_ANCHORED: u64 = 1_000_000;
+const MAX_REPEATED: u64 = 1_000_000;
 
 /// A long string counts as several nodes.
 const BYTES_PER_NODE: u64 = 256;
 
 pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
-    let mut scale = Scale::default();
+    let mut totals = Totals::default();
     // The scanner looks ahead, and would stop at deep brackets before their first event.
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     // A syntax error is the parser's to report.
     for (event, span) in Parser::new_from_str_with_options(text, options).map_while(Result::ok) {
-        scale.add(&event);
-        let Some(fault) = scale.past_limit(limits) else { continue };
+        totals.add(&event);
+        let Some(fault) = totals.past_limit(limits) else { continue };
         let position = Some(Position { line: span.start.line().max(1), column: span.start.col() + 1 });
         return Err(Box::new(Fault { position, ..fault }));
     }
@@ -33,7 +33,7 @@ pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
 }
 
 #[derive(Default)]
-struct Scale {
+struct Totals {
     open: Vec<Collection>,
     /// The nodes so far, with each alias counted as what it stands for.
     nodes: u64,
@@ -68,17 +68,17 @@ struct Collection {
     is_merging: bool,
 }
 
-impl Scale {
+impl Totals {
     fn past_limit(&self, limits: Limits) -> Option<Fault<ParseError>> {
         if self.open.len() > limits.depth + 1 {
-            return Some(Refusal::Depth.fault(limits));
+            return Some(StrictError::Depth.fault(limits));
         }
         let (as_json, fewer_aliases) = ("write it as JSON", "use fewer aliases, or smaller anchors");
         // The count, its limit, the message before and after the limit, and the hint.
         for (count, most, subject, unit, hint) in [
-            (self.open_keys, MOST_OPEN_KEYS, "has a mapping with", "keys", as_json),
-            (self.copies, MOST_COPIES, "has", "values in merges (`<<`) or in keys", as_json),
-            (self.repeated, MOST_REPEATED, "has aliases that repeat", "values", fewer_aliases),
+            (self.open_keys, MAX_OPEN_KEYS, "has a mapping with", "keys", as_json),
+            (self.copies, MAX_COPIES, "has", "values in merges (`<<`) or in keys", as_json),
+            (self.repeated, MAX_REPEATED, "has aliases that repeat", "values", fewer_aliases),
             (
                 self.repeated_bytes,
                 limits.bytes.max(4 << 20),
@@ -88,7 +88,7 @@ impl Scale {
             ),
             (
                 self.anchored,
-                MOST_ANCHORED,
+                MAX_ANCHORED,
                 "has",
                 "values under anchors",
                 "remove the anchors that no alias uses",

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::lower::Reason;
-use super::references::{Files, Place};
+use super::references::{Place, SchemaFiles};
 use super::{Draft, meta, weight};
 use crate::explain::{Checker, FaultList};
 use crate::json::{Fault, Problem, Source, pointer, text};
@@ -21,7 +21,7 @@ pub struct Bundle {
     pub disputed: BTreeSet<String>,
     /// Whether every `format` was taken out.
     pub(super) ignores_formats: bool,
-    pub(super) files: Files,
+    pub(super) files: SchemaFiles,
     /// Where the root, and each part that was copied or renamed, is written.
     pub(super) moves: HashMap<String, Place>,
     /// The subschemas that were copied into `$defs`, because a reference leads to them.
@@ -38,7 +38,7 @@ pub struct Bundle {
 
 impl Bundle {
     /// The subschema at `entry`, as it is written.
-    pub(super) fn unlinked(files: Files, entry: Place, ignores_formats: bool) -> Self {
+    pub(super) fn unlinked(files: SchemaFiles, entry: Place, ignores_formats: bool) -> Self {
         Self {
             schema: files.get(&entry).cloned().unwrap_or_default(),
             ignored: BTreeMap::new(),
@@ -113,7 +113,7 @@ impl Bundle {
     }
 
     pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
-        if let Some(fault) = weight::too_large(self, weight::MOST_PATTERN_BYTES) {
+        if let Some(fault) = weight::too_large(self, weight::MAX_PATTERN_BYTES) {
             return Err(self.problems(vec![fault]));
         }
         Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))

@@ -8,8 +8,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use super::catalog::Catalog;
-use super::dynamic::Paths;
-use super::references::{Access, Files, Place};
+use super::dynamic::DynamicTargets;
+use super::references::{Access, Place, SchemaFiles};
 use super::{Bundle, Draft, lower, meta};
 use crate::json::{Fault, Problem, Source, pointer};
 use crate::keywords;
@@ -18,14 +18,14 @@ const FRAGMENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// Keeps the time and the stack that a schema can take within bounds.
-const MOST_SUBSCHEMAS: usize = 10_000;
+const MAX_SUBSCHEMAS: usize = 10_000;
 
 /// Each costs a search of its file for the name that was meant.
-const MOST_BAD_REFERENCES: usize = 100;
+const MAX_BAD_REFERENCES: usize = 100;
 
 /// How to read a user's schema.
 #[derive(Clone, Default)]
-pub struct Options {
+pub struct SchemaOptions {
     /// For a file that names none.
     pub draft: Option<Draft>,
     /// Whether `format` is only an annotation.
@@ -41,26 +41,26 @@ pub fn reference_to(at: &str) -> String {
 
 impl Bundle {
     /// One of our own schemas, which must be flawless draft 2020-12.
-    pub fn own(source: Source) -> Result<Self, Vec<Problem>> {
-        gather(Files::new(source, Access::Own, None)?, "", false)
+    pub fn built_in(source: Source) -> Result<Self, Vec<Problem>> {
+        gather(SchemaFiles::new(source, Access::BuiltIn, None)?, "", false)
     }
 
     /// The subschema at a pointer in a user's file, of any draft.
-    pub fn new(source: Source, at: &str, options: &Options) -> Result<Self, Vec<Problem>> {
+    pub fn new(source: Source, at: &str, options: &SchemaOptions) -> Result<Self, Vec<Problem>> {
         let mut catalog = options.catalog.clone();
         if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
             catalog = Some(Arc::new(Catalog::new(source.name.parent().unwrap_or(Path::new("")))));
         }
-        gather(Files::new(source, Access::Local(catalog), options.draft)?, at, options.ignores_formats)
+        gather(SchemaFiles::new(source, Access::Local(catalog), options.draft)?, at, options.ignores_formats)
     }
 
     /// A user's schema that may not refer to another file, so that nothing else is read.
     pub fn self_contained(source: Source) -> Result<Self, Vec<Problem>> {
-        gather(Files::new(source, Access::OneFile, None)?, "", false)
+        gather(SchemaFiles::new(source, Access::OneFile, None)?, "", false)
     }
 }
 
-fn gather(mut files: Files, at: &str, ignores_formats: bool) -> Result<Bundle, Vec<Problem>> {
+fn gather(mut files: SchemaFiles, at: &str, ignores_formats: bool) -> Result<Bundle, Vec<Problem>> {
     let entry = files.select(at)?;
     let mut bundler = Bundler {
         bundle: Bundle::unlinked(files, entry, ignores_formats),
@@ -84,12 +84,12 @@ struct Bundler {
     /// The subschemas of the root and of each copy, as long as their references are as they were written.
     unlinked: Vec<Vec<String>>,
     /// Found at the first dynamic reference.
-    dynamic_paths: Option<Paths>,
+    dynamic_paths: Option<DynamicTargets>,
 }
 
 impl Bundler {
-    fn is_own(&self) -> bool {
-        matches!(self.bundle.files.access, Access::Own)
+    fn is_built_in(&self) -> bool {
+        matches!(self.bundle.files.access, Access::BuiltIn)
     }
 
     /// Lowers and checks the subschemas at and under a pointer, which are still as they were written.
@@ -97,12 +97,12 @@ impl Bundler {
         let (mut pending, mut nodes, mut faults) = (vec![start.to_owned()], Vec::new(), Vec::new());
         while let Some(at) = pending.pop() {
             self.subschemas += 1;
-            if self.subschemas > MOST_SUBSCHEMAS {
-                let message = format!("has more than the limit of {MOST_SUBSCHEMAS} subschemas");
+            if self.subschemas > MAX_SUBSCHEMAS {
+                let message = format!("has more than the limit of {MAX_SUBSCHEMAS} subschemas");
                 return Err(Problem::with(self.bundle.file(), message).hint("split it").into());
             }
             let place = self.bundle.place(&at);
-            if !self.is_own() {
+            if !self.is_built_in() {
                 faults.extend(self.lower(&at, &place));
             }
             let node = self.bundle.node(&at);
@@ -114,7 +114,7 @@ impl Bundler {
             nodes.push(at);
         }
         let schema = self.bundle.node(start);
-        if self.is_own() {
+        if self.is_built_in() {
             faults.extend(meta::other_draft(schema, start));
         }
         faults.extend(meta::faults(schema, start).into_iter().map(|fault| self.with_draft_hint(fault)));
@@ -156,7 +156,7 @@ impl Bundler {
             Some("exclusiveMinimum" | "exclusiveMaximum") => value.is_boolean(),
             _ => false,
         };
-        if self.is_own() || !is_earlier_form {
+        if self.is_built_in() || !is_earlier_form {
             return fault;
         }
         let draft = self.bundle.files.draft_at(&self.bundle.place(&fault.pointer));
@@ -170,7 +170,7 @@ impl Bundler {
         for at in nodes {
             problems.extend(self.link(&at).err().unwrap_or_default());
             self.bundle.nodes.push(at);
-            if problems.len() >= MOST_BAD_REFERENCES {
+            if problems.len() >= MAX_BAD_REFERENCES {
                 break;
             }
         }
@@ -185,7 +185,8 @@ impl Bundler {
     /// Makes the reference of one subschema a pointer into the bundle.
     fn link(&mut self, at: &str) -> Result<(), Vec<Problem>> {
         let place = self.bundle.place(at);
-        let dynamic_keyword = self.bundle.files.draft_at(&place).dynamic_keyword().filter(|_| !self.is_own());
+        let dynamic_keyword =
+            self.bundle.files.draft_at(&place).dynamic_keyword().filter(|_| !self.is_built_in());
         let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) else { return Ok(()) };
         node.shift_remove("$id");
         node.shift_remove("$anchor");
@@ -199,7 +200,8 @@ impl Bundler {
         let mut target = self.bundle.files.resolve(&place, keyword, &reference)?;
         if keyword != "$ref" {
             let entry = self.bundle.place("");
-            let paths = self.dynamic_paths.get_or_insert_with(|| Paths::new(&mut self.bundle.files, &entry));
+            let paths =
+                self.dynamic_paths.get_or_insert_with(|| DynamicTargets::new(&mut self.bundle.files, &entry));
             let Some(only) = paths.only_target(&place) else {
                 self.bundle.ambiguous.push(pointer::child(at, keyword));
                 return Ok(());

@@ -7,20 +7,20 @@ use std::sync::OnceLock;
 use jsonschema::{Uri, uri};
 use percent_encoding::percent_decode_str;
 
-use super::file::File;
+use super::file::SchemaFile;
 use crate::json::{self, Limits, Selection, Source, Syntax, pointer};
 
 /// The search ends after so many files and directories, or bytes, having gone through the nearest first.
-const MOST_ENTRIES: usize = 20_000;
-const MOST_BYTES: usize = 128 << 20;
+const MAX_ENTRIES: usize = 20_000;
+const MAX_BYTES: usize = 128 << 20;
 
 /// The ids of the JSON and YAML files in and under a directory. They are read at the first question.
 pub struct Catalog {
     top: PathBuf,
-    entries: OnceLock<Vec<Entry>>,
+    entries: OnceLock<Vec<CatalogEntry>>,
 }
 
-struct Entry {
+struct CatalogEntry {
     id: String,
     path: PathBuf,
 }
@@ -63,14 +63,14 @@ fn id_in(source: &Source) -> Option<String> {
     (!id.is_empty()).then(|| id.to_owned())
 }
 
-fn read_entries(top: &Path) -> Vec<Entry> {
+fn read_entries(top: &Path) -> Vec<CatalogEntry> {
     let (mut entries, mut folders) = (Vec::new(), VecDeque::from([top.to_owned()]));
     let (mut seen, mut bytes) = (0, 0);
     while let Some(folder) = folders.pop_front() {
         let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { &folder };
         for path in Source::list(listed, |_| true).unwrap_or_default() {
             seen += 1;
-            if seen > MOST_ENTRIES || bytes > MOST_BYTES {
+            if seen > MAX_ENTRIES || bytes > MAX_BYTES {
                 return entries;
             }
             let path = folder.join(path.file_name().unwrap_or_default());
@@ -80,7 +80,7 @@ fn read_entries(top: &Path) -> Vec<Entry> {
                 && let Ok(source) = Source::read(&path, Limits::SCHEMA.bytes)
             {
                 bytes += source.bytes.len();
-                entries.extend(id_in(&source).map(|id| Entry { id, path }));
+                entries.extend(id_in(&source).map(|id| CatalogEntry { id, path }));
             }
         }
     }
@@ -88,7 +88,7 @@ fn read_entries(top: &Path) -> Vec<Entry> {
 }
 
 /// The file that a reference names, if it is relative or lies under the holder's own address.
-pub fn beside(holder: &File, written: &str, address: &Uri<String>) -> Option<PathBuf> {
+pub fn beside(holder: &SchemaFile, written: &str, address: &Uri<String>) -> Option<PathBuf> {
     let folder = holder.base_at("")?.as_str().rsplit_once('/').map(|(folder, _)| folder);
     let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
     let is_relative = !written.contains(':') && !written.starts_with('/');
@@ -96,7 +96,7 @@ pub fn beside(holder: &File, written: &str, address: &Uri<String>) -> Option<Pat
 }
 
 /// The file in another directory, if the directories mirror the addresses and it has this one as its `$id`.
-pub fn across(holder: &File, address: &Uri<String>) -> Option<PathBuf> {
+pub fn across(holder: &SchemaFile, address: &Uri<String>) -> Option<PathBuf> {
     let own = holder.base_at("")?;
     if own.authority()?.as_str() != address.authority()?.as_str() {
         return None;
@@ -112,7 +112,7 @@ pub fn across(holder: &File, address: &Uri<String>) -> Option<PathBuf> {
     None
 }
 
-fn local(holder: &File, encoded: &str) -> Option<PathBuf> {
+fn local(holder: &SchemaFile, encoded: &str) -> Option<PathBuf> {
     let path = percent_decode_str(encoded).decode_utf8_lossy();
     let path = Path::new(path.as_ref());
     path.is_relative().then(|| holder.source.name.with_file_name(path))

@@ -9,7 +9,7 @@ use crate::explain::RunTotal;
 use crate::json::{Fault, Limits, Problem, Source, copied_bytes, text};
 
 /// All are held at once, and aliases can make each far larger than its file.
-const MOST_BYTES: u64 = 128 << 20;
+const MAX_BYTES: u64 = 128 << 20;
 
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     Source::list(folder, |path| path.extension().is_some_and(|own| own == "yaml" || own == "yml"))
@@ -43,8 +43,8 @@ pub fn load_usable<T>(
             }
         };
         bytes += source.bytes.len() as u64 + copied_bytes(&value);
-        if bytes > MOST_BYTES {
-            let message = format!("takes the contracts past the limit of {MOST_BYTES} bytes of memory");
+        if bytes > MAX_BYTES {
+            let message = format!("takes the contracts past the limit of {MAX_BYTES} bytes of memory");
             problems.push(Problem::with(path, message).hint("keep fewer contracts in one directory"));
             break;
         }

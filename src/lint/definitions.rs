@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Bundle;
 use crate::json::{members, pointer};
 use crate::keywords;
-use crate::keywords::Scope;
+use crate::keywords::AppliesTo;
 
 impl Bundle {
     /// The name and pointer of each definition in a subschema, short of those inside other definitions. A root
@@ -19,7 +19,7 @@ impl Bundle {
         }
         while let Some(at) = pending.pop() {
             for (inner, scope, _) in keywords::subschemas(self.node(&at), &at) {
-                if scope != Scope::Note {
+                if scope != AppliesTo::Note {
                     pending.push(inner);
                 } else if !self.copies.contains(&inner) {
                     found.push((pointer::last_step(&inner), inner));

@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::draft::written_subschemas;
-use super::references::{Files, Place};
+use super::references::{Place, SchemaFiles};
 
 /// Subschemas visited, each once for every set of anchors under which it can be reached.
-const MOST_VISITS: usize = 200_000;
+const MAX_VISITS: usize = 200_000;
 
 /// For each name, the dynamic anchor of the outermost resource that was entered and has one.
-type Scope = BTreeMap<String, Place>;
+type AnchorScope = BTreeMap<String, Place>;
 
 /// By the subschema that holds the reference.
 type Targets = HashMap<Place, BTreeSet<Place>>;
 
-pub struct Paths {
+pub struct DynamicTargets {
     /// On the paths that validation by the root takes.
     from_root: Targets,
     /// On those and on the ones that start at any definition.
@@ -28,8 +28,8 @@ pub struct Target {
     pub depends_on_root: bool,
 }
 
-impl Paths {
-    pub fn new(files: &mut Files, entry: &Place) -> Self {
+impl DynamicTargets {
+    pub fn new(files: &mut SchemaFiles, entry: &Place) -> Self {
         Self { from_root: targets(files, entry, false), from_anywhere: targets(files, entry, true) }
     }
 
@@ -42,15 +42,15 @@ impl Paths {
 }
 
 /// Follows every path from `entry`. If there are too many, no reference gets a target.
-fn targets(files: &mut Files, entry: &Place, enters_definitions: bool) -> Targets {
+fn targets(files: &mut SchemaFiles, entry: &Place, enters_definitions: bool) -> Targets {
     let (mut targets, mut seen) = (Targets::new(), HashSet::new());
-    let mut pending = vec![(entry.clone(), Scope::new())];
+    let mut pending = vec![(entry.clone(), AnchorScope::new())];
     while let Some((place, mut scope)) = pending.pop() {
         enter(files, &place, &mut scope);
         if !seen.insert((place.clone(), scope.clone())) {
             continue;
         }
-        if seen.len() * (1 + scope.len()) > MOST_VISITS {
+        if seen.len() * (1 + scope.len()) > MAX_VISITS {
             return Targets::new();
         }
         let Some(node) = files.get(&place) else { continue };
@@ -72,7 +72,7 @@ fn targets(files: &mut Files, entry: &Place, enters_definitions: bool) -> Target
     targets
 }
 
-fn enter(files: &Files, place: &Place, scope: &mut Scope) {
+fn enter(files: &SchemaFiles, place: &Place, scope: &mut AnchorScope) {
     let file = &files.files[place.file];
     let resource = file.resource_at(&place.pointer);
     for anchor in file.anchors.iter().filter(|anchor| anchor.is_dynamic && anchor.resource == resource) {
@@ -81,13 +81,13 @@ fn enter(files: &Files, place: &Place, scope: &mut Scope) {
 }
 
 /// A reference that leads nowhere is the bundler's to report.
-fn referent(files: &mut Files, place: &Place, keyword: &str) -> Option<Place> {
+fn referent(files: &mut SchemaFiles, place: &Place, keyword: &str) -> Option<Place> {
     let reference = files.get(place)?[keyword].as_str()?.to_owned();
     files.resolve(place, keyword, &reference).ok()
 }
 
 /// It is dynamic only if the subschema that it names has a dynamic anchor of the name in its fragment.
-fn dynamic_referent(files: &mut Files, place: &Place, scope: &Scope) -> Option<Place> {
+fn dynamic_referent(files: &mut SchemaFiles, place: &Place, scope: &AnchorScope) -> Option<Place> {
     let keyword = files.draft_at(place).dynamic_keyword()?;
     let named = referent(files, place, keyword)?;
     let reference = files.get(place)?[keyword].as_str()?;

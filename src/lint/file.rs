@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::draft::{Draft, written_subschemas};
 use crate::json::{Fault, Outline, Problem, Source, members, pointer, text};
 
-pub struct File {
+pub struct SchemaFile {
     pub source: Source,
     /// As it is written.
     pub schema: Value,
@@ -33,7 +33,7 @@ pub struct Anchor {
     pub is_dynamic: bool,
 }
 
-impl File {
+impl SchemaFile {
     /// The file is known as `address` unless its `$id` says otherwise.
     pub fn new(source: Source, schema: Value, address: &Uri<String>, default_draft: Draft) -> Self {
         Self {

@@ -9,7 +9,7 @@ use super::{Bundle, contracts, lists, rules};
 use crate::explain::Checker;
 use crate::json::{Fault, Limits, Problem, Source};
 
-pub struct Folder {
+pub struct SchemaFolder {
     /// By name: `task` for `task.schema.json`.
     pub schemas: Vec<(String, Bundle, Checker)>,
     pub contracts: Vec<Value>,
@@ -29,7 +29,7 @@ pub fn schema_name(path: &Path) -> String {
     stem.strip_suffix(".schema").unwrap_or(&stem).to_owned()
 }
 
-impl Folder {
+impl SchemaFolder {
     /// Fails only if there is nothing to check.
     pub fn load(path: &Path) -> Result<Self, Problem> {
         let files = schema_files(path)?;
@@ -50,7 +50,7 @@ impl Folder {
                 problems.push(Problem::with(&file, "has a name that cannot be a type's").hint(hint));
             }
             let source = Source::read(&file, Limits::SCHEMA.bytes).map_err(|problem| vec![problem]);
-            match source.and_then(Bundle::own) {
+            match source.and_then(Bundle::built_in) {
                 Ok(bundle) => bundles.push((name, bundle)),
                 Err(found) => problems.extend(found),
             }

@@ -9,7 +9,7 @@ use crate::json::{members, pointer, strings};
 
 /// An `enum` marked with `x-lists`.
 #[derive(Clone)]
-pub struct List {
+pub struct LabelList {
     /// `x-code` or `x-gate`.
     pub annotation: String,
     pub values: Vec<String>,
@@ -19,36 +19,41 @@ pub struct List {
 }
 
 /// One use of a code or a gate.
-pub struct Use<'a> {
+pub struct LabelUse<'a> {
     #[allow(dead_code, reason = "the build reads it")]
     pub pointer: String,
     pub value: &'a str,
 }
 
 /// The lists that a schema holds or refers to.
-pub fn lists_in(bundle: &Bundle) -> Vec<List> {
+pub fn lists_in(bundle: &Bundle) -> Vec<LabelList> {
     let mut lists = Vec::new();
     for (at, node) in bundle.nodes() {
         if let Some(annotation) = node["x-lists"].as_str() {
             let (source, pointer) = bundle.origin(at);
             let values = strings(&node["enum"]).map(str::to_owned).collect();
-            lists.push(List { annotation: annotation.into(), values, file: source.name.clone(), pointer });
+            lists.push(LabelList {
+                annotation: annotation.into(),
+                values,
+                file: source.name.clone(),
+                pointer,
+            });
         }
     }
     lists
 }
 
-pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<Use<'a>> {
+pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<LabelUse<'a>> {
     let mut uses = Vec::new();
     for (at, node) in bundle.nodes() {
         let at = pointer::child(at, annotation);
         for (keyword, value) in members(&node[annotation]) {
             if let Value::String(value) = value {
-                uses.push(Use { pointer: pointer::child(&at, keyword), value });
+                uses.push(LabelUse { pointer: pointer::child(&at, keyword), value });
             }
         }
         if let Value::String(value) = &node[annotation] {
-            uses.push(Use { pointer: at, value });
+            uses.push(LabelUse { pointer: at, value });
         }
     }
     uses
@@ -56,14 +61,15 @@ pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<Use<'a>> {
 
 /// The one list that a schema's codes or gates must all be in: one that it holds or refers to, or else
 /// one of `others`. Of several, the one that has the most of them.
-pub fn own_list(bundle: &Bundle, annotation: &str, others: &[List]) -> Option<List> {
+pub fn list_for(bundle: &Bundle, annotation: &str, others: &[LabelList]) -> Option<LabelList> {
     let mut candidates = lists_in(bundle);
     if !candidates.iter().any(|list| list.annotation == annotation) {
         candidates = others.to_vec();
     }
     candidates.retain(|list| list.annotation == annotation);
     let uses = uses(bundle, annotation);
-    let unlisted =
-        |list: &List| uses.iter().filter(|used| list.values.iter().all(|value| value != used.value)).count();
+    let unlisted = |list: &LabelList| {
+        uses.iter().filter(|used| list.values.iter().all(|value| value != used.value)).count()
+    };
     candidates.into_iter().min_by_key(unlisted)
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use jsonschema::{Uri, uri};
 use serde_json::Value;
 
-use super::file::File;
-use crate::explain::{Explainer, FaultList, Origin};
+use super::file::SchemaFile;
+use crate::explain::{ErrorOrigin, Explainer, FaultList};
 use crate::json::{Fault, items, members, pointer, text};
 use crate::keywords;
 use crate::keywords::{CONTENT_KEYWORDS, Holds};
@@ -37,13 +37,13 @@ pub fn other_draft(schema: &Value, at: &str) -> Option<Fault> {
 }
 
 /// Why a file cannot be one of our own schemas, beside the `earlier` files of its bundle.
-pub fn faults_of_own(file: &File, earlier: &[File]) -> Vec<Fault> {
+pub fn faults_of_built_in(file: &SchemaFile, earlier: &[SchemaFile]) -> Vec<Fault> {
     if let Some(fault) = other_draft(&file.schema, "") {
         return vec![fault];
     }
     let (nodes, mut faults) = (keywords::walk(&file.schema, ""), faults(&file.schema, ""));
     let mut ids =
-        HashSet::<String>::from_iter(earlier.iter().flat_map(File::resources).map(|(_, id)| id.into()));
+        HashSet::<String>::from_iter(earlier.iter().flat_map(SchemaFile::resources).map(|(_, id)| id.into()));
     let mut anchors = HashSet::new();
     for (at, node) in &nodes {
         let Some(base) = file.base_at(at) else { continue };
@@ -90,7 +90,8 @@ fn add_malformed(schema: &Value, at: &str, list: &mut FaultList) {
     let mut pending = vec![(at.to_owned(), schema.clone())];
     while let Some((at, mut node)) = pending.pop() {
         pending.extend(take_subschemas(&mut node, &at).into_iter().rev());
-        for fault in explainer.faults(meta.iter_errors(&node), &Origin { route: String::new(), at }, "") {
+        for fault in explainer.faults(meta.iter_errors(&node), &ErrorOrigin { route: String::new(), at }, "")
+        {
             list.add(fault);
         }
     }

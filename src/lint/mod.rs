@@ -22,9 +22,9 @@ mod undefined;
 pub mod weight;
 
 pub use bundle::Bundle;
-pub use bundler::{Options, reference_to};
+pub use bundler::{SchemaOptions, reference_to};
 pub use catalog::Catalog;
 pub use draft::Draft;
-pub use folder::{Folder, schema_files};
+pub use folder::{SchemaFolder, schema_files};
 pub use lower::Reason;
 pub use original::Original;

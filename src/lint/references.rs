@@ -9,13 +9,13 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::catalog::{self, Catalog};
-use super::file::{File, is_openapi_3_0};
+use super::file::{SchemaFile, is_openapi_3_0};
 use super::size::Size;
 use super::{Draft, meta};
 use crate::json::{Fault, Limits, Problem, Source, Syntax, members, pointer, text};
 
 /// More files than any family of schemas has; it ends a chain of symlinked directories.
-const MOST_FILES: usize = 256;
+const MAX_FILES: usize = 256;
 
 /// A subschema: which of the loaded files, and where in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,15 +28,15 @@ pub struct Place {
 #[derive(Clone)]
 pub enum Access {
     /// One of ours: flawless draft 2020-12, that refers to files by their paths.
-    Own,
+    BuiltIn,
     /// A user's, for which nothing else is read.
     OneFile,
     /// A user's. A pipe has no catalog.
     Local(Option<Arc<Catalog>>),
 }
 
-pub struct Files {
-    pub files: Vec<File>,
+pub struct SchemaFiles {
+    pub files: Vec<SchemaFile>,
     pub access: Access,
     /// Of the files, and of what is copied from them into the bundle.
     pub size: Size,
@@ -61,7 +61,7 @@ impl Unresolved {
     }
 }
 
-impl Files {
+impl SchemaFiles {
     /// Loads the file that the user named, which becomes file 0.
     pub fn new(source: Source, access: Access, draft: Option<Draft>) -> Result<Self, Vec<Problem>> {
         // The address is deep, so that `../` has room to climb.
@@ -124,10 +124,10 @@ impl Files {
         self.size.add(&schema, source.bytes.len()).map_err(|fault| Problem::new(&source.name, *fault))?;
         let is_early_api = is_openapi_3_0(&schema) || schema.get("swagger").is_some();
         let usual = if is_early_api { Draft::V4 } else { Draft::V2020 };
-        let mut file = File::new(source, schema, address, self.draft.or(inherited).unwrap_or(usual));
+        let mut file = SchemaFile::new(source, schema, address, self.draft.or(inherited).unwrap_or(usual));
         let mut faults = file.scan_all();
-        if matches!(self.access, Access::Own) {
-            faults = meta::faults_of_own(&file, &self.files);
+        if matches!(self.access, Access::BuiltIn) {
+            faults = meta::faults_of_built_in(&file, &self.files);
         }
         if !faults.is_empty() {
             return Err(file.source.problems(faults));
@@ -153,7 +153,7 @@ impl Files {
         if let Some(known) = self.loaded(from, &address)? {
             return Ok(known);
         }
-        let source = match meta::built_in(&address).filter(|_| !matches!(self.access, Access::Own)) {
+        let source = match meta::built_in(&address).filter(|_| !matches!(self.access, Access::BuiltIn)) {
             Some(schema) => Source {
                 name: address.as_str().into(),
                 bytes: text::document(&schema).into(),
@@ -221,16 +221,16 @@ impl Files {
             _ => {}
         }
         let hint = match self.access {
-            Access::Own => "nothing is fetched: save it beside this file, and refer to it by name",
+            Access::BuiltIn => "nothing is fetched: save it beside this file, and refer to it by name",
             _ => "nothing is fetched: save it beside this file, with this address as its `$id`",
         };
         beside.ok_or_else(|| Unresolved::because("is a remote reference", hint))
     }
 
     fn read(&self, path: &Path) -> Result<Source, Unresolved> {
-        if self.files.len() >= MOST_FILES {
+        if self.files.len() >= MAX_FILES {
             return Err(Unresolved::Reference {
-                message: format!("leads past {MOST_FILES} files"),
+                message: format!("leads past {MAX_FILES} files"),
                 hint: None,
             });
         }

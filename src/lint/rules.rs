@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::{Value, json};
 
 use super::Bundle;
-use super::lists::{self, List};
+use super::lists::{self, LabelList};
 use crate::explain::Checker;
 use crate::json::{Fault, items, members, pointer, strings, text};
 use crate::keywords;
-use crate::keywords::{FORMATS, Scope};
+use crate::keywords::{AppliesTo, FORMATS};
 
 /// Each keyword here does nothing without one of its partners.
 const PARTNERS: &[(&str, &[&str])] = &[
@@ -32,9 +32,9 @@ const RANGES: &[(&str, &str)] = &[
 ];
 
 /// `all_lists` are those of the schema's directory.
-pub fn faults(bundle: &Bundle, all_lists: &[List]) -> Vec<Fault> {
-    let codes = lists::own_list(bundle, "x-code", all_lists);
-    let gates = lists::own_list(bundle, "x-gate", all_lists);
+pub fn faults(bundle: &Bundle, all_lists: &[LabelList]) -> Vec<Fault> {
+    let codes = lists::list_for(bundle, "x-code", all_lists);
+    let gates = lists::list_for(bundle, "x-gate", all_lists);
     let mut faults = Vec::from_iter(bundle.undefined());
     let mut limits = HashSet::new();
     for (at, node) in bundle.nodes() {
@@ -96,7 +96,7 @@ fn unenforced(root: &Value, node: &Value, keyword: &str, value: &Value, at: &str
     {
         return Some(fault(format!("there is no `{}` beside it", partners.join("` or `")), None));
     }
-    let Scope::Only(wanted) = scope else { return None };
+    let AppliesTo::Only(wanted) = scope else { return None };
     let types = types_at(root, at)?;
     let fits = |own: &&str| *own == wanted || (*own, wanted) == ("integer", "number");
     let why =
@@ -157,7 +157,7 @@ fn forbidden_names(node: &Value, required: &Value, at: &str) -> Vec<Fault> {
 }
 
 /// Codes and gates that the schema's own list lacks, and labels for keywords that are not there.
-fn unlisted(node: &Value, annotation: &str, list: Option<&List>, at: &str) -> Vec<Fault> {
+fn unlisted(node: &Value, annotation: &str, list: Option<&LabelList>, at: &str) -> Vec<Fault> {
     let known: Vec<&str> = list.iter().flat_map(|list| &list.values).map(String::as_str).collect();
     let check = |at: String, label: &Value| match label.as_str() {
         Some(label) if known.contains(&label) => None,

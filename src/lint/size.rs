@@ -5,12 +5,12 @@ use serde_json::Value;
 use crate::json::{Fault, Limits, ParseError, items, members, text};
 
 /// Four files of the largest size.
-const MOST_BYTES: usize = 4 * Limits::SCHEMA.bytes as usize;
-const MOST_VALUES: usize = 4 * Limits::SCHEMA.values;
+const MAX_BYTES: usize = 4 * Limits::SCHEMA.bytes as usize;
+const MAX_VALUES: usize = 4 * Limits::SCHEMA.values;
 
 /// Subschemas are known by their pointers, each of which repeats all the keys above it.
-const LONGEST_POINTER: usize = 16 << 10;
-const MOST_POINTER_BYTES: usize = 32 << 20;
+const MAX_POINTER_LENGTH: usize = 16 << 10;
+const MAX_POINTER_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Size {
@@ -26,18 +26,18 @@ impl Size {
         let longest = self.add_values(schema, 0);
         // The larger of the file and its text counts, since YAML's aliases can multiply the text.
         self.bytes = self.bytes.max(bytes_before + file_bytes);
-        let (message, hint) = if longest > LONGEST_POINTER {
-            (format!("has a pointer longer than the limit of {LONGEST_POINTER} bytes"), "shorten its keys")
-        } else if self.pointer_bytes > MOST_POINTER_BYTES {
+        let (message, hint) = if longest > MAX_POINTER_LENGTH {
+            (format!("has a pointer longer than the limit of {MAX_POINTER_LENGTH} bytes"), "shorten its keys")
+        } else if self.pointer_bytes > MAX_POINTER_BYTES {
             (
-                format!("has pointers of more than the limit of {MOST_POINTER_BYTES} bytes in all"),
+                format!("has pointers of more than the limit of {MAX_POINTER_BYTES} bytes in all"),
                 "shorten its keys",
             )
-        } else if self.bytes > MOST_BYTES || self.values > MOST_VALUES {
-            let values = text::count(MOST_VALUES, "value");
+        } else if self.bytes > MAX_BYTES || self.values > MAX_VALUES {
+            let values = text::count(MAX_VALUES, "value");
             (
                 format!(
-                    "takes a schema with all that it refers to past the limit of {MOST_BYTES} bytes or {values}"
+                    "takes a schema with all that it refers to past the limit of {MAX_BYTES} bytes or {values}"
                 ),
                 "split it",
             )

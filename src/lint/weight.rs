@@ -9,15 +9,15 @@ use serde_json::Value;
 use super::Bundle;
 use crate::json::{Fault, members, pointer};
 use crate::keywords;
-use crate::keywords::Scope;
+use crate::keywords::AppliesTo;
 
 /// What the validator compiles in about a second and 100 MiB.
 pub const BUDGET: u64 = 2_000_000;
 
 /// A schema is not compiled at all if its patterns, or the subschemas that its `unevaluated` keywords
 /// look through, are past these.
-pub const MOST_PATTERN_BYTES: usize = 256 << 20;
-const MOST_LOOKED_THROUGH: u64 = 150_000;
+pub const MAX_PATTERN_BYTES: usize = 256 << 20;
+const MAX_LOOKED_THROUGH: u64 = 150_000;
 
 /// A schema that weighs less is far from both.
 const LIGHT: u64 = 300_000;
@@ -69,9 +69,9 @@ pub fn too_large(bundle: &Bundle, most_pattern_bytes: usize) -> Option<Fault> {
         if node.get("unevaluatedProperties").or(node.get("unevaluatedItems")).is_some() {
             looked_through += applied_in_place(&bundle.schema, node);
         }
-        if looked_through > MOST_LOOKED_THROUGH {
+        if looked_through > MAX_LOOKED_THROUGH {
             let message = format!(
-                "takes the subschemas under `unevaluated` keywords past the limit of {MOST_LOOKED_THROUGH}"
+                "takes the subschemas under `unevaluated` keywords past the limit of {MAX_LOOKED_THROUGH}"
             );
             return Some(Fault::new(at, message).hint("let fewer references lead to the same subschemas"));
         }
@@ -119,8 +119,9 @@ fn states(hir: &Hir) -> u64 {
 /// The subschemas that apply to the same value, each once for every way to it.
 fn applied_in_place(root: &Value, node: &Value) -> u64 {
     let (mut pending, mut count) = (vec![node], 0);
-    while let Some(node) = pending.pop().filter(|_| count <= MOST_LOOKED_THROUGH) {
-        let inner = keywords::subschemas(node, "").into_iter().filter(|(_, scope, _)| *scope == Scope::Any);
+    while let Some(node) = pending.pop().filter(|_| count <= MAX_LOOKED_THROUGH) {
+        let inner =
+            keywords::subschemas(node, "").into_iter().filter(|(_, scope, _)| *scope == AppliesTo::Any);
         pending.extend(
             inner.map(|(.., inner)| inner).chain(keywords::referent(node).and_then(|at| root.pointer(&at))),
         );

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::json::{Problem, text};
 
-const LONGEST_PATH: usize = 1000;
-const LONGEST_POINTER: usize = 200;
+const MAX_PATH_CHARACTERS: usize = 1000;
+const MAX_POINTER_LENGTH: usize = 200;
 
 /// The worst comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -81,7 +81,7 @@ impl Diagnostic {
             return String::new();
         }
         let guard = text::line_start_guard(&self.file);
-        let mut place = format!("{guard}{}:", text::clip(&self.file, LONGEST_PATH));
+        let mut place = format!("{guard}{}:", text::clip(&self.file, MAX_PATH_CHARACTERS));
         for number in [self.line, self.column].into_iter().flatten() {
             place += &format!("{number}:");
         }
@@ -92,7 +92,7 @@ impl Diagnostic {
     pub(super) fn body(&self) -> String {
         let mut body = String::new();
         if !self.pointer.is_empty() {
-            body += &format!("{}: ", text::clip(&self.pointer, LONGEST_POINTER));
+            body += &format!("{}: ", text::clip(&self.pointer, MAX_POINTER_LENGTH));
         }
         body += &text::escape(&self.message);
         if let Some(code) = &self.code {

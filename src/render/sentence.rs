@@ -14,13 +14,13 @@ pub fn full<C>(fault: &Fault<C>) -> String {
 
 /// The reason, for an output that has a pointer and no position.
 pub fn placed_reason<C>(fault: &Fault<C>) -> String {
-    if fault.stray.is_some() { fault.reason() } else { fault.reason() + &coordinates(fault) }
+    if fault.unexpected_key.is_some() { fault.reason() } else { fault.reason() + &coordinates(fault) }
 }
 
 /// Place and rule, without the document's own text.
 pub fn discreet<C>(fault: &Fault<C>) -> String {
     let message = &fault.message;
-    let said = match (text::brief(&fault.pointer).as_str(), &fault.stray) {
+    let said = match (text::brief(&fault.pointer).as_str(), &fault.unexpected_key) {
         ("", None) => message.clone(),
         ("", Some(_)) => format!("a key at the top level {message}"),
         (pointer, None) => format!("{pointer}: {message}"),
@@ -30,7 +30,7 @@ pub fn discreet<C>(fault: &Fault<C>) -> String {
 }
 
 /// What a discreet sentence is about.
-pub enum Subject<'a> {
+pub enum Topic<'a> {
     /// The fault's message says so itself.
     Unnamed,
     Task,
@@ -42,13 +42,13 @@ pub enum Subject<'a> {
 }
 
 /// Where, which rule and what to do, without the document's own text.
-pub fn next_action(subject: Subject<'_>, fault: &Fault<impl Display>) -> String {
-    let is_whole = fault.pointer.is_empty() && fault.stray.is_none();
+pub fn next_action(subject: Topic<'_>, fault: &Fault<impl Display>) -> String {
+    let is_whole = fault.pointer.is_empty() && fault.unexpected_key.is_none();
     let place = match subject {
-        Subject::Unnamed => String::new(),
-        Subject::Task => "the task ".into(),
-        Subject::File { demand, path } if is_whole => format!("{demand}: {} ", text::path(path)),
-        Subject::File { demand, path } => format!("{demand}: in {}, ", text::path(path)),
+        Topic::Unnamed => String::new(),
+        Topic::Task => "the task ".into(),
+        Topic::File { demand, path } if is_whole => format!("{demand}: {} ", text::path(path)),
+        Topic::File { demand, path } => format!("{demand}: in {}, ", text::path(path)),
     };
     let hint = fault.hint.as_deref().unwrap_or("correct it");
     let stop = if hint.ends_with('?') { "" } else { "." };
@@ -58,7 +58,7 @@ pub fn next_action(subject: Subject<'_>, fault: &Fault<impl Display>) -> String 
 /// ` (line 3, column 7)`, where no pointer that may be shown says as much.
 fn coordinates<C>(fault: &Fault<C>) -> String {
     match fault.position {
-        Some(at) if fault.pointer.is_empty() || fault.stray.is_some() => {
+        Some(at) if fault.pointer.is_empty() || fault.unexpected_key.is_some() => {
             format!(" (line {}, column {})", at.line, at.column)
         }
         _ => String::new(),

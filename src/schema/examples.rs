@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::explain::{Checker, RunTotal};
 use crate::json::{Fault, Limits, Problem, Source, text};
-use crate::lint::{Folder, schema_files};
+use crate::lint::{SchemaFolder, schema_files};
 
 /// A document that must be refused, and where.
 #[derive(Deserialize)]
@@ -19,7 +19,7 @@ struct Invalid {
 }
 
 /// How many examples ran, and what is wrong with them.
-pub fn run(path: &Path, folder: &Folder) -> (usize, Vec<Problem>) {
+pub fn run(path: &Path, folder: &SchemaFolder) -> (usize, Vec<Problem>) {
     let (mut count, mut problems, mut total) = (0, Vec::new(), RunTotal::default());
     let list = |folder: &Path, problems: &mut Vec<Problem>| {
         let listed = folder.is_dir().then(|| Source::list(folder, |_| true));

@@ -11,7 +11,7 @@ use crate::{Error, fs};
 
 const MAX_SIGNERS_BYTES: u64 = 1 << 20;
 
-const MOST_FAULTS: usize = 50;
+const MAX_FAULTS: usize = 50;
 
 const LINE_FORM: &str = "write the agent's name, a space, and the line of its `.pub` file";
 
@@ -19,10 +19,10 @@ const LINE_FORM: &str = "write the agent's name, a space, and the line of its `.
 ///
 /// Each line has names, an optional `namespaces="…"`, and an Ed25519 public key.
 #[derive(Clone, Debug)]
-pub struct AllowedSigners(Vec<Line>);
+pub struct AllowedSigners(Vec<SignerLine>);
 
 #[derive(Clone, Debug)]
-struct Line {
+struct SignerLine {
     /// A pattern list.
     principals: String,
     allows_our_namespace: bool,
@@ -62,13 +62,13 @@ impl AllowedSigners {
                 .into());
         }
         let (mut lines, mut problems) = (Vec::new(), Vec::new());
-        for (number, line) in json::filled_lines(text) {
+        for (number, line) in json::non_blank_lines(text) {
             if line.trim_start().starts_with('#') {
                 continue;
             }
-            match Line::parse(line) {
+            match SignerLine::parse(line) {
                 Ok(line) => lines.push(line),
-                Err(mut fault) if problems.len() < MOST_FAULTS => {
+                Err(mut fault) if problems.len() < MAX_FAULTS => {
                     fault.position = Some(Position { line: number, column: 1 });
                     problems.push(Problem::new(name, *fault));
                 }
@@ -122,7 +122,7 @@ impl AllowedSigners {
     }
 }
 
-impl Line {
+impl SignerLine {
     fn parse(line: &str) -> Result<Self, Box<Fault>> {
         let malformed = |message: &str| Box::new(Fault::new("", message).hint(LINE_FORM));
         let fields = split_outside_quotes(line, char::is_whitespace);

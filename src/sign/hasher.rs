@@ -6,12 +6,12 @@ use sha2::{Digest, Sha256, Sha512};
 use ssh_key::HashAlg;
 
 pub struct Hasher {
-    state: State,
+    state: HashState,
     /// Git may have converted the line ends, which is worth saying when a signature does not match.
     pub(super) has_carriage_return: bool,
 }
 
-enum State {
+enum HashState {
     Sha256(Sha256),
     Sha512(Sha512),
 }
@@ -30,8 +30,8 @@ impl Hasher {
 
     pub(super) fn new(algorithm: HashAlg) -> Self {
         let state = match algorithm {
-            HashAlg::Sha256 => State::Sha256(Sha256::new()),
-            _ => State::Sha512(Sha512::new()),
+            HashAlg::Sha256 => HashState::Sha256(Sha256::new()),
+            _ => HashState::Sha512(Sha512::new()),
         };
         Self { state, has_carriage_return: false }
     }
@@ -43,15 +43,15 @@ impl Hasher {
     pub(super) fn update(&mut self, bytes: &[u8]) {
         self.has_carriage_return |= bytes.contains(&b'\r');
         match &mut self.state {
-            State::Sha256(state) => state.update(bytes),
-            State::Sha512(state) => state.update(bytes),
+            HashState::Sha256(state) => state.update(bytes),
+            HashState::Sha512(state) => state.update(bytes),
         }
     }
 
     pub(super) fn finish(self) -> (HashAlg, Vec<u8>) {
         match self.state {
-            State::Sha256(state) => (HashAlg::Sha256, state.finalize().to_vec()),
-            State::Sha512(state) => (HashAlg::Sha512, state.finalize().to_vec()),
+            HashState::Sha256(state) => (HashAlg::Sha256, state.finalize().to_vec()),
+            HashState::Sha512(state) => (HashAlg::Sha512, state.finalize().to_vec()),
         }
     }
 }

@@ -22,7 +22,7 @@ pub mod validators {
 
 pub use codes::{Codes, Gates};
 pub use contracts::CONTRACT_LIMITS;
-pub use parts::Parts;
+pub use parts::PartialDocument;
 pub use schema::Schema;
 pub use types::*;
 pub use valid::{Document, Valid};

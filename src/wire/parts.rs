@@ -10,13 +10,13 @@ use crate::json::{self, Fault, Limits, Outline, Syntax, pointer};
 /// A document's value and its located faults. It proves nothing, and serves to say as much as
 /// can be said of a document that failed.
 #[derive(Debug, Default)]
-pub struct Parts {
+pub struct PartialDocument {
     /// Null if the document could not be read or parsed.
     pub value: Value,
     pub faults: Vec<Fault>,
 }
 
-impl Parts {
+impl PartialDocument {
     /// Parses and validates. There is a `Valid` exactly when there is no fault.
     pub fn read<T: Document>(bytes: &[u8], syntax: Syntax, limits: Limits) -> (Self, Option<Valid<T>>) {
         let value = match json::parse(bytes, syntax, limits) {
@@ -56,7 +56,7 @@ impl Parts {
             let holder = pointer::below(&fault.pointer, &at)
                 .and_then(|below| list.pointer_mut(below)?.as_object_mut());
             holder
-                .zip(fault.stray.as_ref())
+                .zip(fault.unexpected_key.as_ref())
                 .into_iter()
                 .for_each(|(holder, key)| _ = holder.swap_remove(key));
         }

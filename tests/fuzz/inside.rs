@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::json::{self, Limits, Outline, Selection, Source, Syntax, pointer};
-use crate::lint::{Bundle, Options};
-use crate::schema::diff::{self, Rules, Verdict};
+use crate::lint::{Bundle, SchemaOptions};
+use crate::schema::diff::{self, Compatibility, DiffOptions};
 
 /// Selecting, splitting and replacing at a pointer all agree with looking it up.
 pub fn pointer(at: &str, bytes: &[u8]) {
@@ -33,17 +33,17 @@ pub fn diff(old: &str, new: &str, document: &str) {
         bytes: text.into(),
         syntax: Syntax::Json,
     };
-    let bundle = |text| Bundle::new(source(text), "", &Options::default());
+    let bundle = |text| Bundle::new(source(text), "", &SchemaOptions::default());
     let (Ok(old), Ok(new)) = (bundle(old), bundle(new)) else { return };
-    let Ok(comparison) = diff::schemas(&old, &new, Rules::default()) else { return };
+    let Ok(comparison) = diff::schemas(&old, &new, DiffOptions::default()) else { return };
     let Ok(document) = source(document).parse(Limits::strict(1 << 20)) else { return };
     let takes = |bundle: &Bundle, document: &Value| {
         let checker = bundle.undefined().is_none().then(|| bundle.checker().ok())??;
         Some(checker.faults_within_budget(document)?.is_empty())
     };
     match takes(&old, &document).zip(takes(&new, &document)) {
-        Some((true, false)) => assert_ne!(Verdict::of(&comparison.backward), Verdict::Compatible),
-        Some((false, true)) => assert_ne!(Verdict::of(&comparison.forward), Verdict::Compatible),
+        Some((true, false)) => assert_ne!(Compatibility::of(&comparison.backward), Compatibility::Compatible),
+        Some((false, true)) => assert_ne!(Compatibility::of(&comparison.forward), Compatibility::Compatible),
         _ => {}
     }
 }

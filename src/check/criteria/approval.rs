@@ -2,11 +2,11 @@
 
 use crate::check::finding::{Blocked, Finding};
 use crate::check::judgement::{Findings, Judgement};
-use crate::check::receipt::{Content, Receipt, Signed};
+use crate::check::receipt::{Receipt, Signed, StoredRecord};
 use crate::check::record::Record;
 use crate::check::root::receipt_path;
 use crate::check::scope::Inputs;
-use crate::check::signers::{Signers, Standing};
+use crate::check::signers::{SignatureStatus, Signers};
 use crate::check::tree;
 use crate::fs::{Entry, Sha256};
 use crate::json::text;
@@ -44,15 +44,17 @@ pub fn judge(
     let unsigned = format!("the approval {path} has no signature");
 
     let record: &Record = match (&receipt.content, &receipt.signed) {
-        (Content::Missing, _) => return missing("nobody has approved these files"),
-        (Content::Invalid(_), Signed::No) => return missing(&unsigned),
-        (Content::Invalid(why), _) => return unusable("unusable approval", CheckCode::ReceiptInvalid, why),
-        (Content::Valid(record), _) => record,
+        (StoredRecord::Missing, _) => return missing("nobody has approved these files"),
+        (StoredRecord::Invalid(_), Signed::No) => return missing(&unsigned),
+        (StoredRecord::Invalid(why), _) => {
+            return unusable("unusable approval", CheckCode::ReceiptInvalid, why);
+        }
+        (StoredRecord::Valid(record), _) => record,
     };
     let approver = match signers.judge(&receipt.signed, context.approve_line) {
-        Standing::Unsigned => return missing(&unsigned),
-        Standing::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
-        Standing::Accepted(name) => name,
+        SignatureStatus::Unsigned => return missing(&unsigned),
+        SignatureStatus::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
+        SignatureStatus::Accepted(name) => name,
     };
     let mismatch = |why: &str| unusable("approval of something else", CheckCode::ReceiptMismatch, why);
     let Some(approval) = record.approval() else { return mismatch("is another kind of record") };

@@ -9,7 +9,7 @@ use serde_json::{Number, Value};
 use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Blocked, Finding};
 use crate::check::judgement::{Findings, Judgement};
-use crate::check::schemas::{self, Schema};
+use crate::check::schemas::{self, AssertionSchema};
 use crate::evidence::numbers;
 use crate::json::{self, Fault, Limits, Outline, Selection, Source, Syntax, pointer, text};
 use crate::render::sentence;
@@ -24,7 +24,7 @@ const LIMITS: Limits = Limits {
 };
 
 /// Finding a value's line takes a hundred times the file's size in memory.
-const LARGEST_OUTLINED: usize = 1 << 20;
+const MAX_OUTLINED_BYTES: usize = 1 << 20;
 
 const HELP: &str = "correct the work, then have this file written again";
 
@@ -45,7 +45,7 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     if format == DataFormat::Yaml && value.is_null() && is_blank_yaml(&bytes) {
         return Err(file.invalid(&Fault::new("", "is empty")).into());
     }
-    let document = Document { path, bytes: &bytes, format, value, outline: OnceCell::new() };
+    let document = DataFile { path, bytes: &bytes, format, value, outline: OnceCell::new() };
 
     let (mut findings, mut held, mut caveats) = (Findings::default(), 0, BTreeSet::new());
     for assertion in assertions {
@@ -61,7 +61,7 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
 }
 
 fn is_blank_yaml(bytes: &[u8]) -> bool {
-    let mut lines = json::without_mark(bytes).split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    let mut lines = json::without_bom(bytes).split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
     lines.all(|line| matches!(line, [] | [b'#', ..] | b"---" | b"..."))
 }
 
@@ -73,7 +73,7 @@ fn format_of(path: &str) -> DataFormat {
     }
 }
 
-struct Document<'a> {
+struct DataFile<'a> {
     path: &'a str,
     bytes: &'a [u8],
     format: DataFormat,
@@ -82,7 +82,7 @@ struct Document<'a> {
     outline: OnceCell<Option<Outline>>,
 }
 
-impl Document<'_> {
+impl DataFile<'_> {
     /// Gives what the assertion left unchecked, if anything.
     fn assert(
         &self,
@@ -131,7 +131,7 @@ impl Document<'_> {
                 fail(findings, at, &demand, finding);
             }
         }
-        for Schema { checker, .. } in &compiled {
+        for AssertionSchema { checker, .. } in &compiled {
             let Some(faults) = checker.faults_within_budget(value) else {
                 let message = "would take too long to validate under this schema";
                 findings.add(
@@ -170,10 +170,10 @@ impl Document<'_> {
             DataFormat::Yaml => Syntax::Yaml,
             DataFormat::Jsonl => {
                 let index = pointer::steps(at).next()?.parse().ok()?;
-                return Some(json::filled_lines(json::plain_text(self.bytes).ok()?).nth(index)?.0);
+                return Some(json::non_blank_lines(json::plain_text(self.bytes).ok()?).nth(index)?.0);
             }
         };
-        if self.bytes.len() > LARGEST_OUTLINED {
+        if self.bytes.len() > MAX_OUTLINED_BYTES {
             return None;
         }
         Some(self.outline.get_or_init(|| Outline::new(self.bytes, syntax)).as_ref()?.position(at).line)
@@ -183,7 +183,7 @@ impl Document<'_> {
 /// `at` and `demand` are the task's own words, and make the finding's gist.
 fn fail(findings: &mut Findings, at: &str, demand: &str, finding: impl FnOnce() -> Finding) {
     findings.add_with(CheckCode::AssertionFailed, || {
-        finding().with_gist(sentence::full(&Fault::new(at, demand)))
+        finding().with_safe_message(sentence::full(&Fault::new(at, demand)))
     });
 }
 
@@ -195,7 +195,7 @@ fn meets_bound(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
         .is_some_and(|order| order != forbidden)
 }
 
-pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<Schema, Unusable> {
+pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<AssertionSchema, Unusable> {
     let file = evidence.open(path)?;
     let source = Source { name: path.into(), bytes: file.read()?.bytes, syntax: Syntax::of(path.as_ref()) };
     schemas::in_file(source).map_err(|problems| {

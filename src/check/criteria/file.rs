@@ -5,7 +5,7 @@ use regex::{Regex, RegexBuilder};
 use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Blocked, Finding, quoted};
 use crate::check::judgement::{Findings, Judgement};
-use crate::evidence::sections::{self, MOST_MARKUP, Section};
+use crate::evidence::sections::{self, MAX_MARKUP, Section};
 use crate::fs::Sha256;
 use crate::json::{self, text};
 use crate::wire::common::CheckCode;
@@ -38,7 +38,8 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     let (mut findings, size) = (Findings::default(), file.size());
     let size_in_words = text::count(size as usize, "byte");
     let mut wrong_size = |message: String, help: &str| {
-        findings.add(Finding::new(CheckCode::FileMismatch, &message, help).with_gist(message).about(path))
+        findings
+            .add(Finding::new(CheckCode::FileMismatch, &message, help).with_safe_message(message).about(path))
     };
     if size < *min_bytes {
         wrong_size(format!("has {size_in_words}, and must have at least {min_bytes}"), "write its content");
@@ -89,7 +90,7 @@ impl Text<'_> {
             return;
         }
         let Some(found) = sections::find(self.content, names) else {
-            let message = format!("has more than the limit of {MOST_MARKUP} lines and markup characters");
+            let message = format!("has more than the limit of {MAX_MARKUP} lines and markup characters");
             return self
                 .findings
                 .add(Finding::new(CheckCode::EvidenceInvalid, message, "split it").about(self.path));
@@ -112,7 +113,7 @@ impl Text<'_> {
         if !compile(source)?.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
             let finding = Finding::new(CheckCode::TextMismatch, &message, "add what the task demands");
-            self.findings.add(finding.with_gist(message).about(self.path));
+            self.findings.add(finding.with_safe_message(message).about(self.path));
         }
         Ok(())
     }
@@ -125,7 +126,7 @@ impl Text<'_> {
                 let message =
                     format!("has {}, which the task forbids with {}", quoted(found.as_str()), quoted(source));
                 let finding = Finding::new(CheckCode::TextMismatch, message, "finish or remove that part")
-                    .with_gist(format!("has text that the task forbids with {}", quoted(source)));
+                    .with_safe_message(format!("has text that the task forbids with {}", quoted(source)));
                 finding.about(self.path).on_line(Some(json::line_at(self.content, found.start())))
             });
             let Some(line_length) = self.content[found.start()..].find('\n') else { break };

@@ -3,13 +3,13 @@
 use super::tests;
 use crate::check::finding::{Blocked, Finding, quoted};
 use crate::check::judgement::{Findings, Judgement};
-use crate::check::receipt::{Content, Receipt};
+use crate::check::receipt::{Receipt, StoredRecord};
 use crate::check::record::Record;
 use crate::check::root::receipt_path;
 use crate::check::scope::{Inputs, Subtrees};
-use crate::check::signers::{Signers, Standing};
+use crate::check::signers::{SignatureStatus, Signers};
 use crate::check::{paths, tree};
-use crate::fs::{Entry, Sha256, State};
+use crate::fs::{Entry, EntryState, Sha256};
 use crate::json::text;
 use crate::wire::common::CheckCode;
 use crate::wire::record as wire;
@@ -34,12 +34,12 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
         Ok(Judgement::unmet(summary, Finding::new(code, message, format!("{advice}: {line}"))))
     };
     let record: &Record = match &receipt.content {
-        Content::Valid(record) => record,
-        Content::Missing => {
+        StoredRecord::Valid(record) => record,
+        StoredRecord::Missing => {
             let message = "there is no receipt for this command";
             return failed("not run", CheckCode::ReceiptMissing, message.into(), "run it");
         }
-        Content::Invalid(why) => {
+        StoredRecord::Invalid(why) => {
             return failed(
                 "unusable receipt",
                 CheckCode::ReceiptInvalid,
@@ -52,9 +52,9 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
     let mut signed_by = None;
     if let Some(signers) = &signers {
         match signers.judge(&receipt.signed, context.signed_run_line) {
-            Standing::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
-            Standing::Accepted(name) => signed_by = Some(name),
-            Standing::Unsigned => {}
+            SignatureStatus::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
+            SignatureStatus::Accepted(name) => signed_by = Some(name),
+            SignatureStatus::Unsigned => {}
         }
     }
     let mismatch = |what: &str| {
@@ -146,7 +146,7 @@ fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
     let mut findings = Findings::default();
     for path in criterion.output_paths().filter(|path| tree::within(context.entries, path).next().is_none()) {
         let is_symlink =
-            |above: &&str| matches!(tree::state_at(context.entries, above), Some(State::Symlink { .. }));
+            |above: &&str| matches!(tree::state_at(context.entries, above), Some(EntryState::Symlink { .. }));
         let (message, advice) = if let Some(link) = paths::directories_above(path).find(is_symlink) {
             (
                 format!("lies behind the symlink {}, which is never followed", quoted(link)),

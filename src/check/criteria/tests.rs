@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Finding, quoted};
-use crate::check::judgement::{Findings, Judgement, MOST_FINDINGS, Proof};
+use crate::check::judgement::{Findings, Judgement, MAX_FINDINGS, Proof};
 use crate::check::paths;
-use crate::evidence::junit::{self, Case, Item, Outcome, RootElement};
+use crate::evidence::junit::{self, Case, CaseOutcome, Item, RootElement};
 use crate::evidence::nearest::Nearest;
 use crate::json::{self, Fault, text};
 use crate::wire::common::CheckCode;
@@ -28,7 +28,7 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
         },
         None => Reports { evidence, paths: vec![path.normal().into()], is_named: true },
     };
-    let mut tally = Tally::default();
+    let mut tally = TestTally::default();
     tally.wanted.extend(must_pass.iter().flatten().map(|name| (name.as_str(), None)));
     let Some(proof) = reports.read(|report, item| tally.add(report, item))? else {
         let message = "holds no JUnit report, so no test passed";
@@ -36,7 +36,7 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
         return Ok(Judgement::unmet("no report", finding.about(path.normal())));
     };
 
-    let Tally { passed, skipped, failed, wanted, mut findings } = tally;
+    let TestTally { passed, skipped, failed, wanted, mut findings } = tally;
     if passed < *min_passed {
         let message = format!(
             "{} passed, and the task demands at least {min_passed}",
@@ -85,7 +85,7 @@ impl Reports<'_> {
             let file = self.evidence.open(path)?;
             let bytes = file.read()?.bytes;
             // Another tool's file is passed over whatever its encoding, so the text is demanded only afterwards.
-            let text = &String::from_utf8_lossy(json::without_mark(&bytes));
+            let text = &String::from_utf8_lossy(json::without_bom(&bytes));
             let root = junit::read(text, |item| visit(ReportText { path, text }, item));
             if !self.is_named && matches!(root, Ok(RootElement::Other(_))) && !text.contains('\0') {
                 continue;
@@ -104,16 +104,16 @@ impl Reports<'_> {
 }
 
 #[derive(Default)]
-struct Tally<'a> {
+struct TestTally<'a> {
     passed: u64,
     skipped: u64,
     failed: u64,
     /// For each name in `mustPass`, the worst outcome of a case that has it.
-    wanted: HashMap<&'a str, Option<Outcome>>,
+    wanted: HashMap<&'a str, Option<CaseOutcome>>,
     findings: Findings,
 }
 
-impl Tally<'_> {
+impl TestTally<'_> {
     fn add(&mut self, report: ReportText<'_>, item: Item) {
         let case = match item {
             Item::Case(case) => case,
@@ -122,9 +122,9 @@ impl Tally<'_> {
             }
         };
         match case.outcome {
-            Outcome::Passed => self.passed += 1,
-            Outcome::Skipped => self.skipped += 1,
-            Outcome::Failed => {
+            CaseOutcome::Passed => self.passed += 1,
+            CaseOutcome::Skipped => self.skipped += 1,
+            CaseOutcome::Failed => {
                 self.failed += 1;
                 self.add_failure(report, case.offset, "test", || case.full_name(), &case.message);
             }
@@ -155,7 +155,7 @@ impl Tally<'_> {
                 format!("{} failed{reason}", subject(kind, &name, quoted)),
                 "fix the cause, then run the tests again",
             );
-            let finding = finding.with_gist(format!("{} failed", subject(kind, &name, text::quote)));
+            let finding = finding.with_safe_message(format!("{} failed", subject(kind, &name, text::quote)));
             finding.about(report.path).on_line(Some(json::line_at(report.text, offset)))
         });
     }
@@ -171,12 +171,12 @@ fn names(case: &Case) -> [String; 2] {
 
 fn add_unmet_names(
     must_pass: &[String],
-    outcomes: &HashMap<&str, Option<Outcome>>,
+    outcomes: &HashMap<&str, Option<CaseOutcome>>,
     reports: &Reports<'_>,
     findings: &mut Findings,
 ) -> Result<(), Unusable> {
     let outcome_of = |name: &String| outcomes.get(name.as_str()).copied().flatten();
-    let absent = must_pass.iter().filter(|name| outcome_of(name).is_none()).take(MOST_FINDINGS);
+    let absent = must_pass.iter().filter(|name| outcome_of(name).is_none()).take(MAX_FINDINGS);
     let mut nearest: HashMap<_, _> = absent.map(|name| (name, Nearest::to(name))).collect();
     // Reading the reports again spares holding every name in them.
     if !nearest.is_empty() {
@@ -191,9 +191,9 @@ fn add_unmet_names(
     }
     for name in must_pass {
         let (fact, help) = match outcome_of(name) {
-            Some(Outcome::Passed) => continue,
-            Some(Outcome::Failed) => ("failed", "make it pass".into()),
-            Some(Outcome::Skipped) => ("was skipped", "make it run and pass".into()),
+            Some(CaseOutcome::Passed) => continue,
+            Some(CaseOutcome::Failed) => ("failed", "make it pass".into()),
+            Some(CaseOutcome::Skipped) => ("was skipped", "make it run and pass".into()),
             None => {
                 let names = text::list(nearest.get(name).into_iter().flat_map(Nearest::names).map(quoted));
                 let help = "see that it exists and runs";

@@ -11,20 +11,20 @@ use crate::json::{self, Problem, text};
 use crate::wire::task_2::MAX_TASK_BYTES;
 
 pub struct Scan {
-    pub rules: Rules,
+    pub rules: IgnoreRules,
     /// What the rules leave, from the root.
     pub files: Vec<String>,
     pub notes: Vec<String>,
 }
 
-pub struct Rules {
+pub struct IgnoreRules {
     /// Those of a directory come after those of the one above it, and so win.
     pub copied: Vec<String>,
     /// The usual caches that are not among them.
     pub caches: Vec<&'static str>,
 }
 
-impl Rules {
+impl IgnoreRules {
     fn compile(&self) -> Result<Patterns, Blocked> {
         Ok(Patterns::new(self.copied.iter().map(String::as_str).chain(self.caches.iter().copied()))?)
     }
@@ -32,7 +32,8 @@ impl Rules {
 
 /// As in git, a `.gitignore` in a directory that is ignored has no say.
 pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
-    let (mut rules, mut notes) = (Rules { copied: Vec::new(), caches: project::caches(root) }, Vec::new());
+    let (mut rules, mut notes) =
+        (IgnoreRules { copied: Vec::new(), caches: project::caches(root) }, Vec::new());
     rules.copied = rules_in(root, "", &mut notes);
     let mut ignored = rules.compile();
     let below = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
@@ -81,7 +82,7 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
         ""
     });
     let mut rules = Vec::new();
-    for (number, line) in json::filled_lines(content).filter(|(_, line)| !line.starts_with('#')) {
+    for (number, line) in json::non_blank_lines(content).filter(|(_, line)| !line.starts_with('#')) {
         let rule = from_root(line, path);
         if patterns::is_valid_line(&rule) && Patterns::new([rule.as_str()]).is_ok() {
             rules.push(rule);

@@ -15,7 +15,7 @@ use super::shell;
 use super::task::{TASK_FILE, TASK_LIMITS, Task};
 use crate::json::{Problem, Source, Syntax};
 
-pub struct Drafted {
+pub struct DraftedTask {
     pub text: String,
     /// What the project was taken for.
     pub kind: &'static str,
@@ -35,7 +35,7 @@ pub struct HostFiles {
 }
 
 /// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked for.
-pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<Drafted, Vec<Problem>> {
+pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<DraftedTask, Vec<Problem>> {
     let gitignore::Scan { rules, files, mut notes } = gitignore::scan(root)?;
     let project = Project::recognise(root, &files, search_path);
 
@@ -69,7 +69,7 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
     // The directory's name may be no id.
     let text = read_back(&name.unwrap_or_default()).or_else(|_| read_back("task"))?;
     let run_line = (!project.command.is_empty()).then(|| shell::run_line(&[], &project.command));
-    Ok(Drafted { text, kind: project.kind, run_line, counts_tests: project.report.is_some(), notes })
+    Ok(DraftedTask { text, kind: project.kind, run_line, counts_tests: project.report.is_some(), notes })
 }
 
 /// The patterns for a host's files that a project's task does not have. Fails if the task is invalid.

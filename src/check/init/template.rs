@@ -3,14 +3,20 @@
 use serde_json::Value;
 
 use super::HostFiles;
-use super::gitignore::Rules;
+use super::gitignore::IgnoreRules;
 use super::project::Project;
 use crate::check::task::TASK_FILE;
 use crate::json::{self, Limits, Syntax, text};
 
 const WIDTH: usize = 100;
 
-pub fn task(task_id: &str, project: &Project, keep: &[&str], rules: &Rules, host: &HostFiles) -> String {
+pub fn task(
+    task_id: &str,
+    project: &Project,
+    keep: &[&str],
+    rules: &IgnoreRules,
+    host: &HostFiles,
+) -> String {
     let heading = if host.settings.is_empty() {
         "# What counts as done. Edit it before `handoff start`: after that it must not change."
     } else {

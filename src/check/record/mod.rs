@@ -4,4 +4,4 @@ mod read;
 mod write;
 
 pub use read::{Record, read};
-pub use write::{Draft, Output, Purpose};
+pub use write::{Purpose, RecordDraft, RecordedOutput};

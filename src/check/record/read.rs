@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde_json::Value;
 
-use crate::fs::{Entry, Sha256, State};
+use crate::fs::{Entry, EntryState, Sha256};
 use crate::json::{self, Fault, Limits, Sink};
 use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
@@ -13,7 +13,7 @@ use crate::wire::record_entry::RecordEntry;
 /// For each entry, and for the fields around the lists. The command among those may be as long as a whole task.
 const PART_LIMITS: Limits = Limits { values: 500_000, ..Limits::strict(8 << 20) };
 
-const MOST_FAULTS: usize = 50;
+const MAX_FAULTS: usize = 50;
 
 /// A record that keeps every rule. Only [`read`] makes one.
 pub struct Record {
@@ -110,7 +110,7 @@ impl Sink for Lists {
             self.faults.push(Fault::new(format!("/{field}"), message));
             return false;
         }
-        self.faults.len() < MOST_FAULTS
+        self.faults.len() < MAX_FAULTS
     }
 }
 
@@ -136,11 +136,11 @@ impl Lists {
     }
 }
 
-fn state(entry_type: EntryType, sha256: Option<Sha256>) -> Option<State> {
+fn state(entry_type: EntryType, sha256: Option<Sha256>) -> Option<EntryState> {
     Some(match entry_type {
-        EntryType::File => State::File { sha256: sha256?, is_executable: false },
-        EntryType::Executable => State::File { sha256: sha256?, is_executable: true },
-        EntryType::Symlink => State::Symlink { target: sha256? },
-        EntryType::Special => State::Special,
+        EntryType::File => EntryState::File { sha256: sha256?, is_executable: false },
+        EntryType::Executable => EntryState::File { sha256: sha256?, is_executable: true },
+        EntryType::Symlink => EntryState::Symlink { target: sha256? },
+        EntryType::Special => EntryState::Special,
     })
 }

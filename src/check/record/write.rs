@@ -7,13 +7,13 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
-use crate::fs::{self, Dir, Entry, Sha256, Staged, State};
+use crate::fs::{self, Dir, Entry, EntryState, Sha256, Staged};
 use crate::json::{members, text};
 use crate::sign::Hasher;
 use crate::wire::common::Id;
 use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};
 
-pub struct Draft<'a> {
+pub struct RecordDraft<'a> {
     pub task_id: &'a Id,
     pub task_sha256: Sha256,
     pub time: SystemTime,
@@ -24,18 +24,18 @@ pub struct Draft<'a> {
 /// The kind of record, with what only that kind holds.
 pub enum Purpose<'a> {
     Start,
-    Run { run: record::Run, outputs: &'a [Output] },
+    Run { run: record::Run, outputs: &'a [RecordedOutput] },
     Approval(record::Approval),
 }
 
 /// One of a run's outputs.
-pub struct Output {
+pub struct RecordedOutput {
     pub entry: Entry,
     /// Whether the command wrote it.
     pub is_written: bool,
 }
 
-impl Draft<'_> {
+impl RecordDraft<'_> {
     /// The whole record on disk in `dir`, ready to take the name that `path` ends in.
     pub fn stage(&self, dir: Dir, path: &Path) -> io::Result<Staged> {
         Staged::within(dir, path.file_name().unwrap_or_default(), |file| self.write(file))
@@ -113,10 +113,10 @@ fn line(value: &impl Serialize) -> io::Result<String> {
 
 fn recorded(Entry { path, state }: &Entry, written: Option<bool>) -> record::Entry {
     let (type_, sha256) = match *state {
-        State::File { sha256, is_executable: false } => (EntryType::File, Some(sha256)),
-        State::File { sha256, is_executable: true } => (EntryType::Executable, Some(sha256)),
-        State::Symlink { target } => (EntryType::Symlink, Some(target)),
-        State::Special => (EntryType::Special, None),
+        EntryState::File { sha256, is_executable: false } => (EntryType::File, Some(sha256)),
+        EntryState::File { sha256, is_executable: true } => (EntryType::Executable, Some(sha256)),
+        EntryState::Symlink { target } => (EntryType::Symlink, Some(target)),
+        EntryState::Special => (EntryType::Special, None),
     };
     record::Entry {
         path: path.clone(),

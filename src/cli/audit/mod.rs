@@ -9,10 +9,10 @@ pub use report::Results;
 use super::flags::{self, listed};
 use super::format::Format;
 use super::progress::Bar;
-use super::{Failure, Outcome, streams};
+use super::{CommandError, CommandResult, streams};
 use crate::Error;
-use crate::ecl::Key;
-use crate::ecl::audit::{self, Audit, Audited, BASELINE_LIMITS, Known};
+use crate::ecl::HmacKey;
+use crate::ecl::audit::{self, Audit, AuditedEnvelope, BASELINE_LIMITS, KnownFindings};
 use crate::json::{Problem, text};
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
@@ -75,7 +75,7 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     if args.tree && args.format != Format::Human {
         return Err(Problem::with("--tree", "is drawn for people").hint("leave out --format").into());
     }
@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> Outcome {
     };
     let audit = Audit {
         contracts,
-        key: Key::new(&flags::hmac_key()),
+        key: HmacKey::new(&flags::hmac_key()),
         signers,
         needs_hmac: args.require_hmac,
         is_strict: args.strict,
@@ -98,7 +98,9 @@ pub fn run(args: &Args) -> Outcome {
     if args.require_hmac {
         flags::warn_of_weak_key(audit.key.as_ref());
     }
-    let read = |path: &PathBuf| Known::read(&streams::read(path, BASELINE_LIMITS.bytes)?, &args.project_root);
+    let read = |path: &PathBuf| {
+        KnownFindings::read(&streams::read(path, BASELINE_LIMITS.bytes)?, &args.project_root)
+    };
     let known = args.baseline.as_ref().map(read).transpose()?;
     let mut audited = with_progress(&audit, &args.paths)?;
 
@@ -111,7 +113,7 @@ pub fn run(args: &Args) -> Outcome {
             &format!("{} in the baseline\n", text::count(known.subtract(&mut audited), "known finding"));
         exit_code = report::exit_code(&audited);
     } else if let Some(path) = &args.write_baseline {
-        Known::of(&audited, &args.project_root)?.write(path)?;
+        KnownFindings::of(&audited, &args.project_root)?.write(path)?;
         let count = text::count(audited.iter().map(|own| own.findings.len()).sum(), "finding");
         summary += &format!("recorded {count} in {}\n", text::path(path));
         exit_code = 0;
@@ -133,7 +135,7 @@ pub fn run(args: &Args) -> Outcome {
     args.format.print(&diagnostics, &(summary + &report::last_line(&audited)), &()).map(|()| exit_code)
 }
 
-fn with_progress(audit: &Audit, paths: &[PathBuf]) -> Result<Vec<Audited>, Failure> {
+fn with_progress(audit: &Audit, paths: &[PathBuf]) -> Result<Vec<AuditedEnvelope>, CommandError> {
     let bar = Bar::new();
     Ok(audit.run(paths, |done, total| {
         if let Some(bar) = &bar {

@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cli::format;
-use crate::ecl::audit::{Audited, Condition, Finding, Severity};
+use crate::ecl::audit::{AuditedEnvelope, Condition, GateFinding, Severity};
 use crate::json::{Problem, text};
 use crate::render::{Diagnostic, Level, sentence};
 use crate::wire::common::Gate;
 
 /// Without `--verbose`: the kinds of fault shown, and the files named for each.
-const MOST_KINDS: usize = 20;
-const MOST_FILES: usize = 3;
-const MOST_CHANGED: usize = 10;
+const MAX_KINDS: usize = 20;
+const MAX_FILES: usize = 3;
+const MAX_CHANGED: usize = 10;
 
 /// What `handoff audit --format json` prints.
 #[derive(Serialize, JsonSchema)]
@@ -38,17 +38,17 @@ struct Row {
     reason: String,
 }
 
-type Found<'a> = (&'a Audited, &'a Finding);
+type Found<'a> = (&'a AuditedEnvelope, &'a GateFinding);
 
-fn findings(audited: &[Audited]) -> impl Iterator<Item = Found<'_>> {
+fn findings(audited: &[AuditedEnvelope]) -> impl Iterator<Item = Found<'_>> {
     audited.iter().flat_map(|own| own.findings.iter().map(move |finding| (own, finding)))
 }
 
-fn envelopes(audited: &[Audited]) -> usize {
+fn envelopes(audited: &[AuditedEnvelope]) -> usize {
     audited.iter().filter(|own| own.payload.is_some()).count()
 }
 
-pub fn exit_code(audited: &[Audited]) -> u8 {
+pub fn exit_code(audited: &[AuditedEnvelope]) -> u8 {
     match findings(audited).map(|(_, finding)| finding.severity).min() {
         Some(Severity::Fail) => 2,
         Some(Severity::Warn) => 4,
@@ -56,8 +56,8 @@ pub fn exit_code(audited: &[Audited]) -> u8 {
     }
 }
 
-pub fn results(audited: &[Audited], exit_code: u8) -> Results {
-    let row = |(own, Finding { gate, severity, fault, .. }): Found<'_>| Row {
+pub fn results(audited: &[AuditedEnvelope], exit_code: u8) -> Results {
+    let row = |(own, GateFinding { gate, severity, fault, .. }): Found<'_>| Row {
         id: *gate,
         status: *severity,
         target: own.path.to_string_lossy().into(),
@@ -77,16 +77,16 @@ fn diagnostic((own, finding): Found<'_>) -> Diagnostic {
     format::diagnostic(level, Problem::new(&own.path, finding.fault.clone().code(finding.gate)))
 }
 
-pub fn each(audited: &[Audited]) -> Vec<Diagnostic> {
+pub fn each(audited: &[AuditedEnvelope]) -> Vec<Diagnostic> {
     let mut found: Vec<_> = findings(audited).collect();
     found.sort_by_key(rank);
     found.into_iter().map(diagnostic).collect()
 }
 
 /// One diagnostic for each kind of fault, the commonest first, and how many kinds were left out.
-pub fn grouped(audited: &[Audited]) -> (Vec<Diagnostic>, usize) {
+pub fn grouped(audited: &[AuditedEnvelope]) -> (Vec<Diagnostic>, usize) {
     let (mut groups, mut known) = (Vec::<Vec<Found<'_>>>::new(), HashMap::new());
-    for found @ (_, Finding { gate, fault, .. }) in findings(audited) {
+    for found @ (_, GateFinding { gate, fault, .. }) in findings(audited) {
         let index =
             *known.entry((rank(&found), gate, fault.full_pointer(), &fault.message)).or_insert(groups.len());
         match groups.get_mut(index) {
@@ -96,11 +96,11 @@ pub fn grouped(audited: &[Audited]) -> (Vec<Diagnostic>, usize) {
         }
     }
     groups.sort_by_key(|group| (group.first().map(rank), std::cmp::Reverse(group.len())));
-    let shown = groups.iter().take(MOST_KINDS).filter_map(|group| {
+    let shown = groups.iter().take(MAX_KINDS).filter_map(|group| {
         let (first, others) = group.split_first()?;
         let mut diagnostic = diagnostic(*first);
         if !others.is_empty() {
-            let most = if first.1.changed { MOST_CHANGED } else { MOST_FILES } - 1;
+            let most = if first.1.changed { MAX_CHANGED } else { MAX_FILES } - 1;
             let named = text::list(others.iter().take(most).map(|(own, _)| text::path(&own.path)));
             let rest = if others.len() > most {
                 format!(" and {} more", others.len() - most)
@@ -111,10 +111,10 @@ pub fn grouped(audited: &[Audited]) -> (Vec<Diagnostic>, usize) {
         }
         Some(diagnostic)
     });
-    (shown.collect(), groups.len().saturating_sub(MOST_KINDS))
+    (shown.collect(), groups.len().saturating_sub(MAX_KINDS))
 }
 
-pub fn last_line(audited: &[Audited]) -> String {
+pub fn last_line(audited: &[AuditedEnvelope]) -> String {
     let with = |wanted| {
         audited.iter().filter(|own| own.findings.iter().map(|own| own.severity).min() == Some(wanted)).count()
     };

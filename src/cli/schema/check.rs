@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::cli::Outcome;
+use crate::cli::CommandResult;
 use crate::cli::format::{self, Format};
 use crate::ecl::Contracts;
 use crate::json::text;
-use crate::lint::{Folder, schema_files};
+use crate::lint::{SchemaFolder, schema_files};
 use crate::render::Diagnostic;
 use crate::schema::examples;
 
@@ -48,8 +48,8 @@ pub struct Checked {
     exit_code: u8,
 }
 
-pub fn run(Args { dir, format }: &Args) -> Outcome {
-    let folder = Folder::load(dir).map_err(|problem| format.refuse(problem))?;
+pub fn run(Args { dir, format }: &Args) -> CommandResult {
+    let folder = SchemaFolder::load(dir).map_err(|problem| format.refuse(problem))?;
     let (examples, mut failed) = examples::run(dir, &folder);
     let (schemas, mut contracts) = (folder.schemas.len(), folder.contracts.len());
     // Without a contract schema of its own, a directory's contracts are held to the built-in one.

@@ -4,7 +4,7 @@ mod check;
 mod diff;
 mod show;
 
-use super::Outcome;
+use super::CommandResult;
 use crate::fs::parallel;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ enum Command {
     Diff(diff::Args),
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     parallel::with_deep_stack(|| match &args.command {
         Command::Show(args) => show::run(args),
         Command::Check(args) => check::run(args),

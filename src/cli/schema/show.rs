@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
 use super::{check, diff};
-use crate::cli::{Outcome, audit, streams, validate};
+use crate::cli::{CommandResult, audit, streams, validate};
 use crate::json::{Fault, Problem, text};
 use crate::wire::validators;
 use crate::{delivery, ecl, host};
@@ -26,7 +26,7 @@ pub struct Args {
     name: Option<String>,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let inputs = validators::ALL
         .iter()
         .map(|own| (own.name, "input", serde_json::from_str(own.source).unwrap_or_default()));

@@ -10,7 +10,7 @@ use crate::ecl::audit::BASELINE_LIMITS;
 use crate::ecl::{self, ENVELOPE_LIMITS};
 use crate::json::{self, Fault, Label, Limits, Problem, Source, Syntax, members};
 use crate::wire::record::MAX_RECORD_BYTES;
-use crate::wire::{CONTRACT_LIMITS, Parts, Schema, validators};
+use crate::wire::{CONTRACT_LIMITS, PartialDocument, Schema, validators};
 
 /// Wide enough for every kind, so that a document is judged by its own kind's limits. One of no kind has these.
 pub const ANY_KIND: Limits = Limits { bytes: 64 << 20, values: 2_000_000, ..Limits::SCHEMA };
@@ -63,7 +63,7 @@ impl Kind {
     }
 
     /// The faults that no schema can find, and the warnings.
-    pub fn semantic(self, parts: &Parts) -> (Vec<Fault>, Vec<Fault>) {
+    pub fn semantic(self, parts: &PartialDocument) -> (Vec<Fault>, Vec<Fault>) {
         match self {
             Self::Task => (shown(delivery::task_faults(parts)), Vec::new()),
             Self::Receipt => (shown(delivery::receipt_faults(parts)), Vec::new()),
@@ -80,7 +80,7 @@ impl Kind {
         }
         // A record may be too large to parse whole, and starts with its version.
         let start =
-            json::without_mark(&source.bytes).trim_ascii_start().strip_prefix(b"{").unwrap_or_default();
+            json::without_bom(&source.bytes).trim_ascii_start().strip_prefix(b"{").unwrap_or_default();
         if start.trim_ascii_start().starts_with(b"\"recordVersion\"") {
             return Ok(Some(Self::Record));
         }

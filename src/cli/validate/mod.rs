@@ -11,14 +11,14 @@ use serde::Serialize;
 
 use super::format::{self, Format};
 use super::schema_flags::{Argument, SchemaFlags};
-use super::{Outcome, streams};
+use super::{CommandResult, streams};
 use crate::check;
 use crate::explain::{Checker, RunTotal};
 use crate::fs::parallel;
 use crate::json::{Fault, Label, Limits, ParseError, Problem, Source, Syntax, pointer, text};
 use crate::render::{Diagnostic, Level};
 use crate::schema::diff::Vacuity;
-use crate::wire::Parts;
+use crate::wire::PartialDocument;
 
 #[derive(clap::Args)]
 #[command(mut_group("SchemaFlags", |group| group.requires("schema")))]
@@ -86,7 +86,7 @@ struct FileProblems {
     documents: usize,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     parallel::with_deep_stack(|| {
         let (mut files, mut diagnostics, mut summary) = (Vec::new(), Vec::new(), String::new());
         let mut checker = None;
@@ -191,9 +191,9 @@ fn check(path: &Path, kind: &mut Option<Kind>, checker: Option<&Checker>) -> Res
         None => Some(kind.schema().faults(&value)),
     };
     let faults = faults.ok_or_else(|| unchecked(Problem::new(&source.name, Checker::too_slow())))?;
-    let parts = Parts { value, faults };
+    let parts = PartialDocument { value, faults };
     let (semantic, warnings) = kind.semantic(&parts);
-    let Parts { value, faults } = parts;
+    let PartialDocument { value, faults } = parts;
     // Finding positions needs the room.
     drop(value);
     Ok(FileProblems {

@@ -13,7 +13,7 @@ pub fn check(source: &Source, checker: &Checker) -> Result<FileProblems, Stop> {
         return Err((Validity::Unchecked, Problem::new(&source.name, Checker::too_slow())));
     }
     let (count, mut list) = (documents.len(), FaultList::default());
-    for json::Document { value, bytes, lines_before } in documents {
+    for json::ParsedDocument { value, bytes, lines_before } in documents {
         // Explaining faults costs far more than finding that there are some.
         if list.is_full() {
             if checker.accepts(&value) {

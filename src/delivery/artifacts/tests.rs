@@ -73,7 +73,7 @@ fn interference_at_any_step_of_a_read_is_noticed() {
         for step in ["inspected", "opened", "read"] {
             let (_folder, base) = delivery();
             let path = base.join("root");
-            let root = Root::open(&path).unwrap().unwrap();
+            let root = ConfinedRoot::open(&path).unwrap().unwrap();
             let after = |done| (done == step).then(|| interfere(&base));
             let found = root.inspect("sub/a.txt").unwrap();
             after("inspected");
@@ -97,7 +97,7 @@ fn a_block_found_while_hashing_drops_later_results() {
         sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad".to_owned().into(),
     };
     let (manifest, path) = (["first", "sub/a.txt", "last"].map(entry), base.join("root"));
-    let root = Root::open(&path).unwrap().unwrap();
+    let root = ConfinedRoot::open(&path).unwrap().unwrap();
     let opened = open(&root, &manifest);
     fs::write(base.join(FILE), "abd").unwrap();
     let checked = hash(&manifest, &opened, &[]);
@@ -110,7 +110,7 @@ fn a_block_found_while_hashing_drops_later_results() {
 fn a_replaced_root_fails_its_last_check() {
     let (_folder, base) = delivery();
     let path = base.join("root");
-    let root = Root::open(&path).unwrap().unwrap();
+    let root = ConfinedRoot::open(&path).unwrap().unwrap();
     assert!(root.confirm().is_ok());
     swap(&base, "root", |_, to| fs::create_dir(to).unwrap());
     assert!(matches!(root.confirm(), Err(crate::fs::Error::DirectoryChanged)));

@@ -6,26 +6,26 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::delivery::rules;
-use crate::fs::{self, Globs, Identity, Keep, Measurement, Root};
+use crate::fs::{self, ConfinedRoot, Globs, Identity, Keep, Measurement};
 use crate::json::{Problem, Source, pointer, text};
 use crate::wire::Document;
 use crate::wire::common::Id;
 use crate::wire::task::{Artifact, MAX_ARTIFACTS, MAX_EVIDENCE_BYTES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Task};
 
 /// The artifact root, as it was typed and as it really is.
-pub struct Place {
+pub struct ArtifactRoot {
     typed: PathBuf,
     real: PathBuf,
 }
 
 /// A file that was read.
-pub struct File {
+pub struct MeasuredFile {
     pub entry: Artifact,
     /// Its bytes, if they are few enough to be evidence.
     pub bytes: Option<Vec<u8>>,
 }
 
-impl Place {
+impl ArtifactRoot {
     pub fn new(typed: &Path) -> Result<Self, Problem> {
         let real = Source::real(typed)?;
         let place = Self { typed: fs::normalise(typed), real };
@@ -33,12 +33,12 @@ impl Place {
         Ok(place)
     }
 
-    fn open(&self) -> Result<Root<'_>, Problem> {
+    fn open(&self) -> Result<ConfinedRoot<'_>, Problem> {
         let refuse = || {
             Problem::with(fs::or_here(&self.typed), "cannot be an artifact root")
                 .hint("name a directory that you can search, other than `/`")
         };
-        Root::open(&self.real).and_then(Result::ok).ok_or_else(refuse)
+        ConfinedRoot::open(&self.real).and_then(Result::ok).ok_or_else(refuse)
     }
 
     pub fn real(&self) -> &Path {
@@ -73,7 +73,7 @@ impl Place {
         paths: &[PathBuf],
         exclude: &Globs,
         needed: &[PathBuf],
-        own_output: Option<Identity>,
+        stdout_file: Option<Identity>,
         notes: &mut Vec<String>,
     ) -> Result<BTreeSet<PathBuf>, Problem> {
         let below = |path: &Path| path.strip_prefix(&self.real).unwrap_or(path).to_owned();
@@ -105,7 +105,7 @@ impl Place {
             notes.push("--exclude left nothing out".into());
         }
         notes.extend(left_out.iter().map(|path| format!("left out {}: it is excluded", text::path(path))));
-        for path in files.extract_if(.., |path| own_output.is_some() && Identity::at(path) == own_output) {
+        for path in files.extract_if(.., |path| stdout_file.is_some() && Identity::at(path) == stdout_file) {
             notes.push(format!(
                 "left out {}: the task is being written to it",
                 text::path(self.shown(below(&path)))
@@ -115,7 +115,7 @@ impl Place {
     }
 
     /// Reads the files, or names every one that a task cannot carry. The entries have no ids yet.
-    pub fn read(&self, paths: &[PathBuf]) -> Result<Vec<File>, Vec<Problem>> {
+    pub fn read(&self, paths: &[PathBuf]) -> Result<Vec<MeasuredFile>, Vec<Problem>> {
         let root = self.open()?;
         let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         let mut problems = self.misnamed(&names);
@@ -137,7 +137,7 @@ impl Place {
                 let measured =
                     found.open().and_then(|file| file.measure(Keep::UpTo(MAX_EVIDENCE_BYTES), |_| {}));
                 let Measurement { size, sha256, bytes } = measured.map_err(unusable)?;
-                Ok(File {
+                Ok(MeasuredFile {
                     entry: Artifact { bytes: size, sha256: sha256.to_string().into(), ..unread(name) },
                     bytes,
                 })

@@ -9,7 +9,7 @@ mod recorded;
 mod refresh;
 mod task;
 
-pub use files::Place;
+pub use files::ArtifactRoot;
 pub use receipt::{ReceiptDraft, receipt};
 pub use refresh::refresh;
 pub use task::{Equality, TaskDraft, task};

@@ -24,7 +24,7 @@ pub struct ReceiptDraft<'a> {
     pub outputs: Vec<(Option<&'a str>, &'a Path)>,
     pub result: Source,
     /// The file that the receipt is being written to, which it cannot describe.
-    pub own_output: Option<Identity>,
+    pub stdout_file: Option<Identity>,
 }
 
 pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
@@ -33,7 +33,7 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
         return Err(draft.result.problems(vec![fault]));
     };
     let measure = |path: &Path| match measure(path)? {
-        (stat, _) if Some(stat.identity) == draft.own_output => {
+        (stat, _) if Some(stat.identity) == draft.stdout_file => {
             Err(Problem::with(path, "is the file that the receipt is being written to").hint("leave it out"))
         }
         measured => Ok(measured),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::File;
+use super::files::MeasuredFile;
 use super::ids::{self, Ids};
 use crate::delivery::read_receipt;
 use crate::json::{Fault, Problem, Source, members, pointer, text};
@@ -14,10 +14,10 @@ use crate::wire::receipt::Receipt;
 use crate::wire::task::{Assertion, MAX_ASSERTIONS, MAX_POINTER_CHARACTERS, ToolReceipt, ToolReceiptType};
 
 /// Larger values are left to the receipt's digest, so that the task stays readable and within its limit.
-const LARGEST_VALUE: usize = 1024;
+const MAX_ASSERTED_BYTES: usize = 1024;
 
 /// A receipt, and which of the delivery's files it is, read and wrote.
-pub struct Recorded {
+pub struct MatchedReceipt {
     name: PathBuf,
     receipt: Valid<Receipt>,
     own: usize,
@@ -27,9 +27,14 @@ pub struct Recorded {
     renamed: Vec<usize>,
 }
 
-impl Recorded {
+impl MatchedReceipt {
     /// Files are found by their digests. Among equal ones, an output is the file whose name gives its id.
-    pub fn find(source: &Source, own: usize, files: &[File], task_id: &str) -> Result<Self, Vec<Problem>> {
+    pub fn find(
+        source: &Source,
+        own: usize,
+        files: &[MeasuredFile],
+        task_id: &str,
+    ) -> Result<Self, Vec<Problem>> {
         let receipt = read_receipt(&source.bytes).map_err(|faults| source.problems(faults))?;
         let wishes =
             ids::wishes(&Vec::from_iter(files.iter().map(|file| PathBuf::from(file.entry.path.as_str()))));
@@ -39,7 +44,7 @@ impl Recorded {
             faults.push(fault.hint("give the task and its receipts the same id"));
         }
         let mut taken = vec![own];
-        let mut claim = |matches: &dyn Fn(usize, &File) -> bool| {
+        let mut claim = |matches: &dyn Fn(usize, &MeasuredFile) -> bool| {
             let index =
                 (0..files.len()).find(|index| !taken.contains(index) && matches(*index, &files[*index]));
             index.inspect(|index| taken.push(*index))
@@ -53,8 +58,9 @@ impl Recorded {
             for (output, found) in
                 receipt.output_artifacts.iter().zip(&mut outputs).filter(|(_, found)| found.is_none())
             {
-                let fits =
-                    |File { entry, .. }: &File| entry.sha256 == output.sha256 && entry.bytes == output.bytes;
+                let fits = |MeasuredFile { entry, .. }: &MeasuredFile| {
+                    entry.sha256 == output.sha256 && entry.bytes == output.bytes
+                };
                 // If the file of that name has changed, an old copy of it must not stand in.
                 let changed = |index: &usize| {
                     !fits(&files[*index]) && files[*index].entry.sha256 != receipt.input_sha256
@@ -102,7 +108,7 @@ impl Recorded {
 
     pub fn criterion(
         &self,
-        files: &[File],
+        files: &[MeasuredFile],
         ids: &mut Ids,
         notes: &mut Vec<String>,
     ) -> Result<ToolReceipt, Problem> {
@@ -123,7 +129,7 @@ impl Recorded {
     }
 
     /// A receipt has no paths, so a copy can stand in for a file that has changed since. Only its author can tell.
-    fn note_guesses(&self, files: &[File], notes: &mut Vec<String>) {
+    fn note_guesses(&self, files: &[MeasuredFile], notes: &mut Vec<String>) {
         let mut roles = vec![("the input".to_owned(), self.input)];
         for &place in &self.renamed {
             roles.push((
@@ -151,7 +157,7 @@ impl Recorded {
         let fields = || result.iter().map(|(key, value)| (pointer::child("/result", key), value));
         let assert = |(pointer, value): (String, &Value)| {
             let fits = pointer.chars().count() as u64 <= MAX_POINTER_CHARACTERS
-                && value.to_string().len() <= LARGEST_VALUE;
+                && value.to_string().len() <= MAX_ASSERTED_BYTES;
             fits.then(|| Assertion { pointer: pointer.into(), equals: value.clone() })
         };
         let mut assertions: Vec<_> = fields().filter_map(assert).take(MAX_ASSERTIONS as usize).collect();

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Drafted, Place};
-use crate::delivery::judgement::Ending;
+use super::{ArtifactRoot, Drafted};
+use crate::delivery::judgement::Conclusion;
 use crate::delivery::rules::id_of;
 use crate::delivery::{Run, TASK_LIMITS, read_task};
 use crate::json::{Fault, Outline, Problem, Source, Syntax, items, text};
 
-pub fn refresh(place: &Place, task: &Source) -> Result<Drafted, Vec<Problem>> {
+pub fn refresh(place: &ArtifactRoot, task: &Source) -> Result<Drafted, Vec<Problem>> {
     let old = task.parse(TASK_LIMITS)?;
     let entries = items(&old["artifacts"]);
     let edited = |fills: &mut dyn Iterator<Item = (u64, String)>| {
@@ -52,7 +52,7 @@ pub fn refresh(place: &Place, task: &Source) -> Result<Drafted, Vec<Problem>> {
         notes.push("nothing changed".into());
     }
     for (criterion, judgement) in Run::new(place.real(), &bytes).criteria() {
-        if let (Ending::Failed, [finding, ..]) = (judgement.ending(), judgement.findings()) {
+        if let (Conclusion::Failed, [finding, ..]) = (judgement.ending(), judgement.findings()) {
             notes.push(format!("the criterion `{}` fails now, with {}", id_of(criterion), finding.code()));
         }
     }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::File;
+use super::files::MeasuredFile;
 use super::ids::{self, Ids};
-use super::recorded::Recorded;
-use super::{Drafted, Place, in_draft};
+use super::recorded::MatchedReceipt;
+use super::{ArtifactRoot, Drafted, in_draft};
 use crate::delivery::criteria::EVIDENCE_LIMITS;
 use crate::delivery::read_task;
 use crate::fs::{Globs, Identity};
@@ -25,7 +25,7 @@ pub struct TaskDraft<'a> {
     pub paths: &'a [PathBuf],
     pub exclude: Globs,
     /// The file that the task is being written to, which cannot be one of its artifacts.
-    pub own_output: Option<Identity>,
+    pub stdout_file: Option<Identity>,
     pub equalities: Vec<Equality>,
     pub receipts: &'a [PathBuf],
     pub reviews: &'a [String],
@@ -37,7 +37,7 @@ pub struct Equality {
     pub equals: Value,
 }
 
-pub fn task(place: &Place, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem>> {
+pub fn task(place: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem>> {
     let mut notes = Vec::new();
     let paths = gather(place, draft, &mut notes)?;
     let mut files = place.read(&paths)?;
@@ -48,12 +48,12 @@ pub fn task(place: &Place, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem
     let mut runs = Vec::new();
     for typed in draft.receipts {
         let index = index_of(typed)?;
-        runs.push(Recorded::find(&evidence(place, &files[index])?, index, &files, draft.task_id)?);
+        runs.push(MatchedReceipt::find(&evidence(place, &files[index])?, index, &files, draft.task_id)?);
     }
     name(&mut files, &paths, &runs)?;
 
     let mut ids = Ids::default();
-    let mut criteria = Vec::from_iter(files.iter().map(|File { entry, .. }| {
+    let mut criteria = Vec::from_iter(files.iter().map(|MeasuredFile { entry, .. }| {
         Criterion::from(ArtifactIntegrity {
             id: ids.take(&format!("intact-{}", entry.id)),
             description: format!("{} is intact", entry.path).into(),
@@ -102,7 +102,7 @@ pub fn task(place: &Place, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem
 
 /// The paths below the root, sorted. A file that a criterion reads is among them, named or not.
 fn gather(
-    place: &Place,
+    place: &ArtifactRoot,
     draft: &TaskDraft<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>, Vec<Problem>> {
@@ -129,7 +129,7 @@ fn gather(
     }
     let needed = named.split_off(draft.paths.len());
     let named = if named.is_empty() { vec![PathBuf::new()] } else { named };
-    let mut paths = place.list(&named, &draft.exclude, &needed, draft.own_output, notes)?;
+    let mut paths = place.list(&named, &draft.exclude, &needed, draft.stdout_file, notes)?;
     paths.extend(needed);
     if paths.is_empty() {
         let problem = Problem::with(crate::fs::or_here(&place.shown("")), "gives no file to deliver");
@@ -139,7 +139,7 @@ fn gather(
 }
 
 /// Gives each file its id: the one that a receipt has for it, or else one made of its name.
-fn name(files: &mut [File], paths: &[PathBuf], runs: &[Recorded]) -> Result<(), Problem> {
+fn name(files: &mut [MeasuredFile], paths: &[PathBuf], runs: &[MatchedReceipt]) -> Result<(), Problem> {
     let (mut ids, mut fixed) = (Ids::default(), vec![None; files.len()]);
     for run in runs {
         for (index, id) in run.outputs() {
@@ -161,7 +161,7 @@ fn name(files: &mut [File], paths: &[PathBuf], runs: &[Recorded]) -> Result<(), 
 }
 
 /// A file that a criterion will parse.
-fn evidence(place: &Place, file: &File) -> Result<Source, Problem> {
+fn evidence(place: &ArtifactRoot, file: &MeasuredFile) -> Result<Source, Problem> {
     let name = place.shown(file.entry.path.as_str());
     let bytes = file.bytes.clone().ok_or_else(|| Problem::new(&name, EVIDENCE_LIMITS.too_large()))?;
     Ok(Source { name, bytes, syntax: Syntax::Json })

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Audited, Finding, Severity};
+use super::{AuditedEnvelope, GateFinding, Severity};
 use crate::ecl::is_envelope;
 use crate::fs::{self, Staged};
 use crate::json::{Limits, Problem, Source, Syntax, text};
-use crate::wire::Parts;
+use crate::wire::PartialDocument;
 use crate::wire::baseline::{self, Baseline, MAX_BASELINE_BYTES, MAX_BASELINE_VALUES};
 use crate::wire::common::Gate;
 
@@ -17,22 +17,23 @@ pub const BASELINE_LIMITS: Limits =
 /// Path, gate, pointer and the payload's digest.
 type Entry = (String, Gate, String, Option<String>);
 
-pub struct Known {
+pub struct KnownFindings {
     /// With the worst that was accepted of each.
     entries: BTreeMap<Entry, Severity>,
     real_root: PathBuf,
 }
 
-impl Known {
+impl KnownFindings {
     /// Every finding of an audit.
-    pub fn of(audited: &[Audited], project_root: &Path) -> Result<Self, Problem> {
+    pub fn of(audited: &[AuditedEnvelope], project_root: &Path) -> Result<Self, Problem> {
         let mut known = Self::none(project_root)?;
         known.entries = worst(audited.iter().flat_map(|own| known.entries_of(own)));
         Ok(known)
     }
 
     pub fn read(source: &Source, project_root: &Path) -> Result<Self, Vec<Problem>> {
-        let (parts, baseline) = Parts::read::<Baseline>(&source.bytes, Syntax::Json, BASELINE_LIMITS);
+        let (parts, baseline) =
+            PartialDocument::read::<Baseline>(&source.bytes, Syntax::Json, BASELINE_LIMITS);
         let baseline = baseline.ok_or_else(|| source.problems(parts.faults))?;
         let entry = |baseline::Known { path, gate, pointer, payload_sha256, only_warned }| {
             (
@@ -74,7 +75,7 @@ impl Known {
     }
 
     /// Takes the known findings out of an audit, and says how many they were.
-    pub fn subtract(&self, audited: &mut [Audited]) -> usize {
+    pub fn subtract(&self, audited: &mut [AuditedEnvelope]) -> usize {
         let is_known =
             |(entry, severity)| self.entries.get(&entry).is_some_and(|accepted| *accepted <= severity);
         let mut known = 0;
@@ -90,14 +91,14 @@ impl Known {
         Ok(Self { entries: BTreeMap::new(), real_root })
     }
 
-    fn entries_of(&self, own: &Audited) -> Vec<(Entry, Severity)> {
+    fn entries_of(&self, own: &AuditedEnvelope) -> Vec<(Entry, Severity)> {
         if own.findings.is_empty() {
             return Vec::new();
         }
         // From the project root, however it was spelt.
         let real = fs::in_real_folder(&own.path).unwrap_or_else(|_| own.path.clone());
         let path = real.strip_prefix(&self.real_root).unwrap_or(&real).to_string_lossy().into_owned();
-        let entry = |Finding { gate, fault, severity, .. }: &Finding| {
+        let entry = |GateFinding { gate, fault, severity, .. }: &GateFinding| {
             let mut digests = own.digests.clone();
             if *gate == Gate::X4 {
                 digests.extend(own.unsigned_sha256.as_ref().map(ToString::to_string));

@@ -13,14 +13,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use baseline::{BASELINE_LIMITS, Known};
-pub use gates::{Finding, Severity};
-use search::Folder;
-use threads::Message;
+pub use baseline::{BASELINE_LIMITS, KnownFindings};
+pub use gates::{GateFinding, Severity};
+use search::EnvelopeFolder;
+use threads::ThreadMessage;
 pub use tree::draw;
 
 pub use super::integrity::Condition;
-use super::{Contracts, Key};
+use super::{Contracts, HmacKey};
 use crate::fs::{Dir, Globs, Sha256, parallel};
 use crate::json::Problem;
 use crate::sign::AllowedSigners;
@@ -31,7 +31,7 @@ const BATCH: usize = 32;
 
 pub struct Audit {
     pub contracts: Contracts,
-    pub key: Option<Key>,
+    pub key: Option<HmacKey>,
     pub signers: Option<AllowedSigners>,
     pub needs_hmac: bool,
     pub is_strict: bool,
@@ -42,17 +42,17 @@ pub struct Audit {
 
 /// One envelope, or one directory that could not be listed.
 #[derive(Debug)]
-pub struct Audited {
+pub struct AuditedEnvelope {
     pub path: PathBuf,
     /// None for a directory.
     pub payload: Option<Condition>,
     /// In the order of the gates.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<GateFinding>,
     /// The actual digests of the files that the findings rest on.
     digests: Vec<String>,
     /// The digest of an envelope whose signature is at fault, since that finding rests on its every byte.
     unsigned_sha256: Option<Box<Sha256>>,
-    message: Option<Message>,
+    message: Option<ThreadMessage>,
 }
 
 impl Audit {
@@ -61,10 +61,10 @@ impl Audit {
         &self,
         paths: &[PathBuf],
         progress: impl Fn(usize, usize) + Sync,
-    ) -> Result<Vec<Audited>, Problem> {
+    ) -> Result<Vec<AuditedEnvelope>, Problem> {
         let project = self.project()?;
         let found = search::search(paths, &self.exclude, &self.project_root, self.key.as_ref())?;
-        let batches: Vec<(&Folder, &[OsString])> = (found.folders.iter())
+        let batches: Vec<(&EnvelopeFolder, &[OsString])> = (found.folders.iter())
             .flat_map(|folder| folder.envelopes.chunks(BATCH).map(move |names| (folder, names)))
             .collect();
         let (total, done) = (batches.iter().map(|(_, names)| names.len()).sum(), AtomicUsize::new(0));
@@ -74,7 +74,7 @@ impl Audit {
                 let audited = match &dir {
                     Ok(dir) => self.envelope(&project, folder, dir, name),
                     Err(error) => {
-                        Audited::unreadable(folder.path.join(name), error, Some(Condition::Unchecked))
+                        AuditedEnvelope::unreadable(folder.path.join(name), error, Some(Condition::Unchecked))
                     }
                 };
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);

@@ -5,13 +5,13 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Audited;
-use crate::ecl::sidecar::{envelope_signed_by, less_suffix};
-use crate::ecl::{Key, Pairing};
+use super::AuditedEnvelope;
+use crate::ecl::sidecar::{envelope_signed_by, without_suffix};
+use crate::ecl::{HmacKey, Pairing};
 use crate::fs::{self, Globs, Listing, Listings};
 use crate::json::{Problem, Source};
 
-pub struct Folder {
+pub struct EnvelopeFolder {
     pub path: PathBuf,
     /// The names to audit.
     pub envelopes: Vec<OsString>,
@@ -19,9 +19,9 @@ pub struct Folder {
 }
 
 #[derive(Default)]
-pub struct Found {
-    pub folders: Vec<Folder>,
-    pub unlisted: Vec<Audited>,
+pub struct SearchResult {
+    pub folders: Vec<EnvelopeFolder>,
+    pub unlisted: Vec<AuditedEnvelope>,
     /// Whether a directory was named, so that each message's parent should be among those found.
     pub whole: bool,
 }
@@ -30,10 +30,10 @@ pub fn search(
     paths: &[PathBuf],
     exclude: &Globs,
     project_root: &Path,
-    key: Option<&Key>,
-) -> Result<Found, Problem> {
+    key: Option<&HmacKey>,
+) -> Result<SearchResult, Problem> {
     let real_root = Source::real(project_root)?;
-    let (mut found, mut seen, mut listed) = (Found::default(), HashSet::new(), Listings::default());
+    let (mut found, mut seen, mut listed) = (SearchResult::default(), HashSet::new(), Listings::default());
     for path in paths {
         let only = envelope_named_by(path, key)?;
         let top = if only.is_some() { path.parent().unwrap_or(path) } else { path };
@@ -60,7 +60,11 @@ pub fn search(
             let listing = match listing {
                 Ok(listing) => listing,
                 Err(error) => {
-                    found.unlisted.push(Audited::unreadable(fs::or_here(&shown).into(), &error.into(), None));
+                    found.unlisted.push(AuditedEnvelope::unreadable(
+                        fs::or_here(&shown).into(),
+                        &error.into(),
+                        None,
+                    ));
                     continue;
                 }
             };
@@ -74,7 +78,7 @@ pub fn search(
             match found.folders.last_mut() {
                 _ if envelopes.is_empty() => {}
                 Some(last) if last.path == shown => last.envelopes.extend(envelopes),
-                _ => found.folders.push(Folder { path: shown, envelopes, listing }),
+                _ => found.folders.push(EnvelopeFolder { path: shown, envelopes, listing }),
             }
         }
     }
@@ -90,9 +94,9 @@ pub fn search(
 }
 
 /// The name of the one envelope that a path stands for, or None if the path is a directory to search.
-fn envelope_named_by(path: &Path, key: Option<&Key>) -> Result<Option<OsString>, Problem> {
+fn envelope_named_by(path: &Path, key: Option<&HmacKey>) -> Result<Option<OsString>, Problem> {
     path.symlink_metadata().map_err(|error| Source::unreadable(path, &error))?;
-    if let Some(name) = path.file_name().filter(|name| less_suffix(name).is_some()) {
+    if let Some(name) = path.file_name().filter(|name| without_suffix(name).is_some()) {
         return Ok(Some(name.into()));
     }
     if path.is_dir() {
@@ -118,5 +122,5 @@ fn envelopes_in<'a>(folder: &Path, listing: &'a Listing) -> Vec<&'a OsString> {
     };
     // A directory under an envelope's name fails its payload in `incoming`, so it is audited too.
     let names = listing.files.iter().chain(&listing.folders);
-    names.filter(|name| less_suffix(name).is_some() && !is_editor_lock(name)).collect()
+    names.filter(|name| without_suffix(name).is_some() && !is_editor_lock(name)).collect()
 }

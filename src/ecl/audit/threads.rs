@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use uuid::Uuid;
 
-use super::{Audited, Finding};
+use super::{AuditedEnvelope, GateFinding};
 use crate::ecl::party::or_unknown;
 use crate::ecl::sidecar::Sidecar;
 use crate::json::{Fault, text};
@@ -13,7 +13,7 @@ use crate::wire::common::Gate;
 
 /// An envelope's place in its thread. Ids are compared as numbers, so their case does not matter.
 #[derive(Debug)]
-pub struct Message {
+pub struct ThreadMessage {
     pub id: Uuid,
     pub thread: Option<Uuid>,
     pub parent: Option<Uuid>,
@@ -23,7 +23,7 @@ pub struct Message {
     pub written: Option<SystemTime>,
 }
 
-impl Message {
+impl ThreadMessage {
     pub fn of(Sidecar { parts, written, .. }: &Sidecar) -> Option<Self> {
         let uuid = |at| Uuid::try_parse(parts.sound(at)?).ok();
         let name = |outer: &str, inner: &str| or_unknown(&parts.value[outer][inner]);
@@ -38,20 +38,20 @@ impl Message {
     }
 }
 
-fn messages(audited: &[Audited]) -> impl DoubleEndedIterator<Item = (usize, &Message)> {
+fn messages(audited: &[AuditedEnvelope]) -> impl DoubleEndedIterator<Item = (usize, &ThreadMessage)> {
     audited.iter().enumerate().filter_map(|(index, own)| Some((index, own.message.as_ref()?)))
 }
 
 /// For each envelope, the first one that is its parent in the same thread.
-pub fn parents(audited: &[Audited]) -> Vec<Option<usize>> {
+pub fn parents(audited: &[AuditedEnvelope]) -> Vec<Option<usize>> {
     let first: HashMap<_, _> =
         messages(audited).rev().map(|(index, own)| ((own.thread, own.id), index)).collect();
-    let parent = |own: &Message| first.get(&(own.thread, own.parent?)).copied();
+    let parent = |own: &ThreadMessage| first.get(&(own.thread, own.parent?)).copied();
     audited.iter().map(|own| own.message.as_ref().and_then(parent)).collect()
 }
 
 /// Unless the audit is of `whole` directories, a parent may simply not have been named.
-pub fn check(audited: &mut [Audited], whole: bool) {
+pub fn check(audited: &mut [AuditedEnvelope], whole: bool) {
     let first: HashMap<_, _> = messages(audited).rev().map(|(index, own)| (own.id, index)).collect();
     let parents = parents(audited);
     let mut faults = Vec::new();
@@ -80,7 +80,7 @@ pub fn check(audited: &mut [Audited], whole: bool) {
         .hint("start the thread with a null `parent_id`");
     faults.extend(on_cycles(&parents).into_iter().map(|index| (index, cyclic.clone())));
     for (index, fault) in faults {
-        audited[index].findings.push(Finding::warn(Gate::X2, fault));
+        audited[index].findings.push(GateFinding::warn(Gate::X2, fault));
     }
 }
 

@@ -6,13 +6,13 @@ use std::fmt::Write;
 use uuid::Uuid;
 
 use super::verifications::Verifications;
-use super::{Audit, Audited, Severity, threads};
+use super::{Audit, AuditedEnvelope, Severity, threads};
 use crate::json::{Problem, text};
 
 /// Deeper messages state their depth instead, or a long thread would take quadratic space.
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
-pub fn draw(audit: &Audit, audited: &[Audited]) -> Result<String, Problem> {
+pub fn draw(audit: &Audit, audited: &[AuditedEnvelope]) -> Result<String, Problem> {
     let (project, parents) = (audit.project()?, threads::parents(audited));
     let cyclic: HashSet<_> = threads::on_cycles(&parents).into_iter().collect();
     let mut children = vec![Vec::new(); audited.len()];
@@ -42,7 +42,7 @@ pub fn draw(audit: &Audit, audited: &[Audited]) -> Result<String, Problem> {
             }
             let (branch, rail) = match last {
                 None => ("  ".into(), "  "),
-                Some(_) if depth > DEEPEST => (format!("[depth {depth}] "), ""),
+                Some(_) if depth > MAX_DEPTH => (format!("[depth {depth}] "), ""),
                 Some(true) => ("└─ ".into(), "   "),
                 Some(false) => ("├─ ".into(), "│  "),
             };
@@ -57,7 +57,7 @@ pub fn draw(audit: &Audit, audited: &[Audited]) -> Result<String, Problem> {
     Ok(drawing)
 }
 
-fn describe(own: &Audited, verified: &Verifications) -> String {
+fn describe(own: &AuditedEnvelope, verified: &Verifications) -> String {
     let mut gates: Vec<_> = own.findings.iter().map(|finding| finding.gate).collect();
     gates.dedup();
     let verdict = match own.findings.iter().map(|finding| finding.severity).min() {

@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use uuid::Uuid;
 
-use super::{Audited, Condition};
-use crate::ecl::trace::{self, Line};
+use super::{AuditedEnvelope, Condition};
+use crate::ecl::trace::{self, TraceLine};
 use crate::fs::{self, Dir};
 use crate::json::text;
 
@@ -38,7 +38,7 @@ struct Verification {
 }
 
 impl Verifications {
-    pub fn read<'a>(project: &Dir, thread: Uuid, members: impl Iterator<Item = &'a Audited>) -> Self {
+    pub fn read<'a>(project: &Dir, thread: Uuid, members: impl Iterator<Item = &'a AuditedEnvelope>) -> Self {
         let mut found = Self::default();
         for message in members.filter_map(|member| member.message.as_ref()) {
             found.messages.entry(message.id).or_default().envelopes += 1;
@@ -55,20 +55,20 @@ impl Verifications {
         found
     }
 
-    fn add(&mut self, line: Line) {
+    fn add(&mut self, line: TraceLine) {
         match line {
-            Line::Emit { message_id } => {
+            TraceLine::Emit { message_id } => {
                 if let Some(history) = self.history(&message_id) {
                     history.is_sealed_since = true;
                 }
             }
-            Line::Receive {} => {}
-            Line::VerifyPass { message_id, ts } => self.record(&message_id, &ts, "verify_pass", true),
-            Line::VerifyFail { message_id, ts, verify_failure_code } => {
+            TraceLine::Receive {} => {}
+            TraceLine::VerifyPass { message_id, ts } => self.record(&message_id, &ts, "verify_pass", true),
+            TraceLine::VerifyFail { message_id, ts, verify_failure_code } => {
                 let result = format!("verify_fail {}", verify_failure_code.unwrap_or_default());
                 self.record(&message_id, &ts, result.trim_end(), false);
             }
-            Line::Unknown => self.skipped_lines += 1,
+            TraceLine::Unknown => self.skipped_lines += 1,
         }
     }
 
@@ -98,7 +98,7 @@ impl Verifications {
     }
 
     /// None if the trace has no verification of the message.
-    pub fn describe_last(&self, audited: &Audited) -> Option<String> {
+    pub fn describe_last(&self, audited: &AuditedEnvelope) -> Option<String> {
         let message = audited.message.as_ref()?;
         let history = self.messages.get(&message.id)?;
         let Verification { time, result, is_pass } = history.last.as_ref()?;

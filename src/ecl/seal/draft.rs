@@ -9,7 +9,7 @@ use crate::ecl::ENVELOPE_LIMITS;
 use crate::ecl::integrity::Measured;
 use crate::fs;
 use crate::json::{Fault, Problem, Source, Syntax, text};
-use crate::wire::Parts;
+use crate::wire::PartialDocument;
 use crate::wire::common::{EdgeOrigin, Performative};
 use crate::wire::contract::Contract;
 use crate::wire::envelope::{
@@ -18,7 +18,7 @@ use crate::wire::envelope::{
 };
 
 /// What the sender chooses. The contract and the payload give the rest.
-pub struct Draft {
+pub struct EnvelopeDraft {
     pub version: String,
     pub from: Agent,
     pub to: Agent,
@@ -41,7 +41,7 @@ pub struct Draft {
     pub tier: TraceTier,
 }
 
-impl Draft {
+impl EnvelopeDraft {
     pub(super) fn envelope(
         self,
         payload: &Path,
@@ -81,7 +81,7 @@ impl Draft {
 
 /// The thread and message ids of an envelope that is being answered, whatever else is wrong with it.
 pub fn ids_of(parent: &Source) -> Result<(String, String), Vec<Problem>> {
-    let (parts, _) = Parts::read::<Envelope>(&parent.bytes, Syntax::Json, ENVELOPE_LIMITS);
+    let (parts, _) = PartialDocument::read::<Envelope>(&parent.bytes, Syntax::Json, ENVELOPE_LIMITS);
     parts.sound("/thread_id").zip(parts.sound("/message_id")).ok_or_else(|| {
         let about_ids =
             |fault: &Fault| ["", "/thread_id", "/message_id"].contains(&fault.full_pointer().as_str());

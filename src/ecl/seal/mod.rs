@@ -10,7 +10,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use draft::{Draft, ids_of};
+pub use draft::{EnvelopeDraft, ids_of};
 use place::place;
 use serde_json::{Value, json};
 use signature::SignatureUpdate;
@@ -19,14 +19,14 @@ use super::claims::Claims;
 use super::contracts::Breach;
 use super::integrity::{self, Measured};
 use super::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
-use super::trace::{Event, Happening};
-use super::{Contracts, Error, Key};
+use super::trace::{Event, EventKind};
+use super::{Contracts, Error, HmacKey};
 use crate::fs::{self, Dir, OpenFile, Staged};
 use crate::json::{Fault, Label, Outline, Problem, Source, Syntax, text};
 use crate::sign::SigningKey;
 use crate::wire::envelope::{Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES};
 use crate::wire::validators::ADVICE;
-use crate::wire::{Parts, Valid};
+use crate::wire::{PartialDocument, Valid};
 
 /// A payload, open, and the place for its envelope.
 pub struct Sealer<'a> {
@@ -52,7 +52,7 @@ impl<'a> Sealer<'a> {
     pub fn new(payload: &'a Path, contracts: &'a Contracts) -> Result<Self, Problem> {
         let unusable = |error: fs::Error| Problem::with(payload, &error).hint(error.remedy());
         let name = payload.file_name().ok_or(fs::Error::NotRegular).map_err(unusable)?;
-        if sidecar::less_suffix(name).is_some() {
+        if sidecar::without_suffix(name).is_some() {
             return Err(Problem::with(payload, "is an envelope").hint("name the payload that it describes"));
         }
         let dir = Dir::following_links(fs::folder_of(payload)).map_err(unusable)?;
@@ -67,8 +67,8 @@ impl<'a> Sealer<'a> {
     /// A new envelope, with an HMAC if there is a key. `force` lets it replace an existing one.
     pub fn draft(
         &self,
-        draft: Draft,
-        key: Option<&Key>,
+        draft: EnvelopeDraft,
+        key: Option<&HmacKey>,
         force: bool,
         now: SystemTime,
     ) -> Result<Sealed, Vec<Problem>> {
@@ -84,7 +84,7 @@ impl<'a> Sealer<'a> {
     }
 
     /// The existing envelope with the payload's digests and size, and every other byte kept.
-    pub fn refresh(&self, key: Option<&Key>) -> Result<Sealed, Vec<Problem>> {
+    pub fn refresh(&self, key: Option<&HmacKey>) -> Result<Sealed, Vec<Problem>> {
         let Some(old) = &self.existing else {
             let hint = "seal it without --refresh; or if siblings share an envelope, name this file in its `artifact.path`";
             return Err(Problem::with(&self.target, "is missing, so there is nothing to refresh")
@@ -116,14 +116,14 @@ impl<'a> Sealer<'a> {
             .map_err(|faults| refuse(faults.into_iter().map(unplaced).collect()))
     }
 
-    fn measure(&self, key: Option<&Key>) -> Result<Measured, Problem> {
+    fn measure(&self, key: Option<&HmacKey>) -> Result<Measured, Problem> {
         integrity::measure(&self.file, key)
             .map_err(|error| Problem::with(self.payload, &error).hint(error.remedy()))
     }
 
     /// Reads the bytes back as a receiver would.
     fn accept(&self, bytes: Vec<u8>) -> Result<Sealed, Vec<Fault>> {
-        let (parts, envelope) = Parts::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
+        let (parts, envelope) = PartialDocument::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
         let envelope = envelope.ok_or_else(|| parts.faults.clone())?;
         let claims = Claims::of(&envelope);
         let mut breaches = self.contracts.check(&claims);
@@ -246,7 +246,7 @@ impl Sealed {
             context_tokens: context_delta.as_ref().and_then(|context| context.tokens_used),
             model: Some(text::clip(&trace.model, 128)),
             tier: Some(trace.tier.to_string()),
-            ..Event::new(Happening::Emit, &json!(*self.envelope), now)
+            ..Event::new(EventKind::Emit, &json!(*self.envelope), now)
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use crate::ecl::sidecar::{self, Sidecar};
-use crate::fs::{self, Dir, Kind, Listing, OpenFile};
+use crate::fs::{self, Dir, FileKind, Listing, OpenFile};
 
 /// The name for a payload's envelope and what lies there now, or else the file that has that name.
 ///
@@ -13,7 +13,7 @@ pub fn place(dir: &Dir, path: &Path, file: &OpenFile) -> Result<(OsString, Optio
     let payload = path.file_name().unwrap_or_default();
     let is_other = |name: &&OsStr| {
         dir.inspect(name)
-            .is_ok_and(|stat| stat.kind != Kind::Directory && stat.identity != file.stat().identity)
+            .is_ok_and(|stat| stat.kind != FileKind::Directory && stat.identity != file.stat().identity)
     };
     let owner = |sidecar: &Option<Sidecar>, stem: &OsStr| {
         sidecar.as_ref()?.named_with_stem(stem).filter(|named| is_other(&named.as_os_str()))

@@ -6,7 +6,7 @@ use crate::json::text;
 /// How many findings each criterion shows. The first number that fits is taken.
 const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];
 
-const LONGEST_SENTENCE: usize = 300;
+const MAX_SENTENCE_LENGTH: usize = 300;
 
 /// Enough for the line that counts what was left out.
 const LAST_LINE_BYTES: usize = 50;
@@ -66,7 +66,7 @@ fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<Stri
         lines.extend(group.iter().map(finding_line));
         // A help may end in a command, which would be another one if it were cut.
         let help = group.first().map(|finding| finding.discreet().help);
-        if let Some(help) = help.filter(|help| help.len() <= LONGEST_SENTENCE) {
+        if let Some(help) = help.filter(|help| help.len() <= MAX_SENTENCE_LENGTH) {
             lines.push(format!("  help: {}", text::escape(help)));
         }
     }
@@ -85,5 +85,5 @@ fn finding_line(finding: &Finding) -> String {
         (Some(path), None) => format!("{}: ", text::quote(path)),
         (None, _) => String::new(),
     };
-    format!("- {place}{} [{}]", text::clip(finding.discreet().message, LONGEST_SENTENCE), finding.code())
+    format!("- {place}{} [{}]", text::clip(finding.discreet().message, MAX_SENTENCE_LENGTH), finding.code())
 }

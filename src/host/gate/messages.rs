@@ -7,7 +7,7 @@ use crate::check::{CriterionStatus, Report, shell};
 use crate::json::{Problem, text};
 
 /// Counted in bytes, so a message is under 4,000 characters however a host counts them.
-const MOST_BYTES: usize = 3900;
+const MAX_BYTES: usize = 3900;
 
 /// The most for a list of commands that the agent needs, and for one that only helps.
 const NEEDED_BYTES: usize = 800;
@@ -52,7 +52,7 @@ impl Refusal<'_> {
             );
         }
         let closing = closing.join("\n\n");
-        let room = MOST_BYTES.saturating_sub(opening.len() + closing.len());
+        let room = MAX_BYTES.saturating_sub(opening.len() + closing.len());
         format!("{opening}\n\n{}\n\n{closing}", findings::list(self.report, CriterionStatus::Failed, room))
     }
 
@@ -140,12 +140,12 @@ fn verdict(report: &Report) -> String {
 }
 
 fn with_findings(opening: &str, report: &Report, status: CriterionStatus) -> String {
-    format!("{opening}\n{}", findings::list(report, status, MOST_BYTES.saturating_sub(opening.len())))
+    format!("{opening}\n{}", findings::list(report, status, MAX_BYTES.saturating_sub(opening.len())))
 }
 
 fn with_problems(opening: &str, problems: &[Problem]) -> String {
     let problems = Vec::from_iter(problems.iter().map(shortened));
-    format!("{opening}\n{}", first_that_fit(&problems, MOST_BYTES - opening.len()))
+    format!("{opening}\n{}", first_that_fit(&problems, MAX_BYTES - opening.len()))
 }
 
 fn shortened(problem: &Problem) -> String {

@@ -18,7 +18,7 @@ use turn::Turn;
 use super::answer::GateAnswer;
 use super::event::{TurnEvent, TurnMoment};
 use super::settings;
-use crate::check::{Compared, Status};
+use crate::check::{ReportAndTreeState, Status};
 use crate::json::{Problem, Source};
 
 pub struct Gate {
@@ -85,14 +85,14 @@ impl Gate {
     fn on_stop(&self, event: &TurnEvent, folder: &TurnFolder) -> Option<GateAnswer> {
         let decision = match folder.set_let_through(false).and_then(|()| Turn::load(folder)) {
             Ok(turn) => self.decide(turn, event),
-            Err(problem) => Decision::Close(Some(messages::state_lost(&problem))),
+            Err(problem) => StopDecision::Close(Some(messages::state_lost(&problem))),
         };
         let notice = match decision {
-            Decision::Refuse(reason) => return Some(GateAnswer::refusal(reason)),
-            Decision::Keep(notice) => notice,
+            StopDecision::Refuse(reason) => return Some(GateAnswer::refusal(reason)),
+            StopDecision::Keep(notice) => notice,
             // The gate is in the host's settings twice, and the other one has answered.
-            Decision::Close(_) if !folder.exists() => None,
-            Decision::Close(notice) => {
+            StopDecision::Close(_) if !folder.exists() => None,
+            StopDecision::Close(notice) => {
                 let warning = folder.remove().err().and_then(|problem| messages::warning(&[problem]));
                 notice.or(warning)
             }
@@ -100,24 +100,24 @@ impl Gate {
         notice.map(GateAnswer::notice)
     }
 
-    fn decide(&self, mut turn: Turn<'_>, event: &TurnEvent) -> Decision {
+    fn decide(&self, mut turn: Turn<'_>, event: &TurnEvent) -> StopDecision {
         let run_flags = turn.work().run_flags(&event.cwd);
-        let Compared { report, is_tree_unchanged } = turn.check(run_flags);
+        let ReportAndTreeState { report, is_tree_unchanged } = turn.check(run_flags);
         let is_question = is_tree_unchanged && turn.refusals() == 0 && !self.always;
         let is_unmet = !is_question && matches!(report.status(), Status::Failed | Status::Blocked);
         if event.has_background_agents {
-            return Decision::Keep(is_unmet.then(|| messages::waiting(&report)));
+            return StopDecision::Keep(is_unmet.then(|| messages::waiting(&report)));
         }
         if !is_unmet {
             let is_pending = !is_question && report.status() == Status::Pending;
             return self.let_through(&turn, is_pending.then(|| messages::pending(&report)));
         }
         if turn.refusals() >= self.max_refusals {
-            return Decision::Close(Some(messages::given_up(&report, turn.refusals())));
+            return StopDecision::Close(Some(messages::given_up(&report, turn.refusals())));
         }
         // Two hosts have no cap of their own, so a refusal that is not counted could repeat for ever.
         if let Err(problem) = turn.count_refusal() {
-            return Decision::Close(Some(messages::not_counted(&report, &problem)));
+            return StopDecision::Close(Some(messages::not_counted(&report, &problem)));
         }
         let refusal = Refusal {
             report: &report,
@@ -128,12 +128,12 @@ impl Gate {
             restore_line: turn.restore_line(),
             program: self.program.as_deref(),
         };
-        Decision::Refuse(refusal.reason())
+        StopDecision::Refuse(refusal.reason())
     }
 
     /// Another hook may refuse this same stop. The agent then works on with no new prompt, and that
     /// work must be checked too.
-    fn let_through(&self, turn: &Turn<'_>, notice: Option<String>) -> Decision {
+    fn let_through(&self, turn: &Turn<'_>, notice: Option<String>) -> StopDecision {
         let mut folders = vec![&turn.work().root];
         folders.extend(&self.host_project);
         folders.extend(&self.home);
@@ -141,14 +141,14 @@ impl Gate {
         folders.dedup();
         let has_other_hook = folders.into_iter().any(|folder| settings::has_other_stop_hook(folder));
         if has_other_hook && turn.folder.set_let_through(true).is_ok() {
-            Decision::Keep(notice)
+            StopDecision::Keep(notice)
         } else {
-            Decision::Close(notice)
+            StopDecision::Close(notice)
         }
     }
 }
 
-enum Decision {
+enum StopDecision {
     /// With the reason for the agent.
     Refuse(String),
     /// The agent may stop, but more work may follow in this turn. With what the user must be told.

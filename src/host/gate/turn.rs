@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::locate::Work;
 use super::store::{Store, TurnFolder};
 use crate::check::snapshot::{self, Snapshot};
-use crate::check::{Check, CheckCode, Compared, Finding, Report, TASK_LIMITS, shell};
+use crate::check::{Check, CheckCode, Finding, Report, ReportAndTreeState, TASK_LIMITS, shell};
 use crate::fs::{self, Dir, Keep};
 use crate::host::event::TurnEvent;
 use crate::json::{Problem, Source, text};
@@ -29,7 +29,7 @@ const MAX_STATE_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct State {
+struct TurnState {
     work: Work,
     /// The start record that the user named. None if the turn has its own.
     named_start: Option<PathBuf>,
@@ -40,13 +40,13 @@ struct State {
 
 pub struct Turn<'a> {
     pub folder: &'a TurnFolder,
-    state: State,
+    state: TurnState,
     /// None unless the task's file is as it was at the prompt.
     unchanged_task: Option<Source>,
 }
 
 /// What a turn's changes are measured from.
-enum Baseline {
+enum TurnStart {
     Named { path: PathBuf, sha256: String },
     Taken(Box<Snapshot>),
 }
@@ -69,26 +69,26 @@ impl<'a> Turn<'a> {
                 let path = std::path::absolute(named).map_err(unreadable)?;
                 let sha256 = digest_of(&path).map_err(unreadable)?;
                 snapshot::confirm_record(&work.root, &task, &path)?;
-                Baseline::Named { path, sha256 }
+                TurnStart::Named { path, sha256 }
             }
             None => {
                 let mut snapshot = Snapshot::take(&work.root, &task)?;
                 warnings.append(&mut snapshot.warnings);
                 warnings.extend(unseen_checkout(&work, &event.cwd, &snapshot));
-                Baseline::Taken(snapshot.into())
+                TurnStart::Taken(snapshot.into())
             }
         };
         store.create(&event.session_id, |folder| {
             let (named_start, start_sha256) = match &baseline {
-                Baseline::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
-                Baseline::Taken(snapshot) => {
+                TurnStart::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
+                TurnStart::Taken(snapshot) => {
                     let record = folder.file(START_RECORD);
                     snapshot.write(&mut File::create_new(&record)?, now)?;
                     (None, digest_of(&record)?)
                 }
             };
             std::fs::write(folder.file(TASK_COPY), &task.bytes)?;
-            let state = State { work, named_start, start_sha256, refusals: 0 };
+            let state = TurnState { work, named_start, start_sha256, refusals: 0 };
             std::fs::write(folder.file(STATE_FILE), serde_json::to_vec(&state)?)
         })?;
         Ok(warnings)
@@ -96,7 +96,7 @@ impl<'a> Turn<'a> {
 
     pub fn load(folder: &'a TurnFolder) -> Result<Self, Problem> {
         let source = Source::read(&folder.file(STATE_FILE), MAX_STATE_BYTES)?;
-        let state: State = serde_json::from_slice(&source.bytes).map_err(|error| {
+        let state: TurnState = serde_json::from_slice(&source.bytes).map_err(|error| {
             Problem::with(&source.name, format!("is damaged: {}", text::brief(&error.to_string())))
         })?;
         let task_then = Source::read(&folder.file(TASK_COPY), TASK_LIMITS.bytes)?.bytes;
@@ -126,8 +126,8 @@ impl<'a> Turn<'a> {
     }
 
     /// `run_flags` go into the lines that the agent is to type.
-    pub fn check(&self, run_flags: Vec<String>) -> Compared {
-        let blocked = |finding: Finding, file: &Path| Compared {
+    pub fn check(&self, run_flags: Vec<String>) -> ReportAndTreeState {
+        let blocked = |finding: Finding, file: &Path| ReportAndTreeState {
             report: Report::refused(finding.in_file(&file.to_string_lossy())),
             is_tree_unchanged: false,
         };
@@ -141,7 +141,10 @@ impl<'a> Turn<'a> {
         if !digest_of(&start).is_ok_and(|sha256| sha256 == self.state.start_sha256) {
             let message = "is the start record, and was replaced or removed during this turn";
             let help = "restore it if you can; a new record would excuse every change, so none is accepted";
-            return blocked(Finding::new(CheckCode::StartInvalid, message, help).with_gist(message), &start);
+            return blocked(
+                Finding::new(CheckCode::StartInvalid, message, help).with_safe_message(message),
+                &start,
+            );
         }
         Check::of_source(self.work().root.clone(), task.clone(), run_flags)
             .start_record(start)

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::cause::{Cause, Detail, Reversal};
+use super::cause::{BreakCause, Detail, Reversal};
 use super::{Versions, counterpart, unions};
 use crate::json::{items, members, pointer, strings};
 use crate::keywords;
 use crate::schema::logic::{Compiled, Side, Solver};
 
 /// For one witness.
-pub const MOST_CAUSES: usize = 1000;
+pub const MAX_CAUSES: usize = 1000;
 
 /// Why `refuser` refuses a document that the other version accepts. Both must be compiled from `at` on.
 pub fn causes(
@@ -21,17 +21,22 @@ pub fn causes(
     refuser: Side,
     at: Versions<&str>,
     document: &Value,
-) -> Vec<Cause> {
+) -> Vec<BreakCause> {
     let mut blame = Blame { solver, schemas, causes: Vec::new(), visited: HashSet::new() };
-    let whole =
-        Part { side: refuser, value: document, path: String::new(), others: Vec::new(), reversal: None };
+    let whole = WitnessPart {
+        side: refuser,
+        value: document,
+        path: String::new(),
+        others: Vec::new(),
+        reversal: None,
+    };
     blame.enter(at.of(refuser), whole, vec![at.of(!refuser).into()]);
     blame.causes
 }
 
 /// A part of the witness, which `side` refuses and the other version accepts under `others`.
 #[derive(Clone)]
-pub struct Part<'a> {
+pub struct WitnessPart<'a> {
     pub side: Side,
     pub value: &'a Value,
     path: String,
@@ -39,28 +44,28 @@ pub struct Part<'a> {
     reversal: Option<Reversal>,
 }
 
-impl Part<'_> {
-    fn inner<'a>(&self, step: impl ToString, value: &'a Value) -> Part<'a> {
+impl WitnessPart<'_> {
+    fn inner<'a>(&self, step: impl ToString, value: &'a Value) -> WitnessPart<'a> {
         let path = pointer::child(&self.path, step);
-        Part { side: self.side, value, path, others: Vec::new(), reversal: self.reversal.clone() }
+        WitnessPart { side: self.side, value, path, others: Vec::new(), reversal: self.reversal.clone() }
     }
 }
 
 struct Blame<'a> {
     solver: &'a mut Solver,
     schemas: Versions<&'a Compiled>,
-    causes: Vec<Cause>,
+    causes: Vec<BreakCause>,
     /// Many references may lead to one subschema, for one part of the witness.
     visited: HashSet<(Side, String, String)>,
 }
 
 impl Blame<'_> {
     /// Starts on a part, to which the other version applies `counterparts`.
-    fn enter(&mut self, at: &str, part: Part<'_>, counterparts: Vec<String>) {
-        if self.causes.len() < MOST_CAUSES {
+    fn enter(&mut self, at: &str, part: WitnessPart<'_>, counterparts: Vec<String>) {
+        if self.causes.len() < MAX_CAUSES {
             let others =
                 counterpart::applying(self.solver, self.schemas.of(!part.side), counterparts, part.value);
-            self.visit(at, &Part { others, ..part });
+            self.visit(at, &WitnessPart { others, ..part });
         }
     }
 
@@ -68,22 +73,22 @@ impl Blame<'_> {
         self.schemas.of(side).accepts(self.solver, at, value) == Some(false)
     }
 
-    fn add(&mut self, holder: &str, keyword: &str, detail: Detail, part: &Part<'_>) {
-        let is_known = |cause: &Cause| {
+    fn add(&mut self, holder: &str, keyword: &str, detail: Detail, part: &WitnessPart<'_>) {
+        let is_known = |cause: &BreakCause| {
             (cause.side, &*cause.holder, &*cause.keyword, &cause.detail)
                 == (part.side, holder, keyword, &detail)
         };
-        if self.causes.len() < MOST_CAUSES && !self.causes.iter().any(is_known) {
-            let Part { side, value, path, others, reversal } = part.clone();
+        if self.causes.len() < MAX_CAUSES && !self.causes.iter().any(is_known) {
+            let WitnessPart { side, value, path, others, reversal } = part.clone();
             // A value can be large, and have many causes.
             let earlier = self.causes.last().filter(|cause| cause.path == path && *cause.value == *value);
             let value = earlier.map_or_else(|| Rc::new(value.clone()), |cause| Rc::clone(&cause.value));
             let (holder, keyword) = (holder.into(), keyword.into());
-            self.causes.push(Cause { side, holder, keyword, detail, others, value, path, reversal });
+            self.causes.push(BreakCause { side, holder, keyword, detail, others, value, path, reversal });
         }
     }
 
-    fn visit(&mut self, at: &str, part: &Part<'_>) {
+    fn visit(&mut self, at: &str, part: &WitnessPart<'_>) {
         let schema = self.schemas.of(part.side);
         let (node, mut refusing) = (schema.node(at), schema.refusing_keywords(self.solver, at, part.value));
         if refusing.is_empty() && *node != false
@@ -105,7 +110,7 @@ impl Blame<'_> {
         }
     }
 
-    fn keyword(&mut self, at: &str, node: &Value, keyword: &str, part: &Part<'_>) {
+    fn keyword(&mut self, at: &str, node: &Value, keyword: &str, part: &WitnessPart<'_>) {
         match keyword {
             "$ref" => self.visit(&keywords::referent(node).unwrap_or_default(), part),
             "allOf" => {
@@ -138,7 +143,7 @@ impl Blame<'_> {
         }
     }
 
-    fn members(&mut self, at: &str, keyword: &str, part: &Part<'_>) {
+    fn members(&mut self, at: &str, keyword: &str, part: &WitnessPart<'_>) {
         let (schema, here) = (self.schemas.of(part.side), pointer::child(at, keyword));
         let evaluating = match keyword {
             "unevaluatedProperties" => {
@@ -150,7 +155,7 @@ impl Blame<'_> {
             let mut applied = self.for_member(part.side, &evaluating, name);
             applied.retain(|inner| pointer::below(inner, &here).is_some());
             for inner in applied {
-                if self.causes.len() < MOST_CAUSES && self.refuses(part.side, &inner, value) {
+                if self.causes.len() < MAX_CAUSES && self.refuses(part.side, &inner, value) {
                     self.member(at, keyword, &inner, name, part);
                 }
             }
@@ -158,7 +163,7 @@ impl Blame<'_> {
     }
 
     /// `inner` is the subschema that refuses the member.
-    fn member(&mut self, at: &str, keyword: &str, inner: &str, name: &str, part: &Part<'_>) {
+    fn member(&mut self, at: &str, keyword: &str, inner: &str, name: &str, part: &WitnessPart<'_>) {
         let (schema, other) = (self.schemas.of(part.side), self.schemas.of(!part.side));
         let is_declared_by_other =
             part.others.iter().any(|own| other.node(own)["properties"].get(name).is_some());
@@ -193,7 +198,7 @@ impl Blame<'_> {
         applied
     }
 
-    fn names(&mut self, at: &str, part: &Part<'_>) {
+    fn names(&mut self, at: &str, part: &WitnessPart<'_>) {
         let counterparts = counterpart::under(self.schemas.of(!part.side), &part.others, "propertyNames");
         if counterparts.is_empty() {
             return self.add(at, "propertyNames", Detail::Keyword, part);
@@ -207,7 +212,7 @@ impl Blame<'_> {
         }
     }
 
-    fn items(&mut self, at: &str, keyword: &str, part: &Part<'_>) {
+    fn items(&mut self, at: &str, keyword: &str, part: &WitnessPart<'_>) {
         let (schema, other) = (self.schemas.of(part.side), self.schemas.of(!part.side));
         let here = pointer::child(at, keyword);
         for (index, item) in items(part.value).iter().enumerate() {
@@ -227,7 +232,7 @@ impl Blame<'_> {
         }
     }
 
-    fn contains(&mut self, at: &str, node: &Value, part: &Part<'_>) {
+    fn contains(&mut self, at: &str, node: &Value, part: &WitnessPart<'_>) {
         let (inner, mut matches) = (format!("{at}/contains"), 0);
         let counterparts = counterpart::under(self.schemas.of(!part.side), &part.others, "contains");
         for (index, item) in items(part.value).iter().enumerate() {
@@ -245,21 +250,21 @@ impl Blame<'_> {
         self.add(at, keyword, Detail::Keyword, part);
     }
 
-    fn union(&mut self, at: &str, keyword: &str, part: &Part<'_>) {
+    fn union(&mut self, at: &str, keyword: &str, part: &WitnessPart<'_>) {
         match unions::difference(self.solver, self.schemas, at, keyword, part) {
-            unions::Difference::Within(branch) => self.visit(&branch, part),
-            unions::Difference::Widened { branch, counterpart } => self.reversed(
+            unions::UnionDifference::Within(branch) => self.visit(&branch, part),
+            unions::UnionDifference::Widened { branch, counterpart } => self.reversed(
                 Reversal { holder: at.into(), keyword: "oneOf" },
                 !part.side,
                 &counterpart,
                 &branch,
                 part,
             ),
-            unions::Difference::Whole(detail) => self.add(at, keyword, detail, part),
+            unions::UnionDifference::Whole(detail) => self.add(at, keyword, detail, part),
         }
     }
 
-    fn negation(&mut self, at: &str, part: &Part<'_>) {
+    fn negation(&mut self, at: &str, part: &WitnessPart<'_>) {
         let inner = format!("{at}/not");
         if part.others.iter().any(|own| own == at) && self.refuses(!part.side, &inner, part.value) {
             self.reversed(Reversal { holder: at.into(), keyword: "not" }, !part.side, &inner, &inner, part);
@@ -269,7 +274,7 @@ impl Blame<'_> {
     }
 
     /// Blames `then` or `else`, unless that is the same in both versions and only the condition differs.
-    fn condition(&mut self, at: &str, part: &Part<'_>) {
+    fn condition(&mut self, at: &str, part: &WitnessPart<'_>) {
         let (schema, other, condition) =
             (self.schemas.of(part.side), self.schemas.of(!part.side), format!("{at}/if"));
         let fails = self.refuses(part.side, &condition, part.value);
@@ -283,11 +288,18 @@ impl Blame<'_> {
     }
 
     /// Finds why `side` refuses the value under `refusing`, while the other version accepts it under `accepting`.
-    fn reversed(&mut self, reversal: Reversal, side: Side, refusing: &str, accepting: &str, part: &Part<'_>) {
+    fn reversed(
+        &mut self,
+        reversal: Reversal,
+        side: Side,
+        refusing: &str,
+        accepting: &str,
+        part: &WitnessPart<'_>,
+    ) {
         let (count, outermost) = (self.causes.len(), part.reversal.clone().unwrap_or(reversal.clone()));
         self.enter(
             refusing,
-            Part { side, reversal: Some(outermost), ..part.clone() },
+            WitnessPart { side, reversal: Some(outermost), ..part.clone() },
             vec![accepting.into()],
         );
         if self.causes.len() == count {

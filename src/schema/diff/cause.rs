@@ -8,7 +8,7 @@ use crate::json::pointer;
 use crate::schema::logic::Side;
 
 /// A rule of one version that refuses a value which the other version accepts.
-pub struct Cause {
+pub struct BreakCause {
     /// The version that has the rule.
     pub side: Side,
     /// The subschema that has it.
@@ -54,7 +54,7 @@ pub struct Reversal {
     pub keyword: &'static str,
 }
 
-impl Cause {
+impl BreakCause {
     /// The pointer of the part of the witness that is wrong or missing.
     pub fn part(&self) -> String {
         match &self.detail {

@@ -3,20 +3,20 @@
 use serde_json::Value;
 
 use super::Versions;
-use super::cause::{Cause, Detail, Reversal};
+use super::cause::{BreakCause, Detail, Reversal};
 use super::known_names::constrains_every_name;
-use super::values::{self, MOST_SINGLE_VALUES};
+use super::values::{self, MAX_SINGLE_VALUES};
 use crate::json::{Fault, Problem, items, members, pointer, strings, text};
 use crate::keywords;
 use crate::lint::Bundle;
 use crate::schema::logic::Side;
 
 /// Values longer than this together are not quoted.
-const LONGEST: usize = 160;
+const MAX_QUOTED_CHARACTERS: usize = 160;
 
 /// The change, placed in the new version wherever that still has the place.
-pub fn describe(bundles: Versions<&Bundle>, cause: &Cause) -> Problem {
-    let change = Change { own: bundles.of(cause.side), other: bundles.of(!cause.side), cause };
+pub fn describe(bundles: Versions<&Bundle>, cause: &BreakCause) -> Problem {
+    let change = ChangeWording { own: bundles.of(cause.side), other: bundles.of(!cause.side), cause };
     let mut message = change.message();
     match cause.reversal {
         Some(Reversal { keyword: "oneOf", .. }) => {
@@ -30,7 +30,7 @@ pub fn describe(bundles: Versions<&Bundle>, cause: &Cause) -> Problem {
 }
 
 /// Whether the cause is only that NEW declares an optional property where OLD took any value.
-pub fn is_new_optional_property(bundles: Versions<&Bundle>, cause: &Cause) -> bool {
+pub fn is_new_optional_property(bundles: Versions<&Bundle>, cause: &BreakCause) -> bool {
     let (Side::New, Detail::Declared(name), None) = (cause.side, &cause.detail, &cause.reversal) else {
         return false;
     };
@@ -41,13 +41,13 @@ pub fn is_new_optional_property(bundles: Versions<&Bundle>, cause: &Cause) -> bo
 }
 
 /// `own` is the version that has the rule.
-struct Change<'a> {
+struct ChangeWording<'a> {
     own: &'a Bundle,
     other: &'a Bundle,
-    cause: &'a Cause,
+    cause: &'a BreakCause,
 }
 
-impl Change<'_> {
+impl ChangeWording<'_> {
     /// The first words if NEW has the rule, and the second if OLD has.
     fn either<'w>(&self, tightened: &'w str, loosened: &'w str) -> &'w str {
         if self.cause.side == Side::New { tightened } else { loosened }
@@ -89,7 +89,7 @@ impl Change<'_> {
     }
 
     fn message(&self) -> String {
-        let Cause { keyword, detail, value, .. } = self.cause;
+        let BreakCause { keyword, detail, value, .. } = self.cause;
         let (gained, lost) = (self.either("added", "removed"), self.either("removed", "added"));
         let property = |name: &str| format!("property `{}`", text::brief(name));
         if let Some(message) = self.by_draft() {
@@ -150,7 +150,7 @@ impl Change<'_> {
     }
 
     fn by_keyword(&self) -> String {
-        let Cause { keyword, holder, value, path, .. } = self.cause;
+        let BreakCause { keyword, holder, value, path, .. } = self.cause;
         let allowed = self.either("no longer allowed", "now allowed");
         if keyword.is_empty() {
             return match pointer::steps(holder).collect::<Vec<_>>().as_slice() {
@@ -189,7 +189,7 @@ impl Change<'_> {
         let [old, new] = if self.cause.side == Side::New { [other, own] } else { [own, other] };
         if old == new {
             format!("what `{name}` applies to changed")
-        } else if old.to_string().len() + new.to_string().len() > LONGEST {
+        } else if old.to_string().len() + new.to_string().len() > MAX_QUOTED_CHARACTERS {
             format!("`{name}` changed")
         } else {
             format!("`{name}` changed from {old} to {new}")
@@ -205,10 +205,13 @@ impl Change<'_> {
         if listed.is_empty() || self.cause.keyword == "const" && listed.len() == 1 && !replacement.is_null() {
             return None;
         }
-        if lacking.len() <= MOST_SINGLE_VALUES || self.cause.keyword != "enum" {
+        if lacking.len() <= MAX_SINGLE_VALUES || self.cause.keyword != "enum" {
             return Some(format!("the value {} was {lost}", text::value(&self.cause.value)));
         }
-        let names = text::clip(&text::list(lacking.iter().take(LONGEST).map(text::value)), LONGEST);
+        let names = text::clip(
+            &text::list(lacking.iter().take(MAX_QUOTED_CHARACTERS).map(text::value)),
+            MAX_QUOTED_CHARACTERS,
+        );
         Some(format!("{} values were {lost}: {names}", lacking.len()))
     }
 
@@ -218,7 +221,7 @@ impl Change<'_> {
     }
 
     fn place(&self) -> (Side, String) {
-        let Cause { side, holder, keyword, detail, .. } = self.cause;
+        let BreakCause { side, holder, keyword, detail, .. } = self.cause;
         let property = |holder: &str, name: &str| pointer::child(&format!("{holder}/properties"), name);
         let own = match (self.own_property(), detail) {
             (Some(name), _) => property(holder, name),
@@ -251,8 +254,8 @@ impl Change<'_> {
 
 /// `keyword: value`, or only the keyword if the value is long.
 fn quoted_rule(keyword: &str, value: &Value) -> String {
-    let written = text::start_of(value, LONGEST);
-    if written.len() > LONGEST / 2 { keyword.into() } else { format!("{keyword}: {written}") }
+    let written = text::start_of(value, MAX_QUOTED_CHARACTERS);
+    if written.len() > MAX_QUOTED_CHARACTERS / 2 { keyword.into() } else { format!("{keyword}: {written}") }
 }
 
 /// A branch of a union, by the definition that it refers to, its title or its text.

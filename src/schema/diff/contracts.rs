@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Comparison, Finding, Versions};
+use super::{Comparison, DiffFinding, Versions};
 use crate::json::{Fault, Problem, Source};
 use crate::lint;
 use crate::schema::logic::Side;
@@ -22,8 +22,8 @@ pub fn compare(files: Versions<&[PathBuf]>, comparison: &mut Comparison) {
     }
     comparison.unusable([new_problems, old_problems].concat());
     let contracts = Versions { old: &old, new: &new };
-    comparison.backward.extend(lacking(contracts, Side::New).into_iter().map(Finding::breaking));
-    comparison.forward.extend(lacking(contracts, Side::Old).into_iter().map(Finding::breaking));
+    comparison.backward.extend(lacking(contracts, Side::New).into_iter().map(DiffFinding::breaking));
+    comparison.forward.extend(lacking(contracts, Side::Old).into_iter().map(DiffFinding::breaking));
 }
 
 /// What the contracts of one side lack of the other's.

@@ -9,12 +9,12 @@ use crate::keywords;
 use crate::schema::logic::{Compiled, Solver};
 
 /// Enough for any schema that people read.
-const MOST: usize = 256;
+const MAX_SUBSCHEMAS: usize = 256;
 
 /// These subschemas and those that they apply to the same value, the outermost first.
 pub fn applying(solver: &mut Solver, schema: &Compiled, starts: Vec<String>, value: &Value) -> Vec<String> {
     let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), VecDeque::from(starts));
-    while let Some(at) = pending.pop_front().filter(|_| found.len() < MOST) {
+    while let Some(at) = pending.pop_front().filter(|_| found.len() < MAX_SUBSCHEMAS) {
         let node = schema.node(&at);
         if node.is_null() || !seen.insert(at.clone()) {
             continue;

@@ -6,12 +6,12 @@ use serde_json::Value;
 use super::losses::Losses;
 use super::search::Question;
 use super::usage::Usage;
-use super::{Finding, Verdict};
+use super::{Compatibility, DiffFinding};
 use crate::json::{Fault, Problem};
 use crate::lint::Bundle;
 
 /// Puts a doubt in place of whatever in the findings, or in their absence, rests on `dependencies`.
-pub fn check(question: &Question<'_>, findings: &mut Vec<Finding>) {
+pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
     let bundles = [question.bundles.new, question.bundles.old];
     let Some(doubt) = bundles.into_iter().find_map(first_dispute) else { return };
     let schemas = question.bundles.map(without_disputed);
@@ -33,8 +33,8 @@ pub fn check(question: &Question<'_>, findings: &mut Vec<Finding>) {
     }
     if !is_proved || findings.len() < count {
         // A break whose witness found no room could not be checked.
-        findings.retain(|finding| finding.verdict != Verdict::Breaking || finding.witness.is_some());
-        findings.push(Finding::unknown(doubt));
+        findings.retain(|finding| finding.verdict != Compatibility::Breaking || finding.witness.is_some());
+        findings.push(DiffFinding::unknown(doubt));
     }
 }
 

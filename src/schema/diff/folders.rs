@@ -4,26 +4,26 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Comparison, Finding, Rules, Versions, WitnessRoom, contracts, labels, pair};
+use super::{Comparison, DiffFinding, DiffOptions, Versions, WitnessRoom, contracts, labels, pair};
 use crate::fs;
 use crate::json::{Limits, Problem, Source, Syntax};
-use crate::lint::{Bundle, Catalog, Options};
+use crate::lint::{Bundle, Catalog, SchemaOptions};
 
 /// The files of one directory, each by its path below it.
-struct Contents {
+struct DirectoryFiles {
     schemas: BTreeMap<PathBuf, Result<Source, Problem>>,
     /// By the directory that holds them.
     contracts: BTreeMap<PathBuf, Vec<PathBuf>>,
-    options: Options,
+    options: SchemaOptions,
 }
 
-impl Contents {
+impl DirectoryFiles {
     fn bundle(&self, source: &Result<Source, Problem>) -> Result<Bundle, Vec<Problem>> {
         Bundle::new(source.clone()?, "", &self.options)
     }
 }
 
-struct Progress {
+struct DirectoryComparison {
     comparison: Comparison,
     backward_room: WitnessRoom,
     forward_room: WitnessRoom,
@@ -33,9 +33,14 @@ struct Progress {
     has_schema: bool,
 }
 
-pub fn compare(old: &Path, new: &Path, options: &Options, rules: Rules) -> Result<Comparison, Vec<Problem>> {
+pub fn compare(
+    old: &Path,
+    new: &Path,
+    options: &SchemaOptions,
+    rules: DiffOptions,
+) -> Result<Comparison, Vec<Problem>> {
     let (before, after) = (read(old, options)?, read(new, options)?);
-    let mut progress = Progress {
+    let mut progress = DirectoryComparison {
         comparison: Comparison::default(),
         backward_room: WitnessRoom::new(),
         forward_room: WitnessRoom::new(),
@@ -49,7 +54,7 @@ pub fn compare(old: &Path, new: &Path, options: &Options, rules: Rules) -> Resul
             progress.comparison.unusable(problems);
         }
     }
-    let Progress { mut comparison, changed_others, referred_to, has_schema, .. } = progress;
+    let DirectoryComparison { mut comparison, changed_others, referred_to, has_schema, .. } = progress;
     for other in changed_others {
         if other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)) {
             let message = "changed, and is no schema, so only the parts that a schema refers to are compared";
@@ -80,14 +85,14 @@ pub fn compare(old: &Path, new: &Path, options: &Options, rules: Rules) -> Resul
 /// None if the directory has no file of that name.
 type Namesake = Option<Result<Bundle, Vec<Problem>>>;
 
-impl Progress {
+impl DirectoryComparison {
     /// Compares the two files of one name. Fails if one of them is unusable.
     fn add(
         &mut self,
         old_path: &Path,
         old: Namesake,
         new: Namesake,
-        rules: Rules,
+        rules: DiffOptions,
     ) -> Result<(), Vec<Problem>> {
         let Some(new) = new.transpose()? else {
             if old.is_some_and(|old| old.is_ok_and(|old| is_no_schema(&old))) {
@@ -96,7 +101,8 @@ impl Progress {
                     .push(Problem::with(old_path, "was removed, which is no break, since it is no schema"));
             } else {
                 let problem = Problem::with(old_path, "this schema was removed");
-                self.comparison.both_ways(Finding::breaking(problem.hint("keep it beside its successor")));
+                self.comparison
+                    .both_ways(DiffFinding::breaking(problem.hint("keep it beside its successor")));
             }
             return Ok(());
         };
@@ -129,7 +135,7 @@ fn is_no_schema(bundle: &Bundle) -> bool {
 }
 
 /// The findings, without the witnesses that there is no room for.
-fn keeping_witnesses_within(mut findings: Vec<Finding>, room: &mut WitnessRoom) -> Vec<Finding> {
+fn keeping_witnesses_within(mut findings: Vec<DiffFinding>, room: &mut WitnessRoom) -> Vec<DiffFinding> {
     for finding in &mut findings {
         finding.witness.take_if(|witness| !room.takes(&witness.document));
     }
@@ -137,11 +143,11 @@ fn keeping_witnesses_within(mut findings: Vec<Finding>, room: &mut WitnessRoom) 
 }
 
 /// Every JSON or YAML file is a schema or a contract, unless it is hidden or under `examples`.
-fn read(top: &Path, options: &Options) -> Result<Contents, Vec<Problem>> {
+fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Vec<Problem>> {
     let enter = |folder: &Path| !folder.ends_with("examples") && !Source::is_hidden(folder);
     let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
-    let options = Options { catalog: Some(Arc::new(Catalog::new(top))), ..options.clone() };
-    let mut contents = Contents { schemas: BTreeMap::new(), contracts: BTreeMap::new(), options };
+    let options = SchemaOptions { catalog: Some(Arc::new(Catalog::new(top))), ..options.clone() };
+    let mut contents = DirectoryFiles { schemas: BTreeMap::new(), contracts: BTreeMap::new(), options };
     for (folder, listing) in fs::walk(top, enter) {
         let listing = listing.map_err(|error| Source::unreadable(&folder, &error))?;
         for path in listing.files.iter().map(|name| folder.join(name)).filter(|path| !Source::is_hidden(path))

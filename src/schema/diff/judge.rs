@@ -34,8 +34,7 @@ impl<'a> Judge<'a> {
         let (weight, pointer) = weight::of_schema(bundle);
         // Several validators are held at once, so each gets less room.
         let fits = weight < HEAVY
-            || weight <= weight::BUDGET
-                && weight::too_large(bundle, weight::MOST_PATTERN_BYTES / 2).is_none();
+            || weight <= weight::BUDGET && weight::too_large(bundle, weight::MAX_PATTERN_BYTES / 2).is_none();
         let checker = match fits.then(|| Checker::new(with_property_for_each(bundle, &subjects))) {
             Some(Ok(checker)) => Ok(checker),
             Some(Err(fault)) if weight < HEAVY => {

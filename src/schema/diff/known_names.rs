@@ -7,22 +7,22 @@ use serde_json::{Map, Value, json};
 
 use crate::json::{items, members, pointer, strings};
 use crate::keywords;
-use crate::keywords::{Scope, tag_of};
+use crate::keywords::{AppliesTo, tag_of};
 use crate::schema::logic::{Compiled, Doubt, Formula, Solver};
 
 /// Of the places beyond so many, nothing is assumed.
-const MOST_PLACES: usize = 5_000;
+const MAX_PLACES: usize = 5_000;
 
 /// A place in a document, known by the subschemas of OLD that may apply there.
-type Place = BTreeSet<String>;
+type DocumentPlace = BTreeSet<String>;
 
 pub struct KnownNames {
     /// It has a definition for each place.
     compiled: Compiled,
-    numbers: HashMap<Place, usize>,
-    undefined: Vec<Place>,
+    numbers: HashMap<DocumentPlace, usize>,
+    undefined: Vec<DocumentPlace>,
     /// The first place that was defined, by those of its subschemas that say anything about objects or arrays.
-    first_alike: HashMap<Place, Place>,
+    first_alike: HashMap<DocumentPlace, DocumentPlace>,
 }
 
 impl KnownNames {
@@ -33,7 +33,7 @@ impl KnownNames {
 
     /// The assumption about the documents of the subschema at `at` in `old`.
     pub fn formula(&mut self, solver: &mut Solver, old: &Value, at: &str) -> Result<Formula, Doubt> {
-        let start = self.reference(Place::from([at.into()]));
+        let start = self.reference(DocumentPlace::from([at.into()]));
         while let Some(place) = self.undefined.pop() {
             let (name, definition) = (self.numbers[&place].to_string(), self.define(solver, old, &place)?);
             self.compiled.schema["$defs"][name] = definition;
@@ -45,12 +45,12 @@ impl KnownNames {
 
     /// False once there have been too many places.
     pub fn is_complete(&self) -> bool {
-        self.numbers.len() < MOST_PLACES
+        self.numbers.len() < MAX_PLACES
     }
 
-    fn reference(&mut self, place: Place) -> Value {
+    fn reference(&mut self, place: DocumentPlace) -> Value {
         if !self.numbers.contains_key(&place) {
-            if self.numbers.len() == MOST_PLACES {
+            if self.numbers.len() == MAX_PLACES {
                 return true.into();
             }
             self.numbers.insert(place.clone(), self.numbers.len());
@@ -59,7 +59,7 @@ impl KnownNames {
         json!({ "$ref": format!("#/$defs/{}", self.numbers[&place]) })
     }
 
-    fn define(&mut self, solver: &mut Solver, old: &Value, place: &Place) -> Result<Value, Doubt> {
+    fn define(&mut self, solver: &mut Solver, old: &Value, place: &DocumentPlace) -> Result<Value, Doubt> {
         let Applied { mut nodes, open_union } = applied(old, place);
         solver.spend(8 * nodes.len())?;
         if let Some(union) = open_union {
@@ -83,7 +83,7 @@ impl KnownNames {
             return Ok(self.reference(first));
         }
         let mut definition = self.of_object(&nodes);
-        let mut any_item = Place::new();
+        let mut any_item = DocumentPlace::new();
         for (at, node) in &nodes {
             any_item.extend(present(at, node, &["items", "contains", "unevaluatedItems"]));
             any_item.extend(
@@ -95,7 +95,7 @@ impl KnownNames {
     }
 
     /// An object that has a variant's tag uses that variant's names. Any other value may use those of all.
-    fn by_variant(&mut self, place: &Place, union: &TaggedUnion<'_>) -> Value {
+    fn by_variant(&mut self, place: &DocumentPlace, union: &TaggedUnion<'_>) -> Value {
         let has_tag = |tags: Vec<&Value>| json!({ "type": "object", "required": [union.tag], "properties": { union.tag: { "enum": tags } } });
         let mut cases = Vec::new();
         for (_, tag) in &union.branches {
@@ -111,7 +111,7 @@ impl KnownNames {
     }
 
     fn of_object(&mut self, nodes: &[(String, &Value)]) -> Value {
-        let (mut named, mut any_member) = (BTreeMap::<&str, Place>::new(), Place::new());
+        let (mut named, mut any_member) = (BTreeMap::<&str, DocumentPlace>::new(), DocumentPlace::new());
         let (mut patterns, mut constrains_all, mut least) = (Vec::new(), false, 0);
         for (at, node) in nodes {
             for (name, _) in members(&node["properties"]) {
@@ -159,8 +159,8 @@ struct TaggedUnion<'a> {
 }
 
 /// All that may apply at a place. Of a tagged union, only the branches that are in the place do.
-fn applied<'a>(old: &'a Value, place: &Place) -> Applied<'a> {
-    let (mut found, mut seen) = (Applied { nodes: Vec::new(), open_union: None }, Place::new());
+fn applied<'a>(old: &'a Value, place: &DocumentPlace) -> Applied<'a> {
+    let (mut found, mut seen) = (Applied { nodes: Vec::new(), open_union: None }, DocumentPlace::new());
     let mut pending = Vec::from_iter(place.iter().cloned());
     while let Some(at) = pending.pop() {
         let Some(node) = old.pointer(&at).filter(|_| seen.insert(at.clone())) else { continue };
@@ -185,7 +185,7 @@ fn applied<'a>(old: &'a Value, place: &Place) -> Applied<'a> {
 
 fn is_about_parts(keyword: &str) -> bool {
     keyword == "dependentSchemas"
-        || matches!(keywords::describe(keyword), Some((_, Scope::Only("object" | "array"))))
+        || matches!(keywords::describe(keyword), Some((_, AppliesTo::Only("object" | "array"))))
 }
 
 /// Whether a subschema has a rule for the names that it does not declare, short of forbidding them.

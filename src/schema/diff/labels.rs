@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Comparison, Finding, Versions};
+use super::{Comparison, DiffFinding, Versions};
 use crate::json::{Fault, members, pointer, strings, text};
 use crate::keywords;
-use crate::keywords::Scope;
+use crate::keywords::AppliesTo;
 use crate::lint::Bundle;
 
 /// Subschemas visited, each once for every way to it. One with long pointers counts as several.
@@ -20,7 +20,7 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
     let Versions { old, new } = bundles;
     for (annotation, noun) in [("x-code", "failure code"), ("x-gate", "gate")] {
         for fault in delisted(bundles, annotation, noun) {
-            comparison.both_ways(Finding::breaking(new.problem(fault)));
+            comparison.both_ways(DiffFinding::breaking(new.problem(fault)));
         }
         if old.nodes().all(|(_, node)| node.get(annotation).is_none()) {
             continue;
@@ -28,12 +28,12 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
         match labels(old, annotation).zip(labels(new, annotation)) {
             Some((before, after)) => {
                 for fault in relabelled(before, &after, noun) {
-                    comparison.both_ways(Finding::breaking(new.problem(fault)));
+                    comparison.both_ways(DiffFinding::breaking(new.problem(fault)));
                 }
             }
             None => {
                 let fault = Fault::new("", format!("has too many paths to compare the {noun} of each"));
-                comparison.both_ways(Finding::unknown(new.problem(fault)));
+                comparison.both_ways(DiffFinding::unknown(new.problem(fault)));
             }
         }
     }
@@ -42,7 +42,7 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
         if let Some(&earlier) = before.get(name).filter(|earlier| **earlier != limit) {
             let fault = Fault::new(at, format!("the limit changed from {earlier} to {limit}"));
             let findings = if limit < earlier { &mut comparison.backward } else { &mut comparison.forward };
-            findings.push(Finding::breaking(new.problem(fault)));
+            findings.push(DiffFinding::breaking(new.problem(fault)));
         }
     }
 }
@@ -115,7 +115,7 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
         let written = pointer::child(&at, annotation);
         let general = node[annotation].as_str().map_or(inherited, |label| (label, written.clone()));
         for (keyword, _) in members(node) {
-            if keywords::describe(keyword).is_some_and(|(_, scope)| scope != Scope::Note) {
+            if keywords::describe(keyword).is_some_and(|(_, scope)| scope != AppliesTo::Note) {
                 let own = node[annotation][keyword].as_str().map(|label| (label, written.clone()));
                 labels
                     .entry((place.clone(), keyword))
@@ -125,9 +125,9 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
         }
         for (inner, scope, _) in subschemas {
             let place = match scope {
-                Scope::Note => continue,
-                Scope::Any => place.clone(),
-                Scope::Only(_) => format!("{place}{}", inner.get(at.len()..).unwrap_or_default()),
+                AppliesTo::Note => continue,
+                AppliesTo::Any => place.clone(),
+                AppliesTo::Only(_) => format!("{place}{}", inner.get(at.len()..).unwrap_or_default()),
             };
             pending.push((inner, place, general.clone(), taken.clone()));
         }

@@ -10,7 +10,7 @@ use crate::json::{items, members, pointer, strings};
 use crate::keywords;
 
 /// The outermost ones are enough to tell.
-const MOST_TRAITS: usize = 200;
+const MAX_TRAITS: usize = 200;
 
 /// A hash for each path of keys in a subschema, and for each such path with the scalar at its end.
 pub struct Traits(HashSet<u64>);
@@ -21,16 +21,16 @@ impl Traits {
         let hasher = FixedState::default();
         let nodes = keywords::with_referents(root, pointer::get(root, at).unwrap_or(&Value::Null));
         let (mut traits, mut pending) = (HashSet::new(), VecDeque::from_iter(nodes.map(|node| (0, node))));
-        for _ in 0..MOST_TRAITS {
+        for _ in 0..MAX_TRAITS {
             let Some((path, value)) = pending.pop_front() else { break };
             let is_scalar = !value.is_object() && !value.is_array();
             traits.extend(
                 [Some(path), is_scalar.then(|| hasher.hash_one((path, value)))].into_iter().flatten(),
             );
             pending.extend(
-                members(value).take(MOST_TRAITS).map(|(key, member)| (hasher.hash_one((path, key)), member)),
+                members(value).take(MAX_TRAITS).map(|(key, member)| (hasher.hash_one((path, key)), member)),
             );
-            pending.extend(items(value).iter().take(MOST_TRAITS).map(|item| (path, item)));
+            pending.extend(items(value).iter().take(MAX_TRAITS).map(|item| (path, item)));
         }
         Self(traits)
     }

@@ -35,7 +35,7 @@ use crate::json::{Fault, Problem, copied_bytes};
 
 /// What a comparison is asked to do beyond the usual.
 #[derive(Clone, Copy, Default)]
-pub struct Rules {
+pub struct DiffOptions {
     /// Compare each definition with its namesake, even if the root constrains something.
     pub all_definitions: bool,
     /// Assume that no document of OLD uses a name that OLD leaves undeclared and unconstrained.
@@ -46,9 +46,9 @@ pub struct Rules {
 #[derive(Debug, Default)]
 pub struct Comparison {
     /// Against "every document valid under OLD is valid under NEW".
-    pub backward: Vec<Finding>,
+    pub backward: Vec<DiffFinding>,
     /// Against the reverse.
-    pub forward: Vec<Finding>,
+    pub forward: Vec<DiffFinding>,
     /// What the verdicts leave out.
     pub notes: Vec<Problem>,
 }
@@ -56,7 +56,7 @@ pub struct Comparison {
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Compatibility {
     /// It was proved that no document is lost.
     Compatible,
     /// Neither a proof nor a witness was found.
@@ -66,9 +66,9 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct DiffFinding {
     /// Never `Compatible`.
-    pub verdict: Verdict,
+    pub verdict: Compatibility,
     /// What changed or is in doubt, and where.
     pub problem: Problem,
     pub witness: Option<Witness>,
@@ -103,25 +103,25 @@ impl WitnessRoom {
     }
 }
 
-impl Finding {
+impl DiffFinding {
     fn breaking(problem: Problem) -> Self {
-        Self { verdict: Verdict::Breaking, problem, witness: None, definition: None }
+        Self { verdict: Compatibility::Breaking, problem, witness: None, definition: None }
     }
 
     fn unknown(problem: Problem) -> Self {
-        Self { verdict: Verdict::Unknown, problem, witness: None, definition: None }
+        Self { verdict: Compatibility::Unknown, problem, witness: None, definition: None }
     }
 }
 
-impl Verdict {
+impl Compatibility {
     /// The worst of the findings.
-    pub fn of(findings: &[Finding]) -> Self {
+    pub fn of(findings: &[DiffFinding]) -> Self {
         findings.iter().map(|finding| finding.verdict).max().unwrap_or(Self::Compatible)
     }
 }
 
 impl Comparison {
-    fn both_ways(&mut self, finding: Finding) {
+    fn both_ways(&mut self, finding: DiffFinding) {
         self.backward.push(finding.clone());
         self.forward.push(finding);
     }
@@ -131,7 +131,7 @@ impl Comparison {
         problems.dedup_by(|later, first| later.file == first.file);
         for mut problem in problems {
             problem.fault.message.insert_str(0, "not compared: ");
-            self.both_ways(Finding::unknown(problem));
+            self.both_ways(DiffFinding::unknown(problem));
         }
     }
 }

@@ -6,13 +6,13 @@ use super::judge::Judge;
 use super::search::{self, Question};
 use super::subjects::{self, Subjects};
 use super::usage::Usage;
-use super::{Comparison, Finding, Rules, Versions, uncompared};
+use super::{Comparison, DiffFinding, DiffOptions, Versions, uncompared};
 use crate::json::{Fault, Problem, items, members, pointer};
 use crate::lint::Bundle;
 use crate::schema::logic::Side;
 
 /// Fails if a file is no schema, or cannot be compiled.
-pub fn compare(old: &Bundle, new: &Bundle, rules: Rules) -> Result<Comparison, Vec<Problem>> {
+pub fn compare(old: &Bundle, new: &Bundle, rules: DiffOptions) -> Result<Comparison, Vec<Problem>> {
     let refusals = Vec::from_iter([old, new].into_iter().filter_map(Bundle::no_schema));
     if !refusals.is_empty() {
         return Err(refusals);
@@ -24,14 +24,14 @@ pub fn compare(old: &Bundle, new: &Bundle, rules: Rules) -> Result<Comparison, V
     });
     match undefined.new.or(undefined.old) {
         Some(_) if old.is_written_like(new) => {}
-        Some(problem) => comparison.both_ways(Finding::unknown(problem)),
+        Some(problem) => comparison.both_ways(DiffFinding::unknown(problem)),
         None => comparison = compare_defined(bundles, rules)?,
     }
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         if findings.is_empty() {
-            findings.extend(rounded(old, new).map(Finding::unknown));
+            findings.extend(rounded(old, new).map(DiffFinding::unknown));
         }
-        findings.sort_by_cached_key(|Finding { verdict, problem, .. }| {
+        findings.sort_by_cached_key(|DiffFinding { verdict, problem, .. }| {
             (std::cmp::Reverse(*verdict), problem.file.clone(), problem.fault.position)
         });
     }
@@ -44,7 +44,7 @@ pub fn compare(old: &Bundle, new: &Bundle, rules: Rules) -> Result<Comparison, V
     Ok(comparison)
 }
 
-fn compare_defined(bundles: Versions<&Bundle>, rules: Rules) -> Result<Comparison, Vec<Problem>> {
+fn compare_defined(bundles: Versions<&Bundle>, rules: DiffOptions) -> Result<Comparison, Vec<Problem>> {
     let Versions { old, new } = bundles;
     let usage = Usage::new(&new.schema);
     let unchanged = usage.unchanged(&new.schema, &old.schema);

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::cause::{Cause, Detail, Reversal};
-use super::values::{self, MOST_SINGLE_VALUES};
+use super::cause::{BreakCause, Detail, Reversal};
+use super::values::{self, MAX_SINGLE_VALUES};
 use crate::json::{members, pointer, strings};
 use crate::schema::logic::Compiled;
 
 /// Widens `schema` to accept what the cause is about, and gives the subschemas that it edited.
-pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &Cause) -> Vec<String> {
+pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<String> {
     let (holder, keyword) = match &cause.reversal {
         Some(Reversal { holder, keyword }) => (holder, *keyword),
         None => (&cause.holder, cause.keyword.as_str()),
@@ -44,8 +44,8 @@ pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &Cause) -> Vec<Strin
 
 /// False if the whole keyword has to go. A name or value that the other version does not spell out stands
 /// for endless others.
-fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &Cause) -> bool {
-    let (Cause { keyword, detail, others, .. }, value) = (cause, &*cause.value);
+fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &BreakCause) -> bool {
+    let (BreakCause { keyword, detail, others, .. }, value) = (cause, &*cause.value);
     let listed = values::listed(others.iter().map(|at| other.node(at)));
     match (keyword.as_str(), detail, node.get_mut(keyword)) {
         (_, Detail::Missing(name), Some(Value::Array(names))) => names.retain(|own| own != name),
@@ -63,7 +63,7 @@ fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &Cause) -> bool
         }
         ("enum", _, Some(Value::Array(own))) if !listed.is_empty() => {
             let lacking = values::lacking(listed, own);
-            own.extend(if lacking.len() > MOST_SINGLE_VALUES { lacking } else { vec![value.clone()] });
+            own.extend(if lacking.len() > MAX_SINGLE_VALUES { lacking } else { vec![value.clone()] });
         }
         ("anyOf" | "oneOf", Detail::Variant(tag), Some(Value::Array(branches))) => {
             let fixes_tag = |at: &String| !values::listed([&other.node(at)["properties"][tag]]).is_empty();

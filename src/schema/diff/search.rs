@@ -4,21 +4,21 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::cause::Cause;
+use super::cause::BreakCause;
 use super::judge::Judge;
 use super::losses::Losses;
 use super::subjects::Subject;
 use super::usage::Usage;
-use super::{Finding, Verdict, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
+use super::{Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
 use crate::json::{Fault, Problem, pointer};
 use crate::lint::Bundle;
 use crate::schema::logic::{Compiled, Doubt, Origin, Side};
 
 /// Witnesses sought in one direction.
-const MOST_WITNESSES: usize = 200;
+const MAX_WITNESSES: usize = 200;
 
 /// How often the solver's budget may run out before any break is found. One hard definition can take all of it.
-const MOST_SOLVERS: usize = 3;
+const MAX_SOLVERS: usize = 3;
 
 const TOO_MANY: &str = "only the first ones are listed";
 
@@ -34,23 +34,23 @@ pub struct Question<'a> {
     pub allows_new_properties: bool,
 }
 
-pub fn findings(question: &Question<'_>) -> Vec<Finding> {
-    let mut listing = Listing { findings: Vec::new(), said: HashSet::new(), room: WitnessRoom::new() };
+pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
+    let mut listing = FindingList { findings: Vec::new(), said: HashSet::new(), room: WitnessRoom::new() };
     let (mut search, mut solvers) = (None, 0);
     for (index, subject) in question.subjects.iter().enumerate() {
         if subject.is_among(question.unchanged) {
             continue;
         }
-        let current = search.get_or_insert_with(|| Search::new(question));
+        let current = search.get_or_insert_with(|| BreakSearch::new(question));
         if let Err(doubt) = current.list_breaks(index, &mut listing) {
             listing.add_doubt(question, subject, doubt);
         }
-        if current.witnesses > MOST_WITNESSES {
+        if current.witnesses > MAX_WITNESSES {
             break;
         }
         if current.losses.solver.is_spent() {
             (search, solvers) = (None, solvers + 1);
-            if listing.has_break() || solvers == MOST_SOLVERS {
+            if listing.has_break() || solvers == MAX_SOLVERS {
                 listing.add_doubt(question, subject, Doubt::spent());
                 break;
             }
@@ -61,15 +61,15 @@ pub fn findings(question: &Question<'_>) -> Vec<Finding> {
 }
 
 /// The findings so far, each once.
-struct Listing {
-    findings: Vec<Finding>,
+struct FindingList {
+    findings: Vec<DiffFinding>,
     said: HashSet<String>,
     room: WitnessRoom,
 }
 
-impl Listing {
+impl FindingList {
     fn has_break(&self) -> bool {
-        Verdict::of(&self.findings) == Verdict::Breaking
+        Compatibility::of(&self.findings) == Compatibility::Breaking
     }
 
     fn add_break(&mut self, subject: &Subject, problem: Problem, document: &Value, refusal: &Fault) {
@@ -78,10 +78,10 @@ impl Listing {
                 .room
                 .takes(document)
                 .then(|| Witness { document: document.clone(), refusal: refusal.clone() });
-            self.findings.push(Finding {
+            self.findings.push(DiffFinding {
                 witness,
                 definition: subject.definition.clone(),
-                ..Finding::breaking(problem)
+                ..DiffFinding::breaking(problem)
             });
         }
     }
@@ -95,13 +95,15 @@ impl Listing {
         if self.said.insert(format!("{side:?} {pointer} {why}")) && (is_placed || is_new_reason) {
             let open = if self.has_break() { "may hide further breaks" } else { "could not be decided" };
             let problem = question.bundles.of(side).problem(Fault::new(pointer, format!("{open}: {why}")));
-            self.findings
-                .push(Finding { definition: subject.definition.clone(), ..Finding::unknown(problem) });
+            self.findings.push(DiffFinding {
+                definition: subject.definition.clone(),
+                ..DiffFinding::unknown(problem)
+            });
         }
     }
 }
 
-struct Search<'a> {
+struct BreakSearch<'a> {
     question: &'a Question<'a>,
     losses: Losses<'a>,
     /// Made at the first witness.
@@ -115,7 +117,7 @@ struct Relaxed {
     usage: Usage,
 }
 
-impl<'a> Search<'a> {
+impl<'a> BreakSearch<'a> {
     fn new(question: &'a Question<'a>) -> Self {
         let schemas = question.bundles.map(|bundle| bundle.schema.clone());
         let losses =
@@ -124,7 +126,7 @@ impl<'a> Search<'a> {
     }
 
     /// Ends without a doubt only once it is proved that the subject has no further break.
-    fn list_breaks(&mut self, index: usize, listing: &mut Listing) -> Result<(), Doubt> {
+    fn list_breaks(&mut self, index: usize, listing: &mut FindingList) -> Result<(), Doubt> {
         let (subject, refuser) = (&self.question.subjects[index], self.question.refuser);
         let at = subject.at.as_deref();
         let lost = self.losses.formula(at)?;
@@ -136,7 +138,7 @@ impl<'a> Search<'a> {
             }
             let Some(document) = self.losses.solver.solve(goal)? else { return Ok(()) };
             self.witnesses += 1;
-            if self.witnesses > MOST_WITNESSES {
+            if self.witnesses > MAX_WITNESSES {
                 return Err(Doubt::anywhere(TOO_MANY));
             }
             match self.confirm(index, &document) {
@@ -159,7 +161,7 @@ impl<'a> Search<'a> {
         subject: &Subject,
         document: &Value,
         refusals: &[Fault],
-        listing: &mut Listing,
+        listing: &mut FindingList,
     ) -> Result<(), Doubt> {
         let Question { bundles, refuser, .. } = *self.question;
         let Losses { solver, compiled, .. } = &mut self.losses;
@@ -187,7 +189,7 @@ impl<'a> Search<'a> {
             let problem = bundles.new.problem(Fault::new(&subject.at.new, "this schema changed"));
             listing.add_break(subject, problem, document, refusal);
         }
-        if causes.len() < blame::MOST_CAUSES { Ok(()) } else { Err(Doubt::anywhere(TOO_MANY)) }
+        if causes.len() < blame::MAX_CAUSES { Ok(()) } else { Err(Doubt::anywhere(TOO_MANY)) }
     }
 
     fn relax(&mut self, at: Versions<&str>, document: &Value) -> Result<(), Doubt> {
@@ -216,7 +218,7 @@ impl<'a> Search<'a> {
 }
 
 /// The validator's fault that lies nearest to the part of the witness that the cause is about.
-fn nearest_refusal<'a>(cause: &Cause, refusals: &'a [Fault]) -> Option<&'a Fault> {
+fn nearest_refusal<'a>(cause: &BreakCause, refusals: &'a [Fault]) -> Option<&'a Fault> {
     let part = cause.part();
     let shared_steps = |refusal: &Fault| {
         let place = refusal.full_pointer();

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::usage::Usage;
-use super::{Finding, Vacuity, Versions, uncompared};
+use super::{DiffFinding, Vacuity, Versions, uncompared};
 use crate::json::{Fault, Problem, text};
 use crate::lint::Bundle;
 
@@ -27,7 +27,7 @@ pub struct Subjects {
     /// Each comes after those that it uses, so that a break is found in the definition that has it.
     pub pairs: Vec<Subject>,
     /// What holds in both directions, without a search.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<DiffFinding>,
     pub notes: Vec<Problem>,
 }
 
@@ -45,7 +45,7 @@ pub fn choose(
     } else if let Some(problem) =
         bundles.new.undefined_for_definitions().or_else(|| bundles.old.undefined_for_definitions())
     {
-        subjects.findings.push(Finding::unknown(problem));
+        subjects.findings.push(DiffFinding::unknown(problem));
         compares_definitions = false;
     }
     let root = Versions { old: String::new(), new: String::new() };
@@ -59,9 +59,10 @@ pub fn choose(
         if let Some(problem) = uncompared::changed_group(bundles, at)
             && vacuity.old.constrains_nothing(at.old)
         {
-            subjects
-                .findings
-                .push(Finding { definition: subject.definition.clone(), ..Finding::unknown(problem) });
+            subjects.findings.push(DiffFinding {
+                definition: subject.definition.clone(),
+                ..DiffFinding::unknown(problem)
+            });
         }
         subjects.pairs.push(subject);
     }
@@ -107,15 +108,15 @@ impl Subjects {
 }
 
 /// The finding for a definition of OLD that has no namesake in NEW, or several.
-fn unmatched(old: &Bundle, name: &str, at: &str, namesakes: usize) -> Finding {
+fn unmatched(old: &Bundle, name: &str, at: &str, namesakes: usize) -> DiffFinding {
     let name = text::brief(name);
     let finding = if namesakes == 0 {
         let fault = Fault::new(at, format!("definition `{name}` was removed"));
-        Finding::breaking(old.problem(fault.hint("keep it for the schemas that refer to it")))
+        DiffFinding::breaking(old.problem(fault.hint("keep it for the schemas that refer to it")))
     } else {
         let message =
             format!("could not be decided: definition `{name}` moved, and NEW has {namesakes} of that name");
-        Finding::unknown(old.problem(Fault::new(at, message).hint("compare it as FILE#/pointer")))
+        DiffFinding::unknown(old.problem(Fault::new(at, message).hint("compare it as FILE#/pointer")))
     };
-    Finding { definition: Some(old.origin(at).1), ..finding }
+    DiffFinding { definition: Some(old.origin(at).1), ..finding }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::blame::Part;
+use super::blame::WitnessPart;
 use super::cause::Detail;
 use super::likeness::{self, Traits};
 use super::{Versions, counterpart};
@@ -13,7 +13,7 @@ use crate::keywords;
 use crate::keywords::tag_of;
 use crate::schema::logic::{Compiled, Formula, Solver};
 
-pub enum Difference {
+pub enum UnionDifference {
     /// This branch refuses the value, and its counterpart accepts it.
     Within(String),
     /// This branch accepts the value as another one does, while its counterpart refuses it.
@@ -28,8 +28,8 @@ pub fn difference(
     schemas: Versions<&Compiled>,
     at: &str,
     keyword: &str,
-    part: &Part<'_>,
-) -> Difference {
+    part: &WitnessPart<'_>,
+) -> UnionDifference {
     let (schema, other) = (schemas.of(part.side), schemas.of(!part.side));
     let branches = counterpart::branches(schema, at, keyword);
     let mut others = Vec::new();
@@ -50,7 +50,7 @@ pub fn difference(
 }
 
 /// The subschemas of the other version whose unions may be the counterpart of the one at `at`.
-fn rival_holders<'a>(schemas: Versions<&Compiled>, at: &str, part: &'a Part<'_>) -> Vec<&'a str> {
+fn rival_holders<'a>(schemas: Versions<&Compiled>, at: &str, part: &'a WitnessPart<'_>) -> Vec<&'a str> {
     let has_union = |side, at: &str| {
         ["anyOf", "oneOf"].iter().any(|keyword| schemas.of(side).node(at).get(keyword).is_some())
     };
@@ -67,14 +67,14 @@ fn rival_holders<'a>(schemas: Versions<&Compiled>, at: &str, part: &'a Part<'_>)
 struct Matcher<'a> {
     schema: &'a Compiled,
     other: &'a Compiled,
-    part: &'a Part<'a>,
+    part: &'a WitnessPart<'a>,
     /// The branches of the union, and those of the other version's unions at the same value.
     branches: Vec<String>,
     others: Vec<String>,
 }
 
 impl Matcher<'_> {
-    fn without_match(&self, union: &Value) -> Difference {
+    fn without_match(&self, union: &Value) -> UnionDifference {
         let (root, value) = (&self.schema.schema, self.part.value);
         let mut candidates = self.branches.clone();
         if let Some((name, tags)) = tag_of(root, items(union))
@@ -83,9 +83,9 @@ impl Matcher<'_> {
             let tagged = candidates.into_iter().zip(tags).filter(|(_, own)| *own == tag);
             candidates = tagged.map(|(branch, _)| branch).collect();
             match &candidates[..] {
-                [] => return Difference::Whole(Detail::Variant(name.into())),
+                [] => return UnionDifference::Whole(Detail::Variant(name.into())),
                 [only] if self.others.len() <= self.branches.len() => {
-                    return Difference::Within(only.clone());
+                    return UnionDifference::Within(only.clone());
                 }
                 _ => {}
             }
@@ -94,7 +94,7 @@ impl Matcher<'_> {
             referent(self.schema, branch).is_some_and(|own| self.part.others.contains(&own))
         };
         if let Some(branch) = candidates.iter().find(is_used_by_other) {
-            return Difference::Within(branch.clone());
+            return UnionDifference::Within(branch.clone());
         }
         let fits = |branch: &String| keywords::takes_type(root, self.schema.node(branch), value);
         let (accepting, refusing): (Vec<_>, Vec<_>) =
@@ -102,8 +102,8 @@ impl Matcher<'_> {
         let Some(outermost) = accepting.first() else {
             candidates.retain(fits);
             return match &candidates[..] {
-                [only] => Difference::Within(only.clone()),
-                _ => Difference::Whole(Detail::Keyword),
+                [only] => UnionDifference::Within(only.clone()),
+                _ => UnionDifference::Whole(Detail::Keyword),
             };
         };
         // A branch that the other version has too refuses the value in both, and so is not the cause.
@@ -114,15 +114,15 @@ impl Matcher<'_> {
         let rivals = Identities::new(self.schema, &self.branches).lacking(self.other, refusing);
         for own in &accepting {
             if let Some(branch) =
-                most_alike(Branch { schema: self.other, at: own }, self.schema, &candidates, &rivals)
+                most_alike(UnionBranch { schema: self.other, at: own }, self.schema, &candidates, &rivals)
             {
-                return Difference::Within(branch);
+                return UnionDifference::Within(branch);
             }
         }
-        Difference::Whole(Detail::Branch(outermost.clone()))
+        UnionDifference::Whole(Detail::Branch(outermost.clone()))
     }
 
-    fn overlap(&self, accepting: Vec<String>) -> Difference {
+    fn overlap(&self, accepting: Vec<String>) -> UnionDifference {
         let (still_accepting, refusing): (Vec<_>, Vec<_>) =
             self.others.iter().cloned().partition(|own| self.part.others.contains(own));
         let candidates =
@@ -133,32 +133,33 @@ impl Matcher<'_> {
             let name = referent(self.schema, &branch);
             let namesake =
                 refusing.iter().find(|own| name.is_some() && referent(self.other, own) == name).cloned();
-            let by_likeness =
-                || most_alike(Branch { schema: self.schema, at: &branch }, self.other, &candidates, &rivals);
+            let by_likeness = || {
+                most_alike(UnionBranch { schema: self.schema, at: &branch }, self.other, &candidates, &rivals)
+            };
             match namesake.or_else(by_likeness) {
                 Some(counterpart) if refusing.contains(&counterpart) => {
-                    return Difference::Widened { branch, counterpart };
+                    return UnionDifference::Widened { branch, counterpart };
                 }
                 Some(_) => {}
                 None => newcomer = Some(branch),
             }
         }
         match newcomer {
-            Some(branch) if !self.others.is_empty() => Difference::Whole(Detail::Overlap(branch)),
-            _ => Difference::Whole(Detail::Keyword),
+            Some(branch) if !self.others.is_empty() => UnionDifference::Whole(Detail::Overlap(branch)),
+            _ => UnionDifference::Whole(Detail::Keyword),
         }
     }
 }
 
 /// One branch of one version.
-struct Branch<'a> {
+struct UnionBranch<'a> {
     schema: &'a Compiled,
     at: &'a str,
 }
 
 /// The candidate in `other` that is most like the branch, unless that is more like one of the branch's `rivals`.
 fn most_alike(
-    branch: Branch<'_>,
+    branch: UnionBranch<'_>,
     other: &Compiled,
     candidates: &[String],
     rivals: &[String],

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::json::{items, members, pointer};
 use crate::keywords;
-use crate::keywords::{Holds, Scope};
+use crate::keywords::{AppliesTo, Holds};
 
 pub struct Usage {
     /// For each subschema, those that it applies to the value or to its parts. A definition needs a `$ref`.
@@ -20,7 +20,7 @@ impl Usage {
         let mut usage = Self { applied: HashMap::new(), users: HashMap::new() };
         for (at, node) in keywords::walk(schema, "") {
             let inner =
-                keywords::subschemas(node, &at).into_iter().filter(|(_, scope, _)| *scope != Scope::Note);
+                keywords::subschemas(node, &at).into_iter().filter(|(_, scope, _)| *scope != AppliesTo::Note);
             let applied = Vec::from_iter(inner.map(|(inner, ..)| inner).chain(keywords::referent(node)));
             for inner in &applied {
                 usage.users.entry(inner.clone()).or_default().push(at.clone());
@@ -91,7 +91,7 @@ fn has_same_rules(node: &Value, twin: &Value) -> bool {
     }
     for (keyword, _) in members(node).chain(members(twin)) {
         let holds = match keywords::describe(keyword) {
-            Some((holds, Scope::Any | Scope::Only(_))) => holds,
+            Some((holds, AppliesTo::Any | AppliesTo::Only(_))) => holds,
             // Not one of draft 2020-12, but some validators obey it.
             None if keyword == "$recursiveRef" => Holds::Nothing,
             _ => continue,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::json::items;
 
 /// If an `enum` gains or loses more values than this, they make one finding.
-pub const MOST_SINGLE_VALUES: usize = 3;
+pub const MAX_SINGLE_VALUES: usize = 3;
 
 /// The values of the first of these subschemas that has an `enum` or a `const`.
 pub fn listed<'a>(nodes: impl IntoIterator<Item = &'a Value>) -> &'a [Value] {

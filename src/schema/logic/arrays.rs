@@ -9,8 +9,8 @@ use super::formula::{Formula, Node, TRUE};
 use super::solver::{Answer, Attempts, Literal};
 use super::{Doubt, Solver};
 
-const LONGEST: u64 = 1 << 18;
-const MOST_COUNTERS: usize = 12;
+const MAX_ITEMS: u64 = 1 << 18;
+const MAX_COUNTERS: usize = 12;
 
 /// At least `bound` of the items from an index on meet `each`; or, unless it `holds`, fewer.
 struct Counter {
@@ -21,7 +21,7 @@ struct Counter {
 }
 
 #[derive(Default)]
-struct Demands {
+struct ArrayDemands {
     least: u64,
     /// One more than the most.
     under: Option<u64>,
@@ -33,7 +33,7 @@ struct Demands {
     repeats: Option<Formula>,
 }
 
-impl Demands {
+impl ArrayDemands {
     fn new(literals: &[Literal]) -> Self {
         let mut demands = Self::default();
         for &Literal { ref node, holds, formula } in literals {
@@ -72,7 +72,7 @@ impl Demands {
 
 impl Solver {
     pub(super) fn array(&mut self, literals: &[Literal]) -> Answer {
-        let demands = Demands::new(literals);
+        let demands = ArrayDemands::new(literals);
         let Some(plan) = self.plan(&demands, demands.least)? else { return Ok(None) };
         let items = match demands.repeats {
             None => self.fill(&plan)?,
@@ -83,11 +83,11 @@ impl Solver {
     }
 
     /// A goal that has a value for each item of the shortest array with at least `least` items.
-    fn plan(&mut self, demands: &Demands, least: u64) -> Result<Option<Vec<Formula>>, Doubt> {
+    fn plan(&mut self, demands: &ArrayDemands, least: u64) -> Result<Option<Vec<Formula>>, Doubt> {
         if demands.under.is_some_and(|under| least >= under) {
             return Ok(None);
         }
-        if demands.counters.len() > MOST_COUNTERS {
+        if demands.counters.len() > MAX_COUNTERS {
             return Err(self.doubt("too many rules count the items of one array", demands.counters[0].each));
         }
         // By the counts so far, the last step that led there; a step is a goal and the step before it.
@@ -109,7 +109,7 @@ impl Solver {
             if reached.is_empty() {
                 break;
             }
-            if index >= LONGEST || least > LONGEST && index > demands.prefix {
+            if index >= MAX_ITEMS || least > MAX_ITEMS && index > demands.prefix {
                 return Err(Doubt {
                     why: "a witness would be an array of more than 262,144 items",
                     origin: None,
@@ -158,7 +158,7 @@ impl Solver {
     /// Makes two items equal. Two positions past the prefix stand for all of them.
     fn with_repeat(
         &mut self,
-        demands: &Demands,
+        demands: &ArrayDemands,
         shortest: Vec<Formula>,
         atom: Formula,
     ) -> Result<Option<Vec<Value>>, Doubt> {
@@ -188,7 +188,7 @@ impl Solver {
     /// Gives each goal a value that no other has.
     fn distinct(
         &mut self,
-        demands: &Demands,
+        demands: &ArrayDemands,
         plan: &[Formula],
         atom: Formula,
     ) -> Result<Option<Vec<Value>>, Doubt> {

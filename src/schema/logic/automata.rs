@@ -12,13 +12,13 @@ use super::{Doubt, Solver};
 const NFA_BYTES: usize = 8 << 20;
 const CACHE_BYTES: usize = 32 << 20;
 
-pub const EXPLOSIVE: &str = "the pattern's automaton is too large";
+pub const AUTOMATON_TOO_LARGE: &str = "the pattern's automaton is too large";
 
 /// Characters that an expression treats alike, as inclusive ranges.
 pub type Set = Vec<(char, char)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum State {
+pub enum MatchState {
     /// Whatever follows, the text has a match.
     Matched,
     /// Whatever follows, it has none.
@@ -54,13 +54,13 @@ impl Automaton {
         Some(Self { cache: dfa.create_cache(), dfa, sets })
     }
 
-    pub fn start(&mut self) -> Option<State> {
+    pub fn start(&mut self) -> Option<MatchState> {
         self.dfa.start_state(&mut self.cache, &start::Config::new()).ok().map(classify)
     }
 
-    pub fn step(&mut self, mut state: State, character: char) -> Option<State> {
+    pub fn step(&mut self, mut state: MatchState, character: char) -> Option<MatchState> {
         for byte in character.encode_utf8(&mut [0; 4]).bytes() {
-            if let State::Live(id) = state {
+            if let MatchState::Live(id) = state {
                 state = classify(self.dfa.next_state(&mut self.cache, id, byte).ok()?);
             }
         }
@@ -68,11 +68,11 @@ impl Automaton {
     }
 
     /// Whether a text that ends in this state has a match.
-    pub fn accepts(&mut self, state: State) -> Option<bool> {
+    pub fn accepts(&mut self, state: MatchState) -> Option<bool> {
         match state {
-            State::Live(id) => Some(self.dfa.next_eoi_state(&mut self.cache, id).ok()?.is_match()),
-            State::Unsure => None,
-            _ => Some(state == State::Matched),
+            MatchState::Live(id) => Some(self.dfa.next_eoi_state(&mut self.cache, id).ok()?.is_match()),
+            MatchState::Unsure => None,
+            _ => Some(state == MatchState::Matched),
         }
     }
 
@@ -81,12 +81,12 @@ impl Automaton {
     }
 }
 
-fn classify(id: LazyStateID) -> State {
+fn classify(id: LazyStateID) -> MatchState {
     match id {
-        _ if id.is_match() => State::Matched,
-        _ if id.is_dead() => State::Dead,
-        _ if id.is_quit() => State::Unsure,
-        _ => State::Live(id),
+        _ if id.is_match() => MatchState::Matched,
+        _ if id.is_dead() => MatchState::Dead,
+        _ if id.is_quit() => MatchState::Unsure,
+        _ => MatchState::Live(id),
     }
 }
 
@@ -165,7 +165,7 @@ impl Solver {
         self.spend(
             built.as_ref().map_or(NFA_BYTES, |own| own.dfa.get_nfa().memory_usage() + own.memory()) / 8,
         )?;
-        built.ok_or_else(|| self.doubt(EXPLOSIVE, atom))
+        built.ok_or_else(|| self.doubt(AUTOMATON_TOO_LARGE, atom))
     }
 
     pub(super) fn matches(&mut self, atom: Formula, text: &str) -> Result<bool, Doubt> {

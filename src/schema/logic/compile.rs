@@ -13,10 +13,10 @@ use crate::json::{items, members, pointer, strings};
 use crate::keywords;
 
 /// A subschema deeper than this is put off, so that a long chain of references needs no deep stack.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 #[derive(Clone)]
-pub enum State {
+pub enum CompileState {
     /// With the slot of its `Later`, once one was needed.
     Unfinished(Option<usize>),
     Finished {
@@ -33,7 +33,7 @@ pub struct Compiler<'a> {
     side: Option<Side>,
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     overlapping: &'a HashSet<String>,
-    states: &'a mut HashMap<String, State>,
+    states: &'a mut HashMap<String, CompileState>,
     put_off: Vec<String>,
     /// The subschemas that this compiler has finished.
     pub finished: Vec<String>,
@@ -46,7 +46,7 @@ impl<'a> Compiler<'a> {
         root: &'a Value,
         side: Option<Side>,
         overlapping: &'a HashSet<String>,
-        states: &'a mut HashMap<String, State>,
+        states: &'a mut HashMap<String, CompileState>,
     ) -> Self {
         Self { solver, root, side, overlapping, states, put_off: Vec::new(), finished: Vec::new(), depth: 0 }
     }
@@ -75,22 +75,22 @@ impl<'a> Compiler<'a> {
     /// The formula of the subschema at a pointer. An absent one holds for everything.
     pub fn schema(&mut self, at: &str) -> Result<Formula, Doubt> {
         if !self.states.contains_key(at) {
-            self.states.insert(at.into(), State::Unfinished(None));
-            if self.depth < DEEPEST {
+            self.states.insert(at.into(), CompileState::Unfinished(None));
+            if self.depth < MAX_DEPTH {
                 return self.finish(at);
             }
             self.put_off.push(at.into());
         }
         let formulas = &mut self.solver.formulas;
         Ok(match self.states.get_mut(at) {
-            Some(State::Unfinished(slot)) => {
+            Some(CompileState::Unfinished(slot)) => {
                 let slot = *slot.get_or_insert_with(|| {
                     formulas.later.push(TRUE);
                     formulas.later.len() - 1
                 });
                 formulas.atom(Node::Later(slot))
             }
-            Some(State::Finished { formula, .. }) => *formula,
+            Some(CompileState::Finished { formula, .. }) => *formula,
             None => TRUE,
         })
     }
@@ -115,8 +115,8 @@ impl<'a> Compiler<'a> {
         };
         self.note(formula, at);
         self.finished.push(at.into());
-        let finished = State::Finished { formula, keywords: keywords.into() };
-        if let Some(State::Unfinished(Some(slot))) = self.states.insert(at.into(), finished) {
+        let finished = CompileState::Finished { formula, keywords: keywords.into() };
+        if let Some(CompileState::Unfinished(Some(slot))) = self.states.insert(at.into(), finished) {
             self.formulas().later[slot] = formula;
         }
         Ok(formula)

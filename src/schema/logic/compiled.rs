@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::compile::{Compiler, State};
+use super::compile::{CompileState, Compiler};
 use super::formula::{Formula, Side};
 use super::{Doubt, Solver, patterns};
 use crate::json::pointer;
@@ -17,7 +17,7 @@ pub struct Compiled {
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     pub overlapping: HashSet<String>,
     side: Option<Side>,
-    states: HashMap<String, State>,
+    states: HashMap<String, CompileState>,
     /// The subschemas that were compiled since the last [`Self::share`].
     unshared: Vec<String>,
 }
@@ -79,8 +79,8 @@ impl Compiled {
 
     fn finished(&self, at: &str) -> Option<(Formula, &[(String, Formula)])> {
         match self.states.get(at)? {
-            State::Finished { formula, keywords } => Some((*formula, keywords)),
-            State::Unfinished(_) => None,
+            CompileState::Finished { formula, keywords } => Some((*formula, keywords)),
+            CompileState::Unfinished(_) => None,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::solver::{Answer, Attempts, Literal};
 use super::{Doubt, Solver};
 
 #[derive(Default)]
-struct Demands<'a> {
+struct ObjectDemands<'a> {
     least: u64,
     /// One more than the most.
     under: Option<u64>,
@@ -28,7 +28,7 @@ type Chosen = Vec<(String, Formula)>;
 
 impl Solver {
     pub(super) fn object(&mut self, literals: &[Literal]) -> Answer {
-        let (mut demands, mut required) = (Demands::default(), HashSet::new());
+        let (mut demands, mut required) = (ObjectDemands::default(), HashSet::new());
         for Literal { node, holds, .. } in literals {
             match (&**node, *holds) {
                 (Node::Field(name, rule), holds) => {
@@ -61,7 +61,7 @@ impl Solver {
         self.place(&demands, chosen, &demands.some)
     }
 
-    fn goal_of(&mut self, demands: &Demands<'_>, name: &str) -> Result<Formula, Doubt> {
+    fn goal_of(&mut self, demands: &ObjectDemands<'_>, name: &str) -> Result<Formula, Doubt> {
         let (key, mut rules) = (Value::from(name), demands.named.get(name).cloned().unwrap_or_default());
         for &(keys, rule) in &demands.every {
             if self.holds(keys, &key)? {
@@ -72,7 +72,7 @@ impl Solver {
     }
 
     /// Tries each name that the demands mention, then one new name from each class that they tell apart.
-    fn place(&mut self, demands: &Demands<'_>, chosen: Chosen, some: &[(Formula, Formula)]) -> Answer {
+    fn place(&mut self, demands: &ObjectDemands<'_>, chosen: Chosen, some: &[(Formula, Formula)]) -> Answer {
         if demands.under.is_some_and(|under| chosen.len() as u64 >= under) {
             return Ok(None);
         }
@@ -114,7 +114,7 @@ impl Solver {
     }
 
     /// Adds members until there are enough, and gives each its value.
-    fn complete(&mut self, demands: &Demands<'_>, mut chosen: Chosen) -> Answer {
+    fn complete(&mut self, demands: &ObjectDemands<'_>, mut chosen: Chosen) -> Answer {
         let (mut attempts, mut named) = (Attempts::default(), demands.named.keys());
         let mut untried = self.formulas.atom(Node::Is(Type::String));
         while (chosen.len() as u64) < demands.least {
@@ -144,7 +144,7 @@ impl Solver {
     /// A name that meets `keys` and is neither mentioned nor chosen. The empty one comes last.
     fn new_name(
         &mut self,
-        demands: &Demands<'_>,
+        demands: &ObjectDemands<'_>,
         chosen: &Chosen,
         keys: Formula,
     ) -> Result<Option<String>, Doubt> {
@@ -163,7 +163,7 @@ impl Solver {
     /// The `keys`, less all those that every demand treats as it treats `name`.
     fn without_class_of(
         &mut self,
-        demands: &Demands<'_>,
+        demands: &ObjectDemands<'_>,
         keys: Formula,
         name: &str,
     ) -> Result<Formula, Doubt> {

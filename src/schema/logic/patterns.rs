@@ -3,7 +3,7 @@
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE};
 
 /// Look-aheads inside look-aheads are split this far down.
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 pub fn formula(formulas: &mut Formulas, pattern: &str) -> Formula {
     if let Some(known) = formulas.patterns.get(pattern) {
@@ -33,7 +33,7 @@ fn split(formulas: &mut Formulas, pattern: &str, depth: usize) -> Formula {
     let opaque = Node::Opaque { keyword: "pattern", text: pattern.into() };
     let tokens = tokens(pattern);
     // A group that is referred back to, or a flag, ties the parts of a pattern together.
-    if depth > DEEPEST || tokens.iter().any(|(token, _)| is_backreference(token) || *token == "(?") {
+    if depth > MAX_DEPTH || tokens.iter().any(|(token, _)| is_backreference(token) || *token == "(?") {
         return formulas.atom(opaque);
     }
     let alternatives: Vec<_> = tokens.split(|token| *token == ("|", 0)).map(text).collect();

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::automata::{self, Automaton, EXPLOSIVE, State};
+use super::automata::{self, AUTOMATON_TOO_LARGE, Automaton, MatchState};
 use super::formula::Formula;
 use super::{Doubt, Solver};
 
@@ -12,7 +12,7 @@ use super::{Doubt, Solver};
 const ALLOWANCE: usize = 4_000_000;
 
 /// The state of each automaton, and the node in the trie of excluded words while the text is on one.
-type Joint = (Vec<State>, Option<usize>);
+type Joint = (Vec<MatchState>, Option<usize>);
 
 /// States are numbered from 0, the start.
 pub struct Product<'a> {
@@ -36,7 +36,7 @@ impl<'a> Product<'a> {
         let (mut automata, mut start) = (Vec::new(), Vec::new());
         for &atom in atoms {
             let mut automaton = solver.automaton(atom.positive())?;
-            start.push(automaton.start().ok_or_else(|| solver.doubt(EXPLOSIVE, atom))?);
+            start.push(automaton.start().ok_or_else(|| solver.doubt(AUTOMATON_TOO_LARGE, atom))?);
             automata.push((atom, automaton));
         }
         let (mut trie, mut excluded) = (HashMap::new(), vec![false]);
@@ -79,7 +79,7 @@ impl<'a> Product<'a> {
     fn exploded(&mut self) -> Doubt {
         let largest = self.automata.drain(..).max_by_key(|(_, automaton)| automaton.memory());
         largest.map_or(Doubt { why: "the budget of work ran out", origin: None }, |(atom, _)| {
-            self.solver.doubt(EXPLOSIVE, atom)
+            self.solver.doubt(AUTOMATON_TOO_LARGE, atom)
         })
     }
 
@@ -97,8 +97,8 @@ impl<'a> Product<'a> {
             for ((atom, automaton), state) in self.automata.iter_mut().zip(&states) {
                 match automaton.step(*state, character) {
                     None => return Err(self.exploded()),
-                    Some(State::Dead) if atom.is_positive() => continue 'characters,
-                    Some(State::Matched) if !atom.is_positive() => continue 'characters,
+                    Some(MatchState::Dead) if atom.is_positive() => continue 'characters,
+                    Some(MatchState::Matched) if !atom.is_positive() => continue 'characters,
                     Some(next) => joint.0.push(next),
                 }
             }

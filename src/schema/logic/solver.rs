@@ -12,7 +12,7 @@ use super::formula::{FALSE, Formula, Formulas, Node, Origin, TRUE, Type};
 const BUDGET: u64 = 12_000_000;
 
 /// Nested calls, which the stack must hold.
-const DEEPEST: usize = 1000;
+const MAX_DEPTH: usize = 1000;
 
 /// Why a question stays open.
 #[derive(Clone, Debug)]
@@ -104,7 +104,7 @@ impl Solver {
         about: Formula,
         step: impl FnOnce(&mut Self) -> Result<T, Doubt>,
     ) -> Result<T, Doubt> {
-        if self.depth >= DEEPEST {
+        if self.depth >= MAX_DEPTH {
             return Err(self.doubt("the search nests too deeply", about));
         }
         self.depth += 1;
@@ -133,8 +133,8 @@ impl Solver {
             return answer.clone();
         }
         // The smallest value for a goal has no part that meets the same goal, so recursion may stop here.
-        if let Some(leant_on) = self.open.get_mut(&goal) {
-            *leant_on = true;
+        if let Some(was_assumed_empty) = self.open.get_mut(&goal) {
+            *was_assumed_empty = true;
             return Ok(None);
         }
         self.open.insert(goal, false);

@@ -11,13 +11,13 @@ use super::product::Product;
 use super::solver::{Answer, Literal};
 use super::{Doubt, Solver, formats};
 
-const LONGEST: u64 = 1 << 21;
+const MAX_CHARACTERS: u64 = 1 << 21;
 
 /// Strings from the automata that are tried against what is opaque, each with its variations.
 const TRIES: usize = 4;
 
 #[derive(Default)]
-struct Demands<'a> {
+struct StringDemands<'a> {
     least: u64,
     /// One more than the most.
     under: Option<u64>,
@@ -66,7 +66,7 @@ impl Layers {
 
 impl Solver {
     pub(super) fn string(&mut self, literals: &[Literal]) -> Answer {
-        let mut demands = Demands::default();
+        let mut demands = StringDemands::default();
         for literal in literals {
             match (&*literal.node, literal.holds) {
                 (Node::Words(words), true) => {
@@ -115,7 +115,7 @@ impl Solver {
     fn shortest(
         &mut self,
         literals: &[Literal],
-        demands: &Demands<'_>,
+        demands: &StringDemands<'_>,
     ) -> Result<(Vec<String>, Vec<char>), Doubt> {
         let mut product = Product::new(self, &demands.patterns, &demands.excluded)?;
         let layers = Layers::up_to(&mut product, demands.least)?;
@@ -125,7 +125,7 @@ impl Solver {
         let (wanted, mut texts) = (if demands.opaque.is_empty() { 1 } else { TRIES }, Vec::new());
         while let Some((state, length)) = queue.pop_front() {
             if product.accepts(state) {
-                if length > LONGEST {
+                if length > MAX_CHARACTERS {
                     let long = literals.iter().rfind(|own| own.holds && matches!(*own.node, Node::Length(_)));
                     let why = "a witness would be a string of more than two million characters";
                     return Err(long
@@ -178,7 +178,7 @@ fn spell(
 fn variations(
     texts: &[String],
     mut alphabet: Vec<char>,
-    demands: &Demands<'_>,
+    demands: &StringDemands<'_>,
 ) -> impl Iterator<Item = String> {
     let sources = || demands.opaque.iter().map(|(_, text)| *text);
     alphabet.truncate(8);

@@ -10,7 +10,7 @@ use super::formula::{FALSE, Formula, Node, TRUE, Type};
 use crate::json::{items, members, pointer};
 use crate::keywords;
 
-const MOST_COMBINATIONS: usize = 256;
+const MAX_COMBINATIONS: usize = 256;
 
 /// The keys or items that meet the formula, and so many leading items.
 type Cover = (Formula, u64);
@@ -121,7 +121,7 @@ impl Compiler<'_> {
                     (self.formulas().all([earlier_when, when]), unions.entry(union).or_insert(FALSE));
                 *known = self.formulas().any([*known, both]);
             }
-            if unions.len() > MOST_COMBINATIONS {
+            if unions.len() > MAX_COMBINATIONS {
                 return Err(self.doubt("too many combinations of subschemas decide what is evaluated", here));
             }
             self.spend(unions.len(), here)?;

@@ -9,10 +9,10 @@ use report::Required;
 
 use crate::cli::format::{self, Format};
 use crate::cli::schema_flags::{Argument, SchemaFlags};
-use crate::cli::{Outcome, streams};
+use crate::cli::{CommandResult, streams};
 use crate::fs::parallel;
 use crate::json::{Problem, Source};
-use crate::schema::diff::{self, Comparison, Rules};
+use crate::schema::diff::{self, Comparison, DiffOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -59,7 +59,7 @@ enum DiffFormat {
     Markdown,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let plain = if matches!(args.format, DiffFormat::Github) { Format::Github } else { Format::Human };
     let diff = Diff::new(compare(args).map_err(|problems| plain.refuse(problems))?, args.require);
     let changes = diff.changes();
@@ -77,7 +77,8 @@ pub fn run(args: &Args) -> Outcome {
 
 fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
     let Args { old, new, schema_flags, .. } = args;
-    let rules = Rules { all_definitions: args.definitions, allows_new_properties: args.allow_new_properties };
+    let rules =
+        DiffOptions { all_definitions: args.definitions, allows_new_properties: args.allow_new_properties };
     let other = match (old.is_dir(), new.is_dir()) {
         (true, true) => return diff::folders(old, new, &schema_flags.options(), rules),
         (false, false) => {

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use crate::json::text;
 use crate::render::{Changes, Diagnostic, Level, sentence};
-use crate::schema::diff::{Comparison, Finding, Verdict, Witness};
+use crate::schema::diff::{Comparison, Compatibility, DiffFinding, Witness};
 
 /// Characters of a witness shown to people.
-const LONGEST_WITNESS: usize = 1200;
+const MAX_WITNESS_CHARACTERS: usize = 1200;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Required {
@@ -33,7 +33,7 @@ pub struct Diff {
 
 #[derive(Serialize, JsonSchema)]
 struct Direction {
-    verdict: Verdict,
+    verdict: Compatibility,
     /// The first break's witness. Null if there is none, though null can also be a witness. Absent if the only
     /// breaks are removed definitions.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +49,7 @@ struct Direction {
 
 #[derive(Serialize, JsonSchema)]
 struct Change {
-    verdict: Verdict,
+    verdict: Compatibility,
     #[serde(flatten)]
     diagnostic: Diagnostic,
     /// Absent for a doubt, for a break that is about no document, and once the witnesses have taken 32 MiB.
@@ -77,9 +77,9 @@ impl Diff {
         let forward = Direction::new(forward, &FORWARD, required != Required::Backward);
         let required = [&backward, &forward].into_iter().filter(|direction| direction.is_required);
         let exit_code = match required.map(|direction| direction.verdict).max() {
-            Some(Verdict::Compatible) | None => 0,
-            Some(Verdict::Breaking) => 1,
-            Some(Verdict::Unknown) => 3,
+            Some(Compatibility::Compatible) | None => 0,
+            Some(Compatibility::Breaking) => 1,
+            Some(Compatibility::Unknown) => 3,
         };
         let notes = notes.iter().map(|note| Diagnostic::new(Level::Notice, note)).collect();
         Self { backward, forward, notes, exit_code }
@@ -101,8 +101,12 @@ impl Diff {
         let breaks = findings.iter().filter(|finding| finding.level == Level::Error).count();
         let mut count = text::count(breaks, "breaking change");
         if self.backward.is_required && self.forward.is_required && breaks > 0 {
-            let backward =
-                self.backward.findings.iter().filter(|change| change.verdict == Verdict::Breaking).count();
+            let backward = self
+                .backward
+                .findings
+                .iter()
+                .filter(|change| change.verdict == Compatibility::Breaking)
+                .count();
             count += &format!(" ({backward} backward, {} forward)", breaks - backward);
         }
         if findings.len() > breaks {
@@ -113,18 +117,20 @@ impl Diff {
 }
 
 impl Direction {
-    fn new(findings: Vec<Finding>, wording: &Wording, is_required: bool) -> Self {
-        let verdict = Verdict::of(&findings);
+    fn new(findings: Vec<DiffFinding>, wording: &Wording, is_required: bool) -> Self {
+        let verdict = Compatibility::of(&findings);
         let mut findings =
             Vec::from_iter(findings.into_iter().map(|own| Change::new(own, wording, is_required)));
-        if let Some(first) = findings.iter_mut().find(|change| change.verdict == Verdict::Breaking) {
+        if let Some(first) = findings.iter_mut().find(|change| change.verdict == Compatibility::Breaking) {
             first.diagnostic.notes.insert(0, format!("breaks: {}", wording.whom));
         }
-        let mut breaks = findings.iter().filter(|change| change.verdict == Verdict::Breaking);
+        let mut breaks = findings.iter().filter(|change| change.verdict == Compatibility::Breaking);
         let (witness, definition) = match findings.iter().find(|change| change.witness.is_some()) {
             Some(first) => (first.witness.clone(), first.definition.clone()),
             // Null would pass for a document of the definition.
-            None if verdict == Verdict::Breaking && breaks.all(|change| change.definition.is_some()) => {
+            None if verdict == Compatibility::Breaking
+                && breaks.all(|change| change.definition.is_some()) =>
+            {
                 (None, None)
             }
             None => (Some(Value::Null), None),
@@ -135,25 +141,30 @@ impl Direction {
 
 impl Change {
     fn new(
-        Finding { verdict, problem, witness, definition }: Finding,
+        DiffFinding { verdict, problem, witness, definition }: DiffFinding,
         wording: &Wording,
         is_required: bool,
     ) -> Self {
         let level = match verdict {
             _ if !is_required => Level::Notice,
-            Verdict::Breaking => Level::Error,
+            Compatibility::Breaking => Level::Error,
             _ => Level::Warning,
         };
         let mut diagnostic = Diagnostic::new(level, &problem);
         diagnostic.code = Some(wording.name.into());
         if let Some(Witness { document, refusal }) = &witness {
             if let Some(definition) = &definition {
-                diagnostic.notes.push(format!("definition: {}", text::clip(definition, LONGEST_WITNESS)));
+                diagnostic
+                    .notes
+                    .push(format!("definition: {}", text::clip(definition, MAX_WITNESS_CHARACTERS)));
             }
             let whole = document.to_string();
-            let cut =
-                if whole.chars().count() > LONGEST_WITNESS { " (whole with --format json)" } else { "" };
-            diagnostic.notes.push(format!("witness: {}{cut}", text::clip(&whole, LONGEST_WITNESS)));
+            let cut = if whole.chars().count() > MAX_WITNESS_CHARACTERS {
+                " (whole with --format json)"
+            } else {
+                ""
+            };
+            diagnostic.notes.push(format!("witness: {}{cut}", text::clip(&whole, MAX_WITNESS_CHARACTERS)));
             diagnostic.notes.push(format!("{} refuses it: {}", wording.refuser, sentence::full(refusal)));
         }
         Self { verdict, diagnostic, witness: witness.map(|witness| witness.document), definition }

@@ -4,7 +4,6 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::json::{items, members};
-use crate::keywords;
 use crate::lint::draft::{Draft, written_subschemas};
 
 const NAMES: [&str; 4] = ["a", "b", "ab", ""];

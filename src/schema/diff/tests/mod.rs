@@ -6,16 +6,17 @@ mod tightenings;
 
 use serde_json::Value;
 
-use super::{Comparison, Rules};
+use super::{Comparison, DiffOptions};
 use crate::json::{Source, Syntax};
-use crate::lint::{Bundle, Options};
+use crate::lint::{Bundle, SchemaOptions};
 
 fn bundle(schema: &Value) -> Bundle {
     let source =
         Source { name: "schema.json".into(), bytes: schema.to_string().into(), syntax: Syntax::Json };
-    Bundle::new(source, "", &Options::default()).unwrap_or_else(|problems| panic!("{schema}: {problems:?}"))
+    Bundle::new(source, "", &SchemaOptions::default())
+        .unwrap_or_else(|problems| panic!("{schema}: {problems:?}"))
 }
 
-fn compare(old: &Value, new: &Value, rules: Rules) -> Comparison {
+fn compare(old: &Value, new: &Value, rules: DiffOptions) -> Comparison {
     crate::fs::parallel::with_deep_stack(|| super::schemas(&bundle(old), &bundle(new), rules).unwrap())
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{bundle, compare, generator};
 use crate::json::{items, members};
 use crate::lint::Draft;
-use crate::schema::diff::{Finding, Rules, Verdict};
+use crate::schema::diff::{Compatibility, DiffFinding, DiffOptions};
 
 const DRAFTS: [Draft; 5] = [Draft::V4, Draft::V6, Draft::V7, Draft::V2019, Draft::V2020];
 
@@ -45,7 +45,7 @@ fn pair(seed: u64) -> (Draft, Value, Value) {
 }
 
 /// Checks each witness, and that none of the documents is lost if there is no finding.
-fn check(findings: &[Finding], accepts: &Value, refuses: &Value, documents: &[&Value], seed: u64) {
+fn check(findings: &[DiffFinding], accepts: &Value, refuses: &Value, documents: &[&Value], seed: u64) {
     for finding in findings {
         if let Some(witness) = &finding.witness {
             let is_valid =
@@ -68,12 +68,12 @@ fn no_document_contradicts_a_compatible_in_any_draft() {
     let mut counts = [[0; 3]; DRAFTS.len()];
     for seed in 0..seeds {
         let (draft, old, new) = pair(seed);
-        let comparison = compare(&old, &new, Rules::default());
+        let comparison = compare(&old, &new, DiffOptions::default());
         for (findings, accepts, refuses) in
             [(comparison.backward, &old, &new), (comparison.forward, &new, &old)]
         {
             check(&findings, accepts, refuses, &documents, seed);
-            counts[draft as usize][Verdict::of(&findings) as usize] += 1;
+            counts[draft as usize][Compatibility::of(&findings) as usize] += 1;
         }
     }
     let each = seeds / DRAFTS.len() as u64;
@@ -120,12 +120,14 @@ fn allowing_new_properties_hides_no_break_in_the_declared_ones() {
         }
         let [old, new] = [old, new].map(|schema| generator::in_draft(schema, Draft::V2020));
         let findings =
-            compare(&old, &new, Rules { allows_new_properties: true, ..Rules::default() }).backward;
+            compare(&old, &new, DiffOptions { allows_new_properties: true, ..DiffOptions::default() })
+                .backward;
         let assumed =
             Vec::from_iter(documents.iter().filter(|document| uses_only_declared_names(&old, document)));
         check(&findings, &old, &new, &assumed, seed);
-        excused +=
-            usize::from(findings.is_empty() && !compare(&old, &new, Rules::default()).backward.is_empty());
+        excused += usize::from(
+            findings.is_empty() && !compare(&old, &new, DiffOptions::default()).backward.is_empty(),
+        );
     }
     assert!(excused > 20, "{excused}");
 }

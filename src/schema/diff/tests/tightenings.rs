@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::compare;
 use crate::json::{items, members};
 use crate::keywords;
-use crate::schema::diff::{Rules, Verdict};
+use crate::schema::diff::{Compatibility, DiffOptions};
 use crate::wire::validators::{CONTRACT, ENVELOPE, RECEIPT, TASK};
 
 /// Each keyword of a subschema that can be made stricter, with its stricter value.
@@ -62,12 +62,12 @@ fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
         let old: Value = own.source.parse().unwrap();
         let mut new = old.clone();
         new.pointer_mut(at).unwrap()[keyword] = value.clone();
-        let comparison = compare(&old, &new, Rules::default());
+        let comparison = compare(&old, &new, DiffOptions::default());
         let case = format!("{}#{at}/{keyword}: {value}", own.name);
-        let verdict = Verdict::of(&comparison.backward);
-        assert_ne!(verdict, Verdict::Unknown, "{case}: {:?}", comparison.backward);
+        let verdict = Compatibility::of(&comparison.backward);
+        assert_ne!(verdict, Compatibility::Unknown, "{case}: {:?}", comparison.backward);
         assert_eq!(
-            verdict == Verdict::Breaking,
+            verdict == Compatibility::Breaking,
             comparison.backward.iter().any(|finding| finding.witness.is_some())
         );
         // A stricter condition or `not` widens the whole, and the others say what already holds.
@@ -75,10 +75,10 @@ fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
         let implied = (*keyword == "minLength" && *value == 1)
             || at.contains("/signed")
             || at.ends_with("/contract_version");
-        assert!(verdict == Verdict::Breaking || widens || implied, "{case}");
+        assert!(verdict == Compatibility::Breaking || widens || implied, "{case}");
         verdict
     });
-    let breaking = verdicts.iter().filter(|verdict| **verdict == Verdict::Breaking).count();
+    let breaking = verdicts.iter().filter(|verdict| **verdict == Compatibility::Breaking).count();
     println!("{breaking} of {} break", verdicts.len());
     assert!(breaking * 4 > verdicts.len() * 3);
 }
