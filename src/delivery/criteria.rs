@@ -139,7 +139,7 @@ pub fn assert(
     let (fault, expected) = match document.pointer(pointer) {
         Some(value) if value == equals => return None,
         Some(value) => {
-            let [found, expected] = text::contrast(value, equals);
+            let [found, expected] = json::contrast(value, equals);
             let fault = Fault::new(pointer.as_str(), "does not equal the expected value").found(found);
             (fault.hint("correct the work or the expectation"), expected)
         }

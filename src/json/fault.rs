@@ -1,9 +1,9 @@
-//! One broken rule, with its place in a document.
+//! A broken rule and its place in a document. Every command reports its errors with these types.
 
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{pointer, text};
+use super::{Setting, pointer, text};
 
 /// A place in a text. Both count from 1, and a column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,13 +21,13 @@ impl fmt::Display for Position {
 /// The schema keyword that a fault broke. Its pointers lead into the bundled schema.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rule {
-    /// The subschema that holds the keyword.
+    /// The pointer of the subschema that has the keyword.
     pub holder: String,
     /// Empty if the subschema is `false`.
     pub keyword: String,
-    /// The `x-code` that applies, if one does.
+    /// The pointer of the `x-code` annotation that applies, if any.
     pub code_at: Option<String>,
-    /// The `x-gate` that applies, if one does.
+    /// The pointer of the `x-gate` annotation that applies, if any.
     pub gate_at: Option<String>,
 }
 
@@ -53,7 +53,7 @@ pub enum ParseError {
     TooComplex,
 }
 
-/// The code of a fault that is only shown. Whatever decides by a code holds a generated enum instead.
+/// A fault's code in a form that is only for printing. Code that branches on a code uses a generated enum.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Label {
     #[default]
@@ -69,25 +69,29 @@ impl From<ParseError> for Label {
     }
 }
 
-/// What is wrong, where, and how to fix it. `C` is the list that its code comes from.
-///
-/// The document's own text is confined to `unexpected_key` and `found`, so that outputs which must not
-/// echo it (the report, the hook) can use every other field.
+/// What is wrong, where, and how to fix it. `C` is the enum that its code comes from.
+/// Only `unexpected_key` and `found` may contain text from the document. Outputs that a model reads, such as the
+/// delivery report and the hook's answer, leave those two out.
 #[derive(Clone, Debug, Default)]
 pub struct Fault<C = Label> {
+    /// The JSON pointer of the value at fault. It is empty for the whole document.
     pub pointer: String,
-    /// A key, of the object at `pointer`, that does not belong there.
+    /// Set if the fault is that the object at `pointer` has this key.
     pub unexpected_key: Option<String>,
+    /// Follows the file's name or the pointer, as in "is missing".
     pub message: String,
-    /// What stands there instead, escaped and shortened.
+    /// The value that was found, escaped and shortened.
     pub found: Option<String>,
+    /// How to fix it.
     pub hint: Option<String>,
+    /// The caller's setting that the hint is about, if any.
+    pub setting: Option<Setting>,
     pub code: C,
     pub rule: Option<Rule>,
-    /// Whether the value is the tag of a union, and selects no branch.
+    /// Whether the value is the tag of a union, such as a criterion's `type`, and matches no branch.
     pub is_tag: bool,
     pub position: Option<Position>,
-    /// Set on the note that ends a list which was cut short: how many faults are known to be left out.
+    /// Set only on the last fault of a list that was cut short. It counts the faults that were left out.
     pub unlisted: Option<usize>,
 }
 
@@ -98,8 +102,16 @@ impl Fault {
 }
 
 impl<C> Fault<C> {
+    /// Replaces the hint, and so forgets the setting that the old one was about.
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
+        self.setting = None;
+        self
+    }
+
+    /// Says which setting the hint is about. Call it after [`Self::hint`].
+    pub fn setting(mut self, setting: Setting) -> Self {
+        self.setting = Some(setting);
         self
     }
 
@@ -112,7 +124,7 @@ impl<C> Fault<C> {
         self.map_code(|_| code)
     }
 
-    /// The same fault, with its code as another type has it.
+    /// Converts the code to another type.
     pub fn convert<D>(self) -> Fault<D>
     where
         C: Into<D>,
@@ -121,14 +133,26 @@ impl<C> Fault<C> {
     }
 
     fn map_code<D>(self, map: impl FnOnce(C) -> D) -> Fault<D> {
-        let Self { pointer, unexpected_key, message, found, hint, code, rule, is_tag, position, unlisted } =
-            self;
+        let Self {
+            pointer,
+            unexpected_key,
+            message,
+            found,
+            hint,
+            setting,
+            code,
+            rule,
+            is_tag,
+            position,
+            unlisted,
+        } = self;
         Fault {
             pointer,
             unexpected_key,
             message,
             found,
             hint,
+            setting,
             code: map(code),
             rule,
             is_tag,
@@ -137,7 +161,7 @@ impl<C> Fault<C> {
         }
     }
 
-    /// The fault of a part, as one of the whole document. Very long keys are shortened.
+    /// Turns the fault of a part of a document into one of the whole document. Very long keys are shortened.
     pub fn moved_under(mut self, part: &str) -> Self {
         self.pointer = format!("{part}{}", pointer::shortened(&self.pointer));
         self.unexpected_key = self.unexpected_key.map(|key| text::shortened(&key).into());
@@ -149,12 +173,12 @@ impl<C> Fault<C> {
         self.unlisted.unwrap_or(1)
     }
 
-    /// The order of the text.
+    /// A key that sorts faults by position, with the note about unlisted faults last.
     pub fn order(&self) -> (bool, Option<Position>) {
         (self.unlisted.is_some(), self.position)
     }
 
-    /// The pointer down to the stray key, if there is one.
+    /// Returns the pointer, extended by the unexpected key if there is one.
     pub fn full_pointer(&self) -> String {
         match &self.unexpected_key {
             Some(key) => pointer::child(&self.pointer, key),
@@ -162,7 +186,7 @@ impl<C> Fault<C> {
         }
     }
 
-    /// The message, with what was found.
+    /// Returns the message, followed by what was found.
     pub fn reason(&self) -> String {
         match &self.found {
             Some(found) => format!("{} (found {found})", self.message),
@@ -183,13 +207,18 @@ impl Problem {
         Self { file: file.into(), fault: Box::new(fault.convert()) }
     }
 
-    /// A problem with the file as a whole. The message reads on from its name.
+    /// A problem with the file as a whole. The message follows the file's name, as in "is missing".
     pub fn with(file: impl Into<PathBuf>, message: impl ToString) -> Self {
         Self::new(file, Fault::new("", message.to_string()))
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.fault.hint = Some(hint.into());
+        *self.fault = self.fault.hint(hint);
+        self
+    }
+
+    pub fn setting(mut self, setting: Setting) -> Self {
+        self.fault.setting = Some(setting);
         self
     }
 }

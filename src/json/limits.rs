@@ -1,4 +1,4 @@
-//! How much of a document is taken.
+//! Limits on the size of a document.
 
 use super::{Fault, ParseError};
 
@@ -9,9 +9,9 @@ pub struct Limits {
     pub depth: usize,
     /// Keys are not counted.
     pub values: usize,
-    /// Of those, how many may be in the selected parts.
+    /// How many values may be in the parts that a [`Selection`](super::Selection) keeps.
     pub kept_values: usize,
-    /// Whether whole numbers of 2^53 and more are taken.
+    /// Whether whole numbers of 2^53 and more are accepted.
     pub large_numbers: bool,
 }
 
@@ -20,12 +20,12 @@ impl Limits {
     pub const SCHEMA: Self =
         Self { bytes: 4 << 20, depth: 100, values: 100_000, large_numbers: true, ..Self::strict(0) };
 
-    /// The protocols' strict JSON, in at most so many bytes.
+    /// The limits of the protocols' strict JSON, for a document of up to `bytes`.
     pub const fn strict(bytes: u64) -> Self {
         Self { bytes, depth: 32, values: 50_000, kept_values: usize::MAX, large_numbers: false }
     }
 
-    /// The fault of a document that is larger than this allows.
+    /// Returns the fault for a document with too many bytes.
     pub fn too_large(self) -> Fault<ParseError> {
         let message = format!("is larger than the limit of {} bytes", self.bytes);
         let hint = "make it smaller, or split it";

@@ -1,4 +1,4 @@
-//! Where each value of a document stands in its text. Built only to report a fault or to edit.
+//! Finds where each value of a document is in its text. This is needed only to report a fault or to edit a file.
 
 use std::fmt;
 use std::ops::Range;
@@ -9,15 +9,15 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::{Fault, Limits, Position, Selection, Syntax, parse, pointer, text, yaml};
+use super::{Fault, Limits, Position, Selection, Syntax, pointer, text, without_bom, yaml};
 
-/// As deep as any text can be that has been parsed.
+/// No text that has been parsed is deeper than this.
 const YAML_DEPTH: usize = Limits::SCHEMA.depth;
 
 /// A YAML outline is made whole, so a text with more keys and values than this gets none.
 const MAX_YAML_NODES: usize = 1_000_000;
 
-/// One value and those inside it. The text must have passed [`parse::parse`], which bounds it.
+/// The positions of one value and of those inside it. The text must already have been parsed within its limits.
 pub struct Outline {
     value: Position,
     key: Option<Position>,
@@ -31,14 +31,14 @@ impl Outline {
         Self::of_parts(bytes, syntax, &Selection::ALL)
     }
 
-    /// It may leave out whatever is not selected.
+    /// Like [`Self::new`], but may leave out what is not selected.
     fn of_parts(bytes: &[u8], syntax: Syntax, selection: &Selection) -> Option<Self> {
-        let text = std::str::from_utf8(parse::without_bom(bytes)).ok()?;
+        let text = std::str::from_utf8(without_bom(bytes)).ok()?;
         match syntax {
             Syntax::Json => {
                 let mut cursor = Cursor {
                     scanner: Scanner::new(text, &Default::default()),
-                    mark: bytes.len() - text.len(),
+                    bom_length: bytes.len() - text.len(),
                     offset: 0,
                     position: Position { line: 1, column: 1 },
                 };
@@ -68,31 +68,42 @@ impl Outline {
         let Some(outline) = Self::of_parts(bytes, syntax, &selection) else { return };
         for (fault, pointer) in unplaced.into_iter().zip(&pointers) {
             let node = outline.nearest(pointer);
-            let key = fault.unexpected_key.as_ref().and(node.key);
-            fault.position = Some(key.unwrap_or(node.value));
+            fault.position = match node.key {
+                Some(key) if fault.unexpected_key.is_some() => Some(key),
+                _ => Some(node.value),
+            };
         }
     }
 
-    /// The position of the value at `pointer`, or else of the nearest one above it.
+    /// Returns the position of the value at `pointer`, or else of the nearest one above it.
     pub fn position(&self, pointer: &str) -> Position {
         self.nearest(pointer).value
     }
 
-    /// The JSON text with new values at some pointers and every other byte kept.
-    /// A pointer that leads nowhere is passed over.
+    /// Replaces the values at some pointers in a JSON text, and keeps every other byte. A pointer that leads
+    /// nowhere is skipped.
     pub fn replace(&self, bytes: &[u8], edits: &[(String, Value)]) -> Vec<u8> {
-        let span = |pointer| {
-            let node = pointer::steps(pointer).try_fold(self, |node, step| node.children.get(&step));
-            node.map(|node| node.span.clone())
-        };
-        let edits = edits.iter().filter_map(|(pointer, value)| Some((span(pointer)?, value)));
-        let mut edits: Vec<_> = edits.collect();
-        edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+        let mut replacements = Vec::new();
+        for (pointer, value) in edits {
+            if let Some(node) = self.exact(pointer) {
+                replacements.push((node.span.clone(), value));
+            }
+        }
+        // Editing from the end keeps the earlier spans valid.
+        replacements.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
         let mut edited = bytes.to_vec();
-        for (span, value) in edits {
+        for (span, value) in replacements {
             edited.splice(span, value.to_string().into_bytes());
         }
         edited
+    }
+
+    fn exact(&self, pointer: &str) -> Option<&Self> {
+        let mut node = self;
+        for step in pointer::steps(pointer) {
+            node = node.children.get(&step)?;
+        }
+        Some(node)
     }
 
     fn nearest(&self, pointer: &str) -> &Self {
@@ -115,14 +126,14 @@ impl Outline {
 struct Cursor<'a> {
     scanner: Scanner<'a>,
     /// The length of the byte order mark before the text.
-    mark: usize,
+    bom_length: usize,
     /// Where the last token starts.
     offset: usize,
     position: Position,
 }
 
 impl<'a> Cursor<'a> {
-    /// Passes over commas and colons.
+    /// Returns the next token that is not a comma or a colon.
     fn next_token(&mut self) -> Option<Token<'a>> {
         let mut token = self.scanner.scan().ok()??;
         while matches!(token, Token::Comma | Token::Colon) {
@@ -139,7 +150,7 @@ impl<'a> Cursor<'a> {
         Some(token)
     }
 
-    /// The value that starts with the last token, which is `first`.
+    /// Reads the value that starts with `first`, the token that was read last.
     fn outline(
         &mut self,
         first: &Token<'_>,
@@ -175,12 +186,12 @@ impl<'a> Cursor<'a> {
             }
             _ => {}
         }
-        let span = start + self.mark..self.scanner.token_end() + self.mark;
+        let span = start + self.bom_length..self.scanner.token_end() + self.bom_length;
         Some(Outline { value, key, span, children: Children::new(children) })
     }
 }
 
-/// What lies inside one value, sorted by key or index. A map for each would double the outline's size.
+/// The members or items of one value, sorted by key or index. A map would double the outline's size.
 #[derive(Default)]
 struct Children(Box<[(String, Outline)]>);
 
@@ -190,12 +201,16 @@ impl Children {
         Self(children.into())
     }
 
-    /// A key that was [shortened](text::shortened) stands for the first that starts with it.
+    /// A key that was [shortened](text::shortened) finds the first one that starts with it.
     fn get(&self, step: &str) -> Option<&Outline> {
-        let from = |start: &str| self.0.get(self.0.partition_point(|(key, _)| key.as_str() < start));
-        let exact = from(step).filter(|(key, _)| key == step);
-        let cut = || from(step.strip_suffix(text::CUT)?).filter(|(key, _)| text::shortened(key) == step);
-        exact.or_else(cut).map(|(_, child)| child)
+        let first_from = |start: &str| self.0.get(self.0.partition_point(|(key, _)| key.as_str() < start));
+        if let Some((key, child)) = first_from(step)
+            && key == step
+        {
+            return Some(child);
+        }
+        let (key, child) = first_from(step.strip_suffix(text::CUT)?)?;
+        (text::shortened(key) == step).then_some(child)
     }
 }
 

@@ -1,10 +1,10 @@
-//! The parts of a document that are worth keeping.
+//! Says which parts of a document the parser should keep.
 
 use std::collections::BTreeMap;
 
 use super::pointer;
 
-/// Some pointers, as a tree of their steps.
+/// A set of pointers, stored as a tree of their steps.
 #[derive(Default)]
 pub struct Selection {
     whole: bool,
@@ -14,7 +14,7 @@ pub struct Selection {
 impl Selection {
     pub const ALL: Self = Self { whole: true, inside: BTreeMap::new() };
 
-    /// The values at the pointers, with all that is in them.
+    /// Selects the values at the pointers, with everything inside them.
     pub fn of<'a>(pointers: impl IntoIterator<Item = &'a str>) -> Self {
         let mut root = Self::default();
         for at in pointers {
@@ -23,7 +23,7 @@ impl Selection {
         root
     }
 
-    /// The values at the pointers, without what is in them.
+    /// Selects the values at the pointers, but nothing inside them.
     pub fn of_places<'a>(pointers: impl IntoIterator<Item = &'a str>) -> Self {
         let mut root = Self::default();
         for at in pointers {
@@ -33,13 +33,18 @@ impl Selection {
     }
 
     fn add(&mut self, at: &str) -> &mut Self {
-        pointer::steps(at).fold(self, |node, step| node.inside.entry(step).or_default())
+        let mut node = self;
+        for step in pointer::steps(at) {
+            node = node.inside.entry(step).or_default();
+        }
+        node
     }
 
     pub fn is_whole(&self) -> bool {
         self.whole
     }
 
+    /// Returns the selection for one member of an object, or None if that member is not selected.
     pub fn member(&self, key: &str) -> Option<&Self> {
         if self.whole { Some(self) } else { self.inside.get(key) }
     }

@@ -6,27 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Fault, Label, Limits, Outline, Problem};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    Json,
-    Yaml,
-}
-
-impl Syntax {
-    pub fn of(path: &Path) -> Self {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("yaml" | "yml") => Self::Yaml,
-            _ => Self::Json,
-        }
-    }
-
-    /// Whether the file's name says that it is JSON or YAML.
-    pub fn is_named_by(path: &Path) -> bool {
-        Self::of(path) == Self::Yaml || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("json"))
-    }
-}
+use super::{Fault, Label, Limits, Outline, Problem, Syntax};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -44,7 +24,7 @@ impl Source {
         Self::from_reader(path, File::open(path), limit)
     }
 
-    /// Stops one byte past `limit`, which is enough for the parser to refuse the document.
+    /// Reads at most one byte past `limit`, which is enough for the parser to refuse the document.
     pub fn from_reader(name: &Path, reader: io::Result<impl Read>, limit: u64) -> Result<Self, Problem> {
         let mut bytes = Vec::new();
         let read = reader.and_then(|reader| reader.take(limit + 1).read_to_end(&mut bytes));
@@ -52,12 +32,17 @@ impl Source {
         Ok(Self { name: name.into(), bytes, syntax: Syntax::of(name) })
     }
 
-    /// The paths in a directory that `wanted` takes, sorted. Hidden ones, which editors leave, are passed over.
+    /// Lists the paths in a directory for which `wanted` is true, sorted. Hidden files are skipped, because
+    /// editors leave them behind.
     pub fn list(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
-        let entries = folder.read_dir();
-        let paths = entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = paths.map_err(|error| Self::unreadable(folder, &error))?;
-        paths.retain(|path| !Self::is_hidden(path) && wanted(path));
+        let unreadable = |error| Self::unreadable(folder, &error);
+        let mut paths = Vec::new();
+        for entry in folder.read_dir().map_err(unreadable)? {
+            let path = entry.map_err(unreadable)?.path();
+            if !Self::is_hidden(&path) && wanted(&path) {
+                paths.push(path);
+            }
+        }
         paths.sort();
         Ok(paths)
     }
@@ -66,7 +51,7 @@ impl Source {
         path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     }
 
-    /// The path without symlinks.
+    /// Resolves all symlinks in a path.
     pub fn real(path: &Path) -> Result<PathBuf, Problem> {
         path.canonicalize().map_err(|error| Self::unreadable(path, &error))
     }
@@ -83,7 +68,7 @@ impl Source {
         super::parse(&self.bytes, self.syntax, limits).map_err(|fault| Problem::new(&self.name, *fault))
     }
 
-    /// Gives faults of this document their file and position, in the order of the text.
+    /// Adds the file's name and a position to each fault, and sorts them by position.
     pub fn problems<C: Into<Label>>(&self, mut faults: Vec<Fault<C>>) -> Vec<Problem> {
         Outline::locate(&self.bytes, self.syntax, &mut faults);
         faults.sort_by_key(Fault::order);

@@ -1,4 +1,4 @@
-//! Parses an object whose long lists are handed over an item at a time, and never held whole.
+//! Parses a JSON object with very long lists, and passes their items on one at a time to save memory.
 
 use std::cell::Cell;
 use std::fmt;
@@ -12,17 +12,17 @@ use super::{Fault, Limits, ParseError, Position, Selection, plain_text, without_
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// Takes the items of the long lists.
+/// Receives the items of the long lists.
 pub trait Sink {
+    /// Whether the items of this top-level field should be passed to [`Self::take`].
     fn is_list(&self, field: &str) -> bool;
 
     /// Returns whether to go on.
     fn take(&mut self, field: &str, index: usize, item: Value) -> bool;
 }
 
-/// The object with those lists empty, or None if the sink stopped it.
-///
-/// `limits` holds for each item, and for the rest of the object.
+/// Returns the object with the long lists left empty, or None if the sink stopped the parser.
+/// `limits` applies to each item separately, and to the rest of the object.
 pub fn parse_stream(
     reader: impl Read,
     limits: Limits,
@@ -37,10 +37,10 @@ pub fn parse_stream(
     let mut reader =
         BufReader::with_capacity(BUFFER_BYTES, LimitedReader { reader, allowance: &shared.allowance });
     let start = reader.fill_buf().map_err(|error| unreadable(&error))?;
-    let mark = start.len() - without_bom(start).len();
+    let bom_length = start.len() - without_bom(start).len();
     // UTF-16 shows in the first two bytes.
     plain_text(without_bom(start).get(..2).unwrap_or_default())?;
-    reader.consume(mark);
+    reader.consume(bom_length);
 
     let mut parser = serde_json::Deserializer::from_reader(reader);
     let parsed = parser.deserialize_map(ObjectVisitor { shared: &shared, sink });
@@ -76,7 +76,7 @@ struct Shared {
     is_stopped: Cell<bool>,
 }
 
-/// Keeps one endless string from filling the memory.
+/// Fails once the allowance is used up, so that one endless string cannot fill the memory.
 struct LimitedReader<'a, R> {
     reader: R,
     allowance: &'a Cell<u64>,
@@ -151,7 +151,8 @@ impl<'de, S: Sink> Visitor<'de> for ListVisitor<'_, S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let (Shared { limits, allowance, refusal, is_stopped }, everything) = (self.shared, Selection::ALL);
+        let Shared { limits, allowance, refusal, is_stopped } = self.shared;
+        let everything = Selection::ALL;
         for index in 0.. {
             let state = ParseState::new(*limits);
             let item = items.next_element_seed(state.root(&everything));

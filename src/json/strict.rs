@@ -1,4 +1,4 @@
-//! Builds a value with no repeated key, no inexact number, and bounded depth and count.
+//! A serde visitor that builds a value, and refuses repeated keys, inexact numbers and values past the limits.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -12,10 +12,11 @@ use super::{Fault, Limits, ParseError, Selection, text};
 /// From here on, doubles no longer hold every whole number.
 const INEXACT: u64 = 1 << 53;
 
-/// Past this many values, the spare room in each array and object is worth the time to give back.
+/// Above this many values, it is worth the time to free the spare capacity of each array and object.
 const MANY_VALUES: usize = 100_000;
 
-/// Why the visitor stopped a parser that saw nothing wrong.
+/// Why the visitor refused something that the parser accepted. Serde's errors can carry only text, so this is
+/// stored in [`ParseState`].
 pub enum StrictError {
     RepeatedKey(String),
     Number,
@@ -33,17 +34,17 @@ impl StrictError {
             }
             Self::NotFinite => (
                 ParseError::Number,
-                "holds NaN or an infinity, which is no JSON number".into(),
+                "contains NaN or an infinity, which is not a JSON number".into(),
                 "write null or a string instead",
             ),
             Self::Number if limits.large_numbers => (
                 ParseError::Number,
-                "holds a number that is too large for a double".into(),
+                "contains a number that is too large for a double".into(),
                 "write it as a string",
             ),
             Self::Number => (
                 ParseError::Number,
-                "holds a number of 2^53 or more, which cannot be compared exactly".into(),
+                "contains a number of 2^53 or more, which cannot be compared exactly".into(),
                 "write it as a string, or in a unit that makes it smaller",
             ),
             Self::Depth => (
@@ -53,13 +54,13 @@ impl StrictError {
             ),
             Self::Count => (
                 ParseError::TooComplex,
-                format!("holds more than the limit of {} values", limits.values),
+                format!("contains more than the limit of {} values", limits.values),
                 "split it, or put what is checked in a smaller file",
             ),
             Self::KeptCount => (
                 ParseError::TooComplex,
                 format!(
-                    "holds more than the limit of {} values in the parts that are checked",
+                    "contains more than the limit of {} values in the parts that are checked",
                     limits.kept_values
                 ),
                 "point at smaller parts of it",
@@ -70,6 +71,7 @@ impl StrictError {
     }
 }
 
+/// The counts for one document, shared by all its visitors.
 pub struct ParseState {
     limits: Limits,
     values: Cell<usize>,
@@ -87,10 +89,12 @@ impl ParseState {
     }
 }
 
+/// The visitor for one value.
 #[derive(Clone, Copy)]
 pub struct Strict<'a> {
     state: &'a ParseState,
     depth: usize,
+    /// None if the value is only checked, and not kept.
     selected: Option<&'a Selection>,
 }
 
@@ -108,12 +112,12 @@ impl<'a> Strict<'a> {
         self.selected.is_some_and(Selection::is_whole)
     }
 
-    fn is_crowded(self) -> bool {
+    fn has_many_values(self) -> bool {
         self.state.kept_values.get() > MANY_VALUES
     }
 
-    /// Builds an array from what `next` parses. If only some items are selected, it becomes an object with
-    /// their indices as keys, which a pointer reads alike.
+    /// Builds an array from what `next` parses. If only some items are selected, it builds an object with their
+    /// indices as keys instead. The same pointers work on both.
     pub fn array<E>(self, mut next: impl FnMut(Self) -> Result<Option<Value>, E>) -> Result<Value, E> {
         let (mut whole, mut sparse) = (Vec::new(), Map::new());
         for index in 0.. {
@@ -125,7 +129,7 @@ impl<'a> Strict<'a> {
                 sparse.insert(index.to_string(), item);
             }
         }
-        if self.is_crowded() {
+        if self.has_many_values() {
             whole.shrink_to_fit();
         }
         Ok(if self.is_whole() { Value::Array(whole) } else { Value::Object(sparse) })
@@ -154,7 +158,8 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
         } else if kept_values.get() > limits.kept_values {
             self.refuse(StrictError::KeptCount)
         } else {
-            parser.deserialize_any(self).map(|value| self.selected.map_or(Value::Null, |_| value))
+            let value = parser.deserialize_any(self)?;
+            Ok(if self.selected.is_some() { value } else { Value::Null })
         }
     }
 }
@@ -179,7 +184,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Value, E> {
-        Ok(self.selected.map_or(Value::Null, |_| value.into()))
+        Ok(if self.selected.is_some() { value.into() } else { Value::Null })
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {
@@ -192,11 +197,17 @@ impl<'de> Visitor<'de> for Strict<'_> {
 
     // YAML gives these where JSON gives a double.
     fn visit_u128<E: de::Error>(self, value: u128) -> Result<Value, E> {
-        u64::try_from(value).map_or_else(|_| self.visit_f64(value as f64), |value| self.visit_u64(value))
+        match u64::try_from(value) {
+            Ok(value) => self.visit_u64(value),
+            Err(_) => self.visit_f64(value as f64),
+        }
     }
 
     fn visit_i128<E: de::Error>(self, value: i128) -> Result<Value, E> {
-        i64::try_from(value).map_or_else(|_| self.visit_f64(value as f64), |value| self.visit_i64(value))
+        match i64::try_from(value) {
+            Ok(value) => self.visit_i64(value),
+            Err(_) => self.visit_f64(value as f64),
+        }
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
@@ -219,20 +230,21 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
-        let (mut object, mut passed_over) = (Map::new(), BTreeSet::<Box<str>>::new());
+        let (mut object, mut skipped_keys) = (Map::new(), BTreeSet::<Box<str>>::new());
         while let Some(key) = members.next_key::<String>()? {
             let seed = self.deeper(|selection| selection.member(&key));
-            if object.contains_key(&key) || passed_over.contains(key.as_str()) {
+            if object.contains_key(&key) || skipped_keys.contains(key.as_str()) {
                 return self.refuse(StrictError::RepeatedKey(key));
             }
             let value = members.next_value_seed(seed)?;
             if seed.selected.is_some() {
                 object.insert(key, value);
             } else {
-                passed_over.insert(key.into());
+                skipped_keys.insert(key.into());
             }
         }
-        if self.is_crowded() && object.len() < MANY_VALUES {
+        if self.has_many_values() && object.len() < MANY_VALUES {
+            // `Map` has no `shrink_to_fit`.
             object = object.into_iter().collect();
         }
         Ok(Value::Object(object))

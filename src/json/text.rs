@@ -1,30 +1,30 @@
-//! Other people's text, made safe and short enough for a message.
+//! Escapes and shortens untrusted text, and formats the parts of messages.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::pointer;
+/// How much of a name or a value a message shows.
+pub const BRIEF_CHARACTERS: usize = 100;
 
-const BRIEF_CHARACTERS: usize = 100;
-
-/// The most that a fault keeps of one key or annotation.
+/// How much of one key or annotation a fault stores.
 const MAX_KEPT_BYTES: usize = 1000;
 
-/// Bounds the search for the word that was meant, among thousands of known ones.
+/// Limits the work of finding a suggestion among thousands of known words.
 const MAX_COMPARED_LETTERS: usize = 500_000;
 
 /// Ends a text that was [`shortened`].
 pub const CUT: char = '…';
 
-/// Characters that could end a line, drive a terminal, hide, or reorder what follows.
+/// Whether a character could end a line, control a terminal, hide text or reorder it.
 pub fn is_unsafe(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
-/// The text on one line. Escapes are JSON's, so escaped JSON stays JSON.
+/// Escapes the unsafe characters, so that the text stays on one line. It uses JSON's escapes, so escaped JSON is
+/// still valid JSON.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
@@ -41,21 +41,21 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
-/// The text escaped, and cut after `most` characters.
-pub fn clip(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
+/// Escapes the text, and cuts it after `limit` characters.
+pub fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
         Some((end, _)) => escape(&text[..end]) + "…",
         None => escape(text),
     }
 }
 
-/// Prose with each run of white space as one space, escaped, and cut after `most` characters.
-pub fn one_line(prose: &str, most: usize) -> String {
-    clip(&Vec::from_iter(prose.split_whitespace()).join(" "), most)
+/// Like [`clip`], but first replaces each run of white space with one space.
+pub fn one_line(prose: &str, limit: usize) -> String {
+    clip(&Vec::from_iter(prose.split_whitespace()).join(" "), limit)
 }
 
-/// A name for a model to read, in quotes that it cannot close. What is invisible is escaped, and so is the end
-/// of a tag, since hosts put tags around what they pass on. A long one keeps its start and its end.
+/// Quotes a name for a model to read. Quotes, invisible characters and `</` are escaped; the last because hosts
+/// wrap our text in tags. A long name keeps its start and its end.
 pub fn quote(name: &str) -> String {
     const KEPT_BYTES: usize = 70;
     let mut name = Cow::from(name);
@@ -67,15 +67,17 @@ pub fn quote(name: &str) -> String {
     format!("{name:?}").replace("</", "<\\/")
 }
 
+/// Escapes a name, and shortens it for a message.
 pub fn brief(text: &str) -> String {
     clip(text, BRIEF_CHARACTERS)
 }
 
+/// Prints a value as JSON, shortened for a message.
 pub fn value(value: &Value) -> String {
     brief(&start_of(value, BRIEF_CHARACTERS + 1))
 }
 
-/// The value as JSON, with at least its first `characters`. A large one costs no more than a small one.
+/// Prints at least the first `characters` of a value as JSON, without the cost of printing all of it.
 pub fn start_of(value: &Value, characters: usize) -> String {
     if let Some(text) = value.as_str() {
         return Value::from(String::from_iter(text.chars().take(characters))).to_string();
@@ -88,7 +90,7 @@ pub fn start_of(value: &Value, characters: usize) -> String {
     String::from_utf8_lossy(&buffer[..buffer.len() - unused]).into_owned()
 }
 
-/// The text, not escaped, and cut if it is too long for each of many faults to keep.
+/// Cuts a very long text without escaping it, so that thousands of faults can each store a copy.
 pub fn shortened(text: &str) -> Cow<'_, str> {
     if text.len() <= MAX_KEPT_BYTES {
         return text.into();
@@ -97,53 +99,19 @@ pub fn shortened(text: &str) -> Cow<'_, str> {
     format!("{}{CUT}", &text[..end]).into()
 }
 
-/// Two unequal values. If either is long, only the first place where they differ is shown.
-pub fn contrast(one: &Value, other: &Value) -> [String; 2] {
-    let (mut sides, mut at) = ([Some(one), Some(other)], String::new());
-    let is_long = |value: &Value| value.to_string().chars().nth(BRIEF_CHARACTERS).is_some();
-    if is_long(one) || is_long(other) {
-        while let Some((step, inner)) = first_difference(sides) {
-            (sides, at) = (inner, pointer::child(&at, step));
-        }
-    }
-    let [one, other] = sides.map(|side| side.map_or_else(|| "nothing".into(), Value::to_string));
-    let alike = one.chars().zip(other.chars()).take_while(|(one, other)| one == other).count();
-    let skipped = if alike < BRIEF_CHARACTERS { 0 } else { alike - BRIEF_CHARACTERS / 2 };
-    let (cut, place) =
-        (if skipped == 0 { "" } else { "…" }, if at.is_empty() { at } else { format!(" at {}", brief(&at)) });
-    [one, other].map(|text| format!("{cut}{}{place}", brief(&text.chars().skip(skipped).collect::<String>())))
-}
-
-type Sides<'a> = [Option<&'a Value>; 2];
-
-fn first_difference(sides: Sides<'_>) -> Option<(String, Sides<'_>)> {
-    match sides {
-        [Some(Value::Object(one)), Some(Value::Object(other))] => {
-            let key = one.keys().chain(other.keys()).find(|key| one.get(*key) != other.get(*key))?;
-            Some((key.clone(), [one.get(key), other.get(key)]))
-        }
-        [Some(Value::Array(one)), Some(Value::Array(other))] => {
-            let index = (0..one.len().max(other.len())).find(|index| one.get(*index) != other.get(*index))?;
-            Some((index.to_string(), [one.get(index), other.get(index)]))
-        }
-        _ => None,
-    }
-}
-
-/// The path on one line, in a form that can start it.
+/// Escapes a path, and makes it safe at the start of a line.
 pub fn path(path: impl AsRef<Path>) -> String {
     let path = escape(&path.as_ref().to_string_lossy());
     format!("{}{path}", line_start_guard(&path))
 }
 
-/// What to print before a path. In a workflow's log, a line that starts with `::` is a command, and one
-/// colon in the path is enough, since a message puts another after it.
+/// Returns what to print before a path at the start of a line. GitHub's runner treats a line that starts with `::`
+/// as a command. One leading colon is enough for that, because a message puts another after the path.
 pub fn line_start_guard(path: &str) -> &'static str {
     if path.trim_start().starts_with(':') { "./" } else { "" }
 }
 
-/// Lines in which GitHub's runner finds no command. It obeys `##[` anywhere, and `::` after leading spaces.
-/// Escapes are JSON's, and JSON stays equal.
+/// Escapes what GitHub's runner would obey: `##[` anywhere, and `::` at the start of a line. JSON keeps its meaning.
 pub fn without_commands(lines: &str) -> String {
     let mut guarded = String::with_capacity(lines.len());
     for line in lines.split_inclusive(['\n', '\r']) {
@@ -156,25 +124,25 @@ pub fn without_commands(lines: &str) -> String {
     guarded.replace("##[", "##\\u005b")
 }
 
-/// `1 file`, `2 files`.
+/// Formats a count, as in `1 file` or `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `a, b, c`.
+/// Joins items with commas.
 pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     items.join(", ")
 }
 
-/// "did you mean …?", if `word` looks like a slip for one of the known words.
+/// Returns "did you mean …?" if `word` looks like a typo for one of the known words.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     nearest(word, known).map(|nearest| format!("did you mean `{}`?", brief(nearest)))
 }
 
-/// The known word that `word` looks like a slip for.
+/// Finds the known word that `word` is probably a typo for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // The distance is quadratic, and nothing this long is a slip.
+    // The distance is quadratic, and nothing this long is a typo.
     if word.len() > BRIEF_CHARACTERS {
         return None;
     }
@@ -188,18 +156,18 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     close.then_some(nearest)
 }
 
-/// One item a line, without a final line end.
+/// Joins items with line ends, without a final one.
 pub fn lines<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     items.join("\n")
 }
 
-/// Each line after `prefix`, and ended.
+/// Puts `prefix` before each line, and a line end after it.
 pub fn indent(prefix: &str, text: &str) -> String {
     text.lines().flat_map(|line| [prefix, line, "\n"]).collect()
 }
 
-/// Indented JSON with a final line end, and with what a terminal would act on written as escapes.
+/// Prints a whole JSON file: indented, escaped for terminals, and with a final line end.
 pub fn document(value: &impl serde::Serialize) -> String {
     // Our types have only string keys, so they always serialise.
     let json = serde_json::to_string_pretty(value).unwrap_or_default();

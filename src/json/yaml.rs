@@ -1,4 +1,4 @@
-//! YAML to a value, within limits that each have their own message.
+//! Parses YAML into a value, with a separate message for each limit.
 
 use serde::de::DeserializeSeed;
 use serde_json::Value;
@@ -6,9 +6,9 @@ use serde_json::Value;
 use super::strict::Strict;
 use super::{Fault, Limits, ParseError, Position, text, yaml_weight};
 
-/// `yes` and `no` stay words. The parser's own budget is lifted, since it would call a large text invalid:
-/// the visitor bounds the depth and the count of values, and `yaml_weight` what the parser holds.
-pub fn options(depth: usize, most_nodes: usize) -> serde_saphyr::Options {
+/// With these options, `yes` and `no` are strings. The parser's own limits are turned off, because it would call
+/// a large text invalid. Our visitor limits the depth and the number of values, and `yaml_weight` the memory.
+pub fn options(depth: usize, max_nodes: usize) -> serde_saphyr::Options {
     serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
@@ -27,7 +27,7 @@ pub fn options(depth: usize, most_nodes: usize) -> serde_saphyr::Options {
             max_total_scalar_bytes: usize::MAX,
             max_depth: 2 * depth + 2,
             max_events: usize::MAX,
-            max_nodes: most_nodes,
+            max_nodes: max_nodes,
         },
     }
 }
@@ -41,7 +41,7 @@ pub fn parse(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<
     parse_weighed(text, seed, limits, "write one YAML document, indented with spaces, with each key once")
 }
 
-/// The text must have passed `yaml_weight`, by itself or within its file.
+/// Parses a text that has already passed [`yaml_weight::check`], by itself or as part of its file.
 pub fn parse_weighed(
     text: &str,
     seed: Strict<'_>,
@@ -53,8 +53,8 @@ pub fn parse_weighed(
         seed.deserialize(parser)
     });
     parsed.map_err(|error| {
-        let said = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let phrase = said.split(" at line ").next().unwrap_or_default();
+        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        let phrase = message.split(" at line ").next().unwrap_or_default();
         let position = error.location().map(position);
         let character = position.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
         let hint = match character {

@@ -8,23 +8,26 @@ pub struct DocumentText<'a> {
     pub lines_before: usize,
 }
 
-/// Each document that is not empty, or else the first. A syntax error ends the search, and the last part then
-/// holds all that is left.
+/// Returns each document that is not empty, or the first one if all are empty. A syntax error ends the search,
+/// and the rest of the text then goes into the last document.
 pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let (mut parts, mut first_empty) = (Vec::new(), None);
-    let (mut start, mut lines_before, mut is_open, mut has_content) = (0, 0, false, false);
+    let (mut start, mut lines_before) = (0, 0);
+    let (mut is_open, mut has_content) = (false, false);
     for parsed in Parser::new_from_str_with_options(text, options) {
         let Ok((event, span)) = parsed else {
             has_content = true;
             break;
         };
-        // Only a marker parts two documents. The parser also ends one where the text is malformed, and the two
-        // halves must not pass by themselves.
+        // Only `---` or `...` separates two documents. The parser also ends a document where the text is malformed,
+        // and the two halves must not be accepted separately.
         let mut end = None;
         match event {
             Event::DocumentStart { explicit, .. } => {
-                end = span.start.byte_offset().filter(|_| is_open && explicit);
+                if is_open && explicit {
+                    end = span.start.byte_offset();
+                }
                 is_open = true;
             }
             Event::DocumentEnd { .. } if span.slice(text) == Some("...") => {
@@ -57,7 +60,7 @@ pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
     parts
 }
 
-/// Where the line that holds the offset ends.
+/// Returns the offset of the end of the line that contains `offset`.
 fn end_of_line(text: &str, offset: usize) -> usize {
     let length = text.get(offset..).and_then(|rest| rest.find(['\n', '\r']));
     length.map_or(text.len(), |length| offset + length)

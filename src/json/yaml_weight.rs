@@ -1,7 +1,6 @@
-//! Refuses YAML for which the parser would need gigabytes, before it is parsed.
-//!
-//! The parser remembers the keys of each open mapping, and copies all that lies in a key, a merge (`<<`) or
-//! an anchor once for each such place that it lies in. Aliases multiply what it hands on.
+//! Refuses YAML that would take gigabytes to parse, before it is parsed.
+//! The parser stores the keys of each open mapping. It copies everything inside a key, a merge (`<<`) or an anchor,
+//! once for each such place around it. Each alias repeats the value of its anchor.
 
 use std::collections::HashMap;
 
@@ -35,7 +34,7 @@ pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
 #[derive(Default)]
 struct Totals {
     open: Vec<Collection>,
-    /// The nodes so far, with each alias counted as what it stands for.
+    /// The nodes so far. An alias counts as all the nodes of its anchor.
     nodes: u64,
     /// The bytes of their text.
     bytes: u64,
@@ -73,33 +72,37 @@ impl Totals {
         if self.open.len() > limits.depth + 1 {
             return Some(StrictError::Depth.fault(limits));
         }
-        let (as_json, fewer_aliases) = ("write it as JSON", "use fewer aliases, or smaller anchors");
-        // The count, its limit, the message before and after the limit, and the hint.
-        for (count, most, subject, unit, hint) in [
-            (self.open_keys, MAX_OPEN_KEYS, "has a mapping with", "keys", as_json),
-            (self.copies, MAX_COPIES, "has", "values in merges (`<<`) or in keys", as_json),
-            (self.repeated, MAX_REPEATED, "has aliases that repeat", "values", fewer_aliases),
-            (
-                self.repeated_bytes,
-                limits.bytes.max(4 << 20),
-                "has aliases that repeat",
-                "bytes",
+        let too_complex = |message: String, hint: &str| {
+            Some(Fault::new("", message).code(ParseError::TooComplex).hint(hint))
+        };
+        let as_json = "write it as JSON";
+        let fewer_aliases = "use fewer aliases, or smaller anchors";
+        let max_bytes = limits.bytes.max(4 << 20);
+        if self.open_keys > MAX_OPEN_KEYS {
+            too_complex(format!("has a mapping with more than the limit of {MAX_OPEN_KEYS} keys"), as_json)
+        } else if self.copies > MAX_COPIES {
+            too_complex(
+                format!("has more than the limit of {MAX_COPIES} values in merges (`<<`) or in keys"),
+                as_json,
+            )
+        } else if self.repeated > MAX_REPEATED {
+            too_complex(
+                format!("has aliases that repeat more than the limit of {MAX_REPEATED} values"),
                 fewer_aliases,
-            ),
-            (
-                self.anchored,
-                MAX_ANCHORED,
-                "has",
-                "values under anchors",
+            )
+        } else if self.repeated_bytes > max_bytes {
+            too_complex(
+                format!("has aliases that repeat more than the limit of {max_bytes} bytes"),
+                fewer_aliases,
+            )
+        } else if self.anchored > MAX_ANCHORED {
+            too_complex(
+                format!("has more than the limit of {MAX_ANCHORED} values under anchors"),
                 "remove the anchors that no alias uses",
-            ),
-        ] {
-            if count > most {
-                let message = format!("{subject} more than the limit of {most} {unit}");
-                return Some(Fault::new("", message).code(ParseError::TooComplex).hint(hint));
-            }
+            )
+        } else {
+            None
         }
-        None
     }
 
     fn add(&mut self, event: &Event<'_>) {

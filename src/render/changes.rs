@@ -1,4 +1,4 @@
-//! The changes between two schemas, and their form for people.
+//! Formats the changes between two schemas for people.
 
 use super::{Diagnostic, findings};
 
@@ -7,7 +7,7 @@ pub struct Changes {
     pub count: String,
     pub findings: Vec<Diagnostic>,
     pub notes: Vec<Diagnostic>,
-    /// A line for each direction. Like the count, they hold no text of the user's.
+    /// A line for each direction. Like `count`, these contain no text from the schemas, and need no escaping.
     pub verdicts: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! One finding with its place, and its form for people.
+//! One finding with its place, as the commands print it.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use crate::json::{Problem, text};
 const MAX_PATH_CHARACTERS: usize = 1000;
 const MAX_POINTER_LENGTH: usize = 200;
 
-/// The worst comes first.
+/// How serious a finding is. Sorting puts the worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
@@ -43,7 +43,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// It has no code yet.
+    /// Converts a problem. The caller fills in `code`.
     pub fn new(level: Level, Problem { file, fault }: &Problem) -> Self {
         let keyword = fault.rule.as_ref().map(|rule| rule.keyword.clone());
         Self {
@@ -60,7 +60,7 @@ impl Diagnostic {
         }
     }
 
-    /// `file:line:column: pointer: message [code]`, then the notes and the hint, each on its own line.
+    /// Formats it as `file:line:column: pointer: message [code]`, followed by a line for each note and the hint.
     pub fn human(&self, coloured: bool) -> String {
         let (label, colour) = match self.level {
             Level::Error => ("", AnsiColor::Red),
@@ -88,7 +88,7 @@ impl Diagnostic {
         place
     }
 
-    /// All but the place and the level.
+    /// Formats everything but the place and the level.
     pub(super) fn body(&self) -> String {
         let mut body = String::new();
         if !self.pointer.is_empty() {

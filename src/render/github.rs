@@ -4,7 +4,7 @@ use super::{Diagnostic, Level};
 use crate::json::text;
 
 impl Diagnostic {
-    /// One line. The file must be given from the workspace.
+    /// Formats it as one annotation line. `file` must be relative to the workspace.
     pub fn annotation(&self) -> String {
         let command = match self.level {
             Level::Error => "error",

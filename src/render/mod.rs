@@ -1,5 +1,5 @@
-//! The one renderer: from faults to text, in every format. It escapes all that it is given, and prints
-//! nothing. Also compiled into the build script.
+//! Formats faults and verdicts as text, annotations or Markdown. It escapes everything that it is given, and prints
+//! nothing. It is also compiled into the build script.
 
 mod changes;
 mod diagnostic;

@@ -1,10 +1,10 @@
-//! A fault within one sentence, for outputs that have no place for its parts.
+//! Formats a fault as one sentence, for outputs that have no separate fields for its parts.
 
 use std::fmt::Display;
 
 use crate::json::{Fault, text};
 
-/// Place, rule and what was found.
+/// Returns the pointer, the message and what was found.
 pub fn full<C>(fault: &Fault<C>) -> String {
     match fault.full_pointer().as_str() {
         "" => fault.reason(),
@@ -12,36 +12,36 @@ pub fn full<C>(fault: &Fault<C>) -> String {
     }
 }
 
-/// The reason, for an output that has a pointer and no position.
+/// Returns the message and what was found, for an output that has a field for the pointer but none for the position.
 pub fn placed_reason<C>(fault: &Fault<C>) -> String {
     if fault.unexpected_key.is_some() { fault.reason() } else { fault.reason() + &coordinates(fault) }
 }
 
-/// Place and rule, without the document's own text.
+/// Returns the pointer and the message, but no text from the document, so that a model may read it.
 pub fn discreet<C>(fault: &Fault<C>) -> String {
     let message = &fault.message;
-    let said = match (text::brief(&fault.pointer).as_str(), &fault.unexpected_key) {
+    let sentence = match (text::brief(&fault.pointer).as_str(), &fault.unexpected_key) {
         ("", None) => message.clone(),
         ("", Some(_)) => format!("a key at the top level {message}"),
         (pointer, None) => format!("{pointer}: {message}"),
         (pointer, Some(_)) => format!("a key in {pointer} {message}"),
     };
-    said + &coordinates(fault)
+    sentence + &coordinates(fault)
 }
 
-/// What a discreet sentence is about.
+/// What the sentence of [`next_action`] is about.
 pub enum Topic<'a> {
-    /// The fault's message says so itself.
+    /// The fault's message names its own subject.
     Unnamed,
     Task,
-    /// A delivered file, which leaves the part of the task at `demand` unmet.
+    /// A delivered file. `demand` is the pointer of the part of the task that it does not meet.
     File {
         demand: &'a str,
         path: &'a str,
     },
 }
 
-/// Where, which rule and what to do, without the document's own text.
+/// Returns the place, the rule and the fix, but no text from the document.
 pub fn next_action(subject: Topic<'_>, fault: &Fault<impl Display>) -> String {
     let is_whole = fault.pointer.is_empty() && fault.unexpected_key.is_none();
     let place = match subject {
@@ -55,7 +55,7 @@ pub fn next_action(subject: Topic<'_>, fault: &Fault<impl Display>) -> String {
     format!("{place}{} [{}]; {hint}{stop}", discreet(fault), fault.code)
 }
 
-/// ` (line 3, column 7)`, where no pointer that may be shown says as much.
+/// Returns ` (line 3, column 7)` if the pointer alone does not locate the fault.
 fn coordinates<C>(fault: &Fault<C>) -> String {
     match fault.position {
         Some(at) if fault.pointer.is_empty() || fault.unexpected_key.is_some() => {

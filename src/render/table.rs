@@ -1,4 +1,4 @@
-//! A verdict with a row for each thing that was checked, and its form for people.
+//! Formats a verdict with a row for each thing that was checked.
 
 use anstyle::AnsiColor;
 
@@ -71,7 +71,7 @@ pub fn rows(rows: &[Row], coloured: bool) -> String {
     lines
 }
 
-/// Neighbours with the same hint get it once, after the last of them.
+/// Formats findings for people. If several in a row have the same hint, it is printed once, after the last.
 pub fn findings(findings: &[Diagnostic], omitted: usize, coloured: bool) -> String {
     let mut lines = String::new();
     for (index, finding) in findings.iter().enumerate() {

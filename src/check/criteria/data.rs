@@ -116,7 +116,7 @@ impl DataFile<'_> {
         };
         if let Some(expected) = equals.as_ref().filter(|expected| *expected != value) {
             let finding = || {
-                let [found, expected] = text::contrast(value, expected);
+                let [found, expected] = json::contrast(value, expected);
                 self.finding(at, format!("must equal {expected} (found {found})"))
             };
             fail(findings, at, &format!("must equal {}", text::value(expected)), finding);
