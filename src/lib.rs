@@ -20,6 +20,7 @@ mod host;
 mod json;
 mod keywords;
 mod lint;
+mod patterns;
 
 mod render;
 mod schema;

@@ -1,20 +1,20 @@
-//! Spells out the `{a,b}` choices of a pattern, so that each means what it would on a line of its own.
+//! Expands the `{a,b}` choices of a pattern, so that each means what it would on a line of its own.
 
 use std::ops::Range;
 
-const MAX_SPELLINGS: usize = 256;
+const MAX_EXPANSIONS: usize = 256;
 
 /// The error says what is malformed.
-pub fn spell_out(line: &str) -> Result<Vec<String>, String> {
-    let (mut pending, mut spellings, mut made) = (vec![line.to_owned()], Vec::new(), 0);
+pub fn expand(line: &str) -> Result<Vec<String>, String> {
+    let (mut pending, mut expanded, mut made) = (vec![line.to_owned()], Vec::new(), 0);
     while let Some(pattern) = pending.pop() {
         let Some(Choice { span, options }) = first_choice(&pattern)? else {
-            spellings.push(pattern);
+            expanded.push(pattern);
             continue;
         };
         made += options.len();
-        if made > MAX_SPELLINGS {
-            return Err(format!("its choices make more than {MAX_SPELLINGS} patterns"));
+        if made > MAX_EXPANSIONS {
+            return Err(format!("its choices make more than {MAX_EXPANSIONS} patterns"));
         }
         for option in options.into_iter().rev() {
             // A choice cannot make a line a comment or a negation.
@@ -23,7 +23,7 @@ pub fn spell_out(line: &str) -> Result<Vec<String>, String> {
             pending.push([&pattern[..span.start], escape, &pattern[option], &pattern[span.end..]].concat());
         }
     }
-    Ok(spellings)
+    Ok(expanded)
 }
 
 struct Choice {

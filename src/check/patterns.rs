@@ -1,13 +1,12 @@
-//! A list of patterns, each as one line of a `.gitignore` at the root.
+//! The lists of patterns in a task. Each pattern is one line of a `.gitignore` file at the root.
 
 use std::ops::Deref;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde_json::json;
 
 use super::finding::{Blocked, Finding, quoted};
 use super::{choices, paths};
-use crate::json::text;
+use crate::patterns::{Malformed, Matcher};
 use crate::wire::Document;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
@@ -15,15 +14,12 @@ use crate::wire::task_2::Task2;
 const MAX_PATTERNS: usize = 200_000;
 
 pub struct Patterns {
-    matcher: Gitignore,
-    /// For each pattern, the text that every path that it matches starts with.
+    matcher: Matcher,
+    /// The literal text at the start of each pattern. A path can match only if it starts with one of these.
     prefixes: Vec<String>,
 }
 
-/// Why a pattern could not be compiled.
-pub struct Malformed(pub String);
-
-/// The task's rules have compiled each list, so this is not expected.
+/// This should not happen, because validating the task has already compiled each list.
 impl From<Malformed> for Blocked {
     fn from(Malformed(why): Malformed) -> Self {
         Finding::new(CheckCode::InvalidTask, format!("a pattern is malformed: {why}"), "correct the task")
@@ -33,30 +29,25 @@ impl From<Malformed> for Blocked {
 
 impl Patterns {
     pub fn new<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, Malformed> {
-        let malformed = |error| match error {
-            ignore::Error::Glob { err, .. } => Malformed(text::brief(&err)),
-            error => Malformed(text::brief(&error.to_string())),
-        };
-        let (mut builder, mut prefixes) = (GitignoreBuilder::new("."), Vec::new());
-        builder.allow_unclosed_class(false);
+        let mut expanded = Vec::new();
         for line in lines {
-            for spelling in choices::spell_out(line).map_err(Malformed)? {
-                if spelling != line && !is_valid_line(&spelling) {
+            for pattern in choices::expand(line).map_err(Malformed)? {
+                if pattern != line && !is_valid_line(&pattern) {
+                    let pattern = quoted(&pattern);
                     return Err(Malformed(format!(
-                        "one of its choices gives {}, which would never match",
-                        quoted(&spelling)
+                        "one of its choices gives {pattern}, which would never match"
                     )));
                 }
-                if prefixes.len() == MAX_PATTERNS {
+                if expanded.len() == MAX_PATTERNS {
                     return Err(Malformed(format!(
-                        "with their choices spelt out, there are more than {MAX_PATTERNS}"
+                        "with their choices expanded, there are more than {MAX_PATTERNS}"
                     )));
                 }
-                builder.add_line(None, &spelling).map_err(malformed)?;
-                prefixes.push(literal_prefix(&spelling).into());
+                expanded.push(pattern);
             }
         }
-        Ok(Self { matcher: builder.build().map_err(malformed)?, prefixes })
+        let prefixes = expanded.iter().map(|pattern| literal_prefix(pattern).into()).collect();
+        Ok(Self { matcher: Matcher::new(&expanded)?, prefixes })
     }
 
     /// An absent list matches nothing.
@@ -64,9 +55,9 @@ impl Patterns {
         Self::new(lines(list))
     }
 
-    /// Whether this very path matches, whatever the directories above it do.
+    /// Whether the path itself matches. The directories above it are not considered.
     pub fn matches(&self, path: &str, is_directory: bool) -> bool {
-        self.matcher.matched(path, is_directory).is_ignore()
+        self.matcher.matches(path.as_ref(), is_directory)
     }
 
     /// Whether an entry matches, or lies in a directory that does.
@@ -76,7 +67,7 @@ impl Patterns {
                 || self.matches(path, false))
     }
 
-    /// False only if nothing under the directory can be covered.
+    /// Whether it is worth entering a directory: false only if nothing under it can be covered.
     pub fn may_cover_under(&self, directory: &str) -> bool {
         self.prefixes
             .iter()
@@ -84,12 +75,12 @@ impl Patterns {
     }
 }
 
-/// The patterns of one of a task's lists, which may be absent.
+/// Returns the patterns of an optional list in the task.
 pub fn lines(list: &Option<Vec<impl Deref<Target = String>>>) -> Vec<&str> {
     list.iter().flatten().map(|line| line.as_str()).collect()
 }
 
-/// Whether a task's schema takes the line in `ignore`.
+/// Whether the task's schema accepts the line in `ignore`.
 pub fn is_valid_line(line: &str) -> bool {
     let criterion = json!({ "id": "c", "type": "changes", "allow": [] });
     Task2::schema()
@@ -105,7 +96,7 @@ fn literal_prefix(line: &str) -> &str {
     line.trim_start_matches('/').split(['*', '?', '[', '\\']).next().unwrap_or_default()
 }
 
-/// The patterns that cover none of the paths.
+/// Returns the patterns that cover none of the paths.
 pub fn unmatched<'a, 'p>(
     lines: impl IntoIterator<Item = &'a str>,
     paths: impl Iterator<Item = &'p str> + Clone,

@@ -6,10 +6,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::criteria::expression;
-use super::patterns::{Malformed, Patterns, lines};
+use super::patterns::{Patterns, lines};
 use super::{paths, schemas};
 use crate::delivery::repeats;
 use crate::json::{Fault, Label, items, pointer, text};
+use crate::patterns::Malformed;
 use crate::wire::PartialDocument;
 use crate::wire::task_2::{Approval, CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
 

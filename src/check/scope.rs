@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::paths;
-use super::patterns::{Malformed, Patterns};
+use super::patterns::Patterns;
+use crate::patterns::Malformed;
 use crate::wire::record::MAX_LEVELS;
 use crate::wire::task_2::{Approval, Criterion, Run, Task2};
 

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::{CommandError, streams};
 use crate::ecl::{self, Contracts, HmacKey};
-use crate::fs::Globs;
-use crate::json::{Fault, Label, Problem, pointer, text};
+use crate::json::{Fault, Label, Problem, pointer};
+use crate::patterns::{Malformed, PathFilter};
 
 /// The bytes of `ECL_HMAC_KEY`; none if it is unset.
 pub fn hmac_key() -> Vec<u8> {
@@ -36,8 +36,8 @@ pub fn contracts(folder: Option<&Path>) -> Result<Contracts, ecl::Error> {
     Ok(folder.map(Contracts::load).transpose()?.unwrap_or_else(Contracts::built_in))
 }
 
-pub fn globs(flag: &str, patterns: &[String]) -> Result<Globs, Problem> {
-    Globs::new(patterns).map_err(|error| Problem::with(flag, text::escape(&error)))
+pub fn globs(flag: &str, patterns: &[String]) -> Result<PathFilter, Problem> {
+    PathFilter::new(patterns).map_err(|Malformed(why)| Problem::with(flag, why))
 }
 
 /// Parses a value of a generated enum. The error lists the values that its schema has.

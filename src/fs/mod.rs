@@ -7,7 +7,7 @@ mod dir;
 mod entries;
 mod error;
 mod file;
-mod globs;
+
 mod measure;
 pub mod parallel;
 mod paths;
@@ -27,7 +27,6 @@ pub use dir::{Dir, FileKind, Identity, Stat};
 pub use entries::{Entry, EntryState, Progress, Watcher};
 pub use error::Error;
 pub use file::OpenFile;
-pub use globs::Globs;
 pub use measure::{Keep, Measurement, Sha256, hex};
 pub use paths::{folder_of, in_real_folder, normalise, or_here, relative};
 pub use pipes::{Blocking, open_named};

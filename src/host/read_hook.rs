@@ -8,8 +8,9 @@ use super::answer::ReadAnswer;
 use super::event::{self, ReadEvent, ReadMoment};
 use super::policy::Policy;
 use crate::ecl::{Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, is_usable_name};
-use crate::fs::{self, Globs};
+use crate::fs;
 use crate::json::{Problem, Source, text};
+use crate::patterns::PathFilter;
 use crate::render::sentence;
 use crate::sign::AllowedSigners;
 
@@ -27,7 +28,7 @@ pub struct ReadHook<'a> {
     /// The same. The receiver already requires an envelope.
     pub signers: Option<&'a Path>,
     /// The files to check. Empty for all.
-    pub only: Globs,
+    pub only: PathFilter,
     /// None for the event's `cwd`.
     pub project_root: Option<PathBuf>,
     pub is_traced: bool,
@@ -107,7 +108,7 @@ fn readings(typed: &Path, cwd: &Path, home: Option<&Path>) -> Vec<PathBuf> {
 }
 
 /// The path is tried as it is spelt and as it really is. One outside the project is matched from `/`.
-fn is_chosen(only: &Globs, path: &Path, project_root: &Path) -> Result<bool, Problem> {
+fn is_chosen(only: &PathFilter, path: &Path, project_root: &Path) -> Result<bool, Problem> {
     let real_root = Source::real(project_root)?;
     let spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path)).unwrap_or_default();
     let readings =

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::delivery::rules;
-use crate::fs::{self, ConfinedRoot, Globs, Identity, Keep, Measurement};
+use crate::fs;
+use crate::fs::{ConfinedRoot, Identity, Keep, Measurement};
 use crate::json::{Problem, Source, pointer, text};
+use crate::patterns::PathFilter;
 use crate::wire::Document;
 use crate::wire::common::Id;
 use crate::wire::task::{Artifact, MAX_ARTIFACTS, MAX_EVIDENCE_BYTES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Task};
@@ -71,7 +73,7 @@ impl ArtifactRoot {
     pub fn list(
         &self,
         paths: &[PathBuf],
-        exclude: &Globs,
+        exclude: &PathFilter,
         needed: &[PathBuf],
         stdout_file: Option<Identity>,
         notes: &mut Vec<String>,
@@ -81,7 +83,7 @@ impl ArtifactRoot {
         let mut keep = |path: &Path| {
             let (below, typed) = (below(path), self.shown(below(path)));
             // From the working directory, a pattern counts only if it does not match the root itself.
-            let from_here = exclude.matches_loosely(&typed) && !exclude.matches_loosely(&self.typed);
+            let from_here = exclude.matches_relative(&typed) && !exclude.matches_relative(&self.typed);
             let excluded = (from_here || exclude.matches(path, &self.real)) && !needed.contains(&below);
             if excluded {
                 left_out.insert(typed);

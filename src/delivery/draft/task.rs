@@ -10,8 +10,9 @@ use super::recorded::MatchedReceipt;
 use super::{ArtifactRoot, Drafted, in_draft};
 use crate::delivery::criteria::EVIDENCE_LIMITS;
 use crate::delivery::read_task;
-use crate::fs::{Globs, Identity};
+use crate::fs::Identity;
 use crate::json::{Problem, Source, Syntax, text};
+use crate::patterns::PathFilter;
 use crate::wire::common::Id;
 use crate::wire::task::{
     ArtifactIntegrity, ArtifactIntegrityType, Criterion, ExternalReview, ExternalReviewType, JsonEquals,
@@ -23,7 +24,7 @@ pub struct TaskDraft<'a> {
     pub task_id: &'a str,
     /// All under the root, if empty.
     pub paths: &'a [PathBuf],
-    pub exclude: Globs,
+    pub exclude: PathFilter,
     /// The file that the task is being written to, which cannot be one of its artifacts.
     pub stdout_file: Option<Identity>,
     pub equalities: Vec<Equality>,

@@ -21,8 +21,9 @@ pub use tree::draw;
 
 pub use super::integrity::Condition;
 use super::{Contracts, HmacKey};
-use crate::fs::{Dir, Globs, Sha256, parallel};
+use crate::fs::{Dir, Sha256, parallel};
 use crate::json::Problem;
+use crate::patterns::PathFilter;
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
 
@@ -36,7 +37,7 @@ pub struct Audit {
     pub needs_hmac: bool,
     pub is_strict: bool,
     pub project_root: PathBuf,
-    pub exclude: Globs,
+    pub exclude: PathFilter,
     pub ignore: HashSet<Gate>,
 }
 

@@ -8,8 +8,10 @@ use std::sync::Arc;
 use super::AuditedEnvelope;
 use crate::ecl::sidecar::{envelope_signed_by, without_suffix};
 use crate::ecl::{HmacKey, Pairing};
-use crate::fs::{self, Globs, Listing, Listings};
+use crate::fs;
+use crate::fs::{Listing, Listings};
 use crate::json::{Problem, Source};
+use crate::patterns::PathFilter;
 
 pub struct EnvelopeFolder {
     pub path: PathBuf,
@@ -28,7 +30,7 @@ pub struct SearchResult {
 
 pub fn search(
     paths: &[PathBuf],
-    exclude: &Globs,
+    exclude: &PathFilter,
     project_root: &Path,
     key: Option<&HmacKey>,
 ) -> Result<SearchResult, Problem> {
@@ -45,7 +47,7 @@ pub fn search(
                 && (exclude.matches(&real(path), &real_root)
                     || [path, path.strip_prefix(top).unwrap_or(path)]
                         .iter()
-                        .any(|own| exclude.matches_loosely(own)))
+                        .any(|own| exclude.matches_relative(own)))
         };
         let listings = match only {
             Some(_) => vec![(top.into(), listed.of(top))],

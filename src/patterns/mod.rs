@@ -1,0 +1,7 @@
+//! Matches paths against `.gitignore` patterns.
+
+mod matcher;
+mod path_filter;
+
+pub use matcher::{Malformed, Matcher};
+pub use path_filter::PathFilter;
