@@ -32,7 +32,7 @@ impl LastRun {
                 && difference.has_new_content()
                 && let Ok(stat) =
                     root.folder_of(path).and_then(|dir| dir.inspect(path.file_name().unwrap_or_default()))
-                && stat.mtime() < self.written.mtime()
+                && stat.mtime < self.written.mtime
             {
                 found.push(difference.path.to_owned());
             }

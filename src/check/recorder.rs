@@ -155,8 +155,7 @@ impl Recorder {
             let mut recorded = Vec::new();
             for (entry, new) in survey.hash(watcher)?.into_iter().zip(stats) {
                 let old = self.old_outputs.get(&entry.path);
-                let is_written =
-                    old.is_none_or(|old| old.identity != new.identity || old.ctime() != new.ctime());
+                let is_written = old.is_none_or(|old| old.identity != new.identity || old.ctime != new.ctime);
                 recorded.push(RecordedOutput { entry, is_written });
             }
             Ok(recorded)

@@ -17,7 +17,7 @@ use super::{Dir, Error, Stat};
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Dir {
-    /// The directory under the name, made first if there is none.
+    /// Opens a subdirectory, and creates it first if it is missing.
     pub fn child_or_new(&self, name: &OsStr) -> Result<Self, Error> {
         match self.child(name) {
             Err(Error::Missing) => {
@@ -30,7 +30,7 @@ impl Dir {
         }
     }
 
-    /// Appends a line to a regular file with one link, which is made if there is none.
+    /// Appends a line to a file, and creates the file if it is missing. It must be regular and have one link.
     pub fn append(&self, name: &OsStr, line: &str) -> Result<Appended, Error> {
         let file = self.open_to_append(name)?;
         Stat::of(&file)?.regular()?.single_link()?;
@@ -69,7 +69,7 @@ impl Dir {
     }
 }
 
-/// Goes on without the lock on a file system that has none, as some network and container mounts.
+/// Waits for the lock. On a file system that has no locks, such as some network mounts, it goes on without one.
 fn lock(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), Error> {
     const NO_LOCKS: [Errno; 5] =
         [Errno::ENOLCK, Errno::ENOSYS, Errno::ENOTSUP, Errno::EOPNOTSUPP, Errno::EINVAL];
@@ -96,8 +96,8 @@ pub struct Appended {
 }
 
 impl Appended {
-    /// Cuts the line off again, unless a writer without the lock has added its own. If the line stays, the
-    /// next append still starts on a new one.
+    /// Removes the line again, unless a writer that took no lock has added another after it. If our line stays
+    /// unfinished, the next append still starts on a new line.
     pub fn undo(self) {
         if Stat::of(&self.file).is_ok_and(|stat| stat.size == self.end) {
             let _ = self.file.set_len(self.start);

@@ -1,4 +1,4 @@
-//! The time as we write it, and the tick of a file system's clock.
+//! Formats timestamps, and waits for a file system's clock to tick.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -10,7 +10,7 @@ const COARSEST_SECONDS: i64 = 2;
 
 const CLOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// RFC 3339 in UTC, to the second.
+/// Formats a time as RFC 3339 in UTC, to the second.
 pub fn timestamp(now: SystemTime) -> String {
     // The formatter takes only the years 1970 to 9999.
     let last = SystemTime::UNIX_EPOCH + Duration::from_secs(253_402_300_799);
@@ -18,18 +18,18 @@ pub fn timestamp(now: SystemTime) -> String {
 }
 
 impl Dir {
-    /// Returns once a write to any of the files would give it a later ctime than it has. The time is read
-    /// from a new file in this directory, since a file system's clock lags the system's.
+    /// Waits until a write to any of the files would give it a later ctime than it has now.
+    /// A file system's clock lags behind the system's, so the time is read from a new file in this directory.
     pub fn wait_for_clock(&self, files: impl Iterator<Item = Stat>) -> Result<(), Error> {
-        let end_of_tick = |file: Stat| match file.ctime() {
+        let end_of_tick = |file: Stat| match file.ctime {
             // Whole seconds suggest a coarser clock than this directory may have.
             (seconds, 0) => (seconds.saturating_add(COARSEST_SECONDS), 0),
             fine => fine,
         };
         let (start, mut ticks) = (Instant::now(), Vec::from_iter(files.map(end_of_tick)));
         while !ticks.is_empty() && start.elapsed() < CLOCK_TIMEOUT {
-            let now = Temporary::new(self.duplicate()?)?.stat()?.ctime();
-            // A ctime far in the future moves with any write.
+            let now = Temporary::new(self.duplicate()?)?.stat()?.ctime;
+            // There is no need to wait for a ctime far in the future, because any write changes it.
             ticks.retain(|tick| *tick >= now && tick.0 <= now.0.saturating_add(COARSEST_SECONDS));
             if !ticks.is_empty() {
                 std::thread::sleep(Duration::from_millis(2));

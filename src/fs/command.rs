@@ -17,29 +17,28 @@ use nix::unistd::Pid;
 use super::signals::{Inbox, Received};
 use super::{Withheld, parallel};
 
-/// These ask a program to end.
+/// The signals that ask a program to stop.
 const STOPPING: [Signal; 4] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM];
 
 /// Tells the main thread that the command has ended. SIGCHLD would not do: macOS drops it unless it has a handler.
 const WAKE: Signal = Signal::SIGVTALRM;
 
 pub enum CommandEnd {
-    /// With its exit status, which is 128 + N for a signal.
+    /// It ended with this exit status, which is 128 + N if signal N killed it.
     Finished(u8),
     /// We were told to stop, so whatever it did may be unfinished. The status is never 0.
     Interrupted(u8),
     NotStarted(io::Error),
 }
 
-/// Runs a program in `folder`, with no shell and with our streams and environment, less what is withheld.
-///
-/// It moves this process there too, and must be called while no other thread runs.
+/// Runs a program in `folder`, without a shell. It inherits our streams and environment, except what is `withheld`.
+/// This also changes our own working directory, and must be called while no other thread is running.
 pub fn run_command(words: &[String], folder: &Path, withheld: &Withheld) -> io::Result<CommandEnd> {
     std::env::set_current_dir(folder)?;
-    // They are held from before the start, so that none can be lost. The command gets the mask as it was.
-    let held: SigSet = STOPPING.into_iter().chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE]).collect();
-    let old_mask = held.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let ending = Inbox::new(held).and_then(|inbox| match start(words, folder, withheld, old_mask) {
+    // The signals are blocked before the command starts, so that none is lost. The command gets the old mask.
+    let blocked: SigSet = STOPPING.into_iter().chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE]).collect();
+    let old_mask = blocked.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let ending = Inbox::new(blocked).and_then(|inbox| match start(words, folder, withheld, old_mask) {
         Ok(child) => wait(child, &inbox),
         Err(error) => Ok(CommandEnd::NotStarted(error)),
     });

@@ -4,17 +4,15 @@ use std::ffi::{OsStr, OsString};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use nix::errno::Errno;
 use nix::fcntl::{self, AtFlags, OFlag};
-use nix::libc;
-use nix::sys::stat::{self, FileStat, Mode};
+use nix::sys::stat::{self, Mode};
 use nix::unistd::{self, UnlinkatFlags};
 
-use super::{Error, OpenFile};
+use super::{Error, OpenFile, Stat};
 
-/// Opens a directory that may be searched but not listed.
+/// The flag that opens a directory without needing the permission to list it.
 #[cfg(target_os = "linux")]
 const SEARCH: Option<OFlag> = Some(OFlag::O_PATH);
 #[cfg(target_os = "macos")]
@@ -26,100 +24,6 @@ const SEARCH: Option<OFlag> = None;
 pub(super) const SAFE_OPEN_FLAGS: OFlag =
     OFlag::O_NOFOLLOW.union(OFlag::O_NONBLOCK).union(OFlag::O_NOCTTY).union(OFlag::O_CLOEXEC);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    File,
-    Directory,
-    Symlink,
-    Other,
-}
-
-/// Which file it is, whatever its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Identity(libc::dev_t, libc::ino_t);
-
-impl Identity {
-    /// Of what is under the path itself, link or not.
-    pub fn at(path: &Path) -> Option<Self> {
-        stat::lstat(path).ok().map(|stat| Stat::new(stat).identity)
-    }
-}
-
-/// All that tells one state of a file from the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stat {
-    pub identity: Identity,
-    pub kind: FileKind,
-    pub size: u64,
-    pub hard_linked: bool,
-    /// By its owner.
-    pub is_executable: bool,
-    times: [(libc::time_t, libc::c_long); 2],
-}
-
-impl Stat {
-    pub fn of(file: impl AsFd) -> Result<Self, Error> {
-        Ok(Self::new(stat::fstat(file)?))
-    }
-
-    fn new(stat: FileStat) -> Self {
-        Self {
-            identity: Identity(stat.st_dev, stat.st_ino),
-            kind: match stat.st_mode & libc::S_IFMT {
-                libc::S_IFREG => FileKind::File,
-                libc::S_IFDIR => FileKind::Directory,
-                libc::S_IFLNK => FileKind::Symlink,
-                _ => FileKind::Other,
-            },
-            size: stat.st_size.unsigned_abs(),
-            hard_linked: stat.st_nlink > 1,
-            is_executable: stat.st_mode & libc::S_IXUSR != 0,
-            times: [(stat.st_mtime, stat.st_mtime_nsec), (stat.st_ctime, stat.st_ctime_nsec)],
-        }
-    }
-
-    /// Seconds and nanoseconds.
-    pub fn mtime(self) -> (libc::time_t, libc::c_long) {
-        self.times[0]
-    }
-
-    /// The mtime, unless it is before 1970.
-    pub fn modified(self) -> Option<SystemTime> {
-        system_time(self.mtime())
-    }
-
-    /// The ctime, unless it is before 1970.
-    pub fn changed(self) -> Option<SystemTime> {
-        system_time(self.ctime())
-    }
-
-    /// Unlike the mtime, no program can set it.
-    pub fn ctime(self) -> (libc::time_t, libc::c_long) {
-        self.times[1]
-    }
-
-    pub fn regular(self) -> Result<Self, Error> {
-        match self.kind {
-            FileKind::File => Ok(self),
-            FileKind::Symlink => Err(Error::Symlink),
-            FileKind::Directory | FileKind::Other => Err(Error::NotRegular),
-        }
-    }
-
-    pub fn single_link(self) -> Result<Self, Error> {
-        if self.hard_linked { Err(Error::HardLinked) } else { Ok(self) }
-    }
-
-    pub fn at_most(self, limit: u64) -> Result<Self, Error> {
-        if self.size > limit { Err(Error::TooLarge { limit }) } else { Ok(self) }
-    }
-}
-
-fn system_time((seconds, nanoseconds): (libc::time_t, libc::c_long)) -> Option<SystemTime> {
-    let since_1970 = Duration::new(seconds.try_into().ok()?, nanoseconds.try_into().ok()?);
-    SystemTime::UNIX_EPOCH.checked_add(since_1970)
-}
-
 #[derive(Debug)]
 pub struct Dir(OwnedFd);
 
@@ -130,7 +34,7 @@ impl AsFd for Dir {
 }
 
 impl Dir {
-    /// Opens a path that the caller chose, symlinks and all. The empty path is the working directory.
+    /// Opens a path that the caller chose, and follows any symlinks in it. The empty path is the working directory.
     pub fn following_links(path: &Path) -> Result<Self, Error> {
         match fcntl::open(super::or_here(path), Self::flags()?, Mode::empty()) {
             Ok(dir) => Ok(Self(dir)),
@@ -139,6 +43,7 @@ impl Dir {
         }
     }
 
+    /// Opens a subdirectory. Fails if the name is a symlink.
     pub fn child(&self, name: &OsStr) -> Result<Self, Error> {
         match fcntl::openat(self, single_name(name)?, Self::flags()? | OFlag::O_NOFOLLOW, Mode::empty()) {
             Ok(child) => Ok(Self(child)),
@@ -148,7 +53,7 @@ impl Dir {
         }
     }
 
-    /// Walks down through `names`, showing `visit` each directory on the way.
+    /// Opens each of `names` inside the one before, and returns the last. Calls `visit` on each.
     pub fn descend<'a>(
         &self,
         names: impl IntoIterator<Item = &'a OsStr>,
@@ -160,24 +65,27 @@ impl Dir {
             visit(&child)?;
             reached = Some(child);
         }
-        reached.map_or_else(|| self.duplicate(), Ok)
+        match reached {
+            Some(dir) => Ok(dir),
+            None => self.duplicate(),
+        }
     }
 
     pub fn duplicate(&self) -> Result<Self, Error> {
         Ok(Self(self.0.try_clone()?))
     }
 
-    /// What is under the name itself, link or not.
+    /// Returns the metadata of an entry. A symlink is not followed.
     pub fn inspect(&self, name: &OsStr) -> Result<Stat, Error> {
         match stat::fstatat(self, single_name(name)?, AtFlags::AT_SYMLINK_NOFOLLOW) {
             Ok(stat) => Ok(Stat::new(stat)),
-            // No file can have such a name, as when a suffix is added to a long one.
+            // No file can have such a long name. This happens when a suffix is added to a name near the limit.
             Err(Errno::ENAMETOOLONG) => Err(Error::Missing),
             Err(errno) => Err(errno.into()),
         }
     }
 
-    /// Opens the regular file that was `inspected`, if it is still under the name and unchanged.
+    /// Opens the regular file that was `inspected`. Fails if it has been changed or replaced since.
     pub fn open(&self, name: &OsStr, inspected: Stat) -> Result<OpenFile, Error> {
         let file =
             match fcntl::openat(self, single_name(name)?, OFlag::O_RDONLY | SAFE_OPEN_FLAGS, Mode::empty()) {
@@ -185,7 +93,7 @@ impl Dir {
                 Err(Errno::ENOENT | Errno::ELOOP | Errno::ENXIO) => return Err(Error::Changed),
                 Err(errno) => return Err(errno.into()),
             };
-        OpenFile::hold(file.into(), inspected.regular()?)
+        OpenFile::new(file.into(), inspected.regular()?)
     }
 
     /// Inspects and opens a regular file of at most `limit` bytes.
@@ -200,7 +108,7 @@ impl Dir {
 
     pub fn link_target(&self, name: &OsStr) -> Result<OsString, Error> {
         match fcntl::readlinkat(self, single_name(name)?) {
-            // It is no symlink any more.
+            // It is no longer a symlink.
             Err(Errno::EINVAL) => Err(Error::Changed),
             target => Ok(target?),
         }
@@ -219,7 +127,7 @@ impl Dir {
     }
 }
 
-/// One name that stays in its directory. A slash would defeat `O_NOFOLLOW`, even as in `link/`.
+/// Refuses a name that could leave its directory. A slash would defeat `O_NOFOLLOW`, even as in `link/`.
 pub(super) fn single_name(name: &OsStr) -> Result<&OsStr, Error> {
     let leaves = name == ".." || name.as_bytes().iter().any(|byte| matches!(byte, b'/' | 0));
     if leaves { Err(Error::Missing) } else { Ok(name) }

@@ -1,4 +1,4 @@
-//! Hashes the entries of a surveyed tree on all cores.
+//! Hashes the files that a [`Survey`] found, on all cores.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use super::survey::{Leaf, MAX_THREADS};
 use super::{Dir, Error, FileKind, Keep, Sha256, Stat, Survey, TreeError, parallel};
 
-/// A thread takes up to this many entries at a time, which repays opening their directory.
+/// A thread takes up to this many entries at a time, so that it need not open their directory for each one.
 const MAX_BATCH_SIZE: usize = 64;
 
 /// A small tree gets small batches, so that a few large files are spread over the cores.
@@ -15,19 +15,19 @@ const MIN_BATCHES: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// From the root.
+    /// Relative to the root.
     pub path: String,
     pub state: EntryState,
 }
 
-/// All that an entry is known by.
+/// Everything that is compared to decide whether an entry has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryState {
     File {
         sha256: Sha256,
         is_executable: bool,
     },
-    /// A digest stands for the target's text, which may be an absolute path, or not UTF-8.
+    /// Only a digest of the target is kept, because the target may be an absolute path, or not be UTF-8.
     Symlink {
         target: Sha256,
     },
@@ -43,11 +43,11 @@ pub struct Progress {
     pub bytes_done: u64,
 }
 
-/// Is told of progress, from any thread.
+/// A callback for progress. It may be called from any thread.
 pub type Watcher<'a> = Option<&'a (dyn Fn(Progress) + Sync)>;
 
 impl Survey<'_> {
-    /// Every entry, sorted by path, if no file or directory changed while it was read.
+    /// Returns every entry, sorted by path. Fails if a file or directory changed while it was read.
     pub fn hash(self, watcher: Watcher<'_>) -> Result<Vec<Entry>, TreeError> {
         let (entries_done, bytes_done) = (AtomicU64::new(0), AtomicU64::new(0));
         let advance = |entries: u64, bytes: u64| {
@@ -73,12 +73,12 @@ impl Survey<'_> {
             .collect())
     }
 
-    /// What each of [`Survey::paths`] is now, without reading it.
+    /// Returns the current metadata of each of [`Survey::paths`], without reading the files.
     pub fn inspect(&self) -> Result<Vec<Stat>, TreeError> {
         self.visit(Dir::inspect)
     }
 
-    /// One result for each leaf, or an error, after which no further batch is begun.
+    /// Calls `work` on each leaf, and returns the results in order. After an error, no new batch is started.
     fn visit<R: Send>(
         &self,
         work: impl Fn(&Dir, &OsStr) -> Result<R, Error> + Sync,

@@ -11,7 +11,7 @@ pub enum Error {
     Symlink,
     NotRegular,
     HardLinked,
-    /// A name on the way to the file is a symlink or no directory.
+    /// A directory on the way to the file is a symlink, or is not a directory.
     NotDirectory,
     TooLarge {
         limit: u64,
@@ -24,7 +24,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// The way out.
+    /// Returns a hint that says how to fix it.
     pub fn remedy(&self) -> &'static str {
         match self {
             Self::Missing => "put it there, or correct the path",
@@ -36,7 +36,7 @@ impl Error {
             Self::Changed | Self::Locked => "try again once nothing writes to it",
             Self::DirectoryChanged => "try again once the directories are stable",
             Self::Unsupported => "use Linux or macOS",
-            Self::Other(_) => "try again once that is mended",
+            Self::Other(_) => "try again once that is fixed",
         }
     }
 }
@@ -68,7 +68,7 @@ impl From<Errno> for Error {
     }
 }
 
-/// Reads on from the file's name: "report.md is missing".
+/// The text follows the file's name, as in "report.md is missing".
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -77,10 +77,12 @@ impl fmt::Display for Error {
             Self::Symlink => "is a symlink",
             Self::NotRegular => "is not a regular file",
             Self::HardLinked => "has more than one hard link",
-            Self::NotDirectory => "is reached through a symlink, or through something that is no directory",
+            Self::NotDirectory => {
+                "is reached through a symlink, or through something that is not a directory"
+            }
             Self::Changed => "changed while it was being read",
             Self::DirectoryChanged => "had a directory on its path replaced while it was being read",
-            Self::Locked => "is locked by a process that does not let go",
+            Self::Locked => "is locked by another process",
             Self::Unsupported => "cannot be opened safely on this platform",
             Self::TooLarge { limit } => return write!(f, "is larger than the limit of {limit} bytes"),
             Self::Other(error) => return write!(f, "cannot be used: {error}"),

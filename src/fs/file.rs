@@ -1,4 +1,4 @@
-//! Streams an open file, and notices if it changes meanwhile.
+//! Reads an open file, and fails if it changes during the read.
 
 use std::fs::File;
 use std::io;
@@ -16,16 +16,18 @@ pub struct OpenFile {
 }
 
 impl OpenFile {
-    pub(super) fn hold(file: File, inspected: Stat) -> Result<Self, Error> {
-        let held = Self { file, stat: inspected };
-        held.unchanged().map(|()| held)
+    /// Fails if the open file is not the one that was `inspected`.
+    pub(super) fn new(file: File, inspected: Stat) -> Result<Self, Error> {
+        let opened = Self { file, stat: inspected };
+        opened.confirm_unchanged()?;
+        Ok(opened)
     }
 
     pub fn stat(&self) -> Stat {
         self.stat
     }
 
-    /// Shows `sink` the whole file from its start. What it saw counts only if this succeeds.
+    /// Passes the whole file to `sink`, a chunk at a time. If this fails, the caller must discard what `sink` got.
     pub fn stream(&self, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
         // Asking for one byte more than there should be reveals a file that is longer than it says.
         let mut buffer = vec![0; (self.stat.size + 1).min(CHUNK) as usize];
@@ -42,22 +44,23 @@ impl OpenFile {
             }
             sink(&buffer[..read]);
             if offset == self.stat.size && read < wanted {
-                return self.unchanged();
+                return self.confirm_unchanged();
             }
         }
     }
 
-    /// For a file that is only ever replaced, never rewritten: a change during this read goes unnoticed.
+    /// Returns a plain reader, which does not notice changes. Use it only for a file that is replaced, never rewritten.
     pub fn into_reader(self) -> impl io::Read {
         io::Read::take(self.file, self.stat.size)
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
-        self.stream(|chunk| bytes.extend_from_slice(chunk)).map(|()| bytes)
+        self.stream(|chunk| bytes.extend_from_slice(chunk))?;
+        Ok(bytes)
     }
 
-    fn unchanged(&self) -> Result<(), Error> {
+    fn confirm_unchanged(&self) -> Result<(), Error> {
         if Stat::of(&self.file)? == self.stat { Ok(()) } else { Err(Error::Changed) }
     }
 }

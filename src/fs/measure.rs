@@ -1,4 +1,4 @@
-//! The size and digest of a file, for verifying and for drafting alike.
+//! Computes the size and digest of a file.
 
 use std::fmt;
 
@@ -16,7 +16,7 @@ impl Sha256 {
         Self(sha2::Sha256::digest(bytes).into())
     }
 
-    /// Takes either case.
+    /// Accepts upper and lower case.
     pub fn from_hex(hex: &str) -> Option<Self> {
         let mut digest = [0; 32];
         let is_read = hex.len() == 64 && HEXLOWER_PERMISSIVE.decode_mut(hex.as_bytes(), &mut digest).is_ok();
@@ -34,11 +34,11 @@ pub fn hex(bytes: &[u8]) -> String {
     HEXLOWER.encode(bytes)
 }
 
-/// Whether a file's bytes are wanted too.
+/// Whether to keep a file's bytes while hashing it.
 #[derive(Clone, Copy)]
 pub enum Keep {
     Nothing,
-    /// If the file has at most this many.
+    /// Keep them if the file has at most this many.
     UpTo(u64),
 }
 
@@ -46,7 +46,7 @@ pub enum Keep {
 pub struct Measurement {
     pub size: u64,
     pub sha256: Sha256,
-    /// The very bytes that were hashed, if they were kept.
+    /// Exactly the bytes that were hashed, if they were kept.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -59,7 +59,7 @@ impl OpenFile {
     pub fn measure_with(&self, keep: Keep, mut progress: impl FnMut(u64)) -> Result<Measurement, Error> {
         let size = self.stat().size;
         let mut bytes = match keep {
-            Keep::UpTo(most) if size <= most => Some(Vec::with_capacity(size as usize)),
+            Keep::UpTo(limit) if size <= limit => Some(Vec::with_capacity(size as usize)),
             Keep::UpTo(_) | Keep::Nothing => None,
         };
         let mut hasher = sha2::Sha256::new();

@@ -1,4 +1,4 @@
-//! Spreads work over the cores.
+//! Runs work on several threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -10,23 +10,30 @@ const MAX_THREADS: usize = 32;
 
 const DEEP_STACK: usize = 96 << 20;
 
-/// Applies `work` to each item, on up to `threads` threads, and keeps the items' order.
+/// Applies `work` to each item and its index, on up to `threads` threads. The results are in the items' order.
 ///
-/// Items are started in order. The caller works too, so a thread that cannot be had costs only time.
+/// Items are started in order. The calling thread works too, so failing to start another only costs time.
 pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
-    let drain = || {
-        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        claims.map_while(|index| Some((index, work(index, items.get(index)?)))).collect::<Vec<_>>()
+    let work_until_done = || {
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return results };
+            results.push((index, work(index, item)));
+        }
     };
     let threads = match threads.min(items.len()) {
         0 | 1 => 1,
         wanted => wanted.min(cores()).min(MAX_THREADS),
     };
     let mut results = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();
-        let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
-        let mut results = drain();
+        let mut helpers = Vec::new();
+        for _ in 1..threads {
+            let Ok(helper) = thread::Builder::new().spawn_scoped(scope, work_until_done) else { break };
+            helpers.push(helper);
+        }
+        let mut results = work_until_done();
         for helper in helpers {
             results.extend(result_of(helper));
         }
@@ -36,12 +43,12 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Runs the two at once, or in turn if no thread can be had.
+/// Runs two functions at the same time, or one after the other if no thread can be started.
 pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
     join_on(thread::Builder::new(), first, second)
 }
 
-/// The same, for a caller under [`with_deep_stack`] whose second task needs as much room.
+/// Like [`join`], but the second function gets a stack as large as that of [`with_deep_stack`].
 pub fn join_with_deep_stack<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
     join_on(thread::Builder::new().stack_size(DEEP_STACK), first, second)
 }
@@ -61,7 +68,7 @@ fn join_on<A, B: Send>(
     })
 }
 
-/// Runs `work` with room for the recursion that a schema's longest chain of references needs.
+/// Runs `work` on a thread whose stack is large enough for a schema's longest chain of references.
 pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
     thread::scope(|scope| match thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, &work) {
         Ok(worker) => result_of(worker),
@@ -69,7 +76,7 @@ pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
     })
 }
 
-/// Waits for a thread. Its panic, if it had one, goes on in the caller.
+/// Waits for a thread and returns its result. If it panicked, the caller panics too.
 pub fn result_of<R>(thread: thread::ScopedJoinHandle<'_, R>) -> R {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

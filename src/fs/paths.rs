@@ -1,9 +1,9 @@
-//! Paths as people type them.
+//! Helpers for paths that users type.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-/// The empty path, which `Path::parent` gives for a bare name, as one that the system takes.
+/// Returns `.` for the empty path, which `Path::parent` gives for a bare name and the system does not accept.
 pub fn or_here(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
@@ -12,20 +12,22 @@ pub fn folder_of(file: &Path) -> &Path {
     or_here(file.parent().unwrap_or(file))
 }
 
-/// The path without `.`, and without the names that a `..` takes back. Symlinks are not consulted.
+/// Removes `.` and `name/..` from a path, without looking at the file system.
 pub fn normalise(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
+            Component::ParentDir if normal.file_name().is_some() => {
+                normal.pop();
+            }
             _ => normal.push(component),
         }
     }
     normal
 }
 
-/// The real path of a file whose own name is not resolved, since it may be a symlink that matters.
+/// Resolves the symlinks in a file's directory, but not in the file's own name.
 pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
     match path.file_name() {
         Some(name) => Ok(folder_of(path).canonicalize()?.join(name)),
@@ -33,16 +35,20 @@ pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// The way from `base` to `path`. Symlinks are consulted only to find `base` in it.
+/// Returns `path` relative to `base`. Symlinks are resolved only to recognise `base` under another name.
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
-    let whole = |path| normalise(&std::path::absolute(or_here(path)).unwrap_or_else(|_| path.into()));
-    let (path, base) = (whole(path), whole(base));
-    let identity = |path: &Path| path.canonicalize().ok();
-    let same = path
-        .ancestors()
-        .find(|above| *above == base || identity(above).is_some_and(|own| Some(own) == identity(&base)));
-    let base = same.unwrap_or(&base);
-    let shared = path.components().zip(base.components()).take_while(|(one, other)| one == other).count();
-    let up = base.components().skip(shared).map(|_| Component::ParentDir);
-    or_here(&PathBuf::from_iter(up.chain(path.components().skip(shared)))).into()
+    let absolute = |path| normalise(&std::path::absolute(or_here(path)).unwrap_or_else(|_| path.into()));
+    let (path, base) = (absolute(path), absolute(base));
+    let real_base = base.canonicalize().ok();
+    let is_base =
+        |above: &&Path| *above == base || real_base.is_some() && above.canonicalize().ok() == real_base;
+    let base = path.ancestors().find(is_base).unwrap_or(&base);
+
+    let shared = path.components().zip(base.components()).take_while(|(left, right)| left == right).count();
+    let mut relative = PathBuf::new();
+    for _ in base.components().skip(shared) {
+        relative.push("..");
+    }
+    relative.extend(path.components().skip(shared));
+    or_here(&relative).into()
 }

@@ -1,4 +1,4 @@
-//! Files and pipes that the caller chose, whose other end may be slow.
+//! Reads and writes files and pipes that the caller chose, whose other end may be slow.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -12,7 +12,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 /// How long a FIFO may lack a writer.
 const WRITER_TIMEOUT_MS: u16 = 2000;
 
-/// Waits for its other end even if the descriptor is non-blocking, as a host's pipes may be.
+/// Waits for the other end even if the descriptor is non-blocking, as a host's pipes may be.
 pub struct Blocking<T>(pub T);
 
 /// Opens a file or pipe that the user named, without waiting for ever on a FIFO that has no writer.
@@ -23,7 +23,7 @@ pub fn open_named(path: &Path) -> io::Result<impl Read> {
     if file.0.metadata()?.file_type().is_fifo()
         && poll(&mut [PollFd::new(file.0.as_fd(), PollFlags::POLLIN)], WRITER_TIMEOUT_MS)? == 0
     {
-        // A slow writer makes this wait, and only the lack of one gives nothing.
+        // This read waits for a slow writer. It returns nothing only if there is no writer at all.
         if Read::by_ref(&mut file).take(1).read_to_end(&mut first)? == 0 {
             return Err(io::Error::other("nothing was written to the pipe"));
         }

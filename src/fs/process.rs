@@ -1,6 +1,9 @@
-//! What the process asks of the system apart from safe reading.
+//! Small requests to the operating system about this process.
+
+use std::path::Path;
 
 use nix::sys::signal::{SigSet, Signal};
+use nix::unistd::{AccessFlags, access};
 
 /// Makes a write past the file-size limit fail, instead of killing the process without a word.
 pub fn survive_size_limit() {
@@ -8,7 +11,13 @@ pub fn survive_size_limit() {
     let _ = SigSet::from(Signal::SIGXFSZ).thread_block();
 }
 
-/// The standard library would open cgroup files to answer this, and `verify` opens only what it is given.
+/// Whether this user has the permission to write to the file.
+pub fn may_write(path: &Path) -> bool {
+    access(path, AccessFlags::W_OK).is_ok()
+}
+
+/// Counts the cores that we may use. The standard library would open cgroup files for this, and `verify` promises
+/// to open only what it is given.
 #[cfg(target_os = "linux")]
 pub fn cores() -> usize {
     use nix::sched::{CpuSet, sched_getaffinity};

@@ -1,4 +1,6 @@
-//! Reading confined to a directory: no symlink from `/` down, and every name checked again after.
+//! Reads files under one directory without following any symlink from `/` down.
+//! A read has three steps: [`ConfinedRoot::inspect`], [`Inspected::open`] and [`Confined::measure`]. The last one
+//! walks the path again, to catch a directory or file that was swapped during the read.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -6,9 +8,8 @@ use std::path::Path;
 
 use super::{Dir, Error, Identity, Keep, Measurement, OpenFile, Stat};
 
-/// The directories from `/` down to one of them, each as it was when first reached.
-///
-/// Identities are kept instead of descriptors, of which 64 deep paths would need thousands.
+/// The directories from `/` down to some directory, with the identity that each had when it was first opened.
+/// It keeps identities instead of descriptors, because 64 deep paths would need thousands of descriptors.
 #[derive(Clone, Debug, Default)]
 struct DirectoryChain<'a> {
     names: Vec<&'a OsStr>,
@@ -16,15 +17,16 @@ struct DirectoryChain<'a> {
 }
 
 impl<'a> DirectoryChain<'a> {
-    /// Goes further down from `dir`, which is where the way ends so far.
+    /// Opens `names` below `dir`, which must be the current end of the chain, and adds them to it.
     fn extend(&mut self, dir: &Dir, names: &[&'a OsStr]) -> Result<Dir, Error> {
         self.names.extend(names);
         dir.descend(names.iter().copied(), |dir| {
-            Stat::of(dir).map(|stat| self.identities.push(stat.identity))
+            self.identities.push(Stat::of(dir)?.identity);
+            Ok(())
         })
     }
 
-    /// Walks the way again, and returns its end if each name leads where it did.
+    /// Opens the chain again from `/`, and returns its last directory. Fails if any name now leads elsewhere.
     fn retrace(&self) -> Result<Dir, Error> {
         let mut again = Self::default();
         match again.extend(&Dir::following_links(Path::new("/"))?, &self.names) {
@@ -42,15 +44,19 @@ pub struct ConfinedRoot<'a> {
 }
 
 impl<'a> ConfinedRoot<'a> {
-    /// None unless the path is absolute, normalised and not `/`.
+    /// Returns None unless the path is absolute, normalised and not `/`.
     pub fn open(path: &'a Path) -> Option<Result<Self, Error>> {
         let names = split(path.as_os_str().as_bytes().strip_prefix(b"/")?);
         if names.iter().any(|name| matches!(name.as_bytes(), b"" | b"." | b"..")) {
             return None;
         }
+        Some(Self::open_names(&names))
+    }
+
+    fn open_names(names: &[&'a OsStr]) -> Result<Self, Error> {
         let mut chain = DirectoryChain::default();
-        let dir = Dir::following_links(Path::new("/")).and_then(|top| chain.extend(&top, &names));
-        Some(dir.map(|dir| Self { dir, chain }))
+        let dir = chain.extend(&Dir::following_links(Path::new("/"))?, names)?;
+        Ok(Self { dir, chain })
     }
 
     /// Finds a regular file with one link, without opening it.
@@ -73,6 +79,7 @@ fn split(path: &[u8]) -> Vec<&OsStr> {
     path.split(|byte| *byte == b'/').map(OsStr::from_bytes).collect()
 }
 
+/// A regular file that has been found, but not opened yet.
 #[derive(Debug)]
 pub struct Inspected<'a> {
     pub stat: Stat,
@@ -101,7 +108,7 @@ impl Confined<'_> {
         self.file.stat().size
     }
 
-    /// The file's measurement, if afterwards its path still leads to the same unchanged file.
+    /// Hashes the file, then checks that its path still leads to the same, unchanged file.
     pub fn measure(&self, keep: Keep, progress: impl FnMut(u64)) -> Result<Measurement, Error> {
         let measurement = self.file.measure_with(keep, progress)?;
         match self.chain.retrace()?.inspect(self.name) {

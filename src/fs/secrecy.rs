@@ -12,7 +12,7 @@ pub struct Withheld {
     pub descriptors: Vec<RawFd>,
 }
 
-/// Our open descriptors that lead to this file or pipe. A terminal holds nothing, so it has none.
+/// Lists our open descriptors for this file or pipe. A terminal stores nothing, so it is left out.
 pub fn descriptors_of(path: &Path) -> Vec<RawFd> {
     let (Ok(file), Ok(listing)) = (path.metadata(), std::fs::read_dir("/dev/fd")) else { return Vec::new() };
     let mut descriptors = Vec::new();

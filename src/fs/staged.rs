@@ -1,4 +1,4 @@
-//! Writes a file whole or not at all.
+//! Writes a file atomically: it is written under a temporary name, then moved into place.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -14,14 +14,15 @@ use nix::unistd;
 use super::dir::{SAFE_OPEN_FLAGS, single_name};
 use super::{Dir, Error, Stat};
 
-/// New contents, complete on disk beside the file that they are for. Dropping it removes them.
+/// A complete temporary file that is ready to be moved into place. Dropping it removes the file.
 pub struct Staged {
     temporary: Temporary,
     name: OsString,
 }
 
 impl Staged {
-    /// A file that is replaced keeps its permissions, and its owner and group as far as this user may give them.
+    /// Writes `bytes` beside `target`. If `target` exists, the new file gets its permissions, and also its owner and
+    /// group if this user may set them.
     pub fn new(target: &Path, bytes: &[u8]) -> io::Result<Self> {
         let old = target.symlink_metadata().ok();
         if old.as_ref().is_some_and(|old| old.is_dir()) {
@@ -44,7 +45,7 @@ impl Staged {
         })
     }
 
-    /// The file's mode follows the umask.
+    /// Lets `write` fill a temporary file in `dir`, which will become `name`. Its mode follows the umask.
     pub fn within(
         dir: Dir,
         name: &OsStr,
@@ -56,13 +57,13 @@ impl Staged {
         Ok(Self { temporary, name: single_name(name)?.into() })
     }
 
-    /// A symlink under the name is replaced, not followed.
+    /// Moves the file into place, over whatever is there. A symlink is replaced, not followed.
     pub fn replace(self) -> io::Result<()> {
         let Temporary { dir, name: temporary, .. } = &self.temporary;
         Ok(fcntl::renameat(dir, temporary.as_str(), dir, self.name.as_os_str())?)
     }
 
-    /// Fails if the name has been taken meanwhile.
+    /// Moves the file into place, but fails if something is already there.
     pub fn create(self) -> io::Result<()> {
         let Temporary { dir, name: temporary, .. } = &self.temporary;
         match unistd::linkat(dir, temporary.as_str(), dir, self.name.as_os_str(), AtFlags::empty()) {
@@ -77,7 +78,7 @@ impl Staged {
     }
 }
 
-/// A new file under a name of its own, which is removed when this is dropped.
+/// A new file with a unique name, which is removed when this is dropped.
 pub(super) struct Temporary {
     dir: Dir,
     name: String,

@@ -1,6 +1,5 @@
-//! Lists a whole tree on all cores, and can tell afterwards whether its directories changed.
-//!
-//! No directory is held open. Each is reached again from the root, and known by its identity.
+//! Lists a whole tree on all cores, and can check afterwards that its directories have not changed.
+//! No directory is kept open. Each is opened again from the root when it is needed, and recognised by its identity.
 
 use std::ffi::OsStr;
 use std::hash::BuildHasher;
@@ -18,14 +17,14 @@ const FOLDERS_PER_THREAD: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct TreeLimits {
-    /// Holds for the directories too, counted apart.
+    /// The limit on files. The same limit applies separately to directories.
     pub entries: u64,
     pub levels: u64,
-    /// All the paths together, which bounds the memory.
+    /// The limit on the total length of the paths, which bounds the memory.
     pub path_bytes: u64,
 }
 
-/// Paths are from the root, which is the empty one.
+/// Why a tree could not be read. Paths are relative to the root, whose own path is empty.
 #[derive(Debug)]
 pub enum TreeError {
     Unusable { path: String, error: Error },
@@ -42,7 +41,7 @@ impl From<Error> for TreeError {
 }
 
 impl TreeError {
-    /// For something that a listing has shown to be there.
+    /// The error for a path that was listed a moment ago. If it is now missing or of another kind, it has changed.
     pub fn at(path: &str, error: Error) -> Self {
         let error = match error {
             Error::Missing | Error::NotDirectory | Error::NotRegular | Error::Symlink => Error::Changed,
@@ -52,10 +51,10 @@ impl TreeError {
     }
 }
 
-/// Says, of a path and whether it is a directory, if it belongs to the tree.
+/// Decides whether a path belongs to the tree. The second argument says whether it is a directory.
 pub type Filter<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
 
-/// The names of a tree. Nothing has been read yet.
+/// The paths in a tree. No file has been read yet.
 pub struct Survey<'a> {
     pub(super) lister: Lister<'a>,
     pub(super) folders: Vec<SurveyedFolder>,
@@ -65,21 +64,21 @@ pub struct Survey<'a> {
 
 pub(super) struct SurveyedFolder {
     path: String,
-    /// From before it was listed.
+    /// Its metadata just before it was listed.
     stat: Stat,
-    /// Of the names that belong to the tree, and their inodes.
+    /// A hash of the names that belong to the tree, and of their inodes.
     fingerprint: u64,
 }
 
 /// Anything but a directory.
 pub(super) struct Leaf {
     pub path: String,
-    /// Its index among the folders.
+    /// The index of its directory in `folders`.
     pub folder: usize,
 }
 
 impl<'a> Survey<'a> {
-    /// Lists what `filter` takes under the directory `top`.
+    /// Lists everything under the directory `top` that `filter` accepts.
     pub fn new(root: &'a Dir, top: &str, filter: Filter<'a>, limits: TreeLimits) -> Result<Self, TreeError> {
         let lister = Lister { root, filter, limits, hasher: RandomState::default() };
         let (mut folders, mut leaves, tally) = (Vec::new(), Vec::new(), TreeTally::default());
@@ -98,7 +97,7 @@ impl<'a> Survey<'a> {
         Ok(Self { lister, folders, leaves })
     }
 
-    /// In the order of their bytes.
+    /// Returns the paths of everything but directories, sorted by their bytes.
     pub fn paths(&self) -> impl Iterator<Item = &str> + Clone {
         self.leaves.iter().map(|leaf| leaf.path.as_str())
     }
@@ -202,7 +201,7 @@ impl Lister<'_> {
 
     fn confirm(&self, folder: &SurveyedFolder) -> Result<(), TreeError> {
         let (_, stat) = self.reopen(folder)?;
-        // A name that is not in the tree moves the directory's times too, and is no change.
+        // Creating an ignored file also changes the directory's times, so compare the names before calling it a change.
         if stat == folder.stat
             || self.list(&folder.path, &TreeTally::default())?.folder.fingerprint == folder.fingerprint
         {

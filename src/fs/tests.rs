@@ -55,7 +55,7 @@ fn a_read_that_fails_is_not_retried() {
     let (folder, _) = folder_with(b"abc");
     let unreadable = File::options().write(true).open(folder.path().join("file")).unwrap();
     let stat = Stat::of(&unreadable).unwrap();
-    assert!(matches!(OpenFile::hold(unreadable, stat).unwrap().bytes(), Err(Error::Other(_))));
+    assert!(matches!(OpenFile::new(unreadable, stat).unwrap().bytes(), Err(Error::Other(_))));
 }
 
 #[test]
@@ -125,12 +125,12 @@ fn a_change_between_the_listing_and_the_hashing_is_noticed() {
 #[test]
 fn once_the_clock_has_been_waited_for_a_write_moves_the_ctime() {
     let (folder, dir) = folder_with(b"abc");
-    let ctime_now = || staged::Temporary::new(dir.duplicate().unwrap()).unwrap().stat().unwrap().ctime();
+    let ctime_now = || staged::Temporary::new(dir.duplicate().unwrap()).unwrap().stat().unwrap().ctime;
     for _ in 0..20 {
         fs::write(folder.path().join("file"), "abc").unwrap();
         let before = dir.inspect("file".as_ref()).unwrap();
         dir.wait_for_clock([before].into_iter()).unwrap();
-        assert!(ctime_now() > before.ctime());
+        assert!(ctime_now() > before.ctime);
     }
     assert_eq!(Listing::of(folder.path()).unwrap().files, ["file"]);
 }

@@ -21,7 +21,7 @@ pub struct Name<'a> {
 }
 
 impl Dir {
-    /// Shows `visit` each name but `.` and `..`, in no order, until it fails.
+    /// Calls `visit` on each entry except `.` and `..`, in no particular order. Stops at the first error.
     pub fn list<E: From<Error>>(&self, mut visit: impl FnMut(Name<'_>) -> Result<(), E>) -> Result<(), E> {
         let flags = OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC;
         for entry in nix::dir::Dir::openat(self, ".", flags, Mode::empty()).map_err(Error::from)? {
@@ -67,7 +67,7 @@ impl Listing {
     }
 }
 
-/// Lists each directory once, however many of its files are asked about.
+/// A cache that lists each directory only once.
 #[derive(Default)]
 pub struct Listings(HashMap<PathBuf, Arc<Listing>>);
 
@@ -82,19 +82,22 @@ impl Listings {
     }
 }
 
-/// `top` and each directory below it that `enter` takes, parents first and in the order of their names.
+/// Lists `top`, and each directory below it that `enter` accepts. Parents come first, and siblings are sorted.
 pub fn walk(top: &Path, mut enter: impl FnMut(&Path) -> bool) -> Vec<(PathBuf, io::Result<Listing>)> {
     let start = match Dir::following_links(top) {
         Ok(start) => start,
         Err(error) => return vec![(top.into(), Err(error.into()))],
     };
-    let (mut found, mut pending) = (Vec::new(), vec![top.to_owned()]);
+    let mut found = Vec::new();
+    let mut pending = vec![top.to_owned()];
     while let Some(folder) = pending.pop() {
         let names = folder.strip_prefix(top).unwrap_or(&folder);
         let listing = start.descend(names, |_| Ok(())).and_then(|dir| Listing::within(&dir));
-        let below = listing.iter().flat_map(|listing| &listing.folders).map(|name| folder.join(name));
-        let below: Vec<_> = below.filter(|path| enter(path)).collect();
-        pending.extend(below.into_iter().rev());
+        if let Ok(listing) = &listing {
+            let mut subfolders: Vec<_> = listing.folders.iter().map(|name| folder.join(name)).collect();
+            subfolders.retain(|path| enter(path));
+            pending.extend(subfolders.into_iter().rev());
+        }
         found.push((folder, listing.map_err(io::Error::from)));
     }
     found

@@ -4,8 +4,6 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use nix::unistd::{AccessFlags, access};
-
 use super::known::Host;
 use super::settings::{self, Edited, SETTINGS_LIMITS};
 use crate::fs::{self, Staged};
@@ -69,7 +67,7 @@ fn confirm_replaceable(path: &Path) -> Result<(), Problem> {
     if metadata.nlink() > 1 {
         return Err(Problem::with(path, "has another hard link, so other projects may share it"));
     }
-    if metadata.permissions().readonly() || access(path, AccessFlags::W_OK).is_err() {
+    if metadata.permissions().readonly() || !fs::may_write(path) {
         return Err(Problem::with(path, "is read-only"));
     }
     Ok(())
