@@ -1,24 +1,25 @@
-//! The keywords of draft 2020-12, and the walk over the subschemas that they hold.
+//! A table of the keywords of JSON Schema draft 2020-12, and helpers that walk a schema by it.
+//! Also compiled into the build script.
 
 use serde_json::Value;
 
 use crate::json::{items, members, pointer, strings};
 
-/// How a keyword holds subschemas.
+/// Whether a keyword's value contains subschemas.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
     Nothing,
     One,
-    /// A list or a map of them, so that a pointer takes one more step.
+    /// A list or a map of subschemas, so a pointer to one has an extra step.
     Many,
 }
 
-/// What a keyword is about.
+/// Which values a keyword constrains.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AppliesTo {
-    /// It constrains nothing.
-    Note,
-    /// Any value.
+    /// None: it is an annotation, or holds definitions.
+    Nothing,
+    /// Any value. Its subschemas apply to that same value.
     Any,
     /// Values of this JSON type only. Its subschemas apply to what is inside them.
     Only(&'static str),
@@ -31,12 +32,12 @@ const OBJECT: AppliesTo = AppliesTo::Only("object");
 
 #[rustfmt::skip]
 const KEYWORDS: &[(Holds, AppliesTo, &[&str])] = &[
-    (Holds::Nothing, AppliesTo::Note, &[
+    (Holds::Nothing, AppliesTo::Nothing, &[
         "$schema", "$id", "$anchor", "$dynamicAnchor", "$comment", "title", "description", "default",
         "examples", "deprecated", "readOnly", "writeOnly",
         "x-code", "x-gate", "x-rule", "x-hint", "x-lists", "x-limits",
     ]),
-    (Holds::Many, AppliesTo::Note, &["$defs", "definitions"]),
+    (Holds::Many, AppliesTo::Nothing, &["$defs", "definitions"]),
     (Holds::Nothing, AppliesTo::Any, &["$ref", "$dynamicRef", "type", "enum", "const"]),
     (Holds::One, AppliesTo::Any, &["not", "if", "then", "else"]),
     (Holds::Many, AppliesTo::Any, &["allOf", "anyOf", "oneOf", "dependentSchemas"]),
@@ -50,7 +51,7 @@ const KEYWORDS: &[(Holds, AppliesTo, &[&str])] = &[
     (Holds::Many, OBJECT, &["properties", "patternProperties"]),
 ];
 
-/// Notes of the draft that our own schemas have no use for.
+/// Annotations of the draft that the built-in schemas do not use.
 pub const CONTENT_KEYWORDS: [&str; 3] = ["contentEncoding", "contentMediaType", "contentSchema"];
 
 /// The formats that the validator asserts. It ignores any other.
@@ -64,22 +65,36 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     KEYWORDS.iter().flat_map(|(_, _, names)| names.iter().copied())
 }
 
+/// Looks a keyword up. Returns None if it is not in the table.
 pub fn describe(keyword: &str) -> Option<(Holds, AppliesTo)> {
     let row = KEYWORDS.iter().find(|(_, _, names)| names.contains(&keyword));
-    row.map(|&(holds, scope, _)| (holds, scope))
+    row.map(|&(holds, applies_to, _)| (holds, applies_to))
 }
 
-/// The subschemas directly in the schema at `at`: pointer, scope of the keyword, subschema.
-pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, AppliesTo, &'a Value)> {
+/// A subschema that one keyword of a schema contains.
+pub struct Subschema<'a> {
+    pub at: String,
+    /// Which values that keyword constrains.
+    pub applies_to: AppliesTo,
+    pub schema: &'a Value,
+}
+
+/// Lists the subschemas directly inside `schema`, whose own pointer is `at`.
+pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<Subschema<'a>> {
     let mut found = Vec::new();
     for (keyword, value) in members(schema) {
         match describe(keyword) {
-            Some((Holds::One, scope)) => found.push((pointer::child(at, keyword), scope, value)),
-            Some((Holds::Many, scope)) => {
+            Some((Holds::One, applies_to)) => {
+                found.push(Subschema { at: pointer::child(at, keyword), applies_to, schema: value })
+            }
+            Some((Holds::Many, applies_to)) => {
                 let at = pointer::child(at, keyword);
-                let named = members(value).map(|(name, sub)| (pointer::child(&at, name), scope, sub));
-                let listed = items(value).iter().enumerate();
-                found.extend(named.chain(listed.map(|(n, sub)| (pointer::child(&at, n), scope, sub))));
+                for (name, schema) in members(value) {
+                    found.push(Subschema { at: pointer::child(&at, name), applies_to, schema });
+                }
+                for (index, schema) in items(value).iter().enumerate() {
+                    found.push(Subschema { at: pointer::child(&at, index), applies_to, schema });
+                }
             }
             Some((Holds::Nothing, _)) | None => {}
         }
@@ -87,31 +102,31 @@ pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, AppliesTo, &'
     found
 }
 
-/// The schema at `at` and every subschema in it, parents first. References are not followed.
+/// Lists `schema` and every subschema in it with their pointers, parents first. References are not followed.
 pub fn walk<'a>(schema: &'a Value, at: &str) -> Vec<(String, &'a Value)> {
     let mut found = Vec::new();
     let mut pending = vec![(at.to_owned(), schema)];
     while let Some((at, schema)) = pending.pop() {
         let inner = subschemas(schema, &at).into_iter().rev();
-        pending.extend(inner.map(|(at, _, schema)| (at, schema)));
+        pending.extend(inner.map(|inner| (inner.at, inner.schema)));
         found.push((at, schema));
     }
     found
 }
 
-/// Where a subschema of a bundle refers to, as a pointer.
+/// Returns the pointer that the `$ref` of a bundled subschema leads to.
 pub fn referent(schema: &Value) -> Option<String> {
     let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
     Some(percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned())
 }
 
-/// The subschema, then each one that its chain of `$ref`s leads to.
+/// Returns the subschema, followed by each one in its chain of `$ref`s.
 pub fn with_referents<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
     // The bound ends a cycle; no real chain comes near it.
     std::iter::successors(Some(schema), |schema| pointer::get(root, &referent(schema)?)).take(32)
 }
 
-/// Whether the `type` of a subschema, if it has one, may take the value.
+/// Whether the subschema's `type`, if it has one, could accept the value.
 pub fn takes_type(root: &Value, schema: &Value, value: &Value) -> bool {
     let actual = jsonschema::JsonType::from(value).as_str();
     let types = with_referents(root, schema).find_map(|node| node.get("type"));
@@ -120,15 +135,15 @@ pub fn takes_type(root: &Value, schema: &Value, value: &Value) -> bool {
     })
 }
 
-/// The pointers of the subschemas that the one at `at` applies to the very same value.
+/// Lists the pointers of the subschemas that `schema` applies to the same value, as `allOf` and `$ref` do.
 pub fn applied_in_place(schema: &Value, at: &str) -> Vec<String> {
-    let inner = subschemas(schema, at).into_iter().filter(|(_, scope, _)| *scope == AppliesTo::Any);
-    inner.map(|(at, ..)| at).chain(referent(schema)).collect()
+    let inner = subschemas(schema, at).into_iter().filter(|inner| inner.applies_to == AppliesTo::Any);
+    inner.map(|inner| inner.at).chain(referent(schema)).collect()
 }
 
 /// Whether a keyword of draft 2020-12 can make a value invalid.
 pub fn constrains(keyword: &str) -> bool {
-    describe(keyword).is_some_and(|(_, scope)| scope != AppliesTo::Note)
+    describe(keyword).is_some_and(|(_, applies_to)| applies_to != AppliesTo::Nothing)
 }
 
 /// Finds the field that tells the branches of a union apart. Returns its name and its value in each branch.

@@ -57,7 +57,7 @@ pub fn all(folder: &SchemaFolder) -> TokenStream {
 
 fn constrains(schema: &Value) -> bool {
     let mut scopes = members(schema).filter_map(|(keyword, _)| keywords::describe(keyword));
-    *schema == false || scopes.any(|(_, scope)| scope != AppliesTo::Note)
+    *schema == false || scopes.any(|(_, scope)| scope != AppliesTo::Nothing)
 }
 
 /// The patterns that were built into tables. The macro would compile each at first use, which

@@ -1,4 +1,4 @@
-//! A bundled schema, compiled at run time, that says why a document fails.
+//! Validates documents against a schema that is compiled at run time, and says why they fail.
 
 use jsonschema::Validator;
 use serde_json::Value;
@@ -16,6 +16,7 @@ pub struct Checker {
 }
 
 impl Checker {
+    /// `schema` must be a bundle: draft 2020-12, with only local references.
     pub fn new(schema: Value) -> Result<Self, Box<Fault>> {
         match fragments::compile(&schema) {
             Ok(validator) => Ok(Self { graph: Graph::new(&schema), schema, validator }),
@@ -34,7 +35,7 @@ impl Checker {
         self.validator.is_valid(document)
     }
 
-    /// The document's faults, as far as a [`FaultList`] holds them. Empty exactly when it is valid.
+    /// Returns the document's faults, up to the limits of a [`FaultList`]. There are none exactly when it is valid.
     pub fn faults(&self, document: &Value) -> Vec<Fault> {
         if self.accepts(document) {
             return Vec::new();
@@ -51,17 +52,17 @@ impl Checker {
         list.finish(true)
     }
 
-    /// The same, for a schema that is not our own. None if the validator could take too long.
+    /// Like [`Self::faults`], but returns None if the validator could take too long. Use this for a user's schema.
     pub fn faults_within_budget(&self, document: &Value) -> Option<Vec<Fault>> {
         self.is_quick_to_judge([document]).then(|| self.faults(document))
     }
 
-    /// Whether the documents are together within the budget.
+    /// Whether the validator can check all these documents within the budget.
     pub fn is_quick_to_judge<'a>(&self, documents: impl IntoIterator<Item = &'a Value>) -> bool {
         cost::is_quick_to_judge(&self.graph, documents)
     }
 
-    /// What to say of a document that is not within the budget.
+    /// The fault for a document that is not within the budget.
     pub fn too_slow() -> Fault {
         let fault = Fault::new("", "would take the validator too long under this schema");
         fault.hint("validate smaller parts of it, or simplify the schema")

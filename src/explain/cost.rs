@@ -1,20 +1,20 @@
-//! What the validator would spend on a document, known before it starts, since it cannot be stopped.
+//! Estimates the time and memory that the validator would need for a document, since it cannot be interrupted.
 
 use serde_json::Value;
 
 use super::graph::{Graph, NodeId};
 use crate::json::{copied_bytes, items, members};
 
-/// What the validator does in about ten seconds at the worst.
+/// This many steps take the validator about ten seconds at worst.
 const MAX_STEPS: u64 = 300_000_000;
 
-/// How many subschemas may be applied one within another, so that the stack holds them.
+/// How deeply the applied subschemas may nest without overflowing the stack.
 const MAX_NESTING: usize = 20_000;
 
-/// The verdicts that the validator may keep, of a shared subschema on an object or a list: 200 MiB.
+/// The validator caches its verdict for each shared subschema on each object or list. This many take 200 MiB.
 const MAX_REMEMBERED: u64 = 3_500_000;
 
-/// What one error and its fault take, apart from their pointers and the values that they copy.
+/// The memory for one error and its fault, not counting their pointers and the values that they copy.
 const ERROR_BYTES: u64 = 1000;
 
 /// The most memory that the errors of one call to the validator may take.
@@ -27,26 +27,28 @@ pub fn is_quick_to_judge<'a>(graph: &Graph, documents: impl IntoIterator<Item = 
     documents.into_iter().all(|document| count.add(vec![root], document, Above::default()).is_some())
 }
 
-/// Whether there is room for the validator's first error. That of a union holds all the errors below it.
+/// Whether there is enough memory for the validator's first error. The error of a union contains all the errors of
+/// its branches, so even one can be huge.
 pub fn first_error_fits(graph: &Graph, node: NodeId, value: &Value) -> bool {
     StepCount::new(graph, true).add(vec![Application { node, times: 1 }], value, Above::default()).is_some()
 }
 
-/// What lies on the way to a value.
+/// How many subschemas and how many bytes of keys are on the path to a value.
 #[derive(Clone, Copy, Default)]
 struct Above {
     subschemas: usize,
     key_bytes: u64,
 }
 
+/// A subschema, and how many times it is applied to the current value.
 #[derive(Clone, Copy)]
 struct Application {
     node: NodeId,
     times: u64,
 }
 
-/// Counts as if every branch were taken, and each subschema once for a value: the validator remembers the
-/// verdict of one that many references lead to.
+/// Counts the validator's steps as if it took every branch. A subschema counts only once for each value, because the
+/// validator caches the verdict of one that many references lead to.
 struct StepCount<'a> {
     graph: &'a Graph,
     weighs_unions: bool,
@@ -62,10 +64,12 @@ impl<'a> StepCount<'a> {
         Self { graph, weighs_unions, steps: 0, remembered: 0, visits: 0, last_visit: vec![0; graph.len()] }
     }
 
-    /// None once a limit is passed.
+    /// Counts the steps for a value and everything inside it. Returns None once a limit is passed.
     fn add(&mut self, mut pending: Vec<Application>, value: &Value, above: Above) -> Option<()> {
         let graph = self.graph;
-        let Some(chain) = pending.iter().map(|used| graph[used.node].chain).max() else { return Some(()) };
+        let Some(chain) = pending.iter().map(|application| graph[application.node].chain).max() else {
+            return Some(());
+        };
         let above = Above { subschemas: above.subschemas + chain, ..above };
         if above.subschemas > MAX_NESTING || self.remembered > MAX_REMEMBERED {
             return None;
@@ -95,19 +99,23 @@ impl<'a> StepCount<'a> {
         }
         for (name, member) in members(value) {
             self.spend(looking_inside.len() as u64 * (1 + name.len() as u64 / 64))?;
-            let mut uses = Vec::new();
+            let mut applications = Vec::new();
             for &(node, times) in &looking_inside {
-                uses.extend(node.for_member(name).map(|node| Application { node, times }));
+                applications.extend(node.for_member(name).map(|node| Application { node, times }));
             }
-            self.add(uses, member, Above { key_bytes: above.key_bytes + name.len() as u64, ..above })?;
+            self.add(
+                applications,
+                member,
+                Above { key_bytes: above.key_bytes + name.len() as u64, ..above },
+            )?;
         }
         for (index, item) in items(value).iter().enumerate() {
             self.spend(looking_inside.len() as u64)?;
-            let mut uses = Vec::new();
+            let mut applications = Vec::new();
             for &(node, times) in &looking_inside {
-                uses.extend(node.for_item(index).map(|node| Application { node, times }));
+                applications.extend(node.for_item(index).map(|node| Application { node, times }));
             }
-            self.add(uses, item, above)?;
+            self.add(applications, item, above)?;
         }
         Some(())
     }
@@ -118,7 +126,8 @@ impl<'a> StepCount<'a> {
     }
 }
 
-/// What the validator's errors would take if every rule of a subschema failed. None if that is too much.
+/// Estimates the memory for the validator's errors if every rule of a subschema failed. Returns None if that is
+/// past the limit.
 pub fn error_bytes(graph: &Graph, node: NodeId, value: &Value) -> Option<u64> {
     errors_below(graph, node, value, 0)
 }
@@ -136,7 +145,7 @@ struct ErrorCount<'a> {
 
 #[derive(Clone, Copy)]
 struct Context {
-    /// The way through the document and the schema, which each error repeats.
+    /// The length of the paths through the document and the schema, which each error stores.
     path_bytes: u64,
     /// Below an `anyOf` or a `oneOf`, each error holds a copy of its value.
     is_in_union: bool,

@@ -1,4 +1,4 @@
-//! The validator's errors, as faults that a person can act on.
+//! Turns the validator's errors into faults that a person can act on.
 
 use std::collections::HashSet;
 
@@ -7,43 +7,49 @@ use jsonschema::error::ValidationErrorKind as ErrorKind;
 use serde_json::Value;
 
 use super::trail::Trail;
-use super::wording::{measure, one_of, speaks_for_itself, wording};
+use super::wording::{is_self_explanatory, measure, one_of, wording};
 use crate::json::{Fault, items, members, pointer, strings, text};
 use crate::keywords::tag_of;
 
 /// Further unknown keys are only counted: a small file can hold tens of thousands, and each costs a
 /// search for the name that was meant.
-const MAX_STRAYS: usize = 500;
+const MAX_UNKNOWN_KEYS: usize = 500;
 const MAX_SUGGESTIONS: usize = 1000;
 
-/// Where the subschema and the value of some errors stand in the whole schema and document.
+/// Where some errors start, if they come from validating only a part of a document against a part of the schema.
 #[derive(Clone, Default)]
 pub struct ErrorOrigin {
-    /// An evaluation path, which has a `$ref` step for each reference taken.
+    /// The path to the subschema, with a `$ref` step for each reference that was followed.
     pub route: String,
+    /// The pointer of the value.
     pub at: String,
 }
 
-/// How far a fault settles its value. Earlier ones win.
+/// Decides which faults of one value are reported. Any but the last hides the later ones at or below its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
+    /// The value may not be there at all.
     Forbidden,
     WrongType,
+    /// The value is missing, or is a string or a number that breaks a rule.
     Whole,
+    /// An object or a list breaks a rule, and may have other faults too.
     OneOfMany,
 }
 
 struct RankedFault {
     fault: Fault,
-    weight: Precedence,
+    precedence: Precedence,
+    /// How deep its rule is in the schema.
     depth: usize,
+    /// Its place in the validator's output.
     order: usize,
 }
 
 pub struct Explainer<'a> {
     schema: &'a Value,
     found: Vec<RankedFault>,
-    strays: usize,
+    unknown_keys: usize,
     /// How many strings have failed, each of which may have cost a search for the word that was meant.
     failed_strings: usize,
     origin: ErrorOrigin,
@@ -56,7 +62,7 @@ impl<'a> Explainer<'a> {
         Self {
             schema,
             found: Vec::new(),
-            strays: 0,
+            unknown_keys: 0,
             failed_strings: 0,
             origin: ErrorOrigin::default(),
             skipped: "",
@@ -72,22 +78,28 @@ impl<'a> Explainer<'a> {
         skipped: &'static str,
     ) -> Vec<Fault> {
         (self.origin, self.skipped) = (origin.clone(), skipped);
-        errors.for_each(|error| self.explain(&error));
-        let mut found = std::mem::take(&mut self.found);
-        found.sort_by_key(|found| (found.weight, found.depth));
-        let (mut settled, mut said) = (HashSet::new(), HashSet::new());
-        found.retain(|RankedFault { fault, weight, .. }| {
-            let at = fault.full_pointer();
-            if pointer::ancestors(&at).any(|above| settled.contains(above)) {
-                return false;
+        for error in errors {
+            self.explain(&error);
+        }
+        let mut ranked = std::mem::take(&mut self.found);
+        ranked.sort_by_key(|ranked| (ranked.precedence, ranked.depth));
+
+        let mut kept = Vec::new();
+        let (mut settled_values, mut reported) = (HashSet::new(), HashSet::new());
+        for candidate in ranked {
+            let at = candidate.fault.full_pointer();
+            if pointer::ancestors(&at).any(|above| settled_values.contains(above)) {
+                continue;
             }
-            if *weight != Precedence::OneOfMany {
-                settled.insert(at.clone());
+            if candidate.precedence != Precedence::OneOfMany {
+                settled_values.insert(at.clone());
             }
-            said.insert((at, fault.message.clone()))
-        });
-        found.sort_by_key(|found| found.order);
-        found.into_iter().map(|found| found.fault.moved_under(&origin.at)).collect()
+            if reported.insert((at, candidate.fault.message.clone())) {
+                kept.push(candidate);
+            }
+        }
+        kept.sort_by_key(|ranked| ranked.order);
+        kept.into_iter().map(|ranked| ranked.fault.moved_under(&origin.at)).collect()
     }
 
     /// Gives its place, rule and code to a fault that did not come from an error.
@@ -95,10 +107,10 @@ impl<'a> Explainer<'a> {
         Trail::follow(self.schema, &origin.route).label(fault, None).moved_under(&origin.at)
     }
 
-    fn add(&mut self, trail: &Trail<'_>, weight: Precedence, fault: Fault, absent: Option<&str>) {
+    fn add(&mut self, trail: &Trail<'_>, precedence: Precedence, fault: Fault, absent: Option<&str>) {
         self.found.push(RankedFault {
             fault: trail.label(fault, absent),
-            weight,
+            precedence,
             depth: trail.depth(),
             order: self.found.len(),
         });
@@ -118,9 +130,12 @@ impl<'a> Explainer<'a> {
             }
             ErrorKind::AdditionalProperties { unexpected }
             | ErrorKind::UnevaluatedProperties { unexpected } => {
-                let (named, counted) = unexpected.split_at(unexpected.len().min(MAX_STRAYS - self.strays));
-                self.strays += named.len();
-                named.iter().for_each(|key| self.unexpected_key(&trail, at, value, key));
+                let (named, counted) =
+                    unexpected.split_at(unexpected.len().min(MAX_UNKNOWN_KEYS - self.unknown_keys));
+                self.unknown_keys += named.len();
+                for key in named {
+                    self.unexpected_key(&trail, at, value, key);
+                }
                 if !counted.is_empty() {
                     let message =
                         format!("has {} not listed here", text::count(counted.len(), "unknown field"));
@@ -138,42 +153,47 @@ impl<'a> Explainer<'a> {
                     None,
                 );
             }
-            ErrorKind::AnyOf { context } | ErrorKind::OneOfNotValid { context }
-                if self.union(&trail, at, value, context) => {}
-            kind => {
-                let (weight, speaks) = match kind {
-                    ErrorKind::FalseSchema => (Precedence::Forbidden, false),
-                    ErrorKind::Not { schema } if members(schema).count() == 0 => {
-                        (Precedence::Forbidden, false)
-                    }
-                    ErrorKind::Type { .. } => (Precedence::WrongType, true),
-                    _ if value.is_array() || value.is_object() => {
-                        (Precedence::OneOfMany, speaks_for_itself(kind))
-                    }
-                    _ => (Precedence::Whole, speaks_for_itself(kind)),
-                };
-                let (message, advice) = wording(kind, self.worth_a_suggestion(value));
-                let message = trail.wording().filter(|_| !speaks).unwrap_or(message);
-                let hint = match kind {
-                    ErrorKind::Enum { .. } => advice,
-                    ErrorKind::Type { .. }
-                        if trail.holder()["required"].is_array() && trail.hint().is_none() =>
-                    {
-                        format!(
-                            "write an object with {}",
-                            text::brief(&text::list(strings(&trail.holder()["required"])))
-                        )
-                    }
-                    _ => trail.hint().unwrap_or(advice),
-                };
-                let fault = Fault::new(at, message).hint(hint);
-                let found = (weight != Precedence::Forbidden).then(|| measure(kind, value));
-                self.add(&trail, weight, Fault { found, ..fault }, None);
+            ErrorKind::AnyOf { context } | ErrorKind::OneOfNotValid { context } => {
+                if !self.explain_union(&trail, at, value, context) {
+                    self.broken_rule(&trail, at, value, error.kind());
+                }
             }
+            kind => self.broken_rule(&trail, at, value, kind),
         }
     }
 
-    /// The value, or null once too many strings have failed: null gets no "did you mean".
+    /// Explains an error about the value as a whole. The schema's `x-rule` and `x-hint` can replace our wording.
+    fn broken_rule(&mut self, trail: &Trail<'_>, at: &str, value: &Value, kind: &ErrorKind) {
+        let precedence = match kind {
+            ErrorKind::FalseSchema => Precedence::Forbidden,
+            ErrorKind::Not { schema } if members(schema).count() == 0 => Precedence::Forbidden,
+            ErrorKind::Type { .. } => Precedence::WrongType,
+            _ if value.is_array() || value.is_object() => Precedence::OneOfMany,
+            _ => Precedence::Whole,
+        };
+        let (mut message, advice) = wording(kind, self.worth_a_suggestion(value));
+        if (precedence == Precedence::Forbidden || !is_self_explanatory(kind))
+            && let Some(rule) = trail.wording()
+        {
+            message = rule;
+        }
+        let required = &trail.holder()["required"];
+        let hint = match (kind, trail.hint()) {
+            (ErrorKind::Enum { .. }, _) => advice,
+            (_, Some(hint)) => hint,
+            (ErrorKind::Type { .. }, None) if required.is_array() => {
+                format!("write an object with {}", text::brief(&text::list(strings(required))))
+            }
+            (_, None) => advice,
+        };
+        let mut fault = Fault::new(at, message).hint(hint);
+        if precedence != Precedence::Forbidden {
+            fault = fault.found(measure(kind, value));
+        }
+        self.add(trail, precedence, fault, None);
+    }
+
+    /// Returns the value, or null once too many strings have failed. Null gets no "did you mean".
     fn worth_a_suggestion<'v>(&mut self, value: &'v Value) -> &'v Value {
         self.failed_strings += usize::from(value.is_string());
         if self.failed_strings <= MAX_SUGGESTIONS { value } else { &Value::Null }
@@ -194,54 +214,67 @@ impl<'a> Explainer<'a> {
         self.add(trail, Precedence::Forbidden, Fault { unexpected_key: Some(key.into()), ..fault }, None);
     }
 
-    /// Explains a failed union by the branch that was meant. False if there is no telling which.
-    fn union(
+    /// Explains a failed `anyOf` or `oneOf` by the errors of the branch that was meant. Returns false if that
+    /// branch is not clear.
+    fn explain_union(
         &mut self,
         trail: &Trail<'_>,
         at: &str,
         value: &Value,
-        context: &[Vec<ValidationError<'_>>],
+        errors_by_branch: &[Vec<ValidationError<'_>>],
     ) -> bool {
         let branches = items(&trail.holder()[&trail.rule.keyword]);
-        let meant = match tag_of(self.schema, branches).filter(|_| value.is_object()) {
-            Some((name, tags)) => {
-                let Some(meant) = tags.iter().position(|tag| value.get(name) == Some(*tag)) else {
-                    let (message, hint) = one_of(tags.into_iter(), self.worth_a_suggestion(&value[name]));
-                    let found = value.get(name).map_or_else(|| "nothing".into(), text::value);
-                    let fault = Fault::new(pointer::child(at, name), message).hint(hint).found(found);
-                    self.add(trail, Precedence::Whole, Fault { is_tag: true, ..fault }, None);
-                    return true;
-                };
-                context.get(meant)
-            }
-            None => {
-                let other_type = |error: &ValidationError<'_>| {
-                    matches!(error.kind(), ErrorKind::Type { .. }) && error.instance_path().as_str() == at
-                };
-                // A missing or unknown field, or a wrong constant, suggests that another branch was meant.
-                let is_telling = |error: &&ValidationError<'_>| {
-                    let depth = error
-                        .instance_path()
-                        .as_str()
-                        .matches('/')
-                        .count()
-                        .saturating_sub(at.matches('/').count());
-                    depth == 0
-                        || depth == 1
-                            && matches!(error.kind(), ErrorKind::Constant { .. } | ErrorKind::Enum { .. })
-                };
-                let fitting = context.iter().filter(|errors| !errors.iter().any(other_type));
-                let mut ranked: Vec<_> =
-                    fitting.map(|errors| (errors.iter().filter(is_telling).count(), errors)).collect();
-                ranked.sort_by_key(|(telling, _)| *telling);
-                match ranked[..] {
-                    [(_, only)] => Some(only),
-                    [(0, best), (1.., _), ..] => Some(best),
-                    _ => None,
-                }
-            }
+        let errors = if value.is_object()
+            && let Some((name, tags)) = tag_of(self.schema, branches)
+        {
+            let Some(index) = tags.iter().position(|tag| value.get(name) == Some(*tag)) else {
+                let (message, hint) = one_of(tags.into_iter(), self.worth_a_suggestion(&value[name]));
+                let found = value.get(name).map_or_else(|| "nothing".into(), text::value);
+                let fault = Fault::new(pointer::child(at, name), message).hint(hint).found(found);
+                self.add(trail, Precedence::Whole, Fault { is_tag: true, ..fault }, None);
+                return true;
+            };
+            errors_by_branch.get(index)
+        } else {
+            closest_branch(errors_by_branch, at)
         };
-        meant.into_iter().flatten().for_each(|error| self.explain(error));
-        meant.is_some_and(|errors| !errors.is_empty())
+        let Some(errors) = errors else { return false };
+        for error in errors {
+            self.explain(error);
+        }
+        !errors.is_empty()
+    }
+}
+
+/// Guesses which branch of an untagged union was meant for the value at `at`, and returns its errors.
+fn closest_branch<'a, 'e>(
+    errors_by_branch: &'a [Vec<ValidationError<'e>>],
+    at: &str,
+) -> Option<&'a Vec<ValidationError<'e>>> {
+    let is_wrong_type = |error: &ValidationError<'_>| {
+        matches!(error.kind(), ErrorKind::Type { .. }) && error.instance_path().as_str() == at
+    };
+    let mut ranked = Vec::new();
+    for errors in errors_by_branch {
+        if !errors.iter().any(is_wrong_type) {
+            let signs = errors.iter().filter(|error| suggests_another_branch(error, at)).count();
+            ranked.push((signs, errors));
+        }
+    }
+    ranked.sort_by_key(|(signs, _)| *signs);
+    match ranked[..] {
+        [(_, only)] => Some(only),
+        [(0, best), (1.., _), ..] => Some(best),
+        _ => None,
+    }
+}
+
+/// A missing or unknown field, or a field with the wrong constant, suggests that another branch was meant.
+fn suggests_another_branch(error: &ValidationError<'_>, at: &str) -> bool {
+    let levels = |pointer: &str| pointer.matches('/').count();
+    match levels(error.instance_path().as_str()).saturating_sub(levels(at)) {
+        0 => true,
+        1 => matches!(error.kind(), ErrorKind::Constant { .. } | ErrorKind::Enum { .. }),
+        _ => false,
     }
 }

@@ -1,15 +1,15 @@
-//! The one bound on how many faults a document is given, and on the room that they take.
+//! Limits how many faults are kept for a document, and how much memory they take.
 
 use std::collections::HashSet;
 
 use crate::json::{Fault, Problem, text};
 
-/// After this many faults, or bytes of them, only the first fault of each kind is listed, up to twice as
-/// many. So a flood of one kind hides no other, which `PartialDocument` and the audit's gates rely on.
+/// After this many faults, or bytes of them, only the first fault of each kind is listed, up to twice the limit.
+/// That way a flood of one kind hides no other, which `PartialDocument` and the audit's gates rely on.
 const MAX_FAULTS: usize = 1000;
 const MAX_BYTES: usize = 4 << 20;
 
-/// The same for all the documents of one run, after which each has only its first fault listed.
+/// The limits for all the documents of one run. After that, only the first fault of each document is listed.
 const MAX_FAULTS_OF_RUN: usize = 20 * MAX_FAULTS;
 const MAX_BYTES_OF_RUN: usize = 4 * MAX_BYTES;
 
@@ -42,12 +42,12 @@ impl FaultList {
         self.listed.len() >= MAX_FAULTS || self.bytes >= MAX_BYTES
     }
 
-    /// Listed or not.
+    /// Counts the faults, listed or not.
     pub fn count(&self) -> usize {
         self.listed.len() + self.unlisted
     }
 
-    /// If any faults are left out, or may be, a last one says so.
+    /// Returns the listed faults. If some were left out, or may have been, a last one says so.
     pub fn finish(self, was_searched_whole: bool) -> Vec<Fault> {
         let Self { mut listed, unlisted, first_unlisted, .. } = self;
         let more = text::count(unlisted, "more fault");
@@ -72,7 +72,7 @@ pub struct RunTotal {
 }
 
 impl RunTotal {
-    /// The problems of one more document, cut short if there have been too many.
+    /// Counts the problems of one more document, and cuts them short if the run has had too many.
     pub fn admit(&mut self, mut problems: Vec<Problem>) -> Vec<Problem> {
         if problems.len() > 1 && (self.faults >= MAX_FAULTS_OF_RUN || self.bytes >= MAX_BYTES_OF_RUN) {
             let unlisted = problems.drain(1..).map(|problem| problem.fault.count()).sum();
@@ -90,12 +90,14 @@ impl RunTotal {
 impl FromIterator<Fault> for FaultList {
     fn from_iter<I: IntoIterator<Item = Fault>>(faults: I) -> Self {
         let mut list = Self::default();
-        faults.into_iter().for_each(|fault| list.add(fault));
+        for fault in faults {
+            list.add(fault);
+        }
         list
     }
 }
 
-/// The rule and the place, whichever items of lists that is in.
+/// Returns a key for the fault's rule and place that ignores the indices of lists.
 fn kind_of(fault: &Fault) -> String {
     let mut kind = fault.rule.as_ref().map(|rule| rule.pointer()).unwrap_or_default();
     for step in fault.pointer.split('/').filter(|step| step.parse::<usize>().is_err()) {

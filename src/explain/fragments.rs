@@ -1,4 +1,4 @@
-//! Validators for single subschemas, compiled when they are first needed.
+//! Compiles a validator for a single subschema when it is first needed.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -6,14 +6,14 @@ use std::rc::Rc;
 use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
-/// One that has references is compiled with the whole schema around it.
+/// The limit on all that is compiled. A subschema with references is compiled with the whole schema around it.
 const MAX_COMPILED_BYTES: usize = 16 << 20;
 const MIN_BYTES_EACH: usize = 2 << 10;
 
-/// One can take many megabytes.
+/// How many validators are cached. One can take many megabytes.
 const MAX_KEPT: usize = 64;
 
-/// The first step in the evaluation path of each error, which is not the subschema's.
+/// A subschema is compiled behind a `$ref`, so the evaluation path of each error starts with this extra step.
 pub const FIRST_STEP: &str = "/$ref";
 
 pub fn compile(schema: &Value) -> Result<Validator, jsonschema::ValidationError<'static>> {
@@ -37,7 +37,7 @@ impl<'a> Fragments<'a> {
         }
     }
 
-    /// The validator of the subschema at a pointer. None once too many have been compiled.
+    /// Returns the validator for the subschema at a pointer, or None once too much has been compiled.
     pub fn at(&mut self, at: &str) -> Option<Rc<Validator>> {
         if let Some(validator) = self.kept.get(at) {
             return Some(Rc::clone(validator));
@@ -50,7 +50,7 @@ impl<'a> Fragments<'a> {
         Some(validator)
     }
 
-    /// The validator of any schema whose references lead into the root.
+    /// Compiles any schema whose references lead into the root.
     pub fn of(&mut self, fragment: Value) -> Option<Validator> {
         let text = fragment.to_string();
         self.bytes_left = self.bytes_left.checked_sub(text.len().max(MIN_BYTES_EACH))?;

@@ -1,4 +1,4 @@
-//! A bundled schema as numbered nodes: what each applies to a value, and what it costs the validator.
+//! Turns a bundled schema into a graph of subschemas, with the figures that `cost` needs about each.
 
 use std::collections::HashMap;
 use std::ops::Index;
@@ -23,20 +23,20 @@ pub struct GraphNode {
     pub referent: Option<NodeId>,
     properties: HashMap<String, NodeId>,
     additional_properties: Option<NodeId>,
-    /// Those that may apply to any member or its name.
+    /// The subschemas that may apply to any member, or to its name.
     any_member: Vec<NodeId>,
     prefix_items: Vec<NodeId>,
     any_item: Vec<NodeId>,
-    /// The most subschemas that it applies to one value, one within another.
+    /// The length of the longest chain of subschemas that it applies to the same value.
     pub chain: usize,
-    /// To know what is unevaluated, the validator goes through the other keywords again.
+    /// 2 if it has an `unevaluated` keyword, for which the validator runs the other keywords again. Otherwise 1.
     pub passes: u64,
     pub has_union: bool,
     /// How many references lead to it, and one more if it is applied where it stands.
     pub ways_in: usize,
     /// How many errors its own keywords can give.
     pub errors: u64,
-    /// What those errors copy of the schema.
+    /// How many bytes of the schema those errors copy.
     pub quoted_bytes: u64,
     pub pointer_bytes: u64,
     scans_value: bool,
@@ -118,7 +118,7 @@ impl GraphNode {
         self.prefix_items.get(index).into_iter().chain(&self.any_item).copied()
     }
 
-    /// The work of its own keywords, if the validator only has to say yes or no.
+    /// Counts the steps for its own keywords, when the validator only has to say yes or no.
     pub fn steps_on(&self, value: &Value) -> u64 {
         let scanned = match value {
             Value::String(text) if self.scans_value => text.len() / 64,
@@ -132,7 +132,7 @@ impl GraphNode {
 struct Builder<'a> {
     root: &'a Value,
     by_pointer: HashMap<String, NodeId>,
-    /// By id. Those that have no node yet come last.
+    /// The pointer of each node, by id. Those whose nodes are not built yet are at the end.
     pointers: Vec<String>,
     /// The node that each link leads to.
     links: Vec<NodeId>,
@@ -192,7 +192,7 @@ impl GraphNode {
                 members(value).map(|(_, names)| items(names).len() as u64).sum()
             }
             ("not" | "anyOf" | "oneOf" | "contains", _) => 1,
-            ("$ref", _) | (_, None | Some((_, AppliesTo::Note) | (Holds::One | Holds::Many, _))) => 0,
+            ("$ref", _) | (_, None | Some((_, AppliesTo::Nothing) | (Holds::One | Holds::Many, _))) => 0,
             (_, Some((Holds::Nothing, _))) => 1,
         };
         if keyword == "const" || keyword == "enum" && !is_looked_up(value) {
@@ -213,7 +213,7 @@ impl GraphNode {
     }
 }
 
-/// Whether the validator makes a table of an `enum`: one of strings or of whole numbers, with or without null.
+/// Whether the validator uses a lookup table for an `enum`. It does for strings or whole numbers, with or without null.
 fn is_looked_up(options: &Value) -> bool {
     let all_are = |is_of_type: fn(&Value) -> bool| {
         items(options).iter().all(|option| is_of_type(option) || option.is_null())

@@ -1,8 +1,6 @@
-//! Finds the faults of a document a piece at a time, where the validator's errors could fill the memory.
-//!
-//! The validator collects all errors before it hands over any. So a subschema and a value that are too
-//! heavy together are split into the subschema's own keywords and the subschemas that it applies. The
-//! verdict never comes from here.
+//! Finds the faults of a document a piece at a time, when all the validator's errors would not fit in memory.
+//! If a subschema and a value are too heavy together, the subschema's own keywords are checked first, and then each
+//! subschema that it applies, separately. This only explains a verdict. It never decides one.
 
 use std::collections::HashSet;
 
@@ -23,7 +21,7 @@ const MAX_SPLITS: usize = 64;
 const MAX_ERROR_BYTES_IN_ALL: u64 = 2 << 30;
 const MAX_COUNTED: usize = 200_000;
 
-/// The faults of a document that the schema is known to refuse.
+/// Finds the faults of a document that is already known to be invalid.
 pub fn faults(root: &Value, graph: &Graph, validator: &Validator, document: &Value) -> Vec<Fault> {
     let mut search = PiecewiseSearch {
         root,
@@ -51,14 +49,14 @@ struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// The same value under a subschema of this one. `steps` is a pointer such as `/allOf/0`.
+    /// Returns the same value with a subschema of this one. `steps` is a pointer such as `/allOf/0`.
     fn under(&self, steps: &str) -> Self {
         let origin =
             ErrorOrigin { route: format!("{}{steps}", self.origin.route), at: self.origin.at.clone() };
         Self { schema: format!("{}{steps}", self.schema), value: self.value, origin }
     }
 
-    /// A member or an item of the value, under a subschema of this one.
+    /// Returns a member or an item of the value, with a subschema of this one.
     fn inside(&self, steps: &str, key: &str, value: &'a Value) -> Self {
         let mut piece = Self { value, ..self.under(steps) };
         piece.origin.at = pointer::child(&self.origin.at, text::shortened(key));
@@ -73,7 +71,7 @@ struct PiecewiseSearch<'a> {
     fragments: Fragments<'a>,
     explainer: Explainer<'a>,
     list: FaultList,
-    /// Many references may lead to one subschema, which has the same to say of a value each time.
+    /// The references that have been followed for each value. Many may lead to one subschema, with the same result.
     followed: HashSet<(String, *const Value)>,
     splits_left: usize,
     bytes_left: u64,
@@ -233,9 +231,9 @@ impl PiecewiseSearch<'_> {
     }
 }
 
-/// The keywords that give one error each, or one for each name that they list, however large the value.
+/// Keeps only the keywords whose number of errors does not grow with the size of the value.
 fn without_subschemas(schema: &Value) -> Value {
-    let mut own = Map::new();
+    let mut kept_keywords = Map::new();
     for (keyword, value) in members(schema) {
         let kept = match (keyword.as_str(), keywords::describe(keyword)) {
             ("$ref" | "$schema" | "$dynamicAnchor", _) => continue,
@@ -245,18 +243,20 @@ fn without_subschemas(schema: &Value) -> Value {
             ("properties" | "patternProperties", _) => members(value).map(|(name, _)| (name, true)).collect(),
             _ => continue,
         };
-        own.insert(keyword.clone(), kept);
+        kept_keywords.insert(keyword.clone(), kept);
     }
-    Value::Object(own)
+    Value::Object(kept_keywords)
 }
 
-/// The branch that the value's tag selects, or else the only one that takes its type.
+/// Returns the branch that the value's tag selects, or else the only branch that accepts its type.
 fn meant_branch(root: &Value, branches: &[Value], value: &Value) -> Option<usize> {
-    if let Some((name, tags)) = tag_of(root, branches).filter(|_| value.is_object()) {
+    if value.is_object()
+        && let Some((name, tags)) = tag_of(root, branches)
+    {
         return tags.iter().position(|tag| value.get(name) == Some(*tag));
     }
     let mut fitting =
-        (0..branches.len()).filter(|index| keywords::takes_type(root, &branches[*index], value));
+        (0..branches.len()).filter(|&index| keywords::takes_type(root, &branches[index], value));
     match (fitting.next(), fitting.next()) {
         (only, None) => only,
         _ => None,

@@ -1,4 +1,4 @@
-//! The annotations that a fault takes from the subschemas above its keyword.
+//! Finds the `x-code`, `x-gate`, `x-rule` and `x-hint` annotations that apply to a broken keyword.
 
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ impl<'a> Trail<'a> {
         let (mut holder, mut keyword) = (String::new(), String::new());
         let mut steps = pointer::steps(path).peekable();
         while let Some(step) = steps.next() {
-            let (holds, scope) = keywords::describe(&step).unwrap_or((Holds::Nothing, AppliesTo::Note));
+            let (holds, scope) = keywords::describe(&step).unwrap_or((Holds::Nothing, AppliesTo::Nothing));
             let inside = pointer::child(&holder, &step);
             holder = match (holds, steps.peek()) {
                 _ if step == "$ref" => {
@@ -56,18 +56,18 @@ impl<'a> Trail<'a> {
         self.passed.len()
     }
 
-    /// The schema's own wording of a keyword that cannot speak for itself.
+    /// Returns the `x-rule` beside the keyword, which states the rule in the schema author's words.
     pub fn wording(&self) -> Option<String> {
         self.holder()["x-rule"].as_str().map(|words| text::shortened(words).into())
     }
 
-    /// The nearest hint that is about the same value.
+    /// Returns the nearest `x-hint` that is about the same value.
     pub fn hint(&self) -> Option<String> {
-        let mut own = self.passed.iter().skip(self.enclosing).rev();
-        own.find_map(|node| node["x-hint"].as_str()).map(|words| text::shortened(words).into())
+        let mut about_this_value = self.passed.iter().skip(self.enclosing).rev();
+        about_this_value.find_map(|node| node["x-hint"].as_str()).map(|words| text::shortened(words).into())
     }
 
-    /// Gives the fault its rule, code and gate. A field's gate also covers its being `absent`.
+    /// Gives the fault its rule, code and gate. If it is about the `absent` field, that field's own gate applies.
     pub fn label(&self, fault: Fault, absent: Option<&str>) -> Fault {
         let (code_at, gate_at) = (self.nearest("x-code", None), self.nearest("x-gate", absent));
         let code = match code_at.as_ref().and_then(|at| self.root.pointer(at)?.as_str()) {
@@ -77,8 +77,8 @@ impl<'a> Trail<'a> {
         Fault { code, rule: Some(Rule { code_at, gate_at, ..self.rule.clone() }), ..fault }
     }
 
-    /// The place of the label that applies. A label is a string for all below it, or an object with one
-    /// for each keyword beside it.
+    /// Returns the pointer of the annotation that applies. An annotation is either a string, which covers everything
+    /// below it, or an object with a string for each keyword beside it.
     fn nearest(&self, annotation: &str, field: Option<&str>) -> Option<String> {
         let Rule { holder, keyword, .. } = &self.rule;
         if self.holder()[annotation][keyword].is_string() {

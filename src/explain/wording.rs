@@ -1,15 +1,14 @@
-//! Each rule of the validator in plain words.
+//! Words each of the validator's errors for people.
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as ErrorKind};
 use serde_json::Value;
 
 use crate::json::{items, text};
 
-/// In characters.
 const MAX_LIST_CHARACTERS: usize = 300;
 
-/// False for the rules whose schema may have better words than ours, in `x-rule`.
-pub fn speaks_for_itself(kind: &ErrorKind) -> bool {
+/// Whether our wording says enough. If not, as for a pattern, the schema's `x-rule` is used when it has one.
+pub fn is_self_explanatory(kind: &ErrorKind) -> bool {
     !matches!(
         kind,
         ErrorKind::Pattern { .. }
@@ -20,7 +19,7 @@ pub fn speaks_for_itself(kind: &ErrorKind) -> bool {
     )
 }
 
-/// The rule and the way out, for a value that is none of the options.
+/// Returns the message and the hint for a value that is none of the options.
 pub fn one_of<'a>(options: impl Iterator<Item = &'a Value> + Clone, value: &Value) -> (String, String) {
     let near = value.as_str().and_then(|word| text::suggest(word, options.clone().filter_map(Value::as_str)));
     // Each option takes at least three characters with its comma, so later ones would be cut off anyway.
@@ -30,7 +29,7 @@ pub fn one_of<'a>(options: impl Iterator<Item = &'a Value> + Clone, value: &Valu
     (format!("must be one of {listed}"), near.unwrap_or_else(|| "use one of those".into()))
 }
 
-/// What to show of the value: its size where that is the trouble.
+/// Returns what to show as found: the value's length if the rule is about that, or else the value.
 pub fn measure(kind: &ErrorKind, value: &Value) -> String {
     match (kind, value) {
         (ErrorKind::MinLength { .. } | ErrorKind::MaxLength { .. }, Value::String(text)) => {
@@ -43,7 +42,7 @@ pub fn measure(kind: &ErrorKind, value: &Value) -> String {
     }
 }
 
-/// The rule in plain words, and the way out. Neither quotes the value.
+/// Returns the message and the hint for an error. Neither quotes the value.
 pub fn wording(kind: &ErrorKind, value: &Value) -> (String, String) {
     let bound = |how: &str, limit: &u64, noun: &str| {
         format!("must have {how} {}", text::count(*limit as usize, noun))

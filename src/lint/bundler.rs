@@ -106,7 +106,7 @@ impl Bundler {
                 faults.extend(self.lower(&at, &place));
             }
             let node = self.bundle.node(&at);
-            pending.extend(keywords::subschemas(node, &at).into_iter().rev().map(|(inner, ..)| inner));
+            pending.extend(keywords::subschemas(node, &at).into_iter().rev().map(|inner| inner.at));
             // A disputed keyword can be taken out of the bundle, so no reference may lead into one.
             if !pointer::ancestors(&at).any(|above| self.bundle.disputed.contains(above)) {
                 self.placed.entry(place).or_insert_with(|| at.clone());

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Bundle;
 use crate::json::{members, pointer};
 use crate::keywords;
-use crate::keywords::AppliesTo;
+use crate::keywords::{AppliesTo, Subschema};
 
 impl Bundle {
     /// The name and pointer of each definition in a subschema, short of those inside other definitions. A root
@@ -18,8 +18,8 @@ impl Bundle {
             pending.reverse();
         }
         while let Some(at) = pending.pop() {
-            for (inner, scope, _) in keywords::subschemas(self.node(&at), &at) {
-                if scope != AppliesTo::Note {
+            for Subschema { at: inner, applies_to, .. } in keywords::subschemas(self.node(&at), &at) {
+                if applies_to != AppliesTo::Nothing {
                     pending.push(inner);
                 } else if !self.copies.contains(&inner) {
                     found.push((pointer::last_step(&inner), inner));

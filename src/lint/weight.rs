@@ -116,15 +116,19 @@ fn states(hir: &Hir) -> u64 {
     }
 }
 
-/// The subschemas that apply to the same value, each once for every way to it.
+/// Counts the subschemas that apply to the same value. One that is reached in several ways counts for each.
 fn applied_in_place(root: &Value, node: &Value) -> u64 {
-    let (mut pending, mut count) = (vec![node], 0);
-    while let Some(node) = pending.pop().filter(|_| count <= MAX_LOOKED_THROUGH) {
-        let inner =
-            keywords::subschemas(node, "").into_iter().filter(|(_, scope, _)| *scope == AppliesTo::Any);
-        pending.extend(
-            inner.map(|(.., inner)| inner).chain(keywords::referent(node).and_then(|at| root.pointer(&at))),
-        );
+    let mut pending = vec![node];
+    let mut count = 0;
+    while count <= MAX_LOOKED_THROUGH
+        && let Some(node) = pending.pop()
+    {
+        for inner in keywords::subschemas(node, "") {
+            if inner.applies_to == AppliesTo::Any {
+                pending.push(inner.schema);
+            }
+        }
+        pending.extend(keywords::referent(node).and_then(|at| root.pointer(&at)));
         count += 1;
     }
     count

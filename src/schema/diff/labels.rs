@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Comparison, DiffFinding, Versions};
 use crate::json::{Fault, members, pointer, strings, text};
 use crate::keywords;
-use crate::keywords::AppliesTo;
+use crate::keywords::{AppliesTo, Subschema};
 use crate::lint::Bundle;
 
 /// Subschemas visited, each once for every way to it. One with long pointers counts as several.
@@ -115,7 +115,7 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
         let written = pointer::child(&at, annotation);
         let general = node[annotation].as_str().map_or(inherited, |label| (label, written.clone()));
         for (keyword, _) in members(node) {
-            if keywords::describe(keyword).is_some_and(|(_, scope)| scope != AppliesTo::Note) {
+            if keywords::describe(keyword).is_some_and(|(_, scope)| scope != AppliesTo::Nothing) {
                 let own = node[annotation][keyword].as_str().map(|label| (label, written.clone()));
                 labels
                     .entry((place.clone(), keyword))
@@ -123,9 +123,9 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
                     .push(own.unwrap_or_else(|| general.clone()));
             }
         }
-        for (inner, scope, _) in subschemas {
-            let place = match scope {
-                AppliesTo::Note => continue,
+        for Subschema { at: inner, applies_to, .. } in subschemas {
+            let place = match applies_to {
+                AppliesTo::Nothing => continue,
                 AppliesTo::Any => place.clone(),
                 AppliesTo::Only(_) => format!("{place}{}", inner.get(at.len()..).unwrap_or_default()),
             };

@@ -19,9 +19,10 @@ impl Usage {
     pub fn new(schema: &Value) -> Self {
         let mut usage = Self { applied: HashMap::new(), users: HashMap::new() };
         for (at, node) in keywords::walk(schema, "") {
-            let inner =
-                keywords::subschemas(node, &at).into_iter().filter(|(_, scope, _)| *scope != AppliesTo::Note);
-            let applied = Vec::from_iter(inner.map(|(inner, ..)| inner).chain(keywords::referent(node)));
+            let mut inner = keywords::subschemas(node, &at);
+            inner.retain(|inner| inner.applies_to != AppliesTo::Nothing);
+            let applied =
+                Vec::from_iter(inner.into_iter().map(|inner| inner.at).chain(keywords::referent(node)));
             for inner in &applied {
                 usage.users.entry(inner.clone()).or_default().push(at.clone());
             }
