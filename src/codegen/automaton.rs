@@ -1,4 +1,4 @@
-//! A pattern as the tables of `wire::Pattern`.
+//! Compiles a pattern to the tables that `wire::Pattern` runs.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -7,7 +7,8 @@ use regex_automata::util::start;
 
 const SIZE_LIMIT: Option<usize> = Some(1 << 20);
 
-/// None if the pattern looks around, refers back or explodes; the validator then compiles it.
+/// Returns None if the pattern has a look-around or a back-reference, or its table would be too large. The validator
+/// then compiles it at run time.
 pub fn table(pattern: &str) -> Option<TokenStream> {
     let config = dense::Config::new().dfa_size_limit(SIZE_LIMIT).determinize_size_limit(SIZE_LIMIT);
     let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;

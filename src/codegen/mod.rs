@@ -1,33 +1,36 @@
-//! Schemas to Rust. Compiled into the build script only.
+//! Generates Rust from the schemas. It is compiled into the build script only.
+//!
+//! To read the result, look for `types.rs` and `validators.rs` under `target/*/build/handoff-verify-*/out`.
 
 mod automaton;
+mod constants;
+mod kinds;
 mod labels;
+mod names;
 mod shape;
 mod types;
 mod validator;
 
+use std::error::Error;
 use std::path::Path;
 
-use heck::{ToPascalCase, ToSnakeCase};
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
-use crate::json::Problem;
+use crate::json::text;
+use crate::lint::folder::AcceptedSchema;
 use crate::lint::{SchemaFolder, lists};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
 /// Writes `types.rs`, which has a module for each schema, and `validators.rs`.
-pub fn generate(schemas: &Path, out: &Path) -> Result<()> {
+pub fn generate(schemas: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
     let folder = SchemaFolder::load(schemas).map_err(|problem| problem.to_string())?;
     if !folder.problems.is_empty() {
-        let problems: Vec<_> = folder.problems.iter().map(Problem::to_string).collect();
-        return Err(problems.join("\n").into());
+        return Err(text::lines(&folder.problems).into());
     }
     let all_lists: Vec<_> =
-        folder.schemas.iter().flat_map(|(_, bundle, _)| lists::lists_in(bundle)).collect();
-    let mut modules = TokenStream::new();
-    for (name, bundle, _) in &folder.schemas {
+        folder.schemas.iter().flat_map(|schema| lists::lists_in(&schema.bundle)).collect();
+    let mut modules = kinds::kind_enum(&folder);
+    for AcceptedSchema { name, bundle, .. } in &folder.schemas {
         let module = types::module(name, bundle, &all_lists);
         modules.extend(module.map_err(|error| format!("{}: {error}", bundle.file().display()))?);
     }
@@ -43,18 +46,8 @@ pub fn generate(schemas: &Path, out: &Path) -> Result<()> {
     write(&out.join("validators.rs"), tables)
 }
 
-fn write(path: &Path, code: TokenStream) -> Result<()> {
+fn write(path: &Path, code: TokenStream) -> Result<(), Box<dyn Error>> {
     // prettyplease splits `=>` inside an attribute.
     let text = prettyplease::unparse(&syn::parse2(code)?).replace("\" = >", "\" =>");
     Ok(std::fs::write(path, text)?)
-}
-
-/// The module of the schema `name`.
-fn module_name(name: &str) -> Ident {
-    format_ident!("r#{}", name.to_snake_case())
-}
-
-/// The type that typify makes of the definition `name`.
-fn type_name(name: &str) -> Ident {
-    format_ident!("{}", name.to_pascal_case())
 }

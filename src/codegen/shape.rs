@@ -1,7 +1,6 @@
-//! Reduces a schema to the shape that a Rust type can hold.
-//!
-//! typify panics on some rules and silently drops others, so it sees none: the validator
-//! enforces them, and `Valid<T>` carries the proof. A shape admits all that its schema does.
+//! Reduces a schema to the shape that a Rust type can express.
+//! typify panics on some rules and silently drops others, so it is given none. The validator enforces them, and
+//! `Valid<T>` is the proof. A shape accepts everything that its schema does.
 
 use serde_json::{Map, Value, json};
 
@@ -34,7 +33,7 @@ pub fn of(root: &Value, schema: &Value) -> Value {
     shape
 }
 
-/// The name of the definition that the schema refers to, if that has a type of its own.
+/// Returns the name of the definition that the schema refers to, if that definition has its own type.
 fn definition(root: &Value, schema: &Value) -> Option<String> {
     let name = keywords::referent(schema)?.strip_prefix("/$defs/")?.to_owned();
     has_shape(&root["$defs"][&name]).then_some(name)

@@ -1,60 +1,73 @@
-//! One schema's types and limits, as a module.
+//! Generates the module for one schema: its types, made by typify and then adjusted, and its constants.
 
 use std::collections::HashMap;
+use std::error::Error;
 
 use heck::ToSnakeCase;
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use serde_json::{Map, Value, json};
 use syn::ext::IdentExt;
 use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
 
-use super::{Result, labels, module_name, shape, type_name};
+use super::names::{snake_name, type_name};
+use super::{constants, labels, shape};
 use crate::json::members;
 use crate::lint::Bundle;
 use crate::lint::folder::schema_name;
 use crate::lint::lists::LabelList;
 
-pub fn module(name: &str, bundle: &Bundle, all_lists: &[LabelList]) -> Result<TokenStream> {
+pub fn module(name: &str, bundle: &Bundle, all_lists: &[LabelList]) -> Result<TokenStream, Box<dyn Error>> {
     let root = &bundle.schema;
     let mut settings = TypeSpaceSettings::default();
     settings.with_derive("PartialEq".into());
     // An `f64` would round a whole number of more than 53 bits.
     let number = serde_json::from_value(json!({ "type": "number" }))?;
     settings.with_conversion(number, "::serde_json::Number", [TypeSpaceImpl::Display].into_iter());
-    let (mut shapes, mut list_names) = (Map::new(), Vec::new());
-    for (own, schema) in members(&root["$defs"]).filter(|(_, schema)| shape::has_shape(schema)) {
-        let (source, at) = bundle.origin(&format!("/$defs/{own}"));
-        if let Some(theirs) = at.strip_prefix("/$defs/").filter(|_| source.name != bundle.file()) {
-            let path = format!("super::{}::{}", module_name(&schema_name(&source.name)), type_name(theirs));
+
+    let mut shapes = Map::new();
+    let mut list_impls = TokenStream::new();
+    for (definition, schema) in members(&root["$defs"]).filter(|(_, schema)| shape::has_shape(schema)) {
+        let type_name = type_name(definition);
+        if let Some(path) = type_in_other_module(bundle, definition) {
             let impls = (schema["type"] != "object").then_some(TypeSpaceImpl::Display);
-            settings.with_replacement(type_name(own), path, impls.into_iter());
+            settings.with_replacement(type_name, path, impls.into_iter());
         } else if schema.get("x-lists").is_some() {
             // Codes and gates appear in outputs, whose schemas are derived.
-            settings
-                .with_patch(type_name(own), TypeSpacePatch::default().with_derive("::schemars::JsonSchema"));
-            list_names.push(type_name(own));
+            settings.with_patch(&type_name, TypeSpacePatch::default().with_derive("::schemars::JsonSchema"));
+            list_impls.extend(labels::effects(definition, schema));
+            list_impls.extend(quote! {
+                impl From<#type_name> for crate::json::Label {
+                    fn from(code: #type_name) -> Self { Self::Text(code.to_string()) }
+                }
+            });
         }
-        shapes.insert(own.clone(), shape::of(root, schema));
+        shapes.insert(definition.clone(), shape::of(root, schema));
     }
     if shape::has_shape(root) {
         shapes.insert(name.into(), shape::of(root, root));
     }
+
     let mut space = TypeSpace::new(&settings);
     space.add_root_schema(serde_json::from_value(json!({ "definitions": shapes }))?)?;
-    let mut file: syn::File = syn::parse2(space.to_stream())?;
-    restore_field_order(&mut file, &shapes);
-    keep_present_nulls(&mut file);
-    open_lists(&mut file, &list_names);
+    let mut types: syn::File = syn::parse2(space.to_stream())?;
+    restore_field_order(&mut types, &shapes);
+    keep_present_nulls(&mut types);
+    mark_enums_non_exhaustive(&mut types);
 
-    let (module, limits) = (module_name(name), limits(bundle));
-    let labels = labels::tables(bundle, all_lists)?;
-    let shown = quote! {
-        #(impl From<#list_names> for crate::json::Label {
-            fn from(code: #list_names) -> Self { Self::Text(code.to_string()) }
-        })*
-    };
-    Ok(quote! { pub mod #module { #limits #labels #file #shown } })
+    let (module, constants) = (snake_name(name), constants::all(bundle));
+    let tables = labels::tables(bundle, all_lists)?;
+    Ok(quote! { pub mod #module { #constants #tables #types #list_impls } })
+}
+
+/// Returns the path of the existing type for a definition that was bundled in from another schema.
+fn type_in_other_module(bundle: &Bundle, definition: &str) -> Option<String> {
+    let (source, at) = bundle.origin(&format!("/$defs/{definition}"));
+    if source.name == bundle.file() {
+        return None;
+    }
+    let module = snake_name(&schema_name(&source.name));
+    Some(format!("super::{module}::{}", type_name(at.strip_prefix("/$defs/")?)))
 }
 
 /// typify sorts fields by name. The schema's order makes the documents that we write readable.
@@ -67,8 +80,8 @@ fn restore_field_order(file: &mut syn::File, shapes: &Map<String, Value>) {
         {
             let mut sorted: Vec<_> = fields.named.iter().cloned().collect();
             sorted.sort_by_key(|field| {
-                let own = field.ident.as_ref().map(|ident| ident.unraw().to_string().to_snake_case());
-                members(&shape["properties"]).position(|(name, _)| Some(name.to_snake_case()) == own)
+                let field_name = field.ident.as_ref().map(|ident| ident.unraw().to_string().to_snake_case());
+                members(&shape["properties"]).position(|(name, _)| Some(name.to_snake_case()) == field_name)
             });
             fields.named = sorted.into_iter().collect();
         }
@@ -90,26 +103,12 @@ fn keep_present_nulls(file: &mut syn::File) {
     }
 }
 
-/// A list of codes grows, and the library's users match on it.
-fn open_lists(file: &mut syn::File, list_names: &[Ident]) {
+/// Some enums are part of the library's interface, and a later schema may add values to them. Matches inside this
+/// crate must still be exhaustive.
+fn mark_enums_non_exhaustive(file: &mut syn::File) {
     for item in &mut file.items {
-        if let syn::Item::Enum(item) = item
-            && list_names.contains(&item.ident)
-        {
+        if let syn::Item::Enum(item) = item {
             item.attrs.push(syn::parse_quote!(#[non_exhaustive]));
         }
     }
-}
-
-/// A constant for each entry of `x-limits`: a number, or the value of the keyword that it names.
-fn limits(bundle: &Bundle) -> TokenStream {
-    let mut constants = TokenStream::new();
-    for (_, node) in bundle.nodes() {
-        for (name, limit) in members(&node["x-limits"]) {
-            let value = limit.as_str().map_or(limit, |keyword| &node[keyword]).as_u64();
-            let (name, value) = (format_ident!("MAX_{name}"), value.map(Literal::u64_unsuffixed));
-            constants.extend(quote! { pub const #name: u64 = #value; });
-        }
-    }
-    constants
 }

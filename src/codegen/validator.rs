@@ -1,24 +1,30 @@
-//! A compiled validator for each schema, bound to its type.
+//! Generates a validator for each schema, and ties it to the schema's type.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use serde_json::{Value, json};
 
-use super::{automaton, module_name, shape, type_name};
+use super::names::{snake_name, type_name};
+use super::{automaton, shape};
 use crate::json::members;
 use crate::keywords;
 use crate::keywords::AppliesTo;
+use crate::lint::folder::AcceptedSchema;
 use crate::lint::{Bundle, SchemaFolder};
 
 pub fn all(folder: &SchemaFolder) -> TokenStream {
     let (mut patterns, mut code, mut listed) = (PatternTables::default(), TokenStream::new(), Vec::new());
-    for (name, bundle, _) in folder.schemas.iter().filter(|(_, bundle, _)| constrains(&bundle.schema)) {
+    for AcceptedSchema { name, bundle, .. } in &folder.schemas {
+        code.extend(pattern_methods(name, bundle, &mut patterns));
+        if !constrains(&bundle.schema) {
+            continue;
+        }
         let (source, lowered) = (bundle.schema.to_string(), patterns.lower(bundle).to_string());
         let formats = (0..patterns.compiled.len()).map(|index| {
             let (format, matches) = (format!("pattern-{index}"), format_ident!("pattern_{index}"));
             quote!(#format => crate::wire::validators::#matches)
         });
-        let (module, kind) = (module_name(name), type_name(name));
+        let (module, kind) = (snake_name(name), type_name(name));
         let (validator, schema) =
             (format_ident!("{kind}Validator"), format_ident!("{}", kind.to_string().to_uppercase()));
         code.extend(quote! {
@@ -55,12 +61,33 @@ pub fn all(folder: &SchemaFolder) -> TokenStream {
     }
 }
 
+/// Generates `matches_pattern` for the type of each string definition that has a `pattern`.
+fn pattern_methods(name: &str, bundle: &Bundle, patterns: &mut PatternTables) -> TokenStream {
+    let mut code = TokenStream::new();
+    for (definition, schema) in members(&bundle.schema["$defs"]) {
+        let (source, _) = bundle.origin(&format!("/$defs/{definition}"));
+        if source.name == bundle.file()
+            && schema["type"] == "string"
+            && let Some(index) = schema["pattern"].as_str().and_then(|pattern| patterns.index_of(pattern))
+        {
+            let (module, type_name, matches) =
+                (snake_name(name), type_name(definition), format_ident!("pattern_{index}"));
+            code.extend(quote! {
+                impl types::#module::#type_name {
+                    pub fn matches_pattern(text: &str) -> bool { #matches(text) }
+                }
+            });
+        }
+    }
+    code
+}
+
 fn constrains(schema: &Value) -> bool {
     let mut scopes = members(schema).filter_map(|(keyword, _)| keywords::describe(keyword));
     *schema == false || scopes.any(|(_, scope)| scope != AppliesTo::Nothing)
 }
 
-/// The patterns that were built into tables. The macro would compile each at first use, which
+/// The patterns that have been compiled to tables. The validator macro would compile each at its first use, which
 /// costs more than all the rest of a small verification.
 #[derive(Default)]
 struct PatternTables {
@@ -68,17 +95,21 @@ struct PatternTables {
 }
 
 impl PatternTables {
-    /// The schema that stands for a pattern, unless that has no small automaton.
-    fn format(&mut self, pattern: &str) -> Option<Value> {
-        let known = self.compiled.iter().position(|(own, _)| own == pattern);
-        let index = known.unwrap_or(self.compiled.len());
-        if known.is_none() {
-            self.compiled.push((pattern.into(), automaton::table(pattern)?));
+    /// Compiles a pattern if it is new, and returns its number. Returns None if its table would be too large.
+    fn index_of(&mut self, pattern: &str) -> Option<usize> {
+        if let Some(index) = self.compiled.iter().position(|(known, _)| known == pattern) {
+            return Some(index);
         }
-        Some(json!({ "format": format!("pattern-{index}") }))
+        self.compiled.push((pattern.into(), automaton::table(pattern)?));
+        Some(self.compiled.len() - 1)
     }
 
-    /// The same schema, with custom formats in place of patterns.
+    /// Returns a schema that checks the pattern through a custom format.
+    fn format(&mut self, pattern: &str) -> Option<Value> {
+        Some(json!({ "format": format!("pattern-{}", self.index_of(pattern)?) }))
+    }
+
+    /// Returns the schema with custom formats in place of its patterns.
     fn lower(&mut self, bundle: &Bundle) -> Value {
         let mut schema = bundle.schema.clone();
         for (at, node) in bundle.nodes() {
@@ -102,7 +133,8 @@ impl PatternTables {
         schema
     }
 
-    /// The keys of a closed object whose `patternProperties` only admit further names.
+    /// Returns a schema for the keys of a closed object, if its `patternProperties` only allow more names and put no
+    /// rule on their values.
     fn allowed_names(&mut self, node: &Value) -> Option<Value> {
         let patterns = node["patternProperties"].as_object()?;
         if node["additionalProperties"] != false || patterns.values().any(constrains) {

@@ -39,7 +39,7 @@ pub fn read_receipt(bytes: &[u8]) -> ValidatedReceipt {
 
 /// The faults that a receipt's schema cannot state, in as much of it as has its shape.
 pub fn receipt_faults(parts: &PartialDocument) -> Vec<Fault<Code>> {
-    repeated_outputs(parts.items("outputArtifacts").iter().map(Option::as_ref))
+    repeated_outputs(parts.items_at("/outputArtifacts").iter().map(Option::as_ref))
 }
 
 fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Vec<Fault<Code>> {

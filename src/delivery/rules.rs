@@ -66,7 +66,7 @@ fn pointing_to_check(mut faults: Vec<Fault<Code>>) -> Vec<Fault<Code>> {
 
 /// These rules on what has its shape in an invalid task, so that one round of mending is enough.
 pub fn task_faults(parts: &PartialDocument) -> Vec<Fault<Code>> {
-    let (artifacts, criteria) = (parts.items("artifacts"), parts.items("criteria"));
+    let (artifacts, criteria) = (parts.items_at("/artifacts"), parts.items_at("/criteria"));
     let ids = Vec::from_iter(items(&parts.value["artifacts"]).iter().map(|artifact| artifact["id"].as_str()));
     check(&ids, &Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
 }

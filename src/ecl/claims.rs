@@ -48,21 +48,21 @@ impl<'a> Claims<'a> {
 
     pub fn sound(parts: &'a PartialDocument) -> Self {
         Self {
-            from: parts.sound("/from/eidolon"),
-            to: parts.sound("/to/eidolon"),
-            performative: parts.sound("/performative"),
-            origin: parts.sound("/edge_origin"),
-            kind: parts.sound("/artifact/kind"),
-            path: parts.sound("/artifact/path"),
-            sha256: parts.sound("/artifact/sha256"),
-            size: parts.sound("/artifact/size_bytes"),
+            from: parts.valid_at("/from/eidolon"),
+            to: parts.valid_at("/to/eidolon"),
+            performative: parts.valid_at("/performative"),
+            origin: parts.valid_at("/edge_origin"),
+            kind: parts.valid_at("/artifact/kind"),
+            path: parts.valid_at("/artifact/path"),
+            sha256: parts.valid_at("/artifact/sha256"),
+            size: parts.valid_at("/artifact/size_bytes"),
             // A method that is too weak for the trust level still says how to check the payload.
-            method: parts.shaped("/integrity/method"),
-            value: parts.sound("/integrity/value"),
-            trust_level: parts.sound("/constraints/trust_level"),
-            token_budget: parts.sound("/context_delta/token_budget"),
-            tokens_used: parts.sound("/context_delta/tokens_used"),
-            summary: parts.sound("/context_delta/summary"),
+            method: parts.typed_at("/integrity/method"),
+            value: parts.valid_at("/integrity/value"),
+            trust_level: parts.valid_at("/constraints/trust_level"),
+            token_budget: parts.valid_at("/context_delta/token_budget"),
+            tokens_used: parts.valid_at("/context_delta/tokens_used"),
+            summary: parts.valid_at("/context_delta/summary"),
         }
     }
 

@@ -61,9 +61,8 @@ impl Contracts {
 
     /// The `.yaml` and `.yml` files of a directory. One bad file, or two for one edge, fails them all.
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let files = lint::contracts::files(folder)?;
         let loaded =
-            lint::contracts::load(&files, CONTRACT_LIMITS, |value| Valid::new(&value)).map_err(Error)?;
+            lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value)).map_err(Error)?;
         Ok(Self { all: loaded.into_iter().map(|(_, contract)| contract).collect(), built_in: false })
     }
 

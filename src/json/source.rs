@@ -68,6 +68,12 @@ impl Source {
         super::parse(&self.bytes, self.syntax, limits).map_err(|fault| Problem::new(&self.name, *fault))
     }
 
+    pub fn read_and_parse(path: &Path, limits: Limits) -> Result<(Self, Value), Problem> {
+        let source = Self::read(path, limits.bytes)?;
+        let value = source.parse(limits)?;
+        Ok((source, value))
+    }
+
     /// Adds the file's name and a position to each fault, and sorts them by position.
     pub fn problems<C: Into<Label>>(&self, mut faults: Vec<Fault<C>>) -> Vec<Problem> {
         Outline::locate(&self.bytes, self.syntax, &mut faults);

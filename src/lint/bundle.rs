@@ -1,4 +1,4 @@
-//! One schema and all that it refers to, as one draft 2020-12 document whose references are plain pointers.
+//! One schema and everything that it refers to, as a single draft 2020-12 document with only local references.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::lower::Reason;
 use super::references::{Place, SchemaFiles};
-use super::{Draft, meta, weight};
-use crate::explain::{Checker, FaultList};
+use super::{Draft, meta};
+use crate::explain::FaultList;
 use crate::json::{Fault, Problem, Source, pointer, text};
 use crate::keywords::FORMATS;
 
-/// Its constructors are in `bundler`. Every pointer leads into `schema`, unless it is in a [`Place`].
+/// A bundled schema, which remembers where each of its parts was written. `bundler.rs` has the constructors.
+/// A pointer given as a string leads into `schema`. One in a [`Place`] leads into the original file.
 pub struct Bundle {
     pub schema: Value,
     /// The keywords that were taken out because their draft ignores them.
@@ -37,7 +38,7 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// The subschema at `entry`, as it is written.
+    /// Starts a bundle from the subschema at `entry`, before anything is lowered or linked.
     pub(super) fn unlinked(files: SchemaFiles, entry: Place, ignores_formats: bool) -> Self {
         Self {
             schema: files.get(&entry).cloned().unwrap_or_default(),
@@ -54,7 +55,7 @@ impl Bundle {
         }
     }
 
-    /// The file that was named.
+    /// Returns the path of the file that the user named.
     pub fn file(&self) -> &Path {
         &self.files.files[0].source.name
     }
@@ -63,22 +64,23 @@ impl Bundle {
         self.files.files.iter().map(|file| &file.source)
     }
 
+    /// Returns every subschema with its pointer.
     pub fn nodes(&self) -> impl Iterator<Item = (&str, &Value)> {
         let nodes = self.nodes.iter();
         nodes.filter_map(|at| Some((at.as_str(), pointer::get(&self.schema, at)?)))
     }
 
-    /// The value at a pointer, or null.
+    /// Returns the value at a pointer, or null if there is none.
     pub fn node(&self, at: &str) -> &Value {
         pointer::get(&self.schema, at).unwrap_or(&Value::Null)
     }
 
-    /// The value at a pointer, as it is written in its file.
+    /// Returns the value at a pointer as it is written in its file, before lowering.
     pub fn written(&self, at: &str) -> Option<&Value> {
         self.files.get(&self.place(at))
     }
 
-    /// The file, and the pointer in it, that a pointer into the bundle stands for.
+    /// Returns the file that a part of the bundle came from, and its pointer in that file.
     pub fn origin(&self, at: &str) -> (&Source, String) {
         let place = self.place(at);
         (&self.files.files[place.file].source, place.pointer)
@@ -89,21 +91,21 @@ impl Bundle {
         self.files.draft_at(&self.place(at))
     }
 
-    /// Whether the two were made of the same JSON values, read by the same drafts.
+    /// Whether the two bundles were made from the same JSON values, read under the same drafts.
     pub fn is_written_like(&self, other: &Self) -> bool {
-        let (own, others) = (&self.files.files, &other.files.files);
+        let (files, other_files) = (&self.files.files, &other.files.files);
         self.place("") == other.place("")
             && self.schema == other.schema
-            && own.iter().map(|file| &file.schema).eq(others.iter().map(|file| &file.schema))
+            && files.iter().map(|file| &file.schema).eq(other_files.iter().map(|file| &file.schema))
     }
 
-    /// Moves a fault from the bundle to the file and position that it is about.
+    /// Turns a fault in the bundle into a problem with the original file, pointer and position.
     pub fn problem(&self, fault: Fault) -> Problem {
         let Place { file, pointer } = self.place(&fault.pointer);
         self.files.files[file].problem(Fault { pointer, ..fault })
     }
 
-    /// In the order of the files and their text.
+    /// Like [`Self::problem`] for many faults, sorted by file and position.
     pub fn problems(&self, faults: Vec<Fault>) -> Vec<Problem> {
         let faults = FaultList::from_iter(faults).finish(true);
         let mut problems: Vec<_> = faults.into_iter().map(|fault| self.problem(fault)).collect();
@@ -112,14 +114,7 @@ impl Bundle {
         problems
     }
 
-    pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
-        if let Some(fault) = weight::too_large(self, weight::MAX_PATTERN_BYTES) {
-            return Err(self.problems(vec![fault]));
-        }
-        Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))
-    }
-
-    /// Names the formats that the validator does not check, at the first use of one.
+    /// Returns a note that lists the formats that the validator does not check, if the schema uses any.
     pub fn unchecked_formats(&self) -> Option<Fault> {
         let (mut first, mut names) = (None, BTreeSet::new());
         for (at, node) in self.nodes() {
@@ -137,13 +132,13 @@ impl Bundle {
         Some(Fault::new(pointer::child(first?, "format"), message))
     }
 
-    /// The problem of a root or a whole file that is taken as a schema, and is valid as one only for lack of keywords.
+    /// Returns a problem if the root, or a file that it refers to, is not really a schema. See [`meta::no_schema`].
     pub fn no_schema(&self) -> Option<Problem> {
         let whole_files = self.copies.iter().filter(|copy| self.place(copy).pointer.is_empty());
         [""].into_iter().chain(whole_files.map(String::as_str)).find_map(|at| self.no_schema_at(at))
     }
 
-    /// The same for one subschema.
+    /// Like [`Self::no_schema`], for one subschema.
     pub fn no_schema_at(&self, at: &str) -> Option<Problem> {
         let place = self.place(at);
         let fault = meta::no_schema(self.files.get(&place)?)?;

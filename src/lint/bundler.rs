@@ -1,4 +1,5 @@
-//! Makes a bundle: lowers each subschema that can be reached, and turns each reference into a pointer.
+//! Makes a [`Bundle`]. Each subschema that can be reached is rewritten as draft 2020-12 ("lowered"), and each
+//! reference becomes a pointer into the bundle ("linked").
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -20,13 +21,13 @@ const FRAGMENT: &AsciiSet =
 /// Keeps the time and the stack that a schema can take within bounds.
 const MAX_SUBSCHEMAS: usize = 10_000;
 
-/// Each costs a search of its file for the name that was meant.
+/// The limit on reported references, each of which costs a search for the name that was meant.
 const MAX_BAD_REFERENCES: usize = 100;
 
 /// How to read a user's schema.
 #[derive(Clone, Default)]
 pub struct SchemaOptions {
-    /// For a file that names none.
+    /// The draft of a file that has no `$schema`.
     pub draft: Option<Draft>,
     /// Whether `format` is only an annotation.
     pub ignores_formats: bool,
@@ -34,18 +35,18 @@ pub struct SchemaOptions {
     pub catalog: Option<Arc<Catalog>>,
 }
 
-/// The `$ref` that leads to a pointer in the same document.
+/// Returns the value of a `$ref` that leads to a pointer in the same document.
 pub fn reference_to(at: &str) -> String {
     format!("#{}", utf8_percent_encode(at, FRAGMENT))
 }
 
 impl Bundle {
-    /// One of our own schemas, which must be flawless draft 2020-12.
+    /// Bundles a schema for the build, which accepts only valid draft 2020-12.
     pub fn built_in(source: Source) -> Result<Self, Vec<Problem>> {
         gather(SchemaFiles::new(source, Access::BuiltIn, None)?, "", false)
     }
 
-    /// The subschema at a pointer in a user's file, of any draft.
+    /// Bundles the subschema at a pointer in a user's file, of any draft.
     pub fn new(source: Source, at: &str, options: &SchemaOptions) -> Result<Self, Vec<Problem>> {
         let mut catalog = options.catalog.clone();
         if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
@@ -54,7 +55,7 @@ impl Bundle {
         gather(SchemaFiles::new(source, Access::Local(catalog), options.draft)?, at, options.ignores_formats)
     }
 
-    /// A user's schema that may not refer to another file, so that nothing else is read.
+    /// Bundles a user's schema without reading any other file.
     pub fn self_contained(source: Source) -> Result<Self, Vec<Problem>> {
         gather(SchemaFiles::new(source, Access::OneFile, None)?, "", false)
     }
@@ -81,7 +82,7 @@ struct Bundler {
     /// Where each subschema of the files stands in the bundle.
     placed: HashMap<Place, String>,
     subschemas: usize,
-    /// The subschemas of the root and of each copy, as long as their references are as they were written.
+    /// The subschemas whose references are still to be linked, in one group for the root and one for each copy.
     unlinked: Vec<Vec<String>>,
     /// Found at the first dynamic reference.
     dynamic_paths: Option<DynamicTargets>,
@@ -148,7 +149,7 @@ impl Bundler {
         lowered.faults.into_iter().map(|fault| fault.moved_under(at)).collect()
     }
 
-    /// A schema that is malformed in these keywords is most often a sound one of an earlier draft.
+    /// Adds a hint if a keyword is malformed in a way that an earlier draft allows.
     fn with_draft_hint(&self, fault: Fault) -> Fault {
         let value = self.bundle.node(&fault.pointer);
         let is_earlier_form = match fault.pointer.rsplit('/').next() {
@@ -175,9 +176,10 @@ impl Bundler {
             }
         }
         // Many references may lead to one missing thing.
-        let mut said = HashSet::new();
-        problems.retain(|own| {
-            said.insert((own.fault.reason(), own.fault.rule.is_some().then_some(own.fault.position)))
+        let mut seen = HashSet::new();
+        problems.retain(|Problem { fault, .. }| {
+            let position = if fault.rule.is_some() { Some(fault.position) } else { None };
+            seen.insert((fault.reason(), position))
         });
         if problems.is_empty() { Ok(()) } else { Err(problems) }
     }
@@ -186,7 +188,7 @@ impl Bundler {
     fn link(&mut self, at: &str) -> Result<(), Vec<Problem>> {
         let place = self.bundle.place(at);
         let dynamic_keyword =
-            self.bundle.files.draft_at(&place).dynamic_keyword().filter(|_| !self.is_built_in());
+            if self.is_built_in() { None } else { self.bundle.files.draft_at(&place).dynamic_keyword() };
         let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) else { return Ok(()) };
         node.shift_remove("$id");
         node.shift_remove("$anchor");
@@ -222,7 +224,7 @@ impl Bundler {
         Ok(())
     }
 
-    /// The pointer of a subschema in the bundle. One that is not there yet is copied into `$defs`.
+    /// Returns the pointer of a subschema in the bundle. If it is not there yet, it is first copied into `$defs`.
     fn adopt(&mut self, target: &Place) -> Result<String, Vec<Problem>> {
         if let Some(at) = self.placed.get(target) {
             return Ok(at.clone());

@@ -10,11 +10,11 @@ use percent_encoding::percent_decode_str;
 use super::file::SchemaFile;
 use crate::json::{self, Limits, Selection, Source, Syntax, pointer};
 
-/// The search ends after so many files and directories, or bytes, having gone through the nearest first.
+/// The search takes the nearest files first, and ends after this many files and directories, or bytes.
 const MAX_ENTRIES: usize = 20_000;
 const MAX_BYTES: usize = 128 << 20;
 
-/// The ids of the JSON and YAML files in and under a directory. They are read at the first question.
+/// The `$id`s of the JSON and YAML files under a directory. The files are read when they are first needed.
 pub struct Catalog {
     top: PathBuf,
     entries: OnceLock<Vec<CatalogEntry>>,
@@ -30,12 +30,12 @@ impl Catalog {
         Self { top: top.into(), entries: OnceLock::new() }
     }
 
-    /// The files with this address beside the referrer, or else under the nearest directory above it that has
-    /// any. `base` is the referrer's base URI.
+    /// Finds the files whose `$id` is `address`. Those beside the referring file come first, then those under the
+    /// nearest directory above it. `base` is the referring file's base URI.
     pub fn find(&self, address: &Uri<String>, referrer: &Path, base: &Uri<String>) -> Vec<&Path> {
         let mut found = Vec::new();
         for entry in self.entries.get_or_init(|| read_entries(&self.top)) {
-            if uri::resolve_against(&base.borrow(), &entry.id).is_ok_and(|own| own == *address) {
+            if uri::resolve_against(&base.borrow(), &entry.id).is_ok_and(|resolved| resolved == *address) {
                 found.push(entry.path.as_path());
             }
         }
@@ -51,7 +51,7 @@ impl Catalog {
     }
 }
 
-/// The id at the top of a file, without its `#`. None if it has none, or cannot be parsed.
+/// Reads the `$id` at the top of a file, without a final `#`. Returns None if it has none or cannot be parsed.
 pub fn id_of(path: &Path) -> Option<String> {
     id_in(&Source::read(path, Limits::SCHEMA.bytes).ok()?)
 }
@@ -87,24 +87,24 @@ fn read_entries(top: &Path) -> Vec<CatalogEntry> {
     entries
 }
 
-/// The file that a reference names, if it is relative or lies under the holder's own address.
-pub fn beside(holder: &SchemaFile, written: &str, address: &Uri<String>) -> Option<PathBuf> {
-    let folder = holder.base_at("")?.as_str().rsplit_once('/').map(|(folder, _)| folder);
+/// Returns the path that a reference names, if it is relative or starts with the referring file's own address.
+pub fn beside(referrer: &SchemaFile, written: &str, address: &Uri<String>) -> Option<PathBuf> {
+    let folder = referrer.base_at("")?.as_str().rsplit_once('/').map(|(folder, _)| folder);
     let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
     let is_relative = !written.contains(':') && !written.starts_with('/');
-    local(holder, under.or(is_relative.then_some(written))?)
+    local(referrer, under.or(is_relative.then_some(written))?)
 }
 
-/// The file in another directory, if the directories mirror the addresses and it has this one as its `$id`.
-pub fn across(holder: &SchemaFile, address: &Uri<String>) -> Option<PathBuf> {
-    let own = holder.base_at("")?;
-    if own.authority()?.as_str() != address.authority()?.as_str() {
+/// Finds the file in a neighbouring directory, if the directories mirror the addresses and the file has this `$id`.
+pub fn across(referrer: &SchemaFile, address: &Uri<String>) -> Option<PathBuf> {
+    let base = referrer.base_at("")?;
+    if base.authority()?.as_str() != address.authority()?.as_str() {
         return None;
     }
-    let (folder, _) = own.path().as_str().rsplit_once('/')?;
+    let (folder, _) = base.path().as_str().rsplit_once('/')?;
     for (steps_up, above) in pointer::ancestors(folder).enumerate() {
         if let Some(rest) = pointer::below(address.path().as_str(), above) {
-            let path = local(holder, &format!("{}{}", "../".repeat(steps_up), rest.strip_prefix('/')?))?;
+            let path = local(referrer, &format!("{}{}", "../".repeat(steps_up), rest.strip_prefix('/')?))?;
             let id = id_of(&path)?;
             return (id == address.as_str()).then_some(path);
         }
@@ -112,8 +112,8 @@ pub fn across(holder: &SchemaFile, address: &Uri<String>) -> Option<PathBuf> {
     None
 }
 
-fn local(holder: &SchemaFile, encoded: &str) -> Option<PathBuf> {
+fn local(referrer: &SchemaFile, encoded: &str) -> Option<PathBuf> {
     let path = percent_decode_str(encoded).decode_utf8_lossy();
     let path = Path::new(path.as_ref());
-    path.is_relative().then(|| holder.source.name.with_file_name(path))
+    path.is_relative().then(|| referrer.source.name.with_file_name(path))
 }

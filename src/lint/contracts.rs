@@ -1,4 +1,5 @@
-//! A directory of contracts: each file valid, and no edge twice.
+//! Loads a directory of contracts, and checks that each is valid and that no edge has two.
+//! The build runs this before any code is generated, so the caller supplies the validation.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,24 +9,26 @@ use serde_json::Value;
 use crate::explain::RunTotal;
 use crate::json::{Fault, Limits, Problem, Source, copied_bytes, text};
 
-/// All are held at once, and aliases can make each far larger than its file.
+/// All the contracts are in memory at once, and YAML aliases can make each far larger than its file.
 const MAX_BYTES: u64 = 128 << 20;
 
-pub fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
-    Source::list(folder, |path| path.extension().is_some_and(|own| own == "yaml" || own == "yml"))
+fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
+    Source::list(folder, |path| {
+        path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
+    })
 }
 
-/// Loads each file through `validate`, or reports all that is wrong.
+/// Parses each YAML file of a directory and passes it through `validate`. Fails with the problems of all the files.
 pub fn load<T>(
-    paths: &[PathBuf],
+    folder: &Path,
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Vec<Problem>> {
-    let (contracts, problems) = load_usable(paths, limits, validate);
+    let (contracts, problems) = load_usable(&files(folder)?, limits, validate);
     if problems.is_empty() { Ok(contracts) } else { Err(problems) }
 }
 
-/// The contracts that could be loaded, and the problems of the others.
+/// Returns the contracts that could be loaded, and the problems of the others.
 pub fn load_usable<T>(
     paths: &[PathBuf],
     limits: Limits,
@@ -34,8 +37,7 @@ pub fn load_usable<T>(
     let (mut contracts, mut problems, mut edges) = (Vec::new(), Vec::new(), HashMap::new());
     let (mut total, mut bytes) = (RunTotal::default(), 0);
     for path in paths {
-        let read = Source::read(path, limits.bytes).and_then(|source| Ok((source.parse(limits)?, source)));
-        let (value, source) = match read {
+        let (source, value) = match Source::read_and_parse(path, limits) {
             Ok(read) => read,
             Err(problem) => {
                 problems.push(problem);

@@ -1,4 +1,4 @@
-//! Where a schema keeps the schemas that it does not itself apply.
+//! Finds the definitions in a schema: the subschemas that apply only if something refers to them.
 
 use serde_json::Value;
 
@@ -8,8 +8,8 @@ use crate::keywords;
 use crate::keywords::{AppliesTo, Subschema};
 
 impl Bundle {
-    /// The name and pointer of each definition in a subschema, short of those inside other definitions. A root
-    /// also has those of the files that it stands for by `$ref`.
+    /// Returns the name and pointer of each definition in a subschema, but not of those nested in other definitions.
+    /// The root also has the definitions of any file that its own `$ref` leads to.
     pub fn definitions(&self, at: &str) -> Vec<(String, String)> {
         let (mut found, mut pending) = (Vec::new(), vec![at.to_owned()]);
         if at.is_empty() {
@@ -29,7 +29,7 @@ impl Bundle {
         found
     }
 
-    /// The keys of a subschema that are no keywords, and hold what looks like schemas, as `components` does.
+    /// Returns the keys of a subschema that are not keywords but seem to contain schemas, as `components` does.
     pub fn groups(&self, at: &str) -> Vec<&str> {
         // Iglu describes a schema under `self`.
         let is_known =

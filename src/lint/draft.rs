@@ -8,7 +8,7 @@ use crate::json::{items, members, pointer};
 use crate::keywords;
 use crate::keywords::Holds;
 
-/// The oldest comes first.
+/// A version of JSON Schema. Sorting puts the oldest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Draft {
     V4,
@@ -19,20 +19,24 @@ pub enum Draft {
 }
 
 impl Draft {
-    /// The draft that a `$schema` names.
+    /// Returns the draft that a `$schema` names.
     pub fn named(uri: &str) -> Option<Self> {
-        Some(match without_scheme(uri)?.strip_suffix("schema").map(|rest| rest.trim_end_matches("hyper-")) {
-            Some("json-schema.org/draft-04/") => Self::V4,
-            Some("json-schema.org/draft-06/") => Self::V6,
-            Some("json-schema.org/draft-07/") => Self::V7,
-            Some("json-schema.org/draft/2019-09/") => Self::V2019,
-            Some("json-schema.org/draft/2020-12/") => Self::V2020,
-            _ => match without_scheme(uri)? {
-                "iglucentral.com/schemas/com.snowplowanalytics.self-desc/schema/jsonschema/1-0-0" => Self::V4,
-                "spec.openapis.org/oas/3.1/dialect/base" => Self::V2020,
-                _ => return None,
-            },
-        })
+        let address = without_scheme(uri)?;
+        match address {
+            "iglucentral.com/schemas/com.snowplowanalytics.self-desc/schema/jsonschema/1-0-0" => {
+                return Some(Self::V4);
+            }
+            "spec.openapis.org/oas/3.1/dialect/base" => return Some(Self::V2020),
+            _ => {}
+        }
+        match address.strip_suffix("schema")?.trim_end_matches("hyper-") {
+            "json-schema.org/draft-04/" => Some(Self::V4),
+            "json-schema.org/draft-06/" => Some(Self::V6),
+            "json-schema.org/draft-07/" => Some(Self::V7),
+            "json-schema.org/draft/2019-09/" => Some(Self::V2019),
+            "json-schema.org/draft/2020-12/" => Some(Self::V2020),
+            _ => None,
+        }
     }
 
     /// Whether a `$schema` says only that the file is a JSON Schema, and not of which draft.
@@ -76,7 +80,7 @@ fn without_scheme(uri: &str) -> Option<&str> {
     Some(rest.strip_suffix('#').unwrap_or(rest))
 }
 
-/// The subschemas directly in a schema as it is written, in whichever draft, each with its pointer.
+/// Lists the subschemas directly inside a schema that has not been lowered, with their pointers.
 pub fn written_subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, &'a Value)> {
     let mut found = Vec::new();
     for (keyword, value) in members(schema) {

@@ -5,19 +5,19 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::draft::written_subschemas;
 use super::references::{Place, SchemaFiles};
 
-/// Subschemas visited, each once for every set of anchors under which it can be reached.
+/// The limit on visits. A subschema is visited once for each set of anchors with which it can be reached.
 const MAX_VISITS: usize = 200_000;
 
 /// For each name, the dynamic anchor of the outermost resource that was entered and has one.
 type AnchorScope = BTreeMap<String, Place>;
 
-/// By the subschema that holds the reference.
+/// The possible targets of each subschema that has a dynamic reference.
 type Targets = HashMap<Place, BTreeSet<Place>>;
 
 pub struct DynamicTargets {
-    /// On the paths that validation by the root takes.
+    /// When validation starts at the root.
     from_root: Targets,
-    /// On those and on the ones that start at any definition.
+    /// When it starts at the root or at any definition.
     from_anywhere: Targets,
 }
 
@@ -36,7 +36,10 @@ impl DynamicTargets {
     pub fn only_target(&self, from: &Place) -> Option<Target> {
         let all = self.from_anywhere.get(from)?;
         let possible = self.from_root.get(from).unwrap_or(all);
-        let place = possible.first().filter(|_| possible.len() == 1)?.clone();
+        if possible.len() > 1 {
+            return None;
+        }
+        let place = possible.first()?.clone();
         Some(Target { place, depends_on_root: all.len() > 1 })
     }
 }
@@ -80,13 +83,14 @@ fn enter(files: &SchemaFiles, place: &Place, scope: &mut AnchorScope) {
     }
 }
 
-/// A reference that leads nowhere is the bundler's to report.
+/// Resolves a reference. One that leads nowhere is skipped here, and reported by the bundler.
 fn referent(files: &mut SchemaFiles, place: &Place, keyword: &str) -> Option<Place> {
     let reference = files.get(place)?[keyword].as_str()?.to_owned();
     files.resolve(place, keyword, &reference).ok()
 }
 
-/// It is dynamic only if the subschema that it names has a dynamic anchor of the name in its fragment.
+/// Resolves a dynamic reference. It acts as a plain one unless the subschema that it names has a dynamic anchor
+/// with the name in its fragment.
 fn dynamic_referent(files: &mut SchemaFiles, place: &Place, scope: &AnchorScope) -> Option<Place> {
     let keyword = files.draft_at(place).dynamic_keyword()?;
     let named = referent(files, place, keyword)?;
@@ -95,5 +99,8 @@ fn dynamic_referent(files: &mut SchemaFiles, place: &Place, scope: &AnchorScope)
     let mut anchors = files.files[named.file].anchors.iter();
     let is_dynamic =
         anchors.any(|anchor| anchor.is_dynamic && anchor.name == name && anchor.at == named.pointer);
-    Some(scope.get(name).filter(|_| is_dynamic).cloned().unwrap_or(named))
+    match scope.get(name) {
+        Some(outermost) if is_dynamic => Some(outermost.clone()),
+        _ => Some(named),
+    }
 }

@@ -1,4 +1,4 @@
-//! One schema file, with the base URI, the draft and the names that each of its subschemas has.
+//! One schema file, with the base URI, the draft and the anchors of each subschema in it.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
@@ -11,7 +11,7 @@ use crate::json::{Fault, Outline, Problem, Source, members, pointer, text};
 
 pub struct SchemaFile {
     pub source: Source,
-    /// As it is written.
+    /// The file's content, before lowering.
     pub schema: Value,
     /// Built at the first fault.
     outline: OnceLock<Option<Outline>>,
@@ -28,7 +28,7 @@ pub struct Anchor {
     /// Empty for a `$recursiveAnchor`.
     pub name: String,
     pub at: String,
-    /// The pointer of the resource in which the name holds.
+    /// The pointer of the resource within which the name is visible.
     pub resource: String,
     pub is_dynamic: bool,
 }
@@ -48,7 +48,7 @@ impl SchemaFile {
         }
     }
 
-    /// Scans all that is known to be a schema. In an OpenAPI document, that is its components.
+    /// Scans everything that is known to be a schema. In an OpenAPI document, that is only its components.
     pub fn scan_all(&mut self) -> Vec<Fault> {
         if !self.schema["openapi"].is_string() {
             return self.scan("");
@@ -61,7 +61,7 @@ impl SchemaFile {
         faults
     }
 
-    /// Learns the drafts, ids and anchors at and under a pointer. Gives the faults of unknown drafts.
+    /// Records the drafts, ids and anchors at and under a pointer. Returns a fault for each unknown draft.
     pub fn scan(&mut self, start: &str) -> Vec<Fault> {
         let (mut pending, mut faults) = (vec![start.to_owned()], Vec::new());
         while let Some(at) = pending.pop() {
@@ -89,7 +89,7 @@ impl SchemaFile {
         self.named_draft_at(at).unwrap_or(self.default_draft)
     }
 
-    /// None if the file does not say.
+    /// Returns None if no `$schema` covers the subschema.
     pub fn named_draft_at(&self, at: &str) -> Option<Draft> {
         pointer::ancestors(at).find_map(|at| self.drafts.get(at).copied())
     }
@@ -129,7 +129,7 @@ impl SchemaFile {
         None
     }
 
-    /// An id that is malformed names nothing, and is passed over.
+    /// Records a subschema's id and anchors. A malformed id is skipped.
     fn note_names(&mut self, at: &str) {
         let (node, draft) = (pointer::get(&self.schema, at).unwrap_or(&Value::Null), self.draft_at(at));
         // The root's id is still the address at which its author published the file.
@@ -156,10 +156,14 @@ impl SchemaFile {
         if !fragment.is_empty() && !fragment.starts_with('/') {
             add(fragment, false);
         }
-        if let Some(name) = node["$anchor"].as_str().filter(|_| draft >= Draft::V2019) {
+        if draft >= Draft::V2019
+            && let Some(name) = node["$anchor"].as_str()
+        {
             add(name, false);
         }
-        if let Some(name) = node["$dynamicAnchor"].as_str().filter(|_| draft == Draft::V2020) {
+        if draft == Draft::V2020
+            && let Some(name) = node["$dynamicAnchor"].as_str()
+        {
             add(name, true);
         }
         if draft == Draft::V2019 && node["$recursiveAnchor"] == true && resource == at {

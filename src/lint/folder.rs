@@ -1,4 +1,4 @@
-//! A directory of schemas and contracts, accepted or refused as a whole.
+//! Loads a directory of schemas and contracts, and finds everything that the build would refuse in it.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -10,16 +10,23 @@ use crate::explain::Checker;
 use crate::json::{Fault, Limits, Problem, Source};
 
 pub struct SchemaFolder {
-    /// By name: `task` for `task.schema.json`.
-    pub schemas: Vec<(String, Bundle, Checker)>,
+    /// The schemas that have no problem.
+    pub schemas: Vec<AcceptedSchema>,
     pub contracts: Vec<Value>,
-    /// All that the build refuses. A schema with a problem is left out of `schemas`.
+    /// The build fails unless this is empty.
     pub problems: Vec<Problem>,
 }
 
-/// The JSON files directly in a directory, each with its name less the extensions.
+pub struct AcceptedSchema {
+    /// `task` for `task.schema.json`.
+    pub name: String,
+    pub bundle: Bundle,
+    pub checker: Checker,
+}
+
+/// Lists the JSON files directly in a directory, each with its [`schema_name`].
 pub fn schema_files(folder: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
-    let paths = Source::list(folder, |path| path.extension().is_some_and(|own| own == "json"))?;
+    let paths = Source::list(folder, |path| path.extension().is_some_and(|extension| extension == "json"))?;
     Ok(paths.into_iter().map(|path| (schema_name(&path), path)).collect())
 }
 
@@ -40,14 +47,12 @@ impl SchemaFolder {
         }
         let (mut bundles, mut problems, mut names) = (Vec::new(), Vec::new(), HashSet::new());
         for (name, file) in files {
-            // The name becomes that of a module and a type.
-            let is_plain = |own: char| own.is_ascii_alphanumeric() || "-_.".contains(own);
+            // Two names that differ only in case or punctuation would become the same type.
             let letters = name.to_lowercase().replace(['-', '_', '.'], "");
-            if !name.starts_with(char::is_alphabetic) || !name.chars().all(is_plain) || !names.insert(letters)
-            {
+            if !can_name_a_type(&name) || !names.insert(letters) {
                 let hint =
                     "use ASCII letters, digits and `-`, starting with a letter, and unlike the other names";
-                problems.push(Problem::with(&file, "has a name that cannot be a type's").hint(hint));
+                problems.push(Problem::with(&file, "has a name that cannot be used for a type").hint(hint));
             }
             let source = Source::read(&file, Limits::SCHEMA.bytes).map_err(|problem| vec![problem]);
             match source.and_then(Bundle::built_in) {
@@ -61,11 +66,11 @@ impl SchemaFolder {
         for ((name, bundle), faults) in bundles.into_iter().zip(faults) {
             let checker = if faults.is_empty() { bundle.checker() } else { Err(bundle.problems(faults)) };
             match checker {
-                Ok(checker) => schemas.push((name, bundle, checker)),
+                Ok(checker) => schemas.push(AcceptedSchema { name, bundle, checker }),
                 Err(found) => problems.extend(found),
             }
         }
-        // A shared definition is met once through each schema that uses it.
+        // A fault in a shared definition is found once for each schema that uses it.
         let mut seen = HashSet::new();
         problems.retain(|problem| {
             seen.insert((problem.file.clone(), problem.fault.full_pointer(), problem.fault.reason()))
@@ -75,9 +80,15 @@ impl SchemaFolder {
         Ok(folder)
     }
 
+    pub fn schema_named(&self, name: &str) -> Option<&AcceptedSchema> {
+        self.schemas.iter().find(|schema| schema.name == name)
+    }
+
     fn load_contracts(&mut self, path: &Path) {
-        let schema = self.schemas.iter().find(|(name, ..)| name == "contract");
-        let Some((_, bundle, checker)) = schema.filter(|_| path.exists()) else { return };
+        let Some(AcceptedSchema { bundle, checker, .. }) = self.schema_named("contract") else { return };
+        if !path.exists() {
+            return;
+        }
         let bytes = bundle.schema["x-limits"]["CONTRACT_BYTES"].as_u64();
         let limits = Limits::strict(bytes.unwrap_or(Limits::SCHEMA.bytes));
         let validate = |value| match checker.faults_within_budget(&value) {
@@ -85,12 +96,14 @@ impl SchemaFolder {
             Some(faults) => Err(faults),
             None => Err(vec![Checker::too_slow()]),
         };
-        match contracts::files(path)
-            .map_err(Vec::from)
-            .and_then(|files| contracts::load(&files, limits, validate))
-        {
+        match contracts::load(path, limits, validate) {
             Ok(loaded) => self.contracts = loaded.into_iter().map(|(_, value)| value).collect(),
             Err(found) => self.problems.extend(found),
         }
     }
+}
+
+fn can_name_a_type(name: &str) -> bool {
+    let is_allowed = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
+    name.starts_with(char::is_alphabetic) && name.chars().all(is_allowed)
 }

@@ -1,4 +1,4 @@
-//! The lists of codes and gates, and which one a schema takes its own from.
+//! Finds the lists of failure codes and audit gates, and decides which list a schema uses.
 
 use std::path::PathBuf;
 
@@ -59,8 +59,8 @@ pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<LabelUse<'a>> {
     uses
 }
 
-/// The one list that a schema's codes or gates must all be in: one that it holds or refers to, or else
-/// one of `others`. Of several, the one that has the most of them.
+/// Returns the list that all of a schema's codes or gates must come from. It is one that the schema contains or
+/// refers to, or else one of `others`. If there are several, it is the one that has most of the schema's values.
 pub fn list_for(bundle: &Bundle, annotation: &str, others: &[LabelList]) -> Option<LabelList> {
     let mut candidates = lists_in(bundle);
     if !candidates.iter().any(|list| list.annotation == annotation) {

@@ -16,8 +16,8 @@ const LIFETIMES: &[(&[&str], Draft, Draft)] = &[
     (&["prefixItems", "$dynamicRef"], Draft::V2020, Draft::V2020),
 ];
 
-/// These have done their work once the references are resolved, or never had any.
-pub const SPENT: [&str; 7] =
+/// These keywords are not needed once the references have been resolved.
+pub const UNNEEDED: [&str; 7] =
     ["$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "contentSchema"];
 
 /// What was done to a subschema. Its pointers start at the subschema.
@@ -50,7 +50,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Why a keyword that constrains in other drafts is ignored, in words that follow "since".
+    /// Says why the keyword is ignored, in words that can follow "since". Returns None for an annotation.
     pub fn clause(self) -> Option<String> {
         match self {
             Self::NotIn(draft) => Some(format!("{draft} ignores it")),
@@ -60,7 +60,7 @@ impl Reason {
     }
 }
 
-/// Turns OpenAPI 3.0's `nullable` into the type that it stands for.
+/// Rewrites OpenAPI 3.0's `nullable` as a `type` that includes null.
 pub fn spell_out_nullable(node: &mut Value) {
     if node["nullable"] == true && node["type"].as_str().is_some_and(|name| name != "null") {
         node["type"] = json!([node["type"], "null"]);
@@ -83,7 +83,9 @@ pub fn lower(node: &mut Value, draft: Draft) -> Lowered {
         lowering.exclusive_flag("exclusiveMaximum", "maximum");
     }
     // A dynamic reference becomes a `$ref`, and a subschema has room for only one.
-    if let Some(keyword) = draft.dynamic_keyword().filter(|_| lowering.node.contains_key("$ref")) {
+    if lowering.node.contains_key("$ref")
+        && let Some(keyword) = draft.dynamic_keyword()
+    {
         lowering.set_apart(keyword);
     }
     lowering.done
@@ -100,7 +102,7 @@ impl Lowering<'_> {
         let draft = self.draft;
         let mut removed = Vec::new();
         for (keyword, value) in self.node.iter() {
-            let reason = if SPENT.contains(&keyword.as_str()) || keyword == draft.id_keyword() {
+            let reason = if UNNEEDED.contains(&keyword.as_str()) || keyword == draft.id_keyword() {
                 removed.push(keyword.clone());
                 continue;
             } else if is_malformed_annotation(keyword, value) {
@@ -120,7 +122,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Under one name, a definition has the same pointer in every draft.
+    /// Renames `definitions` to `$defs`, so that a definition has the same pointer in every draft.
     fn definitions(&mut self) {
         if !self.node.contains_key("$defs") {
             self.rename("/definitions", "$defs");
@@ -136,7 +138,9 @@ impl Lowering<'_> {
                 self.node.shift_remove("items");
                 self.rename("/additionalItems", "items");
             }
-            _ => _ = self.node.shift_remove("additionalItems"),
+            _ => {
+                self.node.shift_remove("additionalItems");
+            }
         }
     }
 
@@ -164,7 +168,7 @@ impl Lowering<'_> {
 
     fn exclusive_flag(&mut self, flag: &str, bound: &str) {
         match self.node.shift_remove(flag) {
-            // A bound that is no number stays where it is, to be refused there.
+            // A bound that is not a number stays where it is, to be refused there.
             Some(Value::Bool(true)) if self.node.get(bound).is_some_and(Value::is_number) => {
                 let limit = self.node.shift_remove(bound).unwrap_or_default();
                 self.node.insert(flag.into(), limit);
@@ -178,7 +182,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// `from` is a keyword after a slash.
+    /// Renames a keyword. `from` is its pointer, such as `/items`.
     fn rename(&mut self, from: &'static str, to: &str) {
         if let Some(value) = self.node.shift_remove(from.trim_start_matches('/')) {
             self.node.insert(to.into(), value);
@@ -186,10 +190,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// Moves a keyword into a branch of `allOf`, where it is lowered without meeting its siblings.
+    /// Moves a keyword into a new branch of `allOf`, where it cannot clash with its siblings.
     fn set_apart(&mut self, keyword: &str) {
         let Some(value) = self.node.shift_remove(keyword) else { return };
-        // An `allOf` that is no list is refused later.
+        // An `allOf` that is not a list is refused later.
         if let Value::Array(branches) = self.node.entry("allOf").or_insert(json!([])) {
             self.done.moves.push(Move { to: format!("/allOf/{}", branches.len()), from: "" });
             branches.push(json!({ keyword: value }));

@@ -1,4 +1,4 @@
-//! Whether a value is a schema at all.
+//! Checks that a value is a schema at all.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ use crate::keywords::{CONTENT_KEYWORDS, Holds};
 
 const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
 
-/// The meta-schema that has this address. The validator brings those of all drafts with it.
+/// Returns the meta-schema with this address. The validator includes those of all drafts.
 pub fn built_in(address: &Uri<String>) -> Option<Value> {
     if address.authority()?.as_str() != "json-schema.org" {
         return None;
@@ -22,7 +22,7 @@ pub fn built_in(address: &Uri<String>) -> Option<Value> {
     Some(resolver.lookup("").ok()?.contents().clone())
 }
 
-/// The first `$schema`, at or under `at`, that one of our own schemas may not have.
+/// Returns a fault for the first `$schema` that names a draft other than 2020-12.
 pub fn other_draft(schema: &Value, at: &str) -> Option<Fault> {
     for (at, node) in keywords::walk(schema, at) {
         let Some(draft) = node.get("$schema") else { continue };
@@ -36,7 +36,7 @@ pub fn other_draft(schema: &Value, at: &str) -> Option<Fault> {
     None
 }
 
-/// Why a file cannot be one of our own schemas, beside the `earlier` files of its bundle.
+/// Checks a file that the build reads. `earlier` are the files that are already in its bundle.
 pub fn faults_of_built_in(file: &SchemaFile, earlier: &[SchemaFile]) -> Vec<Fault> {
     if let Some(fault) = other_draft(&file.schema, "") {
         return vec![fault];
@@ -53,7 +53,7 @@ pub fn faults_of_built_in(file: &SchemaFile, earlier: &[SchemaFile]) -> Vec<Faul
             continue;
         }
         let names = HashSet::<&str>::from_iter(
-            ["$anchor", "$dynamicAnchor"].into_iter().filter_map(|own| node[own].as_str()),
+            ["$anchor", "$dynamicAnchor"].into_iter().filter_map(|keyword| node[keyword].as_str()),
         );
         let repeats_id = (id.is_some() || at.is_empty()) && !ids.insert(base.to_string());
         if repeats_id || !names.into_iter().all(|name| anchors.insert((base.as_str(), name))) {
@@ -63,7 +63,7 @@ pub fn faults_of_built_in(file: &SchemaFile, earlier: &[SchemaFile]) -> Vec<Faul
     faults
 }
 
-/// Why the value at `at` is no draft 2020-12 schema.
+/// Checks that the value is a valid draft 2020-12 schema. `at` is its pointer.
 pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
     let mut list = FaultList::default();
     if !jsonschema::draft202012::meta::validator().is_valid(schema) {
@@ -73,8 +73,8 @@ pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
         let named = members(&node["patternProperties"]).map(|(pattern, _)| {
             (pointer::child(&format!("{at}/patternProperties"), pattern), pattern.as_str())
         });
-        let own = node["pattern"].as_str().map(|pattern| (format!("{at}/pattern"), pattern));
-        for (at, pattern) in named.chain(own) {
+        let pattern = node["pattern"].as_str().map(|pattern| (format!("{at}/pattern"), pattern));
+        for (at, pattern) in named.chain(pattern) {
             if jsonschema_regex::to_rust_regex(pattern).is_err() {
                 let fault = Fault::new(at, "is not a regular expression that the validator takes");
                 list.add(fault.found(text::value(&pattern.into())));
@@ -84,7 +84,7 @@ pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
     list.finish(true)
 }
 
-/// Takes one subschema at a time, so that the meta-schema's errors stay few and their pointers short.
+/// Validates one subschema at a time against the meta-schema, which keeps the errors few and their pointers short.
 fn add_malformed(schema: &Value, at: &str, list: &mut FaultList) {
     let (meta, mut explainer) = (jsonschema::draft202012::meta::validator(), Explainer::new(&Value::Null));
     let mut pending = vec![(at.to_owned(), schema.clone())];
@@ -129,8 +129,8 @@ fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
     places.into_iter().filter_map(take).collect()
 }
 
-/// The fault of a file that is valid as a schema only because unknown keys are ignored, such as a data
-/// file or an OpenAPI document. It would accept everything.
+/// Returns a fault for a file that is a valid schema only because unknown keys are ignored, such as a data file or an
+/// OpenAPI document. It would accept everything.
 pub fn no_schema(schema: &Value) -> Option<Fault> {
     // Any document may have these.
     const PROSE: [&str; 6] = ["title", "description", "default", "examples", "deprecated", "$comment"];

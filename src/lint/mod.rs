@@ -2,6 +2,7 @@
 //!
 //! It is compiled into both the build script and `schema check`, so that the two cannot disagree.
 
+pub mod annotations;
 mod bundle;
 mod bundler;
 mod catalog;

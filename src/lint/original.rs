@@ -1,5 +1,5 @@
-//! A validator for subschemas as they are written, each under its own draft. It checks the lowering,
-//! but follows each reference to where the bundler did.
+//! Validates against subschemas as they are written, each under its own draft.
+//! This is an independent check of the lowering. It does rely on the bundler to resolve references.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -22,7 +22,7 @@ impl Original {
         bundle.nodes.iter().any(|at| bundle.draft_at(at) != Draft::V2020)
     }
 
-    /// For the subschemas at these pointers into the bundle. None if the validator cannot compile them.
+    /// Compiles the subschemas at these pointers into the bundle. Returns None if the validator cannot.
     pub fn new(bundle: &Bundle, subjects: &[&str]) -> Option<Self> {
         let mut resources = Resources { bundle, numbers: HashMap::new(), pending: Vec::new() };
         let mut properties = Map::new();
@@ -77,7 +77,7 @@ impl Resources<'_> {
         format!("{}#/definitions/{number}", address_of(self.bundle.files.draft_at(place)))
     }
 
-    /// The subschema as it is written, but for its ids, its definitions and the spelling of its references.
+    /// Returns the subschema as it is written, except that ids and definitions are removed and references are rewritten.
     fn written(&mut self, start: &Place) -> Option<Value> {
         let files = &self.bundle.files;
         let (mut schema, draft) = (files.get(start)?.clone(), files.draft_at(start));
@@ -93,14 +93,16 @@ impl Resources<'_> {
                 lower::spell_out_nullable(node);
             }
             let Value::Object(keywords) = node else { continue };
-            for keyword in lower::SPENT.into_iter().chain(["id", "$defs", "definitions"]) {
+            for keyword in lower::UNNEEDED.into_iter().chain(["id", "$defs", "definitions"]) {
                 keywords.shift_remove(keyword);
             }
             let mut dynamic = None;
             for keyword in ["$ref", "$dynamicRef", "$recursiveRef"] {
                 let target = self.bundle.links.get(&(place.clone(), keyword));
                 match target.map(|target| self.address(target)) {
-                    Some(address) if keyword == "$ref" => _ = keywords.insert(keyword.into(), address.into()),
+                    Some(address) if keyword == "$ref" => {
+                        keywords.insert(keyword.into(), address.into());
+                    }
                     address => {
                         keywords.shift_remove(keyword);
                         dynamic = dynamic.or(address);

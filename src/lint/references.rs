@@ -14,7 +14,7 @@ use super::size::Size;
 use super::{Draft, meta};
 use crate::json::{Fault, Limits, Problem, Source, Syntax, members, pointer, text};
 
-/// More files than any family of schemas has; it ends a chain of symlinked directories.
+/// No real set of schemas has this many files. The limit ends a loop of symlinked directories.
 const MAX_FILES: usize = 256;
 
 /// A subschema: which of the loaded files, and where in it.
@@ -24,23 +24,23 @@ pub struct Place {
     pub pointer: String,
 }
 
-/// Whose schema it is, which decides what is taken and which other files may be read.
+/// Where a schema comes from, which decides how strictly it is read and which other files it may refer to.
 #[derive(Clone)]
 pub enum Access {
-    /// One of ours: flawless draft 2020-12, that refers to files by their paths.
+    /// The build reads it. It must be valid draft 2020-12, and refer to other files by path.
     BuiltIn,
-    /// A user's, for which nothing else is read.
+    /// A user's schema that may not refer to other files.
     OneFile,
-    /// A user's. A pipe has no catalog.
+    /// A user's schema that may refer to local files. There is no catalog if it comes from a pipe.
     Local(Option<Arc<Catalog>>),
 }
 
 pub struct SchemaFiles {
     pub files: Vec<SchemaFile>,
     pub access: Access,
-    /// Of the files, and of what is copied from them into the bundle.
+    /// The size of the files, and of what is copied from them into the bundle.
     pub size: Size,
-    /// For a file that names none. Without it, such a file has the draft of the one that refers to it.
+    /// The draft of a file that has no `$schema`. If this is None, it has that of the file that refers to it.
     draft: Option<Draft>,
     by_path: HashMap<PathBuf, usize>,
 }
@@ -51,7 +51,7 @@ enum Unresolved {
         message: String,
         hint: Option<String>,
     },
-    /// The file that it names is no usable schema.
+    /// The file that it names is not a usable schema.
     Target(Vec<Problem>),
 }
 
@@ -80,12 +80,12 @@ impl SchemaFiles {
         self.files[place.file].draft_at(&place.pointer)
     }
 
-    /// What the reference under `keyword` of the subschema at `from` names.
+    /// Finds the subschema that a reference names. `from` is the subschema that has it, under `keyword`.
     pub fn resolve(&mut self, from: &Place, keyword: &str, reference: &str) -> Result<Place, Vec<Problem>> {
         let (path, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let resource = self.resource(from, path);
-        let target =
-            resource.and_then(|own| self.within(&own, &percent_decode_str(fragment).decode_utf8_lossy()));
+        let target = resource
+            .and_then(|resource| self.within(&resource, &percent_decode_str(fragment).decode_utf8_lossy()));
         match target {
             Ok(target) => self.scan(&target).map(|()| target),
             Err(Unresolved::Target(problems)) => Err(problems),
@@ -103,11 +103,11 @@ impl SchemaFiles {
         if at.is_empty() || self.get(&place).is_some_and(is_schema) {
             return self.scan(&place).map(|()| place);
         }
-        let fault = Fault { hint: self.suggestion(&place), ..Fault::new(at, "is no schema in this file") };
+        let fault = Fault { hint: self.suggestion(&place), ..Fault::new(at, "is not a schema in this file") };
         Err(self.files[0].problem(fault).into())
     }
 
-    /// A reference may lead where no schema was expected, such as `#/components/x`.
+    /// Scans the target of a reference, which may be somewhere that no schema was expected, such as `#/components/x`.
     fn scan(&mut self, place: &Place) -> Result<(), Vec<Problem>> {
         let file = &mut self.files[place.file];
         let faults = file.scan(&place.pointer);
@@ -139,7 +139,7 @@ impl SchemaFiles {
         Ok(self.files.len() - 1)
     }
 
-    /// The resource that the part of a reference before its `#` names.
+    /// Finds or loads the resource that the part of a reference before its `#` names.
     fn resource(&mut self, from: &Place, written: &str) -> Result<Place, Unresolved> {
         let holder = &self.files[from.file];
         if written.is_empty() {
@@ -153,7 +153,9 @@ impl SchemaFiles {
         if let Some(known) = self.loaded(from, &address)? {
             return Ok(known);
         }
-        let source = match meta::built_in(&address).filter(|_| !matches!(self.access, Access::BuiltIn)) {
+        let meta_schema =
+            if matches!(self.access, Access::BuiltIn) { None } else { meta::built_in(&address) };
+        let source = match meta_schema {
             Some(schema) => Source {
                 name: address.as_str().into(),
                 bytes: text::document(&schema).into(),
@@ -171,11 +173,11 @@ impl SchemaFiles {
         Ok(Place { file, pointer: String::new() })
     }
 
-    /// The loaded resource with this address. One in the referrer's own file goes before those in others.
+    /// Finds the resource with this address among the loaded files. The referring file comes first.
     fn loaded(&self, from: &Place, address: &Uri<String>) -> Result<Option<Place>, Unresolved> {
         let mut found = Vec::new();
         for (index, file) in self.files.iter().enumerate() {
-            let resources = file.resources().filter(|(_, own)| *own == address.as_str());
+            let resources = file.resources().filter(|(_, uri)| *uri == address.as_str());
             found.extend(resources.map(|(at, _)| Place { file: index, pointer: at.into() }));
         }
         if found.iter().any(|place| place.file == from.file) {
@@ -187,7 +189,7 @@ impl SchemaFiles {
         Ok(found.pop())
     }
 
-    /// The file that lies where the reference says, or else the one that has its address as `$id`.
+    /// Finds the file at the path that the reference gives, or else the file that has its address as `$id`.
     fn local_path(&self, from: &Place, written: &str, address: &Uri<String>) -> Result<PathBuf, Unresolved> {
         let holder = &self.files[from.file];
         let beside = catalog::beside(holder, written, address);
@@ -260,7 +262,7 @@ impl SchemaFiles {
         Ok(Place { file: resource.file, pointer: first.at.clone() })
     }
 
-    /// The name that may have been meant by the last step of a pointer that leads nowhere.
+    /// Suggests a name for the last step of a pointer that leads nowhere.
     fn suggestion(&self, missing: &Place) -> Option<String> {
         let (parent, name) = missing.pointer.rsplit_once('/')?;
         let siblings = members(self.files[missing.file].schema.pointer(parent)?);

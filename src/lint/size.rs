@@ -1,4 +1,4 @@
-//! Bounds what a schema takes with all the files that it refers to.
+//! Limits the total size of a schema and the files that it refers to.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::json::{Fault, Limits, ParseError, items, members, text};
 const MAX_BYTES: usize = 4 * Limits::SCHEMA.bytes as usize;
 const MAX_VALUES: usize = 4 * Limits::SCHEMA.values;
 
-/// Subschemas are known by their pointers, each of which repeats all the keys above it.
+/// Subschemas are stored by their pointers, and each pointer repeats all the keys above it.
 const MAX_POINTER_LENGTH: usize = 16 << 10;
 const MAX_POINTER_BYTES: usize = 32 << 20;
 

@@ -1,4 +1,4 @@
-//! Finds what leaves a valid schema without one agreed meaning.
+//! Finds constructs in a valid schema on whose meaning validators disagree.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,12 +9,12 @@ use crate::keywords;
 const DEPENDS_ON_PATH: &str = "depends on the path by which it is reached";
 
 impl Bundle {
-    /// A place where the bundle may not mean what the files do, or has no meaning at all.
+    /// Returns a fault for the first place where the schema has no single meaning.
     pub fn undefined(&self) -> Option<Fault> {
         if let Some(fault) = ambiguity(&self.ambiguous) {
             return Some(fault);
         }
-        // Only our own schemas still have this keyword here. In a user's, the bundler has resolved it.
+        // Only a built-in schema can still have this keyword. In a user's schema, the bundler has resolved it.
         if let Some((at, _)) = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some()) {
             return Some(Fault::new(format!("{at}/$dynamicRef"), DEPENDS_ON_PATH).hint("use `$ref`"));
         }
@@ -29,12 +29,12 @@ impl Bundle {
         Some(Fault::new(at, message).hint("move to draft 2020-12, in which it counts"))
     }
 
-    /// A place that has no single meaning once validation may also start at a definition.
+    /// Like [`Self::undefined`], for the case that validation may also start at a definition.
     pub fn undefined_for_definitions(&self) -> Option<Problem> {
         Some(self.problem(ambiguity(&self.ambiguous_in_definitions)?))
     }
 
-    /// A subschema that applies itself to the very same value.
+    /// Finds a subschema that applies itself to the same value again.
     fn cycle<'a>(&'a self, edges: &'a Edges<'_>) -> Option<&'a str> {
         let (mut entered, mut left) = (HashSet::new(), HashSet::new());
         let mut stack: Vec<_> = self.nodes.iter().map(|at| (at.as_str(), false)).collect();
@@ -51,7 +51,7 @@ impl Bundle {
         None
     }
 
-    /// A subschema with `contains` that an `unevaluatedItems` looks through, if either is older than 2020-12.
+    /// Finds a subschema with `contains` that an `unevaluatedItems` depends on, if either is older than draft 2020-12.
     fn contains_under_unevaluated<'a>(&'a self, edges: &'a Edges<'_>) -> Option<&'a str> {
         let is_older = |at| self.draft_at(at) < Draft::V2020;
         let starts = self.nodes().filter(|(_, node)| node.get("unevaluatedItems").is_some());

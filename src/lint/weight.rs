@@ -1,4 +1,4 @@
-//! How much work the validator has in compiling a schema, which patterns and references can multiply.
+//! Estimates the work of compiling a schema, which patterns and references can multiply, and refuses what is too much.
 
 use std::collections::HashSet;
 
@@ -7,11 +7,12 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
 use super::Bundle;
-use crate::json::{Fault, members, pointer};
+use crate::explain::Checker;
+use crate::json::{Fault, Problem, members, pointer};
 use crate::keywords;
 use crate::keywords::AppliesTo;
 
-/// What the validator compiles in about a second and 100 MiB.
+/// The weight that the validator compiles in about a second and 100 MiB.
 pub const BUDGET: u64 = 2_000_000;
 
 /// A schema is not compiled at all if its patterns, or the subschemas that its `unevaluated` keywords
@@ -19,26 +20,41 @@ pub const BUDGET: u64 = 2_000_000;
 pub const MAX_PATTERN_BYTES: usize = 256 << 20;
 const MAX_LOOKED_THROUGH: u64 = 150_000;
 
-/// A schema that weighs less is far from both.
+/// A schema that weighs less than this is far from both of those limits.
 const LIGHT: u64 = 300_000;
 
-/// One subschema, against one state of an automaton.
+/// The weight of one subschema. One state of a pattern's automaton weighs 1.
 const SUBSCHEMA: u64 = 40;
 
-/// The weight of a schema, and the keyword that adds most to it.
+impl Bundle {
+    /// Compiles the schema, unless that would take too much memory.
+    pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
+        if let Some(fault) = too_large(self, MAX_PATTERN_BYTES) {
+            return Err(self.problems(vec![fault]));
+        }
+        Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))
+    }
+}
+
+/// Returns the weight of a schema, and the pointer of the keyword that adds most to it.
 pub fn of_schema(bundle: &Bundle) -> (u64, String) {
-    let (mut total, mut heaviest) = (bundle.schema.to_string().len() as u64 / 4, (0, String::new()));
+    let mut total = bundle.schema.to_string().len() as u64 / 4;
+    let mut heaviest = (0, String::new());
     for (at, node) in bundle.nodes() {
-        let patterns = members(&node["patternProperties"])
-            .map(|(pattern, _)| ("patternProperties", of_pattern(pattern)));
-        let own = node["pattern"].as_str().map(|pattern| ("pattern", of_pattern(pattern)));
-        let unevaluated =
-            ["unevaluatedProperties", "unevaluatedItems"].into_iter().filter(|own| node.get(own).is_some());
-        let unevaluated =
-            unevaluated.map(|keyword| (keyword, SUBSCHEMA * applied_in_place(&bundle.schema, node)));
-        for (keyword, weight) in patterns.chain(own).chain(unevaluated) {
+        let mut add = |keyword: &str, weight: u64| {
             total = total.saturating_add(weight);
-            heaviest = heaviest.max((weight, pointer::child(at, keyword)));
+            heaviest = std::mem::take(&mut heaviest).max((weight, pointer::child(at, keyword)));
+        };
+        for (pattern, _) in members(&node["patternProperties"]) {
+            add("patternProperties", of_pattern(pattern));
+        }
+        if let Some(pattern) = node["pattern"].as_str() {
+            add("pattern", of_pattern(pattern));
+        }
+        for keyword in ["unevaluatedProperties", "unevaluatedItems"] {
+            if node.get(keyword).is_some() {
+                add(keyword, SUBSCHEMA * applied_in_place(&bundle.schema, node));
+            }
         }
         total = total.saturating_add(SUBSCHEMA);
         if total > BUDGET {
@@ -48,8 +64,8 @@ pub fn of_schema(bundle: &Bundle) -> (u64, String) {
     (total, heaviest.1)
 }
 
-/// The fault of the subschema at which compiling the schema would take too much memory.
-pub fn too_large(bundle: &Bundle, most_pattern_bytes: usize) -> Option<Fault> {
+/// Returns a fault if compiling the schema would take too much memory, at the subschema that passes the limit.
+pub fn too_large(bundle: &Bundle, max_pattern_bytes: usize) -> Option<Fault> {
     if of_schema(bundle).0 < LIGHT {
         return None;
     }
@@ -60,9 +76,9 @@ pub fn too_large(bundle: &Bundle, most_pattern_bytes: usize) -> Option<Fault> {
             if patterns.insert(pattern) {
                 pattern_bytes += automaton_bytes(pattern);
             }
-            if pattern_bytes > most_pattern_bytes {
+            if pattern_bytes > max_pattern_bytes {
                 let message =
-                    format!("takes the compiled patterns past the limit of {most_pattern_bytes} bytes");
+                    format!("takes the compiled patterns past the limit of {max_pattern_bytes} bytes");
                 return Some(Fault::new(at, message).hint("use `maxLength` instead of long repetitions"));
             }
         }
@@ -79,7 +95,7 @@ pub fn too_large(bundle: &Bundle, most_pattern_bytes: usize) -> Option<Fault> {
     None
 }
 
-/// The validator builds one automaton for each direction, and refuses a pattern whose own is too large.
+/// Measures a compiled pattern. The validator builds an automaton for each direction, of up to 10 MiB each.
 fn automaton_bytes(pattern: &str) -> usize {
     let Some(hir) = parse(pattern) else { return 0 };
     let bytes = |reverse| {
@@ -91,16 +107,20 @@ fn automaton_bytes(pattern: &str) -> usize {
     bytes(false) + bytes(true)
 }
 
-/// About as many states as the pattern's automaton has. One that is no pattern weighs nothing.
+/// Estimates the number of states in a pattern's automaton. An invalid pattern weighs nothing.
 pub fn of_pattern(pattern: &str) -> u64 {
     parse(pattern).map_or(0, |hir| states(&hir).saturating_add(5 * SUBSCHEMA))
 }
 
 fn parse(pattern: &str) -> Option<Hir> {
-    // Look-arounds and back-references are not regular, and weigh what plain groups and letters do.
-    let groups =
-        ["(?=", "(?!", "(?<=", "(?<!"].iter().fold(pattern.to_owned(), |own, look| own.replace(look, "(?:"));
-    let plain = "123456789k".chars().fold(groups, |own, name| own.replace(&format!("\\{name}"), "\\x41"));
+    // The parser refuses look-arounds and back-references, so they are weighed as plain groups and letters.
+    let mut plain = pattern.to_owned();
+    for look_around in ["(?=", "(?!", "(?<=", "(?<!"] {
+        plain = plain.replace(look_around, "(?:");
+    }
+    for group in "123456789k".chars() {
+        plain = plain.replace(&format!("\\{group}"), "\\x41");
+    }
     regex_syntax::parse(&jsonschema_regex::to_rust_regex(&plain).ok()?).ok()
 }
 

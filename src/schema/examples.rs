@@ -1,6 +1,6 @@
 //! Runs the examples beside a directory's schemas: `examples/NAME/valid/*` and `examples/NAME/invalid/*`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -12,60 +12,78 @@ use crate::lint::{SchemaFolder, schema_files};
 /// A document that must be refused, and where.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Invalid {
+struct InvalidExample {
     fails_at: String,
     code: Option<String>,
     document: Value,
 }
 
-/// How many examples ran, and what is wrong with them.
+/// Runs every example. Returns how many there are, and the problems of those that failed.
 pub fn run(path: &Path, folder: &SchemaFolder) -> (usize, Vec<Problem>) {
-    let (mut count, mut problems, mut total) = (0, Vec::new(), RunTotal::default());
-    let list = |folder: &Path, problems: &mut Vec<Problem>| {
-        let listed = folder.is_dir().then(|| Source::list(folder, |_| true));
-        listed.and_then(|listed| listed.map_err(|problem| problems.push(problem)).ok()).unwrap_or_default()
-    };
+    let mut run = ExampleRun::default();
     let names: Vec<_> = schema_files(path).unwrap_or_default().into_iter().map(|(name, _)| name).collect();
-    for examples in list(&path.join("examples"), &mut problems).iter().filter(|path| path.is_dir()) {
+    for examples in run.list(&path.join("examples")).iter().filter(|path| path.is_dir()) {
         let name = examples.file_name().unwrap_or_default().to_string_lossy();
-        let Some((_, _, checker)) = folder.schemas.iter().find(|(own, ..)| *own == name) else {
+        match folder.schema_named(&name) {
+            Some(schema) => run.check_all(examples, &schema.checker),
             // A schema that was refused has its own problems.
-            if names.iter().all(|own| *own != name) {
+            None if names.iter().any(|known| *known == name) => {}
+            None => {
                 let hint = text::suggest(&name, names.iter().map(String::as_str));
-                problems.push(Problem::new(
-                    examples,
-                    Fault { hint, ..Fault::new("", "is named after no schema") },
-                ));
+                let fault = Fault { hint, ..Fault::new("", "is named after no schema") };
+                run.problems.push(Problem::new(examples, fault));
             }
-            continue;
-        };
-        for group in list(examples, &mut problems) {
-            let check = match group.file_name().and_then(|name| name.to_str()).filter(|_| group.is_dir()) {
-                Some("valid") => valid,
-                Some("invalid") => invalid,
-                _ => {
-                    problems.push(
-                        Problem::with(group, "would never run").hint("move it into valid/ or invalid/"),
-                    );
-                    continue;
-                }
+        }
+    }
+    (run.count, run.problems)
+}
+
+#[derive(Default)]
+struct ExampleRun {
+    count: usize,
+    problems: Vec<Problem>,
+    total: RunTotal,
+}
+
+impl ExampleRun {
+    /// Runs the examples of one schema.
+    fn check_all(&mut self, examples: &Path, checker: &Checker) {
+        for group in self.list(examples) {
+            let check = if group.is_dir() && group.ends_with("valid") {
+                check_valid
+            } else if group.is_dir() && group.ends_with("invalid") {
+                check_invalid
+            } else {
+                self.problems
+                    .push(Problem::with(group, "would never run").hint("move it into valid/ or invalid/"));
+                continue;
             };
-            for file in list(&group, &mut problems) {
-                count += 1;
-                let source = Source::read(&file, Limits::SCHEMA.bytes);
-                match source.and_then(|source| Ok((source.parse(Limits::SCHEMA)?, source))) {
-                    Ok((example, source)) => {
-                        problems.extend(total.admit(source.problems(check(checker, example))))
+            for file in self.list(&group) {
+                self.count += 1;
+                match Source::read_and_parse(&file, Limits::SCHEMA) {
+                    Ok((source, example)) => {
+                        let problems = source.problems(check(checker, example));
+                        self.problems.extend(self.total.admit(problems));
                     }
-                    Err(problem) => problems.push(problem),
+                    Err(problem) => self.problems.push(problem),
                 }
             }
         }
     }
-    (count, problems)
+
+    /// Lists a directory, if there is one.
+    fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        if !folder.is_dir() {
+            return Vec::new();
+        }
+        Source::list(folder, |_| true).unwrap_or_else(|problem| {
+            self.problems.push(problem);
+            Vec::new()
+        })
+    }
 }
 
-fn valid(checker: &Checker, example: Value) -> Vec<Fault> {
+fn check_valid(checker: &Checker, example: Value) -> Vec<Fault> {
     let refused =
         |fault: Fault| Fault { message: format!("{}, in an example that must pass", fault.message), ..fault };
     match checker.faults_within_budget(&example) {
@@ -74,8 +92,8 @@ fn valid(checker: &Checker, example: Value) -> Vec<Fault> {
     }
 }
 
-fn invalid(checker: &Checker, example: Value) -> Vec<Fault> {
-    let Invalid { fails_at, code, document } = match Invalid::deserialize(example) {
+fn check_invalid(checker: &Checker, example: Value) -> Vec<Fault> {
+    let InvalidExample { fails_at, code, document } = match InvalidExample::deserialize(example) {
         Ok(example) => example,
         Err(error) => {
             let hint =

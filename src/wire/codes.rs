@@ -3,7 +3,7 @@
 use super::common::{Code, Gate};
 use crate::json::{Fault, Label, ParseError};
 
-/// What the `x-code` annotations of one schema say. The build makes it.
+/// The `x-code` annotations of one schema, as a table that the build generates.
 pub struct Codes<C: 'static> {
     /// The code at the schema's root, which covers whatever has no nearer one.
     pub root: C,
@@ -11,11 +11,11 @@ pub struct Codes<C: 'static> {
     pub places: &'static [(&'static str, C)],
 }
 
-/// What the `x-gate` annotations of one schema say, by their places. The build makes it.
+/// The `x-gate` annotations of one schema, each with its pointer in the bundled schema.
 pub struct Gates(pub &'static [(&'static str, Gate)]);
 
 impl Codes<Code> {
-    /// For a fault that parsing or this schema found.
+    /// Gives a fault its code. The fault must come from parsing, or from this schema.
     pub fn apply(&self, fault: Fault) -> Fault<Code> {
         let annotation = fault.rule.as_ref().and_then(|rule| rule.code_at.as_deref());
         let code = match fault.code {
@@ -27,7 +27,7 @@ impl Codes<Code> {
 }
 
 impl Gates {
-    /// None if no annotation covers the fault.
+    /// Returns the gate that a fault of this schema belongs to, if an annotation covers it.
     pub fn of(&self, fault: &Fault) -> Option<Gate> {
         look_up(self.0, fault.rule.as_ref()?.gate_at.as_deref())
     }
@@ -51,7 +51,7 @@ impl From<ParseError> for Code {
 }
 
 impl Label {
-    /// The code as it is printed.
+    /// Returns the code as it is printed.
     pub fn name(&self) -> Option<String> {
         match self {
             Self::None | Self::Parse(ParseError::NotYaml) => None,

@@ -1,4 +1,4 @@
-//! What several stages ask of a contract.
+//! Accessors for a contract that several modules need.
 
 use super::contract::{Contract, MAX_CONTRACT_BYTES};
 use crate::json::Limits;
@@ -10,7 +10,8 @@ impl Contract {
         self.context_delta.as_ref()?.token_budget_max
     }
 
-    /// Each once. A contract may list a kind more than once, and then all of its entries hold.
+    /// Returns the sections that a kind of payload must have, each once. A contract may list a kind several times, and
+    /// then all of its entries apply.
     pub fn required_sections(&self, kind: &str) -> Vec<String> {
         let mut names = Vec::new();
         for artifact in self.artifacts.iter().filter(|artifact| *artifact.kind == kind) {

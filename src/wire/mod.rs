@@ -1,8 +1,13 @@
-//! The generated code, and the one way from bytes to a [`Valid`] document or to located faults.
+//! The code that is generated from `schemas/`, and the only way from bytes to a [`Valid`] document.
+//! Each schema has a module here, such as `task` or `envelope`. Besides its types, the module has:
+//!
+//! - a `MAX_*` constant for each `x-limits` entry, and constants such as `SCHEMA_VERSION`;
+//! - `field::*` with the names of its fields, and `at::*` with their pointers;
+//! - `CODES` and `GATES`, which give a fault the code or gate that the schema names.
 
 mod codes;
 mod contracts;
-mod parts;
+mod partial;
 mod pattern;
 mod schema;
 mod task_2_fields;
@@ -13,7 +18,7 @@ mod types {
     include!(concat!(env!("OUT_DIR"), "/types.rs"));
 }
 
-#[allow(clippy::all, reason = "generated")]
+#[allow(dead_code, clippy::all, reason = "generated")]
 pub mod validators {
     use super::pattern::Pattern;
     use super::{Document, Schema, types};
@@ -22,12 +27,12 @@ pub mod validators {
 
 pub use codes::{Codes, Gates};
 pub use contracts::CONTRACT_LIMITS;
-pub use parts::PartialDocument;
+pub use partial::PartialDocument;
 pub use schema::Schema;
 pub use types::*;
 pub use valid::{Document, Valid};
 
-/// Reads an optional field that is there, even if it is null.
+/// Reads an optional field that is present. Serde would otherwise read `null` as absent.
 fn present<'de, D: serde::Deserializer<'de>>(parser: D) -> Result<Option<serde_json::Value>, D::Error> {
     serde::Deserialize::deserialize(parser).map(Some)
 }

@@ -1,4 +1,4 @@
-//! Runs the automata that the build made of the schemas' patterns.
+//! Runs a schema's pattern from the tables that `codegen/automaton.rs` generated.
 
 pub struct Pattern {
     /// The column of each byte in `next`.
@@ -11,9 +11,11 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn matches(&self, text: &str) -> bool {
-        let step = |state: usize, byte: u8| {
-            usize::from(self.next[state * self.width + usize::from(self.classes[usize::from(byte)])])
-        };
-        self.accepts[text.bytes().fold(0, step)]
+        let mut state = 0;
+        for byte in text.bytes() {
+            let column = usize::from(self.classes[usize::from(byte)]);
+            state = usize::from(self.next[state * self.width + column]);
+        }
+        self.accepts[state]
     }
 }

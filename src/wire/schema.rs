@@ -1,4 +1,4 @@
-//! A built-in schema: the generated validator gives the verdict, and a run-time one the reasons.
+//! A built-in schema. Its generated validator gives the verdict, and a run-time one explains a failure.
 
 use std::sync::OnceLock;
 
@@ -21,14 +21,16 @@ impl Schema {
         Self { name, source, accepts, checker: OnceLock::new() }
     }
 
-    /// Empty exactly when the generated validator accepts the document.
+    /// Returns the document's faults. There are none exactly when the generated validator accepts it.
     pub fn faults(&self, document: &Value) -> Vec<Fault> {
         if (self.accepts)(document) {
             return Vec::new();
         }
         let checker = self.checker.get_or_init(|| Checker::new(serde_json::from_str(self.source).ok()?).ok());
-        let faults = checker.as_ref().map(|checker| checker.faults(document));
-        let faults = faults.filter(|faults| !faults.is_empty());
-        faults.unwrap_or_else(|| vec![Fault::new("", format!("is not a valid {}", self.name))])
+        let mut faults = checker.as_ref().map(|checker| checker.faults(document)).unwrap_or_default();
+        if faults.is_empty() {
+            faults.push(Fault::new("", format!("is not a valid {}", self.name)));
+        }
+        faults
     }
 }

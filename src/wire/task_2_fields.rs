@@ -1,10 +1,10 @@
-//! What several stages ask of a version 2 task.
+//! Accessors for a version 2 task that several modules need.
 
 use super::common::Id;
 use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Task2, Tests};
 
 impl Path {
-    /// As an entry has it: without a leading `./` or a trailing `/`.
+    /// Returns the path as the tree's entries have it, without a leading `./` or a trailing `/`.
     pub fn normal(&self) -> &str {
         self.strip_prefix("./").unwrap_or(self).trim_end_matches('/')
     }
@@ -33,7 +33,7 @@ impl Criterion {
         }
     }
 
-    /// Every path that it names.
+    /// Returns every path that the criterion names. Those are part of the tree even if `ignore` covers them.
     pub fn paths(&self) -> Vec<&str> {
         match self {
             Self::Changes(_) | Self::Approval(_) => Vec::new(),

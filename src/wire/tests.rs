@@ -1,4 +1,4 @@
-//! The generated validators against a standard one on the schema files as they are.
+//! Compares the generated validators with a standard one, on random edits of the examples.
 
 use std::path::Path;
 
@@ -6,23 +6,23 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{Document, baseline, contract, envelope, receipt, record, task, task_2};
-use crate::json::{Limits, Source};
+use crate::json::{Limits, Source, items, members};
 
 fn read(path: &Path) -> Value {
     Source::read(path, Limits::SCHEMA.bytes).unwrap().parse(Limits::SCHEMA).unwrap()
 }
 
-/// Every value in a document, with its pointer.
+/// Lists every value in a document with its pointer, children first.
 fn values(value: &Value, at: String) -> Vec<(String, Value)> {
-    let inner: Vec<_> = match value {
-        Value::Object(members) => members.iter().map(|(key, own)| (key.clone(), own)).collect(),
-        Value::Array(items) => {
-            items.iter().enumerate().map(|(index, own)| (index.to_string(), own)).collect()
-        }
-        _ => Vec::new(),
-    };
-    let below = inner.into_iter().flat_map(|(step, own)| values(own, format!("{at}/{step}")));
-    Vec::from_iter(below).into_iter().chain([(at, value.clone())]).collect()
+    let mut found = Vec::new();
+    for (key, member) in members(value) {
+        found.extend(values(member, format!("{at}/{key}")));
+    }
+    for (index, item) in items(value).iter().enumerate() {
+        found.extend(values(item, format!("{at}/{index}")));
+    }
+    found.push((at, value.clone()));
+    found
 }
 
 fn mutate(document: &mut Value, donors: &[(String, Value)], random: &mut Rng) {
@@ -56,9 +56,11 @@ fn mutate(document: &mut Value, donors: &[(String, Value)], random: &mut Rng) {
             text.insert_str(place, &extra.repeat(*random.choice(&[1, 1, 1, 80, 500]).unwrap()));
         }
         (0, Value::Object(members)) => members.retain(|_, _| random.u8(..6) > 0),
-        (1, Value::Object(members)) => _ = members.insert(donor_at.rsplit('/').next().unwrap().into(), donor),
+        (1, Value::Object(members)) => {
+            members.insert(donor_at.rsplit('/').next().unwrap().into(), donor);
+        }
         (2, Value::Object(members)) => {
-            _ = members.insert(random.choice(["x_a", "x_", "x_A", "x_a\n"]).unwrap().into(), donor)
+            members.insert(random.choice(["x_a", "x_", "x_A", "x_a\n"]).unwrap().into(), donor);
         }
         (0..=2, Value::Array(items)) => {
             *items = items.iter().cycle().take(*random.choice(&[0, 2, 9, 33, 65]).unwrap()).cloned().collect()
@@ -82,7 +84,9 @@ fn agrees<T: Document>() {
     for seed in 0..2000 {
         let mut random = Rng::with_seed(seed);
         let mut document = random.choice(&examples).unwrap().clone();
-        (0..random.u8(1..3)).for_each(|_| mutate(&mut document, &donors, &mut random));
+        for _ in 0..random.u8(1..3) {
+            mutate(&mut document, &donors, &mut random);
+        }
         let faults = T::schema().faults(&document);
         assert_eq!(faults.is_empty(), standard.is_valid(&document), "seed {seed}: {document}");
         assert!(

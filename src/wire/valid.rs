@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Schema;
 use crate::json::Fault;
 
-/// A generated type that a whole schema describes.
+/// The generated type of a whole document, such as a task or an envelope.
 pub trait Document: DeserializeOwned + Serialize {
     fn schema() -> &'static Schema;
 }

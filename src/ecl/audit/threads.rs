@@ -25,7 +25,7 @@ pub struct ThreadMessage {
 
 impl ThreadMessage {
     pub fn of(Sidecar { parts, written, .. }: &Sidecar) -> Option<Self> {
-        let uuid = |at| Uuid::try_parse(parts.sound(at)?).ok();
+        let uuid = |at| Uuid::try_parse(parts.valid_at(at)?).ok();
         let name = |outer: &str, inner: &str| or_unknown(&parts.value[outer][inner]);
         let (from, to, kind) = (name("from", "eidolon"), name("to", "eidolon"), name("artifact", "kind"));
         Some(Self {

@@ -82,7 +82,7 @@ impl EnvelopeDraft {
 /// The thread and message ids of an envelope that is being answered, whatever else is wrong with it.
 pub fn ids_of(parent: &Source) -> Result<(String, String), Vec<Problem>> {
     let (parts, _) = PartialDocument::read::<Envelope>(&parent.bytes, Syntax::Json, ENVELOPE_LIMITS);
-    parts.sound("/thread_id").zip(parts.sound("/message_id")).ok_or_else(|| {
+    parts.valid_at("/thread_id").zip(parts.valid_at("/message_id")).ok_or_else(|| {
         let about_ids =
             |fault: &Fault| ["", "/thread_id", "/message_id"].contains(&fault.full_pointer().as_str());
         let hint =
