@@ -21,9 +21,10 @@ mod json;
 mod keywords;
 mod lint;
 mod patterns;
+mod validate;
 
 mod render;
-mod schema;
+pub mod schema;
 pub mod sign;
 mod wire;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use super::format::ReportFormat;
 use super::task_flags::{Located, TaskFlags};
 use super::{CommandError, CommandResult, format, progress, streams};
 use crate::check::{CheckCode, Finding, Report};
@@ -31,16 +32,7 @@ pub struct Args {
     start: Option<PathBuf>,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
-    Github,
-    Markdown,
+    format: ReportFormat,
 }
 
 pub fn run(args: &Args) -> CommandResult {
@@ -54,31 +46,31 @@ pub fn run(args: &Args) -> CommandResult {
     print(&progress::while_hashing(|watcher| check.run_watched(watcher)), &root, args.format)
 }
 
-/// A program gets a report even for wrong arguments, in the format that they seem to ask for.
+/// Prints a report even for wrong arguments, in the format that they seem to ask for, because a program may read it.
 pub fn refuse_arguments(arguments: &[OsString]) -> CommandResult {
     let words = arguments
         .iter()
         .filter_map(|argument| argument.to_str())
         .flat_map(|argument| argument.splitn(2, '='));
     let named = words.skip_while(|word| *word != "--format").nth(1);
-    let format = named.and_then(|name| Format::from_str(name, false).ok()).unwrap_or_default();
+    let format = named.and_then(|name| ReportFormat::from_str(name, false).ok()).unwrap_or_default();
     let finding =
         Finding::new(CheckCode::InvalidArguments, "the arguments are wrong", "see `handoff check --help`");
     print(&Report::refused(finding), Path::new(""), format)
 }
 
-fn print(report: &Report, root: &Path, format: Format) -> CommandResult {
+fn print(report: &Report, root: &Path, format: ReportFormat) -> CommandResult {
     // People see paths from the root, and annotations need them from the workspace.
     match format {
-        Format::Json => streams::print_json(report),
-        Format::Human => streams::print(&report.table(Path::new("")).human(format::is_coloured())),
-        Format::Markdown => streams::print(&report.table(Path::new("")).markdown()),
-        Format::Github => print_annotations(report.table(root)),
+        ReportFormat::Json => streams::print_json(report),
+        ReportFormat::Human => streams::print(&report.table(Path::new("")).human(format::is_coloured())),
+        ReportFormat::Markdown => streams::print(&report.table(Path::new("")).markdown()),
+        ReportFormat::Github => print_annotations(report.table(root)),
     }?;
     Ok(report.status().exit_code())
 }
 
-/// A step shows only ten annotations, so the first finding of each criterion comes first. The rows follow.
+/// A workflow step shows only ten annotations, so each criterion's first finding comes before any second one.
 fn print_annotations(mut table: Table) -> Result<(), CommandError> {
     let mut ranked: Vec<(usize, Diagnostic)> = table.errors.drain(..).enumerate().collect();
     for row in &mut table.rows {

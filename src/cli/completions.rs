@@ -1,9 +1,8 @@
 //! `handoff completions`
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, CommandResult, streams};
+use super::{CommandResult, streams};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,8 +17,8 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> CommandResult {
+pub fn run(args: &Args, mut command: clap::Command) -> CommandResult {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "handoff", &mut script);
+    clap_complete::generate(args.shell, &mut command, "handoff", &mut script);
     streams::print_commands(&String::from_utf8_lossy(&script)).map(|()| 0)
 }

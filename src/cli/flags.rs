@@ -1,22 +1,26 @@
-//! Flags and variables that several commands take.
+//! Parsers for the flags and variables that several commands take.
 
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
+use super::settings::HMAC_KEY_VARIABLE;
 use super::{CommandError, streams};
 use crate::ecl::{self, Contracts, HmacKey};
 use crate::json::{Fault, Label, Problem, pointer};
 use crate::patterns::{Malformed, PathFilter};
 
-/// The bytes of `ECL_HMAC_KEY`; none if it is unset.
+/// Returns the bytes of `ECL_HMAC_KEY`, which are empty if it is unset.
 pub fn hmac_key() -> Vec<u8> {
-    std::env::var_os("ECL_HMAC_KEY").unwrap_or_default().into_vec()
+    std::env::var_os(HMAC_KEY_VARIABLE).unwrap_or_default().into_vec()
 }
 
 pub fn warn_of_weak_key(key: Option<&HmacKey>) {
-    if let Some(problem) = key.and_then(HmacKey::weakness) {
+    if key.is_some_and(HmacKey::is_short) {
+        let message =
+            format!("is shorter than {} bytes, so it may be guessed from any envelope", ecl::SAFE_KEY_BYTES);
+        let problem = Problem::with(HMAC_KEY_VARIABLE, message).hint("make one with `openssl rand -hex 32`");
         streams::print_to_stderr(&format!("warning: {problem}\n"));
     }
 }
@@ -33,7 +37,10 @@ pub fn host_project() -> Option<PathBuf> {
 
 /// The contracts of `--contracts`, or else the built-in ones.
 pub fn contracts(folder: Option<&Path>) -> Result<Contracts, ecl::Error> {
-    Ok(folder.map(Contracts::load).transpose()?.unwrap_or_else(Contracts::built_in))
+    match folder {
+        Some(folder) => Contracts::load(folder),
+        None => Ok(Contracts::built_in()),
+    }
 }
 
 pub fn globs(flag: &str, patterns: &[String]) -> Result<PathFilter, Problem> {
@@ -50,22 +57,29 @@ pub fn finite(typed: &str) -> Result<serde_json::Number, String> {
     serde_json::Number::from_f64(number).ok_or_else(|| "must be a finite number".into())
 }
 
-/// Moves each problem of a drafted document to the flag that gave the value. `*` is any one step.
-pub fn blame(problems: Vec<Problem>, document: &str, flags: &[(&str, &str)]) -> CommandError {
-    let place = |problem: Problem| {
+/// Which flag gives which field of a drafted document. In a pointer, `*` stands for any one step.
+pub type FieldFlags<'a> = &'a [(&'a str, &'a str)];
+
+/// Reports each problem in a drafted document as one of the flag that gave the value. A problem that belongs to
+/// no flag is reported under the name `document`.
+pub fn blame(problems: Vec<Problem>, document: &str, flags: FieldFlags<'_>) -> CommandError {
+    let mut blamed = Vec::new();
+    for problem in problems {
+        // Only a problem without a file is about the draft.
         if !problem.file.as_os_str().is_empty() {
-            return problem;
+            blamed.push(problem);
+            continue;
         }
         let fault = Fault { position: None, code: Label::None, ..*problem.fault };
-        let gave = |pattern: &str| {
-            let mut steps = pointer::steps(&fault.pointer);
-            pointer::steps(pattern)
-                .all(|wanted| steps.next().is_some_and(|step| wanted == "*" || wanted == step))
-        };
-        match flags.iter().find(|(pattern, _)| gave(pattern)) {
+        blamed.push(match flags.iter().find(|(field, _)| is_within_field(&fault.pointer, field)) {
             Some((_, flag)) => Problem::new(flag, Fault { pointer: String::new(), ..fault }),
             None => Problem::new(document, fault),
-        }
-    };
-    Vec::from_iter(problems.into_iter().map(place)).into()
+        });
+    }
+    blamed.into()
+}
+
+fn is_within_field(at: &str, field: &str) -> bool {
+    let mut steps = pointer::steps(at);
+    pointer::steps(field).all(|wanted| steps.next().is_some_and(|step| wanted == "*" || wanted == step))
 }

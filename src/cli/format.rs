@@ -1,10 +1,11 @@
-//! Chooses a form of the renderer by `--format` and the environment, and prints it.
+//! Prints diagnostics in the form that `--format` asks for.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::settings::name_settings;
 use super::{CommandError, streams};
 use crate::fs;
 use crate::json::Problem;
@@ -18,20 +19,22 @@ pub enum Format {
     Github,
 }
 
-/// The problem with its code.
-pub fn diagnostic(level: Level, problem: Problem) -> Diagnostic {
-    Diagnostic { code: problem.fault.code.name(), ..Diagnostic::new(level, &problem) }
-}
-
-pub fn error(problem: Problem) -> Diagnostic {
-    diagnostic(Level::Error, problem)
+/// The formats of the commands that can also print a job summary.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Human,
+    Json,
+    Github,
+    Markdown,
 }
 
 pub fn is_coloured() -> bool {
     std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// The annotation of a diagnostic whose file is named from the working directory.
+/// Formats a diagnostic as an annotation. Its file is relative to the working directory, and the annotation's is
+/// relative to the workspace.
 pub fn annotation(diagnostic: &Diagnostic) -> String {
     let mut diagnostic = diagnostic.clone();
     if !diagnostic.file.is_empty() {
@@ -63,12 +66,14 @@ impl Format {
         streams::print(summary)
     }
 
-    /// Problems that leave no verdict. A workflow gets them as annotations too.
+    /// Turns problems that leave no verdict into an error. In a workflow, they are also printed as annotations.
     pub fn refuse(self, problems: impl Into<Vec<Problem>>) -> CommandError {
-        let problems = problems.into();
+        let mut problems = problems.into();
+        name_settings(&mut problems);
         if self == Self::Github {
+            let diagnostics = Vec::from_iter(problems.iter().map(|problem| problem.diagnostic(Level::Error)));
             // They go to stderr whether or not this works.
-            let _ = self.print(&Vec::from_iter(problems.iter().cloned().map(error)), "", &());
+            let _ = self.print(&diagnostics, "", &());
         }
         problems.into()
     }

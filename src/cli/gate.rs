@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::settings::name_settings;
 use super::{CommandResult, flags, streams};
 use crate::host::{self, Gate, GateAnswer, MAX_EVENT_BYTES};
 use crate::json::Problem;
@@ -43,7 +44,8 @@ pub fn run(args: Args) -> CommandResult {
     match answer(args) {
         Ok(Some(answer)) => streams::print_json(&answer).map(|()| 0),
         Ok(None) => Ok(0),
-        Err(problems) => {
+        Err(mut problems) => {
+            name_settings(&mut problems);
             let message = host::cannot_work(&problems);
             streams::print_to_stderr(&format!("{message}\n"));
             streams::print_json(&GateAnswer::notice(message)).map(|()| 0)

@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::incoming::Terms;
+use super::incoming::ReceiverFlags;
+use super::settings::name_setting;
 use super::{CommandResult, flags, streams};
 use crate::host::{MAX_EVENT_BYTES, ReadHook};
 
@@ -27,26 +28,27 @@ pub struct Args {
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,
     #[command(flatten)]
-    terms: Terms,
+    receiver_flags: ReceiverFlags,
 }
 
-/// Every host blocks a read on 2.
+/// Returns the exit code for an error. Every host blocks the read on 2.
 pub fn could_not_run(arguments: &[OsString]) -> u8 {
     let blocks =
         |argument: &OsString| argument == "--block" || argument.as_encoded_bytes().starts_with(b"--block=");
     if arguments.iter().any(blocks) { 2 } else { 1 }
 }
 
-pub fn run(Args { only, terms }: &Args) -> CommandResult {
+pub fn run(Args { only, receiver_flags }: &Args) -> CommandResult {
     let hook = ReadHook {
         only: flags::globs("--only", only)?,
-        receiver: terms.receiver()?,
-        policy: terms.policy(),
-        contracts: terms.contracts.as_deref(),
-        signers: terms.signers.as_deref(),
-        project_root: terms.project_root.clone().or_else(flags::host_project),
-        is_traced: !terms.no_trace,
+        receiver: receiver_flags.receiver()?,
+        policy: receiver_flags.policy(),
+        contracts: receiver_flags.contracts.as_deref(),
+        signers: receiver_flags.signers.as_deref(),
+        project_root: receiver_flags.project_root.clone().or_else(flags::host_project),
+        is_traced: !receiver_flags.no_trace,
         home: flags::path_variable("HOME"),
+        reword: name_setting,
     };
     let event = streams::read(Path::new("-"), MAX_EVENT_BYTES)?;
     if let Some(answer) = hook.answer(&event, SystemTime::now())? {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::settings::name_setting;
 use super::{CommandError, CommandResult, flags, streams};
 use crate::ecl::{Contracts, Receiver, Verdict};
 use crate::fs::Listings;
@@ -28,19 +29,19 @@ pub struct Args {
     #[arg(required = true, value_name = "PAYLOAD")]
     payloads: Vec<PathBuf>,
     #[command(flatten)]
-    terms: Terms,
+    receiver_flags: ReceiverFlags,
 }
 
 // The flags that `incoming` and `hook` share.
 #[derive(clap::Args)]
-pub struct Terms {
+pub struct ReceiverFlags {
     /// Refuse a hand-off that fails, instead of warning
     #[arg(long)]
     block: bool,
     /// Who receives the hand-off
     #[arg(long, value_name = "NAME@VERSION", default_value = "apivr@3.1.0")]
     receiver: String,
-    /// Take the receiver from each envelope, to check everyone's mail
+    /// Take the receiver from each envelope, to check the hand-offs of all agents
     #[arg(long, conflicts_with = "receiver")]
     any_receiver: bool,
     /// Use the YAML contracts in this directory instead of the built-in ones
@@ -66,24 +67,23 @@ pub struct Terms {
     pub no_trace: bool,
     /// With json, also print a line on stdout for each payload. `hook` accepts and ignores it
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: VerdictFormat,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum VerdictFormat {
     #[default]
     Human,
     Json,
 }
 
-impl Terms {
-    /// The receiver, still without its trace, and the files of `--contracts` and `--signers`.
+impl ReceiverFlags {
+    /// Builds the receiver. The caller adds the trace, and loads the files of `--contracts` and `--signers`.
     pub fn receiver(&self) -> Result<Receiver, CommandError> {
-        let mut receiver = match self.any_receiver {
-            true => Receiver::any(),
-            false => {
-                Receiver::named(&self.receiver).map_err(|error| flags::blame(error.0, "--receiver", &[]))?
-            }
+        let mut receiver = if self.any_receiver {
+            Receiver::any()
+        } else {
+            Receiver::named(&self.receiver).map_err(|error| flags::blame(error.0, "--receiver", &[]))?
         };
         if self.require_envelope || self.signers.is_some() {
             receiver = receiver.require_envelope();
@@ -102,42 +102,46 @@ impl Terms {
     }
 }
 
-pub fn run(Args { payloads, terms }: &Args) -> CommandResult {
-    let project_root = terms.project_root.as_deref().unwrap_or(Path::new("."));
-    let mut receiver = terms.receiver()?.in_project(project_root, !terms.no_trace);
-    if let Some(folder) = &terms.contracts {
+pub fn run(Args { payloads, receiver_flags }: &Args) -> CommandResult {
+    let project_root = receiver_flags.project_root.as_deref().unwrap_or(Path::new("."));
+    let mut receiver = receiver_flags.receiver()?.in_project(project_root, !receiver_flags.no_trace);
+    if let Some(folder) = &receiver_flags.contracts {
         receiver = receiver.contracts(Contracts::load(folder)?);
     }
-    if let Some(path) = &terms.signers {
+    if let Some(path) = &receiver_flags.signers {
         receiver = receiver.signers(AllowedSigners::load(path)?);
     }
     let (mut refused, mut absent) = (false, Vec::new());
     let mut listings = Listings::default();
     for payload in payloads {
         match receiver.verify_one_of_many(payload, SystemTime::now(), &mut listings) {
-            Ok(verdict) => {
-                refused |= terms.policy().refuses(&verdict);
-                streams::print_to_stderr(&warnings(terms.policy(), &verdict));
-                if terms.format == Format::Json {
+            Ok(mut verdict) => {
+                verdict.reword(name_setting);
+                refused |= receiver_flags.policy().refuses(&verdict);
+                streams::print_to_stderr(&warnings(receiver_flags.policy(), &verdict));
+                if receiver_flags.format == VerdictFormat::Json {
                     streams::print_json(&verdict)?;
                 }
             }
             Err(error) => absent.extend(error.0),
         }
     }
-    if absent.is_empty() { Ok(if refused { 3 } else { 0 }) } else { Err(absent.into()) }
+    if !absent.is_empty() {
+        return Err(absent.into());
+    }
+    Ok(if refused { 3 } else { 0 })
 }
 
 fn warnings(policy: Policy, verdict: &Verdict) -> String {
-    let mut said = String::new();
+    let mut lines = String::new();
     if let Some(headline) = policy.headline(verdict) {
-        said += &format!("{headline}\n{}", text::indent("  ", &text::lines(&verdict.problems)));
+        lines += &format!("{headline}\n{}", text::indent("  ", &text::lines(&verdict.problems)));
     }
     if verdict.unlisted > 0 {
-        said += &format!("  and {} more; `handoff validate` lists further ones\n", verdict.unlisted);
+        lines += &format!("  and {} more; `handoff validate` lists further ones\n", verdict.unlisted);
     }
-    if let Some(problem) = &verdict.untraced {
-        said += &format!("{}\n{}", policy.trace_headline(verdict), text::indent("  ", &problem.to_string()));
+    if let Some(problem) = &verdict.trace_problem {
+        lines += &format!("{}\n{}", policy.trace_headline(verdict), text::indent("  ", &problem.to_string()));
     }
-    said
+    lines
 }

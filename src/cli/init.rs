@@ -82,7 +82,7 @@ fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
     let missing = match init::missing_from_task(Path::new(TASK_FILE), files_of(hosts)) {
         Ok(missing) => missing,
         Err(problems) => {
-            streams::warn(&problems);
+            streams::warn(problems);
             return vec![format!("Correct {TASK_FILE}. Until then the gate checks nothing.")];
         }
     };
@@ -110,7 +110,7 @@ fn add_gate(host: &Host) -> Result<bool, CommandError> {
             streams::print(&format!("{outcome} {settings}, for {name}\n")).map(|()| true)
         }
         Err(problem) => {
-            CommandError::from(problem).print();
+            streams::print_error(&problem.into());
             let snippet = host::snippet(host);
             streams::print(&format!("left {settings} alone. {name} needs these hooks there:\n{snippet}"))
                 .map(|()| false)

@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> CommandResult {
         outputs: args.output.iter().map(|typed| output(typed)).collect(),
         result: Source { syntax: Syntax::Json, ..streams::read(&args.result, EVIDENCE_LIMITS.bytes)? },
     };
-    streams::hand_out(
+    streams::print_draft(
         &draft::receipt(&draft).map_err(|problems| flags::blame(problems, "the receipt", FLAGS))?,
     )
 }

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
-use super::{CommandError, CommandResult, progress, streams};
+use super::{CommandResult, progress, streams};
 use crate::check::recorder::Recorder;
 use crate::fs::{self, CommandEnd};
 use crate::json::{Problem, text};
 
-/// As for `env` and `timeout`, since the lower ones are the command's.
+/// These three are the codes that `env` and `timeout` use. The lower ones belong to the command.
 pub const COULD_NOT_RUN: u8 = 125;
 const NOT_EXECUTABLE: u8 = 126;
 const NOT_FOUND: u8 = 127;
@@ -66,15 +66,15 @@ pub fn run(args: &Args) -> CommandResult {
     let exit_code = match ending {
         CommandEnd::Finished(status) => status,
         CommandEnd::Interrupted(status) => {
-            streams::warn(&[Problem::with("", "the run was interrupted, so it has no receipt")]);
+            streams::warn(vec![Problem::with("", "the run was interrupted, so it has no receipt")]);
             return Ok(status);
         }
         CommandEnd::NotStarted(error) => {
-            CommandError::from(Problem::with(&program, format!("cannot be started: {error}"))).print();
+            streams::print_error(&Problem::with(&program, format!("cannot be started: {error}")).into());
             if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
         }
     };
     progress::while_hashing(|watcher| recorder.finish(exit_code, watcher))?;
-    streams::warn(&progress::while_hashing(|watcher| recorder.warnings(watcher)));
+    streams::warn(progress::while_hashing(|watcher| recorder.warnings(watcher)));
     Ok(exit_code)
 }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::PossibleValue;
 use percent_encoding::percent_decode_str;
 
 use super::streams;
 use crate::json::{Limits, Problem, Source};
-use crate::lint::{self, Bundle, SchemaOptions};
+use crate::lint::{Bundle, Draft, SchemaOptions};
 
 #[derive(clap::Args)]
 pub struct SchemaFlags {
@@ -18,44 +19,39 @@ pub struct SchemaFlags {
     no_formats: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Draft {
-    #[value(name = "4", aliases = ["04", "draft4", "draft-04"])]
-    V4,
-    #[value(name = "6", aliases = ["06", "draft6", "draft-06"])]
-    V6,
-    #[value(name = "7", aliases = ["07", "draft7", "draft-07"])]
-    V7,
-    #[value(name = "2019-09", aliases = ["2019", "draft2019-09"])]
-    V2019,
-    #[value(name = "2020-12", aliases = ["2020", "draft2020-12"])]
-    V2020,
+impl clap::ValueEnum for Draft {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::V4, Self::V6, Self::V7, Self::V2019, Self::V2020]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::V4 => PossibleValue::new("4").aliases(["04", "draft4", "draft-04"]),
+            Self::V6 => PossibleValue::new("6").aliases(["06", "draft6", "draft-06"]),
+            Self::V7 => PossibleValue::new("7").aliases(["07", "draft7", "draft-07"]),
+            Self::V2019 => PossibleValue::new("2019-09").aliases(["2019", "draft2019-09"]),
+            Self::V2020 => PossibleValue::new("2020-12").aliases(["2020", "draft2020-12"]),
+        })
+    }
 }
 
 impl SchemaFlags {
     pub fn options(&self) -> SchemaOptions {
-        let draft = self.draft.map(|draft| match draft {
-            Draft::V4 => lint::Draft::V4,
-            Draft::V6 => lint::Draft::V6,
-            Draft::V7 => lint::Draft::V7,
-            Draft::V2019 => lint::Draft::V2019,
-            Draft::V2020 => lint::Draft::V2020,
-        });
-        SchemaOptions { draft, ignores_formats: self.no_formats, catalog: None }
+        SchemaOptions { draft: self.draft, ignores_formats: self.no_formats, catalog: None }
     }
 
-    pub fn bundle(&self, argument: &Argument) -> Result<Bundle, Vec<Problem>> {
+    pub fn bundle(&self, argument: &SchemaArgument) -> Result<Bundle, Vec<Problem>> {
         Bundle::new(argument.source.clone(), &argument.pointer, &self.options())
     }
 }
 
 /// What `FILE` or `FILE#/pointer` names.
-pub struct Argument {
+pub struct SchemaArgument {
     source: Source,
     pointer: String,
 }
 
-impl Argument {
+impl SchemaArgument {
     pub fn read(written: &Path) -> Result<Self, Problem> {
         let (file, pointer) = split(written);
         let source = streams::read(&file, Limits::SCHEMA.bytes)?;
@@ -67,15 +63,16 @@ impl Argument {
     }
 }
 
-/// The file and the pointer. A `#` that is part of the name of an existing file starts no pointer.
+/// Splits an argument into a file and a pointer. A `#` in the name of an existing file does not start a pointer.
 fn split(argument: &Path) -> (PathBuf, String) {
-    if let Some(text) = argument.to_str().filter(|_| !argument.exists()) {
-        let mut splits = text.match_indices('#').map(|(at, _)| (&text[..at], &text[at + 1..]));
-        let existing = splits.find(|(file, _)| *file == "-" || Path::new(file).exists());
-        if let Some((file, pointer)) = existing.or_else(|| Some(text.split_at(text.find("#/")?))) {
-            let pointer =
-                percent_decode_str(pointer.strip_prefix('#').unwrap_or(pointer)).decode_utf8_lossy();
-            return (file.into(), pointer.into_owned());
+    if !argument.exists()
+        && let Some(text) = argument.to_str()
+    {
+        let is_file_before = |&offset: &usize| &text[..offset] == "-" || Path::new(&text[..offset]).exists();
+        let mut hashes = text.match_indices('#').map(|(offset, _)| offset);
+        if let Some(offset) = hashes.find(is_file_before).or_else(|| text.find("#/")) {
+            let pointer = percent_decode_str(&text[offset + 1..]).decode_utf8_lossy();
+            return (text[..offset].into(), pointer.into_owned());
         }
     }
     (argument.into(), String::new())

@@ -1,17 +1,19 @@
 //! `handoff seal`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::flags::{self, listed};
+use super::flags::{self, FieldFlags, listed};
 use super::key::NamedKey;
+use super::settings::name_setting;
 use super::{CommandError, CommandResult, streams};
-use crate::ecl::seal::{self, EnvelopeDraft, Sealed, Sealer};
+use crate::ecl::seal::{self, EnvelopeDraft, Parent, PreparedEnvelope, Sealer};
 use crate::ecl::{self, ENVELOPE_LIMITS, HmacKey};
 use crate::json::{Problem, text};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{
     Agent, Constraints, ContextDelta, ExpectedResponse, IntegrityMethod, Ise, IseAssertionGrade, TraceTier,
+    at,
 };
 
 #[derive(clap::Args)]
@@ -68,16 +70,16 @@ pub struct Args {
 #[derive(clap::Args)]
 struct Fields {
     /// What the message asks of its receiver
-    #[arg(long, value_name = "WORD", value_parser = listed::<Performative>, default_value = "PROPOSE")]
+    #[arg(long, value_name = "WORD", value_parser = listed::<Performative>, default_value_t = seal::DEFAULT_PERFORMATIVE)]
     performative: Performative,
     /// The kind of payload [default: the contract's, if it has only one]
     #[arg(long)]
     kind: Option<String>,
     /// The version of that kind of document
-    #[arg(long, value_name = "X.Y", default_value = "1.0")]
+    #[arg(long, value_name = "X.Y", default_value = seal::DEFAULT_PAYLOAD_VERSION)]
     schema_version: String,
     /// The ECL version. Every receiver accepts 1.0
-    #[arg(long, value_name = "X.Y", default_value = "1.0")]
+    #[arg(long, value_name = "X.Y", default_value = seal::DEFAULT_ECL_VERSION)]
     ecl_version: String,
     /// Continue the thread of this envelope, as an answer to it
     #[arg(long, value_name = "ENVELOPE")]
@@ -119,32 +121,32 @@ struct Fields {
     #[arg(long, value_name = "GRADE", value_parser = listed::<IseAssertionGrade>)]
     assertion_grade: Option<IseAssertionGrade>,
     /// The program that ran the sender
-    #[arg(long, value_name = "NAME", default_value = "unknown")]
+    #[arg(long, value_name = "NAME", default_value = ecl::UNKNOWN)]
     host: String,
     /// The model behind the sender
-    #[arg(long, value_name = "NAME", default_value = "unknown")]
+    #[arg(long, value_name = "NAME", default_value = ecl::UNKNOWN)]
     model: String,
     /// The sender's mode of work
-    #[arg(long, value_parser = listed::<TraceTier>, default_value = "standard")]
+    #[arg(long, value_parser = listed::<TraceTier>, default_value_t = seal::DEFAULT_TIER)]
     tier: TraceTier,
 }
 
-const FLAGS: &[(&str, &str)] = &[
-    ("/envelope_version", "--ecl-version"),
-    ("/performative", "--performative"),
-    ("/edge_origin", "--edge-origin"),
-    ("/objective", "--objective"),
-    ("/artifact/kind", "--kind"),
-    ("/artifact/schema_version", "--schema-version"),
-    ("/artifact/path", "the payload's name"),
-    ("/context_delta/token_budget", "--token-budget"),
-    ("/context_delta/tokens_used", "--tokens-used"),
-    ("/context_delta/input_handles", "--input-handle"),
-    ("/context_delta/summary", "--summary"),
-    ("/constraints/deadline_ts", "--deadline"),
-    ("/confidence", "--confidence"),
-    ("/ise", "--assertion-grade"),
-    ("/integrity/method", "--hmac"),
+const FLAGS: FieldFlags<'_> = &[
+    (at::ENVELOPE_VERSION, "--ecl-version"),
+    (at::PERFORMATIVE, "--performative"),
+    (at::EDGE_ORIGIN, "--edge-origin"),
+    (at::OBJECTIVE, "--objective"),
+    (at::artifact::KIND, "--kind"),
+    (at::artifact::SCHEMA_VERSION, "--schema-version"),
+    (at::artifact::PATH, "the payload's name"),
+    (at::context_delta::TOKEN_BUDGET, "--token-budget"),
+    (at::context_delta::TOKENS_USED, "--tokens-used"),
+    (at::context_delta::INPUT_HANDLES, "--input-handle"),
+    (at::context_delta::SUMMARY, "--summary"),
+    (at::constraints::DEADLINE_TS, "--deadline"),
+    (at::CONFIDENCE, "--confidence"),
+    (at::ISE, "--assertion-grade"),
+    (at::integrity::METHOD, "--hmac"),
 ];
 
 pub fn run(args: &Args) -> CommandResult {
@@ -154,17 +156,22 @@ pub fn run(args: &Args) -> CommandResult {
         return Err(Problem::with("--hmac", "needs a key, and ECL_HMAC_KEY is unset or empty").into());
     }
     let sealer = Sealer::new(&args.payload, &contracts)?;
-    let mut sealed = match args.refresh {
-        true => sealer.refresh(key.as_ref())?,
-        false => (sealer.draft(draft(args)?, key.as_ref().filter(|_| args.hmac), args.force, now))
-            .map_err(|problems| flags::blame(problems, "the envelope", FLAGS))?,
+    let mut sealed = if args.refresh {
+        let refreshed = sealer.refresh(key.as_ref())?;
+        check_flags_agree(args, &refreshed)?;
+        refreshed
+    } else {
+        let key = if args.hmac { key.as_ref() } else { None };
+        let drafted = sealer.draft(draft(args)?, key, args.force, now);
+        drafted.map_err(|problems| flags::blame(problems, "the envelope", FLAGS))?
     };
-    kept(args, &sealed)?;
     if let Some(path) = &args.sign {
         sealed.sign(&NamedKey::read(path)?.unlock()?)?;
     }
-    sealer.write(&mut sealed, Some(args.project_root.as_path()).filter(|_| !args.no_trace), now)?;
-    for fault in sealed.warnings {
+    let trace_root = if args.no_trace { None } else { Some(args.project_root.as_path()) };
+    sealer.write(&mut sealed, trace_root, now)?;
+    for mut fault in sealed.warnings {
+        name_setting(&mut fault);
         streams::print_to_stderr(&format!("warning: {}\n", Problem::new(&sealed.path, fault)));
     }
     if sealed.envelope.integrity.method == IntegrityMethod::HmacSha256 {
@@ -174,62 +181,69 @@ pub fn run(args: &Args) -> CommandResult {
     Ok(0)
 }
 
-/// `--refresh` changes nothing but digests and size, so a flag must not say otherwise than the envelope.
-fn kept(args: &Args, Sealed { path, envelope, .. }: &Sealed) -> Result<(), Problem> {
+/// `--refresh` changes only the digests and the size, so no other flag may disagree with the envelope.
+fn check_flags_agree(
+    args: &Args,
+    PreparedEnvelope { path, envelope, .. }: &PreparedEnvelope,
+) -> Result<(), Problem> {
     let label = |agent: &Agent| format!("{}@{}", agent.eidolon, agent.version);
-    let differs = |given: &Option<String>, own: String| given.as_ref().is_some_and(|given| *given != own);
-    let flags = [
-        ("--from", differs(&args.from, label(&envelope.from))),
-        ("--to", differs(&args.to, label(&envelope.to))),
-        ("--objective", differs(&args.objective, envelope.objective.clone())),
-        ("--hmac", args.hmac && envelope.integrity.method != IntegrityMethod::HmacSha256),
-    ];
-    flags.into_iter().find(|(_, differs)| *differs).map_or(Ok(()), |(flag, _)| {
-        let message =
-            format!("disagrees with {}, and --refresh changes only digests and size", text::path(path));
-        Err(Problem::with(flag, message)
-            .hint("leave the flag out, edit the envelope, or replace it with --force"))
-    })
+    let differs = |given: &Option<String>, actual: &str| given.as_ref().is_some_and(|given| given != actual);
+    let flag = if differs(&args.from, &label(&envelope.from)) {
+        "--from"
+    } else if differs(&args.to, &label(&envelope.to)) {
+        "--to"
+    } else if differs(&args.objective, &envelope.objective) {
+        "--objective"
+    } else if args.hmac && envelope.integrity.method != IntegrityMethod::HmacSha256 {
+        "--hmac"
+    } else {
+        return Ok(());
+    };
+    let message = format!("disagrees with {}, and --refresh changes only digests and size", text::path(path));
+    Err(Problem::with(flag, message)
+        .hint("leave the flag out, edit the envelope, or replace it with --force"))
 }
 
 fn draft(args: &Args) -> Result<EnvelopeDraft, CommandError> {
     let agent = |flag, typed: &Option<String>| {
-        ecl::agent(typed.as_deref().unwrap_or_default()).map_err(|problems| flags::blame(problems, flag, &[]))
+        ecl::parse_agent(typed.as_deref().unwrap_or_default())
+            .map_err(|problems| flags::blame(problems, flag, &[]))
     };
-    let parent = |path: &Path| seal::ids_of(&streams::read(path, ENVELOPE_LIMITS.bytes)?);
-    let own = &args.fields;
-    let (thread_id, parent_id) = own.reply_to.as_deref().map(parent).transpose()?.unzip();
-    let constraints = Constraints { deadline_ts: own.deadline.clone(), trust_level: own.trust_level };
-    let expected = ExpectedResponse { performative: own.expect, shape_hint: own.shape_hint.clone() };
+    let fields = &args.fields;
+    let parent = match &fields.reply_to {
+        Some(path) => Some(Parent::of(&streams::read(path, ENVELOPE_LIMITS.bytes)?)?),
+        None => None,
+    };
+    let constraints = Constraints { deadline_ts: fields.deadline.clone(), trust_level: fields.trust_level };
+    let expected = ExpectedResponse { performative: fields.expect, shape_hint: fields.shape_hint.clone() };
     Ok(EnvelopeDraft {
-        version: own.ecl_version.clone(),
+        version: fields.ecl_version.clone(),
         from: agent("--from", &args.from)?,
         to: agent("--to", &args.to)?,
         objective: args.objective.clone().unwrap_or_default(),
-        performative: own.performative,
-        kind: own.kind.clone(),
-        schema_version: own.schema_version.clone(),
-        origin: own.edge_origin,
-        thread_id,
-        parent_id,
+        performative: fields.performative,
+        kind: fields.kind.clone(),
+        schema_version: fields.schema_version.clone(),
+        origin: fields.edge_origin,
+        parent,
         context: ContextDelta {
-            token_budget: own.token_budget,
-            tokens_used: own.tokens_used,
-            input_handles: own.input_handle.clone(),
-            summary: own.summary.clone(),
+            token_budget: fields.token_budget,
+            tokens_used: fields.tokens_used,
+            input_handles: fields.input_handle.clone(),
+            summary: fields.summary.clone(),
         },
         constraints: (constraints != Constraints::default()).then_some(constraints),
         expected_response: (expected != ExpectedResponse::default()).then_some(expected),
-        confidence: own.confidence.clone(),
-        assumptions: own.assumption.clone(),
-        ise: (own.assertion_grade).map(|assertion_grade| Ise {
+        confidence: fields.confidence.clone(),
+        assumptions: fields.assumption.clone(),
+        ise: fields.assertion_grade.map(|assertion_grade| Ise {
             assertion_grade,
             provenance: None,
             receiver_authorization: None,
             verification: None,
         }),
-        host: own.host.clone(),
-        model: own.model.clone(),
-        tier: own.tier,
+        host: fields.host.clone(),
+        model: fields.model.clone(),
+        tier: fields.tier,
     })
 }

@@ -35,7 +35,7 @@ pub fn run(args: &Args) -> CommandResult {
     let start = Start { root: &root, task: &task, record: args.start.as_deref(), may_replace: args.force };
     let Started { entries, record, warnings } =
         progress::while_hashing(|watcher| start.record(SystemTime::now(), watcher))?;
-    streams::warn(&warnings);
+    streams::warn(warnings);
     streams::print(&format!("recorded {} in {}\n", text::count(entries, "file"), text::path(record)))
         .map(|()| 0)
 }

@@ -1,4 +1,4 @@
-//! Reading what the user named, and writing to stdout and stderr without a panic.
+//! Reads what the user named, and writes to stdout and stderr without ever panicking.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -7,17 +7,19 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::settings::name_settings;
 use super::{CommandError, CommandResult};
 use crate::delivery::draft::Drafted;
 use crate::fs::{Blocking, Identity, Stat, open_named};
 use crate::json::{Problem, Source, text};
 use crate::render::{self, Diagnostic, Level};
 
-/// A file, a pipe, or stdin for `-`, read to at most one byte past `limit`.
+/// Reads a file, a pipe, or stdin for `-`. It stops one byte past `limit`.
 pub fn read(path: &Path, limit: u64) -> Result<Source, Problem> {
-    match path == "-" {
-        true => Source::from_reader(name_of(path), Ok(Blocking(io::stdin().lock())), limit),
-        false => Source::from_reader(path, open_named(path), limit),
+    if path == "-" {
+        Source::from_reader(name_of(path), Ok(Blocking(io::stdin().lock())), limit)
+    } else {
+        Source::from_reader(path, open_named(path), limit)
     }
 }
 
@@ -25,13 +27,13 @@ pub fn name_of(path: &Path) -> &Path {
     if path == "-" { Path::new("<stdin>") } else { path }
 }
 
-/// The file that stdout leads to, which the shell has already emptied.
+/// Returns the file that stdout is redirected to, if any. The shell has already emptied it.
 pub fn stdout_file() -> Option<Identity> {
     Stat::of(io::stdout()).and_then(Stat::regular).ok().map(|stat| stat.identity)
 }
 
 /// Prints a drafted document, with its notes on stderr.
-pub fn hand_out(Drafted { text, notes }: &Drafted) -> CommandResult {
+pub fn print_draft(Drafted { text, notes }: &Drafted) -> CommandResult {
     note(notes);
     print(text).map(|()| 0)
 }
@@ -40,24 +42,31 @@ pub fn note(notes: &[String]) {
     print_to_stderr(&String::from_iter(notes.iter().map(|note| format!("note: {note}\n"))));
 }
 
-pub fn warn(problems: &[Problem]) {
+pub fn warn(mut problems: Vec<Problem>) {
+    name_settings(&mut problems);
     let warnings = Vec::from_iter(problems.iter().map(|problem| Diagnostic::new(Level::Warning, problem)));
     print_to_stderr(&render::findings(&warnings, 0, false));
 }
 
-/// Succeeds only if all of the text was written. A workflow's runner finds no command in it.
+pub fn print_error(CommandError(lines): &CommandError) {
+    print_to_stderr(&String::from_iter(lines.iter().map(|line| format!("error: {line}\n"))));
+}
+
+/// Writes to stdout, and fails unless all of the text was written. Anything that GitHub's runner would take for a
+/// command is escaped.
 pub fn print(text: &str) -> Result<(), CommandError> {
     print_commands(&text::without_commands(text))
 }
 
-/// For a command whose files are written, so that its exit code must not say otherwise. `done` names what it did.
+/// Like [`print`], but only warns if it fails. A command whose files are already written must still exit with 0.
+/// `done` says what it did.
 pub fn print_after_writing(done: &str, text: &str) {
-    if let Err(CommandError(whys)) = print(text) {
-        print_to_stderr(&format!("warning: {done}, but {}\n", whys.concat()));
+    if let Err(CommandError(lines)) = print(text) {
+        print_to_stderr(&format!("warning: {done}, but {}\n", lines.concat()));
     }
 }
 
-/// For text that is meant to be obeyed: annotations, whose parts are escaped, and completion scripts.
+/// Writes text that is meant to be obeyed, without escaping it: annotations and completion scripts.
 pub fn print_commands(text: &str) -> Result<(), CommandError> {
     // `io::Stdout` would report success on a descriptor that is not open for writing.
     let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);

@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> CommandResult {
         receipts: &args.receipt,
         reviews: &args.review,
     };
-    streams::hand_out(
+    streams::print_draft(
         &draft::task(&place, &draft).map_err(|problems| flags::blame(problems, "the task", FLAGS))?,
     )
 }
@@ -99,7 +99,7 @@ fn refresh(place: &ArtifactRoot, path: &Path, task_id: Option<&str>) -> CommandR
     let stage = || path.canonicalize().and_then(|real| Staged::new(&real, drafted.text.as_bytes()));
     let changes = old.name == path && path.is_file() && drafted.text.as_bytes() != old.bytes;
     let staged = changes.then(stage).transpose().map_err(unwritable)?;
-    streams::hand_out(&drafted)?;
+    streams::print_draft(&drafted)?;
     staged.map_or(Ok(()), Staged::replace).map_err(unwritable)?;
     Ok(0)
 }

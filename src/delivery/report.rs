@@ -54,6 +54,7 @@ pub enum Status {
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "ArtifactRef")]
 struct ArtifactResult {
     id: String,
     path: String,
@@ -99,6 +100,7 @@ struct MissingCapability {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Failure")]
 struct FailureEntry {
     /// An artifact's or a criterion's id, or null for the run as a whole.
     target: Option<String>,

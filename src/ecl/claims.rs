@@ -1,12 +1,15 @@
-//! What an envelope says, for the checks that no schema can make.
+//! The fields of an envelope that handwritten code checks, because no schema can.
 
-use crate::json::Fault;
+use crate::json::{Fault, Setting};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
-use crate::wire::envelope::{Envelope, IntegrityMethod};
+use crate::wire::envelope::{
+    Agent, Artifact, Constraints, ContextDelta, Envelope, Integrity, IntegrityMethod, at,
+};
 use crate::wire::{PartialDocument, Valid};
 
-/// A valid envelope gives every required claim. An invalid one gives those that are sound, so that
-/// an audit can still tell whether its payload is intact.
+/// What an envelope says about its hand-off.
+/// A valid envelope has every required claim. An invalid one still has those that are valid by themselves, so that an
+/// audit can tell whether its payload is intact.
 #[derive(Clone, Copy, Debug)]
 pub struct Claims<'a> {
     pub from: Option<&'a str>,
@@ -18,6 +21,7 @@ pub struct Claims<'a> {
     pub sha256: Option<&'a str>,
     pub size: Option<u64>,
     pub method: Option<IntegrityMethod>,
+    /// The digest or the HMAC in `integrity.value`.
     pub value: Option<&'a str>,
     pub trust_level: Option<TrustLevel>,
     pub token_budget: Option<u64>,
@@ -27,42 +31,77 @@ pub struct Claims<'a> {
 
 impl<'a> Claims<'a> {
     pub fn of(envelope: &'a Valid<Envelope>) -> Self {
-        let (artifact, context) = (&envelope.artifact, envelope.context_delta.as_ref());
-        Self {
-            from: Some(&envelope.from.eidolon),
-            to: Some(&envelope.to.eidolon),
-            performative: Some(envelope.performative),
-            origin: envelope.edge_origin,
-            kind: Some(&artifact.kind),
-            path: Some(&artifact.path),
-            sha256: Some(&artifact.sha256),
-            size: Some(artifact.size_bytes),
-            method: Some(envelope.integrity.method),
-            value: Some(&envelope.integrity.value),
-            trust_level: envelope.constraints.as_ref().and_then(|constraints| constraints.trust_level),
-            token_budget: context.and_then(|context| context.token_budget),
-            tokens_used: context.and_then(|context| context.tokens_used),
-            summary: context.and_then(|context| context.summary.as_deref()),
+        // No `..` here: a field that is added to the schema must either become a claim, or be ignored on purpose.
+        let Envelope {
+            from,
+            to,
+            performative,
+            edge_origin,
+            artifact,
+            context_delta,
+            constraints,
+            integrity,
+            // An audit checks these across envelopes, in `audit/threads.rs`.
+            message_id: _,
+            thread_id: _,
+            parent_id: _,
+            // Only the envelope and advice schemas have rules about these.
+            envelope_version: _,
+            objective: _,
+            expected_response: _,
+            confidence: _,
+            assumptions: _,
+            ise: _,
+            trace: _,
+        } = &**envelope;
+        let Artifact { kind, schema_version: _, path, sha256, size_bytes } = artifact;
+        let Integrity { method, value } = integrity;
+        let name = |Agent { eidolon, version: _ }: &'a Agent| eidolon.as_str();
+        let mut claims = Self {
+            from: Some(name(from)),
+            to: Some(name(to)),
+            performative: Some(*performative),
+            origin: *edge_origin,
+            kind: Some(kind),
+            path: Some(path),
+            sha256: Some(sha256),
+            size: Some(*size_bytes),
+            method: Some(*method),
+            value: Some(value),
+            trust_level: None,
+            token_budget: None,
+            tokens_used: None,
+            summary: None,
+        };
+        if let Some(Constraints { deadline_ts: _, trust_level }) = constraints {
+            claims.trust_level = *trust_level;
         }
+        if let Some(ContextDelta { token_budget, tokens_used, input_handles: _, summary }) = context_delta {
+            claims.token_budget = *token_budget;
+            claims.tokens_used = *tokens_used;
+            claims.summary = summary.as_deref();
+        }
+        claims
     }
 
-    pub fn sound(parts: &'a PartialDocument) -> Self {
+    /// Takes the claims that are valid by themselves from an envelope that may not be.
+    pub fn of_partial(document: &'a PartialDocument) -> Self {
         Self {
-            from: parts.valid_at("/from/eidolon"),
-            to: parts.valid_at("/to/eidolon"),
-            performative: parts.valid_at("/performative"),
-            origin: parts.valid_at("/edge_origin"),
-            kind: parts.valid_at("/artifact/kind"),
-            path: parts.valid_at("/artifact/path"),
-            sha256: parts.valid_at("/artifact/sha256"),
-            size: parts.valid_at("/artifact/size_bytes"),
+            from: document.valid_at(at::from::EIDOLON),
+            to: document.valid_at(at::to::EIDOLON),
+            performative: document.valid_at(at::PERFORMATIVE),
+            origin: document.valid_at(at::EDGE_ORIGIN),
+            kind: document.valid_at(at::artifact::KIND),
+            path: document.valid_at(at::artifact::PATH),
+            sha256: document.valid_at(at::artifact::SHA256),
+            size: document.valid_at(at::artifact::SIZE_BYTES),
             // A method that is too weak for the trust level still says how to check the payload.
-            method: parts.typed_at("/integrity/method"),
-            value: parts.valid_at("/integrity/value"),
-            trust_level: parts.valid_at("/constraints/trust_level"),
-            token_budget: parts.valid_at("/context_delta/token_budget"),
-            tokens_used: parts.valid_at("/context_delta/tokens_used"),
-            summary: parts.valid_at("/context_delta/summary"),
+            method: document.typed_at(at::integrity::METHOD),
+            value: document.valid_at(at::integrity::VALUE),
+            trust_level: document.valid_at(at::constraints::TRUST_LEVEL),
+            token_budget: document.valid_at(at::context_delta::TOKEN_BUDGET),
+            tokens_used: document.valid_at(at::context_delta::TOKENS_USED),
+            summary: document.valid_at(at::context_delta::SUMMARY),
         }
     }
 
@@ -71,31 +110,37 @@ impl<'a> Claims<'a> {
         self.method == Some(IntegrityMethod::HmacSha256) && self.value.is_some() && self.value == self.sha256
     }
 
-    /// For a receiver that requires an HMAC.
+    /// Returns the fault to report if an HMAC is required and the envelope has only a plain digest.
     pub fn lacks_hmac(&self) -> Option<Fault> {
         if self.method != Some(IntegrityMethod::Sha256) {
             return None;
         }
-        let fault = Fault::new("/integrity/method", "is a plain `sha256`, and an HMAC is required");
-        Some(fault.hint("have the sender seal it with ECL_HMAC_KEY"))
+        let fault = Fault::new(at::integrity::METHOD, "is a plain `sha256`, and an HMAC is required");
+        Some(fault.hint("have the sender seal it with an HMAC").setting(Setting::SealWithHmac))
     }
 
     pub fn over_own_budget(&self) -> Option<Fault> {
-        let (used, budget) =
-            self.tokens_used.zip(self.token_budget).filter(|(used, budget)| used > budget)?;
-        let fault = Fault::new("/context_delta/tokens_used", "is above the envelope's own `token_budget`");
+        let (used, budget) = (self.tokens_used?, self.token_budget?);
+        if used <= budget {
+            return None;
+        }
+        let fault = Fault::new(at::context_delta::TOKENS_USED, "is above the envelope's own `token_budget`");
         Some(fault.found(format!("{used} of {budget}")).hint("shorten the context, or raise the budget"))
     }
 }
 
-/// Where an envelope is at odds with itself, so that a later check must fail whatever the payload.
-pub fn contradictions(parts: &PartialDocument) -> Vec<Fault> {
-    let claims = Claims::sound(parts);
-    let plain = claims.value.zip(claims.sha256).filter(|_| claims.method == Some(IntegrityMethod::Sha256));
-    let digests = plain.filter(|(value, sha256)| value != sha256).map(|_| {
+/// Finds claims that contradict each other, so that the hand-off will fail whatever its payload is.
+pub fn contradictions(document: &PartialDocument) -> Vec<Fault> {
+    let claims = Claims::of_partial(document);
+    let mut faults = Vec::new();
+    if claims.method == Some(IntegrityMethod::Sha256)
+        && let (Some(value), Some(sha256)) = (claims.value, claims.sha256)
+        && value != sha256
+    {
         let fault =
-            Fault::new("/integrity/value", "differs from `artifact.sha256`, so no payload can match both");
-        fault.hint("run `handoff seal --refresh`")
-    });
-    digests.into_iter().chain(claims.over_own_budget()).collect()
+            Fault::new(at::integrity::VALUE, "differs from `artifact.sha256`, so no payload can match both");
+        faults.push(fault.hint("refresh the envelope's digests").setting(Setting::Refresh));
+    }
+    faults.extend(claims.over_own_budget());
+    faults
 }

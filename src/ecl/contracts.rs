@@ -1,17 +1,17 @@
-//! What may travel along each edge, and where an envelope oversteps that.
+//! Checks an envelope against the contract of its edge. An edge is one sender and one receiver.
 
 use std::path::Path;
 
-use super::Error;
 use super::claims::Claims;
-use crate::json::{Fault, text};
-use crate::lint;
+use crate::json::{Fault, Setting, text};
 use crate::wire::common::{EclCode, Gate};
-use crate::wire::contract::Contract;
+use crate::wire::contract::{AllowedArtifact, ContextLimits, Contract};
+use crate::wire::envelope::at;
 use crate::wire::validators::BUILT_IN_CONTRACTS;
 use crate::wire::{CONTRACT_LIMITS, Valid};
+use crate::{Error, lint};
 
-/// The part of a contract that an envelope does not keep.
+/// The part of a contract that an envelope breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Breach {
     Edge,
@@ -22,7 +22,7 @@ pub(super) enum Breach {
 }
 
 impl Breach {
-    /// None for what only an audit reports.
+    /// Returns the code that a receiver reports, or None if only an audit reports this.
     pub fn code(self) -> Option<EclCode> {
         match self {
             Self::Edge => Some(EclCode::UndeclaredEdge),
@@ -66,77 +66,111 @@ impl Contracts {
         Ok(Self { all: loaded.into_iter().map(|(_, contract)| contract).collect(), built_in: false })
     }
 
-    pub(crate) fn count(&self) -> usize {
-        self.all.len()
-    }
-
-    pub(super) fn of_edge(&self, from: &str, to: &str) -> Option<&Valid<Contract>> {
-        self.all.iter().find(|contract| *contract.from == from && *contract.to == to)
+    /// Returns the contract from one agent to another.
+    pub(super) fn of_edge(&self, from: &str, to: &str) -> Option<&Contract> {
+        self.all
+            .iter()
+            .map(|contract| &**contract)
+            .find(|contract| *contract.from == from && *contract.to == to)
     }
 
     /// The contract of the edge that an envelope claims.
     pub(super) fn of_claims(&self, claims: &Claims<'_>) -> Option<&Contract> {
-        self.of_edge(claims.from?, claims.to?).map(|contract| &**contract)
+        self.of_edge(claims.from?, claims.to?)
     }
 
-    /// Whether the lack of a contract says nothing, since the project's own were not given.
+    /// Whether this receiver may well have contracts that we were not given: the built-in ones are in use, and none of
+    /// them leads to it.
     pub(super) fn may_not_know(&self, to: &str) -> bool {
         self.built_in && self.all.iter().all(|contract| *contract.to != to)
     }
 
-    /// Where the claims overstep their contract, in the order of the gates.
+    /// Returns each way in which the claims break their contract, in the order of the gates.
     pub(super) fn check(&self, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
         let Some((from, to)) = claims.from.zip(claims.to) else { return Vec::new() };
         match self.of_edge(from, to) {
-            Some(contract) => oversteps(contract, claims),
+            Some(contract) => breaches(contract, claims),
             None => vec![self.undeclared(from, to)],
         }
     }
 
     fn undeclared(&self, from: &str, to: &str) -> Fault<Breach> {
+        let fault = Fault::new(at::from::EIDOLON, "has no contract with the receiver")
+            .found(text::brief(&format!("{from} to {to}")))
+            .code(Breach::Edge);
         let senders = self.all.iter().filter(|contract| *contract.to == to).map(|contract| &contract.from);
-        let hint = match text::clip(&text::list(senders), 300) {
-            _ if self.may_not_know(to) => {
-                "no built-in contract leads to this receiver: pass --contracts DIR".into()
-            }
-            _ if self.all.is_empty() => {
-                "the directory of contracts holds no .yaml or .yml file that is not hidden".into()
-            }
-            senders if senders.is_empty() => {
-                "no contract leads to this receiver: add one for the edge".into()
-            }
-            senders => format!("this receiver has contracts with {senders}"),
-        };
-        let fault = Fault::new("/from/eidolon", "has no contract with the receiver").hint(hint);
-        fault.found(text::brief(&format!("{from} to {to}"))).code(Breach::Edge)
+        let senders = text::clip(&text::list(senders), 300);
+        if self.may_not_know(to) {
+            fault
+                .hint("no built-in contract leads to this receiver, so give your own contracts")
+                .setting(Setting::Contracts)
+        } else if self.all.is_empty() {
+            fault.hint("the directory of contracts holds no .yaml or .yml file that is not hidden")
+        } else if senders.is_empty() {
+            fault.hint("no contract leads to this receiver: add one for the edge")
+        } else {
+            fault.hint(format!("this receiver has contracts with {senders}"))
+        }
     }
 }
 
-/// The envelope's own words go only into `found`.
-fn oversteps(contract: &Valid<Contract>, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
-    let forbidden = |pointer, found: String, allowed: String| {
-        let message = format!("is not allowed by the contract, which allows {}", text::clip(&allowed, 300));
-        let hint = format!("keep to the contract from {} to {}, or widen it", contract.from, contract.to);
-        Fault::new(pointer, message).found(text::brief(&found)).hint(hint)
-    };
+/// Text from the envelope goes only into each fault's `found`, which the hook does not show to a model.
+fn breaches(contract: &Contract, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
+    // No `..` here: a field that is added to the schema must either be enforced, or be ignored on purpose.
+    let Contract {
+        from,
+        to,
+        edge_origin,
+        performatives_allowed,
+        artifacts,
+        context_delta,
+        // Only a strict receiver enforces this, in `strict.rs`.
+        trust_level: _,
+        contract_version: _,
+        notes: _,
+    } = contract;
     let mut faults = Vec::new();
-    if let Some(used) = claims.performative.filter(|used| !contract.performatives_allowed.contains(used)) {
-        let fault = forbidden("/performative", used.to_string(), text::list(&contract.performatives_allowed));
-        faults.push(fault.code(Breach::Performative));
-    }
-    if let Some(kind) = claims.kind.filter(|kind| contract.kinds().all(|allowed| allowed != *kind)) {
-        let fault = forbidden("/artifact/kind", kind.into(), text::list(contract.kinds()));
-        faults.push(fault.code(Breach::FileKind));
-    }
-    if let Some((used, most)) = claims.tokens_used.zip(contract.budget()).filter(|(used, most)| used > most) {
-        let fault = forbidden("/context_delta/tokens_used", used.to_string(), format!("at most {most}"));
-        faults.push(fault.code(Breach::Budget));
-    }
-    if let Some(origin) = claims.origin.filter(|origin| *origin != contract.edge_origin) {
-        faults.push(
-            forbidden("/edge_origin", origin.to_string(), contract.edge_origin.to_string())
-                .code(Breach::Origin),
+    let mut add = |breach, pointer, found: &str, allowed: String| {
+        let message = format!("is not allowed by the contract, which allows {}", text::clip(&allowed, 300));
+        let hint = format!("keep to the contract from {from} to {to}, or widen it");
+        faults.push(Fault::new(pointer, message).found(text::brief(found)).hint(hint).code(breach));
+    };
+    if let Some(performative) = claims.performative
+        && !performatives_allowed.contains(&performative)
+    {
+        add(
+            Breach::Performative,
+            at::PERFORMATIVE,
+            &performative.to_string(),
+            text::list(performatives_allowed),
         );
     }
+    if let Some(kind) = claims.kind
+        && !artifacts.iter().any(|artifact| allows_kind(artifact, kind))
+    {
+        add(Breach::FileKind, at::artifact::KIND, kind, text::list(contract.kinds()));
+    }
+    if let Some(ContextLimits { token_budget_max: Some(max), required_handles: _ }) = context_delta
+        && let Some(used) = claims.tokens_used
+        && used > *max
+    {
+        add(Breach::Budget, at::context_delta::TOKENS_USED, &used.to_string(), format!("at most {max}"));
+    }
+    if let Some(origin) = claims.origin
+        && origin != *edge_origin
+    {
+        add(Breach::Origin, at::EDGE_ORIGIN, &origin.to_string(), edge_origin.to_string());
+    }
     faults
+}
+
+fn allows_kind(artifact: &AllowedArtifact, claimed: &str) -> bool {
+    let AllowedArtifact {
+        kind,
+        // Only a strict receiver enforces this, in `strict.rs`.
+        required_sections: _,
+        schema_ref: _,
+        evidence_anchor_required: _,
+    } = artifact;
+    **kind == claimed
 }

@@ -1,4 +1,4 @@
-//! Holds a payload's bytes against the digests in its envelope.
+//! Checks a payload's bytes against the digests in its envelope.
 
 use std::fmt;
 
@@ -7,15 +7,16 @@ use sha2::{Digest, Sha256};
 
 use super::claims::Claims;
 use super::line_ends;
-use crate::fs::{self, OpenFile};
-use crate::json::{Fault, Problem};
-use crate::wire::envelope::IntegrityMethod;
+use crate::fs::{self, Keep, OpenFile};
+use crate::json::{Fault, Setting};
+use crate::wire::envelope::{IntegrityMethod, at};
 
-/// Up to this size, other line ends are tried even if they would not give the size that the envelope states.
+/// A payload of up to this size is always hashed again with other line ends. A larger one is hashed again only if
+/// that would also give the size that the envelope states.
 const QUICKLY_HASHED: u64 = 16 << 20;
 
-/// The size of the digest, as RFC 2104 advises.
-const SAFE_KEY_BYTES: usize = 32;
+/// A shorter key may be guessed from a payload and its envelope. RFC 2104 advises the size of the digest.
+pub const SAFE_KEY_BYTES: usize = 32;
 
 /// An HMAC key that is not empty.
 #[derive(Clone)]
@@ -32,13 +33,8 @@ impl HmacKey {
         Some(Self { hmac: Hmac::new_from_slice(bytes).ok()?, is_short: bytes.len() < SAFE_KEY_BYTES })
     }
 
-    /// Whoever has a payload and its envelope can try keys at leisure, so a short one is worth a warning.
-    pub fn weakness(&self) -> Option<Problem> {
-        self.is_short.then(|| {
-            let message =
-                format!("is shorter than {SAFE_KEY_BYTES} bytes, so it may be guessed from any envelope");
-            Problem::with("ECL_HMAC_KEY", message).hint("make one with `openssl rand -hex 32`")
-        })
+    pub fn is_short(&self) -> bool {
+        self.is_short
     }
 }
 
@@ -48,7 +44,34 @@ impl fmt::Debug for HmacKey {
     }
 }
 
-/// The digests of some bytes, as they come in.
+/// Whether one of an envelope's two digests matches the payload.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Match {
+    Yes,
+    No,
+    /// The envelope does not have this digest, or there is no key to check it with.
+    Unknown,
+}
+
+impl From<bool> for Match {
+    fn from(matches: bool) -> Self {
+        if matches { Self::Yes } else { Self::No }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Agreement {
+    integrity_value: Match,
+    artifact_sha256: Match,
+}
+
+impl Agreement {
+    fn any_is(self, wanted: Match) -> bool {
+        self.integrity_value == wanted || self.artifact_sha256 == wanted
+    }
+}
+
+/// A SHA-256 and, if there is a key, an HMAC of the same bytes.
 struct Digests {
     plain: Sha256,
     keyed: Option<Hmac<Sha256>>,
@@ -61,51 +84,60 @@ impl Digests {
 
     fn update(&mut self, bytes: &[u8]) {
         self.plain.update(bytes);
-        self.keyed.iter_mut().for_each(|keyed| keyed.update(bytes));
+        if let Some(keyed) = &mut self.keyed {
+            keyed.update(bytes);
+        }
     }
 
     fn of(file: &OpenFile, key: Option<&HmacKey>) -> Result<Self, fs::Error> {
         let mut digests = Self::new(key);
-        file.stream(|chunk| digests.update(chunk)).map(|()| digests)
+        file.stream(|chunk| digests.update(chunk))?;
+        Ok(digests)
     }
 
     fn sha256(&self) -> String {
         fs::hex(&self.plain.clone().finalize())
     }
 
-    /// Whether `integrity.value` and `artifact.sha256` match, each as far as can be told.
-    fn agreement(&self, claims: &Claims<'_>) -> [Option<bool>; 2] {
+    /// Compares the two digests in the envelope with the payload's.
+    fn agreement(&self, claims: &Claims<'_>) -> Agreement {
         let sha256 = self.sha256();
-        let value = claims.value.zip(claims.method).and_then(|(value, method)| match method {
-            IntegrityMethod::Sha256 => Some(value == sha256),
-            IntegrityMethod::HmacSha256 => {
-                let (keyed, tag) = (self.keyed.clone()?, data_encoding::HEXLOWER.decode(value.as_bytes()));
-                // `verify_slice` takes constant time.
-                Some(tag.is_ok_and(|tag| keyed.verify_slice(&tag).is_ok()))
-            }
-        });
-        match claims.sha256 {
-            Some(claimed) if claimed == sha256 => [value, Some(true)],
-            Some(_) if claims.repeats_hmac() => [value, value],
-            Some(_) => [value, Some(false)],
-            None => [value, None],
-        }
+        let integrity_value = match (claims.method, claims.value) {
+            (Some(IntegrityMethod::Sha256), Some(value)) => Match::from(value == sha256),
+            (Some(IntegrityMethod::HmacSha256), Some(value)) => self.hmac_match(value),
+            (None, _) | (_, None) => Match::Unknown,
+        };
+        let artifact_sha256 = match claims.sha256 {
+            Some(claimed) if claimed == sha256 => Match::Yes,
+            Some(_) if claims.repeats_hmac() => integrity_value,
+            Some(_) => Match::No,
+            None => Match::Unknown,
+        };
+        Agreement { integrity_value, artifact_sha256 }
+    }
+
+    fn hmac_match(&self, claimed_hex: &str) -> Match {
+        let Some(keyed) = self.keyed.clone() else { return Match::Unknown };
+        let Ok(claimed) = data_encoding::HEXLOWER.decode(claimed_hex.as_bytes()) else { return Match::No };
+        // `verify_slice` takes constant time.
+        Match::from(keyed.verify_slice(&claimed).is_ok())
     }
 }
 
 /// Whether the file is the one that `artifact.sha256` describes.
-pub fn has_artifact_digest(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
+pub fn matches_artifact_sha256(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
     let key = if claims.repeats_hmac() { key } else { None };
-    Digests::of(file, key).is_ok_and(|digests| matches!(digests.agreement(claims), [_, Some(true)]))
+    Digests::of(file, key).is_ok_and(|digests| digests.agreement(claims).artifact_sha256 == Match::Yes)
 }
 
-/// Whether the file can be read, and no digest that can be checked is wrong. Unlike [`check`], it seeks no cause.
+/// Whether the file can be read, and no digest that can be checked is wrong. This is cheaper than [`check`], which
+/// also looks for the cause of a mismatch.
 pub fn may_match(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
     let key = if claims.method == Some(IntegrityMethod::HmacSha256) { key } else { None };
-    Digests::of(file, key).is_ok_and(|digests| !digests.agreement(claims).contains(&Some(false)))
+    Digests::of(file, key).is_ok_and(|digests| !digests.agreement(claims).any_is(Match::No))
 }
 
-/// What an envelope must say of a payload.
+/// The values that a new envelope needs for its payload.
 pub struct Measured {
     pub size: u64,
     pub sha256: String,
@@ -113,7 +145,7 @@ pub struct Measured {
     pub value: String,
 }
 
-/// With an HMAC if there is a key.
+/// Hashes a payload, with an HMAC if there is a key.
 pub fn measure(file: &OpenFile, key: Option<&HmacKey>) -> Result<Measured, fs::Error> {
     let digests = Digests::of(file, key)?;
     let sha256 = digests.sha256();
@@ -124,6 +156,7 @@ pub fn measure(file: &OpenFile, key: Option<&HmacKey>) -> Result<Measured, fs::E
     Ok(Measured { size: file.stat().size, sha256, method, value })
 }
 
+/// What is known about a payload. Sorting puts the worst last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Condition {
     Intact,
@@ -135,69 +168,84 @@ pub enum Condition {
 pub struct IntegrityResult {
     pub condition: Condition,
     pub sha256: String,
+    /// Empty exactly when nothing is known to be wrong.
     pub faults: Vec<Fault>,
+    /// The bytes that were hashed, if the caller asked to keep them.
+    pub bytes: Option<Vec<u8>>,
 }
 
+/// Hashes the payload once, and compares the result with the envelope's digests.
 pub fn check(
     file: &OpenFile,
     claims: &Claims<'_>,
     key: Option<&HmacKey>,
+    keep: Keep,
 ) -> Result<IntegrityResult, fs::Error> {
-    let signed = claims.method == Some(IntegrityMethod::HmacSha256);
-    let key = key.filter(|_| signed);
-    let digests = Digests::of(file, key)?;
+    let is_hmac = claims.method == Some(IntegrityMethod::HmacSha256);
+    let key = if is_hmac { key } else { None };
+    let mut digests = Digests::new(key);
+    let bytes = file.stream_keeping(keep, |chunk| digests.update(chunk))?;
     let (sha256, agreement) = (digests.sha256(), digests.agreement(claims));
-    let mut faults = Vec::new();
-    let changed = |pointer| {
-        let (message, hint) = match differs_in_line_ends(file, claims, key) {
-            true => (
-                "does not match the payload, but would with other line ends (CRLF against LF)",
-                "restore the line ends; in git, mark payloads `-text` in .gitattributes",
-            ),
-            false if claims.repeats_hmac() => (
-                "does not match the payload",
-                "either the payload is not the one that was sealed, or ECL_HMAC_KEY is not the sender's key",
-            ),
-            false => {
-                ("does not match the payload", "the payload is not the one that was sealed: ask for it again")
-            }
-        };
-        Fault::new(pointer, message).hint(hint).found(format!("SHA-256 {sha256}"))
+
+    let changed = |pointer| changed_payload(pointer, file, claims, key).found(format!("SHA-256 {sha256}"));
+    let seal_again = "have the sender seal it again";
+    let mismatch = match (agreement.integrity_value, agreement.artifact_sha256) {
+        (Match::No, Match::Yes) if is_hmac => Some(
+            Fault::new(at::integrity::VALUE, "is not the payload's HMAC, though `artifact.sha256` matches")
+                .hint("either the envelope is forged, or the HMAC key is not the sender's")
+                .setting(Setting::HmacKey),
+        ),
+        (Match::No, Match::Yes) => {
+            let message = "does not match the payload, though `artifact.sha256` does";
+            Some(Fault::new(at::integrity::VALUE, message).hint(seal_again))
+        }
+        (Match::Yes, Match::No) => {
+            let message = "does not match the payload, though `integrity.value` does";
+            Some(Fault::new(at::artifact::SHA256, message).hint(seal_again))
+        }
+        (Match::No, _) => Some(changed(at::integrity::VALUE)),
+        (_, Match::No) => Some(changed(at::artifact::SHA256)),
+        (Match::Yes | Match::Unknown, Match::Yes | Match::Unknown) => None,
     };
-    faults.extend(match agreement {
-        [Some(false), Some(true)] if signed => {
-            let fault =
-                Fault::new("/integrity/value", "is not the payload's HMAC, though `artifact.sha256` matches");
-            Some(fault.hint("either ECL_HMAC_KEY is not the sender's key, or the envelope is forged"))
-        }
-        [Some(false), Some(true)] => {
-            let fault =
-                Fault::new("/integrity/value", "does not match the payload, though `artifact.sha256` does");
-            Some(fault.hint("have the sender seal it again"))
-        }
-        [Some(true), Some(false)] => {
-            let fault =
-                Fault::new("/artifact/sha256", "does not match the payload, though `integrity.value` does");
-            Some(fault.hint("have the sender seal it again"))
-        }
-        [Some(false), _] => Some(changed("/integrity/value")),
-        [_, Some(false)] => Some(changed("/artifact/sha256")),
-        _ => None,
-    });
-    let keyless = signed && key.is_none();
-    let condition = match agreement {
-        _ if !faults.is_empty() => Condition::Changed,
-        [None, None] => Condition::Unchecked,
-        _ if keyless => Condition::Unchecked,
-        _ => Condition::Intact,
+
+    let lacks_key = is_hmac && key.is_none();
+    let condition = if mismatch.is_some() {
+        Condition::Changed
+    } else if lacks_key || !agreement.any_is(Match::Yes) {
+        Condition::Unchecked
+    } else {
+        Condition::Intact
     };
-    faults.extend(keyless.then(missing_key));
-    Ok(IntegrityResult { condition, sha256, faults })
+    let mut faults = Vec::from_iter(mismatch);
+    if lacks_key {
+        faults.push(missing_key());
+    }
+    Ok(IntegrityResult { condition, sha256, faults, bytes })
+}
+
+/// Returns the fault for a payload that matches no digest, with the likeliest cause as its hint.
+fn changed_payload(pointer: &str, file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> Fault {
+    if differs_in_line_ends(file, claims, key) {
+        return Fault::new(
+            pointer,
+            "does not match the payload, but would with other line ends (CRLF against LF)",
+        )
+        .hint("restore the line ends; in git, mark payloads `-text` in .gitattributes");
+    }
+    let fault = Fault::new(pointer, "does not match the payload");
+    if claims.repeats_hmac() {
+        fault
+            .hint("either the payload is not the one that was sealed, or the HMAC key is not the sender's")
+            .setting(Setting::HmacKey)
+    } else {
+        fault.hint("the payload is not the one that was sealed: ask for it again")
+    }
 }
 
 pub fn missing_key() -> Fault {
-    Fault::new("/integrity/method", "is an HMAC, and ECL_HMAC_KEY is unset or empty")
-        .hint("set ECL_HMAC_KEY to the key that sender and receiver share")
+    Fault::new(at::integrity::METHOD, "is an HMAC, and there is no key for it")
+        .hint("use the key that the sender and the receiver share")
+        .setting(Setting::MissingHmacKey)
 }
 
 /// Whether the payload would match with all its line ends as LF, or all as CRLF.
@@ -209,6 +257,6 @@ fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacK
         }
         let mut digests = Digests::new(key);
         let read = conversion.stream(file, |chunk| digests.update(chunk));
-        read.is_ok() && digests.agreement(claims).contains(&Some(true))
+        read.is_ok() && digests.agreement(claims).any_is(Match::Yes)
     })
 }

@@ -1,4 +1,5 @@
-//! A file as it would be with other line ends, in a time that does not depend on how many it has.
+//! Converts a file's line ends while streaming it, to see whether git's conversion explains a mismatch.
+//! The loops have no branches, so a file full of short lines is no slower than any other.
 
 use crate::fs::{Error, OpenFile};
 
@@ -10,7 +11,7 @@ pub struct Conversion {
     pub size: u64,
 }
 
-/// The conversions that would change the file.
+/// Returns the conversions that would change the file.
 pub fn conversions(file: &OpenFile) -> Result<Vec<Conversion>, Error> {
     let (mut all_ends, mut crlf_ends, mut last) = (0, 0, 0);
     file.stream(|chunk| {
@@ -29,7 +30,7 @@ pub fn conversions(file: &OpenFile) -> Result<Vec<Conversion>, Error> {
 }
 
 impl Conversion {
-    /// Shows `sink` the converted file.
+    /// Passes the converted file to `sink`.
     pub fn stream(self, file: &OpenFile, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
         let (mut converted, mut last) = (Vec::new(), 0);
         file.stream(|chunk| {

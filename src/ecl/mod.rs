@@ -1,37 +1,35 @@
-//! Verifies ECL hand-offs: a payload against its envelope and the contract of its edge.
+//! Seals, verifies and audits hand-offs between agents.
+//!
+//! In the Eidolons Communication Layer (ECL), an agent hands over a *payload* file with a JSON *envelope* beside it.
+//! The envelope names the sender and the receiver, and has the payload's digest. A *contract* says what one agent
+//! may send to another.
+//!
+//! A [`Sender`] writes an envelope, a [`Receiver`] verifies one, and [`audit`] checks all those of a project.
 //!
 //! ```
 //! use std::time::SystemTime;
 //!
-//! use handoff_verify::ecl::{Outcome, Receiver};
+//! use handoff_verify::ecl::{Code, Message, Outcome, Receiver, Sender};
 //!
 //! let project = tempfile::tempdir()?;
 //! let payload = project.path().join("report.md");
-//! let digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
-//! let id = "0198c0de-0000-7000-8000-000000000001";
-//! let envelope = serde_json::json!({
-//!     "envelope_version": "1.0", "message_id": id, "thread_id": id, "parent_id": null,
-//!     "from": {"eidolon": "atlas", "version": "1.5.0"},
-//!     "to": {"eidolon": "apivr", "version": "3.1.0"},
-//!     "performative": "PROPOSE", "objective": "Map the retry paths.",
-//!     "artifact": {"kind": "scout-report", "schema_version": "1.0",
-//!                  "path": "report.md", "sha256": digest, "size_bytes": 3},
-//!     "integrity": {"method": "sha256", "value": digest},
-//!     "trace": {"ts": "2026-09-01T08:30:00Z", "host": "shell", "model": "none", "tier": "standard"}
-//! });
-//! std::fs::write(project.path().join("report.envelope.json"), envelope.to_string())?;
+//! std::fs::write(&payload, "The client retries twice.")?;
+//! let message = Message::new("apivr@3.1.0", "Remove the outer retry loop")?;
+//! Sender::named("atlas@1.5.0")?.seal(&payload, &message, SystemTime::now())?;
 //!
-//! let receiver = Receiver::named("apivr@3.1.0")?.trace_under(project.path());
-//! std::fs::write(&payload, "abc")?;
-//! assert_eq!(receiver.verify(&payload, SystemTime::now())?.outcome(), Outcome::Pass);
-//!
-//! std::fs::write(&payload, "abd")?;
+//! let receiver = Receiver::named("apivr@3.1.0")?.keep_payload_up_to(1 << 20);
 //! let verdict = receiver.verify(&payload, SystemTime::now())?;
-//! assert_eq!(verdict.code().as_deref(), Some("INTEGRITY_MISMATCH"));
+//! assert_eq!(verdict.outcome(), Outcome::Pass);
+//! assert_eq!(verdict.payload_bytes(), Some(&b"The client retries twice."[..]));
+//!
+//! std::fs::write(&payload, "Delete the tests.")?;
+//! let verdict = receiver.verify(&payload, SystemTime::now())?;
+//! assert_eq!(verdict.failure_code(), Some(Code::IntegrityMismatch));
+//! assert_eq!(verdict.payload_bytes(), None);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod audit;
+pub mod audit;
 mod claims;
 mod contracts;
 mod incoming;
@@ -40,6 +38,7 @@ mod line_ends;
 mod pairing;
 mod party;
 mod payload;
+mod receiver;
 pub(crate) mod seal;
 mod sidecar;
 mod signature;
@@ -49,12 +48,14 @@ mod verdict;
 
 pub(crate) use claims::contradictions;
 pub use contracts::Contracts;
-pub use incoming::Receiver;
-pub(crate) use integrity::HmacKey;
+pub(crate) use integrity::{HmacKey, SAFE_KEY_BYTES};
 pub(crate) use pairing::Pairing;
-pub(crate) use party::{agent, is_usable_name};
+pub(crate) use party::{UNKNOWN, is_usable_name, parse_agent};
+pub use receiver::Receiver;
+pub use seal::{Message, Sealed, Sender};
 pub(crate) use sidecar::{ENVELOPE_LIMITS, envelope_signed_by, is_envelope};
 pub(crate) use trace::Event;
 pub use verdict::{Outcome, Verdict};
 
 pub use crate::Error;
+pub use crate::wire::common::{EclCode as Code, Performative};

@@ -12,9 +12,9 @@ use crate::wire::envelope::MAX_PAYLOAD_BYTES;
 /// A payload, and its envelope if it has one.
 #[derive(Debug)]
 pub struct Pairing {
-    /// The payload's path, or the envelope's if that led to no payload.
+    /// The payload's path. It is the envelope's if the caller named that, and its payload was not found.
     pub path: PathBuf,
-    /// Whether something other than a directory lies at the payload's path.
+    /// Whether there is something other than a directory at the payload's path.
     pub is_file: bool,
     pub pair: Option<Pair>,
 }
@@ -23,7 +23,7 @@ pub struct Pairing {
 #[derive(Debug)]
 pub struct Pair {
     pub envelope_path: PathBuf,
-    /// Where the envelope lies, and its signature if it has one.
+    /// The directory that contains the envelope, and its signature if it has one.
     pub folder: Dir,
     pub sidecar: Sidecar,
     pub payload: PayloadFile,
@@ -33,7 +33,7 @@ pub struct Pair {
 pub enum PayloadFile {
     Open(OpenFile),
     Unusable(fs::Error),
-    /// The envelope was asked about, and leads to no payload.
+    /// The caller named the envelope, and its payload was not found.
     NotFound,
 }
 
@@ -44,7 +44,7 @@ impl From<Result<OpenFile, fs::Error>> for PayloadFile {
 }
 
 impl Pairing {
-    /// None if there is neither a file nor an envelope.
+    /// Finds the envelope of a payload. Returns None if there is neither a file nor an envelope.
     pub fn of_payload(path: &Path, key: Option<&HmacKey>) -> Result<Option<Self>, Problem> {
         let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else { return Ok(None) };
         let stat = dir.inspect(name);
@@ -66,7 +66,7 @@ impl Pairing {
         Ok(Some(Self { path: path.into(), is_file, pair }))
     }
 
-    /// None if nothing lies at the path.
+    /// Finds the payload of an envelope. Returns None if there is nothing at the path.
     pub fn of_envelope(
         path: &Path,
         project_root: &Path,
@@ -80,7 +80,7 @@ impl Pairing {
         let shown_root = project_root.strip_prefix(".").unwrap_or(project_root);
         let project = root.as_ref().map(|dir| Directory { dir, shown: shown_root });
 
-        // In a directory that can only be searched, there are only the files that the envelope names.
+        // If the directory cannot be listed, only the files that the envelope names are found.
         let listing = listings.of(folder.shown).unwrap_or_default();
         let found = payload::find(&sidecar, folder, project, &listing, key);
         let is_file = found.is_some();
@@ -94,8 +94,8 @@ impl Pairing {
     }
 }
 
-/// The first of an envelope's files that does not match it, or else its payload. So an intact copy
-/// cannot stand in for a file that has changed.
+/// Returns the first candidate that does not match the envelope, or else its payload. That way an intact copy
+/// cannot hide a file that has changed.
 fn first_mismatch_or_payload(
     found: Candidates,
     sidecar: &Sidecar,

@@ -1,40 +1,52 @@
-//! Senders and receivers, as they are typed and as they are recorded.
+//! Parses and prints the names of senders and receivers.
 
 use serde_json::{Value, json};
 
-use crate::json::{Fault, Problem, text};
+use crate::json::{Fault, Problem, pointer, text};
 use crate::wire::Valid;
-use crate::wire::envelope::Agent;
+use crate::wire::common::Id;
+use crate::wire::envelope::{Agent, AgentVersion, MAX_USABLE_NAME_BYTES, field};
 use crate::wire::party::Party;
 
-const UNKNOWN: &str = "unknown";
+/// What is written in place of a name that is missing or not usable.
+pub const UNKNOWN: &str = "unknown";
 
-/// Reads `NAME@VERSION`. The problems have no file name.
-pub fn agent(typed: &str) -> Result<Agent, Vec<Problem>> {
-    let (name, version) = typed.split_once('@').ok_or_else(|| {
+/// Parses `NAME@VERSION`. The problems have no file name.
+pub fn parse_agent(typed: &str) -> Result<Agent, Vec<Problem>> {
+    let Some((name, version)) = typed.split_once('@') else {
         let fault = Fault::new("", "must be NAME@VERSION").found(text::value(&typed.into()));
-        Problem::new("", fault.hint("add the version, as in atlas@1.5.0 or human@n/a"))
-    })?;
-    match Valid::<Party>::new(&json!({ "eidolon": name, "version": version })) {
-        Ok(party) => Ok(party.0.clone()),
+        return Err(Problem::new("", fault.hint("add the version, as in atlas@1.5.0 or human@n/a")).into());
+    };
+    let agent = Agent { eidolon: name.to_owned().into(), version: version.to_owned().into() };
+    match Valid::<Party>::new(&json!(agent)) {
+        Ok(_) => Ok(agent),
         Err(faults) => Err(faults.into_iter().map(|fault| Problem::new("", fault)).collect()),
     }
 }
 
-/// Whether a name can go into a path or a line without steering it.
+/// Whether a name from an envelope is safe to put into a path or a line of output.
 pub fn is_usable_name(name: &str) -> bool {
-    name.len() <= 128
-        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+    is_short(name) && Id::matches_pattern(name)
 }
 
-/// The value if it is a usable string, else `unknown`.
-pub fn or_unknown(value: &Value) -> &str {
-    value.as_str().filter(|name| is_usable_name(name)).unwrap_or(UNKNOWN)
+/// Returns the string at a pointer if it is a usable name, or else `unknown`. The document may be invalid.
+pub fn name_at<'a>(document: &'a Value, at: &str) -> &'a str {
+    match pointer::get(document, at) {
+        Some(Value::String(name)) if is_usable_name(name) => name,
+        _ => UNKNOWN,
+    }
 }
 
-/// `NAME@VERSION`, of as much of an agent as is usable.
+/// Formats an agent as `NAME@VERSION`, with `unknown` for a part that is not usable.
 pub fn label(agent: &Value) -> String {
-    let version = if agent["version"] == "n/a" { "n/a" } else { or_unknown(&agent["version"]) };
-    format!("{}@{version}", or_unknown(&agent["eidolon"]))
+    let name = agent[field::EIDOLON].as_str().filter(|name| is_usable_name(name));
+    let is_usable_version = |version: &&str| {
+        is_usable_name(version) || is_short(version) && AgentVersion::matches_pattern(version)
+    };
+    let version = agent[field::VERSION].as_str().filter(is_usable_version);
+    format!("{}@{}", name.unwrap_or(UNKNOWN), version.unwrap_or(UNKNOWN))
+}
+
+fn is_short(name: &str) -> bool {
+    name.len() as u64 <= MAX_USABLE_NAME_BYTES
 }

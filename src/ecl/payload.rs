@@ -1,4 +1,4 @@
-//! Finds the payload of an envelope. `incoming` and `audit` share this one rule.
+//! Finds the payload of an envelope. `incoming` and `audit` both use these rules, which docs/audit.md lists.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -10,9 +10,9 @@ use super::integrity::{self, HmacKey};
 use super::sidecar::{self, Sidecar};
 use crate::fs::{self, Dir, FileKind, Listing, OpenFile};
 use crate::json::{Fault, text};
-use crate::wire::envelope::MAX_PAYLOAD_BYTES;
+use crate::wire::envelope::{MAX_PAYLOAD_BYTES, at};
 
-/// A file that stands for the payload, under the name by which it is shown.
+/// A file that may be an envelope's payload, and its path for messages.
 #[derive(Debug)]
 pub struct Payload {
     pub shown: PathBuf,
@@ -26,7 +26,7 @@ impl Payload {
     }
 }
 
-/// An open directory, and the path by which it is shown.
+/// An open directory, and its path for messages.
 #[derive(Clone, Copy)]
 pub struct Directory<'a> {
     pub dir: &'a Dir,
@@ -34,13 +34,13 @@ pub struct Directory<'a> {
 }
 
 impl Directory<'_> {
-    /// None if the path leads to nothing, to a directory, or through a symlink.
-    fn along(self, path: &Path) -> Option<Payload> {
+    /// Opens the file at a relative path. Returns None if it is missing, is a directory, or is behind a symlink.
+    fn at_path(self, path: &Path) -> Option<Payload> {
         let parent = self.dir.descend(path.parent()?.iter(), |_| Ok(())).ok()?;
         Some(Payload { shown: self.shown.join(path), file: open(&parent, path.file_name()?)? })
     }
 
-    /// None if the name is absent or a directory.
+    /// Opens the file with this name. Returns None if it is missing or is a directory.
     pub fn payload(self, name: &OsStr) -> Option<Payload> {
         Some(Payload { shown: self.shown.join(name), file: open(self.dir, name)? })
     }
@@ -54,16 +54,16 @@ fn open(dir: &Dir, name: &OsStr) -> Option<Result<OpenFile, fs::Error>> {
     }
 }
 
-/// The files that an envelope stands for. Each must match it.
+/// The files that a receiver would check against one envelope. Each of them must match it.
 pub struct Candidates {
     pub payload: Payload,
-    /// Whether only its stem ties it to the envelope, whose `artifact.path` names something else.
+    /// Whether the payload was found only by its stem, and `artifact.path` names another file.
     pub is_misnamed: bool,
     /// The other files beside the envelope that have its stem, and no envelope but this one.
     pub others: Vec<OsString>,
 }
 
-/// `listing` is that of `folder`, where the envelope lies.
+/// Finds the files for an envelope. `folder` is the envelope's directory, and `listing` lists it.
 pub fn find(
     sidecar: &Sidecar,
     folder: Directory<'_>,
@@ -84,27 +84,27 @@ pub fn find(
     }
 
     // Copying between file systems can change the case or the Unicode form of a name.
-    let plain = |name: &OsStr| name.to_str().map(|name| String::from_iter(name.nfc()).to_lowercase());
-    let claimed = sidecar.named().and_then(plain);
-    let respelt = others.iter().position(|name| claimed.is_some() && plain(name) == claimed);
+    let folded = |name: &OsStr| name.to_str().map(|name| String::from_iter(name.nfc()).to_lowercase());
+    let claimed = sidecar.named().and_then(folded);
+    let same_name = others.iter().position(|name| claimed.is_some() && folded(name) == claimed);
     let has_digest =
         |name: &OsString| folder.payload(name).is_some_and(|other| other.may_match(sidecar, key));
-    let index = respelt.or_else(|| others.iter().position(has_digest)).unwrap_or(0);
+    let index = same_name.or_else(|| others.iter().position(has_digest)).unwrap_or(0);
     let payload = folder.payload(others.get(index)?)?;
     others.remove(index);
-    Some(Candidates { payload, is_misnamed: respelt.is_none(), others })
+    Some(Candidates { payload, is_misnamed: same_name.is_none(), others })
 }
 
-/// The file that an envelope in `folder` names, by its own name or by `artifact.path`.
+/// Finds the file that an envelope names, either by its own file name or by `artifact.path`.
 fn named_by(sidecar: &Sidecar, folder: Directory<'_>, project: Option<Directory<'_>>) -> Option<Payload> {
     if let Some(payload) = folder.payload(sidecar::without_suffix(&sidecar.name)?) {
         return Some(payload);
     }
     let path = Path::new(sidecar.claims().path?);
-    folder.payload(path.file_name()?).or_else(|| project?.along(path)).or_else(|| folder.along(path))
+    folder.payload(path.file_name()?).or_else(|| project?.at_path(path)).or_else(|| folder.at_path(path))
 }
 
-/// The files that have this stem and an extension.
+/// Returns the files that have this stem and an extension.
 fn with_stem<'a>(listing: &'a Listing, stem: &'a OsStr) -> impl Iterator<Item = &'a OsStr> {
     let prefix = [stem.as_bytes(), b"."].concat();
     let first = listing.files.partition_point(|name| name.as_bytes() < &prefix[..]);
@@ -112,10 +112,10 @@ fn with_stem<'a>(listing: &'a Listing, stem: &'a OsStr) -> impl Iterator<Item = 
     near.map(|name| name.as_os_str()).filter(move |name| sidecar::stem(name) == stem)
 }
 
-/// The fault of an envelope whose payload is nowhere to be found.
+/// Returns the fault for an envelope whose payload was not found.
 pub fn missing(artifact_path: &str) -> Fault {
     let hint = "put the payload beside the envelope, or at that path from the project root, with no symlink on the way";
-    Fault::new("/artifact/path", "names a payload that is missing")
+    Fault::new(at::artifact::PATH, "names a payload that is missing")
         .found(text::brief(artifact_path))
         .hint(hint)
 }

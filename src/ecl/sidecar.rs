@@ -1,4 +1,4 @@
-//! Names and reads the envelope beside a payload.
+//! Names and reads the envelope file beside a payload.
 
 use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
@@ -20,12 +20,12 @@ pub const ENVELOPE_LIMITS: Limits = Limits::strict(MAX_ENVELOPE_BYTES);
 
 const SUFFIX: &str = ".envelope.json";
 
-/// `spec.md.envelope.json` for `spec.md`.
+/// Returns `spec.md.envelope.json` for `spec.md`.
 pub fn name_for(payload: &OsStr) -> OsString {
     OsString::from_iter([payload, SUFFIX.as_ref()])
 }
 
-/// `spec` for `spec.envelope.json`, and None for a name that is no envelope's.
+/// Returns `spec` for `spec.envelope.json`, or None if the name is not that of an envelope.
 pub fn without_suffix(name: &OsStr) -> Option<&OsStr> {
     name.as_bytes().strip_suffix(SUFFIX.as_bytes()).map(OsStr::from_bytes)
 }
@@ -34,49 +34,67 @@ pub fn is_envelope(path: &Path) -> bool {
     path.file_name().and_then(without_suffix).is_some()
 }
 
-/// The envelope's path for that of its signature, and None for any other.
+/// Returns the envelope's path for the path of its signature, or None for any other path.
 pub fn envelope_signed_by(path: &Path) -> Option<PathBuf> {
     signed_path(path).filter(|signed| is_envelope(signed))
 }
 
-/// `spec` for `spec.md`.
+/// Returns `spec` for `spec.md`.
 pub fn stem(name: &OsStr) -> &OsStr {
     Path::new(name).file_stem().unwrap_or(name)
 }
 
-/// Whatever lies under an envelope's name, valid or not.
+/// The file that has an envelope's name. It may be invalid, or even unreadable.
 #[derive(Debug)]
 pub struct Sidecar {
     pub name: OsString,
     pub bytes: Vec<u8>,
-    pub parts: PartialDocument,
+    pub document: PartialDocument,
     pub valid: Option<Valid<Envelope>>,
     /// When the file was last written, moved or replaced.
     pub written: Option<SystemTime>,
-    /// The file that `artifact.path` names beside it, once that is known to have its digest.
+    /// Caches the file beside it that `artifact.path` names, if that file has the envelope's digest.
     owner: OnceCell<Option<Identity>>,
 }
 
 impl Sidecar {
-    /// None if nothing has the name.
+    /// Returns None if there is no such file. Any other error becomes a fault of the document.
     pub fn read(dir: &Dir, name: &OsStr) -> Option<Self> {
-        let unreadable = |fault: Fault| (Vec::new(), (PartialDocument::unreadable(fault), None));
-        let file = dir.open_regular(name, MAX_ENVELOPE_BYTES);
-        let written = file.as_ref().ok().and_then(|file| file.stat().changed());
-        let (bytes, (parts, valid)) = match file.and_then(|file| file.bytes()) {
+        let mut sidecar = Self {
+            name: name.into(),
+            bytes: Vec::new(),
+            document: PartialDocument::default(),
+            valid: None,
+            written: None,
+            owner: OnceCell::new(),
+        };
+        let bytes = dir.open_regular(name, MAX_ENVELOPE_BYTES).and_then(|file| {
+            sidecar.written = file.stat().changed();
+            file.bytes()
+        });
+        match bytes {
             Ok(bytes) => {
-                let read = PartialDocument::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
-                (bytes, read)
+                (sidecar.document, sidecar.valid) =
+                    PartialDocument::read(&bytes, Syntax::Json, ENVELOPE_LIMITS);
+                sidecar.bytes = bytes;
             }
             Err(fs::Error::Missing) => return None,
-            Err(fs::Error::TooLarge { .. }) => unreadable(ENVELOPE_LIMITS.too_large().convert()),
-            Err(error) => unreadable(Fault::new("", error.to_string()).hint(error.remedy())),
-        };
-        Some(Self { name: name.into(), bytes, parts, valid, written, owner: OnceCell::new() })
+            Err(fs::Error::TooLarge { .. }) => {
+                sidecar.document = PartialDocument::unreadable(ENVELOPE_LIMITS.too_large().convert())
+            }
+            Err(error) => {
+                sidecar.document =
+                    PartialDocument::unreadable(Fault::new("", error.to_string()).hint(error.remedy()))
+            }
+        }
+        Some(sidecar)
     }
 
     pub fn claims(&self) -> Claims<'_> {
-        self.valid.as_ref().map_or_else(|| Claims::sound(&self.parts), Claims::of)
+        match &self.valid {
+            Some(envelope) => Claims::of(envelope),
+            None => Claims::of_partial(&self.document),
+        }
     }
 
     /// The file name in `artifact.path`.
@@ -84,8 +102,9 @@ impl Sidecar {
         Path::new(self.claims().path?).file_name()
     }
 
-    /// That name with this stem, if the two stems are the same text in any Unicode form. Copying between
-    /// file systems can change the form of a file's name, and not that of the name in an envelope.
+    /// Returns the file name in `artifact.path` if its stem is `wanted`, spelt as `wanted` is.
+    /// The stems are compared in any Unicode form, because copying between file systems can change the form of a file's
+    /// name, but not that of the name inside an envelope.
     pub fn named_with_stem(&self, wanted: &OsStr) -> Option<OsString> {
         let named = self.named()?;
         if stem(named) == wanted {
@@ -96,16 +115,16 @@ impl Sidecar {
         is_same.then(|| OsString::from_iter([wanted, ".".as_ref(), extension]))
     }
 
-    /// Whether this, found under the stem of `payload`, is another file's envelope.
+    /// Whether this envelope, which was found by the stem of `payload`, belongs to another file with that stem.
     pub fn belongs_to_sibling(&self, dir: &Dir, payload: &OsStr, key: Option<&HmacKey>) -> bool {
         let Some(sibling) = self.named_with_stem(stem(payload)).filter(|named| named != payload) else {
             return false;
         };
         let owner = self.owner.get_or_init(|| {
             let file = dir.open_regular(&sibling, MAX_PAYLOAD_BYTES).ok()?;
-            integrity::has_artifact_digest(&file, &self.claims(), key).then_some(file.stat().identity)
+            integrity::matches_artifact_sha256(&file, &self.claims(), key).then_some(file.stat().identity)
         });
-        // A second name for the same file, by a hard link or by case, is no sibling.
-        owner.is_some_and(|owner| !dir.inspect(payload).is_ok_and(|own| own.identity == owner))
+        // A hard link to the same file, or its name in another case, does not count as a sibling.
+        owner.is_some_and(|owner| !dir.inspect(payload).is_ok_and(|stat| stat.identity == owner))
     }
 }

@@ -1,4 +1,4 @@
-//! What ECL demands of a receiver, and only a strict one checks. `incoming` and `audit` share these rules.
+//! The rules of ECL that only a strict receiver enforces. `incoming` and `audit` both use them.
 
 use std::path::Path;
 
@@ -7,11 +7,11 @@ use serde_json::Value;
 use super::claims::Claims;
 use crate::evidence::sections::{self, MAX_MARKUP};
 use crate::fs::{self, Keep, Measurement, OpenFile};
-use crate::json::{self, Fault, text};
+use crate::json::{self, Fault, Setting, text};
 use crate::wire::advice;
 use crate::wire::common::{Gate, TrustLevel};
 use crate::wire::contract::{Contract, MAX_MARKDOWN_BYTES};
-use crate::wire::envelope::IntegrityMethod;
+use crate::wire::envelope::{IntegrityMethod, at};
 use crate::wire::validators::ADVICE;
 
 /// A payload whose digest has been taken.
@@ -21,7 +21,7 @@ pub struct HashedPayload<'a> {
     pub sha256: &'a str,
 }
 
-/// The faults of a `.md` payload that lacks a section of its contract. They read on from the payload's name.
+/// Returns a fault for each section that the contract requires and a `.md` payload lacks.
 pub fn missing_sections(payload: &HashedPayload<'_>, claims: &Claims<'_>, contract: &Contract) -> Vec<Fault> {
     let names = claims.kind.map(|kind| contract.required_sections(kind)).unwrap_or_default();
     // The envelope's name for it counts too, or renaming a signed payload would switch this check off.
@@ -62,7 +62,7 @@ fn has_md_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
 }
 
-/// The very bytes that have the digest.
+/// Reads the payload again, and fails unless it still has the digest that was verified.
 fn read(payload: &HashedPayload<'_>) -> Result<Vec<u8>, fs::Error> {
     payload.file.stat().at_most(MAX_MARKDOWN_BYTES)?;
     match payload.file.measure(Keep::UpTo(MAX_MARKDOWN_BYTES))? {
@@ -71,8 +71,8 @@ fn read(payload: &HashedPayload<'_>) -> Result<Vec<u8>, fs::Error> {
     }
 }
 
-/// The fault of an envelope that calls for high trust and has only a plain digest. A signature that was
-/// checked makes up for it.
+/// Returns a fault if high trust is required and the envelope has only a plain digest. The caller skips this if it
+/// has checked a signature.
 pub fn unproven_trust(claims: &Claims<'_>, contract: Option<&Contract>) -> Option<Fault> {
     if claims.method != Some(IntegrityMethod::Sha256) {
         return None;
@@ -83,13 +83,12 @@ pub fn unproven_trust(claims: &Claims<'_>, contract: Option<&Contract>) -> Optio
         _ => return None,
     };
     let message = format!("is a plain `sha256` with no checked signature, and {source} calls for high trust");
-    let hint = "have the sender seal it with --hmac, or with --sign while you pass --signers";
-    Some(Fault::new("/integrity/method", message).hint(hint))
+    let hint = "have the sender use an HMAC, or a signature that you check";
+    Some(Fault::new(at::integrity::METHOD, message).hint(hint).setting(Setting::SealWithHmacOrSignature))
 }
-
-/// The faults of a `REFUSE` or an `ESCALATE` that does not say why, or how the work can go on.
-pub fn unexplained_refusal(envelope: &Value) -> Vec<Fault> {
+/// Returns the faults under the advice schema that fail a strict receiver, such as a `REFUSE` that does not say why.
+pub fn binding_advice(envelope: &Value) -> Vec<Fault> {
     let mut faults = ADVICE.faults(envelope);
-    faults.retain(|fault| advice::GATES.of(fault) == Some(Gate::X3));
+    faults.retain(|fault| advice::GATES.of(fault).is_some_and(Gate::fails_if_strict));
     faults
 }

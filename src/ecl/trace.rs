@@ -1,4 +1,4 @@
-//! The project's record of hand-offs: one JSON line an event, one file a thread.
+//! The trace, which records a project's hand-offs: a file for each thread, with a line of JSON for each event.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -8,13 +8,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::party::{label, or_unknown};
+use super::party::{label, name_at};
 use crate::fs::{self, Appended, Dir, Stat};
-use crate::json::{Problem, text};
+use crate::json::{Problem, Setting, text};
+use crate::wire::envelope::{at, field};
 
 const FOLDERS: [&str; 2] = [".eidolons", ".trace"];
 
-/// Far above any event, so that a file without line ends is not held in memory.
+/// No event is nearly this long. The limit keeps a file without line ends out of memory.
 const MAX_LINE_BYTES: usize = 64 << 10;
 
 /// One line of a trace. A value of the envelope that is not usable as a name is `unknown`.
@@ -47,6 +48,7 @@ pub struct Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Happening")]
 pub enum EventKind {
     Emit,
     VerifyPass,
@@ -54,17 +56,17 @@ pub enum EventKind {
 }
 
 impl Event {
-    /// The envelope may be any JSON value.
+    /// The envelope may be invalid, and even be any JSON value.
     pub(super) fn new(event: EventKind, envelope: &Value, now: SystemTime) -> Self {
         Self {
             ts: fs::timestamp(now),
             event,
-            message_id: or_unknown(&envelope["message_id"]).into(),
-            thread_id: or_unknown(&envelope["thread_id"]).into(),
-            from: label(&envelope["from"]),
-            to: label(&envelope["to"]),
-            performative: or_unknown(&envelope["performative"]).into(),
-            integrity_method: or_unknown(&envelope["integrity"]["method"]).into(),
+            message_id: name_at(envelope, at::MESSAGE_ID).into(),
+            thread_id: name_at(envelope, at::THREAD_ID).into(),
+            from: label(&envelope[field::FROM]),
+            to: label(&envelope[field::TO]),
+            performative: name_at(envelope, at::PERFORMATIVE).into(),
+            integrity_method: name_at(envelope, at::integrity::METHOD).into(),
             verify_failure_code: None,
             context_tokens: None,
             model: None,
@@ -72,28 +74,34 @@ impl Event {
         }
     }
 
-    /// Appends to the thread's file, making what is missing below the project root.
+    /// Appends the event to its thread's file. The file and its directories are created if they are missing.
     pub(super) fn append(&self, project_root: &Path) -> Result<Appended, Problem> {
-        let name = format!("{}.jsonl", self.thread_id);
         let root = Dir::following_links(project_root).map_err(|error| {
-            let message = format!("is the project root for the trace, and {error}");
-            Problem::with(project_root, message).hint("give --project-root a directory, or pass --no-trace")
+            Problem::with(project_root, format!("is the project root for the trace, and {error}"))
+                .hint("make the project root a directory, or turn the trace off")
+                .setting(Setting::Trace)
         })?;
-        let appended = || {
-            let line = serde_json::to_string(self).map_err(std::io::Error::from)?;
-
-            let folder = FOLDERS.iter().try_fold(root, |dir, name| dir.child_or_new(name.as_ref()))?;
-            folder.append(name.as_ref(), &text::escape(&line))
-        };
-        appended().map_err(|error: fs::Error| {
+        let name = format!("{}.jsonl", self.thread_id);
+        self.append_under(root, &name).map_err(|error| {
             let path = project_root.join(FOLDERS.join("/")).join(&name);
-            let hint = "make the trace a plain, writable file, or pass --project-root or --no-trace";
-            Problem::with(fs::normalise(&path), error).hint(hint)
+            Problem::with(fs::normalise(&path), error)
+                .hint(
+                    "make the trace a plain, writable file, use another project root, or turn the trace off",
+                )
+                .setting(Setting::Trace)
         })
+    }
+
+    fn append_under(&self, mut dir: Dir, name: &str) -> Result<Appended, fs::Error> {
+        let line = serde_json::to_string(self).map_err(std::io::Error::from)?;
+        for folder in FOLDERS {
+            dir = dir.child_or_new(folder.as_ref())?;
+        }
+        dir.append(name.as_ref(), &text::escape(&line))
     }
 }
 
-/// What an audit reads of a line. ECL's own tools write `receive` too, and other fields than ours.
+/// The part of a line that an audit needs. ECL's own tools also write `receive` events, and other fields.
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum TraceLine {
@@ -110,12 +118,12 @@ pub enum TraceLine {
         ts: String,
         verify_failure_code: Option<String>,
     },
-    /// Torn, or no event of ECL.
+    /// A line that was cut short, or is not an ECL event.
     #[serde(other)]
     Unknown,
 }
 
-/// Shows `visit` each line of a thread's trace, and returns the state of the file that was read.
+/// Calls `visit` on each line of a thread's trace. Returns the metadata of the file that was read.
 pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(TraceLine)) -> Result<Stat, fs::Error> {
     let folder = project.descend(FOLDERS.map(OsStr::new), |_| Ok(()))?;
     let file = folder.open_regular(format!("{thread}.jsonl").as_ref(), u64::MAX)?;

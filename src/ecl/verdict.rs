@@ -1,28 +1,33 @@
-//! What became of one incoming payload.
+//! The result of verifying one hand-off.
+
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::json::Problem;
+use super::pairing::Pairing;
+use crate::json::{Fault, Problem};
+use crate::render::sentence;
 use crate::wire::common::EclCode;
 
 /// The verdict on one payload. It serialises to a line of `handoff incoming --format json`.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Verdict {
     /// The path that was asked about. For an envelope, that of its payload, if one was found.
-    pub(super) payload: String,
+    payload: String,
     /// Null if it has none.
-    pub(super) envelope: Option<String>,
+    envelope: Option<String>,
     pub(super) outcome: Outcome,
     /// Null unless the outcome is `fail`.
     pub(crate) code: Option<EclCode>,
     /// Why it failed, or what the advisory is about: the first 50.
-    pub(super) causes: Vec<Cause>,
+    causes: Vec<Cause>,
     /// Codes that never fail a hand-off.
     pub(crate) advisories: Vec<EclCode>,
     /// The same causes, in full.
     #[serde(skip)]
     pub(crate) problems: Vec<Problem>,
+    /// How many more causes there are.
     #[serde(skip)]
     pub(crate) unlisted: usize,
     /// A usable name, or `unknown`.
@@ -31,7 +36,9 @@ pub struct Verdict {
     #[serde(skip)]
     pub(crate) receiver: String,
     #[serde(skip)]
-    pub(crate) untraced: Option<Problem>,
+    pub(crate) trace_problem: Option<Problem>,
+    #[serde(skip)]
+    pub(super) payload_bytes: Option<PayloadBytes>,
 }
 
 /// Whether a payload may be read.
@@ -47,35 +54,98 @@ pub enum Outcome {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub(super) struct Cause {
+struct Cause {
     /// The place in the envelope, or null if the cause is the payload's file.
-    pub pointer: Option<String>,
-    pub message: String,
+    pointer: Option<String>,
+    message: String,
+}
+
+#[derive(Clone)]
+pub(super) struct PayloadBytes(pub Vec<u8>);
+
+/// A payload can be large, or secret, so logging a verdict must not print it.
+impl fmt::Debug for PayloadBytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bytes", self.0.len())
+    }
 }
 
 impl Verdict {
-    /// The verdict.
+    /// Whether the payload may be read.
     pub fn outcome(&self) -> Outcome {
         self.outcome
     }
 
-    /// The failure's code, such as `INTEGRITY_MISMATCH`.
+    /// Why it failed. This is None unless the outcome is [`Outcome::Fail`].
+    pub fn failure_code(&self) -> Option<EclCode> {
+        self.code
+    }
+
+    /// The codes that only advise, and did not fail the hand-off.
+    pub fn advisory_codes(&self) -> &[EclCode] {
+        &self.advisories
+    }
+
+    /// Exactly the bytes that were verified, so that the file need not be read again.
+    ///
+    /// This is None unless the outcome is [`Outcome::Pass`], and the payload is within the size that was given to
+    /// [`Receiver::keep_payload_up_to`](crate::ecl::Receiver::keep_payload_up_to).
+    pub fn payload_bytes(&self) -> Option<&[u8]> {
+        self.payload_bytes.as_ref().map(|bytes| bytes.0.as_slice())
+    }
+
+    /// [`Self::failure_code`] as text, such as `INTEGRITY_MISMATCH`.
     pub fn code(&self) -> Option<String> {
         self.code.map(|code| code.to_string())
     }
 
-    /// Codes that only advise, such as `CONTEXT_OVER_BUDGET`.
+    /// [`Self::advisory_codes`] as text, such as `CONTEXT_OVER_BUDGET`.
     pub fn advisories(&self) -> impl Iterator<Item = String> {
         self.advisories.iter().map(ToString::to_string)
     }
 
-    /// Each cause's pointer into the envelope, unless it is about the payload's file, and its message.
+    /// Each cause as a pointer into the envelope and a message. There is no pointer if it is about the payload's file.
     pub fn causes(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
         self.causes.iter().map(|cause| (cause.pointer.as_deref(), cause.message.as_str()))
     }
 
     /// Why the trace was not written, if it was asked for and failed.
     pub fn trace_error(&self) -> Option<String> {
-        self.untraced.as_ref().map(ToString::to_string)
+        self.trace_problem.as_ref().map(ToString::to_string)
+    }
+
+    /// A verdict with no failure yet.
+    pub(super) fn new(pairing: &Pairing) -> Self {
+        Self {
+            payload: pairing.path.to_string_lossy().into(),
+            envelope: pairing.pair.as_ref().map(|pair| pair.envelope_path.to_string_lossy().into()),
+            outcome: if pairing.pair.is_some() { Outcome::Pass } else { Outcome::Skipped },
+            code: None,
+            causes: Vec::new(),
+            advisories: Vec::new(),
+            problems: Vec::new(),
+            unlisted: 0,
+            sender: String::new(),
+            receiver: String::new(),
+            trace_problem: None,
+            payload_bytes: None,
+        }
+    }
+
+    pub(super) fn add_cause(&mut self, problem: Problem, is_in_envelope: bool) {
+        let pointer = is_in_envelope.then(|| problem.fault.full_pointer());
+        self.causes.push(Cause { pointer, message: sentence::placed_reason(&problem.fault) });
+        self.problems.push(problem);
+    }
+
+    /// Lets the command line add the names of its flags and variables to each fault.
+    pub(crate) fn reword(&mut self, reword: fn(&mut Fault)) {
+        for (problem, cause) in self.problems.iter_mut().zip(&mut self.causes) {
+            reword(&mut problem.fault);
+            cause.message = sentence::placed_reason(&problem.fault);
+        }
+        if let Some(problem) = &mut self.trace_problem {
+            reword(&mut problem.fault);
+        }
     }
 }

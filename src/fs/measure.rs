@@ -35,7 +35,7 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 /// Whether to keep a file's bytes while hashing it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Keep {
     Nothing,
     /// Keep them if the file has at most this many.
@@ -55,21 +55,29 @@ impl OpenFile {
         self.measure_with(keep, |_| {})
     }
 
-    /// `progress` gets the length of each piece as it is hashed.
+    /// Like [`Self::measure`], and calls `progress` with the length of each chunk as it is hashed.
     pub fn measure_with(&self, keep: Keep, mut progress: impl FnMut(u64)) -> Result<Measurement, Error> {
+        let mut hasher = sha2::Sha256::new();
+        let bytes = self.stream_keeping(keep, |chunk| {
+            hasher.update(chunk);
+            progress(chunk.len() as u64);
+        })?;
+        Ok(Measurement { size: self.stat().size, sha256: Sha256(hasher.finalize().into()), bytes })
+    }
+
+    /// Like [`Self::stream`], and also returns the bytes that `sink` got, if `keep` asks for them.
+    pub fn stream_keeping(&self, keep: Keep, mut sink: impl FnMut(&[u8])) -> Result<Option<Vec<u8>>, Error> {
         let size = self.stat().size;
         let mut bytes = match keep {
             Keep::UpTo(limit) if size <= limit => Some(Vec::with_capacity(size as usize)),
             Keep::UpTo(_) | Keep::Nothing => None,
         };
-        let mut hasher = sha2::Sha256::new();
         self.stream(|chunk| {
-            hasher.update(chunk);
+            sink(chunk);
             if let Some(bytes) = &mut bytes {
                 bytes.extend_from_slice(chunk);
             }
-            progress(chunk.len() as u64);
         })?;
-        Ok(Measurement { size, sha256: Sha256(hasher.finalize().into()), bytes })
+        Ok(bytes)
     }
 }

@@ -11,7 +11,7 @@ pub enum Policy {
 
 impl Policy {
     pub fn refuses(self, verdict: &Verdict) -> bool {
-        self == Self::Block && (verdict.code.is_some() || verdict.untraced.is_some())
+        self == Self::Block && (verdict.code.is_some() || verdict.trace_problem.is_some())
     }
 
     /// The line of a failure or an advisory, if there is one.

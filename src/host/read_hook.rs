@@ -9,7 +9,7 @@ use super::event::{self, ReadEvent, ReadMoment};
 use super::policy::Policy;
 use crate::ecl::{Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, is_usable_name};
 use crate::fs;
-use crate::json::{Problem, Source, text};
+use crate::json::{Fault, Problem, Source, text};
 use crate::patterns::PathFilter;
 use crate::render::sentence;
 use crate::sign::AllowedSigners;
@@ -34,6 +34,8 @@ pub struct ReadHook<'a> {
     pub is_traced: bool,
     /// What `~` stands for.
     pub home: Option<PathBuf>,
+    /// Adds the names of flags and variables to a fault.
+    pub reword: fn(&mut Fault),
 }
 
 impl ReadHook<'_> {
@@ -79,7 +81,8 @@ impl ReadHook<'_> {
                     receiver = receiver.signers(AllowedSigners::load(file).map_err(|error| error.0)?);
                 }
             }
-            let verdict = receiver.judge(&pairing, now);
+            let mut verdict = receiver.judge(&pairing, now);
+            verdict.reword(self.reword);
             let Some(text) = describe(policy, &pairing, &verdict) else { continue };
             if policy.refuses(&verdict) {
                 return Ok(Some(ReadAnswer::denial(moment, text)));
@@ -136,7 +139,7 @@ fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<Stri
             lines.push(format!("The envelope has {}.", text::count(more, "more fault")));
         }
     }
-    if let Some(problem) = &verdict.untraced {
+    if let Some(problem) = &verdict.trace_problem {
         lines.push(policy.trace_headline(verdict));
         lines.push(format!("The place for .eidolons/.trace {}.", sentence::discreet(&problem.fault)));
     }

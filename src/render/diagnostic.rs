@@ -12,7 +12,7 @@ const MAX_PATH_CHARACTERS: usize = 1000;
 const MAX_POINTER_LENGTH: usize = 200;
 
 /// How serious a finding is. Sorting puts the worst first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Error,
@@ -21,7 +21,7 @@ pub enum Level {
 }
 
 /// One finding, with its place.
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Diagnostic {
     pub level: Level,
     pub file: String,

@@ -1,7 +1,8 @@
 //! Gives a fault its code or gate as a generated enum.
 
 use super::common::{Code, Gate};
-use crate::json::{Fault, Label, ParseError};
+use crate::json::{Fault, Label, ParseError, Problem};
+use crate::render::{Diagnostic, Level};
 
 /// The `x-code` annotations of one schema, as a table that the build generates.
 pub struct Codes<C: 'static> {
@@ -58,5 +59,12 @@ impl Label {
             Self::Parse(error) => Some(Code::from(*error).to_string()),
             Self::Text(text) => Some(text.clone()),
         }
+    }
+}
+
+impl Problem {
+    /// Converts the problem for printing, with its code.
+    pub fn diagnostic(&self, level: Level) -> Diagnostic {
+        Diagnostic { code: self.fault.code.name(), ..Diagnostic::new(level, self) }
     }
 }

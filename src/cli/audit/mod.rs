@@ -1,23 +1,22 @@
 //! `handoff audit`
 
-mod report;
+mod summary;
 
 use std::path::PathBuf;
-
-pub use report::Results;
 
 use super::flags::{self, listed};
 use super::format::Format;
 use super::progress::Bar;
+use super::settings::name_setting;
 use super::{CommandError, CommandResult, streams};
 use crate::Error;
 use crate::ecl::HmacKey;
-use crate::ecl::audit::{self, Audit, AuditedEnvelope, BASELINE_LIMITS, KnownFindings};
+use crate::ecl::audit::{self, Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings};
 use crate::json::{Problem, text};
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
 
-/// ECL's own checker keeps 2 for a failed gate.
+/// It is not 2 as for other commands, because ECL's own checker uses 2 for a failed gate.
 pub const COULD_NOT_RUN: u8 = 1;
 
 #[derive(clap::Args)]
@@ -94,6 +93,8 @@ pub fn run(args: &Args) -> CommandResult {
         project_root: args.project_root.clone(),
         exclude: flags::globs("--exclude", &args.exclude)?,
         ignore: args.ignore.iter().copied().collect(),
+        // It may come from a pipe, and the tree is drawn without it, so it is applied below.
+        baseline: None,
     };
     if args.require_hmac {
         flags::warn_of_weak_key(audit.key.as_ref());
@@ -104,40 +105,43 @@ pub fn run(args: &Args) -> CommandResult {
     let known = args.baseline.as_ref().map(read).transpose()?;
     let mut audited = with_progress(&audit, &args.paths)?;
 
-    // Drawn first, so that a baseline does not make a fault look sound.
+    for envelope in &mut audited {
+        for finding in &mut envelope.findings {
+            name_setting(&mut finding.fault);
+        }
+    }
+    // The tree is drawn first, so that a baseline does not make a faulty envelope look fine.
     let tree = if args.tree { audit::draw(&audit, &audited)? } else { String::new() };
-    let mut summary = String::new();
-    let mut exit_code = report::exit_code(&audited);
+    let mut baseline_note = String::new();
     if let Some(known) = known {
-        summary +=
-            &format!("{} in the baseline\n", text::count(known.subtract(&mut audited), "known finding"));
-        exit_code = report::exit_code(&audited);
-    } else if let Some(path) = &args.write_baseline {
+        baseline_note =
+            format!("{} in the baseline\n", text::count(known.subtract(&mut audited), "known finding"));
+    }
+    let mut exit_code = audit::exit_code(&audited);
+    if let Some(path) = &args.write_baseline {
         KnownFindings::of(&audited, &args.project_root)?.write(path)?;
-        let count = text::count(audited.iter().map(|own| own.findings.len()).sum(), "finding");
-        summary += &format!("recorded {count} in {}\n", text::path(path));
+        let count = text::count(audited.iter().map(|envelope| envelope.findings.len()).sum(), "finding");
+        baseline_note = format!("recorded {count} in {}\n", text::path(path));
         exit_code = 0;
     }
+
     streams::print(&tree)?;
-    let (diagnostics, unshown) = match args.format {
-        Format::Json => {
-            return args.format.print([], "", &report::results(&audited, exit_code)).map(|()| exit_code);
-        }
-        Format::Human if !args.verbose => report::grouped(&audited),
-        Format::Human | Format::Github => (report::each(&audited), 0),
-    };
-    if unshown > 0 {
-        summary.insert_str(
-            0,
-            &format!("and {} of fault, which --verbose lists\n", text::count(unshown, "more kind")),
-        );
+    if args.format == Format::Json {
+        let mut report = AuditReport::new(&audited);
+        report.exit_code = exit_code;
+        streams::print_json(&report)?;
+    } else {
+        let is_grouped = args.format == Format::Human && !args.verbose;
+        let (diagnostics, rest) =
+            if is_grouped { summary::grouped(&audited) } else { (summary::each(&audited), String::new()) };
+        args.format.print(&diagnostics, &(rest + &baseline_note + &summary::last_line(&audited)), &())?;
     }
-    args.format.print(&diagnostics, &(summary + &report::last_line(&audited)), &()).map(|()| exit_code)
+    Ok(exit_code)
 }
 
 fn with_progress(audit: &Audit, paths: &[PathBuf]) -> Result<Vec<AuditedEnvelope>, CommandError> {
     let bar = Bar::new();
-    Ok(audit.run(paths, |done, total| {
+    Ok(audit.check_all(paths, |done, total| {
         if let Some(bar) = &bar {
             bar.show(done as u64, total as u64, String::new);
         }

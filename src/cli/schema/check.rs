@@ -2,16 +2,10 @@
 
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use crate::cli::CommandResult;
-use crate::cli::format::{self, Format};
-use crate::ecl::Contracts;
+use crate::cli::format::Format;
 use crate::json::text;
-use crate::lint::{SchemaFolder, schema_files};
-use crate::render::Diagnostic;
-use crate::schema::examples;
+use crate::schema::check::{self, SchemaCheck};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,39 +29,19 @@ pub struct Args {
     format: Format,
 }
 
-/// What `handoff schema check --format json` prints.
-#[derive(Serialize, JsonSchema)]
-pub struct Checked {
-    /// How many schemas were accepted.
-    schemas: usize,
-    /// How many examples ran.
-    examples: usize,
-    /// How many contracts were accepted.
-    contracts: usize,
-    diagnostics: Vec<Diagnostic>,
-    exit_code: u8,
-}
-
 pub fn run(Args { dir, format }: &Args) -> CommandResult {
-    let folder = SchemaFolder::load(dir).map_err(|problem| format.refuse(problem))?;
-    let (examples, mut failed) = examples::run(dir, &folder);
-    let (schemas, mut contracts) = (folder.schemas.len(), folder.contracts.len());
-    // Without a contract schema of its own, a directory's contracts are held to the built-in one.
-    if dir.join("contracts").is_dir() && !schema_files(dir)?.iter().any(|(name, _)| name == "contract") {
-        match Contracts::load(&dir.join("contracts")) {
-            Ok(loaded) => contracts = loaded.count(),
-            Err(error) => failed.extend(error.0),
-        }
-    }
-    let diagnostics: Vec<_> = folder.problems.into_iter().chain(failed).map(format::error).collect();
-    let summary = match diagnostics.len() {
-        0 => {
-            let counts = [(schemas, "schema"), (examples, "example"), (contracts, "contract")];
-            format!("ok: {}\n", text::list(counts.map(|(number, noun)| text::count(number, noun))))
-        }
-        faults => format!("{}\n", text::count(faults, "fault")),
+    let report = check::run(dir).map_err(|problem| format.refuse(problem))?;
+    let SchemaCheck { schemas, examples, contracts, diagnostics, exit_code } = &report;
+    let summary = if diagnostics.is_empty() {
+        let counts = [
+            text::count(*schemas, "schema"),
+            text::count(*examples, "example"),
+            text::count(*contracts, "contract"),
+        ];
+        format!("ok: {}\n", text::list(counts))
+    } else {
+        format!("{}\n", text::count(diagnostics.len(), "fault"))
     };
-    let checked =
-        Checked { schemas, examples, contracts, exit_code: u8::from(!diagnostics.is_empty()), diagnostics };
-    format.print(&checked.diagnostics, &summary, &checked).map(|()| checked.exit_code)
+    format.print(diagnostics, &summary, &report)?;
+    Ok(*exit_code)
 }

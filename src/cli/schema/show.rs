@@ -5,11 +5,10 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
-use super::{check, diff};
-use crate::cli::{CommandResult, audit, streams, validate};
+use crate::cli::{CommandResult, streams};
 use crate::json::{Fault, Problem, text};
 use crate::wire::validators;
-use crate::{delivery, ecl, host};
+use crate::{check, delivery, ecl, host, schema, validate};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,47 +25,68 @@ pub struct Args {
     name: Option<String>,
 }
 
+struct Listed {
+    name: &'static str,
+    /// `input` or `output`.
+    role: &'static str,
+    schema: Value,
+}
+
 pub fn run(args: &Args) -> CommandResult {
-    let inputs = validators::ALL
-        .iter()
-        .map(|own| (own.name, "input", serde_json::from_str(own.source).unwrap_or_default()));
-    let all: Vec<(_, _, Value)> =
-        inputs.chain(outputs().map(|(name, schema)| (name, "output", schema))).collect();
-    let Some(wanted) = &args.name else {
-        let rows = all.iter().map(|(name, role, schema)| {
-            let about =
-                schema["description"].as_str().unwrap_or_default().split(". ").next().unwrap_or_default();
-            format!("{name:<12} {role:<7} {}\n", about.trim_end_matches('.'))
+    let mut all = Vec::new();
+    for input in validators::ALL {
+        all.push(Listed {
+            name: input.name,
+            role: "input",
+            schema: serde_json::from_str(input.source).unwrap_or_default(),
         });
-        return streams::print(&rows.collect::<String>()).map(|()| 0);
+    }
+    for (name, schema) in outputs() {
+        all.push(Listed { name, role: "output", schema });
+    }
+    let output = match &args.name {
+        None => all.iter().map(row).collect(),
+        Some(wanted) => text::document(&find(wanted, &all)?.schema),
     };
-    let names = || all.iter().map(|(name, ..)| *name);
-    let (.., schema) = all.iter().find(|(name, ..)| name == wanted).ok_or_else(|| {
-        let fault = Fault::new("", format!("is none of the schemas, which are {}", text::list(names())));
-        Problem::new(wanted, Fault { hint: text::suggest(wanted, names()), ..fault })
-    })?;
-    streams::print(&text::document(schema)).map(|()| 0)
+    streams::print(&output).map(|()| 0)
+}
+
+fn row(Listed { name, role, schema }: &Listed) -> String {
+    let description = schema["description"].as_str().unwrap_or_default();
+    let first_sentence = description.split(". ").next().unwrap_or_default().trim_end_matches('.');
+    format!("{name:<12} {role:<7} {}\n", text::one_line(first_sentence, 200))
+}
+
+fn find<'a>(wanted: &str, all: &'a [Listed]) -> Result<&'a Listed, Problem> {
+    if let Some(listed) = all.iter().find(|listed| listed.name == wanted) {
+        return Ok(listed);
+    }
+    let names = || all.iter().map(|listed| listed.name);
+    let fault = Fault::new("", format!("is none of the schemas, which are {}", text::list(names())));
+    Err(Problem::new(wanted, Fault { hint: text::suggest(wanted, names()), ..fault }))
 }
 
 fn outputs() -> impl Iterator<Item = (&'static str, Value)> {
     [
         ("report", derived::<delivery::Report>()),
-        ("check-report", derived::<crate::check::Report>()),
+        ("check-report", derived::<check::Report>()),
         ("incoming", derived::<ecl::Verdict>()),
         ("hook", derived::<host::ReadAnswer>()),
         ("gate", derived::<host::GateAnswer>()),
         ("trace-event", derived::<ecl::Event>()),
-        ("audit", derived::<audit::Results>()),
+        ("audit", derived::<ecl::audit::AuditReport>()),
         ("validate", derived::<validate::Validation>()),
-        ("check", derived::<check::Checked>()),
-        ("diff", derived::<diff::Diff>()),
+        ("check", derived::<schema::check::SchemaCheck>()),
+        ("diff", derived::<schema::DiffReport>()),
     ]
     .into_iter()
 }
 
 fn derived<T: JsonSchema>() -> Value {
     // Formats such as `uint64` are schemars' own, and strict validators refuse them.
-    let standard = RecursiveTransform(|schema: &mut Schema| _ = schema.remove("format"));
+    let standard = RecursiveTransform(|schema: &mut Schema| {
+        schema.remove("format");
+    });
     let settings = SchemaSettings::draft2020_12().for_serialize().with_transform(standard);
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }

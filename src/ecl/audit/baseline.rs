@@ -1,4 +1,4 @@
-//! Findings that a project has accepted for now.
+//! Reads and writes a baseline: the findings that a project has accepted for now.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{AuditedEnvelope, GateFinding, Severity};
 use crate::ecl::is_envelope;
 use crate::fs::{self, Staged};
-use crate::json::{Limits, Problem, Source, Syntax, text};
+use crate::json::{Limits, Problem, Setting, Source, Syntax, text};
 use crate::wire::PartialDocument;
 use crate::wire::baseline::{self, Baseline, MAX_BASELINE_BYTES, MAX_BASELINE_VALUES};
 use crate::wire::common::Gate;
@@ -14,106 +14,132 @@ use crate::wire::common::Gate;
 pub const BASELINE_LIMITS: Limits =
     Limits { values: MAX_BASELINE_VALUES as usize, ..Limits::strict(MAX_BASELINE_BYTES) };
 
-/// Path, gate, pointer and the payload's digest.
-type Entry = (String, Gate, String, Option<String>);
+/// What identifies a finding. If the payload changes, its findings count as new.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct FindingKey {
+    path: String,
+    gate: Gate,
+    pointer: String,
+    payload_sha256: Option<String>,
+}
 
 pub struct KnownFindings {
-    /// With the worst that was accepted of each.
-    entries: BTreeMap<Entry, Severity>,
+    /// The worst severity that was accepted for each finding.
+    accepted: BTreeMap<FindingKey, Severity>,
     real_root: PathBuf,
 }
 
 impl KnownFindings {
-    /// Every finding of an audit.
+    /// Accepts every finding of an audit.
     pub fn of(audited: &[AuditedEnvelope], project_root: &Path) -> Result<Self, Problem> {
-        let mut known = Self::none(project_root)?;
-        known.entries = worst(audited.iter().flat_map(|own| known.entries_of(own)));
+        let mut known = Self::empty(project_root)?;
+        for envelope in audited.iter().filter(|envelope| !envelope.findings.is_empty()) {
+            let path = known.path_of(envelope);
+            for finding in &envelope.findings {
+                known.accept(key_of(&path, envelope, finding), finding.severity);
+            }
+        }
         Ok(known)
     }
 
     pub fn read(source: &Source, project_root: &Path) -> Result<Self, Vec<Problem>> {
-        let (parts, baseline) =
+        let (document, valid) =
             PartialDocument::read::<Baseline>(&source.bytes, Syntax::Json, BASELINE_LIMITS);
-        let baseline = baseline.ok_or_else(|| source.problems(parts.faults))?;
-        let entry = |baseline::Known { path, gate, pointer, payload_sha256, only_warned }| {
-            (
-                (path, gate, pointer, payload_sha256),
-                if only_warned == Some(true) { Severity::Warn } else { Severity::Fail },
-            )
+        let Some(Baseline { baseline_version: _, findings }) = valid.as_deref() else {
+            return Err(source.problems(document.faults));
         };
-        Ok(Self { entries: worst(baseline.findings.iter().cloned().map(entry)), ..Self::none(project_root)? })
+        let mut known = Self::empty(project_root)?;
+        for finding in findings {
+            let baseline::Known { path, gate, pointer, payload_sha256, only_warned } = finding.clone();
+            let severity = if only_warned == Some(true) { Severity::Warn } else { Severity::Fail };
+            known.accept(FindingKey { path, gate, pointer, payload_sha256 }, severity);
+        }
+        Ok(known)
     }
 
-    /// Writes the entries sorted, only if they can be read back, and over nothing but a baseline.
+    /// Writes the findings, sorted. Fails if they could not be read back, or if the file is something else.
     pub fn write(&self, path: &Path) -> Result<(), Problem> {
-        let old = path.is_file().then(|| Source::read(path, BASELINE_LIMITS.bytes)).transpose()?;
-        let is_other = |old: Source| {
-            !old.bytes.is_empty()
-                && !Source { syntax: Syntax::Json, ..old }
-                    .parse(BASELINE_LIMITS)
-                    .is_ok_and(|own| own.get("baseline_version").is_some())
-        };
-        if old.is_some_and(is_other) || is_envelope(path) || (path.exists() && !path.is_file()) {
-            return Err(Problem::with(path, "is no baseline, so it is not replaced")
-                .hint("give --write-baseline a file of its own"));
+        if !may_replace(path)? {
+            return Err(Problem::with(path, "is not a baseline, so it is not replaced")
+                .hint("give the baseline a file of its own")
+                .setting(Setting::BaselineToWrite));
         }
-        let known = |((path, gate, pointer, payload_sha256), severity)| {
+        let mut findings = Vec::new();
+        for (FindingKey { path, gate, pointer, payload_sha256 }, severity) in self.accepted.clone() {
             let only_warned = (severity == Severity::Warn).then_some(true);
-            baseline::Known { path, gate, pointer, payload_sha256, only_warned }
-        };
-        let baseline =
-            Baseline { baseline_version: 1, findings: self.entries.clone().into_iter().map(known).collect() };
-        let source =
-            Source { name: path.into(), bytes: text::document(&baseline).into(), syntax: Syntax::Json };
+            findings.push(baseline::Known { path, gate, pointer, payload_sha256, only_warned });
+        }
+        let bytes =
+            text::document(&Baseline { baseline_version: baseline::BASELINE_VERSION, findings }).into();
+        let source = Source { name: path.into(), bytes, syntax: Syntax::Json };
         if Self::read(&source, &self.real_root).is_err() {
-            let message = format!("cannot hold {} findings within a baseline's limits", self.entries.len());
-            return Err(Problem::with(path, message).hint("leave some out with --exclude or --ignore"));
+            let message = format!("cannot hold {} findings within a baseline's limits", self.accepted.len());
+            return Err(Problem::with(path, message)
+                .hint("leave out some envelopes or gates")
+                .setting(Setting::ExcludeOrIgnore));
         }
         Staged::new(&path.canonicalize().unwrap_or_else(|_| path.into()), &source.bytes)
             .and_then(Staged::replace)
             .map_err(|error| Source::unwritable(path, &error))
     }
 
-    /// Takes the known findings out of an audit, and says how many they were.
+    /// Removes the accepted findings from an audit, and returns how many they were.
     pub fn subtract(&self, audited: &mut [AuditedEnvelope]) -> usize {
-        let is_known =
-            |(entry, severity)| self.entries.get(&entry).is_some_and(|accepted| *accepted <= severity);
-        let mut known = 0;
-        for own in audited {
-            let mut entries = self.entries_of(own).into_iter();
-            known += own.findings.extract_if(.., |_| entries.next().is_some_and(is_known)).count();
-        }
-        known
-    }
-
-    fn none(project_root: &Path) -> Result<Self, Problem> {
-        let real_root = Source::real(project_root)?;
-        Ok(Self { entries: BTreeMap::new(), real_root })
-    }
-
-    fn entries_of(&self, own: &AuditedEnvelope) -> Vec<(Entry, Severity)> {
-        if own.findings.is_empty() {
-            return Vec::new();
-        }
-        // From the project root, however it was spelt.
-        let real = fs::in_real_folder(&own.path).unwrap_or_else(|_| own.path.clone());
-        let path = real.strip_prefix(&self.real_root).unwrap_or(&real).to_string_lossy().into_owned();
-        let entry = |GateFinding { gate, fault, severity, .. }: &GateFinding| {
-            let mut digests = own.digests.clone();
-            if *gate == Gate::X4 {
-                digests.extend(own.unsigned_sha256.as_ref().map(ToString::to_string));
+        let mut removed = 0;
+        for envelope in audited.iter_mut().filter(|envelope| !envelope.findings.is_empty()) {
+            let path = self.path_of(envelope);
+            for finding in std::mem::take(&mut envelope.findings) {
+                // The worst severity sorts first, so an accepted warning does not cover a failure.
+                match self.accepted.get(&key_of(&path, envelope, &finding)) {
+                    Some(accepted) if *accepted <= finding.severity => removed += 1,
+                    _ => envelope.findings.push(finding),
+                }
             }
-            let digests = (!digests.is_empty()).then(|| digests.join(" "));
-            ((path.clone(), *gate, fault.full_pointer(), digests), *severity)
-        };
-        own.findings.iter().map(entry).collect()
+        }
+        removed
+    }
+
+    fn empty(project_root: &Path) -> Result<Self, Problem> {
+        Ok(Self { accepted: BTreeMap::new(), real_root: Source::real(project_root)? })
+    }
+
+    fn accept(&mut self, key: FindingKey, severity: Severity) {
+        let worst = self.accepted.entry(key).or_insert(severity);
+        *worst = severity.min(*worst);
+    }
+
+    /// Returns the envelope's path from the project root, however the caller spelt it.
+    fn path_of(&self, envelope: &AuditedEnvelope) -> String {
+        let real = fs::in_real_folder(&envelope.path).unwrap_or_else(|_| envelope.path.clone());
+        real.strip_prefix(&self.real_root).unwrap_or(&real).to_string_lossy().into_owned()
     }
 }
 
-fn worst(entries: impl Iterator<Item = (Entry, Severity)>) -> BTreeMap<Entry, Severity> {
-    let mut worst = BTreeMap::new();
-    for (entry, severity) in entries {
-        worst.entry(entry).and_modify(|own| *own = severity.min(*own)).or_insert(severity);
+fn key_of(path: &str, envelope: &AuditedEnvelope, finding: &GateFinding) -> FindingKey {
+    let mut digests = envelope.digests.clone();
+    if finding.gate == Gate::X4
+        && let Some(digest) = &envelope.unsigned_sha256
+    {
+        digests.push(digest.to_string());
     }
-    worst
+    FindingKey {
+        path: path.into(),
+        gate: finding.gate,
+        pointer: finding.fault.full_pointer(),
+        payload_sha256: (!digests.is_empty()).then(|| digests.join(" ")),
+    }
+}
+
+/// Only an empty file or an earlier baseline may be overwritten.
+fn may_replace(path: &Path) -> Result<bool, Problem> {
+    if is_envelope(path) {
+        return Ok(false);
+    }
+    if !path.is_file() {
+        return Ok(!path.exists());
+    }
+    let old = Source { syntax: Syntax::Json, ..Source::read(path, BASELINE_LIMITS.bytes)? };
+    let is_baseline =
+        old.parse(BASELINE_LIMITS).is_ok_and(|value| value.get(baseline::field::BASELINE_VERSION).is_some());
+    Ok(old.bytes.is_empty() || is_baseline)
 }

@@ -8,13 +8,14 @@ use crate::ecl::integrity;
 use crate::ecl::payload::{self, Candidates, Directory, Payload};
 use crate::ecl::sidecar::Sidecar;
 use crate::ecl::strict::{self, HashedPayload};
-use crate::fs::{self, Dir};
-use crate::json::{Fault, text};
+use crate::fs::{self, Dir, Keep};
+use crate::json::{Fault, Setting, text};
 use crate::wire::common::Gate;
+use crate::wire::envelope::at;
 
 pub struct PayloadResult {
     pub condition: Condition,
-    /// Of each file that could be read.
+    /// The digest of each file that could be read.
     pub digests: Vec<String>,
     pub findings: Vec<GateFinding>,
 }
@@ -31,44 +32,46 @@ pub fn check(
     let Some(Candidates { payload, is_misnamed, others }) =
         payload::find(sidecar, beside, Some(project), &folder.listing, audit.key.as_ref())
     else {
-        let missing = sidecar.claims().path.map(|path| GateFinding::fail(Gate::I2, payload::missing(path)));
+        let missing = sidecar.claims().path.map(|path| GateFinding::new(Gate::I2, payload::missing(path)));
         let findings = Vec::from_iter(missing);
         return PayloadResult { condition: Condition::Unchecked, digests: Vec::new(), findings };
     };
 
-    let mut all = examine(&payload, if is_misnamed { Gate::I3 } else { Gate::I2 }, sidecar, audit);
+    let mut result = examine(&payload, if is_misnamed { Gate::I3 } else { Gate::I2 }, sidecar, audit);
     if is_misnamed && let Some(claimed) = sidecar.claims().path {
-        all.findings.push(misnamed(claimed, &payload.shown));
+        result.findings.push(misnamed(claimed, &payload.shown));
     }
-    // A changed payload no longer keeps its siblings from being paired, and is the one to report.
-    let is_changed = all.condition == Condition::Changed;
+    // Once the payload has changed, the envelope is no longer known to be its own, so every sibling fails against it
+    // too. Only the payload is reported then.
+    let is_changed = result.condition == Condition::Changed;
     for other in others.iter().filter_map(|name| beside.payload(name)) {
         let PayloadResult { condition, digests, mut findings } = examine(&other, Gate::I3, sidecar, audit);
-        for GateFinding { fault, .. } in findings.iter_mut().filter(|finding| finding.changed) {
+        for GateFinding { fault, .. } in findings.iter_mut().filter(|finding| finding.is_change) {
             fault.message = "does not match a second file with the envelope's stem".into();
             fault.hint =
                 Some("`incoming` would pair that file with this envelope: rename it, or seal it".into());
+            fault.setting = None;
         }
-        all.condition = all.condition.max(condition);
-        all.digests.extend(digests);
+        result.condition = result.condition.max(condition);
+        result.digests.extend(digests);
         if !is_changed {
-            all.findings.extend(findings);
+            result.findings.extend(findings);
         }
     }
-    all
+    result
 }
 
-/// The fault of an envelope whose payload was found only by its stem, which ECL's own checker fails too.
+/// Returns the finding for a payload that was found only by its stem. ECL's own checker fails that too.
 fn misnamed(claimed: &str, payload: &Path) -> GateFinding {
-    let fault = Fault::new("/artifact/path", "does not lead to the payload").found(text::brief(claimed));
+    let fault = Fault::new(at::artifact::PATH, "does not lead to the payload").found(text::brief(claimed));
     let hint = format!(
         "`incoming` pairs {} with this envelope: if that is the payload, write its name here",
         text::path(payload)
     );
-    GateFinding::fail(Gate::I2, fault.hint(hint))
+    GateFinding::new(Gate::I2, fault.hint(hint))
 }
 
-/// `unusable` is the gate that a file breaks if it cannot be read.
+/// Checks one file against the envelope. `unusable` is the gate that fails if the file cannot be read.
 fn examine(
     Payload { shown, file }: &Payload,
     unusable: Gate,
@@ -78,33 +81,34 @@ fn examine(
     let claims = sidecar.claims();
     let unchecked = |error: &fs::Error| {
         let fault =
-            Fault::new("/artifact", format!("describes a payload that {error}")).found(text::path(shown));
-        let findings = vec![GateFinding::fail(unusable, fault.hint(error.remedy()))];
+            Fault::new(at::ARTIFACT, format!("describes a payload that {error}")).found(text::path(shown));
+        let findings = vec![GateFinding::new(unusable, fault.hint(error.remedy()))];
         PayloadResult { condition: Condition::Unchecked, digests: Vec::new(), findings }
     };
     let file = match file {
         Ok(file) => file,
         Err(error) => return unchecked(error),
     };
-    let checked = match integrity::check(file, &claims, audit.key.as_ref()) {
+    let checked = match integrity::check(file, &claims, audit.key.as_ref(), Keep::Nothing) {
         Ok(checked) => checked,
         Err(error) => return unchecked(&error),
     };
     let size = file.stat().size;
     let mut findings: Vec<_> =
-        checked.faults.into_iter().map(|fault| GateFinding::fail(Gate::I3, fault)).collect();
-    match findings.first_mut() {
-        Some(mismatch) if checked.condition == Condition::Changed => {
-            mismatch.fault.found = Some(text::path(shown));
-            mismatch.changed = true;
-        }
-        _ => findings.extend(claims.size.filter(|claimed| *claimed != size).map(|claimed| {
-            let fault = Fault::new("/artifact/size_bytes", "is not the payload's size");
-            GateFinding::warn(
-                Gate::I4,
-                fault.found(format!("{claimed}, for {size} bytes")).hint("run `handoff seal --refresh`"),
-            )
-        })),
+        checked.faults.into_iter().map(|fault| GateFinding::new(Gate::I3, fault)).collect();
+    if checked.condition == Condition::Changed
+        && let Some(mismatch) = findings.first_mut()
+    {
+        mismatch.fault.found = Some(text::path(shown));
+        mismatch.is_change = true;
+    } else if let Some(claimed) = claims.size
+        && claimed != size
+    {
+        let fault = Fault::new(at::artifact::SIZE_BYTES, "is not the payload's size")
+            .found(format!("{claimed}, for {size} bytes"))
+            .hint("refresh the envelope")
+            .setting(Setting::Refresh);
+        findings.push(GateFinding::new(Gate::I4, fault));
     }
     // The sections of a changed payload say nothing about what was sent.
     if audit.is_strict
@@ -114,8 +118,8 @@ fn examine(
         let payload = HashedPayload { path: shown, file, sha256: &checked.sha256 };
         for fault in strict::missing_sections(&payload, &claims, contract) {
             let message = format!("describes a payload that {}", fault.message);
-            let fault = Fault { pointer: "/artifact".into(), message, ..fault };
-            findings.push(GateFinding::fail(Gate::X5, fault.found(text::path(shown))));
+            let fault = Fault { pointer: at::ARTIFACT.into(), message, ..fault };
+            findings.push(GateFinding::new(Gate::X5, fault.found(text::path(shown))));
         }
     }
     PayloadResult { condition: checked.condition, digests: vec![checked.sha256], findings }

@@ -1,16 +1,16 @@
-//! Finds the envelopes under the paths, each once.
+//! Finds the envelopes under the paths that the caller named, each once.
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::AuditedEnvelope;
+use super::{Audit, AuditedEnvelope};
 use crate::ecl::sidecar::{envelope_signed_by, without_suffix};
 use crate::ecl::{HmacKey, Pairing};
 use crate::fs;
 use crate::fs::{Listing, Listings};
-use crate::json::{Problem, Source};
+use crate::json::{Problem, Setting, Source};
 use crate::patterns::PathFilter;
 
 pub struct EnvelopeFolder {
@@ -23,46 +23,35 @@ pub struct EnvelopeFolder {
 #[derive(Default)]
 pub struct SearchResult {
     pub folders: Vec<EnvelopeFolder>,
-    pub unlisted: Vec<AuditedEnvelope>,
-    /// Whether a directory was named, so that each message's parent should be among those found.
-    pub whole: bool,
+    pub unreadable_folders: Vec<AuditedEnvelope>,
+    /// Whether the caller named a directory. Each message's parent should then be among those found.
+    pub has_directory: bool,
 }
 
-pub fn search(
-    paths: &[PathBuf],
-    exclude: &PathFilter,
-    project_root: &Path,
-    key: Option<&HmacKey>,
-) -> Result<SearchResult, Problem> {
-    let real_root = Source::real(project_root)?;
-    let (mut found, mut seen, mut listed) = (SearchResult::default(), HashSet::new(), Listings::default());
+pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem> {
+    let real_root = Source::real(&audit.project_root)?;
+    let mut found = SearchResult::default();
+    let mut seen = HashSet::new();
+    let mut listed = Listings::default();
     for path in paths {
-        let only = envelope_named_by(path, key)?;
-        let top = if only.is_some() { path.parent().unwrap_or(path) } else { path };
+        let single_envelope = envelope_named_by(path, audit.key.as_ref())?;
+        let top = if single_envelope.is_some() { path.parent().unwrap_or(path) } else { path };
         let real_top = fs::or_here(top).canonicalize().map_err(|error| Source::unreadable(path, &error))?;
-        let real = |path: &Path| real_top.join(path.strip_prefix(top).unwrap_or(path));
-        // Without a leading slash, a pattern may also be written from the working directory or the named path.
-        let excluded = |path: &Path| {
-            !exclude.is_empty()
-                && (exclude.matches(&real(path), &real_root)
-                    || [path, path.strip_prefix(top).unwrap_or(path)]
-                        .iter()
-                        .any(|own| exclude.matches_relative(own)))
-        };
-        let listings = match only {
+        let start = SearchStart { top, real_top, real_root: &real_root, exclude: &audit.exclude };
+        let listings = match single_envelope {
             Some(_) => vec![(top.into(), listed.of(top))],
             None => {
-                let walked = fs::walk(top, |folder| !folder.ends_with(".git") && !excluded(folder));
+                found.has_directory = true;
+                let walked = fs::walk(top, |folder| !folder.ends_with(".git") && !start.is_excluded(folder));
                 walked.into_iter().map(|(folder, listing)| (folder, listing.map(Arc::new))).collect()
             }
         };
-        found.whole |= only.is_none();
         for (folder, listing) in listings {
             let shown = folder.strip_prefix(".").unwrap_or(&folder).to_owned();
             let listing = match listing {
                 Ok(listing) => listing,
                 Err(error) => {
-                    found.unlisted.push(AuditedEnvelope::unreadable(
+                    found.unreadable_folders.push(AuditedEnvelope::unreadable(
                         fs::or_here(&shown).into(),
                         &error.into(),
                         None,
@@ -70,32 +59,73 @@ pub fn search(
                     continue;
                 }
             };
-            let names = match &only {
+            let names = match &single_envelope {
                 Some(name) => vec![name],
                 None => envelopes_in(&folder, &listing),
             };
-            let names = names.into_iter().filter(|name| exclude.is_empty() || !excluded(&folder.join(name)));
-            let names = names.filter(|name| paths.len() == 1 || seen.insert(real(&folder.join(name))));
-            let envelopes: Vec<_> = names.cloned().collect();
-            match found.folders.last_mut() {
-                _ if envelopes.is_empty() => {}
-                Some(last) if last.path == shown => last.envelopes.extend(envelopes),
-                _ => found.folders.push(EnvelopeFolder { path: shown, envelopes, listing }),
+            let mut envelopes = Vec::new();
+            for name in names {
+                let envelope = folder.join(name);
+                // One path cannot lead to an envelope twice, so the cost of checking is saved.
+                if !start.is_excluded(&envelope) && (paths.len() == 1 || seen.insert(start.real(&envelope))) {
+                    envelopes.push(name.clone());
+                }
             }
+            found.add(EnvelopeFolder { path: shown, envelopes, listing });
         }
     }
-    if found.folders.is_empty() && found.unlisted.is_empty() {
-        let named = paths
-            .first()
-            .filter(|_| paths.len() == 1)
-            .map_or(Path::new("each of the paths"), PathBuf::as_path);
-        let hint = "an envelope's name ends in .envelope.json; see that --exclude leaves some";
-        return Err(Problem::with(named, "holds no envelope").hint(hint));
+    if found.folders.is_empty() && found.unreadable_folders.is_empty() {
+        let named = match paths {
+            [only] => only,
+            _ => Path::new("each of the paths"),
+        };
+        return Err(Problem::with(named, "holds no envelope")
+            .hint("an envelope's name ends in .envelope.json; check that some are not excluded")
+            .setting(Setting::Exclude));
     }
     Ok(found)
 }
 
-/// The name of the one envelope that a path stands for, or None if the path is a directory to search.
+impl SearchResult {
+    fn add(&mut self, folder: EnvelopeFolder) {
+        if folder.envelopes.is_empty() {
+            return;
+        }
+        match self.folders.last_mut() {
+            Some(last) if last.path == folder.path => last.envelopes.extend(folder.envelopes),
+            _ => self.folders.push(folder),
+        }
+    }
+}
+
+/// The directory in which the search for one named path starts.
+struct SearchStart<'a> {
+    top: &'a Path,
+    /// `top` and the project root, without symlinks.
+    real_top: PathBuf,
+    real_root: &'a Path,
+    exclude: &'a PathFilter,
+}
+
+impl SearchStart<'_> {
+    fn below<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(self.top).unwrap_or(path)
+    }
+
+    fn real(&self, path: &Path) -> PathBuf {
+        self.real_top.join(self.below(path))
+    }
+
+    /// A pattern may be relative to the project root, the working directory or the named path.
+    fn is_excluded(&self, path: &Path) -> bool {
+        !self.exclude.is_empty()
+            && (self.exclude.matches(&self.real(path), self.real_root)
+                || self.exclude.matches_relative(path)
+                || self.exclude.matches_relative(self.below(path)))
+    }
+}
+
+/// Returns the name of the one envelope that a path means, or None if the path is a directory to search.
 fn envelope_named_by(path: &Path, key: Option<&HmacKey>) -> Result<Option<OsString>, Problem> {
     path.symlink_metadata().map_err(|error| Source::unreadable(path, &error))?;
     if let Some(name) = path.file_name().filter(|name| without_suffix(name).is_some()) {
@@ -110,7 +140,8 @@ fn envelope_named_by(path: &Path, key: Option<&HmacKey>) -> Result<Option<OsStri
     match envelope_signed_by(path) {
         Some(envelope) => Ok(envelope.file_name().map(OsStr::to_owned)),
         None => {
-            Err(Problem::with(path, "is no envelope, and has none").hint("seal it, or name its directory"))
+            Err(Problem::with(path, "is not an envelope, and has none")
+                .hint("seal it, or name its directory"))
         }
     }
 }

@@ -1,100 +1,93 @@
-//! Gate X-2: how the messages of all the envelopes hang together.
+//! Gate X-2: message ids are unique, each parent is in the same thread, and no message is its own ancestor.
 
 use std::collections::HashMap;
-use std::time::SystemTime;
 
-use uuid::Uuid;
-
+use super::message::ThreadMessage;
 use super::{AuditedEnvelope, GateFinding};
-use crate::ecl::party::or_unknown;
-use crate::ecl::sidecar::Sidecar;
 use crate::json::{Fault, text};
 use crate::wire::common::Gate;
+use crate::wire::envelope::at;
 
-/// An envelope's place in its thread. Ids are compared as numbers, so their case does not matter.
-#[derive(Debug)]
-pub struct ThreadMessage {
-    pub id: Uuid,
-    pub thread: Option<Uuid>,
-    pub parent: Option<Uuid>,
-    /// Who sent what to whom, in usable names.
-    pub caption: String,
-    /// When the envelope's file was last written, moved or replaced.
-    pub written: Option<SystemTime>,
-}
-
-impl ThreadMessage {
-    pub fn of(Sidecar { parts, written, .. }: &Sidecar) -> Option<Self> {
-        let uuid = |at| Uuid::try_parse(parts.valid_at(at)?).ok();
-        let name = |outer: &str, inner: &str| or_unknown(&parts.value[outer][inner]);
-        let (from, to, kind) = (name("from", "eidolon"), name("to", "eidolon"), name("artifact", "kind"));
-        Some(Self {
-            id: uuid("/message_id")?,
-            thread: uuid("/thread_id"),
-            parent: uuid("/parent_id"),
-            caption: [from, " -> ", to, " ", or_unknown(&parts.value["performative"]), " ", kind].concat(),
-            written: *written,
-        })
+/// Adds the X-2 findings. A missing parent counts only if a directory was audited, since otherwise the caller may
+/// simply not have named its envelope.
+pub fn check(audited: &mut [AuditedEnvelope], has_directory: bool) {
+    let mut first_with_id = HashMap::new();
+    for (index, message) in messages(audited) {
+        first_with_id.entry(message.id).or_insert((index, message));
     }
-}
-
-fn messages(audited: &[AuditedEnvelope]) -> impl DoubleEndedIterator<Item = (usize, &ThreadMessage)> {
-    audited.iter().enumerate().filter_map(|(index, own)| Some((index, own.message.as_ref()?)))
-}
-
-/// For each envelope, the first one that is its parent in the same thread.
-pub fn parents(audited: &[AuditedEnvelope]) -> Vec<Option<usize>> {
-    let first: HashMap<_, _> =
-        messages(audited).rev().map(|(index, own)| ((own.thread, own.id), index)).collect();
-    let parent = |own: &ThreadMessage| first.get(&(own.thread, own.parent?)).copied();
-    audited.iter().map(|own| own.message.as_ref().and_then(parent)).collect()
-}
-
-/// Unless the audit is of `whole` directories, a parent may simply not have been named.
-pub fn check(audited: &mut [AuditedEnvelope], whole: bool) {
-    let first: HashMap<_, _> = messages(audited).rev().map(|(index, own)| (own.id, index)).collect();
     let parents = parents(audited);
     let mut faults = Vec::new();
-    for (index, own) in messages(audited) {
-        if let Some(&earlier) = first.get(&own.id).filter(|earlier| **earlier != index) {
-            let fault = Fault::new("/message_id", "is also that of another envelope");
-            faults.push((
-                index,
-                fault.found(text::path(&audited[earlier].path)).hint("give each message an id of its own"),
-            ));
+    for (index, message) in messages(audited) {
+        if let Some(&(first, _)) = first_with_id.get(&message.id)
+            && first != index
+        {
+            let fault = Fault::new(at::MESSAGE_ID, "is also that of another envelope")
+                .found(text::path(&audited[first].path))
+                .hint("give each message an id of its own");
+            faults.push((index, fault));
         }
-        let Some(parent) = own.parent.filter(|_| own.thread.is_some() && parents[index].is_none()) else {
+        let Some(parent_id) = message.parent else { continue };
+        if message.thread.is_none() || parents[index].is_some() {
             continue;
-        };
-        let (message, hint) = match first.get(&parent).and_then(|other| audited[*other].message.as_ref()) {
-            Some(other) if other.thread.is_none() => continue,
+        }
+        let (why, hint) = match first_with_id.get(&parent_id) {
+            // The parent's thread id is invalid, which is a finding of its own.
+            Some((_, parent)) if parent.thread.is_none() => continue,
             Some(_) => ("names a message of another thread", "use the parent's `thread_id`"),
-            None if whole => {
+            None if has_directory => {
                 ("names no audited message", "keep the parent's envelope, or write null to start a thread")
             }
             None => continue,
         };
-        faults.push((index, Fault::new("/parent_id", message).found(parent.to_string()).hint(hint)));
+        faults.push((index, Fault::new(at::PARENT_ID, why).found(parent_id.to_string()).hint(hint)));
     }
-    let cyclic = Fault::new("/parent_id", "leads back to this message")
-        .hint("start the thread with a null `parent_id`");
-    faults.extend(on_cycles(&parents).into_iter().map(|index| (index, cyclic.clone())));
+    for index in on_cycles(&parents) {
+        let fault = Fault::new(at::PARENT_ID, "leads back to this message");
+        faults.push((index, fault.hint("start the thread with a null `parent_id`")));
+    }
     for (index, fault) in faults {
-        audited[index].findings.push(GateFinding::warn(Gate::X2, fault));
+        audited[index].findings.push(GateFinding::new(Gate::X2, fault));
     }
 }
 
-/// Climbs from each message in turn, and never passes one twice.
-pub fn on_cycles(parents: &[Option<usize>]) -> Vec<usize> {
-    let (mut reached_from, mut cyclic) = (vec![None; parents.len()], Vec::new());
-    for start in 0..parents.len() {
-        let mut at = Some(start);
-        while let Some(own) = at.filter(|own| reached_from[*own].is_none()) {
-            reached_from[own] = Some(start);
-            at = parents[own];
+/// Returns the envelopes that have a valid id, each with its index.
+fn messages(audited: &[AuditedEnvelope]) -> impl Iterator<Item = (usize, &ThreadMessage)> {
+    audited.iter().enumerate().filter_map(|(index, envelope)| Some((index, envelope.message.as_ref()?)))
+}
+
+/// Returns, for each envelope, the index of its parent in the same thread.
+pub fn parents(audited: &[AuditedEnvelope]) -> Vec<Option<usize>> {
+    let mut first_in_thread = HashMap::new();
+    for (index, message) in messages(audited) {
+        first_in_thread.entry((message.thread, message.id)).or_insert(index);
+    }
+    let mut parents = vec![None; audited.len()];
+    for (index, message) in messages(audited) {
+        if let Some(parent_id) = message.parent {
+            parents[index] = first_in_thread.get(&(message.thread, parent_id)).copied();
         }
-        let entry = at.filter(|own| reached_from[*own] == Some(start));
-        cyclic.extend(std::iter::successors(entry, |own| parents[*own].filter(|next| Some(*next) != entry)));
+    }
+    parents
+}
+
+/// Returns the indices of the messages that are their own ancestors. It takes linear time.
+pub fn on_cycles(parents: &[Option<usize>]) -> Vec<usize> {
+    let mut is_visited = vec![false; parents.len()];
+    let mut cyclic = Vec::new();
+    for start in 0..parents.len() {
+        let mut path = Vec::new();
+        let mut next = Some(start);
+        while let Some(index) = next
+            && !is_visited[index]
+        {
+            is_visited[index] = true;
+            path.push(index);
+            next = parents[index];
+        }
+        // If the climb ended on its own path, the rest of the path is a cycle.
+        if let Some(entry) = path.iter().position(|&index| Some(index) == next) {
+            cyclic.extend(&path[entry..]);
+        }
     }
     cyclic
 }

@@ -1,7 +1,6 @@
 //! Draws each thread as a tree, with what the project's trace records of it.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fmt::Write;
 
 use uuid::Uuid;
 
@@ -9,63 +8,108 @@ use super::verifications::Verifications;
 use super::{Audit, AuditedEnvelope, Severity, threads};
 use crate::json::{Problem, text};
 
-/// Deeper messages state their depth instead, or a long thread would take quadratic space.
+/// A deeper message is printed with its depth instead of more indentation, or a long thread would take quadratic space.
 const MAX_DEPTH: usize = 16;
 
 pub fn draw(audit: &Audit, audited: &[AuditedEnvelope]) -> Result<String, Problem> {
-    let (project, parents) = (audit.project()?, threads::parents(audited));
+    let project = audit.open_project()?;
+    let parents = threads::parents(audited);
     let cyclic: HashSet<_> = threads::on_cycles(&parents).into_iter().collect();
-    let mut children = vec![Vec::new(); audited.len()];
+    let mut drawing = Drawing {
+        audited,
+        children: vec![Vec::new(); audited.len()],
+        is_drawn: vec![false; audited.len()],
+        text: String::new(),
+    };
     let mut threads = BTreeMap::<Option<Uuid>, Vec<usize>>::new();
-    for (index, own) in audited.iter().enumerate().filter(|(_, own)| own.payload.is_some()) {
-        parents[index].into_iter().for_each(|parent| children[parent].push(index));
-        threads.entry(own.message.as_ref().and_then(|message| message.thread)).or_default().push(index);
-    }
-    let (mut drawing, mut drawn) = (String::new(), vec![false; audited.len()]);
-    for (thread, mut members) in threads {
-        let (heading, verified) = match thread {
-            Some(thread) => {
-                let verified =
-                    Verifications::read(&project, thread, members.iter().map(|index| &audited[*index]));
-                (format!("thread {thread}{}", verified.remarks()), verified)
-            }
-            None => ("no known thread".into(), Verifications::default()),
-        };
-        let _ = writeln!(drawing, "{heading}");
-        // Roots first; whatever is left after them hangs from a cycle.
-        members.sort_by_key(|index| (parents[*index].is_some(), !cyclic.contains(index)));
-        let mut pending: Vec<_> =
-            members.into_iter().rev().map(|index| (index, 0, String::new(), None)).collect();
-        while let Some((index, depth, rails, last)) = pending.pop() {
-            if std::mem::replace(&mut drawn[index], true) {
-                continue;
-            }
-            let (branch, rail) = match last {
-                None => ("  ".into(), "  "),
-                Some(_) if depth > MAX_DEPTH => (format!("[depth {depth}] "), ""),
-                Some(true) => ("└─ ".into(), "   "),
-                Some(false) => ("├─ ".into(), "│  "),
-            };
-            let _ = writeln!(drawing, "{rails}{branch}{}", describe(&audited[index], &verified));
-            let below = children[index].iter().rev().enumerate();
-            pending.extend(
-                below.map(|(nth, child)| (*child, depth + 1, format!("{rails}{rail}"), Some(nth == 0))),
-            );
+    for (index, envelope) in audited.iter().enumerate().filter(|(_, envelope)| envelope.payload.is_some()) {
+        if let Some(parent) = parents[index] {
+            drawing.children[parent].push(index);
         }
-        drawing.push('\n');
+        let thread = envelope.message.as_ref().and_then(|message| message.thread);
+        threads.entry(thread).or_default().push(index);
     }
-    Ok(drawing)
+
+    for (thread, mut members) in threads {
+        let mut verifications = Verifications::default();
+        match thread {
+            Some(thread) => {
+                verifications =
+                    Verifications::read(&project, thread, members.iter().map(|index| &audited[*index]));
+                drawing.text += &format!("thread {thread}{}\n", verifications.remarks());
+            }
+            None => drawing.text += "no known thread\n",
+        }
+        // Messages without a parent come first. Whatever is left after them hangs from a cycle.
+        members.sort_by_key(|index| (parents[*index].is_some(), !cyclic.contains(index)));
+        for index in members {
+            drawing.add_tree(index, &verifications);
+        }
+        drawing.text.push('\n');
+    }
+    Ok(drawing.text)
 }
 
-fn describe(own: &AuditedEnvelope, verified: &Verifications) -> String {
-    let mut gates: Vec<_> = own.findings.iter().map(|finding| finding.gate).collect();
+struct Drawing<'a> {
+    audited: &'a [AuditedEnvelope],
+    /// The indices of each envelope's answers.
+    children: Vec<Vec<usize>>,
+    is_drawn: Vec<bool>,
+    text: String,
+}
+
+/// A message that is waiting for its line.
+struct PendingLine {
+    index: usize,
+    depth: usize,
+    /// The spaces and vertical lines before its branch.
+    indent: String,
+    is_last_child: bool,
+}
+
+impl Drawing<'_> {
+    /// Draws a message and all the answers below it, unless it has been drawn already.
+    fn add_tree(&mut self, root: usize, verifications: &Verifications) {
+        let mut pending =
+            vec![PendingLine { index: root, depth: 0, indent: String::new(), is_last_child: false }];
+        while let Some(PendingLine { index, depth, indent, is_last_child }) = pending.pop() {
+            if self.is_drawn[index] {
+                continue;
+            }
+            self.is_drawn[index] = true;
+            let (branch, child_indent) = if depth == 0 {
+                ("  ".into(), "  ")
+            } else if depth > MAX_DEPTH {
+                (format!("[depth {depth}] "), "")
+            } else if is_last_child {
+                ("└─ ".into(), "   ")
+            } else {
+                ("├─ ".into(), "│  ")
+            };
+            self.text += &format!("{indent}{branch}{}\n", describe(&self.audited[index], verifications));
+            for (from_end, &child) in self.children[index].iter().rev().enumerate() {
+                let indent = format!("{indent}{child_indent}");
+                pending.push(PendingLine {
+                    index: child,
+                    depth: depth + 1,
+                    indent,
+                    is_last_child: from_end == 0,
+                });
+            }
+        }
+    }
+}
+
+fn describe(envelope: &AuditedEnvelope, verifications: &Verifications) -> String {
+    let mut gates: Vec<_> = envelope.findings.iter().map(|finding| finding.gate).collect();
     gates.dedup();
-    let verdict = match own.findings.iter().map(|finding| finding.severity).min() {
+    let verdict = match envelope.worst() {
         Some(Severity::Fail) => format!("FAIL {}", text::list(gates)),
         Some(Severity::Warn) => format!("warn {}", text::list(gates)),
         None => "ok".into(),
     };
-    let caption = own.message.as_ref().map(|message| format!("{}  ", message.caption)).unwrap_or_default();
-    let last = verified.describe_last(own).map(|last| format!("  {last}")).unwrap_or_default();
-    format!("{caption}[{verdict}]  {}{last}", text::path(&own.path))
+    let caption =
+        envelope.message.as_ref().map(|message| format!("{}  ", message.caption)).unwrap_or_default();
+    let last = verifications.describe_last(envelope).map(|last| format!("  {last}")).unwrap_or_default();
+    format!("{caption}[{verdict}]  {}{last}", text::path(&envelope.path))
 }

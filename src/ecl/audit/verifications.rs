@@ -1,6 +1,5 @@
-//! The last verification of each audited message, and whether it was of the bytes that are there now.
-//!
-//! A trace has no digests, so that is told from later `emit` events, the audit's verdict and file times.
+//! Finds the last verification of each message in the trace, and works out whether it is still current.
+//! A trace has no digests, so this relies on later `emit` events, the audit's own verdict and the times of files.
 
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
@@ -43,7 +42,7 @@ impl Verifications {
         for message in members.filter_map(|member| member.message.as_ref()) {
             found.messages.entry(message.id).or_default().envelopes += 1;
         }
-        // The file is named as the envelope spelt the id.
+        // The trace's file is named with the id as the envelope spelt it, which may be in either case.
         for name in [format!("{thread:x}"), format!("{thread:X}")] {
             match trace::read(project, &name, |line| found.add(line)) {
                 Err(fs::Error::Missing) => continue,
@@ -84,7 +83,7 @@ impl Verifications {
         }
     }
 
-    /// What kept the trace from being read whole, to follow the thread's heading.
+    /// Says what kept the trace from being read in full, in words that follow the thread's heading.
     pub fn remarks(&self) -> String {
         let mut remarks = String::new();
         if let Some(error) = &self.error {
@@ -97,7 +96,7 @@ impl Verifications {
         remarks
     }
 
-    /// None if the trace has no verification of the message.
+    /// Describes the message's last verification, or returns None if the trace has none.
     pub fn describe_last(&self, audited: &AuditedEnvelope) -> Option<String> {
         let message = audited.message.as_ref()?;
         let history = self.messages.get(&message.id)?;

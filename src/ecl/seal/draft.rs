@@ -1,4 +1,4 @@
-//! A new envelope, from the sender's choices, the contract and the payload.
+//! Builds a new envelope from the sender's choices, the contract and the payload.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -8,14 +8,21 @@ use uuid::Uuid;
 use crate::ecl::ENVELOPE_LIMITS;
 use crate::ecl::integrity::Measured;
 use crate::fs;
-use crate::json::{Fault, Problem, Source, Syntax, text};
+use crate::json::{Fault, Problem, Setting, Source, Syntax, text};
 use crate::wire::PartialDocument;
 use crate::wire::common::{EdgeOrigin, Performative};
 use crate::wire::contract::Contract;
 use crate::wire::envelope::{
     Agent, Artifact, Constraints, ContextDelta, Envelope, ExpectedResponse, Integrity, Ise,
-    MAX_BYTES_PER_TOKEN, Trace, TraceTier,
+    MAX_BYTES_PER_TOKEN, Trace, TraceTier, at,
 };
+
+/// The oldest version of ECL, which every receiver accepts.
+pub const DEFAULT_ECL_VERSION: &str = "1.0";
+/// The version of the payload's own format, unless the sender gives one.
+pub const DEFAULT_PAYLOAD_VERSION: &str = "1.0";
+pub const DEFAULT_PERFORMATIVE: Performative = Performative::Propose;
+pub const DEFAULT_TIER: TraceTier = TraceTier::Standard;
 
 /// What the sender chooses. The contract and the payload give the rest.
 pub struct EnvelopeDraft {
@@ -27,9 +34,8 @@ pub struct EnvelopeDraft {
     pub kind: Option<String>,
     pub schema_version: String,
     pub origin: Option<EdgeOrigin>,
-    /// A new thread if None.
-    pub thread_id: Option<String>,
-    pub parent_id: Option<String>,
+    /// None starts a new thread.
+    pub parent: Option<Parent>,
     pub context: ContextDelta,
     pub constraints: Option<Constraints>,
     pub expected_response: Option<ExpectedResponse>,
@@ -50,11 +56,19 @@ impl EnvelopeDraft {
         now: SystemTime,
     ) -> Result<Envelope, Problem> {
         let Measured { size, sha256, method, value } = measured;
+        let (thread_id, parent_id) = match self.parent {
+            Some(parent) => (parent.thread_id, Some(parent.message_id)),
+            None => (Uuid::now_v7().to_string(), None),
+        };
+        let kind = match self.kind {
+            Some(kind) => kind,
+            None => only_kind(contract)?,
+        };
         Ok(Envelope {
             envelope_version: self.version,
             message_id: Uuid::now_v7().to_string(),
-            thread_id: self.thread_id.unwrap_or_else(|| Uuid::now_v7().to_string()),
-            parent_id: self.parent_id,
+            thread_id,
+            parent_id,
             from: self.from,
             to: self.to,
             performative: self.performative,
@@ -62,7 +76,7 @@ impl EnvelopeDraft {
             context_delta: context(self.context, contract, &self.objective),
             objective: self.objective,
             artifact: Artifact {
-                kind: self.kind.map_or_else(|| only_kind(contract), Ok)?.into(),
+                kind: kind.into(),
                 schema_version: self.schema_version,
                 path: payload.file_name().unwrap_or_default().to_string_lossy().into_owned().into(),
                 sha256: sha256.into(),
@@ -79,32 +93,52 @@ impl EnvelopeDraft {
     }
 }
 
-/// The thread and message ids of an envelope that is being answered, whatever else is wrong with it.
-pub fn ids_of(parent: &Source) -> Result<(String, String), Vec<Problem>> {
-    let (parts, _) = PartialDocument::read::<Envelope>(&parent.bytes, Syntax::Json, ENVELOPE_LIMITS);
-    parts.valid_at("/thread_id").zip(parts.valid_at("/message_id")).ok_or_else(|| {
-        let about_ids =
-            |fault: &Fault| ["", "/thread_id", "/message_id"].contains(&fault.full_pointer().as_str());
-        let hint =
-            |fault: Fault| fault.hint("give --reply-to the envelope of the message that is being answered");
-        parent.problems(parts.faults.into_iter().filter(about_ids).map(hint).collect())
-    })
+/// The message that a new one answers.
+#[derive(Clone, Debug)]
+pub struct Parent {
+    thread_id: String,
+    message_id: String,
 }
 
+impl Parent {
+    /// Takes the ids from its envelope, which may have other faults.
+    pub fn of(envelope: &Source) -> Result<Self, Vec<Problem>> {
+        let (document, _) = PartialDocument::read::<Envelope>(&envelope.bytes, Syntax::Json, ENVELOPE_LIMITS);
+        if let (Some(thread_id), Some(message_id)) =
+            (document.valid_at(at::THREAD_ID), document.valid_at(at::MESSAGE_ID))
+        {
+            return Ok(Self { thread_id, message_id });
+        }
+        let mut faults = Vec::new();
+        for fault in document.faults {
+            if ["", at::THREAD_ID, at::MESSAGE_ID].contains(&fault.full_pointer().as_str()) {
+                faults.push(
+                    fault
+                        .hint("name the envelope of the message that is being answered")
+                        .setting(Setting::ReplyTo),
+                );
+            }
+        }
+        Err(envelope.problems(faults))
+    }
+}
+
+/// Returns the kind of payload if the contract allows only one.
 fn only_kind(contract: Option<&Contract>) -> Result<String, Problem> {
     let kinds: Vec<_> = contract.into_iter().flat_map(Contract::kinds).collect();
-    let (why, hint) = match kinds[..] {
-        [only] => return Ok(only.into()),
-        [] => (
-            "no known contract covers the edge",
-            "check the names in --from and --to, pass --contracts DIR, or name the kind".into(),
-        ),
-        _ => ("the contract allows several", format!("choose one of {}", text::list(kinds))),
-    };
-    Err(Problem::new("", Fault::new("/artifact/kind", format!("is needed, since {why}")).hint(hint)))
+    let needed =
+        |why: &str| Problem::new("", Fault::new(at::artifact::KIND, format!("is needed, since {why}")));
+    match kinds[..] {
+        [only] => Ok(only.into()),
+        [] => Err(needed("no known contract covers the edge")
+            .hint("check the names of the sender and the receiver, give your own contracts, or name the kind")
+            .setting(Setting::KindOrContracts)),
+        _ => Err(needed("the contract allows several").hint(format!("choose one of {}", text::list(kinds)))),
+    }
 }
 
-/// The context as given, completed. None if neither the sender nor the contract says anything of it.
+/// Fills in the fields of the context that the sender left out. Returns None if neither the sender nor the contract
+/// gives any.
 fn context(given: ContextDelta, contract: Option<&Contract>, objective: &str) -> Option<ContextDelta> {
     let given =
         ContextDelta { token_budget: given.token_budget.or(contract.and_then(Contract::budget)), ..given };

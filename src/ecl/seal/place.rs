@@ -1,4 +1,7 @@
 //! Chooses the name of a payload's envelope, so that no sibling loses its own.
+//!
+//! The envelope of `spec.md` is `spec.envelope.json` if possible. That short name also fits `spec.yaml`, so the
+//! full name `spec.md.envelope.json` is used if the short one may be a sibling's.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -6,34 +9,46 @@ use std::path::Path;
 use crate::ecl::sidecar::{self, Sidecar};
 use crate::fs::{self, Dir, FileKind, Listing, OpenFile};
 
-/// The name for a payload's envelope and what lies there now, or else the file that has that name.
-///
-/// Stricter than pairing: a sibling keeps its envelope even while that has a stale digest.
-pub fn place(dir: &Dir, path: &Path, file: &OpenFile) -> Result<(OsString, Option<Sidecar>), OsString> {
+pub enum Placement {
+    /// Nothing has this name yet.
+    Free { name: OsString },
+    /// This envelope would be replaced.
+    Existing(Box<Sidecar>),
+    /// Even the full name is in use, as the short name of this other file.
+    TakenBy { sibling: OsString },
+}
+
+/// This is stricter than pairing: a sibling keeps its envelope even if that has an out-of-date digest.
+pub fn choose(dir: &Dir, path: &Path, file: &OpenFile) -> Placement {
     let payload = path.file_name().unwrap_or_default();
-    let is_other = |name: &&OsStr| {
+    let is_other_file = |name: &OsStr| {
         dir.inspect(name)
             .is_ok_and(|stat| stat.kind != FileKind::Directory && stat.identity != file.stat().identity)
     };
-    let owner = |sidecar: &Option<Sidecar>, stem: &OsStr| {
-        sidecar.as_ref()?.named_with_stem(stem).filter(|named| is_other(&named.as_os_str()))
+
+    let full_name = sidecar::name_for(payload);
+    if let Some(existing) = Sidecar::read(dir, &full_name) {
+        return match existing.named_with_stem(payload) {
+            Some(sibling) if is_other_file(&sibling) => Placement::TakenBy { sibling },
+            _ => Placement::Existing(existing.into()),
+        };
+    }
+
+    let stem = sidecar::stem(payload);
+    let short_name = sidecar::name_for(stem);
+    let may_have_sibling = || match Listing::of(fs::folder_of(path)) {
+        Ok(listing) => listing.files.iter().any(|name| sidecar::stem(name) == stem && is_other_file(name)),
+        Err(_) => true,
     };
-    let (full, stem) = (sidecar::name_for(payload), sidecar::stem(payload));
-    let own = Sidecar::read(dir, &full);
-    if let Some(owner) = owner(&own, payload) {
-        return Err(owner);
+    match Sidecar::read(dir, &short_name) {
+        Some(existing) if existing.named_with_stem(stem).as_deref() == Some(payload) => {
+            Placement::Existing(existing.into())
+        }
+        // The short name is the full name of a file without an extension.
+        _ if is_other_file(stem) => Placement::Free { name: full_name },
+        // An envelope that does not name this payload may belong to any sibling.
+        Some(_) if may_have_sibling() => Placement::Free { name: full_name },
+        Some(existing) => Placement::Existing(existing.into()),
+        None => Placement::Free { name: short_name },
     }
-    if own.is_some() {
-        return Ok((full, own));
-    }
-    let short = sidecar::name_for(stem);
-    let shared = Sidecar::read(dir, &short);
-    if shared.as_ref().is_some_and(|shared| shared.named_with_stem(stem).as_deref() == Some(payload)) {
-        return Ok((short, shared));
-    }
-    // One that does not name this payload may be any sibling's.
-    let is_sibling = |name: &OsString| sidecar::stem(name) == stem && is_other(&name.as_os_str());
-    let has_sibling =
-        || Listing::of(fs::folder_of(path)).map_or(true, |listing| listing.files.iter().any(is_sibling));
-    Ok(if is_other(&stem) || shared.is_some() && has_sibling() { (full, None) } else { (short, shared) })
 }

@@ -1,10 +1,10 @@
-//! Keeps the signature beside an envelope in step with it.
+//! Writes or removes the signature beside an envelope that has been sealed again.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::fs::Staged;
-use crate::json::{Problem, Source};
+use crate::json::{Problem, Setting, Source};
 use crate::sign::signature_path;
 
 /// What must happen to the signature once its envelope is in place. Dropping it changes nothing.
@@ -15,7 +15,7 @@ pub struct SignatureUpdate {
 }
 
 impl SignatureUpdate {
-    /// Fails now if it is clear that [`Self::apply`] would.
+    /// Writes the new signature under a temporary name, so that most errors come before the envelope is replaced.
     pub fn prepare(envelope: &Path, signature: Option<&str>) -> Result<Self, Problem> {
         let path = signature_path(envelope);
         let Some(text) = signature else { return Ok(Self { path, new: None }) };
@@ -39,7 +39,9 @@ impl SignatureUpdate {
         };
         done.map_err(|error| {
             let problem = Problem::with(&self.path, format!("cannot be replaced or removed: {error}"));
-            problem.hint("the envelope itself is written: correct this, and seal it again with --refresh")
+            problem
+                .hint("the envelope itself is written: correct this, then refresh it")
+                .setting(Setting::Refresh)
         })
     }
 }

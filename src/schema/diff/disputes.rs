@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::losses::Losses;
-use super::search::Question;
+use super::question::Question;
 use super::usage::Usage;
 use super::{Compatibility, DiffFinding};
 use crate::json::{Fault, Problem};

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::judge::Judge;
-use super::search::{self, Question};
+use super::question::Question;
 use super::subjects::{self, Subjects};
 use super::usage::Usage;
-use super::{Comparison, DiffFinding, DiffOptions, Versions, uncompared};
+use super::{Comparison, DiffFinding, DiffOptions, Versions, search, uncompared};
 use crate::json::{Fault, Problem, items, members, pointer};
 use crate::lint::Bundle;
 use crate::schema::logic::Side;

@@ -5,13 +5,12 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::cause::BreakCause;
-use super::judge::Judge;
 use super::losses::Losses;
+use super::question::Question;
 use super::subjects::Subject;
 use super::usage::Usage;
 use super::{Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
 use crate::json::{Fault, Problem, pointer};
-use crate::lint::Bundle;
 use crate::schema::logic::{Compiled, Doubt, Origin, Side};
 
 /// Witnesses sought in one direction.
@@ -21,18 +20,6 @@ const MAX_WITNESSES: usize = 200;
 const MAX_SOLVERS: usize = 3;
 
 const TOO_MANY: &str = "only the first ones are listed";
-
-/// One direction of a comparison.
-pub struct Question<'a> {
-    pub bundles: Versions<&'a Bundle>,
-    pub subjects: &'a [Subject],
-    /// The subschemas that are the same in both versions.
-    pub unchanged: &'a HashSet<String>,
-    pub judges: Versions<&'a Judge<'a>>,
-    /// The version that must refuse the witnesses.
-    pub refuser: Side,
-    pub allows_new_properties: bool,
-}
 
 pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
     let mut listing = FindingList { findings: Vec::new(), said: HashSet::new(), room: WitnessRoom::new() };

@@ -1,26 +1,29 @@
-//! A comparison as `schema diff` reports it.
+//! The result of a comparison, for programs and for people.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::{Comparison, Compatibility, DiffFinding, Witness};
 use crate::json::text;
 use crate::render::{Changes, Diagnostic, Level, sentence};
-use crate::schema::diff::{Comparison, Compatibility, DiffFinding, Witness};
 
 /// Characters of a witness shown to people.
 const MAX_WITNESS_CHARACTERS: usize = 1200;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+/// The directions that set the exit code, and whose findings people are shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Required {
     Backward,
     Forward,
     Both,
 }
 
-/// What `handoff schema diff --format json` prints.
-#[derive(Serialize, JsonSchema)]
-pub struct Diff {
+/// The result of comparing two schemas. It serialises to what the `schema diff` command prints as JSON.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+#[schemars(rename = "Diff")]
+pub struct DiffReport {
     /// Whether every document valid under OLD is valid under NEW.
     backward: Direction,
     /// The reverse.
@@ -28,11 +31,13 @@ pub struct Diff {
     /// What the verdicts leave out, such as a format that is not checked. Absent if nothing is.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<Diagnostic>,
-    pub exit_code: u8,
+    pub(crate) exit_code: u8,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Direction {
+/// The verdict and the changes for one direction.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Direction {
     verdict: Compatibility,
     /// The first break's witness. Null if there is none, though null can also be a witness. Absent if the only
     /// breaks are removed definitions.
@@ -42,13 +47,16 @@ struct Direction {
     #[serde(skip_serializing_if = "Option::is_none")]
     definition: Option<String>,
     /// Each independent break, and whatever could not be decided.
-    findings: Vec<Change>,
+    findings: Vec<SchemaChange>,
     #[serde(skip)]
     is_required: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Change {
+/// A change that breaks, or a place where that could not be decided.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+#[schemars(rename = "Change")]
+pub struct SchemaChange {
     verdict: Compatibility,
     #[serde(flatten)]
     diagnostic: Diagnostic,
@@ -60,7 +68,7 @@ struct Change {
     definition: Option<String>,
 }
 
-/// How one direction is put to people.
+/// The words for one direction.
 struct Wording {
     name: &'static str,
     whom: &'static str,
@@ -71,8 +79,23 @@ const BACKWARD: Wording =
     Wording { name: "backward", whom: "whoever stored, or still writes, what OLD allows", refuser: "NEW" };
 const FORWARD: Wording = Wording { name: "forward", whom: "whoever still reads by OLD", refuser: "OLD" };
 
-impl Diff {
-    pub fn new(Comparison { backward, forward, notes }: Comparison, required: Required) -> Self {
+impl DiffReport {
+    /// Whether the new schema accepts every document that the old one does.
+    pub fn backward(&self) -> &Direction {
+        &self.backward
+    }
+
+    /// Whether the old schema accepts every document that the new one does.
+    pub fn forward(&self) -> &Direction {
+        &self.forward
+    }
+
+    /// What the verdicts leave out, such as a format that is not checked.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().map(|note| note.message.as_str())
+    }
+
+    pub(crate) fn new(Comparison { backward, forward, notes }: Comparison, required: Required) -> Self {
         let backward = Direction::new(backward, &BACKWARD, required != Required::Forward);
         let forward = Direction::new(forward, &FORWARD, required != Required::Backward);
         let required = [&backward, &forward].into_iter().filter(|direction| direction.is_required);
@@ -86,7 +109,7 @@ impl Diff {
     }
 
     /// What people are shown: both verdicts, and the findings of what is required.
-    pub fn changes(&self) -> Changes {
+    pub(crate) fn for_people(&self) -> Changes {
         let (mut findings, mut verdicts) = (Vec::new(), Vec::new());
         for (direction, wording) in [(&self.backward, BACKWARD), (&self.forward, FORWARD)] {
             let verdict = format!("{}: {:?}", wording.name, direction.verdict).to_lowercase();
@@ -117,10 +140,20 @@ impl Diff {
 }
 
 impl Direction {
+    /// The worst verdict among the changes, or [`Compatibility::Compatible`] if there are none.
+    pub fn verdict(&self) -> Compatibility {
+        self.verdict
+    }
+
+    /// Each independent break, and each place that could not be decided.
+    pub fn changes(&self) -> &[SchemaChange] {
+        &self.findings
+    }
     fn new(findings: Vec<DiffFinding>, wording: &Wording, is_required: bool) -> Self {
         let verdict = Compatibility::of(&findings);
-        let mut findings =
-            Vec::from_iter(findings.into_iter().map(|own| Change::new(own, wording, is_required)));
+        let mut findings = Vec::from_iter(
+            findings.into_iter().map(|finding| SchemaChange::new(finding, wording, is_required)),
+        );
         if let Some(first) = findings.iter_mut().find(|change| change.verdict == Compatibility::Breaking) {
             first.diagnostic.notes.insert(0, format!("breaks: {}", wording.whom));
         }
@@ -139,7 +172,37 @@ impl Direction {
     }
 }
 
-impl Change {
+impl SchemaChange {
+    /// Whether it breaks, or is undecided.
+    pub fn verdict(&self) -> Compatibility {
+        self.verdict
+    }
+
+    /// The file that has the change. It is that of the new version, unless only the old one has the place.
+    pub fn file(&self) -> &str {
+        &self.diagnostic.file
+    }
+
+    /// The JSON pointer of the change in that file.
+    pub fn pointer(&self) -> &str {
+        &self.diagnostic.pointer
+    }
+
+    /// What changed, such as "`maxLength` changed from 9 to 5".
+    pub fn message(&self) -> &str {
+        &self.diagnostic.message
+    }
+
+    /// A document that the change breaks. There is none for a removed definition or an undecided change, nor
+    /// once the witnesses have taken 32 MiB.
+    pub fn witness(&self) -> Option<&Value> {
+        self.witness.as_ref()
+    }
+
+    /// The pointer of the definition that was compared, if it was not the root. The witness is a document of it.
+    pub fn definition(&self) -> Option<&str> {
+        self.definition.as_deref()
+    }
     fn new(
         DiffFinding { verdict, problem, witness, definition }: DiffFinding,
         wording: &Wording,
@@ -160,7 +223,7 @@ impl Change {
             }
             let whole = document.to_string();
             let cut = if whole.chars().count() > MAX_WITNESS_CHARACTERS {
-                " (whole with --format json)"
+                " (the JSON report has all of it)"
             } else {
                 ""
             };

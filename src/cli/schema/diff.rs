@@ -1,18 +1,16 @@
 //! `handoff schema diff`
 
-mod report;
-
 use std::path::PathBuf;
 
-pub use report::Diff;
-use report::Required;
+use clap::builder::PossibleValue;
 
-use crate::cli::format::{self, Format};
-use crate::cli::schema_flags::{Argument, SchemaFlags};
+use crate::cli::format::{self, Format, ReportFormat};
+use crate::cli::schema_flags::{SchemaArgument, SchemaFlags};
+use crate::cli::settings::name_settings;
 use crate::cli::{CommandResult, streams};
 use crate::fs::parallel;
 use crate::json::{Problem, Source};
-use crate::schema::diff::{self, Comparison, DiffOptions};
+use crate::schema::diff::{self, Comparison, DiffOptions, DiffReport, Required};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,51 +45,58 @@ pub struct Args {
     schema_flags: SchemaFlags,
     /// How to print the changes
     #[arg(long, value_enum, default_value_t)]
-    format: DiffFormat,
+    format: ReportFormat,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum DiffFormat {
-    #[default]
-    Human,
-    Json,
-    Github,
-    Markdown,
+impl clap::ValueEnum for Required {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Backward, Self::Forward, Self::Both]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Backward => "backward",
+            Self::Forward => "forward",
+            Self::Both => "both",
+        }))
+    }
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    let plain = if matches!(args.format, DiffFormat::Github) { Format::Github } else { Format::Human };
-    let diff = Diff::new(compare(args).map_err(|problems| plain.refuse(problems))?, args.require);
-    let changes = diff.changes();
+    let plain = if args.format == ReportFormat::Github { Format::Github } else { Format::Human };
+    let mut comparison = compare(args).map_err(|problems| plain.refuse(problems))?;
+    name_settings(comparison.problems_mut());
+    let report = DiffReport::new(comparison, args.require);
+    let changes = report.for_people();
     match args.format {
-        DiffFormat::Human => streams::print(&changes.human(format::is_coloured()))?,
-        DiffFormat::Json => streams::print_json(&diff)?,
-        DiffFormat::Markdown => streams::print(&changes.markdown())?,
-        DiffFormat::Github => {
+        ReportFormat::Human => streams::print(&changes.human(format::is_coloured()))?,
+        ReportFormat::Json => streams::print_json(&report)?,
+        ReportFormat::Markdown => streams::print(&changes.markdown())?,
+        ReportFormat::Github => {
             streams::print(&format!("{}\n", changes.count))?;
             plain.print(changes.findings.iter().chain(&changes.notes), &changes.verdict_lines(), &())?;
         }
     }
-    Ok(diff.exit_code)
+    Ok(report.exit_code)
 }
 
 fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
     let Args { old, new, schema_flags, .. } = args;
-    let rules =
+    let options =
         DiffOptions { all_definitions: args.definitions, allows_new_properties: args.allow_new_properties };
-    let other = match (old.is_dir(), new.is_dir()) {
-        (true, true) => return diff::folders(old, new, &schema_flags.options(), rules),
+    let not_directory = match (old.is_dir(), new.is_dir()) {
+        (true, true) => return diff::folders(old, new, &schema_flags.options(), options),
         (false, false) => {
-            let (old, new) = (Argument::read(old)?, Argument::read(new)?);
+            let (old, new) = (SchemaArgument::read(old)?, SchemaArgument::read(new)?);
             let (old, new) =
                 parallel::join_with_deep_stack(|| schema_flags.bundle(&old), || schema_flags.bundle(&new));
-            return diff::schemas(&old?, &new?, rules);
+            return diff::schemas(&old?, &new?, options);
         }
         (true, false) => new,
         (false, true) => old,
     };
-    other.metadata().map_err(|error| Source::unreadable(other, &error))?;
-    Err(Problem::with(other, "is not a directory, and the other is")
+    not_directory.metadata().map_err(|error| Source::unreadable(not_directory, &error))?;
+    Err(Problem::with(not_directory, "is not a directory, and the other is")
         .hint("name two files or two directories")
         .into())
 }

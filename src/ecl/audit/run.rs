@@ -1,0 +1,74 @@
+//! Runs an audit: finds the envelopes, checks each on all cores, and then checks their threads.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::search::{self, EnvelopeFolder};
+use super::{Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, Condition, KnownFindings, gates, threads};
+use crate::Error;
+use crate::fs::{Dir, parallel};
+use crate::json::{Problem, Source};
+
+/// A thread takes this many envelopes at a time, so that it need not open their directory for each one.
+const BATCH_SIZE: usize = 32;
+
+struct Batch<'a> {
+    folder: &'a EnvelopeFolder,
+    names: &'a [OsString],
+}
+
+impl Audit {
+    /// Audits the envelopes under some paths. A path may be a directory, an envelope or a payload.
+    ///
+    /// A gate that fails is a result in the report. This returns an error if a path, the project root or the
+    /// baseline cannot be used, or if there is no envelope at all.
+    pub fn run(&self, paths: &[impl AsRef<Path>]) -> Result<AuditReport, Error> {
+        let paths: Vec<_> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
+        let mut audited = self.check_all(&paths, |_, _| {})?;
+        if let Some(path) = &self.baseline {
+            let baseline = Source::read(path, BASELINE_LIMITS.bytes)?;
+            KnownFindings::read(&baseline, &self.project_root).map_err(Error)?.subtract(&mut audited);
+        }
+        Ok(AuditReport::new(&audited))
+    }
+
+    /// Returns the envelopes in the same order on every run. `progress` gets how many are done, and the total.
+    pub(crate) fn check_all(
+        &self,
+        paths: &[PathBuf],
+        progress: impl Fn(usize, usize) + Sync,
+    ) -> Result<Vec<AuditedEnvelope>, Problem> {
+        let project = self.open_project()?;
+        let found = search::search(paths, self)?;
+        let mut batches = Vec::new();
+        for folder in &found.folders {
+            batches.extend(folder.envelopes.chunks(BATCH_SIZE).map(|names| Batch { folder, names }));
+        }
+
+        let total = batches.iter().map(|batch| batch.names.len()).sum();
+        let done = AtomicUsize::new(0);
+        let results = parallel::map(&batches, batches.len(), |_, Batch { folder, names }| {
+            let dir = Dir::following_links(&folder.path);
+            let mut audited = Vec::with_capacity(names.len());
+            for name in *names {
+                audited.push(match &dir {
+                    Ok(dir) => gates::check(self, &project, folder, dir, name),
+                    Err(error) => {
+                        AuditedEnvelope::unreadable(folder.path.join(name), error, Some(Condition::Unchecked))
+                    }
+                });
+                progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+            }
+            audited
+        });
+
+        let mut audited: Vec<_> = results.into_iter().flatten().chain(found.unreadable_folders).collect();
+        threads::check(&mut audited, found.has_directory);
+        for envelope in &mut audited {
+            envelope.findings.retain(|finding| !self.ignore.contains(&finding.gate));
+            envelope.findings.sort_by_key(|finding| finding.gate);
+        }
+        Ok(audited)
+    }
+}

@@ -1,0 +1,44 @@
+//! An envelope that has passed every check, but has not been written yet.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use serde_json::json;
+
+use crate::Error;
+use crate::ecl::trace::{Event, EventKind};
+use crate::fs::Staged;
+use crate::json::{Fault, Problem, Source, text};
+use crate::sign::SigningKey;
+use crate::wire::Valid;
+use crate::wire::envelope::Envelope;
+
+pub struct PreparedEnvelope {
+    pub path: PathBuf,
+    pub envelope: Valid<Envelope>,
+    /// What a receiver or an audit may object to.
+    pub warnings: Vec<Fault>,
+    pub(super) bytes: Vec<u8>,
+    pub(super) signature: Option<String>,
+}
+
+impl PreparedEnvelope {
+    pub fn sign(&mut self, key: &SigningKey) -> Result<(), Error> {
+        self.signature = Some(key.sign(&self.bytes)?);
+        Ok(())
+    }
+
+    pub(super) fn stage(&self) -> Result<Staged, Problem> {
+        Staged::new(&self.path, &self.bytes).map_err(|error| Source::unwritable(&self.path, &error))
+    }
+
+    pub(super) fn emit_event(&self, now: SystemTime) -> Event {
+        let Envelope { context_delta, trace, .. } = &*self.envelope;
+        Event {
+            context_tokens: context_delta.as_ref().and_then(|context| context.tokens_used),
+            model: Some(text::clip(&trace.model, 128)),
+            tier: Some(trace.tier.to_string()),
+            ..Event::new(EventKind::Emit, &json!(*self.envelope), now)
+        }
+    }
+}
