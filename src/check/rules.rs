@@ -15,9 +15,9 @@ use crate::wire::PartialDocument;
 use crate::wire::task_2::{Approval, CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
 
 /// The faults in as much of a task as has its shape, so that one round of fixing is enough.
-pub fn task_faults(parts: &PartialDocument) -> Vec<Fault> {
-    let listed = items(&parts.value["criteria"]);
-    let structural = faults_by_criterion(&parts.faults);
+pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
+    let listed = items(&document.value["criteria"]);
+    let structural = faults_by_criterion(&document.faults);
     let (mut criteria, mut has_malformed_run) = (Vec::new(), false);
     for (index, value) in listed.iter().enumerate() {
         let at = format!("/criteria/{index}");
@@ -30,7 +30,7 @@ pub fn task_faults(parts: &PartialDocument) -> Vec<Fault> {
 
     let mut faults = repeated_ids(listed);
     let ignore =
-        Vec::from_iter(items(&parts.value["ignore"]).iter().map(|line| line.as_str().unwrap_or_default()));
+        Vec::from_iter(items(&document.value["ignore"]).iter().map(|line| line.as_str().unwrap_or_default()));
     faults.extend(pattern_faults("/ignore", &ignore));
     let mut runs = Vec::new();
     for (at, criterion) in &criteria {
@@ -45,7 +45,7 @@ pub fn task_faults(parts: &PartialDocument) -> Vec<Fault> {
     if !runs.is_empty() && !has_malformed_run {
         faults.extend(reports_of_no_run(&criteria, &runs));
     }
-    let faulty: HashSet<_> = parts.faults.iter().map(Fault::full_pointer).collect();
+    let faulty: HashSet<_> = document.faults.iter().map(Fault::full_pointer).collect();
     faults.retain(|fault| !faulty.contains(&fault.pointer));
     faults.into_iter().map(|fault| fault.code(Label::from(CODES.root))).collect()
 }

@@ -52,8 +52,8 @@ impl Task {
             Ok(task) => (Some(task), Vec::new()),
             Err(faults) => (None, faults),
         };
-        let parts = PartialDocument { value, faults };
-        let faults = [rules::task_faults(&parts), parts.faults].concat();
+        let document = PartialDocument { value, faults };
+        let faults = [rules::task_faults(&document), document.faults].concat();
         match task {
             Some(task) if faults.is_empty() => Ok(Self::Two(task)),
             _ => Err(invalid(source.problems(faults))),

@@ -1,4 +1,4 @@
-//! A version 1 task's verification, in the form of this report.
+//! Converts the verification of a version 1 task into the results of a check.
 
 use super::finding::{Blocked, Code, Finding};
 use super::judgement::Findings;
@@ -8,16 +8,16 @@ use crate::json::{Fault, text};
 use crate::render::sentence;
 use crate::wire::task::Criterion;
 
-/// `task_name` is what the task's file is called.
+/// `task_name` is the name of the task's file.
 pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Blocked> {
     if let Some(block) = run.block() {
         let stops = if run.stops().is_empty() { std::slice::from_ref(block) } else { run.stops() };
         return Err(Blocked(stops.iter().map(|stop| finding(stop, task_name)).collect()));
     }
-    let listed = |found: &[delivery::DeliveryFailure]| {
+    let listed = |failures: &[delivery::DeliveryFailure]| {
         let mut findings = Findings::default();
-        for one in found {
-            findings.add(finding(one, task_name));
+        for failure in failures {
+            findings.add(finding(failure, task_name));
         }
         findings
     };
@@ -36,40 +36,38 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
         }
     }
     for (criterion, judgement) in run.criteria() {
-        let (kind, description) = match criterion {
-            Criterion::ArtifactIntegrity(criterion) => {
-                (CriterionType::ArtifactIntegrity, &criterion.description)
-            }
-            Criterion::JsonEquals(criterion) => (CriterionType::JsonEquals, &criterion.description),
-            Criterion::ToolReceipt(criterion) => (CriterionType::ToolReceipt, &criterion.description),
-            Criterion::ExternalReview(criterion) => (CriterionType::ExternalReview, &criterion.description),
+        let kind = match criterion {
+            Criterion::ArtifactIntegrity(_) => CriterionType::ArtifactIntegrity,
+            Criterion::JsonEquals(_) => CriterionType::JsonEquals,
+            Criterion::ToolReceipt(_) => CriterionType::ToolReceipt,
+            Criterion::ExternalReview(_) => CriterionType::ExternalReview,
         };
-        let status = match judgement.ending() {
+        let status = match judgement.conclusion() {
             Conclusion::Passed => CriterionStatus::Passed,
             Conclusion::Failed => CriterionStatus::Failed,
             Conclusion::Unverified => CriterionStatus::Pending,
         };
-        let (id, findings) = (delivery::id_of(criterion), listed(judgement.findings()));
-        results.push(CriterionResult::of_version_1(id, kind, status, text::brief(description), findings));
+        let (summary, findings) = (text::brief(criterion.description()), listed(judgement.failures()));
+        results.push(CriterionResult::of_version_1(criterion.id(), kind, status, summary, findings));
     }
     Ok(results)
 }
 
-pub fn finding(found: &delivery::DeliveryFailure, task_name: &str) -> Finding {
-    let message = match (&found.expected, &found.fault.found) {
+pub fn finding(failure: &delivery::DeliveryFailure, task_name: &str) -> Finding {
+    let message = match (&failure.expected, &failure.fault.found) {
         (Some(expected), Some(actual)) => {
-            let rule = sentence::full(&Fault { found: None, ..Fault::clone(&found.fault) });
+            let rule = sentence::full(&Fault { found: None, ..Fault::clone(&failure.fault) });
             format!("{rule} (expected {expected}, found {actual})")
         }
-        _ => sentence::full(&found.fault),
+        _ => sentence::full(&failure.fault),
     };
-    let help = found.fault.hint.as_deref().unwrap_or("correct it");
-    let finding = Finding::new(Code::Delivery(found.code()), message, help)
-        .with_safe_message(sentence::discreet(&found.fault))
-        .at(found.fault.position);
-    match &found.file {
+    let help = failure.fault.hint.as_deref().unwrap_or("correct it");
+    let finding = Finding::new(Code::Delivery(failure.code()), message, help)
+        .with_safe_message(sentence::discreet(&failure.fault))
+        .at(failure.fault.position);
+    match &failure.file {
         Some(path) => finding.about(path),
-        None if found.fault.position.is_some() => finding.in_file(task_name),
+        None if failure.fault.position.is_some() => finding.in_file(task_name),
         None => finding,
     }
 }

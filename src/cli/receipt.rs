@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::flags::FieldFlags;
 use super::{CommandResult, flags, streams};
 use crate::delivery::EVIDENCE_LIMITS;
 use crate::delivery::draft::{self, ReceiptDraft};
 use crate::json::{Source, Syntax};
+use crate::wire::receipt::at;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -43,13 +45,13 @@ pub struct Args {
     result: PathBuf,
 }
 
-const FLAGS: &[(&str, &str)] = &[
-    ("/taskId", "--task-id"),
-    ("/tool", "--tool"),
-    ("/toolVersion", "--tool-version"),
-    ("/invocationId", "--invocation-id"),
-    ("/outputArtifacts", "--output"),
-    ("/result", "--result"),
+const FLAGS: FieldFlags<'_> = &[
+    (at::TASK_ID, "--task-id"),
+    (at::TOOL, "--tool"),
+    (at::TOOL_VERSION, "--tool-version"),
+    (at::INVOCATION_ID, "--invocation-id"),
+    (at::OUTPUT_ARTIFACTS, "--output"),
+    (at::RESULT, "--result"),
 ];
 
 pub fn run(args: &Args) -> CommandResult {
@@ -68,11 +70,10 @@ pub fn run(args: &Args) -> CommandResult {
     )
 }
 
-/// `ID=FILE`, unless a file has that whole name.
+/// Splits `ID=FILE`, unless a file has that whole name.
 fn output(typed: &Path) -> (Option<&str>, &Path) {
-    let named = typed
-        .to_str()
-        .and_then(|typed| typed.split_once('='))
-        .filter(|(_, path)| !path.is_empty() && !typed.exists());
-    named.map_or((None, typed), |(id, path)| (Some(id), Path::new(path)))
+    match typed.to_str().and_then(|typed| typed.split_once('=')) {
+        Some((id, path)) if !path.is_empty() && !typed.exists() => (Some(id), Path::new(path)),
+        _ => (None, typed),
+    }
 }

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{CommandResult, flags, streams};
+use super::flags::FieldFlags;
+use super::{CommandError, CommandResult, flags, streams};
 use crate::delivery::TASK_LIMITS;
 use crate::delivery::draft::{self, ArtifactRoot, Equality, TaskDraft};
 use crate::fs::{Identity, Staged};
 use crate::json::{self, Fault, Problem, Source, Syntax, text};
+use crate::wire::task::{at, field};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,17 +49,22 @@ pub struct Args {
     refresh: Option<PathBuf>,
 }
 
-const FLAGS: &[(&str, &str)] = &[
-    ("/taskId", "--task-id"),
-    ("/criteria/*/pointer", "--equals POINTER"),
-    ("/criteria/*/equals", "--equals JSON"),
-    ("/criteria/*/capability", "--review"),
-];
+/// Reports a problem in the drafted task under the flag that gave the value.
+fn blame(problems: Vec<Problem>) -> CommandError {
+    let in_any_criterion = |name| format!("{}/*/{name}", at::CRITERIA);
+    let flags: FieldFlags<'_> = &[
+        (at::TASK_ID, "--task-id"),
+        (&in_any_criterion(field::POINTER), "--equals POINTER"),
+        (&in_any_criterion(field::EQUALS), "--equals JSON"),
+        (&in_any_criterion(field::CAPABILITY), "--review"),
+    ];
+    flags::blame(problems, "the task", flags)
+}
 
 pub fn run(args: &Args) -> CommandResult {
-    let place = ArtifactRoot::new(&args.artifact_root)?;
+    let root = ArtifactRoot::new(&args.artifact_root)?;
     if let Some(path) = &args.refresh {
-        return refresh(&place, path, args.task_id.as_deref());
+        return refresh(&root, path, args.task_id.as_deref());
     }
 
     let draft = TaskDraft {
@@ -69,9 +76,7 @@ pub fn run(args: &Args) -> CommandResult {
         receipts: &args.receipt,
         reviews: &args.review,
     };
-    streams::print_draft(
-        &draft::task(&place, &draft).map_err(|problems| flags::blame(problems, "the task", FLAGS))?,
-    )
+    streams::print_draft(&draft::task(&root, &draft).map_err(blame)?)
 }
 
 fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
@@ -83,23 +88,27 @@ fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
     Ok(Equality { path: path.into(), pointer: pointer.clone(), equals })
 }
 
-fn refresh(place: &ArtifactRoot, path: &Path, task_id: Option<&str>) -> CommandResult {
-    if Identity::at(path).is_some_and(|own| Some(own) == streams::stdout_file()) {
+fn refresh(root: &ArtifactRoot, path: &Path, task_id: Option<&str>) -> CommandResult {
+    if Identity::at(path).is_some_and(|identity| Some(identity) == streams::stdout_file()) {
         let hint = "restore the task, and leave out the `>`: --refresh updates the file itself";
         return Err(Problem::with(path, "is also stdout, which `>` empties before the command starts")
             .hint(hint)
             .into());
     }
     let old = Source { syntax: Syntax::Json, ..streams::read(path, TASK_LIMITS.bytes)? };
-    let drafted = draft::refresh(place, &old)?;
-    if task_id.is_some_and(|id| old.parse(TASK_LIMITS).is_ok_and(|task| task["taskId"] != id)) {
+    let drafted = draft::refresh(root, &old)?;
+    if task_id.is_some_and(|id| old.parse(TASK_LIMITS).is_ok_and(|task| task[field::TASK_ID] != id)) {
         return Err(Problem::with("--task-id", "is not the id of the task, which --refresh keeps").into());
     }
     let unwritable = |error| Source::unwritable(path, &error);
-    let stage = || path.canonicalize().and_then(|real| Staged::new(&real, drafted.text.as_bytes()));
-    let changes = old.name == path && path.is_file() && drafted.text.as_bytes() != old.bytes;
-    let staged = changes.then(stage).transpose().map_err(unwritable)?;
+    // A task from stdin or a pipe is only printed.
+    let must_write = old.name == path && path.is_file() && drafted.text.as_bytes() != old.bytes;
+    if !must_write {
+        return streams::print_draft(&drafted);
+    }
+    let real = path.canonicalize().map_err(unwritable)?;
+    let staged = Staged::new(&real, drafted.text.as_bytes()).map_err(unwritable)?;
     streams::print_draft(&drafted)?;
-    staged.map_or(Ok(()), Staged::replace).map_err(unwritable)?;
+    staged.replace().map_err(unwritable)?;
     Ok(0)
 }

@@ -31,6 +31,7 @@ pub struct Args {
     explain: bool,
 }
 
+const DETAILS_OPTION: Option<&str> = Some("--explain");
 pub fn run(args: &Args) -> CommandResult {
     let (run, name, task) = match streams::read(Path::new(&args.input_json), TASK_LIMITS.bytes) {
         Ok(task) => (Run::new(Path::new(&args.artifact_root), &task.bytes), task.name, task.bytes),
@@ -41,19 +42,19 @@ pub fn run(args: &Args) -> CommandResult {
             (Run::refused(vec![fault]), problem.file, Vec::new())
         }
     };
-    let report = Report::new(&run);
-    let outcome = finish(&report);
+    let report = Report::new(&run, DETAILS_OPTION);
+    let result = finish(&report);
     if args.explain {
         streams::print_to_stderr(&run.explain(&name.to_string_lossy(), &task, &report).human(false));
     }
-    outcome
+    result
 }
 
 /// A host gets a report even for wrong arguments.
 pub fn refuse_arguments() -> CommandResult {
     let fault = Fault::new("", "the arguments are wrong").code(Code::InvalidArguments);
     let fault = fault.hint("pass --artifact-root DIR and --input-json FILE or -, each once");
-    finish(&Report::new(&Run::refused(vec![fault])))
+    finish(&Report::new(&Run::refused(vec![fault]), DETAILS_OPTION))
 }
 
 fn finish(report: &Report) -> CommandResult {

@@ -1,56 +1,56 @@
-//! A run in full, for people: with the positions and the values that the report must not hold.
+//! Describes a run for people, with the positions and values that the report must leave out.
 
 use super::judgement::Conclusion;
-use super::rules::{description_of, id_of};
 use super::{DeliveryFailure, Report, Run};
-use crate::json::{Fault, Label, Outline, Problem, Syntax};
+use crate::json::{Fault, Label, Outline, Problem, Syntax, pointer};
 use crate::render::{Diagnostic, Level, Mark, Row, Table};
+use crate::wire::task::at;
 
 /// Findings shown under one row, or for a task that is not valid.
 const MAX_FINDINGS: usize = 100;
 
 impl Run {
-    /// A row for each artifact and criterion. `name` is what the task, `bytes`, is called.
+    /// Returns a row for each artifact and criterion. `name` and `bytes` are those of the task's file.
     pub fn explain(&self, name: &str, bytes: &[u8], report: &Report) -> Table {
-        let outline = self.task().and_then(|_| Outline::new(bytes, Syntax::Json));
-        let mut evidence = PositionFinder { run: self, last: None };
+        let outline = if self.task().is_some() { Outline::new(bytes, Syntax::Json) } else { None };
+        let mut positions = PositionFinder { run: self, last: None };
         let mut rows = Vec::new();
-        let mut add = |mark, what: String, summary: &str, at: String, findings: &[DeliveryFailure]| {
+        let mut add = |mark, what: String, summary: &str, at: String, failures: &[DeliveryFailure]| {
             let position = outline.as_ref().map(|outline| format!(":{}", outline.position(&at)));
-            let shown = findings.iter().take(MAX_FINDINGS);
+            let shown = failures.iter().take(MAX_FINDINGS);
             rows.push(Row {
                 mark,
                 name: format!("{what} at {name}{}", position.unwrap_or_default()),
                 summary: summary.into(),
-                findings: shown.map(|finding| evidence.diagnostic(finding)).collect(),
-                omitted: findings.len().saturating_sub(MAX_FINDINGS),
+                findings: shown.map(|failure| positions.diagnostic(failure)).collect(),
+                omitted: failures.len().saturating_sub(MAX_FINDINGS),
             });
         };
         for (index, (entry, checked)) in self.artifacts().enumerate() {
-            let (mark, findings) = match checked.failure() {
-                Some(finding) => (Mark::Failed, std::slice::from_ref(finding)),
+            let (mark, failures) = match checked.failure() {
+                Some(failure) => (Mark::Failed, std::slice::from_ref(failure)),
                 None => (Mark::Passed, &[][..]),
             };
             add(
                 mark,
                 format!("artifact {} ({})", entry.id, entry.path),
                 "",
-                format!("/artifacts/{index}"),
-                findings,
+                pointer::child(at::ARTIFACTS, index),
+                failures,
             );
         }
         for (index, (criterion, judgement)) in self.criteria().enumerate() {
-            let mark = match judgement.ending() {
+            let mark = match judgement.conclusion() {
                 Conclusion::Passed => Mark::Passed,
                 Conclusion::Failed => Mark::Failed,
                 Conclusion::Unverified => Mark::Review,
             };
             add(
                 mark,
-                format!("criterion {}", id_of(criterion)),
-                description_of(criterion),
-                format!("/criteria/{index}"),
-                judgement.findings(),
+                format!("criterion {}", criterion.id()),
+                criterion.description(),
+                pointer::child(at::CRITERIA, index),
+                judgement.failures(),
             );
         }
         let mut errors = Vec::new();
@@ -69,14 +69,14 @@ struct PositionFinder<'a> {
 }
 
 impl PositionFinder<'_> {
-    fn diagnostic(&mut self, finding: &DeliveryFailure) -> Diagnostic {
-        let Some(file) = &finding.file else { return diagnostic("", finding) };
-        let mut finding = finding.clone();
-        if finding.fault.position.is_none() {
-            let pointer = finding.fault.full_pointer();
-            finding.fault.position = self.outline(file).map(|outline| outline.position(&pointer));
+    fn diagnostic(&mut self, failure: &DeliveryFailure) -> Diagnostic {
+        let Some(file) = &failure.file else { return diagnostic("", failure) };
+        let mut failure = failure.clone();
+        if failure.fault.position.is_none() {
+            let pointer = failure.fault.full_pointer();
+            failure.fault.position = self.outline(file).map(|outline| outline.position(&pointer));
         }
-        diagnostic(file, &finding)
+        diagnostic(file, &failure)
     }
 
     fn outline(&mut self, file: &str) -> Option<&Outline> {
@@ -89,11 +89,11 @@ impl PositionFinder<'_> {
     }
 }
 
-fn diagnostic(file: &str, finding: &DeliveryFailure) -> Diagnostic {
-    let fault = Fault { found: None, ..Fault::clone(&finding.fault) }.code(Label::None);
+fn diagnostic(file: &str, failure: &DeliveryFailure) -> Diagnostic {
+    let fault = Fault { found: None, ..Fault::clone(&failure.fault) }.code(Label::None);
     let mut diagnostic = Diagnostic::new(Level::Error, &Problem::new(file, fault));
-    diagnostic.code = Some(finding.code().to_string());
-    for (label, value) in [("expected:", &finding.expected), ("actual:  ", &finding.fault.found)] {
+    diagnostic.code = Some(failure.code().to_string());
+    for (label, value) in [("expected:", &failure.expected), ("actual:  ", &failure.fault.found)] {
         if let Some(value) = value {
             diagnostic.notes.push(format!("{label} {value}"));
         }

@@ -1,13 +1,13 @@
-//! What became of one criterion. Only verified evidence can make it a pass.
+//! The result for one criterion. Only a verified file can make it a pass.
 
 use super::DeliveryFailure;
 use super::artifacts::Verified;
 
 #[derive(Debug)]
 pub struct Judgement {
-    ending: Conclusion,
-    /// The first gives the code.
-    findings: Vec<DeliveryFailure>,
+    conclusion: Conclusion,
+    /// The first one gives the criterion's code.
+    failures: Vec<DeliveryFailure>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,28 +18,31 @@ pub enum Conclusion {
 }
 
 impl Judgement {
-    /// The only way to a pass: `examine` found nothing wrong with a verified file.
+    /// This is the only way to a pass: `examine` finds nothing wrong with a verified file.
     pub fn on<'a>(
         evidence: Verified<'a>,
         examine: impl FnOnce(Verified<'a>) -> Vec<DeliveryFailure>,
     ) -> Self {
-        let findings = examine(evidence);
-        Self { ending: if findings.is_empty() { Conclusion::Passed } else { Conclusion::Failed }, findings }
+        let failures = examine(evidence);
+        Self {
+            conclusion: if failures.is_empty() { Conclusion::Passed } else { Conclusion::Failed },
+            failures,
+        }
     }
 
-    pub fn failed(finding: DeliveryFailure) -> Self {
-        Self { ending: Conclusion::Failed, findings: vec![finding] }
+    pub fn failed(failure: DeliveryFailure) -> Self {
+        Self { conclusion: Conclusion::Failed, failures: vec![failure] }
     }
 
-    pub fn unverified(finding: DeliveryFailure) -> Self {
-        Self { ending: Conclusion::Unverified, findings: vec![finding] }
+    pub fn unverified(failure: DeliveryFailure) -> Self {
+        Self { conclusion: Conclusion::Unverified, failures: vec![failure] }
     }
 
-    pub fn ending(&self) -> Conclusion {
-        self.ending
+    pub fn conclusion(&self) -> Conclusion {
+        self.conclusion
     }
 
-    pub fn findings(&self) -> &[DeliveryFailure] {
-        &self.findings
+    pub fn failures(&self) -> &[DeliveryFailure] {
+        &self.failures
     }
 }

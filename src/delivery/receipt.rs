@@ -1,14 +1,14 @@
-//! Holds a tool's receipt against the criterion that names it.
+//! Checks a tool's receipt against the criterion that names it.
 
 use serde_json::Value;
 
 use super::artifacts::Verified;
-use super::{DeliveryFailure, criteria, rules};
-use crate::json::{Fault, Outline, Syntax, text};
+use super::{DeliveryFailure, EVIDENCE_LIMITS, assertion, rules};
+use crate::json::{Fault, Outline, Syntax, pointer, text};
 use crate::wire::common::Code;
-use crate::wire::receipt::{CODES, Output, Receipt};
+use crate::wire::receipt::{CODES, Output, Receipt, at, field};
 use crate::wire::task::{Assertion, Task, ToolReceipt};
-use crate::wire::{PartialDocument, Valid};
+use crate::wire::{PartialDocument, Valid, task};
 
 /// Each criterion on a receipt repeats its faults, so a hostile one must not have thousands.
 const MAX_FAULTS: usize = 40;
@@ -29,24 +29,29 @@ pub fn validate(document: &Value, bytes: &[u8]) -> ValidatedReceipt {
     })
 }
 
-/// A receipt that keeps every rule that holds whatever its task, or all its faults.
+/// Reads a receipt and checks the rules that do not depend on its task. Fails with all its faults.
 pub fn read_receipt(bytes: &[u8]) -> ValidatedReceipt {
-    let (parts, receipt) = PartialDocument::read::<Receipt>(bytes, Syntax::Json, criteria::EVIDENCE_LIMITS);
-    let mut faults = receipt_faults(&parts);
-    faults.extend(parts.faults.into_iter().map(|fault| CODES.apply(fault)));
-    receipt.filter(|_| faults.is_empty()).ok_or(faults)
+    let (document, receipt) = PartialDocument::read::<Receipt>(bytes, Syntax::Json, EVIDENCE_LIMITS);
+    let mut faults = receipt_faults(&document);
+    faults.extend(document.faults.into_iter().map(|fault| CODES.apply(fault)));
+    match receipt {
+        Some(receipt) if faults.is_empty() => Ok(receipt),
+        _ => Err(faults),
+    }
 }
 
-/// The faults that a receipt's schema cannot state, in as much of it as has its shape.
-pub fn receipt_faults(parts: &PartialDocument) -> Vec<Fault<Code>> {
-    repeated_outputs(parts.items_at("/outputArtifacts").iter().map(Option::as_ref))
+/// Checks the one rule of a receipt that its schema cannot state. The receipt may be invalid.
+pub fn receipt_faults(document: &PartialDocument) -> Vec<Fault<Code>> {
+    repeated_outputs(document.items_at(at::OUTPUT_ARTIFACTS).iter().map(Option::as_ref))
 }
 
 fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Vec<Fault<Code>> {
     let ids = outputs.enumerate().filter_map(|(index, output)| Some((index, &output?.id)));
     let faults = rules::repeats(ids).into_iter().map(|(index, first)| {
-        let fault =
-            Fault::new(format!("/outputArtifacts/{index}/id"), format!("repeats that of output {first}"));
+        let fault = Fault::new(
+            pointer::item_field(at::OUTPUT_ARTIFACTS, index, field::ID),
+            format!("repeats that of output {first}"),
+        );
         fault.code(Code::ReceiptArtifactMismatch).hint("list each output once")
     });
     faults.collect()
@@ -60,19 +65,19 @@ pub struct ReceiptFiles<'a> {
     pub outputs: &'a [Verified<'a>],
 }
 
-/// All that is wrong, in the order of the protocol.
+/// Returns everything that is wrong, in the order of the protocol. `demand` is the criterion's pointer in the task.
 pub fn check(
     task: &Valid<Task>,
-    at: &str,
+    demand: &str,
     criterion: &ToolReceipt,
     ReceiptFiles { file, input, outputs }: ReceiptFiles<'_>,
     document: &Value,
     validated: &ValidatedReceipt,
 ) -> Vec<DeliveryFailure> {
-    let finding = |demand: &str, fault| DeliveryFailure::in_file(demand, &file.entry().path, fault);
+    let failure = |fault| DeliveryFailure::in_file(demand, &file.entry().path, fault);
     let receipt = match validated {
         Ok(receipt) => receipt,
-        Err(faults) => return faults.iter().map(|fault| finding(at, fault.clone())).collect(),
+        Err(faults) => return faults.iter().map(|fault| failure(fault.clone())).collect(),
     };
     // No `..`: a field that is added to either schema must be dealt with here.
     let Receipt {
@@ -100,61 +105,71 @@ pub fn check(
         assertions,
     } = criterion;
 
-    let mut findings = Vec::new();
-    let bindings: [(&str, &str, &str, &str); 5] = [
-        ("/taskId", task_id, &task.task_id, "the task's `taskId`"),
-        ("/tool", tool, wanted_tool, "the criterion's `tool`"),
-        ("/toolVersion", tool_version, wanted_version, "the criterion's `toolVersion`"),
-        ("/invocationId", invocation_id, wanted_invocation, "the criterion's `invocationId`"),
-        ("/inputSha256", input_sha256, &input.entry().sha256, "the digest of the input artifact"),
-    ];
-    for (field, found, wanted, what) in bindings.into_iter().filter(|(_, found, wanted, _)| found != wanted) {
-        let fault =
-            Fault::new(field, format!("is not {what}")).code(Code::ReceiptBindingMismatch).found(found);
-        let hint = "deliver the receipt of this very run, or run the tool again";
-        findings.push(finding(at, fault.hint(hint)).expected(wanted));
+    let mut failures = Vec::new();
+    let mut must_equal = |at: &str, found: &str, expected: &str, what: &str| {
+        if found != expected {
+            let fault = Fault::new(at, format!("is not {what}"))
+                .code(Code::ReceiptBindingMismatch)
+                .found(found)
+                .hint("deliver the receipt of this run, or run the tool again");
+            failures.push(failure(fault).expected(expected));
+        }
+    };
+    must_equal(at::TASK_ID, task_id, &task.task_id, "the task's `taskId`");
+    must_equal(at::TOOL, tool, wanted_tool, "the criterion's `tool`");
+    must_equal(at::TOOL_VERSION, tool_version, wanted_version, "the criterion's `toolVersion`");
+    must_equal(at::INVOCATION_ID, invocation_id, wanted_invocation, "the criterion's `invocationId`");
+    must_equal(at::INPUT_SHA256, input_sha256, &input.entry().sha256, "the digest of the input artifact");
+
+    for fault in repeated_outputs(output_artifacts.iter().map(Some)) {
+        failures.push(failure(fault));
     }
-    findings.extend(
-        repeated_outputs(output_artifacts.iter().map(Some)).into_iter().map(|fault| finding(at, fault)),
-    );
     for (fault, expected) in output_faults(output_artifacts, outputs) {
         let hint = "the receipt must list exactly the criterion's outputs, as the manifest has them";
-        findings.push(DeliveryFailure {
+        failures.push(DeliveryFailure {
             expected,
-            ..finding(at, fault.code(Code::ReceiptArtifactMismatch).hint(hint))
+            ..failure(fault.code(Code::ReceiptArtifactMismatch).hint(hint))
         });
     }
-    findings.extend(assertions.iter().enumerate().filter_map(|(index, Assertion { pointer, equals })| {
-        let at = format!("{at}/assertions/{index}");
-        criteria::assert(&at, file, document, pointer, equals, Code::ReceiptAssertionMismatch)
-    }));
-    findings
+    for (index, Assertion { pointer, equals }) in assertions.iter().enumerate() {
+        let demand = format!("{demand}/{}/{index}", task::field::ASSERTIONS);
+        failures.extend(assertion::check(
+            &demand,
+            file,
+            document,
+            pointer,
+            equals,
+            Code::ReceiptAssertionMismatch,
+        ));
+    }
+    failures
 }
 
-/// Each fault with the value that was expected, if there is one.
+/// Compares the receipt's outputs with the criterion's. Each fault comes with the expected value, if there is one.
 fn output_faults(listed: &[Output], outputs: &[Verified<'_>]) -> Vec<(Fault, Option<String>)> {
     let mut faults = Vec::new();
     for (index, Output { id, bytes, sha256 }) in listed.iter().enumerate() {
-        let fault = |field, message| Fault::new(format!("/outputArtifacts/{index}/{field}"), message);
+        let fault =
+            |field, message| Fault::new(pointer::item_field(at::OUTPUT_ARTIFACTS, index, field), message);
         match outputs.iter().map(|file| file.entry()).find(|entry| entry.id == *id) {
-            None => {
-                faults.push((fault("id", "is not an output of the criterion").found(text::brief(id)), None))
-            }
+            None => faults
+                .push((fault(field::ID, "is not an output of the criterion").found(text::brief(id)), None)),
             Some(entry) if entry.bytes != *bytes => {
-                let fault = fault("bytes", "is not the size in the manifest").found(bytes.to_string());
+                let fault = fault(field::BYTES, "is not the size in the manifest").found(bytes.to_string());
                 faults.push((fault, Some(entry.bytes.to_string())));
             }
             Some(entry) if entry.sha256 != *sha256 => {
-                let fault = fault("sha256", "is not the digest in the manifest").found(sha256.as_str());
+                let fault = fault(field::SHA256, "is not the digest in the manifest").found(sha256.as_str());
                 faults.push((fault, Some(entry.sha256.to_string())));
             }
             Some(_) => {}
         }
     }
-    let unlisted =
-        outputs.iter().map(|file| &file.entry().id).filter(|id| listed.iter().all(|own| own.id != **id));
-    faults.extend(
-        unlisted.map(|id| (Fault::new("/outputArtifacts", format!("does not list the output `{id}`")), None)),
-    );
+    for file in outputs {
+        let id = &file.entry().id;
+        if listed.iter().all(|output| output.id != *id) {
+            faults.push((Fault::new(at::OUTPUT_ARTIFACTS, format!("does not list the output `{id}`")), None));
+        }
+    }
     faults
 }

@@ -1,14 +1,14 @@
-//! The report: protocol v1's sixteen keys.
+//! The report on a delivery. The protocol fixes its sixteen keys.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::judgement::Conclusion;
-use super::rules::{evidence_of, id_of};
 use super::{DeliveryFailure, Run};
 use crate::wire::common::Code;
 use crate::wire::task::Criterion;
 
+const REPORT_VERSION: u8 = 1;
 const MAX_ACTIONS: usize = 20;
 
 /// The verdict on a delivery. It serialises to what `handoff verify` prints.
@@ -52,10 +52,12 @@ pub enum Status {
     Blocked,
 }
 
+/// The result for one file of the manifest.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "ArtifactRef")]
-struct ArtifactResult {
+#[non_exhaustive]
+pub struct ArtifactResult {
     id: String,
     path: String,
     bytes: u64,
@@ -67,16 +69,22 @@ struct ArtifactResult {
     code: Option<Code>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+/// Whether a file is the one that the manifest describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum ArtifactStatus {
+#[non_exhaustive]
+pub enum ArtifactStatus {
+    /// It has the size and the digest that the manifest gives.
     Verified,
+    /// It is missing, unreadable, unsafe to read, or different.
     Failed,
 }
 
+/// The result for one criterion.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct CriterionResult {
+#[non_exhaustive]
+pub struct CriterionResult {
     id: String,
     r#type: String,
     status: CriterionStatus,
@@ -84,11 +92,16 @@ struct CriterionResult {
     evidence_artifact_ids: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+/// Whether a criterion is met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum CriterionStatus {
+#[non_exhaustive]
+pub enum CriterionStatus {
+    /// It is met.
     Passed,
+    /// It is not met.
     Failed,
+    /// It is an external review, which the caller must arrange.
     Unverified,
 }
 
@@ -152,7 +165,27 @@ impl Report {
         self.status
     }
 
-    /// The code that says why the run ended, such as `local_checks_completed` or `unsafe_file`.
+    /// The task's `taskId`, if the task is valid.
+    pub fn task_id(&self) -> Option<&str> {
+        self.task_id.as_deref()
+    }
+
+    /// Why the run ended.
+    pub fn stop_code(&self) -> Code {
+        self.stop_reason
+    }
+
+    /// The artifacts in the manifest's order. If one of them blocked the run, it is the last.
+    pub fn artifacts(&self) -> &[ArtifactResult] {
+        &self.artifact_refs
+    }
+
+    /// The criteria in the task's order. It is empty if the run was stopped before they were judged.
+    pub fn criteria(&self) -> &[CriterionResult] {
+        &self.criterion_results
+    }
+
+    /// [`Self::stop_code`] as text, such as `local_checks_completed` or `unsafe_file`.
     pub fn stop_reason(&self) -> String {
         self.stop_reason.to_string()
     }
@@ -167,41 +200,54 @@ impl Report {
         &self.handoff.next_actions
     }
 
-    pub(crate) fn new(run: &Run) -> Self {
+    /// `details_option` names the caller's way to see the values that a report leaves out, if there is one.
+    pub(crate) fn new(run: &Run, details_option: Option<&str>) -> Self {
         let (artifact_refs, criterion_results) = (artifact_refs(run), criterion_results(run));
-        let failure = |target: &str, code: Option<Code>| {
-            Some(FailureEntry { target: Some(target.into()), code: code? })
-        };
-        let failed = criterion_results.iter().filter(|own| matches!(own.status, CriterionStatus::Failed));
-        let failures = (artifact_refs.iter().filter_map(|own| failure(&own.id, own.code)))
-            .chain(failed.filter_map(|own| failure(&own.id, own.code)))
-            .chain(run.stops().first().map(|stop| FailureEntry { target: None, code: stop.code() }));
-        let reviews = run.criteria().filter_map(|(criterion, _)| match criterion {
-            Criterion::ExternalReview(own) => Some(MissingCapability {
-                criterion_id: own.id.to_string(),
-                capability: own.capability.to_string(),
-            }),
-            _ => None,
-        });
+        let mut failures = Vec::new();
+        for ArtifactResult { id, code, .. } in &artifact_refs {
+            if let Some(code) = *code {
+                failures.push(FailureEntry { target: Some(id.clone()), code });
+            }
+        }
+        for CriterionResult { id, status, code, .. } in &criterion_results {
+            if *status == CriterionStatus::Failed
+                && let Some(code) = *code
+            {
+                failures.push(FailureEntry { target: Some(id.clone()), code });
+            }
+        }
+        if let Some(stop) = run.stops().first() {
+            failures.push(FailureEntry { target: None, code: stop.code() });
+        }
+
+        let mut missing_capabilities = Vec::new();
+        for (criterion, _) in run.criteria() {
+            if let Criterion::ExternalReview(review) = criterion {
+                missing_capabilities.push(MissingCapability {
+                    criterion_id: review.id.to_string(),
+                    capability: review.capability.to_string(),
+                });
+            }
+        }
         let (status, stop_reason, next) = match run.block() {
             Some(block) => (Status::Blocked, block.code(), HandoffStatus::Blocked),
-            None if artifact_refs.iter().all(|own| own.code.is_some()) => {
+            None if artifact_refs.iter().all(|artifact| artifact.code.is_some()) => {
                 (Status::Blocked, Code::NoVerifiableEvidence, HandoffStatus::Blocked)
             }
-            None if run.findings().next().is_some() => {
+            None if run.failures().next().is_some() => {
                 (Status::Partial, Code::VerificationIncomplete, HandoffStatus::NeedsEvidence)
             }
             None => (Status::Completed, Code::LocalChecksCompleted, HandoffStatus::ReadyForCallerReview),
         };
         Self {
-            schema_version: 1,
+            schema_version: REPORT_VERSION,
             tool: "delivery-verify",
             tool_version: env!("CARGO_PKG_VERSION"),
             task_id: run.task().map(|task| task.task_id.to_string()),
             status,
             verification_scope: "local_manifest_and_evidence_consistency",
-            missing_capabilities: reviews.collect(),
-            failures: failures.collect(),
+            missing_capabilities,
+            failures,
             artifact_refs,
             criterion_results,
             stop_reason,
@@ -209,7 +255,7 @@ impl Report {
                 status: next,
                 decision_owner: "caller_or_meta",
                 final_acceptance: "not_decided",
-                next_actions: next_actions(run),
+                next_actions: next_actions(run, details_option),
             },
             runtime_verification: RuntimeVerification {
                 host: "not_tested",
@@ -225,6 +271,60 @@ impl Report {
     }
 }
 
+impl ArtifactResult {
+    /// The id that the manifest gives it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Its path under the artifact root.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Whether it is the file that the manifest describes.
+    pub fn status(&self) -> ArtifactStatus {
+        self.status
+    }
+
+    /// Why it failed, if it did.
+    pub fn code(&self) -> Option<Code> {
+        self.code
+    }
+
+    /// The size of the file that is there, if it was read.
+    pub fn actual_bytes(&self) -> Option<u64> {
+        self.actual_bytes
+    }
+
+    /// The SHA-256 of the file that is there, in hex, if it was read.
+    pub fn actual_sha256(&self) -> Option<&str> {
+        self.actual_sha256.as_deref()
+    }
+}
+
+impl CriterionResult {
+    /// The id that the task gives it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Whether it is met.
+    pub fn status(&self) -> CriterionStatus {
+        self.status
+    }
+
+    /// Why it did not pass, if it did not.
+    pub fn code(&self) -> Option<Code> {
+        self.code
+    }
+
+    /// The ids of the artifacts that it depends on.
+    pub fn artifact_ids(&self) -> &[String] {
+        &self.evidence_artifact_ids
+    }
+}
+
 fn artifact_refs(run: &Run) -> Vec<ArtifactResult> {
     let refs = run.artifacts().map(|(entry, checked)| ArtifactResult {
         id: entry.id.to_string(),
@@ -233,7 +333,7 @@ fn artifact_refs(run: &Run) -> Vec<ArtifactResult> {
         sha256: entry.sha256.to_string(),
         actual_bytes: checked.actual().map(|actual| actual.bytes),
         actual_sha256: checked.actual().map(|actual| actual.sha256.clone()),
-        status: checked.failure().map_or(ArtifactStatus::Verified, |_| ArtifactStatus::Failed),
+        status: if checked.failure().is_some() { ArtifactStatus::Failed } else { ArtifactStatus::Verified },
         code: checked.failure().map(DeliveryFailure::code),
     });
     refs.collect()
@@ -241,36 +341,38 @@ fn artifact_refs(run: &Run) -> Vec<ArtifactResult> {
 
 fn criterion_results(run: &Run) -> Vec<CriterionResult> {
     let results = run.criteria().map(|(criterion, judgement)| CriterionResult {
-        id: id_of(criterion).to_string(),
-        r#type: match criterion {
-            Criterion::ArtifactIntegrity(own) => own.type_.to_string(),
-            Criterion::JsonEquals(own) => own.type_.to_string(),
-            Criterion::ToolReceipt(own) => own.type_.to_string(),
-            Criterion::ExternalReview(own) => own.type_.to_string(),
-        },
-        status: match judgement.ending() {
+        id: criterion.id().to_string(),
+        r#type: criterion.type_name(),
+        status: match judgement.conclusion() {
             Conclusion::Passed => CriterionStatus::Passed,
             Conclusion::Failed => CriterionStatus::Failed,
             Conclusion::Unverified => CriterionStatus::Unverified,
         },
-        code: judgement.findings().first().map(DeliveryFailure::code),
-        evidence_artifact_ids: evidence_of(criterion).iter().map(|(_, id)| id.to_string()).collect(),
+        code: judgement.failures().first().map(DeliveryFailure::code),
+        evidence_artifact_ids: criterion
+            .artifact_references()
+            .iter()
+            .map(|reference| reference.id.to_string())
+            .collect(),
     });
     results.collect()
 }
 
-fn next_actions(run: &Run) -> Vec<String> {
+fn next_actions(run: &Run, details_option: Option<&str>) -> Vec<String> {
     // What stopped the run comes first, so that it is never among those left out.
     let block = run.block();
-    let others = run.findings().filter(|finding| !block.is_some_and(|block| std::ptr::eq(block, *finding)));
-    let mut findings = block.into_iter().chain(others);
-    let mut actions: Vec<_> = findings.by_ref().take(MAX_ACTIONS).map(DeliveryFailure::next_action).collect();
-    match (actions.last_mut(), findings.count()) {
-        (None, _) => {
-            actions.push("The local checks passed; review the work, since acceptance is the caller's.".into())
-        }
-        (Some(_), 0) => {}
-        (Some(last), _) => *last += " (There are more faults.)",
+    let mut failures = Vec::from_iter(block);
+    failures
+        .extend(run.failures().filter(|failure| !block.is_some_and(|block| std::ptr::eq(block, *failure))));
+    if failures.is_empty() {
+        return vec!["The local checks passed; review the work, since acceptance is the caller's.".into()];
+    }
+    let mut actions: Vec<_> =
+        failures.iter().take(MAX_ACTIONS).map(|failure| failure.next_action(details_option)).collect();
+    if failures.len() > MAX_ACTIONS
+        && let Some(last) = actions.last_mut()
+    {
+        *last += " (There are more faults.)";
     }
     actions
 }

@@ -1,43 +1,62 @@
-//! The rules of a task that no schema can state: uniqueness by key, references and a sum.
+//! Reads a version 1 task, and checks the rules that no schema can state: uniqueness, references and a sum.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use serde_json::Value;
 
-use crate::json::{Fault, Limits, Outline, Syntax, items, text};
-use crate::wire::common::{Code, Id};
+use crate::json::{Fault, Limits, Outline, Syntax, items, pointer, text};
+use crate::wire::common::Code;
 use crate::wire::task::{
-    Artifact, ArtifactIntegrity, CODES, Criterion, ExternalReview, JsonEquals, MAX_TASK_BYTES,
-    MAX_TOTAL_BYTES, Task, ToolReceipt,
+    Artifact, CODES, Criterion, MAX_EVIDENCE_BYTES, MAX_TASK_BYTES, MAX_TOTAL_BYTES, Task, ToolReceipt, at,
+    field,
 };
-use crate::wire::{PartialDocument, Valid};
+use crate::wire::{PartialDocument, Valid, task_2};
 
 pub const TASK_LIMITS: Limits = Limits::strict(MAX_TASK_BYTES);
+/// The limits for a file that a criterion parses.
+pub const EVIDENCE_LIMITS: Limits = Limits::strict(MAX_EVIDENCE_BYTES);
 
-/// A task that keeps every rule, or all its faults with their positions, structural ones first.
+/// Reads a task. Fails with all its faults and their positions, those against the schema first.
 pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault<Code>>> {
-    let (parts, task) = PartialDocument::read::<Task>(bytes, Syntax::Json, TASK_LIMITS);
-    let mut faults = match task.as_deref() {
-        Some(Task { schema_version: _, task_id: _, artifacts, criteria }) => {
-            let ids = Vec::from_iter(artifacts.iter().map(|artifact| Some(artifact.id.as_str())));
-            check(&ids, &Vec::from_iter(artifacts.iter().map(Some)), criteria.iter().map(Some))
-        }
-        None => task_faults(&parts),
+    let (document, task) = PartialDocument::read::<Task>(bytes, Syntax::Json, TASK_LIMITS);
+    let mut rule_faults = match task.as_deref() {
+        Some(task) => TaskLists::of(task).faults(),
+        None => task_faults(&document),
     };
-    Outline::locate(bytes, Syntax::Json, &mut faults);
-    match task {
-        Some(task) if faults.is_empty() => Ok(task),
-        _ => {
-            let faults = parts.faults.into_iter().map(|fault| CODES.apply(fault)).chain(faults).collect();
-            Err(if looks_like_version_2(bytes, &parts.value) { pointing_to_check(faults) } else { faults })
-        }
+    if let Some(task) = task
+        && rule_faults.is_empty()
+    {
+        return Ok(task);
     }
+    Outline::locate(bytes, Syntax::Json, &mut rule_faults);
+    let mut faults: Vec<_> = document.faults.into_iter().map(|fault| CODES.apply(fault)).collect();
+    faults.extend(rule_faults);
+    // Only the hint changes, since the first fault gives the report its code.
+    if looks_like_version_2(bytes, &document.value)
+        && let Some(first) = faults.first_mut()
+    {
+        first.hint =
+            Some("this is a version 2 task, which `handoff check` takes and `verify` does not".into());
+    }
+    Err(faults)
 }
 
-/// One with a manifest is a version 1 task with the wrong number.
+/// Checks these rules on the well-formed parts of a task that may be invalid, so that one round of fixes is enough.
+pub fn task_faults(document: &PartialDocument) -> Vec<Fault<Code>> {
+    let (artifacts, criteria) = (document.items_at(at::ARTIFACTS), document.items_at(at::CRITERIA));
+    let written_artifacts = items(&document.value[field::ARTIFACTS]);
+    let lists = TaskLists {
+        artifact_ids: written_artifacts.iter().map(|artifact| artifact[field::ID].as_str()).collect(),
+        artifacts: well_formed(&artifacts),
+        criteria: well_formed(&criteria),
+    };
+    lists.faults()
+}
+
+/// A task that says version 2 but has a manifest is taken for a version 1 task with the wrong number.
 pub fn is_of_version_2(task: &Value) -> bool {
-    task["schemaVersion"] == 2 && task.get("artifacts").is_none()
+    task[task_2::field::SCHEMA_VERSION] == task_2::SCHEMA_VERSION && task.get(field::ARTIFACTS).is_none()
 }
 
 /// `value` is null if the bytes are not JSON within this version's limits.
@@ -47,131 +66,149 @@ fn looks_like_version_2(bytes: &[u8], value: &Value) -> bool {
     }
     // It may be YAML, or cut off at our limit, so it is searched and not parsed.
     let text = String::from_utf8_lossy(bytes);
-    text.split("schemaVersion").skip(1).any(|rest| {
-        let rest = rest.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':').unwrap_or_default();
-        rest.trim_start()
-            .strip_prefix('2')
-            .is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
-    })
+    for after_key in text.split(task_2::field::SCHEMA_VERSION).skip(1) {
+        let after_colon =
+            after_key.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':').unwrap_or_default();
+        let digits: String = after_colon.trim_start().chars().take_while(char::is_ascii_digit).collect();
+        if digits == task_2::SCHEMA_VERSION.to_string() {
+            return true;
+        }
+    }
+    false
 }
 
-/// The first fault gives the report its code, so that stays.
-fn pointing_to_check(mut faults: Vec<Fault<Code>>) -> Vec<Fault<Code>> {
-    if let Some(first) = faults.first_mut() {
-        first.hint =
-            Some("this is a version 2 task, which `handoff check` takes and `verify` does not".into());
+/// The well-formed entries of a task's lists, each with its index.
+struct TaskLists<'a> {
+    /// One for every artifact, since a malformed one may still have an id.
+    artifact_ids: Vec<Option<&'a str>>,
+    artifacts: Vec<(usize, &'a Artifact)>,
+    criteria: Vec<(usize, &'a Criterion)>,
+}
+
+fn well_formed<T>(entries: &[Option<T>]) -> Vec<(usize, &T)> {
+    entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.as_ref()?))).collect()
+}
+
+impl<'a> TaskLists<'a> {
+    fn of(task: &'a Task) -> Self {
+        // No `..` here: a field that is added to the schema must either be checked, or be ignored on purpose.
+        let Task { schema_version: _, task_id: _, artifacts, criteria } = task;
+        Self {
+            artifact_ids: artifacts.iter().map(|artifact| Some(artifact.id.as_str())).collect(),
+            artifacts: artifacts.iter().enumerate().collect(),
+            criteria: criteria.iter().enumerate().collect(),
+        }
+    }
+
+    fn faults(&self) -> Vec<Fault<Code>> {
+        let mut faults = self.manifest_faults();
+        for (index, first) in repeats(self.criteria.iter().map(|&(index, criterion)| (index, criterion.id())))
+        {
+            let message = format!("repeats the id of {}", pointer::child(at::CRITERIA, first));
+            let fault = Fault::new(pointer::item_field(at::CRITERIA, index, field::ID), message);
+            faults.push(fault.code(Code::DuplicateCriterion).hint("give each criterion an id of its own"));
+        }
+        // If an artifact has no id, it may be the one that a reference means, so references are not checked.
+        let ids: HashSet<_> = self.artifact_ids.iter().flatten().copied().collect();
+        let has_all_ids = !ids.is_empty() && !self.artifact_ids.contains(&None);
+        for &(index, criterion) in &self.criteria {
+            let at = pointer::child(at::CRITERIA, index);
+            if has_all_ids {
+                faults.extend(unknown_artifacts(&at, criterion, &ids));
+            }
+            if let Criterion::ToolReceipt(receipt) = criterion {
+                faults.extend(repeated_roles(&at, criterion));
+                faults.extend(repeated_assertions(&at, receipt));
+            }
+        }
+        faults
+    }
+
+    fn manifest_faults(&self) -> Vec<Fault<Code>> {
+        let mut faults = Vec::new();
+        if self.artifacts.iter().map(|(_, artifact)| artifact.bytes).fold(0, u64::saturating_add)
+            > MAX_TOTAL_BYTES
+        {
+            let message = format!("declares more than the limit of {MAX_TOTAL_BYTES} bytes in all");
+            faults
+                .push(Fault::new(at::ARTIFACTS, message).code(Code::ManifestSize).hint("split the delivery"));
+        }
+        for (index, first) in repeats(well_formed(&self.artifact_ids).into_iter()) {
+            let message = format!("repeats the id of {}", pointer::child(at::ARTIFACTS, first));
+            let fault = Fault::new(pointer::item_field(at::ARTIFACTS, index, field::ID), message);
+            faults.push(fault.code(Code::DuplicateArtifact).hint("give each artifact an id of its own"));
+        }
+        for (index, first) in repeated_paths(self.artifacts.iter().copied()) {
+            let message = format!(
+                "repeats the path of {}, or differs from it only in case",
+                pointer::child(at::ARTIFACTS, first)
+            );
+            let fault = Fault::new(pointer::item_field(at::ARTIFACTS, index, field::PATH), message);
+            faults.push(
+                fault.code(Code::DuplicateArtifact).hint("list the file once, or rename one of the two"),
+            );
+        }
+        faults
+    }
+}
+
+fn unknown_artifacts(at: &str, criterion: &Criterion, ids: &HashSet<&str>) -> Vec<Fault<Code>> {
+    let mut faults = Vec::new();
+    for reference in criterion.artifact_references() {
+        if !ids.contains(reference.id.as_str()) {
+            let fault = Fault::new(format!("{at}{}", reference.at), "names no artifact of the manifest")
+                .found(text::brief(reference.id))
+                .hint("use the `id` of an entry in /artifacts");
+            faults.push(fault.code(Code::InvalidInput));
+        }
     }
     faults
 }
 
-/// These rules on what has its shape in an invalid task, so that one round of mending is enough.
-pub fn task_faults(parts: &PartialDocument) -> Vec<Fault<Code>> {
-    let (artifacts, criteria) = (parts.items_at("/artifacts"), parts.items_at("/criteria"));
-    let ids = Vec::from_iter(items(&parts.value["artifacts"]).iter().map(|artifact| artifact["id"].as_str()));
-    check(&ids, &Vec::from_iter(artifacts.iter().map(Option::as_ref)), criteria.iter().map(Option::as_ref))
-}
-
-pub fn id_of(criterion: &Criterion) -> &Id {
-    match criterion {
-        Criterion::ArtifactIntegrity(ArtifactIntegrity { id, .. })
-        | Criterion::JsonEquals(JsonEquals { id, .. })
-        | Criterion::ToolReceipt(ToolReceipt { id, .. })
-        | Criterion::ExternalReview(ExternalReview { id, .. }) => id,
-    }
-}
-
-pub fn description_of(criterion: &Criterion) -> &str {
-    match criterion {
-        Criterion::ArtifactIntegrity(ArtifactIntegrity { description, .. })
-        | Criterion::JsonEquals(JsonEquals { description, .. })
-        | Criterion::ToolReceipt(ToolReceipt { description, .. })
-        | Criterion::ExternalReview(ExternalReview { description, .. }) => description,
-    }
-}
-
-/// The artifacts that a criterion names, each with its field, in the order of the report.
-pub fn evidence_of(criterion: &Criterion) -> Vec<(String, &Id)> {
-    match criterion {
-        Criterion::ArtifactIntegrity(ArtifactIntegrity { id: _, description: _, type_: _, artifact_id })
-        | Criterion::JsonEquals(JsonEquals { artifact_id, .. }) => vec![("artifactId".into(), artifact_id)],
-        Criterion::ToolReceipt(own) => {
-            let outputs = own.output_artifact_ids.iter().enumerate();
-            let roles = [
-                ("receiptArtifactId".into(), &own.receipt_artifact_id),
-                ("inputArtifactId".into(), &own.input_artifact_id),
-            ];
-            roles.into_iter().chain(outputs.map(|(n, id)| (format!("outputArtifactIds/{n}"), id))).collect()
-        }
-        Criterion::ExternalReview(_) => Vec::new(),
-    }
-}
-
-/// An entry is None where it is malformed, though its artifact may still have one of the `ids`.
-fn check<'a>(
-    ids: &[Option<&str>],
-    artifacts: &[Option<&Artifact>],
-    criteria: impl Iterator<Item = Option<&'a Criterion>>,
-) -> Vec<Fault<Code>> {
-    let listed = || artifacts.iter().enumerate().filter_map(|(index, artifact)| Some((index, (*artifact)?)));
+/// The receipt, the input and the outputs must be different artifacts.
+fn repeated_roles(at: &str, criterion: &Criterion) -> Vec<Fault<Code>> {
+    let references = criterion.artifact_references();
     let mut faults = Vec::new();
-    if listed().map(|(_, artifact)| artifact.bytes).fold(0, u64::saturating_add) > MAX_TOTAL_BYTES {
-        let message = format!("declares more than the limit of {MAX_TOTAL_BYTES} bytes in all");
-        faults.push(Fault::new("/artifacts", message).code(Code::ManifestSize).hint("split the delivery"));
-    }
-    for (index, first) in repeats(ids.iter().enumerate().filter_map(|(index, id)| Some((index, (*id)?)))) {
-        let fault =
-            Fault::new(format!("/artifacts/{index}/id"), format!("repeats the id of /artifacts/{first}"));
-        faults.push(fault.code(Code::DuplicateArtifact).hint("give each artifact an id of its own"));
-    }
-    for (index, first) in repeated_paths(listed()) {
-        let message = format!("repeats the path of /artifacts/{first}, or differs from it only in case");
-        let fault = Fault::new(format!("/artifacts/{index}/path"), message);
-        faults.push(fault.code(Code::DuplicateArtifact).hint("list the file once, or rename one of the two"));
-    }
-    let criteria: Vec<_> = criteria.enumerate().filter_map(|(index, own)| Some((index, own?))).collect();
-    for (index, first) in repeats(criteria.iter().map(|(index, own)| (*index, id_of(own)))) {
-        let fault =
-            Fault::new(format!("/criteria/{index}/id"), format!("repeats the id of /criteria/{first}"));
-        faults.push(fault.code(Code::DuplicateCriterion).hint("give each criterion an id of its own"));
-    }
-    // An entry without an id may be the one that a reference means.
-    let ids = ids.iter().copied().collect::<Option<HashSet<_>>>().filter(|ids| !ids.is_empty());
-    for (index, criterion) in criteria {
-        let invalid = |field: &str, message: String| {
-            Fault::new(format!("/criteria/{index}/{field}"), message).code(Code::InvalidInput)
-        };
-        let evidence = evidence_of(criterion);
-        for (field, id) in
-            evidence.iter().filter(|(_, id)| ids.as_ref().is_some_and(|ids| !ids.contains(id.as_str())))
-        {
-            let fault = invalid(field, "names no artifact of the manifest".into());
-            faults.push(fault.found(text::brief(id)).hint("use the `id` of an entry in /artifacts"));
-        }
-        let Criterion::ToolReceipt(receipt) = criterion else { continue };
-        // Two equal outputs are the schema's to report.
-        let roles = repeats(evidence.iter().map(|(field, id)| (field, id)));
-        for (field, first) in roles.into_iter().filter(|(_, first)| !first.starts_with("output")) {
-            let fault = invalid(field, format!("names the same artifact as `{first}`"));
+    for (index, first) in repeats(references.iter().map(|reference| reference.id).enumerate()) {
+        // The schema already reports two equal outputs.
+        if !references[first].is_output {
+            let message =
+                format!("names the same artifact as `{}`", pointer::last_step(&references[first].at));
+            let fault = Fault::new(format!("{at}{}", references[index].at), message).code(Code::InvalidInput);
             faults.push(fault.hint("the receipt, the input and the outputs must be different files"));
         }
-        for (own, first) in repeats(receipt.assertions.iter().map(|assertion| &assertion.pointer).enumerate())
-        {
-            let fault =
-                invalid(&format!("assertions/{own}/pointer"), format!("repeats that of assertion {first}"));
-            faults.push(fault.hint("assert each value once"));
-        }
     }
     faults
 }
 
-/// Each artifact whose path, in any case, is that of an earlier one, with that one.
+fn repeated_assertions(at: &str, criterion: &ToolReceipt) -> Vec<Fault<Code>> {
+    let list = pointer::child(at, field::ASSERTIONS);
+    let mut faults = Vec::new();
+    for (index, first) in repeats(criterion.assertions.iter().map(|assertion| &assertion.pointer).enumerate())
+    {
+        let fault = Fault::new(
+            pointer::item_field(&list, index, field::POINTER),
+            format!("repeats that of assertion {first}"),
+        );
+        faults.push(fault.code(Code::InvalidInput).hint("assert each value once"));
+    }
+    faults
+}
+
+/// Like [`repeats`], for the paths of artifacts in any letter case.
 pub fn repeated_paths<'a>(artifacts: impl Iterator<Item = (usize, &'a Artifact)>) -> Vec<(usize, usize)> {
     repeats(artifacts.map(|(index, artifact)| (index, artifact.path.to_lowercase())))
 }
 
-/// Each place whose key was seen before, with the place where that was.
+/// Takes places and their keys. Returns each place whose key was seen before, with the first place that had it.
 pub fn repeats<P: Copy + PartialEq, K: Hash + Eq>(keyed: impl Iterator<Item = (P, K)>) -> Vec<(P, P)> {
-    let mut seen = HashMap::new();
-    let firsts = keyed.map(|(place, key)| (place, *seen.entry(key).or_insert(place)));
-    firsts.filter(|(place, first)| place != first).collect()
+    let mut first_with_key = HashMap::new();
+    let mut repeated = Vec::new();
+    for (place, key) in keyed {
+        let first = *first_with_key.entry(key).or_insert(place);
+        if first != place {
+            repeated.push((place, first));
+        }
+    }
+    repeated
 }

@@ -11,13 +11,13 @@ use crate::wire::Valid;
 use crate::wire::common::Code;
 use crate::wire::task::{Artifact, Criterion, Task};
 
-/// All that a verification found, with more detail than its report may hold.
+/// Everything that a verification found, with more detail than its report may contain.
 #[derive(Debug, Default)]
 pub struct Run {
     task: Option<Valid<Task>>,
     checked: Vec<CheckedArtifact>,
     judged: Vec<Judgement>,
-    /// What stopped the run, unless an artifact did.
+    /// The faults of the task, the arguments or the root. Any of them stops the run.
     stops: Vec<DeliveryFailure>,
 }
 
@@ -50,7 +50,7 @@ impl Run {
             Fault { message: format!("the artifact root {}", fault.message), ..fault }
         };
         let root = ConfinedRoot::open(root).ok_or_else(malformed)?.map_err(unusable)?;
-        let parsed: Vec<_> = task.criteria.iter().filter_map(criteria::parsed_by).collect();
+        let parsed: Vec<_> = task.criteria.iter().filter_map(Criterion::parsed_artifact).collect();
         self.checked = artifacts::check(&root, task, &parsed);
         if self.block().is_none() {
             let judged = criteria::judge(task, &self.checked);
@@ -77,13 +77,13 @@ impl Run {
         &self.stops
     }
 
-    /// Why the run ended early, if it did.
+    /// Returns the failure that ended the run early, if there is one.
     pub fn block(&self) -> Option<&DeliveryFailure> {
         self.stops.first().or_else(|| self.checked.last()?.block())
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = &DeliveryFailure> {
+    pub fn failures(&self) -> impl Iterator<Item = &DeliveryFailure> {
         let of_artifacts = self.checked.iter().filter_map(CheckedArtifact::failure);
-        of_artifacts.chain(self.judged.iter().flat_map(Judgement::findings)).chain(&self.stops)
+        of_artifacts.chain(self.judged.iter().flat_map(Judgement::failures)).chain(&self.stops)
     }
 }

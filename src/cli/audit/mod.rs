@@ -99,10 +99,12 @@ pub fn run(args: &Args) -> CommandResult {
     if args.require_hmac {
         flags::warn_of_weak_key(audit.key.as_ref());
     }
-    let read = |path: &PathBuf| {
-        KnownFindings::read(&streams::read(path, BASELINE_LIMITS.bytes)?, &args.project_root)
+    let known = match &args.baseline {
+        Some(path) => {
+            Some(KnownFindings::read(&streams::read(path, BASELINE_LIMITS.bytes)?, &args.project_root)?)
+        }
+        None => None,
     };
-    let known = args.baseline.as_ref().map(read).transpose()?;
     let mut audited = with_progress(&audit, &args.paths)?;
 
     for envelope in &mut audited {

@@ -74,12 +74,16 @@ fn interference_at_any_step_of_a_read_is_noticed() {
             let (_folder, base) = delivery();
             let path = base.join("root");
             let root = ConfinedRoot::open(&path).unwrap().unwrap();
-            let after = |done| (done == step).then(|| interfere(&base));
+            let after = |done| {
+                if done == step {
+                    interfere(&base);
+                }
+            };
             let found = root.inspect("sub/a.txt").unwrap();
             after("inspected");
             let digest = found.open().and_then(|file| {
                 after("opened");
-                file.measure(Keep::Nothing, |_| _ = after("read"))
+                file.measure(Keep::Nothing, |_| after("read"))
             });
             let error = digest.expect_err(&format!("{name} once {step}"));
             assert_eq!(unusable(&error).code, *code, "{name} once {step}");
@@ -101,7 +105,8 @@ fn a_block_found_while_hashing_drops_later_results() {
     let opened = open(&root, &manifest);
     fs::write(base.join(FILE), "abd").unwrap();
     let checked = hash(&manifest, &opened, &[]);
-    let codes: Vec<_> = checked.iter().map(|own| own.failure().map(|finding| finding.code())).collect();
+    let codes: Vec<_> =
+        checked.iter().map(|artifact| artifact.failure().map(|failure| failure.code())).collect();
     assert_eq!(codes, [None, Some(Code::ArtifactChanged)]);
     assert!(checked[1].actual().is_none());
 }

@@ -1,4 +1,4 @@
-//! Gathers the files of a delivery, and says why any cannot be in one.
+//! Finds and reads the files for a new task, and explains why any of them cannot be delivered.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,14 +7,16 @@ use serde_json::json;
 
 use crate::delivery::rules;
 use crate::fs;
-use crate::fs::{ConfinedRoot, Identity, Keep, Measurement};
-use crate::json::{Problem, Source, pointer, text};
+use crate::fs::{ConfinedRoot, Identity, Keep, Measurement, Sha256};
+use crate::json::{Fault, Problem, Setting, Source, pointer, text};
 use crate::patterns::PathFilter;
 use crate::wire::Document;
 use crate::wire::common::Id;
-use crate::wire::task::{Artifact, MAX_ARTIFACTS, MAX_EVIDENCE_BYTES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Task};
+use crate::wire::task::{
+    Artifact, MAX_ARTIFACTS, MAX_EVIDENCE_BYTES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Task, field,
+};
 
-/// The artifact root, as it was typed and as it really is.
+/// The artifact root, as it was typed and with its symlinks resolved.
 pub struct ArtifactRoot {
     typed: PathBuf,
     real: PathBuf,
@@ -23,16 +25,16 @@ pub struct ArtifactRoot {
 /// A file that was read.
 pub struct MeasuredFile {
     pub entry: Artifact,
-    /// Its bytes, if they are few enough to be evidence.
+    /// Its bytes, if it is small enough for a criterion to parse.
     pub bytes: Option<Vec<u8>>,
 }
 
 impl ArtifactRoot {
     pub fn new(typed: &Path) -> Result<Self, Problem> {
         let real = Source::real(typed)?;
-        let place = Self { typed: fs::normalise(typed), real };
-        place.open().map(drop)?;
-        Ok(place)
+        let root = Self { typed: fs::normalise(typed), real };
+        root.open()?;
+        Ok(root)
     }
 
     fn open(&self) -> Result<ConfinedRoot<'_>, Problem> {
@@ -47,29 +49,35 @@ impl ArtifactRoot {
         &self.real
     }
 
-    /// A path below the root, as the user would find it.
+    /// Returns a path below the root as the user would type it.
     pub fn shown(&self, below: impl AsRef<Path>) -> PathBuf {
         self.typed.join(below)
     }
 
-    /// The part below the root of a path that is typed from the working directory or from the root.
+    /// Returns a path relative to the root. The user may have typed it from the working directory or from the root.
     pub fn below(&self, typed: &Path) -> Result<PathBuf, Problem> {
-        let whole = std::path::absolute(typed).unwrap_or_default();
-        let readings = [whole, self.real.join(typed)].map(|path| {
-            let path = fs::normalise(&path);
+        for absolute in [std::path::absolute(typed).unwrap_or_default(), self.real.join(typed)] {
+            let path = fs::normalise(&absolute);
             // Symlinks on the way to the root are the caller's choice, and those below it are not.
-            let root =
+            let roots =
                 path.ancestors().filter(|above| above.canonicalize().is_ok_and(|real| real == self.real));
-            root.last().and_then(|root| Some(path.strip_prefix(root).ok()?.to_owned()))
-        });
-        let mut readings = readings.into_iter().flatten();
-        readings.find(|below| self.real.join(below).symlink_metadata().is_ok()).ok_or_else(|| {
-            let why = if typed.symlink_metadata().is_ok() { "lies outside" } else { "is not found under" };
-            Problem::with(typed, format!("{why} the artifact root, {}", text::path(fs::or_here(&self.typed))))
-        })
+            if let Some(outermost) = roots.last()
+                && let Ok(below) = path.strip_prefix(outermost)
+                && self.real.join(below).symlink_metadata().is_ok()
+            {
+                return Ok(below.into());
+            }
+        }
+        let why = if typed.symlink_metadata().is_ok() { "lies outside" } else { "is not found under" };
+        Err(Problem::with(
+            typed,
+            format!("{why} the artifact root, {}", text::path(fs::or_here(&self.typed))),
+        ))
     }
 
-    /// All that is no directory at or under the paths. Whatever is left out gets a note, and what is `needed` never is.
+    /// Lists the files at or under `paths`, without following symlinks. All paths are relative to the root.
+    /// A file that is excluded, or that the task is being written to, is left out with a note. A `needed` file is never
+    /// excluded.
     pub fn list(
         &self,
         paths: &[PathBuf],
@@ -104,7 +112,7 @@ impl ArtifactRoot {
         }
         files.retain(|path| keep(path));
         if left_out.is_empty() && !exclude.is_empty() {
-            notes.push("--exclude left nothing out".into());
+            notes.push("the exclude patterns matched nothing".into());
         }
         notes.extend(left_out.iter().map(|path| format!("left out {}: it is excluded", text::path(path))));
         for path in files.extract_if(.., |path| stdout_file.is_some() && Identity::at(path) == stdout_file) {
@@ -116,61 +124,73 @@ impl ArtifactRoot {
         Ok(files.iter().map(|path| below(path)).collect())
     }
 
-    /// Reads the files, or names every one that a task cannot carry. The entries have no ids yet.
+    /// Reads the files, or else reports every one that a task cannot contain. The entries have no ids yet.
     pub fn read(&self, paths: &[PathBuf]) -> Result<Vec<MeasuredFile>, Vec<Problem>> {
         let root = self.open()?;
         let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-        let mut problems = self.misnamed(&names);
-        let (mut files, mut count, mut total) = (Vec::new(), 0, 0);
-        for (name, problem) in names.iter().zip(&mut problems).filter(|(_, problem)| problem.is_none()) {
-            let unusable = |error: fs::Error| Problem::with(self.shown(name), &error).hint(error.remedy());
-            let past = |limit: String| {
-                Problem::with(self.shown(name), format!("is past the limit of {limit}"))
-                    .hint("split the delivery")
+        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        let mut totals = Totals::default();
+        for (name, name_problem) in names.iter().zip(self.name_problems(&names)) {
+            let result = match name_problem {
+                Some(problem) => Err(problem),
+                None => self.read_one(&root, name, &mut totals),
             };
-            let file = root.inspect(name).map_err(unusable).and_then(|found| {
-                let size = found.stat.at_most(MAX_FILE_BYTES).map_err(unusable)?.size;
-                (count, total) = (count + 1, total + size);
-                if count > MAX_ARTIFACTS {
-                    return Err(past(format!("{MAX_ARTIFACTS} files in a task")));
-                } else if total > MAX_TOTAL_BYTES {
-                    return Err(past(format!("{MAX_TOTAL_BYTES} bytes in all")));
-                }
-                let measured =
-                    found.open().and_then(|file| file.measure(Keep::UpTo(MAX_EVIDENCE_BYTES), |_| {}));
-                let Measurement { size, sha256, bytes } = measured.map_err(unusable)?;
-                Ok(MeasuredFile {
-                    entry: Artifact { bytes: size, sha256: sha256.to_string().into(), ..unread(name) },
-                    bytes,
-                })
-            });
-            match file {
+            match result {
                 Ok(file) => files.push(file),
-                Err(found) => *problem = Some(found),
+                Err(problem) => problems.push(problem),
             }
         }
-        let problems: Vec<_> = problems.into_iter().flatten().collect();
         if problems.is_empty() { Ok(files) } else { Err(problems) }
     }
 
-    /// For each path, why the protocol does not take it, if it does not.
-    fn misnamed(&self, names: &[String]) -> Vec<Option<Problem>> {
-        let entries: Vec<_> = names.iter().map(|name| unread(name)).collect();
+    fn read_one<'a>(
+        &self,
+        root: &ConfinedRoot<'a>,
+        name: &'a str,
+        totals: &mut Totals,
+    ) -> Result<MeasuredFile, Problem> {
+        let unusable = |error: fs::Error| Problem::with(self.shown(name), &error).hint(error.remedy());
+        let past = |limit: String| {
+            Problem::with(self.shown(name), format!("is past the limit of {limit}"))
+                .hint("split the delivery")
+        };
+        let found = root.inspect(name).map_err(unusable)?;
+        totals.bytes += found.stat.at_most(MAX_FILE_BYTES).map_err(unusable)?.size;
+        totals.files += 1;
+        if totals.files > MAX_ARTIFACTS {
+            return Err(past(format!("{MAX_ARTIFACTS} files in a task")));
+        }
+        if totals.bytes > MAX_TOTAL_BYTES {
+            return Err(past(format!("{MAX_TOTAL_BYTES} bytes in all")));
+        }
+        let file = found.open().map_err(unusable)?;
+        let Measurement { size, sha256, bytes } =
+            file.measure(Keep::UpTo(MAX_EVIDENCE_BYTES), |_| {}).map_err(unusable)?;
+        Ok(MeasuredFile {
+            entry: Artifact { bytes: size, sha256: sha256.to_string().into(), ..placeholder(name) },
+            bytes,
+        })
+    }
+
+    /// Returns, for each path, the reason why the protocol does not accept it, if there is one.
+    fn name_problems(&self, names: &[String]) -> Vec<Option<Problem>> {
+        let entries: Vec<_> = names.iter().map(|name| placeholder(name)).collect();
         let mut problems = vec![None; names.len()];
         for (index, first) in rules::repeated_paths(entries.iter().enumerate()) {
             let message = format!("differs only in case from {}", text::path(self.shown(&names[first])));
             problems[index] =
                 Some(Problem::with(self.shown(&names[index]), message).hint("rename one of the two"));
         }
-        for mut fault in Task::schema().faults(&json!({ "artifacts": entries })) {
-            if let [_, index, field] = &pointer::steps(&fault.pointer).collect::<Vec<_>>()[..]
-                && let Some(index) = index.parse::<usize>().ok().filter(|_| field == "path")
+        // The rules for a path are in the task's schema, so ask it about a manifest of these paths.
+        for fault in Task::schema().faults(&json!({ field::ARTIFACTS: entries })) {
+            if let [_, index, name] = &pointer::steps(&fault.pointer).collect::<Vec<_>>()[..]
+                && name == field::PATH
+                && let Ok(index) = index.parse::<usize>()
             {
-                fault.message = format!("is not a portable path: {}", fault.message);
-                (fault.pointer, fault.found) = (String::new(), None);
-                fault.hint = Some(
-                    "rename it, deliver a copy under a portable name, or leave it out with --exclude".into(),
-                );
+                let message = format!("is not a portable path: {}", fault.message);
+                let fault = Fault { pointer: String::new(), message, found: None, ..fault }
+                    .hint("rename it, deliver a copy under a portable name, or leave it out")
+                    .setting(Setting::Exclude);
                 problems[index] = Some(Problem::new(self.shown(&names[index]), fault));
             }
         }
@@ -178,6 +198,18 @@ impl ArtifactRoot {
     }
 }
 
-fn unread(path: &str) -> Artifact {
-    Artifact { id: Id("file".into()), path: path.to_owned().into(), bytes: 0, sha256: "0".repeat(64).into() }
+#[derive(Default)]
+struct Totals {
+    files: u64,
+    bytes: u64,
+}
+
+/// Returns a manifest entry in which only the path is real.
+fn placeholder(path: &str) -> Artifact {
+    Artifact {
+        id: Id("file".into()),
+        path: path.to_owned().into(),
+        bytes: 0,
+        sha256: Sha256::of(b"").to_string().into(),
+    }
 }

@@ -1,4 +1,4 @@
-//! Readable, unique ids for files.
+//! Makes readable, unique ids for files and criteria.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -10,35 +10,50 @@ use crate::wire::common::{Id, MAX_ID_CHARACTERS};
 pub struct Ids(HashSet<String>);
 
 impl Ids {
-    /// False if the id was already taken.
+    /// Marks an id as used. Returns false if it already was.
     pub fn reserve(&mut self, id: &str) -> bool {
         self.0.insert(id.into())
     }
 
-    /// The wish, with what an id cannot hold replaced, shortened, and numbered if it is taken.
-    pub fn take(&mut self, wish: &str) -> Id {
-        let plain = wish.replace(|own: char| !own.is_ascii_alphanumeric() && !"._".contains(own), "-");
-        let plain = Some(plain.trim_start_matches(['.', '_', '-'])).filter(|plain| !plain.is_empty());
-        let numbered = (1..).map(|nth| {
-            let suffix = if nth == 1 { String::new() } else { format!("-{nth}") };
+    /// Turns a name into an unused id: other characters become `-`, and it is shortened and numbered as needed.
+    pub fn take(&mut self, name: &str) -> Id {
+        let mut base = String::new();
+        for character in name.chars() {
+            if Id::matches_pattern(&format!("{base}{character}")) {
+                base.push(character);
+            } else if !base.is_empty() {
+                base.push('-');
+            }
+            if base.len() as u64 >= MAX_ID_CHARACTERS {
+                break;
+            }
+        }
+        if base.is_empty() {
+            base = "file".into();
+        }
+        let mut id = base.clone();
+        let mut number = 1;
+        while !self.reserve(&id) {
+            number += 1;
+            let suffix = format!("-{number}");
             let room = (MAX_ID_CHARACTERS as usize).saturating_sub(suffix.len());
-            plain.unwrap_or("file").chars().take(room).chain(suffix.chars()).collect::<String>()
-        });
-        Id(numbered.into_iter().find(|id| self.reserve(id)).unwrap_or_default())
+            id = base.chars().take(room).chain(suffix.chars()).collect();
+        }
+        Id(id)
     }
 }
 
-/// What to call each file: its name, or where names repeat, its path from the directory that they
-/// share. That does not depend on where the artifact root is, which a receipt does not know.
-pub fn wishes(paths: &[PathBuf]) -> Vec<String> {
-    let mut shared = HashMap::<_, &Path>::new();
+/// Returns a name for each file. It is the file's own name, or if several have that, its path from the directory
+/// that those share. So it does not depend on where the artifact root is, which a receipt does not know.
+pub fn names(paths: &[PathBuf]) -> Vec<String> {
+    let mut shared_folders = HashMap::<_, &Path>::new();
     for path in paths {
-        let folder = shared.entry(path.file_name()).or_insert(path.parent().unwrap_or(path));
+        let folder = shared_folders.entry(path.file_name()).or_insert(path.parent().unwrap_or(path));
         *folder = folder.ancestors().find(|above| path.starts_with(above)).unwrap_or(Path::new(""));
     }
-    let below = |path: &PathBuf| {
-        let below = shared.get(&path.file_name()).and_then(|folder| path.strip_prefix(folder).ok());
+    let name = |path: &PathBuf| {
+        let below = shared_folders.get(&path.file_name()).and_then(|folder| path.strip_prefix(folder).ok());
         below.unwrap_or(path).to_string_lossy().into_owned()
     };
-    paths.iter().map(below).collect()
+    paths.iter().map(name).collect()
 }

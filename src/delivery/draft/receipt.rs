@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::drafted::{Drafted, in_draft};
 use super::ids::{self, Ids};
-use super::{Drafted, in_draft};
-use crate::delivery::{EVIDENCE_LIMITS, read_receipt};
+use crate::delivery::EVIDENCE_LIMITS;
+use crate::delivery::receipt::read_receipt;
 use crate::fs::{self, Dir, Identity, Keep, Stat};
 use crate::json::{Fault, Problem, Source, text};
 use crate::wire::common::{Digest, Id};
-use crate::wire::receipt::{Output, Receipt, ReceiptStatus};
+use crate::wire::receipt::{EXIT_CODE, Output, Receipt, ReceiptStatus, SCHEMA_VERSION};
 use crate::wire::task::MAX_FILE_BYTES;
 
 pub struct ReceiptDraft<'a> {
@@ -40,29 +41,38 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
     };
     let (input, input_sha256) = measure(draft.input)?;
     let mut ids = Ids::default();
-    if let Some((_, path)) = draft.outputs.iter().find(|(id, _)| id.is_some_and(|id| !ids.reserve(id))) {
-        return Err(Problem::with(path, "is given the id of another output").into());
+    for (id, path) in &draft.outputs {
+        if let Some(id) = id
+            && !ids.reserve(id)
+        {
+            return Err(Problem::with(path, "is given the id of another output").into());
+        }
     }
     let paths = draft.outputs.iter().map(|(_, path)| *path).chain([draft.input]);
     let real: Vec<PathBuf> = paths.map(|path| path.canonicalize().unwrap_or_else(|_| path.into())).collect();
     let (mut output_artifacts, mut seen) = (Vec::new(), vec![input.identity]);
-    // Numbers go to the files in the order that `task` lists them.
-    let mut wished: Vec<_> = draft.outputs.iter().zip(ids::wishes(&real)).zip(&real).collect();
-    wished.sort_by_key(|(_, real)| *real);
-    for (((id, path), wish), _) in wished {
+    // Ids are numbered in the order of the real paths, as they are in a drafted task.
+    let names = ids::names(&real);
+    let mut order: Vec<_> = (0..draft.outputs.len()).collect();
+    order.sort_by_key(|&index| &real[index]);
+    for index in order {
+        let (id, path) = draft.outputs[index];
         let (stat, sha256) = measure(path)?;
         if seen.contains(&stat.identity) {
             let hint = "the input and each output must be different files";
             return Err(Problem::with(path, "is named twice").hint(hint).into());
         }
         seen.push(stat.identity);
-        let id = id.map_or_else(|| ids.take(&wish), |id| Id(id.into()));
+        let id = match id {
+            Some(id) => Id(id.into()),
+            None => ids.take(&names[index]),
+        };
         output_artifacts.push(Output { id, bytes: stat.size, sha256 });
     }
     let empty =
         result.is_empty().then(|| "the result is empty, so no criterion can assert anything in it".into());
     let text = text::document(&Receipt {
-        schema_version: 1,
+        schema_version: SCHEMA_VERSION,
         task_id: Id(draft.task_id.into()),
         tool: Id(draft.tool.into()),
         tool_version: Id(draft.tool_version.into()),
@@ -71,7 +81,7 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
             .map_or_else(|| uuid::Uuid::now_v7().to_string(), str::to_owned)),
         input_sha256,
         status: ReceiptStatus::Completed,
-        exit_code: 0,
+        exit_code: EXIT_CODE,
         output_artifacts,
         result,
     });
@@ -79,7 +89,7 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
     Ok(Drafted { text, notes: Vec::from_iter(empty) })
 }
 
-/// Reads a file that a task could carry.
+/// Hashes a file, and fails unless a task could contain it.
 fn measure(path: &Path) -> Result<(Stat, Digest), Problem> {
     let read = || {
         let name = path.file_name().ok_or(fs::Error::NotRegular)?;

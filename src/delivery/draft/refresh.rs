@@ -1,60 +1,77 @@
-//! Brings the sizes and digests of a task up to date, and keeps its every other byte.
+//! Updates the sizes and digests in a task, and keeps every other byte of it.
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{ArtifactRoot, Drafted};
 use crate::delivery::judgement::Conclusion;
-use crate::delivery::rules::id_of;
 use crate::delivery::{Run, TASK_LIMITS, read_task};
-use crate::json::{Fault, Outline, Problem, Source, Syntax, items, text};
+use crate::fs::Sha256;
+use crate::json::{Fault, Outline, Problem, Source, Syntax, items, pointer, text};
+use crate::wire::Valid;
+use crate::wire::task::{Artifact, Task, at, field};
 
-pub fn refresh(place: &ArtifactRoot, task: &Source) -> Result<Drafted, Vec<Problem>> {
-    let old = task.parse(TASK_LIMITS)?;
-    let entries = items(&old["artifacts"]);
-    let edited = |fills: &mut dyn Iterator<Item = (u64, String)>| {
-        let edits = fills.enumerate().flat_map(|(index, (bytes, sha256))| {
-            [("bytes", json!(bytes)), ("sha256", json!(sha256))]
-                .map(|(field, value)| (format!("/artifacts/{index}/{field}"), value))
-        });
-        let edits: Vec<_> = edits.filter(|(at, value)| old.pointer(at) != Some(value)).collect();
-        Outline::new(&task.bytes, Syntax::Json)
-            .map(|outline| outline.replace(&task.bytes, &edits))
-            .unwrap_or_default()
-    };
-    let read = |bytes: &[u8]| {
-        let unplaced = |fault| Fault { position: None, ..fault };
-        read_task(bytes).map_err(|faults| task.problems(faults.into_iter().map(unplaced).collect()))
-    };
-    // Placeholders may stand where sizes and digests belong, but no file is opened for a task with other faults.
-    let blank = read(&edited(&mut entries.iter().map(|_| (0, "0".repeat(64)))))?;
-    let files = place
-        .read(&Vec::from_iter(blank.artifacts.iter().map(|entry| PathBuf::from(entry.path.as_str()))))?;
-    let bytes = edited(&mut files.iter().map(|file| (file.entry.bytes, file.entry.sha256.to_string())));
-    let new = read(&bytes)?;
+pub fn refresh(root: &ArtifactRoot, source: &Source) -> Result<Drafted, Vec<Problem>> {
+    let old = source.parse(TASK_LIMITS)?;
+    let old_entries = items(&old[field::ARTIFACTS]);
+
+    // The task may have placeholders such as "TODO" for sizes and digests. They are filled with dummy values first,
+    // so that its other faults are found before any file is opened.
+    let dummies = vec![(0, Sha256::of(b"").to_string()); old_entries.len()];
+    let with_dummies = read_edited(source, &fill_in(source, &old, dummies))?;
+    let paths = Vec::from_iter(with_dummies.artifacts.iter().map(|entry| PathBuf::from(entry.path.as_str())));
+    let measured =
+        root.read(&paths)?.into_iter().map(|file| (file.entry.bytes, file.entry.sha256.to_string()));
+    let bytes = fill_in(source, &old, measured.collect());
+    let new = read_edited(source, &bytes)?;
 
     let mut notes = Vec::new();
-    for (old, new) in entries.iter().zip(&new.artifacts) {
-        if old["bytes"] != new.bytes || old["sha256"] != new.sha256.as_str() {
-            let short = |digest: &str| text::clip(digest, 12);
-            let (size, digest) =
-                (text::value(&old["bytes"]), short(old["sha256"].as_str().unwrap_or("none")));
-            notes.push(format!(
-                "{} changed: {size} -> {} bytes, sha256 {digest} -> {}",
-                new.path,
-                new.bytes,
-                short(&new.sha256)
-            ));
-        }
+    for (old_entry, new_entry) in old_entries.iter().zip(&new.artifacts) {
+        notes.extend(describe_change(old_entry, new_entry));
     }
     if notes.is_empty() {
         notes.push("nothing changed".into());
     }
-    for (criterion, judgement) in Run::new(place.real(), &bytes).criteria() {
-        if let (Conclusion::Failed, [finding, ..]) = (judgement.ending(), judgement.findings()) {
-            notes.push(format!("the criterion `{}` fails now, with {}", id_of(criterion), finding.code()));
+    for (criterion, judgement) in Run::new(root.real(), &bytes).criteria() {
+        if let (Conclusion::Failed, [failure, ..]) = (judgement.conclusion(), judgement.failures()) {
+            notes.push(format!("the criterion `{}` fails now, with {}", criterion.id(), failure.code()));
         }
     }
     Ok(Drafted { text: String::from_utf8_lossy(&bytes).into_owned(), notes })
+}
+
+/// Returns the task's text with a size and a digest for each artifact. A value that is already right keeps its text.
+fn fill_in(source: &Source, old: &Value, sizes_and_digests: Vec<(u64, String)>) -> Vec<u8> {
+    let mut edits = Vec::new();
+    for (index, (size, digest)) in sizes_and_digests.into_iter().enumerate() {
+        edits.push((pointer::item_field(at::ARTIFACTS, index, field::BYTES), json!(size)));
+        edits.push((pointer::item_field(at::ARTIFACTS, index, field::SHA256), json!(digest)));
+    }
+    edits.retain(|(at, value)| old.pointer(at) != Some(value));
+    Outline::new(&source.bytes, Syntax::Json)
+        .map(|outline| outline.replace(&source.bytes, &edits))
+        .unwrap_or_default()
+}
+
+/// Faults get their positions in the original file, not in the edited text.
+fn read_edited(original: &Source, edited: &[u8]) -> Result<Valid<Task>, Vec<Problem>> {
+    let without_position = |fault| Fault { position: None, ..fault };
+    read_task(edited).map_err(|faults| original.problems(faults.into_iter().map(without_position).collect()))
+}
+
+fn describe_change(old: &Value, new: &Artifact) -> Option<String> {
+    let (old_size, old_digest) = (&old[field::BYTES], &old[field::SHA256]);
+    if *old_size == new.bytes && old_digest == new.sha256.as_str() {
+        return None;
+    }
+    let short = |digest: &str| text::clip(digest, 12);
+    Some(format!(
+        "{} changed: {} -> {} bytes, sha256 {} -> {}",
+        new.path,
+        text::value(old_size),
+        new.bytes,
+        short(old_digest.as_str().unwrap_or("none")),
+        short(&new.sha256)
+    ))
 }

@@ -4,25 +4,25 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::ArtifactRoot;
+use super::drafted::{Drafted, in_draft};
 use super::files::MeasuredFile;
 use super::ids::{self, Ids};
 use super::recorded::MatchedReceipt;
-use super::{ArtifactRoot, Drafted, in_draft};
-use crate::delivery::criteria::EVIDENCE_LIMITS;
-use crate::delivery::read_task;
+use crate::delivery::{EVIDENCE_LIMITS, read_task};
 use crate::fs::Identity;
-use crate::json::{Problem, Source, Syntax, text};
+use crate::json::{Problem, Setting, Source, Syntax, text};
 use crate::patterns::PathFilter;
 use crate::wire::common::Id;
 use crate::wire::task::{
     ArtifactIntegrity, ArtifactIntegrityType, Criterion, ExternalReview, ExternalReviewType, JsonEquals,
-    JsonEqualsType, Task,
+    JsonEqualsType, SCHEMA_VERSION, Task,
 };
 
-/// Paths are as they were typed.
+/// What the user asks for. Paths are as they were typed.
 pub struct TaskDraft<'a> {
     pub task_id: &'a str,
-    /// All under the root, if empty.
+    /// The files and folders to deliver. Empty means everything under the root.
     pub paths: &'a [PathBuf],
     pub exclude: PathFilter,
     /// The file that the task is being written to, which cannot be one of its artifacts.
@@ -32,26 +32,27 @@ pub struct TaskDraft<'a> {
     pub reviews: &'a [String],
 }
 
+/// A value that a JSON file must have at a pointer.
 pub struct Equality {
     pub path: PathBuf,
     pub pointer: String,
     pub equals: Value,
 }
 
-pub fn task(place: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem>> {
+pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem>> {
     let mut notes = Vec::new();
-    let paths = gather(place, draft, &mut notes)?;
-    let mut files = place.read(&paths)?;
+    let paths = gather(root, draft, &mut notes)?;
+    let mut files = root.read(&paths)?;
     let index_of = |typed: &Path| {
-        let below = place.below(typed)?;
+        let below = root.below(typed)?;
         paths.iter().position(|path| *path == below).ok_or_else(|| Problem::with(typed, "is not a file"))
     };
-    let mut runs = Vec::new();
+    let mut receipts = Vec::new();
     for typed in draft.receipts {
         let index = index_of(typed)?;
-        runs.push(MatchedReceipt::find(&evidence(place, &files[index])?, index, &files, draft.task_id)?);
+        receipts.push(MatchedReceipt::find(&evidence(root, &files[index])?, index, &files, draft.task_id)?);
     }
-    name(&mut files, &paths, &runs)?;
+    assign_ids(&mut files, &paths, &receipts)?;
 
     let mut ids = Ids::default();
     let mut criteria = Vec::from_iter(files.iter().map(|MeasuredFile { entry, .. }| {
@@ -65,7 +66,7 @@ pub fn task(place: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<
     for Equality { path, pointer, equals } in &draft.equalities {
         let file = &files[index_of(path)?];
         let at = if pointer.is_empty() { "its root".into() } else { text::clip(pointer, 40) };
-        let found = evidence(place, file)?.parse(EVIDENCE_LIMITS)?.pointer(pointer).cloned();
+        let found = evidence(root, file)?.parse(EVIDENCE_LIMITS)?.pointer(pointer).cloned();
         if found.as_ref() != Some(equals) {
             let (found, wanted) =
                 (found.as_ref().map_or_else(|| "nothing".into(), text::value), text::value(equals));
@@ -83,8 +84,8 @@ pub fn task(place: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<
             equals: equals.clone(),
         }));
     }
-    for run in &runs {
-        criteria.push(run.criterion(&files, &mut ids, &mut notes)?.into());
+    for receipt in &receipts {
+        criteria.push(receipt.criterion(&files, &mut ids, &mut notes)?.into());
     }
     criteria.extend(draft.reviews.iter().map(|capability| {
         Criterion::from(ExternalReview {
@@ -95,25 +96,31 @@ pub fn task(place: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<
         })
     }));
     let artifacts = files.into_iter().map(|file| file.entry).collect();
-    let text =
-        text::document(&Task { schema_version: 1, task_id: Id(draft.task_id.into()), artifacts, criteria });
+    let text = text::document(&Task {
+        schema_version: SCHEMA_VERSION,
+        task_id: Id(draft.task_id.into()),
+        artifacts,
+        criteria,
+    });
     read_task(text.as_bytes()).map_err(in_draft)?;
     Ok(Drafted { text, notes })
 }
 
-/// The paths below the root, sorted. A file that a criterion reads is among them, named or not.
+/// Returns the paths to deliver, relative to the root and sorted. A file that a criterion reads is always included.
 fn gather(
-    place: &ArtifactRoot,
+    root: &ArtifactRoot,
     draft: &TaskDraft<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>, Vec<Problem>> {
     let read = draft.equalities.iter().map(|equality| &equality.path).chain(draft.receipts);
     let (mut named, mut problems) = (Vec::new(), Vec::new());
     for typed in draft.paths.iter().chain(read) {
-        match place.below(typed) {
+        match root.below(typed) {
             Ok(below) => {
-                let shown = place.shown(&below);
-                if typed != "." && Identity::at(typed).is_some_and(|own| Some(own) != Identity::at(&shown)) {
+                let shown = root.shown(&below);
+                if typed != "."
+                    && Identity::at(typed).is_some_and(|identity| Some(identity) != Identity::at(&shown))
+                {
                     notes.push(format!(
                         "took {} from the artifact root, as {}",
                         text::path(typed),
@@ -130,40 +137,47 @@ fn gather(
     }
     let needed = named.split_off(draft.paths.len());
     let named = if named.is_empty() { vec![PathBuf::new()] } else { named };
-    let mut paths = place.list(&named, &draft.exclude, &needed, draft.stdout_file, notes)?;
+    let mut paths = root.list(&named, &draft.exclude, &needed, draft.stdout_file, notes)?;
     paths.extend(needed);
     if paths.is_empty() {
-        let problem = Problem::with(crate::fs::or_here(&place.shown("")), "gives no file to deliver");
-        return Err(problem.hint("a task needs at least one; see that --exclude leaves some").into());
+        let problem = Problem::with(crate::fs::or_here(&root.shown("")), "gives no file to deliver");
+        return Err(problem
+            .hint("a task needs at least one; check that some are not excluded")
+            .setting(Setting::Exclude)
+            .into());
     }
     Ok(paths.into_iter().collect())
 }
 
 /// Gives each file its id: the one that a receipt has for it, or else one made of its name.
-fn name(files: &mut [MeasuredFile], paths: &[PathBuf], runs: &[MatchedReceipt]) -> Result<(), Problem> {
+fn assign_ids(
+    files: &mut [MeasuredFile],
+    paths: &[PathBuf],
+    receipts: &[MatchedReceipt],
+) -> Result<(), Problem> {
     let (mut ids, mut fixed) = (Ids::default(), vec![None; files.len()]);
-    for run in runs {
-        for (index, id) in run.outputs() {
+    for receipt in receipts {
+        for (index, id) in receipt.outputs() {
             if fixed[index] != Some(id) && (fixed[index].is_some() || !ids.reserve(id)) {
-                let others = runs.iter().take_while(|other| other.name() != run.name());
+                let others = receipts.iter().take_while(|other| other.name() != receipt.name());
                 let others = text::list(others.map(|other| text::path(other.name())));
                 let message = format!("does not agree with {others} on which file has the id `{id}`");
-                return Err(
-                    Problem::with(run.name(), message).hint("write the receipts with --output ID=FILE")
-                );
+                return Err(Problem::with(receipt.name(), message)
+                    .hint("write the receipts again, and give each output its id")
+                    .setting(Setting::OutputIds));
             }
             fixed[index] = Some(id);
         }
     }
-    for ((file, fixed), wish) in files.iter_mut().zip(fixed).zip(ids::wishes(paths)) {
-        file.entry.id = fixed.cloned().unwrap_or_else(|| ids.take(&wish));
+    for ((file, fixed), name) in files.iter_mut().zip(fixed).zip(ids::names(paths)) {
+        file.entry.id = fixed.cloned().unwrap_or_else(|| ids.take(&name));
     }
     Ok(())
 }
 
-/// A file that a criterion will parse.
-fn evidence(place: &ArtifactRoot, file: &MeasuredFile) -> Result<Source, Problem> {
-    let name = place.shown(file.entry.path.as_str());
+/// Returns a file that a criterion will parse. Fails if it is too large for that.
+fn evidence(root: &ArtifactRoot, file: &MeasuredFile) -> Result<Source, Problem> {
+    let name = root.shown(file.entry.path.as_str());
     let bytes = file.bytes.clone().ok_or_else(|| Problem::new(&name, EVIDENCE_LIMITS.too_large()))?;
     Ok(Source { name, bytes, syntax: Syntax::Json })
 }
