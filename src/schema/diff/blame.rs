@@ -1,4 +1,4 @@
-//! Follows a witness through both versions at once, down to the rules in which they differ.
+//! Follows a witness through both versions at the same time, down to the rules in which they differ.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -6,15 +6,16 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::cause::{BreakCause, Detail, Reversal};
+use super::witness_part::WitnessPart;
 use super::{Versions, counterpart, unions};
 use crate::json::{items, members, pointer, strings};
 use crate::keywords;
 use crate::schema::logic::{Compiled, Side, Solver};
 
-/// For one witness.
+/// The limit on the causes of one witness.
 pub const MAX_CAUSES: usize = 1000;
 
-/// Why `refuser` refuses a document that the other version accepts. Both must be compiled from `at` on.
+/// Finds why `refuser` refuses a document that the other version accepts. Both must be compiled at `at`.
 pub fn causes(
     solver: &mut Solver,
     schemas: Versions<&Compiled>,
@@ -34,33 +35,16 @@ pub fn causes(
     blame.causes
 }
 
-/// A part of the witness, which `side` refuses and the other version accepts under `others`.
-#[derive(Clone)]
-pub struct WitnessPart<'a> {
-    pub side: Side,
-    pub value: &'a Value,
-    path: String,
-    pub others: Vec<String>,
-    reversal: Option<Reversal>,
-}
-
-impl WitnessPart<'_> {
-    fn inner<'a>(&self, step: impl ToString, value: &'a Value) -> WitnessPart<'a> {
-        let path = pointer::child(&self.path, step);
-        WitnessPart { side: self.side, value, path, others: Vec::new(), reversal: self.reversal.clone() }
-    }
-}
-
 struct Blame<'a> {
     solver: &'a mut Solver,
     schemas: Versions<&'a Compiled>,
     causes: Vec<BreakCause>,
-    /// Many references may lead to one subschema, for one part of the witness.
+    /// The version, subschema and part of the witness of each visit. Many references may lead to one subschema.
     visited: HashSet<(Side, String, String)>,
 }
 
 impl Blame<'_> {
-    /// Starts on a part, to which the other version applies `counterparts`.
+    /// Starts on a new part of the witness. `counterparts` are the other version's subschemas for it.
     fn enter(&mut self, at: &str, part: WitnessPart<'_>, counterparts: Vec<String>) {
         if self.causes.len() < MAX_CAUSES {
             let others =
@@ -88,6 +72,7 @@ impl Blame<'_> {
         }
     }
 
+    /// Looks for causes in the subschema at `at`, which belongs to the version that refuses the part.
     fn visit(&mut self, at: &str, part: &WitnessPart<'_>) {
         let schema = self.schemas.of(part.side);
         let (node, mut refusing) = (schema.node(at), schema.refusing_keywords(self.solver, at, part.value));
@@ -162,13 +147,14 @@ impl Blame<'_> {
         }
     }
 
-    /// `inner` is the subschema that refuses the member.
+    /// Explains why the subschema `inner` refuses the member `name`.
     fn member(&mut self, at: &str, keyword: &str, inner: &str, name: &str, part: &WitnessPart<'_>) {
         let (schema, other) = (self.schemas.of(part.side), self.schemas.of(!part.side));
         let is_declared_by_other =
-            part.others.iter().any(|own| other.node(own)["properties"].get(name).is_some());
+            part.others.iter().any(|other_at| other.node(other_at)["properties"].get(name).is_some());
         let is_for_the_rest = matches!(keyword, "additionalProperties" | "unevaluatedProperties");
-        let mut patterns = part.others.iter().flat_map(|own| members(&other.node(own)["patternProperties"]));
+        let mut patterns =
+            part.others.iter().flat_map(|other_at| members(&other.node(other_at)["patternProperties"]));
         let pattern = patterns.find(|(pattern, _)| self.solver.is_match(pattern, name));
         let counterparts = self.for_member(!part.side, &part.others, name);
         let detail = match pattern {
@@ -186,7 +172,7 @@ impl Blame<'_> {
         self.add(at, keyword, detail, part);
     }
 
-    /// What these subschemas apply to a member. The innermost `unevaluatedProperties` takes what is left.
+    /// Returns the subschemas that `holders` apply to a member. If there are none, the innermost `unevaluatedProperties` applies.
     fn for_member(&mut self, side: Side, holders: &[String], name: &str) -> Vec<String> {
         let (schema, mut applied) = (self.schemas.of(side), Vec::new());
         for at in holders {
@@ -219,8 +205,9 @@ impl Blame<'_> {
             let inner = counterpart::for_item(schema, at, index)
                 .filter(|inner| pointer::below(inner, &here).is_some());
             let Some(inner) = inner.filter(|inner| self.refuses(part.side, inner, item)) else { continue };
-            let counterparts =
-                Vec::from_iter(part.others.iter().filter_map(|own| counterpart::for_item(other, own, index)));
+            let counterparts = Vec::from_iter(
+                part.others.iter().filter_map(|other_at| counterpart::for_item(other, other_at, index)),
+            );
             if !counterparts.is_empty() {
                 self.enter(&inner, part.inner(index, item), counterparts);
             } else if keyword == "items" {
@@ -238,7 +225,7 @@ impl Blame<'_> {
         for (index, item) in items(part.value).iter().enumerate() {
             if !self.refuses(part.side, &inner, item) {
                 matches += 1;
-            } else if counterparts.iter().any(|own| !self.refuses(!part.side, own, item)) {
+            } else if counterparts.iter().any(|other_at| !self.refuses(!part.side, other_at, item)) {
                 return self.enter(&inner, part.inner(index, item), counterparts);
             }
         }
@@ -266,7 +253,7 @@ impl Blame<'_> {
 
     fn negation(&mut self, at: &str, part: &WitnessPart<'_>) {
         let inner = format!("{at}/not");
-        if part.others.iter().any(|own| own == at) && self.refuses(!part.side, &inner, part.value) {
+        if part.others.iter().any(|other_at| other_at == at) && self.refuses(!part.side, &inner, part.value) {
             self.reversed(Reversal { holder: at.into(), keyword: "not" }, !part.side, &inner, &inner, part);
         } else {
             self.add(at, "not", Detail::Keyword, part);
@@ -279,7 +266,9 @@ impl Blame<'_> {
             (self.schemas.of(part.side), self.schemas.of(!part.side), format!("{at}/if"));
         let fails = self.refuses(part.side, &condition, part.value);
         let branch = pointer::child(at, if fails { "else" } else { "then" });
-        if part.others.iter().any(|own| own == at) && schema.formula(&branch) == other.formula(&branch) {
+        if part.others.iter().any(|other_at| other_at == at)
+            && schema.formula(&branch) == other.formula(&branch)
+        {
             let side = if fails { part.side } else { !part.side };
             self.reversed(Reversal { holder: at.into(), keyword: "if" }, side, &condition, &condition, part);
         } else {
@@ -287,7 +276,8 @@ impl Blame<'_> {
         }
     }
 
-    /// Finds why `side` refuses the value under `refusing`, while the other version accepts it under `accepting`.
+    /// Explains a break under `not`, `if` or `oneOf`, where accepting more can make the whole refuse more. It finds why `side`
+    /// refuses the value under `refusing`, while the other version accepts it under `accepting`.
     fn reversed(
         &mut self,
         reversal: Reversal,

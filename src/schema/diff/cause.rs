@@ -1,4 +1,4 @@
-//! One reason why a witness is lost.
+//! One reason why a version refuses a witness.
 
 use std::rc::Rc;
 
@@ -29,7 +29,7 @@ pub struct BreakCause {
 pub enum Detail {
     /// The keyword refuses the value by itself, or has no counterpart.
     Keyword,
-    /// It demands this property.
+    /// It requires this property.
     Missing(String),
     /// Only this version declares this property.
     Declared(String),

@@ -1,4 +1,4 @@
-//! Says in an author's words what changed, given the cause of a break.
+//! Puts the cause of a break into words for the schema's author, and finds its place.
 
 use serde_json::Value;
 
@@ -14,9 +14,9 @@ use crate::schema::logic::Side;
 /// Values longer than this together are not quoted.
 const MAX_QUOTED_CHARACTERS: usize = 160;
 
-/// The change, placed in the new version wherever that still has the place.
+/// Describes the change. It is placed in the new version if that still has the place, and otherwise in the old.
 pub fn describe(bundles: Versions<&Bundle>, cause: &BreakCause) -> Problem {
-    let change = ChangeWording { own: bundles.of(cause.side), other: bundles.of(!cause.side), cause };
+    let change = ChangeWording { refusing: bundles.of(cause.side), other: bundles.of(!cause.side), cause };
     let mut message = change.message();
     match cause.reversal {
         Some(Reversal { keyword: "oneOf", .. }) => {
@@ -40,24 +40,24 @@ pub fn is_new_optional_property(bundles: Versions<&Bundle>, cause: &BreakCause) 
         && !old_nodes.any(|node| requires(node) || constrains_every_name(node))
 }
 
-/// `own` is the version that has the rule.
+/// `refusing` is the version that has the rule, and `other` the one that accepts the value.
 struct ChangeWording<'a> {
-    own: &'a Bundle,
+    refusing: &'a Bundle,
     other: &'a Bundle,
     cause: &'a BreakCause,
 }
 
 impl ChangeWording<'_> {
-    /// The first words if NEW has the rule, and the second if OLD has.
+    /// Returns the first words if NEW has the rule, and the second if OLD has it.
     fn either<'w>(&self, tightened: &'w str, loosened: &'w str) -> &'w str {
         if self.cause.side == Side::New { tightened } else { loosened }
     }
 
     fn holder(&self) -> &Value {
-        self.own.node(&self.cause.holder)
+        self.refusing.node(&self.cause.holder)
     }
 
-    /// The other version's subschema that passes the test. The holder's twin comes before the rest.
+    /// Finds a subschema of the other version that passes the test. One with the same pointer as the rule's is preferred.
     fn counterpart(&self, test: impl Fn(&Value) -> bool) -> Option<&str> {
         let passing = self.cause.others.iter().filter(|at| test(self.other.node(at)));
         passing.min_by_key(|at| **at != self.cause.holder).map(String::as_str)
@@ -68,7 +68,7 @@ impl ChangeWording<'_> {
     }
 
     /// The property, if the cause is that only this version has it.
-    fn own_property(&self) -> Option<&str> {
+    fn property_only_here(&self) -> Option<&str> {
         match &self.cause.detail {
             Detail::Declared(name) => Some(name),
             Detail::Missing(name) if self.cause.keyword == "required" => {
@@ -83,7 +83,7 @@ impl ChangeWording<'_> {
     fn required_with(&self, missing: &str) -> Option<&str> {
         let mut lists = members(&self.holder()[&self.cause.keyword]);
         let demands = |(name, list): &(&String, &Value)| {
-            self.cause.value.get(name).is_some() && strings(list).any(|own| own == missing)
+            self.cause.value.get(name).is_some() && strings(list).any(|name| name == missing)
         };
         lists.find(demands).map(|(name, _)| name.as_str())
     }
@@ -95,7 +95,7 @@ impl ChangeWording<'_> {
         if let Some(message) = self.by_draft() {
             return message;
         }
-        if let Some(name) = self.own_property() {
+        if let Some(name) = self.property_only_here() {
             let is_required = strings(&self.holder()["required"]).any(|required| required == name);
             let required =
                 if is_required { self.either(", and is required", ", and was required") } else { "" };
@@ -129,13 +129,13 @@ impl ChangeWording<'_> {
             }
             Detail::Overlap(at) => {
                 let overlaps = self.either("overlaps", "overlapped");
-                format!("{} was {gained}, and {overlaps} with another", branch_name(self.own, at))
+                format!("{} was {gained}, and {overlaps} with another", branch_name(self.refusing, at))
             }
             Detail::Keyword | Detail::Declared(_) => self.by_keyword(),
         }
     }
 
-    /// The same text can mean more under one draft than under another.
+    /// Describes a rule that is written in both versions, but that only one of their drafts obeys.
     fn by_draft(&self) -> Option<String> {
         let mut above = pointer::ancestors(&self.cause.holder).map(str::to_owned);
         let rule = pointer::child(&self.cause.holder, &self.cause.keyword);
@@ -168,7 +168,7 @@ impl ChangeWording<'_> {
         {
             return message;
         }
-        let (own, counterpart) =
+        let (rule, counterpart) =
             (&self.holder()[keyword], self.counterpart(|node| node.get(keyword).is_some()));
         let name = self.written(keyword);
         let has_union = self.counterpart(|node| node.get("anyOf").or(node.get("oneOf")).is_some()).is_some();
@@ -182,11 +182,11 @@ impl ChangeWording<'_> {
             return format!("the type {found} is {allowed}");
         }
         let Some(counterpart) = counterpart else {
-            let written = self.own.written(&pointer::child(holder, keyword)).unwrap_or(own);
+            let written = self.refusing.written(&pointer::child(holder, keyword)).unwrap_or(rule);
             return format!("`{}` was {}", quoted_rule(&name, written), self.either("added", "removed"));
         };
         let other = &self.other.node(counterpart)[keyword];
-        let [old, new] = if self.cause.side == Side::New { [other, own] } else { [own, other] };
+        let [old, new] = if self.cause.side == Side::New { [other, rule] } else { [rule, other] };
         if old == new {
             format!("what `{name}` applies to changed")
         } else if old.to_string().len() + new.to_string().len() > MAX_QUOTED_CHARACTERS {
@@ -196,34 +196,34 @@ impl ChangeWording<'_> {
         }
     }
 
-    /// Says which values only the other version lists, if it lists any.
+    /// Says which values only the other version lists, if there are any.
     fn lost_values(&self) -> Option<String> {
         let listed = values::listed(self.cause.others.iter().map(|at| self.other.node(at)));
-        let (lacking, lost) =
-            (values::lacking(listed, items(&self.holder()["enum"])), self.either("removed", "added"));
+        let (missing, lost) =
+            (values::missing_from(listed, items(&self.holder()["enum"])), self.either("removed", "added"));
         let replacement = &self.holder()["const"];
         if listed.is_empty() || self.cause.keyword == "const" && listed.len() == 1 && !replacement.is_null() {
             return None;
         }
-        if lacking.len() <= MAX_SINGLE_VALUES || self.cause.keyword != "enum" {
+        if missing.len() <= MAX_SINGLE_VALUES || self.cause.keyword != "enum" {
             return Some(format!("the value {} was {lost}", text::value(&self.cause.value)));
         }
         let names = text::clip(
-            &text::list(lacking.iter().take(MAX_QUOTED_CHARACTERS).map(text::value)),
+            &text::list(missing.iter().take(MAX_QUOTED_CHARACTERS).map(text::value)),
             MAX_QUOTED_CHARACTERS,
         );
-        Some(format!("{} values were {lost}: {names}", lacking.len()))
+        Some(format!("{} values were {lost}: {names}", missing.len()))
     }
 
-    /// The keyword as its draft spells it.
+    /// Returns the keyword as it is spelt in the schema's own draft.
     fn written(&self, keyword: &str) -> String {
-        pointer::last_step(&self.own.origin(&pointer::child(&self.cause.holder, keyword)).1)
+        pointer::last_step(&self.refusing.origin(&pointer::child(&self.cause.holder, keyword)).1)
     }
 
     fn place(&self) -> (Side, String) {
         let BreakCause { side, holder, keyword, detail, .. } = self.cause;
         let property = |holder: &str, name: &str| pointer::child(&format!("{holder}/properties"), name);
-        let own = match (self.own_property(), detail) {
+        let in_refusing = match (self.property_only_here(), detail) {
             (Some(name), _) => property(holder, name),
             (_, Detail::Subschema(at) | Detail::Overlap(at)) => at.clone(),
             (_, Detail::Missing(name)) if let Some(trigger) = self.required_with(name) => {
@@ -236,38 +236,38 @@ impl ChangeWording<'_> {
             _ => pointer::child(holder, keyword),
         };
         if *side == Side::New {
-            return (Side::New, own);
+            return (Side::New, in_refusing);
         }
         let in_new = match detail {
             Detail::Undeclared(name) => self.declaring(name).map(|at| property(at, name)),
             Detail::Branch(at) => Some(at.clone()),
             _ => {
-                let keyword = if self.own_property().is_some() { "properties" } else { keyword };
+                let keyword = if self.property_only_here().is_some() { "properties" } else { keyword };
                 let with_keyword = self.counterpart(|node| node.get(keyword).is_some());
                 let any = || self.counterpart(|node| keywords::referent(node).is_none()).map(str::to_owned);
                 with_keyword.map(|at| pointer::child(at, keyword)).or_else(any)
             }
         };
-        in_new.map_or((Side::Old, own), |at| (Side::New, at))
+        in_new.map_or((Side::Old, in_refusing), |at| (Side::New, at))
     }
 }
 
-/// `keyword: value`, or only the keyword if the value is long.
+/// Returns `keyword: value`, or only the keyword if the value is long.
 fn quoted_rule(keyword: &str, value: &Value) -> String {
     let written = text::start_of(value, MAX_QUOTED_CHARACTERS);
     if written.len() > MAX_QUOTED_CHARACTERS / 2 { keyword.into() } else { format!("{keyword}: {written}") }
 }
 
-/// A branch of a union, by the definition that it refers to, its title or its text.
+/// Names a branch of a union by the definition that it refers to, or else its title, its type or its text.
 fn branch_name(bundle: &Bundle, at: &str) -> String {
     let branch = bundle.node(at);
-    let referent = keywords::referent(branch).map(|target| pointer::last_step(&bundle.origin(&target).1));
-    match (
-        referent.filter(|name| !name.is_empty()).as_deref().or(branch["title"].as_str()),
-        branch["type"].as_str(),
-    ) {
-        (Some(name), _) => format!("the branch `{}`", text::brief(name)),
-        (None, Some(name)) => format!("a branch of type {name}"),
-        (None, None) => format!("the branch {}", text::value(branch)),
+    let definition = keywords::referent(branch).map(|target| pointer::last_step(&bundle.origin(&target).1));
+    let name = definition.as_deref().filter(|name| !name.is_empty()).or(branch["title"].as_str());
+    if let Some(name) = name {
+        format!("the branch `{}`", text::brief(name))
+    } else if let Some(type_name) = branch["type"].as_str() {
+        format!("a branch of type {type_name}")
+    } else {
+        format!("the branch {}", text::value(branch))
     }
 }

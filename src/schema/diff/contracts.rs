@@ -1,4 +1,4 @@
-//! What one set of contracts allows and the other does not.
+//! Compares two sets of contracts, edge by edge.
 
 use std::path::PathBuf;
 
@@ -6,15 +6,16 @@ use super::{Comparison, DiffFinding, Versions};
 use crate::json::{Fault, Problem, Source};
 use crate::lint;
 use crate::schema::logic::Side;
-use crate::wire::contract::Contract;
+use crate::wire::contract::{Contract, at};
 use crate::wire::{CONTRACT_LIMITS, Valid};
 
 type Loaded = Vec<(Source, Valid<Contract>)>;
 
-/// Compares the contracts of one directory. An unusable file is a finding, and its namesake is left out.
+/// Compares the contracts of one directory. An unusable file is a finding, and its other version is left out.
 pub fn compare(files: Versions<&[PathBuf]>, comparison: &mut Comparison) {
     let load = |files| lint::contracts::load_usable(files, CONTRACT_LIMITS, |value| Valid::new(&value));
-    let ((mut old, old_problems), (mut new, new_problems)) = (load(files.old), load(files.new));
+    let (mut old, old_problems) = load(files.old);
+    let (mut new, new_problems) = load(files.new);
     for (contracts, other_problems) in [(&mut old, &new_problems), (&mut new, &old_problems)] {
         contracts.retain(|(source, _)| {
             other_problems.iter().all(|problem| problem.file.file_name() != source.name.file_name())
@@ -22,65 +23,77 @@ pub fn compare(files: Versions<&[PathBuf]>, comparison: &mut Comparison) {
     }
     comparison.unusable([new_problems, old_problems].concat());
     let contracts = Versions { old: &old, new: &new };
-    comparison.backward.extend(lacking(contracts, Side::New).into_iter().map(DiffFinding::breaking));
-    comparison.forward.extend(lacking(contracts, Side::Old).into_iter().map(DiffFinding::breaking));
+    comparison.backward.extend(losses(contracts, Side::New).into_iter().map(DiffFinding::breaking));
+    comparison.forward.extend(losses(contracts, Side::Old).into_iter().map(DiffFinding::breaking));
 }
 
-/// What the contracts of one side lack of the other's.
-fn lacking(contracts: Versions<&Loaded>, side: Side) -> Vec<Problem> {
-    let (gone, moved) = if side == Side::New { ("was removed", "lowered") } else { ("was added", "raised") };
+/// Lists what the `refuser`'s contracts forbid and the other version's allow.
+fn losses(contracts: Versions<&Loaded>, refuser: Side) -> Vec<Problem> {
     let mut problems = Vec::new();
-    for wide in contracts.of(!side) {
-        // No `..`: a new field must be compared, or be passed over here because nothing enforces it.
-        let Contract {
-            contract_version: _,
-            from,
-            to,
-            edge_origin,
-            performatives_allowed,
-            artifacts,
-            context_delta: _,
-            trust_level: _,
-            notes: _,
-        } = &*wide.1;
-        let Some(narrow) = contracts.of(side).iter().find(|(_, own)| own.from == *from && own.to == *to)
-        else {
-            problems.extend(
-                wide.0.problems(vec![Fault::new("/from", format!("the edge from {from} to {to} {gone}"))]),
-            );
+    for (source, contract) in contracts.of(!refuser) {
+        let (from, to) = (&contract.from, &contract.to);
+        let same_edge =
+            contracts.of(refuser).iter().find(|(_, other)| other.from == *from && other.to == *to);
+        let Some((refusing_source, refusing)) = same_edge else {
+            let fault = Fault::new(at::FROM, format!("the edge from {from} to {to} {}", gone(refuser)));
+            problems.extend(source.problems(vec![fault]));
             continue;
         };
-        let mut faults = Vec::new();
-        for performative in
-            performatives_allowed.iter().filter(|own| !narrow.1.performatives_allowed.contains(own))
-        {
+        let versions = Versions { old: &**contract, new: &**contract }.with(refuser, refusing);
+        let new_source = if refuser == Side::New { refusing_source } else { source };
+        problems.extend(new_source.problems(losses_on_edge(versions, refuser)));
+    }
+    problems
+}
+
+fn losses_on_edge(contracts: Versions<&Contract>, refuser: Side) -> Vec<Fault> {
+    let (accepting, refusing) = (contracts.of(!refuser), contracts.of(refuser));
+    // No `..` here: a field that is added to the schema must either be compared, or be ignored on purpose.
+    let Contract {
+        edge_origin,
+        performatives_allowed,
+        artifacts,
+        // Its budget is compared below.
+        context_delta: _,
+        // Only a strict receiver enforces this.
+        trust_level: _,
+        contract_version: _,
+        from: _,
+        to: _,
+        notes: _,
+    } = accepting;
+    let gone = gone(refuser);
+    let mut faults = Vec::new();
+    for performative in performatives_allowed {
+        if !refusing.performatives_allowed.contains(performative) {
             faults.push(Fault::new(
-                "/performatives_allowed",
+                at::PERFORMATIVES_ALLOWED,
                 format!("the performative {performative} {gone}"),
             ));
         }
-        for artifact in
-            artifacts.iter().filter(|own| narrow.1.artifacts.iter().all(|other| other.kind != own.kind))
-        {
-            faults.push(Fault::new("/artifacts", format!("the kind `{}` {gone}", artifact.kind)));
-        }
-        let Versions { old, new } = match side {
-            Side::Old => Versions { old: narrow, new: wide },
-            Side::New => Versions { old: wide, new: narrow },
-        };
-        if narrow.1.edge_origin != *edge_origin {
-            let message = format!("the origin changed from {} to {}", old.1.edge_origin, new.1.edge_origin);
-            faults.push(Fault::new("/edge_origin", message));
-        }
-        if narrow.1.budget().unwrap_or(u64::MAX) < wide.1.budget().unwrap_or(u64::MAX) {
-            let [old, new] =
-                [old, new].map(|(_, own)| own.budget().map_or("no limit".into(), |most| most.to_string()));
-            faults.push(Fault::new(
-                "/context_delta/token_budget_max",
-                format!("the budget was {moved} from {old} to {new}"),
-            ));
-        }
-        problems.extend(new.0.problems(faults));
     }
-    problems
+    for artifact in artifacts {
+        if refusing.artifacts.iter().all(|other| other.kind != artifact.kind) {
+            faults.push(Fault::new(at::ARTIFACTS, format!("the kind `{}` {gone}", artifact.kind)));
+        }
+    }
+    if refusing.edge_origin != *edge_origin {
+        let Versions { old, new } = contracts.map(|contract| contract.edge_origin);
+        faults.push(Fault::new(at::EDGE_ORIGIN, format!("the origin changed from {old} to {new}")));
+    }
+    if refusing.budget().unwrap_or(u64::MAX) < accepting.budget().unwrap_or(u64::MAX) {
+        let Versions { old, new } =
+            contracts.map(|contract| contract.budget().map_or("no limit".into(), |max| max.to_string()));
+        let moved = if refuser == Side::New { "lowered" } else { "raised" };
+        faults.push(Fault::new(
+            at::context_delta::TOKEN_BUDGET_MAX,
+            format!("the budget was {moved} from {old} to {new}"),
+        ));
+    }
+    faults
+}
+
+/// Says what happened to something that the refuser does not have.
+fn gone(refuser: Side) -> &'static str {
+    if refuser == Side::New { "was removed" } else { "was added" }
 }

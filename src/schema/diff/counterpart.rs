@@ -1,4 +1,4 @@
-//! Finds what a schema says about one part of a document that it accepts, wherever it says it.
+//! Finds the subschemas that a schema applies to one part of a document that it accepts.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -11,10 +11,12 @@ use crate::schema::logic::{Compiled, Solver};
 /// Enough for any schema that people read.
 const MAX_SUBSCHEMAS: usize = 256;
 
-/// These subschemas and those that they apply to the same value, the outermost first.
+/// Returns `starts` and all the subschemas that those apply to the same value, the outermost first.
 pub fn applying(solver: &mut Solver, schema: &Compiled, starts: Vec<String>, value: &Value) -> Vec<String> {
     let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), VecDeque::from(starts));
-    while let Some(at) = pending.pop_front().filter(|_| found.len() < MAX_SUBSCHEMAS) {
+    while found.len() < MAX_SUBSCHEMAS
+        && let Some(at) = pending.pop_front()
+    {
         let node = schema.node(&at);
         if node.is_null() || !seen.insert(at.clone()) {
             continue;
@@ -54,7 +56,7 @@ pub fn accepting_branches(
     branches
 }
 
-/// The subschemas that the one at `at` applies to the member of this name, short of `unevaluatedProperties`.
+/// Returns the subschemas that the one at `at` applies to a member, not counting `unevaluatedProperties`.
 pub fn for_member(solver: &mut Solver, schema: &Compiled, at: &str, name: &str) -> Vec<String> {
     let (node, mut found) = (schema.node(at), Vec::new());
     if node["properties"].get(name).is_some() {
@@ -71,7 +73,7 @@ pub fn for_member(solver: &mut Solver, schema: &Compiled, at: &str, name: &str) 
     found
 }
 
-/// The subschema that the one at `at` applies to the item at this index, short of `unevaluatedItems`.
+/// Returns the subschema that the one at `at` applies to an item, not counting `unevaluatedItems`.
 pub fn for_item(schema: &Compiled, at: &str, index: usize) -> Option<String> {
     let node = schema.node(at);
     if index < items(&node["prefixItems"]).len() {
@@ -80,7 +82,7 @@ pub fn for_item(schema: &Compiled, at: &str, index: usize) -> Option<String> {
     node.get("items").map(|_| format!("{at}/items"))
 }
 
-/// The subschemas that these have under a keyword.
+/// Returns the subschema that each of `holders` has under a keyword.
 pub fn under(schema: &Compiled, holders: &[String], keyword: &str) -> Vec<String> {
     let holders = holders.iter().filter(|at| schema.node(at).get(keyword).is_some());
     holders.map(|at| pointer::child(at, keyword)).collect()

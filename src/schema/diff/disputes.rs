@@ -10,7 +10,7 @@ use super::{Compatibility, DiffFinding};
 use crate::json::{Fault, Problem};
 use crate::lint::Bundle;
 
-/// Puts a doubt in place of whatever in the findings, or in their absence, rests on `dependencies`.
+/// Replaces each finding that depends on `dependencies` with a doubt. A proof that depends on it becomes a doubt too.
 pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
     let bundles = [question.bundles.new, question.bundles.old];
     let Some(doubt) = bundles.into_iter().find_map(first_dispute) else { return };
@@ -32,7 +32,7 @@ pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
         }
     }
     if !is_proved || findings.len() < count {
-        // A break whose witness found no room could not be checked.
+        // A break whose witness was too large to keep could not be checked.
         findings.retain(|finding| finding.verdict != Compatibility::Breaking || finding.witness.is_some());
         findings.push(DiffFinding::unknown(doubt));
     }

@@ -1,4 +1,4 @@
-//! Compares two directories: each schema with its namesake, and the contracts by edge.
+//! Compares two directories: each schema with the file of the same name, and the contracts by edge.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use super::{Comparison, DiffFinding, DiffOptions, Versions, WitnessRoom, contrac
 use crate::fs;
 use crate::json::{Limits, Problem, Source, Syntax};
 use crate::lint::{Bundle, Catalog, SchemaOptions};
+use crate::wire::contract::field::CONTRACT_VERSION;
 
 /// The files of one directory, each by its path below it.
 struct DirectoryFiles {
@@ -27,7 +28,7 @@ struct DirectoryComparison {
     comparison: Comparison,
     backward_room: WitnessRoom,
     forward_room: WitnessRoom,
-    /// A file that is no schema may lie among them. If it changes, some schema must refer to it.
+    /// The files that changed and are not schemas. Each is a finding unless some schema refers to it.
     changed_others: Vec<Problem>,
     referred_to: HashSet<PathBuf>,
     has_schema: bool,
@@ -37,7 +38,7 @@ pub fn compare(
     old: &Path,
     new: &Path,
     options: &SchemaOptions,
-    rules: DiffOptions,
+    diff_options: DiffOptions,
 ) -> Result<Comparison, Vec<Problem>> {
     let (before, after) = (read(old, options)?, read(new, options)?);
     let mut progress = DirectoryComparison {
@@ -49,15 +50,17 @@ pub fn compare(
         has_schema: false,
     };
     for name in BTreeSet::from_iter(before.schemas.keys().chain(after.schemas.keys())) {
-        let [old_bundle, new_bundle] = [&before, &after].map(|own| Some(own.bundle(own.schemas.get(name)?)));
-        if let Err(problems) = progress.add(&old.join(name), old_bundle, new_bundle, rules) {
+        let [old_bundle, new_bundle] =
+            [&before, &after].map(|files| Some(files.bundle(files.schemas.get(name)?)));
+        if let Err(problems) = progress.add(&old.join(name), old_bundle, new_bundle, diff_options) {
             progress.comparison.unusable(problems);
         }
     }
     let DirectoryComparison { mut comparison, changed_others, referred_to, has_schema, .. } = progress;
     for other in changed_others {
         if other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)) {
-            let message = "changed, and is no schema, so only the parts that a schema refers to are compared";
+            let message =
+                "changed, and is not a schema, so only the parts that a schema refers to are compared";
             comparison.notes.push(Problem::with(other.file, message));
         } else {
             comparison.unusable(vec![other]);
@@ -69,10 +72,10 @@ pub fn compare(
         return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
     }
     for folder in folders {
-        let files = Versions { old: &before, new: &after }.map(|own| own.contracts.get(folder));
+        let files = Versions { old: &before, new: &after }.map(|files| files.contracts.get(folder));
         contracts::compare(files.map(|files| files.map_or(&[][..], Vec::as_slice)), &mut comparison);
     }
-    // A shared definition is met once through each schema that uses it.
+    // A change in a shared definition is found once for each schema that uses it.
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         let mut seen = HashSet::new();
         findings.retain(|finding| seen.insert(finding.problem.to_string()));
@@ -92,13 +95,14 @@ impl DirectoryComparison {
         old_path: &Path,
         old: Namesake,
         new: Namesake,
-        rules: DiffOptions,
+        options: DiffOptions,
     ) -> Result<(), Vec<Problem>> {
         let Some(new) = new.transpose()? else {
-            if old.is_some_and(|old| old.is_ok_and(|old| is_no_schema(&old))) {
-                self.comparison
-                    .notes
-                    .push(Problem::with(old_path, "was removed, which is no break, since it is no schema"));
+            if old.is_some_and(|old| old.is_ok_and(|old| is_not_a_schema(&old))) {
+                self.comparison.notes.push(Problem::with(
+                    old_path,
+                    "was removed, which breaks nothing, since it is not a schema",
+                ));
             } else {
                 let problem = Problem::with(old_path, "this schema was removed");
                 self.comparison
@@ -107,21 +111,21 @@ impl DirectoryComparison {
             return Ok(());
         };
         let Some(old) = old.transpose()? else {
-            self.has_schema |= !is_no_schema(&new);
+            self.has_schema |= !is_not_a_schema(&new);
             return Ok(());
         };
-        if is_no_schema(&old) && is_no_schema(&new) {
+        if is_not_a_schema(&old) && is_not_a_schema(&new) {
             if !old.is_written_like(&new) {
                 self.changed_others.extend(new.no_schema());
             }
             return Ok(());
         }
-        let own = pair::compare(&old, &new, rules)?;
+        let pair = pair::compare(&old, &new, options)?;
         self.has_schema = true;
         self.referred_to.extend(new.sources().filter_map(|source| source.name.canonicalize().ok()));
-        self.comparison.backward.extend(keeping_witnesses_within(own.backward, &mut self.backward_room));
-        self.comparison.forward.extend(keeping_witnesses_within(own.forward, &mut self.forward_room));
-        self.comparison.notes.extend(own.notes);
+        self.comparison.backward.extend(keeping_witnesses_within(pair.backward, &mut self.backward_room));
+        self.comparison.forward.extend(keeping_witnesses_within(pair.forward, &mut self.forward_room));
+        self.comparison.notes.extend(pair.notes);
         if old.schema != new.schema {
             labels::compare(Versions { old: &old, new: &new }, &mut self.comparison);
         }
@@ -130,11 +134,11 @@ impl DirectoryComparison {
 }
 
 /// Whether the named file is not a schema. The files that it refers to do not count.
-fn is_no_schema(bundle: &Bundle) -> bool {
+fn is_not_a_schema(bundle: &Bundle) -> bool {
     bundle.no_schema_at("").is_some()
 }
 
-/// The findings, without the witnesses that there is no room for.
+/// Drops the witnesses that there is no room for, and keeps their findings.
 fn keeping_witnesses_within(mut findings: Vec<DiffFinding>, room: &mut WitnessRoom) -> Vec<DiffFinding> {
     for finding in &mut findings {
         finding.witness.take_if(|witness| !room.takes(&witness.document));
@@ -174,5 +178,5 @@ fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Vec<Probl
 }
 
 fn is_contract(source: &Source) -> bool {
-    source.parse(Limits::SCHEMA).is_ok_and(|document| document.get("contract_version").is_some())
+    source.parse(Limits::SCHEMA).is_ok_and(|document| document.get(CONTRACT_VERSION).is_some())
 }

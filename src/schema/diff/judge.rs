@@ -1,4 +1,4 @@
-//! The validators that confirm a witness. A proof needs none.
+//! Confirms each witness with real validators, so that a bug in the solver cannot report a false break.
 
 use std::sync::OnceLock;
 
@@ -16,15 +16,15 @@ const HEAVY: u64 = 50_000;
 /// Where the bundle stands in the schema that has a property for each subject.
 const NESTED: &str = "/$defs/bundle";
 
-/// Judges documents by the subjects of one version.
+/// Validates documents against the subschemas of one version that are being compared, which are its *subjects*.
 pub struct Judge<'a> {
     bundle: &'a Bundle,
     side: Side,
     subjects: Vec<&'a str>,
-    /// Of the lowered schema. It says why a document is refused.
+    /// The validator for the lowered schema, which also says why a document is refused.
     checker: Result<Checker, Doubt>,
     is_of_other_draft: bool,
-    /// Made for the first witness.
+    /// The validator for the schema's own draft. It is compiled for the first witness.
     original: OnceLock<Option<Original>>,
 }
 
@@ -99,7 +99,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// One schema for all the subjects, so that the validator is compiled once.
+/// Wraps the bundle in a schema that has a numbered property for each subject, so that it is compiled only once.
 fn with_property_for_each(bundle: &Bundle, subjects: &[&str]) -> Value {
     let nested = |at: &str| Value::from(reference_to(&format!("{NESTED}{at}")));
     let mut schema = bundle.schema.clone();

@@ -1,5 +1,5 @@
-//! The assumption of `--allow-new-properties` as a schema: each object uses only the names that OLD declares or
-//! constrains at its place. Where that is in doubt it assumes less, which can only bring out more breaks.
+//! Builds a schema for the assumption that no document uses a property that OLD neither declares nor constrains.
+//! Where it is unclear which names OLD knows, less is assumed, which can only report more breaks.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -10,10 +10,10 @@ use crate::keywords;
 use crate::keywords::{AppliesTo, tag_of};
 use crate::schema::logic::{Compiled, Doubt, Formula, Solver};
 
-/// Of the places beyond so many, nothing is assumed.
+/// Nothing is assumed about the places after this many.
 const MAX_PLACES: usize = 5_000;
 
-/// A place in a document, known by the subschemas of OLD that may apply there.
+/// A place in a document, identified by the subschemas of OLD that may apply there.
 type DocumentPlace = BTreeSet<String>;
 
 pub struct KnownNames {
@@ -94,12 +94,13 @@ impl KnownNames {
         Ok(definition)
     }
 
-    /// An object that has a variant's tag uses that variant's names. Any other value may use those of all.
+    /// Lets an object with a variant's tag use that variant's names. Any other value may use the names of all variants.
     fn by_variant(&mut self, place: &DocumentPlace, union: &TaggedUnion<'_>) -> Value {
         let has_tag = |tags: Vec<&Value>| json!({ "type": "object", "required": [union.tag], "properties": { union.tag: { "enum": tags } } });
         let mut cases = Vec::new();
         for (_, tag) in &union.branches {
-            let chosen = union.branches.iter().filter(|(_, own)| own == tag).map(|(at, _)| at.clone());
+            let chosen =
+                union.branches.iter().filter(|(_, branch_tag)| branch_tag == tag).map(|(at, _)| at.clone());
             let names = self.reference(place.iter().cloned().chain(chosen).collect());
             cases.push(json!({ "allOf": [has_tag(vec![tag]), names] }));
         }
@@ -158,20 +159,23 @@ struct TaggedUnion<'a> {
     branches: Vec<(String, &'a Value)>,
 }
 
-/// All that may apply at a place. Of a tagged union, only the branches that are in the place do.
+/// Finds every subschema that may apply at a place. Of a tagged union, only the branches that are part of the place do.
 fn applied<'a>(old: &'a Value, place: &DocumentPlace) -> Applied<'a> {
     let (mut found, mut seen) = (Applied { nodes: Vec::new(), open_union: None }, DocumentPlace::new());
     let mut pending = Vec::from_iter(place.iter().cloned());
     while let Some(at) = pending.pop() {
-        let Some(node) = old.pointer(&at).filter(|_| seen.insert(at.clone())) else { continue };
+        let Some(node) = old.pointer(&at) else { continue };
+        if !seen.insert(at.clone()) {
+            continue;
+        }
         let mut inner = keywords::applied_in_place(node, &at);
         for keyword in ["anyOf", "oneOf"] {
             let Some((tag, values)) = tag_of(old, items(&node[keyword])) else { continue };
             let pointers = (0..values.len()).map(|index| format!("{at}/{keyword}/{index}"));
             let union = TaggedUnion { tag, branches: pointers.zip(values).collect() };
-            inner.retain(|own| {
-                pointer::below(own, &format!("{at}/{keyword}")).is_none()
-                    || keywords::referent(node).as_ref() == Some(own)
+            inner.retain(|inner_at| {
+                pointer::below(inner_at, &format!("{at}/{keyword}")).is_none()
+                    || keywords::referent(node).as_ref() == Some(inner_at)
             });
             if !union.branches.iter().any(|(branch, _)| place.contains(branch)) {
                 found.open_union.get_or_insert(union);
@@ -188,7 +192,7 @@ fn is_about_parts(keyword: &str) -> bool {
         || matches!(keywords::describe(keyword), Some((_, AppliesTo::Only("object" | "array"))))
 }
 
-/// Whether a subschema has a rule for the names that it does not declare, short of forbidding them.
+/// Whether a subschema has a rule for the names that it does not declare, other than forbidding them.
 pub fn constrains_every_name(node: &Value) -> bool {
     let rules =
         ["additionalProperties", "unevaluatedProperties", "propertyNames"].map(|keyword| &node[keyword]);
@@ -205,7 +209,7 @@ fn mentioned_names(node: &Value) -> Vec<&str> {
     names
 }
 
-/// The pointers of those of the keywords that the subschema has.
+/// Returns the pointers of those keywords that the subschema has.
 fn present(at: &str, node: &Value, keywords: &[&str]) -> Vec<String> {
     keywords
         .iter()

@@ -1,138 +1,193 @@
-//! What a schema promises beyond which documents pass: its failure codes, gates and limits.
+//! Compares what a schema promises besides which documents pass: its failure codes, gates and limits.
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde_json::Value;
-
 use super::{Comparison, DiffFinding, Versions};
 use crate::json::{Fault, members, pointer, strings, text};
-use crate::keywords;
-use crate::keywords::{AppliesTo, Subschema};
+use crate::keywords::{self, AppliesTo};
 use crate::lint::Bundle;
 
-/// Subschemas visited, each once for every way to it. One with long pointers counts as several.
+/// The limit on visits. A subschema is visited once for each path to it, and one with long pointers counts as several.
 const BUDGET: usize = 20_000;
 
-/// For each place in a document and keyword, the labels that its faults get, with where each is written.
-type Labels<'a> = BTreeMap<(String, &'a str), Vec<(&'a str, String)>>;
+/// A keyword, and the place in a document that it constrains. Moving a subschema does not change this.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct DocumentRule<'a> {
+    place: String,
+    keyword: &'a str,
+}
+
+/// A code or a gate, and the pointer of its annotation.
+#[derive(Clone, Default)]
+struct WrittenLabel<'a> {
+    /// Empty if the rule has none.
+    value: &'a str,
+    at: String,
+}
+
+/// A rule has several labels if several subschemas state it.
+type Labels<'a> = BTreeMap<DocumentRule<'a>, Vec<WrittenLabel<'a>>>;
+
+struct Limit<'a> {
+    name: &'a str,
+    value: u64,
+    at: String,
+}
 
 pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
     let Versions { old, new } = bundles;
     for (annotation, noun) in [("x-code", "failure code"), ("x-gate", "gate")] {
-        for fault in delisted(bundles, annotation, noun) {
+        for fault in removed_from_lists(bundles, annotation, noun) {
             comparison.both_ways(DiffFinding::breaking(new.problem(fault)));
         }
         if old.nodes().all(|(_, node)| node.get(annotation).is_none()) {
             continue;
         }
-        match labels(old, annotation).zip(labels(new, annotation)) {
-            Some((before, after)) => {
-                for fault in relabelled(before, &after, noun) {
-                    comparison.both_ways(DiffFinding::breaking(new.problem(fault)));
-                }
-            }
-            None => {
-                let fault = Fault::new("", format!("has too many paths to compare the {noun} of each"));
-                comparison.both_ways(DiffFinding::unknown(new.problem(fault)));
-            }
+        let (Some(before), Some(after)) = (labels(old, annotation), labels(new, annotation)) else {
+            let fault = Fault::new("", format!("has too many paths to compare the {noun} of each"));
+            comparison.both_ways(DiffFinding::unknown(new.problem(fault)));
+            continue;
+        };
+        for fault in relabelled(&before, &after, noun) {
+            comparison.both_ways(DiffFinding::breaking(new.problem(fault)));
         }
     }
-    let before: BTreeMap<_, _> = limits(old).map(|(name, limit, _)| (name, limit)).collect();
-    for (name, limit, at) in limits(new) {
-        if let Some(&earlier) = before.get(name).filter(|earlier| **earlier != limit) {
-            let fault = Fault::new(at, format!("the limit changed from {earlier} to {limit}"));
-            let findings = if limit < earlier { &mut comparison.backward } else { &mut comparison.forward };
+
+    let old_limits: BTreeMap<_, _> = limits(old).into_iter().map(|limit| (limit.name, limit.value)).collect();
+    for Limit { name, value, at } in limits(new) {
+        if let Some(&old_value) = old_limits.get(name)
+            && old_value != value
+        {
+            let fault = Fault::new(at, format!("the limit changed from {old_value} to {value}"));
+            let findings = if value < old_value { &mut comparison.backward } else { &mut comparison.forward };
             findings.push(DiffFinding::breaking(new.problem(fault)));
         }
     }
 }
 
-/// The limits that are numbers. One that names a keyword is compared with that keyword.
-fn limits(bundle: &Bundle) -> impl Iterator<Item = (&str, u64, String)> {
-    bundle.nodes().flat_map(|(at, node)| {
-        let place = move |name| pointer::child(&format!("{at}/x-limits"), name);
-        members(&node["x-limits"])
-            .filter_map(move |(name, limit)| Some((&**name, limit.as_u64()?, place(name))))
-    })
+/// Lists the limits that are numbers. One that names a keyword is compared as that keyword.
+fn limits(bundle: &Bundle) -> Vec<Limit<'_>> {
+    let mut limits = Vec::new();
+    for (at, node) in bundle.nodes() {
+        for (name, limit) in members(&node["x-limits"]) {
+            if let Some(value) = limit.as_u64() {
+                limits.push(Limit { name, value, at: pointer::child(&format!("{at}/x-limits"), name) });
+            }
+        }
+    }
+    limits
 }
 
-fn delisted(Versions { old, new }: Versions<&Bundle>, annotation: &str, noun: &str) -> Vec<Fault> {
-    let is_list = |(_, node): &(&str, &Value)| node["x-lists"] == annotation;
-    let kept: HashSet<_> = new.nodes().filter(is_list).flat_map(|(_, node)| strings(&node["enum"])).collect();
-    // A list that another file lends is compared there.
-    let own = old.nodes().filter(is_list).filter(|(at, _)| old.origin(at).0.name == old.file());
-    let faults = own.flat_map(|(at, node)| {
-        let lost = strings(&node["enum"]).filter(|label| !kept.contains(label));
-        lost.map(move |label| {
-            Fault::new(format!("{at}/enum"), format!("the {noun} `{}` was removed", text::brief(label)))
-        })
-    });
-    faults.collect()
+fn removed_from_lists(Versions { old, new }: Versions<&Bundle>, annotation: &str, noun: &str) -> Vec<Fault> {
+    let new_lists = new.nodes().filter(|(_, node)| node["x-lists"] == annotation);
+    let kept: HashSet<_> = new_lists.flat_map(|(_, node)| strings(&node["enum"])).collect();
+    let mut faults = Vec::new();
+    for (at, node) in old.nodes() {
+        // A list from another file is compared with that file.
+        if node["x-lists"] != annotation || old.origin(at).0.name != old.file() {
+            continue;
+        }
+        for label in strings(&node["enum"]).filter(|label| !kept.contains(label)) {
+            faults.push(Fault::new(
+                format!("{at}/enum"),
+                format!("the {noun} `{}` was removed", text::brief(label)),
+            ));
+        }
+    }
+    faults
 }
 
-/// Rules that are in both versions under different labels. One changed label is told once.
-fn relabelled(before: Labels<'_>, after: &Labels<'_>, noun: &str) -> Vec<Fault> {
+/// Finds the rules that both versions have under different labels. Each changed annotation is reported once.
+fn relabelled(before: &Labels<'_>, after: &Labels<'_>, noun: &str) -> Vec<Fault> {
     let mut faults = BTreeMap::new();
-    for (rule, mut lost) in before.clone() {
-        let at_place = || after.range((rule.0.clone(), "")..).take_while(|((place, _), _)| *place == rule.0);
-        let mut gained = after.get(&rule).cloned().unwrap_or_else(|| {
-            // A keyword that is gone may have been respelt as one that is new, like `const` as `enum`.
-            lost.retain(|(label, _)| at_place().flat_map(|(_, labels)| labels).all(|(own, _)| own != label));
-            at_place()
-                .filter(|(other, _)| !before.contains_key(*other))
-                .flat_map(|(_, labels)| labels.clone())
-                .collect()
-        });
-        gained.retain(|(label, _)| {
-            lost.iter().position(|(own, _)| own == label).map(|same| lost.remove(same)).is_none()
-        });
-        for ((old, _), (new, at)) in lost.into_iter().zip(gained).filter(|((old, _), _)| !old.is_empty()) {
-            let new = if new.is_empty() { "none".into() } else { format!("`{}`", text::brief(new)) };
-            let message = format!("the {noun} changed from `{}` to {new}", text::brief(old));
-            let example = format!("as for `{}` at {}", rule.1, text::brief(&format!("#{}", rule.0)));
+    for (rule, old_labels) in before {
+        let mut lost = old_labels.clone();
+        let mut candidates = Vec::new();
+        if let Some(new_labels) = after.get(rule) {
+            candidates.extend(new_labels);
+        } else {
+            // A keyword that is gone may have been rewritten as a new one at the same place, like `const` as `enum`.
+            let first_at_place = DocumentRule { place: rule.place.clone(), keyword: "" };
+            for (other, new_labels) in
+                after.range(first_at_place..).take_while(|(other, _)| other.place == rule.place)
+            {
+                lost.retain(|old| new_labels.iter().all(|new| new.value != old.value));
+                if !before.contains_key(other) {
+                    candidates.extend(new_labels);
+                }
+            }
+        }
+        let mut gained = Vec::new();
+        for new in candidates {
+            if let Some(same) = lost.iter().position(|old| old.value == new.value) {
+                lost.remove(same);
+            } else {
+                gained.push(new);
+            }
+        }
+        for (old, new) in lost.iter().zip(gained).filter(|(old, _)| !old.value.is_empty()) {
+            let new_name =
+                if new.value.is_empty() { "none".into() } else { format!("`{}`", text::brief(new.value)) };
+            let message = format!("the {noun} changed from `{}` to {new_name}", text::brief(old.value));
+            let example =
+                format!("as for `{}` at {}", rule.keyword, text::brief(&format!("#{}", rule.place)));
             faults
-                .entry((at.clone(), message.clone()))
-                .or_insert_with(|| Fault::new(at, format!("{message}, {example}")));
+                .entry((&new.at, message.clone()))
+                .or_insert_with(|| Fault::new(&new.at, format!("{message}, {example}")));
         }
     }
     faults.into_values().collect()
 }
 
-/// Keyed by the place in the document, so that moving a subschema changes nothing. No label is "".
+/// A subschema that is waiting to be visited.
+#[derive(Default)]
+struct Visit<'a> {
+    at: String,
+    /// The place in a document that it applies to.
+    place: String,
+    /// The label of the nearest subschema above it.
+    inherited: WrittenLabel<'a>,
+    /// The targets of the references on the way here, to end a cycle.
+    followed: Vec<String>,
+}
+
+/// Finds the label of every rule. Returns None if the schema has too many paths.
 fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
     let mut labels = Labels::new();
-    // A subschema, its place in the document, the label from above, and the references taken.
-    let mut pending = vec![(String::new(), String::new(), ("", String::new()), Vec::new())];
+    let mut pending = vec![Visit::default()];
     let mut spent = 0;
-    while let Some((at, place, inherited, taken)) = pending.pop() {
+    while let Some(Visit { at, place, inherited, mut followed }) = pending.pop() {
         let node = bundle.schema.pointer(&at)?;
         let subschemas = keywords::subschemas(node, &at);
-        let copied_bytes = place.len() + taken.iter().map(String::len).sum::<usize>();
-        spent += 1 + taken.len() / 8 + (1 + subschemas.len()) * copied_bytes / 4096;
+        let copied_bytes = place.len() + followed.iter().map(String::len).sum::<usize>();
+        spent += 1 + followed.len() / 8 + (1 + subschemas.len()) * copied_bytes / 4096;
         if spent > BUDGET {
             return None;
         }
-        let written = pointer::child(&at, annotation);
-        let general = node[annotation].as_str().map_or(inherited, |label| (label, written.clone()));
-        for (keyword, _) in members(node) {
-            if keywords::describe(keyword).is_some_and(|(_, scope)| scope != AppliesTo::Nothing) {
-                let own = node[annotation][keyword].as_str().map(|label| (label, written.clone()));
-                labels
-                    .entry((place.clone(), keyword))
-                    .or_default()
-                    .push(own.unwrap_or_else(|| general.clone()));
-            }
+        let written_here = |value| WrittenLabel { value, at: pointer::child(&at, annotation) };
+        let inherited = node[annotation].as_str().map_or(inherited, written_here);
+        for (keyword, _) in members(node).filter(|(keyword, _)| keywords::constrains(keyword)) {
+            let label = node[annotation][keyword].as_str().map_or_else(|| inherited.clone(), written_here);
+            labels.entry(DocumentRule { place: place.clone(), keyword }).or_default().push(label);
         }
-        for Subschema { at: inner, applies_to, .. } in subschemas {
-            let place = match applies_to {
+        for inner in subschemas {
+            let place = match inner.applies_to {
                 AppliesTo::Nothing => continue,
                 AppliesTo::Any => place.clone(),
-                AppliesTo::Only(_) => format!("{place}{}", inner.get(at.len()..).unwrap_or_default()),
+                AppliesTo::Only(_) => format!("{place}{}", inner.at.get(at.len()..).unwrap_or_default()),
             };
-            pending.push((inner, place, general.clone(), taken.clone()));
+            pending.push(Visit {
+                at: inner.at,
+                place,
+                inherited: inherited.clone(),
+                followed: followed.clone(),
+            });
         }
-        if let Some(target) = keywords::referent(node).filter(|target| !taken.contains(target)) {
-            pending.push((target.clone(), place, general, [taken, vec![target]].concat()));
+        if let Some(target) = keywords::referent(node)
+            && !followed.contains(&target)
+        {
+            followed.push(target.clone());
+            pending.push(Visit { at: target, place, inherited, followed });
         }
     }
     Some(labels)

@@ -1,4 +1,4 @@
-//! How alike two subschemas are in their text, to tell which was edited into which.
+//! Measures how alike two subschemas look, to guess which one was edited into which.
 
 use std::collections::{HashSet, VecDeque};
 use std::hash::BuildHasher;
@@ -16,17 +16,17 @@ const MAX_TRAITS: usize = 200;
 pub struct Traits(HashSet<u64>);
 
 impl Traits {
-    /// Of the subschema at a pointer, with those that its `$ref` leads to.
+    /// Collects the traits of the subschema at a pointer, and of those that its `$ref` leads to.
     pub fn of(root: &Value, at: &str) -> Self {
         let hasher = FixedState::default();
         let nodes = keywords::with_referents(root, pointer::get(root, at).unwrap_or(&Value::Null));
         let (mut traits, mut pending) = (HashSet::new(), VecDeque::from_iter(nodes.map(|node| (0, node))));
         for _ in 0..MAX_TRAITS {
             let Some((path, value)) = pending.pop_front() else { break };
-            let is_scalar = !value.is_object() && !value.is_array();
-            traits.extend(
-                [Some(path), is_scalar.then(|| hasher.hash_one((path, value)))].into_iter().flatten(),
-            );
+            traits.insert(path);
+            if !value.is_object() && !value.is_array() {
+                traits.insert(hasher.hash_one((path, value)));
+            }
             pending.extend(
                 members(value).take(MAX_TRAITS).map(|(key, member)| (hasher.hash_one((path, key)), member)),
             );

@@ -1,4 +1,4 @@
-//! The formula for the documents that one version of a subschema accepts and the other refuses.
+//! Builds the formula for the documents that are lost: those that one version accepts and the other refuses.
 
 use std::collections::HashSet;
 

@@ -35,6 +35,7 @@ mod usage;
 mod vacuity;
 mod values;
 mod versions;
+mod witness_part;
 
 pub use comparison::{Comparison, Compatibility, DiffFinding, DiffOptions};
 use comparison::{Witness, WitnessRoom};

@@ -11,8 +11,8 @@ use crate::json::{Fault, Problem, items, members, pointer};
 use crate::lint::Bundle;
 use crate::schema::logic::Side;
 
-/// Fails if a file is no schema, or cannot be compiled.
-pub fn compare(old: &Bundle, new: &Bundle, rules: DiffOptions) -> Result<Comparison, Vec<Problem>> {
+/// Fails if a file is not a schema, or cannot be compiled.
+pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Comparison, Vec<Problem>> {
     let refusals = Vec::from_iter([old, new].into_iter().filter_map(Bundle::no_schema));
     if !refusals.is_empty() {
         return Err(refusals);
@@ -25,7 +25,7 @@ pub fn compare(old: &Bundle, new: &Bundle, rules: DiffOptions) -> Result<Compari
     match undefined.new.or(undefined.old) {
         Some(_) if old.is_written_like(new) => {}
         Some(problem) => comparison.both_ways(DiffFinding::unknown(problem)),
-        None => comparison = compare_defined(bundles, rules)?,
+        None => comparison = compare_defined(bundles, options)?,
     }
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         if findings.is_empty() {
@@ -44,12 +44,12 @@ pub fn compare(old: &Bundle, new: &Bundle, rules: DiffOptions) -> Result<Compari
     Ok(comparison)
 }
 
-fn compare_defined(bundles: Versions<&Bundle>, rules: DiffOptions) -> Result<Comparison, Vec<Problem>> {
+fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<Comparison, Vec<Problem>> {
     let Versions { old, new } = bundles;
     let usage = Usage::new(&new.schema);
     let unchanged = usage.unchanged(&new.schema, &old.schema);
     let Subjects { pairs, findings, notes } =
-        subjects::choose(bundles, &usage, &unchanged, rules.all_definitions);
+        subjects::choose(bundles, &usage, &unchanged, options.all_definitions);
     let judge = |side| {
         let subjects = pairs.iter().map(|subject| subject.at.as_deref().of(side));
         Judge::new(bundles.of(side), side, subjects.collect())
@@ -63,7 +63,7 @@ fn compare_defined(bundles: Versions<&Bundle>, rules: DiffOptions) -> Result<Com
         judges,
         refuser,
         // Forward, the documents are NEW's, which do use its new properties.
-        allows_new_properties: rules.allows_new_properties && refuser == Side::New,
+        allows_new_properties: options.allows_new_properties && refuser == Side::New,
     };
     let by_refuser = Versions::for_each_side(|refuser| search::findings(&question(refuser)));
     let mut comparison = Comparison { backward: by_refuser.new, forward: by_refuser.old, notes };
@@ -73,24 +73,28 @@ fn compare_defined(bundles: Versions<&Bundle>, rules: DiffOptions) -> Result<Com
     Ok(comparison)
 }
 
-/// A number past 64 bits, which parsing rounds, if the two texts differ in their long runs of digits.
+/// Parsing rounds a number of more than 64 bits, so a change to one could go unseen. This returns a doubt if
+/// a schema has such a number, and the two texts differ in their long runs of digits.
 fn rounded(old: &Bundle, new: &Bundle) -> Option<Problem> {
-    let runs = |bundle: &Bundle| {
-        let runs = bundle.sources().flat_map(|source| source.bytes.split(|byte| !byte.is_ascii_digit()));
-        runs.filter(|run| run.len() >= 19).map(<[u8]>::to_vec).collect::<Vec<_>>()
-    };
+    if long_digit_runs(old) == long_digit_runs(new) {
+        return None;
+    }
     let is_large =
-        |number: &Value| number.is_f64() && number.as_f64().is_some_and(|own| own.abs() >= 2_f64.powi(63));
-    let find = |bundle: &Bundle| {
-        let mut keywords = bundle
-            .nodes()
-            .flat_map(|(at, node)| members(node).map(move |(keyword, value)| (at, keyword, value)));
-        let (at, keyword, _) =
-            keywords.find(|(.., value)| is_large(value) || items(value).iter().any(is_large))?;
-        Some(bundle.problem(Fault::new(
-            pointer::child(at, keyword),
-            "could not be decided: a number past 64 bits is rounded",
-        )))
-    };
-    (runs(old) != runs(new)).then(|| find(new).or_else(|| find(old)))?
+        |value: &Value| value.is_f64() && value.as_f64().is_some_and(|number| number.abs() >= 2_f64.powi(63));
+    for bundle in [new, old] {
+        for (at, node) in bundle.nodes() {
+            for (keyword, value) in members(node) {
+                if is_large(value) || items(value).iter().any(is_large) {
+                    let message = "could not be decided: a number past 64 bits is rounded";
+                    return Some(bundle.problem(Fault::new(pointer::child(at, keyword), message)));
+                }
+            }
+        }
+    }
+    None
+}
+
+fn long_digit_runs(bundle: &Bundle) -> Vec<&[u8]> {
+    let runs = bundle.sources().flat_map(|source| source.bytes.split(|byte| !byte.is_ascii_digit()));
+    runs.filter(|run| run.len() >= 19).collect()
 }

@@ -1,4 +1,4 @@
-//! Lifts the one rule that refused a witness, and as little else as it can.
+//! Loosens a schema just enough to accept a witness, so that the next witness shows a different break.
 
 use serde_json::{Map, Value, json};
 
@@ -7,7 +7,7 @@ use super::values::{self, MAX_SINGLE_VALUES};
 use crate::json::{members, pointer, strings};
 use crate::schema::logic::Compiled;
 
-/// Widens `schema` to accept what the cause is about, and gives the subschemas that it edited.
+/// Removes or widens the rule that the cause is about. Returns the pointers of the subschemas that it edited.
 pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<String> {
     let (holder, keyword) = match &cause.reversal {
         Some(Reversal { holder, keyword }) => (holder, *keyword),
@@ -29,7 +29,7 @@ pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<
         _ => None,
     };
     if let Some(at) = whole {
-        let Some(subschema) = schema.schema.pointer_mut(&at).filter(|own| **own != true) else {
+        let Some(subschema) = schema.schema.pointer_mut(&at).filter(|subschema| **subschema != true) else {
             return Vec::new();
         };
         *subschema = true.into();
@@ -42,16 +42,16 @@ pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<
     vec![holder.clone()]
 }
 
-/// False if the whole keyword has to go. A name or value that the other version does not spell out stands
-/// for endless others.
+/// Makes the keyword accept the value. Returns false if the whole keyword must be removed instead, because the other
+/// version allows endless names or values that it does not list.
 fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &BreakCause) -> bool {
     let (BreakCause { keyword, detail, others, .. }, value) = (cause, &*cause.value);
     let listed = values::listed(others.iter().map(|at| other.node(at)));
     match (keyword.as_str(), detail, node.get_mut(keyword)) {
-        (_, Detail::Missing(name), Some(Value::Array(names))) => names.retain(|own| own != name),
+        (_, Detail::Missing(name), Some(Value::Array(names))) => names.retain(|required| required != name),
         (_, Detail::Missing(name), Some(Value::Object(lists))) => {
             for names in lists.values_mut().filter_map(Value::as_array_mut) {
-                names.retain(|own| own != name);
+                names.retain(|required| required != name);
             }
         }
         (_, Detail::Undeclared(name), _) => node.entry("properties").or_insert(json!({}))[name] = true.into(),
@@ -61,9 +61,9 @@ fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &BreakCause) ->
         ("type", _, Some(types)) => {
             *types = strings(types).chain([jsonschema::JsonType::from(value).as_str()]).collect()
         }
-        ("enum", _, Some(Value::Array(own))) if !listed.is_empty() => {
-            let lacking = values::lacking(listed, own);
-            own.extend(if lacking.len() > MAX_SINGLE_VALUES { lacking } else { vec![value.clone()] });
+        ("enum", _, Some(Value::Array(allowed))) if !listed.is_empty() => {
+            let missing = values::missing_from(listed, allowed);
+            allowed.extend(if missing.len() > MAX_SINGLE_VALUES { missing } else { vec![value.clone()] });
         }
         ("anyOf" | "oneOf", Detail::Variant(tag), Some(Value::Array(branches))) => {
             let fixes_tag = |at: &String| !values::listed([&other.node(at)["properties"][tag]]).is_empty();

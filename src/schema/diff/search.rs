@@ -10,47 +10,47 @@ use super::question::Question;
 use super::subjects::Subject;
 use super::usage::Usage;
 use super::{Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
-use crate::json::{Fault, Problem, pointer};
+use crate::json::{Fault, Problem, Setting, pointer};
 use crate::schema::logic::{Compiled, Doubt, Origin, Side};
 
-/// Witnesses sought in one direction.
+/// The limit on witnesses in one direction.
 const MAX_WITNESSES: usize = 200;
 
-/// How often the solver's budget may run out before any break is found. One hard definition can take all of it.
+/// One hard definition can use up a solver's budget, so the search gets up to this many solvers until it finds a break.
 const MAX_SOLVERS: usize = 3;
 
 const TOO_MANY: &str = "only the first ones are listed";
 
 pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
-    let mut listing = FindingList { findings: Vec::new(), said: HashSet::new(), room: WitnessRoom::new() };
+    let mut found = FindingList { findings: Vec::new(), seen: HashSet::new(), room: WitnessRoom::new() };
     let (mut search, mut solvers) = (None, 0);
     for (index, subject) in question.subjects.iter().enumerate() {
         if subject.is_among(question.unchanged) {
             continue;
         }
         let current = search.get_or_insert_with(|| BreakSearch::new(question));
-        if let Err(doubt) = current.list_breaks(index, &mut listing) {
-            listing.add_doubt(question, subject, doubt);
+        if let Err(doubt) = current.list_breaks(index, &mut found) {
+            found.add_doubt(question, subject, doubt);
         }
         if current.witnesses > MAX_WITNESSES {
             break;
         }
         if current.losses.solver.is_spent() {
             (search, solvers) = (None, solvers + 1);
-            if listing.has_break() || solvers == MAX_SOLVERS {
-                listing.add_doubt(question, subject, Doubt::spent());
+            if found.has_break() || solvers == MAX_SOLVERS {
+                found.add_doubt(question, subject, Doubt::spent());
                 break;
             }
         }
     }
-    disputes::check(question, &mut listing.findings);
-    listing.findings
+    disputes::check(question, &mut found.findings);
+    found.findings
 }
 
 /// The findings so far, each once.
 struct FindingList {
     findings: Vec<DiffFinding>,
-    said: HashSet<String>,
+    seen: HashSet<String>,
     room: WitnessRoom,
 }
 
@@ -60,7 +60,7 @@ impl FindingList {
     }
 
     fn add_break(&mut self, subject: &Subject, problem: Problem, document: &Value, refusal: &Fault) {
-        if self.said.insert(problem.to_string()) {
+        if self.seen.insert(problem.to_string()) {
             let witness = self
                 .room
                 .takes(document)
@@ -78,8 +78,8 @@ impl FindingList {
         let Origin { side, pointer } =
             origin.unwrap_or(Origin { side: Side::New, pointer: subject.at.new.clone() });
         // A doubt without a place adds nothing to one with the same reason.
-        let is_new_reason = self.said.insert(why.into());
-        if self.said.insert(format!("{side:?} {pointer} {why}")) && (is_placed || is_new_reason) {
+        let is_new_reason = self.seen.insert(why.into());
+        if self.seen.insert(format!("{side:?} {pointer} {why}")) && (is_placed || is_new_reason) {
             let open = if self.has_break() { "may hide further breaks" } else { "could not be decided" };
             let problem = question.bundles.of(side).problem(Fault::new(pointer, format!("{open}: {why}")));
             self.findings.push(DiffFinding {
@@ -112,8 +112,8 @@ impl<'a> BreakSearch<'a> {
         Self { question, losses, relaxed: None, witnesses: 0 }
     }
 
-    /// Ends without a doubt only once it is proved that the subject has no further break.
-    fn list_breaks(&mut self, index: usize, listing: &mut FindingList) -> Result<(), Doubt> {
+    /// Finds the breaks in one subject. Returns `Ok` only once it is proved that there are no more.
+    fn list_breaks(&mut self, index: usize, found: &mut FindingList) -> Result<(), Doubt> {
         let (subject, refuser) = (&self.question.subjects[index], self.question.refuser);
         let at = subject.at.as_deref();
         let lost = self.losses.formula(at)?;
@@ -129,14 +129,14 @@ impl<'a> BreakSearch<'a> {
                 return Err(Doubt::anywhere(TOO_MANY));
             }
             match self.confirm(index, &document) {
-                Ok(refusals) => self.list_causes(subject, &document, &refusals, listing)?,
-                Err(doubt) => listing.add_doubt(self.question, subject, doubt),
+                Ok(refusals) => self.list_causes(subject, &document, &refusals, found)?,
+                Err(doubt) => found.add_doubt(self.question, subject, doubt),
             }
             self.relax(at, &document)?;
         }
     }
 
-    /// Why the validator refuses the document under one version, if it accepts it under the other.
+    /// Has the validators confirm a witness, and returns the faults for which the refuser refuses it.
     fn confirm(&self, index: usize, document: &Value) -> Result<Vec<Fault>, Doubt> {
         let Question { judges, refuser, .. } = *self.question;
         judges.of(!refuser).confirm_valid(index, document)?;
@@ -148,7 +148,7 @@ impl<'a> BreakSearch<'a> {
         subject: &Subject,
         document: &Value,
         refusals: &[Fault],
-        listing: &mut FindingList,
+        found: &mut FindingList,
     ) -> Result<(), Doubt> {
         let Question { bundles, refuser, .. } = *self.question;
         let Losses { solver, compiled, .. } = &mut self.losses;
@@ -159,22 +159,24 @@ impl<'a> BreakSearch<'a> {
             if change::is_new_optional_property(bundles, cause) {
                 if self.losses.is_assumption_partial() {
                     let why = "OLD has too many variants to tell which properties are new";
-                    listing.add_doubt(self.question, subject, Doubt::anywhere(why));
+                    found.add_doubt(self.question, subject, Doubt::anywhere(why));
                     continue;
                 }
                 if !self.question.allows_new_properties {
-                    problem = problem.hint("if no document uses that name yet, pass --allow-new-properties");
+                    problem = problem
+                        .hint("if no document uses that name yet, allow new properties")
+                        .setting(Setting::AllowNewProperties);
                 }
             }
-            listing.add_break(subject, problem, document, refusal);
+            found.add_break(subject, problem, document, refusal);
         }
-        // Blame shares the solver's budget.
+        // There may be no causes if the solver's budget ran out while looking for them.
         if causes.is_empty()
-            && !listing.has_break()
+            && !found.has_break()
             && let Some(refusal) = refusals.first()
         {
             let problem = bundles.new.problem(Fault::new(&subject.at.new, "this schema changed"));
-            listing.add_break(subject, problem, document, refusal);
+            found.add_break(subject, problem, document, refusal);
         }
         if causes.len() < blame::MAX_CAUSES { Ok(()) } else { Err(Doubt::anywhere(TOO_MANY)) }
     }
@@ -195,7 +197,7 @@ impl<'a> BreakSearch<'a> {
             solver.spend(0)?;
             return Err(Doubt::anywhere("this break cannot be told apart from others"));
         }
-        // A branch that lifting has added is known only by the subschemas above it.
+        // `usage` does not know a branch that `lift` has added, so start from the subschemas above each edit.
         let above = edited.iter().flat_map(|at| pointer::ancestors(at)).map(str::to_owned);
         for at in usage.affected_by(above.collect()) {
             relaxed.forget(&at);

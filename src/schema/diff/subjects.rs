@@ -1,4 +1,4 @@
-//! Chooses what to compare: the two roots, and perhaps each definition with its namesake.
+//! Chooses the pairs of subschemas to compare: the two roots, and perhaps each definition with the one of the same name.
 
 use std::collections::{HashMap, HashSet};
 
@@ -53,7 +53,7 @@ pub fn choose(
     while let Some(subject) = pending.pop() {
         let at = subject.at.as_deref();
         if compares_definitions {
-            pending.extend(subjects.namesakes(bundles, at).into_iter().rev());
+            pending.extend(subjects.pair_definitions(bundles, at).into_iter().rev());
         }
         // Such a subschema would be compatible whatever became of the schemas in it.
         if let Some(problem) = uncompared::changed_group(bundles, at)
@@ -76,7 +76,7 @@ pub fn choose(
 
 impl Subjects {
     /// Pairs the definitions in one subschema by place, and the rest by name. One without a match is a finding.
-    fn namesakes(&mut self, bundles: Versions<&Bundle>, at: Versions<&str>) -> Vec<Subject> {
+    fn pair_definitions(&mut self, bundles: Versions<&Bundle>, at: Versions<&str>) -> Vec<Subject> {
         let (olds, news) = (bundles.old.definitions(at.old), bundles.new.definitions(at.new));
         // The subschema itself may have moved, so places count from it.
         let old_places = HashSet::<_>::from_iter(olds.iter().filter_map(|(_, old)| old.strip_prefix(at.old)));
@@ -107,15 +107,15 @@ impl Subjects {
     }
 }
 
-/// The finding for a definition of OLD that has no namesake in NEW, or several.
-fn unmatched(old: &Bundle, name: &str, at: &str, namesakes: usize) -> DiffFinding {
+/// Returns the finding for a definition of OLD when NEW has none of that name, or several.
+fn unmatched(old: &Bundle, name: &str, at: &str, matches: usize) -> DiffFinding {
     let name = text::brief(name);
-    let finding = if namesakes == 0 {
+    let finding = if matches == 0 {
         let fault = Fault::new(at, format!("definition `{name}` was removed"));
         DiffFinding::breaking(old.problem(fault.hint("keep it for the schemas that refer to it")))
     } else {
         let message =
-            format!("could not be decided: definition `{name}` moved, and NEW has {namesakes} of that name");
+            format!("could not be decided: definition `{name}` moved, and NEW has {matches} of that name");
         DiffFinding::unknown(old.problem(Fault::new(at, message).hint("compare it as FILE#/pointer")))
     };
     DiffFinding { definition: Some(old.origin(at).1), ..finding }

@@ -4,17 +4,17 @@ use std::collections::HashSet;
 
 use super::Versions;
 use super::usage::Usage;
-use crate::json::{Fault, Problem, pointer, text};
+use crate::json::{Fault, Problem, Setting, pointer, text};
 use crate::lint::Bundle;
 
-/// A key that is no keyword, holds what looks like schemas, and is not the same in the two subschemas.
+/// Finds a changed key that is not a keyword but seems to contain schemas, such as `components`.
 pub fn changed_group(bundles: Versions<&Bundle>, at: Versions<&str>) -> Option<Problem> {
     let Versions { old, new } = bundles;
     for key in old.groups(at.old).into_iter().chain(new.groups(at.new)) {
         let places = at.map(|at| pointer::child(at, key));
         if old.written(&places.old) != new.written(&places.new) {
             let message = format!(
-                "could not be decided: `{}` changed, and is no keyword of JSON Schema",
+                "could not be decided: `{}` changed, and is not a keyword of JSON Schema",
                 text::brief(key)
             );
             let fault = Fault::new(places.new, message).hint("compare each schema in it as FILE#/pointer");
@@ -48,14 +48,20 @@ pub fn unused_definitions(
         count => format!("{count} definitions, such as `{}`,", text::brief(name)),
     };
     let message = format!("the change to {which} is not compared, since the root does not use it");
-    Some(Problem::with(bundles.new.file(), message).hint("pass --definitions to compare each definition"))
+    Some(
+        Problem::with(bundles.new.file(), message)
+            .hint("compare each definition too")
+            .setting(Setting::AllDefinitions),
+    )
 }
 
 /// Names a keyword of NEW that was added or edited in vain, because its draft ignores it.
 pub fn ignored_edit(Versions { old, new }: Versions<&Bundle>) -> Option<Problem> {
     let mut edits = Vec::new();
     for (at, reason) in &new.ignored {
-        if let Some(why) = reason.clause().filter(|_| old.written(at) != new.written(at)) {
+        if old.written(at) != new.written(at)
+            && let Some(why) = reason.clause()
+        {
             edits.push((at, why));
         }
     }

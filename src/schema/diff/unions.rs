@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::blame::WitnessPart;
 use super::cause::Detail;
 use super::likeness::{self, Traits};
+use super::witness_part::WitnessPart;
 use super::{Versions, counterpart};
 use crate::json::items;
 use crate::keywords;
@@ -16,7 +16,7 @@ use crate::schema::logic::{Compiled, Formula, Solver};
 pub enum UnionDifference {
     /// This branch refuses the value, and its counterpart accepts it.
     Within(String),
-    /// This branch accepts the value as another one does, while its counterpart refuses it.
+    /// In a `oneOf`, this branch now accepts the value as another one does, while its counterpart refuses it.
     Widened { branch: String, counterpart: String },
     /// No branch has a counterpart that explains it.
     Whole(Detail),
@@ -38,9 +38,9 @@ pub fn difference(
             ["anyOf", "oneOf"].into_iter().flat_map(|keyword| counterpart::branches(other, holder, keyword)),
         );
     }
-    // Once the budget is spent no keyword is found to refuse, which ends the blame.
+    // Running out of budget needs no handling here: no keyword is then found to refuse, and the blame ends.
     let _ = solver.spend(16 * (branches.len() + others.len()));
-    let matcher = Matcher { schema, other, part, branches, others };
+    let matcher = BranchMatcher { schema, other, part, branches, others };
     let accepting = counterpart::accepting_branches(solver, schema, at, keyword, part.value);
     if accepting.is_empty() {
         matcher.without_match(&schema.node(at)[keyword])
@@ -49,22 +49,22 @@ pub fn difference(
     }
 }
 
-/// The subschemas of the other version whose unions may be the counterpart of the one at `at`.
+/// Returns the subschemas of the other version whose unions may be the counterpart of the one at `at`.
 fn rival_holders<'a>(schemas: Versions<&Compiled>, at: &str, part: &'a WitnessPart<'_>) -> Vec<&'a str> {
     let has_union = |side, at: &str| {
         ["anyOf", "oneOf"].iter().any(|keyword| schemas.of(side).node(at).get(keyword).is_some())
     };
     let mut holders =
-        Vec::from_iter(part.others.iter().map(String::as_str).filter(|own| has_union(!part.side, own)));
+        Vec::from_iter(part.others.iter().map(String::as_str).filter(|holder| has_union(!part.side, holder)));
     if holders.contains(&at) {
-        holders.retain(|own| *own == at || !has_union(part.side, own));
-    } else if holders.len() > 1 && holders.iter().any(|own| !has_union(part.side, own)) {
-        holders.retain(|own| !has_union(part.side, own));
+        holders.retain(|holder| *holder == at || !has_union(part.side, holder));
+    } else if holders.len() > 1 && holders.iter().any(|holder| !has_union(part.side, holder)) {
+        holders.retain(|holder| !has_union(part.side, holder));
     }
     holders
 }
 
-struct Matcher<'a> {
+struct BranchMatcher<'a> {
     schema: &'a Compiled,
     other: &'a Compiled,
     part: &'a WitnessPart<'a>,
@@ -73,14 +73,15 @@ struct Matcher<'a> {
     others: Vec<String>,
 }
 
-impl Matcher<'_> {
+impl BranchMatcher<'_> {
+    /// Explains a union in which no branch accepts the value.
     fn without_match(&self, union: &Value) -> UnionDifference {
         let (root, value) = (&self.schema.schema, self.part.value);
         let mut candidates = self.branches.clone();
         if let Some((name, tags)) = tag_of(root, items(union))
             && let Some(tag) = value.get(name)
         {
-            let tagged = candidates.into_iter().zip(tags).filter(|(_, own)| *own == tag);
+            let tagged = candidates.into_iter().zip(tags).filter(|(_, branch_tag)| *branch_tag == tag);
             candidates = tagged.map(|(branch, _)| branch).collect();
             match &candidates[..] {
                 [] => return UnionDifference::Whole(Detail::Variant(name.into())),
@@ -91,14 +92,14 @@ impl Matcher<'_> {
             }
         }
         let is_used_by_other = |branch: &&String| {
-            referent(self.schema, branch).is_some_and(|own| self.part.others.contains(&own))
+            referent(self.schema, branch).is_some_and(|target| self.part.others.contains(&target))
         };
         if let Some(branch) = candidates.iter().find(is_used_by_other) {
             return UnionDifference::Within(branch.clone());
         }
         let fits = |branch: &String| keywords::takes_type(root, self.schema.node(branch), value);
         let (accepting, refusing): (Vec<_>, Vec<_>) =
-            self.others.iter().cloned().partition(|own| self.part.others.contains(own));
+            self.others.iter().cloned().partition(|other_branch| self.part.others.contains(other_branch));
         let Some(outermost) = accepting.first() else {
             candidates.retain(fits);
             return match &candidates[..] {
@@ -107,32 +108,38 @@ impl Matcher<'_> {
             };
         };
         // A branch that the other version has too refuses the value in both, and so is not the cause.
-        let mut candidates = Identities::new(self.other, &self.others).lacking(self.schema, candidates);
+        let mut candidates = Identities::new(self.other, &self.others).unmatched(self.schema, candidates);
         candidates.retain(|branch| {
             fits(branch) || self.others.len() == self.branches.len() && accepting.contains(branch)
         });
-        let rivals = Identities::new(self.schema, &self.branches).lacking(self.other, refusing);
-        for own in &accepting {
-            if let Some(branch) =
-                most_alike(UnionBranch { schema: self.other, at: own }, self.schema, &candidates, &rivals)
-            {
+        let rivals = Identities::new(self.schema, &self.branches).unmatched(self.other, refusing);
+        for other_branch in &accepting {
+            if let Some(branch) = most_alike(
+                UnionBranch { schema: self.other, at: other_branch },
+                self.schema,
+                &candidates,
+                &rivals,
+            ) {
                 return UnionDifference::Within(branch);
             }
         }
         UnionDifference::Whole(Detail::Branch(outermost.clone()))
     }
 
+    /// Explains a `oneOf` in which several branches accept the value.
     fn overlap(&self, accepting: Vec<String>) -> UnionDifference {
         let (still_accepting, refusing): (Vec<_>, Vec<_>) =
-            self.others.iter().cloned().partition(|own| self.part.others.contains(own));
+            self.others.iter().cloned().partition(|other_branch| self.part.others.contains(other_branch));
         let candidates =
-            Identities::new(self.schema, &self.branches).lacking(self.other, self.others.clone());
-        let rivals = Identities::new(self.other, &self.others).lacking(self.schema, self.branches.clone());
+            Identities::new(self.schema, &self.branches).unmatched(self.other, self.others.clone());
+        let rivals = Identities::new(self.other, &self.others).unmatched(self.schema, self.branches.clone());
         let mut newcomer = None;
-        for branch in Identities::new(self.other, &still_accepting).lacking(self.schema, accepting) {
+        for branch in Identities::new(self.other, &still_accepting).unmatched(self.schema, accepting) {
             let name = referent(self.schema, &branch);
-            let namesake =
-                refusing.iter().find(|own| name.is_some() && referent(self.other, own) == name).cloned();
+            let namesake = refusing
+                .iter()
+                .find(|other_branch| name.is_some() && referent(self.other, other_branch) == name)
+                .cloned();
             let by_likeness = || {
                 most_alike(UnionBranch { schema: self.schema, at: &branch }, self.other, &candidates, &rivals)
             };
@@ -157,7 +164,8 @@ struct UnionBranch<'a> {
     at: &'a str,
 }
 
-/// The candidate in `other` that is most like the branch, unless that is more like one of the branch's `rivals`.
+/// Finds the candidate in `other` that is most like the branch. Returns None if that candidate is even more like one of
+/// the branch's `rivals`.
 fn most_alike(
     branch: UnionBranch<'_>,
     other: &Compiled,
@@ -170,15 +178,16 @@ fn most_alike(
         if likeness::require_unrelated_names(branch.schema.node(branch.at), other.node(candidate)) {
             continue;
         }
-        let own = Traits::of(&other.schema, candidate);
-        let likeness = own.likeness(&traits);
+        let candidate_traits = Traits::of(&other.schema, candidate);
+        let likeness = candidate_traits.likeness(&traits);
         if best.as_ref().is_none_or(|(most, ..)| likeness > *most) {
-            best = Some((likeness, candidate, own));
+            best = Some((likeness, candidate, candidate_traits));
         }
     }
-    let (likeness, candidate, own) = best?;
-    let is_taken =
-        rivals.iter().any(|rival| own.likeness(&Traits::of(&branch.schema.schema, rival)) > likeness);
+    let (likeness, candidate, candidate_traits) = best?;
+    let is_taken = rivals
+        .iter()
+        .any(|rival| candidate_traits.likeness(&Traits::of(&branch.schema.schema, rival)) > likeness);
     (!is_taken).then(|| candidate.clone())
 }
 
@@ -186,7 +195,7 @@ fn referent(schema: &Compiled, branch: &str) -> Option<String> {
     keywords::referent(schema.node(branch))
 }
 
-/// What some branches mean, and the definitions that they refer to.
+/// What identifies some branches: their meanings as formulas, and the definitions that they refer to.
 struct Identities {
     formulas: HashSet<Formula>,
     referents: HashSet<String>,
@@ -200,11 +209,11 @@ impl Identities {
         }
     }
 
-    /// Those of the other version's branches that have neither in common with any of these.
-    fn lacking(&self, other: &Compiled, mut branches: Vec<String>) -> Vec<String> {
+    /// Keeps only those of the other version's branches that share neither with any of these.
+    fn unmatched(&self, other: &Compiled, mut branches: Vec<String>) -> Vec<String> {
         branches.retain(|branch| {
-            !other.formula(branch).is_some_and(|own| self.formulas.contains(&own))
-                && !referent(other, branch).is_some_and(|own| self.referents.contains(&own))
+            !other.formula(branch).is_some_and(|formula| self.formulas.contains(&formula))
+                && !referent(other, branch).is_some_and(|target| self.referents.contains(&target))
         });
         branches
     }

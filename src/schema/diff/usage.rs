@@ -1,4 +1,4 @@
-//! Which subschemas of a schema apply which, and so what a change to one of them affects.
+//! Records which subschemas use which, to tell what a change to one of them affects.
 
 use std::collections::{HashMap, HashSet};
 
@@ -41,7 +41,7 @@ impl Usage {
         closure(&self.applied, vec![start.into()])
     }
 
-    /// A rank for each of these subschemas. Except in a cycle, it is above the ranks of all that it applies.
+    /// Numbers subschemas so that each comes after all those that it applies, except in a cycle.
     pub fn ranks<'a>(&'a self, starts: &[&'a str]) -> HashMap<&'a str, usize> {
         let (mut ranks, mut entered) = (HashMap::new(), HashSet::new());
         let mut stack = Vec::from_iter(starts.iter().rev().map(|at| (*at, false)));
@@ -61,12 +61,9 @@ impl Usage {
     pub fn unchanged(&self, schema: &Value, other: &Value) -> HashSet<String> {
         let mut edited = Vec::new();
         for at in self.applied.keys() {
-            if !schema
-                .pointer(at)
-                .zip(pointer::get(other, at))
-                .is_some_and(|(node, twin)| has_same_rules(node, twin))
-            {
-                edited.push(at.clone());
+            match (schema.pointer(at), pointer::get(other, at)) {
+                (Some(node), Some(twin)) if has_same_rules(node, twin) => {}
+                _ => edited.push(at.clone()),
             }
         }
         let changed = self.affected_by(edited);
@@ -97,14 +94,14 @@ fn has_same_rules(node: &Value, twin: &Value) -> bool {
             None if keyword == "$recursiveRef" => Holds::Nothing,
             _ => continue,
         };
-        let (Some(own), Some(other)) = (node.get(keyword), twin.get(keyword)) else { return false };
+        let (Some(value), Some(other)) = (node.get(keyword), twin.get(keyword)) else { return false };
         let is_same = match holds {
-            Holds::Nothing => own == other,
+            Holds::Nothing => value == other,
             Holds::One => true,
             Holds::Many => {
-                items(own).len() == items(other).len()
-                    && members(own).count() == members(other).count()
-                    && members(own).all(|(name, _)| other.get(name).is_some())
+                items(value).len() == items(other).len()
+                    && members(value).count() == members(other).count()
+                    && members(value).all(|(name, _)| other.get(name).is_some())
             }
         };
         if !is_same {

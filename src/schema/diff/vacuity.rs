@@ -1,4 +1,4 @@
-//! Tells which subschemas accept every document.
+//! Proves that a subschema accepts every document, as the root of a library of definitions does.
 
 use crate::keywords;
 use crate::lint::Bundle;

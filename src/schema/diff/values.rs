@@ -1,4 +1,4 @@
-//! The values that a schema spells out.
+//! Helpers for the values that a schema lists in `enum` or `const`.
 
 use std::collections::HashSet;
 
@@ -21,8 +21,8 @@ pub fn listed<'a>(nodes: impl IntoIterator<Item = &'a Value>) -> &'a [Value] {
     &[]
 }
 
-/// Those of the `listed` values that are not among the `own` ones.
-pub fn lacking(listed: &[Value], own: &[Value]) -> Vec<Value> {
-    let own = HashSet::<&Value>::from_iter(own);
-    listed.iter().filter(|value| !own.contains(value)).cloned().collect()
+/// Returns the `listed` values that are not in `others`.
+pub fn missing_from(listed: &[Value], others: &[Value]) -> Vec<Value> {
+    let others = HashSet::<&Value>::from_iter(others);
+    listed.iter().filter(|value| !others.contains(value)).cloned().collect()
 }

@@ -1,18 +1,20 @@
-//! Arrays: first a goal for each item, then values for the goals.
+//! The theory of arrays. It first plans a goal for each item, and then finds values for those goals.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::answer::{Answer, Attempts};
 use super::formula::{Formula, Node, TRUE};
-use super::solver::{Answer, Attempts, Literal};
+use super::solver::Literal;
 use super::{Doubt, Solver};
 
 const MAX_ITEMS: u64 = 1 << 18;
 const MAX_COUNTERS: usize = 12;
 
-/// At least `bound` of the items from an index on meet `each`; or, unless it `holds`, fewer.
+/// A rule that counts the items from index `from` on that meet `each`. If it `holds`, there must be at least `bound` of
+/// them, and otherwise fewer.
 struct Counter {
     from: u64,
     each: Formula,
@@ -23,7 +25,7 @@ struct Counter {
 #[derive(Default)]
 struct ArrayDemands {
     least: u64,
-    /// One more than the most.
+    /// The length must be below this.
     under: Option<u64>,
     /// From this index on, all positions are alike.
     prefix: u64,
@@ -70,6 +72,61 @@ impl ArrayDemands {
     }
 }
 
+/// One item of a plan.
+struct Step {
+    goal: Formula,
+    /// The index of the step for the item before it.
+    previous: Option<usize>,
+}
+
+impl ArrayDemands {
+    /// Whether every counter that needs a minimum has reached it.
+    fn has_enough(&self, counts: &[u64]) -> bool {
+        self.counters.iter().zip(counts).all(|(counter, count)| !counter.holds || *count >= counter.bound)
+    }
+
+    /// Whether the item at `index` adds to a counter. `choice` has a bit for each counter.
+    fn is_counted(&self, choice: u32, counter: usize, index: u64) -> bool {
+        choice >> counter & 1 == 1 && index >= self.counters[counter].from
+    }
+
+    /// Returns the rules for the item at `index`. An item that must reach a minimum has to match, and one that must
+    /// not add to a maximum has to not match.
+    fn rules_for_choice(&self, choice: u32, index: u64) -> Vec<Formula> {
+        let mut rules: Vec<_> = self.rules_at(index).collect();
+        for (nth, counter) in self.counters.iter().enumerate() {
+            if index >= counter.from && self.is_counted(choice, nth, index) == counter.holds {
+                rules.push(counter.each.is(counter.holds));
+            }
+        }
+        rules
+    }
+
+    /// Returns the counts after one more item, or None if that passes a maximum.
+    fn counts_after(&self, counts: &[u64], choice: u32, index: u64) -> Option<Vec<u64>> {
+        let mut after = Vec::new();
+        for (nth, counter) in self.counters.iter().enumerate() {
+            let count = (counts[nth] + u64::from(self.is_counted(choice, nth, index))).min(counter.bound);
+            if !counter.holds && count >= counter.bound {
+                return None;
+            }
+            after.push(count);
+        }
+        Some(after)
+    }
+}
+
+/// Returns the goals of the plan that ends with the step `last`.
+fn goals_up_to(steps: &[Step], mut last: Option<usize>) -> Vec<Formula> {
+    let mut goals = Vec::new();
+    while let Some(index) = last {
+        goals.push(steps[index].goal);
+        last = steps[index].previous;
+    }
+    goals.reverse();
+    goals
+}
+
 impl Solver {
     pub(super) fn array(&mut self, literals: &[Literal]) -> Answer {
         let demands = ArrayDemands::new(literals);
@@ -82,7 +139,9 @@ impl Solver {
         Ok(items.map(|items| Rc::new(items.into())))
     }
 
-    /// A goal that has a value for each item of the shortest array with at least `least` items.
+    /// Plans the shortest array with at least `least` items, and returns a goal that has a value for each item.
+    ///
+    /// It is a breadth-first search over the counts that the counters can have after each item.
     fn plan(&mut self, demands: &ArrayDemands, least: u64) -> Result<Option<Vec<Formula>>, Doubt> {
         if demands.under.is_some_and(|under| least >= under) {
             return Ok(None);
@@ -90,72 +149,60 @@ impl Solver {
         if demands.counters.len() > MAX_COUNTERS {
             return Err(self.doubt("too many rules count the items of one array", demands.counters[0].each));
         }
-        // By the counts so far, the last step that led there; a step is a goal and the step before it.
+        // For each list of counts that is possible at this length, the last step that leads to it.
         let mut reached = BTreeMap::from([(vec![0; demands.counters.len()], None::<usize>)]);
-        let (mut steps, mut settled, mut attempts) =
-            (Vec::<(Formula, Option<usize>)>::new(), HashSet::new(), Attempts::default());
+        let mut steps = Vec::new();
+        let mut seen_counts = HashSet::new();
+        let mut attempts = Attempts::default();
         for index in 0..demands.under.unwrap_or(u64::MAX) {
-            let enough = |counts: &[u64]| {
-                demands.counters.iter().zip(counts).all(|(own, count)| !own.holds || *count >= own.bound)
-            };
-            if let Some((_, last)) = reached.iter().find(|(counts, _)| index >= least && enough(counts)) {
-                let back = std::iter::successors(*last, |step| steps[*step].1).map(|step| steps[step].0);
-                return Ok(Some(Vec::from_iter(back).into_iter().rev().collect()));
+            if index >= least
+                && let Some((_, last)) = reached.iter().find(|(counts, _)| demands.has_enough(counts))
+            {
+                return Ok(Some(goals_up_to(&steps, *last)));
             }
-            // Past every bound on positions, counts that were seen before can lead nowhere new.
+            // Once all positions are alike, counts that were seen before can lead nowhere new.
             if index >= least.max(demands.prefix) {
-                reached.retain(|counts, _| settled.insert(counts.clone()));
+                reached.retain(|counts, _| !seen_counts.contains(counts));
+                seen_counts.extend(reached.keys().cloned());
             }
             if reached.is_empty() {
                 break;
             }
             if index >= MAX_ITEMS || least > MAX_ITEMS && index > demands.prefix {
-                return Err(Doubt {
-                    why: "a witness would be an array of more than 262,144 items",
-                    origin: None,
-                });
+                return Err(Doubt::anywhere("a witness would be an array of more than 262,144 items"));
             }
             let mut next = BTreeMap::new();
             for choice in 0..1_u32 << demands.counters.len() {
                 self.spend(demands.rules.len() + 8 * reached.len())?;
-                let counted = |nth: usize| choice >> nth & 1 == 1 && index >= demands.counters[nth].from;
-                // An item that is to count must match, and one that must not count must not.
-                let active = demands
-                    .counters
-                    .iter()
-                    .enumerate()
-                    .filter(|(nth, own)| index >= own.from && counted(*nth) == own.holds);
-                let goal = self
-                    .formulas
-                    .all(demands.rules_at(index).chain(active.map(|(_, own)| own.each.is(own.holds))));
-                if attempts.found(self.solve(goal)).is_none() {
+                let goal = self.formulas.all(demands.rules_for_choice(choice, index));
+                if attempts.value_of(self.solve(goal)).is_none() {
                     continue;
                 }
                 for (counts, last) in &reached {
-                    let count = |(nth, own): (usize, &Counter)| {
-                        Some((counts[nth] + u64::from(counted(nth))).min(own.bound))
-                            .filter(|count| own.holds || *count < own.bound)
-                    };
-                    if let Some(counts) =
-                        demands.counters.iter().enumerate().map(count).collect::<Option<Vec<_>>>()
+                    if let Some(counts) = demands.counts_after(counts, choice, index)
+                        && !next.contains_key(&counts)
                     {
-                        next.entry(counts).or_insert_with(|| {
-                            steps.push((goal, *last));
-                            Some(steps.len() - 1)
-                        });
+                        next.insert(counts, Some(steps.len()));
+                        steps.push(Step { goal, previous: *last });
                     }
                 }
             }
             reached = next;
         }
-        attempts.none()
+        attempts.give_up()
     }
 
+    /// Finds a value for each goal of a plan.
     fn fill(&mut self, plan: &[Formula]) -> Result<Option<Vec<Value>>, Doubt> {
-        plan.iter().map(|goal| self.solve(*goal)?.map(|item| self.copy(&item)).transpose()).collect()
+        let mut items = Vec::new();
+        for &goal in plan {
+            let Some(item) = self.solve(goal)? else { return Ok(None) };
+            items.push(self.copy(&item)?);
+        }
+        Ok(Some(items))
     }
 
-    /// Makes two items equal. Two positions past the prefix stand for all of them.
+    /// Finds an array with two equal items. All positions after the prefix are alike, so two of those are enough to try.
     fn with_repeat(
         &mut self,
         demands: &ArrayDemands,
@@ -169,7 +216,7 @@ impl Solver {
                 for first in 0..second {
                     self.spend(1)?;
                     let both = self.formulas.all([goals[first], goals[second]]);
-                    if attempts.found(self.solve(both)).is_some() {
+                    if attempts.value_of(self.solve(both)).is_some() {
                         (goals[first], goals[second]) = (both, both);
                         return self.fill(&goals);
                     }
@@ -179,13 +226,13 @@ impl Solver {
         }
         // With counters there are other plans, which were not tried.
         if demands.counters.is_empty() {
-            attempts.none()
+            attempts.give_up()
         } else {
             Err(self.doubt("no array with a repeated item was found", atom))
         }
     }
 
-    /// Gives each goal a value that no other has.
+    /// Finds an array whose items all differ.
     fn distinct(
         &mut self,
         demands: &ArrayDemands,
@@ -209,8 +256,8 @@ impl Solver {
             (self.formulas.any(each), plan.len()),
             (common, plan.len().saturating_sub(demands.prefix as usize)),
         ];
-        for own in demands.counters.iter().filter(|own| own.holds) {
-            needs.push((self.formulas.all([needs[0].0, own.each]), own.bound as usize));
+        for counter in demands.counters.iter().filter(|counter| counter.holds) {
+            needs.push((self.formulas.all([needs[0].0, counter.each]), counter.bound as usize));
         }
         for (goal, places) in needs {
             if self.different(std::iter::repeat_n(goal, places))?.len() < places {

@@ -1,4 +1,7 @@
-//! Regular expressions as automata that are built only as far as they are run.
+//! Turns regular expressions into automata, whose states are built only when they are reached.
+//! A method returns None if the automaton has run out of memory, or cannot tell.
+
+use std::collections::{HashMap, HashSet};
 
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
@@ -6,16 +9,13 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::formula::{Formula, Node};
-use super::{Doubt, Solver};
-
-const NFA_BYTES: usize = 8 << 20;
+pub const NFA_BYTES: usize = 8 << 20;
 const CACHE_BYTES: usize = 32 << 20;
 
 pub const AUTOMATON_TOO_LARGE: &str = "the pattern's automaton is too large";
 
 /// Characters that an expression treats alike, as inclusive ranges.
-pub type Set = Vec<(char, char)>;
+pub type CharacterSet = Vec<(char, char)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MatchState {
@@ -31,11 +31,11 @@ pub enum MatchState {
 pub struct Automaton {
     dfa: DFA,
     cache: Cache,
-    pub sets: Vec<Set>,
+    pub sets: Vec<CharacterSet>,
 }
 
 impl Automaton {
-    fn new(expression: &str) -> Option<Self> {
+    pub fn new(expression: &str) -> Option<Self> {
         let hir = regex_syntax::parse(expression).ok()?;
         let config = thompson::Config::new()
             .nfa_size_limit(Some(NFA_BYTES))
@@ -76,6 +76,19 @@ impl Automaton {
         }
     }
 
+    pub fn is_match(&mut self, text: &str) -> Option<bool> {
+        let mut state = self.start()?;
+        for character in text.chars() {
+            state = self.step(state, character)?;
+        }
+        self.accepts(state)
+    }
+
+    pub fn nfa_memory(&self) -> usize {
+        self.dfa.get_nfa().memory_usage()
+    }
+
+    /// The memory of the states that have been built so far.
     pub fn memory(&self) -> usize {
         self.cache.memory_usage()
     }
@@ -90,16 +103,16 @@ fn classify(id: LazyStateID) -> MatchState {
     }
 }
 
-fn collect_sets(hir: &Hir, sets: &mut Vec<Set>) {
+fn collect_sets(hir: &Hir, sets: &mut Vec<CharacterSet>) {
     match hir.kind() {
-        HirKind::Literal(literal) => {
-            sets.extend(String::from_utf8_lossy(&literal.0).chars().map(|own| vec![(own, own)]))
-        }
+        HirKind::Literal(literal) => sets.extend(
+            String::from_utf8_lossy(&literal.0).chars().map(|character| vec![(character, character)]),
+        ),
         HirKind::Class(Class::Unicode(class)) => {
-            sets.push(class.iter().map(|own| (own.start(), own.end())).collect())
+            sets.push(class.iter().map(|range| (range.start(), range.end())).collect())
         }
         HirKind::Class(Class::Bytes(class)) => {
-            sets.push(class.iter().map(|own| (own.start().into(), own.end().into())).collect())
+            sets.push(class.iter().map(|range| (range.start().into(), range.end().into())).collect())
         }
         HirKind::Look(look)
             if !matches!(look, regex_syntax::hir::Look::Start | regex_syntax::hir::Look::End) =>
@@ -107,78 +120,66 @@ fn collect_sets(hir: &Hir, sets: &mut Vec<Set>) {
             let word = vec![('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')];
             sets.extend([word, vec![('\n', '\n')], vec![('\r', '\r')], vec![('\0', '\x7f')]]);
         }
-        kind => kind.subs().iter().for_each(|sub| collect_sets(sub, sets)),
+        kind => {
+            for sub in kind.subs() {
+                collect_sets(sub, sets);
+            }
+        }
     }
 }
 
-/// One character for each group that none of the sets tells apart, the most readable first.
-pub fn alphabet(sets: &[&Set]) -> Vec<char> {
-    let ends = sets
-        .iter()
-        .copied()
-        .flatten()
-        .flat_map(|&(first, last)| [first, (last..=char::MAX).nth(1).unwrap_or(last)]);
-    let mut starts: Vec<char> = "\0 !-01Aa\x7f¡é".chars().chain(ends).collect();
+/// Divides all characters into groups that none of the sets tells apart, and returns one character from each.
+/// The most readable come first.
+pub fn alphabet(sets: &[&CharacterSet]) -> Vec<char> {
+    // Cut the characters into intervals at each end of a range, and at some readable characters.
+    let mut starts: Vec<char> = "\0 !-01Aa\x7f¡é".chars().collect();
+    for &(first, last) in sets.iter().copied().flatten() {
+        let after_last = (last..=char::MAX).nth(1).unwrap_or(last);
+        starts.extend([first, after_last]);
+    }
     starts.sort_unstable();
     starts.dedup();
-    let (mut groups, mut count) = (vec![0; starts.len()], 0);
+
+    // All intervals start in group 0. Each set moves those that it contains into new groups.
+    let mut groups = vec![0; starts.len()];
+    let mut last_group = 0;
     for set in sets {
-        let mut split = std::collections::HashMap::new();
+        let mut new_group_for = HashMap::new();
         for (first, last) in *set {
-            let inside = starts.partition_point(|own| own < first)..starts.partition_point(|own| own <= last);
+            let inside =
+                starts.partition_point(|start| start < first)..starts.partition_point(|start| start <= last);
             for group in &mut groups[inside] {
-                *group = *split.entry(*group).or_insert_with(|| {
-                    count += 1;
-                    count
+                *group = *new_group_for.entry(*group).or_insert_with(|| {
+                    last_group += 1;
+                    last_group
                 });
             }
         }
     }
-    // `1` before `0`, since some validators refuse the year 0000.
-    let rank = |own: char| {
-        let classes = [
-            own.is_ascii_lowercase(),
-            own != '0' && own.is_ascii_digit(),
-            own.is_ascii_alphanumeric(),
-            own == '-',
-        ];
-        let rest = [own.is_ascii_graphic(), own == ' ', own.is_alphabetic(), !own.is_control()];
-        (classes.iter().chain(&rest).take_while(|within| !**within).count(), own)
-    };
+
     let mut ranked: Vec<_> = starts.into_iter().zip(groups).collect();
-    ranked.sort_unstable_by_key(|(own, _)| rank(*own));
-    let mut seen = std::collections::HashSet::new();
-    ranked.into_iter().filter_map(|(own, group)| seen.insert(group).then_some(own)).collect()
+    ranked.sort_unstable_by_key(|&(character, _)| (unreadability(character), character));
+    let mut alphabet = Vec::new();
+    let mut seen_groups = HashSet::new();
+    for (character, group) in ranked {
+        if seen_groups.insert(group) {
+            alphabet.push(character);
+        }
+    }
+    alphabet
 }
 
-impl Solver {
-    /// Takes out the automaton of a `Matches` atom. It is put back unless it has exploded.
-    pub(super) fn automaton(&mut self, atom: Formula) -> Result<Automaton, Doubt> {
-        if let Some(known) = self.automata.remove(&atom) {
-            return Ok(known);
-        }
-        self.spend(1)?;
-        let built = match &*self.formulas.node(atom) {
-            Node::Matches(expression) => Automaton::new(expression),
-            _ => None,
-        };
-        self.spend(
-            built.as_ref().map_or(NFA_BYTES, |own| own.dfa.get_nfa().memory_usage() + own.memory()) / 8,
-        )?;
-        built.ok_or_else(|| self.doubt(AUTOMATON_TOO_LARGE, atom))
-    }
-
-    pub(super) fn matches(&mut self, atom: Formula, text: &str) -> Result<bool, Doubt> {
-        let mut automaton = self.automaton(atom)?;
-        let before = automaton.memory();
-        let end = automaton
-            .start()
-            .and_then(|start| text.chars().try_fold(start, |state, own| automaton.step(state, own)));
-        let accepts = end.and_then(|end| automaton.accepts(end));
-        self.spend((text.len() + automaton.memory().saturating_sub(before)) / 4)?;
-        let accepts =
-            accepts.ok_or_else(|| self.doubt("the pattern cannot be decided for a string", atom))?;
-        self.automata.insert(atom, automaton);
-        Ok(accepts)
+fn unreadability(character: char) -> u8 {
+    match character {
+        'a'..='z' => 0,
+        // These come before `0`, since some validators refuse the year 0000.
+        '1'..='9' => 1,
+        '0' | 'A'..='Z' => 2,
+        '-' => 3,
+        '!'..='~' => 4,
+        ' ' => 5,
+        _ if character.is_alphabetic() => 6,
+        _ if !character.is_control() => 7,
+        _ => 8,
     }
 }

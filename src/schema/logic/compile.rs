@@ -1,4 +1,4 @@
-//! A bundled schema as a formula.
+//! Compiles a bundled schema to a formula.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -8,16 +8,16 @@ use num_traits::One;
 use serde_json::Value;
 
 use super::formula::{FALSE, Formula, Formulas, Node, Origin, Side, TRUE, Type};
-use super::{Doubt, Solver, formats, numbers, patterns};
+use super::{Doubt, Solver, formats, fractions, patterns};
 use crate::json::{items, members, pointer, strings};
 use crate::keywords;
 
-/// A subschema deeper than this is put off, so that a long chain of references needs no deep stack.
+/// A subschema deeper than this is compiled later, so that a long chain of references needs no deep stack.
 const MAX_DEPTH: usize = 64;
 
 #[derive(Clone)]
 pub enum CompileState {
-    /// With the slot of its `Later`, once one was needed.
+    /// It is being compiled. If something refers to it meanwhile, it gets a slot in `Formulas::later`.
     Unfinished(Option<usize>),
     Finished {
         formula: Formula,
@@ -34,7 +34,7 @@ pub struct Compiler<'a> {
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     overlapping: &'a HashSet<String>,
     states: &'a mut HashMap<String, CompileState>,
-    put_off: Vec<String>,
+    deferred: Vec<String>,
     /// The subschemas that this compiler has finished.
     pub finished: Vec<String>,
     depth: usize,
@@ -48,13 +48,13 @@ impl<'a> Compiler<'a> {
         overlapping: &'a HashSet<String>,
         states: &'a mut HashMap<String, CompileState>,
     ) -> Self {
-        Self { solver, root, side, overlapping, states, put_off: Vec::new(), finished: Vec::new(), depth: 0 }
+        Self { solver, root, side, overlapping, states, deferred: Vec::new(), finished: Vec::new(), depth: 0 }
     }
 
-    /// The formula of the subschema at a pointer, with all that it applies finished.
+    /// Compiles the subschema at a pointer, and everything that it applies.
     pub fn whole(&mut self, at: &str) -> Result<Formula, Doubt> {
         let formula = self.schema(at)?;
-        while let Some(at) = self.put_off.pop() {
+        while let Some(at) = self.deferred.pop() {
             self.finish(&at)?;
         }
         Ok(formula)
@@ -79,7 +79,7 @@ impl<'a> Compiler<'a> {
             if self.depth < MAX_DEPTH {
                 return self.finish(at);
             }
-            self.put_off.push(at.into());
+            self.deferred.push(at.into());
         }
         let formulas = &mut self.solver.formulas;
         Ok(match self.states.get_mut(at) {
@@ -135,7 +135,7 @@ impl<'a> Compiler<'a> {
         (0..items(list).len()).map(|index| self.schema(&pointer::child(here, index))).collect()
     }
 
-    /// `at` points to `node`, and `here` to its keyword.
+    /// Compiles one keyword. `at` is the pointer of the subschema `node`, and `here` that of the keyword in it.
     fn keyword(
         &mut self,
         at: &str,
@@ -227,7 +227,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn of_number(&mut self, keyword: &str, value: &Value) -> Option<Formula> {
-        let bound = numbers::exact(value)?;
+        let bound = fractions::exact(value)?;
         let (or_equal, holds) = match keyword {
             "multipleOf" => return Some(self.formulas().atom(Node::MultipleOf(bound))),
             "minimum" => (true, true),
@@ -255,7 +255,7 @@ impl<'a> Compiler<'a> {
         self.noting_atoms(here, |formulas| patterns::formula(formulas, pattern))
     }
 
-    /// A doubt arises at an atom, and must find its way back to the keyword.
+    /// Makes a formula, and records the keyword as the origin of its atoms, so that a doubt about one can name it.
     fn noting_atoms(&mut self, here: &str, make: impl FnOnce(&mut Formulas) -> Formula) -> Formula {
         let formula = make(self.formulas());
         let mut pending = vec![formula];
@@ -277,10 +277,10 @@ impl<'a> Compiler<'a> {
         here: &str,
     ) -> Result<Option<Formula>, Doubt> {
         let at_least =
-            |formulas: &mut Formulas, each, least| formulas.atom(Node::Items { from: 0, each, least });
+            |formulas: &mut Formulas, each, min| formulas.atom(Node::Items { from: 0, each, least: min });
         Ok(match keyword {
-            "minItems" => count(value).map(|least| at_least(self.formulas(), TRUE, least)),
-            "maxItems" => count(value).map(|most| !at_least(self.formulas(), TRUE, most + 1)),
+            "minItems" => count(value).map(|min| at_least(self.formulas(), TRUE, min)),
+            "maxItems" => count(value).map(|max| !at_least(self.formulas(), TRUE, max + 1)),
             "uniqueItems" if *value == true => Some(!self.formulas().atom(Node::Repeats)),
             "prefixItems" => {
                 let formulas = (0..).zip(self.listed(here, value)?);
@@ -295,8 +295,8 @@ impl<'a> Compiler<'a> {
             "contains" => {
                 let each = self.schema(here)?;
                 let enough = at_least(self.formulas(), each, count(&node["minContains"]).unwrap_or(1));
-                let excess = count(&node["maxContains"])
-                    .map_or(FALSE, |most| at_least(self.formulas(), each, most + 1));
+                let excess =
+                    count(&node["maxContains"]).map_or(FALSE, |max| at_least(self.formulas(), each, max + 1));
                 Some(self.formulas().all([enough, !excess]))
             }
             "unevaluatedItems" => Some(self.unevaluated(at, Type::Array, here)?),
@@ -314,11 +314,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<Option<Formula>, Doubt> {
         let mut rules = Vec::new();
         match keyword {
-            "minProperties" => {
-                rules.extend(count(value).map(|least| self.formulas().atom(Node::Members(least))))
-            }
+            "minProperties" => rules.extend(count(value).map(|min| self.formulas().atom(Node::Members(min)))),
             "maxProperties" => {
-                rules.extend(count(value).map(|most| !self.formulas().atom(Node::Members(most + 1))))
+                rules.extend(count(value).map(|max| !self.formulas().atom(Node::Members(max + 1))))
             }
             "required" => rules.extend(strings(value).map(|name| self.formulas().has(name))),
             "properties" | "patternProperties" | "dependentSchemas" | "dependentRequired" => {
@@ -378,7 +376,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// A count. No document is large enough to tell counts past 2^62 apart.
+/// Reads a count. It is capped at 2^62, since no document is large enough to tell larger counts apart.
 fn count(value: &Value) -> Option<u64> {
     value.as_u64().or(value.as_f64().map(|large| large as u64)).map(|count| count.min(1 << 62))
 }

@@ -9,7 +9,7 @@ use super::formula::{Formula, Side};
 use super::{Doubt, Solver, patterns};
 use crate::json::pointer;
 
-/// The formulas belong to one solver, which every method must be given.
+/// The formulas belong to one solver, and every method must be given that same one.
 #[derive(Clone)]
 pub struct Compiled {
     /// It must not be [`crate::lint::Bundle::undefined`]. After an edit, [`Self::forget`] all that it affects.
@@ -38,7 +38,7 @@ impl Compiled {
         formula.inspect_err(|_| self.states.clear())
     }
 
-    /// Gives the other version the formulas of the subschemas that are the same in it.
+    /// Gives the other version the formulas of the subschemas that are the `same` in both, to save compiling them twice.
     pub fn share(&mut self, other: &mut Self, same: &HashSet<String>) {
         for at in self.unshared.drain(..).filter(|at| same.contains(at)) {
             if let Some(state) = self.states.get(&at) {

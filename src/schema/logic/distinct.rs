@@ -1,4 +1,4 @@
-//! Values that all differ, for `uniqueItems`.
+//! Finds values that all differ, for `uniqueItems`.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use super::formula::{Formula, TRUE};
 use super::{Doubt, Solver};
 
 impl Solver {
-    /// A new value for each goal in turn, until one has none left.
+    /// Finds a new value for each goal in turn. It stops early at a goal that has none left.
     pub(super) fn different(&mut self, goals: impl Iterator<Item = Formula>) -> Result<Vec<Value>, Doubt> {
         let (mut values, mut seen) = (Vec::new(), HashSet::new());
         let (mut unused, mut excluded) = (TRUE, 0);
@@ -32,7 +32,7 @@ impl Solver {
     }
 }
 
-/// The value with a number worked into one of its parts, in a few ways.
+/// Guesses some other values, by working a number into one part of the value.
 fn varied(value: &Value, number: usize) -> Vec<Value> {
     match value {
         Value::String(text) => {
@@ -52,10 +52,9 @@ fn varied(value: &Value, number: usize) -> Vec<Value> {
                 object[name] = member;
                 object
             };
-            let changed = members
-                .iter()
-                .take(8)
-                .flat_map(|(name, member)| varied(member, number).into_iter().map(|own| with(name, own)));
+            let changed = members.iter().take(8).flat_map(|(name, member)| {
+                varied(member, number).into_iter().map(|variant| with(name, variant))
+            });
             changed.take(64).chain([with("a", number.into())]).collect()
         }
         Value::Array(items) => vec![[&items[..], &[json!(number)]].concat().into()],

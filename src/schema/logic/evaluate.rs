@@ -1,4 +1,4 @@
-//! Whether a given value meets a formula.
+//! Checks whether a given value meets a formula.
 
 use std::collections::HashSet;
 
@@ -7,10 +7,10 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::{Value, json};
 
 use super::formula::{Formula, Node, Type};
-use super::{Doubt, Solver, formats, numbers};
+use super::{Doubt, Solver, formats, fractions, numbers};
 use crate::lint::weight;
 
-/// The most steps that one try of a pattern may take back, and so what it is charged.
+/// How much one try of a pattern may backtrack. Each try is charged this much.
 const TRY_PATTERN: usize = 20_000;
 
 impl Solver {
@@ -20,7 +20,7 @@ impl Solver {
     }
 
     /// Asks the validator about a keyword that cannot be reasoned about.
-    fn tried(&mut self, atom: Formula, keyword: &str, rule: &str, text: &str) -> Result<bool, Doubt> {
+    fn ask_validator(&mut self, atom: Formula, keyword: &str, rule: &str, text: &str) -> Result<bool, Doubt> {
         if keyword == "pattern" {
             let compiling = if self.validators.contains_key(&atom) { 0 } else { weight::of_pattern(rule) };
             self.spend((compiling as usize).saturating_mul(8).saturating_add(TRY_PATTERN + 32 * text.len()))?;
@@ -39,7 +39,7 @@ impl Solver {
             options.build(&json!({ keyword: rule })).ok()
         });
         let text = json!(text);
-        match validator.as_ref().map(|own| own.validate(&text)) {
+        match validator.as_ref().map(|validator| validator.validate(&text)) {
             Some(Ok(())) => Ok(true),
             Some(Err(error)) if matches!(error.kind(), Kind::Pattern { .. } | Kind::Format { .. }) => {
                 Ok(false)
@@ -59,11 +59,11 @@ impl Solver {
                 true
             }
             (Node::Later(slot), _) => self.holds(self.formulas.later[*slot], value)?,
-            (Node::Is(own), _) => *own == Type::of(value),
+            (Node::Is(value_type), _) => *value_type == Type::of(value),
             (Node::Truth, _) => *value == true,
             (atom @ (Node::Numbers(_) | Node::Above { .. } | Node::MultipleOf(_)), _) => {
                 self.spend(16)?;
-                numbers::exact(value).is_some_and(|number| numbers::holds(atom, &number))
+                fractions::exact(value).is_some_and(|number| numbers::holds(atom, &number))
             }
             (Node::Words(words), Value::String(text)) => words.contains(text),
             (Node::Length(least), Value::String(text)) => {
@@ -72,7 +72,7 @@ impl Solver {
             }
             (Node::Matches(_), Value::String(text)) => self.matches(formula, text)?,
             (Node::Opaque { keyword, text: rule }, Value::String(text)) => {
-                self.tried(formula, keyword, rule, text)?
+                self.ask_validator(formula, keyword, rule, text)?
             }
             (Node::Item(index, rule), Value::Array(items)) => match items.get(*index as usize) {
                 Some(item) => self.holds(*rule, item)?,

@@ -1,4 +1,5 @@
-//! Each format between two regular expressions: one that only valid strings match, and one that all do.
+//! Approximates each format by two regular expressions: an inner one that only valid strings match, and an outer one that
+//! every valid string matches.
 
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE};
 use super::patterns::bounded;
@@ -76,7 +77,7 @@ fn ipv6() -> String {
     format!("{}|::{}{}", ending(8), ending(7), String::from_iter(shortened))
 }
 
-/// A format that no validator knows is only a note.
+/// Returns the formula for a format. One that no validator knows accepts everything.
 pub fn formula(formulas: &mut Formulas, format: &str) -> Formula {
     let opaque = Node::Opaque { keyword: "format", text: format.into() };
     let narrower: &[&str] = match format {
@@ -87,7 +88,7 @@ pub fn formula(formulas: &mut Formulas, format: &str) -> Formula {
         _ => &[],
     };
     let mut whole = |expression| formulas.atom(Node::Matches(format!("^(?s:{expression})$")));
-    let own = match bounds(format) {
+    let this_format = match bounds(format) {
         Some((inner, outer)) if inner == outer => whole(inner),
         Some((inner, outer)) => {
             let (inner, outer) = (whole(inner), whole(outer));
@@ -96,7 +97,7 @@ pub fn formula(formulas: &mut Formulas, format: &str) -> Formula {
         None if UNTRIED.contains(&format) => bounded(formulas, FALSE, opaque, TRUE),
         None => return TRUE,
     };
-    let forms: Vec<_> = narrower.iter().map(|other| formula(formulas, other)).chain([own]).collect();
+    let forms: Vec<_> = narrower.iter().map(|other| formula(formulas, other)).chain([this_format]).collect();
     formulas.any(forms)
 }
 
@@ -117,12 +118,12 @@ mod tests {
                 let range = random.choice(class.ranges()).unwrap();
                 random.char(range.start()..=range.end().min(range.start().max('\u{7f}'))).into()
             }
-            HirKind::Repetition(own) => {
-                let most = own.max.unwrap_or(own.min + 30);
-                let times = if random.bool() { most } else { random.u32(own.min..=most) };
-                (0..times).map(|_| sample(&own.sub, random)).collect()
+            HirKind::Repetition(repetition) => {
+                let max = repetition.max.unwrap_or(repetition.min + 30);
+                let times = if random.bool() { max } else { random.u32(repetition.min..=max) };
+                (0..times).map(|_| sample(&repetition.sub, random)).collect()
             }
-            HirKind::Capture(own) => sample(&own.sub, random),
+            HirKind::Capture(capture) => sample(&capture.sub, random),
             HirKind::Concat(parts) => parts.iter().map(|part| sample(part, random)).collect(),
             HirKind::Alternation(parts) => sample(random.choice(parts).unwrap(), random),
             _ => String::new(),
@@ -136,8 +137,9 @@ mod tests {
         for format in FORMATS {
             let (inner, outer) = bounds(format).unwrap();
             let checker = Checker::new(json!({ "format": format })).unwrap();
-            let [sure, possible] = [&inner, &outer].map(|own| Regex::new(&format!("^(?s:{own})$")).unwrap());
-            let trees = [&inner, &outer].map(|own| regex_syntax::parse(own).unwrap());
+            let [sure, possible] =
+                [&inner, &outer].map(|expression| Regex::new(&format!("^(?s:{expression})$")).unwrap());
+            let trees = [&inner, &outer].map(|expression| regex_syntax::parse(expression).unwrap());
             for round in 0..1500 {
                 let mut text: Vec<char> = sample(&trees[round % 2], &mut random).chars().collect();
                 if round % 3 == 0 {

@@ -1,4 +1,4 @@
-//! Formulas about one JSON value. Equal ones are stored once, so what two schemas share cancels at sight.
+//! Formulas about one JSON value. Equal formulas are stored once, so the parts that two schemas share cancel out cheaply.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Not;
@@ -7,9 +7,9 @@ use std::rc::Rc;
 use num_rational::BigRational;
 use serde_json::Value;
 
-use super::numbers;
+use super::fractions;
 
-/// A node, or with the lowest bit set, its negation.
+/// The index of a node times two. The lowest bit is set for the node's negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Formula(usize);
 
@@ -66,27 +66,30 @@ impl Type {
     }
 }
 
-/// An atom is false for a value of another type than its own.
+/// A conjunction, or an atom. An atom about one type is false for a value of any other type.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Node {
+    /// All of these hold. A disjunction is the negation of one of these.
     All(Vec<Formula>),
     /// Stands for a formula that was not finished yet, as in a recursive schema.
     Later(usize),
     Is(Type),
     /// The value is `true`.
     Truth,
+    /// The value is one of these numbers.
     Numbers(BTreeSet<BigRational>),
     Above {
         bound: BigRational,
         or_equal: bool,
     },
     MultipleOf(BigRational),
+    /// The value is one of these strings.
     Words(BTreeSet<String>),
     /// At least so many characters.
     Length(u64),
     /// A regular expression, in Rust's syntax, matches somewhere.
     Matches(String),
-    /// A keyword on strings that can only be tried, not reasoned about.
+    /// A keyword on strings that we cannot reason about. The validator can only try it on a given string.
     Opaque {
         keyword: &'static str,
         text: String,
@@ -117,7 +120,7 @@ impl Node {
     pub fn subject(&self) -> Option<Type> {
         Some(match self {
             Self::All(_) | Self::Later(_) => return None,
-            Self::Is(own) => *own,
+            Self::Is(value_type) => *value_type,
             Self::Truth => Type::Boolean,
             Self::Numbers(_) | Self::Above { .. } | Self::MultipleOf(_) => Type::Number,
             Self::Words(_) | Self::Length(_) | Self::Matches(_) | Self::Opaque { .. } => Type::String,
@@ -141,7 +144,7 @@ impl Not for Side {
     }
 }
 
-/// The keyword that a formula was first made of.
+/// The keyword that a formula was first made from, to give a doubt its place.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub side: Side,
@@ -180,7 +183,7 @@ impl Formulas {
         Rc::clone(&self.nodes[formula.0 / 2])
     }
 
-    /// The formula for a node, in its plainest form.
+    /// Returns the formula for a node, after simplifying it.
     pub fn atom(&mut self, node: Node) -> Formula {
         let node = match node {
             Node::Length(0) => Node::Is(Type::String),
@@ -237,15 +240,16 @@ impl Formulas {
         self.atom(Node::Words(words.into_iter().map(str::to_owned).collect()))
     }
 
+    /// Returns the formula for "the value is an object with this member".
     pub fn has(&mut self, name: &str) -> Formula {
         self.atom(Node::Field(name.into(), TRUE))
     }
 
-    /// The value equals one of these.
+    /// Returns the formula for "the value equals one of these".
     pub fn among(&mut self, values: &[Value]) -> Formula {
         let mut forms = vec![
             self.words(values.iter().filter_map(Value::as_str)),
-            self.atom(Node::Numbers(values.iter().filter_map(numbers::exact).collect())),
+            self.atom(Node::Numbers(values.iter().filter_map(fractions::exact).collect())),
         ];
         for value in values {
             let mut parts = vec![self.atom(Node::Is(Type::of(value)))];

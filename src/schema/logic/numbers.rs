@@ -1,5 +1,6 @@
-//! Numbers, as exact fractions.
+//! The theory of numbers: finds a number within bounds that is, or is not, a multiple of others.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use num_rational::BigRational;
@@ -7,31 +8,13 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use serde_json::Value;
 
 use super::Solver;
+use super::answer::Answer;
 use super::formula::Node;
-use super::solver::{Answer, Literal};
+use super::fractions::{exact, to_json};
+use super::solver::Literal;
 
-/// Points tried on each grid, beyond as many as are excluded by name.
+/// How many multiples of each step are tried, in addition to as many as are excluded by name.
 const TRIES: usize = 64;
-
-/// A number as it was written, so that 0.1 is a tenth. A double past 2^53 is the whole number that it holds.
-pub fn exact(value: &Value) -> Option<BigRational> {
-    let number = value.as_number()?;
-    if let Some(whole) = number.as_i128() {
-        return Some(BigRational::from_integer(whole.into()));
-    }
-    let double = number.as_f64()?;
-    match double.to_string().split_once('.') {
-        Some((whole, decimals)) => format!("{whole}{decimals}/1{}", "0".repeat(decimals.len())).parse().ok(),
-        None => BigRational::from_float(double),
-    }
-}
-
-/// The JSON number that is exactly this, if there is one.
-fn written(number: &BigRational) -> Option<Value> {
-    let whole = number.is_integer().then(|| serde_json::Number::from_i128(number.to_i128()?)).flatten();
-    let value = Value::Number(whole.or_else(|| serde_json::Number::from_f64(number.to_f64()?))?);
-    (exact(&value)? == *number).then_some(value)
-}
 
 pub fn holds(atom: &Node, number: &BigRational) -> bool {
     match atom {
@@ -42,7 +25,7 @@ pub fn holds(atom: &Node, number: &BigRational) -> bool {
     }
 }
 
-/// The closed interval that the bounds leave. Whether its ends belong is left to the literals.
+/// The interval that the bounds leave, including its ends. The literals decide whether an end is allowed.
 #[derive(Default)]
 struct Range<'a> {
     low: Option<&'a BigRational>,
@@ -71,73 +54,123 @@ impl Range<'_> {
     }
 }
 
-impl Solver {
-    pub(super) fn number(&mut self, literals: &[Literal]) -> Answer {
-        let (mut range, mut step, mut tries) = (Range::default(), None::<BigRational>, TRIES);
-        let (mut listed, mut avoided) = (None, Vec::new());
+/// What the literals require of a number.
+#[derive(Default)]
+struct NumberDemands<'a> {
+    range: Range<'a>,
+    /// It must be one of these.
+    listed: Option<&'a BTreeSet<BigRational>>,
+    /// How many numbers are excluded by name.
+    excluded: usize,
+    /// It must be a multiple of this.
+    step: Option<BigRational>,
+    /// It must not be a multiple of any of these.
+    avoided_steps: Vec<&'a BigRational>,
+}
+
+struct Candidates<'a> {
+    numbers: Box<dyn Iterator<Item = BigRational> + 'a>,
+    /// Whether every possible number is among them, so that finding none is a proof.
+    is_complete: bool,
+}
+
+impl<'a> NumberDemands<'a> {
+    fn new(literals: &'a [Literal]) -> Self {
+        let mut demands = Self::default();
+        let range = &mut demands.range;
         for literal in literals {
             match (&*literal.node, literal.holds) {
-                (Node::Numbers(numbers), true) => listed = Some(numbers),
-                (Node::Numbers(numbers), false) => tries += numbers.len(),
+                (Node::Numbers(numbers), true) => demands.listed = Some(numbers),
+                (Node::Numbers(numbers), false) => demands.excluded += numbers.len(),
                 (Node::Above { bound, .. }, true) => range.low = range.low.max(Some(bound)),
                 (Node::Above { bound, .. }, false) => {
                     range.high = Some(range.high.map_or(bound, |high| high.min(bound)))
                 }
-                (Node::MultipleOf(own), true) => {
-                    // The least common multiple.
-                    step = Some(step.map_or_else(|| own.clone(), |step| &step * (&step / own).denom()));
+                (Node::MultipleOf(divisor), true) => {
+                    demands.step = Some(match &demands.step {
+                        // The least common multiple of the two.
+                        Some(step) => step * (step / divisor).denom(),
+                        None => divisor.clone(),
+                    });
                 }
-                (Node::MultipleOf(own), false) => avoided.push(own),
+                (Node::MultipleOf(divisor), false) => demands.avoided_steps.push(divisor),
                 _ => {}
             }
         }
-        if step.as_ref().is_some_and(|step| avoided.iter().any(|own| (step / *own).is_integer())) {
+        demands
+    }
+
+    /// Whether every multiple of the step is also a multiple of one that must be avoided.
+    fn is_contradictory(&self) -> bool {
+        let Some(step) = &self.step else { return false };
+        self.avoided_steps.iter().any(|&avoided| (step / avoided).is_integer())
+    }
+
+    fn candidates(&self) -> Candidates<'_> {
+        let (range, tries) = (&self.range, TRIES + self.excluded);
+        let ends = range.low.zip(range.high);
+        if let Some(numbers) = self.listed {
+            return Candidates { numbers: Box::new(numbers.iter().cloned()), is_complete: true };
+        }
+        if let Some((low, high)) = ends
+            && low >= high
+        {
+            return Candidates { numbers: Box::new(std::iter::once(low.clone())), is_complete: true };
+        }
+        if let Some(step) = &self.step {
+            let count = ends.and_then(|(low, high)| ((high - low) / step).to_usize());
+            // Whole numbers come first, because validators that divide doubles agree on those.
+            let whole = range.grid(step * step.denom()).take(tries);
+            let numbers = Box::new(whole.chain(range.grid(step.clone()).take(tries)));
+            return Candidates { numbers, is_complete: count.is_some_and(|count| count < tries) };
+        }
+        // Halves come first for the same reason. Tenths get between bounds that are very close.
+        let ever_finer = |factor: u8| {
+            let factor = BigRational::from_integer(factor.into());
+            std::iter::successors(Some(BigRational::one()), move |step| Some(step / &factor))
+        };
+        let steps = ever_finer(2).take(24).chain(ever_finer(10).take(18));
+        Candidates {
+            numbers: Box::new(steps.flat_map(move |step| range.grid(step).take(tries))),
+            is_complete: false,
+        }
+    }
+}
+
+impl Solver {
+    pub(super) fn number(&mut self, literals: &[Literal]) -> Answer {
+        let demands = NumberDemands::new(literals);
+        if demands.is_contradictory() {
             return Ok(None);
         }
-        let (candidates, complete): (Box<dyn Iterator<Item = BigRational>>, bool) =
-            match (listed, step, range.low.zip(range.high)) {
-                (Some(numbers), ..) => (Box::new(numbers.iter().cloned()), true),
-                (_, _, Some((low, high))) if low >= high => (Box::new([low.clone()].into_iter()), true),
-                (_, Some(step), ends) => {
-                    let few = ends.is_some_and(|(low, high)| {
-                        ((high - low) / &step).to_usize().is_some_and(|count| count < tries)
-                    });
-                    // Whole numbers first: validators that divide doubles agree on those.
-                    let whole = range.grid(&step * step.denom()).take(tries);
-                    (Box::new(whole.chain(range.grid(step).take(tries))), few)
-                }
-                (_, None, _) => {
-                    // Halves for the same reason, and tenths to get between bounds that are close.
-                    let finer = |by: u8| {
-                        std::iter::successors(Some(BigRational::one()), move |step| {
-                            Some(step / BigRational::from_integer(by.into()))
-                        })
-                    };
-                    let steps = finer(2).take(24).chain(finer(10).take(18));
-                    (Box::new(steps.flat_map(|step| range.grid(step).take(tries))), false)
-                }
-            };
-        // Far from zero, only the doubles beside a bound can be written.
-        let ends = [range.low, range.high].into_iter().flatten().filter_map(ToPrimitive::to_f64);
-        let beside =
-            ends.flat_map(|end| [end, end.next_up(), end.next_down()]).filter_map(|own| exact(&own.into()));
-        let (mut unwritable, mut disputed) = (false, None);
-        for candidate in candidates.chain(beside) {
-            self.spend(
-                (16 + candidate.numer().bits() + candidate.denom().bits()) as usize / 2 * literals.len(),
-            )?;
-            if literals.iter().all(|literal| holds(&literal.node, &candidate) == literal.holds) {
-                match written(&candidate) {
-                    Some(value) if doubles_agree(literals, &value) => return Ok(Some(Rc::new(value))),
-                    Some(value) => _ = disputed.get_or_insert(value),
-                    None => unwritable = true,
-                }
+        let Candidates { numbers, mut is_complete } = demands.candidates();
+        // Far from zero, the only numbers that JSON can hold may be the doubles next to a bound.
+        let ends =
+            [demands.range.low, demands.range.high].into_iter().flatten().filter_map(ToPrimitive::to_f64);
+        let near_ends = ends
+            .flat_map(|end| [end, end.next_up(), end.next_down()])
+            .filter_map(|double| exact(&double.into()));
+
+        // A number on which validators may disagree is used only if there is no better one.
+        let mut disputed = None;
+        for candidate in numbers.chain(near_ends) {
+            let bits = candidate.numer().bits() + candidate.denom().bits();
+            self.spend((16 + bits) as usize / 2 * literals.len())?;
+            if !literals.iter().all(|literal| holds(&literal.node, &candidate) == literal.holds) {
+                continue;
+            }
+            match to_json(&candidate) {
+                Some(value) if doubles_agree(literals, &value) => return Ok(Some(Rc::new(value))),
+                Some(value) => disputed = disputed.or(Some(value)),
+                None => is_complete = false,
             }
         }
-        match literals.last().filter(|_| unwritable || !complete) {
-            _ if disputed.is_some() => Ok(disputed.map(Rc::new)),
-            Some(last) => Err(self.doubt("no number that a double can hold was found", last.formula)),
-            None => Ok(None),
+        match (disputed, literals.last()) {
+            (Some(value), _) => Ok(Some(Rc::new(value))),
+            (None, Some(last)) if !is_complete => {
+                Err(self.doubt("no number that a double can hold was found", last.formula))
+            }
+            (None, _) => Ok(None),
         }
     }
 }

@@ -1,18 +1,20 @@
-//! Objects: the members that must be there, one for each "some member", then as many more as are needed.
+//! The theory of objects. It chooses the required members, then one for each "some member" rule, and then as many more
+//! as the minimum size needs.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
+use super::answer::{Answer, Attempts};
 use super::formula::{Formula, Node, Type};
-use super::solver::{Answer, Attempts, Literal};
+use super::solver::Literal;
 use super::{Doubt, Solver};
 
 #[derive(Default)]
 struct ObjectDemands<'a> {
     least: u64,
-    /// One more than the most.
+    /// The number of members must be below this.
     under: Option<u64>,
     required: Vec<&'a str>,
     /// What the member of each name must meet, if it is there.
@@ -49,7 +51,7 @@ impl Solver {
         if demands.under.is_some_and(|under| demands.least >= under) {
             return Ok(None);
         }
-        // One member without a value settles it, whatever is in doubt about the others.
+        // If one required member can have no value, there is no object, whatever is in doubt about the others.
         let mut chosen = Chosen::new();
         for name in &demands.required {
             let goal = self.goal_of(&demands, name)?;
@@ -61,6 +63,7 @@ impl Solver {
         self.place(&demands, chosen, &demands.some)
     }
 
+    /// Returns everything that the member with this name must meet.
     fn goal_of(&mut self, demands: &ObjectDemands<'_>, name: &str) -> Result<Formula, Doubt> {
         let (key, mut rules) = (Value::from(name), demands.named.get(name).cloned().unwrap_or_default());
         for &(keys, rule) in &demands.every {
@@ -71,7 +74,8 @@ impl Solver {
         Ok(self.formulas.all(rules))
     }
 
-    /// Tries each name that the demands mention, then one new name from each class that they tell apart.
+    /// Chooses a member for the first of the `some` rules, and then for the rest.
+    /// It tries each name that the demands mention, and then one new name from each class of names that they tell apart.
     fn place(&mut self, demands: &ObjectDemands<'_>, chosen: Chosen, some: &[(Formula, Formula)]) -> Answer {
         if demands.under.is_some_and(|under| chosen.len() as u64 >= under) {
             return Ok(None);
@@ -80,7 +84,7 @@ impl Solver {
         let try_name = |solver: &mut Self, name: &str| {
             solver.spend(chosen.len())?;
             let mut chosen = chosen.clone();
-            let index = match chosen.iter().position(|(own, _)| own == name) {
+            let index = match chosen.iter().position(|(chosen_name, _)| chosen_name == name) {
                 Some(index) => index,
                 None => {
                     chosen.push((name.into(), solver.goal_of(demands, name)?));
@@ -98,19 +102,19 @@ impl Solver {
             chosen.iter().map(|(name, _)| name.as_str()).filter(|name| !demands.named.contains_key(name));
         for name in demands.named.keys().copied().chain(unnamed) {
             if self.holds(keys, &name.into())?
-                && let Some(found) = attempts.found(try_name(self, name))
+                && let Some(found) = attempts.value_of(try_name(self, name))
             {
                 return Ok(Some(found));
             }
         }
         let mut untried = keys;
         while let Some(name) = self.new_name(demands, &chosen, untried)? {
-            if let Some(found) = attempts.found(try_name(self, &name)) {
+            if let Some(found) = attempts.value_of(try_name(self, &name)) {
                 return Ok(Some(found));
             }
             untried = self.without_class_of(demands, untried, &name)?;
         }
-        attempts.none()
+        attempts.give_up()
     }
 
     /// Adds members until there are enough, and gives each its value.
@@ -119,15 +123,16 @@ impl Solver {
         let mut untried = self.formulas.atom(Node::Is(Type::String));
         while (chosen.len() as u64) < demands.least {
             self.spend(chosen.len())?;
-            let (name, is_new) = match named.find(|name| chosen.iter().all(|(own, _)| own != *name)) {
-                Some(name) => (name.to_string(), false),
-                None => match self.new_name(demands, &chosen, untried)? {
-                    Some(name) => (name, true),
-                    None => return attempts.none(),
-                },
-            };
+            let (name, is_new) =
+                match named.find(|name| chosen.iter().all(|(chosen_name, _)| chosen_name != *name)) {
+                    Some(name) => (name.to_string(), false),
+                    None => match self.new_name(demands, &chosen, untried)? {
+                        Some(name) => (name, true),
+                        None => return attempts.give_up(),
+                    },
+                };
             let goal = self.goal_of(demands, &name)?;
-            if attempts.found(self.solve(goal)).is_some() {
+            if attempts.value_of(self.solve(goal)).is_some() {
                 chosen.push((name, goal));
             } else if is_new {
                 untried = self.without_class_of(demands, untried, &name)?;
@@ -141,7 +146,7 @@ impl Solver {
         Ok(Some(Rc::new(members.into())))
     }
 
-    /// A name that meets `keys` and is neither mentioned nor chosen. The empty one comes last.
+    /// Finds a name that meets `keys` and is neither mentioned nor chosen. The empty name is the last resort.
     fn new_name(
         &mut self,
         demands: &ObjectDemands<'_>,
@@ -160,7 +165,7 @@ impl Solver {
         Ok(None)
     }
 
-    /// The `keys`, less all those that every demand treats as it treats `name`.
+    /// Removes from `keys` all the names that every demand treats as it treats `name`.
     fn without_class_of(
         &mut self,
         demands: &ObjectDemands<'_>,
@@ -168,8 +173,8 @@ impl Solver {
         name: &str,
     ) -> Result<Formula, Doubt> {
         let mut class = Vec::new();
-        for &(own, _) in demands.every.iter().chain(&demands.some) {
-            class.push(own.is(self.holds(own, &name.into())?));
+        for &(key_rule, _) in demands.every.iter().chain(&demands.some) {
+            class.push(key_rule.is(self.holds(key_rule, &name.into())?));
         }
         let class = self.formulas.all(class);
         Ok(self.formulas.all([keys, !class]))

@@ -1,4 +1,5 @@
-//! An ECMAScript pattern as a formula over plain regular expressions.
+//! Turns an ECMAScript pattern into a formula over plain regular expressions.
+//! Look-arounds at the start or the end become separate expressions. Whatever is left over is *opaque*.
 
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE};
 
@@ -14,7 +15,7 @@ pub fn formula(formulas: &mut Formulas, pattern: &str) -> Formula {
     formula
 }
 
-/// What can only be tried, between two regular bounds: `inner` implies it, and it implies `outer`.
+/// Returns an opaque rule between two regular bounds: `inner` implies it, and it implies `outer`.
 pub fn bounded(formulas: &mut Formulas, inner: Formula, opaque: Node, outer: Formula) -> Formula {
     let opaque = formulas.atom(opaque);
     let tried = formulas.all([outer, opaque]);
@@ -38,14 +39,15 @@ fn split(formulas: &mut Formulas, pattern: &str, depth: usize) -> Formula {
     }
     let alternatives: Vec<_> = tokens.split(|token| *token == ("|", 0)).map(text).collect();
     if alternatives.len() > 1 {
-        let alternatives: Vec<_> = alternatives.iter().map(|own| split(formulas, own, depth + 1)).collect();
+        let alternatives: Vec<_> =
+            alternatives.iter().map(|alternative| split(formulas, alternative, depth + 1)).collect();
         return formulas.any(alternatives);
     }
     if let Some(parts) = trailing(&tokens).or_else(|| tempered(&tokens)) {
-        let parts = parts.map(|(holds, own)| split(formulas, &own, depth + 1).is(holds));
+        let parts = parts.map(|(holds, part)| split(formulas, &part, depth + 1).is(holds));
         return formulas.all(parts);
     }
-    let (anchored, looks, rest) = leading(&tokens);
+    let Leading { anchored, looks, rest } = leading(&tokens);
     let outer = regular(formulas, &without_looks(&tokens)).unwrap_or(TRUE);
     if looks.is_empty() {
         return match ungrouped(rest) {
@@ -53,7 +55,7 @@ fn split(formulas: &mut Formulas, pattern: &str, depth: usize) -> Formula {
                 let start = if anchored { "^" } else { "" };
                 let each: Vec<_> = alternatives
                     .iter()
-                    .map(|own| split(formulas, &format!("{start}{own}"), depth + 1))
+                    .map(|alternative| split(formulas, &format!("{start}{alternative}"), depth + 1))
                     .collect();
                 formulas.any(each)
             }
@@ -78,18 +80,12 @@ fn tokens(pattern: &str) -> Vec<Token<'_>> {
         let openers = ["(?=", "(?!", "(?<=", "(?<!", "(?:", "(?"];
         let length = match first {
             '\\' => rest.chars().take(2).map(char::len_utf8).sum(),
-            '[' => {
-                let mut escaped = false;
-                let closes = |own: char| {
-                    !std::mem::replace(&mut escaped, false) && {
-                        escaped = own == '\\';
-                        own == ']'
-                    }
-                };
-                rest.find(closes).map_or(rest.len(), |end| end + 1)
-            }
+            '[' => class_length(rest),
             '(' if is_named_group(rest) => rest.find('>').map_or(rest.len(), |end| end + 1),
-            _ => openers.iter().find(|own| rest.starts_with(**own)).map_or(first.len_utf8(), |own| own.len()),
+            _ => openers
+                .iter()
+                .find(|opener| rest.starts_with(**opener))
+                .map_or(first.len_utf8(), |opener| opener.len()),
         };
         depth = depth.saturating_sub(usize::from(first == ')'));
         let (token, after) = rest.split_at(length);
@@ -98,6 +94,19 @@ fn tokens(pattern: &str) -> Vec<Token<'_>> {
         rest = after;
     }
     tokens
+}
+
+/// Returns the length of the character class that the text starts with.
+fn class_length(text: &str) -> usize {
+    let mut characters = text.char_indices();
+    while let Some((offset, character)) = characters.next() {
+        if character == '\\' {
+            characters.next();
+        } else if character == ']' {
+            return offset + 1;
+        }
+    }
+    text.len()
 }
 
 fn text(tokens: &[Token<'_>]) -> String {
@@ -112,7 +121,7 @@ fn is_backreference(token: &str) -> bool {
     matches!(token.as_bytes(), [b'\\', b'1'..=b'9' | b'k'])
 }
 
-/// The inside of the group that the tokens start with, and what follows it, unless that repeats it.
+/// Splits off the group that the tokens start with, and returns its inside and the rest. Returns None if it is repeated.
 fn group<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], &'a [Token<'b>])> {
     let (&(_, depth), after) = tokens.split_first().filter(|((token, _), _)| token.starts_with('('))?;
     let end = after.iter().position(|token| *token == (")", depth))?;
@@ -120,8 +129,16 @@ fn group<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], &'a [Token
     (!matches!(rest.first(), Some(("*" | "+" | "?" | "{", _)))).then(|| (&after[..end], rest))
 }
 
-/// Whether the pattern starts with `^`, its leading look-aheads with their signs, and the rest.
-fn leading<'a, 'b>(mut tokens: &'a [Token<'b>]) -> (bool, Vec<(bool, String)>, &'a [Token<'b>]) {
+/// The start of a pattern.
+struct Leading<'a, 'b> {
+    /// Whether it has a `^`.
+    anchored: bool,
+    /// Each look-ahead's pattern, and whether it must match.
+    looks: Vec<(bool, String)>,
+    rest: &'a [Token<'b>],
+}
+
+fn leading<'a, 'b>(mut tokens: &'a [Token<'b>]) -> Leading<'a, 'b> {
     let (mut anchored, mut looks) = (false, Vec::new());
     loop {
         match (tokens, group(tokens)) {
@@ -134,13 +151,13 @@ fn leading<'a, 'b>(mut tokens: &'a [Token<'b>]) -> (bool, Vec<(bool, String)>, &
             _ => break,
         }
     }
-    (anchored, looks, tokens)
+    Leading { anchored, looks, rest: tokens }
 }
 
 /// Two patterns, each with whether it must match, that together say what one does.
 type Conjunction = [(bool, String); 2];
 
-/// A look-behind before the final `$` is a pattern for the end of the text.
+/// Splits off a look-behind before the final `$`, which is a pattern for the end of the text.
 fn trailing(tokens: &[Token<'_>]) -> Option<Conjunction> {
     let [before @ .., (")", 0), ("$", 0)] = tokens else { return None };
     let (rest, look) = before.split_at(before.iter().rposition(|(_, depth)| *depth == 0)?);
@@ -148,36 +165,42 @@ fn trailing(tokens: &[Token<'_>]) -> Option<Conjunction> {
     Some([(true, format!("{}$", text(rest))), (*opener == "(?<=", format!("(?:{})$", text(body)))])
 }
 
-/// `^((?!x).)*$` says that no `x` starts at any character.
+/// Splits `^((?!x).)*$`, which says that `x` matches nowhere.
 fn tempered(tokens: &[Token<'_>]) -> Option<Conjunction> {
     let [("^", 0), ("(" | "(?:", 0), inside @ .., (")", 0), (times @ ("*" | "+"), 0), ("$", 0)] = tokens
     else {
         return None;
     };
-    let (body, [(each, 1)]) = group(inside).filter(|_| inside.first() == Some(&("(?!", 1)))? else {
+    if inside.first() != Some(&("(?!", 1)) {
         return None;
-    };
-    let is_one_character = *each == "." || each.starts_with('[');
-    is_one_character
-        .then(|| [(true, format!("^{each}{times}$")), (false, format!("(?:{})", text(body)))])
-        .filter(|[_, (_, look)]| {
-            // One that can be empty would also match at the end, where the look-ahead is not tried.
-            let hir =
-                jsonschema_regex::to_rust_regex(look).ok().and_then(|own| regex_syntax::parse(&own).ok());
-            hir.is_some_and(|hir| hir.properties().minimum_len() > Some(0))
-        })
+    }
+    let (body, [(each, 1)]) = group(inside)? else { return None };
+    if *each != "." && !each.starts_with('[') {
+        return None;
+    }
+    let forbidden = format!("(?:{})", text(body));
+    // If it could be empty, it would also match at the end of the text, where the look-ahead is not tried.
+    let hir = regex_syntax::parse(&jsonschema_regex::to_rust_regex(&forbidden).ok()?).ok()?;
+    if hir.properties().minimum_len()? == 0 {
+        return None;
+    }
+    Some([(true, format!("^{each}{times}$")), (false, forbidden)])
 }
 
-/// `(?:a|b)c` as `ac` and `bc`, which brings a look-ahead at the start of `a` to the front.
+/// Rewrites `(?:a|b)c` as `ac` and `bc`, which brings a look-ahead at the start of `a` to the front.
 fn ungrouped(tokens: &[Token<'_>]) -> Option<Vec<String>> {
-    let (body, rest) = group(tokens).filter(|_| matches!(tokens.first(), Some(("(" | "(?:", _))))?;
+    if !matches!(tokens.first(), Some(("(" | "(?:", _))) {
+        return None;
+    }
+    let (body, rest) = group(tokens)?;
     let alternatives: Vec<_> = body.split(|token| *token == ("|", 1)).collect();
     // `(?:)` keeps the end of one part from joining the start of the other, as `{1` would join `}`.
-    (alternatives.len() <= 4)
-        .then(|| alternatives.iter().map(|own| format!("{}(?:){}", text(own), text(rest))).collect())
+    (alternatives.len() <= 4).then(|| {
+        alternatives.iter().map(|alternative| format!("{}(?:){}", text(alternative), text(rest))).collect()
+    })
 }
 
-/// The pattern with an empty group for each look-around, which matches all that the pattern does.
+/// Replaces each look-around with an empty group. The result matches everything that the pattern does, and perhaps more.
 fn without_looks(tokens: &[Token<'_>]) -> String {
     let (mut plain, mut skipping) = (String::new(), None);
     for &(token, depth) in tokens {

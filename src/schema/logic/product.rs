@@ -1,4 +1,4 @@
-//! Several automata and a list of excluded words, run side by side.
+//! Runs several automata and a list of excluded words at the same time, as one automaton.
 
 use std::rc::Rc;
 
@@ -11,8 +11,14 @@ use super::{Doubt, Solver};
 /// One search may take only part of the budget, so that an explosive pattern leaves work for the rest.
 const ALLOWANCE: usize = 4_000_000;
 
-/// The state of each automaton, and the node in the trie of excluded words while the text is on one.
-type Joint = (Vec<MatchState>, Option<usize>);
+/// A state of the product.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Joint {
+    /// The state of each automaton.
+    states: Vec<MatchState>,
+    /// The node in the trie of excluded words, or None once the text has left the trie.
+    trie_node: Option<usize>,
+}
 
 /// States are numbered from 0, the start.
 pub struct Product<'a> {
@@ -20,7 +26,7 @@ pub struct Product<'a> {
     /// Each with its atom, negated if it must not match.
     automata: Vec<(Formula, Automaton)>,
     trie: HashMap<(usize, char), usize>,
-    /// By node of the trie.
+    /// Whether an excluded word ends at each node of the trie.
     excluded: Vec<bool>,
     pub alphabet: Vec<char>,
     joints: Vec<Joint>,
@@ -42,19 +48,23 @@ impl<'a> Product<'a> {
         let (mut trie, mut excluded) = (HashMap::new(), vec![false]);
         for word in words {
             solver.spend(4 * word.len())?;
-            let end = word.chars().fold(0, |node, own| {
-                *trie.entry((node, own)).or_insert_with(|| {
+            let mut node = 0;
+            for character in word.chars() {
+                let new_node = excluded.len();
+                node = *trie.entry((node, character)).or_insert(new_node);
+                if node == new_node {
                     excluded.push(false);
-                    excluded.len() - 1
-                })
-            });
-            excluded[end] = true;
+                }
+            }
+            excluded[node] = true;
         }
-        let letters: std::collections::BTreeSet<_> = trie.keys().map(|&(_, own)| vec![(own, own)]).collect();
-        let sets: Vec<_> = automata.iter().flat_map(|(_, own)| &own.sets).chain(&letters).collect();
+        let letters: std::collections::BTreeSet<_> =
+            trie.keys().map(|&(_, letter)| vec![(letter, letter)]).collect();
+        let sets: Vec<_> =
+            automata.iter().flat_map(|(_, automaton)| &automaton.sets).chain(&letters).collect();
         let ranges: usize = sets.iter().map(|set| set.len()).sum();
         solver.spend(ranges * (8 + sets.len() / 16))?;
-        let (alphabet, start) = (automata::alphabet(&sets), (start, Some(0)));
+        let (alphabet, start) = (automata::alphabet(&sets), Joint { states: start, trie_node: Some(0) });
         let (joints, numbers) = (vec![start.clone()], HashMap::from_iter([(start, 0)]));
         Ok(Self {
             solver,
@@ -72,37 +82,41 @@ impl<'a> Product<'a> {
 
     pub fn spend(&mut self, steps: usize) -> Result<(), Doubt> {
         self.spent += steps;
-        self.solver.spend(steps).ok().filter(|()| self.spent <= ALLOWANCE).ok_or_else(|| self.exploded())
+        if self.solver.spend(steps).is_err() || self.spent > ALLOWANCE {
+            return Err(self.exploded());
+        }
+        Ok(())
     }
 
-    /// Blames the largest automaton, and drops them all.
+    /// Drops all the automata, and returns a doubt about the largest.
     fn exploded(&mut self) -> Doubt {
         let largest = self.automata.drain(..).max_by_key(|(_, automaton)| automaton.memory());
-        largest.map_or(Doubt { why: "the budget of work ran out", origin: None }, |(atom, _)| {
-            self.solver.doubt(AUTOMATON_TOO_LARGE, atom)
-        })
+        match largest {
+            Some((atom, _)) => self.solver.doubt(AUTOMATON_TOO_LARGE, atom),
+            None => Doubt::spent(),
+        }
     }
 
-    /// The states that one more character leads to, less those from which nothing can be accepted.
+    /// Returns the states that one more character leads to, each with such a character. Dead ends are left out.
     pub fn successors(&mut self, state: usize) -> Result<Rc<[(usize, char)]>, Doubt> {
         if let Some(known) = self.successors.get(&state) {
             return Ok(Rc::clone(known));
         }
-        let memory = |own: &Self| own.automata.iter().map(|(_, automaton)| automaton.memory()).sum::<usize>();
-        let (before, (states, node), mut found) = (memory(self), self.joints[state].clone(), Vec::new());
-        let mut joint = (Vec::new(), None);
+        let memory_before = self.memory();
+        let Joint { states, trie_node } = self.joints[state].clone();
+        let (mut found, mut joint) = (Vec::new(), Joint::default());
         'characters: for index in 0..self.alphabet.len() {
             let character = self.alphabet[index];
-            joint.0.clear();
+            joint.states.clear();
             for ((atom, automaton), state) in self.automata.iter_mut().zip(&states) {
                 match automaton.step(*state, character) {
                     None => return Err(self.exploded()),
                     Some(MatchState::Dead) if atom.is_positive() => continue 'characters,
                     Some(MatchState::Matched) if !atom.is_positive() => continue 'characters,
-                    Some(next) => joint.0.push(next),
+                    Some(next) => joint.states.push(next),
                 }
             }
-            joint.1 = node.and_then(|node| self.trie.get(&(node, character)).copied());
+            joint.trie_node = trie_node.and_then(|node| self.trie.get(&(node, character)).copied());
             let number = self.numbers.get(&joint).copied().unwrap_or(self.joints.len());
             if number == self.joints.len() {
                 self.numbers.insert(joint.clone(), number);
@@ -113,7 +127,7 @@ impl<'a> Product<'a> {
             }
         }
         // A new state of an automaton costs about its size for each character tried on it.
-        let grown = memory(self).saturating_sub(before);
+        let grown = self.memory().saturating_sub(memory_before);
         self.spend(
             16 + self.alphabet.len() * (2 + states.len() + found.len() / 16 + grown / 64) + grown / 8,
         )?;
@@ -122,19 +136,28 @@ impl<'a> Product<'a> {
         Ok(found)
     }
 
+    fn memory(&self) -> usize {
+        self.automata.iter().map(|(_, automaton)| automaton.memory()).sum()
+    }
+
+    /// Whether a text that ends in this state certainly meets every rule.
     pub fn accepts(&mut self, state: usize) -> bool {
-        let (states, node) = &self.joints[state];
-        let mut unsure = None;
-        let mut agree = self.automata.iter_mut().zip(states).map(|((atom, automaton), state)| {
-            let accepts = automaton.accepts(*state);
-            unsure = unsure.or(accepts.is_none().then_some(*atom));
-            accepts.is_none_or(|accepts| accepts == atom.is_positive())
-        });
-        let accepts = !node.is_some_and(|node| self.excluded[node]) && agree.all(|agrees| agrees);
-        if let Some(atom) = unsure.filter(|_| accepts) {
+        let Joint { states, trie_node } = &self.joints[state];
+        if trie_node.is_some_and(|node| self.excluded[node]) {
+            return false;
+        }
+        let mut undecided = None;
+        for ((atom, automaton), state) in self.automata.iter_mut().zip(states) {
+            match automaton.accepts(*state) {
+                Some(is_match) if is_match == atom.is_positive() => {}
+                Some(_) => return false,
+                None => undecided = undecided.or(Some(*atom)),
+            }
+        }
+        if let Some(atom) = undecided {
             self.unsure = Some(self.solver.doubt("the pattern cannot be decided outside ASCII", atom));
         }
-        accepts && unsure.is_none()
+        undecided.is_none()
     }
 }
 

@@ -1,38 +1,20 @@
-//! The search for a value that meets a formula.
+//! Searches for a value that meets a formula.
 
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
+use super::answer::{Answer, Attempts, Doubt};
 use super::automata::Automaton;
-use super::formula::{FALSE, Formula, Formulas, Node, Origin, TRUE, Type};
+use super::formula::{FALSE, Formula, Formulas, Node, TRUE, Type};
 
-/// Steps, each of some tens of nanoseconds or some bytes. Counting them keeps answers the same on every machine.
+/// The limit on steps. A step is some tens of nanoseconds, or a few bytes. Counting steps instead of time gives the same
+/// answers on every machine.
 const BUDGET: u64 = 12_000_000;
 
-/// Nested calls, which the stack must hold.
+/// The limit on nested calls, which protects the stack.
 const MAX_DEPTH: usize = 1000;
-
-/// Why a question stays open.
-#[derive(Clone, Debug)]
-pub struct Doubt {
-    pub why: &'static str,
-    pub origin: Option<Origin>,
-}
-
-impl Doubt {
-    pub fn anywhere(why: &'static str) -> Self {
-        Self { why, origin: None }
-    }
-
-    pub fn spent() -> Self {
-        Self::anywhere("the budget of work ran out")
-    }
-}
-
-/// A value, or None as proof that there is none.
-pub type Answer = Result<Option<Rc<Value>>, Doubt>;
 
 /// An atom that must hold, or must not.
 pub struct Literal {
@@ -48,10 +30,10 @@ pub struct Solver {
     pub(super) validators: HashMap<Formula, Option<jsonschema::Validator>>,
     typed: HashMap<(Formula, Type), Formula>,
     answers: HashMap<Formula, Answer>,
-    /// The goals being solved, each with whether an answer has leant on its having no value.
+    /// The goals that are being solved. The flag is set once an inner answer has assumed that the goal has no value.
     open: HashMap<Formula, bool>,
     /// The goals for which no value was found, in the order of their answers.
-    fruitless: Vec<Formula>,
+    unsolved: Vec<Formula>,
     depth: usize,
 }
 
@@ -67,21 +49,12 @@ struct Branch {
 /// A disjunction, and those of its options that are still possible.
 type Clause = (Formula, Vec<Formula>);
 
-/// Tries alternatives in turn. A doubt about one counts only if no other gives a value.
-#[derive(Default)]
-pub struct Attempts(Option<Doubt>);
-
-impl Attempts {
-    pub fn found<T>(&mut self, answer: Result<Option<T>, Doubt>) -> Option<T> {
-        answer.unwrap_or_else(|doubt| {
-            self.0.get_or_insert(doubt);
-            None
-        })
-    }
-
-    pub fn none<T>(self) -> Result<Option<T>, Doubt> {
-        self.0.map_or(Ok(None), Err)
-    }
+/// How a value relates to a set of literals.
+enum Fit {
+    MeetsAll,
+    BreaksOne,
+    /// It certainly breaks none, but one could not be decided.
+    InDoubt(Doubt),
 }
 
 impl Solver {
@@ -98,7 +71,7 @@ impl Solver {
         Doubt { why, origin: self.formulas.origins.get(&about.positive()).cloned() }
     }
 
-    /// Runs a nested step, and places a doubt that has no place yet.
+    /// Runs a nested step. A doubt from it that has no place yet gets that of `about`.
     pub(super) fn deeper<T>(
         &mut self,
         about: Formula,
@@ -113,14 +86,14 @@ impl Solver {
         result.map_err(|doubt| if doubt.origin.is_none() { self.doubt(doubt.why, about) } else { doubt })
     }
 
-    /// A copy of a value for a witness, paid for by its size.
+    /// Copies a value for a witness, and charges the budget for its size.
     pub(super) fn copy(&mut self, value: &Value) -> Result<Value, Doubt> {
         fn size(value: &Value) -> usize {
             match value {
                 Value::String(text) => 8 + text.len() / 8,
                 Value::Array(items) => 8 + items.iter().map(size).sum::<usize>(),
                 Value::Object(members) => {
-                    32 + members.iter().map(|(key, own)| 8 + key.len() / 8 + size(own)).sum::<usize>()
+                    32 + members.iter().map(|(key, member)| 8 + key.len() / 8 + size(member)).sum::<usize>()
                 }
                 _ => 8,
             }
@@ -132,36 +105,38 @@ impl Solver {
         if let Some(answer) = self.answers.get(&goal) {
             return answer.clone();
         }
-        // The smallest value for a goal has no part that meets the same goal, so recursion may stop here.
+        // This goal is being solved further up. Its smallest value has no part that meets the same goal, so it is safe to
+        // assume here that there is none.
         if let Some(was_assumed_empty) = self.open.get_mut(&goal) {
             *was_assumed_empty = true;
             return Ok(None);
         }
         self.open.insert(goal, false);
-        let earlier = self.fruitless.len();
+        let earlier = self.unsolved.len();
         let answer = self.deeper(goal, |solver| {
             let mut attempts = Attempts::default();
             for subject in Type::ALL {
                 let typed = solver.typed(goal, subject)?;
-                if let Some(value) = attempts.found(solver.search(subject, Branch::default(), typed)) {
+                if let Some(value) = attempts.value_of(solver.search(subject, Branch::default(), typed)) {
                     return Ok(Some(value));
                 }
             }
-            attempts.none()
+            attempts.give_up()
         });
+        // If that assumption turned out to be wrong, the failures that depended on it are void.
         if self.open.remove(&goal) == Some(true) && !matches!(answer, Ok(None)) {
-            for leaning in self.fruitless.drain(earlier..) {
-                self.answers.remove(&leaning);
+            for dependent in self.unsolved.drain(earlier..) {
+                self.answers.remove(&dependent);
             }
         }
         if !matches!(answer, Ok(Some(_))) {
-            self.fruitless.push(goal);
+            self.unsolved.push(goal);
         }
         self.answers.insert(goal, answer.clone());
         answer
     }
 
-    /// The formula as it is for values of one type.
+    /// Simplifies a formula for values of one type.
     fn typed(&mut self, formula: Formula, subject: Type) -> Result<Formula, Doubt> {
         let key = (formula.positive(), subject);
         let typed = match (&*self.formulas.node(formula), self.typed.get(&key)) {
@@ -177,13 +152,14 @@ impl Solver {
             (Node::Later(slot), _) => {
                 self.deeper(formula, |solver| solver.typed(solver.formulas.later[*slot], subject))?
             }
-            (Node::Is(own), _) => TRUE.is(*own == subject),
+            (Node::Is(value_type), _) => TRUE.is(*value_type == subject),
             (atom, _) if atom.subject() == Some(subject) => formula.positive(),
             _ => FALSE,
         };
         Ok(typed.is(formula.is_positive()))
     }
 
+    /// Searches for a value of one type that meets `assumption` and everything that the branch has assumed.
     fn search(&mut self, subject: Type, mut branch: Branch, assumption: Formula) -> Answer {
         let Some(clauses) = self.propagate(&mut branch, assumption)? else { return Ok(None) };
         let model = self.theory(subject, &branch.atoms);
@@ -203,17 +179,17 @@ impl Solver {
         let mut attempts = Attempts::default();
         for option in options {
             self.spend(branch.known.len())?;
-            if let Some(value) =
-                attempts.found(self.deeper(option, |solver| solver.search(subject, branch.clone(), option)))
+            if let Some(value) = attempts
+                .value_of(self.deeper(option, |solver| solver.search(subject, branch.clone(), option)))
             {
                 return Ok(Some(value));
             }
         }
-        attempts.none()
+        attempts.give_up()
     }
 
-    /// Assumes a formula and all that it forces. Gives the open clauses with their options, fewest
-    /// first, or None on a contradiction.
+    /// Assumes a formula and everything that follows from it. Returns the clauses that are still open, those with the fewest
+    /// options first, or None on a contradiction.
     fn propagate(&mut self, branch: &mut Branch, assumption: Formula) -> Result<Option<Vec<Clause>>, Doubt> {
         let (mut forced, mut open) = (vec![assumption], Vec::new());
         while !forced.is_empty() {
@@ -246,7 +222,7 @@ impl Solver {
         Ok(Some(open))
     }
 
-    /// The disjuncts of a clause that are not plainly false, or None if one is known to hold.
+    /// Returns the options of a clause that are not known to be false, or None if one is known to hold.
     fn options(&mut self, branch: &Branch, clause: Formula) -> Result<Option<Vec<Formula>>, Doubt> {
         let Node::All(negated) = &*self.formulas.node(clause) else { return Ok(None) };
         let mut options = Vec::new();
@@ -267,6 +243,7 @@ impl Solver {
         Ok(Some(options))
     }
 
+    /// Asks the theory of one type for a value that meets the atoms.
     fn theory(&mut self, subject: Type, atoms: &[Formula]) -> Answer {
         self.spend(4 * atoms.len())?;
         let literal = |&formula: &Formula| Literal {
@@ -275,7 +252,7 @@ impl Solver {
             holds: formula.is_positive(),
         };
         let mut literals: Vec<_> = atoms.iter().map(literal).collect();
-        // The order in which they were made is that of the schema, and so will the witness's fields be.
+        // Formulas are numbered in the order of the schema, so this gives the witness's fields that order too.
         literals.sort_by_key(|literal| literal.formula);
         match subject {
             Type::Null => self.first_fit(&literals, [Value::Null]),
@@ -287,7 +264,7 @@ impl Solver {
         }
     }
 
-    /// The first of the candidates that meets all the literals.
+    /// Returns the first of the candidates that meets all the literals.
     pub(super) fn first_fit(
         &mut self,
         literals: &[Literal],
@@ -296,14 +273,24 @@ impl Solver {
         let mut attempts = Attempts::default();
         for candidate in candidates {
             self.spend(4)?;
-            let mut sure = Attempts::default();
-            let refuted = literals
-                .iter()
-                .any(|own| sure.found(self.holds(own.formula, &candidate).map(Some)) == Some(false));
-            if !refuted && attempts.found(sure.none::<()>().map(|_| Some(()))).is_some() {
-                return Ok(Some(Rc::new(candidate)));
+            match self.fit(literals, &candidate) {
+                Fit::MeetsAll => return Ok(Some(Rc::new(candidate))),
+                Fit::BreaksOne => {}
+                Fit::InDoubt(doubt) => attempts.add_doubt(doubt),
             }
         }
-        attempts.none()
+        attempts.give_up()
+    }
+
+    fn fit(&mut self, literals: &[Literal], value: &Value) -> Fit {
+        let mut first_doubt = None;
+        for literal in literals {
+            match self.holds(literal.formula, value) {
+                Ok(true) => {}
+                Ok(false) => return Fit::BreaksOne,
+                Err(doubt) => first_doubt = first_doubt.or(Some(doubt)),
+            }
+        }
+        first_doubt.map_or(Fit::MeetsAll, Fit::InDoubt)
     }
 }

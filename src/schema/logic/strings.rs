@@ -1,4 +1,4 @@
-//! Strings: the shortest path through a product of automata, within bounds on its length.
+//! The theory of strings. It finds the shortest path through a product of automata, within the bounds on its length.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
@@ -6,20 +6,21 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashMapExt};
 use serde_json::Value;
 
+use super::answer::Answer;
 use super::formula::{Formula, Node};
 use super::product::Product;
-use super::solver::{Answer, Literal};
+use super::solver::Literal;
 use super::{Doubt, Solver, formats};
 
 const MAX_CHARACTERS: u64 = 1 << 21;
 
-/// Strings from the automata that are tried against what is opaque, each with its variations.
+/// How many strings from the automata are tried against the opaque rules, each with its variations.
 const TRIES: usize = 4;
 
 #[derive(Default)]
 struct StringDemands<'a> {
     least: u64,
-    /// One more than the most.
+    /// The length must be below this.
     under: Option<u64>,
     patterns: Vec<Formula>,
     excluded: Vec<&'a str>,
@@ -47,7 +48,9 @@ impl Layers {
             for state in states {
                 let successors = product.successors(state)?;
                 product.spend(4 + 2 * successors.len())?;
-                successors.iter().for_each(|&(next, own)| _ = layer.entry(next).or_insert((state, own)));
+                for &(next, character) in successors.iter() {
+                    layer.entry(next).or_insert((state, character));
+                }
             }
             layers.push(layer);
         }
@@ -56,10 +59,10 @@ impl Layers {
 
     fn at(&self, length: u64) -> &Layer {
         let last = self.layers.len() as u64 - 1;
-        let back = self
-            .period
-            .filter(|_| length > last)
-            .map_or(0, |period| (length - last).div_ceil(period) * period);
+        let back = match self.period {
+            Some(period) if length > last => (length - last).div_ceil(period) * period,
+            _ => 0,
+        };
         &self.layers[(length - back) as usize]
     }
 }
@@ -75,7 +78,7 @@ impl Solver {
                 (Node::Words(words), false) => demands.excluded.extend(words.iter().map(String::as_str)),
                 (Node::Length(least), true) => demands.least = demands.least.max(*least),
                 (Node::Length(under), false) => {
-                    demands.under = Some(demands.under.map_or(*under, |own| own.min(*under)))
+                    demands.under = Some(demands.under.map_or(*under, |known| known.min(*under)))
                 }
                 (Node::Matches(_), _) => demands.patterns.push(literal.formula),
                 (Node::Opaque { text, .. }, _) => demands.opaque.push((literal.formula, text)),
@@ -111,7 +114,7 @@ impl Solver {
         }
     }
 
-    /// The shortest strings that meet all but what is opaque, and the characters that they are made of.
+    /// Finds the shortest strings that meet all but the opaque rules. Also returns the alphabet that they are made of.
     fn shortest(
         &mut self,
         literals: &[Literal],
@@ -126,10 +129,14 @@ impl Solver {
         while let Some((state, length)) = queue.pop_front() {
             if product.accepts(state) {
                 if length > MAX_CHARACTERS {
-                    let long = literals.iter().rfind(|own| own.holds && matches!(*own.node, Node::Length(_)));
+                    let long = literals
+                        .iter()
+                        .rfind(|literal| literal.holds && matches!(*literal.node, Node::Length(_)));
                     let why = "a witness would be a string of more than two million characters";
-                    return Err(long
-                        .map_or(Doubt { why, origin: None }, |own| product.solver.doubt(why, own.formula)));
+                    return Err(match long {
+                        Some(literal) => product.solver.doubt(why, literal.formula),
+                        None => Doubt::anywhere(why),
+                    });
                 }
                 product.solver.spend(length as usize / 4)?;
                 texts.push(spell(state, &before, &layers, demands.least));
@@ -138,22 +145,22 @@ impl Solver {
                 break;
             }
             if demands.under.is_none_or(|under| length + 1 < under) {
-                for &(next, own) in product.successors(state)?.iter() {
+                for &(next, character) in product.successors(state)?.iter() {
                     before.entry(next).or_insert_with(|| {
                         queue.push_back((next, length + 1));
-                        Some((state, own))
+                        Some((state, character))
                     });
                 }
             }
         }
-        match product.unsure.take().filter(|_| texts.is_empty()) {
-            Some(doubt) => Err(doubt),
-            None => Ok((texts, product.alphabet.clone())),
+        match product.unsure.take() {
+            Some(doubt) if texts.is_empty() => Err(doubt),
+            _ => Ok((texts, product.alphabet.clone())),
         }
     }
 }
 
-/// The text that leads to a state: back through the search, then through the layers.
+/// Returns the text that leads to a state, by going back through the search and then through the layers.
 fn spell(
     mut state: usize,
     before: &HashMap<usize, Option<(usize, char)>>,
@@ -161,20 +168,20 @@ fn spell(
     least: u64,
 ) -> String {
     let mut reversed = Vec::new();
-    while let Some(&Some((earlier, own))) = before.get(&state) {
-        reversed.push(own);
+    while let Some(&Some((earlier, character))) = before.get(&state) {
+        reversed.push(character);
         state = earlier;
     }
     for length in (1..=least).rev() {
-        if let Some(&(earlier, own)) = layers.at(length).get(&state) {
-            reversed.push(own);
+        if let Some(&(earlier, character)) = layers.at(length).get(&state) {
+            reversed.push(character);
             state = earlier;
         }
     }
     reversed.into_iter().rev().collect()
 }
 
-/// The texts, some samples, and the texts with a character or two more, or one replaced.
+/// Returns strings to try against the opaque rules: the texts, some samples, and small edits of the texts.
 fn variations(
     texts: &[String],
     mut alphabet: Vec<char>,
@@ -182,23 +189,23 @@ fn variations(
 ) -> impl Iterator<Item = String> {
     let sources = || demands.opaque.iter().map(|(_, text)| *text);
     alphabet.truncate(8);
-    for own in sources().flat_map(str::chars).chain(" %[".chars()) {
-        if !alphabet.contains(&own) && alphabet.len() < 32 {
-            alphabet.push(own);
+    for character in sources().flat_map(str::chars).chain(" %[".chars()) {
+        if !alphabet.contains(&character) && alphabet.len() < 32 {
+            alphabet.push(character);
         }
     }
     let samples = sources()
         .filter_map(jsonschema_regex::pattern_witness)
-        .chain(formats::SAMPLES.iter().map(|own| own.to_string()));
+        .chain(formats::SAMPLES.iter().map(|sample| sample.to_string()));
     let varied = texts.iter().flat_map(move |text| {
         let mut shorter = text.clone();
         shorter.pop();
-        let vary = move |own| {
+        let vary = move |character| {
             [
-                format!("{text}{own}"),
-                format!("{own}{text}"),
-                format!("{text}{own}{own}{text}"),
-                format!("{shorter}{own}"),
+                format!("{text}{character}"),
+                format!("{character}{text}"),
+                format!("{text}{character}{character}{text}"),
+                format!("{shorter}{character}"),
             ]
         };
         alphabet.clone().into_iter().flat_map(vary)

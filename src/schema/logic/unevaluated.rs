@@ -1,4 +1,4 @@
-//! `unevaluatedProperties` and `unevaluatedItems`, in terms of what the other keywords cover, and when.
+//! Compiles `unevaluatedProperties` and `unevaluatedItems`, by working out what the other keywords evaluate, and when.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::keywords;
 
 const MAX_COMBINATIONS: usize = 256;
 
-/// The keys or items that meet the formula, and so many leading items.
+/// A set of evaluated keys or items: those that meet the formula, and this many items at the start.
 type Cover = (Formula, u64);
 
 /// What may be evaluated, each with the condition under which it is.
@@ -100,13 +100,14 @@ impl Compiler<'_> {
             let holds = self.schema(&format!("{at}/if"))?;
             found.extend(
                 [("if", holds), ("then", holds), ("else", !holds)]
-                    .map(|(own, when)| (format!("{at}/{own}"), when)),
+                    .map(|(keyword, when)| (format!("{at}/{keyword}"), when)),
             );
         }
         Ok(found)
     }
 
-    /// Each union of covers, with when at least that much is evaluated. For any value, one that holds is exact.
+    /// Returns each union of covers, with the condition under which at least that much is evaluated. For any value, one of
+    /// the unions whose condition holds is exactly what is evaluated.
     fn combine(
         &mut self,
         covers: BTreeMap<Cover, Formula>,

@@ -107,7 +107,9 @@ fn schema(random: &mut Rng, depth: u8, inside: bool) -> Value {
         3 if inside => json!({ "$ref": "#/definitions/shared" }),
         _ => json!({}),
     };
-    (0..random.u8(1..4)).for_each(|_| add_keyword(&mut node, random, depth, inside));
+    for _ in 0..random.u8(1..4) {
+        add_keyword(&mut node, random, depth, inside);
+    }
     node
 }
 
@@ -116,7 +118,8 @@ pub fn edit(mut schema: Value, random: &mut Rng) -> Value {
     match schema.pointer_mut(&at).unwrap() {
         Value::Bool(truth) => *truth = !*truth,
         Value::Object(node) if !node.is_empty() && random.bool() => {
-            _ = node.shift_remove(&random.choice(node.keys()).unwrap().clone())
+            let keyword = random.choice(node.keys()).unwrap().clone();
+            node.shift_remove(&keyword);
         }
         node => add_keyword(node, random, 1, false),
     }
@@ -136,7 +139,9 @@ fn places(schema: &Value) -> Vec<String> {
 /// A schema with a definition, and with keywords of all drafts.
 pub fn root(random: &mut Rng) -> Value {
     let mut root = json!({ "definitions": { "shared": schema(random, 1, false) } });
-    (0..random.u8(1..4)).for_each(|_| add_keyword(&mut root, random, 3, false));
+    for _ in 0..random.u8(1..4) {
+        add_keyword(&mut root, random, 3, false);
+    }
     root
 }
 
@@ -155,8 +160,9 @@ pub fn in_draft(mut schema: Value, draft: Draft) -> Value {
             node["prefixItems"] = node.as_object_mut().unwrap().shift_remove("items").unwrap();
         }
         // At the root, either is the same as a `$ref`.
-        if let Some(keyword) =
-            draft.dynamic_keyword().filter(|_| node["$ref"] == "#" && members(node).count() == 2)
+        if node["$ref"] == "#"
+            && members(node).count() == 2
+            && let Some(keyword) = draft.dynamic_keyword()
         {
             node[keyword] = node.as_object_mut().unwrap().shift_remove("$ref").unwrap();
         }

@@ -1,4 +1,4 @@
-//! Properties of the comparison, held against the validator.
+//! Property tests that check the comparison against the validator.
 
 mod generator;
 mod random;

@@ -90,9 +90,9 @@ fn a_lowered_schema_accepts_what_its_own_draft_does() {
         let (_, schema, _) = pair(seed);
         let lowered = bundle(&schema);
         if lowered.undefined().is_none() {
-            let (checker, own) = (lowered.checker().unwrap(), validator(&schema, None));
+            let (checker, original) = (lowered.checker().unwrap(), validator(&schema, None));
             let disputed =
-                documents.iter().find(|document| checker.accepts(document) != own.is_valid(document));
+                documents.iter().find(|document| checker.accepts(document) != original.is_valid(document));
             assert_eq!(disputed, None, "seed {seed}: {schema}");
         }
     }

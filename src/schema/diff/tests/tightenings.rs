@@ -47,23 +47,23 @@ fn tightenings(node: &Value) -> Vec<(&'static str, Value)> {
 #[test]
 fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
     let mut cases = Vec::new();
-    for own in [&TASK, &RECEIPT, &ENVELOPE, &CONTRACT] {
-        let old: Value = own.source.parse().unwrap();
+    for built_in in [&TASK, &RECEIPT, &ENVELOPE, &CONTRACT] {
+        let old: Value = built_in.source.parse().unwrap();
         // A list of codes says nothing about documents.
         for (at, node) in
             keywords::walk(&old, "").into_iter().filter(|(_, node)| node.get("x-lists").is_none())
         {
             cases.extend(
-                tightenings(node).into_iter().map(|(keyword, value)| (own, at.clone(), keyword, value)),
+                tightenings(node).into_iter().map(|(keyword, value)| (built_in, at.clone(), keyword, value)),
             );
         }
     }
-    let verdicts = crate::fs::parallel::map(&cases, cases.len(), |_, (own, at, keyword, value)| {
-        let old: Value = own.source.parse().unwrap();
+    let verdicts = crate::fs::parallel::map(&cases, cases.len(), |_, (built_in, at, keyword, value)| {
+        let old: Value = built_in.source.parse().unwrap();
         let mut new = old.clone();
         new.pointer_mut(at).unwrap()[keyword] = value.clone();
         let comparison = compare(&old, &new, DiffOptions::default());
-        let case = format!("{}#{at}/{keyword}: {value}", own.name);
+        let case = format!("{}#{at}/{keyword}: {value}", built_in.name);
         let verdict = Compatibility::of(&comparison.backward);
         assert_ne!(verdict, Compatibility::Unknown, "{case}: {:?}", comparison.backward);
         assert_eq!(
