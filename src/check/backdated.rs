@@ -10,7 +10,7 @@ use super::root::Root;
 use super::tree;
 use crate::fs::{Entry, Stat};
 
-/// The receipt that a new run replaces.
+/// The receipt that a new run is about to replace.
 pub struct LastRun {
     record: Record,
     written: Stat,
@@ -23,7 +23,7 @@ impl LastRun {
         Some(Self { written: file.stat(), record: record::read(&mut file.into_reader()).ok()? })
     }
 
-    /// The inputs that have had new content since this run, and yet an older mtime.
+    /// Returns the inputs whose content has changed since this run, but whose mtime is older than the run.
     pub fn backdated(&self, root: &Root, inputs: &[Entry]) -> Vec<String> {
         let mut found = Vec::new();
         for difference in tree::differences(self.record.entries(), inputs) {

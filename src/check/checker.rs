@@ -1,4 +1,4 @@
-//! One check, in the order of its steps: the task, the start, the tree, then each criterion.
+//! Runs one check: it reads the task, the start record and the tree, and then judges each criterion.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -33,9 +33,9 @@ pub struct Check {
     root: PathBuf,
     task: Source,
     start_record: Option<PathBuf>,
-    /// What the lines to type need after `handoff run`.
+    /// The flags that make `handoff run` find this task and root. They go into the commands that findings suggest.
     run_flags: Vec<String>,
-    /// The same after `handoff approve`.
+    /// The same flags for `handoff approve`.
     approve_flags: Vec<String>,
 }
 
@@ -47,14 +47,14 @@ enum WithoutStart {
     Fail,
 }
 
-/// A report, and whether there was any work to report on.
+/// A report, and whether the worker changed anything at all.
 pub struct ReportAndTreeState {
     pub report: Report,
-    /// False too if that cannot be told.
+    /// This is also false if it could not be determined.
     pub is_tree_unchanged: bool,
 }
 
-/// The results, and what was read for them.
+/// The results of the criteria, and what was read to judge them.
 struct Judged {
     results: Vec<CriterionResult>,
     start: Option<Record>,
@@ -91,9 +91,9 @@ impl Check {
         Self { root, task, start_record: None, approve_flags: run_flags.clone(), run_flags }
     }
 
-    /// A start record that the user named, and that a reviewer should therefore name too.
+    /// Like [`Self::start_record`], for a path that the user typed. The command that a reviewer is told to run gets it too.
     pub(crate) fn typed_start_record(mut self, path: &Path) -> Self {
-        self.approve_flags.extend(["--start".into(), shell::path_argument(path)]);
+        self.approve_flags.extend([shell::START_FLAG.into(), shell::path_argument(path)]);
         self.start_record(path)
     }
 
@@ -127,7 +127,7 @@ impl Check {
         }
     }
 
-    /// Also compares the whole tree with the start record, and reads it only once for both.
+    /// Like [`Self::run`], and also compares the whole tree with the start record. The tree is read only once.
     pub(crate) fn run_and_compare(&self) -> ReportAndTreeState {
         let Ok(task) = Task::read(&self.task) else {
             return ReportAndTreeState { report: self.run(), is_tree_unchanged: false };
@@ -161,7 +161,7 @@ impl Check {
         }
     }
 
-    /// The start record, if there is one and it was made with this task.
+    /// Loads the start record, if there is one. Fails if it was made with another task.
     fn load_start(
         &self,
         root: &Root,
@@ -190,19 +190,29 @@ impl Check {
         without_start: WithoutStart,
         watcher: Watcher<'_>,
     ) -> Result<Judged, Blocked> {
+        // No `..` here: a field that is added to the schema must either be used, or be ignored on purpose.
+        let Task2 {
+            task_id,
+            criteria,
+            // `Scope` applies this.
+            ignore: _,
+            schema_version: _,
+            description: _,
+            schema: _,
+        } = &**task;
         let has_changes = task.changes().next().is_some();
         let needs_start = has_changes && without_start == WithoutStart::Block;
         let load_receipt = |run: &Run| Receipt::load(root, &run.id, run.signers.is_some());
         // Reading a record takes a quarter as long as hashing its tree, so the first receipt is read beside
         // the start. Later ones wait for their turn, which bounds the memory.
         let (start, mut first_receipt) = parallel::join(
-            || self.load_start(root, &task.task_id, task_sha256, needs_start),
+            || self.load_start(root, task_id, task_sha256, needs_start),
             || task.runs().next().map(load_receipt),
         );
         let start = start?;
-        let is_whole = has_changes || first_receipt.is_some() || task.approvals().next().is_some();
+        let needs_whole_tree = has_changes || first_receipt.is_some() || task.approvals().next().is_some();
         let schema_files = task.schema_files();
-        let entries = if is_whole {
+        let entries = if needs_whole_tree {
             let scope = Scope::new(task)?;
             tree::read(&root.dir, &|path, is_directory| scope.takes(path, is_directory), watcher)?
         } else if start.is_some() && !schema_files.is_empty() {
@@ -216,9 +226,10 @@ impl Check {
         }
 
         let advice = |path: &str| self.advice(task, path);
-        let evidence = Evidence { root: &root.dir, entries: &entries, is_whole, advice: &advice };
+        let evidence =
+            Evidence { root: &root.dir, entries: &entries, is_whole: needs_whole_tree, advice: &advice };
         let mut results = Vec::new();
-        for criterion in &task.criteria {
+        for criterion in criteria {
             let mut run_line = None;
             let judgement = match criterion {
                 Criterion::Changes(criterion) => match &start {
@@ -248,10 +259,10 @@ impl Check {
             };
             results.push(CriterionResult::new(criterion, judgement, run_line));
         }
-        Ok(Judged { results, start, whole_tree: is_whole.then_some(entries) })
+        Ok(Judged { results, start, whole_tree: needs_whole_tree.then_some(entries) })
     }
 
-    /// How to come by evidence that is missing.
+    /// Returns the hint for an evidence file that is missing.
     fn advice(&self, task: &Task2, path: &str) -> String {
         match task.runs().find(|run| run.output_paths().any(|output| paths::is_within(path, output))) {
             Some(run) => format!(
@@ -280,7 +291,7 @@ fn check_schema_files(paths: &[&str], start: &Record, entries: &[Entry]) -> Resu
     if changed.is_empty() { Ok(()) } else { Err(Blocked(changed)) }
 }
 
-/// A criterion without its evidence fails.
+/// Turns missing or unusable evidence into a failed criterion.
 fn or_failed(judged: Result<Judgement, Unusable>) -> Result<Judgement, Blocked> {
     match judged {
         Ok(judgement) => Ok(judgement),

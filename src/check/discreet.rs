@@ -1,11 +1,12 @@
-//! Findings as a model may be told them. What a file holds could pass for an instruction, so they have only
-//! counts, the task's own words, and quoted names.
+//! Decides how much of a finding a model may be shown.
+//! Text from a file could be mistaken for an instruction. So a model gets only counts, the task's own words, and names
+//! in quotes.
 
 use super::finding::{Code, Finding};
 use crate::wire::common::CheckCode;
 
 pub struct Discreet<'a> {
-    /// It reads on from the finding's path.
+    /// It follows the finding's path, as in "was modified".
     pub message: &'a str,
     pub help: &'a str,
 }
@@ -13,9 +14,10 @@ pub struct Discreet<'a> {
 impl Finding {
     pub(crate) fn discreet(&self) -> Discreet<'_> {
         let whole = Discreet { message: self.message(), help: self.help() };
-        // A message that may quote a file is replaced, by a fixed one if the finding has no gist.
-        let gist_or = |fixed| Discreet { message: self.safe_message().unwrap_or(fixed), help: self.help() };
-        let Code::Check(code) = self.code() else { return gist_or("is not as the task demands") };
+        // A message that may quote a file is replaced by the finding's safe one, or else by a fixed text.
+        let safe_message_or =
+            |fixed| Discreet { message: self.safe_message().unwrap_or(fixed), help: self.help() };
+        let Code::Check(code) = self.code() else { return safe_message_or("is not as the task demands") };
         match code {
             CheckCode::InvalidArguments
             | CheckCode::StartMissing
@@ -38,13 +40,13 @@ impl Finding {
             | CheckCode::TooFewTests
             | CheckCode::TooManySkipped
             | CheckCode::SectionMissing => whole,
-            CheckCode::StartInvalid => gist_or("is not a usable start record"),
-            CheckCode::ReceiptInvalid => gist_or("the receipt is damaged"),
-            CheckCode::SignatureInvalid => gist_or("the signature is not valid"),
-            CheckCode::TestsFailed => gist_or("a test failed"),
-            CheckCode::AssertionFailed => gist_or("does not meet an assertion"),
-            CheckCode::FileMismatch => gist_or("does not have the SHA-256 that the task gives"),
-            CheckCode::TextMismatch => gist_or("does not have the text that the task demands"),
+            CheckCode::StartInvalid => safe_message_or("is not a usable start record"),
+            CheckCode::ReceiptInvalid => safe_message_or("the receipt is damaged"),
+            CheckCode::SignatureInvalid => safe_message_or("the signature is not valid"),
+            CheckCode::TestsFailed => safe_message_or("a test failed"),
+            CheckCode::AssertionFailed => safe_message_or("does not meet an assertion"),
+            CheckCode::FileMismatch => safe_message_or("does not have the SHA-256 that the task gives"),
+            CheckCode::TextMismatch => safe_message_or("does not have the text that the task demands"),
             // The help of these can quote a file too.
             CheckCode::InvalidTask => Discreet { message: "is not a valid task", help: "restore the task" },
             CheckCode::TestMissing => Discreet { help: "see that it exists, runs and passes", ..whole },

@@ -1,4 +1,4 @@
-//! Opens the files that criteria name, and holds them to the tree that was hashed.
+//! Opens the files that criteria name, and checks that they are the ones that were hashed with the tree.
 
 use std::ffi::OsStr;
 
@@ -38,13 +38,14 @@ impl From<Finding> for Unusable {
     }
 }
 
+/// Gives a criterion access to files.
 pub struct Evidence<'a> {
     pub root: &'a Dir,
-    /// What has been hashed so far.
+    /// The entries that have been hashed.
     pub entries: &'a [Entry],
-    /// Whether that is the whole tree.
+    /// Whether `entries` is the whole tree.
     pub is_whole: bool,
-    /// How to come by a path that is missing.
+    /// Returns the hint for a path that is missing.
     pub advice: &'a (dyn Fn(&str) -> String + Sync),
 }
 
@@ -78,7 +79,7 @@ impl Evidence<'_> {
             .into())
     }
 
-    /// The entries under a directory, of which there is at least one. None if the path is no directory.
+    /// Lists the entries under a directory, and fails if there are none. Returns None if the path is not a directory.
     pub fn list(&self, path: &str) -> Result<Option<Vec<String>>, Unusable> {
         let stat = self.folder_of(path)?.inspect(paths::name(path).as_ref());
         if stat.map_err(|error| self.unusable(path, error))?.kind != FileKind::Directory {
@@ -116,9 +117,8 @@ impl Evidence<'_> {
                     .into());
                 }
                 FileKind::File | FileKind::Other => {
-                    return Err(
-                        self.missing(path, &format!("is missing, since {} is no directory", quoted(above)))
-                    );
+                    return Err(self
+                        .missing(path, &format!("is missing, since {} is not a directory", quoted(above))));
                 }
             };
         }
@@ -142,7 +142,7 @@ impl EvidenceFile<'_> {
         self.file.stat().size
     }
 
-    /// The very bytes that the tree's entry was hashed from.
+    /// Reads the file, and fails unless its bytes are those that were hashed with the tree.
     pub fn read(&self) -> Result<EvidenceBytes, Unusable> {
         if self.size() <= MAX_EVIDENCE_BYTES
             && let Measurement { bytes: Some(bytes), sha256, .. } =
@@ -156,7 +156,7 @@ impl EvidenceFile<'_> {
         Err(finding.about(self.path).into())
     }
 
-    /// For a file of any size.
+    /// Hashes the file, whatever its size.
     pub fn sha256(&self) -> Result<Sha256, Unusable> {
         Ok(self.measure(Keep::Nothing)?.sha256)
     }
@@ -171,7 +171,7 @@ impl EvidenceFile<'_> {
         if is_same { Ok(measurement) } else { Err(TreeError::at(self.path, fs::Error::Changed).into()) }
     }
 
-    /// For a file whose text cannot be used.
+    /// Returns the finding for a file that cannot be parsed.
     pub fn invalid<C>(&self, fault: &Fault<C>) -> Finding {
         Finding::of_fault(CheckCode::EvidenceInvalid, fault, "have it written again").about(self.path)
     }

@@ -12,15 +12,15 @@ use crate::wire::common::{self, CheckCode};
 /// As long as a path that the system would take.
 const MAX_PATH_CHARACTERS: usize = 4096;
 
-/// What a finding is about. A version 1 task keeps the codes of `handoff verify`.
+/// The rule that a finding is about. A version 1 task keeps the codes of `handoff verify`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(untagged)]
 #[schemars(rename = "FindingCode")]
 #[non_exhaustive]
 pub enum Code {
-    /// One of version 2's.
+    /// A code of a version 2 task.
     Check(CheckCode),
-    /// One of version 1's.
+    /// A code of a version 1 task.
     Delivery(common::Code),
 }
 
@@ -31,12 +31,9 @@ impl From<CheckCode> for Code {
 }
 
 impl Code {
-    /// Whether it only says that somebody must still sign, so that its criterion is pending and has not failed.
+    /// Whether it only says that somebody must still sign. Its criterion is then pending, and has not failed.
     pub(super) fn awaits_signer(self) -> bool {
-        matches!(
-            self,
-            Self::Check(CheckCode::SignatureMissing | CheckCode::ApprovalMissing | CheckCode::ApprovalStale)
-        )
+        matches!(self, Self::Check(code) if code.awaits_signer())
     }
 }
 
@@ -68,7 +65,7 @@ pub struct Finding {
     /// Whether `path` is as the caller named it, and not from the root.
     #[serde(skip)]
     is_outside_tree: bool,
-    /// The message without what it quotes from inside a file.
+    /// The message without any text from inside a file, which a model may be shown.
     #[serde(skip)]
     safe_message: Option<Box<str>>,
 }
@@ -79,7 +76,7 @@ impl Finding {
         self.code
     }
 
-    /// The entry that it is about, from the root. It is the worker's text: escape it before showing it.
+    /// The path that it is about, relative to the root. The worker chose it, so escape it before showing it.
     pub fn path(&self) -> Option<&str> {
         self.path.as_deref()
     }
@@ -94,7 +91,7 @@ impl Finding {
         self.column
     }
 
-    /// What is wrong. It reads on from the path, if there is one.
+    /// What is wrong. If there is a path, this follows it, as in "was modified".
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -119,17 +116,17 @@ impl Finding {
         }
     }
 
-    /// `help` serves if the fault has no hint.
+    /// Converts a fault. `help` is used if the fault has no hint.
     pub(super) fn of_fault<C>(code: impl Into<Code>, fault: &Fault<C>, help: &str) -> Self {
         Self::new(code, sentence::full(fault), fault.hint.as_deref().unwrap_or(help)).at(fault.position)
     }
 
-    /// For a fault of the task's own file.
+    /// Converts a fault in the task's own file.
     pub(crate) fn of_task(Problem { file, fault }: &Problem) -> Self {
         Self::of_fault(CheckCode::InvalidTask, fault, "correct the task").in_file(&file.to_string_lossy())
     }
 
-    /// About an entry of the tree.
+    /// Sets the path to that of an entry of the tree.
     pub(super) fn about(self, path: &str) -> Self {
         let path = match path.char_indices().nth(MAX_PATH_CHARACTERS) {
             Some((end, _)) => format!("{}…", &path[..end]),
@@ -138,7 +135,7 @@ impl Finding {
         Self { path: Some(path), ..self }
     }
 
-    /// About a file that the caller named.
+    /// Sets the path to that of a file that the caller named.
     pub(crate) fn in_file(self, name: &str) -> Self {
         Self { is_outside_tree: true, ..self.about(name) }
     }
@@ -151,7 +148,7 @@ impl Finding {
         Self { line, column: None, ..self }
     }
 
-    /// `safe_message` may hold counts, the task's own words, and names through [`text::quote`].
+    /// The message may contain counts, the task's own words, and names that went through [`text::quote`].
     pub(crate) fn with_safe_message(self, safe_message: impl Into<Box<str>>) -> Self {
         Self { safe_message: Some(safe_message.into()), ..self }
     }
@@ -186,7 +183,7 @@ impl From<Blocked> for Vec<Problem> {
     }
 }
 
-/// A name or a pattern, for a message.
+/// Puts a name or a pattern in backticks for a message, escaped and shortened.
 pub fn quoted(name: &str) -> String {
     format!("`{}`", text::clip(name, 200))
 }

@@ -1,4 +1,4 @@
-//! What became of one criterion. Only evidence can make it a pass.
+//! The result for one criterion. Only evidence can make it a pass.
 
 use super::evidence::EvidenceFile;
 use super::finding::{Code, Finding};
@@ -6,8 +6,8 @@ use super::record::Record;
 
 pub const MAX_FINDINGS: usize = 50;
 
-/// Shows that a criterion had something to look at. Neither kind of evidence can be made up: a record
-/// comes only from validation, and a file only from the tree.
+/// Shows that a criterion had something to look at. It cannot be made from nothing: a `Record` comes only from
+/// validation, and an `EvidenceFile` only from the tree.
 #[derive(Clone, Copy)]
 pub struct Proof(());
 
@@ -23,14 +23,14 @@ impl From<&EvidenceFile<'_>> for Proof {
     }
 }
 
-/// It passed if it has no finding.
+/// The criterion has passed if this has no finding.
 pub struct Judgement {
     summary: String,
     findings: Findings,
 }
 
 impl Judgement {
-    /// The only way to a pass.
+    /// This is the only way to a pass, and it needs a record or an evidence file.
     pub fn on(_evidence: impl Into<Proof>, summary: impl Into<String>, findings: Findings) -> Self {
         Self { summary: summary.into(), findings }
     }
@@ -58,7 +58,8 @@ impl Findings {
         self.add_with(finding.code(), || finding);
     }
 
-    /// Makes the finding only if it will be listed. Every code is, however many findings come before it.
+    /// Like [`Self::add`], but calls `make` only if the finding will be listed. Even when the list is full, the first
+    /// finding of each code is listed.
     pub fn add_with(&mut self, code: impl Into<Code>, make: impl FnOnce() -> Finding) {
         if self.listed.len() == MAX_FINDINGS {
             self.omitted += 1;

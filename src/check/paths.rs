@@ -1,4 +1,4 @@
-//! Paths from the root, as entries have them.
+//! Helpers for paths that are relative to the root, as those of the tree's entries are.
 
 /// Whether `path` is `top`, or lies under it.
 pub fn is_within(path: &str, top: &str) -> bool {

@@ -1,5 +1,4 @@
-//! A criterion's record under `.handoff/receipts`, and the signature beside it. The two are read, written
-//! and removed together.
+//! Reads, writes and removes a criterion's record under `.handoff/receipts`, together with its signature.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -20,16 +19,16 @@ pub struct Receipt {
 pub enum StoredRecord {
     Valid(Box<Record>),
     Missing,
-    /// It reads on from the receipt's path.
+    /// The reason follows the receipt's path, as in "is damaged".
     Invalid(String),
 }
 
-/// What the signature says of the very bytes that the record was parsed from.
+/// Who signed exactly the bytes that the record was parsed from.
 pub enum Signed {
     /// There is none, or it was not looked for.
     No,
     By(Box<PublicKey>),
-    /// It reads on from the signature's path.
+    /// The fault's message follows the signature's path.
     Invalid(Box<Fault>),
 }
 
@@ -63,7 +62,7 @@ impl Receipt {
     }
 }
 
-/// A valid record has been read to its last byte.
+/// Parses a record, and feeds its bytes to `hasher`. If it is valid, it has been read to its last byte.
 fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> StoredRecord {
     let mut file = match root.open_record(path) {
         Ok(file) => file.into_reader(),

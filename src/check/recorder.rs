@@ -1,4 +1,4 @@
-//! Records one run of a command: its inputs before, and its outputs after. It starts nothing itself.
+//! Records one run of a command: its inputs before it starts, and its outputs after it ends. The caller runs it.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -37,15 +37,16 @@ pub struct Recorder {
     was_signed: bool,
     time: SystemTime,
     inputs: Vec<Entry>,
-    /// Those of them that a build tool may take for unchanged.
+    /// The inputs that a build tool may wrongly take for unchanged.
     backdated: Vec<String>,
-    /// What lay under the outputs before.
+    /// The files that were under the output paths before the run.
     old_outputs: HashMap<String, Stat>,
 }
 
 impl Recorder {
-    /// Changes nothing unless a criterion has the command, accepts the key, and has its inputs.
-    /// `flags` go into the lines to type.
+    /// Finds the criterion for the command, removes its old receipt and records its inputs.
+    /// Nothing is changed if no criterion has the command, if the key is not among its signers, or if its `inputs` match
+    /// nothing. `flags` go into the commands that an error suggests.
     pub fn begin(
         root: &Path,
         source: &Source,
@@ -114,7 +115,7 @@ impl Recorder {
         Ok(receipt::write(&self.root, id, &draft, self.key.as_ref())?)
     }
 
-    /// Why a run that succeeded may still not count, or not mean what it seems to.
+    /// Returns the reasons why a run that succeeded may still not count, or not mean what it seems to.
     pub fn warnings(&self, watcher: Watcher<'_>) -> Vec<Problem> {
         let backdated = self.backdated.iter().map(|path| {
             Problem::with(path, "has changed since the last run but is dated before it, so a build tool may have reused an old build")
@@ -129,7 +130,7 @@ impl Recorder {
         if self.key.is_none() && self.was_signed && self.criterion.signers.is_some() {
             let problem =
                 Problem::with("", "this run has replaced a signed receipt with one that is not signed");
-            warnings.push(problem.hint("one of its `signers` must run it again, with --sign"));
+            warnings.push(problem.hint("one of its `signers` must run it again, and sign it"));
         }
         match read_inputs(&self.root, &self.task, &self.criterion, watcher) {
             Ok(now) => {
@@ -196,8 +197,8 @@ fn check_input_patterns(root: &Root, task: &Task2, criterion: &Run, source: &Sou
     }
     let (scope, chosen) = (Scope::new(task)?, patterns::Patterns::of(&criterion.inputs)?);
     let filter = |path: &str, is_directory| {
-        scope.takes(path, is_directory)
-            && if is_directory { chosen.may_cover_under(path) } else { chosen.covers(path) }
+        let is_chosen = if is_directory { chosen.may_cover_under(path) } else { chosen.covers(path) };
+        is_chosen && scope.takes(path, is_directory)
     };
     let survey = retry_if_changed(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
     let (id, inputs, mut reasons) = (&criterion.id, Inputs::of_run(task, criterion)?, Vec::new());

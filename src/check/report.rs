@@ -8,7 +8,7 @@ use super::judgement::{Findings, Judgement};
 use crate::fs::Sha256;
 use crate::wire::task_2::Criterion;
 
-/// The verdict on some work. It serialises to what `handoff check --format json` prints.
+/// The verdict on some work. It serialises to what the `check` command prints as JSON.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(title = "Check report")]
@@ -40,7 +40,7 @@ pub enum Status {
     Pending,
 }
 
-/// What became of one criterion, or of one artifact of a version 1 task.
+/// The result for one criterion, or for one artifact of a version 1 task.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct CriterionResult {
     id: String,
@@ -65,7 +65,7 @@ pub struct CriterionResult {
 pub enum CriterionType {
     /// What may differ from the start.
     Changes,
-    /// A command succeeded on these very files.
+    /// A command succeeded on the files as they are now.
     Run,
     /// A JUnit report.
     Tests,
@@ -73,7 +73,7 @@ pub enum CriterionType {
     Data,
     /// A file's size, digest or text.
     File,
-    /// Somebody signed off these very files.
+    /// Somebody signed off the files as they are now.
     Approval,
     /// Version 1: an artifact that failed its check.
     Artifact,
@@ -137,7 +137,7 @@ impl Report {
         &self.criteria
     }
 
-    /// For a run that never had the task's bytes.
+    /// Returns the report for a check that was blocked before the task could be read.
     pub(crate) fn refused(finding: Finding) -> Self {
         Self::new(None, None, Err(finding.into()))
     }
@@ -202,7 +202,7 @@ impl CriterionResult {
         self.omitted
     }
 
-    /// For a `run`, the line to type.
+    /// Returns the command to type, if it is a `run`.
     pub(crate) fn run_line(&self) -> Option<&str> {
         self.run_line.as_deref()
     }
@@ -237,7 +237,7 @@ impl CriterionResult {
         }
     }
 
-    /// For what version 1 has judged.
+    /// Returns the result for an artifact or a criterion of a version 1 task.
     pub(super) fn of_version_1(
         id: &str,
         r#type: CriterionType,

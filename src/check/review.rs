@@ -1,4 +1,4 @@
-//! What a reviewer sees before approving, and the approval of exactly that.
+//! Shows a reviewer the work, and signs exactly what was shown.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -96,7 +96,7 @@ impl Review {
         self.changes.as_deref()
     }
 
-    /// The entries that the approval covers, sorted. They are the worker's text: escape them before showing them.
+    /// The paths that the approval covers, sorted. The worker chose them, so escape them before showing them.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.inputs.iter().map(|entry| entry.path.as_str())
     }
@@ -180,12 +180,12 @@ impl Review {
 }
 
 impl Change {
-    /// From the root. It is the worker's text: escape it before showing it.
+    /// The path, relative to the root. The worker chose it, so escape it before showing it.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// Reads on from the path, as `was modified` does.
+    /// What happened to it, in words that follow the path, such as "was modified".
     pub fn description(&self) -> &str {
         self.description
     }

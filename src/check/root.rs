@@ -1,4 +1,4 @@
-//! The root of the work, and the places of its records. Nothing under `.handoff` is reached through a symlink.
+//! The root directory of the work, and where its records are. No symlink under `.handoff` is followed.
 
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
@@ -33,7 +33,7 @@ impl StartPlace {
     }
 }
 
-/// From the root.
+/// Returns the path of a criterion's record, relative to the root.
 pub fn receipt_path(criterion: &Id) -> PathBuf {
     Path::new(STATE_FOLDER).join("receipts").join(format!("{criterion}.json"))
 }
@@ -65,7 +65,9 @@ impl Root {
                 reached = reached.canonicalize().unwrap_or(reached);
             }
             match component {
-                Component::ParentDir => _ = reached.pop(),
+                Component::ParentDir => {
+                    reached.pop();
+                }
                 component => reached.push(component),
             }
         }
@@ -86,7 +88,7 @@ impl Root {
         self.folder_of(record)?.open_regular(record.file_name().unwrap_or_default(), MAX_RECORD_BYTES)
     }
 
-    /// The same as [`Self::folder_of`], but what is missing is made.
+    /// Like [`Self::folder_of`], but creates what is missing, including the `.gitignore` in `.handoff`.
     pub fn make_folder_of(&self, record: &Path) -> Result<Dir, fs::Error> {
         let mut dir = self.dir.child_or_new(STATE_FOLDER.as_ref())?;
         let gitignore = ".gitignore".as_ref();

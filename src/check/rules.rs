@@ -1,4 +1,5 @@
-//! The rules of a version 2 task that no schema can state: uniqueness, overlap, and what must compile.
+//! Checks the rules of a version 2 task that no schema can state: ids and commands are unique, outputs do not
+//! overlap, and patterns, expressions and schemas compile.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -12,26 +13,29 @@ use crate::delivery::repeats;
 use crate::json::{Fault, Label, items, pointer, text};
 use crate::patterns::Malformed;
 use crate::wire::PartialDocument;
-use crate::wire::task_2::{Approval, CODES, Changes, Criterion, Data, Expression, File, Run, Tests};
+use crate::wire::task_2::{
+    Approval, CODES, Changes, Criterion, Data, Expression, File, Run, RunType, Tests, at, field,
+};
 
-/// The faults in as much of a task as has its shape, so that one round of fixing is enough.
+/// Checks the well-formed parts of a task that may be invalid, so that one round of fixes is enough.
 pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
-    let listed = items(&document.value["criteria"]);
+    let listed = items(&document.value[field::CRITERIA]);
     let structural = faults_by_criterion(&document.faults);
     let (mut criteria, mut has_malformed_run) = (Vec::new(), false);
     for (index, value) in listed.iter().enumerate() {
-        let at = format!("/criteria/{index}");
+        let at = pointer::child(at::CRITERIA, index);
         let faults = structural.get(at.as_str()).map_or(&[][..], Vec::as_slice);
-        has_malformed_run |= value["type"] == "run" && !faults.is_empty();
+        has_malformed_run |= value[field::TYPE] == RunType::Run.to_string() && !faults.is_empty();
         if let Some(criterion) = without_malformed_fields(value, faults) {
             criteria.push((at, criterion));
         }
     }
 
     let mut faults = repeated_ids(listed);
-    let ignore =
-        Vec::from_iter(items(&document.value["ignore"]).iter().map(|line| line.as_str().unwrap_or_default()));
-    faults.extend(pattern_faults("/ignore", &ignore));
+    let ignore = Vec::from_iter(
+        items(&document.value[field::IGNORE]).iter().map(|line| line.as_str().unwrap_or_default()),
+    );
+    faults.extend(pattern_faults(at::IGNORE, &ignore));
     let mut runs = Vec::new();
     for (at, criterion) in &criteria {
         faults.extend(compile_faults(at, criterion));
@@ -50,7 +54,7 @@ pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
     faults.into_iter().map(|fault| fault.code(Label::from(CODES.root))).collect()
 }
 
-/// Keyed by the first two steps of each fault's pointer, such as `/criteria/3`.
+/// Groups faults by the first two steps of their pointers, such as `/criteria/3`.
 fn faults_by_criterion(faults: &[Fault]) -> HashMap<&str, Vec<&Fault>> {
     let mut grouped = HashMap::<&str, Vec<&Fault>>::new();
     for fault in faults {
@@ -61,7 +65,7 @@ fn faults_by_criterion(faults: &[Fault]) -> HashMap<&str, Vec<&Fault>> {
     grouped
 }
 
-/// None if a required field is among them.
+/// Reads a criterion without the fields that have faults. Returns None if one of those is required.
 fn without_malformed_fields(value: &Value, faults: &[&Fault]) -> Option<Criterion> {
     let mut fields = value.as_object()?.clone();
     for fault in faults {
@@ -77,22 +81,23 @@ fn without_malformed_fields(value: &Value, faults: &[&Fault]) -> Option<Criterio
     Criterion::deserialize(Value::Object(fields)).ok()
 }
 
+/// Compiles the patterns, regular expressions and schemas in a criterion, and returns their faults.
 fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
-    let patterns = |field: &str, list| pattern_faults(&format!("{at}/{field}"), &lines(list));
-    let expressions = |field: &str, list| expression_faults(&format!("{at}/{field}"), list);
+    let patterns = |field: &str, list| pattern_faults(&pointer::child(at, field), &lines(list));
+    let expressions = |field: &str, list| expression_faults(&pointer::child(at, field), list);
     match criterion {
         Criterion::Changes(Changes { allow, deny, keep, require, .. }) => [
-            patterns("allow", allow),
-            patterns("deny", deny),
-            patterns("keep", keep),
-            patterns("require", require),
+            patterns(field::ALLOW, allow),
+            patterns(field::DENY, deny),
+            patterns(field::KEEP, keep),
+            patterns(field::REQUIRE, require),
         ]
         .concat(),
         Criterion::Run(Run { inputs, except, .. }) | Criterion::Approval(Approval { inputs, except, .. }) => {
-            [patterns("inputs", inputs), patterns("except", except)].concat()
+            [patterns(field::INPUTS, inputs), patterns(field::EXCEPT, except)].concat()
         }
         Criterion::File(File { match_, forbid, .. }) => {
-            [expressions("match", match_), expressions("forbid", forbid)].concat()
+            [expressions(field::MATCH, match_), expressions(field::FORBID, forbid)].concat()
         }
         Criterion::Data(data) => schema_faults(at, data),
         Criterion::Tests(_) => Vec::new(),
@@ -132,7 +137,10 @@ fn schema_faults(at: &str, data: &Data) -> Vec<Fault> {
     for (index, assertion) in data.assertions.iter().enumerate() {
         if let Some(Err(found)) = assertion.schema.as_ref().map(schemas::inline) {
             for mut fault in found {
-                fault.pointer.insert_str(0, &format!("{at}/assertions/{index}/schema"));
+                fault.pointer.insert_str(
+                    0,
+                    &pointer::item_field(&pointer::child(at, field::ASSERTIONS), index, field::SCHEMA),
+                );
                 faults.push(fault);
             }
         }
@@ -144,12 +152,16 @@ fn repeated_ids(criteria: &[Value]) -> Vec<Fault> {
     let ids = criteria
         .iter()
         .enumerate()
-        .filter_map(|(index, value)| Some((index, value["id"].as_str()?.to_lowercase())));
+        .filter_map(|(index, value)| Some((index, value[field::ID].as_str()?.to_lowercase())));
     let mut faults = Vec::new();
     for (index, first) in repeats(ids) {
-        let message = format!("repeats the id of /criteria/{first}, or differs from it only in case");
+        let message = format!(
+            "repeats the id of {}, or differs from it only in case",
+            pointer::child(at::CRITERIA, first)
+        );
         faults.push(
-            Fault::new(format!("/criteria/{index}/id"), message).hint("give each criterion an id of its own"),
+            Fault::new(pointer::item_field(at::CRITERIA, index, field::ID), message)
+                .hint("give each criterion an id of its own"),
         );
     }
     faults
@@ -158,7 +170,7 @@ fn repeated_ids(criteria: &[Value]) -> Vec<Fault> {
 fn repeated_commands(runs: &[(&str, &Run)]) -> Vec<Fault> {
     let repeated = repeats(runs.iter().map(|(at, run)| (*at, &run.command)));
     let fault = |(at, first)| {
-        let fault = Fault::new(format!("{at}/command"), format!("repeats the command of {first}"));
+        let fault = Fault::new(pointer::child(at, field::COMMAND), format!("repeats the command of {first}"));
         fault.hint("`handoff run` finds a criterion by its command, so merge the two")
     };
     repeated.into_iter().map(fault).collect()
@@ -183,7 +195,7 @@ fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
                             text::brief(top.trim_end_matches('/'))
                         );
                         faults.push(
-                            Fault::new(format!("{at}/outputs/{index}"), message)
+                            Fault::new(format!("{at}/{}/{index}", field::OUTPUTS), message)
                                 .hint("give each run outputs of its own"),
                         );
                     }
@@ -195,19 +207,15 @@ fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
     faults
 }
 
+/// In a task that has runs, each JUnit report must be the output of one.
 fn reports_of_no_run(criteria: &[(String, Criterion)], runs: &[(&str, &Run)]) -> Vec<Fault> {
+    let outputs: Vec<_> = runs.iter().flat_map(|(_, run)| run.output_paths()).collect();
     let mut faults = Vec::new();
     for (at, criterion) in criteria {
-        if let Criterion::Tests(Tests { path, .. }) = criterion
-            && !runs
-                .iter()
-                .flat_map(|(_, run)| run.output_paths())
-                .any(|output| paths::is_within(path.normal(), output))
-        {
-            let fault = Fault::new(
-                format!("{at}/path"),
-                "is not within the `outputs` of a run, so it could be typed by hand",
-            );
+        let Criterion::Tests(Tests { path, .. }) = criterion else { continue };
+        if !outputs.iter().any(|output| paths::is_within(path.normal(), output)) {
+            let message = "is not within the `outputs` of a run, so it could be typed by hand";
+            let fault = Fault::new(pointer::child(at, field::PATH), message);
             faults.push(fault.hint("add it to the `outputs` of the run that writes it"));
         }
     }

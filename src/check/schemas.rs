@@ -14,7 +14,7 @@ pub struct AssertionSchema {
     pub unchecked_formats: Option<String>,
 }
 
-/// A schema that is written in the task. The faults have pointers into it, and no positions.
+/// Compiles a schema that is written in the task. The faults have pointers into it, and no positions.
 pub fn inline(schema: &Value) -> Result<AssertionSchema, Vec<Fault>> {
     let source =
         Source { name: "schema".into(), bytes: schema.to_string().into_bytes(), syntax: Syntax::Json };
@@ -27,7 +27,7 @@ pub fn in_file(source: Source) -> Result<AssertionSchema, Vec<Problem>> {
     compile(source, Unknown::RefusedIfMisspelt)
 }
 
-/// What becomes of a keyword or format that the validator does not know, and would pass over.
+/// What to do with a keyword or format that the validator does not know, and would skip.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Unknown {
     Refused,
@@ -58,7 +58,7 @@ fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Vec<Prob
     Ok(AssertionSchema { checker: bundle.checker()?, unchecked_formats })
 }
 
-/// The fault of a keyword that the schema's draft passes over.
+/// Returns the fault for a keyword that the schema's draft ignores.
 fn ignored(at: &str, reason: Reason) -> Option<Fault> {
     match reason {
         Reason::NotIn(draft) => {
@@ -76,7 +76,7 @@ fn ignored(at: &str, reason: Reason) -> Option<Fault> {
 
 fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
     if let ("format", Value::String(format)) = (keyword, value) {
-        let is_misspelt = FORMATS.iter().any(|known| is_slip(format, known));
+        let is_misspelt = FORMATS.iter().any(|known| is_typo(format, known));
         if FORMATS.contains(&format.as_str()) || unknown == Unknown::RefusedIfMisspelt && !is_misspelt {
             return None;
         }
@@ -90,7 +90,7 @@ fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
         return None;
     }
     if unknown == Unknown::RefusedIfMisspelt
-        && !keywords::names().any(|known| keywords::constrains(known) && is_slip(keyword, known))
+        && !keywords::names().any(|known| keywords::constrains(known) && is_typo(keyword, known))
     {
         return None;
     }
@@ -99,8 +99,8 @@ fn unchecked(keyword: &str, value: &Value, unknown: Unknown) -> Option<Fault> {
     Some(Fault::new("", "is not a keyword of JSON Schema, so it would go unchecked").hint(hint))
 }
 
-/// Short words, such as `id` and `if`, are alike by chance.
-fn is_slip(word: &str, known: &str) -> bool {
+/// Whether a word is one edit away from a known one. Short words, such as `id` and `if`, are alike by chance.
+fn is_typo(word: &str, known: &str) -> bool {
     (4..40).contains(&word.len())
         && strsim::damerau_levenshtein(&word.to_lowercase(), &known.to_lowercase()) <= 1
 }

@@ -1,4 +1,4 @@
-//! Which entries make up a task's tree, and which of them are the inputs of a run or an approval.
+//! Decides which paths belong to a task's tree, and which of those are the inputs of a run or an approval.
 
 use foldhash::HashSet;
 
@@ -8,24 +8,24 @@ use crate::patterns::Malformed;
 use crate::wire::record::MAX_LEVELS;
 use crate::wire::task_2::{Approval, Criterion, Run, Task2};
 
-/// Where the records lie, under the root.
+/// The directory under the root that contains the records.
 pub const STATE_FOLDER: &str = ".handoff";
 
-/// Some paths, with all that is under them.
+/// A set of paths, each with everything under it.
 #[derive(Default)]
 pub struct Subtrees<'a> {
     tops: HashSet<&'a str>,
     /// The directories above them.
-    ways: HashSet<&'a str>,
+    ancestors: HashSet<&'a str>,
 }
 
 impl<'a> Subtrees<'a> {
     pub fn new(tops: impl IntoIterator<Item = &'a str>) -> Self {
         let tops: HashSet<_> = tops.into_iter().collect();
         // No walk goes deeper than this.
-        let ways =
+        let ancestors =
             tops.iter().flat_map(|top| paths::directories_above(top).take(MAX_LEVELS as usize + 1)).collect();
-        Self { tops, ways }
+        Self { tops, ancestors }
     }
 
     pub fn covers(&self, path: &str) -> bool {
@@ -34,9 +34,9 @@ impl<'a> Subtrees<'a> {
                 || paths::directories_above(path).any(|above| self.tops.contains(above)))
     }
 
-    /// As a filter for a walk.
+    /// Whether a walk of the tree should take a path: it is covered, or leads to something that is.
     pub fn takes(&self, path: &str, is_directory: bool) -> bool {
-        !is_never_in_tree(path) && (self.covers(path) || is_directory && self.ways.contains(path))
+        !is_never_in_tree(path) && (self.covers(path) || is_directory && self.ancestors.contains(path))
     }
 }
 
@@ -44,7 +44,7 @@ pub fn is_never_in_tree(path: &str) -> bool {
     path == STATE_FOLDER || paths::name(path) == ".git"
 }
 
-/// The tree: all that is not ignored, and all that the task names.
+/// The paths of the tree: everything that is not ignored, and everything that a criterion names.
 pub struct Scope<'a> {
     ignore: Patterns,
     named: Subtrees<'a>,
@@ -56,18 +56,18 @@ impl<'a> Scope<'a> {
     pub fn new(task: &'a Task2) -> Result<Self, Malformed> {
         let ignore = Patterns::of(&task.ignore)?;
         let named = Subtrees::new(task.criteria.iter().flat_map(Criterion::paths));
-        let mut ways = Vec::from_iter(named.ways.iter().copied());
-        ways.sort_unstable();
+        let mut ancestors = Vec::from_iter(named.ancestors.iter().copied());
+        ancestors.sort_unstable();
         let mut passed_through = HashSet::default();
-        for way in ways {
-            if passed_through.contains(paths::parent(way)) || ignore.matches(way, true) {
-                passed_through.insert(way);
+        for ancestor in ancestors {
+            if passed_through.contains(paths::parent(ancestor)) || ignore.matches(ancestor, true) {
+                passed_through.insert(ancestor);
             }
         }
         Ok(Self { ignore, named, passed_through })
     }
 
-    /// As a filter for a walk, which has taken the directory that `path` is in.
+    /// Whether a walk of the tree should take a path. The walk must already have taken its directory.
     pub fn takes(&self, path: &str, is_directory: bool) -> bool {
         if self.passed_through.contains(paths::parent(path)) || self.ignore.matches(path, is_directory) {
             return self.named.takes(path, is_directory);
@@ -107,7 +107,7 @@ impl<'a> Inputs<'a> {
             && self.chosen.as_ref().is_none_or(|chosen| chosen.covers(path))
     }
 
-    /// As a filter for a walk. It keeps out of what other runs may be writing at the same time.
+    /// Whether a walk of the tree should take a path. It skips the outputs that other runs may be writing at the same time.
     pub fn takes(&self, path: &str, is_directory: bool) -> bool {
         if !is_directory {
             return self.covers(path);

@@ -1,10 +1,15 @@
-//! Commands as they are typed into a shell.
+//! Formats the commands that a finding tells somebody to type, quoted for a shell.
+//! These name flags although they are made in the library, because their reader is to run the `handoff` command.
 
 use std::path::Path;
 
 use crate::json::text;
 
-/// `handoff run`, then `flags`, then the command.
+pub const START_FLAG: &str = "--start";
+pub const TASK_FLAG: &str = "--task";
+pub const ROOT_FLAG: &str = "--root";
+
+/// Returns `handoff run FLAGS -- COMMAND`.
 pub fn run_line(flags: &[String], command: &[String]) -> String {
     let mut words = vec!["handoff", "run"];
     words.extend(flags.iter().map(String::as_str));
@@ -13,7 +18,7 @@ pub fn run_line(flags: &[String], command: &[String]) -> String {
     line(words)
 }
 
-/// The same for whoever holds a signer's key.
+/// Like [`run_line`], for somebody who has a signer's key.
 pub fn signed_run_line(flags: &[String], command: &[String]) -> String {
     run_line(&[flags, &["--sign".into(), "KEY".into()]].concat(), command)
 }
@@ -25,7 +30,7 @@ pub fn approve_line(flags: &[String], id: &str) -> String {
     line(words)
 }
 
-/// A path that cannot be taken for a flag.
+/// Returns a path in a form that cannot be mistaken for a flag.
 pub fn path_argument(path: &Path) -> String {
     let guard = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "./" } else { "" };
     format!("{guard}{}", path.to_string_lossy())
@@ -43,7 +48,7 @@ fn quote(word: &str) -> String {
     if text::escape(word) == word {
         return format!("'{}'", word.replace('\'', r"'\''"));
     }
-    // The renderer would escape this word, after which it would mean something else.
+    // In plain quotes, this word would be escaped again when it is printed, and would then mean something else.
     let mut quoted = String::from("$'");
     for byte in word.bytes() {
         match byte {

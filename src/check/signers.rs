@@ -47,7 +47,7 @@ impl<'a> Signers<'a> {
         Self { criterion, all }
     }
 
-    /// `ana or ben`.
+    /// Returns the signers' names for a message, as in `ana or ben`.
     pub fn names(&self) -> String {
         let mut names = Vec::new();
         for signer in &self.all {
@@ -72,7 +72,7 @@ impl<'a> Signers<'a> {
         })
     }
 
-    /// `signing_line` is what a signer types.
+    /// Decides whether a record's signature is acceptable. `signing_line` is the command that a signer runs.
     pub fn judge(&self, signed: &Signed, signing_line: &str) -> SignatureStatus<'_> {
         let fault = match signed {
             Signed::No => return SignatureStatus::Unsigned,

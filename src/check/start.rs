@@ -1,4 +1,4 @@
-//! The start record: written before the work, and read at each check.
+//! Writes the start record before the work, and reads it at each check.
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
@@ -15,7 +15,7 @@ use super::scope::{Scope, is_never_in_tree};
 use super::task::Task;
 use super::tree::{self, TREE_LIMITS};
 use crate::fs::{self, Dir, Entry, FileKind, Identity, Sha256, Survey, Watcher, parallel};
-use crate::json::{Problem, Source};
+use crate::json::{Problem, Setting, Source};
 use crate::render::sentence;
 use crate::wire::common::CheckCode;
 use crate::wire::record::{MAX_RECORD_BYTES, RecordKind};
@@ -95,16 +95,16 @@ impl Start<'_> {
         match folder.and_then(|dir| dir.inspect(place.path().file_name().unwrap_or_default())) {
             Err(fs::Error::Missing) => Ok(()),
             Err(error) => Err(Problem::with(shown, &error).hint(error.remedy())),
-            Ok(stat) if stat.kind != FileKind::File => {
-                Err(Problem::with(shown, "is not a regular file").hint("name another place with --start"))
-            }
+            Ok(stat) if stat.kind != FileKind::File => Err(Problem::with(shown, "is not a regular file")
+                .hint("name another place")
+                .setting(Setting::StartRecord)),
             Ok(stat) if Some(stat.identity) == Identity::at(&self.task.name) => {
                 Err(Problem::with(shown, "is the task itself").hint("give the record a file of its own"))
             }
             Ok(_) if self.may_replace => Ok(()),
             Ok(_) => {
-                let hint = "--force replaces it, and then every change so far counts as part of the start";
-                Err(Problem::with(shown, "already exists").hint(hint))
+                let hint = "if you replace it, every change so far counts as part of the start";
+                Err(Problem::with(shown, "already exists").hint(hint).setting(Setting::ReplaceStartRecord))
             }
         }
     }
@@ -118,7 +118,7 @@ impl Start<'_> {
     }
 }
 
-/// A finding for each `keep` pattern that matches none of the paths.
+/// Returns a finding for each `keep` pattern that matches none of the paths.
 pub(super) fn unmatched_keeps<'a>(
     task: &Task2,
     task_name: &Path,
@@ -149,11 +149,14 @@ fn unusable_schemas(paths: Vec<&str>, root: &Root, entries: &[Entry]) -> Vec<Pro
             findings.push(finding);
         }
     }
-    let hint = "this `schemaFile` is part of the task, so correct it now and run `handoff start --force`";
-    Vec::<Problem>::from(Blocked(findings)).into_iter().map(|problem| problem.hint(hint)).collect()
+    let hint = "this `schemaFile` is part of the task, so correct it now and record the start again";
+    Vec::<Problem>::from(Blocked(findings))
+        .into_iter()
+        .map(|problem| problem.hint(hint).setting(Setting::ReplaceStartRecord))
+        .collect()
 }
 
-/// The start record, if there is one. `is_needed` makes the lack of one an error.
+/// Loads the start record. If there is none, that is an error only if it `is_needed`.
 pub(super) fn load(root: &Root, named: Option<&Path>, is_needed: bool) -> Result<Option<Record>, Blocked> {
     let place = root.start_place(named);
     let blocked =
@@ -173,7 +176,7 @@ pub(super) fn load(root: &Root, named: Option<&Path>, is_needed: bool) -> Result
                 faults.first().map(|fault| (sentence::full(fault), fault.position)).unwrap_or_default();
             blocked(CheckCode::StartInvalid, format!("is damaged: {message}"), &restore).at(position)
         }
-        // Where `.handoff` is no directory, there is no record.
+        // If `.handoff` is not a directory, there is no record.
         Err(fs::Error::Missing | fs::Error::NotDirectory) if !is_needed => return Ok(None),
         Err(fs::Error::Missing) => missing(&place),
         Err(error) => blocked(CheckCode::StartInvalid, error.to_string(), &restore),

@@ -1,4 +1,4 @@
-//! A report as the renderer takes it.
+//! Converts a report into the rows that the renderer prints.
 
 use std::path::Path;
 

@@ -11,7 +11,7 @@ use crate::fs::parallel;
 use crate::json::{self, Fault, Limits, ParseError, Problem, Source, Syntax};
 use crate::wire::common::Id;
 use crate::wire::task_2::{MAX_TASK_BYTES, Task2};
-use crate::wire::{PartialDocument, Valid};
+use crate::wire::{PartialDocument, Valid, task as task_1, task_2};
 
 /// The name that is looked for when no task is named.
 pub const TASK_FILE: &str = "handoff.yaml";
@@ -34,19 +34,20 @@ pub enum Task {
 impl Task {
     /// Fails with all its faults, in the order of the text. No other file is read.
     pub fn read(source: &Source) -> Result<Self, Blocked> {
-        // The schemas in it are compiled.
+        // Compiling the schemas inside a task needs a deep stack.
         parallel::with_deep_stack(|| Self::read_on_this_stack(source))
     }
 
     fn read_on_this_stack(source: &Source) -> Result<Self, Blocked> {
         let invalid = |problems: Vec<Problem>| Blocked(problems.iter().map(Finding::of_task).collect());
         let (source, value) = parse_task(source).map_err(|problem| invalid(problem.into()))?;
-        if value["schemaVersion"] == 1 {
+        if value[task_1::field::SCHEMA_VERSION] == task_1::SCHEMA_VERSION {
             if source.syntax == Syntax::Json {
                 return Self::read_version_1(&source);
             }
-            let fault = Fault::new("/schemaVersion", "is 1, and a version 1 task must be JSON");
-            return Err(invalid(source.problems(vec![fault.hint("write `schemaVersion: 2`")])));
+            let fault = Fault::new(task_1::at::SCHEMA_VERSION, "is 1, and a version 1 task must be JSON")
+                .hint(format!("write `schemaVersion: {}`", task_2::SCHEMA_VERSION));
+            return Err(invalid(source.problems(vec![fault])));
         }
         let (task, faults) = match Valid::new(&value) {
             Ok(task) => (Some(task), Vec::new()),
@@ -79,8 +80,8 @@ impl Task {
     }
 }
 
-/// The value, and the source with the syntax that it has. JSON is tried first, under any name, since
-/// YAML does not take all of it.
+/// Parses a task as JSON or YAML. The source comes back with the syntax that was used.
+/// JSON is tried first whatever the file's name is, because the YAML parser does not accept all JSON.
 pub fn parse_task(source: &Source) -> Result<(Source, Value), Problem> {
     let must_be_json = source.name.extension().is_some_and(|extension| extension == "json");
     let in_syntax = |syntax| Source { syntax, ..source.clone() };

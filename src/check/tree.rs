@@ -18,12 +18,12 @@ pub const TREE_LIMITS: TreeLimits =
 const ATTEMPTS: usize = 5;
 const PAUSE: Duration = Duration::from_millis(50);
 
-/// What `filter` takes, sorted by path.
+/// Hashes the entries that `filter` accepts, and returns them sorted by path.
 pub fn read(root: &Dir, filter: Filter<'_>, watcher: Watcher<'_>) -> Result<Vec<Entry>, TreeError> {
     Survey::new(root, "", filter, TREE_LIMITS)?.hash(watcher)
 }
 
-/// All that a start record holds for this task.
+/// Hashes everything that a start record has for this task.
 pub fn read_whole(root: &Dir, task: &Task) -> Result<Vec<Entry>, Blocked> {
     let scope = match task {
         Task::One { .. } => None,
@@ -66,7 +66,7 @@ pub struct Difference<'a> {
     pub after: Option<EntryState>,
 }
 
-/// Both lists are sorted by path, and so is the result.
+/// Compares two lists that are sorted by path. The differences are sorted too.
 pub fn differences<'a>(before: &'a [Entry], after: &'a [Entry]) -> impl Iterator<Item = Difference<'a>> {
     let (mut before, mut after) = (before.iter().peekable(), after.iter().peekable());
     std::iter::from_fn(move || {
@@ -98,7 +98,7 @@ impl Difference<'_> {
         }
     }
 
-    /// Reads on from the path.
+    /// Says what happened, in words that follow the path.
     pub fn describe(&self) -> &'static str {
         match (self.before, self.after) {
             (None, _) => "was added",

@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> CommandResult {
     let signer = review.admit_signer(&key.file.public)?;
 
     streams::print(&[criterion(&review), changes(&review), other_criteria(&review)].concat())?;
-    // Either is enough, so that neither a pager nor a key on stdin skips the question.
+    // One terminal is enough, so that neither a pager nor a key on stdin skips the question.
     let is_watched = io::stdin().is_terminal() || io::stdout().is_terminal();
     if is_watched && !args.yes && !key.file.needs_passphrase() {
         ask(&format!("Approve as {signer}? [y/N] "))?;
@@ -98,7 +98,7 @@ fn changes(review: &Review) -> String {
     lines + "\n"
 }
 
-/// They come last, so that a long list of changes cannot push a failure off the screen.
+/// These come last, so that a long list of changes cannot push a failure off the screen.
 fn other_criteria(review: &Review) -> String {
     let others = review.other_criteria();
     if others.is_empty() {

@@ -1,4 +1,4 @@
-//! The private key that `--sign` names.
+//! Reads the private key that `--sign` names.
 
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
@@ -11,7 +11,7 @@ use crate::fs::{self, Withheld};
 use crate::json::{Problem, text};
 use crate::sign::{KeyFile, MAX_KEY_BYTES, SigningKey, holds_private_key};
 
-/// A key's text is longer, even on one line or encoded.
+/// A longer argument may be the key itself, pasted by mistake, and must not be printed in an error.
 const MAX_SHOWN_PATH_BYTES: usize = 200;
 
 const NAME_A_FILE: &str = "name its file, or pass a variable through a pipe: --sign <(printenv SIGNING_KEY)";

@@ -23,7 +23,7 @@ pub struct Bar {
 }
 
 impl Bar {
-    /// None unless somebody is watching.
+    /// Returns None unless stderr is a terminal.
     pub fn new() -> Option<Self> {
         let is_watched =
             std::io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");

@@ -33,7 +33,7 @@ impl TaskFlags {
         let Paths { task: path, root } = self.paths()?;
         let task = match &self.task {
             Some(_) => streams::read(&path, TASK_LIMITS.bytes),
-            // Nobody chose this file, so it may not make us wait.
+            // The user did not name this file, so it may not be a FIFO that makes us wait.
             None => Source::read(&path, TASK_LIMITS.bytes),
         };
         let task = task
@@ -65,7 +65,7 @@ impl TaskFlags {
         Ok(Paths { task, root })
     }
 
-    /// What `handoff run` needs to find the same task and root: as few of the typed flags as will do.
+    /// Returns the flags that `handoff run` needs to find the same task and root: as few of the typed ones as possible.
     pub fn run_flags(&self, task: &Source, root: &Path) -> Vec<String> {
         let real = |path: &Path| fs::or_here(path).canonicalize().ok();
         let is_enough = |flags: &Self| {
@@ -87,7 +87,7 @@ impl TaskFlags {
             needed = Self { task: Some("TASK_FILE".into()), root: Some(fs::or_here(root).into()) };
         }
         let mut flags = Vec::new();
-        for (flag, path) in [("--task", needed.task), ("--root", needed.root)] {
+        for (flag, path) in [(shell::TASK_FLAG, needed.task), (shell::ROOT_FLAG, needed.root)] {
             if let Some(path) = path {
                 flags.extend([flag.into(), shell::path_argument(&path)]);
             }
@@ -96,7 +96,7 @@ impl TaskFlags {
     }
 }
 
-/// Stdin or a pipe, which lies in no directory of its own.
+/// Whether the task comes from stdin or a pipe, and so has no directory.
 fn is_stream(task: &Path) -> bool {
     task == "-"
         || task == "/dev/stdin"

@@ -17,7 +17,7 @@ pub enum Section {
 }
 
 impl Section {
-    /// What is wrong, reading on from the file's name. None for a section that is filled.
+    /// Says what is wrong, in words that follow the file's name. Returns None if the section has content.
     pub fn complaint(self, shown_name: &str) -> Option<String> {
         match self {
             Self::Absent => Some(format!("has no heading {shown_name}")),
@@ -27,7 +27,7 @@ impl Section {
     }
 }
 
-/// What became of each name. None if the text has too much markup.
+/// Looks for a section with each name. Returns None if the text has too much markup to parse.
 pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
     if markup_in(markdown) > MAX_MARKUP {
         return None;

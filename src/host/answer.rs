@@ -1,4 +1,4 @@
-//! What a hook prints for its host.
+//! The JSON that a hook prints for its host.
 
 use schemars::JsonSchema;
 use serde::Serialize;

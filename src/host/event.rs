@@ -25,7 +25,7 @@ const AFTER_TOOL: &str = "AfterTool";
 /// A conversation's main agent gets a prompt, or is about to stop.
 pub struct TurnEvent {
     pub moment: TurnMoment,
-    /// Any text but the empty one.
+    /// It can be any text, but is never empty.
     pub session_id: String,
     /// Empty if the host gave none.
     pub cwd: PathBuf,
@@ -164,7 +164,7 @@ fn fields<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
     let bytes = json::without_bom(&event.bytes);
     // serde would take an array for a struct.
     if !bytes.trim_ascii_start().starts_with(b"{") {
-        return Err(broken(event, "it is no JSON object"));
+        return Err(broken(event, "it is not a JSON object"));
     }
     serde_json::from_slice(bytes).map_err(|error| broken(event, &error.to_string()))
 }

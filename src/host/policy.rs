@@ -1,4 +1,4 @@
-//! Whether a hand-off that fails is refused or only warned of, and the line that says so.
+//! Decides whether a hand-off that fails is refused or only warned about, and words the line that says so.
 
 use crate::ecl::Verdict;
 

@@ -20,12 +20,12 @@ const MAX_CAUSES: usize = 8;
 const NO_PATH: &str = "its `tool_input` has neither `file_path` nor `path`";
 
 pub struct ReadHook<'a> {
-    /// Still without its trace, `contracts` and `signers`.
+    /// The hook adds the trace, the contracts and the signers to it.
     pub receiver: Receiver,
     pub policy: Policy,
     /// Loaded only for a file that has an envelope.
     pub contracts: Option<&'a Path>,
-    /// The same. The receiver already requires an envelope.
+    /// Also loaded only then. If this is set, the receiver already requires an envelope.
     pub signers: Option<&'a Path>,
     /// The files to check. Empty for all.
     pub only: PathFilter,
@@ -62,13 +62,15 @@ impl ReadHook<'_> {
         let project_root = fs::or_here(self.project_root.as_deref().unwrap_or(&cwd));
         let mut receiver = self.receiver.in_project(project_root, is_traced);
         let (mut seen, mut warning) = (HashSet::new(), None);
-        for path in paths.iter().flat_map(|typed| readings(typed, &cwd, self.home.as_deref())) {
-            let is_paperwork =
+        for path in paths.iter().flat_map(|typed| interpretations(typed, &cwd, self.home.as_deref())) {
+            let is_envelope_or_signature =
                 is_envelope(&path) || self.signers.is_some() && envelope_signed_by(&path).is_some();
-            if is_paperwork || !self.only.is_empty() && !is_chosen(&self.only, &path, project_root)? {
+            if is_envelope_or_signature
+                || !self.only.is_empty() && !is_chosen(&self.only, &path, project_root)?
+            {
                 continue;
             }
-            // Each file is checked and traced once, however many readings lead to it.
+            // Each file is checked and traced once, however many spellings lead to it.
             if !seen.insert(fs::in_real_folder(&path).unwrap_or_else(|_| path.clone())) {
                 continue;
             }
@@ -95,33 +97,34 @@ impl ReadHook<'_> {
     }
 }
 
-/// The files that a host may open for a path. The system resolves `a/../b` through `a`, but a host may
-/// shorten it to `b` first, and may expand `~`.
-fn readings(typed: &Path, cwd: &Path, home: Option<&Path>) -> Vec<PathBuf> {
+/// Returns the files that a host may open for a path. The system resolves `a/../b` through `a`, but a host may shorten
+/// it to `b` first, and may expand `~`.
+fn interpretations(typed: &Path, cwd: &Path, home: Option<&Path>) -> Vec<PathBuf> {
     let mut spellings = vec![cwd.join(typed)];
     if let (Ok(below), Some(home)) = (typed.strip_prefix("~"), home) {
         spellings.push(home.join(below));
     }
-    let mut readings = Vec::new();
+    let mut interpretations = Vec::new();
     for path in spellings {
-        readings.extend([fs::normalise(&path), path]);
+        interpretations.extend([fs::normalise(&path), path]);
     }
-    readings.dedup();
-    readings
+    interpretations.dedup();
+    interpretations
 }
 
-/// The path is tried as it is spelt and as it really is. One outside the project is matched from `/`.
+/// Whether a path matches, either as it is spelt or with its directory's symlinks resolved.
 fn is_chosen(only: &PathFilter, path: &Path, project_root: &Path) -> Result<bool, Problem> {
     let real_root = Source::real(project_root)?;
-    let spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path)).unwrap_or_default();
-    let readings =
-        [(spelt(path), spelt(project_root)), (fs::in_real_folder(path).unwrap_or_default(), real_root)];
-    Ok(readings
-        .iter()
-        .any(|(path, root)| only.matches(path, if path.starts_with(root) { root } else { Path::new("/") })))
+    let as_spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path)).unwrap_or_default();
+    let matches = |path: &Path, root: &Path| {
+        // A path outside the project is matched from `/`.
+        only.matches(path, if path.starts_with(root) { root } else { Path::new("/") })
+    };
+    let real_path = fs::in_real_folder(path).unwrap_or_default();
+    Ok(matches(&as_spelt(path), &as_spelt(project_root)) || matches(&real_path, &real_root))
 }
 
-/// What is wrong, without any text from the envelope or the payload. None if nothing is.
+/// Says what is wrong, without any text from the envelope or the payload. Returns None if nothing is.
 fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<String> {
     let name = pairing.path.file_name().and_then(|name| name.to_str());
     let name = name.filter(|name| is_usable_name(name)).unwrap_or("The file");

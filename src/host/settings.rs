@@ -1,4 +1,4 @@
-//! The text of a host's settings: which hooks it has, and how the gate is added with all else kept.
+//! Reads which hooks a host's settings have, and adds the gate to them without changing anything else.
 
 use std::path::Path;
 
@@ -21,12 +21,12 @@ pub struct Edited {
     pub disables_gate: bool,
 }
 
-/// The settings of a project that has no others.
+/// Returns settings that have only the gate.
 pub fn snippet(host: &Host) -> String {
     with_gate("", host).map(|edited| edited.text).unwrap_or_default()
 }
 
-/// Fails on a text that the host could not load either, since the gate would never run from it.
+/// Adds the gate. Fails on a text that the host could not load either, since the gate would never run from it.
 pub fn with_gate(text: &str, host: &Host) -> Result<Edited, Box<Fault>> {
     let settings = parse_as(host, text)?;
     let document = CstRootNode::parse(text, &ParseOptions::default())

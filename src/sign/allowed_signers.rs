@@ -81,7 +81,7 @@ impl AllowedSigners {
         if problems.is_empty() { Ok(Self(lines)) } else { Err(problems) }
     }
 
-    /// The fault's message reads on from the signature's name.
+    /// Like [`Self::verify`]. The fault's message follows the signature's name, as in "is missing".
     pub(crate) fn check(
         &self,
         agent: &str,
@@ -171,7 +171,7 @@ fn allows_our_namespace(options: &str) -> Result<bool, Box<Fault>> {
     Ok(namespaces.is_none_or(|list| list_matches(list, NAMESPACE)))
 }
 
-/// A pattern list. A quote inside it would keep an exclusion from matching, so it is refused.
+/// Removes the quotes around a list of patterns. A quote inside it is refused, as it would keep an exclusion from matching.
 fn unquoted(field: &str) -> Result<&str, Box<Fault>> {
     let list = field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field);
     if list.contains('"') {
@@ -181,7 +181,7 @@ fn unquoted(field: &str) -> Result<&str, Box<Fault>> {
     Ok(list)
 }
 
-/// The parts that are not empty. Quotes are kept.
+/// Splits a text, but not inside quotes. The quotes are kept, and empty parts are dropped.
 fn split_outside_quotes(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
     let mut is_quoted = false;
     let parts = text.split(|character| {

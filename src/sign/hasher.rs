@@ -1,4 +1,4 @@
-//! Hashes what is signed as it is read or written, so that a signature is about those very bytes.
+//! Hashes a file for signing while it is read or written, so that the signature covers exactly those bytes.
 
 use std::io::{self, Read, Write};
 

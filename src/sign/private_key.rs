@@ -67,7 +67,8 @@ impl KeyFile {
         Ok(Self { name: name.into(), private, public, body })
     }
 
-    /// Whether a value has this key in it, as secrets are kept: with line breaks of any kind, or as Base64.
+    /// Whether a variable's value contains this key, in the ways that secrets are stored: with line breaks of any kind, or as
+    /// Base64.
     pub fn is_held_by(&self, value: &[u8]) -> bool {
         let holds = |bytes: &[u8]| letters_and_digits(bytes).contains(self.body.as_str());
         holds(value) || BASE64_MIME_PERMISSIVE.decode(value.trim_ascii()).is_ok_and(|decoded| holds(&decoded))
@@ -77,7 +78,7 @@ impl KeyFile {
         self.private.is_encrypted()
     }
 
-    /// A key without a passphrase ignores it.
+    /// A key that has no passphrase ignores the one that is given.
     pub fn unlock(mut self, passphrase: &[u8]) -> Result<SigningKey, Problem> {
         if self.needs_passphrase() {
             let wrong = |_| Problem::with(&self.name, "cannot be unlocked: wrong passphrase");
@@ -90,7 +91,7 @@ impl KeyFile {
     }
 }
 
-/// Leaves out the letters of the escapes `\n` and `\r` too.
+/// Keeps only the ASCII letters and digits, but not the letters of the escapes `\n` and `\r`.
 fn letters_and_digits(bytes: &[u8]) -> Zeroizing<String> {
     let (mut kept, mut previous) = (String::with_capacity(bytes.len()), 0);
     for &byte in bytes {

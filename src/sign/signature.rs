@@ -1,6 +1,5 @@
 //! Reads the signature beside a file, and finds out who made it.
-//!
-//! A fault's message reads on from the signature's name, and only its `found` quotes the signature.
+//! A fault's message follows the signature's name, as in "is empty". Only its `found` quotes the signature.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -16,17 +15,17 @@ const MAX_SIGNATURE_BYTES: u64 = 16 << 10;
 
 const HEADER: &str = "-----BEGIN SSH SIGNATURE-----";
 
-/// `unit.json.sig` for `unit.json`.
+/// Returns `unit.json.sig` for `unit.json`.
 pub fn signature_path(signed: impl AsRef<Path>) -> PathBuf {
     signed.as_ref().with_added_extension("sig")
 }
 
-/// The reverse. None for a path that is no signature's.
+/// Returns `unit.json` for `unit.json.sig`, or None if the path is not that of a signature.
 pub fn signed_path(signature: &Path) -> Option<PathBuf> {
     (signature.extension()? == "sig").then(|| signature.with_extension(""))
 }
 
-/// What lies beside a signed file.
+/// The result of reading the signature beside a file.
 #[derive(Debug)]
 pub enum SignatureFile {
     Missing,
@@ -86,12 +85,12 @@ impl Signature {
         Ok(Self { signature, key })
     }
 
-    /// For the bytes that it claims to cover.
+    /// Returns a hasher with the signature's algorithm, for the bytes that it claims to cover.
     pub fn hasher(&self) -> Hasher {
         Hasher::new(self.signature.hash_alg())
     }
 
-    /// The key that signed what the hasher saw. Whether that key is trusted is the caller's question.
+    /// Returns the key that signed the hashed bytes. The caller decides whether to trust that key.
     pub fn signer_of_hashed(&self, hasher: Hasher) -> Result<PublicKey, Box<Fault>> {
         let has_carriage_return = hasher.has_carriage_return;
         let (_, digest) = hasher.finish();

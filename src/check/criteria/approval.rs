@@ -1,4 +1,4 @@
-//! `approval`: a person or another agent signed off these very files.
+//! The `approval` criterion: a person or another agent has signed off the files as they are now.
 
 use crate::check::finding::{Blocked, Finding};
 use crate::check::judgement::{Findings, Judgement};
@@ -11,6 +11,7 @@ use crate::check::tree;
 use crate::fs::{Entry, Sha256};
 use crate::json::text;
 use crate::wire::common::CheckCode;
+use crate::wire::record as wire;
 use crate::wire::task_2::{Approval, Task2};
 
 /// What an approval is judged against.
@@ -18,11 +19,11 @@ pub struct ApprovalContext<'a> {
     pub task: &'a Task2,
     pub task_sha256: Sha256,
     pub entries: &'a [Entry],
-    /// The line that a reviewer types.
+    /// The command that a reviewer runs.
     pub approve_line: &'a str,
 }
 
-/// The first demand that is not met ends the criterion.
+/// Checks the requirements in order, and stops at the first that is not met.
 pub fn judge(
     criterion: &Approval,
     receipt: &Receipt,
@@ -57,8 +58,10 @@ pub fn judge(
         SignatureStatus::Accepted(name) => name,
     };
     let mismatch = |why: &str| unusable("approval of something else", CheckCode::ReceiptMismatch, why);
-    let Some(approval) = record.approval() else { return mismatch("is another kind of record") };
-    if approval.criterion != *id {
+    let Some(wire::Approval { criterion: approved_id }) = record.approval() else {
+        return mismatch("is another kind of record");
+    };
+    if approved_id != id {
         return mismatch("is for another criterion");
     }
     if record.task_id() != *context.task.task_id {

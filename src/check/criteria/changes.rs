@@ -1,4 +1,4 @@
-//! `changes`: what may differ from the start.
+//! The `changes` criterion: which files may differ from the start record.
 
 use crate::check::finding::{Blocked, Finding, quoted};
 use crate::check::judgement::{Findings, Judgement};

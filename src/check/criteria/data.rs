@@ -1,4 +1,4 @@
-//! `data`: a JSON, JSON Lines or YAML file holds certain values.
+//! The `data` criterion: a JSON, JSON Lines or YAML file contains certain values.
 
 use std::cell::OnceCell;
 use std::cmp::Ordering;
@@ -83,7 +83,7 @@ struct DataFile<'a> {
 }
 
 impl DataFile<'_> {
-    /// Gives what the assertion left unchecked, if anything.
+    /// Adds a finding for each part of the assertion that fails. Returns a note if part of it went unchecked.
     fn assert(
         &self,
         assertion: &Assertion,
@@ -180,14 +180,14 @@ impl DataFile<'_> {
     }
 }
 
-/// `at` and `demand` are the task's own words, and make the finding's gist.
+/// Adds a finding for a failed assertion. `at` and `demand` come from the task, so a model may be shown them.
 fn fail(findings: &mut Findings, at: &str, demand: &str, finding: impl FnOnce() -> Finding) {
     findings.add_with(CheckCode::AssertionFailed, || {
         finding().with_safe_message(sentence::full(&Fault::new(at, demand)))
     });
 }
 
-/// Whether the value is a number that does not lie on the `forbidden` side of the bound.
+/// Whether the value is a number that is not on the `forbidden` side of the bound.
 fn meets_bound(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
     value
         .as_number()

@@ -1,4 +1,4 @@
-//! `file`: a regular file is there, with a certain size, digest or text.
+//! The `file` criterion: a regular file exists, and has a certain size, digest or text.
 
 use regex::{Regex, RegexBuilder};
 
@@ -11,12 +11,12 @@ use crate::json::{self, text};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Expression, File};
 
-/// The error is the reason, on one line.
+/// Compiles a regular expression of the task. The error is the reason, on one line.
 pub fn expression(source: &str) -> Result<Regex, String> {
     RegexBuilder::new(source).multi_line(true).crlf(true).build().map_err(|error| {
         // The lines before the last draw the expression.
-        let said = error.to_string();
-        text::brief(said.lines().last().unwrap_or_default().trim_start_matches("error: "))
+        let message = error.to_string();
+        text::brief(message.lines().last().unwrap_or_default().trim_start_matches("error: "))
     })
 }
 
@@ -44,8 +44,8 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     if size < *min_bytes {
         wrong_size(format!("has {size_in_words}, and must have at least {min_bytes}"), "write its content");
     }
-    if let Some(most) = max_bytes.filter(|most| size > *most) {
-        wrong_size(format!("has {size_in_words}, and may have at most {most}"), "make it smaller");
+    if let Some(max) = max_bytes.filter(|max| size > *max) {
+        wrong_size(format!("has {size_in_words}, and may have at most {max}"), "make it smaller");
     }
 
     let needs_text = sections.is_some() || match_.is_some() || forbid.is_some();
@@ -56,7 +56,7 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
             None => file.sha256()?,
         };
         if Sha256::from_hex(wanted) != Some(actual) {
-            let help = "deliver the very file that the task names; converting its line ends changes it too";
+            let help = "deliver the file that the task names; converting its line ends changes it too";
             let message = format!("has the SHA-256 {actual}, and must have {}", wanted.to_lowercase());
             findings.add(Finding::new(CheckCode::FileMismatch, message, help).about(path));
         }
@@ -65,8 +65,12 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
         Some(Ok(content)) => {
             let mut text = Text { path, content, findings: &mut findings };
             text.demand_sections(sections.as_deref().unwrap_or_default());
-            match_.iter().flatten().try_for_each(|source| text.demand_match(source))?;
-            forbid.iter().flatten().try_for_each(|source| text.forbid(source))?;
+            for source in match_.iter().flatten() {
+                text.demand_match(source)?;
+            }
+            for source in forbid.iter().flatten() {
+                text.forbid(source)?;
+            }
         }
         Some(Err(fault)) => findings.add(file.invalid(&fault)),
         None => {}
@@ -91,9 +95,8 @@ impl Text<'_> {
         }
         let Some(found) = sections::find(self.content, names) else {
             let message = format!("has more than the limit of {MAX_MARKUP} lines and markup characters");
-            return self
-                .findings
-                .add(Finding::new(CheckCode::EvidenceInvalid, message, "split it").about(self.path));
+            self.findings.add(Finding::new(CheckCode::EvidenceInvalid, message, "split it").about(self.path));
+            return;
         };
         for (name, section) in names.iter().zip(found) {
             let Some(message) = section.complaint(&quoted(name)) else { continue };
@@ -118,7 +121,7 @@ impl Text<'_> {
         Ok(())
     }
 
-    /// One finding for each line on which a match starts.
+    /// Adds a finding for each line on which a match starts.
     fn forbid(&mut self, source: &Expression) -> Result<(), Blocked> {
         let (forbidden, mut from) = (compile(source)?, 0);
         while let Some(found) = forbidden.find_at(self.content, from) {
@@ -136,7 +139,7 @@ impl Text<'_> {
     }
 }
 
-/// The task's rules have compiled it once, so this is not expected to fail.
+/// This should not fail, because validating the task has already compiled the expression.
 fn compile(source: &str) -> Result<Regex, Blocked> {
     let unusable = |why| {
         Finding::new(

@@ -1,5 +1,6 @@
-//! The criteria, a file for each type. Each takes its fields apart without `..`, so that a field that is
-//! added to the schema fails to compile until it is handled.
+//! A file for each type of criterion, each with a `judge` function that `checker.rs` calls.
+//! Each destructures its criterion without `..`, so a field that is added to the schema does not compile until it is
+//! handled. docs/architecture.md shows how to add a type.
 
 pub mod approval;
 pub mod changes;

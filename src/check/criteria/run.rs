@@ -1,4 +1,4 @@
-//! `run`: a command succeeded on these very files.
+//! The `run` criterion: a command succeeded on the files as they are now.
 
 use super::tests;
 use crate::check::finding::{Blocked, Finding, quoted};
@@ -20,13 +20,13 @@ pub struct RunContext<'a> {
     pub task: &'a Task2,
     pub task_sha256: Sha256,
     pub entries: &'a [Entry],
-    /// The line to type for this run.
+    /// The command that makes this run.
     pub run_line: &'a str,
-    /// The same, for whoever holds a signer's key.
+    /// The same command for somebody who has a signer's key.
     pub signed_run_line: &'a str,
 }
 
-/// The first demand that is not met ends the criterion.
+/// Checks the requirements in order, and stops at the first that is not met.
 pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Result<Judgement, Blocked> {
     let Run { id, type_: _, description: _, command, outputs: _, inputs: _, except: _, signers } = criterion;
     let (line, name) = (&context.run_line, text::path(receipt_path(id)));

@@ -1,4 +1,4 @@
-//! `tests`: JUnit reports show no failure, and enough tests that passed.
+//! The `tests` criterion: JUnit reports show no failure, and enough tests that passed.
 
 use std::collections::HashMap;
 
@@ -48,9 +48,9 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
             "see that every test is found, runs and passes",
         ));
     }
-    if let Some(most) = max_skipped.filter(|most| skipped > *most) {
+    if let Some(max) = max_skipped.filter(|max| skipped > *max) {
         let message =
-            format!("{} skipped, and the task allows at most {most}", text::count(skipped as usize, "test"));
+            format!("{} skipped, and the task allows at most {max}", text::count(skipped as usize, "test"));
         findings.add(Finding::new(CheckCode::TooManySkipped, message, "make the skipped tests run"));
     }
     add_unmet_names(must_pass.as_deref().unwrap_or_default(), &wanted, &reports, &mut findings)?;
@@ -78,13 +78,13 @@ struct ReportText<'a> {
 }
 
 impl Reports<'_> {
-    /// Shows `visit` the items of each report. None if there is no report.
+    /// Calls `visit` on the items of each report. Returns None if there is no report.
     fn read(&self, mut visit: impl FnMut(ReportText<'_>, Item)) -> Result<Option<Proof>, Unusable> {
         let mut proof = None;
         for path in &self.paths {
             let file = self.evidence.open(path)?;
             let bytes = file.read()?.bytes;
-            // Another tool's file is passed over whatever its encoding, so the text is demanded only afterwards.
+            // An XML file of another tool is skipped whatever its encoding is, so the encoding is checked only afterwards.
             let text = &String::from_utf8_lossy(json::without_bom(&bytes));
             let root = junit::read(text, |item| visit(ReportText { path, text }, item));
             if !self.is_named && matches!(root, Ok(RootElement::Other(_))) && !text.contains('\0') {
@@ -178,7 +178,7 @@ fn add_unmet_names(
     let outcome_of = |name: &String| outcomes.get(name.as_str()).copied().flatten();
     let absent = must_pass.iter().filter(|name| outcome_of(name).is_none()).take(MAX_FINDINGS);
     let mut nearest: HashMap<_, _> = absent.map(|name| (name, Nearest::to(name))).collect();
-    // Reading the reports again spares holding every name in them.
+    // The reports are read again to suggest names, which saves keeping every name in memory.
     if !nearest.is_empty() {
         reports.read(|_, item| {
             if let Item::Case(case) = item {

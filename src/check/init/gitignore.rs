@@ -1,4 +1,4 @@
-//! Gathers a project's `.gitignore` files into one list of rules for the root.
+//! Combines a project's `.gitignore` files into one list of rules that are relative to the root.
 
 use std::path::Path;
 
@@ -12,13 +12,13 @@ use crate::wire::task_2::MAX_TASK_BYTES;
 
 pub struct Scan {
     pub rules: IgnoreRules,
-    /// What the rules leave, from the root.
+    /// The files that the rules do not ignore, relative to the root.
     pub files: Vec<String>,
     pub notes: Vec<String>,
 }
 
 pub struct IgnoreRules {
-    /// Those of a directory come after those of the one above it, and so win.
+    /// The rules of the `.gitignore` files. A directory's come after its parent's, and so override them.
     pub copied: Vec<String>,
     /// The usual caches that are not among them.
     pub caches: Vec<&'static str>,
@@ -30,7 +30,7 @@ impl IgnoreRules {
     }
 }
 
-/// As in git, a `.gitignore` in a directory that is ignored has no say.
+/// Reads the `.gitignore` files. As in git, one in a directory that is itself ignored is not read.
 pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
     let (mut rules, mut notes) =
         (IgnoreRules { copied: Vec::new(), caches: project::caches(root) }, Vec::new());
@@ -93,7 +93,7 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
     rules
 }
 
-/// A line of the `.gitignore` in `folder`, as a pattern for the root.
+/// Rewrites a line of the `.gitignore` in `folder` so that it means the same at the root.
 fn from_root(line: &str, folder: &str) -> String {
     let line = if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') };
     let (negation, pattern) = line.strip_prefix('!').map_or(("", line), |pattern| ("!", pattern));

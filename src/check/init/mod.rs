@@ -1,12 +1,13 @@
 //! Drafts a first task that fits a project.
 
 mod gitignore;
+mod host_files;
 mod project;
 mod template;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+pub use host_files::HostFiles;
 use project::Project;
 
 use super::finding::Blocked;
@@ -17,21 +18,12 @@ use crate::json::{Problem, Source, Syntax};
 
 pub struct DraftedTask {
     pub text: String,
-    /// What the project was taken for.
+    /// The kind of project that was recognised, such as `pytest`.
     pub kind: &'static str,
-    /// The line that runs its tests, if that is known.
+    /// The command that runs its tests through `handoff run`, if that is known.
     pub run_line: Option<String>,
     pub counts_tests: bool,
     pub notes: Vec<String>,
-}
-
-/// Patterns for an agent host's files in the project.
-#[derive(Default)]
-pub struct HostFiles {
-    /// They run the gate, so the agent may not change them.
-    pub settings: BTreeSet<String>,
-    /// They are no part of the work.
-    pub written_by_host: BTreeSet<String>,
 }
 
 /// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked for.
@@ -66,13 +58,13 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
         Task::read(&Source { name: TASK_FILE.into(), bytes: text.clone().into(), syntax: Syntax::Yaml })
             .map(|_| text)
     };
-    // The directory's name may be no id.
+    // The directory's name may not be a valid id.
     let text = read_back(&name.unwrap_or_default()).or_else(|_| read_back("task"))?;
     let run_line = (!project.command.is_empty()).then(|| shell::run_line(&[], &project.command));
     Ok(DraftedTask { text, kind: project.kind, run_line, counts_tests: project.report.is_some(), notes })
 }
 
-/// The patterns for a host's files that a project's task does not have. Fails if the task is invalid.
+/// Returns the patterns for a host's files that the project's task lacks. Fails if the task is invalid.
 pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, Vec<Problem>> {
     let Task::Two(task) = Task::read(&Source::read(path, TASK_LIMITS.bytes)?)? else {
         return Ok(HostFiles::default());

@@ -38,7 +38,7 @@ pub struct Project {
     pub tests: &'static [&'static str],
     /// Patterns for the files that steer the test runner.
     pub configuration: &'static [&'static str],
-    /// What the first run makes, and is no input.
+    /// Files that the first run creates, and that therefore cannot be its inputs.
     pub except: &'static [&'static str],
 }
 

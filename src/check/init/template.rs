@@ -7,6 +7,7 @@ use super::gitignore::IgnoreRules;
 use super::project::Project;
 use crate::check::task::TASK_FILE;
 use crate::json::{self, Limits, Syntax, text};
+use crate::wire::task_2::SCHEMA_VERSION;
 
 const WIDTH: usize = 100;
 
@@ -24,7 +25,7 @@ pub fn task(
     };
     let mut lines = vec![
         heading.to_owned(),
-        "schemaVersion: 2".into(),
+        format!("schemaVersion: {SCHEMA_VERSION}"),
         format!("taskId: {}", scalar(task_id)),
         "criteria:".into(),
     ];
@@ -118,7 +119,7 @@ fn list(field: &str, values: &[impl AsRef<str>]) -> String {
     format!("{lead}{}]", items(values, &" ".repeat(lead.len())))
 }
 
-/// With commas between, and wrapped so that each further line starts with `indent`.
+/// Joins values with commas, and wraps them. Each line after the first starts with `indent`.
 fn items(values: &[impl AsRef<str>], indent: &str) -> String {
     let (mut text, mut column) = (String::new(), indent.len());
     for value in values.iter().map(|value| scalar(value.as_ref())) {
@@ -133,7 +134,7 @@ fn items(values: &[impl AsRef<str>], indent: &str) -> String {
     text
 }
 
-/// Without quotes where YAML reads it as this very string.
+/// Formats a string for YAML. It gets quotes unless YAML would read it back unchanged without.
 fn scalar(value: &str) -> String {
     let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-=./".contains(character);
     let read_back = || json::parse(format!("[{value}]").as_bytes(), Syntax::Yaml, Limits::SCHEMA).ok();

@@ -1,4 +1,4 @@
-//! A tree's entries at one moment: the start record, a run's receipt, and an approval.
+//! A record lists a tree's entries at one moment. The start record, a run's receipt and an approval are all records.
 
 mod read;
 mod write;

@@ -8,16 +8,16 @@ use crate::fs::{Entry, EntryState, Sha256};
 use crate::json::{self, Fault, Limits, Sink};
 use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
-use crate::wire::record_entry::RecordEntry;
+use crate::wire::record_entry::{RecordEntry, at};
 
-/// For each entry, and for the fields around the lists. The command among those may be as long as a whole task.
+/// The limits for each entry, and for the fields outside the lists. The command there may be as long as a whole task.
 const PART_LIMITS: Limits = Limits { values: 500_000, ..Limits::strict(8 << 20) };
 
 const MAX_FAULTS: usize = 50;
 
 /// A record that keeps every rule. Only [`read`] makes one.
 pub struct Record {
-    /// Its lists are empty.
+    /// The fields outside the lists. Its own lists are empty.
     head: Valid<record::Record>,
     lists: Lists,
 }
@@ -27,8 +27,23 @@ impl Record {
         self.head.kind
     }
 
+    /// Whether it was made with a task that had this id and exactly these bytes.
     pub fn is_for_task(&self, id: &str, sha256: Sha256) -> bool {
-        *self.head.task_id == id && Sha256::from_hex(&self.head.task_sha256) == Some(sha256)
+        // No `..` here: a field that is added to the schema must either be checked, or be ignored on purpose.
+        let record::Record {
+            task_id,
+            task_sha256,
+            // The callers check these through the other methods.
+            kind: _,
+            run: _,
+            approval: _,
+            entries: _,
+            outputs: _,
+            // A time proves nothing, and the schema has checked the version.
+            time: _,
+            record_version: _,
+        } = &*self.head;
+        **task_id == id && Sha256::from_hex(task_sha256) == Some(sha256)
     }
 
     pub fn task_id(&self) -> &str {
@@ -63,7 +78,7 @@ impl Record {
     }
 }
 
-/// An error has at least one fault, and those of 50 entries at most.
+/// Reads a record. Fails with at least one fault, and stops after 50.
 pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
     let mut lists = Lists::default();
     let parsed = json::parse_stream(reader, PART_LIMITS, &mut lists);
@@ -95,7 +110,7 @@ struct Lists {
 
 impl Sink for Lists {
     fn is_list(&self, field: &str) -> bool {
-        field == "entries" || field == "outputs"
+        field == record::field::ENTRIES || field == record::field::OUTPUTS
     }
 
     fn take(&mut self, field: &str, index: usize, item: Value) -> bool {
@@ -103,10 +118,10 @@ impl Sink for Lists {
             fault.pointer.insert_str(0, &format!("/{field}/{index}"));
             self.faults.push(fault);
         }
-        let most = if field == "outputs" { MAX_OUTPUTS } else { MAX_ENTRIES };
-        if index as u64 >= most || self.path_bytes > MAX_PATH_BYTES {
+        let max = if field == record::field::OUTPUTS { MAX_OUTPUTS } else { MAX_ENTRIES };
+        if index as u64 >= max || self.path_bytes > MAX_PATH_BYTES {
             let message =
-                format!("is past the limit of {most} entries, or of {MAX_PATH_BYTES} bytes of paths");
+                format!("is past the limit of {max} entries, or of {MAX_PATH_BYTES} bytes of paths");
             self.faults.push(Fault::new(format!("/{field}"), message));
             return false;
         }
@@ -115,21 +130,21 @@ impl Sink for Lists {
 }
 
 impl Lists {
-    /// The faults have pointers into the item.
+    /// Validates one entry and adds it to its list. The faults' pointers are relative to the entry.
     fn add(&mut self, field: &str, item: &Value) -> Result<(), Vec<Fault>> {
         let valid = Valid::<RecordEntry>::new(item)?;
         let RecordEntry(record::Entry { path, type_, sha256, written }) = &*valid;
         self.path_bytes += path.len() as u64;
-        let list = if field == "outputs" { &mut self.outputs } else { &mut self.entries };
+        let list = if field == record::field::OUTPUTS { &mut self.outputs } else { &mut self.entries };
         if list.last().is_some_and(|last| last.path >= *path) {
-            let fault = Fault::new("/path", "does not come after the path before it");
+            let fault = Fault::new(at::PATH, "does not come after the path before it");
             return Err(vec![fault.hint("sort the entries, and list each once")]);
         }
         let Some(state) = state(*type_, sha256.as_ref().and_then(|hex| Sha256::from_hex(hex))) else {
-            return Err(vec![Fault::new("/sha256", "is not a digest")]);
+            return Err(vec![Fault::new(at::SHA256, "is not a digest")]);
         };
         list.push(Entry { path: path.clone(), state });
-        if field == "outputs" {
+        if field == record::field::OUTPUTS {
             self.written.push(*written == Some(true));
         }
         Ok(())

@@ -36,12 +36,12 @@ pub struct RecordedOutput {
 }
 
 impl RecordDraft<'_> {
-    /// The whole record on disk in `dir`, ready to take the name that `path` ends in.
+    /// Writes the record to a temporary file in `dir`, which will get the file name of `path`.
     pub fn stage(&self, dir: Dir, path: &Path) -> io::Result<Staged> {
         Staged::within(dir, path.file_name().unwrap_or_default(), |file| self.write(file))
     }
 
-    /// The same, and `hasher` sees each byte as it is written.
+    /// Like [`Self::stage`], and feeds each byte to `hasher` as it is written.
     pub fn stage_hashed(&self, dir: Dir, path: &Path, hasher: &mut Hasher) -> io::Result<Staged> {
         Staged::within(dir, path.file_name().unwrap_or_default(), |file| {
             self.write_json(&mut hasher.tee(&mut *file))?;
@@ -61,7 +61,7 @@ impl RecordDraft<'_> {
             Purpose::Approval(approval) => (RecordKind::Approval, None, Some(approval), &[][..]),
         };
         let head = record::Record {
-            record_version: 1,
+            record_version: record::RECORD_VERSION,
             kind,
             task_id: self.task_id.clone(),
             task_sha256: self.task_sha256.to_string().into(),
@@ -75,8 +75,10 @@ impl RecordDraft<'_> {
         for (index, (field, value)) in members(&head).enumerate() {
             write!(out, "{}\n  \"{field}\": ", if index == 0 { "{" } else { "," })?;
             match field.as_str() {
-                "entries" => write_list(&mut out, self.entries.iter().map(|entry| recorded(entry, None)))?,
-                "outputs" => {
+                record::field::ENTRIES => {
+                    write_list(&mut out, self.entries.iter().map(|entry| recorded(entry, None)))?
+                }
+                record::field::OUTPUTS => {
                     let outputs =
                         outputs.iter().map(|output| recorded(&output.entry, Some(output.is_written)));
                     write_list(&mut out, outputs)?;
@@ -106,7 +108,7 @@ fn write_list(out: &mut impl Write, entries: impl Iterator<Item = record::Entry>
     out.write_all(b"\n  ]")
 }
 
-/// Escaped, so that printing the record cannot drive a terminal.
+/// Formats a value as JSON on one line, escaped so that printing the record cannot control a terminal.
 fn line(value: &impl Serialize) -> io::Result<String> {
     Ok(text::escape(&serde_json::to_string(value)?))
 }

@@ -1,9 +1,9 @@
-//! What a report leaves unmet, as plain text of a bounded size that quotes nothing from inside a file.
+//! Lists what a report leaves unmet, as plain text of a limited size that quotes nothing from inside a file.
 
 use crate::check::{CriterionResult, CriterionStatus, Finding, Report};
 use crate::json::text;
 
-/// How many findings each criterion shows. The first number that fits is taken.
+/// How many findings to show for each criterion. The first number with which the list fits is used.
 const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];
 
 const MAX_SENTENCE_LENGTH: usize = 300;
@@ -11,7 +11,7 @@ const MAX_SENTENCE_LENGTH: usize = 300;
 /// Enough for the line that counts what was left out.
 const LAST_LINE_BYTES: usize = 50;
 
-/// The errors of a blocked report, or else the criteria with this status, in at most `room` bytes.
+/// Lists the errors of a blocked report, or else the criteria with this status, in at most `room` bytes.
 pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
     let mut blocks = Vec::new();
     for shown in FINDINGS_SHOWN {
@@ -33,7 +33,7 @@ pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
     first_that_fit(&blocks, room)
 }
 
-/// The first lines, whole, and a count of the rest, in at most `room` bytes.
+/// Joins as many whole lines as fit in `room` bytes, followed by a count of the rest.
 pub fn first_that_fit(lines: &[String], room: usize) -> String {
     let (mut kept, mut used) = (Vec::new(), LAST_LINE_BYTES);
     for line in lines {
@@ -49,7 +49,7 @@ pub fn first_that_fit(lines: &[String], room: usize) -> String {
     text::lines(kept)
 }
 
-/// Without findings under it, it gives their first code instead of the description.
+/// Returns a criterion's first line. If no findings will follow, it has their first code in place of the description.
 fn heading(criterion: &CriterionResult, shown: usize) -> String {
     let heading = format!("{}: {}", criterion.id(), criterion.summary());
     match (criterion.findings().first(), criterion.description()) {
@@ -59,18 +59,18 @@ fn heading(criterion: &CriterionResult, shown: usize) -> String {
     }
 }
 
-/// Neighbours with the same help share it.
+/// Formats findings. If several in a row have the same help, it is printed once.
 fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<String> {
     let (mut lines, first) = (Vec::new(), &findings[..shown.min(findings.len())]);
     for group in first.chunk_by(|one, next| one.discreet().help == next.discreet().help) {
         lines.extend(group.iter().map(finding_line));
-        // A help may end in a command, which would be another one if it were cut.
+        // A long help is left out and not cut, because it may end in a command, which would then be another one.
         let help = group.first().map(|finding| finding.discreet().help);
         if let Some(help) = help.filter(|help| help.len() <= MAX_SENTENCE_LENGTH) {
             lines.push(format!("  help: {}", text::escape(help)));
         }
     }
-    // Without what they quote, several faults of one line read alike.
+    // Without the text that they quote, several faults on one line look the same.
     lines.dedup();
     let more = findings.len() - first.len() + omitted;
     if more > 0 {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::shell::{ROOT_FLAG, TASK_FLAG};
 use crate::check::{TASK_FILE, task_in};
 use crate::fs;
 use crate::json::{Problem, Source};
 
-/// Both paths are absolute, so that a later `cd` changes nothing.
+/// The task and the root of a turn. Both paths are absolute, so that a later `cd` changes nothing.
 #[derive(Serialize, Deserialize)]
 pub struct Work {
     pub task: PathBuf,
@@ -42,7 +43,7 @@ impl Work {
         Ok(Some(Self { task, root }))
     }
 
-    /// The git checkout inside the root that holds `cwd`, from the root.
+    /// If `cwd` is in a separate git checkout inside the root, returns that checkout's path relative to the root.
     pub fn inner_checkout(&self, cwd: &Path) -> Option<PathBuf> {
         let cwd = fs::or_here(cwd).canonicalize().ok()?;
         let checkout = cwd.ancestors().find(|folder| folder.join(".git").exists())?;
@@ -52,11 +53,11 @@ impl Work {
         Some(checkout.strip_prefix(&self.root).ok()?.into())
     }
 
-    /// The flags that find this work from any directory.
+    /// Returns the flags that find this task and root from any directory.
     pub fn flags(&self) -> Vec<String> {
-        let mut flags = vec!["--task".into(), self.task.to_string_lossy().into_owned()];
+        let mut flags = vec![TASK_FLAG.into(), self.task.to_string_lossy().into_owned()];
         if self.root != fs::folder_of(&self.task) {
-            flags.extend(["--root".into(), self.root.to_string_lossy().into_owned()]);
+            flags.extend([ROOT_FLAG.into(), self.root.to_string_lossy().into_owned()]);
         }
         flags
     }

@@ -1,4 +1,4 @@
-//! What the gate says: the reason for the agent, and notices for the user.
+//! The gate's texts: the reason that the agent is given, and the notices for the user.
 
 use std::path::Path;
 
@@ -9,11 +9,11 @@ use crate::json::{Problem, text};
 /// Counted in bytes, so a message is under 4,000 characters however a host counts them.
 const MAX_BYTES: usize = 3900;
 
-/// The most for a list of commands that the agent needs, and for one that only helps.
+/// The limits for a list of commands that the agent needs, and for one that only helps.
 const NEEDED_BYTES: usize = 800;
 const EXTRA_BYTES: usize = 250;
 
-/// The most for one problem of the gate's own.
+/// The limit for each line of one of the gate's own errors.
 const PROBLEM_CHARACTERS: usize = 400;
 
 pub struct Refusal<'a> {
@@ -23,7 +23,7 @@ pub struct Refusal<'a> {
     pub max_refusals: u32,
     pub root: &'a Path,
     pub check_line: String,
-    /// Puts back a task that was changed.
+    /// The command that restores the task, if it was changed.
     pub restore_line: Option<String>,
     /// Codex gives its agent a login shell, whose PATH may not be the hook's.
     pub program: Option<&'a Path>,
@@ -119,7 +119,7 @@ pub fn state_lost(problem: &Problem) -> String {
     )
 }
 
-/// None without a problem.
+/// Returns None if there are no problems.
 pub fn warning(problems: &[Problem]) -> Option<String> {
     (!problems.is_empty()).then(|| with_problems("handoff gate has a warning:", problems))
 }

@@ -19,7 +19,7 @@ use super::answer::GateAnswer;
 use super::event::{TurnEvent, TurnMoment};
 use super::settings;
 use crate::check::{ReportAndTreeState, Status};
-use crate::json::{Problem, Source};
+use crate::json::{Problem, Setting, Source};
 
 pub struct Gate {
     pub task: Option<PathBuf>,
@@ -33,13 +33,13 @@ pub struct Gate {
     pub host_project: Option<PathBuf>,
     /// The user's directory for programs' state. None if there is none.
     pub state_home: Option<PathBuf>,
-    /// Has the user's own settings for each host.
+    /// The home directory, which has the user's own settings for each host.
     pub home: Option<PathBuf>,
     /// Where `handoff` is, if that is known.
     pub program: Option<PathBuf>,
 }
 
-/// None if there is nothing to say. An error is why the gate cannot work.
+/// The answer for the host, or None if there is nothing to say. An error says why the gate cannot work.
 type Answered = Result<Option<GateAnswer>, Vec<Problem>>;
 
 impl Gate {
@@ -76,7 +76,10 @@ impl Gate {
         };
         let Some(store) = store else {
             let problem = Problem::with("", "there is no place for the gate's state");
-            return Err(problem.hint("set HOME or XDG_STATE_HOME to an absolute path").into());
+            return Err(problem
+                .hint("give the absolute path of a directory for it")
+                .setting(Setting::StateDirectory)
+                .into());
         };
         let warnings = Turn::open(work, self.start.as_deref(), store, event, now)?;
         Ok(messages::warning(&warnings).map(GateAnswer::notice))
@@ -131,8 +134,8 @@ impl Gate {
         StopDecision::Refuse(refusal.reason())
     }
 
-    /// Another hook may refuse this same stop. The agent then works on with no new prompt, and that
-    /// work must be checked too.
+    /// Lets the agent stop. If another hook may refuse this same stop, the turn stays open, because the agent would then
+    /// work on without a new prompt.
     fn let_through(&self, turn: &Turn<'_>, notice: Option<String>) -> StopDecision {
         let mut folders = vec![&turn.work().root];
         folders.extend(&self.host_project);
@@ -149,10 +152,10 @@ impl Gate {
 }
 
 enum StopDecision {
-    /// With the reason for the agent.
+    /// Send the agent back to work, with this reason.
     Refuse(String),
-    /// The agent may stop, but more work may follow in this turn. With what the user must be told.
+    /// Let the agent stop, but keep the turn open, since more work may follow. The text is a notice for the user.
     Keep(Option<String>),
-    /// With what the user must be told.
+    /// Let the agent stop, and close the turn. The text is a notice for the user.
     Close(Option<String>),
 }

@@ -1,4 +1,4 @@
-//! Where open turns are kept: a directory for each, outside the project.
+//! Stores the open turns, each in a directory outside the project.
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, ErrorKind};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::fs::{Sha256, normalise};
-use crate::json::{Problem, Source};
+use crate::json::{Problem, Setting, Source};
 
 /// A turn that a host never ended is removed after this long.
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -45,12 +45,12 @@ impl Store {
         if real.is_some_and(|real| normalise(&real).starts_with(root)) {
             let problem =
                 Problem::with(&self.path, "is inside the project, so the gate cannot keep its state there");
-            return Err(problem.hint("set XDG_STATE_HOME to a directory outside it"));
+            return Err(problem.hint("use a directory outside it").setting(Setting::StateDirectory));
         }
         Ok(())
     }
 
-    /// The turn appears whole or not at all. If another process opens it first, that one stays.
+    /// Creates a turn's directory atomically. If another process creates it first, that one is kept.
     pub fn create(
         &self,
         session_id: &str,
@@ -71,7 +71,7 @@ impl Store {
         }
     }
 
-    /// What cannot be removed now is tried again at the next event.
+    /// Removes old turns. Whatever cannot be removed now is tried again at the next event.
     pub fn remove_expired(&self, now: SystemTime) {
         let Ok(entries) = self.path.read_dir() else { return };
         for entry in entries.flatten() {

@@ -33,7 +33,7 @@ struct TurnState {
     work: Work,
     /// The start record that the user named. None if the turn has its own.
     named_start: Option<PathBuf>,
-    /// The agent is told where the record is, and `handoff start --force` could replace it.
+    /// The start record's digest. The agent is told where that record is, and could replace it.
     start_sha256: String,
     refusals: u32,
 }
@@ -41,7 +41,7 @@ struct TurnState {
 pub struct Turn<'a> {
     pub folder: &'a TurnFolder,
     state: TurnState,
-    /// None unless the task's file is as it was at the prompt.
+    /// The task, if its file is still as it was at the prompt.
     unchanged_task: Option<Source>,
 }
 
@@ -52,7 +52,7 @@ enum TurnStart {
 }
 
 impl<'a> Turn<'a> {
-    /// Returns warnings about the task.
+    /// Records the task and the tree at a prompt. Returns warnings about the task.
     pub fn open(
         work: Work,
         named_start: Option<&Path>,
@@ -117,7 +117,7 @@ impl<'a> Turn<'a> {
         self.state.refusals = self.state.refusals.saturating_add(1);
         let (new, path) = (self.folder.file(NEW_STATE_FILE), self.folder.file(STATE_FILE));
         let save = || {
-            // One that a killed gate left is in the way.
+            // A gate that was killed may have left this file behind.
             let _ = std::fs::remove_file(&new);
             File::create_new(&new)?.write_all(&serde_json::to_vec(&self.state)?)?;
             std::fs::rename(&new, &path)
@@ -125,7 +125,7 @@ impl<'a> Turn<'a> {
         save().map_err(|error| Source::unwritable(&path, &error))
     }
 
-    /// `run_flags` go into the lines that the agent is to type.
+    /// Checks the work. `run_flags` go into the commands that the agent is told to run.
     pub fn check(&self, run_flags: Vec<String>) -> ReportAndTreeState {
         let blocked = |finding: Finding, file: &Path| ReportAndTreeState {
             report: Report::refused(finding.in_file(&file.to_string_lossy())),
@@ -151,17 +151,17 @@ impl<'a> Turn<'a> {
             .run_and_compare()
     }
 
-    /// Repeats the check from any directory, for as long as the turn is open.
+    /// Returns the command that repeats the check from any directory, for as long as the turn is open.
     pub fn check_line(&self) -> String {
         let (flags, start) = (self.work().flags(), self.start_record());
         let start = start.to_string_lossy();
         let mut words = vec!["handoff", "check"];
         words.extend(flags.iter().map(String::as_str));
-        words.extend(["--start", &start]);
+        words.extend([shell::START_FLAG, &start]);
         shell::line(words)
     }
 
-    /// Puts the task back. None if it has not changed.
+    /// Returns the command that restores the task, or None if the task has not changed.
     pub fn restore_line(&self) -> Option<String> {
         if self.unchanged_task.is_some() {
             return None;
@@ -175,7 +175,7 @@ impl<'a> Turn<'a> {
     }
 }
 
-/// A worktree that lacks the task finds the one above it, which may ignore all that is done there.
+/// Warns about a worktree that has no task of its own, if the task above it ignores everything in it.
 fn unseen_checkout(work: &Work, cwd: &Path, snapshot: &Snapshot) -> Option<Problem> {
     let checkout = work.inner_checkout(cwd)?;
     if snapshot.has_entries_under(&checkout) {
@@ -185,7 +185,7 @@ fn unseen_checkout(work: &Work, cwd: &Path, snapshot: &Snapshot) -> Option<Probl
     Some(Problem::with(work.root.join(checkout), message).hint("commit the task, or copy it there"))
 }
 
-/// Only a regular file has one, so a FIFO cannot make us wait.
+/// Hashes a record. It must be a regular file, so that a FIFO cannot make us wait.
 fn digest_of(record: &Path) -> io::Result<String> {
     let real = record.canonicalize()?;
     let folder = Dir::following_links(fs::folder_of(&real))?;
