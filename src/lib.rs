@@ -1,11 +1,22 @@
-//! Checks what one agent or tool hands to the next.
+//! Checks what one agent or tool hands to the next. This is the library behind the `handoff` command.
 //!
-//! - [`check::Check`] checks work on a source tree against what a task says counts as done.
-//! - [`delivery::verify`] holds files and tool receipts against a task.
-//! - [`ecl::Receiver`] holds a payload against its envelope and contract.
-//! - [`sign`] makes and checks the SSH signatures of runs, approvals and envelopes.
+//! | To | Use |
+//! |---|---|
+//! | check work on a source tree against a task that says what counts as done | [`check`] |
+//! | check delivered files against a list of their digests, and tool receipts | [`delivery`] |
+//! | seal, verify or audit the files that agents send to each other | [`ecl`] |
+//! | find out whether a change to a JSON Schema breaks anyone | [`schema`] |
+//! | make or check SSH signatures for runs, approvals and envelopes | [`sign`] |
+//!
+//! The library prints nothing, reads no environment variable and opens no socket.
+//!
+//! The default feature `cli` builds the command. Turn it off with `default-features = false` to build without `clap`.
+
+// Much of each module is there for commands that the library does not offer.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 pub mod check;
+#[cfg(feature = "cli")]
 mod cli;
 pub mod delivery;
 pub mod ecl;
@@ -16,11 +27,13 @@ mod fs;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/inside.rs"]
 pub mod fuzzing;
+#[cfg(feature = "cli")]
 mod host;
 mod json;
 mod keywords;
 mod lint;
 mod patterns;
+#[cfg(feature = "cli")]
 mod validate;
 
 mod render;
@@ -29,6 +42,7 @@ pub mod sign;
 mod wire;
 
 /// The `handoff` command, for its `main`. Not part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use error::Error;
