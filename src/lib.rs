@@ -33,12 +33,11 @@ mod json;
 mod keywords;
 mod lint;
 mod patterns;
-#[cfg(feature = "cli")]
-mod validate;
-
 mod render;
 pub mod schema;
 pub mod sign;
+#[cfg(feature = "cli")]
+mod validate;
 mod wire;
 
 /// The `handoff` command, for its `main`. Not part of the library's interface.

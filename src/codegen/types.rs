@@ -95,9 +95,9 @@ fn keep_present_nulls(file: &mut syn::File) {
         let syn::Item::Struct(item) = item else { continue };
         for field in &mut item.fields {
             if field.ty.to_token_stream().to_string().replace(' ', "") == optional_value {
-                field
-                    .attrs
-                    .push(syn::parse_quote!(#[serde(default, deserialize_with = "crate::wire::present")]));
+                field.attrs.push(
+                    syn::parse_quote!(#[serde(default, deserialize_with = "crate::wire::types::present")]),
+                );
             }
         }
     }

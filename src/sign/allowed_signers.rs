@@ -4,8 +4,9 @@ use std::path::Path;
 
 use wildmatch::WildMatch;
 
+use super::format::NAMESPACE;
 use super::public_key::another_kind;
-use super::{NAMESPACE, PublicKey, SignatureFile, holds_private_key};
+use super::{PublicKey, SignatureFile, holds_private_key};
 use crate::json::{self, Fault, Position, Problem, Source, text};
 use crate::{Error, fs};
 
@@ -57,7 +58,7 @@ impl AllowedSigners {
         }
         let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
         if holds_private_key(text) {
-            return Err(Problem::with(name, "holds a private key, and must list public ones")
+            return Err(Problem::with(name, "contains a private key, and must list public ones")
                 .hint(LINE_FORM)
                 .into());
         }

@@ -17,6 +17,7 @@
 //! ```
 
 mod allowed_signers;
+mod format;
 mod hasher;
 mod private_key;
 mod public_key;
@@ -28,11 +29,3 @@ pub use private_key::SigningKey;
 pub(crate) use private_key::{KeyFile, MAX_KEY_BYTES, holds_private_key};
 pub(crate) use public_key::PublicKey;
 pub(crate) use signature::{SignatureFile, signature_path, signed_path};
-
-/// Keeps a signature that was made for another purpose, such as a git commit, from counting here.
-const NAMESPACE: &str = "handoff";
-
-/// A key or a signature without the indents, trailing spaces and blank lines that pasting adds.
-fn without_padding(text: &str) -> String {
-    Vec::from_iter(text.trim().lines().map(str::trim)).join("\n")
-}

@@ -8,8 +8,9 @@ use data_encoding::BASE64_MIME_PERMISSIVE;
 use ssh_key::{Cipher, LineEnding, PrivateKey};
 use zeroize::Zeroizing;
 
+use super::format::{NAMESPACE, without_padding};
 use super::public_key::{MAKE_A_KEY, PublicKey};
-use super::{Hasher, NAMESPACE, signature_path, without_padding};
+use super::{Hasher, signature_path};
 use crate::Error;
 use crate::fs::Staged;
 use crate::json::{self, Fault, Problem, Source};
@@ -106,7 +107,7 @@ fn letters_and_digits(bytes: &[u8]) -> Zeroizing<String> {
 
 fn why_unreadable(text: &str) -> Fault {
     if text.is_empty() {
-        return Fault::new("", "is empty").hint("name the file or pipe that holds the private key");
+        return Fault::new("", "is empty").hint("name the file or pipe that contains the private key");
     }
     if text.contains(OPENSSH_HEADER) {
         let fault = Fault::new("", "is a damaged private key");

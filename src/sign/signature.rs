@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use ssh_key::SshSig;
 
-use super::{Hasher, NAMESPACE, PublicKey, without_padding};
+use super::format::{NAMESPACE, without_padding};
+use super::{Hasher, PublicKey};
 use crate::fs::{self, Dir};
 use crate::json::{self, Fault, text};
 

@@ -1,6 +1,6 @@
 //! Gives a fault its code or gate as a generated enum.
 
-use super::common::{Code, Gate};
+use super::types::common::{Code, Gate};
 use crate::json::{Fault, Label, ParseError, Problem};
 use crate::render::{Diagnostic, Level};
 

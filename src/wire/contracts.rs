@@ -1,6 +1,6 @@
 //! Accessors for a contract that several modules need.
 
-use super::contract::{Contract, MAX_CONTRACT_BYTES};
+use super::types::contract::{Contract, MAX_CONTRACT_BYTES};
 use crate::json::Limits;
 
 pub const CONTRACT_LIMITS: Limits = Limits::strict(MAX_CONTRACT_BYTES);

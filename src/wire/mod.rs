@@ -11,12 +11,8 @@ mod partial;
 mod pattern;
 mod schema;
 mod task_2_fields;
+mod types;
 mod valid;
-
-#[allow(dead_code, missing_docs, clippy::all, reason = "generated")]
-mod types {
-    include!(concat!(env!("OUT_DIR"), "/types.rs"));
-}
 
 #[allow(dead_code, clippy::all, reason = "generated")]
 pub mod validators {
@@ -31,11 +27,6 @@ pub use partial::PartialDocument;
 pub use schema::Schema;
 pub use types::*;
 pub use valid::{Document, Valid};
-
-/// Reads an optional field that is present. Serde would otherwise read `null` as absent.
-fn present<'de, D: serde::Deserializer<'de>>(parser: D) -> Result<Option<serde_json::Value>, D::Error> {
-    serde::Deserialize::deserialize(parser).map(Some)
-}
 
 #[cfg(test)]
 mod tests;
