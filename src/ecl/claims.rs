@@ -3,7 +3,8 @@
 use crate::json::{Fault, Setting};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{
-    Agent, Artifact, Constraints, ContextDelta, Envelope, Integrity, IntegrityMethod, at,
+    Agent, Artifact, Authorization, Constraints, ContextDelta, Envelope, ExpectedResponse, Integrity,
+    IntegrityMethod, Ise, Provenance, Trace, Verification, at,
 };
 use crate::wire::{PartialDocument, Valid};
 
@@ -48,11 +49,21 @@ impl<'a> Claims<'a> {
             // Only the envelope and advice schemas have rules about these.
             envelope_version: _,
             objective: _,
-            expected_response: _,
+            expected_response: None | Some(ExpectedResponse { performative: _, shape_hint: _ }),
             confidence: _,
             assumptions: _,
-            ise: _,
-            trace: _,
+            ise:
+                None
+                | Some(Ise {
+                    assertion_grade: _,
+                    provenance:
+                        None | Some(Provenance { methodology_version: _, tool_surface: _, lateral_consults: _ }),
+                    receiver_authorization:
+                        None | Some(Authorization { auto_route: _, auto_merge: _, auto_deploy: _ }),
+                    verification:
+                        None | Some(Verification { fresh_context: _, checker: _, transcript_access: _ }),
+                }),
+            trace: Trace { ts: _, host: _, model: _, tier: _ },
         } = &**envelope;
         let Artifact { kind, schema_version: _, path, sha256, size_bytes } = artifact;
         let Integrity { method, value } = integrity;
