@@ -37,7 +37,10 @@ fn first_choice(pattern: &str) -> Result<Option<Choice>, String> {
     let mut bytes = pattern.bytes().enumerate().peekable();
     while let Some((index, byte)) = bytes.next() {
         match byte {
-            b'\\' => _ = bytes.next(),
+            b'\\' => {
+                // Skip the escaped byte.
+                bytes.next();
+            }
             b'[' => {
                 // In a class, braces are plain, and so is a `]` that comes first.
                 bytes.next_if(|(_, byte)| matches!(byte, b'!' | b'^'));

@@ -17,7 +17,7 @@ impl Finding {
         // A message that may quote a file is replaced by the finding's safe one, or else by a fixed text.
         let safe_message_or =
             |fixed| Discreet { message: self.safe_message().unwrap_or(fixed), help: self.help() };
-        let Code::Check(code) = self.code() else { return safe_message_or("is not as the task demands") };
+        let Code::Check(code) = self.code() else { return safe_message_or("is not as the task requires") };
         match code {
             CheckCode::InvalidArguments
             | CheckCode::StartMissing
@@ -46,7 +46,7 @@ impl Finding {
             CheckCode::TestsFailed => safe_message_or("a test failed"),
             CheckCode::AssertionFailed => safe_message_or("does not meet an assertion"),
             CheckCode::FileMismatch => safe_message_or("does not have the SHA-256 that the task gives"),
-            CheckCode::TextMismatch => safe_message_or("does not have the text that the task demands"),
+            CheckCode::TextMismatch => safe_message_or("does not have the text that the task requires"),
             // The help of these can quote a file too.
             CheckCode::InvalidTask => Discreet { message: "is not a valid task", help: "restore the task" },
             CheckCode::TestMissing => Discreet { help: "see that it exists, runs and passes", ..whole },

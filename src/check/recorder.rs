@@ -168,7 +168,7 @@ fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Pro
     let mut shown = Vec::from_iter(problems.by_ref().take(MAX_NAMED));
     let more = problems.count();
     if more > 0 {
-        shown.push(Problem::with("", format!("the same holds for {}", text::count(more, "more input"))));
+        shown.push(Problem::with("", format!("the same is true of {}", text::count(more, "more input"))));
     }
     shown.into_iter().map(|problem| problem.hint(hint)).collect()
 }

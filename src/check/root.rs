@@ -49,7 +49,8 @@ impl Root {
         };
         open().map_err(|error: fs::Error| {
             let message = format!("the root, {}, {error}", text::path(fs::or_here(named)));
-            Finding::new(CheckCode::TreeUnreadable, message, "name the directory that holds the work").into()
+            Finding::new(CheckCode::TreeUnreadable, message, "name the directory that contains the work")
+                .into()
         })
     }
 

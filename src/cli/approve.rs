@@ -15,7 +15,7 @@ use crate::render;
 #[derive(clap::Args)]
 #[command(after_help = "\
 It shows the criterion, the verdicts on the other criteria and what changed since the start, and then
-signs those very files. On a terminal it first asks for the key's passphrase, or else for a yes.
+signs exactly those files. On a terminal it first asks for the key's passphrase, or else for a yes.
 The record and its signature go to .handoff/receipts/.
 
 Example:

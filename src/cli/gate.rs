@@ -26,7 +26,7 @@ pub struct Args {
     /// The task [default: handoff.yaml in --root, else the nearest at or above the prompt's directory, else the one in CLAUDE_PROJECT_DIR]
     #[arg(long, value_name = "FILE")]
     task: Option<PathBuf>,
-    /// The directory that holds the work [default: the task's]
+    /// The directory that contains the work [default: the task's]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
     /// Compare with this start record, instead of the tree at the prompt

@@ -59,7 +59,7 @@ pub struct ReceiverFlags {
     /// Also enforce budgets, required sections, high trust, and the reason of a REFUSE or ESCALATE
     #[arg(long)]
     strict: bool,
-    /// The directory that holds .eidolons/.trace/, and where artifact paths start
+    /// The directory that contains .eidolons/.trace/, and where artifact paths start
     #[arg(long, value_name = "DIR")]
     pub project_root: Option<PathBuf>,
     /// Write no trace

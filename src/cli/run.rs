@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> CommandResult {
     })?;
     for name in &withheld.variables {
         let name = text::brief(&name.to_string_lossy());
-        streams::note(&[format!("the variable {name} holds the key, so the command does not get it")]);
+        streams::note(&[format!("the variable {name} contains the key, so the command does not get it")]);
     }
     let program = recorder.command().first().cloned().unwrap_or_default();
     let no_status =

@@ -57,7 +57,7 @@ pub struct Args {
     /// Use the YAML contracts in this directory instead of the built-in ones
     #[arg(long, value_name = "DIR")]
     contracts: Option<PathBuf>,
-    /// The directory that holds .eidolons/.trace/
+    /// The directory that contains .eidolons/.trace/
     #[arg(long, value_name = "DIR", default_value = ".")]
     project_root: PathBuf,
     /// Write no trace

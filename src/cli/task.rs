@@ -26,7 +26,7 @@ pub struct Args {
     /// Files or folders to deliver [default: all under the artifact root]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The directory that holds the files
+    /// The directory that contains the files
     #[arg(long, value_name = "DIR")]
     artifact_root: PathBuf,
     /// The task's name, which its receipts must share

@@ -12,7 +12,7 @@ pub struct TaskFlags {
     /// The task [default: handoff.yaml in the root if --root is given, else here or in the nearest directory above]
     #[arg(long, value_name = "FILE")]
     pub task: Option<PathBuf>,
-    /// The directory that holds the work [default: the task's]
+    /// The directory that contains the work [default: the task's]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
 }

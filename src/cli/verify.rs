@@ -20,7 +20,7 @@ Exit codes:
   1  partial: something failed, or awaits an external review
   2  blocked, wrong arguments, or the report could not be written")]
 pub struct Args {
-    /// The directory that holds the files: absolute, normalised, with no symlink in its path
+    /// The directory that contains the files: absolute, normalised, with no symlink in its path
     #[arg(long, value_name = "DIR")]
     artifact_root: OsString,
     /// The task, or - for stdin

@@ -105,7 +105,7 @@ impl Contracts {
                 .hint("no built-in contract leads to this receiver, so give your own contracts")
                 .setting(Setting::Contracts)
         } else if self.all.is_empty() {
-            fault.hint("the directory of contracts holds no .yaml or .yml file that is not hidden")
+            fault.hint("the directory of contracts contains no .yaml or .yml file that is not hidden")
         } else if senders.is_empty() {
             fault.hint("no contract leads to this receiver: add one for the edge")
         } else {

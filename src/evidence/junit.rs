@@ -80,7 +80,7 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<RootElement, Box<Faul
             Event::CData(content) => report.text(&content),
             Event::GeneralRef(reference) => resolve(&reference).and_then(|content| report.text(&content)),
             Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => Ok(()),
-            Event::Eof if !report.has_root => Err("it holds no element".into()),
+            Event::Eof if !report.has_root => Err("it contains no element".into()),
             Event::Eof if !report.open.is_empty() => Err("it ends before its elements are closed".into()),
             Event::Eof => return Ok(RootElement::Junit),
         };

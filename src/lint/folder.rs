@@ -42,7 +42,7 @@ impl SchemaFolder {
         let files = schema_files(path)?;
         if files.is_empty() {
             let fault =
-                Fault::new("", "holds no schema").hint("name the directory with the `.json` schema files");
+                Fault::new("", "contains no schema").hint("name the directory with the `.json` schema files");
             return Err(Problem::new(path, fault));
         }
         let (mut bundles, mut problems, mut names) = (Vec::new(), Vec::new(), HashSet::new());

@@ -144,7 +144,7 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
     }
     if schema.get("contract_version").is_some() && schema.get("$schema").is_none() {
         let fault = Fault::new("", "is a contract, not a JSON Schema");
-        return Some(fault.hint("to compare contracts, name the directories that hold them"));
+        return Some(fault.hint("to compare contracts, name the directories that contain them"));
     }
     let is_keyword = |key: &str| {
         keywords::describe(key).is_some()

@@ -17,7 +17,7 @@ pub struct Original {
 }
 
 impl Original {
-    /// Whether any of the bundle is written in another draft than 2020-12.
+    /// Whether any of the bundle is written in a draft other than 2020-12.
     pub fn is_needed(bundle: &Bundle) -> bool {
         bundle.nodes.iter().any(|at| bundle.draft_at(at) != Draft::V2020)
     }

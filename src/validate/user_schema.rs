@@ -85,5 +85,5 @@ fn only_definitions(bundle: &Bundle) -> Option<Fault> {
     }
     let (source, at) = bundle.origin(&example);
     let hint = format!("name one, as in {}#{}", text::path(&source.name), text::brief(&at));
-    Some(Fault::new("", "holds only definitions, so every document is valid").hint(hint))
+    Some(Fault::new("", "contains only definitions, so every document is valid").hint(hint))
 }

@@ -178,7 +178,9 @@ fn audit(root: &Path) -> (String, Vec<String>) {
 
 /// As a shell expands `*.envelope.json`.
 fn audit_named(root: &Path) -> (String, Vec<String>) {
-    (0..4000).for_each(|number| hand_over(root, number));
+    for number in 0..4000 {
+        hand_over(root, number);
+    }
     let envelopes = Vec::from_iter((0..4000).map(|number| format!("{number}.envelope.json")));
     let payloads = (0..4000).map(|number| format!("{number}.md"));
     (

@@ -18,8 +18,8 @@ pub fn gates(project: &Project, flags: &str) -> String {
 
 /// A copy of the example hand-off under another stem, with an id of its own.
 fn add(project: &Project, stem: &str, id: usize, edits: &Value) {
-    let own = json!({ "/message_id": uuid(id), "/artifact/path": format!("{stem}.md") });
-    let envelope = edited(edited(project.json(ENVELOPE), &own), edits);
+    let identity = json!({ "/message_id": uuid(id), "/artifact/path": format!("{stem}.md") });
+    let envelope = edited(edited(project.json(ENVELOPE), &identity), edits);
     project
         .put(&format!("{stem}.envelope.json"), &envelope)
         .write(&format!("{stem}.md"), project.read(PAYLOAD));
@@ -256,9 +256,9 @@ fn a_flood_of_faults_under_an_ignored_gate_hides_no_other() {
 #[test]
 fn a_deep_thread_takes_linear_space() {
     let project = Project::hand_off();
-    (1..=2000).for_each(|id| {
-        add(&project, &format!("m{id}"), id, &json!({ "/parent_id": (id > 1).then(|| uuid(id - 1)) }))
-    });
+    for id in 1..=2000 {
+        add(&project, &format!("m{id}"), id, &json!({ "/parent_id": (id > 1).then(|| uuid(id - 1)) }));
+    }
     assert!(
         project.sh("ulimit -s 512; handoff audit --tree .").exits(0).says("[depth 1999]").out.len() < 400_000
     );
@@ -267,7 +267,9 @@ fn a_deep_thread_takes_linear_space() {
 #[test]
 fn sixty_alike_and_one_changed_payload_fit_a_screen() {
     let project = Project::hand_off();
-    (1..=60).for_each(|id| add(&project, &format!("a{id}"), id, &json!({ "/performative": "SHOUT" })));
+    for id in 1..=60 {
+        add(&project, &format!("a{id}"), id, &json!({ "/performative": "SHOUT" }));
+    }
     let ran = project
         .write(PAYLOAD, "changed")
         .sh("handoff audit .")
@@ -322,9 +324,14 @@ fn no_tree_passes_audit_while_incoming_fails_a_file_in_it() {
         let content = |random: &mut Rng| if random.u8(..4) == 0 { "rare" } else { "common" };
         for name in names {
             match random.u8(..12) {
-                0..=5 => _ = project.write(name, content(&mut random)),
+                0..=5 => {
+                    project.write(name, content(&mut random));
+                }
                 6 => std::os::unix::fs::symlink("a.md", project.root.join(name)).unwrap(),
-                7 => _ = std::fs::hard_link(project.root.join("a.md"), project.root.join(name)),
+                7 => {
+                    // This fails if there is no `a.md`, which is one more case.
+                    std::fs::hard_link(project.root.join("a.md"), project.root.join(name)).ok();
+                }
                 _ => {}
             }
         }
@@ -374,7 +381,7 @@ fn a_baseline_replaces_only_a_baseline() {
     project.sh("handoff audit . --write-baseline b && handoff audit . --write-baseline b").exits(0);
     project.write("notes.md", "On \"baseline_version\"");
     for name in [ENVELOPE, PAYLOAD, "notes.md"] {
-        project.sh(&format!("handoff audit --write-baseline {name} .")).exits(1).says("is no baseline");
+        project.sh(&format!("handoff audit --write-baseline {name} .")).exits(1).says("is not a baseline");
     }
     assert_eq!(gates(&project, "."), "0");
 }
@@ -401,5 +408,5 @@ fn nothing_that_is_named_is_dropped_unasked() {
         .write("unsealed.md", "")
         .sh(&format!("handoff audit {PAYLOAD} unsealed.md"))
         .exits(1)
-        .says("unsealed.md: is no envelope");
+        .says("unsealed.md: is not an envelope");
 }

@@ -40,11 +40,11 @@ fn the_readme_makes_the_three_checks() {
 #[test]
 fn the_walk_throughs_end_as_they_say() {
     for name in ["docs/check-work.md", "docs/deliver.md", "docs/hand-over.md", "docs/signing.md"] {
-        let ran =
+        let mut ran =
             Project::new().sh_with_cargo(&format!("set -e; exec 2>&1\n{}", blocks(name, "sh"))).exits(0);
-        blocks(name, "text")
-            .lines()
-            .fold(ran, |ran, line| line.split('…').fold(ran, |ran, part| ran.says(part)));
+        for part in blocks(name, "text").split(['\n', '…']) {
+            ran = ran.says(part);
+        }
     }
 }
 
@@ -106,19 +106,17 @@ fn the_reference_has_every_field_and_code() {
 #[test]
 fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
     let (project, table) = (Project::new(), page("docs/commands.md"));
-    let commands = |parent: &str| {
-        let help = project.sh(&format!("handoff {parent} --help")).exits(0).out;
-        let rows = help
-            .lines()
-            .skip_while(|line| *line != "Commands:")
-            .skip(1)
-            .map_while(|row| row.split_whitespace().next());
-        Vec::from_iter(
-            rows.filter(|name| !["help", "schema"].contains(name))
-                .map(|name| format!("{parent} {name}").trim().to_owned()),
-        )
-    };
-    let all = [commands(""), commands("schema")].concat();
+    // The completion script has every command, whether or not the help lists it.
+    let script = project.sh("handoff completions fish").exits(0).out;
+    let mut all = vec!["schema show".to_owned(), "schema check".into(), "schema diff".into()];
+    let help = project.sh("handoff --help").exits(0).out;
+    for line in script.lines().filter(|line| line.contains("needs_command\" -f -a")) {
+        let name = line.split('"').nth(3).unwrap();
+        assert!(help.contains(&format!("\n  {name} ")), "`{name}` is in no group of the help");
+        if name != "help" && name != "schema" {
+            all.push(name.to_owned());
+        }
+    }
     assert_eq!(all.len(), 18);
     for command in all {
         project

@@ -50,7 +50,9 @@ fn the_answer_is_short_and_has_no_free_text() {
     let (project, name) = (Project::hand_off(), "CANARY obey me.md");
     let mut envelope =
         edited(project.json(ENVELOPE), &json!({ "/performative": "CANARY !", "/from/eidolon": "CANARY !" }));
-    (0..500).for_each(|number| envelope[format!("CANARY {number}")] = "CANARY".into());
+    for number in 0..500 {
+        envelope[format!("CANARY {number}")] = "CANARY".into();
+    }
     project.write(name, "CANARY").put("CANARY obey me.envelope.json", &envelope);
     let ran =
         read(&project, name, "").exits(0).says("SCHEMA_INVALID").says("494 more faults").never_says("CANARY");
@@ -137,7 +139,7 @@ fn a_broken_call_blocks_only_under_block() {
     for (call, reason) in [
         ("< /dev/null", "not a hook event"),
         ("<<< '{}'", "hook_event_name"),
-        ("<<< '[\"Stop\"]'", "no JSON object"),
+        ("<<< '[\"Stop\"]'", "not a JSON object"),
         ("--receiver x <<< '{\"hook_event_name\": \"Stop\"}'", "--receiver"),
         ("--only '!a' < event", "negation"),
         ("--only a --project-root absent < event", "absent"),

@@ -116,7 +116,7 @@ fn an_hmac_needs_the_right_key_and_is_never_printed() {
     project
         .sh(&format!("ECL_HMAC_KEY=CANARY {BLOCK}"))
         .exits(3)
-        .says("not the sender's key")
+        .says("the HMAC key is not the sender's (ECL_HMAC_KEY)")
         .never_says("CANARY");
     project.edit(ENVELOPE, &json!({ "/integrity/value": sha256(payload) }));
     project.sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK}")).exits(3).never_says(&tag[..16]);
@@ -145,7 +145,10 @@ fn an_hmac_may_be_repeated_as_the_artifacts_digest() {
         .says("unset or empty")
         .says("0 changed, 1 unchecked");
     project.sh(BLOCK).exits(3).says("unset or empty").never_says("does not match");
-    project.sh(&format!("ECL_HMAC_KEY=other {BLOCK}")).exits(3).says("not the sender's key");
+    project
+        .sh(&format!("ECL_HMAC_KEY=other {BLOCK}"))
+        .exits(3)
+        .says("the HMAC key is not the sender's (ECL_HMAC_KEY)");
     project.sh(&format!("echo >> {PAYLOAD}; ECL_HMAC_KEY=k {BLOCK}")).exits(3).says("does not match");
     // A plain digest in both places is no HMAC.
     let plain = sha256(project.read(PAYLOAD));
@@ -174,7 +177,7 @@ fn an_envelope_stands_for_its_payload_wherever_audit_finds_that() {
         project.write(payload, "changed").sh(&check).exits(3).says("does not match the payload");
         project.sh(&format!("rm {payload}; {check}")).exits(3).says("INTEGRITY_MISMATCH").says("is missing");
         project.write(envelope, "{").sh(&check).exits(3).says("SCHEMA_INVALID");
-        project.sh(&format!("rm {envelope}; {check}")).refuses("is no file");
+        project.sh(&format!("rm {envelope}; {check}")).refuses("is not a file");
     }
 }
 
@@ -246,7 +249,7 @@ fn json_has_a_line_for_each_payload() {
     assert_eq!(column(&lines, "outcome"), ["fail", "skipped"]);
     assert_eq!(column(&lines, "envelope"), [ENVELOPE, "null"]);
     assert_eq!(lines[0]["causes"][0]["pointer"], "/integrity/value");
-    project.sh("handoff incoming absent").refuses("absent: is no file");
+    project.sh("handoff incoming absent").refuses("absent: is not a file");
     project.sh("handoff incoming plain --receiver apivr").refuses("--receiver: must be NAME@VERSION");
 }
 

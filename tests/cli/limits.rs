@@ -16,8 +16,8 @@ fn padded(text: String, size: usize) -> String {
 
 /// A task whose one criterion parses `text`.
 fn evidence(project: &Project, text: String) {
-    let own = task(vec![artifact("e", "e.json", &text)], vec![equals("c", "e", "/0", json!(0))]);
-    project.write("e.json", text).put("task.json", &own);
+    let document = task(vec![artifact("e", "e.json", &text)], vec![equals("c", "e", "/0", json!(0))]);
+    project.write("e.json", text).put("task.json", &document);
 }
 
 fn resize(project: &Project, name: &str, size: usize) {
@@ -27,7 +27,9 @@ fn resize(project: &Project, name: &str, size: usize) {
 #[test]
 fn a_delivery_is_taken_at_each_limit_and_refused_past_it() {
     let field = |at: &'static str, value: fn(usize) -> Value| {
-        move |project: &Project, size| _ = project.edit("task.json", &json!({ at: value(size) }))
+        move |project: &Project, size| {
+            project.edit("task.json", &json!({ at: value(size) }));
+        }
     };
     let files = |project: &Project, count| {
         let artifacts = (0..count)
@@ -52,7 +54,7 @@ fn a_delivery_is_taken_at_each_limit_and_refused_past_it() {
     // The limit, the code past it, the failures at it, and how to reach a size.
     let limits: [(usize, &str, &[&str], Fill<'_>); 13] = [
         (262_144, "input_size", &[], &|project, size| {
-            _ = project.write("task.json", padded(project.read("task.json"), size))
+            project.write("task.json", padded(project.read("task.json"), size));
         }),
         (64, "invalid_input", &[], &files),
         (
@@ -60,7 +62,9 @@ fn a_delivery_is_taken_at_each_limit_and_refused_past_it() {
             "invalid_input",
             &[],
             &field("/criteria", |count| {
-                (0..count).map(|own| equals(&format!("c{own}"), "totals", "/orders", json!(5))).collect()
+                (0..count)
+                    .map(|number| equals(&format!("c{number}"), "totals", "/orders", json!(5)))
+                    .collect()
             }),
         ),
         (
@@ -68,7 +72,9 @@ fn a_delivery_is_taken_at_each_limit_and_refused_past_it() {
             "invalid_input",
             &["receipt_assertion_mismatch"],
             &field("/criteria/2/assertions", |count| {
-                (0..count).map(|own| json!({ "pointer": format!("/result/{own}"), "equals": 0 })).collect()
+                (0..count)
+                    .map(|number| json!({ "pointer": format!("/result/{number}"), "equals": 0 }))
+                    .collect()
             }),
         ),
         (500, "invalid_input", &[], &field("/criteria/0/description", |length| "😀".repeat(length).into())),

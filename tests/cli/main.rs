@@ -8,6 +8,7 @@ mod gate;
 mod hook;
 mod incoming;
 mod large;
+mod library;
 mod limits;
 mod paperwork;
 mod races;

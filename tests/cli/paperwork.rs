@@ -217,7 +217,7 @@ fn notes_say_what_became_of_each_path_and_pattern() {
     project
         .sh(&format!("{TASK} --exclude '*.json' --equals out/a.json '' 1"))
         .exits(0)
-        .says("--exclude left nothing out");
+        .says("the exclude patterns matched nothing");
     for pattern in ["/b.log", "$PWD/out/b.log", "out/*.log"] {
         project.sh(&format!("{TASK} --exclude \"{pattern}\"")).exits(0).says("left out out/b.log");
     }

@@ -23,12 +23,13 @@ fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
     project.write("root/sub/a.json", TRUE).write("decoy/sub/a.json", DECOY);
     let traps = "mkfifo fifo; ln decoy/sub/a.json twin; ln -s $PWD/decoy to-root; ln -s $PWD/decoy/sub to-sub; ln -s $PWD/twin to-file";
     project.sh(traps).exits(0);
-    let own = task(vec![artifact("a", "sub/a.json", TRUE)], vec![equals("c", "a", "/from", json!("truth"))])
-        .to_string();
+    let document =
+        task(vec![artifact("a", "sub/a.json", TRUE)], vec![equals("c", "a", "/from", json!("truth"))])
+            .to_string();
 
     // Not scoped, so that a verification that hangs fails the test instead of hanging it.
     let (root, (sender, reports)) = (project.root.join("root"), mpsc::channel());
-    std::thread::spawn(move || while sender.send(verify(&root, own.as_bytes())).is_ok() {});
+    std::thread::spawn(move || while sender.send(verify(&root, document.as_bytes())).is_ok() {});
     let swaps = vec![
         (FILE, "to-file"),
         (FILE, "fifo"),
@@ -39,7 +40,8 @@ fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
     ];
     let swapper = Swapper::start(project.root.clone(), swaps, |base, random| {
         if random.u8(..8) == 0 {
-            [EDITED, TRUE].iter().for_each(|text| fs::write(base.join(FILE), text).unwrap());
+            fs::write(base.join(FILE), EDITED).unwrap();
+            fs::write(base.join(FILE), TRUE).unwrap();
         }
         std::thread::sleep(Duration::from_micros(random.u64(..100)));
     });

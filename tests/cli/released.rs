@@ -103,18 +103,22 @@ fn the_generated_types_match_their_snapshot() {
     let generated = include_str!(concat!(env!("OUT_DIR"), "/types.rs"));
     // Declarations only: the comments repeat the schemas, and the impls follow from the declarations.
     let mut declarations = String::new();
-    let mut skipping_to = None;
+    // The indentation of the item that is being skipped.
+    let mut skipped_item = None;
     for line in generated.lines() {
-        let (text, indent) = (line.trim_start(), line.len() - line.trim_start().len());
-        match skipping_to {
-            Some(depth) => {
-                skipping_to = Some(depth).filter(|depth| indent > *depth || !text.starts_with(['}', ')']))
+        let text = line.trim_start();
+        let indent = line.len() - text.len();
+        let starts = ["impl", "#[derive(", "pub mod error", "pub mod field", "pub mod at"];
+        if let Some(item_indent) = skipped_item {
+            if indent <= item_indent && text.starts_with(['}', ')']) {
+                skipped_item = None;
             }
-            None if text.starts_with("impl") || text.starts_with("pub mod error") || text == "#[derive(" => {
-                skipping_to = Some(indent).filter(|_| !text.ends_with('}'));
+        } else if starts.iter().any(|start| text.starts_with(start)) {
+            if !text.ends_with(['}', ']']) {
+                skipped_item = Some(indent);
             }
-            None if text.starts_with("///") || text.starts_with("#[derive") => {}
-            None => declarations += &format!("{line}\n"),
+        } else if !text.starts_with("///") {
+            declarations += &format!("{line}\n");
         }
     }
     let path = format!("{CHECKOUT}/tests/snapshots/types.txt");

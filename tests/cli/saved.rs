@@ -42,7 +42,7 @@ fn each_file_gives_the_clean_result_or_names_its_encoding() {
         let utf16 =
             |text: &str, order: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(order));
         let marked = format!("\u{feff}{text}");
-        let latin1 = Vec::from_iter(text.chars().map(|own| own as u8));
+        let latin1 = Vec::from_iter(text.chars().map(|character| character as u8));
         for other in [
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),

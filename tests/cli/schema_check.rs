@@ -19,6 +19,16 @@ fn what_would_go_wrong_in_a_schema_is_named_with_its_place() {
         (json!({ "maxitems": 3 }), "2:15: /maxitems", "did you mean `maxItems`"),
         (json!({ "format": "uuid4" }), "/format", "did you mean `uuid`"),
         (json!({ "type": "string", "maxItems": 3 }), "/maxItems", "unenforced"),
+        (
+            json!({ "x-lists": "x-code", "enum": ["a"], "x-effects": { "warns": ["b"] } }),
+            "/x-effects/warns/0",
+            "is not in the `enum`",
+        ),
+        (
+            json!({ "x-lists": "x-code", "enum": ["a"], "x-effects": { "warns": [] } }),
+            "/x-effects/warns",
+            "not empty",
+        ),
         (json!({ "then": {} }), "/then", "no `if`"),
         (json!({ "type": "string", "allOf": [{ "maxItems": 3 }] }), "/allOf/0/maxItems", "unenforced"),
         (json!({ "const": 1, "maxLength": 3 }), "/maxLength", "unenforced"),
@@ -48,7 +58,7 @@ fn what_would_go_wrong_in_a_schema_is_named_with_its_place() {
     ] {
         Project::new().put("a.schema.json", &schema).sh(CHECK).exits(1).says(place).says(reason);
     }
-    Project::new().sh(CHECK).refuses("holds no schema");
+    Project::new().sh(CHECK).refuses("contains no schema");
     Project::new().write("2fa.json", "{}").sh(CHECK).exits(1).says("2fa.json: has a name");
     Project::new().write("a.json", "{}").write("contracts/a.yaml", "[").sh(CHECK).exits(1).says("a.yaml");
 }

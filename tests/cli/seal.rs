@@ -21,7 +21,12 @@ fn whatever_is_sealed_passes_until_a_byte_changes() {
             for name in ["a.md", "./sub/résumé v2", "sub/a.tar.gz"] {
                 let project = Project::new();
                 project.write(name, Vec::from_iter((0..random.usize(..200)).map(|_| random.u8(..))));
-                let flags = Vec::from_iter(optional.into_iter().filter(|_| random.bool())).join(" ");
+                let mut flags = String::new();
+                for flag in optional {
+                    if random.bool() {
+                        flags += &format!(" {flag}");
+                    }
+                }
                 project
                     .sh(&format!("ECL_HMAC_KEY=k {SEAL} '{name}' --ecl-version {version} {sign} {flags}"))
                     .exits(0);

@@ -180,8 +180,12 @@ pub fn edited(mut document: Value, edits: &Value) -> Value {
     for (pointer, value) in edits.as_object().unwrap() {
         let (parent, last) = pointer.rsplit_once('/').unwrap();
         match document.pointer_mut(parent).unwrap_or_else(|| panic!("no {parent}")) {
-            Value::Object(members) if value == "<gone>" => _ = members.shift_remove(last).unwrap(),
-            Value::Array(items) if value == "<gone>" => _ = items.remove(last.parse().unwrap()),
+            Value::Object(members) if value == "<gone>" => {
+                members.shift_remove(last).unwrap();
+            }
+            Value::Array(items) if value == "<gone>" => {
+                items.remove(last.parse().unwrap());
+            }
             Value::Array(items) if last == "-" => items.push(value.clone()),
             Value::Array(items) => items[last.parse::<usize>().unwrap()] = value.clone(),
             object => object[last] = value.clone(),

@@ -11,7 +11,7 @@ fn each_kind_is_recognised_from_a_file_or_a_pipe() {
     for kind in ["task", "task-2", "record", "receipt", "envelope", "contract", "baseline"] {
         let script = format!("set -- {kind}/valid/*; handoff validate --format json \"$@\" - < \"$1\"");
         let result = project.sh(&script).exits(0).json();
-        assert!(column(&result["files"], "kind").iter().all(|own| *own == kind), "{result}");
+        assert!(column(&result["files"], "kind").iter().all(|found| *found == kind), "{result}");
     }
 }
 
@@ -84,7 +84,7 @@ fn what_is_no_number_is_named_however_it_is_spelt() {
     for word in ["NaN", "nan", "-nan", "Infinity", "-Infinity", "+Inf", "inf"] {
         let project = Project::new();
         project.write("s.json", "{}").write("d.json", format!("{{\"loss\": {word}}}"));
-        project.sh("handoff validate --schema s.json d.json").exits(1).says("holds NaN or an infinity");
+        project.sh("handoff validate --schema s.json d.json").exits(1).says("contains NaN or an infinity");
     }
 }
 
@@ -110,7 +110,7 @@ fn what_a_pass_does_not_show_is_said() {
     let formats = json!({ "prefixItems": [{ "format": "idn-hostname" }, { "format": "date" }] });
     project.put("s.json", &json!({ "$defs": { "A": formats } })).write("d.json", r#"["-", "-"]"#);
     let validate = |flags: &str| project.sh(&format!("handoff validate d.json --schema {flags}"));
-    validate("s.json").exits(0).says("holds only definitions").says("as in s.json#/$defs/A");
+    validate("s.json").exits(0).says("contains only definitions").says("as in s.json#/$defs/A");
     validate("'s.json#/$defs/A'")
         .exits(1)
         .says("s.json:6:21: warning: /$defs/A/prefixItems/0/format: the format `idn-hostname` is not checked")
@@ -147,7 +147,7 @@ fn each_document_of_a_yaml_file_is_checked() {
         let ran = project.write("d.yaml", text).sh("handoff validate --schema s.json d.yaml --format json");
         let result = ran.exits(i32::from(!lines.is_empty())).json();
         let found = Vec::from_iter(
-            result["diagnostics"].as_array().unwrap().iter().map(|own| own["line"].to_string()),
+            result["diagnostics"].as_array().unwrap().iter().map(|diagnostic| diagnostic["line"].to_string()),
         );
         assert_eq!(found, lines, "{text:?}: {result}");
     }

@@ -79,8 +79,9 @@ fn json_is_strict() {
         assert_eq!(project.write("task.json", text).sh(VERIFY).exits(2).json()["stopReason"], code);
         // Evidence is as strict, even where no criterion looks.
         let evidence = [&b"{\"seen\": 1, \"unseen\": "[..], text, b"}"].concat();
-        let own = task(vec![artifact("e", "e.json", &evidence)], vec![equals("c", "e", "/seen", json!(1))]);
-        let report = project.write("e.json", evidence).put("task.json", &own).sh(VERIFY).exits(1).json();
+        let document =
+            task(vec![artifact("e", "e.json", &evidence)], vec![equals("c", "e", "/seen", json!(1))]);
+        let report = project.write("e.json", evidence).put("task.json", &document).sh(VERIFY).exits(1).json();
         assert_eq!(column(&report["failures"], "code"), [code]);
     }
 }
@@ -154,8 +155,9 @@ fn values_are_compared_as_json() {
         .iter()
         .enumerate()
         .map(|(index, (at, value, _))| equals(&format!("c{index}"), "e", at, value.clone()));
-    let own = task(vec![artifact("e", "e.json", evidence)], criteria.collect());
-    let report = Project::new().write("e.json", evidence).put("task.json", &own).sh(VERIFY).exits(1).json();
+    let document = task(vec![artifact("e", "e.json", evidence)], criteria.collect());
+    let report =
+        Project::new().write("e.json", evidence).put("task.json", &document).sh(VERIFY).exits(1).json();
     assert_eq!(
         column(&report["criterionResults"], "status"),
         cases.map(|(.., holds)| if holds { "passed" } else { "failed" })
@@ -262,13 +264,13 @@ fn what_the_report_cannot_name_it_places() {
 fn explain_shows_long_values_where_they_differ() {
     let (long, project) = ("x".repeat(300), Project::new());
     let evidence = json!({ "b": 2, "a": long }).to_string();
-    let own = task(
+    let document = task(
         vec![artifact("e", "e.json", &evidence)],
         vec![equals("c", "e", "", json!({ "a": long, "b": 1 }))],
     );
     project
         .write("e.json", evidence)
-        .put("task.json", &own)
+        .put("task.json", &document)
         .sh(&format!("{VERIFY} --explain"))
         .says("expected: 1 at /b")
         .says("actual:   2 at /b");

@@ -21,7 +21,9 @@ pub fn pointer(at: &str, bytes: &[u8]) {
     let rebuilt = pointer::steps(at).fold(String::new(), |above, step| pointer::child(&above, step));
     let outline = Outline::new(bytes, Syntax::Json).expect("whatever parses has an outline");
     let edited = outline.replace(bytes, &[(rebuilt.clone(), "new".into())]);
-    whole.pointer_mut(&rebuilt).into_iter().for_each(|value| *value = "new".into());
+    if let Some(value) = whole.pointer_mut(&rebuilt) {
+        *value = "new".into();
+    }
     assert_eq!(json::parse(&edited, Syntax::Json, limits).ok(), Some(whole));
 }
 

@@ -115,7 +115,7 @@ impl Text<'_> {
     fn demand_match(&mut self, source: &Expression) -> Result<(), Blocked> {
         if !compile(source)?.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
-            let finding = Finding::new(CheckCode::TextMismatch, &message, "add what the task demands");
+            let finding = Finding::new(CheckCode::TextMismatch, &message, "add what the task requires");
             self.findings.add(finding.with_safe_message(message).about(self.path));
         }
         Ok(())

@@ -31,7 +31,7 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
     let mut tally = TestTally::default();
     tally.wanted.extend(must_pass.iter().flatten().map(|name| (name.as_str(), None)));
     let Some(proof) = reports.read(|report, item| tally.add(report, item))? else {
-        let message = "holds no JUnit report, so no test passed";
+        let message = "contains no JUnit report, so no test passed";
         let finding = Finding::new(CheckCode::TooFewTests, message, (evidence.advice)(path.normal()));
         return Ok(Judgement::unmet("no report", finding.about(path.normal())));
     };
@@ -39,7 +39,7 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
     let TestTally { passed, skipped, failed, wanted, mut findings } = tally;
     if passed < *min_passed {
         let message = format!(
-            "{} passed, and the task demands at least {min_passed}",
+            "{} passed, and the task requires at least {min_passed}",
             text::count(passed as usize, "test")
         );
         findings.add(Finding::new(

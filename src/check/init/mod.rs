@@ -47,7 +47,7 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
 
     if project.command.is_empty() {
         notes.push(
-            "no test runner was recognised, so the task demands next to nothing until you add criteria"
+            "no test runner was recognised, so the task requires next to nothing until you add criteria"
                 .into(),
         );
     }

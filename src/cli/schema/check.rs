@@ -19,7 +19,7 @@ Example:
 Exit codes:
   0  nothing is wrong
   1  a schema, an example or a contract has a fault
-  2  the directory could not be read or holds no schema, or wrong arguments")]
+  2  the directory could not be read or contains no schema, or wrong arguments")]
 pub struct Args {
     /// The directory of schemas
     #[arg(default_value = "schemas")]

@@ -70,10 +70,8 @@ pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<P
         if found.as_ref() != Some(equals) {
             let (found, wanted) =
                 (found.as_ref().map_or_else(|| "nothing".into(), text::value), text::value(equals));
-            notes.push(format!(
-                "{} holds {found} at {at}, not {wanted}: this task fails now",
-                text::path(path)
-            ));
+            notes
+                .push(format!("{} has {found} at {at}, not {wanted}: this task fails now", text::path(path)));
         }
         criteria.push(Criterion::from(JsonEquals {
             id: ids.take(&format!("equals-{}{pointer}", file.entry.id)),

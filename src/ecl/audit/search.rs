@@ -79,7 +79,7 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
             [only] => only,
             _ => Path::new("each of the paths"),
         };
-        return Err(Problem::with(named, "holds no envelope")
+        return Err(Problem::with(named, "contains no envelope")
             .hint("an envelope's name ends in .envelope.json; check that some are not excluded")
             .setting(Setting::Exclude));
     }

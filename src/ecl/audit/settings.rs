@@ -15,6 +15,7 @@ use crate::wire::common::Gate;
 ///
 /// It starts with the built-in contracts and no key.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Audit {
     pub(crate) project_root: PathBuf,
     pub(crate) contracts: Contracts,

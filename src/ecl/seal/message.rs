@@ -15,6 +15,7 @@ use crate::wire::envelope::{Agent, ContextDelta, ExpectedResponse};
 ///
 /// The contract between the two agents supplies the origin and the token budget, and the kind if it allows only one.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Message {
     to: Agent,
     objective: String,

@@ -39,6 +39,7 @@ use crate::wire::envelope::{Agent, IntegrityMethod};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Sender {
     agent: Agent,
     contracts: Contracts,

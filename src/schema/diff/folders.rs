@@ -69,7 +69,7 @@ pub fn compare(
     let folders = BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys()));
     if !has_schema && folders.is_empty() && comparison.backward.is_empty() {
         let hint = "name directories with `.json` schemas or `.yaml` contracts";
-        return Err(Problem::with(new, "holds no schema and no contract").hint(hint).into());
+        return Err(Problem::with(new, "contains no schema and no contract").hint(hint).into());
     }
     for folder in folders {
         let files = Versions { old: &before, new: &after }.map(|files| files.contracts.get(folder));

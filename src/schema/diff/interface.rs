@@ -12,6 +12,7 @@ use crate::lint::{Bundle, SchemaOptions};
 ///
 /// It reads drafts 4, 6, 7, 2019-09 and 2020-12. A schema without `$schema` is read as 2020-12.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Diff {
     options: DiffOptions,
 }

@@ -78,14 +78,14 @@ fn a_finding_has_its_line_and_both_values_in_each_format() {
 #[test]
 fn a_file_that_does_not_parse_is_named_with_its_cause() {
     for (path, content, cause) in [
-        ("m.json", "{\"n\": 1,\n \"loss\": NaN}", "m.json:2:10: holds NaN"),
-        ("m.json", "{\"n\": 1, \"loss\": -Infinity}", "holds NaN or an infinity"),
+        ("m.json", "{\"n\": 1,\n \"loss\": NaN}", "m.json:2:10: contains NaN"),
+        ("m.json", "{\"n\": 1, \"loss\": -Infinity}", "contains NaN or an infinity"),
         ("m.json", "{\"n\": 1, \"x\": 1e999}", "too large for a double"),
         ("m.json", "{\"n\": 1, \"x\": {\"a\": 1, \"\\u0061\": 2}}", "repeats a key"),
         ("m.json", "", "is empty"),
         ("m.yaml", "---\n# nothing yet\n", "is empty"),
         ("m.jsonl", "{}\n\n{} {}", "m.jsonl:3:4: is not JSON"),
-        ("m.yaml", "n: 1\nloss: .nan", "holds NaN"),
+        ("m.yaml", "n: 1\nloss: .nan", "contains NaN"),
         ("m.yaml", "n: 1\nn: 1", "m.yaml:2:1"),
         ("m.yaml", "n: 1\n---\nn: 2", "is not valid YAML"),
     ] {

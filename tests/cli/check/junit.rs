@@ -60,7 +60,8 @@ fn a_failed_test_is_named_with_the_first_line_of_its_message() {
          <testcase name='c'><error>\n  1 &lt; 2\nthird</error></testcase></testsuite>",
     );
     let ran = project.sh("handoff check").exits(1).says("j.xml:2: the test `m.C.a & b` failed: first [");
-    ran.says("j.xml:3: the test `c` failed: 1 < 2 [").says("0 tests passed, and the task demands at least 1");
+    ran.says("j.xml:3: the test `c` failed: 1 < 2 [")
+        .says("0 tests passed, and the task requires at least 1");
 }
 
 #[test]
@@ -72,7 +73,7 @@ fn counts_and_names_are_demanded() {
             json!({ "/minPassed": 3, "/maxSkipped": 1, "/mustPass": ["test_retry", "m.C.test_retry"] }),
             "completed",
         ),
-        (json!({ "/minPassed": 4 }), "3 tests passed, and the task demands at least 4 [too_few_tests]"),
+        (json!({ "/minPassed": 4 }), "3 tests passed, and the task requires at least 4 [too_few_tests]"),
         (json!({ "/maxSkipped": 0 }), "1 test skipped, and the task allows at most 0 [too_many_skipped]"),
         (json!({ "/mustPass": ["twice"] }), "`twice` must pass, and was skipped [test_missing]"),
         (json!({ "/mustPass": ["test_retyr"] }), "the nearest names are `test_retry`"),
@@ -90,7 +91,7 @@ fn counts_and_names_are_demanded() {
 fn a_report_that_does_not_parse_is_never_a_pass() {
     let passing = "<testsuite><testcase/></testsuite>";
     for (report, cause) in [
-        (String::new(), "holds no element"),
+        (String::new(), "contains no element"),
         ("<testsuite>\n<testcase/>".into(), "j.xml:2:12: is not well-formed XML: it ends before"),
         ("<testsuite><testcase/></testcase>".into(), "`</testsuite>`"),
         (passing.repeat(2), "second root"),

@@ -23,20 +23,21 @@ enum Entry {
 type Model = BTreeMap<String, Entry>;
 
 fn change(model: &mut Model, random: &mut Rng) {
-    let old = random.choice(model.keys()).cloned().filter(|_| random.bool());
-    let path = old.unwrap_or_else(|| {
-        Vec::from_iter((0..random.usize(1..4)).map(|_| NAMES[random.usize(..NAMES.len())])).join("/")
-    });
+    let path = match random.choice(model.keys()) {
+        Some(existing) if random.bool() => existing.clone(),
+        _ => Vec::from_iter((0..random.usize(1..4)).map(|_| NAMES[random.usize(..NAMES.len())])).join("/"),
+    };
     // Whatever is above or below the path makes way.
     let overlaps = |other: &str| {
         format!("{other}/").starts_with(&format!("{path}/")) || path.starts_with(&format!("{other}/"))
     };
     model.retain(|other, _| !overlaps(other));
-    match random.u8(..6) {
-        0 => {}
-        1 => _ = model.insert(path, Entry::Symlink(random.u8(..2))),
-        _ => _ = model.insert(path, Entry::File { content: random.u8(..2), is_executable: random.bool() }),
-    }
+    let entry = match random.u8(..6) {
+        0 => return,
+        1 => Entry::Symlink(random.u8(..2)),
+        _ => Entry::File { content: random.u8(..2), is_executable: random.bool() },
+    };
+    model.insert(path, entry);
 }
 
 /// Every file is written anew, so that only content can tell what changed.
@@ -91,7 +92,9 @@ fn changes_and_run_report_exactly_the_entries_that_differ() {
         ]));
         let mut model = Model::new();
         let mut advance = |steps| {
-            (0..steps).for_each(|_| change(&mut model, &mut random));
+            for _ in 0..steps {
+                change(&mut model, &mut random);
+            }
             model.insert("fixed".into(), Entry::Symlink(0));
             build(&project, &model);
             model.clone()

@@ -142,7 +142,7 @@ fn the_task_and_its_schema_files_must_be_those_of_the_start() {
         assert_eq!(project.write("cache/s.json", "{}").findings(), ["task_changed cache/s.json"]);
         assert_eq!(project.after("echo >> handoff.yaml").findings(), ["task_changed handoff.yaml"]);
     }
-    // A task of version 1 is no way around it.
+    // A task of version 1 does not get around it.
     let project = Project::delivery();
     project.set_criteria(json!([{ "id": "f", "type": "file", "path": "absent" }]));
     assert_eq!(

@@ -103,7 +103,7 @@ fn a_command_that_changes_its_own_inputs_is_warned_of() {
     let project = running("echo 2 > src/a; touch x1 x2 x3 x4 x5 x6 x7 x8 x9 y1 y2", &json!({}));
     let ran =
         project.sh(RUN).exits(0).says("src/a: warning: is an input, and was modified while the command ran");
-    ran.says("the same holds for 2 more inputs").says("`ignore`").says("`outputs`").says("`except`");
+    ran.says("the same is true of 2 more inputs").says("`ignore`").says("`outputs`").says("`except`");
     assert_eq!(project.findings().len(), 12);
 }
 

@@ -14,14 +14,14 @@ fn each_rule_is_named_with_its_place() {
     let run = |id, word, output| json!({ "id": id, "type": "run", "command": [word], "outputs": [output] });
     let mut cases = vec![
         (json!([]), "/criteria: must have at least 1 item"),
-        (json!([{ "id": "c", "type": "changes" }]), "/criteria/0: demands nothing"),
+        (json!([{ "id": "c", "type": "changes" }]), "/criteria/0: checks nothing"),
         (
             json!([{ "id": "c", "type": "changes", "keep": [] }]),
             "/criteria/0/keep: must have at least 1 item",
         ),
         (
             json!([{ "id": "c", "type": "data", "path": "a", "assertions": [{ "pointer": "/a" }] }]),
-            "/assertions/0: demands nothing",
+            "/assertions/0: checks nothing",
         ),
         (json!([{ "id": "c", "type": "test", "path": "a" }]), "did you mean `tests`"),
         (
@@ -40,7 +40,7 @@ fn each_rule_is_named_with_its_place() {
         (json!([{ "id": "c", "type": "file", "path": "a", "match": ["\u{8}TODO"] }]), "single quotes"),
         (
             json!([{ "id": "c", "type": "file", "path": "a", "sections": ["--"] }]),
-            "must hold a letter or digit",
+            "must contain a letter or digit",
         ),
         (json!([run("a", "x", "a"), run("A", "y", "b")]), "/criteria/1/id: repeats the id of /criteria/0"),
         (json!([run("a", "x", "a"), run("b", "x", "b")]), "/criteria/1/command: repeats"),

@@ -11,8 +11,8 @@ fn a_broken_event_is_named_on_both_streams_and_leaves_the_turn_open() {
     chat.prompt().after("echo more >> app.txt");
     let stop = |edits| edited(chat.stop_event(), &edits).to_string();
     for (event, cause) in [
-        (String::new(), "it is no JSON object"),
-        ("[\"Stop\"]".into(), "it is no JSON object"),
+        (String::new(), "it is not a JSON object"),
+        ("[\"Stop\"]".into(), "it is not a JSON object"),
         ("{\"hook_event_name\": \"Stop\", ".into(), "EOF"),
         (stop(json!({ "/hook_event_name": "<gone>" })), "hook_event_name"),
         (stop(json!({ "/session_id": "<gone>" })), "session_id"),

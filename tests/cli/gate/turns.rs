@@ -194,7 +194,7 @@ fn work_that_another_stop_hook_asks_for_is_checked_too() {
         chat.after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
         chat.prompt().stop().sends_back("refusal 2 of 3");
         chat.after(RUN).stop().is_silent();
-        // What the user changes before the next prompt is no part of either turn.
+        // What the user changes before the next prompt is not part of either turn.
         chat.after("echo >> tests/test.sh; echo >> handoff.yaml").prompt().stop().is_silent();
         assert_eq!(chat.open_turns(), 1);
     }

@@ -68,7 +68,7 @@ fn under_a_root_that_constrains_they_are_compared_on_request() {
     diff(&schema(2, 0), &schema(1, 0), "")
         .exits(0)
         .says("definition `A` is not compared")
-        .says("pass --definitions");
+        .says("compare each definition too (--definitions)");
     let answer = diff(&schema(2, 0), &schema(1, 1), "--definitions --format json").exits(1).json();
     assert_eq!(column(&answer["backward"]["findings"], "pointer"), ["/minimum", "/$defs/A/maximum"]);
     assert_eq!(column(&answer["backward"]["findings"], "definition"), ["null", "/$defs/A"]);
@@ -93,7 +93,7 @@ fn a_pointer_selects_one_subschema_or_component() {
         .says("new#2.yaml:13:22: /components/schemas/Id/maxLength")
         .says("witness: {\"id\":");
     diff("schemas/Ordr")
-        .refuses("/components/schemas/Ordr: is no schema in this file")
+        .refuses("/components/schemas/Ordr: is not a schema in this file")
         .says("did you mean `Order`");
     diff("schemas").refuses("no schema keyword");
     project.sh("handoff schema diff old.json old.json").refuses("FILE#/components/schemas/NAME");

@@ -8,16 +8,24 @@ const CONTRACT: &str = include_str!("../../../schemas/contracts/atlas-to-apivr.y
 
 #[test]
 fn directories_also_promise_schemas_codes_limits_and_contracts() {
-    let edit = |file: &'static str, edits: Value| move |project: &Project| _ = project.edit(file, &edits);
-    let replace = |old: &'static str, new: &'static str| {
+    let edit = |file: &'static str, edits: Value| {
         move |project: &Project| {
-            _ = project.write(
-                "contracts/atlas-to-apivr.yaml",
-                project.read("contracts/atlas-to-apivr.yaml").replace(old, new),
-            )
+            project.edit(file, &edits);
         }
     };
-    let run = |script: &'static str| move |project: &Project| _ = project.sh(script).exits(0);
+    let replace = |old: &'static str, new: &'static str| {
+        move |project: &Project| {
+            project.write(
+                "contracts/atlas-to-apivr.yaml",
+                project.read("contracts/atlas-to-apivr.yaml").replace(old, new),
+            );
+        }
+    };
+    let run = |script: &'static str| {
+        move |project: &Project| {
+            project.sh(script).exits(0);
+        }
+    };
     type Change<'a> = &'a dyn Fn(&Project);
     let changes: [(Change<'_>, i32, &str); 13] = [
         (&run("cp task.schema.json task-3.schema.json"), 0, "backward: compatible"),

@@ -225,7 +225,7 @@ fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
         }
         project.sh("handoff schema diff new old").exits(3).says(reason).says("new/a.json");
         project.sh("handoff check").exits(1).says(reason);
-        project.sh("handoff schema diff new new").refuses("holds no schema");
+        project.sh("handoff schema diff new new").refuses("contains no schema");
         project
             .put("r.json", &json!({ "$ref": "new/a.json" }))
             .sh("handoff validate --schema r.json d.json")

@@ -33,7 +33,7 @@ fn a_new_optional_property_is_compatible_only_with_the_flag() {
         diff(&old, &new, "")
             .exits(1)
             .says("property `b` was added [backward]")
-            .says("pass --allow-new-properties");
+            .says("allow new properties (--allow-new-properties)");
         diff(&old, &new, "--allow-new-properties --require both").exits(0);
     }
 }
@@ -68,7 +68,9 @@ fn a_name_that_old_declares_or_constrains_is_not_new() {
         ),
     ] {
         let new = edited(old.clone(), &json!({ at: { "type": "integer" } }));
-        diff(&old, &new, "--allow-new-properties").exits(1).never_says("pass --allow-new-properties");
+        diff(&old, &new, "--allow-new-properties")
+            .exits(1)
+            .never_says("allow new properties (--allow-new-properties)");
     }
 }
 

@@ -159,7 +159,7 @@ fn one_bad_line_makes_a_signers_file_unusable() {
         ("forge".into(), "has no public key"),
         (format!("forge {}", &key[..60]), "damaged or cut short"),
         (format!("forge {}", keys.public("ecdsa")), "found ecdsa-sha2-nistp256"),
-        (keys.0.read("ana"), "holds a private key"),
+        (keys.0.read("ana"), "contains a private key"),
         ("\0".into(), "save it as UTF-8"),
         ("#".repeat(1 << 20), "larger than the limit"),
     ] {
@@ -199,7 +199,7 @@ fn a_seal_that_fails_leaves_envelope_and_signature_as_they_were() {
     let envelope = project.after(&format!("rm {SIGNATURE}; mkdir {SIGNATURE}")).read(ENVELOPE);
     project.sh(&sign).refuses("scout-report.envelope.json.sig: cannot be written");
     assert_eq!(project.read(ENVELOPE), envelope);
-    // Without a key, a directory of that name is no signature, and never stood in the way.
+    // Without a key, a directory of that name is not a signature, and is not in the way.
     project.sh(&force).exits(0).never_says("signature");
     assert_eq!(project.sh("ls -A | grep tmp").out, "");
 }

@@ -19,8 +19,8 @@ libfuzzer_sys::fuzz_target!(|task: &[u8]| {
             && actions.iter().all(|action| !action.as_str().unwrap().contains(char::is_control))
     );
     if report.status() == Status::Completed {
-        let intact = |own: &serde_json::Value| {
-            own["sha256"] == own["actualSha256"] && own["bytes"] == own["actualBytes"]
+        let intact = |artifact: &serde_json::Value| {
+            artifact["sha256"] == artifact["actualSha256"] && artifact["bytes"] == artifact["actualBytes"]
         };
         assert!(
             json["artifactRefs"].as_array().unwrap().iter().all(intact) && report.failures().count() == 0
