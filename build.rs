@@ -32,7 +32,8 @@ fn main() {
     link_unwinder();
 }
 
-/// Linking GCC's unwinder into the binary spares each run the loading of `libgcc_s`: see docs/speed.md.
+/// Linking GCC's unwinder into the binary spares each run the loading of `libgcc_s`: see
+/// docs/speed.md.
 fn link_unwinder() {
     let variable = |name| std::env::var(name).unwrap_or_default();
     let is_plain_release = variable("PROFILE") == "release"
@@ -40,10 +41,16 @@ fn link_unwinder() {
         && variable("TARGET").ends_with("-linux-gnu")
         && variable("RUSTC_LINKER").is_empty()
         && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    if is_plain_release && let Ok(found) = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output() {
+    if is_plain_release
+        && let Ok(found) = Command::new("cc")
+            .arg("-print-file-name=libgcc_eh.a")
+            .output()
+    {
         let archive = String::from_utf8_lossy(found.stdout.trim_ascii());
         if Path::new(archive.as_ref()).is_absolute() {
-            println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,{archive},--pop-state");
+            println!(
+                "cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,{archive},--pop-state"
+            );
         }
     }
 }

@@ -62,12 +62,16 @@ pub const FORMATS: &[&str] = &[
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    KEYWORDS.iter().flat_map(|(_, _, names)| names.iter().copied())
+    KEYWORDS
+        .iter()
+        .flat_map(|(_, _, names)| names.iter().copied())
 }
 
 /// Looks a keyword up. Returns None if it is not in the table.
 pub fn describe(keyword: &str) -> Option<(Holds, AppliesTo)> {
-    let row = KEYWORDS.iter().find(|(_, _, names)| names.contains(&keyword));
+    let row = KEYWORDS
+        .iter()
+        .find(|(_, _, names)| names.contains(&keyword));
     row.map(|&(holds, applies_to, _)| (holds, applies_to))
 }
 
@@ -84,16 +88,26 @@ pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<Subschema<'a>> {
     let mut found = Vec::new();
     for (keyword, value) in members(schema) {
         match describe(keyword) {
-            Some((Holds::One, applies_to)) => {
-                found.push(Subschema { at: pointer::child(at, keyword), applies_to, schema: value })
-            }
+            Some((Holds::One, applies_to)) => found.push(Subschema {
+                at: pointer::child(at, keyword),
+                applies_to,
+                schema: value,
+            }),
             Some((Holds::Many, applies_to)) => {
                 let at = pointer::child(at, keyword);
                 for (name, schema) in members(value) {
-                    found.push(Subschema { at: pointer::child(&at, name), applies_to, schema });
+                    found.push(Subschema {
+                        at: pointer::child(&at, name),
+                        applies_to,
+                        schema,
+                    });
                 }
                 for (index, schema) in items(value).iter().enumerate() {
-                    found.push(Subschema { at: pointer::child(&at, index), applies_to, schema });
+                    found.push(Subschema {
+                        at: pointer::child(&at, index),
+                        applies_to,
+                        schema,
+                    });
                 }
             }
             Some((Holds::Nothing, _)) | None => {}
@@ -102,7 +116,8 @@ pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<Subschema<'a>> {
     found
 }
 
-/// Lists `schema` and every subschema in it with their pointers, parents first. References are not followed.
+/// Lists `schema` and every subschema in it with their pointers, parents first. References are not
+/// followed.
 pub fn walk<'a>(schema: &'a Value, at: &str) -> Vec<(String, &'a Value)> {
     let mut found = Vec::new();
     let mut pending = vec![(at.to_owned(), schema)];
@@ -117,13 +132,20 @@ pub fn walk<'a>(schema: &'a Value, at: &str) -> Vec<(String, &'a Value)> {
 /// Returns the pointer that the `$ref` of a bundled subschema leads to.
 pub fn referent(schema: &Value) -> Option<String> {
     let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
-    Some(percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned())
+    Some(
+        percent_encoding::percent_decode_str(fragment)
+            .decode_utf8_lossy()
+            .into_owned(),
+    )
 }
 
 /// Returns the subschema, followed by each one in its chain of `$ref`s.
 pub fn with_referents<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = &'a Value> {
     // The bound ends a cycle; no real chain comes near it.
-    std::iter::successors(Some(schema), |schema| pointer::get(root, &referent(schema)?)).take(32)
+    std::iter::successors(Some(schema), |schema| {
+        pointer::get(root, &referent(schema)?)
+    })
+    .take(32)
 }
 
 /// Whether the subschema's `type`, if it has one, could accept the value.
@@ -135,10 +157,16 @@ pub fn takes_type(root: &Value, schema: &Value, value: &Value) -> bool {
     })
 }
 
-/// Lists the pointers of the subschemas that `schema` applies to the same value, as `allOf` and `$ref` do.
+/// Lists the pointers of the subschemas that `schema` applies to the same value, as `allOf` and
+/// `$ref` do.
 pub fn applied_in_place(schema: &Value, at: &str) -> Vec<String> {
-    let inner = subschemas(schema, at).into_iter().filter(|inner| inner.applies_to == AppliesTo::Any);
-    inner.map(|inner| inner.at).chain(referent(schema)).collect()
+    let inner = subschemas(schema, at)
+        .into_iter()
+        .filter(|inner| inner.applies_to == AppliesTo::Any);
+    inner
+        .map(|inner| inner.at)
+        .chain(referent(schema))
+        .collect()
 }
 
 /// Whether a keyword of draft 2020-12 can make a value invalid.
@@ -146,11 +174,16 @@ pub fn constrains(keyword: &str) -> bool {
     describe(keyword).is_some_and(|(_, applies_to)| applies_to != AppliesTo::Nothing)
 }
 
-/// Finds the field that tells the branches of a union apart. Returns its name and its value in each branch.
+/// Finds the field that tells the branches of a union apart. Returns its name and its value in each
+/// branch.
 pub fn tag_of<'a>(root: &'a Value, branches: &'a [Value]) -> Option<(&'a str, Vec<&'a Value>)> {
     for (name, _) in properties_of(root, branches.first()?) {
-        let constants = branches.iter().map(|branch| constant_property(root, branch, name));
-        let Some(values) = constants.collect::<Option<Vec<_>>>() else { continue };
+        let constants = branches
+            .iter()
+            .map(|branch| constant_property(root, branch, name));
+        let Some(values) = constants.collect::<Option<Vec<_>>>() else {
+            continue;
+        };
         if values.len() == 1 || values.iter().any(|value| *value != values[0]) {
             return Some((name, values));
         }
@@ -159,7 +192,10 @@ pub fn tag_of<'a>(root: &'a Value, branches: &'a [Value]) -> Option<(&'a str, Ve
 }
 
 /// Lists the `properties` of a subschema and of those that it refers to.
-fn properties_of<'a>(root: &'a Value, schema: &'a Value) -> impl Iterator<Item = (&'a String, &'a Value)> {
+fn properties_of<'a>(
+    root: &'a Value,
+    schema: &'a Value,
+) -> impl Iterator<Item = (&'a String, &'a Value)> {
     with_referents(root, schema).flat_map(|node| members(&node["properties"]))
 }
 

@@ -1,4 +1,5 @@
-//! Checks what one agent or tool hands to the next. This is the library behind the `handoff` command.
+//! Checks what one agent or tool hands to the next. This is the library behind the `handoff`
+//! command.
 //!
 //! | To | Use |
 //! |---|---|
@@ -10,7 +11,8 @@
 //!
 //! The library prints nothing, reads no environment variable and opens no socket.
 //!
-//! The default feature `cli` builds the command. Turn it off with `default-features = false` to build without `clap`.
+//! The default feature `cli` builds the command. Turn it off with `default-features = false` to
+//! build without `clap`.
 
 // Much of each module is there for commands that the library does not offer.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -64,7 +64,12 @@ impl Visit<'_> for Mentions {
 
     fn visit_path(&mut self, path: &syn::Path) {
         if path.segments.len() > 1 {
-            self.paths.push(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+            self.paths.push(
+                path.segments
+                    .iter()
+                    .map(|segment| segment.ident.to_string())
+                    .collect(),
+            );
         }
         visit::visit_path(self, path);
     }
@@ -118,7 +123,8 @@ impl Crate {
         }
     }
 
-    /// Returns the module that defines what `path` names in the module `from`. A re-export is followed.
+    /// Returns the module that defines what `path` names in the module `from`. A re-export is
+    /// followed.
     fn resolve(&self, from: &Names, path: &[String]) -> Names {
         let mut module = from.clone();
         for (index, name) in path.iter().enumerate() {
@@ -167,7 +173,12 @@ fn no_two_files_import_each_other() {
 
 #[test]
 fn a_module_uses_only_the_layers_below_it() {
-    let layer = |name: &str| LAYERS.iter().position(|row| row.contains(&name)).expect(name);
+    let layer = |name: &str| {
+        LAYERS
+            .iter()
+            .position(|row| row.contains(&name))
+            .expect(name)
+    };
     let mut upward = Vec::new();
     for (user, used) in Crate::read().uses() {
         if let (Some(from), Some(to)) = (user.first(), used.first())

@@ -1,7 +1,7 @@
 //! Edits each input schema in a copy of the crate, and checks that the copy no longer compiles.
 //!
-//! That is what keeps a new field or criterion from being accepted and then ignored. The test takes minutes, so it
-//! runs only with `cargo test --test schema_edits -- --ignored`.
+//! That is what keeps a new field or criterion from being accepted and then ignored. The test takes
+//! minutes, so it runs only with `cargo test --test schema_edits -- --ignored`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,12 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-const INPUT_SCHEMAS: [&str; 7] = ["task", "task-2", "receipt", "record", "envelope", "contract", "baseline"];
+const INPUT_SCHEMAS: [&str; 7] = [
+    "task", "task-2", "receipt", "record", "envelope", "contract", "baseline",
+];
 
-/// A copy of the crate with a target directory of its own, which is kept so that the next run is quicker.
+/// A copy of the crate with a target directory of its own, which is kept so that the next run is
+/// quicker.
 struct CrateCopy {
     root: PathBuf,
 }
@@ -20,10 +23,32 @@ impl CrateCopy {
     fn new() -> Self {
         let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("schema-edits");
         fs::create_dir_all(&root).unwrap();
-        for name in ["Cargo.toml", "Cargo.lock", "build.rs", "schemas", "src", "tests"] {
+        for name in [
+            "Cargo.toml",
+            "Cargo.lock",
+            "build.rs",
+            "schemas",
+            "src",
+            "tests",
+        ] {
             let original = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
-            assert!(Command::new("rm").arg("-rf").arg(root.join(name)).status().unwrap().success());
-            assert!(Command::new("cp").arg("-R").arg(original).arg(&root).status().unwrap().success());
+            assert!(
+                Command::new("rm")
+                    .arg("-rf")
+                    .arg(root.join(name))
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+            assert!(
+                Command::new("cp")
+                    .arg("-R")
+                    .arg(original)
+                    .arg(&root)
+                    .status()
+                    .unwrap()
+                    .success()
+            );
         }
         Self { root }
     }
@@ -31,11 +56,22 @@ impl CrateCopy {
     /// Returns the compiler's errors, one on each line.
     fn errors(&self) -> String {
         let output = Command::new(env!("CARGO"))
-            .args(["check", "--lib", "--locked", "--quiet", "--message-format=short", "--target-dir=target"])
+            .args([
+                "check",
+                "--lib",
+                "--locked",
+                "--quiet",
+                "--message-format=short",
+                "--target-dir=target",
+            ])
             .current_dir(&self.root)
             .output()
             .unwrap();
-        if output.status.success() { String::new() } else { String::from_utf8(output.stderr).unwrap() }
+        if output.status.success() {
+            String::new()
+        } else {
+            String::from_utf8(output.stderr).unwrap()
+        }
     }
 }
 
@@ -50,7 +86,8 @@ fn add_fields(schema: &mut Value) -> Vec<String> {
         let object = schema.pointer_mut(&pointer).unwrap();
         if object["additionalProperties"] == false {
             let field = format!("new_in_{name}");
-            object["properties"][&field] = json!({ "description": "A new field.", "type": "string" });
+            object["properties"][&field] =
+                json!({ "description": "A new field.", "type": "string" });
             fields.push(field);
         }
     }
@@ -68,14 +105,21 @@ fn add_criterion(schema: &mut Value) {
     criterion["properties"]["id"] =
         json!({ "description": "Its name.", "$ref": "common.schema.json#/$defs/id" });
     schema["$defs"]["novel"] = criterion;
-    schema["$defs"]["criterion"]["oneOf"].as_array_mut().unwrap().push(json!({ "$ref": "#/$defs/novel" }));
+    schema["$defs"]["criterion"]["oneOf"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "$ref": "#/$defs/novel" }));
 }
 
 #[test]
 #[ignore = "slow: it compiles the crate once for each schema"]
 fn a_new_field_or_criterion_fails_the_build_until_it_is_handled() {
     let copy = CrateCopy::new();
-    assert_eq!(copy.errors(), "", "the copy must compile before it is edited");
+    assert_eq!(
+        copy.errors(),
+        "",
+        "the copy must compile before it is edited"
+    );
 
     let mut unnoticed = Vec::new();
     for name in INPUT_SCHEMAS {
@@ -92,9 +136,13 @@ fn a_new_field_or_criterion_fails_the_build_until_it_is_handled() {
         let errors = copy.errors();
         fs::write(&path, original).unwrap();
 
-        // Only a pattern counts. An error in a constructor would show that the field is written, not that it is read.
-        let reports =
-            |code, subject: &str| errors.lines().any(|line| line.contains(code) && line.contains(subject));
+        // Only a pattern counts. An error in a constructor would show that the field is written,
+        // not that it is read.
+        let reports = |code, subject: &str| {
+            errors
+                .lines()
+                .any(|line| line.contains(code) && line.contains(subject))
+        };
         for field in fields {
             if !reports("E0027", &format!("`{field}`")) {
                 unnoticed.push(format!("{name}: {field}"));
@@ -106,5 +154,8 @@ fn a_new_field_or_criterion_fails_the_build_until_it_is_handled() {
         // Shown only if the test fails.
         eprintln!("{name}:\n{errors}");
     }
-    assert!(unnoticed.is_empty(), "no pattern covers these: {unnoticed:#?}");
+    assert!(
+        unnoticed.is_empty(),
+        "no pattern covers these: {unnoticed:#?}"
+    );
 }

@@ -1,4 +1,5 @@
-//! Runs one check: it reads the task, the start record and the tree, and then judges each criterion.
+//! Runs one check: it reads the task, the start record and the tree, and then judges each
+//! criterion.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -27,13 +28,15 @@ use crate::{Error, delivery};
 const RESTORE_TASK: &str =
     "restore it; only whoever set the task may change it, and must then record a new start";
 
-/// What `handoff check` does. It writes nothing, starts no process and reads no environment variable.
+/// What `handoff check` does. It writes nothing, starts no process and reads no environment
+/// variable.
 #[derive(Clone, Debug)]
 pub struct Check {
     root: PathBuf,
     task: Source,
     start_record: Option<PathBuf>,
-    /// The flags that make `handoff run` find this task and root. They go into the commands that findings suggest.
+    /// The flags that make `handoff run` find this task and root. They go into the commands that
+    /// findings suggest.
     run_flags: Vec<String>,
     /// The same flags for `handoff approve`.
     approve_flags: Vec<String>,
@@ -63,18 +66,26 @@ struct Judged {
 }
 
 impl Check {
-    /// `task` is YAML or JSON, of either version. `root` may be relative, or reached through symlinks.
+    /// `task` is YAML or JSON, of either version. `root` may be relative, or reached through
+    /// symlinks.
     pub fn new(root: impl Into<PathBuf>, task: &[u8]) -> Self {
         Self::of_source(
             root.into(),
-            Source { name: "task".into(), bytes: task.into(), syntax: Syntax::Yaml },
+            Source {
+                name: "task".into(),
+                bytes: task.into(),
+                syntax: Syntax::Yaml,
+            },
             Vec::new(),
         )
     }
 
     /// Uses this start record, which must exist, instead of `.handoff/start.json` under the root.
     pub fn start_record(self, path: impl Into<PathBuf>) -> Self {
-        Self { start_record: Some(path.into()), ..self }
+        Self {
+            start_record: Some(path.into()),
+            ..self
+        }
     }
 
     /// Every failure, a malformed task included, comes back in the report.
@@ -82,33 +93,57 @@ impl Check {
         self.run_watched(None)
     }
 
-    /// Reads the work for the signer of the `approval` criterion with this id, as `handoff approve` does.
+    /// Reads the work for the signer of the `approval` criterion with this id, as `handoff approve`
+    /// does.
     pub fn review(&self, id: &str) -> Result<Review, Error> {
         self.review_watched(id, None).map_err(Error)
     }
 
     pub(crate) fn of_source(root: PathBuf, task: Source, run_flags: Vec<String>) -> Self {
-        Self { root, task, start_record: None, approve_flags: run_flags.clone(), run_flags }
+        Self {
+            root,
+            task,
+            start_record: None,
+            approve_flags: run_flags.clone(),
+            run_flags,
+        }
     }
 
-    /// Like [`Self::start_record`], for a path that the user typed. The command that a reviewer is told to run gets it too.
+    /// Like [`Self::start_record`], for a path that the user typed. The command that a reviewer is
+    /// told to run gets it too.
     pub(crate) fn typed_start_record(mut self, path: &Path) -> Self {
-        self.approve_flags.extend([shell::START_FLAG.into(), shell::path_argument(path)]);
+        self.approve_flags
+            .extend([shell::START_FLAG.into(), shell::path_argument(path)]);
         self.start_record(path)
     }
 
-    pub(crate) fn review_watched(&self, id: &str, watcher: Watcher<'_>) -> Result<Review, Vec<Problem>> {
+    pub(crate) fn review_watched(
+        &self,
+        id: &str,
+        watcher: Watcher<'_>,
+    ) -> Result<Review, Vec<Problem>> {
         let Task::Two(task) = Task::read(&self.task)? else {
-            let problem =
-                Problem::with(&self.task.name, "is a version 1 task, which has no `approval` criteria");
+            let problem = Problem::with(
+                &self.task.name,
+                "is a version 1 task, which has no `approval` criteria",
+            );
             return Err(problem.into());
         };
         let criterion = review::criterion_named(id, &task, &self.task.name)?;
         let (root, task_sha256) = (Root::open(&self.root)?, Sha256::of(&self.task.bytes));
-        let Judged { results, start, whole_tree } =
-            self.judge_version_2(&task, task_sha256, &root, WithoutStart::Fail, watcher)?;
-        let reading =
-            Reading { root, task: &task, task_sha256, results, start, tree: whole_tree.unwrap_or_default() };
+        let Judged {
+            results,
+            start,
+            whole_tree,
+        } = self.judge_version_2(&task, task_sha256, &root, WithoutStart::Fail, watcher)?;
+        let reading = Reading {
+            root,
+            task: &task,
+            task_sha256,
+            results,
+            start,
+            tree: whole_tree.unwrap_or_default(),
+        };
         Review::new(criterion, reading, &self.task.name)
     }
 
@@ -116,7 +151,9 @@ impl Check {
         let sha256 = Sha256::of(&self.task.bytes);
         match Task::read(&self.task) {
             Ok(task) => {
-                let results = self.judge(&task, sha256, watcher).map(|judged| judged.results);
+                let results = self
+                    .judge(&task, sha256, watcher)
+                    .map(|judged| judged.results);
                 Report::new(Some(task.id()), Some(sha256), results)
             }
             // A task past the limit may not have been read to its end.
@@ -127,24 +164,41 @@ impl Check {
         }
     }
 
-    /// Like [`Self::run`], and also compares the whole tree with the start record. The tree is read only once.
+    /// Like [`Self::run`], and also compares the whole tree with the start record. The tree is read
+    /// only once.
     pub(crate) fn run_and_compare(&self) -> ReportAndTreeState {
         let Ok(task) = Task::read(&self.task) else {
-            return ReportAndTreeState { report: self.run(), is_tree_unchanged: false };
+            return ReportAndTreeState {
+                report: self.run(),
+                is_tree_unchanged: false,
+            };
         };
         let sha256 = Sha256::of(&self.task.bytes);
         let judged = self.judge(&task, sha256, None);
         let is_tree_unchanged = match &judged {
-            Ok(Judged { start: Some(start), whole_tree: Some(entries), .. }) => start.entries() == entries,
+            Ok(Judged {
+                start: Some(start),
+                whole_tree: Some(entries),
+                ..
+            }) => start.entries() == entries,
             _ => self.is_tree_unchanged(&task, sha256).unwrap_or(false),
         };
-        let report = Report::new(Some(task.id()), Some(sha256), judged.map(|judged| judged.results));
-        ReportAndTreeState { report, is_tree_unchanged }
+        let report = Report::new(
+            Some(task.id()),
+            Some(sha256),
+            judged.map(|judged| judged.results),
+        );
+        ReportAndTreeState {
+            report,
+            is_tree_unchanged,
+        }
     }
 
     fn is_tree_unchanged(&self, task: &Task, sha256: Sha256) -> Result<bool, Blocked> {
         let root = Root::open(&self.root)?;
-        let Some(start) = self.load_start(&root, task.id(), sha256, true)? else { return Ok(false) };
+        let Some(start) = self.load_start(&root, task.id(), sha256, true)? else {
+            return Ok(false);
+        };
         Ok(start.entries() == tree::read_whole(&root.dir, task)?)
     }
 
@@ -155,9 +209,15 @@ impl Check {
                 let start = self.load_start(&root, id, sha256, false)?;
                 let run = delivery::Run::new(&root.path, &self.task.bytes);
                 let results = version_1::results(&run, &self.task.name.to_string_lossy())?;
-                Ok(Judged { results, start, whole_tree: None })
+                Ok(Judged {
+                    results,
+                    start,
+                    whole_tree: None,
+                })
             }
-            Task::Two(task) => self.judge_version_2(task, sha256, &root, WithoutStart::Block, watcher),
+            Task::Two(task) => {
+                self.judge_version_2(task, sha256, &root, WithoutStart::Block, watcher)
+            }
         }
     }
 
@@ -169,9 +229,15 @@ impl Check {
         sha256: Sha256,
         is_needed: bool,
     ) -> Result<Option<Record>, Blocked> {
-        let start =
-            start::load(root, self.start_record.as_deref(), is_needed || self.start_record.is_some())?;
-        if start.as_ref().is_some_and(|start| !start.is_for_task(id, sha256)) {
+        let start = start::load(
+            root,
+            self.start_record.as_deref(),
+            is_needed || self.start_record.is_some(),
+        )?;
+        if start
+            .as_ref()
+            .is_some_and(|start| !start.is_for_task(id, sha256))
+        {
             let finding = Finding::new(
                 CheckCode::TaskChanged,
                 "is not the task that the start record was made with",
@@ -190,7 +256,8 @@ impl Check {
         without_start: WithoutStart,
         watcher: Watcher<'_>,
     ) -> Result<Judged, Blocked> {
-        // No `..` here: a field that is added to the schema must either be used, or be ignored on purpose.
+        // No `..` here: a field that is added to the schema must either be used, or be ignored on
+        // purpose.
         let Task2 {
             task_id,
             criteria,
@@ -203,21 +270,30 @@ impl Check {
         let has_changes = task.changes().next().is_some();
         let needs_start = has_changes && without_start == WithoutStart::Block;
         let load_receipt = |run: &Run| Receipt::load(root, &run.id, run.signers.is_some());
-        // Reading a record takes a quarter as long as hashing its tree, so the first receipt is read beside
-        // the start. Later ones wait for their turn, which bounds the memory.
+        // Reading a record takes a quarter as long as hashing its tree, so the first receipt is
+        // read beside the start. Later ones wait for their turn, which bounds the memory.
         let (start, mut first_receipt) = parallel::join(
             || self.load_start(root, task_id, task_sha256, needs_start),
             || task.runs().next().map(load_receipt),
         );
         let start = start?;
-        let needs_whole_tree = has_changes || first_receipt.is_some() || task.approvals().next().is_some();
+        let needs_whole_tree =
+            has_changes || first_receipt.is_some() || task.approvals().next().is_some();
         let schema_files = task.schema_files();
         let entries = if needs_whole_tree {
             let scope = Scope::new(task)?;
-            tree::read(&root.dir, &|path, is_directory| scope.takes(path, is_directory), watcher)?
+            tree::read(
+                &root.dir,
+                &|path, is_directory| scope.takes(path, is_directory),
+                watcher,
+            )?
         } else if start.is_some() && !schema_files.is_empty() {
             let only = Subtrees::new(schema_files.iter().copied());
-            tree::read(&root.dir, &|path, is_directory| only.takes(path, is_directory), watcher)?
+            tree::read(
+                &root.dir,
+                &|path, is_directory| only.takes(path, is_directory),
+                watcher,
+            )?
         } else {
             Vec::new()
         };
@@ -226,45 +302,75 @@ impl Check {
         }
 
         let advice = |path: &str| self.advice(task, path);
-        let evidence =
-            Evidence { root: &root.dir, entries: &entries, is_whole: needs_whole_tree, advice: &advice };
+        let evidence = Evidence {
+            root: &root.dir,
+            entries: &entries,
+            is_whole: needs_whole_tree,
+            advice: &advice,
+        };
         let mut results = Vec::new();
         for criterion in criteria {
             let mut run_line = None;
             let judgement = match criterion {
                 Criterion::Changes(criterion) => match &start {
                     Some(start) => changes::judge(criterion, task, start, &entries)?,
-                    None => Judgement::unmet("not checked", start::missing(&root.start_place(None))),
+                    None => {
+                        Judgement::unmet("not checked", start::missing(&root.start_place(None)))
+                    }
                 },
                 Criterion::Run(criterion) => {
-                    let receipt = first_receipt.take().unwrap_or_else(|| load_receipt(criterion));
+                    let receipt = first_receipt
+                        .take()
+                        .unwrap_or_else(|| load_receipt(criterion));
                     let line = shell::run_line(&self.run_flags, &criterion.command);
-                    let signed_run_line = &shell::signed_run_line(&self.run_flags, &criterion.command);
-                    let context =
-                        RunContext { task, task_sha256, entries: &entries, run_line: &line, signed_run_line };
+                    let signed_run_line =
+                        &shell::signed_run_line(&self.run_flags, &criterion.command);
+                    let context = RunContext {
+                        task,
+                        task_sha256,
+                        entries: &entries,
+                        run_line: &line,
+                        signed_run_line,
+                    };
                     let judgement = run::judge(criterion, &receipt, &context)?;
                     run_line = Some(line);
                     judgement
                 }
                 Criterion::Approval(criterion) => {
                     let approve_line = &shell::approve_line(&self.approve_flags, &criterion.id);
-                    let context = ApprovalContext { task, task_sha256, entries: &entries, approve_line };
-                    approval::judge(criterion, &Receipt::load(root, &criterion.id, true), &context)?
+                    let context = ApprovalContext {
+                        task,
+                        task_sha256,
+                        entries: &entries,
+                        approve_line,
+                    };
+                    approval::judge(
+                        criterion,
+                        &Receipt::load(root, &criterion.id, true),
+                        &context,
+                    )?
                 }
                 Criterion::Tests(criterion) => or_failed(tests::judge(criterion, &evidence))?,
-                Criterion::Data(criterion) => {
-                    or_failed(parallel::with_deep_stack(|| data::judge(criterion, &evidence)))?
-                }
+                Criterion::Data(criterion) => or_failed(parallel::with_deep_stack(|| {
+                    data::judge(criterion, &evidence)
+                }))?,
                 Criterion::File(criterion) => or_failed(file::judge(criterion, &evidence))?,
             };
             results.push(CriterionResult::new(criterion, judgement, run_line));
         }
-        Ok(Judged { results, start, whole_tree: needs_whole_tree.then_some(entries) })
+        Ok(Judged {
+            results,
+            start,
+            whole_tree: needs_whole_tree.then_some(entries),
+        })
     }
 
     /// Returns the hint for an evidence file that is missing.
     fn advice(&self, task: &Task2, path: &str) -> String {
-        match task.runs().find(|run| run.output_paths().any(|output| paths::is_within(path, output))) {
+        match task.runs().find(|run| {
+            run.output_paths()
+                .any(|output| paths::is_within(path, output))
+        }) {
             Some(run) => format!(
                 "the run `{}` should write it: {}",
                 run.id,
@@ -279,16 +385,28 @@ impl Check {
 fn check_schema_files(paths: &[&str], start: &Record, entries: &[Entry]) -> Result<(), Blocked> {
     let mut changed = Vec::new();
     for path in BTreeSet::from_iter(paths) {
-        let (before, after) = (tree::state_at(start.entries(), path), tree::state_at(entries, path));
+        let (before, after) = (
+            tree::state_at(start.entries(), path),
+            tree::state_at(entries, path),
+        );
         if before != after {
             let message = format!(
                 "is a `schemaFile` of the task, and {} after the start",
-                tree::Difference { path, before, after }.describe()
+                tree::Difference {
+                    path,
+                    before,
+                    after
+                }
+                .describe()
             );
             changed.push(Finding::new(CheckCode::TaskChanged, message, RESTORE_TASK).about(path));
         }
     }
-    if changed.is_empty() { Ok(()) } else { Err(Blocked(changed)) }
+    if changed.is_empty() {
+        Ok(())
+    } else {
+        Err(Blocked(changed))
+    }
 }
 
 /// Turns missing or unusable evidence into a failed criterion.
@@ -298,7 +416,14 @@ fn or_failed(judged: Result<Judgement, Unusable>) -> Result<Judgement, Blocked> 
         Err(Unusable::Blocks(blocked)) => Err(blocked),
         Err(Unusable::Fails(finding)) => {
             let is_missing = finding.code() == Code::Check(CheckCode::EvidenceMissing);
-            Ok(Judgement::unmet(if is_missing { "no evidence" } else { "unusable evidence" }, finding))
+            Ok(Judgement::unmet(
+                if is_missing {
+                    "no evidence"
+                } else {
+                    "unusable evidence"
+                },
+                finding,
+            ))
         }
     }
 }

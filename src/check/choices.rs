@@ -14,13 +14,26 @@ pub fn expand(line: &str) -> Result<Vec<String>, String> {
         };
         made += options.len();
         if made > MAX_EXPANSIONS {
-            return Err(format!("its choices make more than {MAX_EXPANSIONS} patterns"));
+            return Err(format!(
+                "its choices make more than {MAX_EXPANSIONS} patterns"
+            ));
         }
         for option in options.into_iter().rev() {
             // A choice cannot make a line a comment or a negation.
-            let escape =
-                if span.start == 0 && pattern[option.start..].starts_with(['#', '!']) { "\\" } else { "" };
-            pending.push([&pattern[..span.start], escape, &pattern[option], &pattern[span.end..]].concat());
+            let escape = if span.start == 0 && pattern[option.start..].starts_with(['#', '!']) {
+                "\\"
+            } else {
+                ""
+            };
+            pending.push(
+                [
+                    &pattern[..span.start],
+                    escape,
+                    &pattern[option],
+                    &pattern[span.end..],
+                ]
+                .concat(),
+            );
         }
     }
     Ok(expanded)
@@ -53,12 +66,19 @@ fn first_choice(pattern: &str) -> Result<Option<Choice>, String> {
                 options.push(option_start..index);
                 option_start = index + 1;
                 if byte == b'}' {
-                    return Ok(Some(Choice { span: start..index + 1, options }));
+                    return Ok(Some(Choice {
+                        span: start..index + 1,
+                        options,
+                    }));
                 }
             }
             b'}' if depth > 1 => depth -= 1,
             _ => {}
         }
     }
-    if depth == 0 { Ok(None) } else { Err("a `{` is not closed".into()) }
+    if depth == 0 {
+        Ok(None)
+    } else {
+        Err("a `{` is not closed".into())
+    }
 }

@@ -1,6 +1,6 @@
 //! Decides how much of a finding a model may be shown.
-//! Text from a file could be mistaken for an instruction. So a model gets only counts, the task's own words, and names
-//! in quotes.
+//! Text from a file could be mistaken for an instruction. So a model gets only counts, the task's
+//! own words, and names in quotes.
 
 use super::finding::{Code, Finding};
 use crate::wire::common::CheckCode;
@@ -13,11 +13,19 @@ pub struct Discreet<'a> {
 
 impl Finding {
     pub(crate) fn discreet(&self) -> Discreet<'_> {
-        let whole = Discreet { message: self.message(), help: self.help() };
-        // A message that may quote a file is replaced by the finding's safe one, or else by a fixed text.
-        let safe_message_or =
-            |fixed| Discreet { message: self.safe_message().unwrap_or(fixed), help: self.help() };
-        let Code::Check(code) = self.code() else { return safe_message_or("is not as the task requires") };
+        let whole = Discreet {
+            message: self.message(),
+            help: self.help(),
+        };
+        // A message that may quote a file is replaced by the finding's safe one, or else by a fixed
+        // text.
+        let safe_message_or = |fixed| Discreet {
+            message: self.safe_message().unwrap_or(fixed),
+            help: self.help(),
+        };
+        let Code::Check(code) = self.code() else {
+            return safe_message_or("is not as the task requires");
+        };
         match code {
             CheckCode::InvalidArguments
             | CheckCode::StartMissing
@@ -45,11 +53,21 @@ impl Finding {
             CheckCode::SignatureInvalid => safe_message_or("the signature is not valid"),
             CheckCode::TestsFailed => safe_message_or("a test failed"),
             CheckCode::AssertionFailed => safe_message_or("does not meet an assertion"),
-            CheckCode::FileMismatch => safe_message_or("does not have the SHA-256 that the task gives"),
-            CheckCode::TextMismatch => safe_message_or("does not have the text that the task requires"),
+            CheckCode::FileMismatch => {
+                safe_message_or("does not have the SHA-256 that the task gives")
+            }
+            CheckCode::TextMismatch => {
+                safe_message_or("does not have the text that the task requires")
+            }
             // The help of these can quote a file too.
-            CheckCode::InvalidTask => Discreet { message: "is not a valid task", help: "restore the task" },
-            CheckCode::TestMissing => Discreet { help: "see that it exists, runs and passes", ..whole },
+            CheckCode::InvalidTask => Discreet {
+                message: "is not a valid task",
+                help: "restore the task",
+            },
+            CheckCode::TestMissing => Discreet {
+                help: "see that it exists, runs and passes",
+                ..whole
+            },
             CheckCode::EvidenceInvalid => Discreet {
                 message: "is not a regular file, or cannot be parsed or checked",
                 help: "`handoff check` gives the cause; correct the file",

@@ -1,4 +1,5 @@
-//! Opens the files that criteria name, and checks that they are the ones that were hashed with the tree.
+//! Opens the files that criteria name, and checks that they are the ones that were hashed with the
+//! tree.
 
 use std::ffi::OsStr;
 
@@ -64,29 +65,44 @@ pub struct EvidenceBytes {
 impl Evidence<'_> {
     pub fn open<'a>(&'a self, path: &'a str) -> Result<EvidenceFile<'a>, Unusable> {
         let (dir, name) = (self.folder_of(path)?, OsStr::new(paths::name(path)));
-        let stat = dir.inspect(name).map_err(|error| self.unusable(path, error))?;
+        let stat = dir
+            .inspect(name)
+            .map_err(|error| self.unusable(path, error))?;
         let other_kind = match stat.kind {
             FileKind::File => {
-                let file = dir.open(name, stat).map_err(|error| self.unusable(path, error))?;
-                return Ok(EvidenceFile { evidence: self, path, file });
+                let file = dir
+                    .open(name, stat)
+                    .map_err(|error| self.unusable(path, error))?;
+                return Ok(EvidenceFile {
+                    evidence: self,
+                    path,
+                    file,
+                });
             }
             FileKind::Symlink => "is a symlink, which is never followed",
             FileKind::Directory => "is a directory, not a file",
             FileKind::Other => "is a FIFO, a socket or a device, not a regular file",
         };
-        Err(Finding::new(CheckCode::EvidenceInvalid, other_kind, "put a regular file there")
-            .about(path)
-            .into())
+        Err(Finding::new(
+            CheckCode::EvidenceInvalid,
+            other_kind,
+            "put a regular file there",
+        )
+        .about(path)
+        .into())
     }
 
-    /// Lists the entries under a directory, and fails if there are none. Returns None if the path is not a directory.
+    /// Lists the entries under a directory, and fails if there are none. Returns None if the path
+    /// is not a directory.
     pub fn list(&self, path: &str) -> Result<Option<Vec<String>>, Unusable> {
         let stat = self.folder_of(path)?.inspect(paths::name(path).as_ref());
         if stat.map_err(|error| self.unusable(path, error))?.kind != FileKind::Directory {
             return Ok(None);
         }
         let found: Vec<_> = if self.is_whole {
-            tree::within(self.entries, path).map(|entry| entry.path.clone()).collect()
+            tree::within(self.entries, path)
+                .map(|entry| entry.path.clone())
+                .collect()
         } else {
             let filter = |path: &str, _| !is_never_in_tree(path);
             let survey = Survey::new(self.root, path, &filter, TREE_LIMITS)?;
@@ -100,14 +116,25 @@ impl Evidence<'_> {
     }
 
     fn folder_of(&self, path: &str) -> Result<Dir, Unusable> {
-        let mut dir = self.root.duplicate().map_err(|error| self.unusable(path, error))?;
+        let mut dir = self
+            .root
+            .duplicate()
+            .map_err(|error| self.unusable(path, error))?;
         for above in paths::directories_above(path) {
             let name = OsStr::new(paths::name(above));
-            dir = match dir.inspect(name).map_err(|error| self.unusable(path, error))?.kind {
-                FileKind::Directory => dir.child(name).map_err(|error| self.unusable(path, error))?,
+            dir = match dir
+                .inspect(name)
+                .map_err(|error| self.unusable(path, error))?
+                .kind
+            {
+                FileKind::Directory => dir
+                    .child(name)
+                    .map_err(|error| self.unusable(path, error))?,
                 FileKind::Symlink => {
-                    let message =
-                        format!("lies behind the symlink {}, which is never followed", quoted(above));
+                    let message = format!(
+                        "lies behind the symlink {}, which is never followed",
+                        quoted(above)
+                    );
                     return Err(Finding::new(
                         CheckCode::EvidenceInvalid,
                         message,
@@ -117,8 +144,10 @@ impl Evidence<'_> {
                     .into());
                 }
                 FileKind::File | FileKind::Other => {
-                    return Err(self
-                        .missing(path, &format!("is missing, since {} is not a directory", quoted(above))));
+                    return Err(self.missing(
+                        path,
+                        &format!("is missing, since {} is not a directory", quoted(above)),
+                    ));
                 }
             };
         }
@@ -133,7 +162,9 @@ impl Evidence<'_> {
     }
 
     fn missing(&self, path: &str, message: &str) -> Unusable {
-        Finding::new(CheckCode::EvidenceMissing, message, (self.advice)(path)).about(path).into()
+        Finding::new(CheckCode::EvidenceMissing, message, (self.advice)(path))
+            .about(path)
+            .into()
     }
 }
 
@@ -145,14 +176,23 @@ impl EvidenceFile<'_> {
     /// Reads the file, and fails unless its bytes are those that were hashed with the tree.
     pub fn read(&self) -> Result<EvidenceBytes, Unusable> {
         if self.size() <= MAX_EVIDENCE_BYTES
-            && let Measurement { bytes: Some(bytes), sha256, .. } =
-                self.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?
+            && let Measurement {
+                bytes: Some(bytes),
+                sha256,
+                ..
+            } = self.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?
         {
             return Ok(EvidenceBytes { bytes, sha256 });
         }
-        let message = format!("has {} bytes, and at most {MAX_EVIDENCE_BYTES} are parsed", self.size());
-        let finding =
-            Finding::new(CheckCode::EvidenceInvalid, message, "check a smaller file, such as a summary");
+        let message = format!(
+            "has {} bytes, and at most {MAX_EVIDENCE_BYTES} are parsed",
+            self.size()
+        );
+        let finding = Finding::new(
+            CheckCode::EvidenceInvalid,
+            message,
+            "check a smaller file, such as a summary",
+        );
         Err(finding.about(self.path).into())
     }
 
@@ -162,17 +202,25 @@ impl EvidenceFile<'_> {
     }
 
     fn measure(&self, keep: Keep) -> Result<Measurement, Unusable> {
-        let measurement = self.file.measure(keep).map_err(|error| TreeError::at(self.path, error))?;
+        let measurement = self
+            .file
+            .measure(keep)
+            .map_err(|error| TreeError::at(self.path, error))?;
         let is_same = match tree::state_at(self.evidence.entries, self.path) {
             Some(EntryState::File { sha256, .. }) => sha256 == measurement.sha256,
             Some(EntryState::Symlink { .. } | EntryState::Special) => false,
             None => !self.evidence.is_whole,
         };
-        if is_same { Ok(measurement) } else { Err(TreeError::at(self.path, fs::Error::Changed).into()) }
+        if is_same {
+            Ok(measurement)
+        } else {
+            Err(TreeError::at(self.path, fs::Error::Changed).into())
+        }
     }
 
     /// Returns the finding for a file that cannot be parsed.
     pub fn invalid<C>(&self, fault: &Fault<C>) -> Finding {
-        Finding::of_fault(CheckCode::EvidenceInvalid, fault, "have it written again").about(self.path)
+        Finding::of_fault(CheckCode::EvidenceInvalid, fault, "have it written again")
+            .about(self.path)
     }
 }

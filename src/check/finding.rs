@@ -31,7 +31,8 @@ impl From<CheckCode> for Code {
 }
 
 impl Code {
-    /// Whether it only says that somebody must still sign. Its criterion is then pending, and has not failed.
+    /// Whether it only says that somebody must still sign. Its criterion is then pending, and has
+    /// not failed.
     pub(super) fn awaits_signer(self) -> bool {
         matches!(self, Self::Check(code) if code.awaits_signer())
     }
@@ -76,7 +77,8 @@ impl Finding {
         self.code
     }
 
-    /// The path that it is about, relative to the root. The worker chose it, so escape it before showing it.
+    /// The path that it is about, relative to the root. The worker chose it, so escape it before
+    /// showing it.
     pub fn path(&self) -> Option<&str> {
         self.path.as_deref()
     }
@@ -101,9 +103,16 @@ impl Finding {
         &self.help
     }
 
-    pub(crate) fn new(code: impl Into<Code>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        let (code, message, help) =
-            (code.into(), message.into().into_boxed_str(), help.into().into_boxed_str());
+    pub(crate) fn new(
+        code: impl Into<Code>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        let (code, message, help) = (
+            code.into(),
+            message.into().into_boxed_str(),
+            help.into().into_boxed_str(),
+        );
         Self {
             code,
             path: None,
@@ -118,12 +127,18 @@ impl Finding {
 
     /// Converts a fault. `help` is used if the fault has no hint.
     pub(super) fn of_fault<C>(code: impl Into<Code>, fault: &Fault<C>, help: &str) -> Self {
-        Self::new(code, sentence::full(fault), fault.hint.as_deref().unwrap_or(help)).at(fault.position)
+        Self::new(
+            code,
+            sentence::full(fault),
+            fault.hint.as_deref().unwrap_or(help),
+        )
+        .at(fault.position)
     }
 
     /// Converts a fault in the task's own file.
     pub(crate) fn of_task(Problem { file, fault }: &Problem) -> Self {
-        Self::of_fault(CheckCode::InvalidTask, fault, "correct the task").in_file(&file.to_string_lossy())
+        Self::of_fault(CheckCode::InvalidTask, fault, "correct the task")
+            .in_file(&file.to_string_lossy())
     }
 
     /// Sets the path to that of an entry of the tree.
@@ -132,25 +147,43 @@ impl Finding {
             Some((end, _)) => format!("{}…", &path[..end]),
             None => path.into(),
         };
-        Self { path: Some(path), ..self }
+        Self {
+            path: Some(path),
+            ..self
+        }
     }
 
     /// Sets the path to that of a file that the caller named.
     pub(crate) fn in_file(self, name: &str) -> Self {
-        Self { is_outside_tree: true, ..self.about(name) }
+        Self {
+            is_outside_tree: true,
+            ..self.about(name)
+        }
     }
 
     pub(super) fn at(self, position: Option<Position>) -> Self {
-        Self { line: position.map(|at| at.line), column: position.map(|at| at.column), ..self }
+        Self {
+            line: position.map(|at| at.line),
+            column: position.map(|at| at.column),
+            ..self
+        }
     }
 
     pub(super) fn on_line(self, line: Option<usize>) -> Self {
-        Self { line, column: None, ..self }
+        Self {
+            line,
+            column: None,
+            ..self
+        }
     }
 
-    /// The message may contain counts, the task's own words, and names that went through [`text::quote`].
+    /// The message may contain counts, the task's own words, and names that went through
+    /// [`text::quote`].
     pub(crate) fn with_safe_message(self, safe_message: impl Into<Box<str>>) -> Self {
-        Self { safe_message: Some(safe_message.into()), ..self }
+        Self {
+            safe_message: Some(safe_message.into()),
+            ..self
+        }
     }
 
     pub(super) fn safe_message(&self) -> Option<&str> {
@@ -175,9 +208,25 @@ impl From<Finding> for Blocked {
 /// For the commands that give no report.
 impl From<Blocked> for Vec<Problem> {
     fn from(blocked: Blocked) -> Self {
-        let problem = |Finding { path, line, column, message, help, .. }| {
-            let position = line.map(|line| Position { line, column: column.unwrap_or(1) });
-            Problem::new(path.unwrap_or_default(), Fault { position, ..Fault::new("", message).hint(help) })
+        let problem = |Finding {
+                           path,
+                           line,
+                           column,
+                           message,
+                           help,
+                           ..
+                       }| {
+            let position = line.map(|line| Position {
+                line,
+                column: column.unwrap_or(1),
+            });
+            Problem::new(
+                path.unwrap_or_default(),
+                Fault {
+                    position,
+                    ..Fault::new("", message).hint(help)
+                },
+            )
         };
         blocked.0.into_iter().map(problem).collect()
     }

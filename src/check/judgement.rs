@@ -6,8 +6,8 @@ use super::record::Record;
 
 pub const MAX_FINDINGS: usize = 50;
 
-/// Shows that a criterion had something to look at. It cannot be made from nothing: a `Record` comes only from
-/// validation, and an `EvidenceFile` only from the tree.
+/// Shows that a criterion had something to look at. It cannot be made from nothing: a `Record`
+/// comes only from validation, and an `EvidenceFile` only from the tree.
 #[derive(Clone, Copy)]
 pub struct Proof(());
 
@@ -32,13 +32,19 @@ pub struct Judgement {
 impl Judgement {
     /// This is the only way to a pass, and it needs a record or an evidence file.
     pub fn on(_evidence: impl Into<Proof>, summary: impl Into<String>, findings: Findings) -> Self {
-        Self { summary: summary.into(), findings }
+        Self {
+            summary: summary.into(),
+            findings,
+        }
     }
 
     pub fn unmet(summary: impl Into<String>, finding: Finding) -> Self {
         let mut findings = Findings::default();
         findings.add(finding);
-        Self { summary: summary.into(), findings }
+        Self {
+            summary: summary.into(),
+            findings,
+        }
     }
 
     pub fn into_parts(self) -> (String, Findings) {
@@ -58,8 +64,8 @@ impl Findings {
         self.add_with(finding.code(), || finding);
     }
 
-    /// Like [`Self::add`], but calls `make` only if the finding will be listed. Even when the list is full, the first
-    /// finding of each code is listed.
+    /// Like [`Self::add`], but calls `make` only if the finding will be listed. Even when the list
+    /// is full, the first finding of each code is listed.
     pub fn add_with(&mut self, code: impl Into<Code>, make: impl FnOnce() -> Finding) {
         if self.listed.len() == MAX_FINDINGS {
             self.omitted += 1;
@@ -68,8 +74,18 @@ impl Findings {
                 return;
             }
             // The last finding whose code is listed more than once makes room.
-            let is_repeated = |code| self.listed.iter().filter(|listed| listed.code() == code).count() > 1;
-            let Some(spare) = self.listed.iter().rposition(|listed| is_repeated(listed.code())) else {
+            let is_repeated = |code| {
+                self.listed
+                    .iter()
+                    .filter(|listed| listed.code() == code)
+                    .count()
+                    > 1
+            };
+            let Some(spare) = self
+                .listed
+                .iter()
+                .rposition(|listed| is_repeated(listed.code()))
+            else {
                 return;
             };
             self.listed.remove(spare);

@@ -19,10 +19,16 @@
 //! assert_eq!(report.status(), Status::Failed);
 //! let finding = &report.criteria()[0].findings()[0];
 //! assert_eq!(finding.code(), Code::Check(CheckCode::AssertionFailed));
-//! assert_eq!((finding.path(), finding.line()), (Some("coverage.json"), Some(1)));
+//! assert_eq!(
+//!     (finding.path(), finding.line()),
+//!     (Some("coverage.json"), Some(1))
+//! );
 //!
 //! std::fs::write(root.path().join("coverage.json"), r#"{"percent": 80}"#)?;
-//! assert_eq!(Check::new(root.path(), task).run().status(), Status::Completed);
+//! assert_eq!(
+//!     Check::new(root.path(), task).run().status(),
+//!     Status::Completed
+//! );
 //! # Ok::<(), std::io::Error>(())
 //! ```
 

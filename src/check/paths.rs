@@ -2,7 +2,8 @@
 
 /// Whether `path` is `top`, or lies under it.
 pub fn is_within(path: &str, top: &str) -> bool {
-    path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(top)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The directories above `path`, from the top down, without the root.

@@ -15,15 +15,20 @@ const MAX_PATTERNS: usize = 200_000;
 
 pub struct Patterns {
     matcher: Matcher,
-    /// The literal text at the start of each pattern. A path can match only if it starts with one of these.
+    /// The literal text at the start of each pattern. A path can match only if it starts with one
+    /// of these.
     prefixes: Vec<String>,
 }
 
 /// This should not happen, because validating the task has already compiled each list.
 impl From<Malformed> for Blocked {
     fn from(Malformed(why): Malformed) -> Self {
-        Finding::new(CheckCode::InvalidTask, format!("a pattern is malformed: {why}"), "correct the task")
-            .into()
+        Finding::new(
+            CheckCode::InvalidTask,
+            format!("a pattern is malformed: {why}"),
+            "correct the task",
+        )
+        .into()
     }
 }
 
@@ -46,8 +51,14 @@ impl Patterns {
                 expanded.push(pattern);
             }
         }
-        let prefixes = expanded.iter().map(|pattern| literal_prefix(pattern).into()).collect();
-        Ok(Self { matcher: Matcher::new(&expanded)?, prefixes })
+        let prefixes = expanded
+            .iter()
+            .map(|pattern| literal_prefix(pattern).into())
+            .collect();
+        Ok(Self {
+            matcher: Matcher::new(&expanded)?,
+            prefixes,
+        })
     }
 
     /// An absent list matches nothing.
@@ -93,7 +104,10 @@ fn literal_prefix(line: &str) -> &str {
     if !line.contains('/') {
         return "";
     }
-    line.trim_start_matches('/').split(['*', '?', '[', '\\']).next().unwrap_or_default()
+    line.trim_start_matches('/')
+        .split(['*', '?', '[', '\\'])
+        .next()
+        .unwrap_or_default()
 }
 
 /// Returns the patterns that cover none of the paths.
@@ -104,8 +118,16 @@ pub fn unmatched<'a, 'p>(
     let mut unmatched = Vec::new();
     for line in lines {
         let pattern = Patterns::new([line])?;
-        let may_match = |path: &str| pattern.prefixes.iter().any(|prefix| path.starts_with(prefix));
-        if !paths.clone().any(|path| may_match(path) && pattern.covers(path)) {
+        let may_match = |path: &str| {
+            pattern
+                .prefixes
+                .iter()
+                .any(|prefix| path.starts_with(prefix))
+        };
+        if !paths
+            .clone()
+            .any(|path| may_match(path) && pattern.covers(path))
+        {
             unmatched.push(line);
         }
     }

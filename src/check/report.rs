@@ -162,7 +162,14 @@ impl Report {
             Status::Completed
         };
         let task_sha256 = task_sha256.map(|digest| digest.to_string());
-        Self { schema_version: 2, task_id: task_id.map(str::to_owned), task_sha256, status, errors, criteria }
+        Self {
+            schema_version: 2,
+            task_id: task_id.map(str::to_owned),
+            task_sha256,
+            status,
+            errors,
+            criteria,
+        }
     }
 }
 
@@ -207,7 +214,11 @@ impl CriterionResult {
         self.run_line.as_deref()
     }
 
-    pub(super) fn new(criterion: &Criterion, judgement: Judgement, run_line: Option<String>) -> Self {
+    pub(super) fn new(
+        criterion: &Criterion,
+        judgement: Judgement,
+        run_line: Option<String>,
+    ) -> Self {
         let r#type = match criterion {
             Criterion::Changes(_) => CriterionType::Changes,
             Criterion::Run(_) => CriterionType::Run,

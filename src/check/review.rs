@@ -96,27 +96,38 @@ impl Review {
         self.changes.as_deref()
     }
 
-    /// The paths that the approval covers, sorted. The worker chose them, so escape them before showing them.
+    /// The paths that the approval covers, sorted. The worker chose them, so escape them before
+    /// showing them.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.inputs.iter().map(|entry| entry.path.as_str())
     }
 
-    /// Writes the signed record under `.handoff/receipts`. The key must be among the criterion's `signers`.
+    /// Writes the signed record under `.handoff/receipts`. The key must be among the criterion's
+    /// `signers`.
     pub fn approve(&self, key: &SigningKey, now: SystemTime) -> Result<(), Error> {
         self.admit_signer(key.public())?;
         let draft = RecordDraft {
             task_id: &self.task_id,
             task_sha256: self.task_sha256,
             time: now,
-            purpose: Purpose::Approval(record::Approval { criterion: self.criterion.id.clone() }),
+            purpose: Purpose::Approval(record::Approval {
+                criterion: self.criterion.id.clone(),
+            }),
             entries: &self.inputs,
         };
-        Ok(receipt::write(&self.root, &self.criterion.id, &draft, Some(key))?)
+        Ok(receipt::write(
+            &self.root,
+            &self.criterion.id,
+            &draft,
+            Some(key),
+        )?)
     }
 
     /// Fails unless the key is among the signers. Returns the name of its owner.
     pub(crate) fn admit_signer(&self, key: &PublicKey) -> Result<String, Problem> {
-        Signers::new(&self.criterion.id, &self.criterion.signers).admit(key).map(str::to_owned)
+        Signers::new(&self.criterion.id, &self.criterion.signers)
+            .admit(key)
+            .map(str::to_owned)
     }
 
     pub(crate) fn task_id(&self) -> &str {
@@ -141,27 +152,40 @@ impl Review {
         reading: Reading<'_>,
         task_name: &Path,
     ) -> Result<Self, Vec<Problem>> {
-        let Reading { root, task, task_sha256, mut results, start, mut tree } = reading;
+        let Reading {
+            root,
+            task,
+            task_sha256,
+            mut results,
+            start,
+            mut tree,
+        } = reading;
         let inputs = Inputs::of_approval(criterion).map_err(Blocked::from)?;
         let paths = tree.iter().map(|entry| entry.path.as_str());
-        let unmatched =
-            patterns::unmatched(patterns::lines(&criterion.inputs), paths).map_err(Blocked::from)?;
+        let unmatched = patterns::unmatched(patterns::lines(&criterion.inputs), paths)
+            .map_err(Blocked::from)?;
         let changes = start.map(|start| changes(start.entries(), &tree, &inputs));
         tree.retain(|entry| inputs.covers(&entry.path));
 
-        // With a typo in `inputs`, the approval would stay valid however the intended files changed.
+        // With a typo in `inputs`, the approval would stay valid however the intended files
+        // changed.
         let id = &criterion.id;
         let mut reasons = Vec::new();
         for pattern in unmatched {
-            reasons.push(format!("the `inputs` pattern {} of `{id}` matches nothing", quoted(pattern)));
+            reasons.push(format!(
+                "the `inputs` pattern {} of `{id}` matches nothing",
+                quoted(pattern)
+            ));
         }
         if reasons.is_empty() && tree.is_empty() {
             reasons.push(format!("`{id}` covers no file"));
         }
         if !reasons.is_empty() {
-            let help = "correct its `inputs` or `except`, or see that `ignore` does not cover its files";
-            let refusal =
-                |reason| Problem::with(task_name, format!("{reason}, so nothing was signed")).hint(help);
+            let help =
+                "correct its `inputs` or `except`, or see that `ignore` does not cover its files";
+            let refusal = |reason| {
+                Problem::with(task_name, format!("{reason}, so nothing was signed")).hint(help)
+            };
             return Err(reasons.into_iter().map(refusal).collect());
         }
 
@@ -217,8 +241,14 @@ pub(super) fn criterion_named<'a>(
     if let Some(approval) = task.approvals().find(|approval| *approval.id == id) {
         return Ok(approval);
     }
-    let known = text::list(task.approvals().map(|approval| format!("`{}`", approval.id)));
-    let problem = Problem::with(task_name, format!("has no `approval` criterion with the id {}", quoted(id)));
+    let known = text::list(
+        task.approvals()
+            .map(|approval| format!("`{}`", approval.id)),
+    );
+    let problem = Problem::with(
+        task_name,
+        format!("has no `approval` criterion with the id {}", quoted(id)),
+    );
     Err(problem.hint(match known.as_str() {
         "" => "the task has no `approval` criterion at all".into(),
         known => format!("its approvals are: {known}"),

@@ -1,4 +1,5 @@
-//! The root directory of the work, and where its records are. No symlink under `.handoff` is followed.
+//! The root directory of the work, and where its records are. No symlink under `.handoff` is
+//! followed.
 
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
@@ -35,7 +36,9 @@ impl StartPlace {
 
 /// Returns the path of a criterion's record, relative to the root.
 pub fn receipt_path(criterion: &Id) -> PathBuf {
-    Path::new(STATE_FOLDER).join("receipts").join(format!("{criterion}.json"))
+    Path::new(STATE_FOLDER)
+        .join("receipts")
+        .join(format!("{criterion}.json"))
 }
 
 impl Root {
@@ -45,12 +48,19 @@ impl Root {
             if !path.is_dir() {
                 return Err(io::Error::from(io::ErrorKind::NotADirectory).into());
             }
-            Ok(Self { dir: Dir::following_links(&path)?, path })
+            Ok(Self {
+                dir: Dir::following_links(&path)?,
+                path,
+            })
         };
         open().map_err(|error: fs::Error| {
             let message = format!("the root, {}, {error}", text::path(fs::or_here(named)));
-            Finding::new(CheckCode::TreeUnreadable, message, "name the directory that contains the work")
-                .into()
+            Finding::new(
+                CheckCode::TreeUnreadable,
+                message,
+                "name the directory that contains the work",
+            )
+            .into()
         })
     }
 
@@ -61,7 +71,10 @@ impl Root {
         let state = self.path.join(STATE_FOLDER);
         // Symlinks are resolved on the way to the record, except from `.handoff` on.
         let mut reached = PathBuf::new();
-        for component in std::path::absolute(named).unwrap_or_else(|_| named.into()).components() {
+        for component in std::path::absolute(named)
+            .unwrap_or_else(|_| named.into())
+            .components()
+        {
             if !reached.starts_with(&state) {
                 reached = reached.canonicalize().unwrap_or(reached);
             }
@@ -76,7 +89,10 @@ impl Root {
             Ok(below) if reached.starts_with(&state) && reached != state => {
                 StartPlace::InStateFolder(below.into())
             }
-            below => StartPlace::Elsewhere { path: named.into(), is_in_tree: below.is_ok() },
+            below => StartPlace::Elsewhere {
+                path: named.into(),
+                is_in_tree: below.is_ok(),
+            },
         }
     }
 
@@ -86,15 +102,18 @@ impl Root {
     }
 
     pub fn open_record(&self, record: &Path) -> Result<OpenFile, fs::Error> {
-        self.folder_of(record)?.open_regular(record.file_name().unwrap_or_default(), MAX_RECORD_BYTES)
+        self.folder_of(record)?
+            .open_regular(record.file_name().unwrap_or_default(), MAX_RECORD_BYTES)
     }
 
-    /// Like [`Self::folder_of`], but creates what is missing, including the `.gitignore` in `.handoff`.
+    /// Like [`Self::folder_of`], but creates what is missing, including the `.gitignore` in
+    /// `.handoff`.
     pub fn make_folder_of(&self, record: &Path) -> Result<Dir, fs::Error> {
         let mut dir = self.dir.child_or_new(STATE_FOLDER.as_ref())?;
         let gitignore = ".gitignore".as_ref();
         if matches!(dir.inspect(gitignore), Err(fs::Error::Missing)) {
-            Staged::within(dir.duplicate()?, gitignore, |file| file.write_all(b"*\n"))?.replace()?;
+            Staged::within(dir.duplicate()?, gitignore, |file| file.write_all(b"*\n"))?
+                .replace()?;
         }
         for name in record.parent().unwrap_or(record).iter().skip(1) {
             dir = dir.child_or_new(name)?;

@@ -1,5 +1,5 @@
-//! Checks the rules of a version 2 task that no schema can state: ids and commands are unique, outputs do not
-//! overlap, and patterns, expressions and schemas compile.
+//! Checks the rules of a version 2 task that no schema can state: ids and commands are unique,
+//! outputs do not overlap, and patterns, expressions and schemas compile.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -17,7 +17,8 @@ use crate::wire::task_2::{
     Approval, CODES, Changes, Criterion, Data, Expression, File, Run, RunType, Tests, at, field,
 };
 
-/// Checks the well-formed parts of a task that may be invalid, so that one round of fixes is enough.
+/// Checks the well-formed parts of a task that may be invalid, so that one round of fixes is
+/// enough.
 pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
     let listed = items(&document.value[field::CRITERIA]);
     let structural = faults_by_criterion(&document.faults);
@@ -33,7 +34,9 @@ pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
 
     let mut faults = repeated_ids(listed);
     let ignore = Vec::from_iter(
-        items(&document.value[field::IGNORE]).iter().map(|line| line.as_str().unwrap_or_default()),
+        items(&document.value[field::IGNORE])
+            .iter()
+            .map(|line| line.as_str().unwrap_or_default()),
     );
     faults.extend(pattern_faults(at::IGNORE, &ignore));
     let mut runs = Vec::new();
@@ -51,14 +54,19 @@ pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
     }
     let faulty: HashSet<_> = document.faults.iter().map(Fault::full_pointer).collect();
     faults.retain(|fault| !faulty.contains(&fault.pointer));
-    faults.into_iter().map(|fault| fault.code(Label::from(CODES.root))).collect()
+    faults
+        .into_iter()
+        .map(|fault| fault.code(Label::from(CODES.root)))
+        .collect()
 }
 
 /// Groups faults by the first two steps of their pointers, such as `/criteria/3`.
 fn faults_by_criterion(faults: &[Fault]) -> HashMap<&str, Vec<&Fault>> {
     let mut grouped = HashMap::<&str, Vec<&Fault>>::new();
     for fault in faults {
-        if let Some(at) = pointer::ancestors(&fault.pointer).find(|above| above.matches('/').count() == 2) {
+        if let Some(at) =
+            pointer::ancestors(&fault.pointer).find(|above| above.matches('/').count() == 2)
+        {
             grouped.entry(at).or_default().push(fault);
         }
     }
@@ -70,7 +78,11 @@ fn without_malformed_fields(value: &Value, faults: &[&Fault]) -> Option<Criterio
     let mut fields = value.as_object()?.clone();
     for fault in faults {
         // A string that only breaks a pattern is still a string.
-        if fault.rule.as_ref().is_some_and(|rule| rule.keyword == "not" || rule.keyword == "pattern") {
+        if fault
+            .rule
+            .as_ref()
+            .is_some_and(|rule| rule.keyword == "not" || rule.keyword == "pattern")
+        {
             continue;
         }
         // The pointer is /criteria/INDEX/FIELD/…
@@ -86,36 +98,55 @@ fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
     let patterns = |field: &str, list| pattern_faults(&pointer::child(at, field), &lines(list));
     let expressions = |field: &str, list| expression_faults(&pointer::child(at, field), list);
     match criterion {
-        Criterion::Changes(Changes { allow, deny, keep, require, .. }) => [
+        Criterion::Changes(Changes {
+            allow,
+            deny,
+            keep,
+            require,
+            ..
+        }) => [
             patterns(field::ALLOW, allow),
             patterns(field::DENY, deny),
             patterns(field::KEEP, keep),
             patterns(field::REQUIRE, require),
         ]
         .concat(),
-        Criterion::Run(Run { inputs, except, .. }) | Criterion::Approval(Approval { inputs, except, .. }) => {
-            [patterns(field::INPUTS, inputs), patterns(field::EXCEPT, except)].concat()
-        }
-        Criterion::File(File { match_, forbid, .. }) => {
-            [expressions(field::MATCH, match_), expressions(field::FORBID, forbid)].concat()
-        }
+        Criterion::Run(Run { inputs, except, .. })
+        | Criterion::Approval(Approval { inputs, except, .. }) => [
+            patterns(field::INPUTS, inputs),
+            patterns(field::EXCEPT, except),
+        ]
+        .concat(),
+        Criterion::File(File { match_, forbid, .. }) => [
+            expressions(field::MATCH, match_),
+            expressions(field::FORBID, forbid),
+        ]
+        .concat(),
         Criterion::Data(data) => schema_faults(at, data),
         Criterion::Tests(_) => Vec::new(),
     }
 }
 
 fn pattern_faults(at: &str, lines: &[&str]) -> Vec<Fault> {
-    let Err(Malformed(whole)) = Patterns::new(lines.iter().copied()) else { return Vec::new() };
+    let Err(Malformed(whole)) = Patterns::new(lines.iter().copied()) else {
+        return Vec::new();
+    };
     let mut faults = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         if let Err(Malformed(why)) = Patterns::new([*line]) {
-            let fault = Fault::new(pointer::child(at, index), format!("is a malformed pattern: {why}"));
-            faults.push(fault.hint("correct it, or put `\\` before a character that stands for itself"));
+            let fault = Fault::new(
+                pointer::child(at, index),
+                format!("is a malformed pattern: {why}"),
+            );
+            faults.push(
+                fault.hint("correct it, or put `\\` before a character that stands for itself"),
+            );
         }
     }
     if faults.is_empty() {
         faults.push(
-            Fault::new(at, format!("cannot be compiled: {whole}")).hint("use fewer or simpler patterns"),
+            Fault::new(at, format!("cannot be compiled: {whole}"))
+                .hint("use fewer or simpler patterns"),
         );
     }
     faults
@@ -125,8 +156,12 @@ fn expression_faults(at: &str, list: &Option<Vec<Expression>>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (index, source) in list.iter().flatten().enumerate() {
         if let Err(why) = expression(source) {
-            let fault = Fault::new(pointer::child(at, index), format!("is not a regular expression: {why}"));
-            faults.push(fault.hint("use the syntax of Rust's regex crate, which has no look-around"));
+            let fault = Fault::new(
+                pointer::child(at, index),
+                format!("is not a regular expression: {why}"),
+            );
+            faults
+                .push(fault.hint("use the syntax of Rust's regex crate, which has no look-around"));
         }
     }
     faults
@@ -139,7 +174,11 @@ fn schema_faults(at: &str, data: &Data) -> Vec<Fault> {
             for mut fault in found {
                 fault.pointer.insert_str(
                     0,
-                    &pointer::item_field(&pointer::child(at, field::ASSERTIONS), index, field::SCHEMA),
+                    &pointer::item_field(
+                        &pointer::child(at, field::ASSERTIONS),
+                        index,
+                        field::SCHEMA,
+                    ),
                 );
                 faults.push(fault);
             }
@@ -170,7 +209,10 @@ fn repeated_ids(criteria: &[Value]) -> Vec<Fault> {
 fn repeated_commands(runs: &[(&str, &Run)]) -> Vec<Fault> {
     let repeated = repeats(runs.iter().map(|(at, run)| (*at, &run.command)));
     let fault = |(at, first)| {
-        let fault = Fault::new(pointer::child(at, field::COMMAND), format!("repeats the command of {first}"));
+        let fault = Fault::new(
+            pointer::child(at, field::COMMAND),
+            format!("repeats the command of {first}"),
+        );
         fault.hint("`handoff run` finds a criterion by its command, so merge the two")
     };
     repeated.into_iter().map(fault).collect()
@@ -181,7 +223,10 @@ fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
     let mut outputs = BTreeMap::<String, Vec<(&str, usize)>>::new();
     for (at, run) in runs {
         for (index, path) in run.output_paths().enumerate() {
-            outputs.entry(format!("{path}/")).or_default().push((at, index));
+            outputs
+                .entry(format!("{path}/"))
+                .or_default()
+                .push((at, index));
         }
     }
     let (mut faults, mut outermost) = (Vec::new(), None::<(&str, &str)>);
@@ -209,11 +254,19 @@ fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
 
 /// In a task that has runs, each JUnit report must be the output of one.
 fn reports_of_no_run(criteria: &[(String, Criterion)], runs: &[(&str, &Run)]) -> Vec<Fault> {
-    let outputs: Vec<_> = runs.iter().flat_map(|(_, run)| run.output_paths()).collect();
+    let outputs: Vec<_> = runs
+        .iter()
+        .flat_map(|(_, run)| run.output_paths())
+        .collect();
     let mut faults = Vec::new();
     for (at, criterion) in criteria {
-        let Criterion::Tests(Tests { path, .. }) = criterion else { continue };
-        if !outputs.iter().any(|output| paths::is_within(path.normal(), output)) {
+        let Criterion::Tests(Tests { path, .. }) = criterion else {
+            continue;
+        };
+        if !outputs
+            .iter()
+            .any(|output| paths::is_within(path.normal(), output))
+        {
             let message = "is not within the `outputs` of a run, so it could be typed by hand";
             let fault = Fault::new(pointer::child(at, field::PATH), message);
             faults.push(fault.hint("add it to the `outputs` of the run that writes it"));

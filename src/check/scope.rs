@@ -1,4 +1,5 @@
-//! Decides which paths belong to a task's tree, and which of those are the inputs of a run or an approval.
+//! Decides which paths belong to a task's tree, and which of those are the inputs of a run or an
+//! approval.
 
 use foldhash::HashSet;
 
@@ -23,8 +24,10 @@ impl<'a> Subtrees<'a> {
     pub fn new(tops: impl IntoIterator<Item = &'a str>) -> Self {
         let tops: HashSet<_> = tops.into_iter().collect();
         // No walk goes deeper than this.
-        let ancestors =
-            tops.iter().flat_map(|top| paths::directories_above(top).take(MAX_LEVELS as usize + 1)).collect();
+        let ancestors = tops
+            .iter()
+            .flat_map(|top| paths::directories_above(top).take(MAX_LEVELS as usize + 1))
+            .collect();
         Self { tops, ancestors }
     }
 
@@ -36,7 +39,8 @@ impl<'a> Subtrees<'a> {
 
     /// Whether a walk of the tree should take a path: it is covered, or leads to something that is.
     pub fn takes(&self, path: &str, is_directory: bool) -> bool {
-        !is_never_in_tree(path) && (self.covers(path) || is_directory && self.ancestors.contains(path))
+        !is_never_in_tree(path)
+            && (self.covers(path) || is_directory && self.ancestors.contains(path))
     }
 }
 
@@ -64,12 +68,19 @@ impl<'a> Scope<'a> {
                 passed_through.insert(ancestor);
             }
         }
-        Ok(Self { ignore, named, passed_through })
+        Ok(Self {
+            ignore,
+            named,
+            passed_through,
+        })
     }
 
-    /// Whether a walk of the tree should take a path. The walk must already have taken its directory.
+    /// Whether a walk of the tree should take a path. The walk must already have taken its
+    /// directory.
     pub fn takes(&self, path: &str, is_directory: bool) -> bool {
-        if self.passed_through.contains(paths::parent(path)) || self.ignore.matches(path, is_directory) {
+        if self.passed_through.contains(paths::parent(path))
+            || self.ignore.matches(path, is_directory)
+        {
             return self.named.takes(path, is_directory);
         }
         !is_never_in_tree(path)
@@ -87,33 +98,58 @@ pub struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     pub fn of_run(task: &'a Task2, run: &'a Run) -> Result<Self, Malformed> {
         let (chosen, outputs_left_out) = if run.inputs.is_some() {
-            (Some(Patterns::of(&run.inputs)?), Subtrees::new(run.output_paths()))
+            (
+                Some(Patterns::of(&run.inputs)?),
+                Subtrees::new(run.output_paths()),
+            )
         } else {
             let this_and_later = task.runs().skip_while(|other| other.id != run.id);
-            (None, Subtrees::new(this_and_later.flat_map(Run::output_paths)))
+            (
+                None,
+                Subtrees::new(this_and_later.flat_map(Run::output_paths)),
+            )
         };
-        Ok(Self { chosen, except: Patterns::of(&run.except)?, outputs_left_out })
+        Ok(Self {
+            chosen,
+            except: Patterns::of(&run.except)?,
+            outputs_left_out,
+        })
     }
 
     pub fn of_approval(approval: &Approval) -> Result<Self, Malformed> {
-        let chosen = if approval.inputs.is_some() { Some(Patterns::of(&approval.inputs)?) } else { None };
-        Ok(Self { chosen, except: Patterns::of(&approval.except)?, outputs_left_out: Subtrees::default() })
+        let chosen = if approval.inputs.is_some() {
+            Some(Patterns::of(&approval.inputs)?)
+        } else {
+            None
+        };
+        Ok(Self {
+            chosen,
+            except: Patterns::of(&approval.except)?,
+            outputs_left_out: Subtrees::default(),
+        })
     }
 
     /// Whether an entry of the tree is an input.
     pub fn covers(&self, path: &str) -> bool {
         !self.outputs_left_out.covers(path)
             && !self.except.covers(path)
-            && self.chosen.as_ref().is_none_or(|chosen| chosen.covers(path))
+            && self
+                .chosen
+                .as_ref()
+                .is_none_or(|chosen| chosen.covers(path))
     }
 
-    /// Whether a walk of the tree should take a path. It skips the outputs that other runs may be writing at the same time.
+    /// Whether a walk of the tree should take a path. It skips the outputs that other runs may be
+    /// writing at the same time.
     pub fn takes(&self, path: &str, is_directory: bool) -> bool {
         if !is_directory {
             return self.covers(path);
         }
         !self.outputs_left_out.covers(path)
             && !self.except.matches(path, true)
-            && self.chosen.as_ref().is_none_or(|chosen| chosen.may_cover_under(path))
+            && self
+                .chosen
+                .as_ref()
+                .is_none_or(|chosen| chosen.may_cover_under(path))
     }
 }

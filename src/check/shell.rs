@@ -1,5 +1,6 @@
 //! Formats the commands that a finding tells somebody to type, quoted for a shell.
-//! These name flags although they are made in the library, because their reader is to run the `handoff` command.
+//! These name flags although they are made in the library, because their reader is to run the
+//! `handoff` command.
 
 use std::path::Path;
 
@@ -32,7 +33,11 @@ pub fn approve_line(flags: &[String], id: &str) -> String {
 
 /// Returns a path in a form that cannot be mistaken for a flag.
 pub fn path_argument(path: &Path) -> String {
-    let guard = if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "./" } else { "" };
+    let guard = if path.as_os_str().as_encoded_bytes().starts_with(b"-") {
+        "./"
+    } else {
+        ""
+    };
     format!("{guard}{}", path.to_string_lossy())
 }
 
@@ -41,14 +46,16 @@ pub fn line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 fn quote(word: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-+=%@:,./".contains(character);
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "_-+=%@:,./".contains(character);
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
         return word.into();
     }
     if text::escape(word) == word {
         return format!("'{}'", word.replace('\'', r"'\''"));
     }
-    // In plain quotes, this word would be escaped again when it is printed, and would then mean something else.
+    // In plain quotes, this word would be escaped again when it is printed, and would then mean
+    // something else.
     let mut quoted = String::from("$'");
     for byte in word.bytes() {
         match byte {

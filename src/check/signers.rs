@@ -35,7 +35,9 @@ impl<'a> Signers<'a> {
         let mut all = Vec::new();
         for line in lines {
             // The schema takes only lines that parse.
-            let Ok(key) = PublicKey::parse(line) else { continue };
+            let Ok(key) = PublicKey::parse(line) else {
+                continue;
+            };
             let comment = Vec::from_iter(line.split_whitespace().skip(2)).join(" ");
             let name = if comment.is_empty() {
                 key.fingerprint()
@@ -66,13 +68,17 @@ impl<'a> Signers<'a> {
     /// Fails unless the key is one of them. Returns the name of its owner.
     pub fn admit(&self, key: &PublicKey) -> Result<&str, Problem> {
         self.name_of(key).ok_or_else(|| {
-            let message =
-                format!("the key {} is not among the `signers` of `{}`", key.fingerprint(), self.criterion);
+            let message = format!(
+                "the key {} is not among the `signers` of `{}`",
+                key.fingerprint(),
+                self.criterion
+            );
             Problem::with("", message).hint(format!("use the key of {}", self.names()))
         })
     }
 
-    /// Decides whether a record's signature is acceptable. `signing_line` is the command that a signer runs.
+    /// Decides whether a record's signature is acceptable. `signing_line` is the command that a
+    /// signer runs.
     pub fn judge(&self, signed: &Signed, signing_line: &str) -> SignatureStatus<'_> {
         let fault = match signed {
             Signed::No => return SignatureStatus::Unsigned,
@@ -83,15 +89,27 @@ impl<'a> Signers<'a> {
             },
             Signed::Invalid(fault) => Fault::clone(fault),
         };
-        let subject = format!("the signature {}", text::path(signature_path(receipt_path(self.criterion))));
+        let subject = format!(
+            "the signature {}",
+            text::path(signature_path(receipt_path(self.criterion)))
+        );
         let remedy = fault.hint.as_deref().unwrap_or("delete it");
-        let help = format!("{remedy}; only {} can sign this, with: {signing_line}", self.names());
-        let finding =
-            Finding::new(CheckCode::SignatureInvalid, format!("{subject} {}", fault.reason()), help);
+        let help = format!(
+            "{remedy}; only {} can sign this, with: {signing_line}",
+            self.names()
+        );
+        let finding = Finding::new(
+            CheckCode::SignatureInvalid,
+            format!("{subject} {}", fault.reason()),
+            help,
+        );
         SignatureStatus::Refused(finding.with_safe_message(format!("{subject} {}", fault.message)))
     }
 
     fn name_of(&self, key: &PublicKey) -> Option<&str> {
-        self.all.iter().find(|signer| signer.key == *key).map(|signer| signer.name.as_str())
+        self.all
+            .iter()
+            .find(|signer| signer.key == *key)
+            .map(|signer| signer.name.as_str())
     }
 }

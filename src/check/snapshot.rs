@@ -18,8 +18,8 @@ pub struct Snapshot {
     task: Task,
     task_sha256: Sha256,
     entries: Vec<Entry>,
-    /// The `keep` patterns that match nothing. `handoff start` refuses those, but here earlier work may
-    /// have removed their files, and that must not switch the other criteria off.
+    /// The `keep` patterns that match nothing. `handoff start` refuses those, but here earlier
+    /// work may have removed their files, and that must not switch the other criteria off.
     pub warnings: Vec<Problem>,
 }
 
@@ -32,17 +32,35 @@ impl Snapshot {
             let paths = entries.iter().map(|entry| entry.path.as_str());
             warnings = Blocked(start::unmatched_keeps(task, &source.name, paths)?).into();
         }
-        Ok(Self { task, task_sha256: Sha256::of(&source.bytes), entries, warnings })
+        Ok(Self {
+            task,
+            task_sha256: Sha256::of(&source.bytes),
+            entries,
+            warnings,
+        })
     }
 
     pub fn has_entries_under(&self, folder: &Path) -> bool {
-        self.entries.iter().any(|entry| Path::new(&entry.path).starts_with(folder))
+        self.entries
+            .iter()
+            .any(|entry| Path::new(&entry.path).starts_with(folder))
     }
 
     pub fn write(&self, file: &mut File, time: SystemTime) -> io::Result<()> {
-        let Self { task, task_sha256, entries, warnings: _ } = self;
-        RecordDraft { task_id: task.id(), task_sha256: *task_sha256, time, purpose: Purpose::Start, entries }
-            .write(file)
+        let Self {
+            task,
+            task_sha256,
+            entries,
+            warnings: _,
+        } = self;
+        RecordDraft {
+            task_id: task.id(),
+            task_sha256: *task_sha256,
+            time,
+            purpose: Purpose::Start,
+            entries,
+        }
+        .write(file)
     }
 }
 

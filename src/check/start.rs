@@ -21,7 +21,8 @@ use crate::wire::common::CheckCode;
 use crate::wire::record::{MAX_RECORD_BYTES, RecordKind};
 use crate::wire::task_2::Task2;
 
-const WHEN_TO_START: &str = "whoever sets the task runs `handoff start` on the tree as it is before the work";
+const WHEN_TO_START: &str =
+    "whoever sets the task runs `handoff start` on the tree as it is before the work";
 
 /// What `handoff start` is asked to do.
 pub struct Start<'a> {
@@ -35,7 +36,8 @@ pub struct Start<'a> {
 pub struct Started {
     pub entries: usize,
     pub record: PathBuf,
-    /// Schema files that are missing or unusable, and cannot be corrected later without changing the task.
+    /// Schema files that are missing or unusable, and cannot be corrected later without changing
+    /// the task.
     pub warnings: Vec<Problem>,
 }
 
@@ -44,11 +46,15 @@ impl Start<'_> {
         let task = Task::read(self.task)?;
         let root = Root::open(self.root)?;
         let place = root.start_place(self.record);
-        let shown = self.record.map_or_else(|| fs::normalise(&self.root.join(place.path())), Path::to_owned);
+        let shown = self.record.map_or_else(
+            || fs::normalise(&self.root.join(place.path())),
+            Path::to_owned,
+        );
         self.check_place(&root, &place, &shown)?;
         let (entries, schemas) = match &task {
             Task::One { .. } => (
-                tree::read(&root.dir, &|path, _| !is_never_in_tree(path), watcher).map_err(Blocked::from)?,
+                tree::read(&root.dir, &|path, _| !is_never_in_tree(path), watcher)
+                    .map_err(Blocked::from)?,
                 Vec::new(),
             ),
             Task::Two(task) => (self.read_tree(&root, task, watcher)?, task.schema_files()),
@@ -68,7 +74,11 @@ impl Start<'_> {
                 StartPlace::Elsewhere { path, .. } => Dir::following_links(fs::folder_of(path))?,
             };
             let staged = draft.stage(dir, place.path())?;
-            if self.may_replace { staged.replace() } else { staged.create() }
+            if self.may_replace {
+                staged.replace()
+            } else {
+                staged.create()
+            }
         };
         write().map_err(|error: io::Error| Source::unwritable(&shown, &error))?;
         Ok(Started {
@@ -80,13 +90,18 @@ impl Start<'_> {
 
     fn check_place(&self, root: &Root, place: &StartPlace, shown: &Path) -> Result<(), Problem> {
         let folder = match place {
-            StartPlace::Elsewhere { is_in_tree: true, .. } => {
+            StartPlace::Elsewhere {
+                is_in_tree: true, ..
+            } => {
                 let problem = Problem::with(shown, "is inside the tree that it would record");
                 return Err(problem.hint("put it outside the root, or under .handoff"));
             }
             StartPlace::Elsewhere { path, .. } => match Dir::following_links(fs::folder_of(path)) {
                 Err(fs::Error::Missing) => {
-                    return Err(Problem::with(shown, "cannot be written: its directory is missing"));
+                    return Err(Problem::with(
+                        shown,
+                        "cannot be written: its directory is missing",
+                    ));
                 }
                 folder => folder,
             },
@@ -95,26 +110,40 @@ impl Start<'_> {
         match folder.and_then(|dir| dir.inspect(place.path().file_name().unwrap_or_default())) {
             Err(fs::Error::Missing) => Ok(()),
             Err(error) => Err(Problem::with(shown, &error).hint(error.remedy())),
-            Ok(stat) if stat.kind != FileKind::File => Err(Problem::with(shown, "is not a regular file")
-                .hint("name another place")
-                .setting(Setting::StartRecord)),
+            Ok(stat) if stat.kind != FileKind::File => {
+                Err(Problem::with(shown, "is not a regular file")
+                    .hint("name another place")
+                    .setting(Setting::StartRecord))
+            }
             Ok(stat) if Some(stat.identity) == Identity::at(&self.task.name) => {
-                Err(Problem::with(shown, "is the task itself").hint("give the record a file of its own"))
+                Err(Problem::with(shown, "is the task itself")
+                    .hint("give the record a file of its own"))
             }
             Ok(_) if self.may_replace => Ok(()),
             Ok(_) => {
                 let hint = "if you replace it, every change so far counts as part of the start";
-                Err(Problem::with(shown, "already exists").hint(hint).setting(Setting::ReplaceStartRecord))
+                Err(Problem::with(shown, "already exists")
+                    .hint(hint)
+                    .setting(Setting::ReplaceStartRecord))
             }
         }
     }
 
-    fn read_tree(&self, root: &Root, task: &Task2, watcher: Watcher<'_>) -> Result<Vec<Entry>, Blocked> {
+    fn read_tree(
+        &self,
+        root: &Root,
+        task: &Task2,
+        watcher: Watcher<'_>,
+    ) -> Result<Vec<Entry>, Blocked> {
         let scope = Scope::new(task)?;
         let filter = |path: &str, is_directory| scope.takes(path, is_directory);
         let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
         let typos = unmatched_keeps(task, &self.task.name, survey.paths())?;
-        if typos.is_empty() { Ok(survey.hash(watcher)?) } else { Err(Blocked(typos)) }
+        if typos.is_empty() {
+            Ok(survey.hash(watcher)?)
+        } else {
+            Err(Blocked(typos))
+        }
     }
 }
 
@@ -134,7 +163,8 @@ pub(super) fn unmatched_keeps<'a>(
             );
             let help = "correct it, see that `ignore` does not cover its files, or remove it";
             findings.push(
-                Finding::new(CheckCode::InvalidTask, message, help).in_file(&task_name.to_string_lossy()),
+                Finding::new(CheckCode::InvalidTask, message, help)
+                    .in_file(&task_name.to_string_lossy()),
             );
         }
     }
@@ -142,14 +172,22 @@ pub(super) fn unmatched_keeps<'a>(
 }
 
 fn unusable_schemas(paths: Vec<&str>, root: &Root, entries: &[Entry]) -> Vec<Problem> {
-    let evidence = Evidence { root: &root.dir, entries, is_whole: true, advice: &|_| String::new() };
+    let evidence = Evidence {
+        root: &root.dir,
+        entries,
+        is_whole: true,
+        advice: &|_| String::new(),
+    };
     let mut findings = Vec::new();
     for path in BTreeSet::from_iter(paths) {
-        if let Err(Unusable::Fails(finding)) = parallel::with_deep_stack(|| load_schema(path, &evidence)) {
+        if let Err(Unusable::Fails(finding)) =
+            parallel::with_deep_stack(|| load_schema(path, &evidence))
+        {
             findings.push(finding);
         }
     }
-    let hint = "this `schemaFile` is part of the task, so correct it now and record the start again";
+    let hint =
+        "this `schemaFile` is part of the task, so correct it now and record the start again";
     Vec::<Problem>::from(Blocked(findings))
         .into_iter()
         .map(|problem| problem.hint(hint).setting(Setting::ReplaceStartRecord))
@@ -157,24 +195,42 @@ fn unusable_schemas(paths: Vec<&str>, root: &Root, entries: &[Entry]) -> Vec<Pro
 }
 
 /// Loads the start record. If there is none, that is an error only if it `is_needed`.
-pub(super) fn load(root: &Root, named: Option<&Path>, is_needed: bool) -> Result<Option<Record>, Blocked> {
+pub(super) fn load(
+    root: &Root,
+    named: Option<&Path>,
+    is_needed: bool,
+) -> Result<Option<Record>, Blocked> {
     let place = root.start_place(named);
-    let blocked =
-        |code: CheckCode, message: String, help: &str| about(&place, Finding::new(code, message, help));
+    let blocked = |code: CheckCode, message: String, help: &str| {
+        about(&place, Finding::new(code, message, help))
+    };
     let read = match &place {
-        StartPlace::InStateFolder(path) => {
-            root.open_record(path).map(|file| record::read(&mut file.into_reader()))
+        StartPlace::InStateFolder(path) => root
+            .open_record(path)
+            .map(|file| record::read(&mut file.into_reader())),
+        StartPlace::Elsewhere { path, .. } => {
+            open_elsewhere(path).map(|mut file| record::read(&mut file))
         }
-        StartPlace::Elsewhere { path, .. } => open_elsewhere(path).map(|mut file| record::read(&mut file)),
     };
     let restore = format!("restore it; otherwise {WHEN_TO_START}");
     let finding = match read {
         Ok(Ok(record)) if record.kind() == RecordKind::Start => return Ok(Some(record)),
-        Ok(Ok(_)) => blocked(CheckCode::StartInvalid, "is a receipt, not a start record".into(), &restore),
+        Ok(Ok(_)) => blocked(
+            CheckCode::StartInvalid,
+            "is a receipt, not a start record".into(),
+            &restore,
+        ),
         Ok(Err(faults)) => {
-            let (message, position) =
-                faults.first().map(|fault| (sentence::full(fault), fault.position)).unwrap_or_default();
-            blocked(CheckCode::StartInvalid, format!("is damaged: {message}"), &restore).at(position)
+            let (message, position) = faults
+                .first()
+                .map(|fault| (sentence::full(fault), fault.position))
+                .unwrap_or_default();
+            blocked(
+                CheckCode::StartInvalid,
+                format!("is damaged: {message}"),
+                &restore,
+            )
+            .at(position)
         }
         // If `.handoff` is not a directory, there is no record.
         Err(fs::Error::Missing | fs::Error::NotDirectory) if !is_needed => return Ok(None),
@@ -205,7 +261,9 @@ fn about(place: &StartPlace, finding: Finding) -> Finding {
 /// The caller chose it, so it may be a pipe or lie behind a symlink.
 fn open_elsewhere(path: &Path) -> Result<impl Read, fs::Error> {
     if path.metadata()?.len() > MAX_RECORD_BYTES {
-        return Err(fs::Error::TooLarge { limit: MAX_RECORD_BYTES });
+        return Err(fs::Error::TooLarge {
+            limit: MAX_RECORD_BYTES,
+        });
     }
     Ok(fs::open_named(path)?.take(MAX_RECORD_BYTES))
 }

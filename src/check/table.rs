@@ -10,22 +10,44 @@ use crate::render::{Diagnostic, Level, Mark, Row, Table};
 impl Report {
     /// `root` is put before the paths of the tree's entries.
     pub(crate) fn table(&self, root: &Path) -> Table {
-        let rows = self.criteria().iter().map(|criterion| criterion.row(root)).collect();
-        let errors = self.errors().iter().map(|finding| diagnostic(Level::Error, finding, root)).collect();
-        Table { rows, errors, verdict: self.verdict() }
+        let rows = self
+            .criteria()
+            .iter()
+            .map(|criterion| criterion.row(root))
+            .collect();
+        let errors = self
+            .errors()
+            .iter()
+            .map(|finding| diagnostic(Level::Error, finding, root))
+            .collect();
+        Table {
+            rows,
+            errors,
+            verdict: self.verdict(),
+        }
     }
 
     fn verdict(&self) -> String {
         let all = self.criteria().len();
         let of_all = |status| {
-            let count = self.criteria().iter().filter(|criterion| criterion.status() == status).count();
-            format!("{count} of {all} {}", if all == 1 { "criterion" } else { "criteria" })
+            let count = self
+                .criteria()
+                .iter()
+                .filter(|criterion| criterion.status() == status)
+                .count();
+            format!(
+                "{count} of {all} {}",
+                if all == 1 { "criterion" } else { "criteria" }
+            )
         };
         match self.status() {
             Status::Completed => format!("completed: {} passed", of_all(CriterionStatus::Passed)),
             Status::Failed => format!("failed: {} not met", of_all(CriterionStatus::Failed)),
             Status::Pending => {
-                format!("pending: {} waiting for somebody else", of_all(CriterionStatus::Pending))
+                format!(
+                    "pending: {} waiting for somebody else",
+                    of_all(CriterionStatus::Pending)
+                )
             }
             Status::Blocked => "blocked: the work could not be checked".into(),
         }
@@ -45,8 +67,18 @@ impl CriterionResult {
         {
             summary += &format!(" ({})", text::one_line(description, 200));
         }
-        let findings = self.findings().iter().map(|finding| diagnostic(level, finding, root)).collect();
-        Row { mark, name: self.id().into(), summary, findings, omitted: self.omitted() }
+        let findings = self
+            .findings()
+            .iter()
+            .map(|finding| diagnostic(level, finding, root))
+            .collect();
+        Row {
+            mark,
+            name: self.id().into(),
+            summary,
+            findings,
+            omitted: self.omitted(),
+        }
     }
 }
 

@@ -23,7 +23,11 @@ pub fn task_in(folder: &Path) -> Option<PathBuf> {
 }
 
 /// A task can hold schemas, and large numbers to compare with.
-pub const TASK_LIMITS: Limits = Limits { bytes: MAX_TASK_BYTES, values: 200_000, ..Limits::SCHEMA };
+pub const TASK_LIMITS: Limits = Limits {
+    bytes: MAX_TASK_BYTES,
+    values: 200_000,
+    ..Limits::SCHEMA
+};
 
 /// A task that keeps every rule of its version.
 pub enum Task {
@@ -39,14 +43,18 @@ impl Task {
     }
 
     fn read_on_this_stack(source: &Source) -> Result<Self, Blocked> {
-        let invalid = |problems: Vec<Problem>| Blocked(problems.iter().map(Finding::of_task).collect());
+        let invalid =
+            |problems: Vec<Problem>| Blocked(problems.iter().map(Finding::of_task).collect());
         let (source, value) = parse_task(source).map_err(|problem| invalid(problem.into()))?;
         if value[task_1::field::SCHEMA_VERSION] == task_1::SCHEMA_VERSION {
             if source.syntax == Syntax::Json {
                 return Self::read_version_1(&source);
             }
-            let fault = Fault::new(task_1::at::SCHEMA_VERSION, "is 1, and a version 1 task must be JSON")
-                .hint(format!("write `schemaVersion: {}`", task_2::SCHEMA_VERSION));
+            let fault = Fault::new(
+                task_1::at::SCHEMA_VERSION,
+                "is 1, and a version 1 task must be JSON",
+            )
+            .hint(format!("write `schemaVersion: {}`", task_2::SCHEMA_VERSION));
             return Err(invalid(source.problems(vec![fault])));
         }
         let (task, faults) = match Valid::new(&value) {
@@ -63,10 +71,13 @@ impl Task {
 
     fn read_version_1(source: &Source) -> Result<Self, Blocked> {
         match delivery::read_task(&source.bytes) {
-            Ok(task) => Ok(Self::One { id: task.task_id.clone() }),
+            Ok(task) => Ok(Self::One {
+                id: task.task_id.clone(),
+            }),
             Err(faults) => {
                 let name = source.name.to_string_lossy();
-                let finding = |fault| version_1::finding(&delivery::DeliveryFailure::new(fault), &name);
+                let finding =
+                    |fault| version_1::finding(&delivery::DeliveryFailure::new(fault), &name);
                 Err(Blocked(faults.into_iter().map(finding).collect()))
             }
         }
@@ -81,10 +92,17 @@ impl Task {
 }
 
 /// Parses a task as JSON or YAML. The source comes back with the syntax that was used.
-/// JSON is tried first whatever the file's name is, because the YAML parser does not accept all JSON.
+/// JSON is tried first whatever the file's name is, because the YAML parser does not accept all
+/// JSON.
 pub fn parse_task(source: &Source) -> Result<(Source, Value), Problem> {
-    let must_be_json = source.name.extension().is_some_and(|extension| extension == "json");
-    let in_syntax = |syntax| Source { syntax, ..source.clone() };
+    let must_be_json = source
+        .name
+        .extension()
+        .is_some_and(|extension| extension == "json");
+    let in_syntax = |syntax| Source {
+        syntax,
+        ..source.clone()
+    };
     match json::parse(&source.bytes, Syntax::Json, TASK_LIMITS) {
         Ok(value) => Ok((in_syntax(Syntax::Json), value)),
         Err(fault) if must_be_json || fault.code != ParseError::NotJson => {

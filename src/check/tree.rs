@@ -11,8 +11,11 @@ use crate::fs::{self, Dir, Entry, EntryState, Filter, Survey, TreeError, TreeLim
 use crate::wire::common::CheckCode;
 use crate::wire::record::{MAX_ENTRIES, MAX_LEVELS, MAX_PATH_BYTES};
 
-pub const TREE_LIMITS: TreeLimits =
-    TreeLimits { entries: MAX_ENTRIES, levels: MAX_LEVELS, path_bytes: MAX_PATH_BYTES };
+pub const TREE_LIMITS: TreeLimits = TreeLimits {
+    entries: MAX_ENTRIES,
+    levels: MAX_LEVELS,
+    path_bytes: MAX_PATH_BYTES,
+};
 
 /// Another process may be writing a file or making a directory just as we read it.
 const ATTEMPTS: usize = 5;
@@ -39,7 +42,10 @@ pub fn read_whole(root: &Dir, task: &Task) -> Result<Vec<Entry>, Blocked> {
 pub fn retry_if_changed<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result<T, TreeError> {
     for _ in 1..ATTEMPTS {
         match attempt() {
-            Err(TreeError::Unusable { error: fs::Error::Changed, .. }) => std::thread::sleep(PAUSE),
+            Err(TreeError::Unusable {
+                error: fs::Error::Changed,
+                ..
+            }) => std::thread::sleep(PAUSE),
             done => return done,
         }
     }
@@ -47,14 +53,18 @@ pub fn retry_if_changed<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result
 }
 
 pub fn state_at(entries: &[Entry], path: &str) -> Option<EntryState> {
-    let index = entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
+    let index = entries
+        .binary_search_by(|entry| entry.path.as_str().cmp(path))
+        .ok()?;
     Some(entries[index].state)
 }
 
 /// The entries at or under `top`.
 pub fn within<'a>(entries: &'a [Entry], top: &str) -> impl Iterator<Item = &'a Entry> {
     let first = entries.partition_point(|entry| entry.path.as_str() < top);
-    let near = entries[first..].iter().take_while(move |entry| entry.path.starts_with(top));
+    let near = entries[first..]
+        .iter()
+        .take_while(move |entry| entry.path.starts_with(top));
     near.filter(move |entry| paths::is_within(&entry.path, top))
 }
 
@@ -67,7 +77,10 @@ pub struct Difference<'a> {
 }
 
 /// Compares two lists that are sorted by path. The differences are sorted too.
-pub fn differences<'a>(before: &'a [Entry], after: &'a [Entry]) -> impl Iterator<Item = Difference<'a>> {
+pub fn differences<'a>(
+    before: &'a [Entry],
+    after: &'a [Entry],
+) -> impl Iterator<Item = Difference<'a>> {
     let (mut before, mut after) = (before.iter().peekable(), after.iter().peekable());
     std::iter::from_fn(move || {
         loop {
@@ -81,7 +94,11 @@ pub fn differences<'a>(before: &'a [Entry], after: &'a [Entry]) -> impl Iterator
             let path = &old.or(new)?.path;
             let (before, after) = (old.map(|entry| entry.state), new.map(|entry| entry.state));
             if before != after {
-                return Some(Difference { path, before, after });
+                return Some(Difference {
+                    path,
+                    before,
+                    after,
+                });
             }
         }
     })
@@ -91,9 +108,10 @@ impl Difference<'_> {
     /// Whether a regular file was added, or has other bytes.
     pub fn has_new_content(&self) -> bool {
         match (self.before, self.after) {
-            (Some(EntryState::File { sha256: old, .. }), Some(EntryState::File { sha256: new, .. })) => {
-                old != new
-            }
+            (
+                Some(EntryState::File { sha256: old, .. }),
+                Some(EntryState::File { sha256: new, .. }),
+            ) => old != new,
             (_, after) => matches!(after, Some(EntryState::File { .. })),
         }
     }
@@ -103,12 +121,18 @@ impl Difference<'_> {
         match (self.before, self.after) {
             (None, _) => "was added",
             (_, None) => "was removed",
-            (Some(EntryState::File { .. }), Some(EntryState::File { .. })) if self.has_new_content() => {
+            (Some(EntryState::File { .. }), Some(EntryState::File { .. }))
+                if self.has_new_content() =>
+            {
                 "was modified"
             }
-            (Some(EntryState::File { .. }), Some(EntryState::File { is_executable: true, .. })) => {
-                "was made executable"
-            }
+            (
+                Some(EntryState::File { .. }),
+                Some(EntryState::File {
+                    is_executable: true,
+                    ..
+                }),
+            ) => "was made executable",
             (Some(EntryState::File { .. }), Some(EntryState::File { .. })) => {
                 "lost its permission to execute"
             }
@@ -135,8 +159,8 @@ impl From<TreeError> for Blocked {
             TreeError::Unusable { path, error } => {
                 let finding = match error {
                     fs::Error::Changed | fs::Error::DirectoryChanged => {
-                        let help =
-                            "try again once nothing writes to the tree, or add it to the task's `ignore`";
+                        let help = "try again once nothing writes to the tree, or add it to the \
+                                    task's `ignore`";
                         Finding::new(CheckCode::TreeChanged, error.to_string(), help)
                     }
                     fs::Error::Denied => {
@@ -149,13 +173,19 @@ impl From<TreeError> for Blocked {
             }
             TreeError::NameNotUtf8 { path } => {
                 let help = "rename it, or add it to the task's `ignore`";
-                Finding::new(CheckCode::TreeUnreadable, "has a name that is not UTF-8", help).about(&path)
+                Finding::new(
+                    CheckCode::TreeUnreadable,
+                    "has a name that is not UTF-8",
+                    help,
+                )
+                .about(&path)
             }
             TreeError::TooDeep { path } => {
                 too_large(format!("lies deeper than the limit of {MAX_LEVELS} levels")).about(&path)
             }
             TreeError::TooManyEntries => too_large(format!(
-                "the tree has more than the limit of {MAX_ENTRIES} entries, or of as many directories"
+                "the tree has more than the limit of {MAX_ENTRIES} entries, or of as many \
+                 directories"
             )),
             TreeError::PathsTooLong => too_large(format!(
                 "the tree's paths together are longer than the limit of {MAX_PATH_BYTES} bytes"

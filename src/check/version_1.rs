@@ -11,8 +11,14 @@ use crate::wire::task::Criterion;
 /// `task_name` is the name of the task's file.
 pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Blocked> {
     if let Some(block) = run.block() {
-        let stops = if run.stops().is_empty() { std::slice::from_ref(block) } else { run.stops() };
-        return Err(Blocked(stops.iter().map(|stop| finding(stop, task_name)).collect()));
+        let stops = if run.stops().is_empty() {
+            std::slice::from_ref(block)
+        } else {
+            run.stops()
+        };
+        return Err(Blocked(
+            stops.iter().map(|stop| finding(stop, task_name)).collect(),
+        ));
     }
     let listed = |failures: &[delivery::DeliveryFailure]| {
         let mut findings = Findings::default();
@@ -24,7 +30,10 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
     let mut results = Vec::new();
     for (entry, checked) in run.artifacts() {
         if let Some(failure) = checked.failure() {
-            let (kind, findings) = (CriterionType::Artifact, listed(std::slice::from_ref(failure)));
+            let (kind, findings) = (
+                CriterionType::Artifact,
+                listed(std::slice::from_ref(failure)),
+            );
             let summary = "not as the manifest says".into();
             results.push(CriterionResult::of_version_1(
                 &entry.id,
@@ -47,8 +56,17 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
             Conclusion::Failed => CriterionStatus::Failed,
             Conclusion::Unverified => CriterionStatus::Pending,
         };
-        let (summary, findings) = (text::brief(criterion.description()), listed(judgement.failures()));
-        results.push(CriterionResult::of_version_1(criterion.id(), kind, status, summary, findings));
+        let (summary, findings) = (
+            text::brief(criterion.description()),
+            listed(judgement.failures()),
+        );
+        results.push(CriterionResult::of_version_1(
+            criterion.id(),
+            kind,
+            status,
+            summary,
+            findings,
+        ));
     }
     Ok(results)
 }
@@ -56,7 +74,10 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
 pub fn finding(failure: &delivery::DeliveryFailure, task_name: &str) -> Finding {
     let message = match (&failure.expected, &failure.fault.found) {
         (Some(expected), Some(actual)) => {
-            let rule = sentence::full(&Fault { found: None, ..Fault::clone(&failure.fault) });
+            let rule = sentence::full(&Fault {
+                found: None,
+                ..Fault::clone(&failure.fault)
+            });
             format!("{rule} (expected {expected}, found {actual})")
         }
         _ => sentence::full(&failure.fault),

@@ -48,7 +48,14 @@ pub fn run(args: &Args) -> CommandResult {
     let review = progress::while_hashing(|watcher| check.review_watched(&args.id, watcher))?;
     let signer = review.admit_signer(&key.file.public)?;
 
-    streams::print(&[criterion(&review), changes(&review), other_criteria(&review)].concat())?;
+    streams::print(
+        &[
+            criterion(&review),
+            changes(&review),
+            other_criteria(&review),
+        ]
+        .concat(),
+    )?;
     // One terminal is enough, so that neither a pager nor a key on stdin skips the question.
     let is_watched = io::stdin().is_terminal() || io::stdout().is_terminal();
     if is_watched && !args.yes && !key.file.needs_passphrase() {
@@ -58,22 +65,36 @@ pub fn run(args: &Args) -> CommandResult {
 
     let files = text::count(review.paths().count(), "file");
     let record = text::path(root.join(review.record_path()));
-    streams::print_after_writing("approved", &format!("approved {files} as {signer} in {record}\n"));
+    streams::print_after_writing(
+        "approved",
+        &format!("approved {files} as {signer} in {record}\n"),
+    );
     Ok(0)
 }
 
 fn criterion(review: &Review) -> String {
     let criterion = review.criterion();
-    let mut lines = format!("Approval `{}` of the task `{}`\n", criterion.id, review.task_id());
+    let mut lines = format!(
+        "Approval `{}` of the task `{}`\n",
+        criterion.id,
+        review.task_id()
+    );
     if let Some(description) = review.description() {
-        lines += &text::indent("  ", &text::lines(description.trim().lines().map(text::escape)));
+        lines += &text::indent(
+            "  ",
+            &text::lines(description.trim().lines().map(text::escape)),
+        );
     }
     let covered = text::count(review.paths().count(), "file");
     lines += &match &criterion.inputs {
         Some(inputs) => format!("  covers {covered}: {}", text::escape(&text::list(inputs))),
         None => format!("  covers {covered}: the whole tree"),
     };
-    if let Some(except) = criterion.except.as_ref().filter(|except| !except.is_empty()) {
+    if let Some(except) = criterion
+        .except
+        .as_ref()
+        .filter(|except| !except.is_empty())
+    {
         lines += &format!(", except {}", text::escape(&text::list(except)));
     }
     if !review.ignored().is_empty() {
@@ -90,10 +111,21 @@ fn changes(review: &Review) -> String {
     let Some(changes) = review.changes() else {
         return "There is no start record, so what changed cannot be shown.\n\n".into();
     };
-    let mut lines = format!("{} changed since the start\n", text::count(changes.len(), "file"));
+    let mut lines = format!(
+        "{} changed since the start\n",
+        text::count(changes.len(), "file")
+    );
     for change in changes {
-        let remark = if change.is_covered() { "" } else { " (not covered by this approval)" };
-        lines += &format!("  {}: {}{remark}\n", text::path(change.path()), change.description());
+        let remark = if change.is_covered() {
+            ""
+        } else {
+            " (not covered by this approval)"
+        };
+        lines += &format!(
+            "  {}: {}{remark}\n",
+            text::path(change.path()),
+            change.description()
+        );
     }
     lines + "\n"
 }
@@ -104,10 +136,15 @@ fn other_criteria(review: &Review) -> String {
     if others.is_empty() {
         return "The task has no other criterion.\n\n".into();
     }
-    let failed = others.iter().filter(|other| other.status() == CriterionStatus::Failed).count();
+    let failed = others
+        .iter()
+        .filter(|other| other.status() == CriterionStatus::Failed)
+        .count();
     let rows = Vec::from_iter(others.iter().map(|other| other.row(Path::new(""))));
-    let mut lines =
-        format!("Other criteria\n{}", text::indent("  ", &render::rows(&rows, format::is_coloured())));
+    let mut lines = format!(
+        "Other criteria\n{}",
+        text::indent("  ", &render::rows(&rows, format::is_coloured()))
+    );
     if failed > 0 {
         lines += &format!("  {failed} of these failed, and an approval does not change that\n");
     }
@@ -116,15 +153,21 @@ fn other_criteria(review: &Review) -> String {
 
 fn ask(question: &str) -> Result<(), CommandError> {
     let mut answer = String::new();
-    let asked = File::options().read(true).write(true).open("/dev/tty").and_then(|mut terminal| {
-        terminal.write_all(question.as_bytes())?;
-        BufReader::new(terminal).read_line(&mut answer)
-    });
+    let asked = File::options()
+        .read(true)
+        .write(true)
+        .open("/dev/tty")
+        .and_then(|mut terminal| {
+            terminal.write_all(question.as_bytes())?;
+            BufReader::new(terminal).read_line(&mut answer)
+        });
     asked.map_err(|error| {
         Problem::with("", format!("cannot ask on the terminal: {error}")).hint("pass --yes")
     })?;
     match answer.trim().to_lowercase().as_str() {
         "y" | "yes" => Ok(()),
-        _ => Err(CommandError::new("the answer was not yes, so nothing was signed")),
+        _ => Err(CommandError::new(
+            "the answer was not yes, so nothing was signed",
+        )),
     }
 }

@@ -39,23 +39,37 @@ pub fn run(args: &Args) -> CommandResult {
     let Located { task, root } = match args.flags.locate() {
         Ok(located) => located,
         Err(problem) => {
-            return print(&Report::refused(Finding::of_task(&problem)), Path::new(""), args.format);
+            return print(
+                &Report::refused(Finding::of_task(&problem)),
+                Path::new(""),
+                args.format,
+            );
         }
     };
     let check = args.flags.check(task, &root, args.start.as_deref());
-    print(&progress::while_hashing(|watcher| check.run_watched(watcher)), &root, args.format)
+    print(
+        &progress::while_hashing(|watcher| check.run_watched(watcher)),
+        &root,
+        args.format,
+    )
 }
 
-/// Prints a report even for wrong arguments, in the format that they seem to ask for, because a program may read it.
+/// Prints a report even for wrong arguments, in the format that they seem to ask for, because a
+/// program may read it.
 pub fn refuse_arguments(arguments: &[OsString]) -> CommandResult {
     let words = arguments
         .iter()
         .filter_map(|argument| argument.to_str())
         .flat_map(|argument| argument.splitn(2, '='));
     let named = words.skip_while(|word| *word != "--format").nth(1);
-    let format = named.and_then(|name| ReportFormat::from_str(name, false).ok()).unwrap_or_default();
-    let finding =
-        Finding::new(CheckCode::InvalidArguments, "the arguments are wrong", "see `handoff check --help`");
+    let format = named
+        .and_then(|name| ReportFormat::from_str(name, false).ok())
+        .unwrap_or_default();
+    let finding = Finding::new(
+        CheckCode::InvalidArguments,
+        "the arguments are wrong",
+        "see `handoff check --help`",
+    );
     print(&Report::refused(finding), Path::new(""), format)
 }
 
@@ -63,14 +77,17 @@ fn print(report: &Report, root: &Path, format: ReportFormat) -> CommandResult {
     // People see paths from the root, and annotations need them from the workspace.
     match format {
         ReportFormat::Json => streams::print_json(report),
-        ReportFormat::Human => streams::print(&report.table(Path::new("")).human(format::is_coloured())),
+        ReportFormat::Human => {
+            streams::print(&report.table(Path::new("")).human(format::is_coloured()))
+        }
         ReportFormat::Markdown => streams::print(&report.table(Path::new("")).markdown()),
         ReportFormat::Github => print_annotations(report.table(root)),
     }?;
     Ok(report.status().exit_code())
 }
 
-/// A workflow step shows only ten annotations, so each criterion's first finding comes before any second one.
+/// A workflow step shows only ten annotations, so each criterion's first finding comes before any
+/// second one.
 fn print_annotations(mut table: Table) -> Result<(), CommandError> {
     let mut ranked: Vec<(usize, Diagnostic)> = table.errors.drain(..).enumerate().collect();
     for row in &mut table.rows {
@@ -81,12 +98,20 @@ fn print_annotations(mut table: Table) -> Result<(), CommandError> {
             } else {
                 format!("{}: {}", row.name, finding.file)
             };
-            ranked.push((rank, Diagnostic { pointer: subject, ..finding }));
+            ranked.push((
+                rank,
+                Diagnostic {
+                    pointer: subject,
+                    ..finding
+                },
+            ));
         }
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     streams::print_commands(&String::from_iter(
-        ranked.iter().map(|(_, finding)| format::annotation(finding)),
+        ranked
+            .iter()
+            .map(|(_, finding)| format::annotation(finding)),
     ))?;
     streams::print(&table.human(false))
 }

@@ -13,21 +13,28 @@ use crate::patterns::{Malformed, PathFilter};
 
 /// Returns the bytes of `ECL_HMAC_KEY`, which are empty if it is unset.
 pub fn hmac_key() -> Vec<u8> {
-    std::env::var_os(HMAC_KEY_VARIABLE).unwrap_or_default().into_vec()
+    std::env::var_os(HMAC_KEY_VARIABLE)
+        .unwrap_or_default()
+        .into_vec()
 }
 
 pub fn warn_of_weak_key(key: Option<&HmacKey>) {
     if key.is_some_and(HmacKey::is_short) {
-        let message =
-            format!("is shorter than {} bytes, so it may be guessed from any envelope", ecl::SAFE_KEY_BYTES);
-        let problem = Problem::with(HMAC_KEY_VARIABLE, message).hint("make one with `openssl rand -hex 32`");
+        let message = format!(
+            "is shorter than {} bytes, so it may be guessed from any envelope",
+            ecl::SAFE_KEY_BYTES
+        );
+        let problem =
+            Problem::with(HMAC_KEY_VARIABLE, message).hint("make one with `openssl rand -hex 32`");
         streams::print_to_stderr(&format!("warning: {problem}\n"));
     }
 }
 
 /// None if the variable is unset or empty.
 pub fn path_variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 /// The project's directory, as every host but Codex gives it to a hook.
@@ -60,8 +67,8 @@ pub fn finite(typed: &str) -> Result<serde_json::Number, String> {
 /// Which flag gives which field of a drafted document. In a pointer, `*` stands for any one step.
 pub type FieldFlags<'a> = &'a [(&'a str, &'a str)];
 
-/// Reports each problem in a drafted document as one of the flag that gave the value. A problem that belongs to
-/// no flag is reported under the name `document`.
+/// Reports each problem in a drafted document as one of the flag that gave the value. A problem
+/// that belongs to no flag is reported under the name `document`.
 pub fn blame(problems: Vec<Problem>, document: &str, flags: FieldFlags<'_>) -> CommandError {
     let mut blamed = Vec::new();
     for problem in problems {
@@ -70,16 +77,35 @@ pub fn blame(problems: Vec<Problem>, document: &str, flags: FieldFlags<'_>) -> C
             blamed.push(problem);
             continue;
         }
-        let fault = Fault { position: None, code: Label::None, ..*problem.fault };
-        blamed.push(match flags.iter().find(|(field, _)| is_within_field(&fault.pointer, field)) {
-            Some((_, flag)) => Problem::new(flag, Fault { pointer: String::new(), ..fault }),
-            None => Problem::new(document, fault),
-        });
+        let fault = Fault {
+            position: None,
+            code: Label::None,
+            ..*problem.fault
+        };
+        blamed.push(
+            match flags
+                .iter()
+                .find(|(field, _)| is_within_field(&fault.pointer, field))
+            {
+                Some((_, flag)) => Problem::new(
+                    flag,
+                    Fault {
+                        pointer: String::new(),
+                        ..fault
+                    },
+                ),
+                None => Problem::new(document, fault),
+            },
+        );
     }
     blamed.into()
 }
 
 fn is_within_field(at: &str, field: &str) -> bool {
     let mut steps = pointer::steps(at);
-    pointer::steps(field).all(|wanted| steps.next().is_some_and(|step| wanted == "*" || wanted == step))
+    pointer::steps(field).all(|wanted| {
+        steps
+            .next()
+            .is_some_and(|step| wanted == "*" || wanted == step)
+    })
 }

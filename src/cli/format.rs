@@ -30,16 +30,19 @@ pub enum ReportFormat {
 }
 
 pub fn is_coloured() -> bool {
-    std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    std::io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// Formats a diagnostic as an annotation. Its file is relative to the working directory, and the annotation's is
-/// relative to the workspace.
+/// Formats a diagnostic as an annotation. Its file is relative to the working directory, and the
+/// annotation's is relative to the workspace.
 pub fn annotation(diagnostic: &Diagnostic) -> String {
     let mut diagnostic = diagnostic.clone();
     if !diagnostic.file.is_empty() {
         let workspace = PathBuf::from(std::env::var_os("GITHUB_WORKSPACE").unwrap_or_default());
-        diagnostic.file = fs::relative(Path::new(&diagnostic.file), &workspace).to_string_lossy().into();
+        diagnostic.file = fs::relative(Path::new(&diagnostic.file), &workspace)
+            .to_string_lossy()
+            .into();
     }
     diagnostic.annotation()
 }
@@ -61,17 +64,24 @@ impl Format {
             streams::print_commands(&String::from_iter(diagnostics.into_iter().map(annotation)))?;
         } else {
             let coloured = is_coloured();
-            streams::print(&String::from_iter(diagnostics.into_iter().map(|found| found.human(coloured))))?;
+            streams::print(&String::from_iter(
+                diagnostics.into_iter().map(|found| found.human(coloured)),
+            ))?;
         }
         streams::print(summary)
     }
 
-    /// Turns problems that leave no verdict into an error. In a workflow, they are also printed as annotations.
+    /// Turns problems that leave no verdict into an error. In a workflow, they are also printed as
+    /// annotations.
     pub fn refuse(self, problems: impl Into<Vec<Problem>>) -> CommandError {
         let mut problems = problems.into();
         name_settings(&mut problems);
         if self == Self::Github {
-            let diagnostics = Vec::from_iter(problems.iter().map(|problem| problem.diagnostic(Level::Error)));
+            let diagnostics = Vec::from_iter(
+                problems
+                    .iter()
+                    .map(|problem| problem.diagnostic(Level::Error)),
+            );
             // They go to stderr whether or not this works.
             let _ = self.print(&diagnostics, "", &());
         }

@@ -23,7 +23,8 @@ Exit codes:
   0  always, since hosts take other codes in different ways. If the gate cannot work, it says so on
      stderr and in its answer, and holds nobody up")]
 pub struct Args {
-    /// The task [default: handoff.yaml in --root, else the nearest at or above the prompt's directory, else the one in CLAUDE_PROJECT_DIR]
+    /// The task [default: handoff.yaml in --root, else the nearest at or above the prompt's
+    /// directory, else the one in CLAUDE_PROJECT_DIR]
     #[arg(long, value_name = "FILE")]
     task: Option<PathBuf>,
     /// The directory that contains the work [default: the task's]
@@ -35,7 +36,8 @@ pub struct Args {
     /// Check a turn that changed nothing, too
     #[arg(long)]
     always: bool,
-    /// How often to send the agent back in one turn, before telling the user that the work is not verified
+    /// How often to send the agent back in one turn, before telling the user that the work is not
+    /// verified
     #[arg(long, value_name = "N", default_value_t = 3)]
     max_refusals: u32,
 }
@@ -56,22 +58,39 @@ pub fn run(args: Args) -> CommandResult {
 /// The whole error is on stderr already, so the answer gives only its first line.
 pub fn refuse_arguments(error: &clap::Error) -> CommandResult {
     let error = error.to_string();
-    let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    let cause = error
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches("error: ");
     let problem = Problem::with("", cause).hint("see `handoff gate --help`");
     streams::print_json(&GateAnswer::notice(host::cannot_work(&[problem]))).map(|()| 0)
 }
 
 fn answer(
-    Args { task, root, start, always, max_refusals }: Args,
+    Args {
+        task,
+        root,
+        start,
+        always,
+        max_refusals,
+    }: Args,
 ) -> Result<Option<GateAnswer>, Vec<Problem>> {
     if task.as_ref().is_some_and(|task| task == "-") {
-        return Err(Problem::with("--task", "cannot be stdin, which has the event")
-            .hint("name the task's file")
-            .into());
+        return Err(
+            Problem::with("--task", "cannot be stdin, which has the event")
+                .hint("name the task's file")
+                .into(),
+        );
     }
     if std::io::stdin().is_terminal() {
-        let problem = Problem::with("<stdin>", "is a terminal, and the gate needs a host's event there");
-        return Err(problem.hint("`handoff init --host` makes a host call it").into());
+        let problem = Problem::with(
+            "<stdin>",
+            "is a terminal, and the gate needs a host's event there",
+        );
+        return Err(problem
+            .hint("`handoff init --host` makes a host call it")
+            .into());
     }
     let event = streams::read(Path::new("-"), MAX_EVENT_BYTES)?;
     let gate = Gate {

@@ -4,9 +4,15 @@ use clap::Command;
 
 /// The same groups as in the README.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Check work on a repository", &["init", "start", "run", "check", "approve", "gate"]),
+    (
+        "Check work on a repository",
+        &["init", "start", "run", "check", "approve", "gate"],
+    ),
     ("Check a delivery of files", &["verify", "task", "receipt"]),
-    ("Check hand-offs between agents", &["incoming", "hook", "seal", "audit"]),
+    (
+        "Check hand-offs between agents",
+        &["incoming", "hook", "seal", "audit"],
+    ),
     ("Check documents and schemas", &["validate", "schema"]),
     ("Other commands", &["completions", "help"]),
 ];

@@ -24,7 +24,8 @@ Exit codes:
   1  wrong arguments, an unreadable event, or unusable contracts or signers; every host but Copilot goes on
   2  the same with --block; the host blocks the read")]
 pub struct Args {
-    /// Check only the files that match, much as in .gitignore, from the project root. May be repeated
+    /// Check only the files that match, much as in .gitignore, from the project root. May be
+    /// repeated
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,
     #[command(flatten)]
@@ -33,19 +34,28 @@ pub struct Args {
 
 /// Returns the exit code for an error. Every host blocks the read on 2.
 pub fn could_not_run(arguments: &[OsString]) -> u8 {
-    let blocks =
-        |argument: &OsString| argument == "--block" || argument.as_encoded_bytes().starts_with(b"--block=");
+    let blocks = |argument: &OsString| {
+        argument == "--block" || argument.as_encoded_bytes().starts_with(b"--block=")
+    };
     if arguments.iter().any(blocks) { 2 } else { 1 }
 }
 
-pub fn run(Args { only, receiver_flags }: &Args) -> CommandResult {
+pub fn run(
+    Args {
+        only,
+        receiver_flags,
+    }: &Args,
+) -> CommandResult {
     let hook = ReadHook {
         only: flags::globs("--only", only)?,
         receiver: receiver_flags.receiver()?,
         policy: receiver_flags.policy(),
         contracts: receiver_flags.contracts.as_deref(),
         signers: receiver_flags.signers.as_deref(),
-        project_root: receiver_flags.project_root.clone().or_else(flags::host_project),
+        project_root: receiver_flags
+            .project_root
+            .clone()
+            .or_else(flags::host_project),
         is_traced: !receiver_flags.no_trace,
         home: flags::path_variable("HOME"),
         reword: name_setting,

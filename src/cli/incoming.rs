@@ -53,7 +53,8 @@ pub struct ReceiverFlags {
     /// Fail a payload that has no envelope, or only a plain digest
     #[arg(long)]
     require_hmac: bool,
-    /// Fail a payload whose envelope is not signed by a key that this allowed-signers file gives its sender
+    /// Fail a payload whose envelope is not signed by a key that this allowed-signers file gives
+    /// its sender
     #[arg(long, value_name = "FILE")]
     pub signers: Option<PathBuf>,
     /// Also enforce budgets, required sections, high trust, and the reason of a REFUSE or ESCALATE
@@ -78,12 +79,14 @@ enum VerdictFormat {
 }
 
 impl ReceiverFlags {
-    /// Builds the receiver. The caller adds the trace, and loads the files of `--contracts` and `--signers`.
+    /// Builds the receiver. The caller adds the trace, and loads the files of `--contracts` and
+    /// `--signers`.
     pub fn receiver(&self) -> Result<Receiver, CommandError> {
         let mut receiver = if self.any_receiver {
             Receiver::any()
         } else {
-            Receiver::named(&self.receiver).map_err(|error| flags::blame(error.0, "--receiver", &[]))?
+            Receiver::named(&self.receiver)
+                .map_err(|error| flags::blame(error.0, "--receiver", &[]))?
         };
         if self.require_envelope || self.signers.is_some() {
             receiver = receiver.require_envelope();
@@ -98,13 +101,27 @@ impl ReceiverFlags {
     }
 
     pub fn policy(&self) -> Policy {
-        if self.block { Policy::Block } else { Policy::Warn }
+        if self.block {
+            Policy::Block
+        } else {
+            Policy::Warn
+        }
     }
 }
 
-pub fn run(Args { payloads, receiver_flags }: &Args) -> CommandResult {
-    let project_root = receiver_flags.project_root.as_deref().unwrap_or(Path::new("."));
-    let mut receiver = receiver_flags.receiver()?.in_project(project_root, !receiver_flags.no_trace);
+pub fn run(
+    Args {
+        payloads,
+        receiver_flags,
+    }: &Args,
+) -> CommandResult {
+    let project_root = receiver_flags
+        .project_root
+        .as_deref()
+        .unwrap_or(Path::new("."));
+    let mut receiver = receiver_flags
+        .receiver()?
+        .in_project(project_root, !receiver_flags.no_trace);
     if let Some(folder) = &receiver_flags.contracts {
         receiver = receiver.contracts(Contracts::load(folder)?);
     }
@@ -135,13 +152,23 @@ pub fn run(Args { payloads, receiver_flags }: &Args) -> CommandResult {
 fn warnings(policy: Policy, verdict: &Verdict) -> String {
     let mut lines = String::new();
     if let Some(headline) = policy.headline(verdict) {
-        lines += &format!("{headline}\n{}", text::indent("  ", &text::lines(&verdict.problems)));
+        lines += &format!(
+            "{headline}\n{}",
+            text::indent("  ", &text::lines(&verdict.problems))
+        );
     }
     if verdict.unlisted > 0 {
-        lines += &format!("  and {} more; `handoff validate` lists further ones\n", verdict.unlisted);
+        lines += &format!(
+            "  and {} more; `handoff validate` lists further ones\n",
+            verdict.unlisted
+        );
     }
     if let Some(problem) = &verdict.trace_problem {
-        lines += &format!("{}\n{}", policy.trace_headline(verdict), text::indent("  ", &problem.to_string()));
+        lines += &format!(
+            "{}\n{}",
+            policy.trace_headline(verdict),
+            text::indent("  ", &problem.to_string())
+        );
     }
     lines
 }

@@ -33,8 +33,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    let hosts = Vec::from_iter(HOSTS.iter().filter(|host| args.host.iter().any(|id| id == host.id)));
-    if hosts.is_empty() { task_only() } else { task_and_gate(&hosts) }
+    let hosts = Vec::from_iter(
+        HOSTS
+            .iter()
+            .filter(|host| args.host.iter().any(|id| id == host.id)),
+    );
+    if hosts.is_empty() {
+        task_only()
+    } else {
+        task_and_gate(&hosts)
+    }
 }
 
 fn task_only() -> CommandResult {
@@ -43,11 +51,22 @@ fn task_only() -> CommandResult {
         return Err(Problem::with(TASK_FILE, "already exists").hint(hint).into());
     }
     let drafted = write_task(&HostFiles::default())?;
-    let mut steps = vec![edit_step(&drafted), "Record the tree before the work begins: handoff start".into()];
-    steps.extend(drafted.run_line.map(|line| format!("After the last edit, run the tests: {line}")));
+    let mut steps = vec![
+        edit_step(&drafted),
+        "Record the tree before the work begins: handoff start".into(),
+    ];
+    steps.extend(
+        drafted
+            .run_line
+            .map(|line| format!("After the last edit, run the tests: {line}")),
+    );
     steps.push("Get the verdict: handoff check".into());
-    streams::print(&format!("wrote {TASK_FILE} for this {} project. {}", drafted.kind, next_steps(steps)))
-        .map(|()| 0)
+    streams::print(&format!(
+        "wrote {TASK_FILE} for this {} project. {}",
+        drafted.kind,
+        next_steps(steps)
+    ))
+    .map(|()| 0)
 }
 
 fn task_and_gate(hosts: &[&Host]) -> CommandResult {
@@ -57,10 +76,16 @@ fn task_and_gate(hosts: &[&Host]) -> CommandResult {
         steps.extend(steps_for_kept_task(hosts));
     } else {
         let drafted = write_task(&files_of(hosts))?;
-        streams::print(&format!("wrote {TASK_FILE} for this {} project\n", drafted.kind))?;
+        streams::print(&format!(
+            "wrote {TASK_FILE} for this {} project\n",
+            drafted.kind
+        ))?;
         steps.push(edit_step(&drafted));
     }
-    if !search_path().iter().any(|folder| folder.join("handoff").is_file()) {
+    if !search_path()
+        .iter()
+        .any(|folder| folder.join("handoff").is_file())
+    {
         steps.push("Put `handoff` on PATH, where the host and its agent look for it.".into());
     }
 
@@ -83,7 +108,9 @@ fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
         Ok(missing) => missing,
         Err(problems) => {
             streams::warn(problems);
-            return vec![format!("Correct {TASK_FILE}. Until then the gate checks nothing.")];
+            return vec![format!(
+                "Correct {TASK_FILE}. Until then the gate checks nothing."
+            )];
         }
     };
     let mut steps = Vec::new();
@@ -95,7 +122,9 @@ fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
     }
     if !missing.written_by_host.is_empty() {
         let patterns = text::list(missing.written_by_host);
-        steps.push(format!("In {TASK_FILE}, `ignore` what the host writes: {patterns}"));
+        steps.push(format!(
+            "In {TASK_FILE}, `ignore` what the host writes: {patterns}"
+        ));
     }
     steps
 }
@@ -106,14 +135,20 @@ fn add_gate(host: &Host) -> Result<bool, CommandError> {
     match host::install(host) {
         Ok(Installed { is_added, notes }) => {
             streams::note(&notes);
-            let outcome = if is_added { "added the gate to" } else { "the gate is already in" };
+            let outcome = if is_added {
+                "added the gate to"
+            } else {
+                "the gate is already in"
+            };
             streams::print(&format!("{outcome} {settings}, for {name}\n")).map(|()| true)
         }
         Err(problem) => {
             streams::print_error(&problem.into());
             let snippet = host::snippet(host);
-            streams::print(&format!("left {settings} alone. {name} needs these hooks there:\n{snippet}"))
-                .map(|()| false)
+            streams::print(&format!(
+                "left {settings} alone. {name} needs these hooks there:\n{snippet}"
+            ))
+            .map(|()| false)
         }
     }
 }
@@ -122,13 +157,20 @@ fn files_of(hosts: &[&Host]) -> HostFiles {
     let mut files = HostFiles::default();
     for host in hosts {
         files.settings.insert(format!("/{}", host.settings));
-        files.written_by_host.extend(host.written_by_host.iter().map(|pattern| pattern.to_string()));
+        files.written_by_host.extend(
+            host.written_by_host
+                .iter()
+                .map(|pattern| pattern.to_string()),
+        );
     }
     files
 }
 
 fn write_task(host_files: &HostFiles) -> Result<DraftedTask, CommandError> {
-    let (path, drafted) = (Path::new(TASK_FILE), init::draft(Path::new("."), &search_path(), host_files)?);
+    let (path, drafted) = (
+        Path::new(TASK_FILE),
+        init::draft(Path::new("."), &search_path(), host_files)?,
+    );
     Staged::new(path, drafted.text.as_bytes())
         .and_then(Staged::create)
         .map_err(|error| Source::unwritable(path, &error))?;
@@ -141,11 +183,17 @@ fn search_path() -> Vec<PathBuf> {
 }
 
 fn edit_step(drafted: &DraftedTask) -> String {
-    let advice = if drafted.counts_tests { ", and raise minPassed" } else { "" };
+    let advice = if drafted.counts_tests {
+        ", and raise minPassed"
+    } else {
+        ""
+    };
     format!("Edit {TASK_FILE} until it says what counts as done{advice}.")
 }
 
 fn next_steps(steps: Vec<String>) -> String {
-    let numbered = (1..).zip(steps).map(|(number, step)| format!("  {number}. {step}"));
+    let numbered = (1..)
+        .zip(steps)
+        .map(|(number, step)| format!("  {number}. {step}"));
     format!("Next:\n{}\n", text::lines(numbered))
 }

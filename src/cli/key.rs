@@ -14,7 +14,8 @@ use crate::sign::{KeyFile, MAX_KEY_BYTES, SigningKey, holds_private_key};
 /// A longer argument may be the key itself, pasted by mistake, and must not be printed in an error.
 const MAX_SHOWN_PATH_BYTES: usize = 200;
 
-const NAME_A_FILE: &str = "name its file, or pass a variable through a pipe: --sign <(printenv SIGNING_KEY)";
+const NAME_A_FILE: &str =
+    "name its file, or pass a variable through a pipe: --sign <(printenv SIGNING_KEY)";
 
 /// A key that has been read, and may still need its passphrase.
 pub struct NamedKey<'a> {
@@ -26,12 +27,18 @@ impl<'a> NamedKey<'a> {
     /// `path` is a file, a pipe, or `-` for stdin.
     pub fn read(path: &'a Path) -> Result<Self, Problem> {
         if path.as_os_str().len() > MAX_SHOWN_PATH_BYTES && !path.exists() {
-            return Err(Problem::with("--sign", "names no file, and may be the key itself").hint(NAME_A_FILE));
+            return Err(
+                Problem::with("--sign", "names no file, and may be the key itself")
+                    .hint(NAME_A_FILE),
+            );
         }
         fs::hide_memory();
         let source = streams::read(path, MAX_KEY_BYTES)?;
         let text = Zeroizing::new(source.bytes);
-        Ok(Self { path, file: KeyFile::parse(&source.name, &text)? })
+        Ok(Self {
+            path,
+            file: KeyFile::parse(&source.name, &text)?,
+        })
     }
 
     /// The variables and descriptors that a command must not inherit, since they hold the key.
@@ -42,8 +49,15 @@ impl<'a> NamedKey<'a> {
                 variables.push(name);
             }
         }
-        let path = if self.path == "-" { Path::new("/dev/stdin") } else { self.path };
-        Withheld { variables, descriptors: fs::descriptors_of(path) }
+        let path = if self.path == "-" {
+            Path::new("/dev/stdin")
+        } else {
+            self.path
+        };
+        Withheld {
+            variables,
+            descriptors: fs::descriptors_of(path),
+        }
     }
 
     /// Asks on the terminal if the key has a passphrase, whatever stdin and stdout are.
@@ -52,7 +66,8 @@ impl<'a> NamedKey<'a> {
             return self.file.unlock(b"");
         }
         let name = streams::name_of(self.path);
-        let passphrase = rpassword::prompt_password(format!("Enter passphrase for {}: ", text::path(name)));
+        let passphrase =
+            rpassword::prompt_password(format!("Enter passphrase for {}: ", text::path(name)));
         let passphrase = Zeroizing::new(passphrase.map_err(|error| {
             if error.kind() == ErrorKind::UnexpectedEof {
                 return Problem::with(name, "has a passphrase, and none was typed");

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    CommandError, CommandResult, approve, audit, check, completions, gate, help, hook, incoming, init, key,
-    receipt, run, schema, seal, start, streams, task, validate, verify,
+    CommandError, CommandResult, approve, audit, check, completions, gate, help, hook, incoming,
+    init, key, receipt, run, schema, seal, start, streams, task, validate, verify,
 };
 use crate::json::text;
 
@@ -69,7 +69,10 @@ pub fn main() -> ExitCode {
     crate::fs::survive_size_limit();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     // These come from the raw arguments, since they are also needed if those are wrong.
-    let name = arguments.get(1).and_then(|name| name.to_str()).unwrap_or_default();
+    let name = arguments
+        .get(1)
+        .and_then(|name| name.to_str())
+        .unwrap_or_default();
     let error_code = match name {
         "audit" => audit::COULD_NOT_RUN,
         "run" => run::COULD_NOT_RUN,
@@ -80,9 +83,12 @@ pub fn main() -> ExitCode {
     let result = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run(),
         Err(error) => {
-            // Grouping the commands would slow every run, so it waits until there may be help to print.
-            let error =
-                help::with_groups(Cli::command()).try_get_matches_from(&arguments).err().unwrap_or(error);
+            // Grouping the commands would slow every run, so it waits until there may be help to
+            // print.
+            let error = help::with_groups(Cli::command())
+                .try_get_matches_from(&arguments)
+                .err()
+                .unwrap_or(error);
             if error.use_stderr() {
                 refuse_arguments(name, &arguments, &error, error_code)
             } else {
@@ -90,10 +96,15 @@ pub fn main() -> ExitCode {
             }
         }
     };
-    ExitCode::from(result.inspect_err(streams::print_error).unwrap_or(error_code))
+    ExitCode::from(
+        result
+            .inspect_err(streams::print_error)
+            .unwrap_or(error_code),
+    )
 }
 
-/// Prints the parser's error. The commands that a program calls also answer on stdout in their usual format.
+/// Prints the parser's error. The commands that a program calls also answer on stdout in their
+/// usual format.
 fn refuse_arguments(
     name: &str,
     arguments: &[OsString],
@@ -109,9 +120,9 @@ fn refuse_arguments(
         "verify" => verify::refuse_arguments(),
         "check" => check::refuse_arguments(arguments),
         "gate" => gate::refuse_arguments(error),
-        "run" if !arguments.contains(&"--".into()) => {
-            Err(CommandError::new("the command goes after `--`, as in: handoff run -- make test"))
-        }
+        "run" if !arguments.contains(&"--".into()) => Err(CommandError::new(
+            "the command goes after `--`, as in: handoff run -- make test",
+        )),
         _ => Ok(error_code),
     }
 }

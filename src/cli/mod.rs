@@ -1,5 +1,5 @@
-//! The command line: it parses arguments, reads the environment, prints, and chooses exit codes. No other module
-//! does any of these.
+//! The command line: it parses arguments, reads the environment, prints, and chooses exit codes. No
+//! other module does any of these.
 //!
 //! Each command has a file, with its `Args` and a `run` function.
 

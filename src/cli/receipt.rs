@@ -37,7 +37,8 @@ pub struct Args {
     /// The file that the tool read
     #[arg(long, value_name = "FILE")]
     input: PathBuf,
-    /// The files that it wrote. Each is named as `task` names it, unless written ID=FILE; `task --receipt` adopts the ids
+    /// The files that it wrote. Each is named as `task` names it, unless written ID=FILE; `task
+    /// --receipt` adopts the ids
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     output: Vec<PathBuf>,
     /// A JSON object with what the tool reported, or - for stdin
@@ -63,7 +64,10 @@ pub fn run(args: &Args) -> CommandResult {
         stdout_file: streams::stdout_file(),
         input: &args.input,
         outputs: args.output.iter().map(|typed| output(typed)).collect(),
-        result: Source { syntax: Syntax::Json, ..streams::read(&args.result, EVIDENCE_LIMITS.bytes)? },
+        result: Source {
+            syntax: Syntax::Json,
+            ..streams::read(&args.result, EVIDENCE_LIMITS.bytes)?
+        },
     };
     streams::print_draft(
         &draft::receipt(&draft).map_err(|problems| flags::blame(problems, "the receipt", FLAGS))?,

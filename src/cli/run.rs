@@ -43,9 +43,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> CommandResult {
     if args.flags.task.as_ref().is_some_and(|task| task == "-") {
-        return Err(Problem::with("--task", "cannot be stdin, which is the command's")
-            .hint("name the task's file")
-            .into());
+        return Err(
+            Problem::with("--task", "cannot be stdin, which is the command's")
+                .hint("name the task's file")
+                .into(),
+        );
     }
     let Located { task, root } = args.flags.locate()?;
     let run_flags = args.flags.run_flags(&task, &root);
@@ -57,24 +59,42 @@ pub fn run(args: &Args) -> CommandResult {
     })?;
     for name in &withheld.variables {
         let name = text::brief(&name.to_string_lossy());
-        streams::note(&[format!("the variable {name} contains the key, so the command does not get it")]);
+        streams::note(&[format!(
+            "the variable {name} contains the key, so the command does not get it"
+        )]);
     }
     let program = recorder.command().first().cloned().unwrap_or_default();
-    let no_status =
-        |error| Problem::with(&program, format!("gave no exit status, so there is no receipt: {error}"));
-    let ending = fs::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)?;
+    let no_status = |error| {
+        Problem::with(
+            &program,
+            format!("gave no exit status, so there is no receipt: {error}"),
+        )
+    };
+    let ending =
+        fs::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)?;
     let exit_code = match ending {
         CommandEnd::Finished(status) => status,
         CommandEnd::Interrupted(status) => {
-            streams::warn(vec![Problem::with("", "the run was interrupted, so it has no receipt")]);
+            streams::warn(vec![Problem::with(
+                "",
+                "the run was interrupted, so it has no receipt",
+            )]);
             return Ok(status);
         }
         CommandEnd::NotStarted(error) => {
-            streams::print_error(&Problem::with(&program, format!("cannot be started: {error}")).into());
-            if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE }
+            streams::print_error(
+                &Problem::with(&program, format!("cannot be started: {error}")).into(),
+            );
+            if error.kind() == ErrorKind::NotFound {
+                NOT_FOUND
+            } else {
+                NOT_EXECUTABLE
+            }
         }
     };
     progress::while_hashing(|watcher| recorder.finish(exit_code, watcher))?;
-    streams::warn(progress::while_hashing(|watcher| recorder.warnings(watcher)));
+    streams::warn(progress::while_hashing(|watcher| {
+        recorder.warnings(watcher)
+    }));
     Ok(exit_code)
 }

@@ -37,7 +37,11 @@ impl clap::ValueEnum for Draft {
 
 impl SchemaFlags {
     pub fn options(&self) -> SchemaOptions {
-        SchemaOptions { draft: self.draft, ignores_formats: self.no_formats, catalog: None }
+        SchemaOptions {
+            draft: self.draft,
+            ignores_formats: self.no_formats,
+            catalog: None,
+        }
     }
 
     pub fn bundle(&self, argument: &SchemaArgument) -> Result<Bundle, Vec<Problem>> {
@@ -63,12 +67,14 @@ impl SchemaArgument {
     }
 }
 
-/// Splits an argument into a file and a pointer. A `#` in the name of an existing file does not start a pointer.
+/// Splits an argument into a file and a pointer. A `#` in the name of an existing file does not
+/// start a pointer.
 fn split(argument: &Path) -> (PathBuf, String) {
     if !argument.exists()
         && let Some(text) = argument.to_str()
     {
-        let is_file_before = |&offset: &usize| &text[..offset] == "-" || Path::new(&text[..offset]).exists();
+        let is_file_before =
+            |&offset: &usize| &text[..offset] == "-" || Path::new(&text[..offset]).exists();
         let mut hashes = text.match_indices('#').map(|(offset, _)| offset);
         if let Some(offset) = hashes.find(is_file_before).or_else(|| text.find("#/")) {
             let pointer = percent_decode_str(&text[offset + 1..]).decode_utf8_lossy();

@@ -12,8 +12,8 @@ use crate::ecl::{self, ENVELOPE_LIMITS, HmacKey};
 use crate::json::{Problem, text};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{
-    Agent, Constraints, ContextDelta, ExpectedResponse, IntegrityMethod, Ise, IseAssertionGrade, TraceTier,
-    at,
+    Agent, Constraints, ContextDelta, ExpectedResponse, IntegrityMethod, Ise, IseAssertionGrade,
+    TraceTier, at,
 };
 
 #[derive(clap::Args)]
@@ -150,10 +150,15 @@ const FLAGS: FieldFlags<'_> = &[
 ];
 
 pub fn run(args: &Args) -> CommandResult {
-    let (contracts, now) = (flags::contracts(args.contracts.as_deref())?, SystemTime::now());
+    let (contracts, now) = (
+        flags::contracts(args.contracts.as_deref())?,
+        SystemTime::now(),
+    );
     let key = HmacKey::new(&flags::hmac_key());
     if args.hmac && key.is_none() {
-        return Err(Problem::with("--hmac", "needs a key, and ECL_HMAC_KEY is unset or empty").into());
+        return Err(
+            Problem::with("--hmac", "needs a key, and ECL_HMAC_KEY is unset or empty").into(),
+        );
     }
     let sealer = Sealer::new(&args.payload, &contracts)?;
     let mut sealed = if args.refresh {
@@ -168,7 +173,11 @@ pub fn run(args: &Args) -> CommandResult {
     if let Some(path) = &args.sign {
         sealed.sign(&NamedKey::read(path)?.unlock()?)?;
     }
-    let trace_root = if args.no_trace { None } else { Some(args.project_root.as_path()) };
+    let trace_root = if args.no_trace {
+        None
+    } else {
+        Some(args.project_root.as_path())
+    };
     sealer.write(&mut sealed, trace_root, now)?;
     for mut fault in sealed.warnings {
         name_setting(&mut fault);
@@ -181,13 +190,15 @@ pub fn run(args: &Args) -> CommandResult {
     Ok(0)
 }
 
-/// `--refresh` changes only the digests and the size, so no other flag may disagree with the envelope.
+/// `--refresh` changes only the digests and the size, so no other flag may disagree with the
+/// envelope.
 fn check_flags_agree(
     args: &Args,
     PreparedEnvelope { path, envelope, .. }: &PreparedEnvelope,
 ) -> Result<(), Problem> {
     let label = |agent: &Agent| format!("{}@{}", agent.eidolon, agent.version);
-    let differs = |given: &Option<String>, actual: &str| given.as_ref().is_some_and(|given| given != actual);
+    let differs =
+        |given: &Option<String>, actual: &str| given.as_ref().is_some_and(|given| given != actual);
     let flag = if differs(&args.from, &label(&envelope.from)) {
         "--from"
     } else if differs(&args.to, &label(&envelope.to)) {
@@ -199,7 +210,10 @@ fn check_flags_agree(
     } else {
         return Ok(());
     };
-    let message = format!("disagrees with {}, and --refresh changes only digests and size", text::path(path));
+    let message = format!(
+        "disagrees with {}, and --refresh changes only digests and size",
+        text::path(path)
+    );
     Err(Problem::with(flag, message)
         .hint("leave the flag out, edit the envelope, or replace it with --force"))
 }
@@ -214,8 +228,14 @@ fn draft(args: &Args) -> Result<EnvelopeDraft, CommandError> {
         Some(path) => Some(Parent::of(&streams::read(path, ENVELOPE_LIMITS.bytes)?)?),
         None => None,
     };
-    let constraints = Constraints { deadline_ts: fields.deadline.clone(), trust_level: fields.trust_level };
-    let expected = ExpectedResponse { performative: fields.expect, shape_hint: fields.shape_hint.clone() };
+    let constraints = Constraints {
+        deadline_ts: fields.deadline.clone(),
+        trust_level: fields.trust_level,
+    };
+    let expected = ExpectedResponse {
+        performative: fields.expect,
+        shape_hint: fields.shape_hint.clone(),
+    };
     Ok(EnvelopeDraft {
         version: fields.ecl_version.clone(),
         from: agent("--from", &args.from)?,

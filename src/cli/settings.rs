@@ -1,11 +1,14 @@
-//! Adds the names of flags and variables to the library's hints, which describe a setting only in words.
+//! Adds the names of flags and variables to the library's hints, which describe a setting only in
+//! words.
 
 use crate::json::{Fault, Problem, Setting};
 
 pub const HMAC_KEY_VARIABLE: &str = "ECL_HMAC_KEY";
 
 pub fn name_setting(fault: &mut Fault) {
-    let Some(setting) = fault.setting.take() else { return };
+    let Some(setting) = fault.setting.take() else {
+        return;
+    };
     if setting == Setting::MissingHmacKey {
         // Some outputs have no hint, and ECL requires the cause to name the variable.
         fault.message += &format!(": {HMAC_KEY_VARIABLE} is unset or empty");

@@ -22,7 +22,8 @@ Exit codes:
 pub struct Args {
     #[command(flatten)]
     flags: TaskFlags,
-    /// Where to write the record: outside the root, or under .handoff [default: .handoff/start.json under the root]
+    /// Where to write the record: outside the root, or under .handoff [default:
+    /// .handoff/start.json under the root]
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
     /// Replace a record that is there, which accepts every change so far
@@ -32,10 +33,22 @@ pub struct Args {
 
 pub fn run(args: &Args) -> CommandResult {
     let Located { task, root } = args.flags.locate()?;
-    let start = Start { root: &root, task: &task, record: args.start.as_deref(), may_replace: args.force };
-    let Started { entries, record, warnings } =
-        progress::while_hashing(|watcher| start.record(SystemTime::now(), watcher))?;
+    let start = Start {
+        root: &root,
+        task: &task,
+        record: args.start.as_deref(),
+        may_replace: args.force,
+    };
+    let Started {
+        entries,
+        record,
+        warnings,
+    } = progress::while_hashing(|watcher| start.record(SystemTime::now(), watcher))?;
     streams::warn(warnings);
-    streams::print(&format!("recorded {} in {}\n", text::count(entries, "file"), text::path(record)))
-        .map(|()| 0)
+    streams::print(&format!(
+        "recorded {} in {}\n",
+        text::count(entries, "file"),
+        text::path(record)
+    ))
+    .map(|()| 0)
 }

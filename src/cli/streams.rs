@@ -24,12 +24,19 @@ pub fn read(path: &Path, limit: u64) -> Result<Source, Problem> {
 }
 
 pub fn name_of(path: &Path) -> &Path {
-    if path == "-" { Path::new("<stdin>") } else { path }
+    if path == "-" {
+        Path::new("<stdin>")
+    } else {
+        path
+    }
 }
 
 /// Returns the file that stdout is redirected to, if any. The shell has already emptied it.
 pub fn stdout_file() -> Option<Identity> {
-    Stat::of(io::stdout()).and_then(Stat::regular).ok().map(|stat| stat.identity)
+    Stat::of(io::stdout())
+        .and_then(Stat::regular)
+        .ok()
+        .map(|stat| stat.identity)
 }
 
 /// Prints a drafted document, with its notes on stderr.
@@ -39,27 +46,35 @@ pub fn print_draft(Drafted { text, notes }: &Drafted) -> CommandResult {
 }
 
 pub fn note(notes: &[String]) {
-    print_to_stderr(&String::from_iter(notes.iter().map(|note| format!("note: {note}\n"))));
+    print_to_stderr(&String::from_iter(
+        notes.iter().map(|note| format!("note: {note}\n")),
+    ));
 }
 
 pub fn warn(mut problems: Vec<Problem>) {
     name_settings(&mut problems);
-    let warnings = Vec::from_iter(problems.iter().map(|problem| Diagnostic::new(Level::Warning, problem)));
+    let warnings = Vec::from_iter(
+        problems
+            .iter()
+            .map(|problem| Diagnostic::new(Level::Warning, problem)),
+    );
     print_to_stderr(&render::findings(&warnings, 0, false));
 }
 
 pub fn print_error(CommandError(lines): &CommandError) {
-    print_to_stderr(&String::from_iter(lines.iter().map(|line| format!("error: {line}\n"))));
+    print_to_stderr(&String::from_iter(
+        lines.iter().map(|line| format!("error: {line}\n")),
+    ));
 }
 
-/// Writes to stdout, and fails unless all of the text was written. Anything that GitHub's runner would take for a
-/// command is escaped.
+/// Writes to stdout, and fails unless all of the text was written. Anything that GitHub's runner
+/// would take for a command is escaped.
 pub fn print(text: &str) -> Result<(), CommandError> {
     print_commands(&text::without_commands(text))
 }
 
-/// Like [`print`], but only warns if it fails. A command whose files are already written must still exit with 0.
-/// `done` says what it did.
+/// Like [`print`], but only warns if it fails. A command whose files are already written must still
+/// exit with 0. `done` says what it did.
 pub fn print_after_writing(done: &str, text: &str) {
     if let Err(CommandError(lines)) = print(text) {
         print_to_stderr(&format!("warning: {done}, but {}\n", lines.concat()));

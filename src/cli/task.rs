@@ -35,7 +35,8 @@ pub struct Args {
     /// Require a JSON file to hold this value, as in: --equals stats.json /rows 3. May be repeated
     #[arg(long, num_args = 3, value_names = ["PATH", "POINTER", "JSON"], allow_negative_numbers = true)]
     equals: Vec<String>,
-    /// Require this receipt to stay bound to its files and results, as they are now. May be repeated
+    /// Require this receipt to stay bound to its files and results, as they are now. May be
+    /// repeated
     #[arg(long, value_name = "PATH")]
     receipt: Vec<PathBuf>,
     /// Leave the delivery partial until someone else has reviewed it. May be repeated
@@ -44,7 +45,8 @@ pub struct Args {
     /// Leave out what matches, much as in .gitignore. May be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// Update this task's sizes and digests in place, and print it. Do not redirect onto the same file
+    /// Update this task's sizes and digests in place, and print it. Do not redirect onto the same
+    /// file
     #[arg(long, value_name = "TASK", conflicts_with_all = ["paths", "equals", "receipt", "review", "exclude"])]
     refresh: Option<PathBuf>,
 }
@@ -72,7 +74,13 @@ pub fn run(args: &Args) -> CommandResult {
         paths: &args.paths,
         exclude: flags::globs("--exclude", &args.exclude)?,
         stdout_file: streams::stdout_file(),
-        equalities: args.equals.as_chunks().0.iter().map(equality).collect::<Result<_, _>>()?,
+        equalities: args
+            .equals
+            .as_chunks()
+            .0
+            .iter()
+            .map(equality)
+            .collect::<Result<_, _>>()?,
         receipts: &args.receipt,
         reviews: &args.review,
     };
@@ -81,24 +89,44 @@ pub fn run(args: &Args) -> CommandResult {
 
 fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
     let equals = json::parse(value.as_bytes(), Syntax::Json, TASK_LIMITS).map_err(|fault| {
-        let fault = Fault { position: None, ..fault.found(text::brief(value)) };
+        let fault = Fault {
+            position: None,
+            ..fault.found(text::brief(value))
+        };
         Problem::new("--equals JSON", fault)
             .hint("write one JSON value; a string keeps its quotes, as in '\"done\"'")
     })?;
-    Ok(Equality { path: path.into(), pointer: pointer.clone(), equals })
+    Ok(Equality {
+        path: path.into(),
+        pointer: pointer.clone(),
+        equals,
+    })
 }
 
 fn refresh(root: &ArtifactRoot, path: &Path, task_id: Option<&str>) -> CommandResult {
     if Identity::at(path).is_some_and(|identity| Some(identity) == streams::stdout_file()) {
         let hint = "restore the task, and leave out the `>`: --refresh updates the file itself";
-        return Err(Problem::with(path, "is also stdout, which `>` empties before the command starts")
-            .hint(hint)
-            .into());
+        return Err(Problem::with(
+            path,
+            "is also stdout, which `>` empties before the command starts",
+        )
+        .hint(hint)
+        .into());
     }
-    let old = Source { syntax: Syntax::Json, ..streams::read(path, TASK_LIMITS.bytes)? };
+    let old = Source {
+        syntax: Syntax::Json,
+        ..streams::read(path, TASK_LIMITS.bytes)?
+    };
     let drafted = draft::refresh(root, &old)?;
-    if task_id.is_some_and(|id| old.parse(TASK_LIMITS).is_ok_and(|task| task[field::TASK_ID] != id)) {
-        return Err(Problem::with("--task-id", "is not the id of the task, which --refresh keeps").into());
+    if task_id.is_some_and(|id| {
+        old.parse(TASK_LIMITS)
+            .is_ok_and(|task| task[field::TASK_ID] != id)
+    }) {
+        return Err(Problem::with(
+            "--task-id",
+            "is not the id of the task, which --refresh keeps",
+        )
+        .into());
     }
     let unwritable = |error| Source::unwritable(path, &error);
     // A task from stdin or a pipe is only printed.

@@ -9,7 +9,8 @@ use crate::json::{Problem, Source};
 
 #[derive(clap::Args, Clone, Default)]
 pub struct TaskFlags {
-    /// The task [default: handoff.yaml in the root if --root is given, else here or in the nearest directory above]
+    /// The task [default: handoff.yaml in the root if --root is given, else here or in the nearest
+    /// directory above]
     #[arg(long, value_name = "FILE")]
     pub task: Option<PathBuf>,
     /// The directory that contains the work [default: the task's]
@@ -36,8 +37,9 @@ impl TaskFlags {
             // The user did not name this file, so it may not be a FIFO that makes us wait.
             None => Source::read(&path, TASK_LIMITS.bytes),
         };
-        let task = task
-            .map_err(|problem| problem.hint("name the task with --task, or write one with `handoff init`"))?;
+        let task = task.map_err(|problem| {
+            problem.hint("name the task with --task, or write one with `handoff init`")
+        })?;
         Ok(Located { task, root })
     }
 
@@ -65,7 +67,8 @@ impl TaskFlags {
         Ok(Paths { task, root })
     }
 
-    /// Returns the flags that `handoff run` needs to find the same task and root: as few of the typed ones as possible.
+    /// Returns the flags that `handoff run` needs to find the same task and root: as few of the
+    /// typed ones as possible.
     pub fn run_flags(&self, task: &Source, root: &Path) -> Vec<String> {
         let real = |path: &Path| fs::or_here(path).canonicalize().ok();
         let is_enough = |flags: &Self| {
@@ -79,15 +82,33 @@ impl TaskFlags {
         if self.task.is_none() && self.root.is_none() {
             return Vec::new();
         }
-        let fewer =
-            [Self::default(), Self { root: None, ..self.clone() }, Self { task: None, ..self.clone() }];
-        let mut needed = fewer.into_iter().find(is_enough).unwrap_or_else(|| self.clone());
+        let fewer = [
+            Self::default(),
+            Self {
+                root: None,
+                ..self.clone()
+            },
+            Self {
+                task: None,
+                ..self.clone()
+            },
+        ];
+        let mut needed = fewer
+            .into_iter()
+            .find(is_enough)
+            .unwrap_or_else(|| self.clone());
         // A stream cannot be read twice, so the user must save the task.
         if needed.task.as_deref().is_some_and(is_stream) {
-            needed = Self { task: Some("TASK_FILE".into()), root: Some(fs::or_here(root).into()) };
+            needed = Self {
+                task: Some("TASK_FILE".into()),
+                root: Some(fs::or_here(root).into()),
+            };
         }
         let mut flags = Vec::new();
-        for (flag, path) in [(shell::TASK_FLAG, needed.task), (shell::ROOT_FLAG, needed.root)] {
+        for (flag, path) in [
+            (shell::TASK_FLAG, needed.task),
+            (shell::ROOT_FLAG, needed.root),
+        ] {
             if let Some(path) = path {
                 flags.extend([flag.into(), shell::path_argument(&path)]);
             }
@@ -100,11 +121,14 @@ impl TaskFlags {
 fn is_stream(task: &Path) -> bool {
     task == "-"
         || task == "/dev/stdin"
-        || task.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+        || task
+            .metadata()
+            .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 fn nearest_task() -> Result<PathBuf, Problem> {
-    let here = std::env::current_dir().map_err(|error| Source::unreadable(Path::new("."), &error))?;
+    let here =
+        std::env::current_dir().map_err(|error| Source::unreadable(Path::new("."), &error))?;
     let mut up = PathBuf::new();
     for folder in here.ancestors() {
         if task_in(folder).is_some() {

@@ -64,26 +64,43 @@ pub fn run(args: &Args) -> CommandResult {
             summary += &summary_line(&result);
             validation.add(result);
         }
-        args.format.print(&validation.diagnostics, &summary, &validation)?;
+        args.format
+            .print(&validation.diagnostics, &summary, &validation)?;
         Ok(validation.exit_code)
     })
 }
 
 fn load_schema(args: &Args) -> Result<Option<UserSchema>, Vec<Problem>> {
-    let Some(path) = &args.schema else { return Ok(None) };
+    let Some(path) = &args.schema else {
+        return Ok(None);
+    };
     let bundle = args.schema_flags.bundle(&SchemaArgument::read(path)?)?;
     Ok(Some(UserSchema::new(&bundle)?))
 }
 
-fn summary_line(FileResult { name, kind, validity, errors, documents, .. }: &FileResult) -> String {
+fn summary_line(
+    FileResult {
+        name,
+        kind,
+        validity,
+        errors,
+        documents,
+        ..
+    }: &FileResult,
+) -> String {
     let file = text::path(name);
     let noun = kind.map_or("document", |kind| kind.schema().name);
     match validity {
-        Validity::Valid if *documents > 1 => format!("valid {noun}: {file} (all {documents} in it)\n"),
+        Validity::Valid if *documents > 1 => {
+            format!("valid {noun}: {file} (all {documents} in it)\n")
+        }
         Validity::Valid => format!("valid {noun}: {file}\n"),
         Validity::Unchecked => format!("not checked: {file}\n"),
         Validity::Invalid => {
-            let mut faults = text::count(errors.iter().map(|error| error.fault.count()).sum(), "fault");
+            let mut faults = text::count(
+                errors.iter().map(|error| error.fault.count()).sum(),
+                "fault",
+            );
             if errors.iter().any(|error| error.fault.unlisted.is_some()) {
                 faults.insert_str(0, "at least ");
             }

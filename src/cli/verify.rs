@@ -34,18 +34,26 @@ pub struct Args {
 const DETAILS_OPTION: Option<&str> = Some("--explain");
 pub fn run(args: &Args) -> CommandResult {
     let (run, name, task) = match streams::read(Path::new(&args.input_json), TASK_LIMITS.bytes) {
-        Ok(task) => (Run::new(Path::new(&args.artifact_root), &task.bytes), task.name, task.bytes),
+        Ok(task) => (
+            Run::new(Path::new(&args.artifact_root), &task.bytes),
+            task.name,
+            task.bytes,
+        ),
         Err(problem) => {
             let fault = Fault::new("", "the task could not be read").code(Code::LocalReadFailed);
-            let fault =
-                fault.found(problem.to_string()).hint("give --input-json a readable file, or - for stdin");
+            let fault = fault
+                .found(problem.to_string())
+                .hint("give --input-json a readable file, or - for stdin");
             (Run::refused(vec![fault]), problem.file, Vec::new())
         }
     };
     let report = Report::new(&run, DETAILS_OPTION);
     let result = finish(&report);
     if args.explain {
-        streams::print_to_stderr(&run.explain(&name.to_string_lossy(), &task, &report).human(false));
+        streams::print_to_stderr(
+            &run.explain(&name.to_string_lossy(), &task, &report)
+                .human(false),
+        );
     }
     result
 }

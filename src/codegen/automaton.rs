@@ -7,13 +7,20 @@ use regex_automata::util::start;
 
 const SIZE_LIMIT: Option<usize> = Some(1 << 20);
 
-/// Returns None if the pattern has a look-around or a back-reference, or its table would be too large. The validator
-/// then compiles it at run time.
+/// Returns None if the pattern has a look-around or a back-reference, or its table would be too
+/// large. The validator then compiles it at run time.
 pub fn table(pattern: &str) -> Option<TokenStream> {
-    let config = dense::Config::new().dfa_size_limit(SIZE_LIMIT).determinize_size_limit(SIZE_LIMIT);
+    let config = dense::Config::new()
+        .dfa_size_limit(SIZE_LIMIT)
+        .determinize_size_limit(SIZE_LIMIT);
     let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;
-    let dfa = dense::Builder::new().configure(config).build(&translated).ok()?;
-    let classes: Vec<u8> = (0..=u8::MAX).map(|byte| dfa.byte_classes().get(byte)).collect();
+    let dfa = dense::Builder::new()
+        .configure(config)
+        .build(&translated)
+        .ok()?;
+    let classes: Vec<u8> = (0..=u8::MAX)
+        .map(|byte| dfa.byte_classes().get(byte))
+        .collect();
     let mut samples: Vec<u8> = (0..=u8::MAX).collect();
     samples.dedup_by_key(|byte| dfa.byte_classes().get(*byte));
 
@@ -24,11 +31,18 @@ pub fn table(pattern: &str) -> Option<TokenStream> {
         let matched = dfa.is_match_state(state);
         accepts.push(matched || dfa.is_match_state(dfa.next_eoi_state(state)));
         for &byte in &samples {
-            let target = if matched { state } else { dfa.next_state(state, byte) };
-            let index = states.iter().position(|known| *known == target).unwrap_or_else(|| {
-                states.push(target);
-                states.len() - 1
-            });
+            let target = if matched {
+                state
+            } else {
+                dfa.next_state(state, byte)
+            };
+            let index = states
+                .iter()
+                .position(|known| *known == target)
+                .unwrap_or_else(|| {
+                    states.push(target);
+                    states.len() - 1
+                });
             next.push(Literal::u16_unsuffixed(index.try_into().ok()?));
         }
     }

@@ -1,4 +1,5 @@
-//! Generates constants for a schema's limits, versions and field names, so that no handwritten code repeats them.
+//! Generates constants for a schema's limits, versions and field names, so that no handwritten code
+//! repeats them.
 
 use std::collections::BTreeSet;
 
@@ -17,8 +18,10 @@ const MAX_POINTER_DEPTH: usize = 3;
 
 pub fn all(bundle: &Bundle) -> TokenStream {
     let (limits, fixed_numbers) = (limits(bundle), fixed_numbers(&bundle.schema));
-    let (names, pointers) =
-        (field_names(bundle), pointers(&bundle.schema, &bundle.schema, "", MAX_POINTER_DEPTH));
+    let (names, pointers) = (
+        field_names(bundle),
+        pointers(&bundle.schema, &bundle.schema, "", MAX_POINTER_DEPTH),
+    );
     quote! {
         #limits
         #fixed_numbers
@@ -56,7 +59,12 @@ fn fixed_numbers(root: &Value) -> TokenStream {
 
 /// `TASK_ID` for `"taskId"`.
 fn field_names(bundle: &Bundle) -> TokenStream {
-    let names = BTreeSet::from_iter(bundle.nodes().flat_map(|(_, node)| fields(node)).map(|(name, _)| name));
+    let names = BTreeSet::from_iter(
+        bundle
+            .nodes()
+            .flat_map(|(_, node)| fields(node))
+            .map(|(name, _)| name),
+    );
     let constants = names.iter().map(|name| constant_name(name));
     quote! { #(pub const #constants: &str = #names;)* }
 }
@@ -67,7 +75,8 @@ fn pointers(root: &Value, object: &Value, at: &str, depth: usize) -> TokenStream
     if depth == 0 {
         return constants;
     }
-    let Some(object) = keywords::with_referents(root, object).find(|node| node.get("properties").is_some())
+    let Some(object) =
+        keywords::with_referents(root, object).find(|node| node.get("properties").is_some())
     else {
         return constants;
     };

@@ -1,4 +1,5 @@
-//! Generates the list of the kinds of document: one for each schema whose root has the type `object`.
+//! Generates the list of the kinds of document: one for each schema whose root has the type
+//! `object`.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -7,7 +8,10 @@ use super::names::{snake_name, type_name};
 use crate::lint::SchemaFolder;
 
 pub fn kind_enum(folder: &SchemaFolder) -> TokenStream {
-    let documents = folder.schemas.iter().filter(|schema| schema.bundle.schema["type"] == "object");
+    let documents = folder
+        .schemas
+        .iter()
+        .filter(|schema| schema.bundle.schema["type"] == "object");
     let mut names: Vec<_> = documents.map(|schema| schema.name.as_str()).collect();
     names.sort_unstable();
     let variants: Vec<_> = names.iter().map(|name| type_name(name)).collect();

@@ -1,4 +1,5 @@
-//! Generates the tables of a schema's `x-code` and `x-gate` annotations, and the methods of `x-effects`.
+//! Generates the tables of a schema's `x-code` and `x-gate` annotations, and the methods of
+//! `x-effects`.
 
 use std::error::Error;
 
@@ -16,7 +17,9 @@ use crate::lint::lists::{self, LabelList};
 pub fn tables(bundle: &Bundle, all_lists: &[LabelList]) -> Result<TokenStream, Box<dyn Error>> {
     let mut tables = TokenStream::new();
     if let Some(LabelTable { list, rows }) = table(bundle, "x-code", all_lists)? {
-        let root = bundle.schema["x-code"].as_str().ok_or("has an `x-code`, so its root needs one too")?;
+        let root = bundle.schema["x-code"]
+            .as_str()
+            .ok_or("has an `x-code`, so its root needs one too")?;
         let root = type_name(root);
         tables.extend(quote! {
             pub const CODES: crate::wire::Codes<#list> = crate::wire::Codes { root: #list::#root, places: #rows };
@@ -52,10 +55,14 @@ fn table(
         let (place, variant) = (&used.pointer, type_name(used.value));
         quote!((#place, #list::#variant))
     });
-    Ok(Some(LabelTable { rows: quote!(&[#(#rows),*]), list }))
+    Ok(Some(LabelTable {
+        rows: quote!(&[#(#rows),*]),
+        list,
+    }))
 }
 
-/// Generates a method for each entry of `x-effects`, which says whether a code or gate is in that group.
+/// Generates a method for each entry of `x-effects`, which says whether a code or gate is in that
+/// group.
 pub fn effects(name: &str, list: &Value) -> TokenStream {
     let mut methods = TokenStream::new();
     for (effect, labels) in members(&list["x-effects"]) {

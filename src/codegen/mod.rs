@@ -1,6 +1,7 @@
 //! Generates Rust from the schemas. It is compiled into the build script only.
 //!
-//! To read the result, look for `types.rs` and `validators.rs` under `target/*/build/handoff-verify-*/out`.
+//! To read the result, look for `types.rs` and `validators.rs` under
+//! `target/*/build/handoff-verify-*/out`.
 
 mod automaton;
 mod constants;
@@ -27,8 +28,11 @@ pub fn generate(schemas: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
     if !folder.problems.is_empty() {
         return Err(text::lines(&folder.problems).into());
     }
-    let all_lists: Vec<_> =
-        folder.schemas.iter().flat_map(|schema| lists::lists_in(&schema.bundle)).collect();
+    let all_lists: Vec<_> = folder
+        .schemas
+        .iter()
+        .flat_map(|schema| lists::lists_in(&schema.bundle))
+        .collect();
     let mut modules = kinds::kind_enum(&folder);
     for AcceptedSchema { name, bundle, .. } in &folder.schemas {
         let module = types::module(name, bundle, &all_lists);

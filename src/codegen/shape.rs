@@ -1,6 +1,6 @@
 //! Reduces a schema to the shape that a Rust type can express.
-//! typify panics on some rules and silently drops others, so it is given none. The validator enforces them, and
-//! `Valid<T>` is the proof. A shape accepts everything that its schema does.
+//! typify panics on some rules and silently drops others, so it is given none. The validator
+//! enforces them, and `Valid<T>` is the proof. A shape accepts everything that its schema does.
 
 use serde_json::{Map, Value, json};
 
@@ -9,11 +9,15 @@ use crate::keywords;
 
 /// Whether the schema describes a kind of value, and is not only a set of rules.
 pub fn has_shape(schema: &Value) -> bool {
-    ["type", "enum", "const", "oneOf", "$ref"].iter().any(|keyword| schema.get(keyword).is_some())
+    ["type", "enum", "const", "oneOf", "$ref"]
+        .iter()
+        .any(|keyword| schema.get(keyword).is_some())
 }
 
 pub fn of(root: &Value, schema: &Value) -> Value {
-    let values = schema.get("const").map_or(items(&schema["enum"]), std::slice::from_ref);
+    let values = schema
+        .get("const")
+        .map_or(items(&schema["enum"]), std::slice::from_ref);
     let mut shape = if let Some(name) = definition(root, schema) {
         json!({ "$ref": format!("#/definitions/{name}") })
     } else if !values.is_empty() && values.iter().all(Value::is_string) {
@@ -33,17 +37,24 @@ pub fn of(root: &Value, schema: &Value) -> Value {
     shape
 }
 
-/// Returns the name of the definition that the schema refers to, if that definition has its own type.
+/// Returns the name of the definition that the schema refers to, if that definition has its own
+/// type.
 fn definition(root: &Value, schema: &Value) -> Option<String> {
-    let name = keywords::referent(schema)?.strip_prefix("/$defs/")?.to_owned();
+    let name = keywords::referent(schema)?
+        .strip_prefix("/$defs/")?
+        .to_owned();
     has_shape(&root["$defs"][&name]).then_some(name)
 }
 
 fn typed(root: &Value, schema: &Value) -> Value {
-    let kinds: Vec<_> = strings(&schema["type"]).filter(|kind| *kind != "null").collect();
+    let kinds: Vec<_> = strings(&schema["type"])
+        .filter(|kind| *kind != "null")
+        .collect();
     let mut shape = match kinds[..] {
         ["object"] => object(root, schema),
-        ["array"] if schema.get("prefixItems").is_none() => json!({ "items": of(root, &schema["items"]) }),
+        ["array"] if schema.get("prefixItems").is_none() => {
+            json!({ "items": of(root, &schema["items"]) })
+        }
         ["integer"] if schema["minimum"].is_u64() => json!({ "format": "uint64" }),
         [_] => json!({}),
         _ => return json!({}),
@@ -53,8 +64,9 @@ fn typed(root: &Value, schema: &Value) -> Value {
 }
 
 fn object(root: &Value, schema: &Value) -> Value {
-    let required: Vec<_> =
-        strings(&schema["required"]).filter(|name| schema["properties"].get(name).is_some()).collect();
+    let required: Vec<_> = strings(&schema["required"])
+        .filter(|name| schema["properties"].get(name).is_some())
+        .collect();
     let mut fields = Map::new();
     for (name, field) in members(&schema["properties"]) {
         let mut shape = of(root, field);

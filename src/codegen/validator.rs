@@ -13,20 +13,26 @@ use crate::lint::folder::AcceptedSchema;
 use crate::lint::{Bundle, SchemaFolder};
 
 pub fn all(folder: &SchemaFolder) -> TokenStream {
-    let (mut patterns, mut code, mut listed) = (PatternTables::default(), TokenStream::new(), Vec::new());
+    let (mut patterns, mut code, mut listed) =
+        (PatternTables::default(), TokenStream::new(), Vec::new());
     for AcceptedSchema { name, bundle, .. } in &folder.schemas {
         code.extend(pattern_methods(name, bundle, &mut patterns));
         if !constrains(&bundle.schema) {
             continue;
         }
-        let (source, lowered) = (bundle.schema.to_string(), patterns.lower(bundle).to_string());
+        let (source, lowered) = (
+            bundle.schema.to_string(),
+            patterns.lower(bundle).to_string(),
+        );
         let formats = (0..patterns.compiled.len()).map(|index| {
             let (format, matches) = (format!("pattern-{index}"), format_ident!("pattern_{index}"));
             quote!(#format => crate::wire::validators::#matches)
         });
         let (module, kind) = (snake_name(name), type_name(name));
-        let (validator, schema) =
-            (format_ident!("{kind}Validator"), format_ident!("{}", kind.to_string().to_uppercase()));
+        let (validator, schema) = (
+            format_ident!("{kind}Validator"),
+            format_ident!("{}", kind.to_string().to_uppercase()),
+        );
         code.extend(quote! {
             #[jsonschema::validator(
                 schema = #lowered,
@@ -47,13 +53,17 @@ pub fn all(folder: &SchemaFolder) -> TokenStream {
         }
         listed.push(schema);
     }
-    let matchers = patterns.compiled.iter().enumerate().map(|(index, (pattern, table))| {
-        let matches = format_ident!("pattern_{index}");
-        quote! {
-            #[doc = #pattern]
-            fn #matches(text: &str) -> bool { const { #table }.matches(text) }
-        }
-    });
+    let matchers = patterns
+        .compiled
+        .iter()
+        .enumerate()
+        .map(|(index, (pattern, table))| {
+            let matches = format_ident!("pattern_{index}");
+            quote! {
+                #[doc = #pattern]
+                fn #matches(text: &str) -> bool { const { #table }.matches(text) }
+            }
+        });
     quote! {
         #(#matchers)*
         #code
@@ -68,10 +78,15 @@ fn pattern_methods(name: &str, bundle: &Bundle, patterns: &mut PatternTables) ->
         let (source, _) = bundle.origin(&format!("/$defs/{definition}"));
         if source.name == bundle.file()
             && schema["type"] == "string"
-            && let Some(index) = schema["pattern"].as_str().and_then(|pattern| patterns.index_of(pattern))
+            && let Some(index) = schema["pattern"]
+                .as_str()
+                .and_then(|pattern| patterns.index_of(pattern))
         {
-            let (module, type_name, matches) =
-                (snake_name(name), type_name(definition), format_ident!("pattern_{index}"));
+            let (module, type_name, matches) = (
+                snake_name(name),
+                type_name(definition),
+                format_ident!("pattern_{index}"),
+            );
             code.extend(quote! {
                 impl types::#module::#type_name {
                     pub fn matches_pattern(text: &str) -> bool { #matches(text) }
@@ -87,20 +102,22 @@ fn constrains(schema: &Value) -> bool {
     *schema == false || scopes.any(|(_, scope)| scope != AppliesTo::Nothing)
 }
 
-/// The patterns that have been compiled to tables. The validator macro would compile each at its first use, which
-/// costs more than all the rest of a small verification.
+/// The patterns that have been compiled to tables. The validator macro would compile each at its
+/// first use, which costs more than all the rest of a small verification.
 #[derive(Default)]
 struct PatternTables {
     compiled: Vec<(String, TokenStream)>,
 }
 
 impl PatternTables {
-    /// Compiles a pattern if it is new, and returns its number. Returns None if its table would be too large.
+    /// Compiles a pattern if it is new, and returns its number. Returns None if its table would be
+    /// too large.
     fn index_of(&mut self, pattern: &str) -> Option<usize> {
         if let Some(index) = self.compiled.iter().position(|(known, _)| known == pattern) {
             return Some(index);
         }
-        self.compiled.push((pattern.into(), automaton::table(pattern)?));
+        self.compiled
+            .push((pattern.into(), automaton::table(pattern)?));
         Some(self.compiled.len() - 1)
     }
 
@@ -113,9 +130,14 @@ impl PatternTables {
     fn lower(&mut self, bundle: &Bundle) -> Value {
         let mut schema = bundle.schema.clone();
         for (at, node) in bundle.nodes() {
-            let Some(Value::Object(lowered)) = schema.pointer_mut(at) else { continue };
+            let Some(Value::Object(lowered)) = schema.pointer_mut(at) else {
+                continue;
+            };
             let mut rules = Vec::new();
-            if let Some(format) = node["pattern"].as_str().and_then(|pattern| self.format(pattern)) {
+            if let Some(format) = node["pattern"]
+                .as_str()
+                .and_then(|pattern| self.format(pattern))
+            {
                 lowered.remove("pattern");
                 rules.push(format);
             }
@@ -133,8 +155,8 @@ impl PatternTables {
         schema
     }
 
-    /// Returns a schema for the keys of a closed object, if its `patternProperties` only allow more names and put no
-    /// rule on their values.
+    /// Returns a schema for the keys of a closed object, if its `patternProperties` only allow more
+    /// names and put no rule on their values.
     fn allowed_names(&mut self, node: &Value) -> Option<Value> {
         let patterns = node["patternProperties"].as_object()?;
         if node["additionalProperties"] != false || patterns.values().any(constrains) {
@@ -142,7 +164,10 @@ impl PatternTables {
         }
         let names: Vec<_> = members(&node["properties"]).map(|(name, _)| name).collect();
         let formats = patterns.keys().map(|pattern| self.format(pattern));
-        let any: Option<Vec<_>> = [Some(json!({ "enum": names }))].into_iter().chain(formats).collect();
+        let any: Option<Vec<_>> = [Some(json!({ "enum": names }))]
+            .into_iter()
+            .chain(formats)
+            .collect();
         Some(json!({ "anyOf": any? }))
     }
 }

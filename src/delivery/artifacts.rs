@@ -1,4 +1,5 @@
-//! Checks the delivered files against the manifest. They are opened in order, then hashed in parallel.
+//! Checks the delivered files against the manifest. They are opened in order, then hashed in
+//! parallel.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -38,7 +39,8 @@ impl<'a> Verified<'a> {
         self.entry
     }
 
-    /// Returns exactly the bytes that were hashed. They are kept only if a criterion parses them and they are within the limit.
+    /// Returns exactly the bytes that were hashed. They are kept only if a criterion parses them
+    /// and they are within the limit.
     pub fn bytes(self) -> Option<&'a [u8]> {
         self.kept
     }
@@ -46,7 +48,11 @@ impl<'a> Verified<'a> {
 
 impl CheckedArtifact {
     fn unread(failure: DeliveryFailure) -> Self {
-        Self { actual: None, failure: Some(failure), kept: None }
+        Self {
+            actual: None,
+            failure: Some(failure),
+            kept: None,
+        }
     }
     pub fn actual(&self) -> Option<&Actual> {
         self.actual.as_ref()
@@ -57,16 +63,21 @@ impl CheckedArtifact {
     }
 
     pub fn verified<'a>(&'a self, entry: &'a Artifact) -> Option<Verified<'a>> {
-        self.failure.is_none().then_some(Verified { entry, kept: self.kept.as_deref() })
+        self.failure.is_none().then_some(Verified {
+            entry,
+            kept: self.kept.as_deref(),
+        })
     }
 
     /// Returns the failure if it is one that stops the run, so that no later file may be read.
     pub fn block(&self) -> Option<&DeliveryFailure> {
-        self.failure().filter(|failure| !failure.code().lets_run_continue())
+        self.failure()
+            .filter(|failure| !failure.code().lets_run_continue())
     }
 }
 
-/// Returns a result for each artifact, up to the first that stops the run. Keeps the bytes of those in `parsed`.
+/// Returns a result for each artifact, up to the first that stops the run. Keeps the bytes of those
+/// in `parsed`.
 pub fn check(root: &ConfinedRoot<'_>, task: &Valid<Task>, parsed: &[&Id]) -> Vec<CheckedArtifact> {
     hash(&task.artifacts, &open(root, &task.artifacts), parsed)
 }
@@ -78,7 +89,8 @@ fn open<'a>(root: &ConfinedRoot<'a>, manifest: &'a [Artifact]) -> Vec<Opened<'a>
     let mut total_bytes = 0;
     for (index, entry) in manifest.iter().enumerate() {
         match open_one(root, entry, MAX_TOTAL_BYTES - total_bytes) {
-            // A file that cannot be opened is never read, so only this case counts towards the total.
+            // A file that cannot be opened is never read, so only this case counts towards the
+            // total.
             Ok(file) => {
                 total_bytes += file.size();
                 opened.push(Ok(file));
@@ -100,58 +112,107 @@ fn open_one<'a>(
     entry: &'a Artifact,
     bytes_left: u64,
 ) -> Result<Confined<'a>, Box<Fault<Code>>> {
-    let found = root.inspect(&entry.path).map_err(|error| unusable(&error))?;
-    found.stat.at_most(MAX_FILE_BYTES).map_err(|error| unusable(&error))?;
+    let found = root
+        .inspect(&entry.path)
+        .map_err(|error| unusable(&error))?;
+    found
+        .stat
+        .at_most(MAX_FILE_BYTES)
+        .map_err(|error| unusable(&error))?;
     if found.stat.size > bytes_left {
         let message = format!("takes the files past the limit of {MAX_TOTAL_BYTES} bytes in all");
-        return Err(Fault::new("", message).code(Code::ArtifactTotalSize).hint("split the delivery").into());
+        return Err(Fault::new("", message)
+            .code(Code::ArtifactTotalSize)
+            .hint("split the delivery")
+            .into());
     }
     Ok(found.open().map_err(|error| unusable(&error))?)
 }
 
 fn hash(manifest: &[Artifact], opened: &[Opened<'_>], parsed: &[&Id]) -> Vec<CheckedArtifact> {
     let total_bytes: u64 = opened.iter().flatten().map(Confined::size).sum();
-    // The index of the first artifact that stops the run. Later ones are skipped, or their results dropped.
+    // The index of the first artifact that stops the run. Later ones are skipped, or their results
+    // dropped.
     let first_block = AtomicUsize::new(usize::MAX);
-    let results = parallel::map(opened, (total_bytes / BYTES_PER_THREAD) as usize, |index, file| {
-        if index >= first_block.load(Ordering::Relaxed) {
-            return None;
-        }
-        let entry = manifest.get(index)?;
-        let checked = match file {
-            Ok(file) => read(index, entry, file, parsed.contains(&&entry.id)),
-            Err(failure) => CheckedArtifact::unread(failure.clone()),
-        };
-        if checked.block().is_some() {
-            first_block.fetch_min(index, Ordering::Relaxed);
-        }
-        Some(checked)
-    });
-    results.into_iter().take(first_block.into_inner().saturating_add(1)).flatten().collect()
+    let results = parallel::map(
+        opened,
+        (total_bytes / BYTES_PER_THREAD) as usize,
+        |index, file| {
+            if index >= first_block.load(Ordering::Relaxed) {
+                return None;
+            }
+            let entry = manifest.get(index)?;
+            let checked = match file {
+                Ok(file) => read(index, entry, file, parsed.contains(&&entry.id)),
+                Err(failure) => CheckedArtifact::unread(failure.clone()),
+            };
+            if checked.block().is_some() {
+                first_block.fetch_min(index, Ordering::Relaxed);
+            }
+            Some(checked)
+        },
+    );
+    results
+        .into_iter()
+        .take(first_block.into_inner().saturating_add(1))
+        .flatten()
+        .collect()
 }
 
 fn read(index: usize, entry: &Artifact, file: &Confined<'_>, is_parsed: bool) -> CheckedArtifact {
-    let Artifact { id: _, path: _, bytes, sha256 } = entry;
-    let keep = if is_parsed { Keep::UpTo(MAX_EVIDENCE_BYTES) } else { Keep::Nothing };
-    let Measurement { size, sha256: digest, bytes: kept } = match file.measure(keep, |_| {}) {
+    let Artifact {
+        id: _,
+        path: _,
+        bytes,
+        sha256,
+    } = entry;
+    let keep = if is_parsed {
+        Keep::UpTo(MAX_EVIDENCE_BYTES)
+    } else {
+        Keep::Nothing
+    };
+    let Measurement {
+        size,
+        sha256: digest,
+        bytes: kept,
+    } = match file.measure(keep, |_| {}) {
         Ok(measurement) => measurement,
         Err(error) => return CheckedArtifact::unread(about(index, entry, unusable(&error))),
     };
     let digest = digest.to_string();
     let mismatch = |code: Code, what: &str, expected: String, found: String| {
-        let fault =
-            Fault::new("", format!("has a {what} that does not match the manifest")).code(code).found(found);
-        let hint = "deliver the promised file (line-end conversion changes one too), or correct the manifest";
+        let fault = Fault::new("", format!("has a {what} that does not match the manifest"))
+            .code(code)
+            .found(found);
+        let hint = "deliver the promised file (line-end conversion changes one too), or correct \
+                    the manifest";
         Some(about(index, entry, fault.hint(hint)).expected(expected))
     };
     let failure = if size != *bytes {
-        mismatch(Code::BytesMismatch, "size", format!("{bytes} bytes"), format!("{size} bytes"))
+        mismatch(
+            Code::BytesMismatch,
+            "size",
+            format!("{bytes} bytes"),
+            format!("{size} bytes"),
+        )
     } else if digest != **sha256 {
-        mismatch(Code::Sha256Mismatch, "SHA-256", sha256.to_string(), digest.clone())
+        mismatch(
+            Code::Sha256Mismatch,
+            "SHA-256",
+            sha256.to_string(),
+            digest.clone(),
+        )
     } else {
         None
     };
-    CheckedArtifact { actual: Some(Actual { bytes: size, sha256: digest }), failure, kept }
+    CheckedArtifact {
+        actual: Some(Actual {
+            bytes: size,
+            sha256: digest,
+        }),
+        failure,
+        kept,
+    }
 }
 
 fn about(index: usize, entry: &Artifact, fault: Fault<Code>) -> DeliveryFailure {
@@ -171,12 +232,15 @@ pub fn unusable(error: &fs::Error) -> Fault<Code> {
         DirectoryChanged => Code::ScopeChanged,
         Unsupported => Code::SafeOpenUnavailable,
         Other(error) => {
-            let fault =
-                Fault::new("", "could not be read").code(Code::LocalReadFailed).found(error.to_string());
+            let fault = Fault::new("", "could not be read")
+                .code(Code::LocalReadFailed)
+                .found(error.to_string());
             return fault.hint("fix what the system reports, then try again");
         }
     };
-    Fault::new("", error.to_string()).code(code).hint(error.remedy())
+    Fault::new("", error.to_string())
+        .code(code)
+        .hint(error.remedy())
 }
 
 #[cfg(test)]

@@ -24,7 +24,8 @@ pub fn check(
             (fault.hint("correct the work or the expectation"), expected)
         }
         None => {
-            let fault = Fault::new(pointer, "is missing").hint("write that value, or correct the pointer");
+            let fault =
+                Fault::new(pointer, "is missing").hint("write that value, or correct the pointer");
             (fault, text::value(equals))
         }
     };

@@ -26,9 +26,15 @@ pub fn judge(task: &Valid<Task>, checked: &[CheckedArtifact]) -> Vec<Judgement> 
     let mut criteria: Vec<_> = task.criteria.iter().enumerate().collect();
     criteria.sort_by_key(|(_, criterion)| criterion.parsed_artifact());
     let mut judged = Vec::new();
-    for group in criteria.chunk_by(|(_, one), (_, other)| one.parsed_artifact() == other.parsed_artifact()) {
+    for group in
+        criteria.chunk_by(|(_, one), (_, other)| one.parsed_artifact() == other.parsed_artifact())
+    {
         let selection = Selection::of(group.iter().map(|(_, criterion)| part_needed_by(criterion)));
-        let parsed = ParsedEvidence { selection, value: OnceCell::new(), receipt: OnceCell::new() };
+        let parsed = ParsedEvidence {
+            selection,
+            value: OnceCell::new(),
+            receipt: OnceCell::new(),
+        };
         for &(index, criterion) in group {
             let at = pointer::child(at::CRITERIA, index);
             judged.push((index, judge_one(task, &at, criterion, &verified, &parsed)));
@@ -40,7 +46,11 @@ pub fn judge(task: &Valid<Task>, checked: &[CheckedArtifact]) -> Vec<Judgement> 
 
 /// Returns the pointer of the part of its file that a criterion looks at.
 fn part_needed_by(criterion: &Criterion) -> &str {
-    if let Criterion::JsonEquals(criterion) = criterion { &criterion.pointer } else { "" }
+    if let Criterion::JsonEquals(criterion) = criterion {
+        &criterion.pointer
+    } else {
+        ""
+    }
 }
 
 /// One JSON file. It is parsed, and validated as a receipt, when the first criterion needs that.
@@ -51,17 +61,24 @@ struct ParsedEvidence {
 }
 
 impl ParsedEvidence {
-    /// Judges the criterion at `at` by calling `examine` on the file's value. It fails if the file is not JSON.
+    /// Judges the criterion at `at` by calling `examine` on the file's value. It fails if the file
+    /// is not JSON.
     fn judge(
         &self,
         at: &str,
         file: Verified<'_>,
         examine: impl FnOnce(&Value) -> Vec<DeliveryFailure>,
     ) -> Judgement {
-        Judgement::on(file, |file| match self.value.get_or_init(|| parse(file, &self.selection)) {
-            Ok(value) => examine(value),
-            Err(fault) => {
-                vec![DeliveryFailure::in_file(at, &file.entry().path, Fault::clone(fault).convert())]
+        Judgement::on(file, |file| {
+            match self.value.get_or_init(|| parse(file, &self.selection)) {
+                Ok(value) => examine(value),
+                Err(fault) => {
+                    vec![DeliveryFailure::in_file(
+                        at,
+                        &file.entry().path,
+                        Fault::clone(fault).convert(),
+                    )]
+                }
             }
         })
     }
@@ -83,8 +100,12 @@ fn judge_one(
     let mut files = Vec::new();
     for reference in criterion.artifact_references() {
         let Some(file) = verified.get(reference.id) else {
-            let message = format!("needs the artifact `{}`, which was not verified", reference.id);
-            let fault = Fault::new(format!("{at}{}", reference.at), message).code(Code::ArtifactNotVerified);
+            let message = format!(
+                "needs the artifact `{}`, which was not verified",
+                reference.id
+            );
+            let fault = Fault::new(format!("{at}{}", reference.at), message)
+                .code(Code::ArtifactNotVerified);
             return Judgement::failed(DeliveryFailure::new(fault.hint("fix that artifact first")));
         };
         files.push(*file);
@@ -92,7 +113,14 @@ fn judge_one(
     match (criterion, &files[..]) {
         (Criterion::ArtifactIntegrity(_), &[file]) => Judgement::on(file, |_| Vec::new()),
         (Criterion::JsonEquals(criterion), &[file]) => {
-            let JsonEquals { id: _, description: _, type_: _, artifact_id: _, pointer, equals } = criterion;
+            let JsonEquals {
+                id: _,
+                description: _,
+                type_: _,
+                artifact_id: _,
+                pointer,
+                equals,
+            } = criterion;
             parsed.judge(at, file, |value| {
                 Vec::from_iter(assertion::check(
                     at,
@@ -106,20 +134,46 @@ fn judge_one(
         }
         (Criterion::ToolReceipt(criterion), &[file, input, ref outputs @ ..]) => {
             parsed.judge(at, file, |value| {
-                let validated =
-                    parsed.receipt.get_or_init(|| receipt::validate(value, file.bytes().unwrap_or_default()));
-                receipt::check(task, at, criterion, ReceiptFiles { file, input, outputs }, value, validated)
+                let validated = parsed
+                    .receipt
+                    .get_or_init(|| receipt::validate(value, file.bytes().unwrap_or_default()));
+                receipt::check(
+                    task,
+                    at,
+                    criterion,
+                    ReceiptFiles {
+                        file,
+                        input,
+                        outputs,
+                    },
+                    value,
+                    validated,
+                )
             })
         }
-        (Criterion::ExternalReview(ExternalReview { id: _, description: _, type_: _, capability }), _) => {
-            let fault =
-                Fault::new(at, format!("needs the capability `{capability}`, which this verifier lacks"))
-                    .code(Code::MissingCapability)
-                    .hint("have the review done elsewhere before accepting");
+        (
+            Criterion::ExternalReview(ExternalReview {
+                id: _,
+                description: _,
+                type_: _,
+                capability,
+            }),
+            _,
+        ) => {
+            let fault = Fault::new(
+                at,
+                format!("needs the capability `{capability}`, which this verifier lacks"),
+            )
+            .code(Code::MissingCapability)
+            .hint("have the review done elsewhere before accepting");
             Judgement::unverified(DeliveryFailure::new(fault))
         }
-        // `artifact_references` gives each type as many files as its arm takes, so this is never reached.
-        (Criterion::ArtifactIntegrity(_) | Criterion::JsonEquals(_) | Criterion::ToolReceipt(_), _) => {
+        // `artifact_references` gives each type as many files as its arm takes, so this is never
+        // reached.
+        (
+            Criterion::ArtifactIntegrity(_) | Criterion::JsonEquals(_) | Criterion::ToolReceipt(_),
+            _,
+        ) => {
             let fault = Fault::new(at, "does not name the artifacts that it needs");
             Judgement::failed(DeliveryFailure::new(fault.code(Code::ArtifactNotVerified)))
         }

@@ -2,7 +2,9 @@
 
 use crate::json::pointer;
 use crate::wire::common::Id;
-use crate::wire::task::{ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, ToolReceipt, field};
+use crate::wire::task::{
+    ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, ToolReceipt, field,
+};
 
 /// A field of a criterion that names an artifact.
 pub struct ArtifactReference<'a> {
@@ -43,9 +45,18 @@ impl Criterion {
 
     /// Returns the artifacts that it names, in the order of the report.
     pub fn artifact_references(&self) -> Vec<ArtifactReference<'_>> {
-        let named_in = |field, id| ArtifactReference { at: pointer::child("", field), id, is_output: false };
+        let named_in = |field, id| ArtifactReference {
+            at: pointer::child("", field),
+            id,
+            is_output: false,
+        };
         match self {
-            Self::ArtifactIntegrity(ArtifactIntegrity { id: _, description: _, type_: _, artifact_id })
+            Self::ArtifactIntegrity(ArtifactIntegrity {
+                id: _,
+                description: _,
+                type_: _,
+                artifact_id,
+            })
             | Self::JsonEquals(JsonEquals { artifact_id, .. }) => {
                 vec![named_in(field::ARTIFACT_ID, artifact_id)]
             }
@@ -56,7 +67,11 @@ impl Criterion {
                 ];
                 for (index, id) in criterion.output_artifact_ids.iter().enumerate() {
                     let at = format!("/{}/{index}", field::OUTPUT_ARTIFACT_IDS);
-                    references.push(ArtifactReference { at, id, is_output: true });
+                    references.push(ArtifactReference {
+                        at,
+                        id,
+                        is_output: true,
+                    });
                 }
                 references
             }

@@ -25,17 +25,27 @@ impl Judgement {
     ) -> Self {
         let failures = examine(evidence);
         Self {
-            conclusion: if failures.is_empty() { Conclusion::Passed } else { Conclusion::Failed },
+            conclusion: if failures.is_empty() {
+                Conclusion::Passed
+            } else {
+                Conclusion::Failed
+            },
             failures,
         }
     }
 
     pub fn failed(failure: DeliveryFailure) -> Self {
-        Self { conclusion: Conclusion::Failed, failures: vec![failure] }
+        Self {
+            conclusion: Conclusion::Failed,
+            failures: vec![failure],
+        }
     }
 
     pub fn unverified(failure: DeliveryFailure) -> Self {
-        Self { conclusion: Conclusion::Unverified, failures: vec![failure] }
+        Self {
+            conclusion: Conclusion::Unverified,
+            failures: vec![failure],
+        }
     }
 
     pub fn conclusion(&self) -> Conclusion {

@@ -1,6 +1,6 @@
-//! Verifies a delivery: files that come with a task, which lists their digests and the criteria that they must meet.
-//! This is version 1 of the task, a fixed protocol that is written after the work. To say beforehand what counts as
-//! done, use [`check`](crate::check).
+//! Verifies a delivery: files that come with a task, which lists their digests and the criteria
+//! that they must meet. This is version 1 of the task, a fixed protocol that is written after the
+//! work. To say beforehand what counts as done, use [`check`](crate::check).
 
 mod artifacts;
 mod assertion;
@@ -19,8 +19,12 @@ mod verify;
 pub(crate) use failure::DeliveryFailure;
 pub(crate) use judgement::Conclusion;
 pub(crate) use receipt::receipt_faults;
-pub use report::{ArtifactResult, ArtifactStatus, CriterionResult, CriterionStatus, Report, Status};
-pub(crate) use rules::{EVIDENCE_LIMITS, TASK_LIMITS, is_of_version_2, read_task, repeats, task_faults};
+pub use report::{
+    ArtifactResult, ArtifactStatus, CriterionResult, CriterionStatus, Report, Status,
+};
+pub(crate) use rules::{
+    EVIDENCE_LIMITS, TASK_LIMITS, is_of_version_2, read_task, repeats, task_faults,
+};
 pub(crate) use run::Run;
 pub use verify::verify;
 

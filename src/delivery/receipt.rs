@@ -18,12 +18,17 @@ pub type ValidatedReceipt = Result<Valid<Receipt>, Vec<Fault<Code>>>;
 /// `document` was parsed from `bytes`.
 pub fn validate(document: &Value, bytes: &[u8]) -> ValidatedReceipt {
     Valid::new(document).map_err(|faults| {
-        let mut faults: Vec<_> =
-            faults.into_iter().take(MAX_FAULTS).map(|fault| CODES.apply(fault)).collect();
+        let mut faults: Vec<_> = faults
+            .into_iter()
+            .take(MAX_FAULTS)
+            .map(|fault| CODES.apply(fault))
+            .collect();
         Outline::locate(
             bytes,
             Syntax::Json,
-            faults.iter_mut().filter(|fault| fault.unexpected_key.is_some()),
+            faults
+                .iter_mut()
+                .filter(|fault| fault.unexpected_key.is_some()),
         );
         faults
     })
@@ -31,7 +36,8 @@ pub fn validate(document: &Value, bytes: &[u8]) -> ValidatedReceipt {
 
 /// Reads a receipt and checks the rules that do not depend on its task. Fails with all its faults.
 pub fn read_receipt(bytes: &[u8]) -> ValidatedReceipt {
-    let (document, receipt) = PartialDocument::read::<Receipt>(bytes, Syntax::Json, EVIDENCE_LIMITS);
+    let (document, receipt) =
+        PartialDocument::read::<Receipt>(bytes, Syntax::Json, EVIDENCE_LIMITS);
     let mut faults = receipt_faults(&document);
     faults.extend(document.faults.into_iter().map(|fault| CODES.apply(fault)));
     match receipt {
@@ -42,17 +48,26 @@ pub fn read_receipt(bytes: &[u8]) -> ValidatedReceipt {
 
 /// Checks the one rule of a receipt that its schema cannot state. The receipt may be invalid.
 pub fn receipt_faults(document: &PartialDocument) -> Vec<Fault<Code>> {
-    repeated_outputs(document.items_at(at::OUTPUT_ARTIFACTS).iter().map(Option::as_ref))
+    repeated_outputs(
+        document
+            .items_at(at::OUTPUT_ARTIFACTS)
+            .iter()
+            .map(Option::as_ref),
+    )
 }
 
 fn repeated_outputs<'a>(outputs: impl Iterator<Item = Option<&'a Output>>) -> Vec<Fault<Code>> {
-    let ids = outputs.enumerate().filter_map(|(index, output)| Some((index, &output?.id)));
+    let ids = outputs
+        .enumerate()
+        .filter_map(|(index, output)| Some((index, &output?.id)));
     let faults = rules::repeats(ids).into_iter().map(|(index, first)| {
         let fault = Fault::new(
             pointer::item_field(at::OUTPUT_ARTIFACTS, index, field::ID),
             format!("repeats that of output {first}"),
         );
-        fault.code(Code::ReceiptArtifactMismatch).hint("list each output once")
+        fault
+            .code(Code::ReceiptArtifactMismatch)
+            .hint("list each output once")
     });
     faults.collect()
 }
@@ -65,12 +80,17 @@ pub struct ReceiptFiles<'a> {
     pub outputs: &'a [Verified<'a>],
 }
 
-/// Returns everything that is wrong, in the order of the protocol. `demand` is the criterion's pointer in the task.
+/// Returns everything that is wrong, in the order of the protocol. `demand` is the criterion's
+/// pointer in the task.
 pub fn check(
     task: &Valid<Task>,
     demand: &str,
     criterion: &ToolReceipt,
-    ReceiptFiles { file, input, outputs }: ReceiptFiles<'_>,
+    ReceiptFiles {
+        file,
+        input,
+        outputs,
+    }: ReceiptFiles<'_>,
     document: &Value,
     validated: &ValidatedReceipt,
 ) -> Vec<DeliveryFailure> {
@@ -117,15 +137,31 @@ pub fn check(
     };
     must_equal(at::TASK_ID, task_id, &task.task_id, "the task's `taskId`");
     must_equal(at::TOOL, tool, wanted_tool, "the criterion's `tool`");
-    must_equal(at::TOOL_VERSION, tool_version, wanted_version, "the criterion's `toolVersion`");
-    must_equal(at::INVOCATION_ID, invocation_id, wanted_invocation, "the criterion's `invocationId`");
-    must_equal(at::INPUT_SHA256, input_sha256, &input.entry().sha256, "the digest of the input artifact");
+    must_equal(
+        at::TOOL_VERSION,
+        tool_version,
+        wanted_version,
+        "the criterion's `toolVersion`",
+    );
+    must_equal(
+        at::INVOCATION_ID,
+        invocation_id,
+        wanted_invocation,
+        "the criterion's `invocationId`",
+    );
+    must_equal(
+        at::INPUT_SHA256,
+        input_sha256,
+        &input.entry().sha256,
+        "the digest of the input artifact",
+    );
 
     for fault in repeated_outputs(output_artifacts.iter().map(Some)) {
         failures.push(failure(fault));
     }
     for (fault, expected) in output_faults(output_artifacts, outputs) {
-        let hint = "the receipt must list exactly the criterion's outputs, as the manifest has them";
+        let hint =
+            "the receipt must list exactly the criterion's outputs, as the manifest has them";
         failures.push(DeliveryFailure {
             expected,
             ..failure(fault.code(Code::ReceiptArtifactMismatch).hint(hint))
@@ -145,21 +181,34 @@ pub fn check(
     failures
 }
 
-/// Compares the receipt's outputs with the criterion's. Each fault comes with the expected value, if there is one.
+/// Compares the receipt's outputs with the criterion's. Each fault comes with the expected value,
+/// if there is one.
 fn output_faults(listed: &[Output], outputs: &[Verified<'_>]) -> Vec<(Fault, Option<String>)> {
     let mut faults = Vec::new();
     for (index, Output { id, bytes, sha256 }) in listed.iter().enumerate() {
-        let fault =
-            |field, message| Fault::new(pointer::item_field(at::OUTPUT_ARTIFACTS, index, field), message);
-        match outputs.iter().map(|file| file.entry()).find(|entry| entry.id == *id) {
-            None => faults
-                .push((fault(field::ID, "is not an output of the criterion").found(text::brief(id)), None)),
+        let fault = |field, message| {
+            Fault::new(
+                pointer::item_field(at::OUTPUT_ARTIFACTS, index, field),
+                message,
+            )
+        };
+        match outputs
+            .iter()
+            .map(|file| file.entry())
+            .find(|entry| entry.id == *id)
+        {
+            None => faults.push((
+                fault(field::ID, "is not an output of the criterion").found(text::brief(id)),
+                None,
+            )),
             Some(entry) if entry.bytes != *bytes => {
-                let fault = fault(field::BYTES, "is not the size in the manifest").found(bytes.to_string());
+                let fault =
+                    fault(field::BYTES, "is not the size in the manifest").found(bytes.to_string());
                 faults.push((fault, Some(entry.bytes.to_string())));
             }
             Some(entry) if entry.sha256 != *sha256 => {
-                let fault = fault(field::SHA256, "is not the digest in the manifest").found(sha256.as_str());
+                let fault = fault(field::SHA256, "is not the digest in the manifest")
+                    .found(sha256.as_str());
                 faults.push((fault, Some(entry.sha256.to_string())));
             }
             Some(_) => {}
@@ -168,7 +217,13 @@ fn output_faults(listed: &[Output], outputs: &[Verified<'_>]) -> Vec<(Fault, Opt
     for file in outputs {
         let id = &file.entry().id;
         if listed.iter().all(|output| output.id != *id) {
-            faults.push((Fault::new(at::OUTPUT_ARTIFACTS, format!("does not list the output `{id}`")), None));
+            faults.push((
+                Fault::new(
+                    at::OUTPUT_ARTIFACTS,
+                    format!("does not list the output `{id}`"),
+                ),
+                None,
+            ));
         }
     }
     faults

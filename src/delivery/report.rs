@@ -180,7 +180,8 @@ impl Report {
         &self.artifact_refs
     }
 
-    /// The criteria in the task's order. It is empty if the run was stopped before they were judged.
+    /// The criteria in the task's order. It is empty if the run was stopped before they were
+    /// judged.
     pub fn criteria(&self) -> &[CriterionResult] {
         &self.criterion_results
     }
@@ -192,7 +193,9 @@ impl Report {
 
     /// Each failure's target (the id of an artifact or criterion, if it has one) and code.
     pub fn failures(&self) -> impl Iterator<Item = (Option<&str>, String)> {
-        self.failures.iter().map(|failure| (failure.target.as_deref(), failure.code.to_string()))
+        self.failures
+            .iter()
+            .map(|failure| (failure.target.as_deref(), failure.code.to_string()))
     }
 
     /// One sentence a fault: where, which rule and what to do.
@@ -200,24 +203,37 @@ impl Report {
         &self.handoff.next_actions
     }
 
-    /// `details_option` names the caller's way to see the values that a report leaves out, if there is one.
+    /// `details_option` names the caller's way to see the values that a report leaves out, if there
+    /// is one.
     pub(crate) fn new(run: &Run, details_option: Option<&str>) -> Self {
         let (artifact_refs, criterion_results) = (artifact_refs(run), criterion_results(run));
         let mut failures = Vec::new();
         for ArtifactResult { id, code, .. } in &artifact_refs {
             if let Some(code) = *code {
-                failures.push(FailureEntry { target: Some(id.clone()), code });
+                failures.push(FailureEntry {
+                    target: Some(id.clone()),
+                    code,
+                });
             }
         }
-        for CriterionResult { id, status, code, .. } in &criterion_results {
+        for CriterionResult {
+            id, status, code, ..
+        } in &criterion_results
+        {
             if *status == CriterionStatus::Failed
                 && let Some(code) = *code
             {
-                failures.push(FailureEntry { target: Some(id.clone()), code });
+                failures.push(FailureEntry {
+                    target: Some(id.clone()),
+                    code,
+                });
             }
         }
         if let Some(stop) = run.stops().first() {
-            failures.push(FailureEntry { target: None, code: stop.code() });
+            failures.push(FailureEntry {
+                target: None,
+                code: stop.code(),
+            });
         }
 
         let mut missing_capabilities = Vec::new();
@@ -231,13 +247,21 @@ impl Report {
         }
         let (status, stop_reason, next) = match run.block() {
             Some(block) => (Status::Blocked, block.code(), HandoffStatus::Blocked),
-            None if artifact_refs.iter().all(|artifact| artifact.code.is_some()) => {
-                (Status::Blocked, Code::NoVerifiableEvidence, HandoffStatus::Blocked)
-            }
-            None if run.failures().next().is_some() => {
-                (Status::Partial, Code::VerificationIncomplete, HandoffStatus::NeedsEvidence)
-            }
-            None => (Status::Completed, Code::LocalChecksCompleted, HandoffStatus::ReadyForCallerReview),
+            None if artifact_refs.iter().all(|artifact| artifact.code.is_some()) => (
+                Status::Blocked,
+                Code::NoVerifiableEvidence,
+                HandoffStatus::Blocked,
+            ),
+            None if run.failures().next().is_some() => (
+                Status::Partial,
+                Code::VerificationIncomplete,
+                HandoffStatus::NeedsEvidence,
+            ),
+            None => (
+                Status::Completed,
+                Code::LocalChecksCompleted,
+                HandoffStatus::ReadyForCallerReview,
+            ),
         };
         Self {
             schema_version: REPORT_VERSION,
@@ -333,28 +357,34 @@ fn artifact_refs(run: &Run) -> Vec<ArtifactResult> {
         sha256: entry.sha256.to_string(),
         actual_bytes: checked.actual().map(|actual| actual.bytes),
         actual_sha256: checked.actual().map(|actual| actual.sha256.clone()),
-        status: if checked.failure().is_some() { ArtifactStatus::Failed } else { ArtifactStatus::Verified },
+        status: if checked.failure().is_some() {
+            ArtifactStatus::Failed
+        } else {
+            ArtifactStatus::Verified
+        },
         code: checked.failure().map(DeliveryFailure::code),
     });
     refs.collect()
 }
 
 fn criterion_results(run: &Run) -> Vec<CriterionResult> {
-    let results = run.criteria().map(|(criterion, judgement)| CriterionResult {
-        id: criterion.id().to_string(),
-        r#type: criterion.type_name(),
-        status: match judgement.conclusion() {
-            Conclusion::Passed => CriterionStatus::Passed,
-            Conclusion::Failed => CriterionStatus::Failed,
-            Conclusion::Unverified => CriterionStatus::Unverified,
-        },
-        code: judgement.failures().first().map(DeliveryFailure::code),
-        evidence_artifact_ids: criterion
-            .artifact_references()
-            .iter()
-            .map(|reference| reference.id.to_string())
-            .collect(),
-    });
+    let results = run
+        .criteria()
+        .map(|(criterion, judgement)| CriterionResult {
+            id: criterion.id().to_string(),
+            r#type: criterion.type_name(),
+            status: match judgement.conclusion() {
+                Conclusion::Passed => CriterionStatus::Passed,
+                Conclusion::Failed => CriterionStatus::Failed,
+                Conclusion::Unverified => CriterionStatus::Unverified,
+            },
+            code: judgement.failures().first().map(DeliveryFailure::code),
+            evidence_artifact_ids: criterion
+                .artifact_references()
+                .iter()
+                .map(|reference| reference.id.to_string())
+                .collect(),
+        });
     results.collect()
 }
 
@@ -362,13 +392,20 @@ fn next_actions(run: &Run, details_option: Option<&str>) -> Vec<String> {
     // What stopped the run comes first, so that it is never among those left out.
     let block = run.block();
     let mut failures = Vec::from_iter(block);
-    failures
-        .extend(run.failures().filter(|failure| !block.is_some_and(|block| std::ptr::eq(block, *failure))));
+    failures.extend(
+        run.failures()
+            .filter(|failure| !block.is_some_and(|block| std::ptr::eq(block, *failure))),
+    );
     if failures.is_empty() {
-        return vec!["The local checks passed; review the work, since acceptance is the caller's.".into()];
+        return vec![
+            "The local checks passed; review the work, since acceptance is the caller's.".into(),
+        ];
     }
-    let mut actions: Vec<_> =
-        failures.iter().take(MAX_ACTIONS).map(|failure| failure.next_action(details_option)).collect();
+    let mut actions: Vec<_> = failures
+        .iter()
+        .take(MAX_ACTIONS)
+        .map(|failure| failure.next_action(details_option))
+        .collect();
     if failures.len() > MAX_ACTIONS
         && let Some(last) = actions.last_mut()
     {

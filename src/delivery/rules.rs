@@ -1,4 +1,5 @@
-//! Reads a version 1 task, and checks the rules that no schema can state: uniqueness, references and a sum.
+//! Reads a version 1 task, and checks the rules that no schema can state: uniqueness, references
+//! and a sum.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -8,8 +9,8 @@ use serde_json::Value;
 use crate::json::{Fault, Limits, Outline, Syntax, items, pointer, text};
 use crate::wire::common::Code;
 use crate::wire::task::{
-    Artifact, CODES, Criterion, MAX_EVIDENCE_BYTES, MAX_TASK_BYTES, MAX_TOTAL_BYTES, Task, ToolReceipt, at,
-    field,
+    Artifact, CODES, Criterion, MAX_EVIDENCE_BYTES, MAX_TASK_BYTES, MAX_TOTAL_BYTES, Task,
+    ToolReceipt, at, field,
 };
 use crate::wire::{PartialDocument, Valid, task_2};
 
@@ -30,33 +31,47 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault<Code>>> {
         return Ok(task);
     }
     Outline::locate(bytes, Syntax::Json, &mut rule_faults);
-    let mut faults: Vec<_> = document.faults.into_iter().map(|fault| CODES.apply(fault)).collect();
+    let mut faults: Vec<_> = document
+        .faults
+        .into_iter()
+        .map(|fault| CODES.apply(fault))
+        .collect();
     faults.extend(rule_faults);
     // Only the hint changes, since the first fault gives the report its code.
     if looks_like_version_2(bytes, &document.value)
         && let Some(first) = faults.first_mut()
     {
-        first.hint =
-            Some("this is a version 2 task, which `handoff check` takes and `verify` does not".into());
+        first.hint = Some(
+            "this is a version 2 task, which `handoff check` takes and `verify` does not".into(),
+        );
     }
     Err(faults)
 }
 
-/// Checks these rules on the well-formed parts of a task that may be invalid, so that one round of fixes is enough.
+/// Checks these rules on the well-formed parts of a task that may be invalid, so that one round of
+/// fixes is enough.
 pub fn task_faults(document: &PartialDocument) -> Vec<Fault<Code>> {
-    let (artifacts, criteria) = (document.items_at(at::ARTIFACTS), document.items_at(at::CRITERIA));
+    let (artifacts, criteria) = (
+        document.items_at(at::ARTIFACTS),
+        document.items_at(at::CRITERIA),
+    );
     let written_artifacts = items(&document.value[field::ARTIFACTS]);
     let lists = TaskLists {
-        artifact_ids: written_artifacts.iter().map(|artifact| artifact[field::ID].as_str()).collect(),
+        artifact_ids: written_artifacts
+            .iter()
+            .map(|artifact| artifact[field::ID].as_str())
+            .collect(),
         artifacts: well_formed(&artifacts),
         criteria: well_formed(&criteria),
     };
     lists.faults()
 }
 
-/// A task that says version 2 but has a manifest is taken for a version 1 task with the wrong number.
+/// A task that says version 2 but has a manifest is taken for a version 1 task with the wrong
+/// number.
 pub fn is_of_version_2(task: &Value) -> bool {
-    task[task_2::field::SCHEMA_VERSION] == task_2::SCHEMA_VERSION && task.get(field::ARTIFACTS).is_none()
+    task[task_2::field::SCHEMA_VERSION] == task_2::SCHEMA_VERSION
+        && task.get(field::ARTIFACTS).is_none()
 }
 
 /// `value` is null if the bytes are not JSON within this version's limits.
@@ -67,9 +82,16 @@ fn looks_like_version_2(bytes: &[u8], value: &Value) -> bool {
     // It may be YAML, or cut off at our limit, so it is searched and not parsed.
     let text = String::from_utf8_lossy(bytes);
     for after_key in text.split(task_2::field::SCHEMA_VERSION).skip(1) {
-        let after_colon =
-            after_key.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':').unwrap_or_default();
-        let digits: String = after_colon.trim_start().chars().take_while(char::is_ascii_digit).collect();
+        let after_colon = after_key
+            .trim_start_matches(['"', '\''])
+            .trim_start()
+            .strip_prefix(':')
+            .unwrap_or_default();
+        let digits: String = after_colon
+            .trim_start()
+            .chars()
+            .take_while(char::is_ascii_digit)
+            .collect();
         if digits == task_2::SCHEMA_VERSION.to_string() {
             return true;
         }
@@ -86,15 +108,28 @@ struct TaskLists<'a> {
 }
 
 fn well_formed<T>(entries: &[Option<T>]) -> Vec<(usize, &T)> {
-    entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.as_ref()?))).collect()
+    entries
+        .iter()
+        .enumerate()
+        .filter_map(|(index, entry)| Some((index, entry.as_ref()?)))
+        .collect()
 }
 
 impl<'a> TaskLists<'a> {
     fn of(task: &'a Task) -> Self {
-        // No `..` here: a field that is added to the schema must either be checked, or be ignored on purpose.
-        let Task { schema_version: _, task_id: _, artifacts, criteria } = task;
+        // No `..` here: a field that is added to the schema must either be checked, or be ignored
+        // on purpose.
+        let Task {
+            schema_version: _,
+            task_id: _,
+            artifacts,
+            criteria,
+        } = task;
         Self {
-            artifact_ids: artifacts.iter().map(|artifact| Some(artifact.id.as_str())).collect(),
+            artifact_ids: artifacts
+                .iter()
+                .map(|artifact| Some(artifact.id.as_str()))
+                .collect(),
             artifacts: artifacts.iter().enumerate().collect(),
             criteria: criteria.iter().enumerate().collect(),
         }
@@ -102,13 +137,21 @@ impl<'a> TaskLists<'a> {
 
     fn faults(&self) -> Vec<Fault<Code>> {
         let mut faults = self.manifest_faults();
-        for (index, first) in repeats(self.criteria.iter().map(|&(index, criterion)| (index, criterion.id())))
-        {
+        for (index, first) in repeats(
+            self.criteria
+                .iter()
+                .map(|&(index, criterion)| (index, criterion.id())),
+        ) {
             let message = format!("repeats the id of {}", pointer::child(at::CRITERIA, first));
             let fault = Fault::new(pointer::item_field(at::CRITERIA, index, field::ID), message);
-            faults.push(fault.code(Code::DuplicateCriterion).hint("give each criterion an id of its own"));
+            faults.push(
+                fault
+                    .code(Code::DuplicateCriterion)
+                    .hint("give each criterion an id of its own"),
+            );
         }
-        // If an artifact has no id, it may be the one that a reference means, so references are not checked.
+        // If an artifact has no id, it may be the one that a reference means, so references are not
+        // checked.
         let ids: HashSet<_> = self.artifact_ids.iter().flatten().copied().collect();
         let has_all_ids = !ids.is_empty() && !self.artifact_ids.contains(&None);
         for &(index, criterion) in &self.criteria {
@@ -126,26 +169,45 @@ impl<'a> TaskLists<'a> {
 
     fn manifest_faults(&self) -> Vec<Fault<Code>> {
         let mut faults = Vec::new();
-        if self.artifacts.iter().map(|(_, artifact)| artifact.bytes).fold(0, u64::saturating_add)
+        if self
+            .artifacts
+            .iter()
+            .map(|(_, artifact)| artifact.bytes)
+            .fold(0, u64::saturating_add)
             > MAX_TOTAL_BYTES
         {
             let message = format!("declares more than the limit of {MAX_TOTAL_BYTES} bytes in all");
-            faults
-                .push(Fault::new(at::ARTIFACTS, message).code(Code::ManifestSize).hint("split the delivery"));
+            faults.push(
+                Fault::new(at::ARTIFACTS, message)
+                    .code(Code::ManifestSize)
+                    .hint("split the delivery"),
+            );
         }
         for (index, first) in repeats(well_formed(&self.artifact_ids).into_iter()) {
             let message = format!("repeats the id of {}", pointer::child(at::ARTIFACTS, first));
-            let fault = Fault::new(pointer::item_field(at::ARTIFACTS, index, field::ID), message);
-            faults.push(fault.code(Code::DuplicateArtifact).hint("give each artifact an id of its own"));
+            let fault = Fault::new(
+                pointer::item_field(at::ARTIFACTS, index, field::ID),
+                message,
+            );
+            faults.push(
+                fault
+                    .code(Code::DuplicateArtifact)
+                    .hint("give each artifact an id of its own"),
+            );
         }
         for (index, first) in repeated_paths(self.artifacts.iter().copied()) {
             let message = format!(
                 "repeats the path of {}, or differs from it only in case",
                 pointer::child(at::ARTIFACTS, first)
             );
-            let fault = Fault::new(pointer::item_field(at::ARTIFACTS, index, field::PATH), message);
+            let fault = Fault::new(
+                pointer::item_field(at::ARTIFACTS, index, field::PATH),
+                message,
+            );
             faults.push(
-                fault.code(Code::DuplicateArtifact).hint("list the file once, or rename one of the two"),
+                fault
+                    .code(Code::DuplicateArtifact)
+                    .hint("list the file once, or rename one of the two"),
             );
         }
         faults
@@ -156,9 +218,12 @@ fn unknown_artifacts(at: &str, criterion: &Criterion, ids: &HashSet<&str>) -> Ve
     let mut faults = Vec::new();
     for reference in criterion.artifact_references() {
         if !ids.contains(reference.id.as_str()) {
-            let fault = Fault::new(format!("{at}{}", reference.at), "names no artifact of the manifest")
-                .found(text::brief(reference.id))
-                .hint("use the `id` of an entry in /artifacts");
+            let fault = Fault::new(
+                format!("{at}{}", reference.at),
+                "names no artifact of the manifest",
+            )
+            .found(text::brief(reference.id))
+            .hint("use the `id` of an entry in /artifacts");
             faults.push(fault.code(Code::InvalidInput));
         }
     }
@@ -172,10 +237,14 @@ fn repeated_roles(at: &str, criterion: &Criterion) -> Vec<Fault<Code>> {
     for (index, first) in repeats(references.iter().map(|reference| reference.id).enumerate()) {
         // The schema already reports two equal outputs.
         if !references[first].is_output {
-            let message =
-                format!("names the same artifact as `{}`", pointer::last_step(&references[first].at));
-            let fault = Fault::new(format!("{at}{}", references[index].at), message).code(Code::InvalidInput);
-            faults.push(fault.hint("the receipt, the input and the outputs must be different files"));
+            let message = format!(
+                "names the same artifact as `{}`",
+                pointer::last_step(&references[first].at)
+            );
+            let fault = Fault::new(format!("{at}{}", references[index].at), message)
+                .code(Code::InvalidInput);
+            faults
+                .push(fault.hint("the receipt, the input and the outputs must be different files"));
         }
     }
     faults
@@ -184,24 +253,38 @@ fn repeated_roles(at: &str, criterion: &Criterion) -> Vec<Fault<Code>> {
 fn repeated_assertions(at: &str, criterion: &ToolReceipt) -> Vec<Fault<Code>> {
     let list = pointer::child(at, field::ASSERTIONS);
     let mut faults = Vec::new();
-    for (index, first) in repeats(criterion.assertions.iter().map(|assertion| &assertion.pointer).enumerate())
-    {
+    for (index, first) in repeats(
+        criterion
+            .assertions
+            .iter()
+            .map(|assertion| &assertion.pointer)
+            .enumerate(),
+    ) {
         let fault = Fault::new(
             pointer::item_field(&list, index, field::POINTER),
             format!("repeats that of assertion {first}"),
         );
-        faults.push(fault.code(Code::InvalidInput).hint("assert each value once"));
+        faults.push(
+            fault
+                .code(Code::InvalidInput)
+                .hint("assert each value once"),
+        );
     }
     faults
 }
 
 /// Like [`repeats`], for the paths of artifacts in any letter case.
-pub fn repeated_paths<'a>(artifacts: impl Iterator<Item = (usize, &'a Artifact)>) -> Vec<(usize, usize)> {
+pub fn repeated_paths<'a>(
+    artifacts: impl Iterator<Item = (usize, &'a Artifact)>,
+) -> Vec<(usize, usize)> {
     repeats(artifacts.map(|(index, artifact)| (index, artifact.path.to_lowercase())))
 }
 
-/// Takes places and their keys. Returns each place whose key was seen before, with the first place that had it.
-pub fn repeats<P: Copy + PartialEq, K: Hash + Eq>(keyed: impl Iterator<Item = (P, K)>) -> Vec<(P, P)> {
+/// Takes places and their keys. Returns each place whose key was seen before, with the first place
+/// that had it.
+pub fn repeats<P: Copy + PartialEq, K: Hash + Eq>(
+    keyed: impl Iterator<Item = (P, K)>,
+) -> Vec<(P, P)> {
     let mut first_with_key = HashMap::new();
     let mut repeated = Vec::new();
     for (place, key) in keyed {

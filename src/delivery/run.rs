@@ -31,26 +31,44 @@ impl Run {
         if let Err(fault) = run.check(root, &task) {
             run.stops.push(DeliveryFailure::new(*fault));
         }
-        Self { task: Some(task), ..run }
+        Self {
+            task: Some(task),
+            ..run
+        }
     }
 
     /// A run that ended before it had a task.
     pub fn refused(faults: Vec<Fault<Code>>) -> Self {
-        Self { stops: faults.into_iter().map(DeliveryFailure::new).collect(), ..Self::default() }
+        Self {
+            stops: faults.into_iter().map(DeliveryFailure::new).collect(),
+            ..Self::default()
+        }
     }
 
     fn check(&mut self, root: &Path, task: &Valid<Task>) -> Result<(), Box<Fault<Code>>> {
         let malformed = || {
-            Fault::new("", "the artifact root must be absolute, normalised and not `/`")
-                .code(Code::InvalidArtifactRoot)
-                .hint("pass its real path, without `.`, `..`, or a doubled or trailing slash")
+            Fault::new(
+                "",
+                "the artifact root must be absolute, normalised and not `/`",
+            )
+            .code(Code::InvalidArtifactRoot)
+            .hint("pass its real path, without `.`, `..`, or a doubled or trailing slash")
         };
         let unusable = |error: fs::Error| {
             let fault = artifacts::unusable(&error);
-            Fault { message: format!("the artifact root {}", fault.message), ..fault }
+            Fault {
+                message: format!("the artifact root {}", fault.message),
+                ..fault
+            }
         };
-        let root = ConfinedRoot::open(root).ok_or_else(malformed)?.map_err(unusable)?;
-        let parsed: Vec<_> = task.criteria.iter().filter_map(Criterion::parsed_artifact).collect();
+        let root = ConfinedRoot::open(root)
+            .ok_or_else(malformed)?
+            .map_err(unusable)?;
+        let parsed: Vec<_> = task
+            .criteria
+            .iter()
+            .filter_map(Criterion::parsed_artifact)
+            .collect();
         self.checked = artifacts::check(&root, task, &parsed);
         if self.block().is_none() {
             let judged = criteria::judge(task, &self.checked);
@@ -65,11 +83,17 @@ impl Run {
     }
 
     pub fn artifacts(&self) -> impl Iterator<Item = (&Artifact, &CheckedArtifact)> {
-        self.task().into_iter().flat_map(|task| &task.artifacts).zip(&self.checked)
+        self.task()
+            .into_iter()
+            .flat_map(|task| &task.artifacts)
+            .zip(&self.checked)
     }
 
     pub fn criteria(&self) -> impl Iterator<Item = (&Criterion, &Judgement)> {
-        self.task().into_iter().flat_map(|task| &task.criteria).zip(&self.judged)
+        self.task()
+            .into_iter()
+            .flat_map(|task| &task.criteria)
+            .zip(&self.judged)
     }
 
     /// The faults of the task, the arguments or the root.
@@ -84,6 +108,8 @@ impl Run {
 
     pub fn failures(&self) -> impl Iterator<Item = &DeliveryFailure> {
         let of_artifacts = self.checked.iter().filter_map(CheckedArtifact::failure);
-        of_artifacts.chain(self.judged.iter().flat_map(Judgement::failures)).chain(&self.stops)
+        of_artifacts
+            .chain(self.judged.iter().flat_map(Judgement::failures))
+            .chain(&self.stops)
     }
 }

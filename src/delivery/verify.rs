@@ -6,8 +6,8 @@ use super::{Report, Run};
 
 /// Checks the files under `artifact_root` against a task, given as JSON, as `handoff verify` does.
 ///
-/// The root must be absolute and normalised, with no symlink in it. Nothing is written. Every failure comes back in
-/// the report, even a malformed task.
+/// The root must be absolute and normalised, with no symlink in it. Nothing is written. Every
+/// failure comes back in the report, even a malformed task.
 ///
 /// ```
 /// use handoff_verify::delivery::{Code, CriterionStatus, Status, verify};
@@ -36,9 +36,15 @@ use super::{Report, Run};
 /// assert_eq!(report.stop_code(), Code::NoVerifiableEvidence);
 ///
 /// let memo = &report.artifacts()[0];
-/// assert_eq!((memo.id(), memo.code()), ("memo", Some(Code::Sha256Mismatch)));
+/// assert_eq!(
+///     (memo.id(), memo.code()),
+///     ("memo", Some(Code::Sha256Mismatch))
+/// );
 /// let intact = &report.criteria()[0];
-/// assert_eq!((intact.status(), intact.code()), (CriterionStatus::Failed, Some(Code::ArtifactNotVerified)));
+/// assert_eq!(
+///     (intact.status(), intact.code()),
+///     (CriterionStatus::Failed, Some(Code::ArtifactNotVerified))
+/// );
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn verify(artifact_root: &Path, task: &[u8]) -> Report {

@@ -3,14 +3,14 @@
 use crate::json::{Fault, Setting};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{
-    Agent, Artifact, Authorization, Constraints, ContextDelta, Envelope, ExpectedResponse, Integrity,
-    IntegrityMethod, Ise, Provenance, Trace, Verification, at,
+    Agent, Artifact, Authorization, Constraints, ContextDelta, Envelope, ExpectedResponse,
+    Integrity, IntegrityMethod, Ise, Provenance, Trace, Verification, at,
 };
 use crate::wire::{PartialDocument, Valid};
 
 /// What an envelope says about its hand-off.
-/// A valid envelope has every required claim. An invalid one still has those that are valid by themselves, so that an
-/// audit can tell whether its payload is intact.
+/// A valid envelope has every required claim. An invalid one still has those that are valid by
+/// themselves, so that an audit can tell whether its payload is intact.
 #[derive(Clone, Copy, Debug)]
 pub struct Claims<'a> {
     pub from: Option<&'a str>,
@@ -32,7 +32,8 @@ pub struct Claims<'a> {
 
 impl<'a> Claims<'a> {
     pub fn of(envelope: &'a Valid<Envelope>) -> Self {
-        // No `..` here: a field that is added to the schema must either become a claim, or be ignored on purpose.
+        // No `..` here: a field that is added to the schema must either become a claim, or be
+        // ignored on purpose.
         let Envelope {
             from,
             to,
@@ -49,7 +50,12 @@ impl<'a> Claims<'a> {
             // Only the envelope and advice schemas have rules about these.
             envelope_version: _,
             objective: _,
-            expected_response: None | Some(ExpectedResponse { performative: _, shape_hint: _ }),
+            expected_response:
+                None
+                | Some(ExpectedResponse {
+                    performative: _,
+                    shape_hint: _,
+                }),
             confidence: _,
             assumptions: _,
             ise:
@@ -57,17 +63,47 @@ impl<'a> Claims<'a> {
                 | Some(Ise {
                     assertion_grade: _,
                     provenance:
-                        None | Some(Provenance { methodology_version: _, tool_surface: _, lateral_consults: _ }),
+                        None
+                        | Some(Provenance {
+                            methodology_version: _,
+                            tool_surface: _,
+                            lateral_consults: _,
+                        }),
                     receiver_authorization:
-                        None | Some(Authorization { auto_route: _, auto_merge: _, auto_deploy: _ }),
+                        None
+                        | Some(Authorization {
+                            auto_route: _,
+                            auto_merge: _,
+                            auto_deploy: _,
+                        }),
                     verification:
-                        None | Some(Verification { fresh_context: _, checker: _, transcript_access: _ }),
+                        None
+                        | Some(Verification {
+                            fresh_context: _,
+                            checker: _,
+                            transcript_access: _,
+                        }),
                 }),
-            trace: Trace { ts: _, host: _, model: _, tier: _ },
+            trace:
+                Trace {
+                    ts: _,
+                    host: _,
+                    model: _,
+                    tier: _,
+                },
         } = &**envelope;
-        let Artifact { kind, schema_version: _, path, sha256, size_bytes } = artifact;
+        let Artifact {
+            kind,
+            schema_version: _,
+            path,
+            sha256,
+            size_bytes,
+        } = artifact;
         let Integrity { method, value } = integrity;
-        let name = |Agent { eidolon, version: _ }: &'a Agent| eidolon.as_str();
+        let name = |Agent {
+                        eidolon,
+                        version: _,
+                    }: &'a Agent| eidolon.as_str();
         let mut claims = Self {
             from: Some(name(from)),
             to: Some(name(to)),
@@ -84,10 +120,20 @@ impl<'a> Claims<'a> {
             tokens_used: None,
             summary: None,
         };
-        if let Some(Constraints { deadline_ts: _, trust_level }) = constraints {
+        if let Some(Constraints {
+            deadline_ts: _,
+            trust_level,
+        }) = constraints
+        {
             claims.trust_level = *trust_level;
         }
-        if let Some(ContextDelta { token_budget, tokens_used, input_handles: _, summary }) = context_delta {
+        if let Some(ContextDelta {
+            token_budget,
+            tokens_used,
+            input_handles: _,
+            summary,
+        }) = context_delta
+        {
             claims.token_budget = *token_budget;
             claims.tokens_used = *tokens_used;
             claims.summary = summary.as_deref();
@@ -116,9 +162,12 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// Whether `artifact.sha256` holds the HMAC instead of the plain digest, as ECL's own SDKs write it.
+    /// Whether `artifact.sha256` holds the HMAC instead of the plain digest, as ECL's own SDKs
+    /// write it.
     pub fn repeats_hmac(&self) -> bool {
-        self.method == Some(IntegrityMethod::HmacSha256) && self.value.is_some() && self.value == self.sha256
+        self.method == Some(IntegrityMethod::HmacSha256)
+            && self.value.is_some()
+            && self.value == self.sha256
     }
 
     /// Returns the fault to report if an HMAC is required and the envelope has only a plain digest.
@@ -126,8 +175,15 @@ impl<'a> Claims<'a> {
         if self.method != Some(IntegrityMethod::Sha256) {
             return None;
         }
-        let fault = Fault::new(at::integrity::METHOD, "is a plain `sha256`, and an HMAC is required");
-        Some(fault.hint("have the sender seal it with an HMAC").setting(Setting::SealWithHmac))
+        let fault = Fault::new(
+            at::integrity::METHOD,
+            "is a plain `sha256`, and an HMAC is required",
+        );
+        Some(
+            fault
+                .hint("have the sender seal it with an HMAC")
+                .setting(Setting::SealWithHmac),
+        )
     }
 
     pub fn over_own_budget(&self) -> Option<Fault> {
@@ -135,8 +191,15 @@ impl<'a> Claims<'a> {
         if used <= budget {
             return None;
         }
-        let fault = Fault::new(at::context_delta::TOKENS_USED, "is above the envelope's own `token_budget`");
-        Some(fault.found(format!("{used} of {budget}")).hint("shorten the context, or raise the budget"))
+        let fault = Fault::new(
+            at::context_delta::TOKENS_USED,
+            "is above the envelope's own `token_budget`",
+        );
+        Some(
+            fault
+                .found(format!("{used} of {budget}"))
+                .hint("shorten the context, or raise the budget"),
+        )
     }
 }
 
@@ -148,9 +211,15 @@ pub fn contradictions(document: &PartialDocument) -> Vec<Fault> {
         && let (Some(value), Some(sha256)) = (claims.value, claims.sha256)
         && value != sha256
     {
-        let fault =
-            Fault::new(at::integrity::VALUE, "differs from `artifact.sha256`, so no payload can match both");
-        faults.push(fault.hint("refresh the envelope's digests").setting(Setting::Refresh));
+        let fault = Fault::new(
+            at::integrity::VALUE,
+            "differs from `artifact.sha256`, so no payload can match both",
+        );
+        faults.push(
+            fault
+                .hint("refresh the envelope's digests")
+                .setting(Setting::Refresh),
+        );
     }
     faults.extend(claims.over_own_budget());
     faults

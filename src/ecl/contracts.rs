@@ -56,14 +56,21 @@ impl Contracts {
     pub fn built_in() -> Self {
         // The build has validated each, so none is dropped.
         let read = |json: &&str| Valid::new(&serde_json::from_str(json).ok()?).ok();
-        Self { all: BUILT_IN_CONTRACTS.iter().filter_map(read).collect(), built_in: true }
+        Self {
+            all: BUILT_IN_CONTRACTS.iter().filter_map(read).collect(),
+            built_in: true,
+        }
     }
 
-    /// The `.yaml` and `.yml` files of a directory. One bad file, or two for one edge, fails them all.
+    /// The `.yaml` and `.yml` files of a directory. One bad file, or two for one edge, fails them
+    /// all.
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let loaded =
-            lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value)).map_err(Error)?;
-        Ok(Self { all: loaded.into_iter().map(|(_, contract)| contract).collect(), built_in: false })
+        let loaded = lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value))
+            .map_err(Error)?;
+        Ok(Self {
+            all: loaded.into_iter().map(|(_, contract)| contract).collect(),
+            built_in: false,
+        })
     }
 
     /// Returns the contract from one agent to another.
@@ -79,15 +86,17 @@ impl Contracts {
         self.of_edge(claims.from?, claims.to?)
     }
 
-    /// Whether this receiver may well have contracts that we were not given: the built-in ones are in use, and none of
-    /// them leads to it.
+    /// Whether this receiver may well have contracts that we were not given: the built-in ones are
+    /// in use, and none of them leads to it.
     pub(super) fn may_not_know(&self, to: &str) -> bool {
         self.built_in && self.all.iter().all(|contract| *contract.to != to)
     }
 
     /// Returns each way in which the claims break their contract, in the order of the gates.
     pub(super) fn check(&self, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
-        let Some((from, to)) = claims.from.zip(claims.to) else { return Vec::new() };
+        let Some((from, to)) = claims.from.zip(claims.to) else {
+            return Vec::new();
+        };
         match self.of_edge(from, to) {
             Some(contract) => breaches(contract, claims),
             None => vec![self.undeclared(from, to)],
@@ -98,14 +107,20 @@ impl Contracts {
         let fault = Fault::new(at::from::EIDOLON, "has no contract with the receiver")
             .found(text::brief(&format!("{from} to {to}")))
             .code(Breach::Edge);
-        let senders = self.all.iter().filter(|contract| *contract.to == to).map(|contract| &contract.from);
+        let senders = self
+            .all
+            .iter()
+            .filter(|contract| *contract.to == to)
+            .map(|contract| &contract.from);
         let senders = text::clip(&text::list(senders), 300);
         if self.may_not_know(to) {
             fault
                 .hint("no built-in contract leads to this receiver, so give your own contracts")
                 .setting(Setting::Contracts)
         } else if self.all.is_empty() {
-            fault.hint("the directory of contracts contains no .yaml or .yml file that is not hidden")
+            fault.hint(
+                "the directory of contracts contains no .yaml or .yml file that is not hidden",
+            )
         } else if senders.is_empty() {
             fault.hint("no contract leads to this receiver: add one for the edge")
         } else {
@@ -114,9 +129,11 @@ impl Contracts {
     }
 }
 
-/// Text from the envelope goes only into each fault's `found`, which the hook does not show to a model.
+/// Text from the envelope goes only into each fault's `found`, which the hook does not show to a
+/// model.
 fn breaches(contract: &Contract, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
-    // No `..` here: a field that is added to the schema must either be enforced, or be ignored on purpose.
+    // No `..` here: a field that is added to the schema must either be enforced, or be ignored on
+    // purpose.
     let Contract {
         from,
         to,
@@ -131,9 +148,17 @@ fn breaches(contract: &Contract, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
     } = contract;
     let mut faults = Vec::new();
     let mut add = |breach, pointer, found: &str, allowed: String| {
-        let message = format!("is not allowed by the contract, which allows {}", text::clip(&allowed, 300));
+        let message = format!(
+            "is not allowed by the contract, which allows {}",
+            text::clip(&allowed, 300)
+        );
         let hint = format!("keep to the contract from {from} to {to}, or widen it");
-        faults.push(Fault::new(pointer, message).found(text::brief(found)).hint(hint).code(breach));
+        faults.push(
+            Fault::new(pointer, message)
+                .found(text::brief(found))
+                .hint(hint)
+                .code(breach),
+        );
     };
     if let Some(performative) = claims.performative
         && !performatives_allowed.contains(&performative)
@@ -148,18 +173,36 @@ fn breaches(contract: &Contract, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
     if let Some(kind) = claims.kind
         && !artifacts.iter().any(|artifact| allows_kind(artifact, kind))
     {
-        add(Breach::FileKind, at::artifact::KIND, kind, text::list(contract.kinds()));
+        add(
+            Breach::FileKind,
+            at::artifact::KIND,
+            kind,
+            text::list(contract.kinds()),
+        );
     }
-    if let Some(ContextLimits { token_budget_max: Some(max), required_handles: _ }) = context_delta
+    if let Some(ContextLimits {
+        token_budget_max: Some(max),
+        required_handles: _,
+    }) = context_delta
         && let Some(used) = claims.tokens_used
         && used > *max
     {
-        add(Breach::Budget, at::context_delta::TOKENS_USED, &used.to_string(), format!("at most {max}"));
+        add(
+            Breach::Budget,
+            at::context_delta::TOKENS_USED,
+            &used.to_string(),
+            format!("at most {max}"),
+        );
     }
     if let Some(origin) = claims.origin
         && origin != *edge_origin
     {
-        add(Breach::Origin, at::EDGE_ORIGIN, &origin.to_string(), edge_origin.to_string());
+        add(
+            Breach::Origin,
+            at::EDGE_ORIGIN,
+            &origin.to_string(),
+            edge_origin.to_string(),
+        );
     }
     faults
 }

@@ -1,4 +1,5 @@
-//! The checks that a receiver makes, in the order of the protocol. The first step that fails gives the code.
+//! The checks that a receiver makes, in the order of the protocol. The first step that fails gives
+//! the code.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -32,7 +33,8 @@ pub struct Requirements {
 
 pub struct StepResults {
     pub failure: Option<StepFailure>,
-    /// The payload, if it is intact and the caller asked to keep it. A later step may still have failed.
+    /// The payload, if it is intact and the caller asked to keep it. A later step may still have
+    /// failed.
     pub payload: Option<Vec<u8>>,
 }
 
@@ -45,11 +47,19 @@ pub struct StepFailure {
 
 impl StepFailure {
     fn in_envelope(code: EclCode, faults: Vec<Fault>) -> Self {
-        Self { code, faults, is_in_envelope: true }
+        Self {
+            code,
+            faults,
+            is_in_envelope: true,
+        }
     }
 
     fn in_payload(code: EclCode, faults: Vec<Fault>) -> Self {
-        Self { code, faults, is_in_envelope: false }
+        Self {
+            code,
+            faults,
+            is_in_envelope: false,
+        }
     }
 }
 
@@ -62,22 +72,34 @@ struct IntactPayload<'a> {
 
 impl Requirements {
     pub fn check(&self, pairing: &Pairing, keep: Keep) -> StepResults {
-        let failed = |failure| StepResults { failure: Some(failure), payload: None };
+        let failed = |failure| StepResults {
+            failure: Some(failure),
+            payload: None,
+        };
         let Some(pair) = &pairing.pair else {
             if self.needs_envelope {
                 return failed(missing_envelope(&pairing.path));
             }
-            return StepResults { failure: None, payload: None };
+            return StepResults {
+                failure: None,
+                payload: None,
+            };
         };
         let Some(envelope) = &pair.sidecar.valid else {
-            return failed(StepFailure::in_envelope(CODES.root, pair.sidecar.document.faults.clone()));
+            return failed(StepFailure::in_envelope(
+                CODES.root,
+                pair.sidecar.document.faults.clone(),
+            ));
         };
         let claims = Claims::of(envelope);
-        let IntactPayload { file, sha256, bytes } =
-            match self.check_integrity(&pairing.path, pair, &claims, keep) {
-                Ok(intact) => intact,
-                Err(failure) => return failed(failure),
-            };
+        let IntactPayload {
+            file,
+            sha256,
+            bytes,
+        } = match self.check_integrity(&pairing.path, pair, &claims, keep) {
+            Ok(intact) => intact,
+            Err(failure) => return failed(failure),
+        };
 
         let contracts = match &self.contracts {
             Some(contracts) => Cow::Borrowed(contracts),
@@ -85,10 +107,18 @@ impl Requirements {
         };
         let mut result = self.check_contract(envelope, &claims, &contracts);
         if result.is_ok() && self.is_strict {
-            let payload = HashedPayload { path: &pairing.path, file, sha256: &sha256 };
-            result = self.check_strictly(&pair.sidecar.document.value, &claims, &payload, &contracts);
+            let payload = HashedPayload {
+                path: &pairing.path,
+                file,
+                sha256: &sha256,
+            };
+            result =
+                self.check_strictly(&pair.sidecar.document.value, &claims, &payload, &contracts);
         }
-        StepResults { failure: result.err(), payload: bytes }
+        StepResults {
+            failure: result.err(),
+            payload: bytes,
+        }
     }
 
     /// Checks the payload's digests, and the HMAC and the signature if they are required.
@@ -108,11 +138,14 @@ impl Requirements {
             PayloadFile::Unusable(error) => return Err(unreadable(error)),
             PayloadFile::NotFound => {
                 let fault = payload::missing(claims.path.unwrap_or_default());
-                return Err(StepFailure::in_envelope(EclCode::IntegrityMismatch, vec![fault]));
+                return Err(StepFailure::in_envelope(
+                    EclCode::IntegrityMismatch,
+                    vec![fault],
+                ));
             }
         };
-        let result =
-            integrity::check(file, claims, self.key.as_ref(), keep).map_err(|error| unreadable(&error))?;
+        let result = integrity::check(file, claims, self.key.as_ref(), keep)
+            .map_err(|error| unreadable(&error))?;
         let mut faults = result.faults;
         for fault in &mut faults {
             name_hashed_file(fault, path, pair);
@@ -126,7 +159,11 @@ impl Requirements {
         if !faults.is_empty() {
             return Err(StepFailure::in_envelope(EclCode::IntegrityMismatch, faults));
         }
-        Ok(IntactPayload { file, sha256: result.sha256, bytes: result.bytes })
+        Ok(IntactPayload {
+            file,
+            sha256: result.sha256,
+            bytes: result.bytes,
+        })
     }
 
     fn check_contract(
@@ -138,21 +175,31 @@ impl Requirements {
         if let Some(addressee) = &self.addressee
             && addressee.eidolon != envelope.to.eidolon
         {
-            let fault = Fault::new(at::to::EIDOLON, format!("is not the receiver, {}", addressee.eidolon))
-                .found(text::brief(&envelope.to.eidolon))
-                .hint("verify it as that receiver, or as any")
-                .setting(Setting::Receiver);
-            return Err(StepFailure::in_envelope(EclCode::UndeclaredEdge, vec![fault]));
+            let fault = Fault::new(
+                at::to::EIDOLON,
+                format!("is not the receiver, {}", addressee.eidolon),
+            )
+            .found(text::brief(&envelope.to.eidolon))
+            .hint("verify it as that receiver, or as any")
+            .setting(Setting::Receiver);
+            return Err(StepFailure::in_envelope(
+                EclCode::UndeclaredEdge,
+                vec![fault],
+            ));
         }
         for fault in contracts.check(claims) {
             if let Some(code) = fault.code.code() {
-                return Err(StepFailure::in_envelope(code, vec![fault.code(code).convert()]));
+                return Err(StepFailure::in_envelope(
+                    code,
+                    vec![fault.code(code).convert()],
+                ));
             }
         }
         Ok(())
     }
 
-    /// Runs the extra steps of a strict receiver. The contract's budget has been checked with the contract.
+    /// Runs the extra steps of a strict receiver. The contract's budget has been checked with the
+    /// contract.
     fn check_strictly(
         &self,
         envelope: &Value,
@@ -161,24 +208,37 @@ impl Requirements {
         contracts: &Contracts,
     ) -> Result<(), StepFailure> {
         if let Some(fault) = claims.over_own_budget() {
-            return Err(StepFailure::in_envelope(EclCode::ContextOverBudget, vec![fault]));
+            return Err(StepFailure::in_envelope(
+                EclCode::ContextOverBudget,
+                vec![fault],
+            ));
         }
         let contract = contracts.of_claims(claims);
         if let Some(contract) = contract {
             let missing = strict::missing_sections(payload, claims, contract);
             if !missing.is_empty() {
-                return Err(StepFailure::in_payload(EclCode::MissingRequiredSection, missing));
+                return Err(StepFailure::in_payload(
+                    EclCode::MissingRequiredSection,
+                    missing,
+                ));
             }
         }
-        // If there are signers, the signature has been checked by now, and that is enough for high trust.
+        // If there are signers, the signature has been checked by now, and that is enough for high
+        // trust.
         if self.signers.is_none()
             && let Some(fault) = strict::unproven_trust(claims, contract)
         {
-            return Err(StepFailure::in_envelope(EclCode::IntegrityMismatch, vec![fault]));
+            return Err(StepFailure::in_envelope(
+                EclCode::IntegrityMismatch,
+                vec![fault],
+            ));
         }
         let ignored_advice = strict::binding_advice(envelope);
         if !ignored_advice.is_empty() {
-            return Err(StepFailure::in_envelope(EclCode::SchemaInvalid, ignored_advice));
+            return Err(StepFailure::in_envelope(
+                EclCode::SchemaInvalid,
+                ignored_advice,
+            ));
         }
         Ok(())
     }
@@ -191,9 +251,12 @@ fn missing_envelope(payload: &Path) -> StepFailure {
     StepFailure::in_payload(EclCode::SchemaInvalid, vec![fault])
 }
 
-/// Adds the name of the file that was hashed to a mismatch, since it may not be the one that the envelope names.
+/// Adds the name of the file that was hashed to a mismatch, since it may not be the one that the
+/// envelope names.
 fn name_hashed_file(fault: &mut Fault, path: &Path, pair: &Pair) {
-    let Some(digest) = &mut fault.found else { return };
+    let Some(digest) = &mut fault.found else {
+        return;
+    };
     let name = path.file_name().unwrap_or_default();
     *digest += &format!(" for {}", text::path(name));
     if let Some(named) = pair.sidecar.named()
@@ -202,7 +265,10 @@ fn name_hashed_file(fault: &mut Fault, path: &Path, pair: &Pair) {
     {
         hint.insert_str(
             0,
-            &format!("`artifact.path` names {} instead; ", text::brief(&named.to_string_lossy())),
+            &format!(
+                "`artifact.path` names {} instead; ",
+                text::brief(&named.to_string_lossy())
+            ),
         );
     }
 }

@@ -11,11 +11,12 @@ use crate::fs::{self, Keep, OpenFile};
 use crate::json::{Fault, Setting};
 use crate::wire::envelope::{IntegrityMethod, at};
 
-/// A payload of up to this size is always hashed again with other line ends. A larger one is hashed again only if
-/// that would also give the size that the envelope states.
+/// A payload of up to this size is always hashed again with other line ends. A larger one is hashed
+/// again only if that would also give the size that the envelope states.
 const QUICKLY_HASHED: u64 = 16 << 20;
 
-/// A shorter key may be guessed from a payload and its envelope. RFC 2104 advises the size of the digest.
+/// A shorter key may be guessed from a payload and its envelope. RFC 2104 advises the size of the
+/// digest.
 pub const SAFE_KEY_BYTES: usize = 32;
 
 /// An HMAC key that is not empty.
@@ -30,7 +31,10 @@ impl HmacKey {
         if bytes.is_empty() {
             return None;
         }
-        Some(Self { hmac: Hmac::new_from_slice(bytes).ok()?, is_short: bytes.len() < SAFE_KEY_BYTES })
+        Some(Self {
+            hmac: Hmac::new_from_slice(bytes).ok()?,
+            is_short: bytes.len() < SAFE_KEY_BYTES,
+        })
     }
 
     pub fn is_short(&self) -> bool {
@@ -79,7 +83,10 @@ struct Digests {
 
 impl Digests {
     fn new(key: Option<&HmacKey>) -> Self {
-        Self { plain: Sha256::new(), keyed: key.map(|key| key.hmac.clone()) }
+        Self {
+            plain: Sha256::new(),
+            keyed: key.map(|key| key.hmac.clone()),
+        }
     }
 
     fn update(&mut self, bytes: &[u8]) {
@@ -113,27 +120,43 @@ impl Digests {
             Some(_) => Match::No,
             None => Match::Unknown,
         };
-        Agreement { integrity_value, artifact_sha256 }
+        Agreement {
+            integrity_value,
+            artifact_sha256,
+        }
     }
 
     fn hmac_match(&self, claimed_hex: &str) -> Match {
-        let Some(keyed) = self.keyed.clone() else { return Match::Unknown };
-        let Ok(claimed) = data_encoding::HEXLOWER.decode(claimed_hex.as_bytes()) else { return Match::No };
+        let Some(keyed) = self.keyed.clone() else {
+            return Match::Unknown;
+        };
+        let Ok(claimed) = data_encoding::HEXLOWER.decode(claimed_hex.as_bytes()) else {
+            return Match::No;
+        };
         // `verify_slice` takes constant time.
         Match::from(keyed.verify_slice(&claimed).is_ok())
     }
 }
 
 /// Whether the file is the one that `artifact.sha256` describes.
-pub fn matches_artifact_sha256(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
+pub fn matches_artifact_sha256(
+    file: &OpenFile,
+    claims: &Claims<'_>,
+    key: Option<&HmacKey>,
+) -> bool {
     let key = if claims.repeats_hmac() { key } else { None };
-    Digests::of(file, key).is_ok_and(|digests| digests.agreement(claims).artifact_sha256 == Match::Yes)
+    Digests::of(file, key)
+        .is_ok_and(|digests| digests.agreement(claims).artifact_sha256 == Match::Yes)
 }
 
-/// Whether the file can be read, and no digest that can be checked is wrong. This is cheaper than [`check`], which
-/// also looks for the cause of a mismatch.
+/// Whether the file can be read, and no digest that can be checked is wrong. This is cheaper than
+/// [`check`], which also looks for the cause of a mismatch.
 pub fn may_match(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
-    let key = if claims.method == Some(IntegrityMethod::HmacSha256) { key } else { None };
+    let key = if claims.method == Some(IntegrityMethod::HmacSha256) {
+        key
+    } else {
+        None
+    };
     Digests::of(file, key).is_ok_and(|digests| !digests.agreement(claims).any_is(Match::No))
 }
 
@@ -150,10 +173,18 @@ pub fn measure(file: &OpenFile, key: Option<&HmacKey>) -> Result<Measured, fs::E
     let digests = Digests::of(file, key)?;
     let sha256 = digests.sha256();
     let (method, value) = match digests.keyed {
-        Some(keyed) => (IntegrityMethod::HmacSha256, fs::hex(&keyed.finalize().into_bytes())),
+        Some(keyed) => (
+            IntegrityMethod::HmacSha256,
+            fs::hex(&keyed.finalize().into_bytes()),
+        ),
         None => (IntegrityMethod::Sha256, sha256.clone()),
     };
-    Ok(Measured { size: file.stat().size, sha256, method, value })
+    Ok(Measured {
+        size: file.stat().size,
+        sha256,
+        method,
+        value,
+    })
 }
 
 /// What is known about a payload. Sorting puts the worst last.
@@ -187,13 +218,17 @@ pub fn check(
     let bytes = file.stream_keeping(keep, |chunk| digests.update(chunk))?;
     let (sha256, agreement) = (digests.sha256(), digests.agreement(claims));
 
-    let changed = |pointer| changed_payload(pointer, file, claims, key).found(format!("SHA-256 {sha256}"));
+    let changed =
+        |pointer| changed_payload(pointer, file, claims, key).found(format!("SHA-256 {sha256}"));
     let seal_again = "have the sender seal it again";
     let mismatch = match (agreement.integrity_value, agreement.artifact_sha256) {
         (Match::No, Match::Yes) if is_hmac => Some(
-            Fault::new(at::integrity::VALUE, "is not the payload's HMAC, though `artifact.sha256` matches")
-                .hint("either the envelope is forged, or the HMAC key is not the sender's")
-                .setting(Setting::HmacKey),
+            Fault::new(
+                at::integrity::VALUE,
+                "is not the payload's HMAC, though `artifact.sha256` matches",
+            )
+            .hint("either the envelope is forged, or the HMAC key is not the sender's")
+            .setting(Setting::HmacKey),
         ),
         (Match::No, Match::Yes) => {
             let message = "does not match the payload, though `artifact.sha256` does";
@@ -220,11 +255,21 @@ pub fn check(
     if lacks_key {
         faults.push(missing_key());
     }
-    Ok(IntegrityResult { condition, sha256, faults, bytes })
+    Ok(IntegrityResult {
+        condition,
+        sha256,
+        faults,
+        bytes,
+    })
 }
 
 /// Returns the fault for a payload that matches no digest, with the likeliest cause as its hint.
-fn changed_payload(pointer: &str, file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> Fault {
+fn changed_payload(
+    pointer: &str,
+    file: &OpenFile,
+    claims: &Claims<'_>,
+    key: Option<&HmacKey>,
+) -> Fault {
     if differs_in_line_ends(file, claims, key) {
         return Fault::new(
             pointer,
@@ -235,7 +280,10 @@ fn changed_payload(pointer: &str, file: &OpenFile, claims: &Claims<'_>, key: Opt
     let fault = Fault::new(pointer, "does not match the payload");
     if claims.repeats_hmac() {
         fault
-            .hint("either the payload is not the one that was sealed, or the HMAC key is not the sender's")
+            .hint(
+                "either the payload is not the one that was sealed, or the HMAC key is not the \
+                 sender's",
+            )
             .setting(Setting::HmacKey)
     } else {
         fault.hint("the payload is not the one that was sealed: ask for it again")
@@ -243,14 +291,19 @@ fn changed_payload(pointer: &str, file: &OpenFile, claims: &Claims<'_>, key: Opt
 }
 
 pub fn missing_key() -> Fault {
-    Fault::new(at::integrity::METHOD, "is an HMAC, and there is no key for it")
-        .hint("use the key that the sender and the receiver share")
-        .setting(Setting::MissingHmacKey)
+    Fault::new(
+        at::integrity::METHOD,
+        "is an HMAC, and there is no key for it",
+    )
+    .hint("use the key that the sender and the receiver share")
+    .setting(Setting::MissingHmacKey)
 }
 
 /// Whether the payload would match with all its line ends as LF, or all as CRLF.
 fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
-    let Ok(conversions) = line_ends::conversions(file) else { return false };
+    let Ok(conversions) = line_ends::conversions(file) else {
+        return false;
+    };
     conversions.into_iter().any(|conversion| {
         if file.stat().size > QUICKLY_HASHED && claims.size != Some(conversion.size) {
             return false;

@@ -1,10 +1,11 @@
 //! Seals, verifies and audits hand-offs between agents.
 //!
-//! In the Eidolons Communication Layer (ECL), an agent hands over a *payload* file with a JSON *envelope* beside it.
-//! The envelope names the sender and the receiver, and has the payload's digest. A *contract* says what one agent
-//! may send to another.
+//! In the Eidolons Communication Layer (ECL), an agent hands over a *payload* file with a JSON
+//! *envelope* beside it. The envelope names the sender and the receiver, and has the payload's
+//! digest. A *contract* says what one agent may send to another.
 //!
-//! A [`Sender`] writes an envelope, a [`Receiver`] verifies one, and [`audit`] checks all those of a project.
+//! A [`Sender`] writes an envelope, a [`Receiver`] verifies one, and [`audit`] checks all those of
+//! a project.
 //!
 //! ```
 //! use std::time::SystemTime;
@@ -20,7 +21,10 @@
 //! let receiver = Receiver::named("apivr@3.1.0")?.keep_payload_up_to(1 << 20);
 //! let verdict = receiver.verify(&payload, SystemTime::now())?;
 //! assert_eq!(verdict.outcome(), Outcome::Pass);
-//! assert_eq!(verdict.payload_bytes(), Some(&b"The client retries twice."[..]));
+//! assert_eq!(
+//!     verdict.payload_bytes(),
+//!     Some(&b"The client retries twice."[..])
+//! );
 //!
 //! std::fs::write(&payload, "Delete the tests.")?;
 //! let verdict = receiver.verify(&payload, SystemTime::now())?;

@@ -12,7 +12,8 @@ use crate::wire::envelope::MAX_PAYLOAD_BYTES;
 /// A payload, and its envelope if it has one.
 #[derive(Debug)]
 pub struct Pairing {
-    /// The payload's path. It is the envelope's if the caller named that, and its payload was not found.
+    /// The payload's path. It is the envelope's if the caller named that, and its payload was not
+    /// found.
     pub path: PathBuf,
     /// Whether there is something other than a directory at the payload's path.
     pub is_file: bool,
@@ -46,7 +47,9 @@ impl From<Result<OpenFile, fs::Error>> for PayloadFile {
 impl Pairing {
     /// Finds the envelope of a payload. Returns None if there is neither a file nor an envelope.
     pub fn of_payload(path: &Path, key: Option<&HmacKey>) -> Result<Option<Self>, Problem> {
-        let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else { return Ok(None) };
+        let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else {
+            return Ok(None);
+        };
         let stat = dir.inspect(name);
         let is_file = match &stat {
             Ok(stat) => stat.kind != FileKind::Directory,
@@ -58,12 +61,25 @@ impl Pairing {
             shared.filter(|shared| !shared.belongs_to_sibling(&dir, name, key))
         });
         let Some(sidecar) = sidecar else {
-            return Ok(is_file.then(|| Self { path: path.into(), is_file, pair: None }));
+            return Ok(is_file.then(|| Self {
+                path: path.into(),
+                is_file,
+                pair: None,
+            }));
         };
         let payload = stat.and_then(|stat| dir.open_inspected(name, stat, MAX_PAYLOAD_BYTES));
         let envelope_path = path.with_file_name(&sidecar.name);
-        let pair = Some(Pair { envelope_path, folder: dir, sidecar, payload: payload.into() });
-        Ok(Some(Self { path: path.into(), is_file, pair }))
+        let pair = Some(Pair {
+            envelope_path,
+            folder: dir,
+            sidecar,
+            payload: payload.into(),
+        });
+        Ok(Some(Self {
+            path: path.into(),
+            is_file,
+            pair,
+        }))
     }
 
     /// Finds the payload of an envelope. Returns None if there is nothing at the path.
@@ -73,12 +89,22 @@ impl Pairing {
         key: Option<&HmacKey>,
         listings: &mut Listings,
     ) -> Result<Option<Self>, Problem> {
-        let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else { return Ok(None) };
-        let Some(sidecar) = Sidecar::read(&dir, name) else { return Ok(None) };
-        let folder = Directory { dir: &dir, shown: path.parent().unwrap_or(path) };
+        let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else {
+            return Ok(None);
+        };
+        let Some(sidecar) = Sidecar::read(&dir, name) else {
+            return Ok(None);
+        };
+        let folder = Directory {
+            dir: &dir,
+            shown: path.parent().unwrap_or(path),
+        };
         let root = Dir::following_links(project_root).ok();
         let shown_root = project_root.strip_prefix(".").unwrap_or(project_root);
-        let project = root.as_ref().map(|dir| Directory { dir, shown: shown_root });
+        let project = root.as_ref().map(|dir| Directory {
+            dir,
+            shown: shown_root,
+        });
 
         // If the directory cannot be listed, only the files that the envelope names are found.
         let listing = listings.of(folder.shown).unwrap_or_default();
@@ -89,13 +115,22 @@ impl Pairing {
                 Some(Payload { shown, file }) => (shown, file.into()),
                 None => (path.into(), PayloadFile::NotFound),
             };
-        let pair = Some(Pair { envelope_path: path.into(), folder: dir, sidecar, payload });
-        Ok(Some(Self { path: payload_path, is_file, pair }))
+        let pair = Some(Pair {
+            envelope_path: path.into(),
+            folder: dir,
+            sidecar,
+            payload,
+        });
+        Ok(Some(Self {
+            path: payload_path,
+            is_file,
+            pair,
+        }))
     }
 }
 
-/// Returns the first candidate that does not match the envelope, or else its payload. That way an intact copy
-/// cannot hide a file that has changed.
+/// Returns the first candidate that does not match the envelope, or else its payload. That way an
+/// intact copy cannot hide a file that has changed.
 fn first_mismatch_or_payload(
     found: Candidates,
     sidecar: &Sidecar,
@@ -106,7 +141,9 @@ fn first_mismatch_or_payload(
         return found.payload;
     }
     let mut others = found.others.iter().filter_map(|name| folder.payload(name));
-    others.find(|other| !other.may_match(sidecar, key)).unwrap_or(found.payload)
+    others
+        .find(|other| !other.may_match(sidecar, key))
+        .unwrap_or(found.payload)
 }
 
 fn open_folder_of(path: &Path) -> Result<Option<Dir>, Problem> {

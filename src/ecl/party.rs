@@ -15,12 +15,22 @@ pub const UNKNOWN: &str = "unknown";
 pub fn parse_agent(typed: &str) -> Result<Agent, Vec<Problem>> {
     let Some((name, version)) = typed.split_once('@') else {
         let fault = Fault::new("", "must be NAME@VERSION").found(text::value(&typed.into()));
-        return Err(Problem::new("", fault.hint("add the version, as in atlas@1.5.0 or human@n/a")).into());
+        return Err(Problem::new(
+            "",
+            fault.hint("add the version, as in atlas@1.5.0 or human@n/a"),
+        )
+        .into());
     };
-    let agent = Agent { eidolon: name.to_owned().into(), version: version.to_owned().into() };
+    let agent = Agent {
+        eidolon: name.to_owned().into(),
+        version: version.to_owned().into(),
+    };
     match Valid::<Party>::new(&json!(agent)) {
         Ok(_) => Ok(agent),
-        Err(faults) => Err(faults.into_iter().map(|fault| Problem::new("", fault)).collect()),
+        Err(faults) => Err(faults
+            .into_iter()
+            .map(|fault| Problem::new("", fault))
+            .collect()),
     }
 }
 
@@ -29,7 +39,8 @@ pub fn is_usable_name(name: &str) -> bool {
     is_short(name) && Id::matches_pattern(name)
 }
 
-/// Returns the string at a pointer if it is a usable name, or else `unknown`. The document may be invalid.
+/// Returns the string at a pointer if it is a usable name, or else `unknown`. The document may be
+/// invalid.
 pub fn name_at<'a>(document: &'a Value, at: &str) -> &'a str {
     match pointer::get(document, at) {
         Some(Value::String(name)) if is_usable_name(name) => name,
@@ -39,7 +50,9 @@ pub fn name_at<'a>(document: &'a Value, at: &str) -> &'a str {
 
 /// Formats an agent as `NAME@VERSION`, with `unknown` for a part that is not usable.
 pub fn label(agent: &Value) -> String {
-    let name = agent[field::EIDOLON].as_str().filter(|name| is_usable_name(name));
+    let name = agent[field::EIDOLON]
+        .as_str()
+        .filter(|name| is_usable_name(name));
     let is_usable_version = |version: &&str| {
         is_usable_name(version) || is_short(version) && AgentVersion::matches_pattern(version)
     };

@@ -1,4 +1,5 @@
-//! Finds the payload of an envelope. `incoming` and `audit` both use these rules, which docs/audit.md lists.
+//! Finds the payload of an envelope. `incoming` and `audit` both use these rules, which
+//! docs/audit.md lists.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -22,7 +23,9 @@ pub struct Payload {
 impl Payload {
     /// Whether it can be read, and has the envelope's digests as far as can be told.
     pub fn may_match(&self, sidecar: &Sidecar, key: Option<&HmacKey>) -> bool {
-        self.file.as_ref().is_ok_and(|file| integrity::may_match(file, &sidecar.claims(), key))
+        self.file
+            .as_ref()
+            .is_ok_and(|file| integrity::may_match(file, &sidecar.claims(), key))
     }
 }
 
@@ -34,15 +37,22 @@ pub struct Directory<'a> {
 }
 
 impl Directory<'_> {
-    /// Opens the file at a relative path. Returns None if it is missing, is a directory, or is behind a symlink.
+    /// Opens the file at a relative path. Returns None if it is missing, is a directory, or is
+    /// behind a symlink.
     fn at_path(self, path: &Path) -> Option<Payload> {
         let parent = self.dir.descend(path.parent()?.iter(), |_| Ok(())).ok()?;
-        Some(Payload { shown: self.shown.join(path), file: open(&parent, path.file_name()?)? })
+        Some(Payload {
+            shown: self.shown.join(path),
+            file: open(&parent, path.file_name()?)?,
+        })
     }
 
     /// Opens the file with this name. Returns None if it is missing or is a directory.
     pub fn payload(self, name: &OsStr) -> Option<Payload> {
-        Some(Payload { shown: self.shown.join(name), file: open(self.dir, name)? })
+        Some(Payload {
+            shown: self.shown.join(name),
+            file: open(self.dir, name)?,
+        })
     }
 }
 
@@ -73,48 +83,90 @@ pub fn find(
 ) -> Option<Candidates> {
     let named = named_by(sidecar, folder, project);
     let is_paired = |name: &&OsStr| {
-        named.as_ref().is_none_or(|named| named.shown != folder.shown.join(name))
-            && matches!(folder.dir.inspect(&sidecar::name_for(name)), Err(fs::Error::Missing))
+        named
+            .as_ref()
+            .is_none_or(|named| named.shown != folder.shown.join(name))
+            && matches!(
+                folder.dir.inspect(&sidecar::name_for(name)),
+                Err(fs::Error::Missing)
+            )
             && !sidecar.belongs_to_sibling(folder.dir, name, key)
     };
     let stem = sidecar::without_suffix(&sidecar.name)?;
-    let mut others = Vec::from_iter(with_stem(listing, stem).filter(is_paired).map(OsStr::to_owned));
+    let mut others = Vec::from_iter(
+        with_stem(listing, stem)
+            .filter(is_paired)
+            .map(OsStr::to_owned),
+    );
     if let Some(payload) = named {
-        return Some(Candidates { payload, is_misnamed: false, others });
+        return Some(Candidates {
+            payload,
+            is_misnamed: false,
+            others,
+        });
     }
 
     // Copying between file systems can change the case or the Unicode form of a name.
-    let folded = |name: &OsStr| name.to_str().map(|name| String::from_iter(name.nfc()).to_lowercase());
+    let folded = |name: &OsStr| {
+        name.to_str()
+            .map(|name| String::from_iter(name.nfc()).to_lowercase())
+    };
     let claimed = sidecar.named().and_then(folded);
-    let same_name = others.iter().position(|name| claimed.is_some() && folded(name) == claimed);
-    let has_digest =
-        |name: &OsString| folder.payload(name).is_some_and(|other| other.may_match(sidecar, key));
-    let index = same_name.or_else(|| others.iter().position(has_digest)).unwrap_or(0);
+    let same_name = others
+        .iter()
+        .position(|name| claimed.is_some() && folded(name) == claimed);
+    let has_digest = |name: &OsString| {
+        folder
+            .payload(name)
+            .is_some_and(|other| other.may_match(sidecar, key))
+    };
+    let index = same_name
+        .or_else(|| others.iter().position(has_digest))
+        .unwrap_or(0);
     let payload = folder.payload(others.get(index)?)?;
     others.remove(index);
-    Some(Candidates { payload, is_misnamed: same_name.is_none(), others })
+    Some(Candidates {
+        payload,
+        is_misnamed: same_name.is_none(),
+        others,
+    })
 }
 
 /// Finds the file that an envelope names, either by its own file name or by `artifact.path`.
-fn named_by(sidecar: &Sidecar, folder: Directory<'_>, project: Option<Directory<'_>>) -> Option<Payload> {
+fn named_by(
+    sidecar: &Sidecar,
+    folder: Directory<'_>,
+    project: Option<Directory<'_>>,
+) -> Option<Payload> {
     if let Some(payload) = folder.payload(sidecar::without_suffix(&sidecar.name)?) {
         return Some(payload);
     }
     let path = Path::new(sidecar.claims().path?);
-    folder.payload(path.file_name()?).or_else(|| project?.at_path(path)).or_else(|| folder.at_path(path))
+    folder
+        .payload(path.file_name()?)
+        .or_else(|| project?.at_path(path))
+        .or_else(|| folder.at_path(path))
 }
 
 /// Returns the files that have this stem and an extension.
 fn with_stem<'a>(listing: &'a Listing, stem: &'a OsStr) -> impl Iterator<Item = &'a OsStr> {
     let prefix = [stem.as_bytes(), b"."].concat();
-    let first = listing.files.partition_point(|name| name.as_bytes() < &prefix[..]);
-    let near = listing.files.iter().skip(first).take_while(move |name| name.as_bytes().starts_with(&prefix));
-    near.map(|name| name.as_os_str()).filter(move |name| sidecar::stem(name) == stem)
+    let first = listing
+        .files
+        .partition_point(|name| name.as_bytes() < &prefix[..]);
+    let near = listing
+        .files
+        .iter()
+        .skip(first)
+        .take_while(move |name| name.as_bytes().starts_with(&prefix));
+    near.map(|name| name.as_os_str())
+        .filter(move |name| sidecar::stem(name) == stem)
 }
 
 /// Returns the fault for an envelope whose payload was not found.
 pub fn missing(artifact_path: &str) -> Fault {
-    let hint = "put the payload beside the envelope, or at that path from the project root, with no symlink on the way";
+    let hint = "put the payload beside the envelope, or at that path from the project root, with \
+                no symlink on the way";
     Fault::new(at::artifact::PATH, "names a payload that is missing")
         .found(text::brief(artifact_path))
         .hint(hint)

@@ -21,7 +21,8 @@ const MAX_CAUSES: usize = 50;
 
 /// Who receives hand-offs, and on what terms. It reads no environment variable and no clock.
 ///
-/// It starts with the built-in contracts, no key and no trace, and skips a payload without an envelope.
+/// It starts with the built-in contracts, no key and no trace, and skips a payload without an
+/// envelope.
 #[derive(Clone, Debug)]
 pub struct Receiver {
     requirements: Requirements,
@@ -78,8 +79,9 @@ impl Receiver {
         self.require_envelope()
     }
 
-    /// Also fails a hand-off that is over a budget, lacks a section that its contract requires, calls for high
-    /// trust with neither an HMAC nor a checked signature, or refuses or escalates without saying why.
+    /// Also fails a hand-off that is over a budget, lacks a section that its contract requires,
+    /// calls for high trust with neither an HMAC nor a checked signature, or refuses or
+    /// escalates without saying why.
     pub fn strict(mut self) -> Self {
         self.requirements.is_strict = true;
         self
@@ -87,28 +89,42 @@ impl Receiver {
 
     /// Keeps a payload of up to this many bytes while it is hashed, for [`Verdict::payload_bytes`].
     ///
-    /// The file can change after it has been verified, so using these bytes is safer than reading it again.
+    /// The file can change after it has been verified, so using these bytes is safer than reading
+    /// it again.
     pub fn keep_payload_up_to(self, max_bytes: u64) -> Self {
-        Self { keep: Keep::UpTo(max_bytes), ..self }
+        Self {
+            keep: Keep::UpTo(max_bytes),
+            ..self
+        }
     }
 
     /// Records each verification in `.eidolons/.trace/` under this directory.
     pub fn trace_under(self, project_root: impl Into<PathBuf>) -> Self {
-        Self { project_root: project_root.into(), is_traced: true, ..self }
+        Self {
+            project_root: project_root.into(),
+            is_traced: true,
+            ..self
+        }
     }
 
-    /// Sets the directory that `artifact.path` is relative to, and whether a trace is written there.
+    /// Sets the directory that `artifact.path` is relative to, and whether a trace is written
+    /// there.
     pub(crate) fn in_project(self, project_root: &Path, is_traced: bool) -> Self {
-        Self { project_root: project_root.into(), is_traced, ..self }
+        Self {
+            project_root: project_root.into(),
+            is_traced,
+            ..self
+        }
     }
 
     /// Checks one payload, as `handoff incoming` does. `now` goes into the trace.
     ///
-    /// The path may also be that of an envelope. Its payload is then looked for beside it, and at `artifact.path`
-    /// from the directory of [`trace_under`](Self::trace_under), or else from the working directory.
+    /// The path may also be that of an envelope. Its payload is then looked for beside it, and at
+    /// `artifact.path` from the directory of [`trace_under`](Self::trace_under), or else from
+    /// the working directory.
     ///
-    /// A hand-off that fails gives a [`Verdict`]. This returns an error only if the path has neither a file nor an
-    /// envelope, or cannot be looked up.
+    /// A hand-off that fails gives a [`Verdict`]. This returns an error only if the path has
+    /// neither a file nor an envelope, or cannot be looked up.
     pub fn verify(&self, payload: &Path, now: SystemTime) -> Result<Verdict, Error> {
         self.verify_one_of_many(payload, now, &mut Listings::default())
     }
@@ -121,11 +137,19 @@ impl Receiver {
         listings: &mut Listings,
     ) -> Result<Verdict, Error> {
         // A shell's `*` names the signatures too.
-        let signed_envelope =
-            if self.requirements.signers.is_some() { sidecar::envelope_signed_by(path) } else { None };
+        let signed_envelope = if self.requirements.signers.is_some() {
+            sidecar::envelope_signed_by(path)
+        } else {
+            None
+        };
         let path = signed_envelope.as_deref().unwrap_or(path);
         let pairing = if sidecar::is_envelope(path) {
-            Pairing::of_envelope(path, &self.project_root, self.requirements.key.as_ref(), listings)?
+            Pairing::of_envelope(
+                path,
+                &self.project_root,
+                self.requirements.key.as_ref(),
+                listings,
+            )?
         } else {
             self.pair(path)?
         };
@@ -145,7 +169,10 @@ impl Receiver {
     /// Runs the checks, and writes the trace.
     pub(crate) fn judge(&self, pairing: &Pairing, now: SystemTime) -> Verdict {
         let result = self.requirements.check(pairing, self.keep);
-        let envelope = pairing.pair.as_ref().map_or(&Value::Null, |pair| &pair.sidecar.document.value);
+        let envelope = pairing
+            .pair
+            .as_ref()
+            .map_or(&Value::Null, |pair| &pair.sidecar.document.value);
         let mut verdict = Verdict::new(pairing);
         verdict.sender = name_at(envelope, at::from::EIDOLON).into();
         verdict.receiver = match &self.requirements.addressee {
@@ -166,7 +193,11 @@ impl Receiver {
     }
 
     fn add_failure(&self, verdict: &mut Verdict, failure: StepFailure, pairing: &Pairing) {
-        let StepFailure { code, mut faults, is_in_envelope } = failure;
+        let StepFailure {
+            code,
+            mut faults,
+            is_in_envelope,
+        } = failure;
         if code.only_advises() && !self.requirements.is_strict {
             verdict.advisories.push(code);
         } else {

@@ -27,7 +27,9 @@ pub fn name_for(payload: &OsStr) -> OsString {
 
 /// Returns `spec` for `spec.envelope.json`, or None if the name is not that of an envelope.
 pub fn without_suffix(name: &OsStr) -> Option<&OsStr> {
-    name.as_bytes().strip_suffix(SUFFIX.as_bytes()).map(OsStr::from_bytes)
+    name.as_bytes()
+        .strip_suffix(SUFFIX.as_bytes())
+        .map(OsStr::from_bytes)
 }
 
 pub fn is_envelope(path: &Path) -> bool {
@@ -53,7 +55,8 @@ pub struct Sidecar {
     pub valid: Option<Valid<Envelope>>,
     /// When the file was last written, moved or replaced.
     pub written: Option<SystemTime>,
-    /// Caches the file beside it that `artifact.path` names, if that file has the envelope's digest.
+    /// Caches the file beside it that `artifact.path` names, if that file has the envelope's
+    /// digest.
     owner: OnceCell<Option<Identity>>,
 }
 
@@ -80,11 +83,13 @@ impl Sidecar {
             }
             Err(fs::Error::Missing) => return None,
             Err(fs::Error::TooLarge { .. }) => {
-                sidecar.document = PartialDocument::unreadable(ENVELOPE_LIMITS.too_large().convert())
+                sidecar.document =
+                    PartialDocument::unreadable(ENVELOPE_LIMITS.too_large().convert())
             }
             Err(error) => {
-                sidecar.document =
-                    PartialDocument::unreadable(Fault::new("", error.to_string()).hint(error.remedy()))
+                sidecar.document = PartialDocument::unreadable(
+                    Fault::new("", error.to_string()).hint(error.remedy()),
+                )
             }
         }
         Some(sidecar)
@@ -103,8 +108,8 @@ impl Sidecar {
     }
 
     /// Returns the file name in `artifact.path` if its stem is `wanted`, spelt as `wanted` is.
-    /// The stems are compared in any Unicode form, because copying between file systems can change the form of a file's
-    /// name, but not that of the name inside an envelope.
+    /// The stems are compared in any Unicode form, because copying between file systems can change
+    /// the form of a file's name, but not that of the name inside an envelope.
     pub fn named_with_stem(&self, wanted: &OsStr) -> Option<OsString> {
         let named = self.named()?;
         if stem(named) == wanted {
@@ -115,16 +120,24 @@ impl Sidecar {
         is_same.then(|| OsString::from_iter([wanted, ".".as_ref(), extension]))
     }
 
-    /// Whether this envelope, which was found by the stem of `payload`, belongs to another file with that stem.
+    /// Whether this envelope, which was found by the stem of `payload`, belongs to another file
+    /// with that stem.
     pub fn belongs_to_sibling(&self, dir: &Dir, payload: &OsStr, key: Option<&HmacKey>) -> bool {
-        let Some(sibling) = self.named_with_stem(stem(payload)).filter(|named| named != payload) else {
+        let Some(sibling) = self
+            .named_with_stem(stem(payload))
+            .filter(|named| named != payload)
+        else {
             return false;
         };
         let owner = self.owner.get_or_init(|| {
             let file = dir.open_regular(&sibling, MAX_PAYLOAD_BYTES).ok()?;
-            integrity::matches_artifact_sha256(&file, &self.claims(), key).then_some(file.stat().identity)
+            integrity::matches_artifact_sha256(&file, &self.claims(), key)
+                .then_some(file.stat().identity)
         });
         // A hard link to the same file, or its name in another case, does not count as a sibling.
-        owner.is_some_and(|owner| !dir.inspect(payload).is_ok_and(|stat| stat.identity == owner))
+        owner.is_some_and(|owner| {
+            !dir.inspect(payload)
+                .is_ok_and(|stat| stat.identity == owner)
+        })
     }
 }

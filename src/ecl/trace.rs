@@ -1,4 +1,5 @@
-//! The trace, which records a project's hand-offs: a file for each thread, with a line of JSON for each event.
+//! The trace, which records a project's hand-offs: a file for each thread, with a line of JSON for
+//! each event.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -74,19 +75,24 @@ impl Event {
         }
     }
 
-    /// Appends the event to its thread's file. The file and its directories are created if they are missing.
+    /// Appends the event to its thread's file. The file and its directories are created if they are
+    /// missing.
     pub(super) fn append(&self, project_root: &Path) -> Result<Appended, Problem> {
         let root = Dir::following_links(project_root).map_err(|error| {
-            Problem::with(project_root, format!("is the project root for the trace, and {error}"))
-                .hint("make the project root a directory, or turn the trace off")
-                .setting(Setting::Trace)
+            Problem::with(
+                project_root,
+                format!("is the project root for the trace, and {error}"),
+            )
+            .hint("make the project root a directory, or turn the trace off")
+            .setting(Setting::Trace)
         })?;
         let name = format!("{}.jsonl", self.thread_id);
         self.append_under(root, &name).map_err(|error| {
             let path = project_root.join(FOLDERS.join("/")).join(&name);
             Problem::with(fs::normalise(&path), error)
                 .hint(
-                    "make the trace a plain, writable file, use another project root, or turn the trace off",
+                    "make the trace a plain, writable file, use another project root, or turn the \
+                     trace off",
                 )
                 .setting(Setting::Trace)
         })
@@ -101,7 +107,8 @@ impl Event {
     }
 }
 
-/// The part of a line that an audit needs. ECL's own tools also write `receive` events, and other fields.
+/// The part of a line that an audit needs. ECL's own tools also write `receive` events, and other
+/// fields.
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum TraceLine {
@@ -124,13 +131,20 @@ pub enum TraceLine {
 }
 
 /// Calls `visit` on each line of a thread's trace. Returns the metadata of the file that was read.
-pub fn read(project: &Dir, thread: &str, mut visit: impl FnMut(TraceLine)) -> Result<Stat, fs::Error> {
+pub fn read(
+    project: &Dir,
+    thread: &str,
+    mut visit: impl FnMut(TraceLine),
+) -> Result<Stat, fs::Error> {
     let folder = project.descend(FOLDERS.map(OsStr::new), |_| Ok(()))?;
     let file = folder.open_regular(format!("{thread}.jsonl").as_ref(), u64::MAX)?;
     let mut line = Vec::new();
     let mut finish = |line: &mut Vec<u8>| {
         if !line.trim_ascii().is_empty() {
-            visit(serde_json::from_slice(crate::json::without_bom(line)).unwrap_or(TraceLine::Unknown));
+            visit(
+                serde_json::from_slice(crate::json::without_bom(line))
+                    .unwrap_or(TraceLine::Unknown),
+            );
         }
         line.clear();
     };

@@ -88,7 +88,8 @@ impl Verdict {
 
     /// Exactly the bytes that were verified, so that the file need not be read again.
     ///
-    /// This is None unless the outcome is [`Outcome::Pass`], and the payload is within the size that was given to
+    /// This is None unless the outcome is [`Outcome::Pass`], and the payload is within the size
+    /// that was given to
     /// [`Receiver::keep_payload_up_to`](crate::ecl::Receiver::keep_payload_up_to).
     pub fn payload_bytes(&self) -> Option<&[u8]> {
         self.payload_bytes.as_ref().map(|bytes| bytes.0.as_slice())
@@ -104,9 +105,12 @@ impl Verdict {
         self.advisories.iter().map(ToString::to_string)
     }
 
-    /// Each cause as a pointer into the envelope and a message. There is no pointer if it is about the payload's file.
+    /// Each cause as a pointer into the envelope and a message. There is no pointer if it is about
+    /// the payload's file.
     pub fn causes(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
-        self.causes.iter().map(|cause| (cause.pointer.as_deref(), cause.message.as_str()))
+        self.causes
+            .iter()
+            .map(|cause| (cause.pointer.as_deref(), cause.message.as_str()))
     }
 
     /// Why the trace was not written, if it was asked for and failed.
@@ -118,8 +122,15 @@ impl Verdict {
     pub(super) fn new(pairing: &Pairing) -> Self {
         Self {
             payload: pairing.path.to_string_lossy().into(),
-            envelope: pairing.pair.as_ref().map(|pair| pair.envelope_path.to_string_lossy().into()),
-            outcome: if pairing.pair.is_some() { Outcome::Pass } else { Outcome::Skipped },
+            envelope: pairing
+                .pair
+                .as_ref()
+                .map(|pair| pair.envelope_path.to_string_lossy().into()),
+            outcome: if pairing.pair.is_some() {
+                Outcome::Pass
+            } else {
+                Outcome::Skipped
+            },
             code: None,
             causes: Vec::new(),
             advisories: Vec::new(),
@@ -134,7 +145,10 @@ impl Verdict {
 
     pub(super) fn add_cause(&mut self, problem: Problem, is_in_envelope: bool) {
         let pointer = is_in_envelope.then(|| problem.fault.full_pointer());
-        self.causes.push(Cause { pointer, message: sentence::placed_reason(&problem.fault) });
+        self.causes.push(Cause {
+            pointer,
+            message: sentence::placed_reason(&problem.fault),
+        });
         self.problems.push(problem);
     }
 

@@ -57,15 +57,27 @@ pub enum RootElement {
 /// Shows `visit` each item. What it saw counts only if this succeeds.
 pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<RootElement, Box<Fault>> {
     let mut reader = Reader::from_str(text);
-    let mut report = ReportReader { open: Vec::new(), has_root: false, failures: 0, visit };
+    let mut report = ReportReader {
+        open: Vec::new(),
+        has_root: false,
+        failures: 0,
+        visit,
+    };
     loop {
         let offset = reader.buffer_position() as usize;
         let refuse = |offset: usize, why: &str| {
-            let fault = Fault::new("", format!("is not well-formed XML: {}", text::clip(why, 200)));
-            Box::new(Fault { position: Some(json::position_at(text.as_bytes(), offset)), ..fault })
+            let fault = Fault::new(
+                "",
+                format!("is not well-formed XML: {}", text::clip(why, 200)),
+            );
+            Box::new(Fault {
+                position: Some(json::position_at(text.as_bytes(), offset)),
+                ..fault
+            })
         };
-        let event =
-            reader.read_event().map_err(|error| refuse(reader.error_position() as usize, &cause(&error)))?;
+        let event = reader
+            .read_event()
+            .map_err(|error| refuse(reader.error_position() as usize, &cause(&error)))?;
         let step = match event {
             Event::Start(tag) | Event::Empty(tag) if !report.has_root && !is_suite(&tag) => {
                 return Ok(RootElement::Other(tag.name().as_ref().into()));
@@ -78,10 +90,14 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<RootElement, Box<Faul
             }
             Event::Text(content) => report.text(&content),
             Event::CData(content) => report.text(&content),
-            Event::GeneralRef(reference) => resolve(&reference).and_then(|content| report.text(&content)),
+            Event::GeneralRef(reference) => {
+                resolve(&reference).and_then(|content| report.text(&content))
+            }
             Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => Ok(()),
             Event::Eof if !report.has_root => Err("it contains no element".into()),
-            Event::Eof if !report.open.is_empty() => Err("it ends before its elements are closed".into()),
+            Event::Eof if !report.open.is_empty() => {
+                Err("it ends before its elements are closed".into())
+            }
             Event::Eof => return Ok(RootElement::Junit),
         };
         step.map_err(|why| refuse(offset, &why))?;
@@ -103,9 +119,12 @@ fn resolve(reference: &BytesRef<'_>) -> Result<String, String> {
     match resolve_xml_entity(name) {
         Some(content) => Ok(content.into()),
         // Test runners write references to characters that XML forbids, such as NUL.
-        None if reference.is_char_ref() => {
-            Ok(reference.resolve_char_ref().ok().flatten().unwrap_or('\u{fffd}').into())
-        }
+        None if reference.is_char_ref() => Ok(reference
+            .resolve_char_ref()
+            .ok()
+            .flatten()
+            .unwrap_or('\u{fffd}')
+            .into()),
         None => Err(format!("it uses `&{name};`, and no DTD entity is expanded")),
     }
 }
@@ -141,15 +160,23 @@ impl<V: FnMut(Item)> ReportReader<V> {
             return Err("it has a second root element".into());
         }
         if self.open.len() >= MAX_LEVELS {
-            return Err(format!("it nests deeper than the limit of {MAX_LEVELS} levels"));
+            return Err(format!(
+                "it nests deeper than the limit of {MAX_LEVELS} levels"
+            ));
         }
         self.has_root = true;
         let element = match (tag.local_name().as_ref(), self.open.last_mut()) {
             _ if is_suite(tag) => {
                 let [name, failures, errors] = attributes(tag, ["name", "failures", "errors"])?;
-                let is_some = |count: &str| count.trim().parse::<f64>().is_ok_and(|count| count > 0.0);
+                let is_some =
+                    |count: &str| count.trim().parse::<f64>().is_ok_and(|count| count > 0.0);
                 let claims_failures = is_some(&failures) || is_some(&errors);
-                Element::Suite { name, claims_failures, failures_before: self.failures, offset }
+                Element::Suite {
+                    name,
+                    claims_failures,
+                    failures_before: self.failures,
+                    offset,
+                }
             }
             ("testcase", _) => {
                 let [classname, name, status] = attributes(tag, ["classname", "name", "status"])?;
@@ -163,7 +190,11 @@ impl<V: FnMut(Item)> ReportReader<V> {
             }
             ("failure" | "error", Some(Element::Case(_) | Element::Suite { .. })) => {
                 let [message] = attributes(tag, ["message"])?;
-                Element::Failure { message, content: String::new(), offset }
+                Element::Failure {
+                    message,
+                    content: String::new(),
+                    offset,
+                }
             }
             ("skipped", Some(Element::Case(case))) => {
                 case.outcome = case.outcome.max(CaseOutcome::Skipped);
@@ -177,7 +208,9 @@ impl<V: FnMut(Item)> ReportReader<V> {
 
     fn text(&mut self, text: &str) -> Result<(), String> {
         match self.open.last_mut() {
-            None if !text.trim().is_empty() => return Err("it has text outside its root element".into()),
+            None if !text.trim().is_empty() => {
+                return Err("it has text outside its root element".into());
+            }
             Some(Element::Failure { content, .. }) if content.len() < MESSAGE_BYTES => {
                 content.push_str(&text[..text.floor_char_boundary(MESSAGE_BYTES)]);
             }
@@ -192,8 +225,15 @@ impl<V: FnMut(Item)> ReportReader<V> {
                 self.failures += u64::from(case.outcome == CaseOutcome::Failed);
                 (self.visit)(Item::Case(case));
             }
-            Some(Element::Failure { message, content, offset }) => {
-                let message = first_line(&message).or(first_line(&content)).unwrap_or_default().to_owned();
+            Some(Element::Failure {
+                message,
+                content,
+                offset,
+            }) => {
+                let message = first_line(&message)
+                    .or(first_line(&content))
+                    .unwrap_or_default()
+                    .to_owned();
                 match self.open.last_mut() {
                     Some(Element::Case(case)) => {
                         case.outcome = CaseOutcome::Failed;
@@ -208,9 +248,12 @@ impl<V: FnMut(Item)> ReportReader<V> {
                     _ => {}
                 }
             }
-            Some(Element::Suite { name, claims_failures: true, failures_before, offset })
-                if failures_before == self.failures =>
-            {
+            Some(Element::Suite {
+                name,
+                claims_failures: true,
+                failures_before,
+                offset,
+            }) if failures_before == self.failures => {
                 self.broken_suite(
                     name,
                     "it counts failures or errors that no test case shows".into(),
@@ -223,7 +266,11 @@ impl<V: FnMut(Item)> ReportReader<V> {
 
     fn broken_suite(&mut self, name: String, message: String, offset: usize) {
         self.failures += 1;
-        (self.visit)(Item::BrokenSuite { name, message, offset });
+        (self.visit)(Item::BrokenSuite {
+            name,
+            message,
+            offset,
+        });
     }
 }
 
@@ -240,15 +287,24 @@ fn first_line(text: &str) -> Option<&str> {
 }
 
 /// The value of each attribute, which is empty if it is absent.
-fn attributes<const N: usize>(tag: &BytesStart<'_>, names: [&str; N]) -> Result<[String; N], String> {
+fn attributes<const N: usize>(
+    tag: &BytesStart<'_>,
+    names: [&str; N],
+) -> Result<[String; N], String> {
     let mut values = [const { String::new() }; N];
     for attribute in tag.attributes() {
         let attribute = attribute.map_err(|error| error.to_string())?;
-        if let Some(index) = names.iter().position(|name| *name == attribute.key.as_ref()) {
+        if let Some(index) = names
+            .iter()
+            .position(|name| *name == attribute.key.as_ref())
+        {
             values[index] = match attribute.normalized_value(XmlVersion::Implicit1_0) {
                 Ok(value) => value.into_owned(),
-                // As in text, a reference to a character that XML forbids does not cost the whole report.
-                Err(quick_xml::Error::Escape(EscapeError::InvalidCharRef(_))) => attribute.value.into_owned(),
+                // As in text, a reference to a character that XML forbids does not cost the whole
+                // report.
+                Err(quick_xml::Error::Escape(EscapeError::InvalidCharRef(_))) => {
+                    attribute.value.into_owned()
+                }
                 Err(error) => return Err(cause(&error)),
             };
         }

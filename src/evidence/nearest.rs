@@ -10,17 +10,27 @@ pub struct Nearest<'a> {
 
 impl<'a> Nearest<'a> {
     pub fn to(wanted: &'a str) -> Self {
-        Self { wanted, best: Vec::new() }
+        Self {
+            wanted,
+            best: Vec::new(),
+        }
     }
 
     /// Takes the nearest of one thing's spellings, if it is among the best so far.
     pub fn consider(&mut self, spellings: &[String]) {
-        let scored =
-            spellings.iter().filter(|name| !name.is_empty()).map(|name| (likeness(self.wanted, name), name));
-        let Some((score, name)) = scored.max_by(|(one, _), (other, _)| one.total_cmp(other)) else { return };
+        let scored = spellings
+            .iter()
+            .filter(|name| !name.is_empty())
+            .map(|name| (likeness(self.wanted, name), name));
+        let Some((score, name)) = scored.max_by(|(one, _), (other, _)| one.total_cmp(other)) else {
+            return;
+        };
         let place = self.best.partition_point(|(better, _)| *better >= score);
         if place < MAX_NAMES && self.best.iter().all(|(_, known)| known != name) {
-            self.best.insert(place, (score, name[..name.floor_char_boundary(1000)].into()));
+            self.best.insert(
+                place,
+                (score, name[..name.floor_char_boundary(1000)].into()),
+            );
             self.best.truncate(MAX_NAMES);
         }
     }
@@ -30,10 +40,16 @@ impl<'a> Nearest<'a> {
     }
 }
 
-/// The share that the two have in common at their starts and ends. An edit distance would take minutes on a large report.
+/// The share that the two have in common at their starts and ends. An edit distance would take
+/// minutes on a large report.
 fn likeness(one: &str, other: &str) -> f64 {
     let same = |(one, other): &(u8, u8)| one.eq_ignore_ascii_case(other);
     let at_start = one.bytes().zip(other.bytes()).take_while(same).count();
-    let at_end = one.bytes().rev().zip(other.bytes().rev()).take_while(same).count();
+    let at_end = one
+        .bytes()
+        .rev()
+        .zip(other.bytes().rev())
+        .take_while(same)
+        .count();
     (at_start + at_end).min(one.len().min(other.len())) as f64 / one.len().max(other.len()) as f64
 }

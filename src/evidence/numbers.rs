@@ -11,11 +11,14 @@ pub fn compare(one: &Number, other: &Number) -> Option<Ordering> {
     split(one)?.partial_cmp(&split(other)?)
 }
 
-/// The whole part and the fraction. A double past 127 bits saturates, which keeps its order against any integer.
+/// The whole part and the fraction. A double past 127 bits saturates, which keeps its order against
+/// any integer.
 fn split(number: &Number) -> Option<(i128, f64)> {
     match number.as_i128() {
         Some(whole) => Some((whole, 0.0)),
-        None => number.as_f64().map(|double| (double.trunc() as i128, double.fract())),
+        None => number
+            .as_f64()
+            .map(|double| (double.trunc() as i128, double.fract())),
     }
 }
 

@@ -17,7 +17,8 @@ pub enum Section {
 }
 
 impl Section {
-    /// Says what is wrong, in words that follow the file's name. Returns None if the section has content.
+    /// Says what is wrong, in words that follow the file's name. Returns None if the section has
+    /// content.
     pub fn complaint(self, shown_name: &str) -> Option<String> {
         match self {
             Self::Absent => Some(format!("has no heading {shown_name}")),
@@ -34,7 +35,9 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
     }
     let mut search = SectionSearch::default();
     for name in names {
-        search.found.insert(HeadingKey::wanted(name), Section::Absent);
+        search
+            .found
+            .insert(HeadingKey::wanted(name), Section::Absent);
     }
     let (mut heading, mut in_comment) = (None::<String>, false);
     for (event, span) in Parser::new(markdown).into_offset_iter() {
@@ -71,7 +74,13 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
     Some(
         names
             .iter()
-            .map(|name| search.found.get(&HeadingKey::wanted(name)).copied().unwrap_or(Section::Absent))
+            .map(|name| {
+                search
+                    .found
+                    .get(&HeadingKey::wanted(name))
+                    .copied()
+                    .unwrap_or(Section::Absent)
+            })
             .collect(),
     )
 }
@@ -125,7 +134,11 @@ impl SectionSearch {
 }
 
 fn letters(title: &str) -> String {
-    title.nfc().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    title
+        .nfc()
+        .filter(|character| character.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// `Cause` for `2.1 Cause`, but `2FA` for `2FA`.

@@ -19,7 +19,11 @@ impl Checker {
     /// `schema` must be a bundle: draft 2020-12, with only local references.
     pub fn new(schema: Value) -> Result<Self, Box<Fault>> {
         match fragments::compile(&schema) {
-            Ok(validator) => Ok(Self { graph: Graph::new(&schema), schema, validator }),
+            Ok(validator) => Ok(Self {
+                graph: Graph::new(&schema),
+                schema,
+                validator,
+            }),
             Err(error) => {
                 let message = format!("cannot be compiled: {}", text::brief(&error.to_string()));
                 Err(Fault::new(error.instance_path().as_str(), message).into())
@@ -35,7 +39,8 @@ impl Checker {
         self.validator.is_valid(document)
     }
 
-    /// Returns the document's faults, up to the limits of a [`FaultList`]. There are none exactly when it is valid.
+    /// Returns the document's faults, up to the limits of a [`FaultList`]. There are none exactly
+    /// when it is valid.
     pub fn faults(&self, document: &Value) -> Vec<Fault> {
         if self.accepts(document) {
             return Vec::new();
@@ -44,17 +49,22 @@ impl Checker {
             return piecewise::faults(&self.schema, &self.graph, &self.validator, document);
         }
         let errors = self.validator.iter_errors(document);
-        let mut list =
-            FaultList::from_iter(Explainer::new(&self.schema).faults(errors, &ErrorOrigin::default(), ""));
+        let mut list = FaultList::from_iter(Explainer::new(&self.schema).faults(
+            errors,
+            &ErrorOrigin::default(),
+            "",
+        ));
         if list.count() == 0 {
             list.add(Fault::new("", "does not match the schema"));
         }
         list.finish(true)
     }
 
-    /// Like [`Self::faults`], but returns None if the validator could take too long. Use this for a user's schema.
+    /// Like [`Self::faults`], but returns None if the validator could take too long. Use this for a
+    /// user's schema.
     pub fn faults_within_budget(&self, document: &Value) -> Option<Vec<Fault>> {
-        self.is_quick_to_judge([document]).then(|| self.faults(document))
+        self.is_quick_to_judge([document])
+            .then(|| self.faults(document))
     }
 
     /// Whether the validator can check all these documents within the budget.

@@ -16,7 +16,8 @@ use crate::keywords::tag_of;
 const MAX_UNKNOWN_KEYS: usize = 500;
 const MAX_SUGGESTIONS: usize = 1000;
 
-/// Where some errors start, if they come from validating only a part of a document against a part of the schema.
+/// Where some errors start, if they come from validating only a part of a document against a part
+/// of the schema.
 #[derive(Clone, Default)]
 pub struct ErrorOrigin {
     /// The path to the subschema, with a `$ref` step for each reference that was followed.
@@ -25,7 +26,8 @@ pub struct ErrorOrigin {
     pub at: String,
 }
 
-/// Decides which faults of one value are reported. Any but the last hides the later ones at or below its value.
+/// Decides which faults of one value are reported. Any but the last hides the later ones at or
+/// below its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Precedence {
     /// The value may not be there at all.
@@ -50,7 +52,8 @@ pub struct Explainer<'a> {
     schema: &'a Value,
     found: Vec<RankedFault>,
     unknown_keys: usize,
-    /// How many strings have failed, each of which may have cost a search for the word that was meant.
+    /// How many strings have failed, each of which may have cost a search for the word that was
+    /// meant.
     failed_strings: usize,
     origin: ErrorOrigin,
     /// The start of each error's evaluation path that is not part of the schema.
@@ -99,15 +102,25 @@ impl<'a> Explainer<'a> {
             }
         }
         kept.sort_by_key(|ranked| ranked.order);
-        kept.into_iter().map(|ranked| ranked.fault.moved_under(&origin.at)).collect()
+        kept.into_iter()
+            .map(|ranked| ranked.fault.moved_under(&origin.at))
+            .collect()
     }
 
     /// Gives its place, rule and code to a fault that did not come from an error.
     pub fn placed(&self, fault: Fault, origin: &ErrorOrigin) -> Fault {
-        Trail::follow(self.schema, &origin.route).label(fault, None).moved_under(&origin.at)
+        Trail::follow(self.schema, &origin.route)
+            .label(fault, None)
+            .moved_under(&origin.at)
     }
 
-    fn add(&mut self, trail: &Trail<'_>, precedence: Precedence, fault: Fault, absent: Option<&str>) {
+    fn add(
+        &mut self,
+        trail: &Trail<'_>,
+        precedence: Precedence,
+        fault: Fault,
+        absent: Option<&str>,
+    ) {
         self.found.push(RankedFault {
             fault: trail.label(fault, absent),
             precedence,
@@ -118,13 +131,19 @@ impl<'a> Explainer<'a> {
 
     fn explain(&mut self, error: &ValidationError<'_>) {
         let path = error.evaluation_path().as_str();
-        let route = [&self.origin.route, path.strip_prefix(self.skipped).unwrap_or(path)].concat();
+        let route = [
+            &self.origin.route,
+            path.strip_prefix(self.skipped).unwrap_or(path),
+        ]
+        .concat();
         let trail = Trail::follow(self.schema, &route);
         let (at, value) = (error.instance_path().as_str(), error.instance().as_ref());
         match error.kind() {
             ErrorKind::Required { property } => {
                 let name = property.as_str().unwrap_or_default();
-                let hint = trail.hint().unwrap_or_else(|| format!("add `{}`", text::brief(name)));
+                let hint = trail
+                    .hint()
+                    .unwrap_or_else(|| format!("add `{}`", text::brief(name)));
                 let fault = Fault::new(pointer::child(at, name), "is missing").hint(hint);
                 self.add(&trail, Precedence::Whole, fault, Some(name));
             }
@@ -137,9 +156,12 @@ impl<'a> Explainer<'a> {
                     self.unexpected_key(&trail, at, value, key);
                 }
                 if !counted.is_empty() {
-                    let message =
-                        format!("has {} not listed here", text::count(counted.len(), "unknown field"));
-                    let fault = Fault::new(at, message).hint("keep only the fields that the schema names");
+                    let message = format!(
+                        "has {} not listed here",
+                        text::count(counted.len(), "unknown field")
+                    );
+                    let fault =
+                        Fault::new(at, message).hint("keep only the fields that the schema names");
                     self.add(&trail, Precedence::OneOfMany, fault, None);
                 }
             }
@@ -149,7 +171,10 @@ impl<'a> Explainer<'a> {
                 self.add(
                     &trail,
                     Precedence::Forbidden,
-                    Fault { unexpected_key, ..Fault::new(at, message) },
+                    Fault {
+                        unexpected_key,
+                        ..Fault::new(at, message)
+                    },
                     None,
                 );
             }
@@ -162,7 +187,8 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// Explains an error about the value as a whole. The schema's `x-rule` and `x-hint` can replace our wording.
+    /// Explains an error about the value as a whole. The schema's `x-rule` and `x-hint` can replace
+    /// our wording.
     fn broken_rule(&mut self, trail: &Trail<'_>, at: &str, value: &Value, kind: &ErrorKind) {
         let precedence = match kind {
             ErrorKind::FalseSchema => Precedence::Forbidden,
@@ -182,7 +208,10 @@ impl<'a> Explainer<'a> {
             (ErrorKind::Enum { .. }, _) => advice,
             (_, Some(hint)) => hint,
             (ErrorKind::Type { .. }, None) if required.is_array() => {
-                format!("write an object with {}", text::brief(&text::list(strings(required))))
+                format!(
+                    "write an object with {}",
+                    text::brief(&text::list(strings(required)))
+                )
             }
             (_, None) => advice,
         };
@@ -196,26 +225,43 @@ impl<'a> Explainer<'a> {
     /// Returns the value, or null once too many strings have failed. Null gets no "did you mean".
     fn worth_a_suggestion<'v>(&mut self, value: &'v Value) -> &'v Value {
         self.failed_strings += usize::from(value.is_string());
-        if self.failed_strings <= MAX_SUGGESTIONS { value } else { &Value::Null }
+        if self.failed_strings <= MAX_SUGGESTIONS {
+            value
+        } else {
+            &Value::Null
+        }
     }
 
     fn unexpected_key(&mut self, trail: &Trail<'_>, at: &str, object: &Value, key: &str) {
         let known = || members(&trail.holder()["properties"]).map(|(name, _)| name.as_str());
-        let hint = if let Some(hint) = text::suggest(key, known().filter(|name| object.get(name).is_none())) {
+        let hint = if let Some(hint) =
+            text::suggest(key, known().filter(|name| object.get(name).is_none()))
+        {
             hint
         } else if let Some(twin) = text::nearest(key, known()) {
             format!("remove it; `{}` is there already", text::brief(twin))
         } else if let Some((pattern, _)) = members(&trail.holder()["patternProperties"]).next() {
-            format!("remove it, or rename it to match `{}`", text::brief(pattern))
+            format!(
+                "remove it, or rename it to match `{}`",
+                text::brief(pattern)
+            )
         } else {
             "remove it".into()
         };
         let fault = Fault::new(at, "is not a known field").hint(hint);
-        self.add(trail, Precedence::Forbidden, Fault { unexpected_key: Some(key.into()), ..fault }, None);
+        self.add(
+            trail,
+            Precedence::Forbidden,
+            Fault {
+                unexpected_key: Some(key.into()),
+                ..fault
+            },
+            None,
+        );
     }
 
-    /// Explains a failed `anyOf` or `oneOf` by the errors of the branch that was meant. Returns false if that
-    /// branch is not clear.
+    /// Explains a failed `anyOf` or `oneOf` by the errors of the branch that was meant. Returns
+    /// false if that branch is not clear.
     fn explain_union(
         &mut self,
         trail: &Trail<'_>,
@@ -228,10 +274,23 @@ impl<'a> Explainer<'a> {
             && let Some((name, tags)) = tag_of(self.schema, branches)
         {
             let Some(index) = tags.iter().position(|tag| value.get(name) == Some(*tag)) else {
-                let (message, hint) = one_of(tags.into_iter(), self.worth_a_suggestion(&value[name]));
-                let found = value.get(name).map_or_else(|| "nothing".into(), text::value);
-                let fault = Fault::new(pointer::child(at, name), message).hint(hint).found(found);
-                self.add(trail, Precedence::Whole, Fault { is_tag: true, ..fault }, None);
+                let (message, hint) =
+                    one_of(tags.into_iter(), self.worth_a_suggestion(&value[name]));
+                let found = value
+                    .get(name)
+                    .map_or_else(|| "nothing".into(), text::value);
+                let fault = Fault::new(pointer::child(at, name), message)
+                    .hint(hint)
+                    .found(found);
+                self.add(
+                    trail,
+                    Precedence::Whole,
+                    Fault {
+                        is_tag: true,
+                        ..fault
+                    },
+                    None,
+                );
                 return true;
             };
             errors_by_branch.get(index)
@@ -246,7 +305,8 @@ impl<'a> Explainer<'a> {
     }
 }
 
-/// Guesses which branch of an untagged union was meant for the value at `at`, and returns its errors.
+/// Guesses which branch of an untagged union was meant for the value at `at`, and returns its
+/// errors.
 fn closest_branch<'a, 'e>(
     errors_by_branch: &'a [Vec<ValidationError<'e>>],
     at: &str,
@@ -257,7 +317,10 @@ fn closest_branch<'a, 'e>(
     let mut ranked = Vec::new();
     for errors in errors_by_branch {
         if !errors.iter().any(is_wrong_type) {
-            let signs = errors.iter().filter(|error| suggests_another_branch(error, at)).count();
+            let signs = errors
+                .iter()
+                .filter(|error| suggests_another_branch(error, at))
+                .count();
             ranked.push((signs, errors));
         }
     }
@@ -269,12 +332,16 @@ fn closest_branch<'a, 'e>(
     }
 }
 
-/// A missing or unknown field, or a field with the wrong constant, suggests that another branch was meant.
+/// A missing or unknown field, or a field with the wrong constant, suggests that another branch was
+/// meant.
 fn suggests_another_branch(error: &ValidationError<'_>, at: &str) -> bool {
     let levels = |pointer: &str| pointer.matches('/').count();
     match levels(error.instance_path().as_str()).saturating_sub(levels(at)) {
         0 => true,
-        1 => matches!(error.kind(), ErrorKind::Constant { .. } | ErrorKind::Enum { .. }),
+        1 => matches!(
+            error.kind(),
+            ErrorKind::Constant { .. } | ErrorKind::Enum { .. }
+        ),
         _ => false,
     }
 }

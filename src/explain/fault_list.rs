@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use crate::json::{Fault, Problem, text};
 
-/// After this many faults, or bytes of them, only the first fault of each kind is listed, up to twice the limit.
-/// That way a flood of one kind hides no other, which `PartialDocument` and the audit's gates rely on.
+/// After this many faults, or bytes of them, only the first fault of each kind is listed, up to
+/// twice the limit. That way a flood of one kind hides no other, which `PartialDocument` and the
+/// audit's gates rely on.
 const MAX_FAULTS: usize = 1000;
 const MAX_BYTES: usize = 4 << 20;
 
-/// The limits for all the documents of one run. After that, only the first fault of each document is listed.
+/// The limits for all the documents of one run. After that, only the first fault of each document
+/// is listed.
 const MAX_FAULTS_OF_RUN: usize = 20 * MAX_FAULTS;
 const MAX_BYTES_OF_RUN: usize = 4 * MAX_BYTES;
 
@@ -25,7 +27,8 @@ pub struct FaultList {
 
 impl FaultList {
     pub fn add(&mut self, fault: Fault) {
-        let is_within = |times| self.listed.len() < times * MAX_FAULTS && self.bytes < times * MAX_BYTES;
+        let is_within =
+            |times| self.listed.len() < times * MAX_FAULTS && self.bytes < times * MAX_BYTES;
         let (has_room, has_room_for_new_kind) = (is_within(1), is_within(2));
         let is_new_kind = has_room_for_new_kind && self.kinds.insert(kind_of(&fault));
         if (has_room || is_new_kind) && fault.unlisted.is_none() {
@@ -49,7 +52,12 @@ impl FaultList {
 
     /// Returns the listed faults. If some were left out, or may have been, a last one says so.
     pub fn finish(self, was_searched_whole: bool) -> Vec<Fault> {
-        let Self { mut listed, unlisted, first_unlisted, .. } = self;
+        let Self {
+            mut listed,
+            unlisted,
+            first_unlisted,
+            ..
+        } = self;
         let more = text::count(unlisted, "more fault");
         let message = match (unlisted, was_searched_whole) {
             (0, true) => return listed,
@@ -58,8 +66,14 @@ impl FaultList {
             (_, false) => format!("has at least {more}, not listed here"),
         };
         let Fault { code, rule, .. } = first_unlisted.unwrap_or_default();
-        let closing = Fault::new("", message).hint("fix the faults that are listed, then check again");
-        listed.push(Fault { code, rule, unlisted: Some(unlisted), ..closing });
+        let closing =
+            Fault::new("", message).hint("fix the faults that are listed, then check again");
+        listed.push(Fault {
+            code,
+            rule,
+            unlisted: Some(unlisted),
+            ..closing
+        });
         listed
     }
 }
@@ -74,15 +88,32 @@ pub struct RunTotal {
 impl RunTotal {
     /// Counts the problems of one more document, and cuts them short if the run has had too many.
     pub fn admit(&mut self, mut problems: Vec<Problem>) -> Vec<Problem> {
-        if problems.len() > 1 && (self.faults >= MAX_FAULTS_OF_RUN || self.bytes >= MAX_BYTES_OF_RUN) {
-            let unlisted = problems.drain(1..).map(|problem| problem.fault.count()).sum();
-            let message = format!("has at least {}, not listed here", text::count(unlisted, "more fault"));
+        if problems.len() > 1
+            && (self.faults >= MAX_FAULTS_OF_RUN || self.bytes >= MAX_BYTES_OF_RUN)
+        {
+            let unlisted = problems
+                .drain(1..)
+                .map(|problem| problem.fault.count())
+                .sum();
+            let message = format!(
+                "has at least {}, not listed here",
+                text::count(unlisted, "more fault")
+            );
             let closing = Fault::new("", message).hint("check fewer files at a time");
-            problems.push(Problem::new(&problems[0].file, Fault { unlisted: Some(unlisted), ..closing }));
+            problems.push(Problem::new(
+                &problems[0].file,
+                Fault {
+                    unlisted: Some(unlisted),
+                    ..closing
+                },
+            ));
             problems.shrink_to_fit();
         }
         self.faults += problems.len();
-        self.bytes += problems.iter().map(|problem| text_bytes(&problem.fault)).sum::<usize>();
+        self.bytes += problems
+            .iter()
+            .map(|problem| text_bytes(&problem.fault))
+            .sum::<usize>();
         problems
     }
 }
@@ -99,8 +130,16 @@ impl FromIterator<Fault> for FaultList {
 
 /// Returns a key for the fault's rule and place that ignores the indices of lists.
 fn kind_of(fault: &Fault) -> String {
-    let mut kind = fault.rule.as_ref().map(|rule| rule.pointer()).unwrap_or_default();
-    for step in fault.pointer.split('/').filter(|step| step.parse::<usize>().is_err()) {
+    let mut kind = fault
+        .rule
+        .as_ref()
+        .map(|rule| rule.pointer())
+        .unwrap_or_default();
+    for step in fault
+        .pointer
+        .split('/')
+        .filter(|step| step.parse::<usize>().is_err())
+    {
         kind.extend([" ", step]);
     }
     kind
@@ -108,6 +147,8 @@ fn kind_of(fault: &Fault) -> String {
 
 fn text_bytes(fault: &Fault) -> usize {
     let rule = fault.rule.as_ref().map_or(0, |rule| rule.holder.len());
-    let optional = [&fault.unexpected_key, &fault.found, &fault.hint].into_iter().flatten();
+    let optional = [&fault.unexpected_key, &fault.found, &fault.hint]
+        .into_iter()
+        .flatten();
     fault.pointer.len() + fault.message.len() + rule + optional.map(String::len).sum::<usize>()
 }

@@ -6,18 +6,22 @@ use std::rc::Rc;
 use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
-/// The limit on all that is compiled. A subschema with references is compiled with the whole schema around it.
+/// The limit on all that is compiled. A subschema with references is compiled with the whole schema
+/// around it.
 const MAX_COMPILED_BYTES: usize = 16 << 20;
 const MIN_BYTES_EACH: usize = 2 << 10;
 
 /// How many validators are cached. One can take many megabytes.
 const MAX_KEPT: usize = 64;
 
-/// A subschema is compiled behind a `$ref`, so the evaluation path of each error starts with this extra step.
+/// A subschema is compiled behind a `$ref`, so the evaluation path of each error starts with this
+/// extra step.
 pub const FIRST_STEP: &str = "/$ref";
 
 pub fn compile(schema: &Value) -> Result<Validator, jsonschema::ValidationError<'static>> {
-    jsonschema::draft202012::options().should_validate_formats(true).build(schema)
+    jsonschema::draft202012::options()
+        .should_validate_formats(true)
+        .build(schema)
 }
 
 pub struct Fragments<'a> {
@@ -37,7 +41,8 @@ impl<'a> Fragments<'a> {
         }
     }
 
-    /// Returns the validator for the subschema at a pointer, or None once too much has been compiled.
+    /// Returns the validator for the subschema at a pointer, or None once too much has been
+    /// compiled.
     pub fn at(&mut self, at: &str) -> Option<Rc<Validator>> {
         if let Some(validator) = self.kept.get(at) {
             return Some(Rc::clone(validator));
@@ -53,7 +58,9 @@ impl<'a> Fragments<'a> {
     /// Compiles any schema whose references lead into the root.
     pub fn of(&mut self, fragment: Value) -> Option<Validator> {
         let text = fragment.to_string();
-        self.bytes_left = self.bytes_left.checked_sub(text.len().max(MIN_BYTES_EACH))?;
+        self.bytes_left = self
+            .bytes_left
+            .checked_sub(text.len().max(MIN_BYTES_EACH))?;
         let mut root = Map::new();
         if text.contains("\"$ref\"") {
             self.bytes_left = self.bytes_left.checked_sub(self.root_bytes)?;
@@ -61,6 +68,9 @@ impl<'a> Fragments<'a> {
         }
         root.insert("$id".into(), "urn:handoff:root".into());
         root.insert("x-handoff-fragment".into(), fragment);
-        compile(&json!({ "$ref": "urn:handoff:root#/x-handoff-fragment", "$defs": { "root": root } })).ok()
+        compile(
+            &json!({ "$ref": "urn:handoff:root#/x-handoff-fragment", "$defs": { "root": root } }),
+        )
+        .ok()
     }
 }

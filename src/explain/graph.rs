@@ -1,4 +1,5 @@
-//! Turns a bundled schema into a graph of subschemas, with the figures that `cost` needs about each.
+//! Turns a bundled schema into a graph of subschemas, with the figures that `cost` needs about
+//! each.
 
 use std::collections::HashMap;
 use std::ops::Index;
@@ -29,7 +30,8 @@ pub struct GraphNode {
     any_item: Vec<NodeId>,
     /// The length of the longest chain of subschemas that it applies to the same value.
     pub chain: usize,
-    /// 2 if it has an `unevaluated` keyword, for which the validator runs the other keywords again. Otherwise 1.
+    /// 2 if it has an `unevaluated` keyword, for which the validator runs the other keywords
+    /// again. Otherwise 1.
     pub passes: u64,
     pub has_union: bool,
     /// How many references lead to it, and one more if it is applied where it stands.
@@ -48,8 +50,12 @@ impl Graph {
     pub const ROOT: NodeId = 0;
 
     pub fn new(root: &Value) -> Self {
-        let mut builder =
-            Builder { root, by_pointer: HashMap::new(), pointers: Vec::new(), links: Vec::new() };
+        let mut builder = Builder {
+            root,
+            by_pointer: HashMap::new(),
+            pointers: Vec::new(),
+            links: Vec::new(),
+        };
         builder.id(String::new());
         let mut nodes = Vec::new();
         while let Some(at) = builder.pointers.get(nodes.len()).cloned() {
@@ -58,7 +64,10 @@ impl Graph {
         for id in builder.links {
             nodes[id].ways_in += 1;
         }
-        let mut graph = Self { nodes, by_pointer: builder.by_pointer };
+        let mut graph = Self {
+            nodes,
+            by_pointer: builder.by_pointer,
+        };
         for id in 0..graph.len() {
             graph.measure_chain(id);
         }
@@ -78,9 +87,17 @@ impl Graph {
         if self.nodes[id].chain == 0 {
             // Set first, so that a cycle ends.
             self.nodes[id].chain = 1;
-            let inner =
-                Vec::from_iter(self.nodes[id].in_place.iter().copied().chain(self.nodes[id].referent));
-            let longest = inner.into_iter().map(|inner| self.measure_chain(inner)).max();
+            let inner = Vec::from_iter(
+                self.nodes[id]
+                    .in_place
+                    .iter()
+                    .copied()
+                    .chain(self.nodes[id].referent),
+            );
+            let longest = inner
+                .into_iter()
+                .map(|inner| self.measure_chain(inner))
+                .max();
             self.nodes[id].chain = 1 + longest.unwrap_or(0);
         }
         self.nodes[id].chain
@@ -110,12 +127,20 @@ impl GraphNode {
     }
 
     pub fn for_member(&self, name: &str) -> impl Iterator<Item = NodeId> {
-        let named = self.properties.get(name).copied().or(self.additional_properties);
+        let named = self
+            .properties
+            .get(name)
+            .copied()
+            .or(self.additional_properties);
         named.into_iter().chain(self.any_member.iter().copied())
     }
 
     pub fn for_item(&self, index: usize) -> impl Iterator<Item = NodeId> {
-        self.prefix_items.get(index).into_iter().chain(&self.any_item).copied()
+        self.prefix_items
+            .get(index)
+            .into_iter()
+            .chain(&self.any_item)
+            .copied()
     }
 
     /// Counts the steps for its own keywords, when the validator only has to say yes or no.
@@ -151,8 +176,12 @@ impl Builder<'_> {
     fn node(&mut self, at: &str) -> GraphNode {
         let schema = pointer::get(self.root, at).unwrap_or(&Value::Null);
         let errors = u64::from(*schema == false);
-        let mut node =
-            GraphNode { passes: 1, errors, pointer_bytes: at.len() as u64, ..GraphNode::default() };
+        let mut node = GraphNode {
+            passes: 1,
+            errors,
+            pointer_bytes: at.len() as u64,
+            ..GraphNode::default()
+        };
         node.referent = keywords::referent(schema).map(|target| self.id(target));
         for (keyword, value) in members(schema) {
             node.weigh(keyword, value);
@@ -168,10 +197,13 @@ impl Builder<'_> {
             "not" | "if" | "then" | "else" => node.in_place.push(self.id(at.clone())),
             "allOf" | "anyOf" | "oneOf" => node.in_place.extend(listed.map(|at| self.id(at))),
             // The validator still obeys the older `dependencies`.
-            "dependentSchemas" | "dependencies" => node.in_place.extend(named.map(|at| self.id(at))),
+            "dependentSchemas" | "dependencies" => {
+                node.in_place.extend(named.map(|at| self.id(at)))
+            }
             "properties" => {
                 for (name, _) in members(value) {
-                    node.properties.insert(name.clone(), self.id(pointer::child(&at, name)));
+                    node.properties
+                        .insert(name.clone(), self.id(pointer::child(&at, name)));
                 }
             }
             "additionalProperties" => node.additional_properties = Some(self.id(at.clone())),
@@ -188,11 +220,12 @@ impl GraphNode {
     fn weigh(&mut self, keyword: &str, value: &Value) {
         self.errors += match (keyword, keywords::describe(keyword)) {
             ("required", _) => items(value).len() as u64,
-            ("dependentRequired" | "dependencies", _) => {
-                members(value).map(|(_, names)| items(names).len() as u64).sum()
-            }
+            ("dependentRequired" | "dependencies", _) => members(value)
+                .map(|(_, names)| items(names).len() as u64)
+                .sum(),
             ("not" | "anyOf" | "oneOf" | "contains", _) => 1,
-            ("$ref", _) | (_, None | Some((_, AppliesTo::Nothing) | (Holds::One | Holds::Many, _))) => 0,
+            ("$ref", _)
+            | (_, None | Some((_, AppliesTo::Nothing) | (Holds::One | Holds::Many, _))) => 0,
             (_, Some((Holds::Nothing, _))) => 1,
         };
         if keyword == "const" || keyword == "enum" && !is_looked_up(value) {
@@ -213,10 +246,13 @@ impl GraphNode {
     }
 }
 
-/// Whether the validator uses a lookup table for an `enum`. It does for strings or whole numbers, with or without null.
+/// Whether the validator uses a lookup table for an `enum`. It does for strings or whole numbers,
+/// with or without null.
 fn is_looked_up(options: &Value) -> bool {
     let all_are = |is_of_type: fn(&Value) -> bool| {
-        items(options).iter().all(|option| is_of_type(option) || option.is_null())
+        items(options)
+            .iter()
+            .all(|option| is_of_type(option) || option.is_null())
     };
     options.is_array() && (all_are(Value::is_string) || all_are(Value::is_i64))
 }

@@ -1,6 +1,7 @@
-//! Finds the faults of a document a piece at a time, when all the validator's errors would not fit in memory.
-//! If a subschema and a value are too heavy together, the subschema's own keywords are checked first, and then each
-//! subschema that it applies, separately. This only explains a verdict. It never decides one.
+//! Finds the faults of a document a piece at a time, when all the validator's errors would not fit
+//! in memory. If a subschema and a value are too heavy together, the subschema's own keywords are
+//! checked first, and then each subschema that it applies, separately. This only explains a
+//! verdict. It never decides one.
 
 use std::collections::HashSet;
 
@@ -33,7 +34,11 @@ pub fn faults(root: &Value, graph: &Graph, validator: &Validator, document: &Val
         splits_left: MAX_SPLITS,
         bytes_left: MAX_ERROR_BYTES_IN_ALL,
     };
-    let whole = Piece { schema: String::new(), value: document, origin: ErrorOrigin::default() };
+    let whole = Piece {
+        schema: String::new(),
+        value: document,
+        origin: ErrorOrigin::default(),
+    };
     let was_searched_whole = search.split(&whole).is_some();
     if search.list.count() == 0 {
         search.explain_first(validator, "", Graph::ROOT, &whole);
@@ -49,16 +54,26 @@ struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// Returns the same value with a subschema of this one. `steps` is a pointer such as `/allOf/0`.
+    /// Returns the same value with a subschema of this one. `steps` is a pointer such as
+    /// `/allOf/0`.
     fn under(&self, steps: &str) -> Self {
-        let origin =
-            ErrorOrigin { route: format!("{}{steps}", self.origin.route), at: self.origin.at.clone() };
-        Self { schema: format!("{}{steps}", self.schema), value: self.value, origin }
+        let origin = ErrorOrigin {
+            route: format!("{}{steps}", self.origin.route),
+            at: self.origin.at.clone(),
+        };
+        Self {
+            schema: format!("{}{steps}", self.schema),
+            value: self.value,
+            origin,
+        }
     }
 
     /// Returns a member or an item of the value, with a subschema of this one.
     fn inside(&self, steps: &str, key: &str, value: &'a Value) -> Self {
-        let mut piece = Self { value, ..self.under(steps) };
+        let mut piece = Self {
+            value,
+            ..self.under(steps)
+        };
         piece.origin.at = pointer::child(&self.origin.at, text::shortened(key));
         piece
     }
@@ -71,7 +86,8 @@ struct PiecewiseSearch<'a> {
     fragments: Fragments<'a>,
     explainer: Explainer<'a>,
     list: FaultList,
-    /// The references that have been followed for each value. Many may lead to one subschema, with the same result.
+    /// The references that have been followed for each value. Many may lead to one subschema, with
+    /// the same result.
     followed: HashSet<(String, *const Value)>,
     splits_left: usize,
     bytes_left: u64,
@@ -79,7 +95,9 @@ struct PiecewiseSearch<'a> {
 
 impl PiecewiseSearch<'_> {
     fn visit(&mut self, piece: &Piece<'_>) -> Option<()> {
-        let Some(node) = self.graph.find(&piece.schema) else { return Some(()) };
+        let Some(node) = self.graph.find(&piece.schema) else {
+            return Some(());
+        };
         let validator = self.fragments.at(&piece.schema)?;
         if validator.is_valid(piece.value) {
             return Some(());
@@ -134,7 +152,9 @@ impl PiecewiseSearch<'_> {
             if schema["properties"].get(name).is_some() {
                 applied.push(pointer::child("/properties", name));
             }
-            let matching = patterns.iter().filter(|(_, matcher)| matcher.is_valid(&as_value));
+            let matching = patterns
+                .iter()
+                .filter(|(_, matcher)| matcher.is_valid(&as_value));
             applied.extend(matching.map(|(steps, _)| steps.clone()));
             if applied.is_empty() && schema["additionalProperties"].is_object() {
                 applied.push("/additionalProperties".into());
@@ -142,11 +162,18 @@ impl PiecewiseSearch<'_> {
             for steps in applied {
                 self.visit(&piece.inside(&steps, name, member))?;
             }
-            if names.as_ref().is_some_and(|names| !names.is_valid(&as_value)) {
-                let fault = Fault::new("", "has a name that the schema does not allow").hint("rename it");
+            if names
+                .as_ref()
+                .is_some_and(|names| !names.is_valid(&as_value))
+            {
+                let fault =
+                    Fault::new("", "has a name that the schema does not allow").hint("rename it");
                 self.add(
                     &piece.under("/propertyNames"),
-                    Fault { unexpected_key: Some(name.clone()), ..fault },
+                    Fault {
+                        unexpected_key: Some(name.clone()),
+                        ..fault
+                    },
                 );
             }
         }
@@ -156,7 +183,11 @@ impl PiecewiseSearch<'_> {
     fn visit_items(&mut self, piece: &Piece<'_>, schema: &Value) -> Option<()> {
         let prefix = items(&schema["prefixItems"]).len();
         for (index, item) in items(piece.value).iter().enumerate() {
-            let steps = if index < prefix { pointer::child("/prefixItems", index) } else { "/items".into() };
+            let steps = if index < prefix {
+                pointer::child("/prefixItems", index)
+            } else {
+                "/items".into()
+            };
             self.visit(&piece.inside(&steps, &index.to_string(), item))?;
         }
         Some(())
@@ -166,7 +197,10 @@ impl PiecewiseSearch<'_> {
         if let Some(target) = keywords::referent(schema)
             && self.followed.insert((target.clone(), piece.value))
         {
-            self.visit(&Piece { schema: target, ..piece.under("/$ref") })?;
+            self.visit(&Piece {
+                schema: target,
+                ..piece.under("/$ref")
+            })?;
         }
         for index in 0..items(&schema["allOf"]).len() {
             self.visit(&piece.under(&pointer::child("/allOf", index)))?;
@@ -177,14 +211,22 @@ impl PiecewiseSearch<'_> {
             }
         }
         if schema.get("if").is_some() {
-            let holds = self.fragments.at(&piece.under("/if").schema)?.is_valid(piece.value);
+            let holds = self
+                .fragments
+                .at(&piece.under("/if").schema)?
+                .is_valid(piece.value);
             self.visit(&piece.under(if holds { "/then" } else { "/else" }))?;
         }
         Some(())
     }
 
     fn visit_union(&mut self, piece: &Piece<'_>, keyword: &str, branches: &Value) -> Option<()> {
-        if !branches.is_array() || self.fragments.of(json!({ keyword: branches }))?.is_valid(piece.value) {
+        if !branches.is_array()
+            || self
+                .fragments
+                .of(json!({ keyword: branches }))?
+                .is_valid(piece.value)
+        {
             return Some(());
         }
         let (union, before) = (piece.under(&pointer::child("", keyword)), self.list.count());
@@ -192,7 +234,11 @@ impl PiecewiseSearch<'_> {
             self.visit(&union.under(&pointer::child("", index)))?;
         }
         if self.list.count() == before {
-            let how_many = if keyword == "anyOf" { "none" } else { "none, or more than one," };
+            let how_many = if keyword == "anyOf" {
+                "none"
+            } else {
+                "none, or more than one,"
+            };
             let fault = Fault::new("", format!("matches {how_many} of the allowed forms"));
             self.add(&union, fault.hint("use one of them"));
         }
@@ -200,7 +246,11 @@ impl PiecewiseSearch<'_> {
     }
 
     fn explain(&mut self, validator: &Validator, piece: &Piece<'_>) {
-        for fault in self.explainer.faults(validator.iter_errors(piece.value), &piece.origin, FIRST_STEP) {
+        for fault in self.explainer.faults(
+            validator.iter_errors(piece.value),
+            &piece.origin,
+            FIRST_STEP,
+        ) {
             self.list.add(fault);
         }
     }
@@ -216,12 +266,18 @@ impl PiecewiseSearch<'_> {
         let before = self.list.count();
         if cost::first_error_fits(self.graph, node, piece.value) {
             let error = validator.validate(piece.value).err();
-            for fault in self.explainer.faults(error.into_iter(), &piece.origin, skipped) {
+            for fault in self
+                .explainer
+                .faults(error.into_iter(), &piece.origin, skipped)
+            {
                 self.list.add(fault);
             }
         }
         if self.list.count() == before {
-            let fault = Fault::new("", "does not match the schema, and is too large to say where");
+            let fault = Fault::new(
+                "",
+                "does not match the schema, and is too large to say where",
+            );
             self.add(piece, fault.hint("validate smaller parts of it"));
         }
     }
@@ -240,7 +296,9 @@ fn without_subschemas(schema: &Value) -> Value {
             ("not" | "contains", _) | (_, Some((Holds::Nothing, _))) => value.clone(),
             ("additionalProperties", _) if *value == false => value.clone(),
             // These still say which members are additional.
-            ("properties" | "patternProperties", _) => members(value).map(|(name, _)| (name, true)).collect(),
+            ("properties" | "patternProperties", _) => {
+                members(value).map(|(name, _)| (name, true)).collect()
+            }
             _ => continue,
         };
         kept_keywords.insert(keyword.clone(), kept);

@@ -30,7 +30,8 @@ impl Dir {
         }
     }
 
-    /// Appends a line to a file, and creates the file if it is missing. It must be regular and have one link.
+    /// Appends a line to a file, and creates the file if it is missing. It must be regular and have
+    /// one link.
     pub fn append(&self, name: &OsStr, line: &str) -> Result<Appended, Error> {
         let file = self.open_to_append(name)?;
         Stat::of(&file)?.regular()?.single_link()?;
@@ -43,7 +44,11 @@ impl Dir {
         let text = [if last == [b'\n'] { "" } else { "\n" }, line, "\n"].concat();
         // One write, so that not even a writer that takes no lock can land inside the line.
         let written = (&file).write(text.as_bytes())?;
-        let appended = Appended { file, start: length, end: length + written as u64 };
+        let appended = Appended {
+            file,
+            start: length,
+            end: length + written as u64,
+        };
         if written < text.len() {
             appended.undo();
             let cause = "the write was cut short, as by a full disk or a file-size limit";
@@ -69,10 +74,16 @@ impl Dir {
     }
 }
 
-/// Waits for the lock. On a file system that has no locks, such as some network mounts, it goes on without one.
+/// Waits for the lock. On a file system that has no locks, such as some network mounts, it goes on
+/// without one.
 fn lock(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), Error> {
-    const NO_LOCKS: [Errno; 5] =
-        [Errno::ENOLCK, Errno::ENOSYS, Errno::ENOTSUP, Errno::EOPNOTSUPP, Errno::EINVAL];
+    const NO_LOCKS: [Errno; 5] = [
+        Errno::ENOLCK,
+        Errno::ENOSYS,
+        Errno::ENOTSUP,
+        Errno::EOPNOTSUPP,
+        Errno::EINVAL,
+    ];
     let has_no_locks =
         |error: &io::Error| NO_LOCKS.contains(&Errno::from_raw(error.raw_os_error().unwrap_or(0)));
     let start = Instant::now();
@@ -81,7 +92,9 @@ fn lock(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), Error> {
             Ok(()) => return Ok(()),
             Err(TryLockError::Error(error)) if has_no_locks(&error) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error.into()),
-            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_TIMEOUT => return Err(Error::Locked),
+            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_TIMEOUT => {
+                return Err(Error::Locked);
+            }
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
         }
     }
@@ -96,8 +109,8 @@ pub struct Appended {
 }
 
 impl Appended {
-    /// Removes the line again, unless a writer that took no lock has added another after it. If our line stays
-    /// unfinished, the next append still starts on a new line.
+    /// Removes the line again, unless a writer that took no lock has added another after it. If our
+    /// line stays unfinished, the next append still starts on a new line.
     pub fn undo(self) {
         if Stat::of(&self.file).is_ok_and(|stat| stat.size == self.end) {
             let _ = self.file.set_len(self.start);
@@ -112,7 +125,12 @@ mod tests {
     #[test]
     fn only_a_file_system_without_locks_is_written_without_one() {
         let failing_with = |errno: Errno| lock(|| Err(TryLockError::Error(errno.into())));
-        for errno in [Errno::ENOLCK, Errno::ENOSYS, Errno::EOPNOTSUPP, Errno::EINVAL] {
+        for errno in [
+            Errno::ENOLCK,
+            Errno::ENOSYS,
+            Errno::EOPNOTSUPP,
+            Errno::EINVAL,
+        ] {
             assert!(failing_with(errno).is_ok(), "{errno}");
         }
         assert!(matches!(failing_with(Errno::EIO), Err(Error::Other(_))));
@@ -121,10 +139,18 @@ mod tests {
     #[test]
     fn undo_leaves_the_line_of_a_writer_that_took_no_lock() {
         let folder = tempfile::tempdir().unwrap();
-        let (dir, path) = (Dir::following_links(folder.path()).unwrap(), folder.path().join("trace"));
+        let (dir, path) = (
+            Dir::following_links(folder.path()).unwrap(),
+            folder.path().join("trace"),
+        );
         dir.append("trace".as_ref(), "undone").unwrap().undo();
         let appended = dir.append("trace".as_ref(), "ours").unwrap();
-        File::options().append(true).open(&path).unwrap().write_all(b"theirs\n").unwrap();
+        File::options()
+            .append(true)
+            .open(&path)
+            .unwrap()
+            .write_all(b"theirs\n")
+            .unwrap();
         appended.undo();
         assert_eq!(std::fs::read_to_string(path).unwrap(), "ours\ntheirs\n");
     }

@@ -19,7 +19,8 @@ pub fn timestamp(now: SystemTime) -> String {
 
 impl Dir {
     /// Waits until a write to any of the files would give it a later ctime than it has now.
-    /// A file system's clock lags behind the system's, so the time is read from a new file in this directory.
+    /// A file system's clock lags behind the system's, so the time is read from a new file in this
+    /// directory.
     pub fn wait_for_clock(&self, files: impl Iterator<Item = Stat>) -> Result<(), Error> {
         let end_of_tick = |file: Stat| match file.ctime {
             // Whole seconds suggest a coarser clock than this directory may have.

@@ -18,9 +18,15 @@ use super::signals::{Inbox, Received};
 use super::{Withheld, parallel};
 
 /// The signals that ask a program to stop.
-const STOPPING: [Signal; 4] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM];
+const STOPPING: [Signal; 4] = [
+    Signal::SIGHUP,
+    Signal::SIGINT,
+    Signal::SIGQUIT,
+    Signal::SIGTERM,
+];
 
-/// Tells the main thread that the command has ended. SIGCHLD would not do: macOS drops it unless it has a handler.
+/// Tells the main thread that the command has ended. SIGCHLD would not do: macOS drops it unless it
+/// has a handler.
 const WAKE: Signal = Signal::SIGVTALRM;
 
 pub enum CommandEnd {
@@ -31,28 +37,41 @@ pub enum CommandEnd {
     NotStarted(io::Error),
 }
 
-/// Runs a program in `folder`, without a shell. It inherits our streams and environment, except what is `withheld`.
-/// This also changes our own working directory, and must be called while no other thread is running.
+/// Runs a program in `folder`, without a shell. It inherits our streams and environment, except
+/// what is `withheld`. This also changes our own working directory, and must be called while no
+/// other thread is running.
 pub fn run_command(words: &[String], folder: &Path, withheld: &Withheld) -> io::Result<CommandEnd> {
     std::env::set_current_dir(folder)?;
-    // The signals are blocked before the command starts, so that none is lost. The command gets the old mask.
-    let blocked: SigSet = STOPPING.into_iter().chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE]).collect();
+    // The signals are blocked before the command starts, so that none is lost. The command gets the
+    // old mask.
+    let blocked: SigSet = STOPPING
+        .into_iter()
+        .chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE])
+        .collect();
     let old_mask = blocked.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let ending = Inbox::new(blocked).and_then(|inbox| match start(words, folder, withheld, old_mask) {
-        Ok(child) => wait(child, &inbox),
-        Err(error) => Ok(CommandEnd::NotStarted(error)),
-    });
+    let ending =
+        Inbox::new(blocked).and_then(|inbox| match start(words, folder, withheld, old_mask) {
+            Ok(child) => wait(child, &inbox),
+            Err(error) => Ok(CommandEnd::NotStarted(error)),
+        });
     old_mask.thread_set_mask()?;
     ending
 }
 
-fn start(words: &[String], folder: &Path, withheld: &Withheld, mut mask: SigSet) -> io::Result<Pid> {
+fn start(
+    words: &[String],
+    folder: &Path,
+    withheld: &Withheld,
+    mut mask: SigSet,
+) -> io::Result<Pid> {
     // Blocking SIGXFSZ and ignoring SIGPIPE are this program's choices, not its caller's.
     mask.remove(Signal::SIGXFSZ);
     let mut attributes = PosixSpawnAttr::init()?;
     attributes.set_sigmask(&mask)?;
     attributes.set_sigdefault(&Signal::SIGPIPE.into())?;
-    attributes.set_flags(PosixSpawnFlags::POSIX_SPAWN_SETSIGMASK | PosixSpawnFlags::POSIX_SPAWN_SETSIGDEF)?;
+    attributes.set_flags(
+        PosixSpawnFlags::POSIX_SPAWN_SETSIGMASK | PosixSpawnFlags::POSIX_SPAWN_SETSIGDEF,
+    )?;
 
     let mut actions = PosixSpawnFileActions::init()?;
     for &descriptor in &withheld.descriptors {
@@ -64,14 +83,29 @@ fn start(words: &[String], folder: &Path, withheld: &Withheld, mut mask: SigSet)
     }
 
     let mut environment = Vec::new();
-    for (name, value) in std::env::vars_os().filter(|(name, _)| !withheld.variables.contains(name)) {
-        let has_moved = name == "PWD" && !Path::new(&value).canonicalize().is_ok_and(|real| real == folder);
+    for (name, value) in std::env::vars_os().filter(|(name, _)| !withheld.variables.contains(name))
+    {
+        let has_moved = name == "PWD"
+            && !Path::new(&value)
+                .canonicalize()
+                .is_ok_and(|real| real == folder);
         let value: &OsStr = if has_moved { folder.as_ref() } else { &value };
-        environment.push(CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())?);
+        environment.push(CString::new(
+            [name.as_bytes(), b"=", value.as_bytes()].concat(),
+        )?);
     }
-    let words = words.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
+    let words = words
+        .iter()
+        .map(|word| CString::new(word.as_str()))
+        .collect::<Result<Vec<_>, _>>()?;
     let program = words.first().ok_or(io::ErrorKind::NotFound)?;
-    Ok(posix_spawnp(program, &actions, &attributes, &words, &environment)?)
+    Ok(posix_spawnp(
+        program,
+        &actions,
+        &attributes,
+        &words,
+        &environment,
+    )?)
 }
 
 fn wait(child: Pid, inbox: &Inbox) -> io::Result<CommandEnd> {
@@ -85,7 +119,10 @@ fn wait(child: Pid, inbox: &Inbox) -> io::Result<CommandEnd> {
         })?;
         let mut interruption = None;
         loop {
-            let Received { signal, reached_command } = inbox.next()?;
+            let Received {
+                signal,
+                reached_command,
+            } = inbox.next()?;
             let has_ended = has_ended.load(Ordering::SeqCst);
             if signal == WAKE && has_ended {
                 break;

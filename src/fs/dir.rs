@@ -21,8 +21,10 @@ const SEARCH: Option<OFlag> = Some(OFlag::O_SEARCH);
 const SEARCH: Option<OFlag> = None;
 
 /// Opening a FIFO or a terminal succeeds, and must neither wait nor take the terminal over.
-pub(super) const SAFE_OPEN_FLAGS: OFlag =
-    OFlag::O_NOFOLLOW.union(OFlag::O_NONBLOCK).union(OFlag::O_NOCTTY).union(OFlag::O_CLOEXEC);
+pub(super) const SAFE_OPEN_FLAGS: OFlag = OFlag::O_NOFOLLOW
+    .union(OFlag::O_NONBLOCK)
+    .union(OFlag::O_NOCTTY)
+    .union(OFlag::O_CLOEXEC);
 
 #[derive(Debug)]
 pub struct Dir(OwnedFd);
@@ -34,7 +36,8 @@ impl AsFd for Dir {
 }
 
 impl Dir {
-    /// Opens a path that the caller chose, and follows any symlinks in it. The empty path is the working directory.
+    /// Opens a path that the caller chose, and follows any symlinks in it. The empty path is the
+    /// working directory.
     pub fn following_links(path: &Path) -> Result<Self, Error> {
         match fcntl::open(super::or_here(path), Self::flags()?, Mode::empty()) {
             Ok(dir) => Ok(Self(dir)),
@@ -45,7 +48,12 @@ impl Dir {
 
     /// Opens a subdirectory. Fails if the name is a symlink.
     pub fn child(&self, name: &OsStr) -> Result<Self, Error> {
-        match fcntl::openat(self, single_name(name)?, Self::flags()? | OFlag::O_NOFOLLOW, Mode::empty()) {
+        match fcntl::openat(
+            self,
+            single_name(name)?,
+            Self::flags()? | OFlag::O_NOFOLLOW,
+            Mode::empty(),
+        ) {
             Ok(child) => Ok(Self(child)),
             // A symlink gives the first on Linux and may give the second elsewhere.
             Err(Errno::ENOTDIR | Errno::ELOOP) => Err(Error::NotDirectory),
@@ -79,7 +87,8 @@ impl Dir {
     pub fn inspect(&self, name: &OsStr) -> Result<Stat, Error> {
         match stat::fstatat(self, single_name(name)?, AtFlags::AT_SYMLINK_NOFOLLOW) {
             Ok(stat) => Ok(Stat::new(stat)),
-            // No file can have such a long name. This happens when a suffix is added to a name near the limit.
+            // No file can have such a long name. This happens when a suffix is added to a name near
+            // the limit.
             Err(Errno::ENAMETOOLONG) => Err(Error::Missing),
             Err(errno) => Err(errno.into()),
         }
@@ -87,12 +96,16 @@ impl Dir {
 
     /// Opens the regular file that was `inspected`. Fails if it has been changed or replaced since.
     pub fn open(&self, name: &OsStr, inspected: Stat) -> Result<OpenFile, Error> {
-        let file =
-            match fcntl::openat(self, single_name(name)?, OFlag::O_RDONLY | SAFE_OPEN_FLAGS, Mode::empty()) {
-                Ok(file) => file,
-                Err(Errno::ENOENT | Errno::ELOOP | Errno::ENXIO) => return Err(Error::Changed),
-                Err(errno) => return Err(errno.into()),
-            };
+        let file = match fcntl::openat(
+            self,
+            single_name(name)?,
+            OFlag::O_RDONLY | SAFE_OPEN_FLAGS,
+            Mode::empty(),
+        ) {
+            Ok(file) => file,
+            Err(Errno::ENOENT | Errno::ELOOP | Errno::ENXIO) => return Err(Error::Changed),
+            Err(errno) => return Err(errno.into()),
+        };
         OpenFile::new(file.into(), inspected.regular()?)
     }
 
@@ -102,7 +115,12 @@ impl Dir {
     }
 
     /// Opens what was `inspected`, if that is a regular file of at most `limit` bytes.
-    pub fn open_inspected(&self, name: &OsStr, inspected: Stat, limit: u64) -> Result<OpenFile, Error> {
+    pub fn open_inspected(
+        &self,
+        name: &OsStr,
+        inspected: Stat,
+        limit: u64,
+    ) -> Result<OpenFile, Error> {
         self.open(name, inspected.regular()?.at_most(limit)?)
     }
 
@@ -127,8 +145,13 @@ impl Dir {
     }
 }
 
-/// Refuses a name that could leave its directory. A slash would defeat `O_NOFOLLOW`, even as in `link/`.
+/// Refuses a name that could leave its directory. A slash would defeat `O_NOFOLLOW`, even as in
+/// `link/`.
 pub(super) fn single_name(name: &OsStr) -> Result<&OsStr, Error> {
     let leaves = name == ".." || name.as_bytes().iter().any(|byte| matches!(byte, b'/' | 0));
-    if leaves { Err(Error::Missing) } else { Ok(name) }
+    if leaves {
+        Err(Error::Missing)
+    } else {
+        Ok(name)
+    }
 }

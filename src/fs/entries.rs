@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use super::survey::{Leaf, MAX_THREADS};
 use super::{Dir, Error, FileKind, Keep, Sha256, Stat, Survey, TreeError, parallel};
 
-/// A thread takes up to this many entries at a time, so that it need not open their directory for each one.
+/// A thread takes up to this many entries at a time, so that it need not open their directory for
+/// each one.
 const MAX_BATCH_SIZE: usize = 64;
 
 /// A small tree gets small batches, so that a few large files are spread over the cores.
@@ -27,7 +28,8 @@ pub enum EntryState {
         sha256: Sha256,
         is_executable: bool,
     },
-    /// Only a digest of the target is kept, because the target may be an absolute path, or not be UTF-8.
+    /// Only a digest of the target is kept, because the target may be an absolute path, or not be
+    /// UTF-8.
     Symlink {
         target: Sha256,
     },
@@ -69,7 +71,10 @@ impl Survey<'_> {
             .leaves
             .into_iter()
             .zip(states)
-            .map(|(leaf, state)| Entry { path: leaf.path, state })
+            .map(|(leaf, state)| Entry {
+                path: leaf.path,
+                state,
+            })
             .collect())
     }
 
@@ -78,18 +83,23 @@ impl Survey<'_> {
         self.visit(Dir::inspect)
     }
 
-    /// Calls `work` on each leaf, and returns the results in order. After an error, no new batch is started.
+    /// Calls `work` on each leaf, and returns the results in order. After an error, no new batch is
+    /// started.
     fn visit<R: Send>(
         &self,
         work: impl Fn(&Dir, &OsStr) -> Result<R, Error> + Sync,
     ) -> Result<Vec<R>, TreeError> {
         let size = (self.leaves.len() / MIN_BATCHES).clamp(1, MAX_BATCH_SIZE);
-        let (batches, has_failed) = (Vec::from_iter(self.leaves.chunks(size)), AtomicBool::new(false));
+        let (batches, has_failed) = (
+            Vec::from_iter(self.leaves.chunks(size)),
+            AtomicBool::new(false),
+        );
         let done = parallel::map(&batches, MAX_THREADS, |_, batch| {
             if has_failed.load(Ordering::Relaxed) {
                 return Ok(Vec::new());
             }
-            self.visit_batch(batch, &work).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
+            self.visit_batch(batch, &work)
+                .inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
         });
         let mut results = Vec::with_capacity(self.leaves.len());
         for batch in done {
@@ -107,8 +117,11 @@ impl Survey<'_> {
         for siblings in batch.chunk_by(|one, other| one.folder == other.folder) {
             let (dir, _) = self.lister.reopen(&self.folders[siblings[0].folder])?;
             for Leaf { path, .. } in siblings {
-                let name = path.rsplit_once('/').map_or(path.as_str(), |(_, name)| name);
-                results.push(work(&dir, name.as_ref()).map_err(|error| TreeError::at(path, error))?);
+                let name = path
+                    .rsplit_once('/')
+                    .map_or(path.as_str(), |(_, name)| name);
+                results
+                    .push(work(&dir, name.as_ref()).map_err(|error| TreeError::at(path, error))?);
             }
         }
         Ok(results)
@@ -119,12 +132,18 @@ fn state_of(dir: &Dir, name: &OsStr, progress: impl FnMut(u64)) -> Result<EntryS
     let stat = dir.inspect(name)?;
     match stat.kind {
         FileKind::File => {
-            let sha256 = dir.open(name, stat)?.measure_with(Keep::Nothing, progress)?.sha256;
-            Ok(EntryState::File { sha256, is_executable: stat.is_executable })
+            let sha256 = dir
+                .open(name, stat)?
+                .measure_with(Keep::Nothing, progress)?
+                .sha256;
+            Ok(EntryState::File {
+                sha256,
+                is_executable: stat.is_executable,
+            })
         }
-        FileKind::Symlink => {
-            Ok(EntryState::Symlink { target: Sha256::of(dir.link_target(name)?.as_bytes()) })
-        }
+        FileKind::Symlink => Ok(EntryState::Symlink {
+            target: Sha256::of(dir.link_target(name)?.as_bytes()),
+        }),
         FileKind::Other => Ok(EntryState::Special),
         FileKind::Directory => Err(Error::Changed),
     }

@@ -81,10 +81,14 @@ impl fmt::Display for Error {
                 "is reached through a symlink, or through something that is not a directory"
             }
             Self::Changed => "changed while it was being read",
-            Self::DirectoryChanged => "had a directory on its path replaced while it was being read",
+            Self::DirectoryChanged => {
+                "had a directory on its path replaced while it was being read"
+            }
             Self::Locked => "is locked by another process",
             Self::Unsupported => "cannot be opened safely on this platform",
-            Self::TooLarge { limit } => return write!(f, "is larger than the limit of {limit} bytes"),
+            Self::TooLarge { limit } => {
+                return write!(f, "is larger than the limit of {limit} bytes");
+            }
             Self::Other(error) => return write!(f, "cannot be used: {error}"),
         })
     }

@@ -18,7 +18,10 @@ pub struct OpenFile {
 impl OpenFile {
     /// Fails if the open file is not the one that was `inspected`.
     pub(super) fn new(file: File, inspected: Stat) -> Result<Self, Error> {
-        let opened = Self { file, stat: inspected };
+        let opened = Self {
+            file,
+            stat: inspected,
+        };
         opened.confirm_unchanged()?;
         Ok(opened)
     }
@@ -27,7 +30,8 @@ impl OpenFile {
         self.stat
     }
 
-    /// Passes the whole file to `sink`, a chunk at a time. If this fails, the caller must discard what `sink` got.
+    /// Passes the whole file to `sink`, a chunk at a time. If this fails, the caller must discard
+    /// what `sink` got.
     pub fn stream(&self, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
         // Asking for one byte more than there should be reveals a file that is longer than it says.
         let mut buffer = vec![0; (self.stat.size + 1).min(CHUNK) as usize];
@@ -49,7 +53,8 @@ impl OpenFile {
         }
     }
 
-    /// Returns a plain reader, which does not notice changes. Use it only for a file that is replaced, never rewritten.
+    /// Returns a plain reader, which does not notice changes. Use it only for a file that is
+    /// replaced, never rewritten.
     pub fn into_reader(self) -> impl io::Read {
         io::Read::take(self.file, self.stat.size)
     }
@@ -61,6 +66,10 @@ impl OpenFile {
     }
 
     fn confirm_unchanged(&self) -> Result<(), Error> {
-        if Stat::of(&self.file)? == self.stat { Ok(()) } else { Err(Error::Changed) }
+        if Stat::of(&self.file)? == self.stat {
+            Ok(())
+        } else {
+            Err(Error::Changed)
+        }
     }
 }

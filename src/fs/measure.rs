@@ -19,7 +19,10 @@ impl Sha256 {
     /// Accepts upper and lower case.
     pub fn from_hex(hex: &str) -> Option<Self> {
         let mut digest = [0; 32];
-        let is_read = hex.len() == 64 && HEXLOWER_PERMISSIVE.decode_mut(hex.as_bytes(), &mut digest).is_ok();
+        let is_read = hex.len() == 64
+            && HEXLOWER_PERMISSIVE
+                .decode_mut(hex.as_bytes(), &mut digest)
+                .is_ok();
         is_read.then_some(Self(digest))
     }
 }
@@ -56,17 +59,29 @@ impl OpenFile {
     }
 
     /// Like [`Self::measure`], and calls `progress` with the length of each chunk as it is hashed.
-    pub fn measure_with(&self, keep: Keep, mut progress: impl FnMut(u64)) -> Result<Measurement, Error> {
+    pub fn measure_with(
+        &self,
+        keep: Keep,
+        mut progress: impl FnMut(u64),
+    ) -> Result<Measurement, Error> {
         let mut hasher = sha2::Sha256::new();
         let bytes = self.stream_keeping(keep, |chunk| {
             hasher.update(chunk);
             progress(chunk.len() as u64);
         })?;
-        Ok(Measurement { size: self.stat().size, sha256: Sha256(hasher.finalize().into()), bytes })
+        Ok(Measurement {
+            size: self.stat().size,
+            sha256: Sha256(hasher.finalize().into()),
+            bytes,
+        })
     }
 
     /// Like [`Self::stream`], and also returns the bytes that `sink` got, if `keep` asks for them.
-    pub fn stream_keeping(&self, keep: Keep, mut sink: impl FnMut(&[u8])) -> Result<Option<Vec<u8>>, Error> {
+    pub fn stream_keeping(
+        &self,
+        keep: Keep,
+        mut sink: impl FnMut(&[u8]),
+    ) -> Result<Option<Vec<u8>>, Error> {
         let size = self.stat().size;
         let mut bytes = match keep {
             Keep::UpTo(limit) if size <= limit => Some(Vec::with_capacity(size as usize)),

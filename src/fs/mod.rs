@@ -1,5 +1,5 @@
-//! Everything that calls the operating system directly: safe reading and listing, hashing, appending, atomic
-//! writing, threads and starting a command. No other module uses `nix`.
+//! Everything that calls the operating system directly: safe reading and listing, hashing,
+//! appending, atomic writing, threads and starting a command. No other module uses `nix`.
 
 mod append;
 mod clock;

@@ -10,16 +10,24 @@ const MAX_THREADS: usize = 32;
 
 const DEEP_STACK: usize = 96 << 20;
 
-/// Applies `work` to each item and its index, on up to `threads` threads. The results are in the items' order.
+/// Applies `work` to each item and its index, on up to `threads` threads. The results are in the
+/// items' order.
 ///
-/// Items are started in order. The calling thread works too, so failing to start another only costs time.
-pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &T) -> R + Sync) -> Vec<R> {
+/// Items are started in order. The calling thread works too, so failing to start another only costs
+/// time.
+pub fn map<T: Sync, R: Send>(
+    items: &[T],
+    threads: usize,
+    work: impl Fn(usize, &T) -> R + Sync,
+) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let work_until_done = || {
         let mut results = Vec::new();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { return results };
+            let Some(item) = items.get(index) else {
+                return results;
+            };
             results.push((index, work(index, item)));
         }
     };
@@ -30,7 +38,9 @@ pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(usize, &
     let mut results = thread::scope(|scope| {
         let mut helpers = Vec::new();
         for _ in 1..threads {
-            let Ok(helper) = thread::Builder::new().spawn_scoped(scope, work_until_done) else { break };
+            let Ok(helper) = thread::Builder::new().spawn_scoped(scope, work_until_done) else {
+                break;
+            };
             helpers.push(helper);
         }
         let mut results = work_until_done();
@@ -49,7 +59,10 @@ pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync
 }
 
 /// Like [`join`], but the second function gets a stack as large as that of [`with_deep_stack`].
-pub fn join_with_deep_stack<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+pub fn join_with_deep_stack<A, B: Send>(
+    first: impl FnOnce() -> A,
+    second: impl Fn() -> B + Sync,
+) -> (A, B) {
     join_on(thread::Builder::new().stack_size(DEEP_STACK), first, second)
 }
 
@@ -70,13 +83,20 @@ fn join_on<A, B: Send>(
 
 /// Runs `work` on a thread whose stack is large enough for a schema's longest chain of references.
 pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
-    thread::scope(|scope| match thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, &work) {
-        Ok(worker) => result_of(worker),
-        Err(_) => work(),
+    thread::scope(|scope| {
+        match thread::Builder::new()
+            .stack_size(DEEP_STACK)
+            .spawn_scoped(scope, &work)
+        {
+            Ok(worker) => result_of(worker),
+            Err(_) => work(),
+        }
     })
 }
 
 /// Waits for a thread and returns its result. If it panicked, the caller panics too.
 pub fn result_of<R>(thread: thread::ScopedJoinHandle<'_, R>) -> R {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

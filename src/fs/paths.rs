@@ -3,9 +3,14 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-/// Returns `.` for the empty path, which `Path::parent` gives for a bare name and the system does not accept.
+/// Returns `.` for the empty path, which `Path::parent` gives for a bare name and the system does
+/// not accept.
 pub fn or_here(path: &Path) -> &Path {
-    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+    if path.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        path
+    }
 }
 
 pub fn folder_of(file: &Path) -> &Path {
@@ -35,16 +40,23 @@ pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// Returns `path` relative to `base`. Symlinks are resolved only to recognise `base` under another name.
+/// Returns `path` relative to `base`. Symlinks are resolved only to recognise `base` under another
+/// name.
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
-    let absolute = |path| normalise(&std::path::absolute(or_here(path)).unwrap_or_else(|_| path.into()));
+    let absolute =
+        |path| normalise(&std::path::absolute(or_here(path)).unwrap_or_else(|_| path.into()));
     let (path, base) = (absolute(path), absolute(base));
     let real_base = base.canonicalize().ok();
-    let is_base =
-        |above: &&Path| *above == base || real_base.is_some() && above.canonicalize().ok() == real_base;
+    let is_base = |above: &&Path| {
+        *above == base || real_base.is_some() && above.canonicalize().ok() == real_base
+    };
     let base = path.ancestors().find(is_base).unwrap_or(&base);
 
-    let shared = path.components().zip(base.components()).take_while(|(left, right)| left == right).count();
+    let shared = path
+        .components()
+        .zip(base.components())
+        .take_while(|(left, right)| left == right)
+        .count();
     let mut relative = PathBuf::new();
     for _ in base.components().skip(shared) {
         relative.push("..");

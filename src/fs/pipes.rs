@@ -18,10 +18,18 @@ pub struct Blocking<T>(pub T);
 /// Opens a file or pipe that the user named, without waiting for ever on a FIFO that has no writer.
 pub fn open_named(path: &Path) -> io::Result<impl Read> {
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
-    let mut file = Blocking(File::options().read(true).custom_flags(flags.bits()).open(path)?);
+    let mut file = Blocking(
+        File::options()
+            .read(true)
+            .custom_flags(flags.bits())
+            .open(path)?,
+    );
     let mut first = Vec::new();
     if file.0.metadata()?.file_type().is_fifo()
-        && poll(&mut [PollFd::new(file.0.as_fd(), PollFlags::POLLIN)], WRITER_TIMEOUT_MS)? == 0
+        && poll(
+            &mut [PollFd::new(file.0.as_fd(), PollFlags::POLLIN)],
+            WRITER_TIMEOUT_MS,
+        )? == 0
     {
         // This read waits for a slow writer. It returns nothing only if there is no writer at all.
         if Read::by_ref(&mut file).take(1).read_to_end(&mut first)? == 0 {

@@ -16,12 +16,16 @@ pub fn may_write(path: &Path) -> bool {
     access(path, AccessFlags::W_OK).is_ok()
 }
 
-/// Counts the cores that we may use. The standard library would open cgroup files for this, and `verify` promises
-/// to open only what it is given.
+/// Counts the cores that we may use. The standard library would open cgroup files for this, and
+/// `verify` promises to open only what it is given.
 #[cfg(target_os = "linux")]
 pub fn cores() -> usize {
     use nix::sched::{CpuSet, sched_getaffinity};
-    let allowed = |set: CpuSet| (0..CpuSet::count()).filter(|&core| set.is_set(core) == Ok(true)).count();
+    let allowed = |set: CpuSet| {
+        (0..CpuSet::count())
+            .filter(|&core| set.is_set(core) == Ok(true))
+            .count()
+    };
     sched_getaffinity(nix::unistd::Pid::from_raw(0)).map_or(1, allowed)
 }
 

@@ -1,6 +1,7 @@
 //! Reads files under one directory without following any symlink from `/` down.
-//! A read has three steps: [`ConfinedRoot::inspect`], [`Inspected::open`] and [`Confined::measure`]. The last one
-//! walks the path again, to catch a directory or file that was swapped during the read.
+//! A read has three steps: [`ConfinedRoot::inspect`], [`Inspected::open`] and
+//! [`Confined::measure`]. The last one walks the path again, to catch a directory or file that was
+//! swapped during the read.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -8,8 +9,9 @@ use std::path::Path;
 
 use super::{Dir, Error, Identity, Keep, Measurement, OpenFile, Stat};
 
-/// The directories from `/` down to some directory, with the identity that each had when it was first opened.
-/// It keeps identities instead of descriptors, because 64 deep paths would need thousands of descriptors.
+/// The directories from `/` down to some directory, with the identity that each had when it was
+/// first opened. It keeps identities instead of descriptors, because 64 deep paths would need
+/// thousands of descriptors.
 #[derive(Clone, Debug, Default)]
 struct DirectoryChain<'a> {
     names: Vec<&'a OsStr>,
@@ -26,7 +28,8 @@ impl<'a> DirectoryChain<'a> {
         })
     }
 
-    /// Opens the chain again from `/`, and returns its last directory. Fails if any name now leads elsewhere.
+    /// Opens the chain again from `/`, and returns its last directory. Fails if any name now leads
+    /// elsewhere.
     fn retrace(&self) -> Result<Dir, Error> {
         let mut again = Self::default();
         match again.extend(&Dir::following_links(Path::new("/"))?, &self.names) {
@@ -47,7 +50,10 @@ impl<'a> ConfinedRoot<'a> {
     /// Returns None unless the path is absolute, normalised and not `/`.
     pub fn open(path: &'a Path) -> Option<Result<Self, Error>> {
         let names = split(path.as_os_str().as_bytes().strip_prefix(b"/")?);
-        if names.iter().any(|name| matches!(name.as_bytes(), b"" | b"." | b"..")) {
+        if names
+            .iter()
+            .any(|name| matches!(name.as_bytes(), b"" | b"." | b".."))
+        {
             return None;
         }
         Some(Self::open_names(&names))
@@ -66,7 +72,12 @@ impl<'a> ConfinedRoot<'a> {
         let mut chain = self.chain.clone();
         let parent = chain.extend(&self.dir, &names)?;
         let stat = parent.inspect(name)?.regular()?.single_link()?;
-        Ok(Inspected { stat, parent, chain, name })
+        Ok(Inspected {
+            stat,
+            parent,
+            chain,
+            name,
+        })
     }
 
     /// Checks that the root's path still leads to it.
@@ -76,7 +87,9 @@ impl<'a> ConfinedRoot<'a> {
 }
 
 fn split(path: &[u8]) -> Vec<&OsStr> {
-    path.split(|byte| *byte == b'/').map(OsStr::from_bytes).collect()
+    path.split(|byte| *byte == b'/')
+        .map(OsStr::from_bytes)
+        .collect()
 }
 
 /// A regular file that has been found, but not opened yet.
@@ -91,7 +104,11 @@ pub struct Inspected<'a> {
 impl<'a> Inspected<'a> {
     pub fn open(self) -> Result<Confined<'a>, Error> {
         let file = self.parent.open(self.name, self.stat)?;
-        Ok(Confined { file, chain: self.chain, name: self.name })
+        Ok(Confined {
+            file,
+            chain: self.chain,
+            name: self.name,
+        })
     }
 }
 

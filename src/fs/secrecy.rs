@@ -14,7 +14,9 @@ pub struct Withheld {
 
 /// Lists our open descriptors for this file or pipe. A terminal stores nothing, so it is left out.
 pub fn descriptors_of(path: &Path) -> Vec<RawFd> {
-    let (Ok(file), Ok(listing)) = (path.metadata(), std::fs::read_dir("/dev/fd")) else { return Vec::new() };
+    let (Ok(file), Ok(listing)) = (path.metadata(), std::fs::read_dir("/dev/fd")) else {
+        return Vec::new();
+    };
     let mut descriptors = Vec::new();
     for entry in listing.flatten() {
         if let Ok(open) = entry.path().metadata()
@@ -28,7 +30,8 @@ pub fn descriptors_of(path: &Path) -> Vec<RawFd> {
     descriptors
 }
 
-/// Forbids a core dump, and closes our memory, environment and descriptors to other processes of this user.
+/// Forbids a core dump, and closes our memory, environment and descriptors to other processes of
+/// this user.
 pub fn hide_memory() {
     // Only a sandbox could refuse this call, and signing must work there too.
     #[cfg(target_os = "linux")]

@@ -13,7 +13,8 @@ pub struct Received {
 #[cfg(target_os = "linux")]
 pub struct Inbox {
     signals: nix::sys::signalfd::SignalFd,
-    /// A bit for each signal that our caller had us ignore, as `nohup` does. Linux delivers it while it is blocked.
+    /// A bit for each signal that our caller had us ignore, as `nohup` does. Linux delivers it
+    /// while it is blocked.
     ignored: u64,
 }
 
@@ -25,7 +26,9 @@ impl Inbox {
         let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
         Ok(Self {
             signals: SignalFd::with_flags(&blocked, SfdFlags::SFD_CLOEXEC)?,
-            ignored: mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0),
+            ignored: mask
+                .and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+                .unwrap_or(0),
         })
     }
 
@@ -43,7 +46,10 @@ impl Inbox {
         };
         let signal = Signal::try_from(info.ssi_signo as i32)?;
         let reached_command = info.ssi_code == nix::libc::SI_KERNEL && signal != Signal::SIGHUP;
-        Ok(Received { signal, reached_command })
+        Ok(Received {
+            signal,
+            reached_command,
+        })
     }
 }
 
@@ -62,6 +68,9 @@ impl Inbox {
     }
 
     pub fn next(&self) -> io::Result<Received> {
-        Ok(Received { signal: self.0.wait()?, reached_command: false })
+        Ok(Received {
+            signal: self.0.wait()?,
+            reached_command: false,
+        })
     }
 }

@@ -21,8 +21,8 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Writes `bytes` beside `target`. If `target` exists, the new file gets its permissions, and also its owner and
-    /// group if this user may set them.
+    /// Writes `bytes` beside `target`. If `target` exists, the new file gets its permissions, and
+    /// also its owner and group if this user may set them.
     pub fn new(target: &Path, bytes: &[u8]) -> io::Result<Self> {
         let old = target.symlink_metadata().ok();
         if old.as_ref().is_some_and(|old| old.is_dir()) {
@@ -35,7 +35,8 @@ impl Staged {
         })?;
         Self::within(dir, name, |file| {
             if let Some(old) = old.filter(|old| old.is_file()) {
-                // Only root may give a file away, but its owner may give it to a group that they are in.
+                // Only root may give a file away, but its owner may give it to a group that they
+                // are in.
                 if fchown(&file, Some(old.uid()), Some(old.gid())).is_err() {
                     let _ = fchown(&file, None, Some(old.gid()));
                 }
@@ -45,7 +46,8 @@ impl Staged {
         })
     }
 
-    /// Lets `write` fill a temporary file in `dir`, which will become `name`. Its mode follows the umask.
+    /// Lets `write` fill a temporary file in `dir`, which will become `name`. Its mode follows the
+    /// umask.
     pub fn within(
         dir: Dir,
         name: &OsStr,
@@ -54,19 +56,41 @@ impl Staged {
         let mut temporary = Temporary::new(dir)?;
         write(&mut temporary.file)?;
         temporary.file.sync_all()?;
-        Ok(Self { temporary, name: single_name(name)?.into() })
+        Ok(Self {
+            temporary,
+            name: single_name(name)?.into(),
+        })
     }
 
     /// Moves the file into place, over whatever is there. A symlink is replaced, not followed.
     pub fn replace(self) -> io::Result<()> {
-        let Temporary { dir, name: temporary, .. } = &self.temporary;
-        Ok(fcntl::renameat(dir, temporary.as_str(), dir, self.name.as_os_str())?)
+        let Temporary {
+            dir,
+            name: temporary,
+            ..
+        } = &self.temporary;
+        Ok(fcntl::renameat(
+            dir,
+            temporary.as_str(),
+            dir,
+            self.name.as_os_str(),
+        )?)
     }
 
     /// Moves the file into place, but fails if something is already there.
     pub fn create(self) -> io::Result<()> {
-        let Temporary { dir, name: temporary, .. } = &self.temporary;
-        match unistd::linkat(dir, temporary.as_str(), dir, self.name.as_os_str(), AtFlags::empty()) {
+        let Temporary {
+            dir,
+            name: temporary,
+            ..
+        } = &self.temporary;
+        match unistd::linkat(
+            dir,
+            temporary.as_str(),
+            dir,
+            self.name.as_os_str(),
+            AtFlags::empty(),
+        ) {
             // Some file systems have no hard links.
             Err(Errno::EPERM | Errno::ENOTSUP | Errno::ENOSYS) => match dir.inspect(&self.name) {
                 Err(Error::Missing) => self.replace(),
@@ -90,7 +114,11 @@ impl Temporary {
         let name = format!(".handoff-{}.tmp", uuid::Uuid::now_v7().simple());
         let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_EXCL | SAFE_OPEN_FLAGS;
         let file = fcntl::openat(&dir, name.as_str(), flags, Mode::from_bits_truncate(0o666))?;
-        Ok(Self { dir, name, file: file.into() })
+        Ok(Self {
+            dir,
+            name,
+            file: file.into(),
+        })
     }
 
     pub fn stat(&self) -> Result<Stat, Error> {

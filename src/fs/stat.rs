@@ -31,7 +31,8 @@ impl Identity {
     }
 }
 
-/// Two of these are equal only if the file has not changed in between, as far as its metadata can show.
+/// Two of these are equal only if the file has not changed in between, as far as its metadata can
+/// show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stat {
     pub identity: Identity,
@@ -88,12 +89,20 @@ impl Stat {
 
     /// Fails if the file has a second hard link.
     pub fn single_link(self) -> Result<Self, Error> {
-        if self.hard_linked { Err(Error::HardLinked) } else { Ok(self) }
+        if self.hard_linked {
+            Err(Error::HardLinked)
+        } else {
+            Ok(self)
+        }
     }
 
     /// Fails if the file has more than `limit` bytes.
     pub fn at_most(self, limit: u64) -> Result<Self, Error> {
-        if self.size > limit { Err(Error::TooLarge { limit }) } else { Ok(self) }
+        if self.size > limit {
+            Err(Error::TooLarge { limit })
+        } else {
+            Ok(self)
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Lists a whole tree on all cores, and can check afterwards that its directories have not changed.
-//! No directory is kept open. Each is opened again from the root when it is needed, and recognised by its identity.
+//! No directory is kept open. Each is opened again from the root when it is needed, and recognised
+//! by its identity.
 
 use std::ffi::OsStr;
 use std::hash::BuildHasher;
@@ -36,18 +37,27 @@ pub enum TreeError {
 
 impl From<Error> for TreeError {
     fn from(error: Error) -> Self {
-        Self::Unusable { path: String::new(), error }
+        Self::Unusable {
+            path: String::new(),
+            error,
+        }
     }
 }
 
 impl TreeError {
-    /// The error for a path that was listed a moment ago. If it is now missing or of another kind, it has changed.
+    /// The error for a path that was listed a moment ago. If it is now missing or of another kind,
+    /// it has changed.
     pub fn at(path: &str, error: Error) -> Self {
         let error = match error {
-            Error::Missing | Error::NotDirectory | Error::NotRegular | Error::Symlink => Error::Changed,
+            Error::Missing | Error::NotDirectory | Error::NotRegular | Error::Symlink => {
+                Error::Changed
+            }
             error => error,
         };
-        Self::Unusable { path: path.into(), error }
+        Self::Unusable {
+            path: path.into(),
+            error,
+        }
     }
 }
 
@@ -79,22 +89,45 @@ pub(super) struct Leaf {
 
 impl<'a> Survey<'a> {
     /// Lists everything under the directory `top` that `filter` accepts.
-    pub fn new(root: &'a Dir, top: &str, filter: Filter<'a>, limits: TreeLimits) -> Result<Self, TreeError> {
-        let lister = Lister { root, filter, limits, hasher: RandomState::default() };
+    pub fn new(
+        root: &'a Dir,
+        top: &str,
+        filter: Filter<'a>,
+        limits: TreeLimits,
+    ) -> Result<Self, TreeError> {
+        let lister = Lister {
+            root,
+            filter,
+            limits,
+            hasher: RandomState::default(),
+        };
         let (mut folders, mut leaves, tally) = (Vec::new(), Vec::new(), TreeTally::default());
         let mut level = vec![top.to_owned()];
         while !level.is_empty() {
-            let listed = parallel::map(&level, threads(level.len()), |_, path| lister.list(path, &tally));
+            let listed = parallel::map(&level, threads(level.len()), |_, path| {
+                lister.list(path, &tally)
+            });
             level = Vec::new();
             for contents in listed {
-                let FolderContents { folder, subfolders, others } = contents?;
-                leaves.extend(others.into_iter().map(|path| Leaf { path, folder: folders.len() }));
+                let FolderContents {
+                    folder,
+                    subfolders,
+                    others,
+                } = contents?;
+                leaves.extend(others.into_iter().map(|path| Leaf {
+                    path,
+                    folder: folders.len(),
+                }));
                 level.extend(subfolders);
                 folders.push(folder);
             }
         }
         leaves.sort_unstable_by(|one, other| one.path.cmp(&other.path));
-        Ok(Self { lister, folders, leaves })
+        Ok(Self {
+            lister,
+            folders,
+            leaves,
+        })
     }
 
     /// Returns the paths of everything but directories, sorted by their bytes.
@@ -105,7 +138,9 @@ impl<'a> Survey<'a> {
     /// Checks that every directory is still the same one, with the same names in it.
     pub fn confirm(&self) -> Result<(), TreeError> {
         let confirm = |_, folder: &SurveyedFolder| self.lister.confirm(folder);
-        parallel::map(&self.folders, threads(self.folders.len()), confirm).into_iter().collect()
+        parallel::map(&self.folders, threads(self.folders.len()), confirm)
+            .into_iter()
+            .collect()
     }
 }
 
@@ -160,7 +195,11 @@ impl Lister<'_> {
         let (mut subfolders, mut others, mut fingerprint) = (Vec::new(), Vec::new(), 0_u64);
         let listed = dir.list(|found| {
             let name = found.name.to_string_lossy();
-            let child = if path.is_empty() { name.into_owned() } else { [path, "/", &name].concat() };
+            let child = if path.is_empty() {
+                name.into_owned()
+            } else {
+                [path, "/", &name].concat()
+            };
             if !(self.filter)(&child, found.is_directory) {
                 return Ok(());
             }
@@ -170,7 +209,11 @@ impl Lister<'_> {
             self.count(tally, &child, found.is_directory)?;
             // A sum, since the order of a listing may change.
             fingerprint = fingerprint.wrapping_add(self.hasher.hash_one((found.name, found.inode)));
-            let paths = if found.is_directory { &mut subfolders } else { &mut others };
+            let paths = if found.is_directory {
+                &mut subfolders
+            } else {
+                &mut others
+            };
             paths.push(child);
             Ok(())
         });
@@ -181,14 +224,22 @@ impl Lister<'_> {
         listed?;
         subfolders.sort_unstable();
         Ok(FolderContents {
-            folder: SurveyedFolder { path: path.into(), stat, fingerprint },
+            folder: SurveyedFolder {
+                path: path.into(),
+                stat,
+                fingerprint,
+            },
             subfolders,
             others,
         })
     }
 
     fn count(&self, tally: &TreeTally, path: &str, is_directory: bool) -> Result<(), TreeError> {
-        let counter = if is_directory { &tally.folders } else { &tally.entries };
+        let counter = if is_directory {
+            &tally.folders
+        } else {
+            &tally.entries
+        };
         if counter.fetch_add(1, Ordering::Relaxed) >= self.limits.entries {
             return Err(TreeError::TooManyEntries);
         }
@@ -201,9 +252,14 @@ impl Lister<'_> {
 
     fn confirm(&self, folder: &SurveyedFolder) -> Result<(), TreeError> {
         let (_, stat) = self.reopen(folder)?;
-        // Creating an ignored file also changes the directory's times, so compare the names before calling it a change.
+        // Creating an ignored file also changes the directory's times, so compare the names before
+        // calling it a change.
         if stat == folder.stat
-            || self.list(&folder.path, &TreeTally::default())?.folder.fingerprint == folder.fingerprint
+            || self
+                .list(&folder.path, &TreeTally::default())?
+                .folder
+                .fingerprint
+                == folder.fingerprint
         {
             return Ok(());
         }

@@ -21,8 +21,12 @@ pub struct Name<'a> {
 }
 
 impl Dir {
-    /// Calls `visit` on each entry except `.` and `..`, in no particular order. Stops at the first error.
-    pub fn list<E: From<Error>>(&self, mut visit: impl FnMut(Name<'_>) -> Result<(), E>) -> Result<(), E> {
+    /// Calls `visit` on each entry except `.` and `..`, in no particular order. Stops at the first
+    /// error.
+    pub fn list<E: From<Error>>(
+        &self,
+        mut visit: impl FnMut(Name<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let flags = OFlag::O_RDONLY | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC;
         for entry in nix::dir::Dir::openat(self, ".", flags, Mode::empty()).map_err(Error::from)? {
             let entry = entry.map_err(Error::from)?;
@@ -35,7 +39,11 @@ impl Dir {
                 // Some file systems do not say.
                 None => self.inspect(name)?.kind == super::FileKind::Directory,
             };
-            visit(Name { name, is_directory, inode: entry.ino() })?;
+            visit(Name {
+                name,
+                is_directory,
+                inode: entry.ino(),
+            })?;
         }
         Ok(())
     }
@@ -57,7 +65,11 @@ impl Listing {
     fn within(dir: &Dir) -> Result<Self, Error> {
         let mut listing = Self::default();
         dir.list(|found| {
-            let names = if found.is_directory { &mut listing.folders } else { &mut listing.files };
+            let names = if found.is_directory {
+                &mut listing.folders
+            } else {
+                &mut listing.files
+            };
             names.push(found.name.into());
             Ok::<_, Error>(())
         })?;
@@ -82,8 +94,12 @@ impl Listings {
     }
 }
 
-/// Lists `top`, and each directory below it that `enter` accepts. Parents come first, and siblings are sorted.
-pub fn walk(top: &Path, mut enter: impl FnMut(&Path) -> bool) -> Vec<(PathBuf, io::Result<Listing>)> {
+/// Lists `top`, and each directory below it that `enter` accepts. Parents come first, and siblings
+/// are sorted.
+pub fn walk(
+    top: &Path,
+    mut enter: impl FnMut(&Path) -> bool,
+) -> Vec<(PathBuf, io::Result<Listing>)> {
     let start = match Dir::following_links(top) {
         Ok(start) => start,
         Err(error) => return vec![(top.into(), Err(error.into()))],
@@ -92,9 +108,15 @@ pub fn walk(top: &Path, mut enter: impl FnMut(&Path) -> bool) -> Vec<(PathBuf, i
     let mut pending = vec![top.to_owned()];
     while let Some(folder) = pending.pop() {
         let names = folder.strip_prefix(top).unwrap_or(&folder);
-        let listing = start.descend(names, |_| Ok(())).and_then(|dir| Listing::within(&dir));
+        let listing = start
+            .descend(names, |_| Ok(()))
+            .and_then(|dir| Listing::within(&dir));
         if let Ok(listing) = &listing {
-            let mut subfolders: Vec<_> = listing.folders.iter().map(|name| folder.join(name)).collect();
+            let mut subfolders: Vec<_> = listing
+                .folders
+                .iter()
+                .map(|name| folder.join(name))
+                .collect();
             subfolders.retain(|path| enter(path));
             pending.extend(subfolders.into_iter().rev());
         }

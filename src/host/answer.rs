@@ -24,7 +24,10 @@ pub enum GateAnswer {
 
 impl GateAnswer {
     pub fn refusal(reason: String) -> Self {
-        Self::Refusal { decision: Block::Block, reason }
+        Self::Refusal {
+            decision: Block::Block,
+            reason,
+        }
     }
 
     pub fn notice(system_message: String) -> Self {
@@ -100,6 +103,11 @@ impl ReadAnswer {
             permission_decision: None,
             permission_decision_reason: None,
         };
-        Self { system_message, decision: None, reason: None, hook_specific_output }
+        Self {
+            system_message,
+            decision: None,
+            reason: None,
+            hook_specific_output,
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! The events that hosts send to a hook. Only the fields that an event's kind needs are read, since hosts
-//! give the others many shapes.
+//! The events that hosts send to a hook. Only the fields that an event's kind needs are read, since
+//! hosts give the others many shapes.
 
 use std::path::PathBuf;
 
@@ -125,15 +125,28 @@ impl TurnEvent {
             STOP | AFTER_AGENT => TurnMoment::Stop,
             _ => return Ok(None),
         };
-        let TurnFields { session_id, cwd, agent_id, background_tasks } = fields(event)?;
+        let TurnFields {
+            session_id,
+            cwd,
+            agent_id,
+            background_tasks,
+        } = fields(event)?;
         if agent_id.is_some_and(|id| !id.is_empty()) {
             return Ok(None);
         }
         if session_id.is_empty() {
             return Err(broken(event, "its `session_id` is empty"));
         }
-        let has_background_agents = background_tasks.iter().flatten().any(BackgroundTask::is_agent_at_work);
-        Ok(Some(Self { moment, session_id, cwd: cwd.unwrap_or_default(), has_background_agents }))
+        let has_background_agents = background_tasks
+            .iter()
+            .flatten()
+            .any(BackgroundTask::is_agent_at_work);
+        Ok(Some(Self {
+            moment,
+            session_id,
+            cwd: cwd.unwrap_or_default(),
+            has_background_agents,
+        }))
     }
 }
 
@@ -152,7 +165,11 @@ impl ReadEvent {
         let ReadFields { cwd, tool_input } = fields(event)?;
         let mut paths = Vec::from_iter(tool_input.file_path);
         paths.extend(tool_input.path.as_str().map(PathBuf::from));
-        Ok(Some(Self { moment, cwd: cwd.unwrap_or_default(), paths }))
+        Ok(Some(Self {
+            moment,
+            cwd: cwd.unwrap_or_default(),
+            paths,
+        }))
     }
 }
 
@@ -170,5 +187,8 @@ fn fields<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
 }
 
 pub fn broken(event: &Source, why: &str) -> Problem {
-    Problem::with(&event.name, format!("is not a hook event: {}", text::brief(why)))
+    Problem::with(
+        &event.name,
+        format!("is not a hook event: {}", text::brief(why)),
+    )
 }

@@ -21,8 +21,10 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
     let old = read(path)?;
     let bytes = old.as_deref().unwrap_or_default();
     let old_text = json::plain_text(bytes).map_err(|fault| Problem::new(path, *fault))?;
-    let Edited { text, disables_gate } =
-        settings::with_gate(old_text, host).map_err(|fault| Problem::new(path, *fault))?;
+    let Edited {
+        text,
+        disables_gate,
+    } = settings::with_gate(old_text, host).map_err(|fault| Problem::new(path, *fault))?;
 
     if text.as_bytes() != bytes {
         confirm_replaceable(path)?;
@@ -41,12 +43,18 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
             host.settings
         ));
     }
-    Ok(Installed { is_added: text != old_text, notes })
+    Ok(Installed {
+        is_added: text != old_text,
+        notes,
+    })
 }
 
 /// None if there is no such file.
 fn read(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
-    if path.metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+    if path
+        .metadata()
+        .is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    {
         return Ok(None);
     }
     let bytes = Source::read(path, SETTINGS_LIMITS.bytes)?.bytes;
@@ -56,16 +64,25 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
     Ok(Some(bytes))
 }
 
-/// A link may be shared with other projects, and replacing a file would undo its link or its protection.
+/// A link may be shared with other projects, and replacing a file would undo its link or its
+/// protection.
 fn confirm_replaceable(path: &Path) -> Result<(), Problem> {
     for place in [fs::folder_of(path), path] {
         if place.is_symlink() {
-            return Err(Problem::with(place, "is a symlink, so other projects may share it"));
+            return Err(Problem::with(
+                place,
+                "is a symlink, so other projects may share it",
+            ));
         }
     }
-    let Ok(metadata) = path.metadata() else { return Ok(()) };
+    let Ok(metadata) = path.metadata() else {
+        return Ok(());
+    };
     if metadata.nlink() > 1 {
-        return Err(Problem::with(path, "has another hard link, so other projects may share it"));
+        return Err(Problem::with(
+            path,
+            "has another hard link, so other projects may share it",
+        ));
     }
     if metadata.permissions().readonly() || !fs::may_write(path) {
         return Err(Problem::with(path, "is read-only"));
@@ -76,5 +93,9 @@ fn confirm_replaceable(path: &Path) -> Result<(), Problem> {
 fn write(path: &Path, text: &str, exists: bool) -> io::Result<()> {
     std::fs::create_dir_all(fs::folder_of(path))?;
     let staged = Staged::new(path, text.as_bytes())?;
-    if exists { staged.replace() } else { staged.create() }
+    if exists {
+        staged.replace()
+    } else {
+        staged.create()
+    }
 }

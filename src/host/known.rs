@@ -5,9 +5,13 @@ use super::event::{AFTER_AGENT, BEFORE_AGENT, STOP, USER_PROMPT_SUBMIT};
 /// A host that times out lets the agent go unchecked, so this is far more than any check takes.
 const TIMEOUT_SECONDS: u32 = 600;
 
-/// Where Claude Code and Codex keep hooks, under a project or a home directory. The other hosts send a prompt
-/// after each refusal, which opens a new turn, so their hooks do not matter.
-pub const FILES_WITH_STOP_HOOKS: [&str; 3] = [CLAUDE.settings, ".claude/settings.local.json", CODEX_SETTINGS];
+/// Where Claude Code and Codex keep hooks, under a project or a home directory. The other hosts
+/// send a prompt after each refusal, which opens a new turn, so their hooks do not matter.
+pub const FILES_WITH_STOP_HOOKS: [&str; 3] = [
+    CLAUDE.settings,
+    ".claude/settings.local.json",
+    CODEX_SETTINGS,
+];
 
 const CODEX_SETTINGS: &str = ".codex/hooks.json";
 
@@ -49,8 +53,8 @@ pub static HOSTS: [Host; 4] = [
         timeout: TIMEOUT_SECONDS,
         allows_comments: false,
         written_by_host: &[],
-        last_step: "Start Codex, trust this project, then trust both hooks under /hooks. Until then it skips \
-                    them silently.",
+        last_step: "Start Codex, trust this project, then trust both hooks under /hooks. Until \
+                    then it skips them silently.",
     },
     Host {
         id: "gemini",
@@ -60,13 +64,15 @@ pub static HOSTS: [Host; 4] = [
         timeout: TIMEOUT_SECONDS * 1000,
         allows_comments: true,
         written_by_host: &[],
-        last_step: "Start Gemini CLI in this directory, and trust the folder. In a subfolder it loads no hooks.",
+        last_step: "Start Gemini CLI in this directory, and trust the folder. In a subfolder it \
+                    loads no hooks.",
     },
     // It reads Claude's file, and would run the gate twice if it were in a file of its own too.
     Host {
         id: "copilot",
         name: "Copilot CLI",
-        last_step: "Start Copilot CLI, and trust this folder. Until then it skips the hooks silently.",
+        last_step: "Start Copilot CLI, and trust this folder. Until then it skips the hooks \
+                    silently.",
         ..CLAUDE
     },
 ];

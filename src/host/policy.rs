@@ -1,11 +1,13 @@
-//! Decides whether a hand-off that fails is refused or only warned about, and words the line that says so.
+//! Decides whether a hand-off that fails is refused or only warned about, and words the line that
+//! says so.
 
 use crate::ecl::Verdict;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Policy {
     Warn,
-    /// Refuses a hand-off that fails, or whose trace cannot be written. An advisory still only warns.
+    /// Refuses a hand-off that fails, or whose trace cannot be written. An advisory still only
+    /// warns.
     Block,
 }
 
@@ -20,7 +22,11 @@ impl Policy {
             Some(code) => (self, code),
             None => (Self::Warn, *verdict.advisories.first()?),
         };
-        Some(format!("{} {code} from {}", policy.prefix(verdict), verdict.sender))
+        Some(format!(
+            "{} {code} from {}",
+            policy.prefix(verdict),
+            verdict.sender
+        ))
     }
 
     pub fn trace_headline(self, verdict: &Verdict) -> String {

@@ -7,7 +7,9 @@ use std::time::SystemTime;
 use super::answer::ReadAnswer;
 use super::event::{self, ReadEvent, ReadMoment};
 use super::policy::Policy;
-use crate::ecl::{Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, is_usable_name};
+use crate::ecl::{
+    Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, is_usable_name,
+};
 use crate::fs;
 use crate::json::{Fault, Problem, Source, text};
 use crate::patterns::PathFilter;
@@ -40,9 +42,16 @@ pub struct ReadHook<'a> {
 
 impl ReadHook<'_> {
     /// None if there is nothing to say.
-    pub fn answer(self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Vec<Problem>> {
-        let Some(ReadEvent { moment, cwd, paths }) = ReadEvent::parse(event)? else { return Ok(None) };
-        // Gemini sends two events for each read. The one that can carry out the policy writes the trace.
+    pub fn answer(
+        self,
+        event: &Source,
+        now: SystemTime,
+    ) -> Result<Option<ReadAnswer>, Vec<Problem>> {
+        let Some(ReadEvent { moment, cwd, paths }) = ReadEvent::parse(event)? else {
+            return Ok(None);
+        };
+        // Gemini sends two events for each read. The one that can carry out the policy writes the
+        // trace.
         let (policy, is_traced) = match (moment, self.policy) {
             (ReadMoment::BeforeTool, Policy::Warn) => return Ok(None),
             (ReadMoment::AfterTool, Policy::Block) => (Policy::Warn, false),
@@ -62,7 +71,10 @@ impl ReadHook<'_> {
         let project_root = fs::or_here(self.project_root.as_deref().unwrap_or(&cwd));
         let mut receiver = self.receiver.in_project(project_root, is_traced);
         let (mut seen, mut warning) = (HashSet::new(), None);
-        for path in paths.iter().flat_map(|typed| interpretations(typed, &cwd, self.home.as_deref())) {
+        for path in paths
+            .iter()
+            .flat_map(|typed| interpretations(typed, &cwd, self.home.as_deref()))
+        {
             let is_envelope_or_signature =
                 is_envelope(&path) || self.signers.is_some() && envelope_signed_by(&path).is_some();
             if is_envelope_or_signature
@@ -74,18 +86,24 @@ impl ReadHook<'_> {
             if !seen.insert(fs::in_real_folder(&path).unwrap_or_else(|_| path.clone())) {
                 continue;
             }
-            let Some(pairing) = receiver.pair(&path)?.filter(|pairing| pairing.is_file) else { continue };
+            let Some(pairing) = receiver.pair(&path)?.filter(|pairing| pairing.is_file) else {
+                continue;
+            };
             if pairing.pair.is_some() {
                 if let Some(folder) = self.contracts {
-                    receiver = receiver.contracts(Contracts::load(folder).map_err(|error| error.0)?);
+                    receiver =
+                        receiver.contracts(Contracts::load(folder).map_err(|error| error.0)?);
                 }
                 if let Some(file) = self.signers {
-                    receiver = receiver.signers(AllowedSigners::load(file).map_err(|error| error.0)?);
+                    receiver =
+                        receiver.signers(AllowedSigners::load(file).map_err(|error| error.0)?);
                 }
             }
             let mut verdict = receiver.judge(&pairing, now);
             verdict.reword(self.reword);
-            let Some(text) = describe(policy, &pairing, &verdict) else { continue };
+            let Some(text) = describe(policy, &pairing, &verdict) else {
+                continue;
+            };
             if policy.refuses(&verdict) {
                 return Ok(Some(ReadAnswer::denial(moment, text)));
             }
@@ -97,8 +115,8 @@ impl ReadHook<'_> {
     }
 }
 
-/// Returns the files that a host may open for a path. The system resolves `a/../b` through `a`, but a host may shorten
-/// it to `b` first, and may expand `~`.
+/// Returns the files that a host may open for a path. The system resolves `a/../b` through `a`, but
+/// a host may shorten it to `b` first, and may expand `~`.
 fn interpretations(typed: &Path, cwd: &Path, home: Option<&Path>) -> Vec<PathBuf> {
     let mut spellings = vec![cwd.join(typed)];
     if let (Ok(below), Some(home)) = (typed.strip_prefix("~"), home) {
@@ -115,36 +133,63 @@ fn interpretations(typed: &Path, cwd: &Path, home: Option<&Path>) -> Vec<PathBuf
 /// Whether a path matches, either as it is spelt or with its directory's symlinks resolved.
 fn is_chosen(only: &PathFilter, path: &Path, project_root: &Path) -> Result<bool, Problem> {
     let real_root = Source::real(project_root)?;
-    let as_spelt = |path| std::path::absolute(path).map(|path| fs::normalise(&path)).unwrap_or_default();
+    let as_spelt = |path| {
+        std::path::absolute(path)
+            .map(|path| fs::normalise(&path))
+            .unwrap_or_default()
+    };
     let matches = |path: &Path, root: &Path| {
         // A path outside the project is matched from `/`.
-        only.matches(path, if path.starts_with(root) { root } else { Path::new("/") })
+        only.matches(
+            path,
+            if path.starts_with(root) {
+                root
+            } else {
+                Path::new("/")
+            },
+        )
     };
     let real_path = fs::in_real_folder(path).unwrap_or_default();
     Ok(matches(&as_spelt(path), &as_spelt(project_root)) || matches(&real_path, &real_root))
 }
 
-/// Says what is wrong, without any text from the envelope or the payload. Returns None if nothing is.
+/// Says what is wrong, without any text from the envelope or the payload. Returns None if nothing
+/// is.
 fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<String> {
     let name = pairing.path.file_name().and_then(|name| name.to_str());
-    let name = name.filter(|name| is_usable_name(name)).unwrap_or("The file");
+    let name = name
+        .filter(|name| is_usable_name(name))
+        .unwrap_or("The file");
     let mut lines = Vec::new();
     if let Some(headline) = policy.headline(verdict) {
-        let result =
-            if verdict.code.is_some() { "failed its hand-off check" } else { "passed, with an advisory" };
+        let result = if verdict.code.is_some() {
+            "failed its hand-off check"
+        } else {
+            "passed, with an advisory"
+        };
         lines.extend([headline, format!("{name} {result}.")]);
         for Problem { file, fault } in verdict.problems.iter().take(MAX_CAUSES) {
-            let subject = if *file == pairing.path { "payload" } else { "envelope" };
+            let subject = if *file == pairing.path {
+                "payload"
+            } else {
+                "envelope"
+            };
             lines.push(format!("{subject}: {}", sentence::discreet(fault)));
         }
         let more = verdict.problems.len().saturating_sub(MAX_CAUSES) + verdict.unlisted;
         if more > 0 {
-            lines.push(format!("The envelope has {}.", text::count(more, "more fault")));
+            lines.push(format!(
+                "The envelope has {}.",
+                text::count(more, "more fault")
+            ));
         }
     }
     if let Some(problem) = &verdict.trace_problem {
         lines.push(policy.trace_headline(verdict));
-        lines.push(format!("The place for .eidolons/.trace {}.", sentence::discreet(&problem.fault)));
+        lines.push(format!(
+            "The place for .eidolons/.trace {}.",
+            sentence::discreet(&problem.fault)
+        ));
     }
     if lines.is_empty() {
         return None;

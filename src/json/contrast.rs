@@ -8,7 +8,8 @@ use super::text::{self, BRIEF_CHARACTERS};
 /// The two values at one place. None stands for a value that is absent there.
 type Pair<'a> = [Option<&'a Value>; 2];
 
-/// Returns a short text for each value. If either is long, only the first place where they differ is shown.
+/// Returns a short text for each value. If either is long, only the first place where they differ
+/// is shown.
 pub fn contrast(left: &Value, right: &Value) -> [String; 2] {
     let mut pair = [Some(left), Some(right)];
     let mut at = String::new();
@@ -22,10 +23,22 @@ pub fn contrast(left: &Value, right: &Value) -> [String; 2] {
     let [left, right] = pair.map(|side| side.map_or_else(|| "nothing".into(), Value::to_string));
 
     // Two long strings may share a start that would fill the whole message.
-    let shared = left.chars().zip(right.chars()).take_while(|(left, right)| left == right).count();
-    let skipped = if shared < BRIEF_CHARACTERS { 0 } else { shared - BRIEF_CHARACTERS / 2 };
+    let shared = left
+        .chars()
+        .zip(right.chars())
+        .take_while(|(left, right)| left == right)
+        .count();
+    let skipped = if shared < BRIEF_CHARACTERS {
+        0
+    } else {
+        shared - BRIEF_CHARACTERS / 2
+    };
     let ellipsis = if skipped == 0 { "" } else { "…" };
-    let place = if at.is_empty() { at } else { format!(" at {}", text::brief(&at)) };
+    let place = if at.is_empty() {
+        at
+    } else {
+        format!(" at {}", text::brief(&at))
+    };
     [left, right].map(|json| {
         let rest: String = json.chars().skip(skipped).collect();
         format!("{ellipsis}{}{place}", text::brief(&rest))
@@ -36,7 +49,10 @@ pub fn contrast(left: &Value, right: &Value) -> [String; 2] {
 fn first_difference(pair: Pair<'_>) -> Option<(String, Pair<'_>)> {
     match pair {
         [Some(Value::Object(left)), Some(Value::Object(right))] => {
-            let key = left.keys().chain(right.keys()).find(|key| left.get(*key) != right.get(*key))?;
+            let key = left
+                .keys()
+                .chain(right.keys())
+                .find(|key| left.get(*key) != right.get(*key))?;
             Some((key.clone(), [left.get(key), right.get(key)]))
         }
         [Some(Value::Array(left)), Some(Value::Array(right))] => {

@@ -4,7 +4,8 @@ use super::{Fault, ParseError, Position};
 
 pub const SAVE_AS_UTF8: &str = "save it as UTF-8, not as UTF-16 or in a legacy code page";
 
-/// Decodes a text file. NUL bytes are refused, because they are the sign of UTF-16 without a byte order mark.
+/// Decodes a text file. NUL bytes are refused, because they are the sign of UTF-16 without a byte
+/// order mark.
 pub fn plain_text(bytes: &[u8]) -> Result<&str, Box<Fault<ParseError>>> {
     let text = utf8(bytes)?;
     match text.find('\0') {
@@ -19,8 +20,13 @@ pub fn utf8(bytes: &[u8]) -> Result<&str, Box<Fault<ParseError>>> {
 }
 
 fn not_text(message: &str, bytes: &[u8], offset: usize) -> Box<Fault<ParseError>> {
-    let fault = Fault::new("", message).code(ParseError::NotUtf8).hint(SAVE_AS_UTF8);
-    Box::new(Fault { position: Some(position_at(bytes, offset)), ..fault })
+    let fault = Fault::new("", message)
+        .code(ParseError::NotUtf8)
+        .hint(SAVE_AS_UTF8);
+    Box::new(Fault {
+        position: Some(position_at(bytes, offset)),
+        ..fault
+    })
 }
 
 /// Removes a leading byte order mark.
@@ -30,16 +36,25 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
 
 /// Returns each line that is not blank, with its number.
 pub fn non_blank_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines()).filter(|(_, line)| !line.trim_ascii().is_empty())
+    (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim_ascii().is_empty())
 }
 
 /// Returns the number of the line that contains the byte at `offset`.
 pub fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|byte| *byte == b'\n')
+        .count()
 }
 
 pub fn position_at(bytes: &[u8], offset: usize) -> Position {
     let before = String::from_utf8_lossy(bytes.get(..offset).unwrap_or(bytes));
     let line = before.rsplit('\n').next().unwrap_or_default();
-    Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1 }
+    Position {
+        line: before.matches('\n').count() + 1,
+        column: line.chars().count() + 1,
+    }
 }

@@ -53,7 +53,8 @@ pub enum ParseError {
     TooComplex,
 }
 
-/// A fault's code in a form that is only for printing. Code that branches on a code uses a generated enum.
+/// A fault's code in a form that is only for printing. Code that branches on a code uses a
+/// generated enum.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Label {
     #[default]
@@ -70,8 +71,8 @@ impl From<ParseError> for Label {
 }
 
 /// What is wrong, where, and how to fix it. `C` is the enum that its code comes from.
-/// Only `unexpected_key` and `found` may contain text from the document. Outputs that a model reads, such as the
-/// delivery report and the hook's answer, leave those two out.
+/// Only `unexpected_key` and `found` may contain text from the document. Outputs that a model
+/// reads, such as the delivery report and the hook's answer, leave those two out.
 #[derive(Clone, Debug, Default)]
 pub struct Fault<C = Label> {
     /// The JSON pointer of the value at fault. It is empty for the whole document.
@@ -88,16 +89,22 @@ pub struct Fault<C = Label> {
     pub setting: Option<Setting>,
     pub code: C,
     pub rule: Option<Rule>,
-    /// Whether the value is the tag of a union, such as a criterion's `type`, and matches no branch.
+    /// Whether the value is the tag of a union, such as a criterion's `type`, and matches no
+    /// branch.
     pub is_tag: bool,
     pub position: Option<Position>,
-    /// Set only on the last fault of a list that was cut short. It counts the faults that were left out.
+    /// Set only on the last fault of a list that was cut short. It counts the faults that were
+    /// left out.
     pub unlisted: Option<usize>,
 }
 
 impl Fault {
     pub fn new(pointer: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { pointer: pointer.into(), message: message.into(), ..Self::default() }
+        Self {
+            pointer: pointer.into(),
+            message: message.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -161,7 +168,8 @@ impl<C> Fault<C> {
         }
     }
 
-    /// Turns the fault of a part of a document into one of the whole document. Very long keys are shortened.
+    /// Turns the fault of a part of a document into one of the whole document. Very long keys are
+    /// shortened.
     pub fn moved_under(mut self, part: &str) -> Self {
         self.pointer = format!("{part}{}", pointer::shortened(&self.pointer));
         self.unexpected_key = self.unexpected_key.map(|key| text::shortened(&key).into());
@@ -204,7 +212,10 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(file: impl Into<PathBuf>, fault: Fault<impl Into<Label>>) -> Self {
-        Self { file: file.into(), fault: Box::new(fault.convert()) }
+        Self {
+            file: file.into(),
+            fault: Box::new(fault.convert()),
+        }
     }
 
     /// A problem with the file as a whole. The message follows the file's name, as in "is missing".

@@ -17,18 +17,31 @@ pub struct Limits {
 
 impl Limits {
     /// Schemas nest deeper than the documents they describe, and state bounds such as 2^63.
-    pub const SCHEMA: Self =
-        Self { bytes: 4 << 20, depth: 100, values: 100_000, large_numbers: true, ..Self::strict(0) };
+    pub const SCHEMA: Self = Self {
+        bytes: 4 << 20,
+        depth: 100,
+        values: 100_000,
+        large_numbers: true,
+        ..Self::strict(0)
+    };
 
     /// The limits of the protocols' strict JSON, for a document of up to `bytes`.
     pub const fn strict(bytes: u64) -> Self {
-        Self { bytes, depth: 32, values: 50_000, kept_values: usize::MAX, large_numbers: false }
+        Self {
+            bytes,
+            depth: 32,
+            values: 50_000,
+            kept_values: usize::MAX,
+            large_numbers: false,
+        }
     }
 
     /// Returns the fault for a document with too many bytes.
     pub fn too_large(self) -> Fault<ParseError> {
         let message = format!("is larger than the limit of {} bytes", self.bytes);
         let hint = "make it smaller, or split it";
-        Fault::new("", message).code(ParseError::TooLarge).hint(hint)
+        Fault::new("", message)
+            .code(ParseError::TooLarge)
+            .hint(hint)
     }
 }

@@ -1,4 +1,5 @@
-//! Strict parsing of JSON and YAML, pointers, positions and faults. Also compiled into the build script.
+//! Strict parsing of JSON and YAML, pointers, positions and faults. Also compiled into the build
+//! script.
 
 mod contrast;
 mod encoding;

@@ -1,4 +1,5 @@
-//! Finds where each value of a document is in its text. This is needed only to report a fault or to edit a file.
+//! Finds where each value of a document is in its text. This is needed only to report a fault or to
+//! edit a file.
 
 use std::fmt;
 use std::ops::Range;
@@ -17,7 +18,8 @@ const YAML_DEPTH: usize = Limits::SCHEMA.depth;
 /// A YAML outline is made whole, so a text with more keys and values than this gets none.
 const MAX_YAML_NODES: usize = 1_000_000;
 
-/// The positions of one value and of those inside it. The text must already have been parsed within its limits.
+/// The positions of one value and of those inside it. The text must already have been parsed within
+/// its limits.
 pub struct Outline {
     value: Position,
     key: Option<Position>,
@@ -46,8 +48,10 @@ impl Outline {
                 cursor.outline(&first, None, Some(selection))
             }
             Syntax::Yaml => {
-                let root =
-                    serde_saphyr::from_str_with_options(text, yaml::options(YAML_DEPTH, MAX_YAML_NODES));
+                let root = serde_saphyr::from_str_with_options(
+                    text,
+                    yaml::options(YAML_DEPTH, MAX_YAML_NODES),
+                );
                 Some(Self::of_yaml(root.ok()?, None))
             }
         }
@@ -65,7 +69,9 @@ impl Outline {
         }
         let pointers = Vec::from_iter(unplaced.iter().map(|fault| fault.full_pointer()));
         let selection = Selection::of_places(pointers.iter().map(String::as_str));
-        let Some(outline) = Self::of_parts(bytes, syntax, &selection) else { return };
+        let Some(outline) = Self::of_parts(bytes, syntax, &selection) else {
+            return;
+        };
         for (fault, pointer) in unplaced.into_iter().zip(&pointers) {
             let node = outline.nearest(pointer);
             fault.position = match node.key {
@@ -80,8 +86,8 @@ impl Outline {
         self.nearest(pointer).value
     }
 
-    /// Replaces the values at some pointers in a JSON text, and keeps every other byte. A pointer that leads
-    /// nowhere is skipped.
+    /// Replaces the values at some pointers in a JSON text, and keeps every other byte. A pointer
+    /// that leads nowhere is skipped.
     pub fn replace(&self, bytes: &[u8], edits: &[(String, Value)]) -> Vec<u8> {
         let mut replacements = Vec::new();
         for (pointer, value) in edits {
@@ -118,7 +124,12 @@ impl Outline {
     }
 
     fn of_yaml(node: Spanned<Children>, key: Option<Position>) -> Self {
-        Self { value: yaml::position(node.referenced), key, span: 0..0, children: node.value }
+        Self {
+            value: yaml::position(node.referenced),
+            key,
+            span: 0..0,
+            children: node.value,
+        }
     }
 }
 
@@ -143,7 +154,10 @@ impl<'a> Cursor<'a> {
         for character in self.scanner.file_text().get(self.offset..offset)?.chars() {
             self.position.column += 1;
             if character == '\n' {
-                self.position = Position { line: self.position.line + 1, column: 1 };
+                self.position = Position {
+                    line: self.position.line + 1,
+                    column: 1,
+                };
             }
         }
         self.offset = offset;
@@ -162,7 +176,9 @@ impl<'a> Cursor<'a> {
             Token::OpenBrace => {
                 while let Token::String(name) = self.next_token()? {
                     let inner = selected.and_then(|parts| {
-                        parts.member(&name).or_else(|| parts.member(&text::shortened(&name)))
+                        parts
+                            .member(&name)
+                            .or_else(|| parts.member(&text::shortened(&name)))
                     });
                     let (key, token) = (self.position, self.next_token()?);
                     let member = self.outline(&token, Some(key), inner)?;
@@ -187,11 +203,17 @@ impl<'a> Cursor<'a> {
             _ => {}
         }
         let span = start + self.bom_length..self.scanner.token_end() + self.bom_length;
-        Some(Outline { value, key, span, children: Children::new(children) })
+        Some(Outline {
+            value,
+            key,
+            span,
+            children: Children::new(children),
+        })
     }
 }
 
-/// The members or items of one value, sorted by key or index. A map would double the outline's size.
+/// The members or items of one value, sorted by key or index. A map would double the outline's
+/// size.
 #[derive(Default)]
 struct Children(Box<[(String, Outline)]>);
 
@@ -203,7 +225,10 @@ impl Children {
 
     /// A key that was [shortened](text::shortened) finds the first one that starts with it.
     fn get(&self, step: &str) -> Option<&Outline> {
-        let first_from = |start: &str| self.0.get(self.0.partition_point(|(key, _)| key.as_str() < start));
+        let first_from = |start: &str| {
+            self.0
+                .get(self.0.partition_point(|(key, _)| key.as_str() < start))
+        };
         if let Some((key, child)) = first_from(step)
             && key == step
         {

@@ -6,11 +6,16 @@ use serde_json::Value;
 use super::encoding::{SAVE_AS_UTF8, non_blank_lines, utf8};
 use super::strict::{ParseState, Strict};
 use super::{
-    Fault, Limits, ParseError, Position, Selection, Syntax, syntax_error, yaml, yaml_stream, yaml_weight,
+    Fault, Limits, ParseError, Position, Selection, Syntax, syntax_error, yaml, yaml_stream,
+    yaml_weight,
 };
 
 /// Parses a whole document. Whole numbers become integers however they are written, so `3.0 == 3`.
-pub fn parse(bytes: &[u8], syntax: Syntax, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
+pub fn parse(
+    bytes: &[u8],
+    syntax: Syntax,
+    limits: Limits,
+) -> Result<Value, Box<Fault<ParseError>>> {
     parse_selected(bytes, syntax, limits, &Selection::ALL)
 }
 
@@ -36,9 +41,14 @@ pub fn parse_lines(
     parse_with(bytes, limits, selection, |text, seed| {
         let mut lines = non_blank_lines(text);
         seed.array(|seed| {
-            let Some((number, line)) = lines.next() else { return Ok(None) };
+            let Some((number, line)) = lines.next() else {
+                return Ok(None);
+            };
             json(line, seed, limits).map(Some).map_err(|mut fault| {
-                fault.position = fault.position.map(|position| Position { line: number, ..position });
+                fault.position = fault.position.map(|position| Position {
+                    line: number,
+                    ..position
+                });
                 fault
             })
         })
@@ -53,8 +63,8 @@ pub struct ParsedDocument<'a> {
     pub lines_before: usize,
 }
 
-/// Parses each non-empty document of a YAML file, or the one value of a JSON file. The limits apply to all
-/// the documents together.
+/// Parses each non-empty document of a YAML file, or the one value of a JSON file. The limits apply
+/// to all the documents together.
 pub fn parse_documents(
     bytes: &[u8],
     syntax: Syntax,
@@ -62,19 +72,28 @@ pub fn parse_documents(
 ) -> Result<Vec<ParsedDocument<'_>>, Box<Fault<ParseError>>> {
     parse_with(bytes, limits, &Selection::ALL, |text, seed| {
         if syntax == Syntax::Json {
-            return Ok(vec![ParsedDocument { value: json(text, seed, limits)?, bytes, lines_before: 0 }]);
+            return Ok(vec![ParsedDocument {
+                value: json(text, seed, limits)?,
+                bytes,
+                lines_before: 0,
+            }]);
         }
         yaml_weight::check(text, limits)?;
         let mut documents = Vec::new();
         for yaml_stream::DocumentText { text, lines_before } in yaml_stream::documents(text) {
             let hint = "indent with spaces, write each key once, and put `---` between documents";
             let value = yaml::parse_weighed(text, seed, limits, hint).map_err(|mut fault| {
-                fault.position = fault
-                    .position
-                    .map(|position| Position { line: position.line + lines_before, ..position });
+                fault.position = fault.position.map(|position| Position {
+                    line: position.line + lines_before,
+                    ..position
+                });
                 fault
             })?;
-            documents.push(ParsedDocument { value, bytes: text.as_bytes(), lines_before });
+            documents.push(ParsedDocument {
+                value,
+                bytes: text.as_bytes(),
+                lines_before,
+            });
         }
         Ok(documents)
     })
@@ -94,7 +113,10 @@ fn parse_with<'a, T>(
     let state = ParseState::new(limits);
     parse(text, state.root(selection)).map_err(|mut fault| {
         if let Some(refusal) = state.refusal.take() {
-            *fault = Fault { position: fault.position, ..refusal.fault(limits) };
+            *fault = Fault {
+                position: fault.position,
+                ..refusal.fault(limits)
+            };
         } else if text.trim_start().starts_with("```") {
             fault.hint = Some("remove the Markdown code fence around it".into());
         } else if text.contains('\0') {

@@ -21,7 +21,10 @@ pub fn item_field(list: &str, index: usize, field: &str) -> String {
 
 /// Splits a pointer into its unescaped steps.
 pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
-    pointer.split('/').skip(1).map(|step| referencing::unescape_segment(step).into_owned())
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|step| referencing::unescape_segment(step).into_owned())
 }
 
 /// Returns the last step, which is empty for the root.
@@ -42,5 +45,7 @@ pub fn ancestors(pointer: &str) -> impl Iterator<Item = &str> {
 
 /// [Shortens](text::shortened) each very long key of a pointer.
 pub fn shortened(pointer: &str) -> String {
-    steps(pointer).map(|step| child("", text::shortened(&step))).collect()
+    steps(pointer)
+        .map(|step| child("", text::shortened(&step)))
+        .collect()
 }

@@ -12,7 +12,10 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub const ALL: Self = Self { whole: true, inside: BTreeMap::new() };
+    pub const ALL: Self = Self {
+        whole: true,
+        inside: BTreeMap::new(),
+    };
 
     /// Selects the values at the pointers, with everything inside them.
     pub fn of<'a>(pointers: impl IntoIterator<Item = &'a str>) -> Self {
@@ -46,10 +49,18 @@ impl Selection {
 
     /// Returns the selection for one member of an object, or None if that member is not selected.
     pub fn member(&self, key: &str) -> Option<&Self> {
-        if self.whole { Some(self) } else { self.inside.get(key) }
+        if self.whole {
+            Some(self)
+        } else {
+            self.inside.get(key)
+        }
     }
 
     pub fn item(&self, index: usize) -> Option<&Self> {
-        if self.whole { Some(self) } else { self.inside.get(&index.to_string()) }
+        if self.whole {
+            Some(self)
+        } else {
+            self.inside.get(&index.to_string())
+        }
     }
 }

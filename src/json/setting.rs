@@ -2,8 +2,8 @@
 
 /// Something that the caller controls, and that would fix a fault.
 ///
-/// The library describes the fix in words. The command line adds the name of its flag or variable, which
-/// would mean nothing to a program that calls the library.
+/// The library describes the fix in words. The command line adds the name of its flag or variable,
+/// which would mean nothing to a program that calls the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setting {
     AllDefinitions,

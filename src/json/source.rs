@@ -25,15 +25,23 @@ impl Source {
     }
 
     /// Reads at most one byte past `limit`, which is enough for the parser to refuse the document.
-    pub fn from_reader(name: &Path, reader: io::Result<impl Read>, limit: u64) -> Result<Self, Problem> {
+    pub fn from_reader(
+        name: &Path,
+        reader: io::Result<impl Read>,
+        limit: u64,
+    ) -> Result<Self, Problem> {
         let mut bytes = Vec::new();
         let read = reader.and_then(|reader| reader.take(limit + 1).read_to_end(&mut bytes));
         read.map_err(|error| Self::unreadable(name, &error))?;
-        Ok(Self { name: name.into(), bytes, syntax: Syntax::of(name) })
+        Ok(Self {
+            name: name.into(),
+            bytes,
+            syntax: Syntax::of(name),
+        })
     }
 
-    /// Lists the paths in a directory for which `wanted` is true, sorted. Hidden files are skipped, because
-    /// editors leave them behind.
+    /// Lists the paths in a directory for which `wanted` is true, sorted. Hidden files are skipped,
+    /// because editors leave them behind.
     pub fn list(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
         let unreadable = |error| Self::unreadable(folder, &error);
         let mut paths = Vec::new();
@@ -48,12 +56,14 @@ impl Source {
     }
 
     pub fn is_hidden(path: &Path) -> bool {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        path.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     }
 
     /// Resolves all symlinks in a path.
     pub fn real(path: &Path) -> Result<PathBuf, Problem> {
-        path.canonicalize().map_err(|error| Self::unreadable(path, &error))
+        path.canonicalize()
+            .map_err(|error| Self::unreadable(path, &error))
     }
 
     pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
@@ -65,7 +75,8 @@ impl Source {
     }
 
     pub fn parse(&self, limits: Limits) -> Result<Value, Problem> {
-        super::parse(&self.bytes, self.syntax, limits).map_err(|fault| Problem::new(&self.name, *fault))
+        super::parse(&self.bytes, self.syntax, limits)
+            .map_err(|fault| Problem::new(&self.name, *fault))
     }
 
     pub fn read_and_parse(path: &Path, limits: Limits) -> Result<(Self, Value), Problem> {

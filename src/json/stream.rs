@@ -1,4 +1,5 @@
-//! Parses a JSON object with very long lists, and passes their items on one at a time to save memory.
+//! Parses a JSON object with very long lists, and passes their items on one at a time to save
+//! memory.
 
 use std::cell::Cell;
 use std::fmt;
@@ -34,8 +35,13 @@ pub fn parse_stream(
         refusal: Cell::new(None),
         is_stopped: Cell::new(false),
     };
-    let mut reader =
-        BufReader::with_capacity(BUFFER_BYTES, LimitedReader { reader, allowance: &shared.allowance });
+    let mut reader = BufReader::with_capacity(
+        BUFFER_BYTES,
+        LimitedReader {
+            reader,
+            allowance: &shared.allowance,
+        },
+    );
     let start = reader.fill_buf().map_err(|error| unreadable(&error))?;
     let bom_length = start.len() - without_bom(start).len();
     // UTF-16 shows in the first two bytes.
@@ -43,19 +49,26 @@ pub fn parse_stream(
     reader.consume(bom_length);
 
     let mut parser = serde_json::Deserializer::from_reader(reader);
-    let parsed = parser.deserialize_map(ObjectVisitor { shared: &shared, sink });
+    let parsed = parser.deserialize_map(ObjectVisitor {
+        shared: &shared,
+        sink,
+    });
     let error = match parsed.and_then(|object| parser.end().map(|()| object)) {
         Ok(object) => return Ok(Some(object)),
         Err(_) if shared.is_stopped.get() => return Ok(None),
         Err(error) => error,
     };
-    let position = Some(Position { line: error.line().max(1), column: error.column().max(1) });
+    let position = Some(Position {
+        line: error.line().max(1),
+        column: error.column().max(1),
+    });
     let not_json = |message: &str| Fault::new("", message).code(ParseError::NotJson);
     let fault = match shared.refusal.take() {
         Some(refusal) => refusal.fault(limits),
-        None if shared.allowance.get() == 0 => {
-            Fault { message: format!("has a part of more than {} bytes", limits.bytes), ..limits.too_large() }
-        }
+        None if shared.allowance.get() == 0 => Fault {
+            message: format!("has a part of more than {} bytes", limits.bytes),
+            ..limits.too_large()
+        },
         None if error.is_io() => unreadable(&error),
         None if error.is_eof() => not_json("ends too early"),
         None if error.is_data() => not_json("has something else where an object or a list belongs"),
@@ -88,7 +101,8 @@ impl<R: Read> Read for LimitedReader<'_, R> {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         let read = self.reader.read(buffer)?;
-        self.allowance.set(self.allowance.get().saturating_sub(read as u64));
+        self.allowance
+            .set(self.allowance.get().saturating_sub(read as u64));
         Ok(read)
     }
 }
@@ -151,12 +165,19 @@ impl<'de, S: Sink> Visitor<'de> for ListVisitor<'_, S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let Shared { limits, allowance, refusal, is_stopped } = self.shared;
+        let Shared {
+            limits,
+            allowance,
+            refusal,
+            is_stopped,
+        } = self.shared;
         let everything = Selection::ALL;
         for index in 0.. {
             let state = ParseState::new(*limits);
             let item = items.next_element_seed(state.root(&everything));
-            let Some(item) = item.inspect_err(|_| refusal.set(state.refusal.take()))? else { break };
+            let Some(item) = item.inspect_err(|_| refusal.set(state.refusal.take()))? else {
+                break;
+            };
             allowance.set(limits.bytes);
             if !self.sink.take(self.field, index, item) {
                 is_stopped.set(true);

@@ -1,4 +1,5 @@
-//! A serde visitor that builds a value, and refuses repeated keys, inexact numbers and values past the limits.
+//! A serde visitor that builds a value, and refuses repeated keys, inexact numbers and values past
+//! the limits.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -12,11 +13,12 @@ use super::{Fault, Limits, ParseError, Selection, text};
 /// From here on, doubles no longer hold every whole number.
 const INEXACT: u64 = 1 << 53;
 
-/// Above this many values, it is worth the time to free the spare capacity of each array and object.
+/// Above this many values, it is worth the time to free the spare capacity of each array and
+/// object.
 const MANY_VALUES: usize = 100_000;
 
-/// Why the visitor refused something that the parser accepted. Serde's errors can carry only text, so this is
-/// stored in [`ParseState`].
+/// Why the visitor refused something that the parser accepted. Serde's errors can carry only text,
+/// so this is stored in [`ParseState`].
 pub enum StrictError {
     RepeatedKey(String),
     Number,
@@ -29,9 +31,11 @@ pub enum StrictError {
 impl StrictError {
     pub fn fault(self, limits: Limits) -> Fault<ParseError> {
         let (code, message, hint) = match &self {
-            Self::RepeatedKey(_) => {
-                (ParseError::RepeatedKey, "repeats a key within one object".into(), "keep one of the two")
-            }
+            Self::RepeatedKey(_) => (
+                ParseError::RepeatedKey,
+                "repeats a key within one object".into(),
+                "keep one of the two",
+            ),
             Self::NotFinite => (
                 ParseError::Number,
                 "contains NaN or an infinity, which is not a JSON number".into(),
@@ -66,8 +70,15 @@ impl StrictError {
                 "point at smaller parts of it",
             ),
         };
-        let found = if let Self::RepeatedKey(key) = self { Some(text::value(&key.into())) } else { None };
-        Fault { found, ..Fault::new("", message).code(code).hint(hint) }
+        let found = if let Self::RepeatedKey(key) = self {
+            Some(text::value(&key.into()))
+        } else {
+            None
+        };
+        Fault {
+            found,
+            ..Fault::new("", message).code(code).hint(hint)
+        }
     }
 }
 
@@ -81,11 +92,20 @@ pub struct ParseState {
 
 impl ParseState {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, values: Cell::new(0), kept_values: Cell::new(0), refusal: Cell::new(None) }
+        Self {
+            limits,
+            values: Cell::new(0),
+            kept_values: Cell::new(0),
+            refusal: Cell::new(None),
+        }
     }
 
     pub fn root<'a>(&'a self, selection: &'a Selection) -> Strict<'a> {
-        Strict { state: self, depth: 0, selected: Some(selection) }
+        Strict {
+            state: self,
+            depth: 0,
+            selected: Some(selection),
+        }
     }
 }
 
@@ -105,7 +125,11 @@ impl<'a> Strict<'a> {
     }
 
     fn deeper(self, step: impl FnOnce(&'a Selection) -> Option<&'a Selection>) -> Self {
-        Self { depth: self.depth + 1, selected: self.selected.and_then(step), ..self }
+        Self {
+            depth: self.depth + 1,
+            selected: self.selected.and_then(step),
+            ..self
+        }
     }
 
     fn is_whole(self) -> bool {
@@ -116,9 +140,12 @@ impl<'a> Strict<'a> {
         self.state.kept_values.get() > MANY_VALUES
     }
 
-    /// Builds an array from what `next` parses. If only some items are selected, it builds an object with their
-    /// indices as keys instead. The same pointers work on both.
-    pub fn array<E>(self, mut next: impl FnMut(Self) -> Result<Option<Value>, E>) -> Result<Value, E> {
+    /// Builds an array from what `next` parses. If only some items are selected, it builds an
+    /// object with their indices as keys instead. The same pointers work on both.
+    pub fn array<E>(
+        self,
+        mut next: impl FnMut(Self) -> Result<Option<Value>, E>,
+    ) -> Result<Value, E> {
         let (mut whole, mut sparse) = (Vec::new(), Map::new());
         for index in 0.. {
             let seed = self.deeper(|selection| selection.item(index));
@@ -132,7 +159,11 @@ impl<'a> Strict<'a> {
         if self.has_many_values() {
             whole.shrink_to_fit();
         }
-        Ok(if self.is_whole() { Value::Array(whole) } else { Value::Object(sparse) })
+        Ok(if self.is_whole() {
+            Value::Array(whole)
+        } else {
+            Value::Object(sparse)
+        })
     }
 
     fn number<E: de::Error>(self, number: impl Into<Value>, exact: bool) -> Result<Value, E> {
@@ -148,7 +179,12 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Value, D::Error> {
-        let ParseState { limits, values, kept_values, .. } = self.state;
+        let ParseState {
+            limits,
+            values,
+            kept_values,
+            ..
+        } = self.state;
         values.set(values.get() + 1);
         kept_values.set(kept_values.get() + usize::from(self.is_whole()));
         if self.depth > limits.depth {
@@ -159,7 +195,11 @@ impl<'de> DeserializeSeed<'de> for Strict<'_> {
             self.refuse(StrictError::KeptCount)
         } else {
             let value = parser.deserialize_any(self)?;
-            Ok(if self.selected.is_some() { value } else { Value::Null })
+            Ok(if self.selected.is_some() {
+                value
+            } else {
+                Value::Null
+            })
         }
     }
 }
@@ -184,7 +224,11 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Value, E> {
-        Ok(if self.selected.is_some() { value.into() } else { Value::Null })
+        Ok(if self.selected.is_some() {
+            value.into()
+        } else {
+            Value::Null
+        })
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {

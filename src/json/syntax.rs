@@ -11,7 +11,12 @@ pub enum Syntax {
 impl Syntax {
     /// Returns YAML for a `.yaml` or `.yml` file, and JSON for any other.
     pub fn of(path: &Path) -> Self {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .to_str()
+        {
             Some("yaml" | "yml") => Self::Yaml,
             _ => Self::Json,
         }

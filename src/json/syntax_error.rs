@@ -1,7 +1,7 @@
 //! Turns an error of the JSON parser into a fault.
 //!
-//! `serde_json` does not expose which error it had, and its wording may change. So the cause is worked out from
-//! the text at the error's position.
+//! `serde_json` does not expose which error it had, and its wording may change. So the cause is
+//! worked out from the text at the error's position.
 
 use serde::de::IgnoredAny;
 use serde_json::Error;
@@ -13,14 +13,19 @@ pub fn explain(text: &str, error: &Error, limits: Limits) -> Fault<ParseError> {
     let offset = offset_of(text, error);
     let not_json = |message: &str| Fault::new("", message).code(ParseError::NotJson);
     let mut fault = if is_non_finite_number(text, offset) {
-        StrictError::NotFinite.fault(limits).code(ParseError::NotJson)
+        StrictError::NotFinite
+            .fault(limits)
+            .code(ParseError::NotJson)
     } else if text.trim().is_empty() {
         not_json("is empty").hint("write one JSON value")
     } else if !is_about_a_well_formed_value(text, error) {
         // The parser's messages are fixed phrases, and quote nothing from the document.
         let place = format!(" at line {} column {}", error.line(), error.column());
-        not_json(&format!("is not JSON: {}", error.to_string().replace(&place, "")))
-            .hint("write exactly one JSON value, without comments or trailing commas")
+        not_json(&format!(
+            "is not JSON: {}",
+            error.to_string().replace(&place, "")
+        ))
+        .hint("write exactly one JSON value, without comments or trailing commas")
     } else if is_inside_string(text, offset) {
         not_json("contains a `\\u` escape that is half of a surrogate pair")
             .hint("write the whole character, or leave it out")
@@ -33,21 +38,26 @@ pub fn explain(text: &str, error: &Error, limits: Limits) -> Fault<ParseError> {
 
 /// Returns the offset of the byte at which the parser stopped.
 fn offset_of(text: &str, error: &Error) -> usize {
-    let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let earlier_lines = text
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1));
     earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1)
 }
 
-/// Whether the parser stopped at a value that follows JSON's grammar but cannot be represented: a number that
-/// is too large, or a string with a lone surrogate.
+/// Whether the parser stopped at a value that follows JSON's grammar but cannot be represented: a
+/// number that is too large, or a string with a lone surrogate.
 ///
-/// Skipping over a value checks only its grammar, so a parser that skips everything gets past such a value.
+/// Skipping over a value checks only its grammar, so a parser that skips everything gets past such
+/// a value.
 fn is_about_a_well_formed_value(text: &str, error: &Error) -> bool {
     if !error.is_syntax() {
         return false;
     }
     match serde_json::from_str::<IgnoredAny>(text) {
         Ok(_) => true,
-        Err(other) => other.is_eof() || (other.line(), other.column()) > (error.line(), error.column()),
+        Err(other) => {
+            other.is_eof() || (other.line(), other.column()) > (error.line(), error.column())
+        }
     }
 }
 
@@ -68,12 +78,27 @@ fn is_inside_string(text: &str, offset: usize) -> bool {
 /// Whether the word at `offset` is how some language prints NaN or an infinity.
 fn is_non_finite_number(text: &str, offset: usize) -> bool {
     let (before, after) = text.as_bytes().split_at(offset.min(text.len()));
-    let letters_before = before.iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let letters_before = before
+        .iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count();
     let after = after.strip_prefix(b"+").unwrap_or(after);
-    let letters_after = after.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-    let word = [&before[before.len() - letters_before..], &after[..letters_after]].concat();
+    let letters_after = after
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count();
+    let word = [
+        &before[before.len() - letters_before..],
+        &after[..letters_after],
+    ]
+    .concat();
     let is_key = after[letters_after..].trim_ascii_start().starts_with(b":");
-    !is_key && matches!(&word.to_ascii_lowercase()[..], b"nan" | b"inf" | b"infinity")
+    !is_key
+        && matches!(
+            &word.to_ascii_lowercase()[..],
+            b"nan" | b"inf" | b"infinity"
+        )
 }
 
 #[cfg(test)]
@@ -107,7 +132,11 @@ mod tests {
         ] {
             let fault = parse(text.as_bytes(), Syntax::Json, Limits::strict(100)).unwrap_err();
             assert!(fault.message.contains(cause), "{text}: {}", fault.message);
-            let code = if cause == number { ParseError::Number } else { ParseError::NotJson };
+            let code = if cause == number {
+                ParseError::Number
+            } else {
+                ParseError::NotJson
+            };
             assert_eq!(fault.code, code, "{text}");
         }
     }

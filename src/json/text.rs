@@ -23,8 +23,8 @@ pub fn is_unsafe(character: char) -> bool {
         || matches!(character, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
-/// Escapes the unsafe characters, so that the text stays on one line. It uses JSON's escapes, so escaped JSON is
-/// still valid JSON.
+/// Escapes the unsafe characters, so that the text stays on one line. It uses JSON's escapes, so
+/// escaped JSON is still valid JSON.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
@@ -54,14 +54,16 @@ pub fn one_line(prose: &str, limit: usize) -> String {
     clip(&Vec::from_iter(prose.split_whitespace()).join(" "), limit)
 }
 
-/// Quotes a name for a model to read. Quotes, invisible characters and `</` are escaped; the last because hosts
-/// wrap our text in tags. A long name keeps its start and its end.
+/// Quotes a name for a model to read. Quotes, invisible characters and `</` are escaped; the last
+/// because hosts wrap our text in tags. A long name keeps its start and its end.
 pub fn quote(name: &str) -> String {
     const KEPT_BYTES: usize = 70;
     let mut name = Cow::from(name);
     if name.len() > 2 * KEPT_BYTES {
-        let (start, end) =
-            (name.floor_char_boundary(KEPT_BYTES), name.ceil_char_boundary(name.len() - KEPT_BYTES));
+        let (start, end) = (
+            name.floor_char_boundary(KEPT_BYTES),
+            name.ceil_char_boundary(name.len() - KEPT_BYTES),
+        );
         name = format!("{}{CUT}{}", &name[..start], &name[end..]).into();
     }
     format!("{name:?}").replace("</", "<\\/")
@@ -77,7 +79,8 @@ pub fn value(value: &Value) -> String {
     brief(&start_of(value, BRIEF_CHARACTERS + 1))
 }
 
-/// Prints at least the first `characters` of a value as JSON, without the cost of printing all of it.
+/// Prints at least the first `characters` of a value as JSON, without the cost of printing all of
+/// it.
 pub fn start_of(value: &Value, characters: usize) -> String {
     if let Some(text) = value.as_str() {
         return Value::from(String::from_iter(text.chars().take(characters))).to_string();
@@ -105,13 +108,19 @@ pub fn path(path: impl AsRef<Path>) -> String {
     format!("{}{path}", line_start_guard(&path))
 }
 
-/// Returns what to print before a path at the start of a line. GitHub's runner treats a line that starts with `::`
-/// as a command. One leading colon is enough for that, because a message puts another after the path.
+/// Returns what to print before a path at the start of a line. GitHub's runner treats a line that
+/// starts with `::` as a command. One leading colon is enough for that, because a message puts
+/// another after the path.
 pub fn line_start_guard(path: &str) -> &'static str {
-    if path.trim_start().starts_with(':') { "./" } else { "" }
+    if path.trim_start().starts_with(':') {
+        "./"
+    } else {
+        ""
+    }
 }
 
-/// Escapes what GitHub's runner would obey: `##[` anywhere, and `::` at the start of a line. JSON keeps its meaning.
+/// Escapes what GitHub's runner would obey: `##[` anywhere, and `::` at the start of a line. JSON
+/// keeps its meaning.
 pub fn without_commands(lines: &str) -> String {
     let mut guarded = String::with_capacity(lines.len());
     for line in lines.split_inclusive(['\n', '\r']) {
@@ -149,8 +158,12 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let word = word.to_lowercase();
     let distance = |known: &str| strsim::damerau_levenshtein(&word, &known.to_lowercase());
     let most_candidates = MAX_COMPARED_LETTERS / (1 + word.len().pow(2));
-    let short_enough = known.into_iter().filter(|known| known.len() <= 2 * word.len() + 2);
-    let ranked = short_enough.take(most_candidates).map(|known| (distance(known), known));
+    let short_enough = known
+        .into_iter()
+        .filter(|known| known.len() <= 2 * word.len() + 2);
+    let ranked = short_enough
+        .take(most_candidates)
+        .map(|known| (distance(known), known));
     let (distance, nearest) = ranked.min()?;
     let close = distance <= nearest.len().div_ceil(3);
     close.then_some(nearest)
@@ -171,5 +184,7 @@ pub fn indent(prefix: &str, text: &str) -> String {
 pub fn document(value: &impl serde::Serialize) -> String {
     // Our types have only string keys, so they always serialise.
     let json = serde_json::to_string_pretty(value).unwrap_or_default();
-    json.lines().flat_map(|line| [escape(line), "\n".into()]).collect()
+    json.lines()
+        .flat_map(|line| [escape(line), "\n".into()])
+        .collect()
 }

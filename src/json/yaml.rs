@@ -6,8 +6,9 @@ use serde_json::Value;
 use super::strict::Strict;
 use super::{Fault, Limits, ParseError, Position, text, yaml_weight};
 
-/// With these options, `yes` and `no` are strings. The parser's own limits are turned off, because it would call
-/// a large text invalid. Our visitor limits the depth and the number of values, and `yaml_weight` the memory.
+/// With these options, `yes` and `no` are strings. The parser's own limits are turned off, because
+/// it would call a large text invalid. Our visitor limits the depth and the number of values, and
+/// `yaml_weight` the memory.
 pub fn options(depth: usize, max_nodes: usize) -> serde_saphyr::Options {
     serde_saphyr::options! {
         strict_booleans: true,
@@ -33,12 +34,24 @@ pub fn options(depth: usize, max_nodes: usize) -> serde_saphyr::Options {
 }
 
 pub fn position(location: serde_saphyr::Location) -> Position {
-    Position { line: location.line().max(1) as usize, column: location.column().max(1) as usize }
+    Position {
+        line: location.line().max(1) as usize,
+        column: location.column().max(1) as usize,
+    }
 }
 
-pub fn parse(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
+pub fn parse(
+    text: &str,
+    seed: Strict<'_>,
+    limits: Limits,
+) -> Result<Value, Box<Fault<ParseError>>> {
     yaml_weight::check(text, limits)?;
-    parse_weighed(text, seed, limits, "write one YAML document, indented with spaces, with each key once")
+    parse_weighed(
+        text,
+        seed,
+        limits,
+        "write one YAML document, indented with spaces, with each key once",
+    )
 }
 
 /// Parses a text that has already passed [`yaml_weight::check`], by itself or as part of its file.
@@ -56,12 +69,16 @@ pub fn parse_weighed(
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let phrase = message.split(" at line ").next().unwrap_or_default();
         let position = error.location().map(position);
-        let character = position.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
+        let character =
+            position.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
         let hint = match character {
             Some('*') => "put it in quotes, since YAML takes a leading `*` for an alias",
             _ => usual_hint,
         };
         let fault = Fault::new("", "is not valid YAML").code(ParseError::NotYaml);
-        Box::new(Fault { position, ..fault.found(text::brief(phrase)).hint(hint) })
+        Box::new(Fault {
+            position,
+            ..fault.found(text::brief(phrase)).hint(hint)
+        })
     })
 }

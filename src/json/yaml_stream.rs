@@ -8,8 +8,8 @@ pub struct DocumentText<'a> {
     pub lines_before: usize,
 }
 
-/// Returns each document that is not empty, or the first one if all are empty. A syntax error ends the search,
-/// and the rest of the text then goes into the last document.
+/// Returns each document that is not empty, or the first one if all are empty. A syntax error ends
+/// the search, and the rest of the text then goes into the last document.
 pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let (mut parts, mut first_empty) = (Vec::new(), None);
@@ -20,8 +20,8 @@ pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
             has_content = true;
             break;
         };
-        // Only `---` or `...` separates two documents. The parser also ends a document where the text is malformed,
-        // and the two halves must not be accepted separately.
+        // Only `---` or `...` separates two documents. The parser also ends a document where the
+        // text is malformed, and the two halves must not be accepted separately.
         let mut end = None;
         match event {
             Event::DocumentStart { explicit, .. } => {
@@ -31,11 +31,18 @@ pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
                 is_open = true;
             }
             Event::DocumentEnd { .. } if span.slice(text) == Some("...") => {
-                end = span.end.byte_offset().map(|offset| end_of_line(text, offset));
+                end = span
+                    .end
+                    .byte_offset()
+                    .map(|offset| end_of_line(text, offset));
                 is_open = false;
             }
             // Where nothing is written, the parser puts a null.
-            Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, tag: None, .. } => {}
+            Event::Scalar {
+                style: ScalarStyle::Plain { implicit: true, .. },
+                tag: None,
+                ..
+            } => {}
             Event::Scalar { .. }
             | Event::SequenceStart { .. }
             | Event::MappingStart { .. }
@@ -43,7 +50,10 @@ pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
             _ => {}
         }
         let Some(end) = end else { continue };
-        let part = DocumentText { text: text.get(start..end).unwrap_or(text), lines_before };
+        let part = DocumentText {
+            text: text.get(start..end).unwrap_or(text),
+            lines_before,
+        };
         (start, lines_before) = (end, lines_before + count_line_breaks(part.text));
         if std::mem::take(&mut has_content) {
             parts.push(part);
@@ -51,7 +61,10 @@ pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
             first_empty.get_or_insert(part);
         }
     }
-    let rest = DocumentText { text: text.get(start..).unwrap_or(text), lines_before };
+    let rest = DocumentText {
+        text: text.get(start..).unwrap_or(text),
+        lines_before,
+    };
     if has_content {
         parts.push(rest);
     } else if parts.is_empty() {

@@ -1,6 +1,7 @@
 //! Refuses YAML that would take gigabytes to parse, before it is parsed.
-//! The parser stores the keys of each open mapping. It copies everything inside a key, a merge (`<<`) or an anchor,
-//! once for each such place around it. Each alias repeats the value of its anchor.
+//! The parser stores the keys of each open mapping. It copies everything inside a key, a merge
+//! (`<<`) or an anchor, once for each such place around it. Each alias repeats the value of its
+//! anchor.
 
 use std::collections::HashMap;
 
@@ -24,8 +25,13 @@ pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
     // A syntax error is the parser's to report.
     for (event, span) in Parser::new_from_str_with_options(text, options).map_while(Result::ok) {
         totals.add(&event);
-        let Some(fault) = totals.past_limit(limits) else { continue };
-        let position = Some(Position { line: span.start.line().max(1), column: span.start.col() + 1 });
+        let Some(fault) = totals.past_limit(limits) else {
+            continue;
+        };
+        let position = Some(Position {
+            line: span.start.line().max(1),
+            column: span.start.col() + 1,
+        });
         return Err(Box::new(Fault { position, ..fault }));
     }
     Ok(())
@@ -73,16 +79,25 @@ impl Totals {
             return Some(StrictError::Depth.fault(limits));
         }
         let too_complex = |message: String, hint: &str| {
-            Some(Fault::new("", message).code(ParseError::TooComplex).hint(hint))
+            Some(
+                Fault::new("", message)
+                    .code(ParseError::TooComplex)
+                    .hint(hint),
+            )
         };
         let as_json = "write it as JSON";
         let fewer_aliases = "use fewer aliases, or smaller anchors";
         let max_bytes = limits.bytes.max(4 << 20);
         if self.open_keys > MAX_OPEN_KEYS {
-            too_complex(format!("has a mapping with more than the limit of {MAX_OPEN_KEYS} keys"), as_json)
+            too_complex(
+                format!("has a mapping with more than the limit of {MAX_OPEN_KEYS} keys"),
+                as_json,
+            )
         } else if self.copies > MAX_COPIES {
             too_complex(
-                format!("has more than the limit of {MAX_COPIES} values in merges (`<<`) or in keys"),
+                format!(
+                    "has more than the limit of {MAX_COPIES} values in merges (`<<`) or in keys"
+                ),
                 as_json,
             )
         } else if self.repeated > MAX_REPEATED {
@@ -107,9 +122,16 @@ impl Totals {
 
     fn add(&mut self, event: &Event<'_>) {
         match event {
-            Event::Scalar { value, tag, anchor_id, .. } => {
-                let may_merge =
-                    value == "<<" || tag.as_ref().is_some_and(|tag| tag.suffix().ends_with("merge"));
+            Event::Scalar {
+                value,
+                tag,
+                anchor_id,
+                ..
+            } => {
+                let may_merge = value == "<<"
+                    || tag
+                        .as_ref()
+                        .is_some_and(|tag| tag.suffix().ends_with("merge"));
                 let bytes = value.len() as u64;
                 let nodes = 1 + bytes / BYTES_PER_NODE;
                 self.bytes += bytes;
@@ -119,14 +141,16 @@ impl Totals {
             }
             Event::Alias { anchor_id, .. } => {
                 let unknown = Anchored { nodes: 1, bytes: 0 };
-                let Anchored { nodes, bytes } = self.anchors.get(anchor_id).copied().unwrap_or(unknown);
+                let Anchored { nodes, bytes } =
+                    self.anchors.get(anchor_id).copied().unwrap_or(unknown);
                 self.bytes += bytes;
                 self.repeated_bytes += bytes;
                 self.repeated += nodes;
                 self.child(nodes, true);
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                let (is_mapping, nodes_before) = (matches!(event, Event::MappingStart { .. }), self.nodes);
+                let (is_mapping, nodes_before) =
+                    (matches!(event, Event::MappingStart { .. }), self.nodes);
                 self.open_anchors += u64::from(*anchor_id > 0);
                 let copied = self.child(1, false);
                 self.open.push(Collection {
@@ -140,12 +164,17 @@ impl Totals {
                 });
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(closed) = self.open.pop() else { return };
+                let Some(closed) = self.open.pop() else {
+                    return;
+                };
                 self.open_anchors -= u64::from(closed.anchor > 0);
                 if closed.is_mapping {
                     self.open_keys -= closed.children.div_ceil(2);
                 }
-                let (nodes, bytes) = (self.nodes - closed.nodes_before, self.bytes - closed.bytes_before);
+                let (nodes, bytes) = (
+                    self.nodes - closed.nodes_before,
+                    self.bytes - closed.bytes_before,
+                );
                 self.remember(closed.anchor, Anchored { nodes, bytes });
             }
             _ => {}
@@ -163,14 +192,20 @@ impl Totals {
     fn child(&mut self, nodes: u64, may_merge: bool) -> u64 {
         self.nodes = self.nodes.saturating_add(nodes);
         self.anchored += nodes * self.open_anchors;
-        let Some(parent) = self.open.last_mut() else { return 0 };
+        let Some(parent) = self.open.last_mut() else {
+            return 0;
+        };
         let is_key = parent.is_mapping && parent.children % 2 == 0;
         let copied = parent.copied + u64::from(is_key || parent.is_merging);
         parent.children += 1;
         parent.is_merging = is_key && may_merge;
         self.open_keys += u64::from(is_key);
         // A key of one node is bounded by the count of keys.
-        let times = if is_key && nodes == 1 { parent.copied } else { copied };
+        let times = if is_key && nodes == 1 {
+            parent.copied
+        } else {
+            copied
+        };
         self.copies = self.copies.saturating_add(nodes.saturating_mul(times));
         copied
     }

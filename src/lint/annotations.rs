@@ -21,7 +21,9 @@ pub fn faults(bundle: &Bundle, all_lists: &[LabelList]) -> Vec<Fault> {
                 "x-code" => faults.extend(label_faults(node, keyword, codes.as_ref(), &at)),
                 "x-gate" => faults.extend(label_faults(node, keyword, gates.as_ref(), &at)),
                 "x-limits" => faults.extend(limit_faults(node, &mut limit_names, &at)),
-                "x-effects" if node.get("x-lists").is_some() => faults.extend(effect_faults(node, &at)),
+                "x-effects" if node.get("x-lists").is_some() => {
+                    faults.extend(effect_faults(node, &at))
+                }
                 "x-rule" | "x-hint" | "x-lists" if !value.is_string() => {
                     faults.push(Fault::new(at, "must be a string"));
                 }
@@ -32,7 +34,8 @@ pub fn faults(bundle: &Bundle, all_lists: &[LabelList]) -> Vec<Fault> {
     faults
 }
 
-/// Checks an `x-code` or an `x-gate`, which is one label or an object with a label for each keyword.
+/// Checks an `x-code` or an `x-gate`, which is one label or an object with a label for each
+/// keyword.
 fn label_faults(node: &Value, annotation: &str, list: Option<&LabelList>, at: &str) -> Vec<Fault> {
     let Some(by_keyword) = node[annotation].as_object() else {
         return Vec::from_iter(unknown_label(&node[annotation], annotation, list, at));
@@ -49,18 +52,33 @@ fn label_faults(node: &Value, annotation: &str, list: Option<&LabelList>, at: &s
     faults
 }
 
-fn unknown_label(label: &Value, annotation: &str, list: Option<&LabelList>, at: &str) -> Option<Fault> {
-    let Some(label) = label.as_str() else { return Some(Fault::new(at, "must be a string")) };
+fn unknown_label(
+    label: &Value,
+    annotation: &str,
+    list: Option<&LabelList>,
+    at: &str,
+) -> Option<Fault> {
+    let Some(label) = label.as_str() else {
+        return Some(Fault::new(at, "must be a string"));
+    };
     let hint = match list {
         None => format!("add it to an `enum` marked `\"x-lists\": \"{annotation}\"`"),
         Some(list) if list.values.iter().any(|known| known == label) => return None,
-        Some(list) => text::suggest(label, list.values.iter().map(String::as_str)).unwrap_or_else(|| {
-            let (file, pointer) = (text::path(&list.file), text::brief(&list.pointer));
-            format!("use one from this schema's list, {file}#{pointer}, or add it there")
-        }),
+        Some(list) => {
+            text::suggest(label, list.values.iter().map(String::as_str)).unwrap_or_else(|| {
+                let (file, pointer) = (text::path(&list.file), text::brief(&list.pointer));
+                format!("use one from this schema's list, {file}#{pointer}, or add it there")
+            })
+        }
     };
     let noun = annotation.trim_start_matches("x-");
-    Some(Fault::new(at, format!("`{}` is not a known {noun}", text::brief(label))).hint(hint))
+    Some(
+        Fault::new(
+            at,
+            format!("`{}` is not a known {noun}", text::brief(label)),
+        )
+        .hint(hint),
+    )
 }
 
 fn limit_faults<'a>(node: &'a Value, seen: &mut HashSet<&'a str>, at: &str) -> Vec<Fault> {
@@ -83,7 +101,8 @@ fn limit_faults<'a>(node: &'a Value, seen: &mut HashSet<&'a str>, at: &str) -> V
     faults
 }
 
-/// Returns the value of an entry of `x-limits`, which is a number or the name of a keyword of `node`.
+/// Returns the value of an entry of `x-limits`, which is a number or the name of a keyword of
+/// `node`.
 pub fn limit_value(node: &Value, limit: &Value) -> Option<u64> {
     match limit {
         Value::String(keyword) => node[keyword].as_u64(),
@@ -100,11 +119,15 @@ fn effect_faults(node: &Value, at: &str) -> Vec<Fault> {
     for (name, labels) in effects {
         let at = pointer::child(at, name);
         if !is_identifier(name, char::is_ascii_lowercase) || items(labels).is_empty() {
-            faults.push(Fault::new(&at, "must be a list that is not empty, named in small letters and `_`"));
+            faults.push(Fault::new(
+                &at,
+                "must be a list that is not empty, named in small letters and `_`",
+            ));
         }
         for (index, label) in items(labels).iter().enumerate() {
             if !items(&node["enum"]).contains(label) {
-                let fault = Fault::new(pointer::child(&at, index), "is not in the `enum` beside it");
+                let fault =
+                    Fault::new(pointer::child(&at, index), "is not in the `enum` beside it");
                 faults.push(fault.found(text::value(label)));
             }
         }
@@ -114,5 +137,6 @@ fn effect_faults(node: &Value, at: &str) -> Vec<Fault> {
 
 /// Whether the name starts with a letter, and has only letters and `_`.
 fn is_identifier(name: &str, is_letter: fn(&char) -> bool) -> bool {
-    name.starts_with(|first| is_letter(&first)) && name.chars().all(|next| is_letter(&next) || next == '_')
+    name.starts_with(|first| is_letter(&first))
+        && name.chars().all(|next| is_letter(&next) || next == '_')
 }

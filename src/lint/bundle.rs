@@ -1,4 +1,5 @@
-//! One schema and everything that it refers to, as a single draft 2020-12 document with only local references.
+//! One schema and everything that it refers to, as a single draft 2020-12 document with only local
+//! references.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -12,8 +13,9 @@ use crate::explain::FaultList;
 use crate::json::{Fault, Problem, Source, pointer, text};
 use crate::keywords::FORMATS;
 
-/// A bundled schema, which remembers where each of its parts was written. `bundler.rs` has the constructors.
-/// A pointer given as a string leads into `schema`. One in a [`Place`] leads into the original file.
+/// A bundled schema, which remembers where each of its parts was written. `bundler.rs` has the
+/// constructors. A pointer given as a string leads into `schema`. One in a [`Place`] leads into the
+/// original file.
 pub struct Bundle {
     pub schema: Value,
     /// The keywords that were taken out because their draft ignores them.
@@ -31,7 +33,8 @@ pub struct Bundle {
     pub(super) links: HashMap<(Place, &'static str), Place>,
     /// The dynamic references that can lead to more than one subschema.
     pub(super) ambiguous: Vec<String>,
-    /// The dynamic references that have one target from the root, but several if validation starts at a definition.
+    /// The dynamic references that have one target from the root, but several if validation starts
+    /// at a definition.
     pub(super) ambiguous_in_definitions: Vec<String>,
     /// Every subschema.
     pub(super) nodes: Vec<String>,
@@ -96,7 +99,10 @@ impl Bundle {
         let (files, other_files) = (&self.files.files, &other.files.files);
         self.place("") == other.place("")
             && self.schema == other.schema
-            && files.iter().map(|file| &file.schema).eq(other_files.iter().map(|file| &file.schema))
+            && files
+                .iter()
+                .map(|file| &file.schema)
+                .eq(other_files.iter().map(|file| &file.schema))
     }
 
     /// Turns a fault in the bundle into a problem with the original file, pointer and position.
@@ -108,23 +114,33 @@ impl Bundle {
     /// Like [`Self::problem`] for many faults, sorted by file and position.
     pub fn problems(&self, faults: Vec<Fault>) -> Vec<Problem> {
         let faults = FaultList::from_iter(faults).finish(true);
-        let mut problems: Vec<_> = faults.into_iter().map(|fault| self.problem(fault)).collect();
-        problems
-            .sort_by(|one, other| (&one.file, one.fault.order()).cmp(&(&other.file, other.fault.order())));
+        let mut problems: Vec<_> = faults
+            .into_iter()
+            .map(|fault| self.problem(fault))
+            .collect();
+        problems.sort_by(|one, other| {
+            (&one.file, one.fault.order()).cmp(&(&other.file, other.fault.order()))
+        });
         problems
     }
 
-    /// Returns a note that lists the formats that the validator does not check, if the schema uses any.
+    /// Returns a note that lists the formats that the validator does not check, if the schema uses
+    /// any.
     pub fn unchecked_formats(&self) -> Option<Fault> {
         let (mut first, mut names) = (None, BTreeSet::new());
         for (at, node) in self.nodes() {
-            if let Some(name) = node["format"].as_str().filter(|name| !FORMATS.contains(name)) {
+            if let Some(name) = node["format"]
+                .as_str()
+                .filter(|name| !FORMATS.contains(name))
+            {
                 first.get_or_insert(at);
                 names.insert(name);
             }
         }
-        let listed =
-            text::clip(&text::list(names.iter().map(|name| format!("`{}`", text::brief(name)))), 300);
+        let listed = text::clip(
+            &text::list(names.iter().map(|name| format!("`{}`", text::brief(name)))),
+            300,
+        );
         let message = match names.len() {
             1 => format!("the format {listed} is not checked"),
             _ => format!("the formats {listed} are not checked"),
@@ -132,10 +148,16 @@ impl Bundle {
         Some(Fault::new(pointer::child(first?, "format"), message))
     }
 
-    /// Returns a problem if the root, or a file that it refers to, is not really a schema. See [`meta::no_schema`].
+    /// Returns a problem if the root, or a file that it refers to, is not really a schema. See
+    /// [`meta::no_schema`].
     pub fn no_schema(&self) -> Option<Problem> {
-        let whole_files = self.copies.iter().filter(|copy| self.place(copy).pointer.is_empty());
-        [""].into_iter().chain(whole_files.map(String::as_str)).find_map(|at| self.no_schema_at(at))
+        let whole_files = self
+            .copies
+            .iter()
+            .filter(|copy| self.place(copy).pointer.is_empty());
+        [""].into_iter()
+            .chain(whole_files.map(String::as_str))
+            .find_map(|at| self.no_schema_at(at))
     }
 
     /// Like [`Self::no_schema`], for one subschema.
@@ -143,17 +165,29 @@ impl Bundle {
         let place = self.place(at);
         let fault = meta::no_schema(self.files.get(&place)?)?;
         if place.pointer.is_empty() {
-            return Some(Problem::new(&self.files.files[place.file].source.name, fault));
+            return Some(Problem::new(
+                &self.files.files[place.file].source.name,
+                fault,
+            ));
         }
-        Some(self.problem(Fault { pointer: at.into(), ..fault }))
+        Some(self.problem(Fault {
+            pointer: at.into(),
+            ..fault
+        }))
     }
 
     pub(super) fn place(&self, at: &str) -> Place {
         for above in pointer::ancestors(at) {
             if let Some(Place { file, pointer }) = self.moves.get(above) {
-                return Place { file: *file, pointer: format!("{pointer}{}", &at[above.len()..]) };
+                return Place {
+                    file: *file,
+                    pointer: format!("{pointer}{}", &at[above.len()..]),
+                };
             }
         }
-        Place { file: 0, pointer: at.into() }
+        Place {
+            file: 0,
+            pointer: at.into(),
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! Makes a [`Bundle`]. Each subschema that can be reached is rewritten as draft 2020-12 ("lowered"), and each
-//! reference becomes a pointer into the bundle ("linked").
+//! Makes a [`Bundle`]. Each subschema that can be reached is rewritten as draft 2020-12
+//! ("lowered"), and each reference becomes a pointer into the bundle ("linked").
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -15,8 +15,13 @@ use super::{Bundle, Draft, lower, meta};
 use crate::json::{Fault, Problem, Source, pointer};
 use crate::keywords;
 
-const FRAGMENT: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'$')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
 
 /// Keeps the time and the stack that a schema can take within bounds.
 const MAX_SUBSCHEMAS: usize = 10_000;
@@ -50,9 +55,15 @@ impl Bundle {
     pub fn new(source: Source, at: &str, options: &SchemaOptions) -> Result<Self, Vec<Problem>> {
         let mut catalog = options.catalog.clone();
         if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
-            catalog = Some(Arc::new(Catalog::new(source.name.parent().unwrap_or(Path::new("")))));
+            catalog = Some(Arc::new(Catalog::new(
+                source.name.parent().unwrap_or(Path::new("")),
+            )));
         }
-        gather(SchemaFiles::new(source, Access::Local(catalog), options.draft)?, at, options.ignores_formats)
+        gather(
+            SchemaFiles::new(source, Access::Local(catalog), options.draft)?,
+            at,
+            options.ignores_formats,
+        )
     }
 
     /// Bundles a user's schema without reading any other file.
@@ -82,7 +93,8 @@ struct Bundler {
     /// Where each subschema of the files stands in the bundle.
     placed: HashMap<Place, String>,
     subschemas: usize,
-    /// The subschemas whose references are still to be linked, in one group for the root and one for each copy.
+    /// The subschemas whose references are still to be linked, in one group for the root and one
+    /// for each copy.
     unlinked: Vec<Vec<String>>,
     /// Found at the first dynamic reference.
     dynamic_paths: Option<DynamicTargets>,
@@ -93,21 +105,29 @@ impl Bundler {
         matches!(self.bundle.files.access, Access::BuiltIn)
     }
 
-    /// Lowers and checks the subschemas at and under a pointer, which are still as they were written.
+    /// Lowers and checks the subschemas at and under a pointer, which are still as they were
+    /// written.
     fn unpack(&mut self, start: &str) -> Result<(), Vec<Problem>> {
         let (mut pending, mut nodes, mut faults) = (vec![start.to_owned()], Vec::new(), Vec::new());
         while let Some(at) = pending.pop() {
             self.subschemas += 1;
             if self.subschemas > MAX_SUBSCHEMAS {
                 let message = format!("has more than the limit of {MAX_SUBSCHEMAS} subschemas");
-                return Err(Problem::with(self.bundle.file(), message).hint("split it").into());
+                return Err(Problem::with(self.bundle.file(), message)
+                    .hint("split it")
+                    .into());
             }
             let place = self.bundle.place(&at);
             if !self.is_built_in() {
                 faults.extend(self.lower(&at, &place));
             }
             let node = self.bundle.node(&at);
-            pending.extend(keywords::subschemas(node, &at).into_iter().rev().map(|inner| inner.at));
+            pending.extend(
+                keywords::subschemas(node, &at)
+                    .into_iter()
+                    .rev()
+                    .map(|inner| inner.at),
+            );
             // A disputed keyword can be taken out of the bundle, so no reference may lead into one.
             if !pointer::ancestors(&at).any(|above| self.bundle.disputed.contains(above)) {
                 self.placed.entry(place).or_insert_with(|| at.clone());
@@ -118,7 +138,11 @@ impl Bundler {
         if self.is_built_in() {
             faults.extend(meta::other_draft(schema, start));
         }
-        faults.extend(meta::faults(schema, start).into_iter().map(|fault| self.with_draft_hint(fault)));
+        faults.extend(
+            meta::faults(schema, start)
+                .into_iter()
+                .map(|fault| self.with_draft_hint(fault)),
+        );
         if !faults.is_empty() {
             return Err(self.bundle.problems(faults));
         }
@@ -128,7 +152,9 @@ impl Bundler {
 
     fn lower(&mut self, at: &str, place: &Place) -> Vec<Fault> {
         let draft = self.bundle.files.draft_at(place);
-        let Some(node) = self.bundle.schema.pointer_mut(at) else { return Vec::new() };
+        let Some(node) = self.bundle.schema.pointer_mut(at) else {
+            return Vec::new();
+        };
         if self.bundle.ignores_formats
             && let Value::Object(node) = node
         {
@@ -139,14 +165,30 @@ impl Bundler {
         }
         let lowered = lower::lower(node, draft);
         for moved in lowered.moves {
-            let written = Place { file: place.file, pointer: format!("{}{}", place.pointer, moved.from) };
-            self.bundle.moves.insert(format!("{at}{}", moved.to), written);
+            let written = Place {
+                file: place.file,
+                pointer: format!("{}{}", place.pointer, moved.from),
+            };
+            self.bundle
+                .moves
+                .insert(format!("{at}{}", moved.to), written);
         }
         for ignored in lowered.ignored {
-            self.bundle.ignored.insert(pointer::child(at, ignored.keyword), ignored.reason);
+            self.bundle
+                .ignored
+                .insert(pointer::child(at, ignored.keyword), ignored.reason);
         }
-        self.bundle.disputed.extend(lowered.disputed.into_iter().map(|keyword| pointer::child(at, keyword)));
-        lowered.faults.into_iter().map(|fault| fault.moved_under(at)).collect()
+        self.bundle.disputed.extend(
+            lowered
+                .disputed
+                .into_iter()
+                .map(|keyword| pointer::child(at, keyword)),
+        );
+        lowered
+            .faults
+            .into_iter()
+            .map(|fault| fault.moved_under(at))
+            .collect()
     }
 
     /// Adds a hint if a keyword is malformed in a way that an earlier draft allows.
@@ -160,9 +202,13 @@ impl Bundler {
         if self.is_built_in() || !is_earlier_form {
             return fault;
         }
-        let draft = self.bundle.files.draft_at(&self.bundle.place(&fault.pointer));
+        let draft = self
+            .bundle
+            .files
+            .draft_at(&self.bundle.place(&fault.pointer));
         fault.hint(format!(
-            "this is an earlier draft's form, and the file is read as {draft}: name its draft in `$schema`"
+            "this is an earlier draft's form, and the file is read as {draft}: name its draft in \
+             `$schema`"
         ))
     }
 
@@ -178,38 +224,56 @@ impl Bundler {
         // Many references may lead to one missing thing.
         let mut seen = HashSet::new();
         problems.retain(|Problem { fault, .. }| {
-            let position = if fault.rule.is_some() { Some(fault.position) } else { None };
+            let position = if fault.rule.is_some() {
+                Some(fault.position)
+            } else {
+                None
+            };
             seen.insert((fault.reason(), position))
         });
-        if problems.is_empty() { Ok(()) } else { Err(problems) }
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(problems)
+        }
     }
 
     /// Makes the reference of one subschema a pointer into the bundle.
     fn link(&mut self, at: &str) -> Result<(), Vec<Problem>> {
         let place = self.bundle.place(at);
-        let dynamic_keyword =
-            if self.is_built_in() { None } else { self.bundle.files.draft_at(&place).dynamic_keyword() };
-        let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) else { return Ok(()) };
+        let dynamic_keyword = if self.is_built_in() {
+            None
+        } else {
+            self.bundle.files.draft_at(&place).dynamic_keyword()
+        };
+        let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) else {
+            return Ok(());
+        };
         node.shift_remove("$id");
         node.shift_remove("$anchor");
         if !at.is_empty() {
             node.shift_remove("$schema");
         }
-        let keyword = dynamic_keyword.filter(|keyword| node.contains_key(*keyword)).unwrap_or("$ref");
+        let keyword = dynamic_keyword
+            .filter(|keyword| node.contains_key(*keyword))
+            .unwrap_or("$ref");
         let Some(reference) = node.get(keyword).and_then(Value::as_str).map(str::to_owned) else {
             return Ok(());
         };
         let mut target = self.bundle.files.resolve(&place, keyword, &reference)?;
         if keyword != "$ref" {
             let entry = self.bundle.place("");
-            let paths =
-                self.dynamic_paths.get_or_insert_with(|| DynamicTargets::new(&mut self.bundle.files, &entry));
+            let paths = self
+                .dynamic_paths
+                .get_or_insert_with(|| DynamicTargets::new(&mut self.bundle.files, &entry));
             let Some(only) = paths.only_target(&place) else {
                 self.bundle.ambiguous.push(pointer::child(at, keyword));
                 return Ok(());
             };
             if only.depends_on_root {
-                self.bundle.ambiguous_in_definitions.push(pointer::child(at, keyword));
+                self.bundle
+                    .ambiguous_in_definitions
+                    .push(pointer::child(at, keyword));
             }
             target = only.place;
         }
@@ -224,7 +288,8 @@ impl Bundler {
         Ok(())
     }
 
-    /// Returns the pointer of a subschema in the bundle. If it is not there yet, it is first copied into `$defs`.
+    /// Returns the pointer of a subschema in the bundle. If it is not there yet, it is first copied
+    /// into `$defs`.
     fn adopt(&mut self, target: &Place) -> Result<String, Vec<Problem>> {
         if let Some(at) = self.placed.get(target) {
             return Ok(at.clone());
@@ -243,7 +308,11 @@ impl Bundler {
         }
         let copy = pointer::child("/$defs", &name);
         let schema = bundle.files.get(target).cloned().unwrap_or_default();
-        bundle.files.size.add(&schema, 0).map_err(|fault| Problem::new(bundle.file(), *fault))?;
+        bundle
+            .files
+            .size
+            .add(&schema, 0)
+            .map_err(|fault| Problem::new(bundle.file(), *fault))?;
         // The root holds a reference, so it is an object, and its `$defs` passed the meta-schema.
         bundle.schema["$defs"][name] = schema;
         bundle.moves.insert(copy.clone(), target.clone());

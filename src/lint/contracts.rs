@@ -9,23 +9,30 @@ use serde_json::Value;
 use crate::explain::RunTotal;
 use crate::json::{Fault, Limits, Problem, Source, copied_bytes, text};
 
-/// All the contracts are in memory at once, and YAML aliases can make each far larger than its file.
+/// All the contracts are in memory at once, and YAML aliases can make each far larger than its
+/// file.
 const MAX_BYTES: u64 = 128 << 20;
 
 fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     Source::list(folder, |path| {
-        path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
+        path.extension()
+            .is_some_and(|extension| extension == "yaml" || extension == "yml")
     })
 }
 
-/// Parses each YAML file of a directory and passes it through `validate`. Fails with the problems of all the files.
+/// Parses each YAML file of a directory and passes it through `validate`. Fails with the problems
+/// of all the files.
 pub fn load<T>(
     folder: &Path,
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Vec<Problem>> {
     let (contracts, problems) = load_usable(&files(folder)?, limits, validate);
-    if problems.is_empty() { Ok(contracts) } else { Err(problems) }
+    if problems.is_empty() {
+        Ok(contracts)
+    } else {
+        Err(problems)
+    }
 }
 
 /// Returns the contracts that could be loaded, and the problems of the others.
@@ -46,16 +53,23 @@ pub fn load_usable<T>(
         };
         bytes += source.bytes.len() as u64 + copied_bytes(&value);
         if bytes > MAX_BYTES {
-            let message = format!("takes the contracts past the limit of {MAX_BYTES} bytes of memory");
-            problems.push(Problem::with(path, message).hint("keep fewer contracts in one directory"));
+            let message =
+                format!("takes the contracts past the limit of {MAX_BYTES} bytes of memory");
+            problems
+                .push(Problem::with(path, message).hint("keep fewer contracts in one directory"));
             break;
         }
         let edge = format!("from {} to {}", value["from"], value["to"]);
         let checked = validate(value).and_then(|contract| match edges.insert(edge.clone(), path) {
             None => Ok(contract),
             Some(first) => {
-                let message = format!("the edge {edge} already has a contract, {}", text::path(first));
-                Err(vec![Fault::new("/from", message).hint("merge the two files into one")])
+                let message = format!(
+                    "the edge {edge} already has a contract, {}",
+                    text::path(first)
+                );
+                Err(vec![
+                    Fault::new("/from", message).hint("merge the two files into one"),
+                ])
             }
         });
         match checked {

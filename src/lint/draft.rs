@@ -76,7 +76,9 @@ impl fmt::Display for Draft {
 }
 
 fn without_scheme(uri: &str) -> Option<&str> {
-    let rest = uri.strip_prefix("http://").or_else(|| uri.strip_prefix("https://"))?;
+    let rest = uri
+        .strip_prefix("http://")
+        .or_else(|| uri.strip_prefix("https://"))?;
     Some(rest.strip_suffix('#').unwrap_or(rest))
 }
 

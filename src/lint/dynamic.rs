@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::draft::written_subschemas;
 use super::references::{Place, SchemaFiles};
 
-/// The limit on visits. A subschema is visited once for each set of anchors with which it can be reached.
+/// The limit on visits. A subschema is visited once for each set of anchors with which it can be
+/// reached.
 const MAX_VISITS: usize = 200_000;
 
 /// For each name, the dynamic anchor of the outermost resource that was entered and has one.
@@ -30,7 +31,10 @@ pub struct Target {
 
 impl DynamicTargets {
     pub fn new(files: &mut SchemaFiles, entry: &Place) -> Self {
-        Self { from_root: targets(files, entry, false), from_anywhere: targets(files, entry, true) }
+        Self {
+            from_root: targets(files, entry, false),
+            from_anywhere: targets(files, entry, true),
+        }
     }
 
     pub fn only_target(&self, from: &Place) -> Option<Target> {
@@ -40,7 +44,10 @@ impl DynamicTargets {
             return None;
         }
         let place = possible.first()?.clone();
-        Some(Target { place, depends_on_root: all.len() > 1 })
+        Some(Target {
+            place,
+            depends_on_root: all.len() > 1,
+        })
     }
 }
 
@@ -56,12 +63,20 @@ fn targets(files: &mut SchemaFiles, entry: &Place, enters_definitions: bool) -> 
         if seen.len() * (1 + scope.len()) > MAX_VISITS {
             return Targets::new();
         }
-        let Some(node) = files.get(&place) else { continue };
+        let Some(node) = files.get(&place) else {
+            continue;
+        };
         for (pointer, _) in written_subschemas(node, &place.pointer) {
             let steps = pointer.get(place.pointer.len()..).unwrap_or_default();
             let is_definition = steps.starts_with("/$defs/") || steps.starts_with("/definitions/");
             if enters_definitions || !is_definition {
-                pending.push((Place { file: place.file, pointer }, scope.clone()));
+                pending.push((
+                    Place {
+                        file: place.file,
+                        pointer,
+                    },
+                    scope.clone(),
+                ));
             }
         }
         if let Some(target) = referent(files, &place, "$ref") {
@@ -78,8 +93,15 @@ fn targets(files: &mut SchemaFiles, entry: &Place, enters_definitions: bool) -> 
 fn enter(files: &SchemaFiles, place: &Place, scope: &mut AnchorScope) {
     let file = &files.files[place.file];
     let resource = file.resource_at(&place.pointer);
-    for anchor in file.anchors.iter().filter(|anchor| anchor.is_dynamic && anchor.resource == resource) {
-        scope.entry(anchor.name.clone()).or_insert(Place { file: place.file, pointer: anchor.at.clone() });
+    for anchor in file
+        .anchors
+        .iter()
+        .filter(|anchor| anchor.is_dynamic && anchor.resource == resource)
+    {
+        scope.entry(anchor.name.clone()).or_insert(Place {
+            file: place.file,
+            pointer: anchor.at.clone(),
+        });
     }
 }
 
@@ -89,16 +111,18 @@ fn referent(files: &mut SchemaFiles, place: &Place, keyword: &str) -> Option<Pla
     files.resolve(place, keyword, &reference).ok()
 }
 
-/// Resolves a dynamic reference. It acts as a plain one unless the subschema that it names has a dynamic anchor
-/// with the name in its fragment.
+/// Resolves a dynamic reference. It acts as a plain one unless the subschema that it names has a
+/// dynamic anchor with the name in its fragment.
 fn dynamic_referent(files: &mut SchemaFiles, place: &Place, scope: &AnchorScope) -> Option<Place> {
     let keyword = files.draft_at(place).dynamic_keyword()?;
     let named = referent(files, place, keyword)?;
     let reference = files.get(place)?[keyword].as_str()?;
-    let name = reference.split_once('#').map_or("", |(_, fragment)| fragment);
+    let name = reference
+        .split_once('#')
+        .map_or("", |(_, fragment)| fragment);
     let mut anchors = files.files[named.file].anchors.iter();
-    let is_dynamic =
-        anchors.any(|anchor| anchor.is_dynamic && anchor.name == name && anchor.at == named.pointer);
+    let is_dynamic = anchors
+        .any(|anchor| anchor.is_dynamic && anchor.name == name && anchor.at == named.pointer);
     match scope.get(name) {
         Some(outermost) if is_dynamic => Some(outermost.clone()),
         _ => Some(named),

@@ -48,20 +48,24 @@ impl SchemaFile {
         }
     }
 
-    /// Scans everything that is known to be a schema. In an OpenAPI document, that is only its components.
+    /// Scans everything that is known to be a schema. In an OpenAPI document, that is only its
+    /// components.
     pub fn scan_all(&mut self) -> Vec<Fault> {
         if !self.schema["openapi"].is_string() {
             return self.scan("");
         }
         let mut faults = Vec::from_iter(self.note_draft("", "jsonSchemaDialect"));
         let components = members(&self.schema["components"]["schemas"]);
-        for at in Vec::from_iter(components.map(|(name, _)| pointer::child("/components/schemas", name))) {
+        for at in
+            Vec::from_iter(components.map(|(name, _)| pointer::child("/components/schemas", name)))
+        {
             faults.extend(self.scan(&at));
         }
         faults
     }
 
-    /// Records the drafts, ids and anchors at and under a pointer. Returns a fault for each unknown draft.
+    /// Records the drafts, ids and anchors at and under a pointer. Returns a fault for each unknown
+    /// draft.
     pub fn scan(&mut self, start: &str) -> Vec<Fault> {
         let (mut pending, mut faults) = (vec![start.to_owned()], Vec::new());
         while let Some(at) = pending.pop() {
@@ -71,7 +75,12 @@ impl SchemaFile {
             if !self.scanned.insert(at.clone()) {
                 continue;
             }
-            pending.extend(written_subschemas(node, &at).into_iter().rev().map(|(inner, _)| inner));
+            pending.extend(
+                written_subschemas(node, &at)
+                    .into_iter()
+                    .rev()
+                    .map(|(inner, _)| inner),
+            );
             if members(node).any(|(key, _)| key == "id" || key.starts_with('$') && key != "$ref") {
                 faults.extend(self.note_draft(&at, "$schema"));
                 self.note_names(&at);
@@ -96,7 +105,9 @@ impl SchemaFile {
 
     /// The pointer of the resource that holds a subschema.
     pub fn resource_at<'a>(&self, at: &'a str) -> &'a str {
-        pointer::ancestors(at).find(|at| self.bases.contains_key(*at)).unwrap_or_default()
+        pointer::ancestors(at)
+            .find(|at| self.bases.contains_key(*at))
+            .unwrap_or_default()
     }
 
     pub fn base_at(&self, at: &str) -> Option<&Uri<String>> {
@@ -105,13 +116,19 @@ impl SchemaFile {
 
     /// Each resource's pointer and URI.
     pub fn resources(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.bases.iter().map(|(at, base)| (at.as_str(), base.as_str()))
+        self.bases
+            .iter()
+            .map(|(at, base)| (at.as_str(), base.as_str()))
     }
 
     /// Gives a fault of this file its position.
     pub fn problem(&self, mut fault: Fault) -> Problem {
-        let outline = self.outline.get_or_init(|| Outline::new(&self.source.bytes, self.source.syntax));
-        fault.position = outline.as_ref().map(|outline| outline.position(&fault.pointer));
+        let outline = self
+            .outline
+            .get_or_init(|| Outline::new(&self.source.bytes, self.source.syntax));
+        fault.position = outline
+            .as_ref()
+            .map(|outline| outline.position(&fault.pointer));
         Problem::new(&self.source.name, fault)
     }
 
@@ -121,9 +138,11 @@ impl SchemaFile {
         if let Some(draft) = Draft::named(uri) {
             self.drafts.insert(at.into(), draft);
         } else if !Draft::is_left_open(uri) {
-            let fault = Fault::new(pointer::child(at, keyword), "names no known draft of JSON Schema");
-            let hint =
-                "name draft 4, 6, 7, 2019-09 or 2020-12, as in \"http://json-schema.org/draft-07/schema#\"";
+            let fault = Fault::new(
+                pointer::child(at, keyword),
+                "names no known draft of JSON Schema",
+            );
+            let hint = "name draft 4, 6, 7, 2019-09 or 2020-12, as in \"http://json-schema.org/draft-07/schema#\"";
             return Some(fault.found(text::value(named)).hint(hint));
         }
         None
@@ -131,7 +150,10 @@ impl SchemaFile {
 
     /// Records a subschema's id and anchors. A malformed id is skipped.
     fn note_names(&mut self, at: &str) {
-        let (node, draft) = (pointer::get(&self.schema, at).unwrap_or(&Value::Null), self.draft_at(at));
+        let (node, draft) = (
+            pointer::get(&self.schema, at).unwrap_or(&Value::Null),
+            self.draft_at(at),
+        );
         // The root's id is still the address at which its author published the file.
         if draft.ignores_siblings(node) && !at.is_empty() {
             return;
@@ -173,5 +195,7 @@ impl SchemaFile {
 }
 
 pub fn is_openapi_3_0(document: &Value) -> bool {
-    document["openapi"].as_str().is_some_and(|version| version.starts_with("3.0"))
+    document["openapi"]
+        .as_str()
+        .is_some_and(|version| version.starts_with("3.0"))
 }

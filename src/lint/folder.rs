@@ -1,4 +1,5 @@
-//! Loads a directory of schemas and contracts, and finds everything that the build would refuse in it.
+//! Loads a directory of schemas and contracts, and finds everything that the build would refuse in
+//! it.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -26,8 +27,14 @@ pub struct AcceptedSchema {
 
 /// Lists the JSON files directly in a directory, each with its [`schema_name`].
 pub fn schema_files(folder: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
-    let paths = Source::list(folder, |path| path.extension().is_some_and(|extension| extension == "json"))?;
-    Ok(paths.into_iter().map(|path| (schema_name(&path), path)).collect())
+    let paths = Source::list(folder, |path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    })?;
+    Ok(paths
+        .into_iter()
+        .map(|path| (schema_name(&path), path))
+        .collect())
 }
 
 /// `task` for `task.schema.json` or `task.json`.
@@ -41,8 +48,8 @@ impl SchemaFolder {
     pub fn load(path: &Path) -> Result<Self, Problem> {
         let files = schema_files(path)?;
         if files.is_empty() {
-            let fault =
-                Fault::new("", "contains no schema").hint("name the directory with the `.json` schema files");
+            let fault = Fault::new("", "contains no schema")
+                .hint("name the directory with the `.json` schema files");
             return Err(Problem::new(path, fault));
         }
         let (mut bundles, mut problems, mut names) = (Vec::new(), Vec::new(), HashSet::new());
@@ -50,9 +57,11 @@ impl SchemaFolder {
             // Two names that differ only in case or punctuation would become the same type.
             let letters = name.to_lowercase().replace(['-', '_', '.'], "");
             if !can_name_a_type(&name) || !names.insert(letters) {
-                let hint =
-                    "use ASCII letters, digits and `-`, starting with a letter, and unlike the other names";
-                problems.push(Problem::with(&file, "has a name that cannot be used for a type").hint(hint));
+                let hint = "use ASCII letters, digits and `-`, starting with a letter, and unlike \
+                            the other names";
+                problems.push(
+                    Problem::with(&file, "has a name that cannot be used for a type").hint(hint),
+                );
             }
             let source = Source::read(&file, Limits::SCHEMA.bytes).map_err(|problem| vec![problem]);
             match source.and_then(Bundle::built_in) {
@@ -60,22 +69,44 @@ impl SchemaFolder {
                 Err(found) => problems.extend(found),
             }
         }
-        let lists: Vec<_> = bundles.iter().flat_map(|(_, bundle)| lists::lists_in(bundle)).collect();
-        let faults: Vec<_> = bundles.iter().map(|(_, bundle)| rules::faults(bundle, &lists)).collect();
+        let lists: Vec<_> = bundles
+            .iter()
+            .flat_map(|(_, bundle)| lists::lists_in(bundle))
+            .collect();
+        let faults: Vec<_> = bundles
+            .iter()
+            .map(|(_, bundle)| rules::faults(bundle, &lists))
+            .collect();
         let mut schemas = Vec::new();
         for ((name, bundle), faults) in bundles.into_iter().zip(faults) {
-            let checker = if faults.is_empty() { bundle.checker() } else { Err(bundle.problems(faults)) };
+            let checker = if faults.is_empty() {
+                bundle.checker()
+            } else {
+                Err(bundle.problems(faults))
+            };
             match checker {
-                Ok(checker) => schemas.push(AcceptedSchema { name, bundle, checker }),
+                Ok(checker) => schemas.push(AcceptedSchema {
+                    name,
+                    bundle,
+                    checker,
+                }),
                 Err(found) => problems.extend(found),
             }
         }
         // A fault in a shared definition is found once for each schema that uses it.
         let mut seen = HashSet::new();
         problems.retain(|problem| {
-            seen.insert((problem.file.clone(), problem.fault.full_pointer(), problem.fault.reason()))
+            seen.insert((
+                problem.file.clone(),
+                problem.fault.full_pointer(),
+                problem.fault.reason(),
+            ))
         });
-        let mut folder = Self { schemas, contracts: Vec::new(), problems };
+        let mut folder = Self {
+            schemas,
+            contracts: Vec::new(),
+            problems,
+        };
         folder.load_contracts(&path.join("contracts"));
         Ok(folder)
     }
@@ -85,7 +116,12 @@ impl SchemaFolder {
     }
 
     fn load_contracts(&mut self, path: &Path) {
-        let Some(AcceptedSchema { bundle, checker, .. }) = self.schema_named("contract") else { return };
+        let Some(AcceptedSchema {
+            bundle, checker, ..
+        }) = self.schema_named("contract")
+        else {
+            return;
+        };
         if !path.exists() {
             return;
         }
@@ -104,6 +140,7 @@ impl SchemaFolder {
 }
 
 fn can_name_a_type(name: &str) -> bool {
-    let is_allowed = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
+    let is_allowed =
+        |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
     name.starts_with(char::is_alphabetic) && name.chars().all(is_allowed)
 }

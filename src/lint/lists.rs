@@ -49,7 +49,10 @@ pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<LabelUse<'a>> {
         let at = pointer::child(at, annotation);
         for (keyword, value) in members(&node[annotation]) {
             if let Value::String(value) = value {
-                uses.push(LabelUse { pointer: pointer::child(&at, keyword), value });
+                uses.push(LabelUse {
+                    pointer: pointer::child(&at, keyword),
+                    value,
+                });
             }
         }
         if let Value::String(value) = &node[annotation] {
@@ -59,8 +62,9 @@ pub fn uses<'a>(bundle: &'a Bundle, annotation: &str) -> Vec<LabelUse<'a>> {
     uses
 }
 
-/// Returns the list that all of a schema's codes or gates must come from. It is one that the schema contains or
-/// refers to, or else one of `others`. If there are several, it is the one that has most of the schema's values.
+/// Returns the list that all of a schema's codes or gates must come from. It is one that the schema
+/// contains or refers to, or else one of `others`. If there are several, it is the one that has
+/// most of the schema's values.
 pub fn list_for(bundle: &Bundle, annotation: &str, others: &[LabelList]) -> Option<LabelList> {
     let mut candidates = lists_in(bundle);
     if !candidates.iter().any(|list| list.annotation == annotation) {
@@ -69,7 +73,9 @@ pub fn list_for(bundle: &Bundle, annotation: &str, others: &[LabelList]) -> Opti
     candidates.retain(|list| list.annotation == annotation);
     let uses = uses(bundle, annotation);
     let unlisted = |list: &LabelList| {
-        uses.iter().filter(|used| list.values.iter().all(|value| value != used.value)).count()
+        uses.iter()
+            .filter(|used| list.values.iter().all(|value| value != used.value))
+            .count()
     };
     candidates.into_iter().min_by_key(unlisted)
 }

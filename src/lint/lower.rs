@@ -9,16 +9,40 @@ use crate::keywords;
 /// The keywords that only some drafts have, each with its first and its last.
 const LIFETIMES: &[(&[&str], Draft, Draft)] = &[
     (&["additionalItems"], Draft::V4, Draft::V2019),
-    (&["const", "contains", "propertyNames"], Draft::V6, Draft::V2020),
+    (
+        &["const", "contains", "propertyNames"],
+        Draft::V6,
+        Draft::V2020,
+    ),
     (&["if", "then", "else"], Draft::V7, Draft::V2020),
-    (&["dependentRequired", "dependentSchemas", "minContains", "maxContains"], Draft::V2019, Draft::V2020),
-    (&["unevaluatedItems", "unevaluatedProperties", "$recursiveRef"], Draft::V2019, Draft::V2020),
+    (
+        &[
+            "dependentRequired",
+            "dependentSchemas",
+            "minContains",
+            "maxContains",
+        ],
+        Draft::V2019,
+        Draft::V2020,
+    ),
+    (
+        &["unevaluatedItems", "unevaluatedProperties", "$recursiveRef"],
+        Draft::V2019,
+        Draft::V2020,
+    ),
     (&["prefixItems", "$dynamicRef"], Draft::V2020, Draft::V2020),
 ];
 
 /// These keywords are not needed once the references have been resolved.
-pub const UNNEEDED: [&str; 7] =
-    ["$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "contentSchema"];
+pub const UNNEEDED: [&str; 7] = [
+    "$schema",
+    "$id",
+    "$anchor",
+    "$dynamicAnchor",
+    "$recursiveAnchor",
+    "$vocabulary",
+    "contentSchema",
+];
 
 /// What was done to a subschema. Its pointers start at the subschema.
 #[derive(Default)]
@@ -50,7 +74,8 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Says why the keyword is ignored, in words that can follow "since". Returns None for an annotation.
+    /// Says why the keyword is ignored, in words that can follow "since". Returns None for an
+    /// annotation.
     pub fn clause(self) -> Option<String> {
         match self {
             Self::NotIn(draft) => Some(format!("{draft} ignores it")),
@@ -70,8 +95,14 @@ pub fn spell_out_nullable(node: &mut Value) {
 /// Lowers the subschema's own keywords. Those of the subschemas in it are left as they are.
 pub fn lower(node: &mut Value, draft: Draft) -> Lowered {
     let ignores_siblings = draft.ignores_siblings(node);
-    let Value::Object(node) = node else { return Lowered::default() };
-    let mut lowering = Lowering { node, draft, done: Lowered::default() };
+    let Value::Object(node) = node else {
+        return Lowered::default();
+    };
+    let mut lowering = Lowering {
+        node,
+        draft,
+        done: Lowered::default(),
+    };
     lowering.remove_ignored(ignores_siblings);
     lowering.definitions();
     lowering.dependencies();
@@ -115,7 +146,10 @@ impl Lowering<'_> {
                 continue;
             };
             removed.push(keyword.clone());
-            self.done.ignored.push(Ignored { keyword: keyword.clone(), reason });
+            self.done.ignored.push(Ignored {
+                keyword: keyword.clone(),
+                reason,
+            });
         }
         for keyword in removed {
             self.node.shift_remove(&keyword);
@@ -148,18 +182,25 @@ impl Lowering<'_> {
         if !self.node.get("dependencies").is_some_and(Value::is_object) {
             return;
         }
-        if self.node.contains_key("dependentRequired") || self.node.contains_key("dependentSchemas") {
+        if self.node.contains_key("dependentRequired") || self.node.contains_key("dependentSchemas")
+        {
             return self.set_apart("dependencies");
         }
-        let Some(Value::Object(dependencies)) = self.node.shift_remove("dependencies") else { return };
-        let (lists, schemas): (Map<_, _>, Map<_, _>) =
-            dependencies.into_iter().partition(|(_, dependency)| dependency.is_array());
+        let Some(Value::Object(dependencies)) = self.node.shift_remove("dependencies") else {
+            return;
+        };
+        let (lists, schemas): (Map<_, _>, Map<_, _>) = dependencies
+            .into_iter()
+            .partition(|(_, dependency)| dependency.is_array());
         for (keyword, entries) in [("dependentRequired", lists), ("dependentSchemas", schemas)] {
             if entries.is_empty() {
                 continue;
             }
             self.node.insert(keyword.into(), entries.into());
-            self.done.moves.push(Move { to: format!("/{keyword}"), from: "/dependencies" });
+            self.done.moves.push(Move {
+                to: format!("/{keyword}"),
+                from: "/dependencies",
+            });
             if self.draft >= Draft::V2019 {
                 self.done.disputed.push(keyword);
             }
@@ -176,8 +217,11 @@ impl Lowering<'_> {
             Some(Value::Bool(_)) | None => {}
             Some(other) => {
                 let fault = Fault::new(format!("/{flag}"), "must be true or false in draft 4");
-                let hint = format!("put the number in `{bound}`, or name a later draft in `$schema`");
-                self.done.faults.push(fault.found(text::value(&other)).hint(hint));
+                let hint =
+                    format!("put the number in `{bound}`, or name a later draft in `$schema`");
+                self.done
+                    .faults
+                    .push(fault.found(text::value(&other)).hint(hint));
             }
         }
     }
@@ -186,23 +230,33 @@ impl Lowering<'_> {
     fn rename(&mut self, from: &'static str, to: &str) {
         if let Some(value) = self.node.shift_remove(from.trim_start_matches('/')) {
             self.node.insert(to.into(), value);
-            self.done.moves.push(Move { to: format!("/{to}"), from });
+            self.done.moves.push(Move {
+                to: format!("/{to}"),
+                from,
+            });
         }
     }
 
     /// Moves a keyword into a new branch of `allOf`, where it cannot clash with its siblings.
     fn set_apart(&mut self, keyword: &str) {
-        let Some(value) = self.node.shift_remove(keyword) else { return };
+        let Some(value) = self.node.shift_remove(keyword) else {
+            return;
+        };
         // An `allOf` that is not a list is refused later.
         if let Value::Array(branches) = self.node.entry("allOf").or_insert(json!([])) {
-            self.done.moves.push(Move { to: format!("/allOf/{}", branches.len()), from: "" });
+            self.done.moves.push(Move {
+                to: format!("/allOf/{}", branches.len()),
+                from: "",
+            });
             branches.push(json!({ keyword: value }));
         }
     }
 }
 
 fn has_keyword(draft: Draft, keyword: &str) -> bool {
-    let lifetime = LIFETIMES.iter().find(|(keywords, ..)| keywords.contains(&keyword));
+    let lifetime = LIFETIMES
+        .iter()
+        .find(|(keywords, ..)| keywords.contains(&keyword));
     lifetime.is_none_or(|&(_, first, last)| (first..=last).contains(&draft))
 }
 
@@ -212,7 +266,9 @@ fn constrains(keyword: &str) -> bool {
 
 fn is_malformed_annotation(keyword: &str, value: &Value) -> bool {
     match keyword {
-        "title" | "description" | "$comment" | "contentEncoding" | "contentMediaType" => !value.is_string(),
+        "title" | "description" | "$comment" | "contentEncoding" | "contentMediaType" => {
+            !value.is_string()
+        }
         "deprecated" | "readOnly" | "writeOnly" => !value.is_boolean(),
         "examples" => !value.is_array(),
         "$defs" | "definitions" => !value.is_object(),

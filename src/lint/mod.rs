@@ -1,4 +1,5 @@
-//! Bundles a schema of any draft as one draft 2020-12 document, and decides which schemas the build accepts.
+//! Bundles a schema of any draft as one draft 2020-12 document, and decides which schemas the build
+//! accepts.
 //!
 //! It is compiled into both the build script and `schema check`, so that the two cannot disagree.
 

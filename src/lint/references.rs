@@ -24,7 +24,8 @@ pub struct Place {
     pub pointer: String,
 }
 
-/// Where a schema comes from, which decides how strictly it is read and which other files it may refer to.
+/// Where a schema comes from, which decides how strictly it is read and which other files it may
+/// refer to.
 #[derive(Clone)]
 pub enum Access {
     /// The build reads it. It must be valid draft 2020-12, and refer to other files by path.
@@ -40,7 +41,8 @@ pub struct SchemaFiles {
     pub access: Access,
     /// The size of the files, and of what is copied from them into the bundle.
     pub size: Size,
-    /// The draft of a file that has no `$schema`. If this is None, it has that of the file that refers to it.
+    /// The draft of a file that has no `$schema`. If this is None, it has that of the file that
+    /// refers to it.
     draft: Option<Draft>,
     by_path: HashMap<PathBuf, usize>,
 }
@@ -57,7 +59,10 @@ enum Unresolved {
 
 impl Unresolved {
     fn because(message: impl Into<String>, hint: &str) -> Self {
-        Self::Reference { message: message.into(), hint: Some(hint.into()) }
+        Self::Reference {
+            message: message.into(),
+            hint: Some(hint.into()),
+        }
     }
 }
 
@@ -66,8 +71,13 @@ impl SchemaFiles {
     pub fn new(source: Source, access: Access, draft: Option<Draft>) -> Result<Self, Vec<Problem>> {
         // The address is deep, so that `../` has room to climb.
         let address = uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-").map_err(|_| Vec::new())?;
-        let mut files =
-            Self { files: Vec::new(), access, size: Size::default(), draft, by_path: HashMap::new() };
+        let mut files = Self {
+            files: Vec::new(),
+            access,
+            size: Size::default(),
+            draft,
+            by_path: HashMap::new(),
+        };
         files.load(source, &address, None)?;
         Ok(files)
     }
@@ -80,18 +90,28 @@ impl SchemaFiles {
         self.files[place.file].draft_at(&place.pointer)
     }
 
-    /// Finds the subschema that a reference names. `from` is the subschema that has it, under `keyword`.
-    pub fn resolve(&mut self, from: &Place, keyword: &str, reference: &str) -> Result<Place, Vec<Problem>> {
+    /// Finds the subschema that a reference names. `from` is the subschema that has it, under
+    /// `keyword`.
+    pub fn resolve(
+        &mut self,
+        from: &Place,
+        keyword: &str,
+        reference: &str,
+    ) -> Result<Place, Vec<Problem>> {
         let (path, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let resource = self.resource(from, path);
-        let target = resource
-            .and_then(|resource| self.within(&resource, &percent_decode_str(fragment).decode_utf8_lossy()));
+        let target = resource.and_then(|resource| {
+            self.within(&resource, &percent_decode_str(fragment).decode_utf8_lossy())
+        });
         match target {
             Ok(target) => self.scan(&target).map(|()| target),
             Err(Unresolved::Target(problems)) => Err(problems),
             Err(Unresolved::Reference { message, hint }) => {
                 let fault = Fault::new(pointer::child(&from.pointer, keyword), message);
-                let fault = Fault { hint, ..fault.found(text::value(&reference.into())) };
+                let fault = Fault {
+                    hint,
+                    ..fault.found(text::value(&reference.into()))
+                };
                 Err(self.files[from.file].problem(fault).into())
             }
         }
@@ -99,19 +119,30 @@ impl SchemaFiles {
 
     /// The subschema that the user selected in the first file.
     pub fn select(&mut self, at: &str) -> Result<Place, Vec<Problem>> {
-        let place = Place { file: 0, pointer: at.into() };
+        let place = Place {
+            file: 0,
+            pointer: at.into(),
+        };
         if at.is_empty() || self.get(&place).is_some_and(is_schema) {
             return self.scan(&place).map(|()| place);
         }
-        let fault = Fault { hint: self.suggestion(&place), ..Fault::new(at, "is not a schema in this file") };
+        let fault = Fault {
+            hint: self.suggestion(&place),
+            ..Fault::new(at, "is not a schema in this file")
+        };
         Err(self.files[0].problem(fault).into())
     }
 
-    /// Scans the target of a reference, which may be somewhere that no schema was expected, such as `#/components/x`.
+    /// Scans the target of a reference, which may be somewhere that no schema was expected, such as
+    /// `#/components/x`.
     fn scan(&mut self, place: &Place) -> Result<(), Vec<Problem>> {
         let file = &mut self.files[place.file];
         let faults = file.scan(&place.pointer);
-        if faults.is_empty() { Ok(()) } else { Err(file.source.problems(faults)) }
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(file.source.problems(faults))
+        }
     }
 
     fn load(
@@ -121,10 +152,21 @@ impl SchemaFiles {
         inherited: Option<Draft>,
     ) -> Result<usize, Vec<Problem>> {
         let schema = source.parse(Limits::SCHEMA)?;
-        self.size.add(&schema, source.bytes.len()).map_err(|fault| Problem::new(&source.name, *fault))?;
+        self.size
+            .add(&schema, source.bytes.len())
+            .map_err(|fault| Problem::new(&source.name, *fault))?;
         let is_early_api = is_openapi_3_0(&schema) || schema.get("swagger").is_some();
-        let usual = if is_early_api { Draft::V4 } else { Draft::V2020 };
-        let mut file = SchemaFile::new(source, schema, address, self.draft.or(inherited).unwrap_or(usual));
+        let usual = if is_early_api {
+            Draft::V4
+        } else {
+            Draft::V2020
+        };
+        let mut file = SchemaFile::new(
+            source,
+            schema,
+            address,
+            self.draft.or(inherited).unwrap_or(usual),
+        );
         let mut faults = file.scan_all();
         if matches!(self.access, Access::BuiltIn) {
             faults = meta::faults_of_built_in(&file, &self.files);
@@ -133,7 +175,8 @@ impl SchemaFiles {
             return Err(file.source.problems(faults));
         }
         if !matches!(self.access, Access::OneFile) {
-            self.by_path.insert(identity(&file.source.name), self.files.len());
+            self.by_path
+                .insert(identity(&file.source.name), self.files.len());
         }
         self.files.push(file);
         Ok(self.files.len() - 1)
@@ -143,18 +186,30 @@ impl SchemaFiles {
     fn resource(&mut self, from: &Place, written: &str) -> Result<Place, Unresolved> {
         let holder = &self.files[from.file];
         if written.is_empty() {
-            return Ok(Place { file: from.file, pointer: holder.resource_at(&from.pointer).into() });
+            return Ok(Place {
+                file: from.file,
+                pointer: holder.resource_at(&from.pointer).into(),
+            });
         }
         let base = holder.base_at(&from.pointer);
-        let Some(address) = base.and_then(|base| uri::resolve_against(&base.borrow(), written).ok()) else {
-            let message = "is not a URI reference, or cannot be resolved against the schema's `$id`".into();
-            return Err(Unresolved::Reference { message, hint: None });
+        let Some(address) =
+            base.and_then(|base| uri::resolve_against(&base.borrow(), written).ok())
+        else {
+            let message =
+                "is not a URI reference, or cannot be resolved against the schema's `$id`".into();
+            return Err(Unresolved::Reference {
+                message,
+                hint: None,
+            });
         };
         if let Some(known) = self.loaded(from, &address)? {
             return Ok(known);
         }
-        let meta_schema =
-            if matches!(self.access, Access::BuiltIn) { None } else { meta::built_in(&address) };
+        let meta_schema = if matches!(self.access, Access::BuiltIn) {
+            None
+        } else {
+            meta::built_in(&address)
+        };
         let source = match meta_schema {
             Some(schema) => Source {
                 name: address.as_str().into(),
@@ -164,13 +219,21 @@ impl SchemaFiles {
             None => {
                 let path = self.local_path(from, written, &address)?;
                 if let Some(&file) = self.by_path.get(&identity(&path)) {
-                    return Ok(Place { file, pointer: String::new() });
+                    return Ok(Place {
+                        file,
+                        pointer: String::new(),
+                    });
                 }
                 self.read(&path)?
             }
         };
-        let file = self.load(source, &address, Some(self.draft_at(from))).map_err(Unresolved::Target)?;
-        Ok(Place { file, pointer: String::new() })
+        let file = self
+            .load(source, &address, Some(self.draft_at(from)))
+            .map_err(Unresolved::Target)?;
+        Ok(Place {
+            file,
+            pointer: String::new(),
+        })
     }
 
     /// Finds the resource with this address among the loaded files. The referring file comes first.
@@ -178,38 +241,56 @@ impl SchemaFiles {
         let mut found = Vec::new();
         for (index, file) in self.files.iter().enumerate() {
             let resources = file.resources().filter(|(_, uri)| *uri == address.as_str());
-            found.extend(resources.map(|(at, _)| Place { file: index, pointer: at.into() }));
+            found.extend(resources.map(|(at, _)| Place {
+                file: index,
+                pointer: at.into(),
+            }));
         }
         if found.iter().any(|place| place.file == from.file) {
             found.retain(|place| place.file == from.file);
         }
         if found.len() > 1 {
-            return Err(Unresolved::because("names more than one schema", "give each its own `$id`"));
+            return Err(Unresolved::because(
+                "names more than one schema",
+                "give each its own `$id`",
+            ));
         }
         Ok(found.pop())
     }
 
-    /// Finds the file at the path that the reference gives, or else the file that has its address as `$id`.
-    fn local_path(&self, from: &Place, written: &str, address: &Uri<String>) -> Result<PathBuf, Unresolved> {
+    /// Finds the file at the path that the reference gives, or else the file that has its address
+    /// as `$id`.
+    fn local_path(
+        &self,
+        from: &Place,
+        written: &str,
+        address: &Uri<String>,
+    ) -> Result<PathBuf, Unresolved> {
         let holder = &self.files[from.file];
         let beside = catalog::beside(holder, written, address);
         // An absolute address only suggests a path, so the file there must not claim another.
         let is_meant = |path: &Path| {
             path.is_file()
-                && (!written.contains(':') || catalog::id_of(path).is_none_or(|id| id == address.as_str()))
+                && (!written.contains(':')
+                    || catalog::id_of(path).is_none_or(|id| id == address.as_str()))
         };
         match (&self.access, holder.base_at(&from.pointer)) {
             (Access::OneFile, _) => {
                 let hint = "this schema must be self-contained: copy what it needs into `$defs`";
                 return Err(Unresolved::because("refers to another file", hint));
             }
-            (Access::Local(Some(catalog)), Some(base)) if !beside.as_deref().is_some_and(is_meant) => {
+            (Access::Local(Some(catalog)), Some(base))
+                if !beside.as_deref().is_some_and(is_meant) =>
+            {
                 match catalog.find(address, &holder.source.name, base)[..] {
                     [] => {}
                     [only] => return Ok(only.into()),
                     [one, other, ..] => {
-                        let message =
-                            format!("is the `$id` of both {} and {}", text::path(one), text::path(other));
+                        let message = format!(
+                            "is the `$id` of both {} and {}",
+                            text::path(one),
+                            text::path(other)
+                        );
                         return Err(Unresolved::because(
                             message,
                             "keep each version in a directory of its own",
@@ -223,7 +304,9 @@ impl SchemaFiles {
             _ => {}
         }
         let hint = match self.access {
-            Access::BuiltIn => "nothing is fetched: save it beside this file, and refer to it by name",
+            Access::BuiltIn => {
+                "nothing is fetched: save it beside this file, and refer to it by name"
+            }
             _ => "nothing is fetched: save it beside this file, with this address as its `$id`",
         };
         beside.ok_or_else(|| Unresolved::because("is a remote reference", hint))
@@ -237,16 +320,29 @@ impl SchemaFiles {
             });
         }
         Source::read(path, Limits::SCHEMA.bytes).map_err(|problem| {
-            let message = format!("leads to {}, which {}", text::path(path), problem.fault.message);
-            Unresolved::because(message, "the file must lie beside this one; a pipe has nothing beside it")
+            let message = format!(
+                "leads to {}, which {}",
+                text::path(path),
+                problem.fault.message
+            );
+            Unresolved::because(
+                message,
+                "the file must lie beside this one; a pipe has nothing beside it",
+            )
         })
     }
 
     /// The subschema that a pointer or an anchor names in a resource.
     fn within(&self, resource: &Place, fragment: &str) -> Result<Place, Unresolved> {
-        let nowhere = |hint| Unresolved::Reference { message: "leads to no schema".into(), hint };
+        let nowhere = |hint| Unresolved::Reference {
+            message: "leads to no schema".into(),
+            hint,
+        };
         if fragment.is_empty() || fragment.starts_with('/') {
-            let target = Place { file: resource.file, pointer: format!("{}{fragment}", resource.pointer) };
+            let target = Place {
+                file: resource.file,
+                pointer: format!("{}{fragment}", resource.pointer),
+            };
             if self.get(&target).is_some_and(is_schema) {
                 return Ok(target);
             }
@@ -257,9 +353,15 @@ impl SchemaFiles {
             anchors.filter(|anchor| anchor.name == fragment && anchor.resource == resource.pointer);
         let first = named.next().ok_or_else(|| nowhere(None))?;
         if named.any(|other| other.at != first.at) {
-            return Err(Unresolved::because("names more than one schema", "give each its own anchor"));
+            return Err(Unresolved::because(
+                "names more than one schema",
+                "give each its own anchor",
+            ));
         }
-        Ok(Place { file: resource.file, pointer: first.at.clone() })
+        Ok(Place {
+            file: resource.file,
+            pointer: first.at.clone(),
+        })
     }
 
     /// Suggests a name for the last step of a pointer that leads nowhere.

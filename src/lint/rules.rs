@@ -1,4 +1,5 @@
-//! Finds mistakes in a valid schema: rules that would silently go unenforced, or that nothing could meet.
+//! Finds mistakes in a valid schema: rules that would silently go unenforced, or that nothing could
+//! meet.
 
 use std::collections::BTreeSet;
 
@@ -37,7 +38,13 @@ pub fn faults(bundle: &Bundle, all_lists: &[LabelList]) -> Vec<Fault> {
     let mut faults = Vec::from_iter(bundle.undefined());
     for (at, node) in bundle.nodes() {
         for (keyword, value) in members(node) {
-            faults.extend(unenforced(root, node, keyword, value, &pointer::child(at, keyword)));
+            faults.extend(unenforced(
+                root,
+                node,
+                keyword,
+                value,
+                &pointer::child(at, keyword),
+            ));
         }
         let required_at = pointer::child(at, "required");
         for object in applied_together(root, at) {
@@ -57,7 +64,9 @@ pub fn faults(bundle: &Bundle, all_lists: &[LabelList]) -> Vec<Fault> {
 fn empty_ranges(node: &Value, at: &str) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (low, high) in RANGES {
-        let (Some(min), Some(max)) = (node[low].as_f64(), node[high].as_f64()) else { continue };
+        let (Some(min), Some(max)) = (node[low].as_f64(), node[high].as_f64()) else {
+            continue;
+        };
         let is_exclusive = low.starts_with("exclusive") || high.starts_with("exclusive");
         if min > max || min == max && is_exclusive {
             let message = format!("leaves no room above `{low}`, so nothing can pass");
@@ -79,31 +88,52 @@ fn unenforced(root: &Value, node: &Value, keyword: &str, value: &Value, at: &str
         if keyword.starts_with("x-") && hint.is_none() {
             return None;
         }
-        let hint =
-            hint.unwrap_or_else(|| "remove it, or start its name with `x-` if it is only a note".into());
-        return Some(fault("it is not a keyword that draft 2020-12 asserts".into(), Some(hint)));
+        let hint = hint.unwrap_or_else(|| {
+            "remove it, or start its name with `x-` if it is only a note".into()
+        });
+        return Some(fault(
+            "it is not a keyword that draft 2020-12 asserts".into(),
+            Some(hint),
+        ));
     };
-    if let Some(format) = value.as_str().filter(|format| keyword == "format" && !FORMATS.contains(format)) {
-        let hint = text::suggest(format, FORMATS.iter().copied()).or_else(|| Some("use `pattern`".into()));
-        return Some(fault(format!("`{}` is not an asserted format", text::brief(format)), hint));
+    if let Some(format) = value
+        .as_str()
+        .filter(|format| keyword == "format" && !FORMATS.contains(format))
+    {
+        let hint =
+            text::suggest(format, FORMATS.iter().copied()).or_else(|| Some("use `pattern`".into()));
+        return Some(fault(
+            format!("`{}` is not an asserted format", text::brief(format)),
+            hint,
+        ));
     }
     if let Some((_, partners)) = PARTNERS.iter().find(|(name, _)| *name == keyword)
         && partners.iter().all(|partner| node.get(partner).is_none())
     {
-        return Some(fault(format!("there is no `{}` beside it", partners.join("` or `")), None));
+        return Some(fault(
+            format!("there is no `{}` beside it", partners.join("` or `")),
+            None,
+        ));
     }
-    let AppliesTo::Only(wanted) = scope else { return None };
+    let AppliesTo::Only(wanted) = scope else {
+        return None;
+    };
     let types = types_at(root, at.rsplit_once('/')?.0)?;
-    if types.iter().any(|&name| name == wanted || (name, wanted) == ("integer", "number")) {
+    if types
+        .iter()
+        .any(|&name| name == wanted || (name, wanted) == ("integer", "number"))
+    {
         return None;
     }
-    let why =
-        format!("it applies to the type {wanted}, and the value here is of type {}", types.join(" or "));
+    let why = format!(
+        "it applies to the type {wanted}, and the value here is of type {}",
+        types.join(" or ")
+    );
     Some(fault(why, Some("use the keyword for that type".into())))
 }
 
-/// Returns the subschema at `at`, and the others that always apply to the same value when it does: those that
-/// have it under `allOf`, `then` or `else`, and those that any of them refers to.
+/// Returns the subschema at `at`, and the others that always apply to the same value when it does:
+/// those that have it under `allOf`, `then` or `else`, and those that any of them refers to.
 fn applied_together<'a>(root: &'a Value, at: &str) -> Vec<&'a Value> {
     let mut found = Vec::new();
     let mut next = Some(at);
@@ -123,7 +153,11 @@ fn applying_parent(at: &str) -> Option<&str> {
     let is_name = parent.ends_with("/properties")
         || parent.ends_with("/patternProperties")
         || parent.ends_with("/$defs");
-    if matches!(step, "then" | "else") && !is_name { Some(parent) } else { parent.strip_suffix("/allOf") }
+    if matches!(step, "then" | "else") && !is_name {
+        Some(parent)
+    } else {
+        parent.strip_suffix("/allOf")
+    }
 }
 
 /// Returns the types that a value of the subschema at `at` can have, if the schema says.
@@ -150,8 +184,12 @@ fn forbidden_names(object: &Value, required: &Value, at: &str) -> Vec<Fault> {
     for (index, name) in strings(required).enumerate() {
         if !allows_name(object, name) {
             let known = members(&object["properties"]).map(|(name, _)| name.as_str());
-            let hint = text::suggest(name, known).unwrap_or_else(|| "add it to `properties`".into());
-            let message = format!("requires `{}`, which this closed object forbids", text::brief(name));
+            let hint =
+                text::suggest(name, known).unwrap_or_else(|| "add it to `properties`".into());
+            let message = format!(
+                "requires `{}`, which this closed object forbids",
+                text::brief(name)
+            );
             faults.push(Fault::new(pointer::child(at, index), message).hint(hint));
         }
     }
@@ -172,7 +210,8 @@ fn allows_name(object: &Value, name: &str) -> bool {
         }
     };
     let matches = |pattern| {
-        Checker::new(json!({ "pattern": pattern })).is_ok_and(|checker| checker.accepts(&name.into()))
+        Checker::new(json!({ "pattern": pattern }))
+            .is_ok_and(|checker| checker.accepts(&name.into()))
     };
     !is_closed || members(&object["patternProperties"]).any(|(pattern, _)| matches(pattern))
 }

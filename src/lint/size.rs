@@ -27,7 +27,10 @@ impl Size {
         // The larger of the file and its text counts, since YAML's aliases can multiply the text.
         self.bytes = self.bytes.max(bytes_before + file_bytes);
         let (message, hint) = if longest > MAX_POINTER_LENGTH {
-            (format!("has a pointer longer than the limit of {MAX_POINTER_LENGTH} bytes"), "shorten its keys")
+            (
+                format!("has a pointer longer than the limit of {MAX_POINTER_LENGTH} bytes"),
+                "shorten its keys",
+            )
         } else if self.pointer_bytes > MAX_POINTER_BYTES {
             (
                 format!("has pointers of more than the limit of {MAX_POINTER_BYTES} bytes in all"),
@@ -37,14 +40,18 @@ impl Size {
             let values = text::count(MAX_VALUES, "value");
             (
                 format!(
-                    "takes a schema with all that it refers to past the limit of {MAX_BYTES} bytes or {values}"
+                    "takes a schema with all that it refers to past the limit of {MAX_BYTES} \
+                     bytes or {values}"
                 ),
                 "split it",
             )
         } else {
             return Ok(());
         };
-        Err(Fault::new("", message).code(ParseError::TooComplex).hint(hint).into())
+        Err(Fault::new("", message)
+            .code(ParseError::TooComplex)
+            .hint(hint)
+            .into())
     }
 
     /// Returns the length of the longest pointer.

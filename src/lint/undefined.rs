@@ -14,18 +14,27 @@ impl Bundle {
         if let Some(fault) = ambiguity(&self.ambiguous) {
             return Some(fault);
         }
-        // Only a built-in schema can still have this keyword. In a user's schema, the bundler has resolved it.
-        if let Some((at, _)) = self.nodes().find(|(_, node)| node.get("$dynamicRef").is_some()) {
-            return Some(Fault::new(format!("{at}/$dynamicRef"), DEPENDS_ON_PATH).hint("use `$ref`"));
+        // Only a built-in schema can still have this keyword. In a user's schema, the bundler has
+        // resolved it.
+        if let Some((at, _)) = self
+            .nodes()
+            .find(|(_, node)| node.get("$dynamicRef").is_some())
+        {
+            return Some(
+                Fault::new(format!("{at}/$dynamicRef"), DEPENDS_ON_PATH).hint("use `$ref`"),
+            );
         }
-        let edges: Edges<'_> =
-            self.nodes().map(|(at, node)| (at, keywords::applied_in_place(node, at))).collect();
+        let edges: Edges<'_> = self
+            .nodes()
+            .map(|(at, node)| (at, keywords::applied_in_place(node, at)))
+            .collect();
         if let Some(at) = self.cycle(&edges) {
             let message = "refers back to itself without stepping into a field or an item";
             return Some(Fault::new(at, message).hint("break the cycle of references"));
         }
         let at = format!("{}/contains", self.contains_under_unevaluated(&edges)?);
-        let message = "counts for `unevaluatedItems` in some validators of draft 2019-09, and not in others";
+        let message =
+            "counts for `unevaluatedItems` in some validators of draft 2019-09, and not in others";
         Some(Fault::new(at, message).hint("move to draft 2020-12, in which it counts"))
     }
 
@@ -43,7 +52,13 @@ impl Bundle {
                 left.insert(at);
             } else if entered.insert(at) {
                 stack.push((at, true));
-                stack.extend(edges.get(at).into_iter().flatten().map(|next| (next.as_str(), false)));
+                stack.extend(
+                    edges
+                        .get(at)
+                        .into_iter()
+                        .flatten()
+                        .map(|next| (next.as_str(), false)),
+                );
             } else if !left.contains(at) {
                 return Some(at);
             }
@@ -51,20 +66,33 @@ impl Bundle {
         None
     }
 
-    /// Finds a subschema with `contains` that an `unevaluatedItems` depends on, if either is older than draft 2020-12.
+    /// Finds a subschema with `contains` that an `unevaluatedItems` depends on, if either is older
+    /// than draft 2020-12.
     fn contains_under_unevaluated<'a>(&'a self, edges: &'a Edges<'_>) -> Option<&'a str> {
         let is_older = |at| self.draft_at(at) < Draft::V2020;
-        let starts = self.nodes().filter(|(_, node)| node.get("unevaluatedItems").is_some());
-        let (mut pending, mut seen) =
-            (Vec::from_iter(starts.map(|(at, _)| (at, is_older(at)))), HashSet::new());
+        let starts = self
+            .nodes()
+            .filter(|(_, node)| node.get("unevaluatedItems").is_some());
+        let (mut pending, mut seen) = (
+            Vec::from_iter(starts.map(|(at, _)| (at, is_older(at)))),
+            HashSet::new(),
+        );
         while let Some((at, is_under_older)) = pending.pop() {
             if !seen.insert((at, is_under_older)) {
                 continue;
             }
-            if self.schema.pointer(at)?.get("contains").is_some() && (is_under_older || is_older(at)) {
+            if self.schema.pointer(at)?.get("contains").is_some()
+                && (is_under_older || is_older(at))
+            {
                 return Some(at);
             }
-            pending.extend(edges.get(at).into_iter().flatten().map(|next| (next.as_str(), is_under_older)));
+            pending.extend(
+                edges
+                    .get(at)
+                    .into_iter()
+                    .flatten()
+                    .map(|next| (next.as_str(), is_under_older)),
+            );
         }
         None
     }
@@ -74,6 +102,7 @@ impl Bundle {
 type Edges<'a> = HashMap<&'a str, Vec<String>>;
 
 fn ambiguity(references: &[String]) -> Option<Fault> {
-    let hint = "use `$ref`, or start from a schema in which this reference has only one possible target";
+    let hint =
+        "use `$ref`, or start from a schema in which this reference has only one possible target";
     Some(Fault::new(references.first()?, DEPENDS_ON_PATH).hint(hint))
 }

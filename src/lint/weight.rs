@@ -1,4 +1,5 @@
-//! Estimates the work of compiling a schema, which patterns and references can multiply, and refuses what is too much.
+//! Estimates the work of compiling a schema, which patterns and references can multiply, and
+//! refuses what is too much.
 
 use std::collections::HashSet;
 
@@ -15,8 +16,8 @@ use crate::keywords::AppliesTo;
 /// The weight that the validator compiles in about a second and 100 MiB.
 pub const BUDGET: u64 = 2_000_000;
 
-/// A schema is not compiled at all if its patterns, or the subschemas that its `unevaluated` keywords
-/// look through, are past these.
+/// A schema is not compiled at all if its patterns, or the subschemas that its `unevaluated`
+/// keywords look through, are past these.
 pub const MAX_PATTERN_BYTES: usize = 256 << 20;
 const MAX_LOOKED_THROUGH: u64 = 150_000;
 
@@ -64,7 +65,8 @@ pub fn of_schema(bundle: &Bundle) -> (u64, String) {
     (total, heaviest.1)
 }
 
-/// Returns a fault if compiling the schema would take too much memory, at the subschema that passes the limit.
+/// Returns a fault if compiling the schema would take too much memory, at the subschema that passes
+/// the limit.
 pub fn too_large(bundle: &Bundle, max_pattern_bytes: usize) -> Option<Fault> {
     if of_schema(bundle).0 < LIGHT {
         return None;
@@ -77,31 +79,45 @@ pub fn too_large(bundle: &Bundle, max_pattern_bytes: usize) -> Option<Fault> {
                 pattern_bytes += automaton_bytes(pattern);
             }
             if pattern_bytes > max_pattern_bytes {
-                let message =
-                    format!("takes the compiled patterns past the limit of {max_pattern_bytes} bytes");
-                return Some(Fault::new(at, message).hint("use `maxLength` instead of long repetitions"));
+                let message = format!(
+                    "takes the compiled patterns past the limit of {max_pattern_bytes} bytes"
+                );
+                return Some(
+                    Fault::new(at, message).hint("use `maxLength` instead of long repetitions"),
+                );
             }
         }
-        if node.get("unevaluatedProperties").or(node.get("unevaluatedItems")).is_some() {
+        if node
+            .get("unevaluatedProperties")
+            .or(node.get("unevaluatedItems"))
+            .is_some()
+        {
             looked_through += applied_in_place(&bundle.schema, node);
         }
         if looked_through > MAX_LOOKED_THROUGH {
             let message = format!(
-                "takes the subschemas under `unevaluated` keywords past the limit of {MAX_LOOKED_THROUGH}"
+                "takes the subschemas under `unevaluated` keywords past the limit of \
+                 {MAX_LOOKED_THROUGH}"
             );
-            return Some(Fault::new(at, message).hint("let fewer references lead to the same subschemas"));
+            return Some(
+                Fault::new(at, message).hint("let fewer references lead to the same subschemas"),
+            );
         }
     }
     None
 }
 
-/// Measures a compiled pattern. The validator builds an automaton for each direction, of up to 10 MiB each.
+/// Measures a compiled pattern. The validator builds an automaton for each direction, of up to 10
+/// MiB each.
 fn automaton_bytes(pattern: &str) -> usize {
     let Some(hir) = parse(pattern) else { return 0 };
     let bytes = |reverse| {
-        let config =
-            thompson::Config::new().nfa_size_limit(Some(10 << 20)).which_captures(WhichCaptures::None);
-        let built = thompson::Compiler::new().configure(config.reverse(reverse)).build_from_hir(&hir);
+        let config = thompson::Config::new()
+            .nfa_size_limit(Some(10 << 20))
+            .which_captures(WhichCaptures::None);
+        let built = thompson::Compiler::new()
+            .configure(config.reverse(reverse))
+            .build_from_hir(&hir);
         built.map_or(10 << 20, |automaton| automaton.memory_usage())
     };
     bytes(false) + bytes(true)
@@ -113,7 +129,8 @@ pub fn of_pattern(pattern: &str) -> u64 {
 }
 
 fn parse(pattern: &str) -> Option<Hir> {
-    // The parser refuses look-arounds and back-references, so they are weighed as plain groups and letters.
+    // The parser refuses look-arounds and back-references, so they are weighed as plain groups and
+    // letters.
     let mut plain = pattern.to_owned();
     for look_around in ["(?=", "(?!", "(?<=", "(?<!"] {
         plain = plain.replace(look_around, "(?:");
@@ -125,18 +142,27 @@ fn parse(pattern: &str) -> Option<Hir> {
 }
 
 fn states(hir: &Hir) -> u64 {
-    let inside = hir.kind().subs().iter().map(states).fold(1, u64::saturating_add);
+    let inside = hir
+        .kind()
+        .subs()
+        .iter()
+        .map(states)
+        .fold(1, u64::saturating_add);
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.len() as u64,
-        HirKind::Class(Class::Unicode(class)) => {
-            class.iter().map(|range| range.end().len_utf8() as u64).sum()
+        HirKind::Class(Class::Unicode(class)) => class
+            .iter()
+            .map(|range| range.end().len_utf8() as u64)
+            .sum(),
+        HirKind::Repetition(times) => {
+            inside.saturating_mul(times.max.unwrap_or(times.min).max(1).into())
         }
-        HirKind::Repetition(times) => inside.saturating_mul(times.max.unwrap_or(times.min).max(1).into()),
         _ => inside,
     }
 }
 
-/// Counts the subschemas that apply to the same value. One that is reached in several ways counts for each.
+/// Counts the subschemas that apply to the same value. One that is reached in several ways counts
+/// for each.
 fn applied_in_place(root: &Value, node: &Value) -> u64 {
     let mut pending = vec![node];
     let mut count = 0;

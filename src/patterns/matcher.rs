@@ -1,4 +1,5 @@
-//! The one matcher behind a task's patterns and the patterns that a caller excludes or selects files with.
+//! The one matcher behind a task's patterns and the patterns that a caller excludes or selects
+//! files with.
 
 use std::path::Path;
 

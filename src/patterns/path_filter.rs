@@ -1,7 +1,8 @@
 //! Patterns that a caller gives to exclude or select files, rewritten as `.gitignore` lines.
 //!
-//! They are more lenient than a task's patterns, since people type them as paths: `./` and `//` are tidied away,
-//! a trailing slash is ignored, and a leading slash may also mean the root of the file system.
+//! They are more lenient than a task's patterns, since people type them as paths: `./` and `//` are
+//! tidied away, a trailing slash is ignored, and a leading slash may also mean the root of the file
+//! system.
 
 use std::path::{Path, PathBuf};
 
@@ -9,8 +10,8 @@ use super::{Malformed, Matcher};
 use crate::fs::normalise;
 use crate::json::text;
 
-/// A list of patterns. One without a slash matches a name at any depth, and one that matches a directory also
-/// matches everything in it.
+/// A list of patterns. One without a slash matches a name at any depth, and one that matches a
+/// directory also matches everything in it.
 #[derive(Clone, Debug, Default)]
 pub struct PathFilter(Option<Matchers>);
 
@@ -32,8 +33,8 @@ impl PathFilter {
         let (mut relative, mut from_root, mut absolute) = (Vec::new(), Vec::new(), Vec::new());
         for pattern in patterns {
             if is_misleading(pattern) {
-                let message =
-                    "takes no empty pattern, negation with `!`, leading `..` or slash inside braces";
+                let message = "takes no empty pattern, negation with `!`, leading `..` or slash \
+                               inside braces";
                 return Err(Malformed(message.into()));
             }
             let line = anchored_line(&glob_from_root(pattern));
@@ -63,7 +64,9 @@ impl PathFilter {
 
     /// Whether an absolute path matches, either whole or by its part below `root`.
     pub fn matches(&self, path: &Path, root: &Path) -> bool {
-        let Some(matchers) = &self.0 else { return false };
+        let Some(matchers) = &self.0 else {
+            return false;
+        };
         if covers(&matchers.absolute, without_root(path)) {
             return true;
         }
@@ -75,7 +78,9 @@ impl PathFilter {
 
     /// Whether a path relative to some other directory matches a pattern that has no leading slash.
     pub fn matches_relative(&self, path: &Path) -> bool {
-        let Some(matchers) = &self.0 else { return false };
+        let Some(matchers) = &self.0 else {
+            return false;
+        };
         path.is_relative() && covers(&matchers.relative, path)
     }
 }
@@ -104,11 +109,16 @@ fn glob_from_root(pattern: &str) -> PathBuf {
     }
 }
 
-/// The leading slash anchors the glob, and keeps a `#` from starting a comment. A trailing slash keeps trailing
-/// spaces from being trimmed, and has no other effect, because [`covers`] treats every path as a directory.
+/// The leading slash anchors the glob, and keeps a `#` from starting a comment. A trailing slash
+/// keeps trailing spaces from being trimmed, and has no other effect, because [`covers`] treats
+/// every path as a directory.
 fn anchored_line(glob: &Path) -> String {
     let glob = glob.to_string_lossy();
-    let end = if glob.ends_with(char::is_whitespace) { "/" } else { "" };
+    let end = if glob.ends_with(char::is_whitespace) {
+        "/"
+    } else {
+        ""
+    };
     format!("/{glob}{end}")
 }
 
@@ -118,7 +128,9 @@ fn without_root(path: &Path) -> &Path {
 
 /// Whether the path or a directory above it matches.
 fn covers(matcher: &Matcher, path: &Path) -> bool {
-    normalise(path).ancestors().any(|above| above.file_name().is_some() && matcher.matches(above, true))
+    normalise(path)
+        .ancestors()
+        .any(|above| above.file_name().is_some() && matcher.matches(above, true))
 }
 
 #[cfg(test)]
@@ -152,7 +164,11 @@ mod tests {
         ] {
             let filter = PathFilter::new(&[pattern.into()]).unwrap();
             let path = Path::new("/root").join(path);
-            assert_eq!(filter.matches(&path, Path::new("/root")), matches, "{pattern} on {path:?}");
+            assert_eq!(
+                filter.matches(&path, Path::new("/root")),
+                matches,
+                "{pattern} on {path:?}"
+            );
         }
     }
 

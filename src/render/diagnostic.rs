@@ -60,7 +60,8 @@ impl Diagnostic {
         }
     }
 
-    /// Formats it as `file:line:column: pointer: message [code]`, followed by a line for each note and the hint.
+    /// Formats it as `file:line:column: pointer: message [code]`, followed by a line for each note
+    /// and the hint.
     pub fn human(&self, coloured: bool) -> String {
         let (label, colour) = match self.level {
             Level::Error => ("", AnsiColor::Red),
@@ -109,11 +110,19 @@ impl Diagnostic {
 }
 
 pub(super) fn style(colour: AnsiColor, coloured: bool) -> Style {
-    if coloured { colour.on_default().bold() } else { Style::new() }
+    if coloured {
+        colour.on_default().bold()
+    } else {
+        Style::new()
+    }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Diagnostic::new(Level::Error, self).human(false).trim_end_matches('\n'))
+        f.write_str(
+            Diagnostic::new(Level::Error, self)
+                .human(false)
+                .trim_end_matches('\n'),
+        )
     }
 }

@@ -24,12 +24,21 @@ impl Diagnostic {
         if let Some(code) = &self.code {
             properties.push(format!("title={}", property(code)));
         }
-        format!("::{command} {}::{}\n", properties.join(","), data(&self.body()))
+        format!(
+            "::{command} {}::{}\n",
+            properties.join(","),
+            data(&self.body())
+        )
     }
 }
 
 fn data(text: &str) -> String {
-    text::escape(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+    text::escape(
+        &text
+            .replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A"),
+    )
 }
 
 fn property(text: &str) -> String {

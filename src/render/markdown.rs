@@ -11,7 +11,12 @@ impl Table {
             page += "\n| Result | Criterion | Summary |\n|---|---|---|\n";
         }
         for row in &self.rows {
-            page += &format!("| {} | {} | {} |\n", row.mark.word(), inline(&row.name), inline(&row.summary));
+            page += &format!(
+                "| {} | {} | {} |\n",
+                row.mark.word(),
+                inline(&row.name),
+                inline(&row.summary)
+            );
         }
         for row in self.rows.iter().filter(|row| !row.findings.is_empty()) {
             page += &format!("\n### {}\n", inline(&row.name));
@@ -26,7 +31,11 @@ impl Table {
 
 impl Changes {
     pub fn markdown(&self) -> String {
-        let mut page = format!("## {}\n\n{}", self.count, text::indent("- ", &self.verdict_lines()));
+        let mut page = format!(
+            "## {}\n\n{}",
+            self.count,
+            text::indent("- ", &self.verdict_lines())
+        );
         for (heading, listed) in [("Findings", &self.findings), ("Notes", &self.notes)] {
             if !listed.is_empty() {
                 page += &format!("\n### {heading}\n{}", block(&findings(listed, 0, false)));

@@ -1,5 +1,5 @@
-//! Formats faults and verdicts as text, annotations or Markdown. It escapes everything that it is given, and prints
-//! nothing. It is also compiled into the build script.
+//! Formats faults and verdicts as text, annotations or Markdown. It escapes everything that it is
+//! given, and prints nothing. It is also compiled into the build script.
 
 mod changes;
 mod diagnostic;

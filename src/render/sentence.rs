@@ -12,9 +12,14 @@ pub fn full<C>(fault: &Fault<C>) -> String {
     }
 }
 
-/// Returns the message and what was found, for an output that has a field for the pointer but none for the position.
+/// Returns the message and what was found, for an output that has a field for the pointer but none
+/// for the position.
 pub fn placed_reason<C>(fault: &Fault<C>) -> String {
-    if fault.unexpected_key.is_some() { fault.reason() } else { fault.reason() + &coordinates(fault) }
+    if fault.unexpected_key.is_some() {
+        fault.reason()
+    } else {
+        fault.reason() + &coordinates(fault)
+    }
 }
 
 /// Returns the pointer and the message, but no text from the document, so that a model may read it.

@@ -60,23 +60,35 @@ impl Table {
 }
 
 pub fn rows(rows: &[Row], coloured: bool) -> String {
-    let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
+    let width = rows
+        .iter()
+        .map(|row| row.name.chars().count())
+        .max()
+        .unwrap_or(0);
     let mut lines = String::new();
     for row in rows {
         let style = style(row.mark.colour(), coloured);
         let cells = text::escape(&format!("{:width$}  {}", row.name, row.summary));
-        lines += &format!("{style}{:6}{style:#} {}\n", row.mark.word(), cells.trim_end());
+        lines += &format!(
+            "{style}{:6}{style:#} {}\n",
+            row.mark.word(),
+            cells.trim_end()
+        );
         lines += &text::indent(UNDER_ROW, &findings(&row.findings, row.omitted, coloured));
     }
     lines
 }
 
-/// Formats findings for people. If several in a row have the same hint, it is printed once, after the last.
+/// Formats findings for people. If several in a row have the same hint, it is printed once, after
+/// the last.
 pub fn findings(findings: &[Diagnostic], omitted: usize, coloured: bool) -> String {
     let mut lines = String::new();
     for (index, finding) in findings.iter().enumerate() {
         let mut finding = finding.clone();
-        if findings.get(index + 1).is_some_and(|next| next.hint == finding.hint) {
+        if findings
+            .get(index + 1)
+            .is_some_and(|next| next.hint == finding.hint)
+        {
             finding.hint = None;
         }
         lines += &finding.human(coloured);

@@ -31,9 +31,11 @@ pub fn run(path: &Path) -> Result<SchemaCheck, Problem> {
     let folder = SchemaFolder::load(path)?;
     let (examples, mut problems) = examples::run(path, &folder);
     let mut contracts = folder.contracts.len();
-    // If the directory has no contract schema of its own, its contracts are checked against the built-in one.
-    let has_contract_schema =
-        schema_files(path)?.iter().any(|(name, _)| name == Kind::Contract.schema().name);
+    // If the directory has no contract schema of its own, its contracts are checked against the
+    // built-in one.
+    let has_contract_schema = schema_files(path)?
+        .iter()
+        .any(|(name, _)| name == Kind::Contract.schema().name);
     if path.join("contracts").is_dir() && !has_contract_schema {
         match lint::contracts::load(&path.join("contracts"), CONTRACT_LIMITS, |value| {
             Valid::<Contract>::new(&value)
@@ -43,8 +45,18 @@ pub fn run(path: &Path) -> Result<SchemaCheck, Problem> {
         }
     }
     let diagnostics = Vec::from_iter(
-        folder.problems.iter().chain(&problems).map(|problem| problem.diagnostic(Level::Error)),
+        folder
+            .problems
+            .iter()
+            .chain(&problems)
+            .map(|problem| problem.diagnostic(Level::Error)),
     );
     let exit_code = if diagnostics.is_empty() { 0 } else { 1 };
-    Ok(SchemaCheck { schemas: folder.schemas.len(), examples, contracts, diagnostics, exit_code })
+    Ok(SchemaCheck {
+        schemas: folder.schemas.len(),
+        examples,
+        contracts,
+        diagnostics,
+        exit_code,
+    })
 }

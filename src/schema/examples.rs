@@ -1,4 +1,5 @@
-//! Runs the examples beside a directory's schemas: `examples/NAME/valid/*` and `examples/NAME/invalid/*`.
+//! Runs the examples beside a directory's schemas: `examples/NAME/valid/*` and
+//! `examples/NAME/invalid/*`.
 
 use std::path::{Path, PathBuf};
 
@@ -21,8 +22,16 @@ struct InvalidExample {
 /// Runs every example. Returns how many there are, and the problems of those that failed.
 pub fn run(path: &Path, folder: &SchemaFolder) -> (usize, Vec<Problem>) {
     let mut run = ExampleRun::default();
-    let names: Vec<_> = schema_files(path).unwrap_or_default().into_iter().map(|(name, _)| name).collect();
-    for examples in run.list(&path.join("examples")).iter().filter(|path| path.is_dir()) {
+    let names: Vec<_> = schema_files(path)
+        .unwrap_or_default()
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect();
+    for examples in run
+        .list(&path.join("examples"))
+        .iter()
+        .filter(|path| path.is_dir())
+    {
         let name = examples.file_name().unwrap_or_default().to_string_lossy();
         match folder.schema_named(&name) {
             Some(schema) => run.check_all(examples, &schema.checker),
@@ -30,7 +39,10 @@ pub fn run(path: &Path, folder: &SchemaFolder) -> (usize, Vec<Problem>) {
             None if names.iter().any(|known| *known == name) => {}
             None => {
                 let hint = text::suggest(&name, names.iter().map(String::as_str));
-                let fault = Fault { hint, ..Fault::new("", "is named after no schema") };
+                let fault = Fault {
+                    hint,
+                    ..Fault::new("", "is named after no schema")
+                };
                 run.problems.push(Problem::new(examples, fault));
             }
         }
@@ -54,8 +66,9 @@ impl ExampleRun {
             } else if group.is_dir() && group.ends_with("invalid") {
                 check_invalid
             } else {
-                self.problems
-                    .push(Problem::with(group, "would never run").hint("move it into valid/ or invalid/"));
+                self.problems.push(
+                    Problem::with(group, "would never run").hint("move it into valid/ or invalid/"),
+                );
                 continue;
             };
             for file in self.list(&group) {
@@ -84,8 +97,10 @@ impl ExampleRun {
 }
 
 fn check_valid(checker: &Checker, example: Value) -> Vec<Fault> {
-    let refused =
-        |fault: Fault| Fault { message: format!("{}, in an example that must pass", fault.message), ..fault };
+    let refused = |fault: Fault| Fault {
+        message: format!("{}, in an example that must pass", fault.message),
+        ..fault
+    };
     match checker.faults_within_budget(&example) {
         Some(faults) => faults.into_iter().map(refused).collect(),
         None => vec![Checker::too_slow()],
@@ -93,11 +108,15 @@ fn check_valid(checker: &Checker, example: Value) -> Vec<Fault> {
 }
 
 fn check_invalid(checker: &Checker, example: Value) -> Vec<Fault> {
-    let InvalidExample { fails_at, code, document } = match InvalidExample::deserialize(example) {
+    let InvalidExample {
+        fails_at,
+        code,
+        document,
+    } = match InvalidExample::deserialize(example) {
         Ok(example) => example,
         Err(error) => {
-            let hint =
-                "write {\"fails_at\": POINTER, \"code\": CODE, \"document\": ...}; the code is optional";
+            let hint = "write {\"fails_at\": POINTER, \"code\": CODE, \"document\": ...}; the \
+                        code is optional";
             return vec![
                 Fault::new("", "is not in the form of an invalid example")
                     .found(text::brief(&error.to_string()))
@@ -105,16 +124,32 @@ fn check_invalid(checker: &Checker, example: Value) -> Vec<Fault> {
             ];
         }
     };
-    let Some(faults) = checker.faults_within_budget(&document) else { return vec![Checker::too_slow()] };
-    let there: Vec<_> = faults.iter().filter(|fault| fault.full_pointer() == fails_at).collect();
+    let Some(faults) = checker.faults_within_budget(&document) else {
+        return vec![Checker::too_slow()];
+    };
+    let there: Vec<_> = faults
+        .iter()
+        .filter(|fault| fault.full_pointer() == fails_at)
+        .collect();
     let fault = if faults.is_empty() {
         Fault::new("/document", "passes, in an example that must fail")
     } else if there.is_empty() {
         let places = text::brief(&text::list(faults.iter().map(Fault::full_pointer)));
-        Fault::new("/fails_at", format!("is not where the document fails, which is {places}"))
+        Fault::new(
+            "/fails_at",
+            format!("is not where the document fails, which is {places}"),
+        )
     } else if code.is_some() && there.iter().all(|fault| fault.code.name() != code) {
-        let codes = there.iter().map(|fault| fault.code.name().unwrap_or_else(|| "none".into()));
-        Fault::new("/code", format!("is not the fault's code, which is {}", text::brief(&text::list(codes))))
+        let codes = there
+            .iter()
+            .map(|fault| fault.code.name().unwrap_or_else(|| "none".into()));
+        Fault::new(
+            "/code",
+            format!(
+                "is not the fault's code, which is {}",
+                text::brief(&text::list(codes))
+            ),
+        )
     } else {
         return Vec::new();
     };

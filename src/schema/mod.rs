@@ -1,8 +1,8 @@
 //! Compares two versions of a JSON Schema, and says whether the change breaks anyone.
 //!
-//! A change is *backward* compatible if the new schema accepts every document that the old one does. *Forward* is
-//! the reverse. Each verdict is either proved, or shown to be false by a *witness*: a document that one schema
-//! accepts and the other refuses.
+//! A change is *backward* compatible if the new schema accepts every document that the old one
+//! does. *Forward* is the reverse. Each verdict is either proved, or shown to be false by a
+//! *witness*: a document that one schema accepts and the other refuses.
 //!
 //! ```
 //! use handoff_verify::schema::{Compatibility, Diff};

@@ -16,7 +16,8 @@ const MAX_FAULTS: usize = 50;
 
 const LINE_FORM: &str = "write the agent's name, a space, and the line of its `.pub` file";
 
-/// The keys of agents, in the format that `ssh-keygen -Y verify -f` and git's `allowedSignersFile` read.
+/// The keys of agents, in the format that `ssh-keygen -Y verify -f` and git's `allowedSignersFile`
+/// read.
 ///
 /// Each line has names, an optional `namespaces="…"`, and an Ed25519 public key.
 #[derive(Clone, Debug)]
@@ -34,7 +35,9 @@ impl AllowedSigners {
     /// Reads a file or a pipe. One bad line fails all of it.
     pub fn load(path: &Path) -> Result<Self, Error> {
         if holds_private_key(&path.to_string_lossy()) {
-            return Err(Problem::with("", "a private key was given in place of the signers file").into());
+            return Err(
+                Problem::with("", "a private key was given in place of the signers file").into(),
+            );
         }
         let source = Source::from_reader(path, fs::open_named(path), MAX_SIGNERS_BYTES)?;
         Self::read(path, &source.bytes).map_err(Error)
@@ -45,7 +48,8 @@ impl AllowedSigners {
         Self::read(Path::new("allowed signers"), bytes).map_err(Error)
     }
 
-    /// Succeeds if `signature`, the text of a `.sig` file, covers `bytes` and is by a key of `agent`.
+    /// Succeeds if `signature`, the text of a `.sig` file, covers `bytes` and is by a key of
+    /// `agent`.
     pub fn verify(&self, agent: &str, bytes: &[u8], signature: &[u8]) -> Result<(), Error> {
         let checked = self.check(agent, bytes, &SignatureFile::parse(signature));
         checked.map_err(|fault| Problem::new("signature", *fault).into())
@@ -54,13 +58,21 @@ impl AllowedSigners {
     /// `name` is for messages.
     fn read(name: &Path, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
         if bytes.len() as u64 > MAX_SIGNERS_BYTES {
-            return Err(Problem::with(name, fs::Error::TooLarge { limit: MAX_SIGNERS_BYTES }).into());
+            return Err(Problem::with(
+                name,
+                fs::Error::TooLarge {
+                    limit: MAX_SIGNERS_BYTES,
+                },
+            )
+            .into());
         }
         let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
         if holds_private_key(text) {
-            return Err(Problem::with(name, "contains a private key, and must list public ones")
-                .hint(LINE_FORM)
-                .into());
+            return Err(
+                Problem::with(name, "contains a private key, and must list public ones")
+                    .hint(LINE_FORM)
+                    .into(),
+            );
         }
         let (mut lines, mut problems) = (Vec::new(), Vec::new());
         for (number, line) in json::non_blank_lines(text) {
@@ -70,7 +82,10 @@ impl AllowedSigners {
             match SignerLine::parse(line) {
                 Ok(line) => lines.push(line),
                 Err(mut fault) if problems.len() < MAX_FAULTS => {
-                    fault.position = Some(Position { line: number, column: 1 });
+                    fault.position = Some(Position {
+                        line: number,
+                        column: 1,
+                    });
                     problems.push(Problem::new(name, *fault));
                 }
                 Err(_) => break,
@@ -79,7 +94,11 @@ impl AllowedSigners {
         if lines.is_empty() && problems.is_empty() {
             problems.push(Problem::with(name, "lists no signer").hint(LINE_FORM));
         }
-        if problems.is_empty() { Ok(Self(lines)) } else { Err(problems) }
+        if problems.is_empty() {
+            Ok(Self(lines))
+        } else {
+            Err(problems)
+        }
     }
 
     /// Like [`Self::verify`]. The fault's message follows the signature's name, as in "is missing".
@@ -95,7 +114,11 @@ impl AllowedSigners {
             SignatureFile::WellFormed(signature) => signature.signer_of(bytes)?,
         };
         let with_key = Vec::from_iter(self.0.iter().filter(|line| line.key == key));
-        let of_agent = Vec::from_iter(with_key.iter().filter(|line| list_matches(&line.principals, agent)));
+        let of_agent = Vec::from_iter(
+            with_key
+                .iter()
+                .filter(|line| list_matches(&line.principals, agent)),
+        );
         if of_agent.iter().any(|line| line.allows_our_namespace) {
             return Ok(());
         }
@@ -105,7 +128,8 @@ impl AllowedSigners {
         };
         if !of_agent.is_empty() {
             let message = format!(
-                "was made with a key whose `namespaces` in the signers file do not include `{NAMESPACE}`"
+                "was made with a key whose `namespaces` in the signers file do not include \
+                 `{NAMESPACE}`"
             );
             let hint = format!("add `{NAMESPACE}` to that list, which takes commas and no spaces");
             return Err(refusal(&message, hint));
@@ -119,7 +143,10 @@ impl AllowedSigners {
             return Err(refusal("was made with another agent's key", hint));
         }
         let hint = format!("if you know that it is the key of {sender}, add it there");
-        Err(refusal("was made with a key that is not in the signers file", hint))
+        Err(refusal(
+            "was made with a key that is not in the signers file",
+            hint,
+        ))
     }
 }
 
@@ -128,7 +155,8 @@ impl SignerLine {
         let malformed = |message: &str| Box::new(Fault::new("", message).hint(LINE_FORM));
         let fields = split_outside_quotes(line, char::is_whitespace);
         // Every key's Base64 starts so. The first field is a name, however it starts.
-        let Some(key_at) = (1..fields.len()).find(|&index| fields[index].starts_with("AAAA")) else {
+        let Some(key_at) = (1..fields.len()).find(|&index| fields[index].starts_with("AAAA"))
+        else {
             return Err(malformed(match line.matches('"').count() % 2 {
                 0 => "has no public key",
                 _ => "has a quote that is not closed",
@@ -150,34 +178,54 @@ impl SignerLine {
             return Err(another_kind(kind));
         }
         let key = PublicKey::parse(&format!("{kind} {key}"))?;
-        Ok(Self { principals: unquoted(principals)?.into(), allows_our_namespace, key })
+        Ok(Self {
+            principals: unquoted(principals)?.into(),
+            allows_our_namespace,
+            key,
+        })
     }
 }
 
-/// Refuses any option but `namespaces`, since passing over a limit such as `valid-before` would lift it.
+/// Refuses any option but `namespaces`, since passing over a limit such as `valid-before` would
+/// lift it.
 fn allows_our_namespace(options: &str) -> Result<bool, Box<Fault>> {
     let mut namespaces = None;
     for option in split_outside_quotes(options, |character| character == ',') {
         let (name, value) = option.split_once('=').unwrap_or((option, ""));
         if !name.eq_ignore_ascii_case("namespaces") {
-            let fault =
-                Fault::new("", format!("has the option `{}`, which is not supported", text::brief(name)));
-            return Err(fault.hint("only `namespaces=\"…\"` may stand between the names and the key").into());
+            let fault = Fault::new(
+                "",
+                format!(
+                    "has the option `{}`, which is not supported",
+                    text::brief(name)
+                ),
+            );
+            return Err(fault
+                .hint("only `namespaces=\"…\"` may stand between the names and the key")
+                .into());
         }
         if namespaces.replace(unquoted(value)?).is_some() {
             let fault = Fault::new("", "has the option `namespaces` twice");
-            return Err(fault.hint("write one list, as in namespaces=\"git,handoff\"").into());
+            return Err(fault
+                .hint("write one list, as in namespaces=\"git,handoff\"")
+                .into());
         }
     }
     Ok(namespaces.is_none_or(|list| list_matches(list, NAMESPACE)))
 }
 
-/// Removes the quotes around a list of patterns. A quote inside it is refused, as it would keep an exclusion from matching.
+/// Removes the quotes around a list of patterns. A quote inside it is refused, as it would keep an
+/// exclusion from matching.
 fn unquoted(field: &str) -> Result<&str, Box<Fault>> {
-    let list = field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(field);
+    let list = field
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(field);
     if list.contains('"') {
         let fault = Fault::new("", "has a quote inside a list");
-        return Err(fault.hint("put one pair of quotes around the whole list, or none").into());
+        return Err(fault
+            .hint("put one pair of quotes around the whole list, or none")
+            .into());
     }
     Ok(list)
 }

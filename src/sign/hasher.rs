@@ -1,4 +1,5 @@
-//! Hashes a file for signing while it is read or written, so that the signature covers exactly those bytes.
+//! Hashes a file for signing while it is read or written, so that the signature covers exactly
+//! those bytes.
 
 use std::io::{self, Read, Write};
 
@@ -7,7 +8,8 @@ use ssh_key::HashAlg;
 
 pub struct Hasher {
     state: HashState,
-    /// Git may have converted the line ends, which is worth saying when a signature does not match.
+    /// Git may have converted the line ends, which is worth saying when a signature does not
+    /// match.
     pub(super) has_carriage_return: bool,
 }
 
@@ -33,11 +35,17 @@ impl Hasher {
             HashAlg::Sha256 => HashState::Sha256(Sha256::new()),
             _ => HashState::Sha512(Sha512::new()),
         };
-        Self { state, has_carriage_return: false }
+        Self {
+            state,
+            has_carriage_return: false,
+        }
     }
 
     pub fn tee<T>(&mut self, inner: T) -> Tee<'_, T> {
-        Tee { inner, hasher: self }
+        Tee {
+            inner,
+            hasher: self,
+        }
     }
 
     pub(super) fn update(&mut self, bytes: &[u8]) {

@@ -1,4 +1,5 @@
-//! SSH signatures, the same that `ssh-keygen -Y sign -n handoff` makes and `ssh-keygen -Y verify` checks.
+//! SSH signatures, the same that `ssh-keygen -Y sign -n handoff` makes and `ssh-keygen -Y verify`
+//! checks.
 //!
 //! ```
 //! use handoff_verify::sign::{AllowedSigners, SigningKey};

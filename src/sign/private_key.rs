@@ -15,7 +15,8 @@ use crate::Error;
 use crate::fs::Staged;
 use crate::json::{self, Fault, Problem, Source};
 
-/// An Ed25519 key has about 400 bytes. This leaves room to read the largest RSA key, and name its kind.
+/// An Ed25519 key has about 400 bytes. This leaves room to read the largest RSA key, and name its
+/// kind.
 pub const MAX_KEY_BYTES: u64 = 64 << 10;
 
 const OPENSSH_HEADER: &str = "-----BEGIN OPENSSH PRIVATE KEY-----";
@@ -51,28 +52,44 @@ impl KeyFile {
     /// `name` is for messages.
     pub fn parse(name: &Path, bytes: &[u8]) -> Result<Self, Problem> {
         if bytes.len() as u64 > MAX_KEY_BYTES {
-            let message = format!("is larger than the limit of {MAX_KEY_BYTES} bytes for a private key");
+            let message =
+                format!("is larger than the limit of {MAX_KEY_BYTES} bytes for a private key");
             return Err(Problem::with(name, message));
         }
         let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
         let text = &*Zeroizing::new(without_padding(text));
-        let private = PrivateKey::from_openssh(text).map_err(|_| Problem::new(name, why_unreadable(text)))?;
-        let public =
-            PublicKey::new(private.public_key().key_data()).map_err(|fault| Problem::new(name, *fault))?;
+        let private =
+            PrivateKey::from_openssh(text).map_err(|_| Problem::new(name, why_unreadable(text)))?;
+        let public = PublicKey::new(private.public_key().key_data())
+            .map_err(|fault| Problem::new(name, *fault))?;
         if private.cipher() == Cipher::TdesCbc {
             let problem = Problem::with(name, "is locked with 3DES, which is not supported");
             return Err(problem.hint("lock it anew with `ssh-keygen -p`"));
         }
         let after_header = text.split(OPENSSH_HEADER).last().unwrap_or(text);
-        let body = letters_and_digits(after_header.split("-----").next().unwrap_or(after_header).as_bytes());
-        Ok(Self { name: name.into(), private, public, body })
+        let body = letters_and_digits(
+            after_header
+                .split("-----")
+                .next()
+                .unwrap_or(after_header)
+                .as_bytes(),
+        );
+        Ok(Self {
+            name: name.into(),
+            private,
+            public,
+            body,
+        })
     }
 
-    /// Whether a variable's value contains this key, in the ways that secrets are stored: with line breaks of any kind, or as
-    /// Base64.
+    /// Whether a variable's value contains this key, in the ways that secrets are stored: with line
+    /// breaks of any kind, or as Base64.
     pub fn is_held_by(&self, value: &[u8]) -> bool {
         let holds = |bytes: &[u8]| letters_and_digits(bytes).contains(self.body.as_str());
-        holds(value) || BASE64_MIME_PERMISSIVE.decode(value.trim_ascii()).is_ok_and(|decoded| holds(&decoded))
+        holds(value)
+            || BASE64_MIME_PERMISSIVE
+                .decode(value.trim_ascii())
+                .is_ok_and(|decoded| holds(&decoded))
     }
 
     pub fn needs_passphrase(&self) -> bool {
@@ -107,13 +124,17 @@ fn letters_and_digits(bytes: &[u8]) -> Zeroizing<String> {
 
 fn why_unreadable(text: &str) -> Fault {
     if text.is_empty() {
-        return Fault::new("", "is empty").hint("name the file or pipe that contains the private key");
+        return Fault::new("", "is empty")
+            .hint("name the file or pipe that contains the private key");
     }
     if text.contains(OPENSSH_HEADER) {
         let fault = Fault::new("", "is a damaged private key");
         return fault.hint("copy the file again, whole and with its line breaks");
     }
-    if let Some((_, format)) = OTHER_FORMATS.iter().find(|(start, _)| text.starts_with(start)) {
+    if let Some((_, format)) = OTHER_FORMATS
+        .iter()
+        .find(|(start, _)| text.starts_with(start))
+    {
         return Fault::new("", format!("is {format}, not an OpenSSH Ed25519 key")).hint(MAKE_A_KEY);
     }
     if text.contains("-cert-v01@openssh.com ") {
@@ -135,7 +156,8 @@ impl SigningKey {
         if file.needs_passphrase() && passphrase.is_none() {
             return Err(Problem::with(name, "has a passphrase, and none was given").into());
         }
-        file.unlock(passphrase.unwrap_or_default()).map_err(Error::from)
+        file.unlock(passphrase.unwrap_or_default())
+            .map_err(Error::from)
     }
 
     /// The public half, as a task's `signers` and an allowed-signers file take it.
@@ -150,7 +172,8 @@ impl SigningKey {
         self.sign_hashed(hasher).map_err(Error::from)
     }
 
-    /// Signs a receipt or an envelope as it is on disk, and writes the signature beside it, whole or not at all.
+    /// Signs a receipt or an envelope as it is on disk, and writes the signature beside it, whole
+    /// or not at all.
     pub fn sign_file(&self, path: &Path) -> Result<(), Error> {
         let unreadable = |error| Source::unreadable(path, &error);
         let mut hasher = Hasher::for_signing();
@@ -169,8 +192,11 @@ impl SigningKey {
     pub(crate) fn sign_hashed(&self, hasher: Hasher) -> Result<String, Problem> {
         let (algorithm, digest) = hasher.finish();
         let signature = self.0.private.sign_prehash(NAMESPACE, algorithm, &digest);
-        let damaged = |_| Problem::with(&self.0.name, "is a damaged private key, which cannot sign");
-        signature.and_then(|signature| signature.to_pem(LineEnding::LF)).map_err(damaged)
+        let damaged =
+            |_| Problem::with(&self.0.name, "is a damaged private key, which cannot sign");
+        signature
+            .and_then(|signature| signature.to_pem(LineEnding::LF))
+            .map_err(damaged)
     }
 }
 

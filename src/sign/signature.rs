@@ -1,5 +1,6 @@
 //! Reads the signature beside a file, and finds out who made it.
-//! A fault's message follows the signature's name, as in "is empty". Only its `found` quotes the signature.
+//! A fault's message follows the signature's name, as in "is empty". Only its `found` quotes the
+//! signature.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,8 @@ use super::{Hasher, PublicKey};
 use crate::fs::{self, Dir};
 use crate::json::{self, Fault, text};
 
-/// An Ed25519 signature has about 300 bytes. This leaves room to read the largest RSA one, and name its kind.
+/// An Ed25519 signature has about 300 bytes. This leaves room to read the largest RSA one, and name
+/// its kind.
 const MAX_SIGNATURE_BYTES: u64 = 16 << 10;
 
 const HEADER: &str = "-----BEGIN SSH SIGNATURE-----";
@@ -48,9 +50,11 @@ impl SignatureFile {
         match file.and_then(|file| file.bytes()) {
             Ok(bytes) => Self::parse(&bytes),
             Err(fs::Error::Missing) => Self::Missing,
-            Err(error @ fs::Error::Denied) => {
-                Self::Unusable(Fault::new("", error.to_string()).hint(error.remedy()).into())
-            }
+            Err(error @ fs::Error::Denied) => Self::Unusable(
+                Fault::new("", error.to_string())
+                    .hint(error.remedy())
+                    .into(),
+            ),
             Err(error) => Self::Unusable(Fault::new("", error.to_string()).into()),
         }
     }
@@ -70,7 +74,8 @@ impl Signature {
         if text.is_empty() {
             return Err(Fault::new("", "is empty").into());
         }
-        // The decoder would pass over any text before the header, and takes a version that never existed.
+        // The decoder would pass over any text before the header, and takes a version that never
+        // existed.
         if !text.starts_with(HEADER) {
             return Err(Fault::new("", "is not an SSH signature").into());
         }
@@ -78,9 +83,15 @@ impl Signature {
             Ok(signature) if signature.version() == SshSig::VERSION => signature,
             _ => return Err(Fault::new("", "is damaged or cut short").into()),
         };
-        let key = PublicKey::new(signature.public_key()).map_err(|fault| Fault { hint: None, ..*fault })?;
+        let key = PublicKey::new(signature.public_key()).map_err(|fault| Fault {
+            hint: None,
+            ..*fault
+        })?;
         if signature.namespace() != NAMESPACE {
-            let fault = Fault::new("", format!("was made for a namespace other than `{NAMESPACE}`"));
+            let fault = Fault::new(
+                "",
+                format!("was made for a namespace other than `{NAMESPACE}`"),
+            );
             return Err(fault.found(text::brief(signature.namespace())).into());
         }
         Ok(Self { signature, key })
@@ -95,18 +106,28 @@ impl Signature {
     pub fn signer_of_hashed(&self, hasher: Hasher) -> Result<PublicKey, Box<Fault>> {
         let has_carriage_return = hasher.has_carriage_return;
         let (_, digest) = hasher.finish();
-        if self.key.0.verify_prehash(NAMESPACE, &digest, &self.signature).is_ok() {
+        if self
+            .key
+            .0
+            .verify_prehash(NAMESPACE, &digest, &self.signature)
+            .is_ok()
+        {
             return Ok(self.key.clone());
         }
         if has_carriage_return {
-            let fault =
-                Fault::new("", "does not match the file, whose line ends may have been converted to CRLF");
+            let fault = Fault::new(
+                "",
+                "does not match the file, whose line ends may have been converted to CRLF",
+            );
             return Err(fault
                 .hint("restore the line ends; in git, mark signed files `-text` in .gitattributes")
                 .into());
         }
-        Err(Fault::new("", "does not match the file, so one of the two has changed since it was signed")
-            .into())
+        Err(Fault::new(
+            "",
+            "does not match the file, so one of the two has changed since it was signed",
+        )
+        .into())
     }
 
     pub fn signer_of(&self, bytes: &[u8]) -> Result<PublicKey, Box<Fault>> {

@@ -20,7 +20,12 @@ pub fn file(
 ) -> FileResult {
     let source = match source {
         Ok(source) => source,
-        Err(problem) => return FileResult { kind: named_kind, ..FileResult::unchecked(problem) },
+        Err(problem) => {
+            return FileResult {
+                kind: named_kind,
+                ..FileResult::unchecked(problem)
+            };
+        }
     };
     let kind = match (named_kind, schema) {
         (Some(kind), _) => kind,
@@ -37,24 +42,35 @@ pub fn file(
     };
     let result = if kind == Kind::Record && schema.is_none() {
         let is_cut_short = named_kind.is_none() && source.bytes.len() as u64 > ANY_KIND.bytes;
-        if is_cut_short { large_record(&source) } else { record(source) }
+        if is_cut_short {
+            large_record(&source)
+        } else {
+            record(source)
+        }
     } else {
         document(source, kind, schema)
     };
-    FileResult { kind: Some(kind), ..result }
+    FileResult {
+        kind: Some(kind),
+        ..result
+    }
 }
 
 fn unrecognised(source: &Source) -> Problem {
     let kinds = text::list(Kind::ALL.iter().map(|kind| kind.schema().name));
-    Problem::with(&source.name, format!("is not recognisable as any of these: {kinds}"))
-        .hint("say what it is, or give its schema")
-        .setting(Setting::KindOrSchema)
+    Problem::with(
+        &source.name,
+        format!("is not recognisable as any of these: {kinds}"),
+    )
+    .hint("say what it is, or give its schema")
+    .setting(Setting::KindOrSchema)
 }
 
 fn document(source: Source, kind: Kind, schema: Option<&UserSchema>) -> FileResult {
     let (source, value) = match kind.parse(source) {
         Ok(parsed) => parsed,
-        // A document past its own kind's limits is invalid, since the command that reads it would refuse it.
+        // A document past its own kind's limits is invalid, since the command that reads it would
+        // refuse it.
         Err(problem) => return FileResult::invalid(problem),
     };
     let faults = match schema {
@@ -79,25 +95,35 @@ fn document(source: Source, kind: Kind, schema: Option<&UserSchema>) -> FileResu
 fn large_record(start: &Source) -> FileResult {
     match Source::read(&start.name, Kind::Record.limits().bytes) {
         Ok(whole) => record(whole),
-        Err(problem) => {
-            FileResult::unchecked(problem.hint("say that its kind is `record`").setting(Setting::Kind))
-        }
+        Err(problem) => FileResult::unchecked(
+            problem
+                .hint("say that its kind is `record`")
+                .setting(Setting::Kind),
+        ),
     }
 }
 
 /// Validates a record an entry at a time, as a check reads it.
 fn record(source: Source) -> FileResult {
-    let source = Source { syntax: Syntax::Json, ..source };
+    let source = Source {
+        syntax: Syntax::Json,
+        ..source
+    };
     let limits = Kind::Record.limits();
     if source.bytes.len() as u64 > limits.bytes {
         return FileResult::invalid(Problem::new(&source.name, limits.too_large()));
     }
-    let faults = check::record::read(&mut &source.bytes[..]).err().unwrap_or_default();
+    let faults = check::record::read(&mut &source.bytes[..])
+        .err()
+        .unwrap_or_default();
     // Finding positions takes many times the file's size in memory, and needs text that parses.
     let problems = if source.parse(Limits::SCHEMA).is_ok() {
         source.problems(faults)
     } else {
-        faults.into_iter().map(|fault| Problem::new(&source.name, fault)).collect()
+        faults
+            .into_iter()
+            .map(|fault| Problem::new(&source.name, fault))
+            .collect()
     };
     FileResult::checked(&source.name, problems)
 }

@@ -1,4 +1,5 @@
-//! How each kind of document is recognised and read. The build generates [`Kind`] itself from the schemas.
+//! How each kind of document is recognised and read. The build generates [`Kind`] itself from the
+//! schemas.
 
 use serde_json::Value;
 
@@ -10,8 +11,13 @@ use crate::json::{self, Fault, Limits, Problem, Setting, Source, Syntax, members
 use crate::wire::record::field::RECORD_VERSION;
 use crate::wire::{CONTRACT_LIMITS, Kind, PartialDocument, contract, record, task};
 
-/// The limits for a document whose kind is not known. They are wider than those of any kind but a record.
-pub const ANY_KIND: Limits = Limits { bytes: 64 << 20, values: 2_000_000, ..Limits::SCHEMA };
+/// The limits for a document whose kind is not known. They are wider than those of any kind but a
+/// record.
+pub const ANY_KIND: Limits = Limits {
+    bytes: 64 << 20,
+    values: 2_000_000,
+    ..Limits::SCHEMA
+};
 
 impl Kind {
     pub(super) fn limits(self) -> Limits {
@@ -20,7 +26,10 @@ impl Kind {
             Self::Contract => CONTRACT_LIMITS,
             Self::Envelope => ENVELOPE_LIMITS,
             Self::Receipt => EVIDENCE_LIMITS,
-            Self::Record => Limits { bytes: record::MAX_RECORD_BYTES, ..ANY_KIND },
+            Self::Record => Limits {
+                bytes: record::MAX_RECORD_BYTES,
+                ..ANY_KIND
+            },
             Self::Task => TASK_LIMITS,
             Self::Task2 => check::TASK_LIMITS,
         }
@@ -31,7 +40,9 @@ impl Kind {
         let syntax = match self {
             Self::Task2 => return check::parse_task(&source),
             Self::Contract => Syntax::Yaml,
-            Self::Task | Self::Receipt | Self::Envelope | Self::Baseline | Self::Record => Syntax::Json,
+            Self::Task | Self::Receipt | Self::Envelope | Self::Baseline | Self::Record => {
+                Syntax::Json
+            }
         };
         let source = Source { syntax, ..source };
         let value = source.parse(self.limits())?;
@@ -41,8 +52,14 @@ impl Kind {
     /// Returns the faults that no schema can find, such as a repeated id.
     pub(super) fn further_faults(self, document: &PartialDocument) -> Vec<Fault> {
         match self {
-            Self::Task => delivery::task_faults(document).into_iter().map(Fault::convert).collect(),
-            Self::Receipt => delivery::receipt_faults(document).into_iter().map(Fault::convert).collect(),
+            Self::Task => delivery::task_faults(document)
+                .into_iter()
+                .map(Fault::convert)
+                .collect(),
+            Self::Receipt => delivery::receipt_faults(document)
+                .into_iter()
+                .map(Fault::convert)
+                .collect(),
             Self::Task2 => check::task_faults(document),
             Self::Envelope | Self::Contract | Self::Baseline | Self::Record => Vec::new(),
         }
@@ -50,7 +67,11 @@ impl Kind {
 
     /// Returns what will fail later, though it does not make the document invalid.
     pub(super) fn warnings(self, document: &PartialDocument) -> Vec<Fault> {
-        if self == Self::Envelope { ecl::contradictions(document) } else { Vec::new() }
+        if self == Self::Envelope {
+            ecl::contradictions(document)
+        } else {
+            Vec::new()
+        }
     }
 
     /// Works out the kind from the file's name and keys. Fails if the document cannot be parsed.
@@ -59,9 +80,14 @@ impl Kind {
             return Ok(Some(Self::Envelope));
         }
         // A record may be too large to parse whole, and starts with its version.
-        let start =
-            json::without_bom(&source.bytes).trim_ascii_start().strip_prefix(b"{").unwrap_or_default();
-        if start.trim_ascii_start().starts_with(format!("\"{RECORD_VERSION}\"").as_bytes()) {
+        let start = json::without_bom(&source.bytes)
+            .trim_ascii_start()
+            .strip_prefix(b"{")
+            .unwrap_or_default();
+        if start
+            .trim_ascii_start()
+            .starts_with(format!("\"{RECORD_VERSION}\"").as_bytes())
+        {
             return Ok(Some(Self::Record));
         }
         let problem = match source.parse(ANY_KIND) {
@@ -69,12 +95,15 @@ impl Kind {
             Err(problem) => problem,
         };
         // A pipe has no name to say that it is YAML.
-        let as_yaml = json::parse(&source.bytes, Syntax::Yaml, check::TASK_LIMITS).unwrap_or_default();
+        let as_yaml =
+            json::parse(&source.bytes, Syntax::Yaml, check::TASK_LIMITS).unwrap_or_default();
         if let kind @ Some(Self::Contract | Self::Task2) = Self::by_keys(&as_yaml) {
             return Ok(kind);
         }
         let contract_key = format!("{}:", contract::field::CONTRACT_VERSION);
-        if source.syntax == Syntax::Json && String::from_utf8_lossy(&source.bytes).contains(&contract_key) {
+        if source.syntax == Syntax::Json
+            && String::from_utf8_lossy(&source.bytes).contains(&contract_key)
+        {
             return Err(problem
                 .hint("to read it as YAML, say that its kind is `contract`")
                 .setting(Setting::Kind));
@@ -92,11 +121,13 @@ impl Kind {
         Self::by_keys(&sample).filter(|kind| kind.schema().name.eq_ignore_ascii_case(&title))
     }
 
-    /// Returns the kind whose schema has the most of the document's keys. There must be two or more, and no tie.
+    /// Returns the kind whose schema has the most of the document's keys. There must be two or
+    /// more, and no tie.
     fn by_keys(document: &Value) -> Option<Self> {
         let mut scores = Vec::new();
         for &kind in Self::ALL {
-            // The two versions of a task share most of their keys, and a record shares some with a receipt.
+            // The two versions of a task share most of their keys, and a record shares some with a
+            // receipt.
             let is_possible = match kind {
                 Self::Task => !delivery::is_of_version_2(document),
                 Self::Task2 => delivery::is_of_version_2(document),

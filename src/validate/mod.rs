@@ -1,4 +1,5 @@
-//! Recognises what kind of document a file is, and lists its faults. Nothing but the document itself is read.
+//! Recognises what kind of document a file is, and lists its faults. Nothing but the document
+//! itself is read.
 
 mod file;
 mod kind;

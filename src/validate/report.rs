@@ -32,13 +32,29 @@ impl Validation {
     pub fn new(schema: Option<&UserSchema>) -> Self {
         let warnings = schema.iter().flat_map(|schema| &schema.warnings);
         Self {
-            diagnostics: warnings.map(|warning| warning.diagnostic(Level::Warning)).collect(),
+            diagnostics: warnings
+                .map(|warning| warning.diagnostic(Level::Warning))
+                .collect(),
             ..Self::default()
         }
     }
 
-    pub fn add(&mut self, FileResult { name, kind, validity, errors, warnings, .. }: FileResult) {
-        self.files.push(ValidatedFile { file: name.to_string_lossy().into(), kind, verdict: validity });
+    pub fn add(
+        &mut self,
+        FileResult {
+            name,
+            kind,
+            validity,
+            errors,
+            warnings,
+            ..
+        }: FileResult,
+    ) {
+        self.files.push(ValidatedFile {
+            file: name.to_string_lossy().into(),
+            kind,
+            verdict: validity,
+        });
         self.exit_code = self.exit_code.max(validity as u8);
         for error in self.total.admit(errors) {
             self.diagnostics.push(error.diagnostic(Level::Error));

@@ -31,8 +31,19 @@ pub struct FileResult {
 impl FileResult {
     /// The file is valid if there are no errors.
     pub fn checked(name: &Path, errors: Vec<Problem>) -> Self {
-        let validity = if errors.is_empty() { Validity::Valid } else { Validity::Invalid };
-        Self { name: name.into(), kind: None, validity, errors, warnings: Vec::new(), documents: 1 }
+        let validity = if errors.is_empty() {
+            Validity::Valid
+        } else {
+            Validity::Invalid
+        };
+        Self {
+            name: name.into(),
+            kind: None,
+            validity,
+            errors,
+            warnings: Vec::new(),
+            documents: 1,
+        }
     }
 
     pub fn invalid(problem: Problem) -> Self {
@@ -40,10 +51,14 @@ impl FileResult {
     }
 
     pub fn unchecked(problem: Problem) -> Self {
-        Self { validity: Validity::Unchecked, ..Self::invalid(problem) }
+        Self {
+            validity: Validity::Unchecked,
+            ..Self::invalid(problem)
+        }
     }
 
-    /// For a document of no known kind that could not be parsed. If it is only past our limits, it may be valid.
+    /// For a document of no known kind that could not be parsed. If it is only past our limits, it
+    /// may be valid.
     pub fn unparsed(problem: Problem) -> Self {
         match problem.fault.code {
             Label::Parse(ParseError::TooLarge | ParseError::TooComplex) => Self::unchecked(problem),

@@ -21,8 +21,15 @@ impl UserSchema {
         if let Some(fault) = bundle.undefined() {
             return Err(bundle.problem(fault).into());
         }
-        let warnings = bundle.unchecked_formats().into_iter().chain(only_definitions(bundle)).collect();
-        Ok(Self { checker: bundle.checker()?, warnings: bundle.problems(warnings) })
+        let warnings = bundle
+            .unchecked_formats()
+            .into_iter()
+            .chain(only_definitions(bundle))
+            .collect();
+        Ok(Self {
+            checker: bundle.checker()?,
+            warnings: bundle.problems(warnings),
+        })
     }
 
     /// Validates each document of a file that is of no built-in kind.
@@ -31,7 +38,10 @@ impl UserSchema {
             Ok(documents) => documents,
             Err(fault) => return FileResult::unparsed(Problem::new(&source.name, *fault)),
         };
-        if !self.checker.is_quick_to_judge(documents.iter().map(|document| &document.value)) {
+        if !self
+            .checker
+            .is_quick_to_judge(documents.iter().map(|document| &document.value))
+        {
             return FileResult::unchecked(Problem::new(&source.name, Checker::too_slow()));
         }
         let count = documents.len();
@@ -56,18 +66,31 @@ impl UserSchema {
         }
         let mut faults = list.finish(was_searched_whole);
         faults.sort_by_key(Fault::order);
-        let errors = faults.into_iter().map(|fault| Problem::new(&source.name, fault)).collect();
-        FileResult { documents: count, ..FileResult::checked(&source.name, errors) }
+        let errors = faults
+            .into_iter()
+            .map(|fault| Problem::new(&source.name, fault))
+            .collect();
+        FileResult {
+            documents: count,
+            ..FileResult::checked(&source.name, errors)
+        }
     }
 
     /// Returns the faults of one document, with their positions in its file.
     fn located_faults(&self, document: ParsedDocument<'_>, source: &Source) -> Vec<Fault> {
-        let ParsedDocument { value, bytes, lines_before } = document;
+        let ParsedDocument {
+            value,
+            bytes,
+            lines_before,
+        } = document;
         let mut faults = self.checker.faults(&value);
         // Finding the positions needs the memory.
         drop(value);
         Outline::locate(bytes, source.syntax, &mut faults);
-        for position in faults.iter_mut().filter_map(|fault| fault.position.as_mut()) {
+        for position in faults
+            .iter_mut()
+            .filter_map(|fault| fault.position.as_mut())
+        {
             position.line += lines_before;
         }
         faults
@@ -84,6 +107,10 @@ fn only_definitions(bundle: &Bundle) -> Option<Fault> {
         return None;
     }
     let (source, at) = bundle.origin(&example);
-    let hint = format!("name one, as in {}#{}", text::path(&source.name), text::brief(&at));
+    let hint = format!(
+        "name one, as in {}#{}",
+        text::path(&source.name),
+        text::brief(&at)
+    );
     Some(Fault::new("", "contains only definitions, so every document is valid").hint(hint))
 }

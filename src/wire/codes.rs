@@ -35,7 +35,10 @@ impl Gates {
 }
 
 fn look_up<C: Copy>(places: &[(&str, C)], annotation: Option<&str>) -> Option<C> {
-    places.iter().find(|(place, _)| Some(*place) == annotation).map(|(_, code)| *code)
+    places
+        .iter()
+        .find(|(place, _)| Some(*place) == annotation)
+        .map(|(_, code)| *code)
 }
 
 impl From<ParseError> for Code {
@@ -65,6 +68,9 @@ impl Label {
 impl Problem {
     /// Converts the problem for printing, with its code.
     pub fn diagnostic(&self, level: Level) -> Diagnostic {
-        Diagnostic { code: self.fault.code.name(), ..Diagnostic::new(level, self) }
+        Diagnostic {
+            code: self.fault.code.name(),
+            ..Diagnostic::new(level, self)
+        }
     }
 }

@@ -10,11 +10,15 @@ impl Contract {
         self.context_delta.as_ref()?.token_budget_max
     }
 
-    /// Returns the sections that a kind of payload must have, each once. A contract may list a kind several times, and
-    /// then all of its entries apply.
+    /// Returns the sections that a kind of payload must have, each once. A contract may list a kind
+    /// several times, and then all of its entries apply.
     pub fn required_sections(&self, kind: &str) -> Vec<String> {
         let mut names = Vec::new();
-        for artifact in self.artifacts.iter().filter(|artifact| *artifact.kind == kind) {
+        for artifact in self
+            .artifacts
+            .iter()
+            .filter(|artifact| *artifact.kind == kind)
+        {
             for name in artifact.required_sections.iter().flatten() {
                 if !names.contains(name) {
                     names.push(name.clone());

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::{Document, Valid};
 use crate::json::{self, Fault, Limits, Outline, Syntax, pointer};
 
-/// A parsed document with its faults. Unlike [`Valid`] it proves nothing. It lets the trace, an audit and
-/// `validate` say as much as possible about a document that failed.
+/// A parsed document with its faults. Unlike [`Valid`] it proves nothing. It lets the trace, an
+/// audit and `validate` say as much as possible about a document that failed.
 #[derive(Debug, Default)]
 pub struct PartialDocument {
     /// Null if the document could not be read or parsed.
@@ -18,13 +18,23 @@ pub struct PartialDocument {
 
 impl PartialDocument {
     /// Parses and validates a document. There is a `Valid` exactly when there is no fault.
-    pub fn read<T: Document>(bytes: &[u8], syntax: Syntax, limits: Limits) -> (Self, Option<Valid<T>>) {
+    pub fn read<T: Document>(
+        bytes: &[u8],
+        syntax: Syntax,
+        limits: Limits,
+    ) -> (Self, Option<Valid<T>>) {
         let value = match json::parse(bytes, syntax, limits) {
             Ok(value) => value,
             Err(fault) => return (Self::unreadable(fault.convert()), None),
         };
         match Valid::new(&value) {
-            Ok(valid) => (Self { value, faults: Vec::new() }, Some(valid)),
+            Ok(valid) => (
+                Self {
+                    value,
+                    faults: Vec::new(),
+                },
+                Some(valid),
+            ),
             Err(mut faults) => {
                 Outline::locate(bytes, syntax, &mut faults);
                 faults.sort_by_key(Fault::order);
@@ -34,7 +44,10 @@ impl PartialDocument {
     }
 
     pub fn unreadable(fault: Fault) -> Self {
-        Self { value: Value::Null, faults: vec![fault] }
+        Self {
+            value: Value::Null,
+            faults: vec![fault],
+        }
     }
 
     /// Returns the value at a pointer if it has the type `T`, even if it breaks another rule.
@@ -44,14 +57,18 @@ impl PartialDocument {
 
     /// Returns the value at a pointer if there is no fault at or under it.
     pub fn valid_at<'a, T: Deserialize<'a>>(&'a self, at: &str) -> Option<T> {
-        if self.faults.iter().any(|fault| pointer::below(&fault.pointer, at).is_some()) {
+        if self
+            .faults
+            .iter()
+            .any(|fault| pointer::below(&fault.pointer, at).is_some())
+        {
             return None;
         }
         self.typed_at(at)
     }
 
-    /// Returns the items of the list at a pointer. Unknown keys are left out, and an item that still does not
-    /// have the type `T` is None.
+    /// Returns the items of the list at a pointer. Unknown keys are left out, and an item that
+    /// still does not have the type `T` is None.
     pub fn items_at<T: DeserializeOwned>(&self, at: &str) -> Vec<Option<T>> {
         let mut list = pointer::get(&self.value, at).cloned().unwrap_or_default();
         for fault in &self.faults {
@@ -62,6 +79,9 @@ impl PartialDocument {
                 object.swap_remove(key);
             }
         }
-        json::items(&list).iter().map(|item| T::deserialize(item).ok()).collect()
+        json::items(&list)
+            .iter()
+            .map(|item| T::deserialize(item).ok())
+            .collect()
     }
 }

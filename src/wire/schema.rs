@@ -1,4 +1,5 @@
-//! A built-in schema. Its generated validator gives the verdict, and a run-time one explains a failure.
+//! A built-in schema. Its generated validator gives the verdict, and a run-time one explains a
+//! failure.
 
 use std::sync::OnceLock;
 
@@ -17,17 +18,32 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub(super) const fn new(name: &'static str, source: &'static str, accepts: fn(&Value) -> bool) -> Self {
-        Self { name, source, accepts, checker: OnceLock::new() }
+    pub(super) const fn new(
+        name: &'static str,
+        source: &'static str,
+        accepts: fn(&Value) -> bool,
+    ) -> Self {
+        Self {
+            name,
+            source,
+            accepts,
+            checker: OnceLock::new(),
+        }
     }
 
-    /// Returns the document's faults. There are none exactly when the generated validator accepts it.
+    /// Returns the document's faults. There are none exactly when the generated validator accepts
+    /// it.
     pub fn faults(&self, document: &Value) -> Vec<Fault> {
         if (self.accepts)(document) {
             return Vec::new();
         }
-        let checker = self.checker.get_or_init(|| Checker::new(serde_json::from_str(self.source).ok()?).ok());
-        let mut faults = checker.as_ref().map(|checker| checker.faults(document)).unwrap_or_default();
+        let checker = self
+            .checker
+            .get_or_init(|| Checker::new(serde_json::from_str(self.source).ok()?).ok());
+        let mut faults = checker
+            .as_ref()
+            .map(|checker| checker.faults(document))
+            .unwrap_or_default();
         if faults.is_empty() {
             faults.push(Fault::new("", format!("is not a valid {}", self.name)));
         }

@@ -6,7 +6,9 @@ use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Task2, 
 impl Path {
     /// Returns the path as the tree's entries have it, without a leading `./` or a trailing `/`.
     pub fn normal(&self) -> &str {
-        self.strip_prefix("./").unwrap_or(self).trim_end_matches('/')
+        self.strip_prefix("./")
+            .unwrap_or(self)
+            .trim_end_matches('/')
     }
 }
 
@@ -33,7 +35,8 @@ impl Criterion {
         }
     }
 
-    /// Returns every path that the criterion names. Those are part of the tree even if `ignore` covers them.
+    /// Returns every path that the criterion names. Those are part of the tree even if `ignore`
+    /// covers them.
     pub fn paths(&self) -> Vec<&str> {
         match self {
             Self::Changes(_) | Self::Approval(_) => Vec::new(),
@@ -52,30 +55,38 @@ impl Run {
 
 impl Data {
     pub fn schema_files(&self) -> impl Iterator<Item = &str> {
-        self.assertions.iter().filter_map(|assertion| Some(assertion.schema_file.as_ref()?.normal()))
+        self.assertions
+            .iter()
+            .filter_map(|assertion| Some(assertion.schema_file.as_ref()?.normal()))
     }
 }
 
 impl Task2 {
     pub fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.criteria.iter().filter_map(|criterion| match criterion {
-            Criterion::Run(run) => Some(run),
-            _ => None,
-        })
+        self.criteria
+            .iter()
+            .filter_map(|criterion| match criterion {
+                Criterion::Run(run) => Some(run),
+                _ => None,
+            })
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Changes> {
-        self.criteria.iter().filter_map(|criterion| match criterion {
-            Criterion::Changes(changes) => Some(changes),
-            _ => None,
-        })
+        self.criteria
+            .iter()
+            .filter_map(|criterion| match criterion {
+                Criterion::Changes(changes) => Some(changes),
+                _ => None,
+            })
     }
 
     pub fn approvals(&self) -> impl Iterator<Item = &Approval> {
-        self.criteria.iter().filter_map(|criterion| match criterion {
-            Criterion::Approval(approval) => Some(approval),
-            _ => None,
-        })
+        self.criteria
+            .iter()
+            .filter_map(|criterion| match criterion {
+                Criterion::Approval(approval) => Some(approval),
+                _ => None,
+            })
     }
 
     pub fn schema_files(&self) -> Vec<&str> {

@@ -5,6 +5,8 @@
 include!(concat!(env!("OUT_DIR"), "/types.rs"));
 
 /// Reads an optional field that is present. Serde would otherwise read `null` as absent.
-fn present<'de, D: serde::Deserializer<'de>>(parser: D) -> Result<Option<serde_json::Value>, D::Error> {
+fn present<'de, D: serde::Deserializer<'de>>(
+    parser: D,
+) -> Result<Option<serde_json::Value>, D::Error> {
     serde::Deserialize::deserialize(parser).map(Some)
 }

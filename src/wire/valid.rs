@@ -25,7 +25,12 @@ impl<T: Document> Valid<T> {
         if !faults.is_empty() {
             return Err(faults);
         }
-        let unfit = |_| vec![Fault::new("", format!("does not fit the type of a {}", T::schema().name))];
+        let unfit = |_| {
+            vec![Fault::new(
+                "",
+                format!("does not fit the type of a {}", T::schema().name),
+            )]
+        };
         T::deserialize(value).map(Self).map_err(unfit)
     }
 }

@@ -1,5 +1,5 @@
-//! Times eight workloads and the gate's events beside their baselines, and weighs the worst legal task: `cargo bench`.
-//! Needs sha256sum, openssl, jq and GNU time.
+//! Times eight workloads and the gate's events beside their baselines, and weighs the worst legal
+//! task: `cargo bench`. Needs sha256sum, openssl, jq and GNU time.
 
 mod gate;
 
@@ -38,7 +38,13 @@ const WORKLOADS: [Workload; 8] = [
         most_ratio: 1.6,
         most_mib: 12.0,
     },
-    Workload { name: "32 MiB / openssl dgst", prepare: full, rounds: 60, most_ratio: 0.65, most_mib: 16.0 },
+    Workload {
+        name: "32 MiB / openssl dgst",
+        prepare: full,
+        rounds: 60,
+        most_ratio: 0.65,
+        most_mib: 16.0,
+    },
     Workload {
         name: "128 criteria / jq empty",
         prepare: evidence,
@@ -100,13 +106,22 @@ fn intact() -> Vec<Value> {
 }
 
 fn small(root: &Path) -> (String, Vec<String>) {
-    (deliver(root, &[b"abc".into()], intact()), words("sha256sum f0"))
+    (
+        deliver(root, &[b"abc".into()], intact()),
+        words("sha256sum f0"),
+    )
 }
 
 fn full(root: &Path) -> (String, Vec<String>) {
     let files: Vec<_> = (0..64).map(|number| vec![number; 512 << 10]).collect();
     let names = (0..64).map(|number| format!("f{number}"));
-    (deliver(root, &files, intact()), words("openssl dgst -sha256").into_iter().chain(names).collect())
+    (
+        deliver(root, &files, intact()),
+        words("openssl dgst -sha256")
+            .into_iter()
+            .chain(names)
+            .collect(),
+    )
 }
 
 fn evidence(root: &Path) -> (String, Vec<String>) {
@@ -116,14 +131,27 @@ fn evidence(root: &Path) -> (String, Vec<String>) {
     let criteria = (0..128).map(|number| number * 70).map(|id| {
         json!({ "id": format!("c{id}"), "description": "d", "type": "json_equals", "artifactId": "f0", "pointer": format!("/{id}/id"), "equals": id })
     });
-    (deliver(root, &[Value::from_iter(rows).to_string().into()], criteria.collect()), words("jq empty f0"))
+    (
+        deliver(
+            root,
+            &[Value::from_iter(rows).to_string().into()],
+            criteria.collect(),
+        ),
+        words("jq empty f0"),
+    )
 }
 
 fn tree(root: &Path) -> (String, Vec<String>) {
     source_tree(root, 50_000);
     (
         "check".into(),
-        ["sh", "-c", "find src -type f -print0 | xargs -0 openssl dgst -sha256"].map(str::to_owned).into(),
+        [
+            "sh",
+            "-c",
+            "find src -type f -print0 | xargs -0 openssl dgst -sha256",
+        ]
+        .map(str::to_owned)
+        .into(),
     )
 }
 
@@ -149,17 +177,27 @@ fn source_tree(root: &Path, files: usize) {
 
 fn hand_over(folder: &Path, number: usize) {
     let mut envelope: Value =
-        include_str!("../../docs/examples/hand-off/scout-report.envelope.json").parse().unwrap();
-    let (name, payload) = (format!("{number}.md"), format!("finding {number}\n").repeat(170));
+        include_str!("../../docs/examples/hand-off/scout-report.envelope.json")
+            .parse()
+            .unwrap();
+    let (name, payload) = (
+        format!("{number}.md"),
+        format!("finding {number}\n").repeat(170),
+    );
     let digest = write(&folder.join(&name), payload.as_bytes());
     envelope["message_id"] = format!("00000000-0000-7000-8000-{number:012}").into();
     envelope["integrity"]["value"] = digest.as_str().into();
-    for (field, value) in
-        [("path", json!(name)), ("sha256", json!(digest)), ("size_bytes", json!(payload.len()))]
-    {
+    for (field, value) in [
+        ("path", json!(name)),
+        ("sha256", json!(digest)),
+        ("size_bytes", json!(payload.len())),
+    ] {
         envelope["artifact"][field] = value;
     }
-    write(&folder.join(format!("{number}.envelope.json")), format!("{envelope:#}").as_bytes());
+    write(
+        &folder.join(format!("{number}.envelope.json")),
+        format!("{envelope:#}").as_bytes(),
+    );
 }
 
 fn incoming(root: &Path) -> (String, Vec<String>) {
@@ -173,7 +211,12 @@ fn audit(root: &Path) -> (String, Vec<String>) {
         fs::create_dir_all(&folder).unwrap();
         hand_over(&folder, number);
     }
-    ("audit .".into(), ["sh", "-c", "find . -type f -print0 | xargs -0 sha256sum"].map(str::to_owned).into())
+    (
+        "audit .".into(),
+        ["sh", "-c", "find . -type f -print0 | xargs -0 sha256sum"]
+            .map(str::to_owned)
+            .into(),
+    )
 }
 
 /// As a shell expands `*.envelope.json`.
@@ -185,7 +228,11 @@ fn audit_named(root: &Path) -> (String, Vec<String>) {
     let payloads = (0..4000).map(|number| format!("{number}.md"));
     (
         format!("audit {}", envelopes.join(" ")),
-        words("sha256sum").into_iter().chain(envelopes).chain(payloads).collect(),
+        words("sha256sum")
+            .into_iter()
+            .chain(envelopes)
+            .chain(payloads)
+            .collect(),
     )
 }
 
@@ -196,11 +243,13 @@ fn changed_lines(root: &Path) -> (String, Vec<String>) {
     ("incoming 0.md".into(), words("openssl dgst -sha256 0.md"))
 }
 
-/// 32 receipts of 1 MiB, each with an unknown field and nearly 50,000 values in one-key objects, which
-/// cost the most to hold.
+/// 32 receipts of 1 MiB, each with an unknown field and nearly 50,000 values in one-key objects,
+/// which cost the most to hold.
 fn worst(root: &Path) -> String {
     let chain = (0..28).fold(json!(0), |inner, _| json!({ "k": inner }));
-    let mut receipt = json!({ "stray": 0, "result": { "k": vec![chain; 1720] } }).to_string().into_bytes();
+    let mut receipt = json!({ "stray": 0, "result": { "k": vec![chain; 1720] } })
+        .to_string()
+        .into_bytes();
     receipt.resize(1 << 20, b' ');
     let criteria = (0..32).map(|number| {
         let file = |offset| format!("f{}", (number + offset) % 32);
@@ -236,14 +285,24 @@ fn command(line: &[String]) -> Command {
 
 fn time_command(mut command: Command, code: i32) -> f64 {
     let start = Instant::now();
-    assert!(command.status().is_ok_and(|status| status.code() == Some(code)), "{command:?} failed");
+    assert!(
+        command
+            .status()
+            .is_ok_and(|status| status.code() == Some(code)),
+        "{command:?} failed"
+    );
     start.elapsed().as_secs_f64() * 1000.0
 }
 
 /// The peak resident size of one run.
 fn mib(line: Vec<String>, code: i32) -> f64 {
     time_to_exit(&[words("time -q -f %M -o kib"), line].concat(), code);
-    fs::read_to_string("kib").unwrap().trim().parse::<f64>().unwrap() / 1024.0
+    fs::read_to_string("kib")
+        .unwrap()
+        .trim()
+        .parse::<f64>()
+        .unwrap()
+        / 1024.0
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
@@ -259,27 +318,47 @@ fn main() -> ExitCode {
     }
     let mut met = gate::measure(50_000, 9);
     met &= gate::measure(500, 100);
-    for Workload { name, prepare, rounds, most_ratio, most_mib } in WORKLOADS {
+    for Workload {
+        name,
+        prepare,
+        rounds,
+        most_ratio,
+        most_mib,
+    } in WORKLOADS
+    {
         let folder = tempfile::tempdir().unwrap();
         std::env::set_current_dir(&folder).unwrap();
         File::create("stdin").unwrap();
         let (arguments, baseline) = prepare(&std::env::current_dir().unwrap());
         let ours = [vec![BINARY.into()], words(&arguments)].concat();
         // In turn, so that both meet the same noise. The first pair warms the caches.
-        let pairs: Vec<_> = (0..=rounds).map(|_| (time(&ours), time(&baseline))).collect();
+        let pairs: Vec<_> = (0..=rounds)
+            .map(|_| (time(&ours), time(&baseline)))
+            .collect();
         let (ms, ratio) = (
             median(pairs[1..].iter().map(|pair| pair.0)),
             median(pairs[1..].iter().map(|(ours, theirs)| ours / theirs)),
         );
         let mib = mib(ours, 0);
         println!(
-            "{name:<36} {ms:>7.2} ms  {ratio:.2}x (at most {most_ratio})  {mib:.0} MiB (at most {most_mib})"
+            "{name:<36} {ms:>7.2} ms  {ratio:.2}x (at most {most_ratio})  {mib:.0} MiB (at most \
+             {most_mib})"
         );
         met &= ratio <= most_ratio && mib <= most_mib;
     }
     let folder = tempfile::tempdir().unwrap();
     std::env::set_current_dir(&folder).unwrap();
-    let mib = mib([vec![BINARY.into()], words(&worst(&std::env::current_dir().unwrap()))].concat(), 1);
-    println!("{:<36} {mib:.0} MiB (under {WORST_MIB})", "the worst legal task");
+    let mib = mib(
+        [
+            vec![BINARY.into()],
+            words(&worst(&std::env::current_dir().unwrap())),
+        ]
+        .concat(),
+        1,
+    );
+    println!(
+        "{:<36} {mib:.0} MiB (under {WORST_MIB})",
+        "the worst legal task"
+    );
     ExitCode::from(u8::from(!met || mib >= WORST_MIB))
 }

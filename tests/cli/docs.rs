@@ -8,15 +8,18 @@ use crate::check::RUN_AS_TOLD;
 use crate::support::{CHECKOUT, Project};
 
 fn page(name: &str) -> String {
-    fs::read_to_string(format!("{CHECKOUT}/{name}")).unwrap().replace("\r\n", "\n")
+    fs::read_to_string(format!("{CHECKOUT}/{name}"))
+        .unwrap()
+        .replace("\r\n", "\n")
 }
 
 /// The fenced blocks of a language, as one script.
 fn blocks(name: &str, language: &str) -> String {
     let text = page(name);
     let fenced = text.split("```").skip(1).step_by(2);
-    let script: String =
-        fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect();
+    let script: String = fenced
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect();
     assert!(!script.is_empty(), "{name}");
     script
 }
@@ -39,9 +42,15 @@ fn the_readme_makes_the_three_checks() {
 
 #[test]
 fn the_walk_throughs_end_as_they_say() {
-    for name in ["docs/check-work.md", "docs/deliver.md", "docs/hand-over.md", "docs/signing.md"] {
-        let mut ran =
-            Project::new().sh_with_cargo(&format!("set -e; exec 2>&1\n{}", blocks(name, "sh"))).exits(0);
+    for name in [
+        "docs/check-work.md",
+        "docs/deliver.md",
+        "docs/hand-over.md",
+        "docs/signing.md",
+    ] {
+        let mut ran = Project::new()
+            .sh_with_cargo(&format!("set -e; exec 2>&1\n{}", blocks(name, "sh")))
+            .exits(0);
         for part in blocks(name, "text").split(['\n', '…']) {
             ran = ran.says(part);
         }
@@ -51,53 +60,119 @@ fn the_walk_throughs_end_as_they_say() {
 #[test]
 fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
     let project = Project::new();
-    project.write("work/Cargo.toml", "").write("work/tests/a.rs", "");
-    let gate = |name| format!(r#"echo '{{"hook_event_name": "{name}", "session_id": "s"}}' | handoff gate"#);
-    let (init, prompt, stop) = (blocks("docs/hosts.md", "sh"), gate("UserPromptSubmit"), gate("Stop"));
-    let script = format!("export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt}; touch new; {stop}");
-    let reason = project.sh(&script).json()["reason"].as_str().unwrap().to_owned();
+    project
+        .write("work/Cargo.toml", "")
+        .write("work/tests/a.rs", "");
+    let gate = |name| {
+        format!(r#"echo '{{"hook_event_name": "{name}", "session_id": "s"}}' | handoff gate"#)
+    };
+    let (init, prompt, stop) = (
+        blocks("docs/hosts.md", "sh"),
+        gate("UserPromptSubmit"),
+        gate("Stop"),
+    );
+    let script =
+        format!("export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt}; touch new; {stop}");
+    let reason = project.sh(&script).json()["reason"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     for part in blocks("docs/hosts.md", "text").trim_end().split('…') {
         assert!(reason.contains(part), "{part}\n{reason}");
     }
-    let entry: Value = blocks("docs/hosts.md", "json").lines().next().unwrap().parse().unwrap();
-    assert_eq!(project.json("work/.claude/settings.json")["hooks"]["Stop"][0], entry);
+    let entry: Value = blocks("docs/hosts.md", "json")
+        .lines()
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert_eq!(
+        project.json("work/.claude/settings.json")["hooks"]["Stop"][0],
+        entry
+    );
 }
 
 /// The tools are stand-ins that write what the real ones do.
 #[test]
 fn the_recipes_pass_and_fail_as_they_say() {
     let page = page("docs/recipes.md");
-    let tasks = Vec::from_iter(page.split("```").filter_map(|block| block.strip_prefix("yaml\n")));
-    let coverage = |percent| json!({ "totals": { "percent_covered": percent, "excluded_lines": 0 } });
+    let tasks = Vec::from_iter(
+        page.split("```")
+            .filter_map(|block| block.strip_prefix("yaml\n")),
+    );
+    let coverage =
+        |percent| json!({ "totals": { "percent_covered": percent, "excluded_lines": 0 } });
     let sarif = |result| json!({ "runs": [{ "results": [{ "level": "note" }, result] }] });
     for (task, program, output, report, exit) in [
         (tasks[0], "python", "coverage.json", coverage(80.0), 0),
         (tasks[0], "python", "coverage.json", coverage(79.9), 1),
-        (tasks[1], "ruff", "ruff.sarif", sarif(json!({ "level": "warning" })), 0),
-        (tasks[1], "ruff", "ruff.sarif", sarif(json!({ "level": "error" })), 1),
+        (
+            tasks[1],
+            "ruff",
+            "ruff.sarif",
+            sarif(json!({ "level": "warning" })),
+            0,
+        ),
+        (
+            tasks[1],
+            "ruff",
+            "ruff.sarif",
+            sarif(json!({ "level": "error" })),
+            1,
+        ),
         (tasks[1], "ruff", "ruff.sarif", sarif(json!({})), 1),
     ] {
         let project = Project::new();
-        project
-            .write("handoff.yaml", task)
-            .write(program, format!("#!/bin/sh\nmkdir reports; echo '{report}' > reports/{output}"));
-        project.after(&format!("chmod +x {program}; PATH=$PWD:$PATH; handoff start; {RUN_AS_TOLD}"));
-        assert_eq!(project.sh("handoff check").exits(exit).out.contains("assertion_failed"), exit == 1);
+        project.write("handoff.yaml", task).write(
+            program,
+            format!("#!/bin/sh\nmkdir reports; echo '{report}' > reports/{output}"),
+        );
+        project.after(&format!(
+            "chmod +x {program}; PATH=$PWD:$PATH; handoff start; {RUN_AS_TOLD}"
+        ));
+        assert_eq!(
+            project
+                .sh("handoff check")
+                .exits(exit)
+                .out
+                .contains("assertion_failed"),
+            exit == 1
+        );
     }
     let (project, delivery) = (Project::new(), blocks("docs/recipes.md", "sh"));
-    project.write("exact.yaml", tasks[2]).write("dist/.é", "1").after("cp -R dist received").after(&delivery);
-    project.write("received/.é", "2").sh(delivery.lines().last().unwrap()).exits(1).says(".é: was modified");
+    project
+        .write("exact.yaml", tasks[2])
+        .write("dist/.é", "1")
+        .after("cp -R dist received")
+        .after(&delivery);
+    project
+        .write("received/.é", "2")
+        .sh(delivery.lines().last().unwrap())
+        .exits(1)
+        .says(".é: was modified");
 }
 
 #[test]
 fn the_reference_has_every_field_and_code() {
     let (project, reference) = (Project::new(), page("docs/check.md"));
-    let schema: Value = project.sh("handoff schema show task-2").out.parse().unwrap();
-    let objects = schema["$defs"].as_object().unwrap().values().chain([&schema]);
+    let schema: Value = project
+        .sh("handoff schema show task-2")
+        .out
+        .parse()
+        .unwrap();
+    let objects = schema["$defs"]
+        .as_object()
+        .unwrap()
+        .values()
+        .chain([&schema]);
     let fields = objects
         .filter_map(|object| object["properties"].as_object())
         .flat_map(|fields| fields.keys().map(String::as_str));
-    let codes = schema["$defs"]["checkCode"]["enum"].as_array().unwrap().iter().filter_map(Value::as_str);
+    let codes = schema["$defs"]["checkCode"]["enum"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(Value::as_str);
     for name in fields.chain(codes) {
         assert!(reference.contains(&format!("`{name}`")), "{name}");
     }
@@ -108,11 +183,21 @@ fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
     let (project, table) = (Project::new(), page("docs/commands.md"));
     // The completion script has every command, whether or not the help lists it.
     let script = project.sh("handoff completions fish").exits(0).out;
-    let mut all = vec!["schema show".to_owned(), "schema check".into(), "schema diff".into()];
+    let mut all = vec![
+        "schema show".to_owned(),
+        "schema check".into(),
+        "schema diff".into(),
+    ];
     let help = project.sh("handoff --help").exits(0).out;
-    for line in script.lines().filter(|line| line.contains("needs_command\" -f -a")) {
+    for line in script
+        .lines()
+        .filter(|line| line.contains("needs_command\" -f -a"))
+    {
         let name = line.split('"').nth(3).unwrap();
-        assert!(help.contains(&format!("\n  {name} ")), "`{name}` is in no group of the help");
+        assert!(
+            help.contains(&format!("\n  {name} ")),
+            "`{name}` is in no group of the help"
+        );
         if name != "help" && name != "schema" {
             all.push(name.to_owned());
         }
@@ -132,8 +217,13 @@ fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
 fn completions_know_the_flags_of_subcommands() {
     let project = Project::new();
     for shell in ["bash", "zsh", "fish"] {
-        project.sh(&format!("handoff completions {shell}")).exits(0).says("write-baseline").says("require");
+        project
+            .sh(&format!("handoff completions {shell}"))
+            .exits(0)
+            .says("write-baseline")
+            .says("require");
     }
-    let script = "source <(handoff completions bash); COMP_WORDS=(handoff schema diff --req) COMP_CWORD=3; _handoff handoff --req diff; echo $COMPREPLY";
+    let script = "source <(handoff completions bash); COMP_WORDS=(handoff schema diff --req) \
+                  COMP_CWORD=3; _handoff handoff --req diff; echo $COMPREPLY";
     assert_eq!(project.sh(script).out, "--require\n");
 }

@@ -8,12 +8,16 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::{BINARY, ENVELOPE, PAYLOAD, Project, Ran, SEAL, TRACE, VERIFY, artifact, equals, task};
+use crate::support::{
+    BINARY, ENVELOPE, PAYLOAD, Project, Ran, SEAL, TRACE, VERIFY, artifact, equals, task,
+};
 
 #[test]
 fn a_stdout_that_takes_nothing_is_never_a_pass() {
     let project = Project::delivery();
-    project.sh("cp \"$CHECKOUT\"/docs/examples/hand-off/* .").exits(0);
+    project
+        .sh("cp \"$CHECKOUT\"/docs/examples/hand-off/* .")
+        .exits(0);
     for (script, exit) in [
         (VERIFY, 2),
         ("handoff task --artifact-root out --task-id t", 2),
@@ -26,12 +30,20 @@ fn a_stdout_that_takes_nothing_is_never_a_pass() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let read_only = File::open(project.root.join("task.json")).map(Stdio::from);
-        let full = File::options().write(true).open("/dev/full").map(Stdio::from);
+        let full = File::options()
+            .write(true)
+            .open("/dev/full")
+            .map(Stdio::from);
         for stdout in [Ok(writer.into()), read_only, full].into_iter().flatten() {
             // A child that another test is starting may hold the pipe's reader for an instant.
-            Ran::of(script, project.command(&format!("sleep 0.05; {script}")).stdout(stdout))
-                .exits(exit)
-                .says("cannot write to stdout");
+            Ran::of(
+                script,
+                project
+                    .command(&format!("sleep 0.05; {script}"))
+                    .stdout(stdout),
+            )
+            .exits(exit)
+            .says("cannot write to stdout");
         }
     }
 }
@@ -48,7 +60,12 @@ pub fn unprivileged(project: &Project, script: &str) -> Ran {
 #[test]
 fn permissions_are_named_and_a_read_only_project_loses_nothing() {
     let project = Project::delivery();
-    project.sh(&format!("cp \"$CHECKOUT\"/docs/examples/hand-off/* .; mkdir bin; cp '{BINARY}' bin; chmod -R a=rX .; chmod 111 out")).exits(0);
+    project
+        .sh(&format!(
+            "cp \"$CHECKOUT\"/docs/examples/hand-off/* .; mkdir bin; cp '{BINARY}' bin; chmod -R \
+             a=rX .; chmod 111 out"
+        ))
+        .exits(0);
     let before = project.read(ENVELOPE);
     unprivileged(&project, VERIFY).exits(0);
     unprivileged(&project, "handoff incoming scout-report.md")
@@ -62,7 +79,9 @@ fn permissions_are_named_and_a_read_only_project_loses_nothing() {
         .says("out: cannot be opened: permission denied")
         .says("1 intact");
     project.sh("chmod 0 orders.csv").exits(0);
-    unprivileged(&project, VERIFY).exits(1).says("artifact_unreadable");
+    unprivileged(&project, VERIFY)
+        .exits(1)
+        .says("artifact_unreadable");
     assert_eq!(project.read(ENVELOPE), before);
     project.sh("chmod 700 out; chmod -R u+w .").exits(0);
 }
@@ -75,11 +94,21 @@ fn an_unreadable_artifact_leaves_its_room_to_the_others() {
         project.write(name, &zeros);
         artifacts.push(artifact(name, name, &zeros));
     }
-    let intact = json!({ "id": "i", "description": "d", "type": "artifact_integrity", "artifactId": "d" });
-    project.write("locked", &zeros).put("task.json", &task(artifacts, vec![intact]));
-    project.sh(&format!("mkdir bin; cp '{BINARY}' bin; chmod -R a+rX .; chmod 0 locked")).exits(0);
+    let intact =
+        json!({ "id": "i", "description": "d", "type": "artifact_integrity", "artifactId": "d" });
+    project
+        .write("locked", &zeros)
+        .put("task.json", &task(artifacts, vec![intact]));
+    project
+        .sh(&format!(
+            "mkdir bin; cp '{BINARY}' bin; chmod -R a+rX .; chmod 0 locked"
+        ))
+        .exits(0);
     let report = unprivileged(&project, VERIFY).exits(1).json();
-    assert_eq!(report["failures"], json!([{ "target": "locked", "code": "artifact_unreadable" }]));
+    assert_eq!(
+        report["failures"],
+        json!([{ "target": "locked", "code": "artifact_unreadable" }])
+    );
 }
 
 #[test]
@@ -89,13 +118,21 @@ fn a_file_that_is_rewritten_keeps_its_owner_and_mode() {
         .sh("cp \"$CHECKOUT\"/docs/examples/hand-off/* .; handoff audit --write-baseline b.json .")
         .exits(0);
     for (name, rewrite) in [
-        (ENVELOPE, "echo >> scout-report.md; handoff seal --refresh scout-report.md".to_owned()),
+        (
+            ENVELOPE,
+            "echo >> scout-report.md; handoff seal --refresh scout-report.md".to_owned(),
+        ),
         (ENVELOPE, format!("{SEAL} --force {PAYLOAD}")),
-        ("task.json", "echo >> orders.csv; handoff task --artifact-root . --refresh task.json".into()),
+        (
+            "task.json",
+            "echo >> orders.csv; handoff task --artifact-root . --refresh task.json".into(),
+        ),
         ("b.json", "handoff audit --write-baseline b.json .".into()),
     ] {
         // Only root can give a file away, and only root could take one by rewriting it.
-        project.sh(&format!("chown 1234:5678 {name}; chmod 640 {name}")).exits(0);
+        project
+            .sh(&format!("chown 1234:5678 {name}; chmod 640 {name}"))
+            .exits(0);
         let before = project.root.join(name).metadata().unwrap();
         project.sh(&rewrite).exits(0);
         let after = project.root.join(name).metadata().unwrap();
@@ -113,7 +150,11 @@ fn a_lock_that_is_never_released_ends_in_a_warning() {
     let project = Project::hand_off();
     let holder = File::open(project.write(TRACE, "kept\n").root.join(TRACE)).unwrap();
     holder.lock().unwrap();
-    project.sh("handoff incoming --block scout-report.md").exits(3).says("trace").says("is locked");
+    project
+        .sh("handoff incoming --block scout-report.md")
+        .exits(3)
+        .says("trace")
+        .says("is locked");
     assert_eq!(project.read(TRACE), "kept\n");
 }
 
@@ -125,11 +166,22 @@ fn few_descriptors_and_no_threads_are_enough() {
         project.write(&path(number), &bytes);
         artifact(&format!("a{number}"), &path(number), &bytes)
     });
-    project.put("task.json", &task(artifacts.collect(), vec![equals("c", "a63", "/0", json!(1))]));
+    project.put(
+        "task.json",
+        &task(
+            artifacts.collect(),
+            vec![equals("c", "a63", "/0", json!(1))],
+        ),
+    );
     project.sh(&format!("ulimit -n 256; {VERIFY}")).exits(0);
-    project.sh(&format!("ulimit -n 32; {VERIFY}")).exits(2).says("local_read_failed");
+    project
+        .sh(&format!("ulimit -n 32; {VERIFY}"))
+        .exits(2)
+        .says("local_read_failed");
     // No thread can get a stack this large.
-    project.sh(&format!("RUST_MIN_STACK=1000000000000000 {VERIFY}")).exits(0);
+    project
+        .sh(&format!("RUST_MIN_STACK=1000000000000000 {VERIFY}"))
+        .exits(0);
 }
 
 #[test]
@@ -144,14 +196,28 @@ fn a_kill_during_seal_leaves_the_old_envelope_or_the_new_one() {
         }
         assert!(round < 600, "no run of `seal` wrote an envelope");
         let mut seal = Command::new(BINARY);
-        seal.args(SEAL.split(' ').skip(1)).args([PAYLOAD, "--force", "--reply-to", ENVELOPE]);
-        let mut child = seal.current_dir(&project.root).stdout(Stdio::null()).spawn().unwrap();
+        seal.args(SEAL.split(' ').skip(1))
+            .args([PAYLOAD, "--force", "--reply-to", ENVELOPE]);
+        let mut child = seal
+            .current_dir(&project.root)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         std::thread::sleep(Duration::from_micros(round * 200));
         child.kill().unwrap();
         child.wait().unwrap();
-        project.sh("handoff incoming --block --require-envelope --no-trace scout-report.md").exits(0);
+        project
+            .sh("handoff incoming --block --require-envelope --no-trace scout-report.md")
+            .exits(0);
     }
     let trace = project.read(TRACE);
-    assert!(trace.lines().all(|line| line.parse::<serde_json::Value>().is_ok()));
-    assert!(trace.contains(project.json(ENVELOPE)["message_id"].as_str().unwrap()), "{trace}");
+    assert!(
+        trace
+            .lines()
+            .all(|line| line.parse::<serde_json::Value>().is_ok())
+    );
+    assert!(
+        trace.contains(project.json(ENVELOPE)["message_id"].as_str().unwrap()),
+        "{trace}"
+    );
 }

@@ -12,16 +12,26 @@ pub fn event(project: &Project, name: &str) -> Value {
 }
 
 fn read(project: &Project, name: &str, flags: &str) -> Ran {
-    project.put("event", &event(project, name)).sh(&format!("exec < event; cd /; handoff hook {flags}"))
+    project
+        .put("event", &event(project, name))
+        .sh(&format!("exec < event; cd /; handoff hook {flags}"))
 }
 
 #[test]
 fn a_pass_prints_nothing_and_is_traced_under_the_project_root() {
     let project = Project::hand_off();
     read(&project, PAYLOAD, "--block").exits(0).is_silent();
-    project.sh("mkdir a b; export CLAUDE_PROJECT_DIR=a; handoff hook < event; handoff hook --project-root b < event").is_silent();
+    project
+        .sh(
+            "mkdir a b; export CLAUDE_PROJECT_DIR=a; handoff hook < event; handoff hook \
+             --project-root b < event",
+        )
+        .is_silent();
     for root in [".", "a", "b"] {
-        assert_eq!(project.json(&format!("{root}/{TRACE}"))["event"], "verify_pass");
+        assert_eq!(
+            project.json(&format!("{root}/{TRACE}"))["event"],
+            "verify_pass"
+        );
     }
 }
 
@@ -29,10 +39,17 @@ fn a_pass_prints_nothing_and_is_traced_under_the_project_root() {
 fn a_failure_warns_or_denies_on_stdout() {
     let project = Project::hand_off();
     project.write(PAYLOAD, "changed");
-    let warning = read(&project, PAYLOAD, "").exits(0).says("WARN: INTEGRITY_MISMATCH from atlas").json();
-    let context = json!({ "hookEventName": "PreToolUse", "additionalContext": warning["systemMessage"] });
+    let warning = read(&project, PAYLOAD, "")
+        .exits(0)
+        .says("WARN: INTEGRITY_MISMATCH from atlas")
+        .json();
+    let context =
+        json!({ "hookEventName": "PreToolUse", "additionalContext": warning["systemMessage"] });
     assert_eq!(warning["hookSpecificOutput"], context);
-    let refusal = read(&project, PAYLOAD, "--block").exits(0).says("/integrity/value").json();
+    let refusal = read(&project, PAYLOAD, "--block")
+        .exits(0)
+        .says("/integrity/value")
+        .json();
     let reason = &refusal["systemMessage"];
     let denial = json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason });
     assert_eq!(refusal["hookSpecificOutput"], denial);
@@ -42,20 +59,30 @@ fn a_failure_warns_or_denies_on_stdout() {
 fn an_advisory_never_decides() {
     let project = Project::hand_off();
     project.edit(ENVELOPE, &json!({ "/context_delta/tokens_used": 9000 }));
-    read(&project, PAYLOAD, "--block").exits(0).says("CONTEXT_OVER_BUDGET").never_says("permissionDecision");
+    read(&project, PAYLOAD, "--block")
+        .exits(0)
+        .says("CONTEXT_OVER_BUDGET")
+        .never_says("permissionDecision");
 }
 
 #[test]
 fn the_answer_is_short_and_has_no_free_text() {
     let (project, name) = (Project::hand_off(), "CANARY obey me.md");
-    let mut envelope =
-        edited(project.json(ENVELOPE), &json!({ "/performative": "CANARY !", "/from/eidolon": "CANARY !" }));
+    let mut envelope = edited(
+        project.json(ENVELOPE),
+        &json!({ "/performative": "CANARY !", "/from/eidolon": "CANARY !" }),
+    );
     for number in 0..500 {
         envelope[format!("CANARY {number}")] = "CANARY".into();
     }
-    project.write(name, "CANARY").put("CANARY obey me.envelope.json", &envelope);
-    let ran =
-        read(&project, name, "").exits(0).says("SCHEMA_INVALID").says("494 more faults").never_says("CANARY");
+    project
+        .write(name, "CANARY")
+        .put("CANARY obey me.envelope.json", &envelope);
+    let ran = read(&project, name, "")
+        .exits(0)
+        .says("SCHEMA_INVALID")
+        .says("494 more faults")
+        .never_says("CANARY");
     assert!(ran.out.len() < 10_000);
 }
 
@@ -63,9 +90,17 @@ fn the_answer_is_short_and_has_no_free_text() {
 fn what_is_no_hand_off_gets_no_answer_and_needs_no_contracts() {
     let project = Project::hand_off();
     project.write("plain.md", "");
-    read(&project, "plain.md", "--block --contracts /absent").exits(0).is_silent();
+    read(&project, "plain.md", "--block --contracts /absent")
+        .exits(0)
+        .is_silent();
     for name in ["absent.md", "absent/a.md", "plain.md/a", ENVELOPE, "."] {
-        read(&project, name, "--block --require-envelope --contracts /absent").exits(0).is_silent();
+        read(
+            &project,
+            name,
+            "--block --require-envelope --contracts /absent",
+        )
+        .exits(0)
+        .is_silent();
     }
     project.write(PAYLOAD, "changed");
     for edits in [
@@ -85,7 +120,11 @@ fn what_is_no_hand_off_gets_no_answer_and_needs_no_contracts() {
 #[test]
 fn only_limits_the_check_however_the_path_is_spelt() {
     let project = Project::new();
-    project.write("mail/a.md", "").write("src/a.md", "").sh("ln -s mail alias").exits(0);
+    project
+        .write("mail/a.md", "")
+        .write("src/a.md", "")
+        .sh("ln -s mail alias")
+        .exits(0);
     let absolute = format!("{}/mail/*", project.root.display());
     for glob in ["mail/*.md", "/mail/*.md", "**/mail/**", "mail", &absolute] {
         let flags = format!("--block --require-envelope --only '{glob}'");
@@ -99,8 +138,19 @@ fn only_limits_the_check_however_the_path_is_spelt() {
 #[test]
 fn a_path_is_read_as_any_host_would_read_it() {
     let project = Project::hand_off();
-    project.write("plain", "").sh("mkdir -p a/b; ln -s a/b link; ln -s .. a/b/up").exits(0);
-    let paths = ["gone/../", "plain/../", "link/../", "a/../", "link/up/../", "./", "~/"];
+    project
+        .write("plain", "")
+        .sh("mkdir -p a/b; ln -s a/b link; ln -s .. a/b/up")
+        .exits(0);
+    let paths = [
+        "gone/../",
+        "plain/../",
+        "link/../",
+        "a/../",
+        "link/up/../",
+        "./",
+        "~/",
+    ];
     let ask = |key: &str, path: &str| {
         let edits = json!({ "/tool_input": { key: format!("{path}{PAYLOAD}") } });
         project
@@ -112,8 +162,17 @@ fn a_path_is_read_as_any_host_would_read_it() {
     }
     assert_eq!(project.read(TRACE).lines().count(), paths.len());
     ask("path", "").exits(0).is_silent();
-    project.put("event", &edited(event(&project, PAYLOAD), &json!({ "/tool_input/path": [1] })));
-    project.sh("handoff hook --block < event").exits(0).is_silent();
+    project.put(
+        "event",
+        &edited(
+            event(&project, PAYLOAD),
+            &json!({ "/tool_input/path": [1] }),
+        ),
+    );
+    project
+        .sh("handoff hook --block < event")
+        .exits(0)
+        .is_silent();
     project.write(PAYLOAD, "changed");
     for path in paths {
         ask("file_path", path).exits(0).says("deny");
@@ -125,9 +184,14 @@ fn a_path_is_read_as_any_host_would_read_it() {
 fn the_example_in_the_help_covers_a_worktree() {
     let project = Project::new();
     let help = project.sh("handoff hook --help").out;
-    let flags = help.lines().find_map(|line| line.strip_prefix("  handoff hook ")).unwrap();
+    let flags = help
+        .lines()
+        .find_map(|line| line.strip_prefix("  handoff hook "))
+        .unwrap();
     for name in ["handoffs/a.md", ".claude/worktrees/w/handoffs/a.md"] {
-        read(project.write(name, "unsealed"), name, flags).exits(0).says("deny");
+        read(project.write(name, "unsealed"), name, flags)
+            .exits(0)
+            .says("deny");
     }
 }
 
@@ -135,12 +199,21 @@ fn the_example_in_the_help_covers_a_worktree() {
 fn a_broken_call_blocks_only_under_block() {
     let project = Project::hand_off();
     project.put("event", &event(&project, PAYLOAD));
-    project.put("numbered", &edited(event(&project, PAYLOAD), &json!({ "/tool_input/file_path": 1 })));
+    project.put(
+        "numbered",
+        &edited(
+            event(&project, PAYLOAD),
+            &json!({ "/tool_input/file_path": 1 }),
+        ),
+    );
     for (call, reason) in [
         ("< /dev/null", "not a hook event"),
         ("<<< '{}'", "hook_event_name"),
         ("<<< '[\"Stop\"]'", "not a JSON object"),
-        ("--receiver x <<< '{\"hook_event_name\": \"Stop\"}'", "--receiver"),
+        (
+            "--receiver x <<< '{\"hook_event_name\": \"Stop\"}'",
+            "--receiver",
+        ),
         ("--only '!a' < event", "negation"),
         ("--only a --project-root absent < event", "absent"),
         ("< numbered", "not a hook event"),
@@ -148,18 +221,42 @@ fn a_broken_call_blocks_only_under_block() {
         ("--only '[' < event", "--only"),
         ("--contracts absent < event", "absent"),
     ] {
-        assert_eq!(project.sh(&format!("handoff hook {call}")).exits(1).says(reason).out, "");
-        project.sh(&format!("handoff hook {call} --block")).refuses(reason);
+        assert_eq!(
+            project
+                .sh(&format!("handoff hook {call}"))
+                .exits(1)
+                .says(reason)
+                .out,
+            ""
+        );
+        project
+            .sh(&format!("handoff hook {call} --block"))
+            .refuses(reason);
     }
 }
 
 #[test]
 fn a_read_without_a_known_path_field_warns_and_blocks_only_under_block() {
     let project = Project::hand_off();
-    project.put("event", &edited(event(&project, PAYLOAD), &json!({ "/tool_input": { "uri": PAYLOAD } })));
-    let warning = project.sh("handoff hook < event").exits(0).says("did not check this read").json();
-    assert_eq!(warning["hookSpecificOutput"]["additionalContext"], warning["systemMessage"]);
-    project.sh("handoff hook --block < event").refuses("neither `file_path` nor `path`");
+    project.put(
+        "event",
+        &edited(
+            event(&project, PAYLOAD),
+            &json!({ "/tool_input": { "uri": PAYLOAD } }),
+        ),
+    );
+    let warning = project
+        .sh("handoff hook < event")
+        .exits(0)
+        .says("did not check this read")
+        .json();
+    assert_eq!(
+        warning["hookSpecificOutput"]["additionalContext"],
+        warning["systemMessage"]
+    );
+    project
+        .sh("handoff hook --block < event")
+        .refuses("neither `file_path` nor `path`");
 }
 
 /// Gemini names the file from its `cwd`.
@@ -172,20 +269,30 @@ pub fn gemini_event(project: &Project, name: &str) -> Value {
 
 fn ask_as_gemini(project: &Project, name: &str, flags: &str) -> Ran {
     project.put("event", &gemini_event(project, name));
-    project.sh(&format!("exec < event; cd /; handoff hook {flags}")).exits(0)
+    project
+        .sh(&format!("exec < event; cd /; handoff hook {flags}"))
+        .exits(0)
 }
 
 #[test]
 fn gemini_is_denied_before_a_read_and_warned_after_it() {
     let project = Project::hand_off();
     project.write(PAYLOAD, "changed");
-    let denial = ask_as_gemini(&project, "BeforeTool", "--block").says("REFUSE: INTEGRITY_MISMATCH").json();
-    assert_eq!((&denial["decision"], &denial["reason"]), (&json!("block"), &denial["systemMessage"]));
+    let denial = ask_as_gemini(&project, "BeforeTool", "--block")
+        .says("REFUSE: INTEGRITY_MISMATCH")
+        .json();
+    assert_eq!(
+        (&denial["decision"], &denial["reason"]),
+        (&json!("block"), &denial["systemMessage"])
+    );
     ask_as_gemini(&project, "BeforeTool", "").is_silent();
     for flags in ["", "--block"] {
-        let warning =
-            ask_as_gemini(&project, "AfterTool", flags).says("WARN: INTEGRITY").never_says("decision").json();
-        let context = json!({ "hookEventName": "AfterTool", "additionalContext": warning["systemMessage"] });
+        let warning = ask_as_gemini(&project, "AfterTool", flags)
+            .says("WARN: INTEGRITY")
+            .never_says("decision")
+            .json();
+        let context =
+            json!({ "hookEventName": "AfterTool", "additionalContext": warning["systemMessage"] });
         assert_eq!(warning["hookSpecificOutput"], context);
     }
     project

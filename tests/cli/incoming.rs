@@ -11,7 +11,9 @@ fn a_pass_is_silent_under_either_name() {
     let project = Project::hand_off();
     project.sh(BLOCK).exits(0).is_silent();
     project
-        .sh(&format!("mv {ENVELOPE} {PAYLOAD}.envelope.json; {BLOCK} --require-envelope"))
+        .sh(&format!(
+            "mv {ENVELOPE} {PAYLOAD}.envelope.json; {BLOCK} --require-envelope"
+        ))
         .exits(0)
         .is_silent();
 }
@@ -20,14 +22,26 @@ fn a_pass_is_silent_under_either_name() {
 fn each_step_fails_with_its_code_and_cause() {
     let other = sha256("other");
     for (edits, code, cause) in [
-        (json!({ "/colour": 1 }), "SCHEMA_INVALID", "/colour: is not a known field"),
+        (
+            json!({ "/colour": 1 }),
+            "SCHEMA_INVALID",
+            "/colour: is not a known field",
+        ),
         (
             json!({ "/envelope_version": "3.0" }),
             "SCHEMA_INVALID",
             "scout-report.envelope.json:2:23: /envelope_version",
         ),
-        (json!({ "/integrity/value": "TODO" }), "SCHEMA_INVALID", "placeholder"),
-        (json!({ "/artifact/sha256": "{{ sha }}" }), "SCHEMA_INVALID", "placeholder"),
+        (
+            json!({ "/integrity/value": "TODO" }),
+            "SCHEMA_INVALID",
+            "placeholder",
+        ),
+        (
+            json!({ "/artifact/sha256": "{{ sha }}" }),
+            "SCHEMA_INVALID",
+            "placeholder",
+        ),
         (
             json!({ "/integrity/value": other }),
             "INTEGRITY_MISMATCH",
@@ -38,26 +52,48 @@ fn each_step_fails_with_its_code_and_cause() {
             "INTEGRITY_MISMATCH",
             "/artifact/sha256: does not match the payload, though",
         ),
-        (json!({ "/integrity/method": "hmac-sha256" }), "INTEGRITY_MISMATCH", "ECL_HMAC_KEY"),
+        (
+            json!({ "/integrity/method": "hmac-sha256" }),
+            "INTEGRITY_MISMATCH",
+            "ECL_HMAC_KEY",
+        ),
         (
             json!({ "/integrity/value": other, "/to/eidolon": "forge" }),
             "INTEGRITY_MISMATCH",
             "/integrity/value",
         ),
-        (json!({ "/to/eidolon": "forge" }), "UNDECLARED_EDGE", "is not the receiver"),
+        (
+            json!({ "/to/eidolon": "forge" }),
+            "UNDECLARED_EDGE",
+            "is not the receiver",
+        ),
         (
             json!({ "/performative": "DECIDE", "/artifact/kind": "spec" }),
             "PERFORMATIVE_NOT_ALLOWED",
             "PROPOSE, INFORM, REFUSE",
         ),
-        (json!({ "/artifact/kind": "spec" }), "ARTIFACT_KIND_NOT_ALLOWED", "allows scout-report"),
+        (
+            json!({ "/artifact/kind": "spec" }),
+            "ARTIFACT_KIND_NOT_ALLOWED",
+            "allows scout-report",
+        ),
     ] {
         let project = Project::hand_off();
         project.edit(ENVELOPE, &edits);
-        for (script, exit, word) in [("handoff incoming scout-report.md", 0, "WARN"), (BLOCK, 3, "REFUSE")] {
+        for (script, exit, word) in [
+            ("handoff incoming scout-report.md", 0, "WARN"),
+            (BLOCK, 3, "REFUSE"),
+        ] {
             let ran = project.sh(script).exits(exit).says(cause);
-            let unindented: Vec<_> = ran.err.lines().filter(|line| !line.starts_with(' ')).collect();
-            assert_eq!(unindented, [format!("[apivr-verify-incoming] {word}: {code} from atlas")]);
+            let unindented: Vec<_> = ran
+                .err
+                .lines()
+                .filter(|line| !line.starts_with(' '))
+                .collect();
+            assert_eq!(
+                unindented,
+                [format!("[apivr-verify-incoming] {word}: {code} from atlas")]
+            );
             assert_eq!(ran.out, "");
         }
     }
@@ -66,11 +102,27 @@ fn each_step_fails_with_its_code_and_cause() {
 #[test]
 fn trouble_with_the_files_is_named() {
     for (change, code, cause) in [
-        ("echo >> $P", "INTEGRITY_MISMATCH", "does not match the payload (found SHA-256"),
+        (
+            "echo >> $P",
+            "INTEGRITY_MISMATCH",
+            "does not match the payload (found SHA-256",
+        ),
         ("rm $P", "INTEGRITY_MISMATCH", "is missing"),
-        ("mv $P real; ln -s real $P", "INTEGRITY_MISMATCH", "is a symlink"),
-        ("rm $P; mkfifo $P", "INTEGRITY_MISMATCH", "not a regular file"),
-        ("mv $E real; ln -s real $E", "SCHEMA_INVALID", "is a symlink"),
+        (
+            "mv $P real; ln -s real $P",
+            "INTEGRITY_MISMATCH",
+            "is a symlink",
+        ),
+        (
+            "rm $P; mkfifo $P",
+            "INTEGRITY_MISMATCH",
+            "not a regular file",
+        ),
+        (
+            "mv $E real; ln -s real $E",
+            "SCHEMA_INVALID",
+            "is a symlink",
+        ),
         ("rm $E; mkfifo $E", "SCHEMA_INVALID", "not a regular file"),
         ("echo '[' > $E", "SCHEMA_INVALID", "is not JSON"),
     ] {
@@ -95,31 +147,56 @@ fn only_a_change_of_line_ends_is_called_one() {
         ("a\n".into(), "b\r\n".into(), false),
     ] {
         let project = Project::new();
-        project.write(PAYLOAD, &sealed).sh(&format!("{SEAL} {PAYLOAD}")).exits(0);
+        project
+            .write(PAYLOAD, &sealed)
+            .sh(&format!("{SEAL} {PAYLOAD}"))
+            .exits(0);
         let ran = project.write(PAYLOAD, received).sh(BLOCK).exits(3);
-        assert_eq!(ran.err.contains("CRLF"), line_ends, "{:?}", &sealed[sealed.len().saturating_sub(9)..]);
+        assert_eq!(
+            ran.err.contains("CRLF"),
+            line_ends,
+            "{:?}",
+            &sealed[sealed.len().saturating_sub(9)..]
+        );
     }
 }
 
 #[test]
 fn an_hmac_needs_the_right_key_and_is_never_printed() {
     // RFC 4231, test case 2.
-    let (payload, tag) =
-        ("what do ya want for nothing?", "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843");
+    let (payload, tag) = (
+        "what do ya want for nothing?",
+        "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843",
+    );
     let project = Project::hand_off();
-    project.sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK}")).exits(0).is_silent();
-    project.sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK} --require-hmac")).exits(3).says("an HMAC is required");
+    project
+        .sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK}"))
+        .exits(0)
+        .is_silent();
+    project
+        .sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK} --require-hmac"))
+        .exits(3)
+        .says("an HMAC is required");
     let signed = json!({ "/artifact/sha256": sha256(payload), "/integrity": { "method": "hmac-sha256", "value": tag } });
     project.write(PAYLOAD, payload).edit(ENVELOPE, &signed);
-    project.sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK} --require-hmac")).exits(0).is_silent();
-    project.sh(&format!("ECL_HMAC_KEY= {BLOCK}")).exits(3).says("unset or empty");
+    project
+        .sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK} --require-hmac"))
+        .exits(0)
+        .is_silent();
+    project
+        .sh(&format!("ECL_HMAC_KEY= {BLOCK}"))
+        .exits(3)
+        .says("unset or empty");
     project
         .sh(&format!("ECL_HMAC_KEY=CANARY {BLOCK}"))
         .exits(3)
         .says("the HMAC key is not the sender's (ECL_HMAC_KEY)")
         .never_says("CANARY");
     project.edit(ENVELOPE, &json!({ "/integrity/value": sha256(payload) }));
-    project.sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK}")).exits(3).never_says(&tag[..16]);
+    project
+        .sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK}"))
+        .exits(3)
+        .never_says(&tag[..16]);
     // Whatever form a key, or the state that it leads to, were printed in, two keys would differ.
     let debugged = |key: &[u8]| format!("{:?}", handoff_verify::ecl::Receiver::any().key(key));
     assert_eq!(debugged(b"Jefe"), debugged(b"another key"));
@@ -129,86 +206,170 @@ fn an_hmac_needs_the_right_key_and_is_never_printed() {
 #[test]
 fn an_hmac_may_be_repeated_as_the_artifacts_digest() {
     let project = Project::new();
-    project.write(PAYLOAD, "sealed").write("scout-report.yaml", "a sibling");
-    project.sh(&format!("ECL_HMAC_KEY=k {SEAL} --hmac {PAYLOAD}")).exits(0);
-    project.edit(ENVELOPE, &json!({ "/artifact/sha256": project.json(ENVELOPE)["integrity"]["value"] }));
     project
-        .sh(&format!("ECL_HMAC_KEY=k {BLOCK} --require-hmac scout-report.envelope.json"))
+        .write(PAYLOAD, "sealed")
+        .write("scout-report.yaml", "a sibling");
+    project
+        .sh(&format!("ECL_HMAC_KEY=k {SEAL} --hmac {PAYLOAD}"))
+        .exits(0);
+    project.edit(
+        ENVELOPE,
+        &json!({ "/artifact/sha256": project.json(ENVELOPE)["integrity"]["value"] }),
+    );
+    project
+        .sh(&format!(
+            "ECL_HMAC_KEY=k {BLOCK} --require-hmac scout-report.envelope.json"
+        ))
         .exits(0)
         .is_silent();
-    project.sh("ECL_HMAC_KEY=k handoff incoming --block scout-report.yaml").exits(0).is_silent();
-    project.sh("ECL_HMAC_KEY=k handoff audit .").exits(0).says("1 intact");
+    project
+        .sh("ECL_HMAC_KEY=k handoff incoming --block scout-report.yaml")
+        .exits(0)
+        .is_silent();
+    project
+        .sh("ECL_HMAC_KEY=k handoff audit .")
+        .exits(0)
+        .says("1 intact");
 
     project
         .sh("rm scout-report.yaml; handoff audit .")
         .exits(2)
         .says("unset or empty")
         .says("0 changed, 1 unchecked");
-    project.sh(BLOCK).exits(3).says("unset or empty").never_says("does not match");
+    project
+        .sh(BLOCK)
+        .exits(3)
+        .says("unset or empty")
+        .never_says("does not match");
     project
         .sh(&format!("ECL_HMAC_KEY=other {BLOCK}"))
         .exits(3)
         .says("the HMAC key is not the sender's (ECL_HMAC_KEY)");
-    project.sh(&format!("echo >> {PAYLOAD}; ECL_HMAC_KEY=k {BLOCK}")).exits(3).says("does not match");
+    project
+        .sh(&format!("echo >> {PAYLOAD}; ECL_HMAC_KEY=k {BLOCK}"))
+        .exits(3)
+        .says("does not match");
     // A plain digest in both places is no HMAC.
     let plain = sha256(project.read(PAYLOAD));
-    project.edit(ENVELOPE, &json!({ "/artifact/sha256": plain, "/integrity/value": plain }));
-    project.sh(&format!("ECL_HMAC_KEY=k {BLOCK}")).exits(3).says("is not the payload's HMAC");
+    project.edit(
+        ENVELOPE,
+        &json!({ "/artifact/sha256": plain, "/integrity/value": plain }),
+    );
+    project
+        .sh(&format!("ECL_HMAC_KEY=k {BLOCK}"))
+        .exits(3)
+        .says("is not the payload's HMAC");
 }
 
 #[test]
 fn an_envelope_stands_for_its_payload_wherever_audit_finds_that() {
     for (arrange, envelope, payload) in [
         (":".to_owned(), ENVELOPE, PAYLOAD),
-        (format!("mv {ENVELOPE} {PAYLOAD}.envelope.json"), "scout-report.md.envelope.json", PAYLOAD),
-        (format!("mv {ENVELOPE} other.envelope.json"), "other.envelope.json", PAYLOAD),
-        (format!("mkdir mail; mv {ENVELOPE} mail"), "mail/scout-report.envelope.json", PAYLOAD),
-        (format!("mv {PAYLOAD} scout-report.txt"), ENVELOPE, "scout-report.txt"),
+        (
+            format!("mv {ENVELOPE} {PAYLOAD}.envelope.json"),
+            "scout-report.md.envelope.json",
+            PAYLOAD,
+        ),
+        (
+            format!("mv {ENVELOPE} other.envelope.json"),
+            "other.envelope.json",
+            PAYLOAD,
+        ),
+        (
+            format!("mkdir mail; mv {ENVELOPE} mail"),
+            "mail/scout-report.envelope.json",
+            PAYLOAD,
+        ),
+        (
+            format!("mv {PAYLOAD} scout-report.txt"),
+            ENVELOPE,
+            "scout-report.txt",
+        ),
     ] {
         let project = Project::hand_off();
         let check = format!("handoff incoming --block --format json {envelope}");
         let verdict = project.sh(&format!("{arrange}; {check}")).exits(0).json();
-        assert_eq!(["outcome", "payload", "envelope"].map(|key| &verdict[key]), ["pass", payload, envelope]);
+        assert_eq!(
+            ["outcome", "payload", "envelope"].map(|key| &verdict[key]),
+            ["pass", payload, envelope]
+        );
         project.sh("handoff audit .").says("1 intact");
         project
             .sh(&format!("cd /; {check} --no-trace --project-root $OLDPWD")
                 .replace(envelope, &format!("$OLDPWD/{envelope}")))
             .exits(0);
-        project.write(payload, "changed").sh(&check).exits(3).says("does not match the payload");
-        project.sh(&format!("rm {payload}; {check}")).exits(3).says("INTEGRITY_MISMATCH").says("is missing");
-        project.write(envelope, "{").sh(&check).exits(3).says("SCHEMA_INVALID");
-        project.sh(&format!("rm {envelope}; {check}")).refuses("is not a file");
+        project
+            .write(payload, "changed")
+            .sh(&check)
+            .exits(3)
+            .says("does not match the payload");
+        project
+            .sh(&format!("rm {payload}; {check}"))
+            .exits(3)
+            .says("INTEGRITY_MISMATCH")
+            .says("is missing");
+        project
+            .write(envelope, "{")
+            .sh(&check)
+            .exits(3)
+            .says("SCHEMA_INVALID");
+        project
+            .sh(&format!("rm {envelope}; {check}"))
+            .refuses("is not a file");
     }
 }
 
 #[test]
 fn an_intact_copy_does_not_stand_in_for_an_envelopes_changed_payload() {
-    for (copy, artifact_path) in
-        [("scout-report", PAYLOAD), ("original.md", "original.md"), ("scout-report.bak", "gone.md")]
-    {
+    for (copy, artifact_path) in [
+        ("scout-report", PAYLOAD),
+        ("original.md", "original.md"),
+        ("scout-report.bak", "gone.md"),
+    ] {
         let project = Project::hand_off();
         project
             .write(copy, project.read(PAYLOAD))
             .edit(ENVELOPE, &json!({ "/artifact/path": artifact_path }));
         let check = format!("handoff incoming --block {ENVELOPE}");
         project.sh(&check).exits(0);
-        project.write(PAYLOAD, "changed").sh(&check).exits(3).says(&format!("for {PAYLOAD}"));
+        project
+            .write(PAYLOAD, "changed")
+            .sh(&check)
+            .exits(3)
+            .says(&format!("for {PAYLOAD}"));
     }
 }
 
 #[test]
 fn a_large_payload_is_tried_with_other_line_ends_if_they_give_its_size() {
-    let (project, lines) = (Project::new(), format!("{}\n", "x".repeat(1023)).repeat(17 << 10));
-    project.write(PAYLOAD, &lines).sh(&format!("{SEAL} {PAYLOAD}")).exits(0);
-    project.write(PAYLOAD, lines.replace('\n', "\r\n")).sh(BLOCK).exits(3).says("CRLF");
-    project.edit(ENVELOPE, &json!({ "/artifact/size_bytes": 1 })).sh(BLOCK).exits(3).never_says("CRLF");
+    let (project, lines) = (
+        Project::new(),
+        format!("{}\n", "x".repeat(1023)).repeat(17 << 10),
+    );
+    project
+        .write(PAYLOAD, &lines)
+        .sh(&format!("{SEAL} {PAYLOAD}"))
+        .exits(0);
+    project
+        .write(PAYLOAD, lines.replace('\n', "\r\n"))
+        .sh(BLOCK)
+        .exits(3)
+        .says("CRLF");
+    project
+        .edit(ENVELOPE, &json!({ "/artifact/size_bytes": 1 }))
+        .sh(BLOCK)
+        .exits(3)
+        .never_says("CRLF");
 }
 
 #[test]
 fn a_shared_name_belongs_to_the_sibling_that_it_describes() {
     let project = Project::hand_off();
     project.write("scout-report.yaml", "other");
-    project.sh("handoff incoming --block scout-report.yaml").exits(0).is_silent();
+    project
+        .sh("handoff incoming --block scout-report.yaml")
+        .exits(0)
+        .is_silent();
     project
         .sh("handoff incoming --block --require-envelope scout-report.yaml")
         .exits(3)
@@ -224,7 +385,11 @@ fn a_shared_name_belongs_to_the_sibling_that_it_describes() {
 #[test]
 fn too_many_tokens_only_advise() {
     let project = Project::hand_off();
-    project.edit(ENVELOPE, &json!({ "/context_delta/tokens_used": 4000 })).sh(BLOCK).exits(0).is_silent();
+    project
+        .edit(ENVELOPE, &json!({ "/context_delta/tokens_used": 4000 }))
+        .sh(BLOCK)
+        .exits(0)
+        .is_silent();
     project.edit(ENVELOPE, &json!({ "/context_delta/tokens_used": 4001 }));
     let verdict = project
         .sh(&format!("{BLOCK} --format json"))
@@ -245,34 +410,61 @@ fn json_has_a_line_for_each_payload() {
         .write("plain", "")
         .sh(&format!("{BLOCK} plain --format json"))
         .exits(3);
-    let lines = json!(Vec::from_iter(ran.out.lines().map(|line| line.parse::<serde_json::Value>().unwrap())));
+    let lines = json!(Vec::from_iter(
+        ran.out
+            .lines()
+            .map(|line| line.parse::<serde_json::Value>().unwrap())
+    ));
     assert_eq!(column(&lines, "outcome"), ["fail", "skipped"]);
     assert_eq!(column(&lines, "envelope"), [ENVELOPE, "null"]);
     assert_eq!(lines[0]["causes"][0]["pointer"], "/integrity/value");
-    project.sh("handoff incoming absent").refuses("absent: is not a file");
-    project.sh("handoff incoming plain --receiver apivr").refuses("--receiver: must be NAME@VERSION");
+    project
+        .sh("handoff incoming absent")
+        .refuses("absent: is not a file");
+    project
+        .sh("handoff incoming plain --receiver apivr")
+        .refuses("--receiver: must be NAME@VERSION");
 }
 
 #[test]
 fn a_project_brings_its_own_contracts() {
     let project = Project::hand_off();
-    project.sh("mkdir c; cp \"$CHECKOUT/schemas/examples/contract/valid/every-field.yaml\" c/a.yml").exits(0);
-    project.sh(&format!("{BLOCK} --contracts c")).exits(3).says("UNDECLARED_EDGE");
+    project
+        .sh("mkdir c; cp \"$CHECKOUT/schemas/examples/contract/valid/every-field.yaml\" c/a.yml")
+        .exits(0);
+    project
+        .sh(&format!("{BLOCK} --contracts c"))
+        .exits(3)
+        .says("UNDECLARED_EDGE");
     let edge = json!({ "/from/eidolon": "planner", "/to/eidolon": "builder", "/performative": "INFORM", "/artifact/kind": "plan" });
     project.edit(ENVELOPE, &edge);
     for receiver in ["--receiver builder@1.0.0", "--any-receiver"] {
-        project.sh(&format!("{BLOCK} --contracts c {receiver}")).exits(0).is_silent();
+        project
+            .sh(&format!("{BLOCK} --contracts c {receiver}"))
+            .exits(0)
+            .is_silent();
     }
     project
-        .sh(&format!("ln -s gone 'c/.#a.yml'; echo [ > c/._a.yml; {BLOCK} --contracts c --any-receiver"))
+        .sh(&format!(
+            "ln -s gone 'c/.#a.yml'; echo [ > c/._a.yml; {BLOCK} --contracts c --any-receiver"
+        ))
         .exits(0);
-    project.sh(&format!("{BLOCK} --any-receiver")).exits(3).says("[builder-verify-incoming]");
+    project
+        .sh(&format!("{BLOCK} --any-receiver"))
+        .exits(3)
+        .says("[builder-verify-incoming]");
     project
         .sh(&format!("cp c/a.yml c/b.yaml; {BLOCK} --contracts c"))
         .refuses("c/b.yaml:2:7")
         .says("c/a.yml");
-    project.write("c/b.yaml", project.read("c/a.yml").replace("INFORM", "INFROM"));
-    project.sh(&format!("{BLOCK} --contracts c")).refuses("c/b.yaml:6:35").says("did you mean `INFORM`");
+    project.write(
+        "c/b.yaml",
+        project.read("c/a.yml").replace("INFORM", "INFROM"),
+    );
+    project
+        .sh(&format!("{BLOCK} --contracts c"))
+        .refuses("c/b.yaml:6:35")
+        .says("did you mean `INFORM`");
 }
 
 #[test]
@@ -284,9 +476,23 @@ fn an_envelope_cannot_forge_a_line_or_steer_the_trace() {
         envelope[key] = hostile.into();
     }
     envelope["from"]["eidolon"] = hostile.into();
-    let ran = project.put(ENVELOPE, &envelope).sh(BLOCK).exits(3).never_says("\u{1b}").never_says("\u{202e}");
-    assert_eq!(ran.err.lines().filter(|line| !line.starts_with("  ")).count(), 1);
+    let ran = project
+        .put(ENVELOPE, &envelope)
+        .sh(BLOCK)
+        .exits(3)
+        .never_says("\u{1b}")
+        .never_says("\u{202e}");
+    assert_eq!(
+        ran.err
+            .lines()
+            .filter(|line| !line.starts_with("  "))
+            .count(),
+        1
+    );
     ran.says("SCHEMA_INVALID from unknown");
     let event = project.json(".eidolons/.trace/unknown.jsonl");
-    assert_eq!((&event["from"], &event["performative"]), (&json!("unknown@1.5.0"), &json!("unknown")));
+    assert_eq!(
+        (&event["from"], &event["performative"]),
+        (&json!("unknown@1.5.0"), &json!("unknown"))
+    );
 }

@@ -13,15 +13,34 @@ const VERIFY: &str = "handoff verify --artifact-root \"$PWD/out\" --input-json t
 fn tree(project: &Project, random: &mut Rng) -> Vec<String> {
     let long = "n".repeat(90);
     let folders = ["", "", "a/", "a/b/", "a b/", "a-b/", &format!("{long}/")];
-    let files = ["x.txt", "x txt", "x-txt", "9", "data.json", &format!("{long}.1"), &format!("{long}.2")];
-    let name =
-        |_| format!("out/{}{}", folders[random.usize(..folders.len())], files[random.usize(..files.len())]);
-    let mut names: Vec<_> = (0..8).map(name).chain(["out/first".into(), "out/second".into()]).collect();
+    let files = [
+        "x.txt",
+        "x txt",
+        "x-txt",
+        "9",
+        "data.json",
+        &format!("{long}.1"),
+        &format!("{long}.2"),
+    ];
+    let name = |_| {
+        format!(
+            "out/{}{}",
+            folders[random.usize(..folders.len())],
+            files[random.usize(..files.len())]
+        )
+    };
+    let mut names: Vec<_> = (0..8)
+        .map(name)
+        .chain(["out/first".into(), "out/second".into()])
+        .collect();
     names.sort();
     names.dedup();
     random.shuffle(&mut names);
     for name in &names {
-        project.write(name, Vec::from_iter((0..random.usize(..3)).map(|_| random.u8(..2))));
+        project.write(
+            name,
+            Vec::from_iter((0..random.usize(..3)).map(|_| random.u8(..2))),
+        );
     }
     names
 }
@@ -41,7 +60,10 @@ fn any_tree_that_task_accepts_verifies_until_a_byte_changes() {
     for seed in 0..12 {
         let (project, mut random) = (Project::new(), Rng::with_seed(seed));
         let names = tree(&project, &mut random);
-        project.sh(&format!("{TASK} > task.json")).exits(0).is_silent();
+        project
+            .sh(&format!("{TASK} > task.json"))
+            .exits(0)
+            .is_silent();
         completes_until_any_file_changes(&project, &names, &mut random);
     }
 }
@@ -62,8 +84,15 @@ fn any_receipt_verifies_with_its_task_until_a_byte_changes() {
             "{RECEIPT} --input '{}' --output '{outputs}' --result result.json > out/r.json",
             names[0]
         );
-        project.sh(&format!("{receipt} && {TASK} --receipt out/r.json > task.json")).exits(0);
-        assert_eq!(column(&project.json("task.json")["criteria"], "type").last(), Some(&"tool_receipt"));
+        project
+            .sh(&format!(
+                "{receipt} && {TASK} --receipt out/r.json > task.json"
+            ))
+            .exits(0);
+        assert_eq!(
+            column(&project.json("task.json")["criteria"], "type").last(),
+            Some(&"tool_receipt")
+        );
         names.push("out/r.json".into());
         completes_until_any_file_changes(&project, &names, &mut random);
     }
@@ -72,10 +101,16 @@ fn any_receipt_verifies_with_its_task_until_a_byte_changes() {
 #[test]
 fn paths_are_taken_as_people_type_them_and_give_the_same_task() {
     let project = Project::new();
-    project.write("out/b.txt", "b").write("out/sub/a.txt", "a").write("out/sub/b.txt", "");
+    project
+        .write("out/b.txt", "b")
+        .write("out/sub/a.txt", "a")
+        .write("out/sub/b.txt", "");
     let expected = project.sh(TASK).exits(0).out;
     assert_eq!(
-        column(&expected.parse::<serde_json::Value>().unwrap()["artifacts"], "id"),
+        column(
+            &expected.parse::<serde_json::Value>().unwrap()["artifacts"],
+            "id"
+        ),
         ["b.txt", "a.txt", "sub-b.txt"]
     );
     for script in [
@@ -85,7 +120,10 @@ fn paths_are_taken_as_people_type_them_and_give_the_same_task() {
     ] {
         assert_eq!(project.sh(script).exits(0).out, expected, "{script}");
     }
-    project.sh(&format!("{TASK} > out/task.json")).exits(0).says("left out out/task.json");
+    project
+        .sh(&format!("{TASK} > out/task.json"))
+        .exits(0)
+        .says("left out out/task.json");
     assert_eq!(project.read("out/task.json"), expected);
 }
 
@@ -104,11 +142,16 @@ fn every_file_that_cannot_be_carried_is_named_and_none_is_left_out_silently() {
         .says("out/big: is larger")
         .says("out/link: is a symlink")
         .says("out/pipe: is not a regular");
-    let ran =
-        project.sh(&format!("{TASK} --exclude '.*' --exclude pkg/ --exclude '{{big,link,pipe}}'")).exits(0);
+    let ran = project
+        .sh(&format!(
+            "{TASK} --exclude '.*' --exclude pkg/ --exclude '{{big,link,pipe}}'"
+        ))
+        .exits(0);
     assert_eq!(ran.err.matches("left out").count(), 5, "{}", ran.err);
     project
-        .sh(&format!("rm -r out; mkdir out; touch out/{{101..166}}; {TASK}"))
+        .sh(&format!(
+            "rm -r out; mkdir out; touch out/{{101..166}}; {TASK}"
+        ))
         .refuses("out/165")
         .says("out/166");
 }
@@ -118,10 +161,14 @@ fn the_other_criteria_have_flags() {
     let project = Project::new();
     project.write("out/a.json", "{\"n\": -3, \"s\": \"ok\"}");
     project
-        .sh(&format!("{TASK} --equals a.json /n -3 --equals out/a.json /s '\"ok\"' > task.json && {VERIFY}"))
+        .sh(&format!(
+            "{TASK} --equals a.json /n -3 --equals out/a.json /s '\"ok\"' > task.json && {VERIFY}"
+        ))
         .exits(0);
     project
-        .sh(&format!("{TASK} --equals a.json /n 4 > task.json && {VERIFY}"))
+        .sh(&format!(
+            "{TASK} --equals a.json /n 4 > task.json && {VERIFY}"
+        ))
         .exits(1)
         .says("this task fails now");
     project
@@ -133,7 +180,10 @@ fn the_other_criteria_have_flags() {
 #[test]
 fn refresh_changes_only_sizes_and_digests_and_says_which() {
     let project = Project::delivery();
-    let (before, refresh) = (project.read("task.json"), "handoff task --artifact-root . --refresh task.json");
+    let (before, refresh) = (
+        project.read("task.json"),
+        "handoff task --artifact-root . --refresh task.json",
+    );
     project.sh(refresh).exits(0).says("nothing changed");
     let ran = project
         .write("out/report.md", "new")
@@ -142,22 +192,46 @@ fn refresh_changes_only_sizes_and_digests_and_says_which() {
         .says("out/report.md changed: 137 -> 3 bytes");
     let after = project.read("task.json");
     assert_eq!(ran.says("`tally-ran` fails now").out, after);
-    assert_eq!(before.lines().zip(after.lines()).filter(|(old, new)| old != new).count(), 2);
-    project.sh(&format!("rm orders.csv; {refresh}")).refuses("orders.csv: is missing");
+    assert_eq!(
+        before
+            .lines()
+            .zip(after.lines())
+            .filter(|(old, new)| old != new)
+            .count(),
+        2
+    );
+    project
+        .sh(&format!("rm orders.csv; {refresh}"))
+        .refuses("orders.csv: is missing");
     assert_eq!(project.read("task.json"), after);
 }
 
 #[test]
 fn an_output_may_be_given_its_id() {
     let project = Project::new();
-    project.write("out/in", "i").write("out/a=b", "o").write("out/c", "c").write("result", "{\"n\": 1}");
     project
-        .sh(&format!("{RECEIPT} --input out/in --output main=out/c --result - < result > out/r.json"))
+        .write("out/in", "i")
+        .write("out/a=b", "o")
+        .write("out/c", "c")
+        .write("result", "{\"n\": 1}");
+    project
+        .sh(&format!(
+            "{RECEIPT} --input out/in --output main=out/c --result - < result > out/r.json"
+        ))
         .exits(0);
-    project.sh(&format!("{TASK} --exclude '*=*' --receipt r.json > task.json && {VERIFY}")).exits(0);
-    assert_eq!(column(&project.json("task.json")["artifacts"], "id"), ["main", "in", "r.json"]);
     project
-        .sh(&format!("{RECEIPT} --input out/in --output out/a=b --result result"))
+        .sh(&format!(
+            "{TASK} --exclude '*=*' --receipt r.json > task.json && {VERIFY}"
+        ))
+        .exits(0);
+    assert_eq!(
+        column(&project.json("task.json")["artifacts"], "id"),
+        ["main", "in", "r.json"]
+    );
+    project
+        .sh(&format!(
+            "{RECEIPT} --input out/in --output out/a=b --result result"
+        ))
         .exits(0)
         .says("\"a-b\"");
 }
@@ -165,23 +239,50 @@ fn an_output_may_be_given_its_id() {
 #[test]
 fn an_error_names_the_flag_or_the_file() {
     let project = Project::new();
-    project.write("out/in", "i").write("out/a.json", "{\"n\": 1}").write("outside", "[]");
+    project
+        .write("out/in", "i")
+        .write("out/a.json", "{\"n\": 1}")
+        .write("outside", "[]");
     let receipt = format!("{RECEIPT} --input out/in --output out/a.json");
     for (script, reason) in [
-        ("handoff task --artifact-root out --task-id 'a b'".into(), "--task-id: must be ASCII"),
-        ("handoff task --artifact-root absent --task-id t".into(), "absent: cannot be read"),
+        (
+            "handoff task --artifact-root out --task-id 'a b'".into(),
+            "--task-id: must be ASCII",
+        ),
+        (
+            "handoff task --artifact-root absent --task-id t".into(),
+            "absent: cannot be read",
+        ),
         (format!("{TASK} outside"), "outside: lies outside"),
         (format!("{TASK} --exclude '*'"), "no file to deliver"),
         (format!("{TASK} --equals a.json n 1"), "--equals POINTER"),
         (format!("{TASK} --equals a.json /n ok"), "--equals JSON"),
         (format!("{TASK} --equals in /n 1"), "out/in:1:1"),
-        (format!("{TASK} --receipt a.json"), "out/a.json:1:1: /taskId: is missing"),
-        (format!("{receipt} --result outside"), "outside:1:1: must be a JSON object"),
-        (format!("{receipt} absent --result out/a.json"), "absent: is missing"),
-        (format!("{receipt} out/in --result out/a.json"), "named twice"),
-        (format!("{receipt} --result out/a.json --invocation-id ''"), "--invocation-id"),
         (
-            format!("{receipt} --result out/a.json > out/r.json; echo >> out/in; {TASK} --receipt r.json"),
+            format!("{TASK} --receipt a.json"),
+            "out/a.json:1:1: /taskId: is missing",
+        ),
+        (
+            format!("{receipt} --result outside"),
+            "outside:1:1: must be a JSON object",
+        ),
+        (
+            format!("{receipt} absent --result out/a.json"),
+            "absent: is missing",
+        ),
+        (
+            format!("{receipt} out/in --result out/a.json"),
+            "named twice",
+        ),
+        (
+            format!("{receipt} --result out/a.json --invocation-id ''"),
+            "--invocation-id",
+        ),
+        (
+            format!(
+                "{receipt} --result out/a.json > out/r.json; echo >> out/in; {TASK} --receipt \
+                 r.json"
+            ),
             "/inputSha256",
         ),
     ] {
@@ -203,26 +304,41 @@ fn an_old_copy_does_not_stand_in_for_a_changed_output() {
         .write("out/report.md", "evil")
         .sh(&format!("{TASK} --receipt r.json"))
         .refuses("(found report.md)");
-    project.sh(&receipt).refuses("out/r.json: is the file that the receipt is being written to");
+    project
+        .sh(&receipt)
+        .refuses("out/r.json: is the file that the receipt is being written to");
 }
 
 #[test]
 fn notes_say_what_became_of_each_path_and_pattern() {
     let project = Project::new();
-    project.write("out/a.json", "1").write("out/b.log", "").write("a.json", "2");
+    project
+        .write("out/a.json", "1")
+        .write("out/b.log", "")
+        .write("a.json", "2");
     project
         .sh(&format!("{TASK} ./a.json"))
         .exits(0)
         .says("took ./a.json from the artifact root, as out/a.json");
     project
-        .sh(&format!("{TASK} --exclude '*.json' --equals out/a.json '' 1"))
+        .sh(&format!(
+            "{TASK} --exclude '*.json' --equals out/a.json '' 1"
+        ))
         .exits(0)
         .says("the exclude patterns matched nothing");
     for pattern in ["/b.log", "$PWD/out/b.log", "out/*.log"] {
-        project.sh(&format!("{TASK} --exclude \"{pattern}\"")).exits(0).says("left out out/b.log");
+        project
+            .sh(&format!("{TASK} --exclude \"{pattern}\""))
+            .exits(0)
+            .says("left out out/b.log");
     }
-    project.sh(&format!("{TASK} x y")).refuses("x: is not found").says("y: is not found");
-    project.sh("handoff task --artifact-root out --refresh t.json > t.json").refuses("is also stdout");
+    project
+        .sh(&format!("{TASK} x y"))
+        .refuses("x: is not found")
+        .says("y: is not found");
+    project
+        .sh("handoff task --artifact-root out --refresh t.json > t.json")
+        .refuses("is also stdout");
 }
 
 #[test]
@@ -234,17 +350,28 @@ fn a_file_that_is_bound_by_its_digest_alone_is_named() {
         .write("out/o.txt", "2")
         .write("result", "{\"n\": 1}");
     project
-        .sh(&format!("{RECEIPT} --input out/in.csv --output out/o.txt --result result > out/r.json"))
+        .sh(&format!(
+            "{RECEIPT} --input out/in.csv --output out/o.txt --result result > out/r.json"
+        ))
         .exits(0);
-    let notes = || project.sh(&format!("{TASK} --receipt out/r.json")).exits(0).err;
+    let notes = || {
+        project
+            .sh(&format!("{TASK} --receipt out/r.json"))
+            .exits(0)
+            .err
+    };
     assert_eq!(
         notes(),
-        "note: took a-copy.csv as the input of out/r.json, by its digest; the same bytes are in in.csv\n"
+        "note: took a-copy.csv as the input of out/r.json, by its digest; the same bytes are in \
+         in.csv\n"
     );
-    project.write("out/in.csv", "changed").sh("mv out/o.txt out/renamed.txt").exits(0);
+    project
+        .write("out/in.csv", "changed")
+        .sh("mv out/o.txt out/renamed.txt")
+        .exits(0);
     assert_eq!(
         notes(),
-        "note: took a-copy.csv as the input of out/r.json, by its digest\n\
-         note: took renamed.txt as the output `o.txt` of out/r.json, by its digest\n"
+        "note: took a-copy.csv as the input of out/r.json, by its digest\nnote: took renamed.txt \
+         as the output `o.txt` of out/r.json, by its digest\n"
     );
 }

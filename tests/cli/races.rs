@@ -20,12 +20,17 @@ const DECOY: &str = r#"{"from": "decoy"}"#;
 fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
     let rounds = std::env::var("RACES").map_or(2000, |rounds| rounds.parse().unwrap());
     let project = Project::new();
-    project.write("root/sub/a.json", TRUE).write("decoy/sub/a.json", DECOY);
-    let traps = "mkfifo fifo; ln decoy/sub/a.json twin; ln -s $PWD/decoy to-root; ln -s $PWD/decoy/sub to-sub; ln -s $PWD/twin to-file";
+    project
+        .write("root/sub/a.json", TRUE)
+        .write("decoy/sub/a.json", DECOY);
+    let traps = "mkfifo fifo; ln decoy/sub/a.json twin; ln -s $PWD/decoy to-root; ln -s \
+                 $PWD/decoy/sub to-sub; ln -s $PWD/twin to-file";
     project.sh(traps).exits(0);
-    let document =
-        task(vec![artifact("a", "sub/a.json", TRUE)], vec![equals("c", "a", "/from", json!("truth"))])
-            .to_string();
+    let document = task(
+        vec![artifact("a", "sub/a.json", TRUE)],
+        vec![equals("c", "a", "/from", json!("truth"))],
+    )
+    .to_string();
 
     // Not scoped, so that a verification that hangs fails the test instead of hanging it.
     let (root, (sender, reports)) = (project.root.join("root"), mpsc::channel());
@@ -51,8 +56,13 @@ fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
         || endings.len() < 3
         || !endings.contains_key("local_checks_completed")
     {
-        assert!(endings.values().sum::<usize>() < rounds + 50_000, "the threads never raced: {endings:?}");
-        let report = reports.recv_timeout(Duration::from_secs(60)).expect("a verification hangs");
+        assert!(
+            endings.values().sum::<usize>() < rounds + 50_000,
+            "the threads never raced: {endings:?}"
+        );
+        let report = reports
+            .recv_timeout(Duration::from_secs(60))
+            .expect("a verification hangs");
         let text = json!(report).to_string();
         assert!(!text.contains(&sha256(DECOY)), "{text}");
         // The criterion could only fail if it parsed other bytes than were hashed.

@@ -5,28 +5,39 @@ use serde_json::{Value, json};
 use crate::hook::{event, gemini_event};
 use crate::support::{CHECKOUT, ENVELOPE, PAYLOAD, Project, SEAL, TRACE, VERIFY};
 
-/// Values that only a new flag or kind of document brings out, so that no released reader meets them:
-/// the output, the list in its schema, and the value.
+/// Values that only a new flag or kind of document brings out, so that no released reader meets
+/// them: the output, the list in its schema, and the value.
 const ADDITIONS: [(&str, &str, &str); 5] = [
     ("validate", "/$defs/Kind/enum", "task-2"),
     ("validate", "/$defs/Kind/enum", "record"),
-    ("incoming", "/$defs/EclCode/enum", "MISSING_REQUIRED_SECTION"),
+    (
+        "incoming",
+        "/$defs/EclCode/enum",
+        "MISSING_REQUIRED_SECTION",
+    ),
     ("audit", "/$defs/Gate/enum", "X-4"),
     ("audit", "/$defs/Gate/enum", "X-5"),
 ];
 
 #[test]
 fn every_document_that_was_valid_still_is() {
-    Project::new().sh("cd \"$CHECKOUT\"; handoff schema diff tests/released/schemas schemas").exits(0);
+    Project::new()
+        .sh("cd \"$CHECKOUT\"; handoff schema diff tests/released/schemas schemas")
+        .exits(0);
 }
 
 #[test]
 fn every_output_is_one_that_released_readers_take() {
     let project = Project::new();
     let listing = project.sh("handoff schema show").exits(0).out;
-    for name in listing.lines().filter(|row| row.contains(" output ")).filter_map(|row| row.split(' ').next())
+    for name in listing
+        .lines()
+        .filter(|row| row.contains(" output "))
+        .filter_map(|row| row.split(' ').next())
     {
-        project.sh(&format!("handoff schema show {name} > {name}.schema.json")).exits(0);
+        project
+            .sh(&format!("handoff schema show {name} > {name}.schema.json"))
+            .exits(0);
     }
     for (output, list, addition) in ADDITIONS {
         let name = format!("{output}.schema.json");
@@ -40,39 +51,77 @@ fn every_output_is_one_that_released_readers_take() {
         "diff.schema.json",
         &json!({ "/$defs/Direction/required": ["verdict", "witness", "findings"] }),
     );
-    project.sh("handoff schema diff --require forward \"$CHECKOUT/tests/released/outputs\" .").exits(0);
+    project
+        .sh("handoff schema diff --require forward \"$CHECKOUT/tests/released/outputs\" .")
+        .exits(0);
 }
 
 #[test]
 fn real_outputs_match_their_schemas() {
     let project = Project::hand_off();
     project
-        .sh("cp -R \"$CHECKOUT/docs/examples/delivery/.\" .; mkdir s; echo '{\"maxitems\": 1}' > s/a.json")
+        .sh(
+            "cp -R \"$CHECKOUT/docs/examples/delivery/.\" .; mkdir s; echo '{\"maxitems\": 1}' > \
+             s/a.json",
+        )
         .exits(0);
     project.put("event", &event(&project, PAYLOAD));
     for name in ["BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent"] {
         project.put(name, &gemini_event(&project, name));
     }
     let scripts = [
-        ("report", format!("{VERIFY}; rm orders.csv; {VERIFY}; handoff verify")),
+        (
+            "report",
+            format!("{VERIFY}; rm orders.csv; {VERIFY}; handoff verify"),
+        ),
         (
             "incoming",
-            format!("i='handoff incoming --format json event {PAYLOAD}'; $i; echo >> {PAYLOAD}; $i"),
+            format!(
+                "i='handoff incoming --format json event {PAYLOAD}'; $i; echo >> {PAYLOAD}; $i"
+            ),
         ),
-        ("check-report", "c='handoff check --format json'; $c; $c --task task.json; $c --root \"$CHECKOUT/docs/examples/bug-fix\"".into()),
-        ("hook", "for e in event BeforeTool AfterTool; do handoff hook < $e; handoff hook --block < $e; done".into()),
-        ("gate", "g='handoff gate --task task.json --root out --always --max-refusals 1'; export HOME=$PWD; $g < BeforeAgent; $g < AfterAgent; $g < AfterAgent".into()),
+        (
+            "check-report",
+            "c='handoff check --format json'; $c; $c --task task.json; $c --root \
+             \"$CHECKOUT/docs/examples/bug-fix\""
+                .into(),
+        ),
+        (
+            "hook",
+            "for e in event BeforeTool AfterTool; do handoff hook < $e; handoff hook --block < \
+             $e; done"
+                .into(),
+        ),
+        (
+            "gate",
+            "g='handoff gate --task task.json --root out --always --max-refusals 1'; export \
+             HOME=$PWD; $g < BeforeAgent; $g < AfterAgent; $g < AfterAgent"
+                .into(),
+        ),
         ("audit", "handoff audit --format json .".into()),
-        ("trace-event", format!("{SEAL} --force --reply-to {ENVELOPE} {PAYLOAD} >&2; cat {TRACE}")),
-        ("validate", "handoff validate --format json --kind task task.json event absent".into()),
+        (
+            "trace-event",
+            format!("{SEAL} --force --reply-to {ENVELOPE} {PAYLOAD} >&2; cat {TRACE}"),
+        ),
+        (
+            "validate",
+            "handoff validate --format json --kind task task.json event absent".into(),
+        ),
         ("check", "handoff schema check s --format json".into()),
         (
             "diff",
-            "handoff schema diff --format json <(echo '{\"maximum\": 2}') <(echo '{\"maximum\": 1}')".into(),
+            "handoff schema diff --format json <(echo '{\"maximum\": 2}') <(echo '{\"maximum\": \
+             1}')"
+                .into(),
         ),
     ];
     for (name, script) in scripts {
-        let schema: Value = project.sh(&format!("handoff schema show {name}")).exits(0).out.parse().unwrap();
+        let schema: Value = project
+            .sh(&format!("handoff schema show {name}"))
+            .exits(0)
+            .out
+            .parse()
+            .unwrap();
         let validator = jsonschema::draft202012::new(&schema).unwrap();
         let out = project.sh(&script).out;
         assert!(!out.is_empty() && !validator.is_valid(&json!({})), "{name}");
@@ -86,29 +135,41 @@ fn real_outputs_match_their_schemas() {
 
 #[test]
 fn a_shown_schema_stands_alone_and_means_what_its_file_does() {
-    for name in ["task", "task-2", "record", "receipt", "envelope", "contract"] {
+    for name in [
+        "task", "task-2", "record", "receipt", "envelope", "contract",
+    ] {
         let shown = format!("<(handoff schema show {name})");
         Project::new()
             .sh(&format!(
-                "handoff schema diff --require both {shown} \"$CHECKOUT/schemas/{name}.schema.json\""
+                "handoff schema diff --require both {shown} \
+                 \"$CHECKOUT/schemas/{name}.schema.json\""
             ))
             .exits(0);
     }
-    Project::new().sh("handoff schema show tsak").refuses("did you mean `task`");
+    Project::new()
+        .sh("handoff schema show tsak")
+        .refuses("did you mean `task`");
 }
 
 /// Shows a reviewer what a schema edit does to the code.
 #[test]
 fn the_generated_types_match_their_snapshot() {
     let generated = include_str!(concat!(env!("OUT_DIR"), "/types.rs"));
-    // Declarations only: the comments repeat the schemas, and the impls follow from the declarations.
+    // Declarations only: the comments repeat the schemas, and the impls follow from the
+    // declarations.
     let mut declarations = String::new();
     // The indentation of the item that is being skipped.
     let mut skipped_item = None;
     for line in generated.lines() {
         let text = line.trim_start();
         let indent = line.len() - text.len();
-        let starts = ["impl", "#[derive(", "pub mod error", "pub mod field", "pub mod at"];
+        let starts = [
+            "impl",
+            "#[derive(",
+            "pub mod error",
+            "pub mod field",
+            "pub mod at",
+        ];
         if let Some(item_indent) = skipped_item {
             if indent <= item_indent && text.starts_with(['}', ')']) {
                 skipped_item = None;
@@ -128,6 +189,7 @@ fn the_generated_types_match_their_snapshot() {
     let same = std::fs::read_to_string(path).unwrap() == declarations;
     assert!(
         same,
-        "the generated types changed: run `UPDATE_SNAPSHOTS=1 cargo test snapshot`, and review the diff"
+        "the generated types changed: run `UPDATE_SNAPSHOTS=1 cargo test snapshot`, and review \
+         the diff"
     );
 }

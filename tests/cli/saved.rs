@@ -6,21 +6,29 @@ use crate::support::{ENVELOPE, Project, VERIFY};
 
 #[test]
 fn each_file_gives_the_clean_result_or_names_its_encoding() {
-    let evidence = format!("handoff task --artifact-root . --refresh task.json > /dev/null 2>&1; {VERIFY}");
+    let evidence =
+        format!("handoff task --artifact-root . --refresh task.json > /dev/null 2>&1; {VERIFY}");
     for (name, script) in [
         ("task.json", VERIFY),
         ("receipt.json", &evidence),
         (ENVELOPE, "handoff incoming --block scout-report.md"),
         (ENVELOPE, "handoff audit ."),
         (ENVELOPE, "handoff seal --refresh scout-report.md"),
-        ("c/atlas-to-apivr.yaml", "handoff incoming --block --contracts c scout-report.md"),
-        ("c/atlas-to-apivr.yaml", "handoff validate c/atlas-to-apivr.yaml"),
+        (
+            "c/atlas-to-apivr.yaml",
+            "handoff incoming --block --contracts c scout-report.md",
+        ),
+        (
+            "c/atlas-to-apivr.yaml",
+            "handoff validate c/atlas-to-apivr.yaml",
+        ),
         ("s/a.json", "handoff schema check s"),
         ("s/a.json", "handoff schema diff s/a.json <(echo true)"),
     ] {
         let project = Project::delivery();
         project
-            .sh("cp \"$CHECKOUT\"/docs/examples/hand-off/* .; cp -R \"$CHECKOUT/schemas/contracts\" c")
+            .sh("cp \"$CHECKOUT\"/docs/examples/hand-off/* .; cp -R \
+                 \"$CHECKOUT/schemas/contracts\" c")
             .exits(0);
         project
             .put("s/a.json", &json!({ "title": "Café" }))
@@ -29,7 +37,12 @@ fn each_file_gives_the_clean_result_or_names_its_encoding() {
             .edit("receipt.json", &json!({ "/result/note": "Café" }))
             .edit(ENVELOPE, &json!({ "/objective": "Café" }))
             .refresh();
-        let text = project.read(name) + if name.ends_with("yaml") { "notes: Café\n" } else { "" };
+        let text = project.read(name)
+            + if name.ends_with("yaml") {
+                "notes: Café\n"
+            } else {
+                ""
+            };
 
         for clean in [
             format!("\u{feff}{text}"),
@@ -39,8 +52,9 @@ fn each_file_gives_the_clean_result_or_names_its_encoding() {
         ] {
             project.write(name, clean).sh(script).exits(0);
         }
-        let utf16 =
-            |text: &str, order: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(order));
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
+            Vec::from_iter(text.encode_utf16().flat_map(order))
+        };
         let marked = format!("\u{feff}{text}");
         let latin1 = Vec::from_iter(text.chars().map(|character| character as u8));
         for other in [
@@ -49,7 +63,11 @@ fn each_file_gives_the_clean_result_or_names_its_encoding() {
             utf16(&text.replace('é', "e"), u16::to_le_bytes),
             latin1,
         ] {
-            assert_ne!(project.write(name, other).sh(script).says("UTF-8").code, Some(0), "{script}");
+            assert_ne!(
+                project.write(name, other).sh(script).says("UTF-8").code,
+                Some(0),
+                "{script}"
+            );
         }
     }
 }

@@ -34,13 +34,20 @@ impl Project {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         // On macOS the directory lies behind a symlink.
-        Self { root: folder.path().canonicalize().unwrap(), _folder: folder }
+        Self {
+            root: folder.path().canonicalize().unwrap(),
+            _folder: folder,
+        }
     }
 
     /// A copy of a directory of the checkout.
     pub fn copy_of(folder: &str) -> Self {
         let project = Self::new();
-        project.sh(&format!("cp -R \"$CHECKOUT/{folder}/.\" . && rm -rf .eidolons")).exits(0);
+        project
+            .sh(&format!(
+                "cp -R \"$CHECKOUT/{folder}/.\" . && rm -rf .eidolons"
+            ))
+            .exits(0);
         project
     }
 
@@ -82,11 +89,20 @@ impl Project {
 
     /// Bash in the project, with `handoff` on its path and no variable of ours set.
     pub fn command(&self, script: &str) -> Command {
-        let path =
-            format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let mut command = Command::new("bash");
-        command.args(["--norc", "-c", script]).current_dir(&self.root).stdin(Stdio::null());
-        command.env_clear().env("PATH", path).env("CHECKOUT", CHECKOUT);
+        command
+            .args(["--norc", "-c", script])
+            .current_dir(&self.root)
+            .stdin(Stdio::null());
+        command
+            .env_clear()
+            .env("PATH", path)
+            .env("CHECKOUT", CHECKOUT);
         command
     }
 
@@ -107,7 +123,8 @@ impl Project {
 
     /// Brings the task's manifest up to date with the files.
     pub fn refresh(&self) -> &Self {
-        self.sh("handoff task --artifact-root . --refresh task.json").exits(0);
+        self.sh("handoff task --artifact-root . --refresh task.json")
+            .exits(0);
         self
     }
 
@@ -136,19 +153,36 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "{}\n{}{}", self.script, self.out, self.err);
+        assert_eq!(
+            self.code,
+            Some(code),
+            "{}\n{}{}",
+            self.script,
+            self.out,
+            self.err
+        );
         self
     }
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.all().contains(text), "{}\nshould say {text}\n{}", self.script, self.all());
+        assert!(
+            self.all().contains(text),
+            "{}\nshould say {text}\n{}",
+            self.script,
+            self.all()
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.all().contains(text), "{}\nshould not say {text}\n{}", self.script, self.all());
+        assert!(
+            !self.all().contains(text),
+            "{}\nshould not say {text}\n{}",
+            self.script,
+            self.all()
+        );
         self
     }
 
@@ -167,7 +201,13 @@ impl Ran {
     /// The one line of JSON on stdout.
     #[track_caller]
     pub fn json(&self) -> Value {
-        assert_eq!(self.out.matches('\n').count(), 1, "{}\n{}", self.script, self.all());
+        assert_eq!(
+            self.out.matches('\n').count(),
+            1,
+            "{}\n{}",
+            self.script,
+            self.all()
+        );
         serde_json::from_str(&self.out).unwrap()
     }
 
@@ -179,7 +219,10 @@ impl Ran {
 pub fn edited(mut document: Value, edits: &Value) -> Value {
     for (pointer, value) in edits.as_object().unwrap() {
         let (parent, last) = pointer.rsplit_once('/').unwrap();
-        match document.pointer_mut(parent).unwrap_or_else(|| panic!("no {parent}")) {
+        match document
+            .pointer_mut(parent)
+            .unwrap_or_else(|| panic!("no {parent}"))
+        {
             Value::Object(members) if value == "<gone>" => {
                 members.shift_remove(last).unwrap();
             }
@@ -216,5 +259,9 @@ pub fn uuid(number: usize) -> String {
 
 /// One field of each item of a list.
 pub fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
-    list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap_or("null")).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].as_str().unwrap_or("null"))
+        .collect()
 }

@@ -13,7 +13,8 @@ pub struct Swapper {
 }
 
 impl Swapper {
-    /// Each swap is a real path and a trap, both under `base`. It is undone at once, and then `between` runs.
+    /// Each swap is a real path and a trap, both under `base`. It is undone at once, and then
+    /// `between` runs.
     pub fn start(
         base: PathBuf,
         swaps: Vec<(&'static str, &'static str)>,

@@ -15,17 +15,24 @@ fn actions(report: &Value) -> String {
 
 #[test]
 fn the_example_completes_with_nothing_on_stderr() {
-    let ran =
-        Project::delivery().sh("handoff verify --input-json=- --artifact-root \"$PWD\" < task.json").exits(0);
+    let ran = Project::delivery()
+        .sh("handoff verify --input-json=- --artifact-root \"$PWD\" < task.json")
+        .exits(0);
     let report = ran.json();
     assert_eq!(
         (&report["status"], &report["stopReason"]),
         (&json!("completed"), &json!("local_checks_completed"))
     );
     assert_eq!(column(&report["criterionResults"], "status"), ["passed"; 3]);
-    assert_eq!(column(&report["artifactRefs"], "actualSha256"), column(&report["artifactRefs"], "sha256"));
+    assert_eq!(
+        column(&report["artifactRefs"], "actualSha256"),
+        column(&report["artifactRefs"], "sha256")
+    );
     assert_eq!(report["artifactRefs"][0]["actualBytes"], 107);
-    assert_eq!((report.as_object().unwrap().len(), ran.err.as_str()), (16, ""));
+    assert_eq!(
+        (report.as_object().unwrap().len(), ran.err.as_str()),
+        (16, "")
+    );
 }
 
 #[test]
@@ -33,32 +40,92 @@ fn a_fault_in_the_task_blocks_with_its_code_and_place() {
     for (edits, code, place) in [
         (json!({ "/CANARY": true }), "invalid_input", "top level"),
         (json!({ "/taskId": "<gone>" }), "invalid_input", "/taskId"),
-        (json!({ "/artifacts/1/path": "../CANARY" }), "unsafe_path", "/artifacts/1/path"),
-        (json!({ "/artifacts/1/path": "out/com1.json" }), "unsafe_path", "device name"),
-        (json!({ "/artifacts/1/path": "ORDERS.csv" }), "duplicate_artifact", "/artifacts/1/path"),
-        (json!({ "/artifacts/1/id": "orders" }), "duplicate_artifact", "/artifacts/1/id"),
-        (json!({ "/criteria/1/id": "report-intact" }), "duplicate_criterion", "/criteria/1/id"),
-        (json!({ "/criteria/1/type": "CANARY" }), "unsupported_criterion", "/criteria/1/type"),
-        (json!({ "/criteria/1/pointer": "total" }), "invalid_input", "/criteria/1/pointer"),
-        (json!({ "/criteria/0/artifactId": "absent" }), "invalid_input", "/criteria/0/artifactId"),
-        (json!({ "/criteria/2/inputArtifactId": "totals" }), "invalid_input", "/criteria/2/"),
-        (json!({ "/criteria/2/assertions/1/pointer": "/result/rowsRead" }), "invalid_input", "/assertions/1"),
+        (
+            json!({ "/artifacts/1/path": "../CANARY" }),
+            "unsafe_path",
+            "/artifacts/1/path",
+        ),
+        (
+            json!({ "/artifacts/1/path": "out/com1.json" }),
+            "unsafe_path",
+            "device name",
+        ),
+        (
+            json!({ "/artifacts/1/path": "ORDERS.csv" }),
+            "duplicate_artifact",
+            "/artifacts/1/path",
+        ),
+        (
+            json!({ "/artifacts/1/id": "orders" }),
+            "duplicate_artifact",
+            "/artifacts/1/id",
+        ),
+        (
+            json!({ "/criteria/1/id": "report-intact" }),
+            "duplicate_criterion",
+            "/criteria/1/id",
+        ),
+        (
+            json!({ "/criteria/1/type": "CANARY" }),
+            "unsupported_criterion",
+            "/criteria/1/type",
+        ),
+        (
+            json!({ "/criteria/1/pointer": "total" }),
+            "invalid_input",
+            "/criteria/1/pointer",
+        ),
+        (
+            json!({ "/criteria/0/artifactId": "absent" }),
+            "invalid_input",
+            "/criteria/0/artifactId",
+        ),
+        (
+            json!({ "/criteria/2/inputArtifactId": "totals" }),
+            "invalid_input",
+            "/criteria/2/",
+        ),
+        (
+            json!({ "/criteria/2/assertions/1/pointer": "/result/rowsRead" }),
+            "invalid_input",
+            "/assertions/1",
+        ),
     ] {
-        let report =
-            Project::delivery().edit("task.json", &edits).sh(VERIFY).exits(2).never_says("CANARY").json();
-        assert_eq!((&report["stopReason"], &report["taskId"]), (&json!(code), &Value::Null), "{edits}");
-        assert!(actions(&report).contains(place), "{edits}: {}", actions(&report));
+        let report = Project::delivery()
+            .edit("task.json", &edits)
+            .sh(VERIFY)
+            .exits(2)
+            .never_says("CANARY")
+            .json();
+        assert_eq!(
+            (&report["stopReason"], &report["taskId"]),
+            (&json!(code), &Value::Null),
+            "{edits}"
+        );
+        assert!(
+            actions(&report).contains(place),
+            "{edits}: {}",
+            actions(&report)
+        );
     }
 }
 
 #[test]
 fn the_first_twenty_faults_come_at_once() {
-    let artifacts = (0..30).map(|number| artifact(&format!("a{number}"), "/absolute", "")).collect();
+    let artifacts = (0..30)
+        .map(|number| artifact(&format!("a{number}"), "/absolute", ""))
+        .collect();
     let report = Project::new()
-        .put("task.json", &task(artifacts, vec![equals("c", "a0", "", json!(1))]))
+        .put(
+            "task.json",
+            &task(artifacts, vec![equals("c", "a0", "", json!(1))]),
+        )
         .sh(VERIFY)
         .json();
-    assert_eq!(report["handoff"]["nextActions"].as_array().unwrap().len(), 20);
+    assert_eq!(
+        report["handoff"]["nextActions"].as_array().unwrap().len(),
+        20
+    );
     assert!(actions(&report).contains("/artifacts/19/path"));
 }
 
@@ -76,12 +143,22 @@ fn json_is_strict() {
         (&[b'['; 34], "json_complexity"),
     ] {
         let project = Project::new();
-        assert_eq!(project.write("task.json", text).sh(VERIFY).exits(2).json()["stopReason"], code);
+        assert_eq!(
+            project.write("task.json", text).sh(VERIFY).exits(2).json()["stopReason"],
+            code
+        );
         // Evidence is as strict, even where no criterion looks.
         let evidence = [&b"{\"seen\": 1, \"unseen\": "[..], text, b"}"].concat();
-        let document =
-            task(vec![artifact("e", "e.json", &evidence)], vec![equals("c", "e", "/seen", json!(1))]);
-        let report = project.write("e.json", evidence).put("task.json", &document).sh(VERIFY).exits(1).json();
+        let document = task(
+            vec![artifact("e", "e.json", &evidence)],
+            vec![equals("c", "e", "/seen", json!(1))],
+        );
+        let report = project
+            .write("e.json", evidence)
+            .put("task.json", &document)
+            .sh(VERIFY)
+            .exits(1)
+            .json();
         assert_eq!(column(&report["failures"], "code"), [code]);
     }
 }
@@ -91,20 +168,58 @@ fn a_file_that_is_not_as_promised_fails_or_blocks() {
     for (change, exit, code, listed) in [
         ("rm out/totals.json", 1, "artifact_missing", 4),
         ("echo >> out/totals.json", 1, "bytes_mismatch", 4),
-        ("tr 5 6 < out/totals.json > t; mv t out/totals.json", 1, "sha256_mismatch", 4),
-        ("mv out/totals.json t; ln -s ../t out/totals.json", 2, "unsafe_file", 2),
+        (
+            "tr 5 6 < out/totals.json > t; mv t out/totals.json",
+            1,
+            "sha256_mismatch",
+            4,
+        ),
+        (
+            "mv out/totals.json t; ln -s ../t out/totals.json",
+            2,
+            "unsafe_file",
+            2,
+        ),
         ("ln out/totals.json twin", 2, "unsafe_file", 2),
-        ("rm out/totals.json; mkfifo out/totals.json", 2, "unsafe_file", 2),
-        ("rm out/totals.json; mkdir out/totals.json", 2, "unsafe_file", 2),
+        (
+            "rm out/totals.json; mkfifo out/totals.json",
+            2,
+            "unsafe_file",
+            2,
+        ),
+        (
+            "rm out/totals.json; mkdir out/totals.json",
+            2,
+            "unsafe_file",
+            2,
+        ),
         ("mv out real; ln -s real out", 2, "unsafe_scope", 2),
         ("rm -r out; touch out", 2, "unsafe_scope", 2),
     ] {
-        let report = Project::delivery().sh(&format!("{change}; {VERIFY}")).exits(exit).json();
-        assert_eq!(report["failures"][0], json!({ "target": "totals", "code": code }), "{change}");
-        assert_eq!(column(&report["artifactRefs"], "id").len(), listed, "{change}");
-        let judged =
-            if exit == 1 { &["null", "artifact_not_verified", "artifact_not_verified"][..] } else { &[] };
-        assert_eq!(column(&report["criterionResults"], "code"), judged, "{change}");
+        let report = Project::delivery()
+            .sh(&format!("{change}; {VERIFY}"))
+            .exits(exit)
+            .json();
+        assert_eq!(
+            report["failures"][0],
+            json!({ "target": "totals", "code": code }),
+            "{change}"
+        );
+        assert_eq!(
+            column(&report["artifactRefs"], "id").len(),
+            listed,
+            "{change}"
+        );
+        let judged = if exit == 1 {
+            &["null", "artifact_not_verified", "artifact_not_verified"][..]
+        } else {
+            &[]
+        };
+        assert_eq!(
+            column(&report["criterionResults"], "code"),
+            judged,
+            "{change}"
+        );
     }
 }
 
@@ -122,13 +237,22 @@ fn the_root_must_be_a_real_normalised_directory() {
         ("$PWD/link/out", "unsafe_scope"),
         ("$PWD/absent", "artifact_missing"),
     ] {
-        let ran =
-            project.sh(&format!("handoff verify --artifact-root \"{root}\" --input-json task.json")).exits(2);
+        let ran = project
+            .sh(&format!(
+                "handoff verify --artifact-root \"{root}\" --input-json task.json"
+            ))
+            .exits(2);
         let report = ran.never_says(project.root.to_str().unwrap()).json();
-        assert_eq!(report["failures"], json!([{ "target": null, "code": code }]), "{root}");
+        assert_eq!(
+            report["failures"],
+            json!([{ "target": null, "code": code }]),
+            "{root}"
+        );
     }
-    let report =
-        project.sh("handoff verify --artifact-root \"$PWD/out\" --input-json task.json").exits(2).json();
+    let report = project
+        .sh("handoff verify --artifact-root \"$PWD/out\" --input-json task.json")
+        .exits(2)
+        .json();
     assert_eq!(report["stopReason"], "no_verifiable_evidence");
 }
 
@@ -156,14 +280,19 @@ fn values_are_compared_as_json() {
         .enumerate()
         .map(|(index, (at, value, _))| equals(&format!("c{index}"), "e", at, value.clone()));
     let document = task(vec![artifact("e", "e.json", evidence)], criteria.collect());
-    let report =
-        Project::new().write("e.json", evidence).put("task.json", &document).sh(VERIFY).exits(1).json();
+    let report = Project::new()
+        .write("e.json", evidence)
+        .put("task.json", &document)
+        .sh(VERIFY)
+        .exits(1)
+        .json();
     assert_eq!(
         column(&report["criterionResults"], "status"),
         cases.map(|(.., holds)| if holds { "passed" } else { "failed" })
     );
     assert!(
-        actions(&report).contains("/absent: is missing") && actions(&report).contains("/n: does not equal")
+        actions(&report).contains("/absent: is missing")
+            && actions(&report).contains("/n: does not equal")
     );
 }
 
@@ -172,36 +301,99 @@ fn a_receipt_is_held_to_its_task_and_files() {
     let other = "0".repeat(64);
     for (edits, code, place) in [
         (json!({ "/extra": 1 }), "invalid_input", "top level"),
-        (json!({ "/taskId": "other" }), "receipt_binding_mismatch", "/taskId"),
-        (json!({ "/tool": "other" }), "receipt_binding_mismatch", "/tool"),
-        (json!({ "/toolVersion": "9" }), "receipt_binding_mismatch", "/toolVersion"),
-        (json!({ "/invocationId": "other" }), "receipt_binding_mismatch", "/invocationId"),
-        (json!({ "/inputSha256": other }), "receipt_binding_mismatch", "/inputSha256"),
-        (json!({ "/exitCode": 1 }), "receipt_not_successful", "/exitCode"),
+        (
+            json!({ "/taskId": "other" }),
+            "receipt_binding_mismatch",
+            "/taskId",
+        ),
+        (
+            json!({ "/tool": "other" }),
+            "receipt_binding_mismatch",
+            "/tool",
+        ),
+        (
+            json!({ "/toolVersion": "9" }),
+            "receipt_binding_mismatch",
+            "/toolVersion",
+        ),
+        (
+            json!({ "/invocationId": "other" }),
+            "receipt_binding_mismatch",
+            "/invocationId",
+        ),
+        (
+            json!({ "/inputSha256": other }),
+            "receipt_binding_mismatch",
+            "/inputSha256",
+        ),
+        (
+            json!({ "/exitCode": 1 }),
+            "receipt_not_successful",
+            "/exitCode",
+        ),
         (json!({ "/result": [] }), "receipt_shape", "/result"),
-        (json!({ "/outputArtifacts/0": "<gone>" }), "receipt_artifact_mismatch", "/outputArtifacts"),
-        (json!({ "/outputArtifacts/0/id": "report" }), "receipt_artifact_mismatch", "/outputArtifacts"),
+        (
+            json!({ "/outputArtifacts/0": "<gone>" }),
+            "receipt_artifact_mismatch",
+            "/outputArtifacts",
+        ),
+        (
+            json!({ "/outputArtifacts/0/id": "report" }),
+            "receipt_artifact_mismatch",
+            "/outputArtifacts",
+        ),
         (
             json!({ "/outputArtifacts/-": { "id": "x", "bytes": 0, "sha256": other } }),
             "receipt_artifact_mismatch",
             "/outputArtifacts/2",
         ),
-        (json!({ "/outputArtifacts/0/bytes": 1 }), "receipt_artifact_mismatch", "/outputArtifacts/0"),
-        (json!({ "/outputArtifacts/1/sha256": other }), "receipt_artifact_mismatch", "/outputArtifacts/1"),
-        (json!({ "/result/rowsRejected": 1 }), "receipt_assertion_mismatch", "/result/rowsRejected"),
+        (
+            json!({ "/outputArtifacts/0/bytes": 1 }),
+            "receipt_artifact_mismatch",
+            "/outputArtifacts/0",
+        ),
+        (
+            json!({ "/outputArtifacts/1/sha256": other }),
+            "receipt_artifact_mismatch",
+            "/outputArtifacts/1",
+        ),
+        (
+            json!({ "/result/rowsRejected": 1 }),
+            "receipt_assertion_mismatch",
+            "/result/rowsRejected",
+        ),
     ] {
-        let report = Project::delivery().edit("receipt.json", &edits).refresh().sh(VERIFY).exits(1).json();
-        assert_eq!(report["failures"], json!([{ "target": "tally-ran", "code": code }]), "{edits}");
-        assert!(actions(&report).contains(place), "{edits}: {}", actions(&report));
+        let report = Project::delivery()
+            .edit("receipt.json", &edits)
+            .refresh()
+            .sh(VERIFY)
+            .exits(1)
+            .json();
+        assert_eq!(
+            report["failures"],
+            json!([{ "target": "tally-ran", "code": code }]),
+            "{edits}"
+        );
+        assert!(
+            actions(&report).contains(place),
+            "{edits}: {}",
+            actions(&report)
+        );
     }
 }
 
 #[test]
 fn a_review_is_outstanding_and_no_failure() {
     let review = json!({ "id": "r", "description": "d", "type": "external_review", "capability": "browser" });
-    let report =
-        Project::delivery().edit("task.json", &json!({ "/criteria/-": review })).sh(VERIFY).exits(1).json();
-    assert_eq!(report["missingCapabilities"], json!([{ "criterionId": "r", "capability": "browser" }]));
+    let report = Project::delivery()
+        .edit("task.json", &json!({ "/criteria/-": review }))
+        .sh(VERIFY)
+        .exits(1)
+        .json();
+    assert_eq!(
+        report["missingCapabilities"],
+        json!([{ "criterionId": "r", "capability": "browser" }])
+    );
     assert_eq!(report["failures"], json!([]));
     assert!(actions(&report).contains("browser"));
 }
@@ -209,11 +401,27 @@ fn a_review_is_outstanding_and_no_failure() {
 #[test]
 fn only_explain_shows_the_values_and_it_escapes_them() {
     let project = Project::delivery();
-    project.edit("task.json", &json!({ "/criteria/1/equals": "CANARY\u{1b}[2J\u{9b}" }));
-    project.sh(VERIFY).exits(1).never_says("CANARY").never_says("537.75");
-    let ran =
-        project.sh(&format!("{VERIFY} --explain")).exits(1).says("CANARY").says("537.75").says("task.json:");
-    assert!(!ran.never_says("\u{1b}").never_says("\u{9b}").out.contains("CANARY"));
+    project.edit(
+        "task.json",
+        &json!({ "/criteria/1/equals": "CANARY\u{1b}[2J\u{9b}" }),
+    );
+    project
+        .sh(VERIFY)
+        .exits(1)
+        .never_says("CANARY")
+        .never_says("537.75");
+    let ran = project
+        .sh(&format!("{VERIFY} --explain"))
+        .exits(1)
+        .says("CANARY")
+        .says("537.75")
+        .says("task.json:");
+    assert!(
+        !ran.never_says("\u{1b}")
+            .never_says("\u{9b}")
+            .out
+            .contains("CANARY")
+    );
 }
 
 #[test]
@@ -224,9 +432,16 @@ fn wrong_arguments_and_unreadable_tasks_still_get_a_report() {
         (&format!("{VERIFY} --input-json -"), "invalid_arguments"),
         (VERIFY, "local_read_failed"),
         (&format!("mkfifo task.json; {VERIFY}"), "local_read_failed"),
-        ("yes | handoff verify --artifact-root \"$PWD\" --input-json -", "input_size"),
+        (
+            "yes | handoff verify --artifact-root \"$PWD\" --input-json -",
+            "input_size",
+        ),
     ] {
-        assert_eq!(project.sh(script).exits(2).json()["stopReason"], code, "{script}");
+        assert_eq!(
+            project.sh(script).exits(2).json()["stopReason"],
+            code,
+            "{script}"
+        );
     }
 }
 
@@ -257,7 +472,9 @@ fn what_the_report_cannot_name_it_places() {
         .sh(VERIFY)
         .says("(line 2, column")
         .never_says("CANARY");
-    project.sh(&format!("{VERIFY} --explain")).says("actual:   \"CANARY\"");
+    project
+        .sh(&format!("{VERIFY} --explain"))
+        .says("actual:   \"CANARY\"");
 }
 
 #[test]
@@ -279,13 +496,24 @@ fn explain_shows_long_values_where_they_differ() {
 #[test]
 fn a_slow_writer_is_waited_for() {
     let project = Project::delivery();
-    project.sh("mkfifo f; (sleep 0.1; cat task.json > f) &> /dev/null & handoff verify --artifact-root \"$PWD\" --input-json f").exits(0);
+    project
+        .sh(
+            "mkfifo f; (sleep 0.1; cat task.json > f) &> /dev/null & handoff verify \
+             --artifact-root \"$PWD\" --input-json f",
+        )
+        .exits(0);
     let (ours, theirs) = UnixStream::pair().unwrap();
     theirs.set_nonblocking(true).unwrap();
     let mut command = project.command("handoff verify --artifact-root \"$PWD\" --input-json -");
-    let mut child = command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).spawn().unwrap();
+    let mut child = command
+        .stdin(OwnedFd::from(theirs))
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
     std::thread::sleep(std::time::Duration::from_millis(100));
-    (&ours).write_all(project.read("task.json").as_bytes()).unwrap();
+    (&ours)
+        .write_all(project.read("task.json").as_bytes())
+        .unwrap();
     ours.shutdown(std::net::Shutdown::Write).unwrap();
     assert!(child.wait().unwrap().success());
 }
@@ -294,7 +522,9 @@ fn a_slow_writer_is_waited_for() {
 fn an_output_is_listed_once_and_explain_says_what_was_expected_of_it() {
     let project = Project::delivery();
     let output = project.json("receipt.json")["outputArtifacts"][0].clone();
-    project.edit("receipt.json", &json!({ "/outputArtifacts/-": output })).refresh();
+    project
+        .edit("receipt.json", &json!({ "/outputArtifacts/-": output }))
+        .refresh();
     project
         .sh(VERIFY)
         .exits(1)
@@ -316,13 +546,25 @@ fn explain_gives_the_descriptions_and_does_not_advise_itself() {
     let project = Project::new();
     let mut criterion = equals("c", "e", "/n", json!(2));
     criterion["description"] = "The count is right".into();
-    project
-        .write("e.json", "{\"n\": 1}")
-        .put("task.json", &task(vec![artifact("e", "e.json", "{\"n\": 1}")], vec![criterion]));
+    project.write("e.json", "{\"n\": 1}").put(
+        "task.json",
+        &task(vec![artifact("e", "e.json", "{\"n\": 1}")], vec![criterion]),
+    );
     let ran = project.sh(&format!("{VERIFY} --explain")).exits(1);
-    assert!(actions(&ran.json()).contains("--explain shows both values"), "{}", ran.out);
-    assert!(ran.err.contains("The count is right") && !ran.err.contains("--explain"), "{}", ran.err);
-    project.sh("handoff check --task task.json").exits(1).never_says("--explain");
+    assert!(
+        actions(&ran.json()).contains("--explain shows both values"),
+        "{}",
+        ran.out
+    );
+    assert!(
+        ran.err.contains("The count is right") && !ran.err.contains("--explain"),
+        "{}",
+        ran.err
+    );
+    project
+        .sh("handoff check --task task.json")
+        .exits(1)
+        .never_says("--explain");
 
     project.write("e.json", "{\"n\": 6.02e23}").refresh();
     project

@@ -1,15 +1,25 @@
-//! No value or name becomes a command for GitHub's runner, which obeys `##[` anywhere and `::` after spaces.
+//! No value or name becomes a command for GitHub's runner, which obeys `##[` anywhere and `::`
+//! after spaces.
 
 use serde_json::{Value, json};
 
 use crate::support::{ENVELOPE, Project, Ran, SEAL};
 
-const HOSTILE: [&str; 4] = ["##[error]forged", "::error::forged", "  ::error::forged", "a\n::error::forged"];
+const HOSTILE: [&str; 4] = [
+    "##[error]forged",
+    "::error::forged",
+    "  ::error::forged",
+    "a\n::error::forged",
+];
 
 #[track_caller]
 fn assert_no_command(ran: &Ran) {
     let all = format!("{}{}", ran.out, ran.err);
-    assert!(all.contains("forged"), "{}\nshould quote the text\n{all}", ran.script);
+    assert!(
+        all.contains("forged"),
+        "{}\nshould quote the text\n{all}",
+        ran.script
+    );
     for line in all.split(['\n', '\r']) {
         let is_ours = ran.script.contains("github") && line.starts_with("::error file=");
         let is_command = line.contains("##[") || line.trim_start().starts_with("::") && !is_ours;
@@ -25,8 +35,11 @@ fn run(project: &Project, text: &str, script: &str) -> Ran {
 #[test]
 fn no_name_or_argument_is_obeyed() {
     for text in HOSTILE {
-        let project = Project::with_criteria(json!([{ "id": "c", "type": "changes", "allow": ["src/"] }]));
-        project.after("handoff start; echo {} > s.json").write(&format!("{text}.md"), "sealed");
+        let project =
+            Project::with_criteria(json!([{ "id": "c", "type": "changes", "allow": ["src/"] }]));
+        project
+            .after("handoff start; echo {} > s.json")
+            .write(&format!("{text}.md"), "sealed");
         let mut scripts = vec![
             format!("{SEAL} \"$T.md\""),
             "echo >> \"$T.md\"; handoff incoming --require-envelope --format json \"$T.md\"".into(),
@@ -39,7 +52,11 @@ fn no_name_or_argument_is_obeyed() {
             "handoff check --format markdown".into(),
         ];
         for format in ["human", "json", "github"] {
-            for command in ["check", "validate \"$T.md\"", "schema diff s.json \"$T.md\""] {
+            for command in [
+                "check",
+                "validate \"$T.md\"",
+                "schema diff s.json \"$T.md\"",
+            ] {
                 scripts.push(format!("handoff {command} --format {format}"));
             }
         }
@@ -53,12 +70,20 @@ fn no_name_or_argument_is_obeyed() {
 fn no_value_is_obeyed() {
     for text in HOSTILE {
         let project = Project::hand_off();
-        project.edit(ENVELOPE, &json!({ "/performative": text, format!("/{text}"): 1 }));
-        project.put("old.json", &json!({ "enum": [1, text] })).put("new.json", &json!({ "const": 1 }));
+        project.edit(
+            ENVELOPE,
+            &json!({ "/performative": text, format!("/{text}"): 1 }),
+        );
+        project
+            .put("old.json", &json!({ "enum": [1, text] }))
+            .put("new.json", &json!({ "const": 1 }));
         assert_no_command(&project.sh("handoff incoming --format json scout-report.md"));
         for format in ["human", "json", "github"] {
-            for command in ["audit .", "validate scout-report.envelope.json", "schema diff old.json new.json"]
-            {
+            for command in [
+                "audit .",
+                "validate scout-report.envelope.json",
+                "schema diff old.json new.json",
+            ] {
                 assert_no_command(&project.sh(&format!("handoff {command} --format {format}")));
             }
         }
@@ -68,12 +93,23 @@ fn no_value_is_obeyed() {
 #[test]
 fn a_printed_path_still_leads_to_its_file_and_printed_json_stays_equal() {
     let project = Project::delivery();
-    let sealed = project.write(" ::a.md", "").sh(&format!("{SEAL} ' ::a.md'")).exits(0);
+    let sealed = project
+        .write(" ::a.md", "")
+        .sh(&format!("{SEAL} ' ::a.md'"))
+        .exits(0);
     assert_eq!(sealed.out, "./ ::a.envelope.json\n");
 
-    project.edit("task.json", &json!({ "/criteria/0/description": HOSTILE[0] }));
-    let refreshed = project.sh("handoff task --artifact-root . --refresh task.json").exits(0);
+    project.edit(
+        "task.json",
+        &json!({ "/criteria/0/description": HOSTILE[0] }),
+    );
+    let refreshed = project
+        .sh("handoff task --artifact-root . --refresh task.json")
+        .exits(0);
     assert_no_command(&refreshed);
-    assert_eq!(refreshed.out.parse::<Value>().unwrap(), project.json("task.json"));
+    assert_eq!(
+        refreshed.out.parse::<Value>().unwrap(),
+        project.json("task.json")
+    );
     assert!(project.read("task.json").contains(HOSTILE[0]));
 }

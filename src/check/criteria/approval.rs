@@ -29,17 +29,39 @@ pub fn judge(
     receipt: &Receipt,
     context: &ApprovalContext<'_>,
 ) -> Result<Judgement, Blocked> {
-    let Approval { id, type_: _, description: _, signers, inputs: _, except: _ } = criterion;
+    let Approval {
+        id,
+        type_: _,
+        description: _,
+        signers,
+        inputs: _,
+        except: _,
+    } = criterion;
     let (signers, path) = (Signers::new(id, signers), text::path(receipt_path(id)));
     let names = signers.names();
-    let help = format!("ask {names} to review the work, and to run: {}", context.approve_line);
+    let help = format!(
+        "ask {names} to review the work, and to run: {}",
+        context.approve_line
+    );
     let unmet = |summary: &str, code: CheckCode, message: &str| {
-        Ok(Judgement::unmet(summary, Finding::new(code, message, &help)))
+        Ok(Judgement::unmet(
+            summary,
+            Finding::new(code, message, &help),
+        ))
     };
-    let missing = |message: &str| unmet(&format!("waits for {names}"), CheckCode::ApprovalMissing, message);
+    let missing = |message: &str| {
+        unmet(
+            &format!("waits for {names}"),
+            CheckCode::ApprovalMissing,
+            message,
+        )
+    };
     let unusable = |summary: &str, code: CheckCode, why: &str| {
-        let finding =
-            Finding::new(code, format!("the approval {path} {why}"), format!("delete it, and {help}"));
+        let finding = Finding::new(
+            code,
+            format!("the approval {path} {why}"),
+            format!("delete it, and {help}"),
+        );
         Ok(Judgement::unmet(summary, finding))
     };
     let unsigned = format!("the approval {path} has no signature");
@@ -54,11 +76,22 @@ pub fn judge(
     };
     let approver = match signers.judge(&receipt.signed, context.approve_line) {
         SignatureStatus::Unsigned => return missing(&unsigned),
-        SignatureStatus::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
+        SignatureStatus::Refused(finding) => {
+            return Ok(Judgement::unmet("invalid signature", finding));
+        }
         SignatureStatus::Accepted(name) => name,
     };
-    let mismatch = |why: &str| unusable("approval of something else", CheckCode::ReceiptMismatch, why);
-    let Some(wire::Approval { criterion: approved_id }) = record.approval() else {
+    let mismatch = |why: &str| {
+        unusable(
+            "approval of something else",
+            CheckCode::ReceiptMismatch,
+            why,
+        )
+    };
+    let Some(wire::Approval {
+        criterion: approved_id,
+    }) = record.approval()
+    else {
         return mismatch("is another kind of record");
     };
     if approved_id != id {
@@ -69,7 +102,11 @@ pub fn judge(
     }
     if !record.is_for_task(&context.task.task_id, context.task_sha256) {
         let summary = format!("the task changed since {approver} approved");
-        return unmet(&summary, CheckCode::ApprovalStale, "the approval is from before the task was edited");
+        return unmet(
+            &summary,
+            CheckCode::ApprovalStale,
+            "the approval is from before the task was edited",
+        );
     }
 
     let (inputs, mut stale) = (Inputs::of_approval(criterion)?, Findings::default());
@@ -82,8 +119,14 @@ pub fn judge(
         }
     }
     let summary = match stale.count() {
-        0 => format!("{approver} approved {}", text::count(record.entries().len(), "file")),
-        count => format!("{} changed since {approver} approved", text::count(count, "file")),
+        0 => format!(
+            "{approver} approved {}",
+            text::count(record.entries().len(), "file")
+        ),
+        count => format!(
+            "{} changed since {approver} approved",
+            text::count(count, "file")
+        ),
     };
     Ok(Judgement::on(record, summary, stale))
 }

@@ -17,8 +17,20 @@ pub fn judge(
     start: &Record,
     entries: &[Entry],
 ) -> Result<Judgement, Blocked> {
-    let Changes { id: _, type_: _, description: _, allow, deny, keep, require } = criterion;
-    let (allowed, denied, kept) = (Patterns::of(allow)?, Patterns::of(deny)?, Patterns::of(keep)?);
+    let Changes {
+        id: _,
+        type_: _,
+        description: _,
+        allow,
+        deny,
+        keep,
+        require,
+    } = criterion;
+    let (allowed, denied, kept) = (
+        Patterns::of(allow)?,
+        Patterns::of(deny)?,
+        Patterns::of(keep)?,
+    );
     let outputs = Subtrees::new(task.runs().flat_map(Run::output_paths));
     let (mut findings, mut changed, mut with_new_content) = (Findings::default(), 0, Vec::new());
     for difference in tree::differences(start.entries(), entries) {
@@ -30,7 +42,10 @@ pub fn judge(
         let (rule, help) = if denied.covers(path) {
             ("and the task denies any change to it", "undo this change")
         } else if difference.before.is_some() && kept.covers(path) {
-            ("and the task keeps it as it was at the start", "restore it; new files beside it are fine")
+            (
+                "and the task keeps it as it was at the start",
+                "restore it; new files beside it are fine",
+            )
         } else if allow.is_some() && !allowed.covers(path) && !outputs.covers(path) {
             (
                 "and is outside what the task allows",
@@ -40,8 +55,12 @@ pub fn judge(
             continue;
         };
         findings.add_with(CheckCode::ChangeNotAllowed, || {
-            Finding::new(CheckCode::ChangeNotAllowed, format!("{}, {rule}", difference.describe()), help)
-                .about(path)
+            Finding::new(
+                CheckCode::ChangeNotAllowed,
+                format!("{}, {rule}", difference.describe()),
+                help,
+            )
+            .about(path)
         });
     }
 
@@ -51,10 +70,16 @@ pub fn judge(
     }
     let missing = patterns::unmatched(patterns::lines(require), with_new_content.iter().copied())?;
     if !missing.is_empty() {
-        summary += &format!(", {} missing", text::count(missing.len(), "required change"));
+        summary += &format!(
+            ", {} missing",
+            text::count(missing.len(), "required change")
+        );
     }
     for pattern in missing {
-        let message = format!("no file that matches {} was added or has new content", quoted(pattern));
+        let message = format!(
+            "no file that matches {} was added or has new content",
+            quoted(pattern)
+        );
         findings.add(Finding::new(
             CheckCode::ChangeMissing,
             message,

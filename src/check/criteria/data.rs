@@ -29,12 +29,25 @@ const MAX_OUTLINED_BYTES: usize = 1 << 20;
 const HELP: &str = "correct the work, then have this file written again";
 
 pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
-    let Data { id: _, type_: _, description: _, path, format, assertions } = criterion;
+    let Data {
+        id: _,
+        type_: _,
+        description: _,
+        path,
+        format,
+        assertions,
+    } = criterion;
     let path = path.normal();
     let file = evidence.open(path)?;
-    let (bytes, format) = (file.read()?.bytes, format.unwrap_or_else(|| format_of(path)));
-    let selection =
-        Selection::of(assertions.iter().map(|assertion| assertion.pointer.as_deref().unwrap_or_default()));
+    let (bytes, format) = (
+        file.read()?.bytes,
+        format.unwrap_or_else(|| format_of(path)),
+    );
+    let selection = Selection::of(
+        assertions
+            .iter()
+            .map(|assertion| assertion.pointer.as_deref().unwrap_or_default()),
+    );
     let parsed = match format {
         DataFormat::Json => json::parse_selected(&bytes, Syntax::Json, LIMITS, &selection),
         DataFormat::Yaml => json::parse_selected(&bytes, Syntax::Yaml, LIMITS, &selection),
@@ -45,7 +58,13 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     if format == DataFormat::Yaml && value.is_null() && is_blank_yaml(&bytes) {
         return Err(file.invalid(&Fault::new("", "is empty")).into());
     }
-    let document = DataFile { path, bytes: &bytes, format, value, outline: OnceCell::new() };
+    let document = DataFile {
+        path,
+        bytes: &bytes,
+        format,
+        value,
+        outline: OnceCell::new(),
+    };
 
     let (mut findings, mut held, mut caveats) = (Findings::default(), 0, BTreeSet::new());
     for assertion in assertions {
@@ -53,7 +72,10 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
         caveats.extend(document.assert(assertion, evidence, &mut findings)?);
         held += usize::from(findings.count() == before);
     }
-    let mut summary = format!("{held} of {} met", text::count(assertions.len(), "assertion"));
+    let mut summary = format!(
+        "{held} of {} met",
+        text::count(assertions.len(), "assertion")
+    );
     for caveat in caveats {
         summary += &format!("; {caveat}");
     }
@@ -61,7 +83,9 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
 }
 
 fn is_blank_yaml(bytes: &[u8]) -> bool {
-    let mut lines = json::without_bom(bytes).split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    let mut lines = json::without_bom(bytes)
+        .split(|byte| *byte == b'\n')
+        .map(<[u8]>::trim_ascii);
     lines.all(|line| matches!(line, [] | [b'#', ..] | b"---" | b"..."))
 }
 
@@ -83,14 +107,22 @@ struct DataFile<'a> {
 }
 
 impl DataFile<'_> {
-    /// Adds a finding for each part of the assertion that fails. Returns a note if part of it went unchecked.
+    /// Adds a finding for each part of the assertion that fails. Returns a note if part of it went
+    /// unchecked.
     fn assert(
         &self,
         assertion: &Assertion,
         evidence: &Evidence<'_>,
         findings: &mut Findings,
     ) -> Result<Option<String>, Blocked> {
-        let Assertion { pointer, equals, at_least, at_most, schema, schema_file } = assertion;
+        let Assertion {
+            pointer,
+            equals,
+            at_least,
+            at_most,
+            schema,
+            schema_file,
+        } = assertion;
         let at = pointer.as_deref().unwrap_or_default();
         let mut compiled = Vec::new();
         if let Some(schema) = schema {
@@ -103,7 +135,10 @@ impl DataFile<'_> {
             };
             compiled.push(schemas::inline(schema).map_err(unusable)?);
         }
-        match schema_file.as_ref().map(|path| load_schema(path.normal(), evidence)) {
+        match schema_file
+            .as_ref()
+            .map(|path| load_schema(path.normal(), evidence))
+        {
             Some(Ok(schema)) => compiled.push(schema),
             Some(Err(Unusable::Fails(finding))) => findings.add(finding),
             Some(Err(Unusable::Blocks(blocked))) => return Err(blocked),
@@ -111,7 +146,9 @@ impl DataFile<'_> {
         }
 
         let Some(value) = self.value.pointer(at) else {
-            fail(findings, at, "is missing", || self.finding(at, "is missing".into()));
+            fail(findings, at, "is missing", || {
+                self.finding(at, "is missing".into())
+            });
             return Ok(None);
         };
         if let Some(expected) = equals.as_ref().filter(|expected| *expected != value) {
@@ -119,15 +156,29 @@ impl DataFile<'_> {
                 let [found, expected] = json::contrast(value, expected);
                 self.finding(at, format!("must equal {expected} (found {found})"))
             };
-            fail(findings, at, &format!("must equal {}", text::value(expected)), finding);
+            fail(
+                findings,
+                at,
+                &format!("must equal {}", text::value(expected)),
+                finding,
+            );
         }
-        for (bound, forbidden, words) in
-            [(at_least, Ordering::Less, "at least"), (at_most, Ordering::Greater, "at most")]
-        {
-            if let Some(bound) = bound.as_ref().filter(|bound| !meets_bound(value, bound, forbidden)) {
-                let kind = if value.is_number() { "" } else { "a number, and " };
+        for (bound, forbidden, words) in [
+            (at_least, Ordering::Less, "at least"),
+            (at_most, Ordering::Greater, "at most"),
+        ] {
+            if let Some(bound) = bound
+                .as_ref()
+                .filter(|bound| !meets_bound(value, bound, forbidden))
+            {
+                let kind = if value.is_number() {
+                    ""
+                } else {
+                    "a number, and "
+                };
                 let demand = format!("must be {kind}{words} {bound}");
-                let finding = || self.finding(at, format!("{demand} (found {})", text::value(value)));
+                let finding =
+                    || self.finding(at, format!("{demand} (found {})", text::value(value)));
                 fail(findings, at, &demand, finding);
             }
         }
@@ -148,14 +199,22 @@ impl DataFile<'_> {
                 match fault.unlisted {
                     Some(unlisted) => findings.omitted += unlisted,
                     None => {
-                        let finding =
-                            || self.finding(&format!("{at}{}", fault.full_pointer()), fault.reason());
-                        fail(findings, at, "must be valid under the task's schema", finding);
+                        let finding = || {
+                            self.finding(&format!("{at}{}", fault.full_pointer()), fault.reason())
+                        };
+                        fail(
+                            findings,
+                            at,
+                            "must be valid under the task's schema",
+                            finding,
+                        );
                     }
                 }
             }
         }
-        Ok(compiled.into_iter().find_map(|schema| schema.unchecked_formats))
+        Ok(compiled
+            .into_iter()
+            .find_map(|schema| schema.unchecked_formats))
     }
 
     fn finding(&self, at: &str, message: String) -> Finding {
@@ -170,17 +229,28 @@ impl DataFile<'_> {
             DataFormat::Yaml => Syntax::Yaml,
             DataFormat::Jsonl => {
                 let index = pointer::steps(at).next()?.parse().ok()?;
-                return Some(json::non_blank_lines(json::plain_text(self.bytes).ok()?).nth(index)?.0);
+                return Some(
+                    json::non_blank_lines(json::plain_text(self.bytes).ok()?)
+                        .nth(index)?
+                        .0,
+                );
             }
         };
         if self.bytes.len() > MAX_OUTLINED_BYTES {
             return None;
         }
-        Some(self.outline.get_or_init(|| Outline::new(self.bytes, syntax)).as_ref()?.position(at).line)
+        Some(
+            self.outline
+                .get_or_init(|| Outline::new(self.bytes, syntax))
+                .as_ref()?
+                .position(at)
+                .line,
+        )
     }
 }
 
-/// Adds a finding for a failed assertion. `at` and `demand` come from the task, so a model may be shown them.
+/// Adds a finding for a failed assertion. `at` and `demand` come from the task, so a model may be
+/// shown them.
 fn fail(findings: &mut Findings, at: &str, demand: &str, finding: impl FnOnce() -> Finding) {
     findings.add_with(CheckCode::AssertionFailed, || {
         finding().with_safe_message(sentence::full(&Fault::new(at, demand)))
@@ -197,10 +267,16 @@ fn meets_bound(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
 
 pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<AssertionSchema, Unusable> {
     let file = evidence.open(path)?;
-    let source = Source { name: path.into(), bytes: file.read()?.bytes, syntax: Syntax::of(path.as_ref()) };
+    let source = Source {
+        name: path.into(),
+        bytes: file.read()?.bytes,
+        syntax: Syntax::of(path.as_ref()),
+    };
     schemas::in_file(source).map_err(|problems| {
         let first = problems.into_iter().next().map(|problem| problem.fault);
         let fault = first.unwrap_or_else(|| Fault::new("", "is not a usable schema").into());
-        Finding::of_fault(CheckCode::EvidenceInvalid, &fault, "correct the schema").about(path).into()
+        Finding::of_fault(CheckCode::EvidenceInvalid, &fault, "correct the schema")
+            .about(path)
+            .into()
     })
 }

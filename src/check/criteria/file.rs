@@ -13,11 +13,21 @@ use crate::wire::task_2::{Expression, File};
 
 /// Compiles a regular expression of the task. The error is the reason, on one line.
 pub fn expression(source: &str) -> Result<Regex, String> {
-    RegexBuilder::new(source).multi_line(true).crlf(true).build().map_err(|error| {
-        // The lines before the last draw the expression.
-        let message = error.to_string();
-        text::brief(message.lines().last().unwrap_or_default().trim_start_matches("error: "))
-    })
+    RegexBuilder::new(source)
+        .multi_line(true)
+        .crlf(true)
+        .build()
+        .map_err(|error| {
+            // The lines before the last draw the expression.
+            let message = error.to_string();
+            text::brief(
+                message
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: "),
+            )
+        })
 }
 
 pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
@@ -38,14 +48,23 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     let (mut findings, size) = (Findings::default(), file.size());
     let size_in_words = text::count(size as usize, "byte");
     let mut wrong_size = |message: String, help: &str| {
-        findings
-            .add(Finding::new(CheckCode::FileMismatch, &message, help).with_safe_message(message).about(path))
+        findings.add(
+            Finding::new(CheckCode::FileMismatch, &message, help)
+                .with_safe_message(message)
+                .about(path),
+        )
     };
     if size < *min_bytes {
-        wrong_size(format!("has {size_in_words}, and must have at least {min_bytes}"), "write its content");
+        wrong_size(
+            format!("has {size_in_words}, and must have at least {min_bytes}"),
+            "write its content",
+        );
     }
     if let Some(max) = max_bytes.filter(|max| size > *max) {
-        wrong_size(format!("has {size_in_words}, and may have at most {max}"), "make it smaller");
+        wrong_size(
+            format!("has {size_in_words}, and may have at most {max}"),
+            "make it smaller",
+        );
     }
 
     let needs_text = sections.is_some() || match_.is_some() || forbid.is_some();
@@ -56,14 +75,25 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
             None => file.sha256()?,
         };
         if Sha256::from_hex(wanted) != Some(actual) {
-            let help = "deliver the file that the task names; converting its line ends changes it too";
-            let message = format!("has the SHA-256 {actual}, and must have {}", wanted.to_lowercase());
+            let help =
+                "deliver the file that the task names; converting its line ends changes it too";
+            let message = format!(
+                "has the SHA-256 {actual}, and must have {}",
+                wanted.to_lowercase()
+            );
             findings.add(Finding::new(CheckCode::FileMismatch, message, help).about(path));
         }
     }
-    match content.as_ref().map(|content| json::plain_text(&content.bytes)) {
+    match content
+        .as_ref()
+        .map(|content| json::plain_text(&content.bytes))
+    {
         Some(Ok(content)) => {
-            let mut text = Text { path, content, findings: &mut findings };
+            let mut text = Text {
+                path,
+                content,
+                findings: &mut findings,
+            };
             text.demand_sections(sections.as_deref().unwrap_or_default());
             for source in match_.iter().flatten() {
                 text.demand_match(source)?;
@@ -94,20 +124,31 @@ impl Text<'_> {
             return;
         }
         let Some(found) = sections::find(self.content, names) else {
-            let message = format!("has more than the limit of {MAX_MARKUP} lines and markup characters");
-            self.findings.add(Finding::new(CheckCode::EvidenceInvalid, message, "split it").about(self.path));
+            let message =
+                format!("has more than the limit of {MAX_MARKUP} lines and markup characters");
+            self.findings.add(
+                Finding::new(CheckCode::EvidenceInvalid, message, "split it").about(self.path),
+            );
             return;
         };
         for (name, section) in names.iter().zip(found) {
-            let Some(message) = section.complaint(&quoted(name)) else { continue };
-            let offset = if let Section::Empty(offset) = section { Some(offset) } else { None };
+            let Some(message) = section.complaint(&quoted(name)) else {
+                continue;
+            };
+            let offset = if let Section::Empty(offset) = section {
+                Some(offset)
+            } else {
+                None
+            };
             self.findings.add_with(CheckCode::SectionMissing, || {
                 let finding = Finding::new(
                     CheckCode::SectionMissing,
                     message,
                     "write that section: a Markdown heading, with content under it",
                 );
-                finding.about(self.path).on_line(offset.map(|offset| json::line_at(self.content, offset)))
+                finding
+                    .about(self.path)
+                    .on_line(offset.map(|offset| json::line_at(self.content, offset)))
             });
         }
     }
@@ -115,8 +156,13 @@ impl Text<'_> {
     fn demand_match(&mut self, source: &Expression) -> Result<(), Blocked> {
         if !compile(source)?.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
-            let finding = Finding::new(CheckCode::TextMismatch, &message, "add what the task requires");
-            self.findings.add(finding.with_safe_message(message).about(self.path));
+            let finding = Finding::new(
+                CheckCode::TextMismatch,
+                &message,
+                "add what the task requires",
+            );
+            self.findings
+                .add(finding.with_safe_message(message).about(self.path));
         }
         Ok(())
     }
@@ -126,13 +172,27 @@ impl Text<'_> {
         let (forbidden, mut from) = (compile(source)?, 0);
         while let Some(found) = forbidden.find_at(self.content, from) {
             self.findings.add_with(CheckCode::TextMismatch, || {
-                let message =
-                    format!("has {}, which the task forbids with {}", quoted(found.as_str()), quoted(source));
-                let finding = Finding::new(CheckCode::TextMismatch, message, "finish or remove that part")
-                    .with_safe_message(format!("has text that the task forbids with {}", quoted(source)));
-                finding.about(self.path).on_line(Some(json::line_at(self.content, found.start())))
+                let message = format!(
+                    "has {}, which the task forbids with {}",
+                    quoted(found.as_str()),
+                    quoted(source)
+                );
+                let finding = Finding::new(
+                    CheckCode::TextMismatch,
+                    message,
+                    "finish or remove that part",
+                )
+                .with_safe_message(format!(
+                    "has text that the task forbids with {}",
+                    quoted(source)
+                ));
+                finding
+                    .about(self.path)
+                    .on_line(Some(json::line_at(self.content, found.start())))
             });
-            let Some(line_length) = self.content[found.start()..].find('\n') else { break };
+            let Some(line_length) = self.content[found.start()..].find('\n') else {
+                break;
+            };
             from = found.end().max(found.start() + line_length + 1);
         }
         Ok(())

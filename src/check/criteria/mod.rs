@@ -1,6 +1,6 @@
 //! A file for each type of criterion, each with a `judge` function that `checker.rs` calls.
-//! Each destructures its criterion without `..`, so a field that is added to the schema does not compile until it is
-//! handled. docs/architecture.md shows how to add a type.
+//! Each destructures its criterion without `..`, so a field that is added to the schema does not
+//! compile until it is handled. docs/architecture.md shows how to add a type.
 
 pub mod approval;
 pub mod changes;

@@ -27,17 +27,38 @@ pub struct RunContext<'a> {
 }
 
 /// Checks the requirements in order, and stops at the first that is not met.
-pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Result<Judgement, Blocked> {
-    let Run { id, type_: _, description: _, command, outputs: _, inputs: _, except: _, signers } = criterion;
+pub fn judge(
+    criterion: &Run,
+    receipt: &Receipt,
+    context: &RunContext<'_>,
+) -> Result<Judgement, Blocked> {
+    let Run {
+        id,
+        type_: _,
+        description: _,
+        command,
+        outputs: _,
+        inputs: _,
+        except: _,
+        signers,
+    } = criterion;
     let (line, name) = (&context.run_line, text::path(receipt_path(id)));
     let failed = |summary: &str, code: CheckCode, message: String, advice: &str| {
-        Ok(Judgement::unmet(summary, Finding::new(code, message, format!("{advice}: {line}"))))
+        Ok(Judgement::unmet(
+            summary,
+            Finding::new(code, message, format!("{advice}: {line}")),
+        ))
     };
     let record: &Record = match &receipt.content {
         StoredRecord::Valid(record) => record,
         StoredRecord::Missing => {
             let message = "there is no receipt for this command";
-            return failed("not run", CheckCode::ReceiptMissing, message.into(), "run it");
+            return failed(
+                "not run",
+                CheckCode::ReceiptMissing,
+                message.into(),
+                "run it",
+            );
         }
         StoredRecord::Invalid(why) => {
             return failed(
@@ -52,7 +73,9 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
     let mut signed_by = None;
     if let Some(signers) = &signers {
         match signers.judge(&receipt.signed, context.signed_run_line) {
-            SignatureStatus::Refused(finding) => return Ok(Judgement::unmet("invalid signature", finding)),
+            SignatureStatus::Refused(finding) => {
+                return Ok(Judgement::unmet("invalid signature", finding));
+            }
             SignatureStatus::Accepted(name) => signed_by = Some(name),
             SignatureStatus::Unsigned => {}
         }
@@ -65,7 +88,11 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
             "run it again",
         )
     };
-    let Some(wire::Run { criterion: recorded_id, command: recorded_command, exit_code }) = record.run()
+    let Some(wire::Run {
+        criterion: recorded_id,
+        command: recorded_command,
+        exit_code,
+    }) = record.run()
     else {
         return mismatch("another kind of record");
     };
@@ -87,7 +114,10 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
     if stale.count() > 0 {
         return Ok(Judgement::on(
             record,
-            format!("{} changed since the run", text::count(stale.count(), "input")),
+            format!(
+                "{} changed since the run",
+                text::count(stale.count(), "input")
+            ),
             stale,
         ));
     }
@@ -101,17 +131,31 @@ pub fn judge(criterion: &Run, receipt: &Receipt, context: &RunContext<'_>) -> Re
     }
     let changed = changed_outputs(criterion, record, context);
     if changed.count() > 0 {
-        let summary = format!("{} not from this run", text::count(changed.count(), "output"));
+        let summary = format!(
+            "{} not from this run",
+            text::count(changed.count(), "output")
+        );
         return Ok(Judgement::on(record, summary, changed));
     }
 
-    let mut summary = format!("succeeded on {}", text::count(record.entries().len(), "input"));
+    let mut summary = format!(
+        "succeeded on {}",
+        text::count(record.entries().len(), "input")
+    );
     if let Some(name) = signed_by {
         summary += &format!(", signed by {name}");
     } else if let Some(signers) = &signers {
         summary += &format!(", waits for the signature of {}", signers.names());
-        let help = format!("it counts once {} has run: {}", signers.names(), context.signed_run_line);
-        let finding = Finding::new(CheckCode::SignatureMissing, "the receipt has no signature", help);
+        let help = format!(
+            "it counts once {} has run: {}",
+            signers.names(),
+            context.signed_run_line
+        );
+        let finding = Finding::new(
+            CheckCode::SignatureMissing,
+            "the receipt has no signature",
+            help,
+        );
         return Ok(Judgement::unmet(summary, finding));
     }
     Ok(Judgement::on(record, summary, Findings::default()))
@@ -121,14 +165,24 @@ fn exit_message(exit_code: u64) -> String {
     let meaning = match exit_code {
         126 => ", which usually means that it could not be executed".into(),
         127 => ", which usually means that it was not found".into(),
-        129..=192 => format!(", which usually means that signal {} killed it", exit_code - 128),
+        129..=192 => format!(
+            ", which usually means that signal {} killed it",
+            exit_code - 128
+        ),
         _ => String::new(),
     };
     format!("the command exited with status {exit_code}{meaning}")
 }
 
-fn stale_inputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Result<Findings, Blocked> {
-    let (inputs, mut findings) = (Inputs::of_run(context.task, criterion)?, Findings::default());
+fn stale_inputs(
+    criterion: &Run,
+    record: &Record,
+    context: &RunContext<'_>,
+) -> Result<Findings, Blocked> {
+    let (inputs, mut findings) = (
+        Inputs::of_run(context.task, criterion)?,
+        Findings::default(),
+    );
     for difference in tree::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
             findings.add_with(CheckCode::ReceiptStale, || {
@@ -144,12 +198,23 @@ fn stale_inputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> R
 /// An output that the run wrote, and that has been removed since, is missing too.
 fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Findings {
     let mut findings = Findings::default();
-    for path in criterion.output_paths().filter(|path| tree::within(context.entries, path).next().is_none()) {
-        let is_symlink =
-            |above: &&str| matches!(tree::state_at(context.entries, above), Some(EntryState::Symlink { .. }));
-        let (message, advice) = if let Some(link) = paths::directories_above(path).find(is_symlink) {
+    for path in criterion
+        .output_paths()
+        .filter(|path| tree::within(context.entries, path).next().is_none())
+    {
+        let is_symlink = |above: &&str| {
+            matches!(
+                tree::state_at(context.entries, above),
+                Some(EntryState::Symlink { .. })
+            )
+        };
+        let (message, advice) = if let Some(link) = paths::directories_above(path).find(is_symlink)
+        {
             (
-                format!("lies behind the symlink {}, which is never followed", quoted(link)),
+                format!(
+                    "lies behind the symlink {}, which is never followed",
+                    quoted(link)
+                ),
                 "put a real directory there, then run it again",
             )
         } else if tree::within(record.outputs(), path).next().is_some() {
@@ -161,8 +226,12 @@ fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
             )
         };
         findings.add(
-            Finding::new(CheckCode::OutputMissing, message, format!("{advice}: {}", context.run_line))
-                .about(path),
+            Finding::new(
+                CheckCode::OutputMissing,
+                message,
+                format!("{advice}: {}", context.run_line),
+            )
+            .about(path),
         );
     }
     findings
@@ -172,18 +241,28 @@ fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
     let (outputs, mut findings) = (Subtrees::new(criterion.output_paths()), Findings::default());
     let mut add = |path: &str, message: &str, advice: &str| {
         findings.add_with(CheckCode::OutputChanged, || {
-            Finding::new(CheckCode::OutputChanged, message, format!("{advice}: {}", context.run_line))
-                .about(path)
+            Finding::new(
+                CheckCode::OutputChanged,
+                message,
+                format!("{advice}: {}", context.run_line),
+            )
+            .about(path)
         });
     };
     for difference in tree::differences(record.outputs(), context.entries) {
         if outputs.covers(difference.path) {
             let message = format!("{} after the run ended", difference.describe());
-            add(difference.path, &message, "run it again, and leave its outputs as they are");
+            add(
+                difference.path,
+                &message,
+                "run it again, and leave its outputs as they are",
+            );
         }
     }
     for Entry { path, state } in record.unwritten_outputs() {
-        if is_read_as_evidence(context.task, path) && tree::state_at(context.entries, path) == Some(*state) {
+        if is_read_as_evidence(context.task, path)
+            && tree::state_at(context.entries, path) == Some(*state)
+        {
             add(
                 path,
                 "is read as evidence, but was there before the run, which did not write it",
@@ -198,6 +277,8 @@ fn is_read_as_evidence(task: &Task2, path: &str) -> bool {
     task.criteria.iter().any(|criterion| match criterion {
         Criterion::Tests(criterion) => tests::reads(criterion, path),
         Criterion::Data(criterion) => criterion.path.normal() == path,
-        Criterion::Changes(_) | Criterion::Run(_) | Criterion::File(_) | Criterion::Approval(_) => false,
+        Criterion::Changes(_) | Criterion::Run(_) | Criterion::File(_) | Criterion::Approval(_) => {
+            false
+        }
     })
 }

@@ -19,24 +19,51 @@ pub fn reads(criterion: &Tests, path: &str) -> bool {
 }
 
 pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
-    let Tests { id: _, type_: _, description: _, path, min_passed, max_skipped, must_pass } = criterion;
+    let Tests {
+        id: _,
+        type_: _,
+        description: _,
+        path,
+        min_passed,
+        max_skipped,
+        must_pass,
+    } = criterion;
     let reports = match evidence.list(path.normal())? {
         Some(found) => Reports {
             evidence,
-            paths: found.into_iter().filter(|path| reads(criterion, path)).collect(),
+            paths: found
+                .into_iter()
+                .filter(|path| reads(criterion, path))
+                .collect(),
             is_named: false,
         },
-        None => Reports { evidence, paths: vec![path.normal().into()], is_named: true },
+        None => Reports {
+            evidence,
+            paths: vec![path.normal().into()],
+            is_named: true,
+        },
     };
     let mut tally = TestTally::default();
-    tally.wanted.extend(must_pass.iter().flatten().map(|name| (name.as_str(), None)));
+    tally
+        .wanted
+        .extend(must_pass.iter().flatten().map(|name| (name.as_str(), None)));
     let Some(proof) = reports.read(|report, item| tally.add(report, item))? else {
         let message = "contains no JUnit report, so no test passed";
-        let finding = Finding::new(CheckCode::TooFewTests, message, (evidence.advice)(path.normal()));
+        let finding = Finding::new(
+            CheckCode::TooFewTests,
+            message,
+            (evidence.advice)(path.normal()),
+        );
         return Ok(Judgement::unmet("no report", finding.about(path.normal())));
     };
 
-    let TestTally { passed, skipped, failed, wanted, mut findings } = tally;
+    let TestTally {
+        passed,
+        skipped,
+        failed,
+        wanted,
+        mut findings,
+    } = tally;
     if passed < *min_passed {
         let message = format!(
             "{} passed, and the task requires at least {min_passed}",
@@ -49,11 +76,22 @@ pub fn judge(criterion: &Tests, evidence: &Evidence<'_>) -> Result<Judgement, Un
         ));
     }
     if let Some(max) = max_skipped.filter(|max| skipped > *max) {
-        let message =
-            format!("{} skipped, and the task allows at most {max}", text::count(skipped as usize, "test"));
-        findings.add(Finding::new(CheckCode::TooManySkipped, message, "make the skipped tests run"));
+        let message = format!(
+            "{} skipped, and the task allows at most {max}",
+            text::count(skipped as usize, "test")
+        );
+        findings.add(Finding::new(
+            CheckCode::TooManySkipped,
+            message,
+            "make the skipped tests run",
+        ));
     }
-    add_unmet_names(must_pass.as_deref().unwrap_or_default(), &wanted, &reports, &mut findings)?;
+    add_unmet_names(
+        must_pass.as_deref().unwrap_or_default(),
+        &wanted,
+        &reports,
+        &mut findings,
+    )?;
 
     let mut summary = format!("{passed} passed");
     for (count, outcome) in [(failed, "failed"), (skipped, "skipped")] {
@@ -84,7 +122,8 @@ impl Reports<'_> {
         for path in &self.paths {
             let file = self.evidence.open(path)?;
             let bytes = file.read()?.bytes;
-            // An XML file of another tool is skipped whatever its encoding is, so the encoding is checked only afterwards.
+            // An XML file of another tool is skipped whatever its encoding is, so the encoding is
+            // checked only afterwards.
             let text = &String::from_utf8_lossy(json::without_bom(&bytes));
             let root = junit::read(text, |item| visit(ReportText { path, text }, item));
             if !self.is_named && matches!(root, Ok(RootElement::Other(_))) && !text.contains('\0') {
@@ -92,9 +131,12 @@ impl Reports<'_> {
             }
             json::plain_text(&bytes).map_err(|fault| file.invalid(&fault))?;
             if let RootElement::Other(name) = root.map_err(|fault| file.invalid(&fault))? {
-                let fault =
-                    Fault::new("", format!("is no JUnit report: its root element is {}", quoted(&name)));
-                let hint = "have the test runner write JUnit XML, whose root is `testsuites` or `testsuite`";
+                let fault = Fault::new(
+                    "",
+                    format!("is no JUnit report: its root element is {}", quoted(&name)),
+                );
+                let hint = "have the test runner write JUnit XML, whose root is `testsuites` or \
+                            `testsuite`";
                 return Err(file.invalid(&fault.hint(hint)).into());
             }
             proof = Some(Proof::from(&file));
@@ -117,7 +159,11 @@ impl TestTally<'_> {
     fn add(&mut self, report: ReportText<'_>, item: Item) {
         let case = match item {
             Item::Case(case) => case,
-            Item::BrokenSuite { name, message, offset } => {
+            Item::BrokenSuite {
+                name,
+                message,
+                offset,
+            } => {
                 return self.add_failure(report, offset, "suite", || name, &message);
             }
         };
@@ -126,7 +172,13 @@ impl TestTally<'_> {
             CaseOutcome::Skipped => self.skipped += 1,
             CaseOutcome::Failed => {
                 self.failed += 1;
-                self.add_failure(report, case.offset, "test", || case.full_name(), &case.message);
+                self.add_failure(
+                    report,
+                    case.offset,
+                    "test",
+                    || case.full_name(),
+                    &case.message,
+                );
             }
         }
         if !self.wanted.is_empty() {
@@ -147,22 +199,32 @@ impl TestTally<'_> {
         message: &str,
     ) {
         self.findings.add_with(CheckCode::TestsFailed, || {
-            let reason =
-                if message.is_empty() { String::new() } else { format!(": {}", text::clip(message, 200)) };
+            let reason = if message.is_empty() {
+                String::new()
+            } else {
+                format!(": {}", text::clip(message, 200))
+            };
             let name = name();
             let finding = Finding::new(
                 CheckCode::TestsFailed,
                 format!("{} failed{reason}", subject(kind, &name, quoted)),
                 "fix the cause, then run the tests again",
             );
-            let finding = finding.with_safe_message(format!("{} failed", subject(kind, &name, text::quote)));
-            finding.about(report.path).on_line(Some(json::line_at(report.text, offset)))
+            let finding =
+                finding.with_safe_message(format!("{} failed", subject(kind, &name, text::quote)));
+            finding
+                .about(report.path)
+                .on_line(Some(json::line_at(report.text, offset)))
         });
     }
 }
 
 fn subject(kind: &str, name: &str, quote: fn(&str) -> String) -> String {
-    if name.is_empty() { format!("a {kind} without a name") } else { format!("the {kind} {}", quote(name)) }
+    if name.is_empty() {
+        format!("a {kind} without a name")
+    } else {
+        format!("the {kind} {}", quote(name))
+    }
 }
 
 fn names(case: &Case) -> [String; 2] {
@@ -176,7 +238,10 @@ fn add_unmet_names(
     findings: &mut Findings,
 ) -> Result<(), Unusable> {
     let outcome_of = |name: &String| outcomes.get(name.as_str()).copied().flatten();
-    let absent = must_pass.iter().filter(|name| outcome_of(name).is_none()).take(MAX_FINDINGS);
+    let absent = must_pass
+        .iter()
+        .filter(|name| outcome_of(name).is_none())
+        .take(MAX_FINDINGS);
     let mut nearest: HashMap<_, _> = absent.map(|name| (name, Nearest::to(name))).collect();
     // The reports are read again to suggest names, which saves keeping every name in memory.
     if !nearest.is_empty() {
@@ -195,7 +260,13 @@ fn add_unmet_names(
             Some(CaseOutcome::Failed) => ("failed", "make it pass".into()),
             Some(CaseOutcome::Skipped) => ("was skipped", "make it run and pass".into()),
             None => {
-                let names = text::list(nearest.get(name).into_iter().flat_map(Nearest::names).map(quoted));
+                let names = text::list(
+                    nearest
+                        .get(name)
+                        .into_iter()
+                        .flat_map(Nearest::names)
+                        .map(quoted),
+                );
                 let help = "see that it exists and runs";
                 (
                     "is not in the report",

@@ -18,7 +18,8 @@ pub struct Scan {
 }
 
 pub struct IgnoreRules {
-    /// The rules of the `.gitignore` files. A directory's come after its parent's, and so override them.
+    /// The rules of the `.gitignore` files. A directory's come after its parent's, and so override
+    /// them.
     pub copied: Vec<String>,
     /// The usual caches that are not among them.
     pub caches: Vec<&'static str>,
@@ -26,17 +27,32 @@ pub struct IgnoreRules {
 
 impl IgnoreRules {
     fn compile(&self) -> Result<Patterns, Blocked> {
-        Ok(Patterns::new(self.copied.iter().map(String::as_str).chain(self.caches.iter().copied()))?)
+        Ok(Patterns::new(
+            self.copied
+                .iter()
+                .map(String::as_str)
+                .chain(self.caches.iter().copied()),
+        )?)
     }
 }
 
 /// Reads the `.gitignore` files. As in git, one in a directory that is itself ignored is not read.
 pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
-    let (mut rules, mut notes) =
-        (IgnoreRules { copied: Vec::new(), caches: project::caches(root) }, Vec::new());
+    let (mut rules, mut notes) = (
+        IgnoreRules {
+            copied: Vec::new(),
+            caches: project::caches(root),
+        },
+        Vec::new(),
+    );
     rules.copied = rules_in(root, "", &mut notes);
     let mut ignored = rules.compile();
-    let below = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+    let below = |path: &Path| {
+        path.strip_prefix(root)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into_owned()
+    };
     let listings = fs::walk(root, |folder| {
         let path = below(folder);
         // Rules that do not compile end the walk, and are reported after it.
@@ -55,23 +71,33 @@ pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
     for (folder, listing) in listings {
         match listing {
             Ok(listing) => files.extend(listing.files.iter().map(|name| below(&folder.join(name)))),
-            Err(error) => notes
-                .push(format!("{} cannot be read: {error}; add it to `ignore`", text::path(below(&folder)))),
+            Err(error) => notes.push(format!(
+                "{} cannot be read: {error}; add it to `ignore`",
+                text::path(below(&folder))
+            )),
         }
     }
     files.retain(|path| !is_never_in_tree(path) && !ignored.matches(path, false));
     // A cache need not be listed twice, unless a `!` may have taken the first back.
     if !rules.copied.iter().any(|rule| rule.starts_with('!')) {
-        rules.caches.retain(|cache| !rules.copied.iter().any(|rule| rule == cache));
+        rules
+            .caches
+            .retain(|cache| !rules.copied.iter().any(|rule| rule == cache));
     }
-    Ok(Scan { rules, files, notes })
+    Ok(Scan {
+        rules,
+        files,
+        notes,
+    })
 }
 
 /// The rules of the `.gitignore` in `folder`, which is `path` from the root.
 fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
     let name = text::path(Path::new(path).join(".gitignore"));
-    let read = Dir::following_links(folder)
-        .and_then(|dir| dir.open_regular(".gitignore".as_ref(), MAX_TASK_BYTES)?.bytes());
+    let read = Dir::following_links(folder).and_then(|dir| {
+        dir.open_regular(".gitignore".as_ref(), MAX_TASK_BYTES)?
+            .bytes()
+    });
     let content = match &read {
         Ok(bytes) => json::plain_text(bytes).map_err(|fault| fault.message),
         Err(fs::Error::Missing) => return Vec::new(),
@@ -82,12 +108,15 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
         ""
     });
     let mut rules = Vec::new();
-    for (number, line) in json::non_blank_lines(content).filter(|(_, line)| !line.starts_with('#')) {
+    for (number, line) in json::non_blank_lines(content).filter(|(_, line)| !line.starts_with('#'))
+    {
         let rule = from_root(line, path);
         if patterns::is_valid_line(&rule) && Patterns::new([rule.as_str()]).is_ok() {
             rules.push(rule);
         } else {
-            notes.push(format!("line {number} of {name} could never match, and was not copied"));
+            notes.push(format!(
+                "line {number} of {name} could never match, and was not copied"
+            ));
         }
     }
     rules
@@ -95,8 +124,14 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
 
 /// Rewrites a line of the `.gitignore` in `folder` so that it means the same at the root.
 fn from_root(line: &str, folder: &str) -> String {
-    let line = if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') };
-    let (negation, pattern) = line.strip_prefix('!').map_or(("", line), |pattern| ("!", pattern));
+    let line = if line.ends_with("\\ ") {
+        line
+    } else {
+        line.trim_end_matches(' ')
+    };
+    let (negation, pattern) = line
+        .strip_prefix('!')
+        .map_or(("", line), |pattern| ("!", pattern));
     // To git, braces are plain characters.
     let mut plain = String::new();
     for character in pattern.chars() {
@@ -115,6 +150,10 @@ fn from_root(line: &str, folder: &str) -> String {
         }
         rule.push(character);
     }
-    let at_any_depth = if plain.trim_end_matches('/').contains('/') { "" } else { "**/" };
+    let at_any_depth = if plain.trim_end_matches('/').contains('/') {
+        ""
+    } else {
+        "**/"
+    };
     format!("{rule}/{at_any_depth}{}", plain.trim_start_matches('/'))
 }

@@ -26,13 +26,23 @@ pub struct DraftedTask {
     pub notes: Vec<String>,
 }
 
-/// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked for.
-pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<DraftedTask, Vec<Problem>> {
-    let gitignore::Scan { rules, files, mut notes } = gitignore::scan(root)?;
+/// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked
+/// for.
+pub fn draft(
+    root: &Path,
+    search_path: &[PathBuf],
+    host: &HostFiles,
+) -> Result<DraftedTask, Vec<Problem>> {
+    let gitignore::Scan {
+        rules,
+        files,
+        mut notes,
+    } = gitignore::scan(root)?;
     let project = Project::recognise(root, &files, search_path);
 
     // `start` refuses a `keep` pattern that matches nothing, and one that adds nothing is noise.
-    let (mut keep, mut unprotected) = (Vec::new(), Vec::from_iter(files.iter().map(String::as_str)));
+    let (mut keep, mut unprotected) =
+        (Vec::new(), Vec::from_iter(files.iter().map(String::as_str)));
     for line in project.tests {
         let pattern = Patterns::new([*line]).map_err(Blocked::from)?;
         let before = unprotected.len();
@@ -47,34 +57,51 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
 
     if project.command.is_empty() {
         notes.push(
-            "no test runner was recognised, so the task requires next to nothing until you add criteria"
+            "no test runner was recognised, so the task requires next to nothing until you add \
+             criteria"
                 .into(),
         );
     }
 
-    let name = root.canonicalize().ok().and_then(|real| Some(real.file_name()?.to_str()?.to_owned()));
+    let name = root
+        .canonicalize()
+        .ok()
+        .and_then(|real| Some(real.file_name()?.to_str()?.to_owned()));
     let read_back = |task_id: &str| {
         let text = template::task(task_id, &project, &keep, &rules, host);
-        Task::read(&Source { name: TASK_FILE.into(), bytes: text.clone().into(), syntax: Syntax::Yaml })
-            .map(|_| text)
+        Task::read(&Source {
+            name: TASK_FILE.into(),
+            bytes: text.clone().into(),
+            syntax: Syntax::Yaml,
+        })
+        .map(|_| text)
     };
     // The directory's name may not be a valid id.
     let text = read_back(&name.unwrap_or_default()).or_else(|_| read_back("task"))?;
     let run_line = (!project.command.is_empty()).then(|| shell::run_line(&[], &project.command));
-    Ok(DraftedTask { text, kind: project.kind, run_line, counts_tests: project.report.is_some(), notes })
+    Ok(DraftedTask {
+        text,
+        kind: project.kind,
+        run_line,
+        counts_tests: project.report.is_some(),
+        notes,
+    })
 }
 
-/// Returns the patterns for a host's files that the project's task lacks. Fails if the task is invalid.
+/// Returns the patterns for a host's files that the project's task lacks. Fails if the task is
+/// invalid.
 pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, Vec<Problem>> {
     let Task::Two(task) = Task::read(&Source::read(path, TASK_LIMITS.bytes)?)? else {
         return Ok(HostFiles::default());
     };
     let as_path = |pattern: &String| pattern.trim_start_matches('/').to_owned();
     let ignored = Patterns::of(&task.ignore).map_err(Blocked::from)?;
-    host.written_by_host.retain(|pattern| !ignored.covers(&as_path(pattern)));
+    host.written_by_host
+        .retain(|pattern| !ignored.covers(&as_path(pattern)));
     for criterion in task.changes() {
         let denied = Patterns::of(&criterion.deny).map_err(Blocked::from)?;
-        host.settings.retain(|pattern| !denied.covers(&as_path(pattern)));
+        host.settings
+            .retain(|pattern| !denied.covers(&as_path(pattern)));
     }
     Ok(host)
 }

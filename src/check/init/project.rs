@@ -22,8 +22,15 @@ const PYTHON_CACHES: &[&str] = &[
 const NODE_CACHES: &[&str] = &["node_modules/", ".nyc_output/", "/coverage/"];
 const CARGO_CACHES: &[&str] = &["/target/"];
 
-const PYTHON_MARKERS: &[&str] =
-    &["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py", "requirements.txt"];
+const PYTHON_MARKERS: &[&str] = &[
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "pytest.ini",
+    "tox.ini",
+    "conftest.py",
+    "requirements.txt",
+];
 
 const JUNIT_REPORT: &str = "reports/junit.xml";
 
@@ -42,12 +49,15 @@ pub struct Project {
     pub except: &'static [&'static str],
 }
 
-/// The caches of every kind of project whose files are in `root`. One project may be of several kinds.
+/// The caches of every kind of project whose files are in `root`. One project may be of several
+/// kinds.
 pub fn caches(root: &Path) -> Vec<&'static str> {
     let mut caches = Vec::new();
     let has = |name: &str| root.join(name).exists();
     if PYTHON_MARKERS.iter().any(|name| has(name))
-        || !["package.json", "Cargo.toml", "go.mod"].iter().any(|name| has(name))
+        || !["package.json", "Cargo.toml", "go.mod"]
+            .iter()
+            .any(|name| has(name))
     {
         caches.extend(PYTHON_CACHES);
     }
@@ -65,8 +75,9 @@ impl Project {
     /// `files` are those that are not ignored.
     pub fn recognise(root: &Path, files: &[String], search_path: &[PathBuf]) -> Self {
         let has = |name: &str| root.join(name).is_file();
-        let is_python_test =
-            |name: &str| name.ends_with("_test.py") || name.starts_with("test_") && name.ends_with(".py");
+        let is_python_test = |name: &str| {
+            name.ends_with("_test.py") || name.starts_with("test_") && name.ends_with(".py")
+        };
         let has_python_tests = files.iter().any(|path| is_python_test(paths::name(path)));
         let is_python = PYTHON_MARKERS.iter().any(|name| has(name));
         if is_python && has_python_tests {
@@ -80,7 +91,11 @@ impl Project {
         } else if is_python || has_python_tests {
             Self::pytest(root, search_path)
         } else {
-            Self { kind: "plain", tests: &["tests/", "test/"], ..Self::default() }
+            Self {
+                kind: "plain",
+                tests: &["tests/", "test/"],
+                ..Self::default()
+            }
         }
     }
 
@@ -90,7 +105,12 @@ impl Project {
             .find(|path| root.join(path).is_file())
         {
             Some(in_project) => in_project,
-            None if search_path.iter().any(|folder| folder.join("python").is_file()) => "python",
+            None if search_path
+                .iter()
+                .any(|folder| folder.join("python").is_file()) =>
+            {
+                "python"
+            }
             None => "python3",
         };
         Self {

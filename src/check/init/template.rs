@@ -32,7 +32,8 @@ pub fn task(
     lines.extend(scope(project, keep, host));
     lines.extend(run(project));
     lines.extend([
-        "# What is not checked at all. No .gitignore is read, since the worker could edit it.".into(),
+        "# What is not checked at all. No .gitignore is read, since the worker could edit it."
+            .into(),
         "ignore: [".into(),
     ]);
     if !rules.copied.is_empty() {
@@ -41,7 +42,12 @@ pub fn task(
     }
     if !rules.copied.is_empty() && !project.configuration.is_empty() {
         lines.push("  # `deny` cannot see what is ignored".into());
-        let seen = Vec::from_iter(project.configuration.iter().map(|pattern| format!("!{pattern}")));
+        let seen = Vec::from_iter(
+            project
+                .configuration
+                .iter()
+                .map(|pattern| format!("!{pattern}")),
+        );
         lines.push(format!("  {},", items(&seen, "  ")));
     }
     if !rules.caches.is_empty() {
@@ -50,7 +56,10 @@ pub fn task(
     }
     if !host.written_by_host.is_empty() {
         lines.push("  # What the agent's host writes".into());
-        lines.push(format!("  {},", items(&Vec::from_iter(&host.written_by_host), "  ")));
+        lines.push(format!(
+            "  {},",
+            items(&Vec::from_iter(&host.written_by_host), "  ")
+        ));
     }
     lines.push("]".into());
     text::lines(lines) + "\n"
@@ -67,14 +76,24 @@ fn scope(project: &Project, keep: &[&str], host: &HostFiles) -> Vec<String> {
         lines.push("    # The existing tests stay as they are. New test files are welcome.".into());
         lines.push(list("keep", keep));
     }
-    let mut deny = Vec::from_iter(project.configuration.iter().map(|pattern| pattern.to_string()));
+    let mut deny = Vec::from_iter(
+        project
+            .configuration
+            .iter()
+            .map(|pattern| pattern.to_string()),
+    );
     if deny.is_empty() {
         lines.push("    # These may not be added, changed or removed.".into());
         deny.push(format!("/{TASK_FILE}"));
     } else {
-        let steered =
-            if host.settings.is_empty() { "the test runner" } else { "the test runner and the gate" };
-        lines.push(format!("    # These steer {steered}, so they may not be added, changed or removed."));
+        let steered = if host.settings.is_empty() {
+            "the test runner"
+        } else {
+            "the test runner and the gate"
+        };
+        lines.push(format!(
+            "    # These steer {steered}, so they may not be added, changed or removed."
+        ));
     }
     deny.extend(host.settings.iter().cloned());
     lines.push(list("deny", &deny));
@@ -107,7 +126,8 @@ fn run(project: &Project) -> Vec<String> {
             "  - id: tests".into(),
             "    type: tests".into(),
             format!("    path: {report}"),
-            "    minPassed: 1  # raise it to the number that must pass, so that none can be switched off"
+            "    minPassed: 1  # raise it to the number that must pass, so that none can be \
+             switched off"
                 .into(),
         ]);
     }
@@ -125,7 +145,11 @@ fn items(values: &[impl AsRef<str>], indent: &str) -> String {
     for value in values.iter().map(|value| scalar(value.as_ref())) {
         if !text.is_empty() {
             let fits = column + 2 + value.len() < WIDTH;
-            text += &if fits { ", ".into() } else { format!(",\n{indent}") };
+            text += &if fits {
+                ", ".into()
+            } else {
+                format!(",\n{indent}")
+            };
             column = if fits { column + 2 } else { indent.len() };
         }
         text += &value;
@@ -136,9 +160,18 @@ fn items(values: &[impl AsRef<str>], indent: &str) -> String {
 
 /// Formats a string for YAML. It gets quotes unless YAML would read it back unchanged without.
 fn scalar(value: &str) -> String {
-    let is_plain = |character: char| character.is_ascii_alphanumeric() || "_-=./".contains(character);
-    let read_back = || json::parse(format!("[{value}]").as_bytes(), Syntax::Yaml, Limits::SCHEMA).ok();
-    if value.chars().all(is_plain) && value != "-" && read_back() == Some(Value::from(vec![value])) {
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "_-=./".contains(character);
+    let read_back = || {
+        json::parse(
+            format!("[{value}]").as_bytes(),
+            Syntax::Yaml,
+            Limits::SCHEMA,
+        )
+        .ok()
+    };
+    if value.chars().all(is_plain) && value != "-" && read_back() == Some(Value::from(vec![value]))
+    {
         value.into()
     } else if text::escape(value) == value {
         format!("'{}'", value.replace('\'', "''"))

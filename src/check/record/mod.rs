@@ -1,4 +1,5 @@
-//! A record lists a tree's entries at one moment. The start record, a run's receipt and an approval are all records.
+//! A record lists a tree's entries at one moment. The start record, a run's receipt and an approval
+//! are all records.
 
 mod read;
 mod write;

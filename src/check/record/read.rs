@@ -10,8 +10,12 @@ use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
 use crate::wire::record_entry::{RecordEntry, at};
 
-/// The limits for each entry, and for the fields outside the lists. The command there may be as long as a whole task.
-const PART_LIMITS: Limits = Limits { values: 500_000, ..Limits::strict(8 << 20) };
+/// The limits for each entry, and for the fields outside the lists. The command there may be as
+/// long as a whole task.
+const PART_LIMITS: Limits = Limits {
+    values: 500_000,
+    ..Limits::strict(8 << 20)
+};
 
 const MAX_FAULTS: usize = 50;
 
@@ -29,7 +33,8 @@ impl Record {
 
     /// Whether it was made with a task that had this id and exactly these bytes.
     pub fn is_for_task(&self, id: &str, sha256: Sha256) -> bool {
-        // No `..` here: a field that is added to the schema must either be checked, or be ignored on purpose.
+        // No `..` here: a field that is added to the schema must either be checked, or be ignored
+        // on purpose.
         let record::Record {
             task_id,
             task_sha256,
@@ -118,10 +123,15 @@ impl Sink for Lists {
             fault.pointer.insert_str(0, &format!("/{field}/{index}"));
             self.faults.push(fault);
         }
-        let max = if field == record::field::OUTPUTS { MAX_OUTPUTS } else { MAX_ENTRIES };
+        let max = if field == record::field::OUTPUTS {
+            MAX_OUTPUTS
+        } else {
+            MAX_ENTRIES
+        };
         if index as u64 >= max || self.path_bytes > MAX_PATH_BYTES {
-            let message =
-                format!("is past the limit of {max} entries, or of {MAX_PATH_BYTES} bytes of paths");
+            let message = format!(
+                "is past the limit of {max} entries, or of {MAX_PATH_BYTES} bytes of paths"
+            );
             self.faults.push(Fault::new(format!("/{field}"), message));
             return false;
         }
@@ -133,17 +143,32 @@ impl Lists {
     /// Validates one entry and adds it to its list. The faults' pointers are relative to the entry.
     fn add(&mut self, field: &str, item: &Value) -> Result<(), Vec<Fault>> {
         let valid = Valid::<RecordEntry>::new(item)?;
-        let RecordEntry(record::Entry { path, type_, sha256, written }) = &*valid;
+        let RecordEntry(record::Entry {
+            path,
+            type_,
+            sha256,
+            written,
+        }) = &*valid;
         self.path_bytes += path.len() as u64;
-        let list = if field == record::field::OUTPUTS { &mut self.outputs } else { &mut self.entries };
+        let list = if field == record::field::OUTPUTS {
+            &mut self.outputs
+        } else {
+            &mut self.entries
+        };
         if list.last().is_some_and(|last| last.path >= *path) {
             let fault = Fault::new(at::PATH, "does not come after the path before it");
             return Err(vec![fault.hint("sort the entries, and list each once")]);
         }
-        let Some(state) = state(*type_, sha256.as_ref().and_then(|hex| Sha256::from_hex(hex))) else {
+        let Some(state) = state(
+            *type_,
+            sha256.as_ref().and_then(|hex| Sha256::from_hex(hex)),
+        ) else {
             return Err(vec![Fault::new(at::SHA256, "is not a digest")]);
         };
-        list.push(Entry { path: path.clone(), state });
+        list.push(Entry {
+            path: path.clone(),
+            state,
+        });
         if field == record::field::OUTPUTS {
             self.written.push(*written == Some(true));
         }
@@ -153,8 +178,14 @@ impl Lists {
 
 fn state(entry_type: EntryType, sha256: Option<Sha256>) -> Option<EntryState> {
     Some(match entry_type {
-        EntryType::File => EntryState::File { sha256: sha256?, is_executable: false },
-        EntryType::Executable => EntryState::File { sha256: sha256?, is_executable: true },
+        EntryType::File => EntryState::File {
+            sha256: sha256?,
+            is_executable: false,
+        },
+        EntryType::Executable => EntryState::File {
+            sha256: sha256?,
+            is_executable: true,
+        },
         EntryType::Symlink => EntryState::Symlink { target: sha256? },
         EntryType::Special => EntryState::Special,
     })

@@ -24,7 +24,10 @@ pub struct RecordDraft<'a> {
 /// The kind of record, with what only that kind holds.
 pub enum Purpose<'a> {
     Start,
-    Run { run: record::Run, outputs: &'a [RecordedOutput] },
+    Run {
+        run: record::Run,
+        outputs: &'a [RecordedOutput],
+    },
     Approval(record::Approval),
 }
 
@@ -38,7 +41,9 @@ pub struct RecordedOutput {
 impl RecordDraft<'_> {
     /// Writes the record to a temporary file in `dir`, which will get the file name of `path`.
     pub fn stage(&self, dir: Dir, path: &Path) -> io::Result<Staged> {
-        Staged::within(dir, path.file_name().unwrap_or_default(), |file| self.write(file))
+        Staged::within(dir, path.file_name().unwrap_or_default(), |file| {
+            self.write(file)
+        })
     }
 
     /// Like [`Self::stage`], and feeds each byte to `hasher` as it is written.
@@ -73,14 +78,20 @@ impl RecordDraft<'_> {
         };
         let (head, mut out) = (serde_json::to_value(head)?, BufWriter::new(writer));
         for (index, (field, value)) in members(&head).enumerate() {
-            write!(out, "{}\n  \"{field}\": ", if index == 0 { "{" } else { "," })?;
+            write!(
+                out,
+                "{}\n  \"{field}\": ",
+                if index == 0 { "{" } else { "," }
+            )?;
             match field.as_str() {
-                record::field::ENTRIES => {
-                    write_list(&mut out, self.entries.iter().map(|entry| recorded(entry, None)))?
-                }
+                record::field::ENTRIES => write_list(
+                    &mut out,
+                    self.entries.iter().map(|entry| recorded(entry, None)),
+                )?,
                 record::field::OUTPUTS => {
-                    let outputs =
-                        outputs.iter().map(|output| recorded(&output.entry, Some(output.is_written)));
+                    let outputs = outputs
+                        .iter()
+                        .map(|output| recorded(&output.entry, Some(output.is_written)));
                     write_list(&mut out, outputs)?;
                 }
                 _ => out.write_all(line(value)?.as_bytes())?,
@@ -100,23 +111,38 @@ fn check_size(file: &mut File) -> io::Result<()> {
     Ok(())
 }
 
-fn write_list(out: &mut impl Write, entries: impl Iterator<Item = record::Entry>) -> io::Result<()> {
+fn write_list(
+    out: &mut impl Write,
+    entries: impl Iterator<Item = record::Entry>,
+) -> io::Result<()> {
     out.write_all(b"[")?;
     for (index, entry) in entries.enumerate() {
-        write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, line(&entry)?)?;
+        write!(
+            out,
+            "{}\n    {}",
+            if index == 0 { "" } else { "," },
+            line(&entry)?
+        )?;
     }
     out.write_all(b"\n  ]")
 }
 
-/// Formats a value as JSON on one line, escaped so that printing the record cannot control a terminal.
+/// Formats a value as JSON on one line, escaped so that printing the record cannot control a
+/// terminal.
 fn line(value: &impl Serialize) -> io::Result<String> {
     Ok(text::escape(&serde_json::to_string(value)?))
 }
 
 fn recorded(Entry { path, state }: &Entry, written: Option<bool>) -> record::Entry {
     let (type_, sha256) = match *state {
-        EntryState::File { sha256, is_executable: false } => (EntryType::File, Some(sha256)),
-        EntryState::File { sha256, is_executable: true } => (EntryType::Executable, Some(sha256)),
+        EntryState::File {
+            sha256,
+            is_executable: false,
+        } => (EntryType::File, Some(sha256)),
+        EntryState::File {
+            sha256,
+            is_executable: true,
+        } => (EntryType::Executable, Some(sha256)),
         EntryState::Symlink { target } => (EntryType::Symlink, Some(target)),
         EntryState::Special => (EntryType::Special, None),
     };

@@ -11,7 +11,9 @@ use super::settings::name_setting;
 use super::{CommandError, CommandResult, streams};
 use crate::Error;
 use crate::ecl::HmacKey;
-use crate::ecl::audit::{self, Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings};
+use crate::ecl::audit::{
+    self, Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings,
+};
 use crate::json::{Problem, text};
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
@@ -39,13 +41,15 @@ pub struct Args {
     /// Use the YAML contracts in this directory instead of the built-in ones
     #[arg(long, value_name = "DIR")]
     contracts: Option<PathBuf>,
-    /// Fail an envelope that is not signed by a key that this allowed-signers file gives its sender
+    /// Fail an envelope that is not signed by a key that this allowed-signers file gives its
+    /// sender
     #[arg(long, value_name = "FILE")]
     signers: Option<PathBuf>,
     /// Fail an envelope that has only a plain digest (I-3)
     #[arg(long)]
     require_hmac: bool,
-    /// Also enforce required sections, high trust (I-5), and the reason of a REFUSE or ESCALATE
+    /// Also enforce required sections, high trust (I-5), and the reason of a REFUSE or
+    /// ESCALATE
     #[arg(long)]
     strict: bool,
     /// Where artifact paths, baseline paths and the trace start
@@ -76,7 +80,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> CommandResult {
     if args.tree && args.format != Format::Human {
-        return Err(Problem::with("--tree", "is drawn for people").hint("leave out --format").into());
+        return Err(Problem::with("--tree", "is drawn for people")
+            .hint("leave out --format")
+            .into());
     }
     let unusable = |error: Error| args.format.refuse(error.0);
     let contracts = flags::contracts(args.contracts.as_deref()).map_err(unusable)?;
@@ -100,9 +106,10 @@ pub fn run(args: &Args) -> CommandResult {
         flags::warn_of_weak_key(audit.key.as_ref());
     }
     let known = match &args.baseline {
-        Some(path) => {
-            Some(KnownFindings::read(&streams::read(path, BASELINE_LIMITS.bytes)?, &args.project_root)?)
-        }
+        Some(path) => Some(KnownFindings::read(
+            &streams::read(path, BASELINE_LIMITS.bytes)?,
+            &args.project_root,
+        )?),
         None => None,
     };
     let mut audited = with_progress(&audit, &args.paths)?;
@@ -113,16 +120,25 @@ pub fn run(args: &Args) -> CommandResult {
         }
     }
     // The tree is drawn first, so that a baseline does not make a faulty envelope look fine.
-    let tree = if args.tree { audit::draw(&audit, &audited)? } else { String::new() };
+    let tree = if args.tree {
+        audit::draw(&audit, &audited)?
+    } else {
+        String::new()
+    };
     let mut baseline_note = String::new();
     if let Some(known) = known {
-        baseline_note =
-            format!("{} in the baseline\n", text::count(known.subtract(&mut audited), "known finding"));
+        baseline_note = format!(
+            "{} in the baseline\n",
+            text::count(known.subtract(&mut audited), "known finding")
+        );
     }
     let mut exit_code = audit::exit_code(&audited);
     if let Some(path) = &args.write_baseline {
         KnownFindings::of(&audited, &args.project_root)?.write(path)?;
-        let count = text::count(audited.iter().map(|envelope| envelope.findings.len()).sum(), "finding");
+        let count = text::count(
+            audited.iter().map(|envelope| envelope.findings.len()).sum(),
+            "finding",
+        );
         baseline_note = format!("recorded {count} in {}\n", text::path(path));
         exit_code = 0;
     }
@@ -134,9 +150,16 @@ pub fn run(args: &Args) -> CommandResult {
         streams::print_json(&report)?;
     } else {
         let is_grouped = args.format == Format::Human && !args.verbose;
-        let (diagnostics, rest) =
-            if is_grouped { summary::grouped(&audited) } else { (summary::each(&audited), String::new()) };
-        args.format.print(&diagnostics, &(rest + &baseline_note + &summary::last_line(&audited)), &())?;
+        let (diagnostics, rest) = if is_grouped {
+            summary::grouped(&audited)
+        } else {
+            (summary::each(&audited), String::new())
+        };
+        args.format.print(
+            &diagnostics,
+            &(rest + &baseline_note + &summary::last_line(&audited)),
+            &(),
+        )?;
     }
     Ok(exit_code)
 }

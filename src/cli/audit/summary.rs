@@ -32,8 +32,17 @@ impl Located<'_> {
     }
 
     fn diagnostic(&self) -> Diagnostic {
-        let GateFinding { gate, severity, fault, .. } = self.finding;
-        let level = if *severity == Severity::Fail { Level::Error } else { Level::Warning };
+        let GateFinding {
+            gate,
+            severity,
+            fault,
+            ..
+        } = self.finding;
+        let level = if *severity == Severity::Fail {
+            Level::Error
+        } else {
+            Level::Warning
+        };
         Problem::new(&self.envelope.path, fault.clone().code(*gate)).diagnostic(level)
     }
 }
@@ -44,7 +53,11 @@ impl Group<'_> {
         if self.others.is_empty() {
             return diagnostic;
         }
-        let max_files = if self.first.finding.is_change { MAX_CHANGED_FILES } else { MAX_FILES };
+        let max_files = if self.first.finding.is_change {
+            MAX_CHANGED_FILES
+        } else {
+            MAX_FILES
+        };
         let (named, unnamed) = self.others.split_at(self.others.len().min(max_files - 1));
         let paths = text::list(named.iter().map(|envelope| text::path(&envelope.path)));
         let mut note = format!("in {} envelopes: this one, {paths}", 1 + self.others.len());
@@ -57,9 +70,12 @@ impl Group<'_> {
 }
 
 fn findings(audited: &[AuditedEnvelope]) -> impl Iterator<Item = Located<'_>> {
-    audited
-        .iter()
-        .flat_map(|envelope| envelope.findings.iter().map(move |finding| Located { envelope, finding }))
+    audited.iter().flat_map(|envelope| {
+        envelope
+            .findings
+            .iter()
+            .map(move |finding| Located { envelope, finding })
+    })
 }
 
 /// Returns a diagnostic for every finding.
@@ -69,7 +85,8 @@ pub fn each(audited: &[AuditedEnvelope]) -> Vec<Diagnostic> {
     all.iter().map(Located::diagnostic).collect()
 }
 
-/// Returns a diagnostic for each kind of fault, the most common first, and a line about any kinds left out.
+/// Returns a diagnostic for each kind of fault, the most common first, and a line about any kinds
+/// left out.
 pub fn grouped(audited: &[AuditedEnvelope]) -> (Vec<Diagnostic>, String) {
     let mut groups: Vec<Group<'_>> = Vec::new();
     let mut index_of_kind = HashMap::new();
@@ -78,7 +95,10 @@ pub fn grouped(audited: &[AuditedEnvelope]) -> (Vec<Diagnostic>, String) {
         let kind = (located.rank(), gate, fault.full_pointer(), &fault.message);
         let index = *index_of_kind.entry(kind).or_insert(groups.len());
         let Some(group) = groups.get_mut(index) else {
-            groups.push(Group { first: located, others: Vec::new() });
+            groups.push(Group {
+                first: located,
+                others: Vec::new(),
+            });
             continue;
         };
         let last = group.others.last().unwrap_or(&group.first.envelope);
@@ -89,15 +109,38 @@ pub fn grouped(audited: &[AuditedEnvelope]) -> (Vec<Diagnostic>, String) {
     groups.sort_by_key(|group| (group.first.rank(), Reverse(group.others.len())));
     let rest = match groups.len().saturating_sub(MAX_KINDS) {
         0 => String::new(),
-        more => format!("and {} of fault, which --verbose lists\n", text::count(more, "more kind")),
+        more => format!(
+            "and {} of fault, which --verbose lists\n",
+            text::count(more, "more kind")
+        ),
     };
-    (groups.iter().take(MAX_KINDS).map(Group::diagnostic).collect(), rest)
+    (
+        groups
+            .iter()
+            .take(MAX_KINDS)
+            .map(Group::diagnostic)
+            .collect(),
+        rest,
+    )
 }
 
 pub fn last_line(audited: &[AuditedEnvelope]) -> String {
-    let envelopes = audited.iter().filter(|envelope| envelope.payload.is_some()).count();
-    let with_worst = |severity| audited.iter().filter(|envelope| envelope.worst() == Some(severity)).count();
-    let payloads = |condition| audited.iter().filter(|envelope| envelope.payload == Some(condition)).count();
+    let envelopes = audited
+        .iter()
+        .filter(|envelope| envelope.payload.is_some())
+        .count();
+    let with_worst = |severity| {
+        audited
+            .iter()
+            .filter(|envelope| envelope.worst() == Some(severity))
+            .count()
+    };
+    let payloads = |condition| {
+        audited
+            .iter()
+            .filter(|envelope| envelope.payload == Some(condition))
+            .count()
+    };
     format!(
         "{}: {} failed, {} warned; payloads: {} intact, {} changed, {} unchecked\n",
         text::count(envelopes, "envelope"),

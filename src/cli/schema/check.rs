@@ -31,7 +31,13 @@ pub struct Args {
 
 pub fn run(Args { dir, format }: &Args) -> CommandResult {
     let report = check::run(dir).map_err(|problem| format.refuse(problem))?;
-    let SchemaCheck { schemas, examples, contracts, diagnostics, exit_code } = &report;
+    let SchemaCheck {
+        schemas,
+        examples,
+        contracts,
+        diagnostics,
+        exit_code,
+    } = &report;
     let summary = if diagnostics.is_empty() {
         let counts = [
             text::count(*schemas, "schema"),

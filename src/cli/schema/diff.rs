@@ -63,7 +63,11 @@ impl clap::ValueEnum for Required {
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    let plain = if args.format == ReportFormat::Github { Format::Github } else { Format::Human };
+    let plain = if args.format == ReportFormat::Github {
+        Format::Github
+    } else {
+        Format::Human
+    };
     let mut comparison = compare(args).map_err(|problems| plain.refuse(problems))?;
     name_settings(comparison.problems_mut());
     let report = DiffReport::new(comparison, args.require);
@@ -74,29 +78,46 @@ pub fn run(args: &Args) -> CommandResult {
         ReportFormat::Markdown => streams::print(&changes.markdown())?,
         ReportFormat::Github => {
             streams::print(&format!("{}\n", changes.count))?;
-            plain.print(changes.findings.iter().chain(&changes.notes), &changes.verdict_lines(), &())?;
+            plain.print(
+                changes.findings.iter().chain(&changes.notes),
+                &changes.verdict_lines(),
+                &(),
+            )?;
         }
     }
     Ok(report.exit_code)
 }
 
 fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
-    let Args { old, new, schema_flags, .. } = args;
-    let options =
-        DiffOptions { all_definitions: args.definitions, allows_new_properties: args.allow_new_properties };
+    let Args {
+        old,
+        new,
+        schema_flags,
+        ..
+    } = args;
+    let options = DiffOptions {
+        all_definitions: args.definitions,
+        allows_new_properties: args.allow_new_properties,
+    };
     let not_directory = match (old.is_dir(), new.is_dir()) {
         (true, true) => return diff::folders(old, new, &schema_flags.options(), options),
         (false, false) => {
             let (old, new) = (SchemaArgument::read(old)?, SchemaArgument::read(new)?);
-            let (old, new) =
-                parallel::join_with_deep_stack(|| schema_flags.bundle(&old), || schema_flags.bundle(&new));
+            let (old, new) = parallel::join_with_deep_stack(
+                || schema_flags.bundle(&old),
+                || schema_flags.bundle(&new),
+            );
             return diff::schemas(&old?, &new?, options);
         }
         (true, false) => new,
         (false, true) => old,
     };
-    not_directory.metadata().map_err(|error| Source::unreadable(not_directory, &error))?;
-    Err(Problem::with(not_directory, "is not a directory, and the other is")
-        .hint("name two files or two directories")
-        .into())
+    not_directory
+        .metadata()
+        .map_err(|error| Source::unreadable(not_directory, &error))?;
+    Err(
+        Problem::with(not_directory, "is not a directory, and the other is")
+            .hint("name two files or two directories")
+            .into(),
+    )
 }

@@ -42,7 +42,11 @@ pub fn run(args: &Args) -> CommandResult {
         });
     }
     for (name, schema) in outputs() {
-        all.push(Listed { name, role: "output", schema });
+        all.push(Listed {
+            name,
+            role: "output",
+            schema,
+        });
     }
     let output = match &args.name {
         None => all.iter().map(row).collect(),
@@ -53,8 +57,15 @@ pub fn run(args: &Args) -> CommandResult {
 
 fn row(Listed { name, role, schema }: &Listed) -> String {
     let description = schema["description"].as_str().unwrap_or_default();
-    let first_sentence = description.split(". ").next().unwrap_or_default().trim_end_matches('.');
-    format!("{name:<12} {role:<7} {}\n", text::one_line(first_sentence, 200))
+    let first_sentence = description
+        .split(". ")
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('.');
+    format!(
+        "{name:<12} {role:<7} {}\n",
+        text::one_line(first_sentence, 200)
+    )
 }
 
 fn find<'a>(wanted: &str, all: &'a [Listed]) -> Result<&'a Listed, Problem> {
@@ -62,8 +73,17 @@ fn find<'a>(wanted: &str, all: &'a [Listed]) -> Result<&'a Listed, Problem> {
         return Ok(listed);
     }
     let names = || all.iter().map(|listed| listed.name);
-    let fault = Fault::new("", format!("is none of the schemas, which are {}", text::list(names())));
-    Err(Problem::new(wanted, Fault { hint: text::suggest(wanted, names()), ..fault }))
+    let fault = Fault::new(
+        "",
+        format!("is none of the schemas, which are {}", text::list(names())),
+    );
+    Err(Problem::new(
+        wanted,
+        Fault {
+            hint: text::suggest(wanted, names()),
+            ..fault
+        },
+    ))
 }
 
 fn outputs() -> impl Iterator<Item = (&'static str, Value)> {
@@ -87,6 +107,11 @@ fn derived<T: JsonSchema>() -> Value {
     let standard = RecursiveTransform(|schema: &mut Schema| {
         schema.remove("format");
     });
-    let settings = SchemaSettings::draft2020_12().for_serialize().with_transform(standard);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    let settings = SchemaSettings::draft2020_12()
+        .for_serialize()
+        .with_transform(standard);
+    settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value()
 }

@@ -16,7 +16,10 @@ fn delivery() -> (tempfile::TempDir, PathBuf) {
     for name in [FILE, "root/first", "root/last"] {
         fs::write(base.join(name), "abc").unwrap();
         // The clock may not tick between now and a rewrite.
-        File::open(base.join(name)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        File::open(base.join(name))
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH)
+            .unwrap();
     }
     (folder, base)
 }
@@ -30,11 +33,31 @@ fn swap(base: &Path, name: &str, replace: impl Fn(&Path, &Path)) {
 type Interference = (&'static str, fn(&Path), Code);
 
 const INTERFERENCES: &[Interference] = &[
-    ("change", |base| fs::write(base.join(FILE), "abd").unwrap(), Code::ArtifactChanged),
-    ("grow", |base| fs::write(base.join(FILE), "abcd").unwrap(), Code::ArtifactChanged),
-    ("truncate", |base| fs::write(base.join(FILE), "a").unwrap(), Code::ArtifactChanged),
-    ("remove", |base| fs::remove_file(base.join(FILE)).unwrap(), Code::ArtifactChanged),
-    ("hard link", |base| fs::hard_link(base.join(FILE), base.join("twin")).unwrap(), Code::ArtifactChanged),
+    (
+        "change",
+        |base| fs::write(base.join(FILE), "abd").unwrap(),
+        Code::ArtifactChanged,
+    ),
+    (
+        "grow",
+        |base| fs::write(base.join(FILE), "abcd").unwrap(),
+        Code::ArtifactChanged,
+    ),
+    (
+        "truncate",
+        |base| fs::write(base.join(FILE), "a").unwrap(),
+        Code::ArtifactChanged,
+    ),
+    (
+        "remove",
+        |base| fs::remove_file(base.join(FILE)).unwrap(),
+        Code::ArtifactChanged,
+    ),
+    (
+        "hard link",
+        |base| fs::hard_link(base.join(FILE), base.join("twin")).unwrap(),
+        Code::ArtifactChanged,
+    ),
     (
         "swap for a copy",
         |base| swap(base, FILE, |_, to| fs::write(to, "abc").unwrap()),
@@ -49,7 +72,13 @@ const INTERFERENCES: &[Interference] = &[
         "swap for a FIFO",
         |base| {
             swap(base, FILE, |_, to| {
-                assert!(std::process::Command::new("mkfifo").arg(to).status().unwrap().success())
+                assert!(
+                    std::process::Command::new("mkfifo")
+                        .arg(to)
+                        .status()
+                        .unwrap()
+                        .success()
+                )
             })
         },
         Code::ArtifactChanged,
@@ -64,7 +93,11 @@ const INTERFERENCES: &[Interference] = &[
         |base| swap(base, "root/sub", |from, to| symlink(from, to).unwrap()),
         Code::ScopeChanged,
     ),
-    ("link the root", |base| swap(base, "root", |from, to| symlink(from, to).unwrap()), Code::ScopeChanged),
+    (
+        "link the root",
+        |base| swap(base, "root", |from, to| symlink(from, to).unwrap()),
+        Code::ScopeChanged,
+    ),
 ];
 
 #[test]
@@ -98,15 +131,19 @@ fn a_block_found_while_hashing_drops_later_results() {
         id: Id(path.into()),
         path: path.to_owned().into(),
         bytes: 3,
-        sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad".to_owned().into(),
+        sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+            .to_owned()
+            .into(),
     };
     let (manifest, path) = (["first", "sub/a.txt", "last"].map(entry), base.join("root"));
     let root = ConfinedRoot::open(&path).unwrap().unwrap();
     let opened = open(&root, &manifest);
     fs::write(base.join(FILE), "abd").unwrap();
     let checked = hash(&manifest, &opened, &[]);
-    let codes: Vec<_> =
-        checked.iter().map(|artifact| artifact.failure().map(|failure| failure.code())).collect();
+    let codes: Vec<_> = checked
+        .iter()
+        .map(|artifact| artifact.failure().map(|failure| failure.code()))
+        .collect();
     assert_eq!(codes, [None, Some(Code::ArtifactChanged)]);
     assert!(checked[1].actual().is_none());
 }
@@ -118,5 +155,8 @@ fn a_replaced_root_fails_its_last_check() {
     let root = ConfinedRoot::open(&path).unwrap().unwrap();
     assert!(root.confirm().is_ok());
     swap(&base, "root", |_, to| fs::create_dir(to).unwrap());
-    assert!(matches!(root.confirm(), Err(crate::fs::Error::DirectoryChanged)));
+    assert!(matches!(
+        root.confirm(),
+        Err(crate::fs::Error::DirectoryChanged)
+    ));
 }

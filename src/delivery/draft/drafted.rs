@@ -11,5 +11,8 @@ pub struct Drafted {
 
 /// Turns faults of the drafted document into problems without a file.
 pub fn in_draft(faults: Vec<Fault<Code>>) -> Vec<Problem> {
-    faults.into_iter().map(|fault| Problem::new("", fault)).collect()
+    faults
+        .into_iter()
+        .map(|fault| Problem::new("", fault))
+        .collect()
 }

@@ -32,7 +32,10 @@ pub struct MeasuredFile {
 impl ArtifactRoot {
     pub fn new(typed: &Path) -> Result<Self, Problem> {
         let real = Source::real(typed)?;
-        let root = Self { typed: fs::normalise(typed), real };
+        let root = Self {
+            typed: fs::normalise(typed),
+            real,
+        };
         root.open()?;
         Ok(root)
     }
@@ -42,7 +45,9 @@ impl ArtifactRoot {
             Problem::with(fs::or_here(&self.typed), "cannot be an artifact root")
                 .hint("name a directory that you can search, other than `/`")
         };
-        ConfinedRoot::open(&self.real).and_then(Result::ok).ok_or_else(refuse)
+        ConfinedRoot::open(&self.real)
+            .and_then(Result::ok)
+            .ok_or_else(refuse)
     }
 
     pub fn real(&self) -> &Path {
@@ -54,13 +59,18 @@ impl ArtifactRoot {
         self.typed.join(below)
     }
 
-    /// Returns a path relative to the root. The user may have typed it from the working directory or from the root.
+    /// Returns a path relative to the root. The user may have typed it from the working directory
+    /// or from the root.
     pub fn below(&self, typed: &Path) -> Result<PathBuf, Problem> {
-        for absolute in [std::path::absolute(typed).unwrap_or_default(), self.real.join(typed)] {
+        for absolute in [
+            std::path::absolute(typed).unwrap_or_default(),
+            self.real.join(typed),
+        ] {
             let path = fs::normalise(&absolute);
             // Symlinks on the way to the root are the caller's choice, and those below it are not.
-            let roots =
-                path.ancestors().filter(|above| above.canonicalize().is_ok_and(|real| real == self.real));
+            let roots = path
+                .ancestors()
+                .filter(|above| above.canonicalize().is_ok_and(|real| real == self.real));
             if let Some(outermost) = roots.last()
                 && let Ok(below) = path.strip_prefix(outermost)
                 && self.real.join(below).symlink_metadata().is_ok()
@@ -68,16 +78,23 @@ impl ArtifactRoot {
                 return Ok(below.into());
             }
         }
-        let why = if typed.symlink_metadata().is_ok() { "lies outside" } else { "is not found under" };
+        let why = if typed.symlink_metadata().is_ok() {
+            "lies outside"
+        } else {
+            "is not found under"
+        };
         Err(Problem::with(
             typed,
-            format!("{why} the artifact root, {}", text::path(fs::or_here(&self.typed))),
+            format!(
+                "{why} the artifact root, {}",
+                text::path(fs::or_here(&self.typed))
+            ),
         ))
     }
 
-    /// Lists the files at or under `paths`, without following symlinks. All paths are relative to the root.
-    /// A file that is excluded, or that the task is being written to, is left out with a note. A `needed` file is never
-    /// excluded.
+    /// Lists the files at or under `paths`, without following symlinks. All paths are relative to
+    /// the root. A file that is excluded, or that the task is being written to, is left out
+    /// with a note. A `needed` file is never excluded.
     pub fn list(
         &self,
         paths: &[PathBuf],
@@ -90,9 +107,12 @@ impl ArtifactRoot {
         let mut left_out = BTreeSet::new();
         let mut keep = |path: &Path| {
             let (below, typed) = (below(path), self.shown(below(path)));
-            // From the working directory, a pattern counts only if it does not match the root itself.
-            let from_here = exclude.matches_relative(&typed) && !exclude.matches_relative(&self.typed);
-            let excluded = (from_here || exclude.matches(path, &self.real)) && !needed.contains(&below);
+            // From the working directory, a pattern counts only if it does not match the root
+            // itself.
+            let from_here =
+                exclude.matches_relative(&typed) && !exclude.matches_relative(&self.typed);
+            let excluded =
+                (from_here || exclude.matches(path, &self.real)) && !needed.contains(&below);
             if excluded {
                 left_out.insert(typed);
             }
@@ -100,13 +120,16 @@ impl ArtifactRoot {
         };
         let mut files = Vec::new();
         for path in paths.iter().map(|path| self.real.join(path)) {
-            if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+            if !path
+                .symlink_metadata()
+                .is_ok_and(|metadata| metadata.is_dir())
+            {
                 files.push(path);
                 continue;
             }
             for (folder, listing) in fs::walk(&path, &mut keep) {
-                let listing =
-                    listing.map_err(|error| Source::unreadable(&self.shown(below(&folder)), &error))?;
+                let listing = listing
+                    .map_err(|error| Source::unreadable(&self.shown(below(&folder)), &error))?;
                 files.extend(listing.files.iter().map(|name| folder.join(name)));
             }
         }
@@ -114,8 +137,14 @@ impl ArtifactRoot {
         if left_out.is_empty() && !exclude.is_empty() {
             notes.push("the exclude patterns matched nothing".into());
         }
-        notes.extend(left_out.iter().map(|path| format!("left out {}: it is excluded", text::path(path))));
-        for path in files.extract_if(.., |path| stdout_file.is_some() && Identity::at(path) == stdout_file) {
+        notes.extend(
+            left_out
+                .iter()
+                .map(|path| format!("left out {}: it is excluded", text::path(path))),
+        );
+        for path in files.extract_if(.., |path| {
+            stdout_file.is_some() && Identity::at(path) == stdout_file
+        }) {
             notes.push(format!(
                 "left out {}: the task is being written to it",
                 text::path(self.shown(below(&path)))
@@ -124,10 +153,14 @@ impl ArtifactRoot {
         Ok(files.iter().map(|path| below(path)).collect())
     }
 
-    /// Reads the files, or else reports every one that a task cannot contain. The entries have no ids yet.
+    /// Reads the files, or else reports every one that a task cannot contain. The entries have no
+    /// ids yet.
     pub fn read(&self, paths: &[PathBuf]) -> Result<Vec<MeasuredFile>, Vec<Problem>> {
         let root = self.open()?;
-        let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+        let names: Vec<_> = paths
+            .iter()
+            .map(|path| path.to_string_lossy().into_owned())
+            .collect();
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         let mut totals = Totals::default();
         for (name, name_problem) in names.iter().zip(self.name_problems(&names)) {
@@ -140,7 +173,11 @@ impl ArtifactRoot {
                 Err(problem) => problems.push(problem),
             }
         }
-        if problems.is_empty() { Ok(files) } else { Err(problems) }
+        if problems.is_empty() {
+            Ok(files)
+        } else {
+            Err(problems)
+        }
     }
 
     fn read_one<'a>(
@@ -149,7 +186,8 @@ impl ArtifactRoot {
         name: &'a str,
         totals: &mut Totals,
     ) -> Result<MeasuredFile, Problem> {
-        let unusable = |error: fs::Error| Problem::with(self.shown(name), &error).hint(error.remedy());
+        let unusable =
+            |error: fs::Error| Problem::with(self.shown(name), &error).hint(error.remedy());
         let past = |limit: String| {
             Problem::with(self.shown(name), format!("is past the limit of {limit}"))
                 .hint("split the delivery")
@@ -164,10 +202,19 @@ impl ArtifactRoot {
             return Err(past(format!("{MAX_TOTAL_BYTES} bytes in all")));
         }
         let file = found.open().map_err(unusable)?;
-        let Measurement { size, sha256, bytes } =
-            file.measure(Keep::UpTo(MAX_EVIDENCE_BYTES), |_| {}).map_err(unusable)?;
+        let Measurement {
+            size,
+            sha256,
+            bytes,
+        } = file
+            .measure(Keep::UpTo(MAX_EVIDENCE_BYTES), |_| {})
+            .map_err(unusable)?;
         Ok(MeasuredFile {
-            entry: Artifact { bytes: size, sha256: sha256.to_string().into(), ..placeholder(name) },
+            entry: Artifact {
+                bytes: size,
+                sha256: sha256.to_string().into(),
+                ..placeholder(name)
+            },
             bytes,
         })
     }
@@ -177,9 +224,13 @@ impl ArtifactRoot {
         let entries: Vec<_> = names.iter().map(|name| placeholder(name)).collect();
         let mut problems = vec![None; names.len()];
         for (index, first) in rules::repeated_paths(entries.iter().enumerate()) {
-            let message = format!("differs only in case from {}", text::path(self.shown(&names[first])));
-            problems[index] =
-                Some(Problem::with(self.shown(&names[index]), message).hint("rename one of the two"));
+            let message = format!(
+                "differs only in case from {}",
+                text::path(self.shown(&names[first]))
+            );
+            problems[index] = Some(
+                Problem::with(self.shown(&names[index]), message).hint("rename one of the two"),
+            );
         }
         // The rules for a path are in the task's schema, so ask it about a manifest of these paths.
         for fault in Task::schema().faults(&json!({ field::ARTIFACTS: entries })) {
@@ -188,9 +239,14 @@ impl ArtifactRoot {
                 && let Ok(index) = index.parse::<usize>()
             {
                 let message = format!("is not a portable path: {}", fault.message);
-                let fault = Fault { pointer: String::new(), message, found: None, ..fault }
-                    .hint("rename it, deliver a copy under a portable name, or leave it out")
-                    .setting(Setting::Exclude);
+                let fault = Fault {
+                    pointer: String::new(),
+                    message,
+                    found: None,
+                    ..fault
+                }
+                .hint("rename it, deliver a copy under a portable name, or leave it out")
+                .setting(Setting::Exclude);
                 problems[index] = Some(Problem::new(self.shown(&names[index]), fault));
             }
         }

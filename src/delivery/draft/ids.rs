@@ -15,7 +15,8 @@ impl Ids {
         self.0.insert(id.into())
     }
 
-    /// Turns a name into an unused id: other characters become `-`, and it is shortened and numbered as needed.
+    /// Turns a name into an unused id: other characters become `-`, and it is shortened and
+    /// numbered as needed.
     pub fn take(&mut self, name: &str) -> Id {
         let mut base = String::new();
         for character in name.chars() {
@@ -43,16 +44,24 @@ impl Ids {
     }
 }
 
-/// Returns a name for each file. It is the file's own name, or if several have that, its path from the directory
-/// that those share. So it does not depend on where the artifact root is, which a receipt does not know.
+/// Returns a name for each file. It is the file's own name, or if several have that, its path from
+/// the directory that those share. So it does not depend on where the artifact root is, which a
+/// receipt does not know.
 pub fn names(paths: &[PathBuf]) -> Vec<String> {
     let mut shared_folders = HashMap::<_, &Path>::new();
     for path in paths {
-        let folder = shared_folders.entry(path.file_name()).or_insert(path.parent().unwrap_or(path));
-        *folder = folder.ancestors().find(|above| path.starts_with(above)).unwrap_or(Path::new(""));
+        let folder = shared_folders
+            .entry(path.file_name())
+            .or_insert(path.parent().unwrap_or(path));
+        *folder = folder
+            .ancestors()
+            .find(|above| path.starts_with(above))
+            .unwrap_or(Path::new(""));
     }
     let name = |path: &PathBuf| {
-        let below = shared_folders.get(&path.file_name()).and_then(|folder| path.strip_prefix(folder).ok());
+        let below = shared_folders
+            .get(&path.file_name())
+            .and_then(|folder| path.strip_prefix(folder).ok());
         below.unwrap_or(path).to_string_lossy().into_owned()
     };
     paths.iter().map(name).collect()

@@ -30,13 +30,16 @@ pub struct ReceiptDraft<'a> {
 
 pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
     let Value::Object(result) = draft.result.parse(EVIDENCE_LIMITS)? else {
-        let fault = Fault::new("", "must be a JSON object").hint("wrap the value, as in {\"rows\": 3}");
+        let fault =
+            Fault::new("", "must be a JSON object").hint("wrap the value, as in {\"rows\": 3}");
         return Err(draft.result.problems(vec![fault]));
     };
     let measure = |path: &Path| match measure(path)? {
-        (stat, _) if Some(stat.identity) == draft.stdout_file => {
-            Err(Problem::with(path, "is the file that the receipt is being written to").hint("leave it out"))
-        }
+        (stat, _) if Some(stat.identity) == draft.stdout_file => Err(Problem::with(
+            path,
+            "is the file that the receipt is being written to",
+        )
+        .hint("leave it out")),
         measured => Ok(measured),
     };
     let (input, input_sha256) = measure(draft.input)?;
@@ -48,8 +51,14 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
             return Err(Problem::with(path, "is given the id of another output").into());
         }
     }
-    let paths = draft.outputs.iter().map(|(_, path)| *path).chain([draft.input]);
-    let real: Vec<PathBuf> = paths.map(|path| path.canonicalize().unwrap_or_else(|_| path.into())).collect();
+    let paths = draft
+        .outputs
+        .iter()
+        .map(|(_, path)| *path)
+        .chain([draft.input]);
+    let real: Vec<PathBuf> = paths
+        .map(|path| path.canonicalize().unwrap_or_else(|_| path.into()))
+        .collect();
     let (mut output_artifacts, mut seen) = (Vec::new(), vec![input.identity]);
     // Ids are numbered in the order of the real paths, as they are in a drafted task.
     let names = ids::names(&real);
@@ -67,10 +76,15 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
             Some(id) => Id(id.into()),
             None => ids.take(&names[index]),
         };
-        output_artifacts.push(Output { id, bytes: stat.size, sha256 });
+        output_artifacts.push(Output {
+            id,
+            bytes: stat.size,
+            sha256,
+        });
     }
-    let empty =
-        result.is_empty().then(|| "the result is empty, so no criterion can assert anything in it".into());
+    let empty = result
+        .is_empty()
+        .then(|| "the result is empty, so no criterion can assert anything in it".into());
     let text = text::document(&Receipt {
         schema_version: SCHEMA_VERSION,
         task_id: Id(draft.task_id.into()),
@@ -86,7 +100,10 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
         result,
     });
     read_receipt(text.as_bytes()).map_err(in_draft)?;
-    Ok(Drafted { text, notes: Vec::from_iter(empty) })
+    Ok(Drafted {
+        text,
+        notes: Vec::from_iter(empty),
+    })
 }
 
 /// Hashes a file, and fails unless a task could contain it.
@@ -94,7 +111,10 @@ fn measure(path: &Path) -> Result<(Stat, Digest), Problem> {
     let read = || {
         let name = path.file_name().ok_or(fs::Error::NotRegular)?;
         let file = Dir::following_links(fs::folder_of(path))?.open_regular(name, MAX_FILE_BYTES)?;
-        Ok((file.stat().single_link()?, file.measure(Keep::Nothing)?.sha256.to_string().into()))
+        Ok((
+            file.stat().single_link()?,
+            file.measure(Keep::Nothing)?.sha256.to_string().into(),
+        ))
     };
     read().map_err(|error: fs::Error| Problem::with(path, &error).hint(error.remedy()))
 }

@@ -11,9 +11,12 @@ use crate::json::{Fault, Problem, Setting, Source, members, pointer, text};
 use crate::wire::Valid;
 use crate::wire::common::Id;
 use crate::wire::receipt::{Output, Receipt, at};
-use crate::wire::task::{Assertion, MAX_ASSERTIONS, MAX_POINTER_CHARACTERS, ToolReceipt, ToolReceiptType};
+use crate::wire::task::{
+    Assertion, MAX_ASSERTIONS, MAX_POINTER_CHARACTERS, ToolReceipt, ToolReceiptType,
+};
 
-/// Larger values are left to the receipt's digest, so that the task stays readable and within its limit.
+/// Larger values are left to the receipt's digest, so that the task stays readable and within its
+/// limit.
 const MAX_ASSERTED_BYTES: usize = 1024;
 
 /// A receipt, with the indices of its files among those of the delivery.
@@ -45,7 +48,8 @@ struct Matching<'a> {
 impl Matching<'_> {
     /// Takes the first free file that passes the test.
     fn take(&mut self, test: impl Fn(&Self, usize) -> bool) -> Option<usize> {
-        let index = (0..self.files.len()).find(|&index| !self.taken.contains(&index) && test(self, index))?;
+        let index = (0..self.files.len())
+            .find(|&index| !self.taken.contains(&index) && test(self, index))?;
         self.taken.push(index);
         Some(index)
     }
@@ -56,21 +60,32 @@ impl Matching<'_> {
     }
 
     fn has_name(&self, index: usize, output: &Output) -> bool {
-        let file_name = self.files[index].entry.path.rsplit('/').next().unwrap_or_default();
+        let file_name = self.files[index]
+            .entry
+            .path
+            .rsplit('/')
+            .next()
+            .unwrap_or_default();
         let gives_id = |name| Ids::default().take(name) == output.id;
         index != self.receipt_file && (gives_id(file_name) || gives_id(&self.names[index]))
     }
 
-    /// Matches each output by its content. Among equal files, the one whose name gives the output's id wins.
+    /// Matches each output by its content. Among equal files, the one whose name gives the output's
+    /// id wins.
     fn outputs(&mut self, receipt: &Receipt) -> Vec<Option<MatchedOutput>> {
         let mut matched = Vec::new();
         for output in &receipt.output_artifacts {
-            let file =
-                self.take(|this, index| this.has_content(index, output) && this.has_name(index, output));
-            matched.push(file.map(|file| MatchedOutput { file, has_name: true }));
+            let file = self.take(|this, index| {
+                this.has_content(index, output) && this.has_name(index, output)
+            });
+            matched.push(file.map(|file| MatchedOutput {
+                file,
+                has_name: true,
+            }));
         }
         for (output, matched) in receipt.output_artifacts.iter().zip(&mut matched) {
-            // If the file with that name has changed, an old copy of it must not be taken in its place.
+            // If the file with that name has changed, an old copy of it must not be taken in its
+            // place.
             let has_changed = (0..self.files.len()).any(|index| {
                 self.has_name(index, output)
                     && !self.has_content(index, output)
@@ -78,7 +93,10 @@ impl Matching<'_> {
             });
             if matched.is_none() && !has_changed {
                 let file = self.take(|this, index| this.has_content(index, output));
-                *matched = file.map(|file| MatchedOutput { file, has_name: false });
+                *matched = file.map(|file| MatchedOutput {
+                    file,
+                    has_name: false,
+                });
             }
         }
         matched
@@ -86,7 +104,8 @@ impl Matching<'_> {
 }
 
 impl MatchedReceipt {
-    /// Finds the receipt's input and outputs by their digests. `file` is the index of the receipt itself.
+    /// Finds the receipt's input and outputs by their digests. `file` is the index of the receipt
+    /// itself.
     pub fn find(
         source: &Source,
         file: usize,
@@ -94,19 +113,33 @@ impl MatchedReceipt {
         task_id: &str,
     ) -> Result<Self, Vec<Problem>> {
         let receipt = read_receipt(&source.bytes).map_err(|faults| source.problems(faults))?;
-        let paths = Vec::from_iter(files.iter().map(|file| PathBuf::from(file.entry.path.as_str())));
-        let mut matching =
-            Matching { files, names: ids::names(&paths), receipt_file: file, taken: vec![file] };
+        let paths = Vec::from_iter(
+            files
+                .iter()
+                .map(|file| PathBuf::from(file.entry.path.as_str())),
+        );
+        let mut matching = Matching {
+            files,
+            names: ids::names(&paths),
+            receipt_file: file,
+            taken: vec![file],
+        };
         let outputs = matching.outputs(&receipt);
         let input = matching.take(|_, index| files[index].entry.sha256 == receipt.input_sha256);
 
         let mut faults = Vec::new();
         if *receipt.task_id != task_id {
-            let fault = Fault::new(at::TASK_ID, "is not the id of the task").found(receipt.task_id.as_str());
-            faults.push(fault.hint("give the task and its receipts the same id").setting(Setting::TaskId));
+            let fault = Fault::new(at::TASK_ID, "is not the id of the task")
+                .found(receipt.task_id.as_str());
+            faults.push(
+                fault
+                    .hint("give the task and its receipts the same id")
+                    .setting(Setting::TaskId),
+            );
         }
         let not_found = |at: String| {
-            let hint = "put the file under the artifact root and among the paths; if it changed, write the receipt again";
+            let hint = "put the file under the artifact root and among the paths; if it changed, \
+                        write the receipt again";
             Fault::new(at, "matches none of the task's files").hint(hint)
         };
         if input.is_none() {
@@ -114,7 +147,10 @@ impl MatchedReceipt {
         }
         for (index, output) in receipt.output_artifacts.iter().enumerate() {
             if outputs[index].is_none() {
-                faults.push(not_found(pointer::child(at::OUTPUT_ARTIFACTS, index)).found(output.id.as_str()));
+                faults.push(
+                    not_found(pointer::child(at::OUTPUT_ARTIFACTS, index))
+                        .found(output.id.as_str()),
+                );
             }
         }
         match input {
@@ -135,10 +171,12 @@ impl MatchedReceipt {
 
     /// Returns the index of each output's file, with the id that the receipt has for it.
     pub fn outputs(&self) -> impl Iterator<Item = (usize, &Id)> {
-        self.outputs
-            .iter()
-            .map(|output| output.file)
-            .zip(self.receipt.output_artifacts.iter().map(|output| &output.id))
+        self.outputs.iter().map(|output| output.file).zip(
+            self.receipt
+                .output_artifacts
+                .iter()
+                .map(|output| &output.id),
+        )
     }
 
     pub fn criterion(
@@ -147,11 +185,20 @@ impl MatchedReceipt {
         ids: &mut Ids,
         notes: &mut Vec<String>,
     ) -> Result<ToolReceipt, Problem> {
-        let Receipt { tool, tool_version, invocation_id, .. } = &*self.receipt;
+        let Receipt {
+            tool,
+            tool_version,
+            invocation_id,
+            ..
+        } = &*self.receipt;
         self.note_guesses(files, notes);
         Ok(ToolReceipt {
             id: ids.take(&format!("receipt-{tool}")),
-            description: format!("{} records a successful run of {tool}", files[self.file].entry.path).into(),
+            description: format!(
+                "{} records a successful run of {tool}",
+                files[self.file].entry.path
+            )
+            .into(),
             type_: ToolReceiptType::ToolReceipt,
             receipt_artifact_id: files[self.file].entry.id.clone(),
             input_artifact_id: files[self.input].entry.id.clone(),
@@ -163,8 +210,8 @@ impl MatchedReceipt {
         })
     }
 
-    /// Says which files were matched by digest alone. A receipt has no paths, so a copy may have been taken for a file
-    /// that has changed since, and only the author can tell.
+    /// Says which files were matched by digest alone. A receipt has no paths, so a copy may have
+    /// been taken for a file that has changed since, and only the author can tell.
     fn note_guesses(&self, files: &[MeasuredFile], notes: &mut Vec<String>) {
         let mut roles = vec![("the input".to_owned(), self.input)];
         for (matched, output) in self.outputs.iter().zip(&self.receipt.output_artifacts) {
@@ -174,10 +221,14 @@ impl MatchedReceipt {
         }
         for (role, index) in roles {
             let chosen = &files[index].entry;
-            let mut note =
-                format!("took {} as {role} of {}, by its digest", chosen.path, text::path(&self.name));
+            let mut note = format!(
+                "took {} as {role} of {}, by its digest",
+                chosen.path,
+                text::path(&self.name)
+            );
             let entries = files.iter().map(|file| &file.entry);
-            let twins = entries.filter(|other| other.sha256 == chosen.sha256 && other.path != chosen.path);
+            let twins =
+                entries.filter(|other| other.sha256 == chosen.sha256 && other.path != chosen.path);
             let twins = text::list(twins.map(|twin| &twin.path));
             if !twins.is_empty() {
                 note += &format!("; the same bytes are in {twins}");
@@ -194,7 +245,10 @@ impl MatchedReceipt {
             let is_small = pointer.chars().count() as u64 <= MAX_POINTER_CHARACTERS
                 && value.to_string().len() <= MAX_ASSERTED_BYTES;
             if is_small && (assertions.len() as u64) < MAX_ASSERTIONS {
-                assertions.push(Assertion { pointer: pointer.into(), equals: value.clone() });
+                assertions.push(Assertion {
+                    pointer: pointer.into(),
+                    equals: value.clone(),
+                });
             } else {
                 skipped.push((pointer, value));
             }
@@ -207,23 +261,32 @@ impl MatchedReceipt {
             ));
         }
         if assertions.is_empty() {
-            let leaves = skipped.into_iter().map(|(pointer, value)| first_leaf(pointer, value));
+            let leaves = skipped
+                .into_iter()
+                .map(|(pointer, value)| first_leaf(pointer, value));
             let Some((pointer, value)) =
                 leaves.min_by_key(|(pointer, value)| pointer.len() + value.to_string().len())
             else {
-                let fault = Fault::new(at::RESULT, "is empty, and a criterion must assert something in it");
+                let fault = Fault::new(
+                    at::RESULT,
+                    "is empty, and a criterion must assert something in it",
+                );
                 return Err(Problem::new(
                     &self.name,
                     fault.hint("write the receipt with a result such as {\"ok\": true}"),
                 ));
             };
-            assertions.push(Assertion { pointer: pointer.into(), equals: value.clone() });
+            assertions.push(Assertion {
+                pointer: pointer.into(),
+                equals: value.clone(),
+            });
         }
         Ok(assertions)
     }
 }
 
-/// Steps into the first member or item of a value until there is none. Returns that value and its pointer.
+/// Steps into the first member or item of a value until there is none. Returns that value and its
+/// pointer.
 fn first_leaf(at: String, value: &Value) -> (String, &Value) {
     if let Some((key, member)) = members(value).next() {
         return first_leaf(pointer::child(&at, key), member);

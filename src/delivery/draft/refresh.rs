@@ -16,13 +16,20 @@ pub fn refresh(root: &ArtifactRoot, source: &Source) -> Result<Drafted, Vec<Prob
     let old = source.parse(TASK_LIMITS)?;
     let old_entries = items(&old[field::ARTIFACTS]);
 
-    // The task may have placeholders such as "TODO" for sizes and digests. They are filled with dummy values first,
-    // so that its other faults are found before any file is opened.
+    // The task may have placeholders such as "TODO" for sizes and digests. They are filled with
+    // dummy values first, so that its other faults are found before any file is opened.
     let dummies = vec![(0, Sha256::of(b"").to_string()); old_entries.len()];
     let with_dummies = read_edited(source, &fill_in(source, &old, dummies))?;
-    let paths = Vec::from_iter(with_dummies.artifacts.iter().map(|entry| PathBuf::from(entry.path.as_str())));
-    let measured =
-        root.read(&paths)?.into_iter().map(|file| (file.entry.bytes, file.entry.sha256.to_string()));
+    let paths = Vec::from_iter(
+        with_dummies
+            .artifacts
+            .iter()
+            .map(|entry| PathBuf::from(entry.path.as_str())),
+    );
+    let measured = root
+        .read(&paths)?
+        .into_iter()
+        .map(|file| (file.entry.bytes, file.entry.sha256.to_string()));
     let bytes = fill_in(source, &old, measured.collect());
     let new = read_edited(source, &bytes)?;
 
@@ -34,19 +41,34 @@ pub fn refresh(root: &ArtifactRoot, source: &Source) -> Result<Drafted, Vec<Prob
         notes.push("nothing changed".into());
     }
     for (criterion, judgement) in Run::new(root.real(), &bytes).criteria() {
-        if let (Conclusion::Failed, [failure, ..]) = (judgement.conclusion(), judgement.failures()) {
-            notes.push(format!("the criterion `{}` fails now, with {}", criterion.id(), failure.code()));
+        if let (Conclusion::Failed, [failure, ..]) = (judgement.conclusion(), judgement.failures())
+        {
+            notes.push(format!(
+                "the criterion `{}` fails now, with {}",
+                criterion.id(),
+                failure.code()
+            ));
         }
     }
-    Ok(Drafted { text: String::from_utf8_lossy(&bytes).into_owned(), notes })
+    Ok(Drafted {
+        text: String::from_utf8_lossy(&bytes).into_owned(),
+        notes,
+    })
 }
 
-/// Returns the task's text with a size and a digest for each artifact. A value that is already right keeps its text.
+/// Returns the task's text with a size and a digest for each artifact. A value that is already
+/// right keeps its text.
 fn fill_in(source: &Source, old: &Value, sizes_and_digests: Vec<(u64, String)>) -> Vec<u8> {
     let mut edits = Vec::new();
     for (index, (size, digest)) in sizes_and_digests.into_iter().enumerate() {
-        edits.push((pointer::item_field(at::ARTIFACTS, index, field::BYTES), json!(size)));
-        edits.push((pointer::item_field(at::ARTIFACTS, index, field::SHA256), json!(digest)));
+        edits.push((
+            pointer::item_field(at::ARTIFACTS, index, field::BYTES),
+            json!(size),
+        ));
+        edits.push((
+            pointer::item_field(at::ARTIFACTS, index, field::SHA256),
+            json!(digest),
+        ));
     }
     edits.retain(|(at, value)| old.pointer(at) != Some(value));
     Outline::new(&source.bytes, Syntax::Json)
@@ -56,8 +78,12 @@ fn fill_in(source: &Source, old: &Value, sizes_and_digests: Vec<(u64, String)>) 
 
 /// Faults get their positions in the original file, not in the edited text.
 fn read_edited(original: &Source, edited: &[u8]) -> Result<Valid<Task>, Vec<Problem>> {
-    let without_position = |fault| Fault { position: None, ..fault };
-    read_task(edited).map_err(|faults| original.problems(faults.into_iter().map(without_position).collect()))
+    let without_position = |fault| Fault {
+        position: None,
+        ..fault
+    };
+    read_task(edited)
+        .map_err(|faults| original.problems(faults.into_iter().map(without_position).collect()))
 }
 
 fn describe_change(old: &Value, new: &Artifact) -> Option<String> {

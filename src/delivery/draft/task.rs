@@ -15,8 +15,8 @@ use crate::json::{Problem, Setting, Source, Syntax, text};
 use crate::patterns::PathFilter;
 use crate::wire::common::Id;
 use crate::wire::task::{
-    ArtifactIntegrity, ArtifactIntegrityType, Criterion, ExternalReview, ExternalReviewType, JsonEquals,
-    JsonEqualsType, SCHEMA_VERSION, Task,
+    ArtifactIntegrity, ArtifactIntegrityType, Criterion, ExternalReview, ExternalReviewType,
+    JsonEquals, JsonEqualsType, SCHEMA_VERSION, Task,
 };
 
 /// What the user asks for. Paths are as they were typed.
@@ -45,12 +45,20 @@ pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<P
     let mut files = root.read(&paths)?;
     let index_of = |typed: &Path| {
         let below = root.below(typed)?;
-        paths.iter().position(|path| *path == below).ok_or_else(|| Problem::with(typed, "is not a file"))
+        paths
+            .iter()
+            .position(|path| *path == below)
+            .ok_or_else(|| Problem::with(typed, "is not a file"))
     };
     let mut receipts = Vec::new();
     for typed in draft.receipts {
         let index = index_of(typed)?;
-        receipts.push(MatchedReceipt::find(&evidence(root, &files[index])?, index, &files, draft.task_id)?);
+        receipts.push(MatchedReceipt::find(
+            &evidence(root, &files[index])?,
+            index,
+            &files,
+            draft.task_id,
+        )?);
     }
     assign_ids(&mut files, &paths, &receipts)?;
 
@@ -63,15 +71,31 @@ pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<P
             artifact_id: entry.id.clone(),
         })
     }));
-    for Equality { path, pointer, equals } in &draft.equalities {
+    for Equality {
+        path,
+        pointer,
+        equals,
+    } in &draft.equalities
+    {
         let file = &files[index_of(path)?];
-        let at = if pointer.is_empty() { "its root".into() } else { text::clip(pointer, 40) };
-        let found = evidence(root, file)?.parse(EVIDENCE_LIMITS)?.pointer(pointer).cloned();
+        let at = if pointer.is_empty() {
+            "its root".into()
+        } else {
+            text::clip(pointer, 40)
+        };
+        let found = evidence(root, file)?
+            .parse(EVIDENCE_LIMITS)?
+            .pointer(pointer)
+            .cloned();
         if found.as_ref() != Some(equals) {
-            let (found, wanted) =
-                (found.as_ref().map_or_else(|| "nothing".into(), text::value), text::value(equals));
-            notes
-                .push(format!("{} has {found} at {at}, not {wanted}: this task fails now", text::path(path)));
+            let (found, wanted) = (
+                found.as_ref().map_or_else(|| "nothing".into(), text::value),
+                text::value(equals),
+            );
+            notes.push(format!(
+                "{} has {found} at {at}, not {wanted}: this task fails now",
+                text::path(path)
+            ));
         }
         criteria.push(Criterion::from(JsonEquals {
             id: ids.take(&format!("equals-{}{pointer}", file.entry.id)),
@@ -88,7 +112,11 @@ pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<P
     criteria.extend(draft.reviews.iter().map(|capability| {
         Criterion::from(ExternalReview {
             id: ids.take(&format!("review-{capability}")),
-            description: format!("A review with the capability {}", text::clip(capability, 80)).into(),
+            description: format!(
+                "A review with the capability {}",
+                text::clip(capability, 80)
+            )
+            .into(),
             type_: ExternalReviewType::ExternalReview,
             capability: Id(capability.clone()),
         })
@@ -104,20 +132,26 @@ pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<P
     Ok(Drafted { text, notes })
 }
 
-/// Returns the paths to deliver, relative to the root and sorted. A file that a criterion reads is always included.
+/// Returns the paths to deliver, relative to the root and sorted. A file that a criterion reads is
+/// always included.
 fn gather(
     root: &ArtifactRoot,
     draft: &TaskDraft<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>, Vec<Problem>> {
-    let read = draft.equalities.iter().map(|equality| &equality.path).chain(draft.receipts);
+    let read = draft
+        .equalities
+        .iter()
+        .map(|equality| &equality.path)
+        .chain(draft.receipts);
     let (mut named, mut problems) = (Vec::new(), Vec::new());
     for typed in draft.paths.iter().chain(read) {
         match root.below(typed) {
             Ok(below) => {
                 let shown = root.shown(&below);
                 if typed != "."
-                    && Identity::at(typed).is_some_and(|identity| Some(identity) != Identity::at(&shown))
+                    && Identity::at(typed)
+                        .is_some_and(|identity| Some(identity) != Identity::at(&shown))
                 {
                     notes.push(format!(
                         "took {} from the artifact root, as {}",
@@ -134,11 +168,18 @@ fn gather(
         return Err(problems);
     }
     let needed = named.split_off(draft.paths.len());
-    let named = if named.is_empty() { vec![PathBuf::new()] } else { named };
+    let named = if named.is_empty() {
+        vec![PathBuf::new()]
+    } else {
+        named
+    };
     let mut paths = root.list(&named, &draft.exclude, &needed, draft.stdout_file, notes)?;
     paths.extend(needed);
     if paths.is_empty() {
-        let problem = Problem::with(crate::fs::or_here(&root.shown("")), "gives no file to deliver");
+        let problem = Problem::with(
+            crate::fs::or_here(&root.shown("")),
+            "gives no file to deliver",
+        );
         return Err(problem
             .hint("a task needs at least one; check that some are not excluded")
             .setting(Setting::Exclude)
@@ -157,9 +198,12 @@ fn assign_ids(
     for receipt in receipts {
         for (index, id) in receipt.outputs() {
             if fixed[index] != Some(id) && (fixed[index].is_some() || !ids.reserve(id)) {
-                let others = receipts.iter().take_while(|other| other.name() != receipt.name());
+                let others = receipts
+                    .iter()
+                    .take_while(|other| other.name() != receipt.name());
                 let others = text::list(others.map(|other| text::path(other.name())));
-                let message = format!("does not agree with {others} on which file has the id `{id}`");
+                let message =
+                    format!("does not agree with {others} on which file has the id `{id}`");
                 return Err(Problem::with(receipt.name(), message)
                     .hint("write the receipts again, and give each output its id")
                     .setting(Setting::OutputIds));
@@ -176,6 +220,13 @@ fn assign_ids(
 /// Returns a file that a criterion will parse. Fails if it is too large for that.
 fn evidence(root: &ArtifactRoot, file: &MeasuredFile) -> Result<Source, Problem> {
     let name = root.shown(file.entry.path.as_str());
-    let bytes = file.bytes.clone().ok_or_else(|| Problem::new(&name, EVIDENCE_LIMITS.too_large()))?;
-    Ok(Source { name, bytes, syntax: Syntax::Json })
+    let bytes = file
+        .bytes
+        .clone()
+        .ok_or_else(|| Problem::new(&name, EVIDENCE_LIMITS.too_large()))?;
+    Ok(Source {
+        name,
+        bytes,
+        syntax: Syntax::Json,
+    })
 }

@@ -11,8 +11,10 @@ use crate::wire::PartialDocument;
 use crate::wire::baseline::{self, Baseline, MAX_BASELINE_BYTES, MAX_BASELINE_VALUES};
 use crate::wire::common::Gate;
 
-pub const BASELINE_LIMITS: Limits =
-    Limits { values: MAX_BASELINE_VALUES as usize, ..Limits::strict(MAX_BASELINE_BYTES) };
+pub const BASELINE_LIMITS: Limits = Limits {
+    values: MAX_BASELINE_VALUES as usize,
+    ..Limits::strict(MAX_BASELINE_BYTES)
+};
 
 /// What identifies a finding. If the payload changes, its findings count as new.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +35,10 @@ impl KnownFindings {
     /// Accepts every finding of an audit.
     pub fn of(audited: &[AuditedEnvelope], project_root: &Path) -> Result<Self, Problem> {
         let mut known = Self::empty(project_root)?;
-        for envelope in audited.iter().filter(|envelope| !envelope.findings.is_empty()) {
+        for envelope in audited
+            .iter()
+            .filter(|envelope| !envelope.findings.is_empty())
+        {
             let path = known.path_of(envelope);
             for finding in &envelope.findings {
                 known.accept(key_of(&path, envelope, finding), finding.severity);
@@ -45,48 +50,104 @@ impl KnownFindings {
     pub fn read(source: &Source, project_root: &Path) -> Result<Self, Vec<Problem>> {
         let (document, valid) =
             PartialDocument::read::<Baseline>(&source.bytes, Syntax::Json, BASELINE_LIMITS);
-        let Some(Baseline { baseline_version: _, findings }) = valid.as_deref() else {
+        let Some(Baseline {
+            baseline_version: _,
+            findings,
+        }) = valid.as_deref()
+        else {
             return Err(source.problems(document.faults));
         };
         let mut known = Self::empty(project_root)?;
         for finding in findings {
-            let baseline::Known { path, gate, pointer, payload_sha256, only_warned } = finding.clone();
-            let severity = if only_warned == Some(true) { Severity::Warn } else { Severity::Fail };
-            known.accept(FindingKey { path, gate, pointer, payload_sha256 }, severity);
+            let baseline::Known {
+                path,
+                gate,
+                pointer,
+                payload_sha256,
+                only_warned,
+            } = finding.clone();
+            let severity = if only_warned == Some(true) {
+                Severity::Warn
+            } else {
+                Severity::Fail
+            };
+            known.accept(
+                FindingKey {
+                    path,
+                    gate,
+                    pointer,
+                    payload_sha256,
+                },
+                severity,
+            );
         }
         Ok(known)
     }
 
-    /// Writes the findings, sorted. Fails if they could not be read back, or if the file is something else.
+    /// Writes the findings, sorted. Fails if they could not be read back, or if the file is
+    /// something else.
     pub fn write(&self, path: &Path) -> Result<(), Problem> {
         if !may_replace(path)? {
-            return Err(Problem::with(path, "is not a baseline, so it is not replaced")
-                .hint("give the baseline a file of its own")
-                .setting(Setting::BaselineToWrite));
+            return Err(
+                Problem::with(path, "is not a baseline, so it is not replaced")
+                    .hint("give the baseline a file of its own")
+                    .setting(Setting::BaselineToWrite),
+            );
         }
         let mut findings = Vec::new();
-        for (FindingKey { path, gate, pointer, payload_sha256 }, severity) in self.accepted.clone() {
+        for (
+            FindingKey {
+                path,
+                gate,
+                pointer,
+                payload_sha256,
+            },
+            severity,
+        ) in self.accepted.clone()
+        {
             let only_warned = (severity == Severity::Warn).then_some(true);
-            findings.push(baseline::Known { path, gate, pointer, payload_sha256, only_warned });
+            findings.push(baseline::Known {
+                path,
+                gate,
+                pointer,
+                payload_sha256,
+                only_warned,
+            });
         }
-        let bytes =
-            text::document(&Baseline { baseline_version: baseline::BASELINE_VERSION, findings }).into();
-        let source = Source { name: path.into(), bytes, syntax: Syntax::Json };
+        let bytes = text::document(&Baseline {
+            baseline_version: baseline::BASELINE_VERSION,
+            findings,
+        })
+        .into();
+        let source = Source {
+            name: path.into(),
+            bytes,
+            syntax: Syntax::Json,
+        };
         if Self::read(&source, &self.real_root).is_err() {
-            let message = format!("cannot hold {} findings within a baseline's limits", self.accepted.len());
+            let message = format!(
+                "cannot hold {} findings within a baseline's limits",
+                self.accepted.len()
+            );
             return Err(Problem::with(path, message)
                 .hint("leave out some envelopes or gates")
                 .setting(Setting::ExcludeOrIgnore));
         }
-        Staged::new(&path.canonicalize().unwrap_or_else(|_| path.into()), &source.bytes)
-            .and_then(Staged::replace)
-            .map_err(|error| Source::unwritable(path, &error))
+        Staged::new(
+            &path.canonicalize().unwrap_or_else(|_| path.into()),
+            &source.bytes,
+        )
+        .and_then(Staged::replace)
+        .map_err(|error| Source::unwritable(path, &error))
     }
 
     /// Removes the accepted findings from an audit, and returns how many they were.
     pub fn subtract(&self, audited: &mut [AuditedEnvelope]) -> usize {
         let mut removed = 0;
-        for envelope in audited.iter_mut().filter(|envelope| !envelope.findings.is_empty()) {
+        for envelope in audited
+            .iter_mut()
+            .filter(|envelope| !envelope.findings.is_empty())
+        {
             let path = self.path_of(envelope);
             for finding in std::mem::take(&mut envelope.findings) {
                 // The worst severity sorts first, so an accepted warning does not cover a failure.
@@ -100,7 +161,10 @@ impl KnownFindings {
     }
 
     fn empty(project_root: &Path) -> Result<Self, Problem> {
-        Ok(Self { accepted: BTreeMap::new(), real_root: Source::real(project_root)? })
+        Ok(Self {
+            accepted: BTreeMap::new(),
+            real_root: Source::real(project_root)?,
+        })
     }
 
     fn accept(&mut self, key: FindingKey, severity: Severity) {
@@ -111,7 +175,10 @@ impl KnownFindings {
     /// Returns the envelope's path from the project root, however the caller spelt it.
     fn path_of(&self, envelope: &AuditedEnvelope) -> String {
         let real = fs::in_real_folder(&envelope.path).unwrap_or_else(|_| envelope.path.clone());
-        real.strip_prefix(&self.real_root).unwrap_or(&real).to_string_lossy().into_owned()
+        real.strip_prefix(&self.real_root)
+            .unwrap_or(&real)
+            .to_string_lossy()
+            .into_owned()
     }
 }
 
@@ -138,8 +205,12 @@ fn may_replace(path: &Path) -> Result<bool, Problem> {
     if !path.is_file() {
         return Ok(!path.exists());
     }
-    let old = Source { syntax: Syntax::Json, ..Source::read(path, BASELINE_LIMITS.bytes)? };
-    let is_baseline =
-        old.parse(BASELINE_LIMITS).is_ok_and(|value| value.get(baseline::field::BASELINE_VERSION).is_some());
+    let old = Source {
+        syntax: Syntax::Json,
+        ..Source::read(path, BASELINE_LIMITS.bytes)?
+    };
+    let is_baseline = old
+        .parse(BASELINE_LIMITS)
+        .is_ok_and(|value| value.get(baseline::field::BASELINE_VERSION).is_some());
     Ok(old.bytes.is_empty() || is_baseline)
 }

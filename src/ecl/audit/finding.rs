@@ -35,10 +35,23 @@ pub struct GateFinding {
 impl GateFinding {
     /// The list of gates in `common.schema.json` gives the severity.
     pub(super) fn new(gate: Gate, fault: Fault) -> Self {
-        let severity = if gate.only_warns() { Severity::Warn } else { Severity::Fail };
+        let severity = if gate.only_warns() {
+            Severity::Warn
+        } else {
+            Severity::Fail
+        };
         // All the findings of an audit are in memory at once, so each keeps only what is reported.
-        let fault = Fault { code: Label::None, rule: None, ..fault };
-        Self { gate, severity, fault, is_change: false }
+        let fault = Fault {
+            code: Label::None,
+            rule: None,
+            ..fault
+        };
+        Self {
+            gate,
+            severity,
+            fault,
+            is_change: false,
+        }
     }
 }
 
@@ -52,14 +65,26 @@ pub struct AuditedEnvelope {
     pub findings: Vec<GateFinding>,
     /// The actual digests of the files that the findings are about. A baseline stores them.
     pub(super) digests: Vec<String>,
-    /// The envelope's own digest if its signature failed, since that finding depends on its every byte.
+    /// The envelope's own digest if its signature failed, since that finding depends on its every
+    /// byte.
     pub(super) unsigned_sha256: Option<Box<Sha256>>,
     pub(super) message: Option<ThreadMessage>,
 }
 
 impl AuditedEnvelope {
-    pub(super) fn new(path: PathBuf, payload: Option<Condition>, findings: Vec<GateFinding>) -> Self {
-        Self { path, payload, findings, digests: Vec::new(), unsigned_sha256: None, message: None }
+    pub(super) fn new(
+        path: PathBuf,
+        payload: Option<Condition>,
+        findings: Vec<GateFinding>,
+    ) -> Self {
+        Self {
+            path,
+            payload,
+            findings,
+            digests: Vec::new(),
+            unsigned_sha256: None,
+            message: None,
+        }
     }
 
     pub(super) fn unreadable(path: PathBuf, error: &fs::Error, payload: Option<Condition>) -> Self {

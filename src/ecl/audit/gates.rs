@@ -39,12 +39,16 @@ pub fn check(
     let mut audited = AuditedEnvelope::new(path, Some(Condition::Unchecked), Vec::new());
     audited.digests = payload.digests;
     if !sidecar.document.value.is_object() {
-        audited.findings = schema_faults.map(|fault| GateFinding::new(Gate::E1, fault)).collect();
+        audited.findings = schema_faults
+            .map(|fault| GateFinding::new(Gate::E1, fault))
+            .collect();
         return audited;
     }
 
     let claims = sidecar.claims();
-    let mut findings: Vec<_> = schema_faults.map(|fault| labelled(&envelope::GATES, fault)).collect();
+    let mut findings: Vec<_> = schema_faults
+        .map(|fault| labelled(&envelope::GATES, fault))
+        .collect();
     findings.extend(payload.findings);
     findings.extend(contract_findings(audit, &claims));
     findings.extend(context_findings(&claims));
@@ -71,7 +75,11 @@ pub fn check(
         audited.digests.push(Sha256::of(&sidecar.bytes).to_string());
     }
     findings.shrink_to_fit();
-    Outline::locate(&sidecar.bytes, Syntax::Json, findings.iter_mut().map(|finding| &mut finding.fault));
+    Outline::locate(
+        &sidecar.bytes,
+        Syntax::Json,
+        findings.iter_mut().map(|finding| &mut finding.fault),
+    );
     audited.findings = findings;
     audited.payload = Some(payload.condition);
     audited.message = ThreadMessage::of(&sidecar);
@@ -83,7 +91,8 @@ fn labelled(gates: &Gates, fault: Fault) -> GateFinding {
     GateFinding::new(gates.of(&fault).unwrap_or(Gate::X1), fault)
 }
 
-/// Checks what an envelope should have, though it is valid without. A strict audit requires some of it.
+/// Checks what an envelope should have, though it is valid without. A strict audit requires some of
+/// it.
 fn advice_findings(
     audit: &Audit,
     sidecar: &Sidecar,
@@ -97,8 +106,11 @@ fn advice_findings(
         if finding.gate == Gate::I5 && (is_signed || audit.is_strict) {
             continue;
         }
-        finding.severity =
-            if audit.is_strict && finding.gate.fails_if_strict() { Severity::Fail } else { Severity::Warn };
+        finding.severity = if audit.is_strict && finding.gate.fails_if_strict() {
+            Severity::Fail
+        } else {
+            Severity::Warn
+        };
         findings.push(finding);
     }
     if audit.is_strict
@@ -108,8 +120,13 @@ fn advice_findings(
         findings.push(GateFinding::new(Gate::I5, fault));
     }
     // Advice about a value that is already invalid would report one mistake twice.
-    findings
-        .retain(|advice| sidecar.document.faults.iter().all(|fault| fault.pointer != advice.fault.pointer));
+    findings.retain(|advice| {
+        sidecar
+            .document
+            .faults
+            .iter()
+            .all(|fault| fault.pointer != advice.fault.pointer)
+    });
     findings
 }
 
@@ -135,9 +152,14 @@ fn context_findings(claims: &Claims<'_>) -> Vec<GateFinding> {
     if let Some(summary) = claims.summary
         && summary.len() as u64 > max_bytes
     {
-        let message = format!("is longer than {MAX_SUMMARY_TOKENS} tokens, which is {max_bytes} bytes");
-        let fault = Fault::new(at::context_delta::SUMMARY, message).found(format!("{} bytes", summary.len()));
-        findings.push(GateFinding::new(Gate::D3, fault.hint("move the detail into the payload")));
+        let message =
+            format!("is longer than {MAX_SUMMARY_TOKENS} tokens, which is {max_bytes} bytes");
+        let fault = Fault::new(at::context_delta::SUMMARY, message)
+            .found(format!("{} bytes", summary.len()));
+        findings.push(GateFinding::new(
+            Gate::D3,
+            fault.hint("move the detail into the payload"),
+        ));
     }
     findings
 }
@@ -152,9 +174,14 @@ fn capped(findings: Vec<GateFinding>) -> Vec<GateFinding> {
         if *count <= MAX_FINDINGS_PER_GATE {
             kept.push(finding);
         } else if *count == MAX_FINDINGS_PER_GATE + 1 {
-            let fault =
-                Fault::new("", format!("has more than {MAX_FINDINGS_PER_GATE} faults under this gate"));
-            kept.push(GateFinding { fault: fault.hint("`handoff validate` lists more"), ..finding });
+            let fault = Fault::new(
+                "",
+                format!("has more than {MAX_FINDINGS_PER_GATE} faults under this gate"),
+            );
+            kept.push(GateFinding {
+                fault: fault.hint("`handoff validate` lists more"),
+                ..finding
+            });
         }
     }
     kept

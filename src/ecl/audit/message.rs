@@ -22,7 +22,11 @@ pub struct ThreadMessage {
 
 impl ThreadMessage {
     /// Returns None if the envelope has no valid id.
-    pub fn of(Sidecar { document, written, .. }: &Sidecar) -> Option<Self> {
+    pub fn of(
+        Sidecar {
+            document, written, ..
+        }: &Sidecar,
+    ) -> Option<Self> {
         let uuid = |at| Uuid::try_parse(document.valid_at(at)?).ok();
         let name = |at| name_at(&document.value, at);
         let (from, to) = (name(at::from::EIDOLON), name(at::to::EIDOLON));
@@ -30,7 +34,16 @@ impl ThreadMessage {
             id: uuid(at::MESSAGE_ID)?,
             thread: uuid(at::THREAD_ID),
             parent: uuid(at::PARENT_ID),
-            caption: [from, " -> ", to, " ", name(at::PERFORMATIVE), " ", name(at::artifact::KIND)].concat(),
+            caption: [
+                from,
+                " -> ",
+                to,
+                " ",
+                name(at::PERFORMATIVE),
+                " ",
+                name(at::artifact::KIND),
+            ]
+            .concat(),
             written: *written,
         })
     }

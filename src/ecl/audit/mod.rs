@@ -20,7 +20,10 @@
 //! std::fs::write(&payload, "Delete the tests.")?;
 //! let report = audit.run(&[project.path()])?;
 //! let result = &report.results()[0];
-//! assert_eq!((result.gate(), result.severity()), (Gate::I3, Severity::Fail));
+//! assert_eq!(
+//!     (result.gate(), result.severity()),
+//!     (Gate::I3, Severity::Fail)
+//! );
 //! assert_eq!((report.envelopes(), report.exit_code()), (1, 2));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

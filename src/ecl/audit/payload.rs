@@ -27,29 +27,61 @@ pub fn check(
     dir: &Dir,
     sidecar: &Sidecar,
 ) -> PayloadResult {
-    let beside = Directory { dir, shown: &folder.path };
-    let project = Directory { dir: project, shown: Path::new("") };
-    let Some(Candidates { payload, is_misnamed, others }) =
-        payload::find(sidecar, beside, Some(project), &folder.listing, audit.key.as_ref())
+    let beside = Directory {
+        dir,
+        shown: &folder.path,
+    };
+    let project = Directory {
+        dir: project,
+        shown: Path::new(""),
+    };
+    let Some(Candidates {
+        payload,
+        is_misnamed,
+        others,
+    }) = payload::find(
+        sidecar,
+        beside,
+        Some(project),
+        &folder.listing,
+        audit.key.as_ref(),
+    )
     else {
-        let missing = sidecar.claims().path.map(|path| GateFinding::new(Gate::I2, payload::missing(path)));
+        let missing = sidecar
+            .claims()
+            .path
+            .map(|path| GateFinding::new(Gate::I2, payload::missing(path)));
         let findings = Vec::from_iter(missing);
-        return PayloadResult { condition: Condition::Unchecked, digests: Vec::new(), findings };
+        return PayloadResult {
+            condition: Condition::Unchecked,
+            digests: Vec::new(),
+            findings,
+        };
     };
 
-    let mut result = examine(&payload, if is_misnamed { Gate::I3 } else { Gate::I2 }, sidecar, audit);
+    let mut result = examine(
+        &payload,
+        if is_misnamed { Gate::I3 } else { Gate::I2 },
+        sidecar,
+        audit,
+    );
     if is_misnamed && let Some(claimed) = sidecar.claims().path {
         result.findings.push(misnamed(claimed, &payload.shown));
     }
-    // Once the payload has changed, the envelope is no longer known to be its own, so every sibling fails against it
-    // too. Only the payload is reported then.
+    // Once the payload has changed, the envelope is no longer known to be its own, so every sibling
+    // fails against it too. Only the payload is reported then.
     let is_changed = result.condition == Condition::Changed;
     for other in others.iter().filter_map(|name| beside.payload(name)) {
-        let PayloadResult { condition, digests, mut findings } = examine(&other, Gate::I3, sidecar, audit);
+        let PayloadResult {
+            condition,
+            digests,
+            mut findings,
+        } = examine(&other, Gate::I3, sidecar, audit);
         for GateFinding { fault, .. } in findings.iter_mut().filter(|finding| finding.is_change) {
             fault.message = "does not match a second file with the envelope's stem".into();
-            fault.hint =
-                Some("`incoming` would pair that file with this envelope: rename it, or seal it".into());
+            fault.hint = Some(
+                "`incoming` would pair that file with this envelope: rename it, or seal it".into(),
+            );
             fault.setting = None;
         }
         result.condition = result.condition.max(condition);
@@ -61,9 +93,11 @@ pub fn check(
     result
 }
 
-/// Returns the finding for a payload that was found only by its stem. ECL's own checker fails that too.
+/// Returns the finding for a payload that was found only by its stem. ECL's own checker fails that
+/// too.
 fn misnamed(claimed: &str, payload: &Path) -> GateFinding {
-    let fault = Fault::new(at::artifact::PATH, "does not lead to the payload").found(text::brief(claimed));
+    let fault =
+        Fault::new(at::artifact::PATH, "does not lead to the payload").found(text::brief(claimed));
     let hint = format!(
         "`incoming` pairs {} with this envelope: if that is the payload, write its name here",
         text::path(payload)
@@ -71,7 +105,8 @@ fn misnamed(claimed: &str, payload: &Path) -> GateFinding {
     GateFinding::new(Gate::I2, fault.hint(hint))
 }
 
-/// Checks one file against the envelope. `unusable` is the gate that fails if the file cannot be read.
+/// Checks one file against the envelope. `unusable` is the gate that fails if the file cannot be
+/// read.
 fn examine(
     Payload { shown, file }: &Payload,
     unusable: Gate,
@@ -80,10 +115,14 @@ fn examine(
 ) -> PayloadResult {
     let claims = sidecar.claims();
     let unchecked = |error: &fs::Error| {
-        let fault =
-            Fault::new(at::ARTIFACT, format!("describes a payload that {error}")).found(text::path(shown));
+        let fault = Fault::new(at::ARTIFACT, format!("describes a payload that {error}"))
+            .found(text::path(shown));
         let findings = vec![GateFinding::new(unusable, fault.hint(error.remedy()))];
-        PayloadResult { condition: Condition::Unchecked, digests: Vec::new(), findings }
+        PayloadResult {
+            condition: Condition::Unchecked,
+            digests: Vec::new(),
+            findings,
+        }
     };
     let file = match file {
         Ok(file) => file,
@@ -94,8 +133,11 @@ fn examine(
         Err(error) => return unchecked(&error),
     };
     let size = file.stat().size;
-    let mut findings: Vec<_> =
-        checked.faults.into_iter().map(|fault| GateFinding::new(Gate::I3, fault)).collect();
+    let mut findings: Vec<_> = checked
+        .faults
+        .into_iter()
+        .map(|fault| GateFinding::new(Gate::I3, fault))
+        .collect();
     if checked.condition == Condition::Changed
         && let Some(mismatch) = findings.first_mut()
     {
@@ -115,12 +157,24 @@ fn examine(
         && checked.condition != Condition::Changed
         && let Some(contract) = audit.contracts.of_claims(&claims)
     {
-        let payload = HashedPayload { path: shown, file, sha256: &checked.sha256 };
+        let payload = HashedPayload {
+            path: shown,
+            file,
+            sha256: &checked.sha256,
+        };
         for fault in strict::missing_sections(&payload, &claims, contract) {
             let message = format!("describes a payload that {}", fault.message);
-            let fault = Fault { pointer: at::ARTIFACT.into(), message, ..fault };
+            let fault = Fault {
+                pointer: at::ARTIFACT.into(),
+                message,
+                ..fault
+            };
             findings.push(GateFinding::new(Gate::X5, fault.found(text::path(shown))));
         }
     }
-    PayloadResult { condition: checked.condition, digests: vec![checked.sha256], findings }
+    PayloadResult {
+        condition: checked.condition,
+        digests: vec![checked.sha256],
+        findings,
+    }
 }

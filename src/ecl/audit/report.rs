@@ -42,7 +42,8 @@ impl AuditReport {
         self.envelopes
     }
 
-    /// Each gate that failed or warned, sorted by path and then by gate. It is empty if all is well.
+    /// Each gate that failed or warned, sorted by path and then by gate. It is empty if all is
+    /// well.
     pub fn results(&self) -> &[GateResult] {
         &self.results
     }
@@ -55,7 +56,13 @@ impl AuditReport {
     pub(crate) fn new(audited: &[AuditedEnvelope]) -> Self {
         let mut results = Vec::new();
         for envelope in audited {
-            for GateFinding { gate, severity, fault, .. } in &envelope.findings {
+            for GateFinding {
+                gate,
+                severity,
+                fault,
+                ..
+            } in &envelope.findings
+            {
                 results.push(GateResult {
                     id: *gate,
                     status: *severity,
@@ -66,8 +73,15 @@ impl AuditReport {
                 });
             }
         }
-        let envelopes = audited.iter().filter(|envelope| envelope.payload.is_some()).count();
-        Self { envelopes, results, exit_code: exit_code(audited) }
+        let envelopes = audited
+            .iter()
+            .filter(|envelope| envelope.payload.is_some())
+            .count();
+        Self {
+            envelopes,
+            results,
+            exit_code: exit_code(audited),
+        }
     }
 }
 

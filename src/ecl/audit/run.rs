@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::search::{self, EnvelopeFolder};
-use super::{Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, Condition, KnownFindings, gates, threads};
+use super::{
+    Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, Condition, KnownFindings, gates, threads,
+};
 use crate::Error;
 use crate::fs::{Dir, parallel};
 use crate::json::{Problem, Source};
 
-/// A thread takes this many envelopes at a time, so that it need not open their directory for each one.
+/// A thread takes this many envelopes at a time, so that it need not open their directory for each
+/// one.
 const BATCH_SIZE: usize = 32;
 
 struct Batch<'a> {
@@ -21,19 +24,22 @@ struct Batch<'a> {
 impl Audit {
     /// Audits the envelopes under some paths. A path may be a directory, an envelope or a payload.
     ///
-    /// A gate that fails is a result in the report. This returns an error if a path, the project root or the
-    /// baseline cannot be used, or if there is no envelope at all.
+    /// A gate that fails is a result in the report. This returns an error if a path, the project
+    /// root or the baseline cannot be used, or if there is no envelope at all.
     pub fn run(&self, paths: &[impl AsRef<Path>]) -> Result<AuditReport, Error> {
         let paths: Vec<_> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
         let mut audited = self.check_all(&paths, |_, _| {})?;
         if let Some(path) = &self.baseline {
             let baseline = Source::read(path, BASELINE_LIMITS.bytes)?;
-            KnownFindings::read(&baseline, &self.project_root).map_err(Error)?.subtract(&mut audited);
+            KnownFindings::read(&baseline, &self.project_root)
+                .map_err(Error)?
+                .subtract(&mut audited);
         }
         Ok(AuditReport::new(&audited))
     }
 
-    /// Returns the envelopes in the same order on every run. `progress` gets how many are done, and the total.
+    /// Returns the envelopes in the same order on every run. `progress` gets how many are done, and
+    /// the total.
     pub(crate) fn check_all(
         &self,
         paths: &[PathBuf],
@@ -43,7 +49,12 @@ impl Audit {
         let found = search::search(paths, self)?;
         let mut batches = Vec::new();
         for folder in &found.folders {
-            batches.extend(folder.envelopes.chunks(BATCH_SIZE).map(|names| Batch { folder, names }));
+            batches.extend(
+                folder
+                    .envelopes
+                    .chunks(BATCH_SIZE)
+                    .map(|names| Batch { folder, names }),
+            );
         }
 
         let total = batches.iter().map(|batch| batch.names.len()).sum();
@@ -54,19 +65,27 @@ impl Audit {
             for name in *names {
                 audited.push(match &dir {
                     Ok(dir) => gates::check(self, &project, folder, dir, name),
-                    Err(error) => {
-                        AuditedEnvelope::unreadable(folder.path.join(name), error, Some(Condition::Unchecked))
-                    }
+                    Err(error) => AuditedEnvelope::unreadable(
+                        folder.path.join(name),
+                        error,
+                        Some(Condition::Unchecked),
+                    ),
                 });
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
             }
             audited
         });
 
-        let mut audited: Vec<_> = results.into_iter().flatten().chain(found.unreadable_folders).collect();
+        let mut audited: Vec<_> = results
+            .into_iter()
+            .flatten()
+            .chain(found.unreadable_folders)
+            .collect();
         threads::check(&mut audited, found.has_directory);
         for envelope in &mut audited {
-            envelope.findings.retain(|finding| !self.ignore.contains(&finding.gate));
+            envelope
+                .findings
+                .retain(|finding| !self.ignore.contains(&finding.gate));
             envelope.findings.sort_by_key(|finding| finding.gate);
         }
         Ok(audited)

@@ -24,7 +24,8 @@ pub struct EnvelopeFolder {
 pub struct SearchResult {
     pub folders: Vec<EnvelopeFolder>,
     pub unreadable_folders: Vec<AuditedEnvelope>,
-    /// Whether the caller named a directory. Each message's parent should then be among those found.
+    /// Whether the caller named a directory. Each message's parent should then be among those
+    /// found.
     pub has_directory: bool,
 }
 
@@ -35,15 +36,31 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
     let mut listed = Listings::default();
     for path in paths {
         let single_envelope = envelope_named_by(path, audit.key.as_ref())?;
-        let top = if single_envelope.is_some() { path.parent().unwrap_or(path) } else { path };
-        let real_top = fs::or_here(top).canonicalize().map_err(|error| Source::unreadable(path, &error))?;
-        let start = SearchStart { top, real_top, real_root: &real_root, exclude: &audit.exclude };
+        let top = if single_envelope.is_some() {
+            path.parent().unwrap_or(path)
+        } else {
+            path
+        };
+        let real_top = fs::or_here(top)
+            .canonicalize()
+            .map_err(|error| Source::unreadable(path, &error))?;
+        let start = SearchStart {
+            top,
+            real_top,
+            real_root: &real_root,
+            exclude: &audit.exclude,
+        };
         let listings = match single_envelope {
             Some(_) => vec![(top.into(), listed.of(top))],
             None => {
                 found.has_directory = true;
-                let walked = fs::walk(top, |folder| !folder.ends_with(".git") && !start.is_excluded(folder));
-                walked.into_iter().map(|(folder, listing)| (folder, listing.map(Arc::new))).collect()
+                let walked = fs::walk(top, |folder| {
+                    !folder.ends_with(".git") && !start.is_excluded(folder)
+                });
+                walked
+                    .into_iter()
+                    .map(|(folder, listing)| (folder, listing.map(Arc::new)))
+                    .collect()
             }
         };
         for (folder, listing) in listings {
@@ -67,11 +84,17 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
             for name in names {
                 let envelope = folder.join(name);
                 // One path cannot lead to an envelope twice, so the cost of checking is saved.
-                if !start.is_excluded(&envelope) && (paths.len() == 1 || seen.insert(start.real(&envelope))) {
+                if !start.is_excluded(&envelope)
+                    && (paths.len() == 1 || seen.insert(start.real(&envelope)))
+                {
                     envelopes.push(name.clone());
                 }
             }
-            found.add(EnvelopeFolder { path: shown, envelopes, listing });
+            found.add(EnvelopeFolder {
+                path: shown,
+                envelopes,
+                listing,
+            });
         }
     }
     if found.folders.is_empty() && found.unreadable_folders.is_empty() {
@@ -125,10 +148,15 @@ impl SearchStart<'_> {
     }
 }
 
-/// Returns the name of the one envelope that a path means, or None if the path is a directory to search.
+/// Returns the name of the one envelope that a path means, or None if the path is a directory to
+/// search.
 fn envelope_named_by(path: &Path, key: Option<&HmacKey>) -> Result<Option<OsString>, Problem> {
-    path.symlink_metadata().map_err(|error| Source::unreadable(path, &error))?;
-    if let Some(name) = path.file_name().filter(|name| without_suffix(name).is_some()) {
+    path.symlink_metadata()
+        .map_err(|error| Source::unreadable(path, &error))?;
+    if let Some(name) = path
+        .file_name()
+        .filter(|name| without_suffix(name).is_some())
+    {
         return Ok(Some(name.into()));
     }
     if path.is_dir() {
@@ -139,10 +167,8 @@ fn envelope_named_by(path: &Path, key: Option<&HmacKey>) -> Result<Option<OsStri
     }
     match envelope_signed_by(path) {
         Some(envelope) => Ok(envelope.file_name().map(OsStr::to_owned)),
-        None => {
-            Err(Problem::with(path, "is not an envelope, and has none")
-                .hint("seal it, or name its directory"))
-        }
+        None => Err(Problem::with(path, "is not an envelope, and has none")
+            .hint("seal it, or name its directory")),
     }
 }
 
@@ -155,5 +181,7 @@ fn envelopes_in<'a>(folder: &Path, listing: &'a Listing) -> Vec<&'a OsString> {
     };
     // A directory under an envelope's name fails its payload in `incoming`, so it is audited too.
     let names = listing.files.iter().chain(&listing.folders);
-    names.filter(|name| without_suffix(name).is_some() && !is_editor_lock(name)).collect()
+    names
+        .filter(|name| without_suffix(name).is_some() && !is_editor_lock(name))
+        .collect()
 }

@@ -29,7 +29,8 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// `artifact.path`, the paths in a baseline and the patterns to exclude are relative to `project_root`.
+    /// `artifact.path`, the paths in a baseline and the patterns to exclude are relative to
+    /// `project_root`.
     pub fn new(project_root: impl Into<PathBuf>) -> Self {
         Self {
             project_root: project_root.into(),
@@ -51,29 +52,45 @@ impl Audit {
 
     /// Sets the key for `hmac-sha256`. An empty key counts as none.
     pub fn key(self, key: &[u8]) -> Self {
-        Self { key: HmacKey::new(key), ..self }
+        Self {
+            key: HmacKey::new(key),
+            ..self
+        }
     }
 
     /// Fails an envelope that is not signed by a key of its sender.
     pub fn signers(self, signers: AllowedSigners) -> Self {
-        Self { signers: Some(signers), ..self }
+        Self {
+            signers: Some(signers),
+            ..self
+        }
     }
 
     /// Fails an envelope that has only a plain digest (I-3).
     pub fn require_hmac(self) -> Self {
-        Self { needs_hmac: true, ..self }
+        Self {
+            needs_hmac: true,
+            ..self
+        }
     }
 
     /// Also enforces required sections, high trust (I-5), and the reason for a refusal.
     pub fn strict(self) -> Self {
-        Self { is_strict: true, ..self }
+        Self {
+            is_strict: true,
+            ..self
+        }
     }
 
-    /// Leaves out the envelopes that match these patterns, which are much like those of a `.gitignore` file.
+    /// Leaves out the envelopes that match these patterns, which are much like those of a
+    /// `.gitignore` file.
     ///
     /// A later call replaces the patterns. Fails if one is malformed.
     pub fn exclude(self, patterns: &[impl AsRef<str>]) -> Result<Self, Error> {
-        let patterns: Vec<_> = patterns.iter().map(|pattern| pattern.as_ref().to_owned()).collect();
+        let patterns: Vec<_> = patterns
+            .iter()
+            .map(|pattern| pattern.as_ref().to_owned())
+            .collect();
         let exclude = PathFilter::new(&patterns)
             .map_err(|Malformed(why)| Problem::with("the list of patterns", why))?;
         Ok(Self { exclude, ..self })
@@ -85,9 +102,13 @@ impl Audit {
         self
     }
 
-    /// Leaves out the findings that are accepted in this baseline file, which the `handoff audit` command can write.
+    /// Leaves out the findings that are accepted in this baseline file, which the `handoff audit`
+    /// command can write.
     pub fn baseline(self, path: impl Into<PathBuf>) -> Self {
-        Self { baseline: Some(path.into()), ..self }
+        Self {
+            baseline: Some(path.into()),
+            ..self
+        }
     }
 
     pub(super) fn open_project(&self) -> Result<Dir, Problem> {

@@ -8,7 +8,8 @@ use super::verifications::Verifications;
 use super::{Audit, AuditedEnvelope, Severity, threads};
 use crate::json::{Problem, text};
 
-/// A deeper message is printed with its depth instead of more indentation, or a long thread would take quadratic space.
+/// A deeper message is printed with its depth instead of more indentation, or a long thread would
+/// take quadratic space.
 const MAX_DEPTH: usize = 16;
 
 pub fn draw(audit: &Audit, audited: &[AuditedEnvelope]) -> Result<String, Problem> {
@@ -22,7 +23,11 @@ pub fn draw(audit: &Audit, audited: &[AuditedEnvelope]) -> Result<String, Proble
         text: String::new(),
     };
     let mut threads = BTreeMap::<Option<Uuid>, Vec<usize>>::new();
-    for (index, envelope) in audited.iter().enumerate().filter(|(_, envelope)| envelope.payload.is_some()) {
+    for (index, envelope) in audited
+        .iter()
+        .enumerate()
+        .filter(|(_, envelope)| envelope.payload.is_some())
+    {
         if let Some(parent) = parents[index] {
             drawing.children[parent].push(index);
         }
@@ -34,8 +39,11 @@ pub fn draw(audit: &Audit, audited: &[AuditedEnvelope]) -> Result<String, Proble
         let mut verifications = Verifications::default();
         match thread {
             Some(thread) => {
-                verifications =
-                    Verifications::read(&project, thread, members.iter().map(|index| &audited[*index]));
+                verifications = Verifications::read(
+                    &project,
+                    thread,
+                    members.iter().map(|index| &audited[*index]),
+                );
                 drawing.text += &format!("thread {thread}{}\n", verifications.remarks());
             }
             None => drawing.text += "no known thread\n",
@@ -70,9 +78,19 @@ struct PendingLine {
 impl Drawing<'_> {
     /// Draws a message and all the answers below it, unless it has been drawn already.
     fn add_tree(&mut self, root: usize, verifications: &Verifications) {
-        let mut pending =
-            vec![PendingLine { index: root, depth: 0, indent: String::new(), is_last_child: false }];
-        while let Some(PendingLine { index, depth, indent, is_last_child }) = pending.pop() {
+        let mut pending = vec![PendingLine {
+            index: root,
+            depth: 0,
+            indent: String::new(),
+            is_last_child: false,
+        }];
+        while let Some(PendingLine {
+            index,
+            depth,
+            indent,
+            is_last_child,
+        }) = pending.pop()
+        {
             if self.is_drawn[index] {
                 continue;
             }
@@ -86,7 +104,10 @@ impl Drawing<'_> {
             } else {
                 ("├─ ".into(), "│  ")
             };
-            self.text += &format!("{indent}{branch}{}\n", describe(&self.audited[index], verifications));
+            self.text += &format!(
+                "{indent}{branch}{}\n",
+                describe(&self.audited[index], verifications)
+            );
             for (from_end, &child) in self.children[index].iter().rev().enumerate() {
                 let indent = format!("{indent}{child_indent}");
                 pending.push(PendingLine {
@@ -101,15 +122,25 @@ impl Drawing<'_> {
 }
 
 fn describe(envelope: &AuditedEnvelope, verifications: &Verifications) -> String {
-    let mut gates: Vec<_> = envelope.findings.iter().map(|finding| finding.gate).collect();
+    let mut gates: Vec<_> = envelope
+        .findings
+        .iter()
+        .map(|finding| finding.gate)
+        .collect();
     gates.dedup();
     let verdict = match envelope.worst() {
         Some(Severity::Fail) => format!("FAIL {}", text::list(gates)),
         Some(Severity::Warn) => format!("warn {}", text::list(gates)),
         None => "ok".into(),
     };
-    let caption =
-        envelope.message.as_ref().map(|message| format!("{}  ", message.caption)).unwrap_or_default();
-    let last = verifications.describe_last(envelope).map(|last| format!("  {last}")).unwrap_or_default();
+    let caption = envelope
+        .message
+        .as_ref()
+        .map(|message| format!("{}  ", message.caption))
+        .unwrap_or_default();
+    let last = verifications
+        .describe_last(envelope)
+        .map(|last| format!("  {last}"))
+        .unwrap_or_default();
     format!("{caption}[{verdict}]  {}{last}", text::path(&envelope.path))
 }

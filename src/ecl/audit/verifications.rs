@@ -1,5 +1,6 @@
-//! Finds the last verification of each message in the trace, and works out whether it is still current.
-//! A trace has no digests, so this relies on later `emit` events, the audit's own verdict and the times of files.
+//! Finds the last verification of each message in the trace, and works out whether it is still
+//! current. A trace has no digests, so this relies on later `emit` events, the audit's own verdict
+//! and the times of files.
 
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
@@ -37,12 +38,17 @@ struct Verification {
 }
 
 impl Verifications {
-    pub fn read<'a>(project: &Dir, thread: Uuid, members: impl Iterator<Item = &'a AuditedEnvelope>) -> Self {
+    pub fn read<'a>(
+        project: &Dir,
+        thread: Uuid,
+        members: impl Iterator<Item = &'a AuditedEnvelope>,
+    ) -> Self {
         let mut found = Self::default();
         for message in members.filter_map(|member| member.message.as_ref()) {
             found.messages.entry(message.id).or_default().envelopes += 1;
         }
-        // The trace's file is named with the id as the envelope spelt it, which may be in either case.
+        // The trace's file is named with the id as the envelope spelt it, which may be in either
+        // case.
         for name in [format!("{thread:x}"), format!("{thread:X}")] {
             match trace::read(project, &name, |line| found.add(line)) {
                 Err(fs::Error::Missing) => continue,
@@ -62,8 +68,14 @@ impl Verifications {
                 }
             }
             TraceLine::Receive {} => {}
-            TraceLine::VerifyPass { message_id, ts } => self.record(&message_id, &ts, "verify_pass", true),
-            TraceLine::VerifyFail { message_id, ts, verify_failure_code } => {
+            TraceLine::VerifyPass { message_id, ts } => {
+                self.record(&message_id, &ts, "verify_pass", true)
+            }
+            TraceLine::VerifyFail {
+                message_id,
+                ts,
+                verify_failure_code,
+            } => {
                 let result = format!("verify_fail {}", verify_failure_code.unwrap_or_default());
                 self.record(&message_id, &ts, result.trim_end(), false);
             }
@@ -78,7 +90,11 @@ impl Verifications {
     fn record(&mut self, message_id: &str, time: &str, result: &str, is_pass: bool) {
         if let Some(history) = self.history(message_id) {
             let (time, result) = (text::clip(time, 40), text::clip(result, 60));
-            history.last = Some(Verification { time, result, is_pass });
+            history.last = Some(Verification {
+                time,
+                result,
+                is_pass,
+            });
             history.is_sealed_since = false;
         }
     }
@@ -100,15 +116,23 @@ impl Verifications {
     pub fn describe_last(&self, audited: &AuditedEnvelope) -> Option<String> {
         let message = audited.message.as_ref()?;
         let history = self.messages.get(&message.id)?;
-        let Verification { time, result, is_pass } = history.last.as_ref()?;
-        let is_changed_or_gone = audited.payload == Some(Condition::Changed) || audited.digests.is_empty();
+        let Verification {
+            time,
+            result,
+            is_pass,
+        } = history.last.as_ref()?;
+        let is_changed_or_gone =
+            audited.payload == Some(Condition::Changed) || audited.digests.is_empty();
         Some(if history.is_sealed_since {
             format!("sealed again since it was checked at {time}")
         } else if history.envelopes > 1 {
             format!("one of the envelopes with this id was checked at {time}")
         } else if *is_pass && is_changed_or_gone {
             format!("no longer matches as it did at {time}")
-        } else if message.written.is_some_and(|written| self.is_later(written, time)) {
+        } else if message
+            .written
+            .is_some_and(|written| self.is_later(written, time))
+        {
             format!("envelope written since its {result} at {time}")
         } else {
             format!("last {result} at {time}")
@@ -117,11 +141,18 @@ impl Verifications {
 
     /// Whether a file was written after an event of the trace.
     fn is_later(&self, written: SystemTime, event_time: &str) -> bool {
-        if self.trace_written.is_some_and(|trace_written| written > trace_written) {
+        if self
+            .trace_written
+            .is_some_and(|trace_written| written > trace_written)
+        {
             return true;
         }
         // The event's time is cut to the second.
-        let Ok(event) = humantime::parse_rfc3339(event_time) else { return false };
-        written.duration_since(event).is_ok_and(|gap| gap >= Duration::from_secs(1))
+        let Ok(event) = humantime::parse_rfc3339(event_time) else {
+            return false;
+        };
+        written
+            .duration_since(event)
+            .is_ok_and(|gap| gap >= Duration::from_secs(1))
     }
 }

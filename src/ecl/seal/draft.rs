@@ -55,7 +55,12 @@ impl EnvelopeDraft {
         contract: Option<&Contract>,
         now: SystemTime,
     ) -> Result<Envelope, Problem> {
-        let Measured { size, sha256, method, value } = measured;
+        let Measured {
+            size,
+            sha256,
+            method,
+            value,
+        } = measured;
         let (thread_id, parent_id) = match self.parent {
             Some(parent) => (parent.thread_id, Some(parent.message_id)),
             None => (Uuid::now_v7().to_string(), None),
@@ -72,13 +77,20 @@ impl EnvelopeDraft {
             from: self.from,
             to: self.to,
             performative: self.performative,
-            edge_origin: self.origin.or(contract.map(|contract| contract.edge_origin)),
+            edge_origin: self
+                .origin
+                .or(contract.map(|contract| contract.edge_origin)),
             context_delta: context(self.context, contract, &self.objective),
             objective: self.objective,
             artifact: Artifact {
                 kind: kind.into(),
                 schema_version: self.schema_version,
-                path: payload.file_name().unwrap_or_default().to_string_lossy().into_owned().into(),
+                path: payload
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned()
+                    .into(),
                 sha256: sha256.into(),
                 size_bytes: size,
             },
@@ -87,8 +99,16 @@ impl EnvelopeDraft {
             confidence: self.confidence,
             assumptions: self.assumptions,
             ise: self.ise,
-            integrity: Integrity { method, value: value.into() },
-            trace: Trace { ts: fs::timestamp(now), host: self.host, model: self.model, tier: self.tier },
+            integrity: Integrity {
+                method,
+                value: value.into(),
+            },
+            trace: Trace {
+                ts: fs::timestamp(now),
+                host: self.host,
+                model: self.model,
+                tier: self.tier,
+            },
         })
     }
 }
@@ -103,11 +123,16 @@ pub struct Parent {
 impl Parent {
     /// Takes the ids from its envelope, which may have other faults.
     pub fn of(envelope: &Source) -> Result<Self, Vec<Problem>> {
-        let (document, _) = PartialDocument::read::<Envelope>(&envelope.bytes, Syntax::Json, ENVELOPE_LIMITS);
-        if let (Some(thread_id), Some(message_id)) =
-            (document.valid_at(at::THREAD_ID), document.valid_at(at::MESSAGE_ID))
-        {
-            return Ok(Self { thread_id, message_id });
+        let (document, _) =
+            PartialDocument::read::<Envelope>(&envelope.bytes, Syntax::Json, ENVELOPE_LIMITS);
+        if let (Some(thread_id), Some(message_id)) = (
+            document.valid_at(at::THREAD_ID),
+            document.valid_at(at::MESSAGE_ID),
+        ) {
+            return Ok(Self {
+                thread_id,
+                message_id,
+            });
         }
         let mut faults = Vec::new();
         for fault in document.faults {
@@ -126,29 +151,45 @@ impl Parent {
 /// Returns the kind of payload if the contract allows only one.
 fn only_kind(contract: Option<&Contract>) -> Result<String, Problem> {
     let kinds: Vec<_> = contract.into_iter().flat_map(Contract::kinds).collect();
-    let needed =
-        |why: &str| Problem::new("", Fault::new(at::artifact::KIND, format!("is needed, since {why}")));
+    let needed = |why: &str| {
+        Problem::new(
+            "",
+            Fault::new(at::artifact::KIND, format!("is needed, since {why}")),
+        )
+    };
     match kinds[..] {
         [only] => Ok(only.into()),
         [] => Err(needed("no known contract covers the edge")
-            .hint("check the names of the sender and the receiver, give your own contracts, or name the kind")
+            .hint(
+                "check the names of the sender and the receiver, give your own contracts, or name \
+                 the kind",
+            )
             .setting(Setting::KindOrContracts)),
-        _ => Err(needed("the contract allows several").hint(format!("choose one of {}", text::list(kinds)))),
+        _ => Err(needed("the contract allows several")
+            .hint(format!("choose one of {}", text::list(kinds)))),
     }
 }
 
-/// Fills in the fields of the context that the sender left out. Returns None if neither the sender nor the contract
-/// gives any.
-fn context(given: ContextDelta, contract: Option<&Contract>, objective: &str) -> Option<ContextDelta> {
-    let given =
-        ContextDelta { token_budget: given.token_budget.or(contract.and_then(Contract::budget)), ..given };
+/// Fills in the fields of the context that the sender left out. Returns None if neither the sender
+/// nor the contract gives any.
+fn context(
+    given: ContextDelta,
+    contract: Option<&Contract>,
+    objective: &str,
+) -> Option<ContextDelta> {
+    let given = ContextDelta {
+        token_budget: given.token_budget.or(contract.and_then(Contract::budget)),
+        ..given
+    };
     if given == ContextDelta::default() {
         return None;
     }
     let summary = given.summary.unwrap_or_else(|| objective.into());
     Some(ContextDelta {
         token_budget: given.token_budget,
-        tokens_used: given.tokens_used.or(Some((summary.len() as u64).div_ceil(MAX_BYTES_PER_TOKEN))),
+        tokens_used: given
+            .tokens_used
+            .or(Some((summary.len() as u64).div_ceil(MAX_BYTES_PER_TOKEN))),
         input_handles: given.input_handles.or(Some(Vec::new())),
         summary: Some(summary),
     })

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::draft::{
-    DEFAULT_ECL_VERSION, DEFAULT_PAYLOAD_VERSION, DEFAULT_PERFORMATIVE, DEFAULT_TIER, EnvelopeDraft, Parent,
+    DEFAULT_ECL_VERSION, DEFAULT_PAYLOAD_VERSION, DEFAULT_PERFORMATIVE, DEFAULT_TIER,
+    EnvelopeDraft, Parent,
 };
 use crate::Error;
 use crate::ecl::{ENVELOPE_LIMITS, UNKNOWN, parse_agent};
@@ -13,7 +14,8 @@ use crate::wire::envelope::{Agent, ContextDelta, ExpectedResponse};
 
 /// The receiver and the purpose of a hand-off, for [`Sender::seal`](crate::ecl::Sender::seal).
 ///
-/// The contract between the two agents supplies the origin and the token budget, and the kind if it allows only one.
+/// The contract between the two agents supplies the origin and the token budget, and the kind if it
+/// allows only one.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Message {
@@ -44,38 +46,65 @@ impl Message {
 
     /// Sets what the message asks of its receiver.
     pub fn performative(self, performative: Performative) -> Self {
-        Self { performative, ..self }
+        Self {
+            performative,
+            ..self
+        }
     }
 
     /// Sets the kind of payload, such as `scout-report`.
     pub fn kind(self, kind: impl Into<String>) -> Self {
-        Self { kind: Some(kind.into()), ..self }
+        Self {
+            kind: Some(kind.into()),
+            ..self
+        }
     }
 
     /// Continues the thread of the envelope at this path, as an answer to it.
     pub fn reply_to(self, envelope: &Path) -> Result<Self, Error> {
         let parent = Parent::of(&Source::read(envelope, ENVELOPE_LIMITS.bytes)?).map_err(Error)?;
-        Ok(Self { parent: Some(parent), ..self })
+        Ok(Self {
+            parent: Some(parent),
+            ..self
+        })
     }
 
     /// Gives the context in a few sentences. The default is the objective.
     pub fn summary(self, summary: impl Into<String>) -> Self {
-        Self { summary: Some(summary.into()), ..self }
+        Self {
+            summary: Some(summary.into()),
+            ..self
+        }
     }
 
-    /// Adds something that the sender took for granted. A refusal or an escalation gives its reason here.
+    /// Adds something that the sender took for granted. A refusal or an escalation gives its reason
+    /// here.
     pub fn assumption(mut self, assumption: impl Into<String>) -> Self {
-        self.assumptions.get_or_insert_default().push(assumption.into());
+        self.assumptions
+            .get_or_insert_default()
+            .push(assumption.into());
         self
     }
 
     /// Sets the performative that the sender hopes for in the answer.
     pub fn expect_answer(self, performative: Performative) -> Self {
-        Self { expected: Some(performative), ..self }
+        Self {
+            expected: Some(performative),
+            ..self
+        }
     }
 
     pub(super) fn draft(&self, from: &Agent) -> EnvelopeDraft {
-        let Self { to, objective, performative, kind, parent, summary, assumptions, expected } = self.clone();
+        let Self {
+            to,
+            objective,
+            performative,
+            kind,
+            parent,
+            summary,
+            assumptions,
+            expected,
+        } = self.clone();
         EnvelopeDraft {
             version: DEFAULT_ECL_VERSION.into(),
             from: from.clone(),
@@ -86,10 +115,15 @@ impl Message {
             schema_version: DEFAULT_PAYLOAD_VERSION.into(),
             origin: None,
             parent,
-            context: ContextDelta { summary, ..ContextDelta::default() },
+            context: ContextDelta {
+                summary,
+                ..ContextDelta::default()
+            },
             constraints: None,
-            expected_response: expected
-                .map(|performative| ExpectedResponse { performative: Some(performative), shape_hint: None }),
+            expected_response: expected.map(|performative| ExpectedResponse {
+                performative: Some(performative),
+                shape_hint: None,
+            }),
             confidence: None,
             assumptions,
             ise: None,

@@ -10,7 +10,8 @@ mod signature;
 mod warnings;
 
 pub use draft::{
-    DEFAULT_ECL_VERSION, DEFAULT_PAYLOAD_VERSION, DEFAULT_PERFORMATIVE, DEFAULT_TIER, EnvelopeDraft, Parent,
+    DEFAULT_ECL_VERSION, DEFAULT_PAYLOAD_VERSION, DEFAULT_PERFORMATIVE, DEFAULT_TIER,
+    EnvelopeDraft, Parent,
 };
 pub use message::Message;
 pub use prepared::PreparedEnvelope;

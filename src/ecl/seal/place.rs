@@ -1,7 +1,8 @@
 //! Chooses the name of a payload's envelope, so that no sibling loses its own.
 //!
-//! The envelope of `spec.md` is `spec.envelope.json` if possible. That short name also fits `spec.yaml`, so the
-//! full name `spec.md.envelope.json` is used if the short one may be a sibling's.
+//! The envelope of `spec.md` is `spec.envelope.json` if possible. That short name also fits
+//! `spec.yaml`, so the full name `spec.md.envelope.json` is used if the short one may be a
+//! sibling's.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -18,12 +19,14 @@ pub enum Placement {
     TakenBy { sibling: OsString },
 }
 
-/// This is stricter than pairing: a sibling keeps its envelope even if that has an out-of-date digest.
+/// This is stricter than pairing: a sibling keeps its envelope even if that has an out-of-date
+/// digest.
 pub fn choose(dir: &Dir, path: &Path, file: &OpenFile) -> Placement {
     let payload = path.file_name().unwrap_or_default();
     let is_other_file = |name: &OsStr| {
-        dir.inspect(name)
-            .is_ok_and(|stat| stat.kind != FileKind::Directory && stat.identity != file.stat().identity)
+        dir.inspect(name).is_ok_and(|stat| {
+            stat.kind != FileKind::Directory && stat.identity != file.stat().identity
+        })
     };
 
     let full_name = sidecar::name_for(payload);
@@ -37,7 +40,10 @@ pub fn choose(dir: &Dir, path: &Path, file: &OpenFile) -> Placement {
     let stem = sidecar::stem(payload);
     let short_name = sidecar::name_for(stem);
     let may_have_sibling = || match Listing::of(fs::folder_of(path)) {
-        Ok(listing) => listing.files.iter().any(|name| sidecar::stem(name) == stem && is_other_file(name)),
+        Ok(listing) => listing
+            .files
+            .iter()
+            .any(|name| sidecar::stem(name) == stem && is_other_file(name)),
         Err(_) => true,
     };
     match Sidecar::read(dir, &short_name) {

@@ -33,9 +33,15 @@ impl PreparedEnvelope {
     }
 
     pub(super) fn emit_event(&self, now: SystemTime) -> Event {
-        let Envelope { context_delta, trace, .. } = &*self.envelope;
+        let Envelope {
+            context_delta,
+            trace,
+            ..
+        } = &*self.envelope;
         Event {
-            context_tokens: context_delta.as_ref().and_then(|context| context.tokens_used),
+            context_tokens: context_delta
+                .as_ref()
+                .and_then(|context| context.tokens_used),
             model: Some(text::clip(&trace.model, 128)),
             tier: Some(trace.tier.to_string()),
             ..Event::new(EventKind::Emit, &json!(*self.envelope), now)

@@ -37,12 +37,19 @@ pub struct Sealer<'a> {
 impl<'a> Sealer<'a> {
     pub fn new(payload: &'a Path, contracts: &'a Contracts) -> Result<Self, Problem> {
         let unusable = |error: fs::Error| Problem::with(payload, &error).hint(error.remedy());
-        let name = payload.file_name().ok_or(fs::Error::NotRegular).map_err(unusable)?;
+        let name = payload
+            .file_name()
+            .ok_or(fs::Error::NotRegular)
+            .map_err(unusable)?;
         if sidecar::without_suffix(name).is_some() {
-            return Err(Problem::with(payload, "is an envelope").hint("name the payload that it describes"));
+            return Err(
+                Problem::with(payload, "is an envelope").hint("name the payload that it describes")
+            );
         }
         let dir = Dir::following_links(fs::folder_of(payload)).map_err(unusable)?;
-        let file = dir.open_regular(name, MAX_PAYLOAD_BYTES).map_err(unusable)?;
+        let file = dir
+            .open_regular(name, MAX_PAYLOAD_BYTES)
+            .map_err(unusable)?;
         let (target, existing) = match place::choose(&dir, payload, &file) {
             Placement::Free { name } => (name, None),
             Placement::Existing(sidecar) => (sidecar.name.clone(), Some(*sidecar)),
@@ -51,7 +58,14 @@ impl<'a> Sealer<'a> {
                 return Err(Problem::with(payload, message).hint("rename one of the two files"));
             }
         };
-        Ok(Self { payload, dir, file, target: payload.with_file_name(target), existing, contracts })
+        Ok(Self {
+            payload,
+            dir,
+            file,
+            target: payload.with_file_name(target),
+            existing,
+            contracts,
+        })
     }
 
     /// A new envelope, with an HMAC if there is a key. `force` lets it replace an existing one.
@@ -69,42 +83,70 @@ impl<'a> Sealer<'a> {
                 .setting(Setting::RefreshOrReplace)
                 .into());
         }
-        let contract = self.contracts.of_edge(&draft.from.eidolon, &draft.to.eidolon);
+        let contract = self
+            .contracts
+            .of_edge(&draft.from.eidolon, &draft.to.eidolon);
         let envelope = draft.envelope(self.payload, self.measure(key)?, contract, now)?;
         let prepared = self.read_back(text::document(&envelope).into_bytes());
-        prepared.map_err(|faults| faults.into_iter().map(|fault| Problem::new("", fault)).collect())
+        prepared.map_err(|faults| {
+            faults
+                .into_iter()
+                .map(|fault| Problem::new("", fault))
+                .collect()
+        })
     }
 
-    /// Prepares the existing envelope with the payload's current digests and size. Every other byte is kept.
+    /// Prepares the existing envelope with the payload's current digests and size. Every other byte
+    /// is kept.
     pub fn refresh(&self, key: Option<&HmacKey>) -> Result<PreparedEnvelope, Vec<Problem>> {
         let Some(old) = &self.existing else {
-            let hint = "seal it with a new envelope; or if siblings share an envelope, name this file in its `artifact.path`";
-            return Err(Problem::with(&self.target, "is missing, so there is nothing to refresh")
-                .hint(hint)
-                .into());
+            let hint = "seal it with a new envelope; or if siblings share an envelope, name this \
+                        file in its `artifact.path`";
+            return Err(
+                Problem::with(&self.target, "is missing, so there is nothing to refresh")
+                    .hint(hint)
+                    .into(),
+            );
         };
         // Faults get their positions in the file as it is now, not as it would be after the edit.
         let refuse = |faults: Vec<Fault>| {
-            let source = Source { name: self.target.clone(), bytes: old.bytes.clone(), syntax: Syntax::Json };
+            let source = Source {
+                name: self.target.clone(),
+                bytes: old.bytes.clone(),
+                syntax: Syntax::Json,
+            };
             source.problems(faults)
         };
-        let outline =
-            if old.document.value.is_object() { Outline::new(&old.bytes, Syntax::Json) } else { None };
-        let Some(outline) = outline else { return Err(refuse(old.document.faults.clone())) };
+        let outline = if old.document.value.is_object() {
+            Outline::new(&old.bytes, Syntax::Json)
+        } else {
+            None
+        };
+        let Some(outline) = outline else {
+            return Err(refuse(old.document.faults.clone()));
+        };
         let key = match old.claims().method {
             Some(IntegrityMethod::HmacSha256) => {
                 Some(key.ok_or_else(|| refuse(vec![integrity::missing_key()]))?)
             }
             _ => None,
         };
-        let Measured { size, sha256, value, .. } = self.measure(key)?;
+        let Measured {
+            size,
+            sha256,
+            value,
+            ..
+        } = self.measure(key)?;
         let edits = [
             (at::artifact::SHA256, json!(sha256)),
             (at::artifact::SIZE_BYTES, json!(size)),
             (at::integrity::VALUE, json!(value)),
         ];
         let edits = edits.map(|(pointer, value)| (pointer.to_owned(), value));
-        let unplaced = |fault| Fault { position: None, ..fault };
+        let unplaced = |fault| Fault {
+            position: None,
+            ..fault
+        };
         self.read_back(outline.replace(&old.bytes, &edits))
             .map_err(|faults| refuse(faults.into_iter().map(unplaced).collect()))
     }
@@ -116,14 +158,19 @@ impl<'a> Sealer<'a> {
 
     /// Checks the new envelope's bytes as a receiver would.
     fn read_back(&self, bytes: Vec<u8>) -> Result<PreparedEnvelope, Vec<Fault>> {
-        let (document, envelope) = PartialDocument::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
+        let (document, envelope) =
+            PartialDocument::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
         let envelope = envelope.ok_or_else(|| document.faults.clone())?;
         let claims = Claims::of(&envelope);
         let mut breaches = self.contracts.check(&claims);
         // The receiver may hold a contract that we were not given.
-        let undeclared =
-            breaches.pop_if(|fault| fault.code == Breach::Edge).map(|fault| fault.code(Label::None));
-        let mut faults: Vec<_> = breaches.into_iter().map(|fault| fault.code(Label::None)).collect();
+        let undeclared = breaches
+            .pop_if(|fault| fault.code == Breach::Edge)
+            .map(|fault| fault.code(Label::None));
+        let mut faults: Vec<_> = breaches
+            .into_iter()
+            .map(|fault| fault.code(Label::None))
+            .collect();
         if faults.is_empty() {
             faults.extend(claims.over_own_budget());
         }
@@ -139,11 +186,18 @@ impl<'a> Sealer<'a> {
             self.contracts.of_claims(&claims),
             self.payload,
         ));
-        Ok(PreparedEnvelope { path: self.target.clone(), envelope, warnings, bytes, signature: None })
+        Ok(PreparedEnvelope {
+            path: self.target.clone(),
+            envelope,
+            warnings,
+            bytes,
+            signature: None,
+        })
     }
 
-    /// Writes the envelope together with its `emit` event in the trace, then writes or removes its signature.
-    /// If the first step fails, neither is written. `sealed.path` changes if a sibling has just taken that name.
+    /// Writes the envelope together with its `emit` event in the trace, then writes or removes its
+    /// signature. If the first step fails, neither is written. `sealed.path` changes if a
+    /// sibling has just taken that name.
     pub fn write(
         &self,
         prepared: &mut PreparedEnvelope,
@@ -153,7 +207,9 @@ impl<'a> Sealer<'a> {
         let (staged, planned_path) = (prepared.stage()?, prepared.path.clone());
         let mut update = SignatureUpdate::prepare(&prepared.path, prepared.signature.as_deref())?;
         let event = prepared.emit_event(now);
-        let appended = project_root.map(|project_root| event.append(project_root)).transpose()?;
+        let appended = project_root
+            .map(|project_root| event.append(project_root))
+            .transpose()?;
         let written = self.put_in_place(staged, prepared);
         if written.is_err()
             && let Some(appended) = appended
@@ -168,15 +224,26 @@ impl<'a> Sealer<'a> {
         }
         if update.apply()? {
             let fault = Fault::new("", "is not signed now: its old signature was removed");
-            prepared.warnings.push(fault.hint("sign it again").setting(Setting::SealWithSignature));
+            prepared.warnings.push(
+                fault
+                    .hint("sign it again")
+                    .setting(Setting::SealWithSignature),
+            );
         }
         Ok(())
     }
 
     fn put_in_place(&self, staged: Staged, prepared: &mut PreparedEnvelope) -> Result<(), Problem> {
-        let mut written = if self.existing.is_some() { staged.replace() } else { staged.create() };
-        // A sibling that is being sealed at the same time may have taken the name that the two share.
-        if written.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
+        let mut written = if self.existing.is_some() {
+            staged.replace()
+        } else {
+            staged.create()
+        };
+        // A sibling that is being sealed at the same time may have taken the name that the two
+        // share.
+        if written
+            .as_ref()
+            .is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
             && let Placement::Free { name } = place::choose(&self.dir, self.payload, &self.file)
         {
             prepared.path.set_file_name(name);

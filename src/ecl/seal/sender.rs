@@ -14,7 +14,8 @@ use crate::wire::envelope::{Agent, IntegrityMethod};
 
 /// Writes the envelopes for one agent's payloads, as `handoff seal` does.
 ///
-/// It starts with the built-in contracts, no key and no trace. It writes nothing that a known contract forbids.
+/// It starts with the built-in contracts, no key and no trace. It writes nothing that a known
+/// contract forbids.
 ///
 /// ```
 /// use std::time::SystemTime;
@@ -27,7 +28,8 @@ use crate::wire::envelope::{Agent, IntegrityMethod};
 ///
 /// let key = b"a long random secret that both sides share";
 /// let sender = Sender::named("atlas@1.5.0")?.key(key)?;
-/// let message = Message::new("apivr@3.1.0", "Report the retry paths")?.performative(Performative::Inform);
+/// let message =
+///     Message::new("apivr@3.1.0", "Report the retry paths")?.performative(Performative::Inform);
 /// let sealed = sender.seal(&payload, &message, SystemTime::now())?;
 /// assert!(sealed.path().ends_with("report.envelope.json"));
 ///
@@ -35,7 +37,10 @@ use crate::wire::envelope::{Agent, IntegrityMethod};
 /// std::fs::write(&payload, "The client retries three times.")?;
 /// sender.refresh(&payload, SystemTime::now())?;
 /// let receiver = Receiver::named("apivr@3.1.0")?.key(key).require_hmac();
-/// assert_eq!(receiver.verify(&payload, SystemTime::now())?.outcome(), Outcome::Pass);
+/// assert_eq!(
+///     receiver.verify(&payload, SystemTime::now())?.outcome(),
+///     Outcome::Pass
+/// );
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
@@ -75,47 +80,76 @@ impl Sender {
         Self { contracts, ..self }
     }
 
-    /// Gives each payload an HMAC under this key, instead of a plain digest. Fails if the key is empty.
+    /// Gives each payload an HMAC under this key, instead of a plain digest. Fails if the key is
+    /// empty.
     pub fn key(self, key: &[u8]) -> Result<Self, Error> {
         let key = HmacKey::new(key).ok_or_else(|| Problem::with("", "the HMAC key is empty"))?;
-        Ok(Self { hmac_key: Some(key), ..self })
+        Ok(Self {
+            hmac_key: Some(key),
+            ..self
+        })
     }
 
-    /// Also writes a signature beside each envelope. Without a signing key, an old signature is removed.
+    /// Also writes a signature beside each envelope. Without a signing key, an old signature is
+    /// removed.
     pub fn sign_with(self, key: SigningKey) -> Self {
-        Self { signing_key: Some(key), ..self }
+        Self {
+            signing_key: Some(key),
+            ..self
+        }
     }
 
     /// Records each envelope in `.eidolons/.trace/` under this directory.
     pub fn trace_under(self, project_root: impl Into<PathBuf>) -> Self {
-        Self { trace_root: Some(project_root.into()), ..self }
+        Self {
+            trace_root: Some(project_root.into()),
+            ..self
+        }
     }
 
     /// Lets [`Self::seal`] replace a payload's existing envelope, which is otherwise an error.
     pub fn replace_existing(self) -> Self {
-        Self { may_replace: true, ..self }
+        Self {
+            may_replace: true,
+            ..self
+        }
     }
 
     /// Writes a new envelope beside the payload. `now` goes into the envelope and the trace.
-    pub fn seal(&self, payload: &Path, message: &Message, now: SystemTime) -> Result<Sealed, Error> {
+    pub fn seal(
+        &self,
+        payload: &Path,
+        message: &Message,
+        now: SystemTime,
+    ) -> Result<Sealed, Error> {
         let sealer = Sealer::new(payload, &self.contracts)?;
-        let prepared =
-            sealer.draft(message.draft(&self.agent), self.hmac_key.as_ref(), self.may_replace, now);
+        let prepared = sealer.draft(
+            message.draft(&self.agent),
+            self.hmac_key.as_ref(),
+            self.may_replace,
+            now,
+        );
         self.write(&sealer, prepared.map_err(Error)?, now)
     }
 
-    /// Updates the digests and the size in the payload's existing envelope, and changes no other byte of it.
+    /// Updates the digests and the size in the payload's existing envelope, and changes no other
+    /// byte of it.
     ///
     /// Fails if the envelope is from another sender, or if only one of the two has an HMAC.
     pub fn refresh(&self, payload: &Path, now: SystemTime) -> Result<Sealed, Error> {
         let sealer = Sealer::new(payload, &self.contracts)?;
         let prepared = sealer.refresh(self.hmac_key.as_ref()).map_err(Error)?;
-        let refuse =
-            |why| Err(Problem::with(&prepared.path, why).hint("replace it with a new envelope").into());
+        let refuse = |why| {
+            Err(Problem::with(&prepared.path, why)
+                .hint("replace it with a new envelope")
+                .into())
+        };
         if prepared.envelope.from != self.agent {
             return refuse("is from another sender, or from another version of this one");
         }
-        if self.hmac_key.is_some() && prepared.envelope.integrity.method != IntegrityMethod::HmacSha256 {
+        if self.hmac_key.is_some()
+            && prepared.envelope.integrity.method != IntegrityMethod::HmacSha256
+        {
             return refuse("has a plain digest, and refreshing cannot turn that into an HMAC");
         }
         self.write(&sealer, prepared, now)
@@ -132,7 +166,10 @@ impl Sender {
         }
         sealer.write(&mut prepared, self.trace_root.as_deref(), now)?;
         let PreparedEnvelope { path, warnings, .. } = prepared;
-        let warnings = warnings.into_iter().map(|fault| Problem::new(&path, fault).to_string()).collect();
+        let warnings = warnings
+            .into_iter()
+            .map(|fault| Problem::new(&path, fault).to_string())
+            .collect();
         Ok(Sealed { path, warnings })
     }
 }

@@ -15,10 +15,13 @@ pub struct SignatureUpdate {
 }
 
 impl SignatureUpdate {
-    /// Writes the new signature under a temporary name, so that most errors come before the envelope is replaced.
+    /// Writes the new signature under a temporary name, so that most errors come before the
+    /// envelope is replaced.
     pub fn prepare(envelope: &Path, signature: Option<&str>) -> Result<Self, Problem> {
         let path = signature_path(envelope);
-        let Some(text) = signature else { return Ok(Self { path, new: None }) };
+        let Some(text) = signature else {
+            return Ok(Self { path, new: None });
+        };
         let staged = match path.symlink_metadata() {
             // Such as a name that is too long with its suffix.
             Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
@@ -38,7 +41,10 @@ impl SignatureUpdate {
             None => Ok(false),
         };
         done.map_err(|error| {
-            let problem = Problem::with(&self.path, format!("cannot be replaced or removed: {error}"));
+            let problem = Problem::with(
+                &self.path,
+                format!("cannot be replaced or removed: {error}"),
+            );
             problem
                 .hint("the envelope itself is written: correct this, then refresh it")
                 .setting(Setting::Refresh)

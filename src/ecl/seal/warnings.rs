@@ -30,7 +30,10 @@ pub fn find(
         ));
     }
     if claims.path.and_then(|path| Path::new(path).file_name()) != payload.file_name() {
-        let fault = Fault::new(at::artifact::PATH, format!("does not name {}", text::path(payload)));
+        let fault = Fault::new(
+            at::artifact::PATH,
+            format!("does not name {}", text::path(payload)),
+        );
         faults.push(fault.hint("correct it, or an audit may look for another payload"));
     }
     if let Some(old) = old {
@@ -45,8 +48,15 @@ fn change_of_hmac(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
         return None;
     }
     if new.method == Some(IntegrityMethod::Sha256) {
-        let fault = Fault::new(at::integrity::METHOD, "was an HMAC, and is now a plain digest");
-        return Some(fault.hint("seal it with an HMAC again").setting(Setting::SealWithHmac));
+        let fault = Fault::new(
+            at::integrity::METHOD,
+            "was an HMAC, and is now a plain digest",
+        );
+        return Some(
+            fault
+                .hint("seal it with an HMAC again")
+                .setting(Setting::SealWithHmac),
+        );
     }
     let message = if old.value.is_none() || old.value == new.value {
         return None;
@@ -58,5 +68,9 @@ fn change_of_hmac(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
         return None;
     };
     let hint = "if the receiver has another key, seal it again with that one";
-    Some(Fault::new(at::integrity::VALUE, message).hint(hint).setting(Setting::HmacKey))
+    Some(
+        Fault::new(at::integrity::VALUE, message)
+            .hint(hint)
+            .setting(Setting::HmacKey),
+    )
 }

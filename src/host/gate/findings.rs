@@ -1,4 +1,5 @@
-//! Lists what a report leaves unmet, as plain text of a limited size that quotes nothing from inside a file.
+//! Lists what a report leaves unmet, as plain text of a limited size that quotes nothing from
+//! inside a file.
 
 use crate::check::{CriterionResult, CriterionStatus, Finding, Report};
 use crate::json::text;
@@ -11,7 +12,8 @@ const MAX_SENTENCE_LENGTH: usize = 300;
 /// Enough for the line that counts what was left out.
 const LAST_LINE_BYTES: usize = 50;
 
-/// Lists the errors of a blocked report, or else the criteria with this status, in at most `room` bytes.
+/// Lists the errors of a blocked report, or else the criteria with this status, in at most `room`
+/// bytes.
 pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
     let mut blocks = Vec::new();
     for shown in FINDINGS_SHOWN {
@@ -19,10 +21,18 @@ pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
         if !report.errors().is_empty() {
             blocks.push(text::lines(finding_lines(report.errors(), 0, shown.max(1))));
         }
-        for criterion in report.criteria().iter().filter(|criterion| criterion.status() == status) {
+        for criterion in report
+            .criteria()
+            .iter()
+            .filter(|criterion| criterion.status() == status)
+        {
             let mut lines = vec![heading(criterion, shown)];
             if shown > 0 {
-                lines.extend(finding_lines(criterion.findings(), criterion.omitted(), shown));
+                lines.extend(finding_lines(
+                    criterion.findings(),
+                    criterion.omitted(),
+                    shown,
+                ));
             }
             blocks.push(text::lines(lines));
         }
@@ -49,7 +59,8 @@ pub fn first_that_fit(lines: &[String], room: usize) -> String {
     text::lines(kept)
 }
 
-/// Returns a criterion's first line. If no findings will follow, it has their first code in place of the description.
+/// Returns a criterion's first line. If no findings will follow, it has their first code in place
+/// of the description.
 fn heading(criterion: &CriterionResult, shown: usize) -> String {
     let heading = format!("{}: {}", criterion.id(), criterion.summary());
     match (criterion.findings().first(), criterion.description()) {
@@ -64,7 +75,8 @@ fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<Stri
     let (mut lines, first) = (Vec::new(), &findings[..shown.min(findings.len())]);
     for group in first.chunk_by(|one, next| one.discreet().help == next.discreet().help) {
         lines.extend(group.iter().map(finding_line));
-        // A long help is left out and not cut, because it may end in a command, which would then be another one.
+        // A long help is left out and not cut, because it may end in a command, which would then be
+        // another one.
         let help = group.first().map(|finding| finding.discreet().help);
         if let Some(help) = help.filter(|help| help.len() <= MAX_SENTENCE_LENGTH) {
             lines.push(format!("  help: {}", text::escape(help)));
@@ -85,5 +97,9 @@ fn finding_line(finding: &Finding) -> String {
         (Some(path), None) => format!("{}: ", text::quote(path)),
         (None, _) => String::new(),
     };
-    format!("- {place}{} [{}]", text::clip(finding.discreet().message, MAX_SENTENCE_LENGTH), finding.code())
+    format!(
+        "- {place}{} [{}]",
+        text::clip(finding.discreet().message, MAX_SENTENCE_LENGTH),
+        finding.code()
+    )
 }

@@ -43,10 +43,13 @@ impl Work {
         Ok(Some(Self { task, root }))
     }
 
-    /// If `cwd` is in a separate git checkout inside the root, returns that checkout's path relative to the root.
+    /// If `cwd` is in a separate git checkout inside the root, returns that checkout's path
+    /// relative to the root.
     pub fn inner_checkout(&self, cwd: &Path) -> Option<PathBuf> {
         let cwd = fs::or_here(cwd).canonicalize().ok()?;
-        let checkout = cwd.ancestors().find(|folder| folder.join(".git").exists())?;
+        let checkout = cwd
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())?;
         if checkout == self.root {
             return None;
         }
@@ -65,13 +68,21 @@ impl Work {
     /// The flags that `handoff run` needs in `cwd`, where the agent is now.
     pub fn run_flags(&self, cwd: &Path) -> Vec<String> {
         let finds_it = nearest_task(cwd).is_some_and(|task| task == self.task);
-        if finds_it && self.root == fs::folder_of(&self.task) { Vec::new() } else { self.flags() }
+        if finds_it && self.root == fs::folder_of(&self.task) {
+            Vec::new()
+        } else {
+            self.flags()
+        }
     }
 }
 
 fn nearest_task(cwd: &Path) -> Option<PathBuf> {
     let cwd = fs::or_here(cwd);
-    // A directory that has been removed has no real path, but those above it may still hold the task.
-    let cwd = cwd.canonicalize().or_else(|_| std::path::absolute(cwd)).ok()?;
+    // A directory that has been removed has no real path, but those above it may still hold the
+    // task.
+    let cwd = cwd
+        .canonicalize()
+        .or_else(|_| std::path::absolute(cwd))
+        .ok()?;
     cwd.ancestors().find_map(task_in)
 }

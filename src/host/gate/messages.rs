@@ -40,30 +40,39 @@ impl Refusal<'_> {
         );
         let mut closing = self.commands();
         closing.push(
-            "Fix the work, and leave the task and handoff's records as they are. If you did not make a change \
-             that is listed here, do not undo it: tell the user."
+            "Fix the work, and leave the task and handoff's records as they are. If you did not \
+             make a change that is listed here, do not undo it: tell the user."
                 .into(),
         );
         if self.number == self.max_refusals {
             closing.push(
-                "This is the last refusal. If you cannot fix this, say plainly in your final message that the \
-                 work is not verified, and why."
+                "This is the last refusal. If you cannot fix this, say plainly in your final \
+                 message that the work is not verified, and why."
                     .into(),
             );
         }
         let closing = closing.join("\n\n");
         let room = MAX_BYTES.saturating_sub(opening.len() + closing.len());
-        format!("{opening}\n\n{}\n\n{closing}", findings::list(self.report, CriterionStatus::Failed, room))
+        format!(
+            "{opening}\n\n{}\n\n{closing}",
+            findings::list(self.report, CriterionStatus::Failed, room)
+        )
     }
 
     /// Each paragraph is a sentence with the lines to type under it.
     fn commands(&self) -> Vec<String> {
         let (mut unmet, mut passed) = (Vec::new(), Vec::new());
         for criterion in self.report.criteria() {
-            let list = if criterion.status() == CriterionStatus::Failed { &mut unmet } else { &mut passed };
+            let list = if criterion.status() == CriterionStatus::Failed {
+                &mut unmet
+            } else {
+                &mut passed
+            };
             list.extend(criterion.run_line());
         }
-        let program = self.program.map(|path| shell::line([&*path.to_string_lossy()]));
+        let program = self
+            .program
+            .map(|path| shell::line([&*path.to_string_lossy()]));
         let mut paragraphs = Vec::new();
         let mut add = |sentence: &str, lines: &[&str], room| {
             if !lines.is_empty() {
@@ -77,35 +86,52 @@ impl Refusal<'_> {
             NEEDED_BYTES,
         );
         add("After your last edit, run exactly:", &unmet, NEEDED_BYTES);
-        add("These runs have passed, but need repeating if you change their inputs:", &passed, EXTRA_BYTES);
-        add("To repeat this check, with all details:", &[&self.check_line], NEEDED_BYTES);
-        add("If your shell cannot find `handoff`, use:", program.as_deref().as_slice(), EXTRA_BYTES);
+        add(
+            "These runs have passed, but need repeating if you change their inputs:",
+            &passed,
+            EXTRA_BYTES,
+        );
+        add(
+            "To repeat this check, with all details:",
+            &[&self.check_line],
+            NEEDED_BYTES,
+        );
+        add(
+            "If your shell cannot find `handoff`, use:",
+            program.as_deref().as_slice(),
+            EXTRA_BYTES,
+        );
         paragraphs
     }
 }
 
 pub fn pending(report: &Report) -> String {
-    let opening = "handoff: no criterion failed, but the work still waits for somebody to sign it off:";
+    let opening =
+        "handoff: no criterion failed, but the work still waits for somebody to sign it off:";
     with_findings(opening, report, CriterionStatus::Pending)
 }
 
 pub fn waiting(report: &Report) -> String {
     format!(
-        "handoff: the work is not verified yet: {}. It is checked again once the background agents have ended.",
+        "handoff: the work is not verified yet: {}. It is checked again once the background \
+         agents have ended.",
         verdict(report)
     )
 }
 
 pub fn given_up(report: &Report, refusals: u32) -> String {
     let refusals = text::count(refusals as usize, "refusal");
-    let opening = format!("handoff: the work is NOT verified. After {refusals}, {}:", verdict(report));
+    let opening = format!(
+        "handoff: the work is NOT verified. After {refusals}, {}:",
+        verdict(report)
+    );
     with_findings(&opening, report, CriterionStatus::Failed)
 }
 
 pub fn not_counted(report: &Report, problem: &Problem) -> String {
     let opening = format!(
-        "handoff: the work is NOT verified, and the agent was let go, since refusals cannot be counted:\n{}\nAs \
-         it stands, {}:",
+        "handoff: the work is NOT verified, and the agent was let go, since refusals cannot be \
+         counted:\n{}\nAs it stands, {}:",
         shortened(problem),
         verdict(report)
     );
@@ -125,12 +151,18 @@ pub fn warning(problems: &[Problem]) -> Option<String> {
 }
 
 pub fn cannot_work(problems: &[Problem]) -> String {
-    with_problems("handoff gate cannot check this turn, so its work is NOT verified:", problems)
+    with_problems(
+        "handoff gate cannot check this turn, so its work is NOT verified:",
+        problems,
+    )
 }
 
 fn verdict(report: &Report) -> String {
     let all = report.criteria().len();
-    let failed = report.criteria().iter().filter(|criterion| criterion.status() == CriterionStatus::Failed);
+    let failed = report
+        .criteria()
+        .iter()
+        .filter(|criterion| criterion.status() == CriterionStatus::Failed);
     match (failed.count(), all) {
         (0, _) => "the work could not be checked".into(),
         (_, 1) => "the task's criterion is not met".into(),
@@ -140,14 +172,25 @@ fn verdict(report: &Report) -> String {
 }
 
 fn with_findings(opening: &str, report: &Report, status: CriterionStatus) -> String {
-    format!("{opening}\n{}", findings::list(report, status, MAX_BYTES.saturating_sub(opening.len())))
+    format!(
+        "{opening}\n{}",
+        findings::list(report, status, MAX_BYTES.saturating_sub(opening.len()))
+    )
 }
 
 fn with_problems(opening: &str, problems: &[Problem]) -> String {
     let problems = Vec::from_iter(problems.iter().map(shortened));
-    format!("{opening}\n{}", first_that_fit(&problems, MAX_BYTES - opening.len()))
+    format!(
+        "{opening}\n{}",
+        first_that_fit(&problems, MAX_BYTES - opening.len())
+    )
 }
 
 fn shortened(problem: &Problem) -> String {
-    text::lines(problem.to_string().lines().map(|line| text::clip(line, PROBLEM_CHARACTERS)))
+    text::lines(
+        problem
+            .to_string()
+            .lines()
+            .map(|line| text::clip(line, PROBLEM_CHARACTERS)),
+    )
 }

@@ -39,12 +39,15 @@ pub struct Gate {
     pub program: Option<PathBuf>,
 }
 
-/// The answer for the host, or None if there is nothing to say. An error says why the gate cannot work.
+/// The answer for the host, or None if there is nothing to say. An error says why the gate cannot
+/// work.
 type Answered = Result<Option<GateAnswer>, Vec<Problem>>;
 
 impl Gate {
     pub fn answer(&self, event: &Source, now: SystemTime) -> Answered {
-        let Some(event) = TurnEvent::parse(event)? else { return Ok(None) };
+        let Some(event) = TurnEvent::parse(event)? else {
+            return Ok(None);
+        };
         let store = self.state_home.as_deref().map(Store::under);
         match (event.moment, &store) {
             (TurnMoment::Prompt, store) => self.on_prompt(&event, store.as_ref(), now),
@@ -63,7 +66,8 @@ impl Gate {
     fn on_prompt(&self, event: &TurnEvent, store: Option<&Store>, now: SystemTime) -> Answered {
         if let Some(store) = store {
             store.remove_expired(now);
-            // Gemini and Copilot send a prompt after each refusal, and a new start would excuse every change.
+            // Gemini and Copilot send a prompt after each refusal, and a new start would excuse
+            // every change.
             match store.find(&event.session_id) {
                 Ok(Some(folder)) if folder.is_let_through() => folder.remove()?,
                 Ok(Some(_)) => return Ok(None),
@@ -86,7 +90,10 @@ impl Gate {
     }
 
     fn on_stop(&self, event: &TurnEvent, folder: &TurnFolder) -> Option<GateAnswer> {
-        let decision = match folder.set_let_through(false).and_then(|()| Turn::load(folder)) {
+        let decision = match folder
+            .set_let_through(false)
+            .and_then(|()| Turn::load(folder))
+        {
             Ok(turn) => self.decide(turn, event),
             Err(problem) => StopDecision::Close(Some(messages::state_lost(&problem))),
         };
@@ -96,7 +103,10 @@ impl Gate {
             // The gate is in the host's settings twice, and the other one has answered.
             StopDecision::Close(_) if !folder.exists() => None,
             StopDecision::Close(notice) => {
-                let warning = folder.remove().err().and_then(|problem| messages::warning(&[problem]));
+                let warning = folder
+                    .remove()
+                    .err()
+                    .and_then(|problem| messages::warning(&[problem]));
                 notice.or(warning)
             }
         };
@@ -105,7 +115,10 @@ impl Gate {
 
     fn decide(&self, mut turn: Turn<'_>, event: &TurnEvent) -> StopDecision {
         let run_flags = turn.work().run_flags(&event.cwd);
-        let ReportAndTreeState { report, is_tree_unchanged } = turn.check(run_flags);
+        let ReportAndTreeState {
+            report,
+            is_tree_unchanged,
+        } = turn.check(run_flags);
         let is_question = is_tree_unchanged && turn.refusals() == 0 && !self.always;
         let is_unmet = !is_question && matches!(report.status(), Status::Failed | Status::Blocked);
         if event.has_background_agents {
@@ -118,7 +131,8 @@ impl Gate {
         if turn.refusals() >= self.max_refusals {
             return StopDecision::Close(Some(messages::given_up(&report, turn.refusals())));
         }
-        // Two hosts have no cap of their own, so a refusal that is not counted could repeat for ever.
+        // Two hosts have no cap of their own, so a refusal that is not counted could repeat for
+        // ever.
         if let Err(problem) = turn.count_refusal() {
             return StopDecision::Close(Some(messages::not_counted(&report, &problem)));
         }
@@ -134,15 +148,17 @@ impl Gate {
         StopDecision::Refuse(refusal.reason())
     }
 
-    /// Lets the agent stop. If another hook may refuse this same stop, the turn stays open, because the agent would then
-    /// work on without a new prompt.
+    /// Lets the agent stop. If another hook may refuse this same stop, the turn stays open, because
+    /// the agent would then work on without a new prompt.
     fn let_through(&self, turn: &Turn<'_>, notice: Option<String>) -> StopDecision {
         let mut folders = vec![&turn.work().root];
         folders.extend(&self.host_project);
         folders.extend(&self.home);
         // The host's project is usually the root.
         folders.dedup();
-        let has_other_hook = folders.into_iter().any(|folder| settings::has_other_stop_hook(folder));
+        let has_other_hook = folders
+            .into_iter()
+            .any(|folder| settings::has_other_stop_hook(folder));
         if has_other_hook && turn.folder.set_let_through(true).is_ok() {
             StopDecision::Keep(notice)
         } else {
@@ -154,7 +170,8 @@ impl Gate {
 enum StopDecision {
     /// Send the agent back to work, with this reason.
     Refuse(String),
-    /// Let the agent stop, but keep the turn open, since more work may follow. The text is a notice for the user.
+    /// Let the agent stop, but keep the turn open, since more work may follow. The text is a notice
+    /// for the user.
     Keep(Option<String>),
     /// Let the agent stop, and close the turn. The text is a notice for the user.
     Close(Option<String>),

@@ -25,14 +25,20 @@ pub struct TurnFolder {
 
 impl Store {
     pub fn under(state_home: &Path) -> Self {
-        Self { path: state_home.join("handoff/turns") }
+        Self {
+            path: state_home.join("handoff/turns"),
+        }
     }
 
     pub fn find(&self, session_id: &str) -> Result<Option<TurnFolder>, Problem> {
         let path = self.path_of(session_id);
         match path.symlink_metadata() {
             Ok(_) => Ok(Some(TurnFolder { path })),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(Source::unreadable(&path, &error)),
         }
     }
@@ -40,26 +46,41 @@ impl Store {
     /// Fails if the store is under `root`, or would be once it is made. `root` has no symlinks.
     pub fn confirm_outside(&self, root: &Path) -> Result<(), Problem> {
         let real = self.path.ancestors().find_map(|existing| {
-            Some(existing.canonicalize().ok()?.join(self.path.strip_prefix(existing).ok()?))
+            Some(
+                existing
+                    .canonicalize()
+                    .ok()?
+                    .join(self.path.strip_prefix(existing).ok()?),
+            )
         });
         if real.is_some_and(|real| normalise(&real).starts_with(root)) {
-            let problem =
-                Problem::with(&self.path, "is inside the project, so the gate cannot keep its state there");
-            return Err(problem.hint("use a directory outside it").setting(Setting::StateDirectory));
+            let problem = Problem::with(
+                &self.path,
+                "is inside the project, so the gate cannot keep its state there",
+            );
+            return Err(problem
+                .hint("use a directory outside it")
+                .setting(Setting::StateDirectory));
         }
         Ok(())
     }
 
-    /// Creates a turn's directory atomically. If another process creates it first, that one is kept.
+    /// Creates a turn's directory atomically. If another process creates it first, that one is
+    /// kept.
     pub fn create(
         &self,
         session_id: &str,
         fill: impl FnOnce(&TurnFolder) -> io::Result<()>,
     ) -> Result<(), Problem> {
-        let draft = TurnFolder { path: self.path.join(temporary_name()) };
+        let draft = TurnFolder {
+            path: self.path.join(temporary_name()),
+        };
         let create = || {
             // A start record names every file of the project.
-            DirBuilder::new().recursive(true).mode(0o700).create(&draft.path)?;
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(&draft.path)?;
             fill(&draft)?;
             fs::rename(&draft.path, self.path_of(session_id))
         };
@@ -73,9 +94,13 @@ impl Store {
 
     /// Removes old turns. Whatever cannot be removed now is tried again at the next event.
     pub fn remove_expired(&self, now: SystemTime) {
-        let Ok(entries) = self.path.read_dir() else { return };
+        let Ok(entries) = self.path.read_dir() else {
+            return;
+        };
         for entry in entries.flatten() {
-            let Ok(modified) = entry.metadata().and_then(|metadata| metadata.modified()) else { continue };
+            let Ok(modified) = entry.metadata().and_then(|metadata| metadata.modified()) else {
+                continue;
+            };
             if now.duration_since(modified).is_ok_and(|age| age > LIFETIME) {
                 let _ = TurnFolder { path: entry.path() }.remove();
             }
@@ -84,7 +109,8 @@ impl Store {
 
     /// An id may be any text, so its digest names the directory.
     fn path_of(&self, session_id: &str) -> PathBuf {
-        self.path.join(Sha256::of(session_id.as_bytes()).to_string())
+        self.path
+            .join(Sha256::of(session_id.as_bytes()).to_string())
     }
 }
 
@@ -100,9 +126,15 @@ impl TurnFolder {
 
     pub fn set_let_through(&self, is_let_through: bool) -> Result<(), Problem> {
         let mark = self.file(LET_THROUGH_MARK);
-        let result = if is_let_through { DirBuilder::new().create(&mark) } else { fs::remove_dir(&mark) };
+        let result = if is_let_through {
+            DirBuilder::new().create(&mark)
+        } else {
+            fs::remove_dir(&mark)
+        };
         match result {
-            Err(error) if self.is_let_through() != is_let_through => Err(Source::unwritable(&mark, &error)),
+            Err(error) if self.is_let_through() != is_let_through => {
+                Err(Source::unwritable(&mark, &error))
+            }
             _ => Ok(()),
         }
     }
@@ -114,7 +146,11 @@ impl TurnFolder {
     pub fn remove(&self) -> Result<(), Problem> {
         // Moved first, so that no other gate finds half a turn. A full disk may not allow that.
         let moved = self.path.with_file_name(temporary_name());
-        let path = if fs::rename(&self.path, &moved).is_ok() { &moved } else { &self.path };
+        let path = if fs::rename(&self.path, &moved).is_ok() {
+            &moved
+        } else {
+            &self.path
+        };
         let removed = match fs::remove_dir_all(path) {
             Err(error) if error.kind() == ErrorKind::NotADirectory => fs::remove_file(path),
             removed => removed,

@@ -1,7 +1,7 @@
 //! One turn: what was there at the prompt, and how often the agent has been sent back since.
 //!
-//! Its files are not synced to disk, which would cost more than the check of a small tree. A turn whose files
-//! are damaged is never taken for verified.
+//! Its files are not synced to disk, which would cost more than the check of a small tree. A turn
+//! whose files are damaged is never taken for verified.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -88,7 +88,12 @@ impl<'a> Turn<'a> {
                 }
             };
             std::fs::write(folder.file(TASK_COPY), &task.bytes)?;
-            let state = TurnState { work, named_start, start_sha256, refusals: 0 };
+            let state = TurnState {
+                work,
+                named_start,
+                start_sha256,
+                refusals: 0,
+            };
             std::fs::write(folder.file(STATE_FILE), serde_json::to_vec(&state)?)
         })?;
         Ok(warnings)
@@ -97,12 +102,20 @@ impl<'a> Turn<'a> {
     pub fn load(folder: &'a TurnFolder) -> Result<Self, Problem> {
         let source = Source::read(&folder.file(STATE_FILE), MAX_STATE_BYTES)?;
         let state: TurnState = serde_json::from_slice(&source.bytes).map_err(|error| {
-            Problem::with(&source.name, format!("is damaged: {}", text::brief(&error.to_string())))
+            Problem::with(
+                &source.name,
+                format!("is damaged: {}", text::brief(&error.to_string())),
+            )
         })?;
         let task_then = Source::read(&folder.file(TASK_COPY), TASK_LIMITS.bytes)?.bytes;
-        let unchanged_task =
-            Source::read(&state.work.task, TASK_LIMITS.bytes).ok().filter(|task| task.bytes == task_then);
-        Ok(Self { folder, state, unchanged_task })
+        let unchanged_task = Source::read(&state.work.task, TASK_LIMITS.bytes)
+            .ok()
+            .filter(|task| task.bytes == task_then);
+        Ok(Self {
+            folder,
+            state,
+            unchanged_task,
+        })
     }
 
     pub fn work(&self) -> &Work {
@@ -115,7 +128,10 @@ impl<'a> Turn<'a> {
 
     pub fn count_refusal(&mut self) -> Result<(), Problem> {
         self.state.refusals = self.state.refusals.saturating_add(1);
-        let (new, path) = (self.folder.file(NEW_STATE_FILE), self.folder.file(STATE_FILE));
+        let (new, path) = (
+            self.folder.file(NEW_STATE_FILE),
+            self.folder.file(STATE_FILE),
+        );
         let save = || {
             // A gate that was killed may have left this file behind.
             let _ = std::fs::remove_file(&new);
@@ -132,15 +148,20 @@ impl<'a> Turn<'a> {
             is_tree_unchanged: false,
         };
         let Some(task) = &self.unchanged_task else {
-            let help = "restore it if you did that; only the user may change the task, between turns";
-            let finding =
-                Finding::new(CheckCode::TaskChanged, "was changed or removed during this turn", help);
+            let help =
+                "restore it if you did that; only the user may change the task, between turns";
+            let finding = Finding::new(
+                CheckCode::TaskChanged,
+                "was changed or removed during this turn",
+                help,
+            );
             return blocked(finding, &self.work().task);
         };
         let start = self.start_record();
         if !digest_of(&start).is_ok_and(|sha256| sha256 == self.state.start_sha256) {
             let message = "is the start record, and was replaced or removed during this turn";
-            let help = "restore it if you can; a new record would excuse every change, so none is accepted";
+            let help = "restore it if you can; a new record would excuse every change, so none is \
+                        accepted";
             return blocked(
                 Finding::new(CheckCode::StartInvalid, message, help).with_safe_message(message),
                 &start,
@@ -151,7 +172,8 @@ impl<'a> Turn<'a> {
             .run_and_compare()
     }
 
-    /// Returns the command that repeats the check from any directory, for as long as the turn is open.
+    /// Returns the command that repeats the check from any directory, for as long as the turn is
+    /// open.
     pub fn check_line(&self) -> String {
         let (flags, start) = (self.work().flags(), self.start_record());
         let start = start.to_string_lossy();
@@ -167,15 +189,23 @@ impl<'a> Turn<'a> {
             return None;
         }
         let copy = self.folder.file(TASK_COPY);
-        Some(shell::line(["cp", &copy.to_string_lossy(), &self.work().task.to_string_lossy()]))
+        Some(shell::line([
+            "cp",
+            &copy.to_string_lossy(),
+            &self.work().task.to_string_lossy(),
+        ]))
     }
 
     fn start_record(&self) -> PathBuf {
-        self.state.named_start.clone().unwrap_or_else(|| self.folder.file(START_RECORD))
+        self.state
+            .named_start
+            .clone()
+            .unwrap_or_else(|| self.folder.file(START_RECORD))
     }
 }
 
-/// Warns about a worktree that has no task of its own, if the task above it ignores everything in it.
+/// Warns about a worktree that has no task of its own, if the task above it ignores everything in
+/// it.
 fn unseen_checkout(work: &Work, cwd: &Path, snapshot: &Snapshot) -> Option<Problem> {
     let checkout = work.inner_checkout(cwd)?;
     if snapshot.has_entries_under(&checkout) {

@@ -37,7 +37,8 @@ pub enum Detail {
     Undeclared(String),
     /// Only the other version has a pattern for the name of this property.
     Unmatched { name: String, pattern: String },
-    /// The other version has no counterpart of the subschema at this pointer, which applies to a part of the value.
+    /// The other version has no counterpart of the subschema at this pointer, which applies to a
+    /// part of the value.
     Subschema(String),
     /// No branch has the value of the tag of this name.
     Variant(String),

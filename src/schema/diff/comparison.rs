@@ -58,7 +58,8 @@ pub struct Witness {
     pub refusal: Fault,
 }
 
-/// How much memory the witnesses of one direction may still take. A short schema can call for a long one.
+/// How much memory the witnesses of one direction may still take. A short schema can call for a
+/// long one.
 pub struct WitnessRoom {
     bytes: u64,
 }
@@ -80,25 +81,41 @@ impl WitnessRoom {
 
 impl DiffFinding {
     pub fn breaking(problem: Problem) -> Self {
-        Self { verdict: Compatibility::Breaking, problem, witness: None, definition: None }
+        Self {
+            verdict: Compatibility::Breaking,
+            problem,
+            witness: None,
+            definition: None,
+        }
     }
 
     pub fn unknown(problem: Problem) -> Self {
-        Self { verdict: Compatibility::Unknown, problem, witness: None, definition: None }
+        Self {
+            verdict: Compatibility::Unknown,
+            problem,
+            witness: None,
+            definition: None,
+        }
     }
 }
 
 impl Compatibility {
     /// The worst of the findings.
     pub(super) fn of(findings: &[DiffFinding]) -> Self {
-        findings.iter().map(|finding| finding.verdict).max().unwrap_or(Self::Compatible)
+        findings
+            .iter()
+            .map(|finding| finding.verdict)
+            .max()
+            .unwrap_or(Self::Compatible)
     }
 }
 
 impl Comparison {
     pub fn problems_mut(&mut self) -> impl Iterator<Item = &mut Problem> {
         let findings = self.backward.iter_mut().chain(&mut self.forward);
-        findings.map(|finding| &mut finding.problem).chain(&mut self.notes)
+        findings
+            .map(|finding| &mut finding.problem)
+            .chain(&mut self.notes)
     }
 
     pub fn both_ways(&mut self, finding: DiffFinding) {
@@ -106,7 +123,8 @@ impl Comparison {
         self.forward.push(finding);
     }
 
-    /// Records that the files with these problems could not be compared. Only the first problem of each is kept.
+    /// Records that the files with these problems could not be compared. Only the first problem of
+    /// each is kept.
     pub fn unusable(&mut self, mut problems: Vec<Problem>) {
         problems.dedup_by(|later, first| later.file == first.file);
         for mut problem in problems {

@@ -12,7 +12,12 @@ use crate::schema::logic::{Compiled, Solver};
 const MAX_SUBSCHEMAS: usize = 256;
 
 /// Returns `starts` and all the subschemas that those apply to the same value, the outermost first.
-pub fn applying(solver: &mut Solver, schema: &Compiled, starts: Vec<String>, value: &Value) -> Vec<String> {
+pub fn applying(
+    solver: &mut Solver,
+    schema: &Compiled,
+    starts: Vec<String>,
+    value: &Value,
+) -> Vec<String> {
     let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), VecDeque::from(starts));
     while found.len() < MAX_SUBSCHEMAS
         && let Some(at) = pending.pop_front()
@@ -31,7 +36,9 @@ pub fn applying(solver: &mut Solver, schema: &Compiled, starts: Vec<String>, val
             Some(false) => pending.push_back(format!("{at}/else")),
             None => {}
         }
-        for (name, _) in members(&node["dependentSchemas"]).filter(|(name, _)| value.get(name).is_some()) {
+        for (name, _) in
+            members(&node["dependentSchemas"]).filter(|(name, _)| value.get(name).is_some())
+        {
             pending.push_back(pointer::child(&format!("{at}/dependentSchemas"), name));
         }
         found.push(at);
@@ -41,7 +48,9 @@ pub fn applying(solver: &mut Solver, schema: &Compiled, starts: Vec<String>, val
 
 /// The pointers of the subschemas that a keyword lists.
 pub fn branches(schema: &Compiled, at: &str, keyword: &str) -> Vec<String> {
-    (0..items(&schema.node(at)[keyword]).len()).map(|index| format!("{at}/{keyword}/{index}")).collect()
+    (0..items(&schema.node(at)[keyword]).len())
+        .map(|index| format!("{at}/{keyword}/{index}"))
+        .collect()
 }
 
 pub fn accepting_branches(
@@ -56,7 +65,8 @@ pub fn accepting_branches(
     branches
 }
 
-/// Returns the subschemas that the one at `at` applies to a member, not counting `unevaluatedProperties`.
+/// Returns the subschemas that the one at `at` applies to a member, not counting
+/// `unevaluatedProperties`.
 pub fn for_member(solver: &mut Solver, schema: &Compiled, at: &str, name: &str) -> Vec<String> {
     let (node, mut found) = (schema.node(at), Vec::new());
     if node["properties"].get(name).is_some() {
@@ -84,6 +94,8 @@ pub fn for_item(schema: &Compiled, at: &str, index: usize) -> Option<String> {
 
 /// Returns the subschema that each of `holders` has under a keyword.
 pub fn under(schema: &Compiled, holders: &[String], keyword: &str) -> Vec<String> {
-    let holders = holders.iter().filter(|at| schema.node(at).get(keyword).is_some());
+    let holders = holders
+        .iter()
+        .filter(|at| schema.node(at).get(keyword).is_some());
     holders.map(|at| pointer::child(at, keyword)).collect()
 }

@@ -1,5 +1,5 @@
-//! From draft 2019-09 on, some validators obey `dependencies` and others ignore it. The search obeys it, and a
-//! verdict stands only if it also holds without.
+//! From draft 2019-09 on, some validators obey `dependencies` and others ignore it. The search
+//! obeys it, and a verdict stands only if it also holds without.
 
 use serde_json::Value;
 
@@ -10,21 +10,31 @@ use super::{Compatibility, DiffFinding};
 use crate::json::{Fault, Problem};
 use crate::lint::Bundle;
 
-/// Replaces each finding that depends on `dependencies` with a doubt. A proof that depends on it becomes a doubt too.
+/// Replaces each finding that depends on `dependencies` with a doubt. A proof that depends on it
+/// becomes a doubt too.
 pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
     let bundles = [question.bundles.new, question.bundles.old];
-    let Some(doubt) = bundles.into_iter().find_map(first_dispute) else { return };
+    let Some(doubt) = bundles.into_iter().find_map(first_dispute) else {
+        return;
+    };
     let schemas = question.bundles.map(without_disputed);
     let unchanged = Usage::new(&schemas.new).unchanged(&schemas.new, &schemas.old);
-    let mut losses = Losses::new(schemas, &unchanged, question.refuser, question.allows_new_properties);
+    let mut losses = Losses::new(
+        schemas,
+        &unchanged,
+        question.refuser,
+        question.allows_new_properties,
+    );
     let (was_compatible, count) = (findings.is_empty(), findings.len());
     let mut is_proved = true;
     for subject in question.subjects {
         let lost = losses.formula(subject.at.as_deref());
         findings.retain(|finding| match &finding.witness {
-            Some(witness) if finding.definition == subject.definition => lost
-                .as_ref()
-                .is_ok_and(|lost| matches!(losses.solver.holds(*lost, &witness.document), Ok(true))),
+            Some(witness) if finding.definition == subject.definition => {
+                lost.as_ref().is_ok_and(|lost| {
+                    matches!(losses.solver.holds(*lost, &witness.document), Ok(true))
+                })
+            }
             _ => true,
         });
         if was_compatible && is_proved {
@@ -33,14 +43,18 @@ pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
     }
     if !is_proved || findings.len() < count {
         // A break whose witness was too large to keep could not be checked.
-        findings.retain(|finding| finding.verdict != Compatibility::Breaking || finding.witness.is_some());
+        findings.retain(|finding| {
+            finding.verdict != Compatibility::Breaking || finding.witness.is_some()
+        });
         findings.push(DiffFinding::unknown(doubt));
     }
 }
 
 fn first_dispute(bundle: &Bundle) -> Option<Problem> {
-    let message = "could not be decided: from draft 2019-09 on, only some validators obey `dependencies`";
-    let hint = "write `dependentRequired` or `dependentSchemas`, or name the schema's earlier draft";
+    let message =
+        "could not be decided: from draft 2019-09 on, only some validators obey `dependencies`";
+    let hint =
+        "write `dependentRequired` or `dependentSchemas`, or name the schema's earlier draft";
     Some(bundle.problem(Fault::new(bundle.disputed.first()?, message).hint(hint)))
 }
 

@@ -28,7 +28,8 @@ struct DirectoryComparison {
     comparison: Comparison,
     backward_room: WitnessRoom,
     forward_room: WitnessRoom,
-    /// The files that changed and are not schemas. Each is a finding unless some schema refers to it.
+    /// The files that changed and are not schemas. Each is a finding unless some schema refers to
+    /// it.
     changed_others: Vec<Problem>,
     referred_to: HashSet<PathBuf>,
     has_schema: bool,
@@ -56,11 +57,21 @@ pub fn compare(
             progress.comparison.unusable(problems);
         }
     }
-    let DirectoryComparison { mut comparison, changed_others, referred_to, has_schema, .. } = progress;
+    let DirectoryComparison {
+        mut comparison,
+        changed_others,
+        referred_to,
+        has_schema,
+        ..
+    } = progress;
     for other in changed_others {
-        if other.file.canonicalize().is_ok_and(|real| referred_to.contains(&real)) {
-            let message =
-                "changed, and is not a schema, so only the parts that a schema refers to are compared";
+        if other
+            .file
+            .canonicalize()
+            .is_ok_and(|real| referred_to.contains(&real))
+        {
+            let message = "changed, and is not a schema, so only the parts that a schema refers \
+                           to are compared";
             comparison.notes.push(Problem::with(other.file, message));
         } else {
             comparison.unusable(vec![other]);
@@ -69,11 +80,20 @@ pub fn compare(
     let folders = BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys()));
     if !has_schema && folders.is_empty() && comparison.backward.is_empty() {
         let hint = "name directories with `.json` schemas or `.yaml` contracts";
-        return Err(Problem::with(new, "contains no schema and no contract").hint(hint).into());
+        return Err(Problem::with(new, "contains no schema and no contract")
+            .hint(hint)
+            .into());
     }
     for folder in folders {
-        let files = Versions { old: &before, new: &after }.map(|files| files.contracts.get(folder));
-        contracts::compare(files.map(|files| files.map_or(&[][..], Vec::as_slice)), &mut comparison);
+        let files = Versions {
+            old: &before,
+            new: &after,
+        }
+        .map(|files| files.contracts.get(folder));
+        contracts::compare(
+            files.map(|files| files.map_or(&[][..], Vec::as_slice)),
+            &mut comparison,
+        );
     }
     // A change in a shared definition is found once for each schema that uses it.
     for findings in [&mut comparison.backward, &mut comparison.forward] {
@@ -81,7 +101,9 @@ pub fn compare(
         findings.retain(|finding| seen.insert(finding.problem.to_string()));
     }
     let mut seen = HashSet::new();
-    comparison.notes.retain(|note| seen.insert(note.to_string()));
+    comparison
+        .notes
+        .retain(|note| seen.insert(note.to_string()));
     Ok(comparison)
 }
 
@@ -105,8 +127,9 @@ impl DirectoryComparison {
                 ));
             } else {
                 let problem = Problem::with(old_path, "this schema was removed");
-                self.comparison
-                    .both_ways(DiffFinding::breaking(problem.hint("keep it beside its successor")));
+                self.comparison.both_ways(DiffFinding::breaking(
+                    problem.hint("keep it beside its successor"),
+                ));
             }
             return Ok(());
         };
@@ -122,12 +145,27 @@ impl DirectoryComparison {
         }
         let pair = pair::compare(&old, &new, options)?;
         self.has_schema = true;
-        self.referred_to.extend(new.sources().filter_map(|source| source.name.canonicalize().ok()));
-        self.comparison.backward.extend(keeping_witnesses_within(pair.backward, &mut self.backward_room));
-        self.comparison.forward.extend(keeping_witnesses_within(pair.forward, &mut self.forward_room));
+        self.referred_to.extend(
+            new.sources()
+                .filter_map(|source| source.name.canonicalize().ok()),
+        );
+        self.comparison.backward.extend(keeping_witnesses_within(
+            pair.backward,
+            &mut self.backward_room,
+        ));
+        self.comparison.forward.extend(keeping_witnesses_within(
+            pair.forward,
+            &mut self.forward_room,
+        ));
         self.comparison.notes.extend(pair.notes);
         if old.schema != new.schema {
-            labels::compare(Versions { old: &old, new: &new }, &mut self.comparison);
+            labels::compare(
+                Versions {
+                    old: &old,
+                    new: &new,
+                },
+                &mut self.comparison,
+            );
         }
         Ok(())
     }
@@ -139,9 +177,14 @@ fn is_not_a_schema(bundle: &Bundle) -> bool {
 }
 
 /// Drops the witnesses that there is no room for, and keeps their findings.
-fn keeping_witnesses_within(mut findings: Vec<DiffFinding>, room: &mut WitnessRoom) -> Vec<DiffFinding> {
+fn keeping_witnesses_within(
+    mut findings: Vec<DiffFinding>,
+    room: &mut WitnessRoom,
+) -> Vec<DiffFinding> {
     for finding in &mut findings {
-        finding.witness.take_if(|witness| !room.takes(&witness.document));
+        finding
+            .witness
+            .take_if(|witness| !room.takes(&witness.document));
     }
     findings
 }
@@ -150,16 +193,30 @@ fn keeping_witnesses_within(mut findings: Vec<DiffFinding>, room: &mut WitnessRo
 fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Vec<Problem>> {
     let enter = |folder: &Path| !folder.ends_with("examples") && !Source::is_hidden(folder);
     let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
-    let options = SchemaOptions { catalog: Some(Arc::new(Catalog::new(top))), ..options.clone() };
-    let mut contents = DirectoryFiles { schemas: BTreeMap::new(), contracts: BTreeMap::new(), options };
+    let options = SchemaOptions {
+        catalog: Some(Arc::new(Catalog::new(top))),
+        ..options.clone()
+    };
+    let mut contents = DirectoryFiles {
+        schemas: BTreeMap::new(),
+        contracts: BTreeMap::new(),
+        options,
+    };
     for (folder, listing) in fs::walk(top, enter) {
         let listing = listing.map_err(|error| Source::unreadable(&folder, &error))?;
-        for path in listing.files.iter().map(|name| folder.join(name)).filter(|path| !Source::is_hidden(path))
+        for path in listing
+            .files
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(|path| !Source::is_hidden(path))
         {
             if path.is_dir() && enter(&path) {
-                return Err(Problem::with(path, "is a symlink to a directory, which is not followed")
-                    .hint("compare copies without links")
-                    .into());
+                return Err(Problem::with(
+                    path,
+                    "is a symlink to a directory, which is not followed",
+                )
+                .hint("compare copies without links")
+                .into());
             }
             if !Syntax::is_named_by(&path) {
                 continue;
@@ -168,7 +225,11 @@ fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Vec<Probl
             if Syntax::of(&path) == Syntax::Yaml
                 && (folder.ends_with("contracts") || source.as_ref().is_ok_and(is_contract))
             {
-                contents.contracts.entry(below(&folder)).or_default().push(path);
+                contents
+                    .contracts
+                    .entry(below(&folder))
+                    .or_default()
+                    .push(path);
             } else {
                 contents.schemas.insert(below(&path), source);
             }
@@ -178,5 +239,7 @@ fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Vec<Probl
 }
 
 fn is_contract(source: &Source) -> bool {
-    source.parse(Limits::SCHEMA).is_ok_and(|document| document.get(CONTRACT_VERSION).is_some())
+    source
+        .parse(Limits::SCHEMA)
+        .is_ok_and(|document| document.get(CONTRACT_VERSION).is_some())
 }

@@ -8,7 +8,8 @@ use crate::fs::parallel;
 use crate::json::{Limits, Problem, Source, Syntax};
 use crate::lint::{Bundle, SchemaOptions};
 
-/// What `handoff schema diff` does. It fetches nothing, and its answer does not depend on the machine's speed.
+/// What `handoff schema diff` does. It fetches nothing, and its answer does not depend on the
+/// machine's speed.
 ///
 /// It reads drafts 4, 6, 7, 2019-09 and 2020-12. A schema without `$schema` is read as 2020-12.
 #[derive(Clone, Debug, Default)]
@@ -29,8 +30,8 @@ impl Diff {
         self
     }
 
-    /// Assumes that no document uses a property that the old schema leaves undeclared and unconstrained. A new
-    /// optional property is then backward compatible.
+    /// Assumes that no document uses a property that the old schema leaves undeclared and
+    /// unconstrained. A new optional property is then backward compatible.
     pub fn allow_new_properties(mut self) -> Self {
         self.options.allows_new_properties = true;
         self
@@ -41,12 +42,17 @@ impl Diff {
     /// Fails if either is not a usable schema.
     pub fn compare(&self, old: &[u8], new: &[u8]) -> Result<DiffReport, Error> {
         let bundle = |name: &str, bytes: &[u8]| {
-            Bundle::self_contained(Source { name: name.into(), bytes: bytes.into(), syntax: Syntax::Json })
+            Bundle::self_contained(Source {
+                name: name.into(),
+                bytes: bytes.into(),
+                syntax: Syntax::Json,
+            })
         };
         report(|| pair::compare(&bundle("OLD", old)?, &bundle("NEW", new)?, self.options))
     }
 
-    /// Compares two JSON or YAML files, with the local files that they refer to, or else two directories.
+    /// Compares two JSON or YAML files, with the local files that they refer to, or else two
+    /// directories.
     ///
     /// Fails if either cannot be read, or is a file that is not a usable schema.
     pub fn compare_paths(&self, old: &Path, new: &Path) -> Result<DiffReport, Error> {
@@ -59,7 +65,9 @@ impl Diff {
     }
 }
 
-fn report(compare: impl Fn() -> Result<Comparison, Vec<Problem>> + Sync) -> Result<DiffReport, Error> {
+fn report(
+    compare: impl Fn() -> Result<Comparison, Vec<Problem>> + Sync,
+) -> Result<DiffReport, Error> {
     let comparison = parallel::with_deep_stack(compare).map_err(Error)?;
     Ok(DiffReport::new(comparison, Required::Backward))
 }

@@ -1,4 +1,5 @@
-//! Confirms each witness with real validators, so that a bug in the solver cannot report a false break.
+//! Confirms each witness with real validators, so that a bug in the solver cannot report a false
+//! break.
 
 use std::sync::OnceLock;
 
@@ -16,7 +17,8 @@ const HEAVY: u64 = 50_000;
 /// Where the bundle stands in the schema that has a property for each subject.
 const NESTED: &str = "/$defs/bundle";
 
-/// Validates documents against the subschemas of one version that are being compared, which are its *subjects*.
+/// Validates documents against the subschemas of one version that are being compared, which are its
+/// *subjects*.
 pub struct Judge<'a> {
     bundle: &'a Bundle,
     side: Side,
@@ -29,12 +31,18 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    /// `subjects` are pointers into the bundle. Fails if the validator refuses a schema of ordinary size.
-    pub fn new(bundle: &'a Bundle, side: Side, subjects: Vec<&'a str>) -> Result<Self, Vec<Problem>> {
+    /// `subjects` are pointers into the bundle. Fails if the validator refuses a schema of ordinary
+    /// size.
+    pub fn new(
+        bundle: &'a Bundle,
+        side: Side,
+        subjects: Vec<&'a str>,
+    ) -> Result<Self, Vec<Problem>> {
         let (weight, pointer) = weight::of_schema(bundle);
         // Several validators are held at once, so each gets less room.
         let fits = weight < HEAVY
-            || weight <= weight::BUDGET && weight::too_large(bundle, weight::MAX_PATTERN_BYTES / 2).is_none();
+            || weight <= weight::BUDGET
+                && weight::too_large(bundle, weight::MAX_PATTERN_BYTES / 2).is_none();
         let checker = match fits.then(|| Checker::new(with_property_for_each(bundle, &subjects))) {
             Some(Ok(checker)) => Ok(checker),
             Some(Err(fault)) if weight < HEAVY => {
@@ -60,30 +68,46 @@ impl<'a> Judge<'a> {
     pub fn confirm_valid(&self, subject: usize, document: &Value) -> Result<(), Doubt> {
         match self.faults(subject, document)?.first() {
             None => Ok(()),
-            Some(fault) => Err(self.unconfirmed(fault.rule.as_ref().map(|rule| in_bundle(&rule.pointer())))),
+            Some(fault) => {
+                Err(self.unconfirmed(fault.rule.as_ref().map(|rule| in_bundle(&rule.pointer()))))
+            }
         }
     }
 
     /// Confirms that it refuses the document, and says why.
     pub fn confirm_invalid(&self, subject: usize, document: &Value) -> Result<Vec<Fault>, Doubt> {
         let faults = self.faults(subject, document)?;
-        if faults.is_empty() { Err(self.unconfirmed(None)) } else { Ok(faults) }
+        if faults.is_empty() {
+            Err(self.unconfirmed(None))
+        } else {
+            Ok(faults)
+        }
     }
 
     fn faults(&self, subject: usize, document: &Value) -> Result<Vec<Fault>, Doubt> {
         let checker = self.checker.as_ref().map_err(Doubt::clone)?;
         let faults = checker.faults_within_budget(&json!({ subject.to_string(): document }));
-        let mut faults =
-            faults.ok_or(Doubt::anywhere("the validator would take too long to confirm a witness"))?;
+        let mut faults = faults.ok_or(Doubt::anywhere(
+            "the validator would take too long to confirm a witness",
+        ))?;
         for fault in &mut faults {
-            fault.pointer = pointer::below(&fault.pointer, &format!("/{subject}")).unwrap_or_default().into();
+            fault.pointer = pointer::below(&fault.pointer, &format!("/{subject}"))
+                .unwrap_or_default()
+                .into();
         }
         if self.is_of_other_draft {
-            let original = self.original.get_or_init(|| Original::new(self.bundle, &self.subjects));
-            if original.as_ref().map(|original| original.accepts(subject, document))
+            let original = self
+                .original
+                .get_or_init(|| Original::new(self.bundle, &self.subjects));
+            if original
+                .as_ref()
+                .map(|original| original.accepts(subject, document))
                 != Some(faults.is_empty())
             {
-                let origin = Some(Origin { side: self.side, pointer: self.subjects[subject].into() });
+                let origin = Some(Origin {
+                    side: self.side,
+                    pointer: self.subjects[subject].into(),
+                });
                 return Err(Doubt {
                     why: "the validator of the schema's own draft did not confirm the witness",
                     origin,
@@ -94,12 +118,19 @@ impl<'a> Judge<'a> {
     }
 
     fn unconfirmed(&self, at: Option<String>) -> Doubt {
-        let origin = at.map(|pointer| Origin { side: self.side, pointer });
-        Doubt { why: "the validator did not confirm the witness that was found", origin }
+        let origin = at.map(|pointer| Origin {
+            side: self.side,
+            pointer,
+        });
+        Doubt {
+            why: "the validator did not confirm the witness that was found",
+            origin,
+        }
     }
 }
 
-/// Wraps the bundle in a schema that has a numbered property for each subject, so that it is compiled only once.
+/// Wraps the bundle in a schema that has a numbered property for each subject, so that it is
+/// compiled only once.
 fn with_property_for_each(bundle: &Bundle, subjects: &[&str]) -> Value {
     let nested = |at: &str| Value::from(reference_to(&format!("{NESTED}{at}")));
     let mut schema = bundle.schema.clone();

@@ -1,5 +1,6 @@
-//! Builds a schema for the assumption that no document uses a property that OLD neither declares nor constrains.
-//! Where it is unclear which names OLD knows, less is assumed, which can only report more breaks.
+//! Builds a schema for the assumption that no document uses a property that OLD neither declares
+//! nor constrains. Where it is unclear which names OLD knows, less is assumed, which can only
+//! report more breaks.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -21,21 +22,35 @@ pub struct KnownNames {
     compiled: Compiled,
     numbers: HashMap<DocumentPlace, usize>,
     undefined: Vec<DocumentPlace>,
-    /// The first place that was defined, by those of its subschemas that say anything about objects or arrays.
+    /// The first place that was defined, by those of its subschemas that say anything about
+    /// objects or arrays.
     first_alike: HashMap<DocumentPlace, DocumentPlace>,
 }
 
 impl KnownNames {
     pub fn new() -> Self {
         let compiled = Compiled::new(json!({ "$defs": {} }), None);
-        Self { compiled, numbers: HashMap::new(), undefined: Vec::new(), first_alike: HashMap::new() }
+        Self {
+            compiled,
+            numbers: HashMap::new(),
+            undefined: Vec::new(),
+            first_alike: HashMap::new(),
+        }
     }
 
     /// The assumption about the documents of the subschema at `at` in `old`.
-    pub fn formula(&mut self, solver: &mut Solver, old: &Value, at: &str) -> Result<Formula, Doubt> {
+    pub fn formula(
+        &mut self,
+        solver: &mut Solver,
+        old: &Value,
+        at: &str,
+    ) -> Result<Formula, Doubt> {
         let start = self.reference(DocumentPlace::from([at.into()]));
         while let Some(place) = self.undefined.pop() {
-            let (name, definition) = (self.numbers[&place].to_string(), self.define(solver, old, &place)?);
+            let (name, definition) = (
+                self.numbers[&place].to_string(),
+                self.define(solver, old, &place)?,
+            );
             self.compiled.schema["$defs"][name] = definition;
         }
         // Where no definition was made, the pointer leads to nothing, and so to no constraint.
@@ -59,17 +74,24 @@ impl KnownNames {
         json!({ "$ref": format!("#/$defs/{}", self.numbers[&place]) })
     }
 
-    fn define(&mut self, solver: &mut Solver, old: &Value, place: &DocumentPlace) -> Result<Value, Doubt> {
-        let Applied { mut nodes, open_union } = applied(old, place);
+    fn define(
+        &mut self,
+        solver: &mut Solver,
+        old: &Value,
+        place: &DocumentPlace,
+    ) -> Result<Value, Doubt> {
+        let Applied {
+            mut nodes,
+            open_union,
+        } = applied(old, place);
         solver.spend(8 * nodes.len())?;
         if let Some(union) = open_union {
             return Ok(self.by_variant(place, &union));
         }
         let is_structured = |value: &Value| value.is_object() || value.is_array();
-        if nodes
-            .iter()
-            .any(|(_, node)| is_structured(&node["const"]) || items(&node["enum"]).iter().any(is_structured))
-        {
+        if nodes.iter().any(|(_, node)| {
+            is_structured(&node["const"]) || items(&node["enum"]).iter().any(is_structured)
+        }) {
             return Ok(true.into());
         }
         // Many places differ only in the references that lead to the same subschemas.
@@ -85,38 +107,56 @@ impl KnownNames {
         let mut definition = self.of_object(&nodes);
         let mut any_item = DocumentPlace::new();
         for (at, node) in &nodes {
-            any_item.extend(present(at, node, &["items", "contains", "unevaluatedItems"]));
+            any_item.extend(present(
+                at,
+                node,
+                &["items", "contains", "unevaluatedItems"],
+            ));
             any_item.extend(
-                (0..items(&node["prefixItems"]).len()).map(|index| format!("{at}/prefixItems/{index}")),
+                (0..items(&node["prefixItems"]).len())
+                    .map(|index| format!("{at}/prefixItems/{index}")),
             );
         }
         definition["items"] = self.reference(any_item);
         Ok(definition)
     }
 
-    /// Lets an object with a variant's tag use that variant's names. Any other value may use the names of all variants.
+    /// Lets an object with a variant's tag use that variant's names. Any other value may use the
+    /// names of all variants.
     fn by_variant(&mut self, place: &DocumentPlace, union: &TaggedUnion<'_>) -> Value {
         let has_tag = |tags: Vec<&Value>| json!({ "type": "object", "required": [union.tag], "properties": { union.tag: { "enum": tags } } });
         let mut cases = Vec::new();
         for (_, tag) in &union.branches {
-            let chosen =
-                union.branches.iter().filter(|(_, branch_tag)| branch_tag == tag).map(|(at, _)| at.clone());
+            let chosen = union
+                .branches
+                .iter()
+                .filter(|(_, branch_tag)| branch_tag == tag)
+                .map(|(at, _)| at.clone());
             let names = self.reference(place.iter().cloned().chain(chosen).collect());
             cases.push(json!({ "allOf": [has_tag(vec![tag]), names] }));
         }
-        let names =
-            self.reference(place.iter().chain(union.branches.iter().map(|(at, _)| at)).cloned().collect());
+        let names = self.reference(
+            place
+                .iter()
+                .chain(union.branches.iter().map(|(at, _)| at))
+                .cloned()
+                .collect(),
+        );
         let tags = union.branches.iter().map(|(_, tag)| *tag).collect();
         cases.push(json!({ "not": has_tag(tags), "allOf": [names] }));
         json!({ "anyOf": cases })
     }
 
     fn of_object(&mut self, nodes: &[(String, &Value)]) -> Value {
-        let (mut named, mut any_member) = (BTreeMap::<&str, DocumentPlace>::new(), DocumentPlace::new());
+        let (mut named, mut any_member) =
+            (BTreeMap::<&str, DocumentPlace>::new(), DocumentPlace::new());
         let (mut patterns, mut constrains_all, mut least) = (Vec::new(), false, 0);
         for (at, node) in nodes {
             for (name, _) in members(&node["properties"]) {
-                named.entry(name).or_default().insert(pointer::child(&format!("{at}/properties"), name));
+                named
+                    .entry(name)
+                    .or_default()
+                    .insert(pointer::child(&format!("{at}/properties"), name));
             }
             for name in mentioned_names(node) {
                 named.entry(name).or_default();
@@ -127,7 +167,11 @@ impl KnownNames {
             }
             if constrains_every_name(node) {
                 constrains_all = true;
-                any_member.extend(present(at, node, &["additionalProperties", "unevaluatedProperties"]));
+                any_member.extend(present(
+                    at,
+                    node,
+                    &["additionalProperties", "unevaluatedProperties"],
+                ));
             }
             least = least.max(node["minProperties"].as_u64().unwrap_or(0));
         }
@@ -159,25 +203,43 @@ struct TaggedUnion<'a> {
     branches: Vec<(String, &'a Value)>,
 }
 
-/// Finds every subschema that may apply at a place. Of a tagged union, only the branches that are part of the place do.
+/// Finds every subschema that may apply at a place. Of a tagged union, only the branches that are
+/// part of the place do.
 fn applied<'a>(old: &'a Value, place: &DocumentPlace) -> Applied<'a> {
-    let (mut found, mut seen) = (Applied { nodes: Vec::new(), open_union: None }, DocumentPlace::new());
+    let (mut found, mut seen) = (
+        Applied {
+            nodes: Vec::new(),
+            open_union: None,
+        },
+        DocumentPlace::new(),
+    );
     let mut pending = Vec::from_iter(place.iter().cloned());
     while let Some(at) = pending.pop() {
-        let Some(node) = old.pointer(&at) else { continue };
+        let Some(node) = old.pointer(&at) else {
+            continue;
+        };
         if !seen.insert(at.clone()) {
             continue;
         }
         let mut inner = keywords::applied_in_place(node, &at);
         for keyword in ["anyOf", "oneOf"] {
-            let Some((tag, values)) = tag_of(old, items(&node[keyword])) else { continue };
+            let Some((tag, values)) = tag_of(old, items(&node[keyword])) else {
+                continue;
+            };
             let pointers = (0..values.len()).map(|index| format!("{at}/{keyword}/{index}"));
-            let union = TaggedUnion { tag, branches: pointers.zip(values).collect() };
+            let union = TaggedUnion {
+                tag,
+                branches: pointers.zip(values).collect(),
+            };
             inner.retain(|inner_at| {
                 pointer::below(inner_at, &format!("{at}/{keyword}")).is_none()
                     || keywords::referent(node).as_ref() == Some(inner_at)
             });
-            if !union.branches.iter().any(|(branch, _)| place.contains(branch)) {
+            if !union
+                .branches
+                .iter()
+                .any(|(branch, _)| place.contains(branch))
+            {
                 found.open_union.get_or_insert(union);
             }
         }
@@ -189,20 +251,33 @@ fn applied<'a>(old: &'a Value, place: &DocumentPlace) -> Applied<'a> {
 
 fn is_about_parts(keyword: &str) -> bool {
     keyword == "dependentSchemas"
-        || matches!(keywords::describe(keyword), Some((_, AppliesTo::Only("object" | "array"))))
+        || matches!(
+            keywords::describe(keyword),
+            Some((_, AppliesTo::Only("object" | "array")))
+        )
 }
 
-/// Whether a subschema has a rule for the names that it does not declare, other than forbidding them.
+/// Whether a subschema has a rule for the names that it does not declare, other than forbidding
+/// them.
 pub fn constrains_every_name(node: &Value) -> bool {
-    let rules =
-        ["additionalProperties", "unevaluatedProperties", "propertyNames"].map(|keyword| &node[keyword]);
-    rules.into_iter().flat_map(members).any(|(keyword, _)| keywords::constrains(keyword))
+    let rules = [
+        "additionalProperties",
+        "unevaluatedProperties",
+        "propertyNames",
+    ]
+    .map(|keyword| &node[keyword]);
+    rules
+        .into_iter()
+        .flat_map(members)
+        .any(|(keyword, _)| keywords::constrains(keyword))
 }
 
 /// The names that a subschema demands, or makes a rule depend on.
 fn mentioned_names(node: &Value) -> Vec<&str> {
     let mut names = Vec::from_iter(strings(&node["required"]));
-    for (name, needed) in members(&node["dependentRequired"]).chain(members(&node["dependentSchemas"])) {
+    for (name, needed) in
+        members(&node["dependentRequired"]).chain(members(&node["dependentSchemas"]))
+    {
         names.push(name);
         names.extend(strings(needed));
     }

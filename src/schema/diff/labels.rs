@@ -1,4 +1,5 @@
-//! Compares what a schema promises besides which documents pass: its failure codes, gates and limits.
+//! Compares what a schema promises besides which documents pass: its failure codes, gates and
+//! limits.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -7,10 +8,12 @@ use crate::json::{Fault, members, pointer, strings, text};
 use crate::keywords::{self, AppliesTo};
 use crate::lint::Bundle;
 
-/// The limit on visits. A subschema is visited once for each path to it, and one with long pointers counts as several.
+/// The limit on visits. A subschema is visited once for each path to it, and one with long pointers
+/// counts as several.
 const BUDGET: usize = 20_000;
 
-/// A keyword, and the place in a document that it constrains. Moving a subschema does not change this.
+/// A keyword, and the place in a document that it constrains. Moving a subschema does not change
+/// this.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct DocumentRule<'a> {
     place: String,
@@ -44,7 +47,10 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
             continue;
         }
         let (Some(before), Some(after)) = (labels(old, annotation), labels(new, annotation)) else {
-            let fault = Fault::new("", format!("has too many paths to compare the {noun} of each"));
+            let fault = Fault::new(
+                "",
+                format!("has too many paths to compare the {noun} of each"),
+            );
             comparison.both_ways(DiffFinding::unknown(new.problem(fault)));
             continue;
         };
@@ -53,13 +59,20 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
         }
     }
 
-    let old_limits: BTreeMap<_, _> = limits(old).into_iter().map(|limit| (limit.name, limit.value)).collect();
+    let old_limits: BTreeMap<_, _> = limits(old)
+        .into_iter()
+        .map(|limit| (limit.name, limit.value))
+        .collect();
     for Limit { name, value, at } in limits(new) {
         if let Some(&old_value) = old_limits.get(name)
             && old_value != value
         {
             let fault = Fault::new(at, format!("the limit changed from {old_value} to {value}"));
-            let findings = if value < old_value { &mut comparison.backward } else { &mut comparison.forward };
+            let findings = if value < old_value {
+                &mut comparison.backward
+            } else {
+                &mut comparison.forward
+            };
             findings.push(DiffFinding::breaking(new.problem(fault)));
         }
     }
@@ -71,16 +84,28 @@ fn limits(bundle: &Bundle) -> Vec<Limit<'_>> {
     for (at, node) in bundle.nodes() {
         for (name, limit) in members(&node["x-limits"]) {
             if let Some(value) = limit.as_u64() {
-                limits.push(Limit { name, value, at: pointer::child(&format!("{at}/x-limits"), name) });
+                limits.push(Limit {
+                    name,
+                    value,
+                    at: pointer::child(&format!("{at}/x-limits"), name),
+                });
             }
         }
     }
     limits
 }
 
-fn removed_from_lists(Versions { old, new }: Versions<&Bundle>, annotation: &str, noun: &str) -> Vec<Fault> {
-    let new_lists = new.nodes().filter(|(_, node)| node["x-lists"] == annotation);
-    let kept: HashSet<_> = new_lists.flat_map(|(_, node)| strings(&node["enum"])).collect();
+fn removed_from_lists(
+    Versions { old, new }: Versions<&Bundle>,
+    annotation: &str,
+    noun: &str,
+) -> Vec<Fault> {
+    let new_lists = new
+        .nodes()
+        .filter(|(_, node)| node["x-lists"] == annotation);
+    let kept: HashSet<_> = new_lists
+        .flat_map(|(_, node)| strings(&node["enum"]))
+        .collect();
     let mut faults = Vec::new();
     for (at, node) in old.nodes() {
         // A list from another file is compared with that file.
@@ -97,7 +122,8 @@ fn removed_from_lists(Versions { old, new }: Versions<&Bundle>, annotation: &str
     faults
 }
 
-/// Finds the rules that both versions have under different labels. Each changed annotation is reported once.
+/// Finds the rules that both versions have under different labels. Each changed annotation is
+/// reported once.
 fn relabelled(before: &Labels<'_>, after: &Labels<'_>, noun: &str) -> Vec<Fault> {
     let mut faults = BTreeMap::new();
     for (rule, old_labels) in before {
@@ -106,10 +132,15 @@ fn relabelled(before: &Labels<'_>, after: &Labels<'_>, noun: &str) -> Vec<Fault>
         if let Some(new_labels) = after.get(rule) {
             candidates.extend(new_labels);
         } else {
-            // A keyword that is gone may have been rewritten as a new one at the same place, like `const` as `enum`.
-            let first_at_place = DocumentRule { place: rule.place.clone(), keyword: "" };
-            for (other, new_labels) in
-                after.range(first_at_place..).take_while(|(other, _)| other.place == rule.place)
+            // A keyword that is gone may have been rewritten as a new one at the same place, like
+            // `const` as `enum`.
+            let first_at_place = DocumentRule {
+                place: rule.place.clone(),
+                keyword: "",
+            };
+            for (other, new_labels) in after
+                .range(first_at_place..)
+                .take_while(|(other, _)| other.place == rule.place)
             {
                 lost.retain(|old| new_labels.iter().all(|new| new.value != old.value));
                 if !before.contains_key(other) {
@@ -125,12 +156,25 @@ fn relabelled(before: &Labels<'_>, after: &Labels<'_>, noun: &str) -> Vec<Fault>
                 gained.push(new);
             }
         }
-        for (old, new) in lost.iter().zip(gained).filter(|(old, _)| !old.value.is_empty()) {
-            let new_name =
-                if new.value.is_empty() { "none".into() } else { format!("`{}`", text::brief(new.value)) };
-            let message = format!("the {noun} changed from `{}` to {new_name}", text::brief(old.value));
-            let example =
-                format!("as for `{}` at {}", rule.keyword, text::brief(&format!("#{}", rule.place)));
+        for (old, new) in lost
+            .iter()
+            .zip(gained)
+            .filter(|(old, _)| !old.value.is_empty())
+        {
+            let new_name = if new.value.is_empty() {
+                "none".into()
+            } else {
+                format!("`{}`", text::brief(new.value))
+            };
+            let message = format!(
+                "the {noun} changed from `{}` to {new_name}",
+                text::brief(old.value)
+            );
+            let example = format!(
+                "as for `{}` at {}",
+                rule.keyword,
+                text::brief(&format!("#{}", rule.place))
+            );
             faults
                 .entry((&new.at, message.clone()))
                 .or_insert_with(|| Fault::new(&new.at, format!("{message}, {example}")));
@@ -156,7 +200,13 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
     let mut labels = Labels::new();
     let mut pending = vec![Visit::default()];
     let mut spent = 0;
-    while let Some(Visit { at, place, inherited, mut followed }) = pending.pop() {
+    while let Some(Visit {
+        at,
+        place,
+        inherited,
+        mut followed,
+    }) = pending.pop()
+    {
         let node = bundle.schema.pointer(&at)?;
         let subschemas = keywords::subschemas(node, &at);
         let copied_bytes = place.len() + followed.iter().map(String::len).sum::<usize>();
@@ -164,17 +214,30 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
         if spent > BUDGET {
             return None;
         }
-        let written_here = |value| WrittenLabel { value, at: pointer::child(&at, annotation) };
+        let written_here = |value| WrittenLabel {
+            value,
+            at: pointer::child(&at, annotation),
+        };
         let inherited = node[annotation].as_str().map_or(inherited, written_here);
         for (keyword, _) in members(node).filter(|(keyword, _)| keywords::constrains(keyword)) {
-            let label = node[annotation][keyword].as_str().map_or_else(|| inherited.clone(), written_here);
-            labels.entry(DocumentRule { place: place.clone(), keyword }).or_default().push(label);
+            let label = node[annotation][keyword]
+                .as_str()
+                .map_or_else(|| inherited.clone(), written_here);
+            labels
+                .entry(DocumentRule {
+                    place: place.clone(),
+                    keyword,
+                })
+                .or_default()
+                .push(label);
         }
         for inner in subschemas {
             let place = match inner.applies_to {
                 AppliesTo::Nothing => continue,
                 AppliesTo::Any => place.clone(),
-                AppliesTo::Only(_) => format!("{place}{}", inner.at.get(at.len()..).unwrap_or_default()),
+                AppliesTo::Only(_) => {
+                    format!("{place}{}", inner.at.get(at.len()..).unwrap_or_default())
+                }
             };
             pending.push(Visit {
                 at: inner.at,
@@ -187,7 +250,12 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
             && !followed.contains(&target)
         {
             followed.push(target.clone());
-            pending.push(Visit { at: target, place, inherited, followed });
+            pending.push(Visit {
+                at: target,
+                place,
+                inherited,
+                followed,
+            });
         }
     }
     Some(labels)

@@ -20,17 +20,29 @@ impl Traits {
     pub fn of(root: &Value, at: &str) -> Self {
         let hasher = FixedState::default();
         let nodes = keywords::with_referents(root, pointer::get(root, at).unwrap_or(&Value::Null));
-        let (mut traits, mut pending) = (HashSet::new(), VecDeque::from_iter(nodes.map(|node| (0, node))));
+        let (mut traits, mut pending) = (
+            HashSet::new(),
+            VecDeque::from_iter(nodes.map(|node| (0, node))),
+        );
         for _ in 0..MAX_TRAITS {
-            let Some((path, value)) = pending.pop_front() else { break };
+            let Some((path, value)) = pending.pop_front() else {
+                break;
+            };
             traits.insert(path);
             if !value.is_object() && !value.is_array() {
                 traits.insert(hasher.hash_one((path, value)));
             }
             pending.extend(
-                members(value).take(MAX_TRAITS).map(|(key, member)| (hasher.hash_one((path, key)), member)),
+                members(value)
+                    .take(MAX_TRAITS)
+                    .map(|(key, member)| (hasher.hash_one((path, key)), member)),
             );
-            pending.extend(items(value).iter().take(MAX_TRAITS).map(|item| (path, item)));
+            pending.extend(
+                items(value)
+                    .iter()
+                    .take(MAX_TRAITS)
+                    .map(|item| (path, item)),
+            );
         }
         Self(traits)
     }
@@ -49,6 +61,8 @@ pub fn require_unrelated_names(one: &Value, other: &Value) -> bool {
             .chain(members(&node["properties"]).map(|(name, _)| name.as_str()))
             .collect()
     }
-    [one, other].iter().all(|node| !items(&node["required"]).is_empty())
+    [one, other]
+        .iter()
+        .all(|node| !items(&node["required"]).is_empty())
         && names(one).is_disjoint(&names(other))
 }

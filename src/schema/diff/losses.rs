@@ -1,4 +1,5 @@
-//! Builds the formula for the documents that are lost: those that one version accepts and the other refuses.
+//! Builds the formula for the documents that are lost: those that one version accepts and the other
+//! refuses.
 
 use std::collections::HashSet;
 
@@ -39,7 +40,9 @@ impl<'a> Losses<'a> {
 
     /// Whether the assumption left some places out, so that a witness may use a new name there.
     pub fn is_assumption_partial(&self) -> bool {
-        self.known_names.as_ref().is_some_and(|names| !names.is_complete())
+        self.known_names
+            .as_ref()
+            .is_some_and(|names| !names.is_complete())
     }
 
     pub fn formula(&mut self, at: Versions<&str>) -> Result<Formula, Doubt> {
@@ -47,7 +50,10 @@ impl<'a> Losses<'a> {
         // The new schema comes first, so that a doubt about what both share is placed in it.
         let new_formula = new.compile(&mut self.solver, at.new)?;
         new.share(old, self.unchanged);
-        let formulas = Versions { old: old.compile(&mut self.solver, at.old)?, new: new_formula };
+        let formulas = Versions {
+            old: old.compile(&mut self.solver, at.old)?,
+            new: new_formula,
+        };
         let mut parts = vec![formulas.of(!self.refuser), !formulas.of(self.refuser)];
         if let Some(known_names) = &mut self.known_names {
             let assumption = known_names.formula(&mut self.solver, &old.schema, at.old)?;

@@ -2,12 +2,15 @@
 //!
 //! To compare two schemas in one direction, `search` repeats these steps until no break is left:
 //!
-//! 1. The solver in `schema/logic` finds a witness: a document that one version accepts and the other refuses.
+//! 1. The solver in `schema/logic` finds a witness: a document that one version accepts and the
+//!    other refuses.
 //! 2. `judge` has the validator confirm it.
-//! 3. `blame` follows it through both versions to the rules that differ, and `change` puts those into words.
+//! 3. `blame` follows it through both versions to the rules that differ, and `change` puts those
+//!    into words.
 //! 4. `relax` removes those rules, so that the next witness shows another break.
 //!
-//! The version that must refuse the witness is the *refuser*: NEW for backward, and OLD for forward.
+//! The version that must refuse the witness is the *refuser*: NEW for backward, and OLD for
+//! forward.
 
 mod blame;
 mod cause;

@@ -1,4 +1,5 @@
-//! Loosens a schema just enough to accept a witness, so that the next witness shows a different break.
+//! Loosens a schema just enough to accept a witness, so that the next witness shows a different
+//! break.
 
 use serde_json::{Map, Value, json};
 
@@ -7,7 +8,8 @@ use super::values::{self, MAX_SINGLE_VALUES};
 use crate::json::{members, pointer, strings};
 use crate::schema::logic::Compiled;
 
-/// Removes or widens the rule that the cause is about. Returns the pointers of the subschemas that it edited.
+/// Removes or widens the rule that the cause is about. Returns the pointers of the subschemas that
+/// it edited.
 pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<String> {
     let (holder, keyword) = match &cause.reversal {
         Some(Reversal { holder, keyword }) => (holder, *keyword),
@@ -29,44 +31,69 @@ pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<
         _ => None,
     };
     if let Some(at) = whole {
-        let Some(subschema) = schema.schema.pointer_mut(&at).filter(|subschema| **subschema != true) else {
+        let Some(subschema) = schema
+            .schema
+            .pointer_mut(&at)
+            .filter(|subschema| **subschema != true)
+        else {
             return Vec::new();
         };
         *subschema = true.into();
         return vec![at];
     }
-    let Some(Value::Object(node)) = schema.schema.pointer_mut(holder) else { return Vec::new() };
+    let Some(Value::Object(node)) = schema.schema.pointer_mut(holder) else {
+        return Vec::new();
+    };
     if cause.reversal.is_some() || !widen(node, other, cause) {
         node.shift_remove(keyword);
     }
     vec![holder.clone()]
 }
 
-/// Makes the keyword accept the value. Returns false if the whole keyword must be removed instead, because the other
-/// version allows endless names or values that it does not list.
+/// Makes the keyword accept the value. Returns false if the whole keyword must be removed instead,
+/// because the other version allows endless names or values that it does not list.
 fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &BreakCause) -> bool {
-    let (BreakCause { keyword, detail, others, .. }, value) = (cause, &*cause.value);
+    let (
+        BreakCause {
+            keyword,
+            detail,
+            others,
+            ..
+        },
+        value,
+    ) = (cause, &*cause.value);
     let listed = values::listed(others.iter().map(|at| other.node(at)));
     match (keyword.as_str(), detail, node.get_mut(keyword)) {
-        (_, Detail::Missing(name), Some(Value::Array(names))) => names.retain(|required| required != name),
+        (_, Detail::Missing(name), Some(Value::Array(names))) => {
+            names.retain(|required| required != name)
+        }
         (_, Detail::Missing(name), Some(Value::Object(lists))) => {
             for names in lists.values_mut().filter_map(Value::as_array_mut) {
                 names.retain(|required| required != name);
             }
         }
-        (_, Detail::Undeclared(name), _) => node.entry("properties").or_insert(json!({}))[name] = true.into(),
+        (_, Detail::Undeclared(name), _) => {
+            node.entry("properties").or_insert(json!({}))[name] = true.into()
+        }
         (_, Detail::Unmatched { pattern, .. }, _) => {
             node.entry("patternProperties").or_insert(json!({}))[pattern] = true.into()
         }
         ("type", _, Some(types)) => {
-            *types = strings(types).chain([jsonschema::JsonType::from(value).as_str()]).collect()
+            *types = strings(types)
+                .chain([jsonschema::JsonType::from(value).as_str()])
+                .collect()
         }
         ("enum", _, Some(Value::Array(allowed))) if !listed.is_empty() => {
             let missing = values::missing_from(listed, allowed);
-            allowed.extend(if missing.len() > MAX_SINGLE_VALUES { missing } else { vec![value.clone()] });
+            allowed.extend(if missing.len() > MAX_SINGLE_VALUES {
+                missing
+            } else {
+                vec![value.clone()]
+            });
         }
         ("anyOf" | "oneOf", Detail::Variant(tag), Some(Value::Array(branches))) => {
-            let fixes_tag = |at: &String| !values::listed([&other.node(at)["properties"][tag]]).is_empty();
+            let fixes_tag =
+                |at: &String| !values::listed([&other.node(at)["properties"][tag]]).is_empty();
             if !others.iter().any(fixes_tag) {
                 return false;
             }
@@ -74,8 +101,13 @@ fn widen(node: &mut Map<String, Value>, other: &Compiled, cause: &BreakCause) ->
         }
         ("anyOf" | "oneOf", Detail::Branch(_), Some(Value::Array(branches))) => {
             let names = Vec::from_iter(members(value).map(|(name, _)| name));
-            let like_value = json!({ "type": jsonschema::JsonType::from(value).as_str(), "required": names });
-            branches.push(if listed.is_empty() { like_value } else { json!({ "enum": listed }) });
+            let like_value =
+                json!({ "type": jsonschema::JsonType::from(value).as_str(), "required": names });
+            branches.push(if listed.is_empty() {
+                like_value
+            } else {
+                json!({ "enum": listed })
+            });
         }
         _ => return false,
     }

@@ -19,7 +19,8 @@ pub enum Required {
     Both,
 }
 
-/// The result of comparing two schemas. It serialises to what the `schema diff` command prints as JSON.
+/// The result of comparing two schemas. It serialises to what the `schema diff` command prints as
+/// JSON.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 #[schemars(rename = "Diff")]
@@ -39,8 +40,8 @@ pub struct DiffReport {
 #[non_exhaustive]
 pub struct Direction {
     verdict: Compatibility,
-    /// The first break's witness. Null if there is none, though null can also be a witness. Absent if the only
-    /// breaks are removed definitions.
+    /// The first break's witness. Null if there is none, though null can also be a witness. Absent
+    /// if the only breaks are removed definitions.
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
     /// The pointer of the definition that the witness is a document of. Absent for the root.
@@ -60,10 +61,12 @@ pub struct SchemaChange {
     verdict: Compatibility,
     #[serde(flatten)]
     diagnostic: Diagnostic,
-    /// Absent for a doubt, for a break that is about no document, and once the witnesses have taken 32 MiB.
+    /// Absent for a doubt, for a break that is about no document, and once the witnesses have
+    /// taken 32 MiB.
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
-    /// The pointer of the definition that was compared: in NEW's file, or in OLD's if it was removed.
+    /// The pointer of the definition that was compared: in NEW's file, or in OLD's if it was
+    /// removed.
     #[serde(skip_serializing_if = "Option::is_none")]
     definition: Option<String>,
 }
@@ -75,9 +78,16 @@ struct Wording {
     refuser: &'static str,
 }
 
-const BACKWARD: Wording =
-    Wording { name: "backward", whom: "whoever stored, or still writes, what OLD allows", refuser: "NEW" };
-const FORWARD: Wording = Wording { name: "forward", whom: "whoever still reads by OLD", refuser: "OLD" };
+const BACKWARD: Wording = Wording {
+    name: "backward",
+    whom: "whoever stored, or still writes, what OLD allows",
+    refuser: "NEW",
+};
+const FORWARD: Wording = Wording {
+    name: "forward",
+    whom: "whoever still reads by OLD",
+    refuser: "OLD",
+};
 
 impl DiffReport {
     /// Whether the new schema accepts every document that the old one does.
@@ -95,17 +105,34 @@ impl DiffReport {
         self.notes.iter().map(|note| note.message.as_str())
     }
 
-    pub(crate) fn new(Comparison { backward, forward, notes }: Comparison, required: Required) -> Self {
+    pub(crate) fn new(
+        Comparison {
+            backward,
+            forward,
+            notes,
+        }: Comparison,
+        required: Required,
+    ) -> Self {
         let backward = Direction::new(backward, &BACKWARD, required != Required::Forward);
         let forward = Direction::new(forward, &FORWARD, required != Required::Backward);
-        let required = [&backward, &forward].into_iter().filter(|direction| direction.is_required);
+        let required = [&backward, &forward]
+            .into_iter()
+            .filter(|direction| direction.is_required);
         let exit_code = match required.map(|direction| direction.verdict).max() {
             Some(Compatibility::Compatible) | None => 0,
             Some(Compatibility::Breaking) => 1,
             Some(Compatibility::Unknown) => 3,
         };
-        let notes = notes.iter().map(|note| Diagnostic::new(Level::Notice, note)).collect();
-        Self { backward, forward, notes, exit_code }
+        let notes = notes
+            .iter()
+            .map(|note| Diagnostic::new(Level::Notice, note))
+            .collect();
+        Self {
+            backward,
+            forward,
+            notes,
+            exit_code,
+        }
     }
 
     /// What people are shown: both verdicts, and the findings of what is required.
@@ -114,14 +141,22 @@ impl DiffReport {
         for (direction, wording) in [(&self.backward, BACKWARD), (&self.forward, FORWARD)] {
             let verdict = format!("{}: {:?}", wording.name, direction.verdict).to_lowercase();
             if direction.is_required {
-                findings.extend(direction.findings.iter().map(|change| change.diagnostic.clone()));
+                findings.extend(
+                    direction
+                        .findings
+                        .iter()
+                        .map(|change| change.diagnostic.clone()),
+                );
                 verdicts.push(verdict);
             } else {
                 verdicts.push(verdict + " (not required)");
             }
         }
         findings.sort_by_key(|finding| finding.level);
-        let breaks = findings.iter().filter(|finding| finding.level == Level::Error).count();
+        let breaks = findings
+            .iter()
+            .filter(|finding| finding.level == Level::Error)
+            .count();
         let mut count = text::count(breaks, "breaking change");
         if self.backward.is_required && self.forward.is_required && breaks > 0 {
             let backward = self
@@ -135,7 +170,12 @@ impl DiffReport {
         if findings.len() > breaks {
             count += &format!(", {} undecided", findings.len() - breaks);
         }
-        Changes { count, findings, notes: self.notes.clone(), verdicts }
+        Changes {
+            count,
+            findings,
+            notes: self.notes.clone(),
+            verdicts,
+        }
     }
 }
 
@@ -152,12 +192,22 @@ impl Direction {
     fn new(findings: Vec<DiffFinding>, wording: &Wording, is_required: bool) -> Self {
         let verdict = Compatibility::of(&findings);
         let mut findings = Vec::from_iter(
-            findings.into_iter().map(|finding| SchemaChange::new(finding, wording, is_required)),
+            findings
+                .into_iter()
+                .map(|finding| SchemaChange::new(finding, wording, is_required)),
         );
-        if let Some(first) = findings.iter_mut().find(|change| change.verdict == Compatibility::Breaking) {
-            first.diagnostic.notes.insert(0, format!("breaks: {}", wording.whom));
+        if let Some(first) = findings
+            .iter_mut()
+            .find(|change| change.verdict == Compatibility::Breaking)
+        {
+            first
+                .diagnostic
+                .notes
+                .insert(0, format!("breaks: {}", wording.whom));
         }
-        let mut breaks = findings.iter().filter(|change| change.verdict == Compatibility::Breaking);
+        let mut breaks = findings
+            .iter()
+            .filter(|change| change.verdict == Compatibility::Breaking);
         let (witness, definition) = match findings.iter().find(|change| change.witness.is_some()) {
             Some(first) => (first.witness.clone(), first.definition.clone()),
             // Null would pass for a document of the definition.
@@ -168,7 +218,13 @@ impl Direction {
             }
             None => (Some(Value::Null), None),
         };
-        Self { verdict, witness, definition, findings, is_required }
+        Self {
+            verdict,
+            witness,
+            definition,
+            findings,
+            is_required,
+        }
     }
 }
 
@@ -178,7 +234,8 @@ impl SchemaChange {
         self.verdict
     }
 
-    /// The file that has the change. It is that of the new version, unless only the old one has the place.
+    /// The file that has the change. It is that of the new version, unless only the old one has the
+    /// place.
     pub fn file(&self) -> &str {
         &self.diagnostic.file
     }
@@ -193,18 +250,24 @@ impl SchemaChange {
         &self.diagnostic.message
     }
 
-    /// A document that the change breaks. There is none for a removed definition or an undecided change, nor
-    /// once the witnesses have taken 32 MiB.
+    /// A document that the change breaks. There is none for a removed definition or an undecided
+    /// change, nor once the witnesses have taken 32 MiB.
     pub fn witness(&self) -> Option<&Value> {
         self.witness.as_ref()
     }
 
-    /// The pointer of the definition that was compared, if it was not the root. The witness is a document of it.
+    /// The pointer of the definition that was compared, if it was not the root. The witness is a
+    /// document of it.
     pub fn definition(&self) -> Option<&str> {
         self.definition.as_deref()
     }
     fn new(
-        DiffFinding { verdict, problem, witness, definition }: DiffFinding,
+        DiffFinding {
+            verdict,
+            problem,
+            witness,
+            definition,
+        }: DiffFinding,
         wording: &Wording,
         is_required: bool,
     ) -> Self {
@@ -217,9 +280,10 @@ impl SchemaChange {
         diagnostic.code = Some(wording.name.into());
         if let Some(Witness { document, refusal }) = &witness {
             if let Some(definition) = &definition {
-                diagnostic
-                    .notes
-                    .push(format!("definition: {}", text::clip(definition, MAX_WITNESS_CHARACTERS)));
+                diagnostic.notes.push(format!(
+                    "definition: {}",
+                    text::clip(definition, MAX_WITNESS_CHARACTERS)
+                ));
             }
             let whole = document.to_string();
             let cut = if whole.chars().count() > MAX_WITNESS_CHARACTERS {
@@ -227,9 +291,21 @@ impl SchemaChange {
             } else {
                 ""
             };
-            diagnostic.notes.push(format!("witness: {}{cut}", text::clip(&whole, MAX_WITNESS_CHARACTERS)));
-            diagnostic.notes.push(format!("{} refuses it: {}", wording.refuser, sentence::full(refusal)));
+            diagnostic.notes.push(format!(
+                "witness: {}{cut}",
+                text::clip(&whole, MAX_WITNESS_CHARACTERS)
+            ));
+            diagnostic.notes.push(format!(
+                "{} refuses it: {}",
+                wording.refuser,
+                sentence::full(refusal)
+            ));
         }
-        Self { verdict, diagnostic, witness: witness.map(|witness| witness.document), definition }
+        Self {
+            verdict,
+            diagnostic,
+            witness: witness.map(|witness| witness.document),
+            definition,
+        }
     }
 }

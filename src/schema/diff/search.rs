@@ -1,4 +1,5 @@
-//! Asks the solver for documents that one version accepts and the other refuses, and has the validator confirm them.
+//! Asks the solver for documents that one version accepts and the other refuses, and has the
+//! validator confirm them.
 
 use std::collections::HashSet;
 
@@ -9,20 +10,27 @@ use super::losses::Losses;
 use super::question::Question;
 use super::subjects::Subject;
 use super::usage::Usage;
-use super::{Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
+use super::{
+    Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax,
+};
 use crate::json::{Fault, Problem, Setting, pointer};
 use crate::schema::logic::{Compiled, Doubt, Origin, Side};
 
 /// The limit on witnesses in one direction.
 const MAX_WITNESSES: usize = 200;
 
-/// One hard definition can use up a solver's budget, so the search gets up to this many solvers until it finds a break.
+/// One hard definition can use up a solver's budget, so the search gets up to this many solvers
+/// until it finds a break.
 const MAX_SOLVERS: usize = 3;
 
 const TOO_MANY: &str = "only the first ones are listed";
 
 pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
-    let mut found = FindingList { findings: Vec::new(), seen: HashSet::new(), room: WitnessRoom::new() };
+    let mut found = FindingList {
+        findings: Vec::new(),
+        seen: HashSet::new(),
+        room: WitnessRoom::new(),
+    };
     let (mut search, mut solvers) = (None, 0);
     for (index, subject) in question.subjects.iter().enumerate() {
         if subject.is_among(question.unchanged) {
@@ -59,12 +67,18 @@ impl FindingList {
         Compatibility::of(&self.findings) == Compatibility::Breaking
     }
 
-    fn add_break(&mut self, subject: &Subject, problem: Problem, document: &Value, refusal: &Fault) {
+    fn add_break(
+        &mut self,
+        subject: &Subject,
+        problem: Problem,
+        document: &Value,
+        refusal: &Fault,
+    ) {
         if self.seen.insert(problem.to_string()) {
-            let witness = self
-                .room
-                .takes(document)
-                .then(|| Witness { document: document.clone(), refusal: refusal.clone() });
+            let witness = self.room.takes(document).then(|| Witness {
+                document: document.clone(),
+                refusal: refusal.clone(),
+            });
             self.findings.push(DiffFinding {
                 witness,
                 definition: subject.definition.clone(),
@@ -73,15 +87,29 @@ impl FindingList {
         }
     }
 
-    fn add_doubt(&mut self, question: &Question<'_>, subject: &Subject, Doubt { why, origin }: Doubt) {
+    fn add_doubt(
+        &mut self,
+        question: &Question<'_>,
+        subject: &Subject,
+        Doubt { why, origin }: Doubt,
+    ) {
         let is_placed = origin.is_some();
-        let Origin { side, pointer } =
-            origin.unwrap_or(Origin { side: Side::New, pointer: subject.at.new.clone() });
+        let Origin { side, pointer } = origin.unwrap_or(Origin {
+            side: Side::New,
+            pointer: subject.at.new.clone(),
+        });
         // A doubt without a place adds nothing to one with the same reason.
         let is_new_reason = self.seen.insert(why.into());
         if self.seen.insert(format!("{side:?} {pointer} {why}")) && (is_placed || is_new_reason) {
-            let open = if self.has_break() { "may hide further breaks" } else { "could not be decided" };
-            let problem = question.bundles.of(side).problem(Fault::new(pointer, format!("{open}: {why}")));
+            let open = if self.has_break() {
+                "may hide further breaks"
+            } else {
+                "could not be decided"
+            };
+            let problem = question
+                .bundles
+                .of(side)
+                .problem(Fault::new(pointer, format!("{open}: {why}")));
             self.findings.push(DiffFinding {
                 definition: subject.definition.clone(),
                 ..DiffFinding::unknown(problem)
@@ -98,7 +126,8 @@ struct BreakSearch<'a> {
     witnesses: usize,
 }
 
-/// The refuser without the rules that have refused a witness, so that the next witness shows another break.
+/// The refuser without the rules that have refused a witness, so that the next witness shows
+/// another break.
 struct Relaxed {
     compiled: Compiled,
     usage: Usage,
@@ -107,9 +136,18 @@ struct Relaxed {
 impl<'a> BreakSearch<'a> {
     fn new(question: &'a Question<'a>) -> Self {
         let schemas = question.bundles.map(|bundle| bundle.schema.clone());
-        let losses =
-            Losses::new(schemas, question.unchanged, question.refuser, question.allows_new_properties);
-        Self { question, losses, relaxed: None, witnesses: 0 }
+        let losses = Losses::new(
+            schemas,
+            question.unchanged,
+            question.refuser,
+            question.allows_new_properties,
+        );
+        Self {
+            question,
+            losses,
+            relaxed: None,
+            witnesses: 0,
+        }
     }
 
     /// Finds the breaks in one subject. Returns `Ok` only once it is proved that there are no more.
@@ -123,7 +161,9 @@ impl<'a> BreakSearch<'a> {
                 let accepted = compiled.compile(&mut self.losses.solver, at.of(refuser))?;
                 goal = self.losses.solver.formulas.all([lost, !accepted]);
             }
-            let Some(document) = self.losses.solver.solve(goal)? else { return Ok(()) };
+            let Some(document) = self.losses.solver.solve(goal)? else {
+                return Ok(());
+            };
             self.witnesses += 1;
             if self.witnesses > MAX_WITNESSES {
                 return Err(Doubt::anywhere(TOO_MANY));
@@ -136,9 +176,12 @@ impl<'a> BreakSearch<'a> {
         }
     }
 
-    /// Has the validators confirm a witness, and returns the faults for which the refuser refuses it.
+    /// Has the validators confirm a witness, and returns the faults for which the refuser refuses
+    /// it.
     fn confirm(&self, index: usize, document: &Value) -> Result<Vec<Fault>, Doubt> {
-        let Question { judges, refuser, .. } = *self.question;
+        let Question {
+            judges, refuser, ..
+        } = *self.question;
         judges.of(!refuser).confirm_valid(index, document)?;
         judges.of(refuser).confirm_invalid(index, document)
     }
@@ -150,11 +193,23 @@ impl<'a> BreakSearch<'a> {
         refusals: &[Fault],
         found: &mut FindingList,
     ) -> Result<(), Doubt> {
-        let Question { bundles, refuser, .. } = *self.question;
-        let Losses { solver, compiled, .. } = &mut self.losses;
-        let causes = blame::causes(solver, compiled.as_ref(), refuser, subject.at.as_deref(), document);
+        let Question {
+            bundles, refuser, ..
+        } = *self.question;
+        let Losses {
+            solver, compiled, ..
+        } = &mut self.losses;
+        let causes = blame::causes(
+            solver,
+            compiled.as_ref(),
+            refuser,
+            subject.at.as_deref(),
+            document,
+        );
         for cause in &causes {
-            let Some(refusal) = nearest_refusal(cause, refusals) else { continue };
+            let Some(refusal) = nearest_refusal(cause, refusals) else {
+                continue;
+            };
             let mut problem = change::describe(bundles, cause);
             if change::is_new_optional_property(bundles, cause) {
                 if self.losses.is_assumption_partial() {
@@ -175,18 +230,32 @@ impl<'a> BreakSearch<'a> {
             && !found.has_break()
             && let Some(refusal) = refusals.first()
         {
-            let problem = bundles.new.problem(Fault::new(&subject.at.new, "this schema changed"));
+            let problem = bundles
+                .new
+                .problem(Fault::new(&subject.at.new, "this schema changed"));
             found.add_break(subject, problem, document, refusal);
         }
-        if causes.len() < blame::MAX_CAUSES { Ok(()) } else { Err(Doubt::anywhere(TOO_MANY)) }
+        if causes.len() < blame::MAX_CAUSES {
+            Ok(())
+        } else {
+            Err(Doubt::anywhere(TOO_MANY))
+        }
     }
 
     fn relax(&mut self, at: Versions<&str>, document: &Value) -> Result<(), Doubt> {
         let refuser = self.question.refuser;
-        let Losses { solver, compiled, .. } = &mut self.losses;
-        let Relaxed { compiled: relaxed, usage } = self.relaxed.get_or_insert_with(|| {
+        let Losses {
+            solver, compiled, ..
+        } = &mut self.losses;
+        let Relaxed {
+            compiled: relaxed,
+            usage,
+        } = self.relaxed.get_or_insert_with(|| {
             let compiled = compiled.as_ref().of(refuser);
-            Relaxed { compiled: compiled.clone(), usage: Usage::new(&compiled.schema) }
+            Relaxed {
+                compiled: compiled.clone(),
+                usage: Usage::new(&compiled.schema),
+            }
         });
         let versions = compiled.as_ref().with(refuser, relaxed);
         let mut edited = Vec::new();
@@ -195,10 +264,16 @@ impl<'a> BreakSearch<'a> {
         }
         if edited.is_empty() {
             solver.spend(0)?;
-            return Err(Doubt::anywhere("this break cannot be told apart from others"));
+            return Err(Doubt::anywhere(
+                "this break cannot be told apart from others",
+            ));
         }
-        // `usage` does not know a branch that `lift` has added, so start from the subschemas above each edit.
-        let above = edited.iter().flat_map(|at| pointer::ancestors(at)).map(str::to_owned);
+        // `usage` does not know a branch that `lift` has added, so start from the subschemas above
+        // each edit.
+        let above = edited
+            .iter()
+            .flat_map(|at| pointer::ancestors(at))
+            .map(str::to_owned);
         for at in usage.affected_by(above.collect()) {
             relaxed.forget(&at);
         }
@@ -211,7 +286,11 @@ fn nearest_refusal<'a>(cause: &BreakCause, refusals: &'a [Fault]) -> Option<&'a 
     let part = cause.part();
     let shared_steps = |refusal: &Fault| {
         let place = refusal.full_pointer();
-        pointer::ancestors(&place).filter(|above| pointer::below(&part, above).is_some()).count()
+        pointer::ancestors(&place)
+            .filter(|above| pointer::below(&part, above).is_some())
+            .count()
     };
-    refusals.iter().min_by_key(|refusal| std::cmp::Reverse(shared_steps(refusal)))
+    refusals
+        .iter()
+        .min_by_key(|refusal| std::cmp::Reverse(shared_steps(refusal)))
 }

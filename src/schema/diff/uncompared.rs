@@ -17,7 +17,8 @@ pub fn changed_group(bundles: Versions<&Bundle>, at: Versions<&str>) -> Option<P
                 "could not be decided: `{}` changed, and is not a keyword of JSON Schema",
                 text::brief(key)
             );
-            let fault = Fault::new(places.new, message).hint("compare each schema in it as FILE#/pointer");
+            let fault =
+                Fault::new(places.new, message).hint("compare each schema in it as FILE#/pointer");
             return Some(new.problem(fault));
         }
     }
@@ -40,7 +41,10 @@ pub fn unused_definitions(
     if changed.is_empty() {
         return None;
     }
-    let used = [usage.reached_from(""), Usage::new(&bundles.old.schema).reached_from("")];
+    let used = [
+        usage.reached_from(""),
+        Usage::new(&bundles.old.schema).reached_from(""),
+    ];
     changed.retain(|(_, at)| !used.iter().any(|used| used.contains(at)));
     let (name, _) = changed.last()?;
     let which = match changed.len() {
@@ -68,7 +72,10 @@ pub fn ignored_edit(Versions { old, new }: Versions<&Bundle>) -> Option<Problem>
     let (at, why) = edits.first()?;
     let mut message = format!("this change has no effect, since {why}");
     if edits.len() > 1 {
-        message += &format!("; nor has that of {}", text::count(edits.len() - 1, "more keyword"));
+        message += &format!(
+            "; nor has that of {}",
+            text::count(edits.len() - 1, "more keyword")
+        );
     }
     Some(new.problem(Fault::new(*at, message)))
 }

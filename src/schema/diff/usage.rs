@@ -9,7 +9,8 @@ use crate::keywords;
 use crate::keywords::{AppliesTo, Holds};
 
 pub struct Usage {
-    /// For each subschema, those that it applies to the value or to its parts. A definition needs a `$ref`.
+    /// For each subschema, those that it applies to the value or to its parts. A definition needs
+    /// a `$ref`.
     applied: HashMap<String, Vec<String>>,
     /// The reverse.
     users: HashMap<String, Vec<String>>,
@@ -17,14 +18,25 @@ pub struct Usage {
 
 impl Usage {
     pub fn new(schema: &Value) -> Self {
-        let mut usage = Self { applied: HashMap::new(), users: HashMap::new() };
+        let mut usage = Self {
+            applied: HashMap::new(),
+            users: HashMap::new(),
+        };
         for (at, node) in keywords::walk(schema, "") {
             let mut inner = keywords::subschemas(node, &at);
             inner.retain(|inner| inner.applies_to != AppliesTo::Nothing);
-            let applied =
-                Vec::from_iter(inner.into_iter().map(|inner| inner.at).chain(keywords::referent(node)));
+            let applied = Vec::from_iter(
+                inner
+                    .into_iter()
+                    .map(|inner| inner.at)
+                    .chain(keywords::referent(node)),
+            );
             for inner in &applied {
-                usage.users.entry(inner.clone()).or_default().push(at.clone());
+                usage
+                    .users
+                    .entry(inner.clone())
+                    .or_default()
+                    .push(at.clone());
             }
             usage.applied.insert(at, applied);
         }
@@ -50,14 +62,21 @@ impl Usage {
                 ranks.insert(at, ranks.len());
             } else if entered.insert(at) {
                 stack.push((at, true));
-                stack.extend(self.applied.get(at).into_iter().flatten().map(|inner| (inner.as_str(), false)));
+                stack.extend(
+                    self.applied
+                        .get(at)
+                        .into_iter()
+                        .flatten()
+                        .map(|inner| (inner.as_str(), false)),
+                );
             }
         }
         ranks
     }
 
-    /// The subschemas of `schema`, whose usage this is, that certainly mean what they do in `other`: they have
-    /// the same pointer and the same rules there, and so have all that they apply.
+    /// The subschemas of `schema`, whose usage this is, that certainly mean what they do in
+    /// `other`: they have the same pointer and the same rules there, and so have all that they
+    /// apply.
     pub fn unchanged(&self, schema: &Value, other: &Value) -> HashSet<String> {
         let mut edited = Vec::new();
         for at in self.applied.keys() {
@@ -67,7 +86,11 @@ impl Usage {
             }
         }
         let changed = self.affected_by(edited);
-        self.applied.keys().filter(|at| !changed.contains(*at)).cloned().collect()
+        self.applied
+            .keys()
+            .filter(|at| !changed.contains(*at))
+            .cloned()
+            .collect()
     }
 }
 
@@ -94,7 +117,9 @@ fn has_same_rules(node: &Value, twin: &Value) -> bool {
             None if keyword == "$recursiveRef" => Holds::Nothing,
             _ => continue,
         };
-        let (Some(value), Some(other)) = (node.get(keyword), twin.get(keyword)) else { return false };
+        let (Some(value), Some(other)) = (node.get(keyword), twin.get(keyword)) else {
+            return false;
+        };
         let is_same = match holds {
             Holds::Nothing => value == other,
             Holds::One => true,

@@ -13,17 +13,32 @@ pub struct Vacuity<'a> {
 
 impl<'a> Vacuity<'a> {
     pub fn of(bundle: &'a Bundle) -> Self {
-        Self { bundle, solver: Solver::default(), compiled: None }
+        Self {
+            bundle,
+            solver: Solver::default(),
+            compiled: None,
+        }
     }
 
     /// Whether it is proved that the subschema at a pointer accepts every document.
     pub fn constrains_nothing(&mut self, at: &str) -> bool {
-        let Self { bundle, solver, compiled } = self;
-        if keywords::with_referents(&bundle.schema, bundle.node(at)).any(|node| node["type"].is_string()) {
+        let Self {
+            bundle,
+            solver,
+            compiled,
+        } = self;
+        if keywords::with_referents(&bundle.schema, bundle.node(at))
+            .any(|node| node["type"].is_string())
+        {
             return false;
         }
         let compiled = compiled.get_or_insert_with(|| Compiled::new(bundle.schema.clone(), None));
-        matches!(compiled.compile(solver, at).and_then(|formula| solver.solve(!formula)), Ok(None))
+        matches!(
+            compiled
+                .compile(solver, at)
+                .and_then(|formula| solver.solve(!formula)),
+            Ok(None)
+        )
     }
 
     /// Whether the root holds definitions, and itself constrains nothing.

@@ -24,5 +24,9 @@ pub fn listed<'a>(nodes: impl IntoIterator<Item = &'a Value>) -> &'a [Value] {
 /// Returns the `listed` values that are not in `others`.
 pub fn missing_from(listed: &[Value], others: &[Value]) -> Vec<Value> {
     let others = HashSet::<&Value>::from_iter(others);
-    listed.iter().filter(|value| !others.contains(value)).cloned().collect()
+    listed
+        .iter()
+        .filter(|value| !others.contains(value))
+        .cloned()
+        .collect()
 }

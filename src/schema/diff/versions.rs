@@ -21,17 +21,29 @@ impl<T> Versions<T> {
     /// Replaces one of the two versions.
     pub fn with(self, side: Side, version: T) -> Self {
         match side {
-            Side::Old => Self { old: version, ..self },
-            Side::New => Self { new: version, ..self },
+            Side::Old => Self {
+                old: version,
+                ..self
+            },
+            Side::New => Self {
+                new: version,
+                ..self
+            },
         }
     }
 
     pub fn map<U>(self, convert: impl Fn(T) -> U) -> Versions<U> {
-        Versions { old: convert(self.old), new: convert(self.new) }
+        Versions {
+            old: convert(self.old),
+            new: convert(self.new),
+        }
     }
 
     pub fn as_ref(&self) -> Versions<&T> {
-        Versions { old: &self.old, new: &self.new }
+        Versions {
+            old: &self.old,
+            new: &self.new,
+        }
     }
 }
 

@@ -23,6 +23,12 @@ impl WitnessPart<'_> {
     /// Returns the part for a member or an item of this one. The caller fills in `others`.
     pub fn inner<'a>(&self, step: impl ToString, value: &'a Value) -> WitnessPart<'a> {
         let path = pointer::child(&self.path, step);
-        WitnessPart { side: self.side, value, path, others: Vec::new(), reversal: self.reversal.clone() }
+        WitnessPart {
+            side: self.side,
+            value,
+            path,
+            others: Vec::new(),
+            reversal: self.reversal.clone(),
+        }
     }
 }

@@ -28,7 +28,8 @@ impl Doubt {
     }
 }
 
-/// Keeps track of alternatives that are tried in turn. A doubt about one matters only if no other gives a value.
+/// Keeps track of alternatives that are tried in turn. A doubt about one matters only if no other
+/// gives a value.
 #[derive(Default)]
 pub struct Attempts {
     first_doubt: Option<Doubt>,
@@ -50,7 +51,8 @@ impl Attempts {
         self.first_doubt.get_or_insert(doubt);
     }
 
-    /// The answer once every alternative has failed. It is a proof only if none of them was in doubt.
+    /// The answer once every alternative has failed. It is a proof only if none of them was in
+    /// doubt.
     pub fn give_up<T>(self) -> Result<Option<T>, Doubt> {
         match self.first_doubt {
             Some(doubt) => Err(doubt),

@@ -1,4 +1,5 @@
-//! The theory of arrays. It first plans a goal for each item, and then finds values for those goals.
+//! The theory of arrays. It first plans a goal for each item, and then finds values for those
+//! goals.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -13,8 +14,8 @@ use super::{Doubt, Solver};
 const MAX_ITEMS: u64 = 1 << 18;
 const MAX_COUNTERS: usize = 12;
 
-/// A rule that counts the items from index `from` on that meet `each`. If it `holds`, there must be at least `bound` of
-/// them, and otherwise fewer.
+/// A rule that counts the items from index `from` on that meet `each`. If it `holds`, there must be
+/// at least `bound` of them, and otherwise fewer.
 struct Counter {
     from: u64,
     each: Formula,
@@ -38,23 +39,38 @@ struct ArrayDemands {
 impl ArrayDemands {
     fn new(literals: &[Literal]) -> Self {
         let mut demands = Self::default();
-        for &Literal { ref node, holds, formula } in literals {
+        for &Literal {
+            ref node,
+            holds,
+            formula,
+        } in literals
+        {
             match **node {
                 Node::Item(index, rule) => {
                     demands.least = demands.least.max(if holds { index + 1 } else { 0 });
                     demands.prefix = demands.prefix.max(index + 1);
                     demands.rules.push((index..=index, rule.is(holds)));
                 }
-                Node::Items { from, each, least: bound } => {
+                Node::Items {
+                    from,
+                    each,
+                    least: bound,
+                } => {
                     demands.least = demands.least.max(if holds { from + bound } else { 0 });
                     demands.prefix = demands.prefix.max(from);
                     match (each, holds, bound) {
                         (TRUE, true, _) => {}
                         (TRUE, false, _) => {
-                            demands.under = Some(demands.under.unwrap_or(u64::MAX).min(from + bound))
+                            demands.under =
+                                Some(demands.under.unwrap_or(u64::MAX).min(from + bound))
                         }
                         (_, false, 1) => demands.rules.push((from..=u64::MAX, !each)),
-                        _ => demands.counters.push(Counter { from, each, bound, holds }),
+                        _ => demands.counters.push(Counter {
+                            from,
+                            each,
+                            bound,
+                            holds,
+                        }),
                     }
                 }
                 Node::Repeats => {
@@ -68,7 +84,10 @@ impl ArrayDemands {
     }
 
     fn rules_at(&self, index: u64) -> impl Iterator<Item = Formula> {
-        self.rules.iter().filter(move |(indices, _)| indices.contains(&index)).map(|(_, rule)| *rule)
+        self.rules
+            .iter()
+            .filter(move |(indices, _)| indices.contains(&index))
+            .map(|(_, rule)| *rule)
     }
 }
 
@@ -82,7 +101,10 @@ struct Step {
 impl ArrayDemands {
     /// Whether every counter that needs a minimum has reached it.
     fn has_enough(&self, counts: &[u64]) -> bool {
-        self.counters.iter().zip(counts).all(|(counter, count)| !counter.holds || *count >= counter.bound)
+        self.counters
+            .iter()
+            .zip(counts)
+            .all(|(counter, count)| !counter.holds || *count >= counter.bound)
     }
 
     /// Whether the item at `index` adds to a counter. `choice` has a bit for each counter.
@@ -90,8 +112,8 @@ impl ArrayDemands {
         choice >> counter & 1 == 1 && index >= self.counters[counter].from
     }
 
-    /// Returns the rules for the item at `index`. An item that must reach a minimum has to match, and one that must
-    /// not add to a maximum has to not match.
+    /// Returns the rules for the item at `index`. An item that must reach a minimum has to match,
+    /// and one that must not add to a maximum has to not match.
     fn rules_for_choice(&self, choice: u32, index: u64) -> Vec<Formula> {
         let mut rules: Vec<_> = self.rules_at(index).collect();
         for (nth, counter) in self.counters.iter().enumerate() {
@@ -106,7 +128,8 @@ impl ArrayDemands {
     fn counts_after(&self, counts: &[u64], choice: u32, index: u64) -> Option<Vec<u64>> {
         let mut after = Vec::new();
         for (nth, counter) in self.counters.iter().enumerate() {
-            let count = (counts[nth] + u64::from(self.is_counted(choice, nth, index))).min(counter.bound);
+            let count =
+                (counts[nth] + u64::from(self.is_counted(choice, nth, index))).min(counter.bound);
             if !counter.holds && count >= counter.bound {
                 return None;
             }
@@ -130,7 +153,9 @@ fn goals_up_to(steps: &[Step], mut last: Option<usize>) -> Vec<Formula> {
 impl Solver {
     pub(super) fn array(&mut self, literals: &[Literal]) -> Answer {
         let demands = ArrayDemands::new(literals);
-        let Some(plan) = self.plan(&demands, demands.least)? else { return Ok(None) };
+        let Some(plan) = self.plan(&demands, demands.least)? else {
+            return Ok(None);
+        };
         let items = match demands.repeats {
             None => self.fill(&plan)?,
             Some(repeats) if repeats.is_positive() => self.with_repeat(&demands, plan, repeats)?,
@@ -139,7 +164,8 @@ impl Solver {
         Ok(items.map(|items| Rc::new(items.into())))
     }
 
-    /// Plans the shortest array with at least `least` items, and returns a goal that has a value for each item.
+    /// Plans the shortest array with at least `least` items, and returns a goal that has a value
+    /// for each item.
     ///
     /// It is a breadth-first search over the counts that the counters can have after each item.
     fn plan(&mut self, demands: &ArrayDemands, least: u64) -> Result<Option<Vec<Formula>>, Doubt> {
@@ -147,7 +173,10 @@ impl Solver {
             return Ok(None);
         }
         if demands.counters.len() > MAX_COUNTERS {
-            return Err(self.doubt("too many rules count the items of one array", demands.counters[0].each));
+            return Err(self.doubt(
+                "too many rules count the items of one array",
+                demands.counters[0].each,
+            ));
         }
         // For each list of counts that is possible at this length, the last step that leads to it.
         let mut reached = BTreeMap::from([(vec![0; demands.counters.len()], None::<usize>)]);
@@ -156,7 +185,9 @@ impl Solver {
         let mut attempts = Attempts::default();
         for index in 0..demands.under.unwrap_or(u64::MAX) {
             if index >= least
-                && let Some((_, last)) = reached.iter().find(|(counts, _)| demands.has_enough(counts))
+                && let Some((_, last)) = reached
+                    .iter()
+                    .find(|(counts, _)| demands.has_enough(counts))
             {
                 return Ok(Some(goals_up_to(&steps, *last)));
             }
@@ -169,7 +200,9 @@ impl Solver {
                 break;
             }
             if index >= MAX_ITEMS || least > MAX_ITEMS && index > demands.prefix {
-                return Err(Doubt::anywhere("a witness would be an array of more than 262,144 items"));
+                return Err(Doubt::anywhere(
+                    "a witness would be an array of more than 262,144 items",
+                ));
             }
             let mut next = BTreeMap::new();
             for choice in 0..1_u32 << demands.counters.len() {
@@ -183,7 +216,10 @@ impl Solver {
                         && !next.contains_key(&counts)
                     {
                         next.insert(counts, Some(steps.len()));
-                        steps.push(Step { goal, previous: *last });
+                        steps.push(Step {
+                            goal,
+                            previous: *last,
+                        });
                     }
                 }
             }
@@ -196,13 +232,16 @@ impl Solver {
     fn fill(&mut self, plan: &[Formula]) -> Result<Option<Vec<Value>>, Doubt> {
         let mut items = Vec::new();
         for &goal in plan {
-            let Some(item) = self.solve(goal)? else { return Ok(None) };
+            let Some(item) = self.solve(goal)? else {
+                return Ok(None);
+            };
             items.push(self.copy(&item)?);
         }
         Ok(Some(items))
     }
 
-    /// Finds an array with two equal items. All positions after the prefix are alike, so two of those are enough to try.
+    /// Finds an array with two equal items. All positions after the prefix are alike, so two of
+    /// those are enough to try.
     fn with_repeat(
         &mut self,
         demands: &ArrayDemands,
@@ -222,7 +261,11 @@ impl Solver {
                     }
                 }
             }
-            plan = if goals.len() < enough { self.plan(demands, goals.len() as u64 + 1)? } else { None };
+            plan = if goals.len() < enough {
+                self.plan(demands, goals.len() as u64 + 1)?
+            } else {
+                None
+            };
         }
         // With counters there are other plans, which were not tried.
         if demands.counters.is_empty() {
@@ -250,14 +293,18 @@ impl Solver {
             return Ok(Some(items.into_iter().map(|(_, value)| value).collect()));
         }
         // It is proved impossible only if there are fewer values than places for them.
-        let each: Vec<_> =
-            (0..=demands.prefix).map(|index| self.formulas.all(demands.rules_at(index))).collect();
+        let each: Vec<_> = (0..=demands.prefix)
+            .map(|index| self.formulas.all(demands.rules_at(index)))
+            .collect();
         let mut needs = vec![
             (self.formulas.any(each), plan.len()),
             (common, plan.len().saturating_sub(demands.prefix as usize)),
         ];
         for counter in demands.counters.iter().filter(|counter| counter.holds) {
-            needs.push((self.formulas.all([needs[0].0, counter.each]), counter.bound as usize));
+            needs.push((
+                self.formulas.all([needs[0].0, counter.each]),
+                counter.bound as usize,
+            ));
         }
         for (goal, places) in needs {
             if self.different(std::iter::repeat_n(goal, places))?.len() < places {

@@ -40,7 +40,10 @@ impl Automaton {
         let config = thompson::Config::new()
             .nfa_size_limit(Some(NFA_BYTES))
             .which_captures(thompson::WhichCaptures::None);
-        let nfa = thompson::Compiler::new().configure(config).build_from_hir(&hir).ok()?;
+        let nfa = thompson::Compiler::new()
+            .configure(config)
+            .build_from_hir(&hir)
+            .ok()?;
         // Clearing the cache would void the states that a search holds, so a full one is an error.
         let config = DFA::config()
             .cache_capacity(CACHE_BYTES)
@@ -51,11 +54,18 @@ impl Automaton {
         collect_sets(&hir, &mut sets);
         sets.sort_unstable();
         sets.dedup();
-        Some(Self { cache: dfa.create_cache(), dfa, sets })
+        Some(Self {
+            cache: dfa.create_cache(),
+            dfa,
+            sets,
+        })
     }
 
     pub fn start(&mut self) -> Option<MatchState> {
-        self.dfa.start_state(&mut self.cache, &start::Config::new()).ok().map(classify)
+        self.dfa
+            .start_state(&mut self.cache, &start::Config::new())
+            .ok()
+            .map(classify)
     }
 
     pub fn step(&mut self, mut state: MatchState, character: char) -> Option<MatchState> {
@@ -70,7 +80,12 @@ impl Automaton {
     /// Whether a text that ends in this state has a match.
     pub fn accepts(&mut self, state: MatchState) -> Option<bool> {
         match state {
-            MatchState::Live(id) => Some(self.dfa.next_eoi_state(&mut self.cache, id).ok()?.is_match()),
+            MatchState::Live(id) => Some(
+                self.dfa
+                    .next_eoi_state(&mut self.cache, id)
+                    .ok()?
+                    .is_match(),
+            ),
             MatchState::Unsure => None,
             _ => Some(state == MatchState::Matched),
         }
@@ -106,19 +121,35 @@ fn classify(id: LazyStateID) -> MatchState {
 fn collect_sets(hir: &Hir, sets: &mut Vec<CharacterSet>) {
     match hir.kind() {
         HirKind::Literal(literal) => sets.extend(
-            String::from_utf8_lossy(&literal.0).chars().map(|character| vec![(character, character)]),
+            String::from_utf8_lossy(&literal.0)
+                .chars()
+                .map(|character| vec![(character, character)]),
         ),
-        HirKind::Class(Class::Unicode(class)) => {
-            sets.push(class.iter().map(|range| (range.start(), range.end())).collect())
-        }
-        HirKind::Class(Class::Bytes(class)) => {
-            sets.push(class.iter().map(|range| (range.start().into(), range.end().into())).collect())
-        }
+        HirKind::Class(Class::Unicode(class)) => sets.push(
+            class
+                .iter()
+                .map(|range| (range.start(), range.end()))
+                .collect(),
+        ),
+        HirKind::Class(Class::Bytes(class)) => sets.push(
+            class
+                .iter()
+                .map(|range| (range.start().into(), range.end().into()))
+                .collect(),
+        ),
         HirKind::Look(look)
-            if !matches!(look, regex_syntax::hir::Look::Start | regex_syntax::hir::Look::End) =>
+            if !matches!(
+                look,
+                regex_syntax::hir::Look::Start | regex_syntax::hir::Look::End
+            ) =>
         {
             let word = vec![('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')];
-            sets.extend([word, vec![('\n', '\n')], vec![('\r', '\r')], vec![('\0', '\x7f')]]);
+            sets.extend([
+                word,
+                vec![('\n', '\n')],
+                vec![('\r', '\r')],
+                vec![('\0', '\x7f')],
+            ]);
         }
         kind => {
             for sub in kind.subs() {
@@ -128,8 +159,8 @@ fn collect_sets(hir: &Hir, sets: &mut Vec<CharacterSet>) {
     }
 }
 
-/// Divides all characters into groups that none of the sets tells apart, and returns one character from each.
-/// The most readable come first.
+/// Divides all characters into groups that none of the sets tells apart, and returns one character
+/// from each. The most readable come first.
 pub fn alphabet(sets: &[&CharacterSet]) -> Vec<char> {
     // Cut the characters into intervals at each end of a range, and at some readable characters.
     let mut starts: Vec<char> = "\0 !-01Aa\x7f¡é".chars().collect();
@@ -146,8 +177,8 @@ pub fn alphabet(sets: &[&CharacterSet]) -> Vec<char> {
     for set in sets {
         let mut new_group_for = HashMap::new();
         for (first, last) in *set {
-            let inside =
-                starts.partition_point(|start| start < first)..starts.partition_point(|start| start <= last);
+            let inside = starts.partition_point(|start| start < first)
+                ..starts.partition_point(|start| start <= last);
             for group in &mut groups[inside] {
                 *group = *new_group_for.entry(*group).or_insert_with(|| {
                     last_group += 1;

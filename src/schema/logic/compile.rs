@@ -12,12 +12,14 @@ use super::{Doubt, Solver, formats, fractions, patterns};
 use crate::json::{items, members, pointer, strings};
 use crate::keywords;
 
-/// A subschema deeper than this is compiled later, so that a long chain of references needs no deep stack.
+/// A subschema deeper than this is compiled later, so that a long chain of references needs no deep
+/// stack.
 const MAX_DEPTH: usize = 64;
 
 #[derive(Clone)]
 pub enum CompileState {
-    /// It is being compiled. If something refers to it meanwhile, it gets a slot in `Formulas::later`.
+    /// It is being compiled. If something refers to it meanwhile, it gets a slot in
+    /// `Formulas::later`.
     Unfinished(Option<usize>),
     Finished {
         formula: Formula,
@@ -48,7 +50,16 @@ impl<'a> Compiler<'a> {
         overlapping: &'a HashSet<String>,
         states: &'a mut HashMap<String, CompileState>,
     ) -> Self {
-        Self { solver, root, side, overlapping, states, deferred: Vec::new(), finished: Vec::new(), depth: 0 }
+        Self {
+            solver,
+            root,
+            side,
+            overlapping,
+            states,
+            deferred: Vec::new(),
+            finished: Vec::new(),
+            depth: 0,
+        }
     }
 
     /// Compiles the subschema at a pointer, and everything that it applies.
@@ -65,17 +76,26 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn doubt(&self, why: &'static str, pointer: &str) -> Doubt {
-        Doubt { why, origin: self.side.map(|side| Origin { side, pointer: pointer.into() }) }
+        Doubt {
+            why,
+            origin: self.side.map(|side| Origin {
+                side,
+                pointer: pointer.into(),
+            }),
+        }
     }
 
     pub fn spend(&mut self, steps: usize, at: &str) -> Result<(), Doubt> {
-        self.solver.spend(steps).map_err(|doubt| self.doubt(doubt.why, at))
+        self.solver
+            .spend(steps)
+            .map_err(|doubt| self.doubt(doubt.why, at))
     }
 
     /// The formula of the subschema at a pointer. An absent one holds for everything.
     pub fn schema(&mut self, at: &str) -> Result<Formula, Doubt> {
         if !self.states.contains_key(at) {
-            self.states.insert(at.into(), CompileState::Unfinished(None));
+            self.states
+                .insert(at.into(), CompileState::Unfinished(None));
             if self.depth < MAX_DEPTH {
                 return self.finish(at);
             }
@@ -111,12 +131,18 @@ impl<'a> Compiler<'a> {
         self.depth -= 1;
         let formula = match node {
             Value::Bool(false) => FALSE,
-            _ => self.formulas().all(keywords.iter().map(|(_, formula)| *formula)),
+            _ => self
+                .formulas()
+                .all(keywords.iter().map(|(_, formula)| *formula)),
         };
         self.note(formula, at);
         self.finished.push(at.into());
-        let finished = CompileState::Finished { formula, keywords: keywords.into() };
-        if let Some(CompileState::Unfinished(Some(slot))) = self.states.insert(at.into(), finished) {
+        let finished = CompileState::Finished {
+            formula,
+            keywords: keywords.into(),
+        };
+        if let Some(CompileState::Unfinished(Some(slot))) = self.states.insert(at.into(), finished)
+        {
             self.formulas().later[slot] = formula;
         }
         Ok(formula)
@@ -127,15 +153,21 @@ impl<'a> Compiler<'a> {
         self.formulas()
             .origins
             .entry(formula.positive())
-            .or_insert_with(|| Origin { side, pointer: pointer.into() });
+            .or_insert_with(|| Origin {
+                side,
+                pointer: pointer.into(),
+            });
     }
 
     /// The formulas of the subschemas in a list.
     fn listed(&mut self, here: &str, list: &Value) -> Result<Vec<Formula>, Doubt> {
-        (0..items(list).len()).map(|index| self.schema(&pointer::child(here, index))).collect()
+        (0..items(list).len())
+            .map(|index| self.schema(&pointer::child(here, index)))
+            .collect()
     }
 
-    /// Compiles one keyword. `at` is the pointer of the subschema `node`, and `here` that of the keyword in it.
+    /// Compiles one keyword. `at` is the pointer of the subschema `node`, and `here` that of the
+    /// keyword in it.
     fn keyword(
         &mut self,
         at: &str,
@@ -150,7 +182,10 @@ impl<'a> Compiler<'a> {
                 None => return Err(self.doubt("the reference cannot be followed", here)),
             },
             "$recursiveRef" => {
-                return Err(self.doubt("validators disagree on this keyword of an earlier draft", here));
+                return Err(self.doubt(
+                    "validators disagree on this keyword of an earlier draft",
+                    here,
+                ));
             }
             "type" => {
                 let types: Vec<_> = strings(value).map(|name| self.of_type(name)).collect();
@@ -159,16 +194,22 @@ impl<'a> Compiler<'a> {
             "enum" => self.formulas().among(items(value)),
             "const" => self.formulas().among(std::slice::from_ref(value)),
             "not" => !self.schema(here)?,
-            "allOf" => self.listed(here, value).map(|parts| self.formulas().all(parts))?,
-            "anyOf" => self.listed(here, value).map(|parts| self.formulas().any(parts))?,
-            "oneOf" if self.overlapping.contains(at) => {
-                self.listed(here, value).map(|parts| self.formulas().any(parts))?
-            }
+            "allOf" => self
+                .listed(here, value)
+                .map(|parts| self.formulas().all(parts))?,
+            "anyOf" => self
+                .listed(here, value)
+                .map(|parts| self.formulas().any(parts))?,
+            "oneOf" if self.overlapping.contains(at) => self
+                .listed(here, value)
+                .map(|parts| self.formulas().any(parts))?,
             "oneOf" => self.exactly_one(here, value)?,
             "if" => {
                 let condition = self.schema(here)?;
-                let (then, otherwise) =
-                    (self.schema(&format!("{at}/then"))?, self.schema(&format!("{at}/else"))?);
+                let (then, otherwise) = (
+                    self.schema(&format!("{at}/then"))?,
+                    self.schema(&format!("{at}/else"))?,
+                );
                 let cases = [
                     self.formulas().implies(condition, then),
                     self.formulas().implies(!condition, otherwise),
@@ -215,7 +256,8 @@ impl<'a> Compiler<'a> {
             self.spend(1, here)?;
         }
         let mut overlap = self.formulas().any(overlaps);
-        // Branches with different tags cannot overlap where the tag is present. Saying so spares trying each pair.
+        // Branches with different tags cannot overlap where the tag is present. Saying so spares
+        // trying each pair.
         if let Some((tag, values)) = keywords::tag_of(self.root, items(branches)) {
             let distinct: HashSet<_> = values.iter().filter_map(|value| value.as_str()).collect();
             if distinct.len() == values.len() {
@@ -236,7 +278,11 @@ impl<'a> Compiler<'a> {
             "exclusiveMaximum" => (true, false),
             _ => return None,
         };
-        Some(self.formulas().atom(Node::Above { bound, or_equal }).is(holds))
+        Some(
+            self.formulas()
+                .atom(Node::Above { bound, or_equal })
+                .is(holds),
+        )
     }
 
     fn of_string(&mut self, keyword: &str, value: &Value, here: &str) -> Option<Formula> {
@@ -255,7 +301,8 @@ impl<'a> Compiler<'a> {
         self.noting_atoms(here, |formulas| patterns::formula(formulas, pattern))
     }
 
-    /// Makes a formula, and records the keyword as the origin of its atoms, so that a doubt about one can name it.
+    /// Makes a formula, and records the keyword as the origin of its atoms, so that a doubt about
+    /// one can name it.
     fn noting_atoms(&mut self, here: &str, make: impl FnOnce(&mut Formulas) -> Formula) -> Formula {
         let formula = make(self.formulas());
         let mut pending = vec![formula];
@@ -276,27 +323,44 @@ impl<'a> Compiler<'a> {
         value: &Value,
         here: &str,
     ) -> Result<Option<Formula>, Doubt> {
-        let at_least =
-            |formulas: &mut Formulas, each, min| formulas.atom(Node::Items { from: 0, each, least: min });
+        let at_least = |formulas: &mut Formulas, each, min| {
+            formulas.atom(Node::Items {
+                from: 0,
+                each,
+                least: min,
+            })
+        };
         Ok(match keyword {
             "minItems" => count(value).map(|min| at_least(self.formulas(), TRUE, min)),
             "maxItems" => count(value).map(|max| !at_least(self.formulas(), TRUE, max + 1)),
             "uniqueItems" if *value == true => Some(!self.formulas().atom(Node::Repeats)),
             "prefixItems" => {
                 let formulas = (0..).zip(self.listed(here, value)?);
-                let rules: Vec<_> =
-                    formulas.map(|(index, item)| !self.formulas().atom(Node::Item(index, !item))).collect();
+                let rules: Vec<_> = formulas
+                    .map(|(index, item)| !self.formulas().atom(Node::Item(index, !item)))
+                    .collect();
                 Some(self.formulas().all(rules))
             }
             "items" => {
-                let (from, each) = (items(&node["prefixItems"]).len() as u64, !self.schema(here)?);
-                Some(!self.formulas().atom(Node::Items { from, each, least: 1 }))
+                let (from, each) = (
+                    items(&node["prefixItems"]).len() as u64,
+                    !self.schema(here)?,
+                );
+                Some(!self.formulas().atom(Node::Items {
+                    from,
+                    each,
+                    least: 1,
+                }))
             }
             "contains" => {
                 let each = self.schema(here)?;
-                let enough = at_least(self.formulas(), each, count(&node["minContains"]).unwrap_or(1));
-                let excess =
-                    count(&node["maxContains"]).map_or(FALSE, |max| at_least(self.formulas(), each, max + 1));
+                let enough = at_least(
+                    self.formulas(),
+                    each,
+                    count(&node["minContains"]).unwrap_or(1),
+                );
+                let excess = count(&node["maxContains"])
+                    .map_or(FALSE, |max| at_least(self.formulas(), each, max + 1));
                 Some(self.formulas().all([enough, !excess]))
             }
             "unevaluatedItems" => Some(self.unevaluated(at, Type::Array, here)?),
@@ -314,7 +378,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<Option<Formula>, Doubt> {
         let mut rules = Vec::new();
         match keyword {
-            "minProperties" => rules.extend(count(value).map(|min| self.formulas().atom(Node::Members(min)))),
+            "minProperties" => {
+                rules.extend(count(value).map(|min| self.formulas().atom(Node::Members(min))))
+            }
             "maxProperties" => {
                 rules.extend(count(value).map(|max| !self.formulas().atom(Node::Members(max + 1))))
             }
@@ -328,8 +394,9 @@ impl<'a> Compiler<'a> {
                 }
             }
             "additionalProperties" => {
-                let named =
-                    self.formulas().words(members(&node["properties"]).map(|(name, _)| name.as_str()));
+                let named = self
+                    .formulas()
+                    .words(members(&node["properties"]).map(|(name, _)| name.as_str()));
                 let (patterned, value) = (self.patterned(at, node), !self.schema(here)?);
                 let key = self.formulas().all([!named, !patterned]);
                 rules.push(!self.formulas().atom(Node::Member { key, value }));
@@ -345,10 +412,18 @@ impl<'a> Compiler<'a> {
     }
 
     /// One entry of a keyword that maps names.
-    fn of_named(&mut self, keyword: &str, name: &str, member: &Value, here: &str) -> Result<Formula, Doubt> {
+    fn of_named(
+        &mut self,
+        keyword: &str,
+        name: &str,
+        member: &Value,
+        here: &str,
+    ) -> Result<Formula, Doubt> {
         let rule = match keyword {
             "dependentRequired" => {
-                let needed: Vec<_> = strings(member).map(|other| self.formulas().has(other)).collect();
+                let needed: Vec<_> = strings(member)
+                    .map(|other| self.formulas().has(other))
+                    .collect();
                 self.formulas().all(needed)
             }
             _ => self.schema(here)?,
@@ -370,13 +445,20 @@ impl<'a> Compiler<'a> {
     pub fn patterned(&mut self, at: &str, node: &Value) -> Formula {
         let mut keys = Vec::new();
         for (pattern, _) in members(&node["patternProperties"]) {
-            keys.push(self.pattern(pattern, &pointer::child(&format!("{at}/patternProperties"), pattern)));
+            keys.push(self.pattern(
+                pattern,
+                &pointer::child(&format!("{at}/patternProperties"), pattern),
+            ));
         }
         self.formulas().any(keys)
     }
 }
 
-/// Reads a count. It is capped at 2^62, since no document is large enough to tell larger counts apart.
+/// Reads a count. It is capped at 2^62, since no document is large enough to tell larger counts
+/// apart.
 fn count(value: &Value) -> Option<u64> {
-    value.as_u64().or(value.as_f64().map(|large| large as u64)).map(|count| count.min(1 << 62))
+    value
+        .as_u64()
+        .or(value.as_f64().map(|large| large as u64))
+        .map(|count| count.min(1 << 62))
 }

@@ -12,7 +12,8 @@ use crate::json::pointer;
 /// The formulas belong to one solver, and every method must be given that same one.
 #[derive(Clone)]
 pub struct Compiled {
-    /// It must not be [`crate::lint::Bundle::undefined`]. After an edit, [`Self::forget`] all that it affects.
+    /// It must not be [`crate::lint::Bundle::undefined`]. After an edit, [`Self::forget`] all that
+    /// it affects.
     pub schema: Value,
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     pub overlapping: HashSet<String>,
@@ -25,20 +26,32 @@ pub struct Compiled {
 impl Compiled {
     /// `side` is where its doubts are placed, if it is one of the two versions.
     pub fn new(schema: Value, side: Option<Side>) -> Self {
-        Self { schema, overlapping: HashSet::new(), side, states: HashMap::new(), unshared: Vec::new() }
+        Self {
+            schema,
+            overlapping: HashSet::new(),
+            side,
+            states: HashMap::new(),
+            unshared: Vec::new(),
+        }
     }
 
     /// Compiles the subschema at a pointer, and all that it applies.
     pub fn compile(&mut self, solver: &mut Solver, at: &str) -> Result<Formula, Doubt> {
-        let mut compiler =
-            Compiler::new(solver, &self.schema, self.side, &self.overlapping, &mut self.states);
+        let mut compiler = Compiler::new(
+            solver,
+            &self.schema,
+            self.side,
+            &self.overlapping,
+            &mut self.states,
+        );
         let formula = compiler.whole(at);
         self.unshared.append(&mut compiler.finished);
         // A formula that was begun may stand on one that will never be finished.
         formula.inspect_err(|_| self.states.clear())
     }
 
-    /// Gives the other version the formulas of the subschemas that are the `same` in both, to save compiling them twice.
+    /// Gives the other version the formulas of the subschemas that are the `same` in both, to save
+    /// compiling them twice.
     pub fn share(&mut self, other: &mut Self, same: &HashSet<String>) {
         for at in self.unshared.drain(..).filter(|at| same.contains(at)) {
             if let Some(state) = self.states.get(&at) {
@@ -69,7 +82,11 @@ impl Compiled {
     /// The keywords of a subschema that certainly refuse the value.
     pub fn refusing_keywords(&self, solver: &mut Solver, at: &str, value: &Value) -> Vec<&str> {
         let mut refusing = Vec::new();
-        for (keyword, formula) in self.finished(at).into_iter().flat_map(|(_, keywords)| keywords.iter()) {
+        for (keyword, formula) in self
+            .finished(at)
+            .into_iter()
+            .flat_map(|(_, keywords)| keywords.iter())
+        {
             if let Ok(false) = solver.holds(*formula, value) {
                 refusing.push(keyword.as_str());
             }

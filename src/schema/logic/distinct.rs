@@ -9,15 +9,22 @@ use super::{Doubt, Solver};
 
 impl Solver {
     /// Finds a new value for each goal in turn. It stops early at a goal that has none left.
-    pub(super) fn different(&mut self, goals: impl Iterator<Item = Formula>) -> Result<Vec<Value>, Doubt> {
+    pub(super) fn different(
+        &mut self,
+        goals: impl Iterator<Item = Formula>,
+    ) -> Result<Vec<Value>, Doubt> {
         let (mut values, mut seen) = (Vec::new(), HashSet::new());
         let (mut unused, mut excluded) = (TRUE, 0);
         for goal in goals {
             // Solving with every earlier value excluded is quadratic, so guess first.
-            let Some(first) = self.solve(goal)? else { break };
-            let mut guesses = [Value::clone(&first)].into_iter().chain(varied(&first, values.len()));
-            let mut next =
-                guesses.find(|guess| !seen.contains(guess) && self.holds(goal, guess).unwrap_or(false));
+            let Some(first) = self.solve(goal)? else {
+                break;
+            };
+            let mut guesses = [Value::clone(&first)]
+                .into_iter()
+                .chain(varied(&first, values.len()));
+            let mut next = guesses
+                .find(|guess| !seen.contains(guess) && self.holds(goal, guess).unwrap_or(false));
             if next.is_none() {
                 let used = self.formulas.among(&values[excluded..]);
                 (unused, excluded) = (self.formulas.all([unused, !used]), values.len());
@@ -37,13 +44,24 @@ fn varied(value: &Value, number: usize) -> Vec<Value> {
     match value {
         Value::String(text) => {
             let digits = number.to_string();
-            let shifted =
-                |first: u8| digits.bytes().map(|digit| char::from(digit - b'0' + first)).collect::<String>();
-            let kept: String = text.chars().take(text.chars().count().saturating_sub(digits.len())).collect();
+            let shifted = |first: u8| {
+                digits
+                    .bytes()
+                    .map(|digit| char::from(digit - b'0' + first))
+                    .collect::<String>()
+            };
+            let kept: String = text
+                .chars()
+                .take(text.chars().count().saturating_sub(digits.len()))
+                .collect();
             let ends = [digits.clone(), shifted(b'a'), shifted(b'A')];
-            let forms = ends
-                .iter()
-                .flat_map(|end| [format!("{text}{end}"), format!("{kept}{end}"), format!("{end}{text}")]);
+            let forms = ends.iter().flat_map(|end| {
+                [
+                    format!("{text}{end}"),
+                    format!("{kept}{end}"),
+                    format!("{end}{text}"),
+                ]
+            });
             forms.map(Value::from).collect()
         }
         Value::Object(members) => {
@@ -53,11 +71,19 @@ fn varied(value: &Value, number: usize) -> Vec<Value> {
                 object
             };
             let changed = members.iter().take(8).flat_map(|(name, member)| {
-                varied(member, number).into_iter().map(|variant| with(name, variant))
+                varied(member, number)
+                    .into_iter()
+                    .map(|variant| with(name, variant))
             });
             changed.take(64).chain([with("a", number.into())]).collect()
         }
         Value::Array(items) => vec![[&items[..], &[json!(number)]].concat().into()],
-        _ => Vec::from_iter(value.as_i64().unwrap_or(0).checked_add(number as i64).map(Value::from)),
+        _ => Vec::from_iter(
+            value
+                .as_i64()
+                .unwrap_or(0)
+                .checked_add(number as i64)
+                .map(Value::from),
+        ),
     }
 }

@@ -15,15 +15,31 @@ const TRY_PATTERN: usize = 20_000;
 
 impl Solver {
     pub fn holds(&mut self, formula: Formula, value: &Value) -> Result<bool, Doubt> {
-        let holds = self.deeper(formula, |solver| solver.node_holds(formula.positive(), value))?;
+        let holds = self.deeper(formula, |solver| {
+            solver.node_holds(formula.positive(), value)
+        })?;
         Ok(holds == formula.is_positive())
     }
 
     /// Asks the validator about a keyword that cannot be reasoned about.
-    fn ask_validator(&mut self, atom: Formula, keyword: &str, rule: &str, text: &str) -> Result<bool, Doubt> {
+    fn ask_validator(
+        &mut self,
+        atom: Formula,
+        keyword: &str,
+        rule: &str,
+        text: &str,
+    ) -> Result<bool, Doubt> {
         if keyword == "pattern" {
-            let compiling = if self.validators.contains_key(&atom) { 0 } else { weight::of_pattern(rule) };
-            self.spend((compiling as usize).saturating_mul(8).saturating_add(TRY_PATTERN + 32 * text.len()))?;
+            let compiling = if self.validators.contains_key(&atom) {
+                0
+            } else {
+                weight::of_pattern(rule)
+            };
+            self.spend(
+                (compiling as usize)
+                    .saturating_mul(8)
+                    .saturating_add(TRY_PATTERN + 32 * text.len()),
+            )?;
             if !text.is_ascii() && (rule.contains("\\b") || rule.contains("\\B")) {
                 return Err(self.doubt("validators disagree on `\\b` outside ASCII", atom));
             }
@@ -34,14 +50,19 @@ impl Solver {
         self.spend(text.len())?;
         let validator = self.validators.entry(atom).or_insert_with(|| {
             let options = jsonschema::draft202012::options().should_validate_formats(true);
-            let options =
-                options.with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(TRY_PATTERN));
+            let options = options
+                .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(TRY_PATTERN));
             options.build(&json!({ keyword: rule })).ok()
         });
         let text = json!(text);
-        match validator.as_ref().map(|validator| validator.validate(&text)) {
+        match validator
+            .as_ref()
+            .map(|validator| validator.validate(&text))
+        {
             Some(Ok(())) => Ok(true),
-            Some(Err(error)) if matches!(error.kind(), Kind::Pattern { .. } | Kind::Format { .. }) => {
+            Some(Err(error))
+                if matches!(error.kind(), Kind::Pattern { .. } | Kind::Format { .. }) =>
+            {
                 Ok(false)
             }
             _ => Err(self.doubt("the validator cannot check this", atom)),
@@ -71,9 +92,13 @@ impl Solver {
                 text.chars().count() as u64 >= *least
             }
             (Node::Matches(_), Value::String(text)) => self.matches(formula, text)?,
-            (Node::Opaque { keyword, text: rule }, Value::String(text)) => {
-                self.ask_validator(formula, keyword, rule, text)?
-            }
+            (
+                Node::Opaque {
+                    keyword,
+                    text: rule,
+                },
+                Value::String(text),
+            ) => self.ask_validator(formula, keyword, rule, text)?,
             (Node::Item(index, rule), Value::Array(items)) => match items.get(*index as usize) {
                 Some(item) => self.holds(*rule, item)?,
                 None => false,

@@ -1,5 +1,5 @@
-//! Approximates each format by two regular expressions: an inner one that only valid strings match, and an outer one that
-//! every valid string matches.
+//! Approximates each format by two regular expressions: an inner one that only valid strings match,
+//! and an outer one that every valid string matches.
 
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE};
 use super::patterns::bounded;
@@ -8,8 +8,14 @@ use super::patterns::bounded;
 pub const UNTRIED: &[&str] = &["idn-email", "idn-hostname"];
 
 /// Valid strings that the inner expressions leave out.
-pub const SAMPLES: &[&str] =
-    &["2016-12-31T23:59:60Z", "23:59:60Z", "a@[127.0.0.1]", "\"a b\"@a.aa", "a://[::1]", "(a)"];
+pub const SAMPLES: &[&str] = &[
+    "2016-12-31T23:59:60Z",
+    "23:59:60Z",
+    "a@[127.0.0.1]",
+    "\"a b\"@a.aa",
+    "a://[::1]",
+    "(a)",
+];
 
 const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
 const POINTER: &str = "(/([^~/]|~[01])*)*";
@@ -40,7 +46,10 @@ fn bounds(format: &str) -> Option<(String, String)> {
         "relative-json-pointer" => exact(format!("(0|[1-9][0-9]*)(#|{POINTER})")),
         "date" => exact(date),
         "time" => (sure_time, any_time),
-        "date-time" => (format!("{date}[Tt]{sure_time}"), format!("{date}[Tt]{any_time}")),
+        "date-time" => (
+            format!("{date}[Tt]{sure_time}"),
+            format!("{date}[Tt]{any_time}"),
+        ),
         "duration" => (DURATION.replace('n', "[0-9]+"), "P[0-9YMWDTHS]{2,}".into()),
         "hostname" => (
             format!(r"{host}|[A-Za-z0-9]{{1,63}}|(a{{1,63}}\.){{0,3}}a{{1,61}}"),
@@ -53,17 +62,30 @@ fn bounds(format: &str) -> Option<(String, String)> {
             ".+@.+".into(),
         ),
         "ipv6" => exact(ipv6()),
-        "uri" => (format!("{SCHEME}{authority}{PATH_ON}"), format!("{SCHEME}{URI_CHARACTER}*")),
-        "uri-reference" => (format!("[A-Za-z0-9._~-]*{PATH_ON}"), format!("{URI_CHARACTER}*")),
-        "iri" => ("a:é".into(), format!(r"{SCHEME}({URI_CHARACTER}|[^\x00-\x7f])*")),
+        "uri" => (
+            format!("{SCHEME}{authority}{PATH_ON}"),
+            format!("{SCHEME}{URI_CHARACTER}*"),
+        ),
+        "uri-reference" => (
+            format!("[A-Za-z0-9._~-]*{PATH_ON}"),
+            format!("{URI_CHARACTER}*"),
+        ),
+        "iri" => (
+            "a:é".into(),
+            format!(r"{SCHEME}({URI_CHARACTER}|[^\x00-\x7f])*"),
+        ),
         "iri-reference" => ("é".into(), format!(r"({URI_CHARACTER}|[^\x00-\x7f])*")),
-        "uri-template" => (r"([A-Za-z0-9:/?#._~=&-]|\{[A-Za-z0-9_]+\})*".into(), r"[^\x00-\x20]*".into()),
+        "uri-template" => (
+            r"([A-Za-z0-9:/?#._~=&-]|\{[A-Za-z0-9_]+\})*".into(),
+            r"[^\x00-\x20]*".into(),
+        ),
         "regex" => ("[A-Za-z0-9 _-]*".into(), ".*".into()),
         _ => return None,
     })
 }
 
-/// RFC 3986's grammar: eight groups, or fewer around `::`, with the last two perhaps as an IPv4 address.
+/// RFC 3986's grammar: eight groups, or fewer around `::`, with the last two perhaps as an IPv4
+/// address.
 fn ipv6() -> String {
     let group = "[0-9A-Fa-f]{1,4}";
     let last_two = format!(r"({group}:{group}|{OCTET}(\.{OCTET}){{3}})");
@@ -72,14 +94,27 @@ fn ipv6() -> String {
         1 => group.into(),
         _ => format!("({group}:){{{}}}{last_two}", groups - 2),
     };
-    let shortened =
-        (0..7).map(|after| format!("|(({group}:){{0,{}}}{group})?::{}", 6 - after, ending(after)));
-    format!("{}|::{}{}", ending(8), ending(7), String::from_iter(shortened))
+    let shortened = (0..7).map(|after| {
+        format!(
+            "|(({group}:){{0,{}}}{group})?::{}",
+            6 - after,
+            ending(after)
+        )
+    });
+    format!(
+        "{}|::{}{}",
+        ending(8),
+        ending(7),
+        String::from_iter(shortened)
+    )
 }
 
 /// Returns the formula for a format. One that no validator knows accepts everything.
 pub fn formula(formulas: &mut Formulas, format: &str) -> Formula {
-    let opaque = Node::Opaque { keyword: "format", text: format.into() };
+    let opaque = Node::Opaque {
+        keyword: "format",
+        text: format.into(),
+    };
     let narrower: &[&str] = match format {
         "uri-reference" | "iri" => &["uri"],
         "iri-reference" => &["uri-reference", "iri"],
@@ -97,7 +132,11 @@ pub fn formula(formulas: &mut Formulas, format: &str) -> Formula {
         None if UNTRIED.contains(&format) => bounded(formulas, FALSE, opaque, TRUE),
         None => return TRUE,
     };
-    let forms: Vec<_> = narrower.iter().map(|other| formula(formulas, other)).chain([this_format]).collect();
+    let forms: Vec<_> = narrower
+        .iter()
+        .map(|other| formula(formulas, other))
+        .chain([this_format])
+        .collect();
     formulas.any(forms)
 }
 
@@ -116,12 +155,20 @@ mod tests {
             HirKind::Literal(literal) => String::from_utf8(literal.0.to_vec()).unwrap(),
             HirKind::Class(Class::Unicode(class)) => {
                 let range = random.choice(class.ranges()).unwrap();
-                random.char(range.start()..=range.end().min(range.start().max('\u{7f}'))).into()
+                random
+                    .char(range.start()..=range.end().min(range.start().max('\u{7f}')))
+                    .into()
             }
             HirKind::Repetition(repetition) => {
                 let max = repetition.max.unwrap_or(repetition.min + 30);
-                let times = if random.bool() { max } else { random.u32(repetition.min..=max) };
-                (0..times).map(|_| sample(&repetition.sub, random)).collect()
+                let times = if random.bool() {
+                    max
+                } else {
+                    random.u32(repetition.min..=max)
+                };
+                (0..times)
+                    .map(|_| sample(&repetition.sub, random))
+                    .collect()
             }
             HirKind::Capture(capture) => sample(&capture.sub, random),
             HirKind::Concat(parts) => parts.iter().map(|part| sample(part, random)).collect(),
@@ -137,8 +184,8 @@ mod tests {
         for format in FORMATS {
             let (inner, outer) = bounds(format).unwrap();
             let checker = Checker::new(json!({ "format": format })).unwrap();
-            let [sure, possible] =
-                [&inner, &outer].map(|expression| Regex::new(&format!("^(?s:{expression})$")).unwrap());
+            let [sure, possible] = [&inner, &outer]
+                .map(|expression| Regex::new(&format!("^(?s:{expression})$")).unwrap());
             let trees = [&inner, &outer].map(|expression| regex_syntax::parse(expression).unwrap());
             for round in 0..1500 {
                 let mut text: Vec<char> = sample(&trees[round % 2], &mut random).chars().collect();
@@ -150,7 +197,10 @@ mod tests {
                 let text = String::from_iter(text);
                 let valid = checker.accepts(&json!(text));
                 assert!(valid || !sure.is_match(&text), "{format} refuses {text:?}");
-                assert!(!valid || possible.is_match(&text), "{format} takes {text:?}");
+                assert!(
+                    !valid || possible.is_match(&text),
+                    "{format} takes {text:?}"
+                );
             }
         }
     }

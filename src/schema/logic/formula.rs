@@ -1,4 +1,5 @@
-//! Formulas about one JSON value. Equal formulas are stored once, so the parts that two schemas share cancel out cheaply.
+//! Formulas about one JSON value. Equal formulas are stored once, so the parts that two schemas
+//! share cancel out cheaply.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Not;
@@ -51,8 +52,14 @@ pub enum Type {
 
 impl Type {
     /// Those with the smallest values first.
-    pub const ALL: [Self; 6] =
-        [Self::Null, Self::Boolean, Self::Number, Self::String, Self::Array, Self::Object];
+    pub const ALL: [Self; 6] = [
+        Self::Null,
+        Self::Boolean,
+        Self::Number,
+        Self::String,
+        Self::Array,
+        Self::Object,
+    ];
 
     pub fn of(value: &Value) -> Self {
         match value {
@@ -89,7 +96,8 @@ pub enum Node {
     Length(u64),
     /// A regular expression, in Rust's syntax, matches somewhere.
     Matches(String),
-    /// A keyword on strings that we cannot reason about. The validator can only try it on a given string.
+    /// A keyword on strings that we cannot reason about. The validator can only try it on a given
+    /// string.
     Opaque {
         keyword: &'static str,
         text: String,
@@ -123,7 +131,9 @@ impl Node {
             Self::Is(value_type) => *value_type,
             Self::Truth => Type::Boolean,
             Self::Numbers(_) | Self::Above { .. } | Self::MultipleOf(_) => Type::Number,
-            Self::Words(_) | Self::Length(_) | Self::Matches(_) | Self::Opaque { .. } => Type::String,
+            Self::Words(_) | Self::Length(_) | Self::Matches(_) | Self::Opaque { .. } => {
+                Type::String
+            }
             Self::Item(..) | Self::Items { .. } | Self::Repeats => Type::Array,
             Self::Field(..) | Self::Member { .. } | Self::Members(_) => Type::Object,
         })
@@ -140,7 +150,11 @@ impl Not for Side {
     type Output = Self;
 
     fn not(self) -> Self {
-        if self == Self::Old { Self::New } else { Self::Old }
+        if self == Self::Old {
+            Self::New
+        } else {
+            Self::Old
+        }
     }
 }
 
@@ -189,7 +203,9 @@ impl Formulas {
             Node::Length(0) => Node::Is(Type::String),
             Node::Items { least: 0, .. } => Node::Is(Type::Array),
             Node::Members(0) => Node::Is(Type::Object),
-            Node::Item(_, FALSE) | Node::Items { each: FALSE, .. } | Node::Field(_, FALSE) => return FALSE,
+            Node::Item(_, FALSE) | Node::Items { each: FALSE, .. } | Node::Field(_, FALSE) => {
+                return FALSE;
+            }
             Node::Member { key: FALSE, .. } | Node::Member { value: FALSE, .. } => return FALSE,
             Node::Words(words) if words.is_empty() => return FALSE,
             Node::Numbers(numbers) if numbers.is_empty() => return FALSE,
@@ -249,7 +265,9 @@ impl Formulas {
     pub fn among(&mut self, values: &[Value]) -> Formula {
         let mut forms = vec![
             self.words(values.iter().filter_map(Value::as_str)),
-            self.atom(Node::Numbers(values.iter().filter_map(fractions::exact).collect())),
+            self.atom(Node::Numbers(
+                values.iter().filter_map(fractions::exact).collect(),
+            )),
         ];
         for value in values {
             let mut parts = vec![self.atom(Node::Is(Type::of(value)))];

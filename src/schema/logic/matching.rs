@@ -5,8 +5,8 @@ use super::formula::{Formula, Node};
 use super::{Doubt, Solver};
 
 impl Solver {
-    /// Takes the automaton of a `Matches` atom out of the cache, or builds it. The caller puts it back, unless it
-    /// has grown too large.
+    /// Takes the automaton of a `Matches` atom out of the cache, or builds it. The caller puts it
+    /// back, unless it has grown too large.
     pub(super) fn automaton(&mut self, atom: Formula) -> Result<Automaton, Doubt> {
         if let Some(known) = self.automata.remove(&atom) {
             return Ok(known);
@@ -17,7 +17,9 @@ impl Solver {
             _ => None,
         };
         self.spend(
-            built.as_ref().map_or(NFA_BYTES, |automaton| automaton.nfa_memory() + automaton.memory()) / 8,
+            built.as_ref().map_or(NFA_BYTES, |automaton| {
+                automaton.nfa_memory() + automaton.memory()
+            }) / 8,
         )?;
         built.ok_or_else(|| self.doubt(AUTOMATON_TOO_LARGE, atom))
     }
@@ -27,8 +29,8 @@ impl Solver {
         let memory_before = automaton.memory();
         let is_match = automaton.is_match(text);
         self.spend((text.len() + automaton.memory().saturating_sub(memory_before)) / 4)?;
-        let is_match =
-            is_match.ok_or_else(|| self.doubt("the pattern cannot be decided for a string", atom))?;
+        let is_match = is_match
+            .ok_or_else(|| self.doubt("the pattern cannot be decided for a string", atom))?;
         self.automata.insert(atom, automaton);
         Ok(is_match)
     }

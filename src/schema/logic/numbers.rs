@@ -25,7 +25,8 @@ pub fn holds(atom: &Node, number: &BigRational) -> bool {
     }
 }
 
-/// The interval that the bounds leave, including its ends. The literals decide whether an end is allowed.
+/// The interval that the bounds leave, including its ends. The literals decide whether an end is
+/// allowed.
 #[derive(Default)]
 struct Range<'a> {
     low: Option<&'a BigRational>,
@@ -45,7 +46,10 @@ impl Range<'_> {
         };
         let (mut up, mut down) = (start.clone(), start - &step);
         let pairs = std::iter::from_fn(move || {
-            let pair: Vec<_> = [up.clone(), down.clone()].into_iter().filter(inside).collect();
+            let pair: Vec<_> = [up.clone(), down.clone()]
+                .into_iter()
+                .filter(inside)
+                .collect();
             up += &step;
             down -= &step;
             Some(pair).filter(|pair| !pair.is_empty())
@@ -103,26 +107,37 @@ impl<'a> NumberDemands<'a> {
     /// Whether every multiple of the step is also a multiple of one that must be avoided.
     fn is_contradictory(&self) -> bool {
         let Some(step) = &self.step else { return false };
-        self.avoided_steps.iter().any(|&avoided| (step / avoided).is_integer())
+        self.avoided_steps
+            .iter()
+            .any(|&avoided| (step / avoided).is_integer())
     }
 
     fn candidates(&self) -> Candidates<'_> {
         let (range, tries) = (&self.range, TRIES + self.excluded);
         let ends = range.low.zip(range.high);
         if let Some(numbers) = self.listed {
-            return Candidates { numbers: Box::new(numbers.iter().cloned()), is_complete: true };
+            return Candidates {
+                numbers: Box::new(numbers.iter().cloned()),
+                is_complete: true,
+            };
         }
         if let Some((low, high)) = ends
             && low >= high
         {
-            return Candidates { numbers: Box::new(std::iter::once(low.clone())), is_complete: true };
+            return Candidates {
+                numbers: Box::new(std::iter::once(low.clone())),
+                is_complete: true,
+            };
         }
         if let Some(step) = &self.step {
             let count = ends.and_then(|(low, high)| ((high - low) / step).to_usize());
             // Whole numbers come first, because validators that divide doubles agree on those.
             let whole = range.grid(step * step.denom()).take(tries);
             let numbers = Box::new(whole.chain(range.grid(step.clone()).take(tries)));
-            return Candidates { numbers, is_complete: count.is_some_and(|count| count < tries) };
+            return Candidates {
+                numbers,
+                is_complete: count.is_some_and(|count| count < tries),
+            };
         }
         // Halves come first for the same reason. Tenths get between bounds that are very close.
         let ever_finer = |factor: u8| {
@@ -143,10 +158,15 @@ impl Solver {
         if demands.is_contradictory() {
             return Ok(None);
         }
-        let Candidates { numbers, mut is_complete } = demands.candidates();
+        let Candidates {
+            numbers,
+            mut is_complete,
+        } = demands.candidates();
         // Far from zero, the only numbers that JSON can hold may be the doubles next to a bound.
-        let ends =
-            [demands.range.low, demands.range.high].into_iter().flatten().filter_map(ToPrimitive::to_f64);
+        let ends = [demands.range.low, demands.range.high]
+            .into_iter()
+            .flatten()
+            .filter_map(ToPrimitive::to_f64);
         let near_ends = ends
             .flat_map(|end| [end, end.next_up(), end.next_down()])
             .filter_map(|double| exact(&double.into()));
@@ -156,7 +176,10 @@ impl Solver {
         for candidate in numbers.chain(near_ends) {
             let bits = candidate.numer().bits() + candidate.denom().bits();
             self.spend((16 + bits) as usize / 2 * literals.len())?;
-            if !literals.iter().all(|literal| holds(&literal.node, &candidate) == literal.holds) {
+            if !literals
+                .iter()
+                .all(|literal| holds(&literal.node, &candidate) == literal.holds)
+            {
                 continue;
             }
             match to_json(&candidate) {
@@ -177,10 +200,12 @@ impl Solver {
 
 /// Whether a validator that divides doubles would also find the number a multiple where it is one.
 fn doubles_agree(literals: &[Literal], number: &Value) -> bool {
-    literals.iter().all(|literal| match (&*literal.node, number.as_f64()) {
-        (Node::MultipleOf(step), Some(number)) => {
-            step.to_f64().is_none_or(|step| ((number / step).fract() == 0.0) == literal.holds)
-        }
-        _ => true,
-    })
+    literals
+        .iter()
+        .all(|literal| match (&*literal.node, number.as_f64()) {
+            (Node::MultipleOf(step), Some(number)) => step
+                .to_f64()
+                .is_none_or(|step| ((number / step).fract() == 0.0) == literal.holds),
+            _ => true,
+        })
 }

@@ -1,5 +1,5 @@
-//! The theory of objects. It chooses the required members, then one for each "some member" rule, and then as many more
-//! as the minimum size needs.
+//! The theory of objects. It chooses the required members, then one for each "some member" rule,
+//! and then as many more as the minimum size needs.
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
@@ -51,7 +51,8 @@ impl Solver {
         if demands.under.is_some_and(|under| demands.least >= under) {
             return Ok(None);
         }
-        // If one required member can have no value, there is no object, whatever is in doubt about the others.
+        // If one required member can have no value, there is no object, whatever is in doubt about
+        // the others.
         let mut chosen = Chosen::new();
         for name in &demands.required {
             let goal = self.goal_of(&demands, name)?;
@@ -65,7 +66,10 @@ impl Solver {
 
     /// Returns everything that the member with this name must meet.
     fn goal_of(&mut self, demands: &ObjectDemands<'_>, name: &str) -> Result<Formula, Doubt> {
-        let (key, mut rules) = (Value::from(name), demands.named.get(name).cloned().unwrap_or_default());
+        let (key, mut rules) = (
+            Value::from(name),
+            demands.named.get(name).cloned().unwrap_or_default(),
+        );
         for &(keys, rule) in &demands.every {
             if self.holds(keys, &key)? {
                 rules.push(rule);
@@ -75,16 +79,30 @@ impl Solver {
     }
 
     /// Chooses a member for the first of the `some` rules, and then for the rest.
-    /// It tries each name that the demands mention, and then one new name from each class of names that they tell apart.
-    fn place(&mut self, demands: &ObjectDemands<'_>, chosen: Chosen, some: &[(Formula, Formula)]) -> Answer {
-        if demands.under.is_some_and(|under| chosen.len() as u64 >= under) {
+    /// It tries each name that the demands mention, and then one new name from each class of names
+    /// that they tell apart.
+    fn place(
+        &mut self,
+        demands: &ObjectDemands<'_>,
+        chosen: Chosen,
+        some: &[(Formula, Formula)],
+    ) -> Answer {
+        if demands
+            .under
+            .is_some_and(|under| chosen.len() as u64 >= under)
+        {
             return Ok(None);
         }
-        let Some((&(keys, rule), rest)) = some.split_first() else { return self.complete(demands, chosen) };
+        let Some((&(keys, rule), rest)) = some.split_first() else {
+            return self.complete(demands, chosen);
+        };
         let try_name = |solver: &mut Self, name: &str| {
             solver.spend(chosen.len())?;
             let mut chosen = chosen.clone();
-            let index = match chosen.iter().position(|(chosen_name, _)| chosen_name == name) {
+            let index = match chosen
+                .iter()
+                .position(|(chosen_name, _)| chosen_name == name)
+            {
                 Some(index) => index,
                 None => {
                     chosen.push((name.into(), solver.goal_of(demands, name)?));
@@ -98,8 +116,10 @@ impl Solver {
             }
         };
         let mut attempts = Attempts::default();
-        let unnamed =
-            chosen.iter().map(|(name, _)| name.as_str()).filter(|name| !demands.named.contains_key(name));
+        let unnamed = chosen
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .filter(|name| !demands.named.contains_key(name));
         for name in demands.named.keys().copied().chain(unnamed) {
             if self.holds(keys, &name.into())?
                 && let Some(found) = attempts.value_of(try_name(self, name))
@@ -123,14 +143,15 @@ impl Solver {
         let mut untried = self.formulas.atom(Node::Is(Type::String));
         while (chosen.len() as u64) < demands.least {
             self.spend(chosen.len())?;
-            let (name, is_new) =
-                match named.find(|name| chosen.iter().all(|(chosen_name, _)| chosen_name != *name)) {
-                    Some(name) => (name.to_string(), false),
-                    None => match self.new_name(demands, &chosen, untried)? {
-                        Some(name) => (name, true),
-                        None => return attempts.give_up(),
-                    },
-                };
+            let (name, is_new) = match named
+                .find(|name| chosen.iter().all(|(chosen_name, _)| chosen_name != *name))
+            {
+                Some(name) => (name.to_string(), false),
+                None => match self.new_name(demands, &chosen, untried)? {
+                    Some(name) => (name, true),
+                    None => return attempts.give_up(),
+                },
+            };
             let goal = self.goal_of(demands, &name)?;
             if attempts.value_of(self.solve(goal)).is_some() {
                 chosen.push((name, goal));
@@ -140,23 +161,33 @@ impl Solver {
         }
         let mut members = Map::new();
         for (name, goal) in chosen {
-            let Some(value) = self.solve(goal)? else { return Ok(None) };
+            let Some(value) = self.solve(goal)? else {
+                return Ok(None);
+            };
             members.insert(name, self.copy(&value)?);
         }
         Ok(Some(Rc::new(members.into())))
     }
 
-    /// Finds a name that meets `keys` and is neither mentioned nor chosen. The empty name is the last resort.
+    /// Finds a name that meets `keys` and is neither mentioned nor chosen. The empty name is the
+    /// last resort.
     fn new_name(
         &mut self,
         demands: &ObjectDemands<'_>,
         chosen: &Chosen,
         keys: Formula,
     ) -> Result<Option<String>, Doubt> {
-        let taken = self
-            .formulas
-            .words(demands.named.keys().copied().chain(chosen.iter().map(|(name, _)| name.as_str())));
-        for length in [self.formulas.atom(Node::Length(1)), self.formulas.words([""])] {
+        let taken = self.formulas.words(
+            demands
+                .named
+                .keys()
+                .copied()
+                .chain(chosen.iter().map(|(name, _)| name.as_str())),
+        );
+        for length in [
+            self.formulas.atom(Node::Length(1)),
+            self.formulas.words([""]),
+        ] {
             let goal = self.formulas.all([length, keys, !taken]);
             if let Some(name) = self.solve(goal)? {
                 return Ok(name.as_str().map(str::to_owned));

@@ -1,5 +1,6 @@
 //! Turns an ECMAScript pattern into a formula over plain regular expressions.
-//! Look-arounds at the start or the end become separate expressions. Whatever is left over is *opaque*.
+//! Look-arounds at the start or the end become separate expressions. Whatever is left over is
+//! *opaque*.
 
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE};
 
@@ -24,30 +25,45 @@ pub fn bounded(formulas: &mut Formulas, inner: Formula, opaque: Node, outer: For
 
 fn regular(formulas: &mut Formulas, pattern: &str) -> Option<Formula> {
     let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;
-    regex_syntax::parse(&translated).is_ok().then(|| formulas.atom(Node::Matches(translated.into())))
+    regex_syntax::parse(&translated)
+        .is_ok()
+        .then(|| formulas.atom(Node::Matches(translated.into())))
 }
 
 fn split(formulas: &mut Formulas, pattern: &str, depth: usize) -> Formula {
     if let Some(regular) = regular(formulas, pattern) {
         return regular;
     }
-    let opaque = Node::Opaque { keyword: "pattern", text: pattern.into() };
+    let opaque = Node::Opaque {
+        keyword: "pattern",
+        text: pattern.into(),
+    };
     let tokens = tokens(pattern);
     // A group that is referred back to, or a flag, ties the parts of a pattern together.
-    if depth > MAX_DEPTH || tokens.iter().any(|(token, _)| is_backreference(token) || *token == "(?") {
+    if depth > MAX_DEPTH
+        || tokens
+            .iter()
+            .any(|(token, _)| is_backreference(token) || *token == "(?")
+    {
         return formulas.atom(opaque);
     }
     let alternatives: Vec<_> = tokens.split(|token| *token == ("|", 0)).map(text).collect();
     if alternatives.len() > 1 {
-        let alternatives: Vec<_> =
-            alternatives.iter().map(|alternative| split(formulas, alternative, depth + 1)).collect();
+        let alternatives: Vec<_> = alternatives
+            .iter()
+            .map(|alternative| split(formulas, alternative, depth + 1))
+            .collect();
         return formulas.any(alternatives);
     }
     if let Some(parts) = trailing(&tokens).or_else(|| tempered(&tokens)) {
         let parts = parts.map(|(holds, part)| split(formulas, &part, depth + 1).is(holds));
         return formulas.all(parts);
     }
-    let Leading { anchored, looks, rest } = leading(&tokens);
+    let Leading {
+        anchored,
+        looks,
+        rest,
+    } = leading(&tokens);
     let outer = regular(formulas, &without_looks(&tokens)).unwrap_or(TRUE);
     if looks.is_empty() {
         return match ungrouped(rest) {
@@ -65,13 +81,20 @@ fn split(formulas: &mut Formulas, pattern: &str, depth: usize) -> Formula {
     // At the start of the text, each look-ahead is a pattern of its own.
     let mut parts = vec![split(formulas, &format!("^{}", text(rest)), depth + 1)];
     parts.extend(
-        looks.iter().map(|(holds, body)| split(formulas, &format!("^(?:{body})"), depth + 1).is(*holds)),
+        looks
+            .iter()
+            .map(|(holds, body)| split(formulas, &format!("^(?:{body})"), depth + 1).is(*holds)),
     );
     let at_start = formulas.all(parts);
-    if anchored { at_start } else { bounded(formulas, at_start, opaque, outer) }
+    if anchored {
+        at_start
+    } else {
+        bounded(formulas, at_start, opaque, outer)
+    }
 }
 
-/// A piece of a pattern, and how many groups are open around it. A group's own brackets are outside it.
+/// A piece of a pattern, and how many groups are open around it. A group's own brackets are outside
+/// it.
 type Token<'a> = (&'a str, usize);
 
 fn tokens(pattern: &str) -> Vec<Token<'_>> {
@@ -114,16 +137,20 @@ fn text(tokens: &[Token<'_>]) -> String {
 }
 
 fn is_named_group(text: &str) -> bool {
-    text.strip_prefix("(?<").is_some_and(|name| !name.starts_with(['=', '!']))
+    text.strip_prefix("(?<")
+        .is_some_and(|name| !name.starts_with(['=', '!']))
 }
 
 fn is_backreference(token: &str) -> bool {
     matches!(token.as_bytes(), [b'\\', b'1'..=b'9' | b'k'])
 }
 
-/// Splits off the group that the tokens start with, and returns its inside and the rest. Returns None if it is repeated.
+/// Splits off the group that the tokens start with, and returns its inside and the rest. Returns
+/// None if it is repeated.
 fn group<'a, 'b>(tokens: &'a [Token<'b>]) -> Option<(&'a [Token<'b>], &'a [Token<'b>])> {
-    let (&(_, depth), after) = tokens.split_first().filter(|((token, _), _)| token.starts_with('('))?;
+    let (&(_, depth), after) = tokens
+        .split_first()
+        .filter(|((token, _), _)| token.starts_with('('))?;
     let end = after.iter().position(|token| *token == (")", depth))?;
     let rest = &after[end + 1..];
     (!matches!(rest.first(), Some(("*" | "+" | "?" | "{", _)))).then(|| (&after[..end], rest))
@@ -151,7 +178,11 @@ fn leading<'a, 'b>(mut tokens: &'a [Token<'b>]) -> Leading<'a, 'b> {
             _ => break,
         }
     }
-    Leading { anchored, looks, rest: tokens }
+    Leading {
+        anchored,
+        looks,
+        rest: tokens,
+    }
 }
 
 /// Two patterns, each with whether it must match, that together say what one does.
@@ -159,27 +190,44 @@ type Conjunction = [(bool, String); 2];
 
 /// Splits off a look-behind before the final `$`, which is a pattern for the end of the text.
 fn trailing(tokens: &[Token<'_>]) -> Option<Conjunction> {
-    let [before @ .., (")", 0), ("$", 0)] = tokens else { return None };
+    let [before @ .., (")", 0), ("$", 0)] = tokens else {
+        return None;
+    };
     let (rest, look) = before.split_at(before.iter().rposition(|(_, depth)| *depth == 0)?);
-    let [(opener @ ("(?<=" | "(?<!"), _), body @ ..] = look else { return None };
-    Some([(true, format!("{}$", text(rest))), (*opener == "(?<=", format!("(?:{})$", text(body)))])
+    let [(opener @ ("(?<=" | "(?<!"), _), body @ ..] = look else {
+        return None;
+    };
+    Some([
+        (true, format!("{}$", text(rest))),
+        (*opener == "(?<=", format!("(?:{})$", text(body))),
+    ])
 }
 
 /// Splits `^((?!x).)*$`, which says that `x` matches nowhere.
 fn tempered(tokens: &[Token<'_>]) -> Option<Conjunction> {
-    let [("^", 0), ("(" | "(?:", 0), inside @ .., (")", 0), (times @ ("*" | "+"), 0), ("$", 0)] = tokens
+    let [
+        ("^", 0),
+        ("(" | "(?:", 0),
+        inside @ ..,
+        (")", 0),
+        (times @ ("*" | "+"), 0),
+        ("$", 0),
+    ] = tokens
     else {
         return None;
     };
     if inside.first() != Some(&("(?!", 1)) {
         return None;
     }
-    let (body, [(each, 1)]) = group(inside)? else { return None };
+    let (body, [(each, 1)]) = group(inside)? else {
+        return None;
+    };
     if *each != "." && !each.starts_with('[') {
         return None;
     }
     let forbidden = format!("(?:{})", text(body));
-    // If it could be empty, it would also match at the end of the text, where the look-ahead is not tried.
+    // If it could be empty, it would also match at the end of the text, where the look-ahead is not
+    // tried.
     let hir = regex_syntax::parse(&jsonschema_regex::to_rust_regex(&forbidden).ok()?).ok()?;
     if hir.properties().minimum_len()? == 0 {
         return None;
@@ -187,7 +235,8 @@ fn tempered(tokens: &[Token<'_>]) -> Option<Conjunction> {
     Some([(true, format!("^{each}{times}$")), (false, forbidden)])
 }
 
-/// Rewrites `(?:a|b)c` as `ac` and `bc`, which brings a look-ahead at the start of `a` to the front.
+/// Rewrites `(?:a|b)c` as `ac` and `bc`, which brings a look-ahead at the start of `a` to the
+/// front.
 fn ungrouped(tokens: &[Token<'_>]) -> Option<Vec<String>> {
     if !matches!(tokens.first(), Some(("(" | "(?:", _))) {
         return None;
@@ -196,11 +245,15 @@ fn ungrouped(tokens: &[Token<'_>]) -> Option<Vec<String>> {
     let alternatives: Vec<_> = body.split(|token| *token == ("|", 1)).collect();
     // `(?:)` keeps the end of one part from joining the start of the other, as `{1` would join `}`.
     (alternatives.len() <= 4).then(|| {
-        alternatives.iter().map(|alternative| format!("{}(?:){}", text(alternative), text(rest))).collect()
+        alternatives
+            .iter()
+            .map(|alternative| format!("{}(?:){}", text(alternative), text(rest)))
+            .collect()
     })
 }
 
-/// Replaces each look-around with an empty group. The result matches everything that the pattern does, and perhaps more.
+/// Replaces each look-around with an empty group. The result matches everything that the pattern
+/// does, and perhaps more.
 fn without_looks(tokens: &[Token<'_>]) -> String {
     let (mut plain, mut skipping) = (String::new(), None);
     for &(token, depth) in tokens {

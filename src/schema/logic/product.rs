@@ -8,7 +8,8 @@ use super::automata::{self, AUTOMATON_TOO_LARGE, Automaton, MatchState};
 use super::formula::Formula;
 use super::{Doubt, Solver};
 
-/// One search may take only part of the budget, so that an explosive pattern leaves work for the rest.
+/// One search may take only part of the budget, so that an explosive pattern leaves work for the
+/// rest.
 const ALLOWANCE: usize = 4_000_000;
 
 /// A state of the product.
@@ -42,7 +43,11 @@ impl<'a> Product<'a> {
         let (mut automata, mut start) = (Vec::new(), Vec::new());
         for &atom in atoms {
             let mut automaton = solver.automaton(atom.positive())?;
-            start.push(automaton.start().ok_or_else(|| solver.doubt(AUTOMATON_TOO_LARGE, atom))?);
+            start.push(
+                automaton
+                    .start()
+                    .ok_or_else(|| solver.doubt(AUTOMATON_TOO_LARGE, atom))?,
+            );
             automata.push((atom, automaton));
         }
         let (mut trie, mut excluded) = (HashMap::new(), vec![false]);
@@ -58,13 +63,24 @@ impl<'a> Product<'a> {
             }
             excluded[node] = true;
         }
-        let letters: std::collections::BTreeSet<_> =
-            trie.keys().map(|&(_, letter)| vec![(letter, letter)]).collect();
-        let sets: Vec<_> =
-            automata.iter().flat_map(|(_, automaton)| &automaton.sets).chain(&letters).collect();
+        let letters: std::collections::BTreeSet<_> = trie
+            .keys()
+            .map(|&(_, letter)| vec![(letter, letter)])
+            .collect();
+        let sets: Vec<_> = automata
+            .iter()
+            .flat_map(|(_, automaton)| &automaton.sets)
+            .chain(&letters)
+            .collect();
         let ranges: usize = sets.iter().map(|set| set.len()).sum();
         solver.spend(ranges * (8 + sets.len() / 16))?;
-        let (alphabet, start) = (automata::alphabet(&sets), Joint { states: start, trie_node: Some(0) });
+        let (alphabet, start) = (
+            automata::alphabet(&sets),
+            Joint {
+                states: start,
+                trie_node: Some(0),
+            },
+        );
         let (joints, numbers) = (vec![start.clone()], HashMap::from_iter([(start, 0)]));
         Ok(Self {
             solver,
@@ -90,14 +106,18 @@ impl<'a> Product<'a> {
 
     /// Drops all the automata, and returns a doubt about the largest.
     fn exploded(&mut self) -> Doubt {
-        let largest = self.automata.drain(..).max_by_key(|(_, automaton)| automaton.memory());
+        let largest = self
+            .automata
+            .drain(..)
+            .max_by_key(|(_, automaton)| automaton.memory());
         match largest {
             Some((atom, _)) => self.solver.doubt(AUTOMATON_TOO_LARGE, atom),
             None => Doubt::spent(),
         }
     }
 
-    /// Returns the states that one more character leads to, each with such a character. Dead ends are left out.
+    /// Returns the states that one more character leads to, each with such a character. Dead ends
+    /// are left out.
     pub fn successors(&mut self, state: usize) -> Result<Rc<[(usize, char)]>, Doubt> {
         if let Some(known) = self.successors.get(&state) {
             return Ok(Rc::clone(known));
@@ -117,7 +137,11 @@ impl<'a> Product<'a> {
                 }
             }
             joint.trie_node = trie_node.and_then(|node| self.trie.get(&(node, character)).copied());
-            let number = self.numbers.get(&joint).copied().unwrap_or(self.joints.len());
+            let number = self
+                .numbers
+                .get(&joint)
+                .copied()
+                .unwrap_or(self.joints.len());
             if number == self.joints.len() {
                 self.numbers.insert(joint.clone(), number);
                 self.joints.push(joint.clone());
@@ -129,7 +153,8 @@ impl<'a> Product<'a> {
         // A new state of an automaton costs about its size for each character tried on it.
         let grown = self.memory().saturating_sub(memory_before);
         self.spend(
-            16 + self.alphabet.len() * (2 + states.len() + found.len() / 16 + grown / 64) + grown / 8,
+            16 + self.alphabet.len() * (2 + states.len() + found.len() / 16 + grown / 64)
+                + grown / 8,
         )?;
         let found = Rc::from(found);
         self.successors.insert(state, Rc::clone(&found));
@@ -137,7 +162,10 @@ impl<'a> Product<'a> {
     }
 
     fn memory(&self) -> usize {
-        self.automata.iter().map(|(_, automaton)| automaton.memory()).sum()
+        self.automata
+            .iter()
+            .map(|(_, automaton)| automaton.memory())
+            .sum()
     }
 
     /// Whether a text that ends in this state certainly meets every rule.
@@ -155,7 +183,10 @@ impl<'a> Product<'a> {
             }
         }
         if let Some(atom) = undecided {
-            self.unsure = Some(self.solver.doubt("the pattern cannot be decided outside ASCII", atom));
+            self.unsure = Some(
+                self.solver
+                    .doubt("the pattern cannot be decided outside ASCII", atom),
+            );
         }
         undecided.is_none()
     }
@@ -163,8 +194,10 @@ impl<'a> Product<'a> {
 
 impl Drop for Product<'_> {
     fn drop(&mut self) {
-        self.solver
-            .automata
-            .extend(self.automata.drain(..).map(|(atom, automaton)| (atom.positive(), automaton)));
+        self.solver.automata.extend(
+            self.automata
+                .drain(..)
+                .map(|(atom, automaton)| (atom.positive(), automaton)),
+        );
     }
 }

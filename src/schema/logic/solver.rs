@@ -9,8 +9,8 @@ use super::answer::{Answer, Attempts, Doubt};
 use super::automata::Automaton;
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE, Type};
 
-/// The limit on steps. A step is some tens of nanoseconds, or a few bytes. Counting steps instead of time gives the same
-/// answers on every machine.
+/// The limit on steps. A step is some tens of nanoseconds, or a few bytes. Counting steps instead
+/// of time gives the same answers on every machine.
 const BUDGET: u64 = 12_000_000;
 
 /// The limit on nested calls, which protects the stack.
@@ -30,7 +30,8 @@ pub struct Solver {
     pub(super) validators: HashMap<Formula, Option<jsonschema::Validator>>,
     typed: HashMap<(Formula, Type), Formula>,
     answers: HashMap<Formula, Answer>,
-    /// The goals that are being solved. The flag is set once an inner answer has assumed that the goal has no value.
+    /// The goals that are being solved. The flag is set once an inner answer has assumed that the
+    /// goal has no value.
     open: HashMap<Formula, bool>,
     /// The goals for which no value was found, in the order of their answers.
     unsolved: Vec<Formula>,
@@ -60,7 +61,11 @@ enum Fit {
 impl Solver {
     pub fn spend(&mut self, steps: usize) -> Result<(), Doubt> {
         self.formulas.work = self.formulas.work.saturating_add(steps as u64);
-        if self.is_spent() { Err(Doubt::spent()) } else { Ok(()) }
+        if self.is_spent() {
+            Err(Doubt::spent())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -68,7 +73,10 @@ impl Solver {
     }
 
     pub(super) fn doubt(&self, why: &'static str, about: Formula) -> Doubt {
-        Doubt { why, origin: self.formulas.origins.get(&about.positive()).cloned() }
+        Doubt {
+            why,
+            origin: self.formulas.origins.get(&about.positive()).cloned(),
+        }
     }
 
     /// Runs a nested step. A doubt from it that has no place yet gets that of `about`.
@@ -83,7 +91,13 @@ impl Solver {
         self.depth += 1;
         let result = self.spend(1).and_then(|()| step(self));
         self.depth -= 1;
-        result.map_err(|doubt| if doubt.origin.is_none() { self.doubt(doubt.why, about) } else { doubt })
+        result.map_err(|doubt| {
+            if doubt.origin.is_none() {
+                self.doubt(doubt.why, about)
+            } else {
+                doubt
+            }
+        })
     }
 
     /// Copies a value for a witness, and charges the budget for its size.
@@ -93,7 +107,10 @@ impl Solver {
                 Value::String(text) => 8 + text.len() / 8,
                 Value::Array(items) => 8 + items.iter().map(size).sum::<usize>(),
                 Value::Object(members) => {
-                    32 + members.iter().map(|(key, member)| 8 + key.len() / 8 + size(member)).sum::<usize>()
+                    32 + members
+                        .iter()
+                        .map(|(key, member)| 8 + key.len() / 8 + size(member))
+                        .sum::<usize>()
                 }
                 _ => 8,
             }
@@ -105,8 +122,8 @@ impl Solver {
         if let Some(answer) = self.answers.get(&goal) {
             return answer.clone();
         }
-        // This goal is being solved further up. Its smallest value has no part that meets the same goal, so it is safe to
-        // assume here that there is none.
+        // This goal is being solved further up. Its smallest value has no part that meets the same
+        // goal, so it is safe to assume here that there is none.
         if let Some(was_assumed_empty) = self.open.get_mut(&goal) {
             *was_assumed_empty = true;
             return Ok(None);
@@ -117,7 +134,9 @@ impl Solver {
             let mut attempts = Attempts::default();
             for subject in Type::ALL {
                 let typed = solver.typed(goal, subject)?;
-                if let Some(value) = attempts.value_of(solver.search(subject, Branch::default(), typed)) {
+                if let Some(value) =
+                    attempts.value_of(solver.search(subject, Branch::default(), typed))
+                {
                     return Ok(Some(value));
                 }
             }
@@ -142,16 +161,20 @@ impl Solver {
         let typed = match (&*self.formulas.node(formula), self.typed.get(&key)) {
             (_, Some(typed)) => *typed,
             (Node::All(parts), _) => {
-                let each =
-                    |solver: &mut Self| parts.iter().map(|part| solver.typed(*part, subject)).collect();
+                let each = |solver: &mut Self| {
+                    parts
+                        .iter()
+                        .map(|part| solver.typed(*part, subject))
+                        .collect()
+                };
                 let parts: Vec<_> = self.deeper(formula, each)?;
                 let typed = self.formulas.all(parts);
                 self.typed.insert(key, typed);
                 typed
             }
-            (Node::Later(slot), _) => {
-                self.deeper(formula, |solver| solver.typed(solver.formulas.later[*slot], subject))?
-            }
+            (Node::Later(slot), _) => self.deeper(formula, |solver| {
+                solver.typed(solver.formulas.later[*slot], subject)
+            })?,
             (Node::Is(value_type), _) => TRUE.is(*value_type == subject),
             (atom, _) if atom.subject() == Some(subject) => formula.positive(),
             _ => FALSE,
@@ -159,9 +182,12 @@ impl Solver {
         Ok(typed.is(formula.is_positive()))
     }
 
-    /// Searches for a value of one type that meets `assumption` and everything that the branch has assumed.
+    /// Searches for a value of one type that meets `assumption` and everything that the branch has
+    /// assumed.
     fn search(&mut self, subject: Type, mut branch: Branch, assumption: Formula) -> Answer {
-        let Some(clauses) = self.propagate(&mut branch, assumption)? else { return Ok(None) };
+        let Some(clauses) = self.propagate(&mut branch, assumption)? else {
+            return Ok(None);
+        };
         let model = self.theory(subject, &branch.atoms);
         let mut violated = None;
         for (clause, options) in clauses {
@@ -174,23 +200,29 @@ impl Solver {
                 }
             }
         }
-        let Some((clause, options)) = violated else { return model };
+        let Some((clause, options)) = violated else {
+            return model;
+        };
         branch.clauses.retain(|other| *other != clause);
         let mut attempts = Attempts::default();
         for option in options {
             self.spend(branch.known.len())?;
-            if let Some(value) = attempts
-                .value_of(self.deeper(option, |solver| solver.search(subject, branch.clone(), option)))
-            {
+            if let Some(value) = attempts.value_of(self.deeper(option, |solver| {
+                solver.search(subject, branch.clone(), option)
+            })) {
                 return Ok(Some(value));
             }
         }
         attempts.give_up()
     }
 
-    /// Assumes a formula and everything that follows from it. Returns the clauses that are still open, those with the fewest
-    /// options first, or None on a contradiction.
-    fn propagate(&mut self, branch: &mut Branch, assumption: Formula) -> Result<Option<Vec<Clause>>, Doubt> {
+    /// Assumes a formula and everything that follows from it. Returns the clauses that are still
+    /// open, those with the fewest options first, or None on a contradiction.
+    fn propagate(
+        &mut self,
+        branch: &mut Branch,
+        assumption: Formula,
+    ) -> Result<Option<Vec<Clause>>, Doubt> {
         let (mut forced, mut open) = (vec![assumption], Vec::new());
         while !forced.is_empty() {
             while let Some(formula) = forced.pop() {
@@ -222,9 +254,12 @@ impl Solver {
         Ok(Some(open))
     }
 
-    /// Returns the options of a clause that are not known to be false, or None if one is known to hold.
+    /// Returns the options of a clause that are not known to be false, or None if one is known to
+    /// hold.
     fn options(&mut self, branch: &Branch, clause: Formula) -> Result<Option<Vec<Formula>>, Doubt> {
-        let Node::All(negated) = &*self.formulas.node(clause) else { return Ok(None) };
+        let Node::All(negated) = &*self.formulas.node(clause) else {
+            return Ok(None);
+        };
         let mut options = Vec::new();
         for option in negated.iter().map(|part| !*part) {
             if branch.known.contains(&option) {
@@ -236,7 +271,11 @@ impl Solver {
                 _ => &[],
             };
             self.spend(1 + parts.len())?;
-            if !parts.iter().chain([&option]).any(|part| branch.known.contains(&!*part)) {
+            if !parts
+                .iter()
+                .chain([&option])
+                .any(|part| branch.known.contains(&!*part))
+            {
                 options.push(option);
             }
         }
@@ -252,7 +291,8 @@ impl Solver {
             holds: formula.is_positive(),
         };
         let mut literals: Vec<_> = atoms.iter().map(literal).collect();
-        // Formulas are numbered in the order of the schema, so this gives the witness's fields that order too.
+        // Formulas are numbered in the order of the schema, so this gives the witness's fields that
+        // order too.
         literals.sort_by_key(|literal| literal.formula);
         match subject {
             Type::Null => self.first_fit(&literals, [Value::Null]),

@@ -1,4 +1,5 @@
-//! The theory of strings. It finds the shortest path through a product of automata, within the bounds on its length.
+//! The theory of strings. It finds the shortest path through a product of automata, within the
+//! bounds on its length.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
@@ -42,7 +43,10 @@ impl Layers {
         for reached in 0..length {
             let states: Vec<_> = layers[reached as usize].keys().copied().collect();
             if let Some(earlier) = seen.insert(states.clone(), reached) {
-                return Ok(Self { layers, period: Some(reached - earlier) });
+                return Ok(Self {
+                    layers,
+                    period: Some(reached - earlier),
+                });
             }
             let mut layer = Layer::new();
             for state in states {
@@ -54,7 +58,10 @@ impl Layers {
             }
             layers.push(layer);
         }
-        Ok(Self { layers, period: None })
+        Ok(Self {
+            layers,
+            period: None,
+        })
     }
 
     fn at(&self, length: u64) -> &Layer {
@@ -75,7 +82,9 @@ impl Solver {
                 (Node::Words(words), true) => {
                     return self.first_fit(literals, words.iter().map(|word| word.as_str().into()));
                 }
-                (Node::Words(words), false) => demands.excluded.extend(words.iter().map(String::as_str)),
+                (Node::Words(words), false) => {
+                    demands.excluded.extend(words.iter().map(String::as_str))
+                }
                 (Node::Length(least), true) => demands.least = demands.least.max(*least),
                 (Node::Length(under), false) => {
                     demands.under = Some(demands.under.map_or(*under, |known| known.min(*under)))
@@ -102,11 +111,14 @@ impl Solver {
             (_, None) => Ok(None),
             (None, Some(text)) => Ok(Some(Rc::new(text.as_str().into()))),
             (Some((atom, _)), Some(_)) => {
-                let found =
-                    self.first_fit(literals, variations(&texts, alphabet, &demands).map(Value::from))?;
+                let found = self.first_fit(
+                    literals,
+                    variations(&texts, alphabet, &demands).map(Value::from),
+                )?;
                 found.map(Some).ok_or_else(|| {
                     self.doubt(
-                        "this rule cannot be compared exactly, and no sample string tells the two apart",
+                        "this rule cannot be compared exactly, and no sample string tells the two \
+                         apart",
                         *atom,
                     )
                 })
@@ -114,7 +126,8 @@ impl Solver {
         }
     }
 
-    /// Finds the shortest strings that meet all but the opaque rules. Also returns the alphabet that they are made of.
+    /// Finds the shortest strings that meet all but the opaque rules. Also returns the alphabet
+    /// that they are made of.
     fn shortest(
         &mut self,
         literals: &[Literal],
@@ -122,10 +135,20 @@ impl Solver {
     ) -> Result<(Vec<String>, Vec<char>), Doubt> {
         let mut product = Product::new(self, &demands.patterns, &demands.excluded)?;
         let layers = Layers::up_to(&mut product, demands.least)?;
-        let mut before: HashMap<_, _> = layers.at(demands.least).keys().map(|state| (*state, None)).collect();
-        let mut queue: VecDeque<_> =
-            layers.at(demands.least).keys().map(|state| (*state, demands.least)).collect();
-        let (wanted, mut texts) = (if demands.opaque.is_empty() { 1 } else { TRIES }, Vec::new());
+        let mut before: HashMap<_, _> = layers
+            .at(demands.least)
+            .keys()
+            .map(|state| (*state, None))
+            .collect();
+        let mut queue: VecDeque<_> = layers
+            .at(demands.least)
+            .keys()
+            .map(|state| (*state, demands.least))
+            .collect();
+        let (wanted, mut texts) = (
+            if demands.opaque.is_empty() { 1 } else { TRIES },
+            Vec::new(),
+        );
         while let Some((state, length)) = queue.pop_front() {
             if product.accepts(state) {
                 if length > MAX_CHARACTERS {
@@ -160,7 +183,8 @@ impl Solver {
     }
 }
 
-/// Returns the text that leads to a state, by going back through the search and then through the layers.
+/// Returns the text that leads to a state, by going back through the search and then through the
+/// layers.
 fn spell(
     mut state: usize,
     before: &HashMap<usize, Option<(usize, char)>>,
@@ -181,7 +205,8 @@ fn spell(
     reversed.into_iter().rev().collect()
 }
 
-/// Returns strings to try against the opaque rules: the texts, some samples, and small edits of the texts.
+/// Returns strings to try against the opaque rules: the texts, some samples, and small edits of the
+/// texts.
 fn variations(
     texts: &[String],
     mut alphabet: Vec<char>,

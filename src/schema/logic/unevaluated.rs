@@ -1,4 +1,5 @@
-//! Compiles `unevaluatedProperties` and `unevaluatedItems`, by working out what the other keywords evaluate, and when.
+//! Compiles `unevaluatedProperties` and `unevaluatedItems`, by working out what the other keywords
+//! evaluate, and when.
 
 use std::collections::BTreeMap;
 
@@ -43,7 +44,11 @@ impl Compiler<'_> {
                 }
             } else {
                 let each = formulas.all([!covered, !rest]);
-                offences.push(formulas.atom(Node::Items { from: prefix, each, least: 1 }));
+                offences.push(formulas.atom(Node::Items {
+                    from: prefix,
+                    each,
+                    least: 1,
+                }));
             }
             let offence = formulas.any(offences);
             cases.push(formulas.all([when, !offence]));
@@ -60,7 +65,8 @@ impl Compiler<'_> {
                 Type::Object => ("additionalProperties", "unevaluatedProperties"),
                 _ => ("items", "unevaluatedItems"),
             };
-            let cover = if node.get(rest).is_some() || node.get(unevaluated).is_some() && at != top {
+            let cover = if node.get(rest).is_some() || node.get(unevaluated).is_some() && at != top
+            {
                 (TRUE, 0)
             } else if subject == Type::Object {
                 for (name, _) in members(&node["properties"]) {
@@ -69,8 +75,13 @@ impl Compiler<'_> {
                 }
                 (self.patterned(&at, node), 0)
             } else {
-                let contained = node.get("contains").map(|_| self.schema(&format!("{at}/contains")));
-                (contained.transpose()?.unwrap_or(FALSE), items(&node["prefixItems"]).len() as u64)
+                let contained = node
+                    .get("contains")
+                    .map(|_| self.schema(&format!("{at}/contains")));
+                (
+                    contained.transpose()?.unwrap_or(FALSE),
+                    items(&node["prefixItems"]).len() as u64,
+                )
             };
             let known = coverage.covers.entry(cover).or_insert(FALSE);
             *known = self.formulas().any([*known, when]);
@@ -83,18 +94,25 @@ impl Compiler<'_> {
         Ok(coverage)
     }
 
-    /// The subschemas that can evaluate parts of the same value, each with when it does, if the value is valid.
+    /// The subschemas that can evaluate parts of the same value, each with when it does, if the
+    /// value is valid.
     fn in_place(&mut self, at: &str, node: &Value) -> Result<Vec<(String, Formula)>, Doubt> {
         let listed = |keyword: &'static str| {
             (0..items(&node[keyword]).len()).map(move |nth| format!("{at}/{keyword}/{nth}"))
         };
-        let mut found =
-            Vec::from_iter(listed("allOf").chain(keywords::referent(node)).map(|inner| (inner, TRUE)));
+        let mut found = Vec::from_iter(
+            listed("allOf")
+                .chain(keywords::referent(node))
+                .map(|inner| (inner, TRUE)),
+        );
         for inner in listed("anyOf").chain(listed("oneOf")) {
             found.push((inner.clone(), self.schema(&inner)?));
         }
         for (name, _) in members(&node["dependentSchemas"]) {
-            found.push((pointer::child(&format!("{at}/dependentSchemas"), name), self.formulas().has(name)));
+            found.push((
+                pointer::child(&format!("{at}/dependentSchemas"), name),
+                self.formulas().has(name),
+            ));
         }
         if node.get("if").is_some() {
             let holds = self.schema(&format!("{at}/if"))?;
@@ -106,8 +124,9 @@ impl Compiler<'_> {
         Ok(found)
     }
 
-    /// Returns each union of covers, with the condition under which at least that much is evaluated. For any value, one of
-    /// the unions whose condition holds is exactly what is evaluated.
+    /// Returns each union of covers, with the condition under which at least that much is
+    /// evaluated. For any value, one of the unions whose condition holds is exactly what is
+    /// evaluated.
     fn combine(
         &mut self,
         covers: BTreeMap<Cover, Formula>,
@@ -115,15 +134,27 @@ impl Compiler<'_> {
     ) -> Result<BTreeMap<Cover, Formula>, Doubt> {
         let mut unions = BTreeMap::from([((FALSE, 0), TRUE)]);
         for ((covered, prefix), when) in covers {
-            let without = if when == TRUE { std::mem::take(&mut unions) } else { unions.clone() };
+            let without = if when == TRUE {
+                std::mem::take(&mut unions)
+            } else {
+                unions.clone()
+            };
             for ((earlier, earlier_prefix), earlier_when) in without {
-                let union = (self.formulas().any([earlier, covered]), prefix.max(earlier_prefix));
-                let (both, known) =
-                    (self.formulas().all([earlier_when, when]), unions.entry(union).or_insert(FALSE));
+                let union = (
+                    self.formulas().any([earlier, covered]),
+                    prefix.max(earlier_prefix),
+                );
+                let (both, known) = (
+                    self.formulas().all([earlier_when, when]),
+                    unions.entry(union).or_insert(FALSE),
+                );
                 *known = self.formulas().any([*known, both]);
             }
             if unions.len() > MAX_COMBINATIONS {
-                return Err(self.doubt("too many combinations of subschemas decide what is evaluated", here));
+                return Err(self.doubt(
+                    "too many combinations of subschemas decide what is evaluated",
+                    here,
+                ));
             }
             self.spend(unions.len(), here)?;
         }

@@ -5,24 +5,59 @@ use serde_json::{Value, json};
 use crate::support::{Project, edited, sha256};
 
 fn demanding(fields: &Value) -> Project {
-    Project::with_criteria(json!([edited(json!({ "id": "f", "type": "file", "path": "r.md" }), fields)]))
+    Project::with_criteria(json!([edited(
+        json!({ "id": "f", "type": "file", "path": "r.md" }),
+        fields
+    )]))
 }
 
 #[test]
 fn size_digest_and_text_are_demanded() {
     for (fields, content, reason) in [
         (json!({}), &b"\xff"[..], "completed"),
-        (json!({}), b"", "has 0 bytes, and must have at least 1 [file_mismatch]"),
+        (
+            json!({}),
+            b"",
+            "has 0 bytes, and must have at least 1 [file_mismatch]",
+        ),
         (json!({ "/minBytes": 0, "/maxBytes": 0 }), b"", "completed"),
-        (json!({ "/maxBytes": 2 }), b"abc", "may have at most 2 [file_mismatch]"),
-        (json!({ "/sha256": sha256("abc").to_uppercase(), "/match": ["b"] }), b"abc", "completed"),
+        (
+            json!({ "/maxBytes": 2 }),
+            b"abc",
+            "may have at most 2 [file_mismatch]",
+        ),
+        (
+            json!({ "/sha256": sha256("abc").to_uppercase(), "/match": ["b"] }),
+            b"abc",
+            "completed",
+        ),
         (json!({ "/sha256": sha256("abc") }), b"abd", "file_mismatch"),
-        (json!({ "/match": ["^Status: done$", "^a$"] }), b"\xef\xbb\xbfa\r\nStatus: done\r\n", "completed"),
-        (json!({ "/match": ["a", "^b"] }), b"ab", "has no text that matches `^b` [text_mismatch]"),
-        (json!({ "/forbid": ["\\bTODO\\b"] }), b"TODOS\n", "completed"),
-        (json!({ "/forbid": ["\\bTODO\\b"] }), b"TODO TODO\n\nand TODO", "r.md:3: has `TODO`"),
+        (
+            json!({ "/match": ["^Status: done$", "^a$"] }),
+            b"\xef\xbb\xbfa\r\nStatus: done\r\n",
+            "completed",
+        ),
+        (
+            json!({ "/match": ["a", "^b"] }),
+            b"ab",
+            "has no text that matches `^b` [text_mismatch]",
+        ),
+        (
+            json!({ "/forbid": ["\\bTODO\\b"] }),
+            b"TODOS\n",
+            "completed",
+        ),
+        (
+            json!({ "/forbid": ["\\bTODO\\b"] }),
+            b"TODO TODO\n\nand TODO",
+            "r.md:3: has `TODO`",
+        ),
         (json!({ "/forbid": ["^$"] }), b"a\n\n\n", "r.md:3: has ``"),
-        (json!({ "/forbid": ["TODO"] }), b"\xff\xfeT\0O\0D\0O\0", "UTF-16"),
+        (
+            json!({ "/forbid": ["TODO"] }),
+            b"\xff\xfeT\0O\0D\0O\0",
+            "UTF-16",
+        ),
         (json!({ "/forbid": ["TODO"] }), b"T\0O\0D\0O\0", "UTF-16"),
     ] {
         let project = demanding(&fields);
@@ -40,10 +75,18 @@ fn a_section_is_a_heading_with_content_under_it() {
     const EMPTY: &str = "has nothing under";
     for (name, markdown, reason) in [
         ("decision_target", "## 2. Decision target\nx", "completed"),
-        ("Root cause", "### 2.1 **Root** `cause`:\r\n- x\r\n", "completed"),
+        (
+            "Root cause",
+            "### 2.1 **Root** `cause`:\r\n- x\r\n",
+            "completed",
+        ),
         ("Fix", "Fix\n---\n```\nx\n```", "completed"),
         ("Fix", "## Fix\n### Part\n1", "completed"),
-        ("Fix", "## Fix\n## Other\nx\n## Fix\n![](chart.png)", "completed"),
+        (
+            "Fix",
+            "## Fix\n## Other\nx\n## Fix\n![](chart.png)",
+            "completed",
+        ),
         ("Fix", "## Fix\n<!-- a --><p>x</p>", "completed"),
         ("Résumé", "# RE\u{301}SUME\u{301}\n内容", "completed"),
         ("2FA", "# 1. 2FA\nx", "completed"),
@@ -53,9 +96,17 @@ fn a_section_is_a_heading_with_content_under_it() {
         ("Fix", "# Fixes\nx\n\nFix", ABSENT),
         ("Fix", "```\n## Fix\nx\n```\n\n    ## Fix\n    x", ABSENT),
         ("Fix", "<!--\n## Fix\nx\n-->", ABSENT),
-        ("Fix", "x\n## Fix\n\n## Other\nx", "r.md:2: has nothing under"),
+        (
+            "Fix",
+            "x\n## Fix\n\n## Other\nx",
+            "r.md:2: has nothing under",
+        ),
         ("Fix", "## Fix\n### Part\n# Other\nx", EMPTY),
-        ("Fix", "## Fix\n<!-- say\n\nwhat -->\n... <!-- here -->\n\n---\n1.\n```sh\n```", EMPTY),
+        (
+            "Fix",
+            "## Fix\n<!-- say\n\nwhat -->\n... <!-- here -->\n\n---\n1.\n```sh\n```",
+            EMPTY,
+        ),
     ] {
         let project = demanding(&json!({ "/sections": [name] }));
         let ran = project.write("r.md", markdown).sh("handoff check");

@@ -34,8 +34,7 @@ fn each_format_gives_the_rows_the_findings_and_the_verdict() {
     ];
     assert_eq!(project.sh("handoff check").exits(1).out, human.join("\n"));
 
-    let finding =
-        |path| json!({ "code": "change_not_allowed", "path": path, "message": message, "help": help });
+    let finding = |path| json!({ "code": "change_not_allowed", "path": path, "message": message, "help": help });
     let report = json!({
         "schemaVersion": 2, "taskId": "t", "taskSha256": sha256(project.read("handoff.yaml")), "status": "failed", "errors": [],
         "criteria": [
@@ -45,16 +44,26 @@ fn each_format_gives_the_rows_the_findings_and_the_verdict() {
     });
     assert_eq!(project.sh(CHECK).exits(1).json(), report);
 
-    let markdown =
-        project.sh("handoff check --format markdown").exits(1).says("## failed: 1 of 2 criteria not met\n");
-    markdown.says("| ok | unit\\_tests | 1 passed |\n").says(&format!("### scope\n\n<pre>\na: {message}"));
+    let markdown = project
+        .sh("handoff check --format markdown")
+        .exits(1)
+        .says("## failed: 1 of 2 criteria not met\n");
+    markdown
+        .says("| ok | unit\\_tests | 1 passed |\n")
+        .says(&format!("### scope\n\n<pre>\na: {message}"));
 
-    project.write("j.xml", "<testsuite>\n<testcase name='t'><failure/></testcase><testcase/></testsuite>");
+    project.write(
+        "j.xml",
+        "<testsuite>\n<testcase name='t'><failure/></testcase><testcase/></testsuite>",
+    );
     let ran = project
         .sh("root=$PWD; mkdir sub; cd sub; GITHUB_WORKSPACE=$root handoff check --format github")
         .exits(1);
-    let places =
-        Vec::from_iter(ran.out.lines().filter_map(|line| line.strip_prefix("::error ")?.split(',').next()));
+    let places = Vec::from_iter(
+        ran.out
+            .lines()
+            .filter_map(|line| line.strip_prefix("::error ")?.split(',').next()),
+    );
     assert_eq!(places, ["file=a", "file=j.xml", "file=b"]);
     ran.says("file=j.xml,line=2,title=tests_failed::unit_tests: ../j.xml: the test `t` failed")
         .says("\nfailed: 2 of 2");
@@ -77,7 +86,10 @@ fn names_cannot_drive_a_terminal_a_workflow_or_markdown() {
     let mut cases = String::new();
     for name in names {
         project.write(name, "");
-        let escaped = String::from_iter(name.chars().map(|character| format!("&#{};", u32::from(character))));
+        let escaped = String::from_iter(
+            name.chars()
+                .map(|character| format!("&#{};", u32::from(character))),
+        );
         cases += &format!(
             "<testcase name='{escaped}'><failure message='{escaped}&lt;/pre>{}'/></testcase>",
             "x".repeat(9000)
@@ -85,35 +97,66 @@ fn names_cannot_drive_a_terminal_a_workflow_or_markdown() {
     }
     project.write("j.xml", format!("<testsuite>{cases}</testsuite>"));
     for format in ["human", "json", "github", "markdown"] {
-        let ran = project.sh(&format!("handoff check --format {format}")).exits(1).says("forged");
+        let ran = project
+            .sh(&format!("handoff check --format {format}"))
+            .exits(1)
+            .says("forged");
         let ran = ran
             .never_says("\u{1b}")
             .never_says("\u{9b}")
             .never_says("\u{202e}")
             .never_says("##[")
             .never_says(&"x".repeat(300));
-        for line in ran.out.lines().filter(|line| line.trim_start().starts_with("::")) {
+        for line in ran
+            .out
+            .lines()
+            .filter(|line| line.trim_start().starts_with("::"))
+        {
             assert!(
-                format == "github" && line.starts_with("::error ") && line.matches("title=").count() == 1,
+                format == "github"
+                    && line.starts_with("::error ")
+                    && line.matches("title=").count() == 1,
                 "{line}"
             );
         }
         if format == "markdown" {
-            assert_eq!(ran.out.matches('<').count(), 4, "only two <pre> blocks: {}", ran.out);
-            let is_markup =
-                |event| matches!(event, Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis));
+            assert_eq!(
+                ran.out.matches('<').count(),
+                4,
+                "only two <pre> blocks: {}",
+                ran.out
+            );
+            let is_markup = |event| {
+                matches!(
+                    event,
+                    Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis)
+                )
+            };
             assert!(!Parser::new_ext(&ran.out, Options::all()).any(is_markup));
         }
     }
     let paths = super::findings(&project.sh(CHECK).json());
-    assert!(names.iter().all(|name| paths.contains(&format!("change_not_allowed {name}"))), "{paths:?}");
+    assert!(
+        names
+            .iter()
+            .all(|name| paths.contains(&format!("change_not_allowed {name}"))),
+        "{paths:?}"
+    );
 }
 
 #[test]
 fn a_name_is_no_command_in_the_messages_of_run_and_start() {
-    let project = Project::with_criteria(json!([{ "id": "r", "type": "run", "command": ["sh", "job"] }]));
-    project.write("job", "touch ::error::a '##[error]b' \"$(printf '\\033')c\"");
-    let ran =
-        project.sh("handoff run -- sh job; handoff start --start '.handoff/##[d'").exits(0).says("\\u001bc");
-    ran.says("./::error::a: warning").never_says("##[").never_says("\u{1b}");
+    let project =
+        Project::with_criteria(json!([{ "id": "r", "type": "run", "command": ["sh", "job"] }]));
+    project.write(
+        "job",
+        "touch ::error::a '##[error]b' \"$(printf '\\033')c\"",
+    );
+    let ran = project
+        .sh("handoff run -- sh job; handoff start --start '.handoff/##[d'")
+        .exits(0)
+        .says("\\u001bc");
+    ran.says("./::error::a: warning")
+        .never_says("##[")
+        .never_says("\u{1b}");
 }

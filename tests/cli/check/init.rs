@@ -12,8 +12,13 @@ fn walk_through() -> String {
 #[test]
 fn a_fresh_cargo_project_completes_with_nothing_edited() {
     let project = Project::new();
-    project.sh_with_cargo("cargo init -q --lib --name sum --vcs none").exits(0);
-    project.write("tests/sum.rs", "#[test]\nfn adds() { assert_eq!(sum::add(1, 2), 3); }\n");
+    project
+        .sh_with_cargo("cargo init -q --lib --name sum --vcs none")
+        .exits(0);
+    project.write(
+        "tests/sum.rs",
+        "#[test]\nfn adds() { assert_eq!(sum::add(1, 2), 3); }\n",
+    );
     project
         .sh_with_cargo(&walk_through())
         .exits(0)
@@ -22,14 +27,20 @@ fn a_fresh_cargo_project_completes_with_nothing_edited() {
     project.after("echo >> tests/sum.rs; mkdir .cargo; touch .cargo/config.toml");
     assert_eq!(
         project.findings()[..2],
-        ["change_not_allowed .cargo/config.toml", "change_not_allowed tests/sum.rs"]
+        [
+            "change_not_allowed .cargo/config.toml",
+            "change_not_allowed tests/sum.rs"
+        ]
     );
 }
 
-/// The runners are stand-ins that leave what the real ones do, so that the tests need no other toolchain.
+/// The runners are stand-ins that leave what the real ones do, so that the tests need no other
+/// toolchain.
 #[test]
 fn other_projects_complete_and_have_their_tests_and_configuration_protected() {
-    let pytest = "mkdir -p reports .pytest_cache tests/__pycache__; touch .pytest_cache/v tests/__pycache__/a.pyc; echo '<testsuite><testcase/></testsuite>' > reports/junit.xml";
+    let pytest = "mkdir -p reports .pytest_cache tests/__pycache__; touch .pytest_cache/v \
+                  tests/__pycache__/a.pyc; echo '<testsuite><testcase/></testsuite>' > \
+                  reports/junit.xml";
     for (files, program, does, line, protected) in [
         (
             "tests/test_a.py",
@@ -52,19 +63,38 @@ fn other_projects_complete_and_have_their_tests_and_configuration_protected() {
             "npm test",
             ["jest.config.js", "src/a.test.js"],
         ),
-        ("go.mod src/a_test.go", "go", "true", "go test ./...", ["go.mod", "src/a_test.go"]),
+        (
+            "go.mod src/a_test.go",
+            "go",
+            "true",
+            "go test ./...",
+            ["go.mod", "src/a_test.go"],
+        ),
     ] {
         let project = Project::new();
         project.write(&format!("bin/{program}"), format!("#!/bin/sh\n{does}\n"));
-        project.after(&format!("chmod +x bin/*; mkdir -p work/src work/tests; cd work; touch {files}"));
+        project.after(&format!(
+            "chmod +x bin/*; mkdir -p work/src work/tests; cd work; touch {files}"
+        ));
         project
             .sh(&format!("PATH=$PWD/bin:$PATH; cd work; {}", walk_through()))
             .exits(0)
             .says(&format!("handoff run -- {line}\n"));
-        let edits = format!("cd work; echo 1 | tee {} src/new_test.go src/fix", protected.join(" "));
-        let mut found = super::findings(&project.after(&edits).sh(&format!("cd work; {CHECK}")).json());
+        let edits = format!(
+            "cd work; echo 1 | tee {} src/new_test.go src/fix",
+            protected.join(" ")
+        );
+        let mut found = super::findings(
+            &project
+                .after(&edits)
+                .sh(&format!("cd work; {CHECK}"))
+                .json(),
+        );
         found.retain(|finding| finding.starts_with("change"));
-        assert_eq!(found, protected.map(|path| format!("change_not_allowed {path}")));
+        assert_eq!(
+            found,
+            protected.map(|path| format!("change_not_allowed {path}"))
+        );
     }
 }
 
@@ -79,20 +109,32 @@ fn any_other_directory_gets_a_plain_task_and_nothing_is_overwritten() {
             .says("completed");
     }
     let project = Project::new();
-    project.write("handoff.yaml", "mine").sh("handoff init").refuses("already exists");
+    project
+        .write("handoff.yaml", "mine")
+        .sh("handoff init")
+        .refuses("already exists");
     assert_eq!(project.read("handoff.yaml"), "mine");
 }
 
 #[test]
 fn the_copied_rules_ignore_what_the_gitignore_files_do() {
     let project = Project::new();
-    project.write(".gitignore", "\u{feff}# comment\r\n*.log\r\n!keep.log\r\n\r\n/build/  \r\n{a,b}\r\nit's\r\n./never\r\n\\#hash\r\nnull\r\n");
+    project.write(
+        ".gitignore",
+        "\u{feff}# comment\r\n*.log\r\n!keep.log\r\n\r\n/build/  \
+         \r\n{a,b}\r\nit's\r\n./never\r\n\\#hash\r\nnull\r\n",
+    );
     project
         .write("sub [1]/.gitignore", "/top\nanywhere\nx/y\n!own.log\n")
         .write("build/.gitignore", "!*\n")
         .write("env/.gitignore", "*\n");
-    project.sh("handoff init").exits(0).says("line 8 of .gitignore could never match");
-    let task = project.read("handoff.yaml").replace("deny: [/handoff.yaml]", "allow: []");
+    project
+        .sh("handoff init")
+        .exits(0)
+        .says("line 8 of .gitignore could never match");
+    let task = project
+        .read("handoff.yaml")
+        .replace("deny: [/handoff.yaml]", "allow: []");
     project.write("handoff.yaml", task).after("handoff start");
 
     let ignored = [
@@ -121,14 +163,21 @@ fn the_copied_rules_ignore_what_the_gitignore_files_do() {
     for path in ignored.iter().chain(&seen) {
         project.put(path, &json!(1));
     }
-    assert_eq!(project.findings(), seen.map(|path| format!("change_not_allowed {path}")));
+    assert_eq!(
+        project.findings(),
+        seen.map(|path| format!("change_not_allowed {path}"))
+    );
 }
 
 #[test]
 fn what_git_ignores_cannot_steer_the_runner_unseen() {
     for (manifest, script, denied) in [
         ("package.json", "touch .npmrc", ".npmrc"),
-        ("package.json", "mkdir -p packages/a; touch packages/a/package.json", "packages/a/package.json"),
+        (
+            "package.json",
+            "mkdir -p packages/a; touch packages/a/package.json",
+            "packages/a/package.json",
+        ),
         ("Cargo.toml", "ln -s elsewhere .cargo", ".cargo"),
         ("setup.py", "touch pytest.ini", "pytest.ini"),
     ] {
@@ -138,6 +187,9 @@ fn what_git_ignores_cannot_steer_the_runner_unseen() {
             .write(".gitignore", ".*\n*.ini\n")
             .after("handoff init; handoff start")
             .after(script);
-        assert_eq!(project.findings()[0], format!("change_not_allowed {denied}"));
+        assert_eq!(
+            project.findings()[0],
+            format!("change_not_allowed {denied}")
+        );
     }
 }

@@ -11,7 +11,9 @@ fn exact() -> Project {
 #[test]
 fn a_tree_may_be_256_levels_deep_and_needs_few_descriptors() {
     let (project, deepest) = (exact(), "d/".repeat(256));
-    project.write(&format!("{deepest}a"), "1").after("mkdir w{1..100}; touch w{1..100}/{a,b}");
+    project
+        .write(&format!("{deepest}a"), "1")
+        .after("mkdir w{1..100}; touch w{1..100}/{a,b}");
     project.after("ulimit -n 64; handoff start; handoff check");
     // No thread can get a stack this large.
     project.after("RUST_MIN_STACK=1000000000000000 handoff check");
@@ -33,21 +35,30 @@ fn evidence_past_64_mib_is_refused_at_once_unless_it_is_not_parsed() {
         { "id": "data", "type": "data", "path": "big", "assertions": [{ "equals": 1 }] },
         { "id": "tests", "type": "tests", "path": "big" },
     ]));
-    std::fs::File::create(project.root.join("big")).unwrap().set_len(10 << 30).unwrap();
+    std::fs::File::create(project.root.join("big"))
+        .unwrap()
+        .set_len(10 << 30)
+        .unwrap();
     assert_eq!(project.findings(), ["evidence_invalid big"; 3]);
-    project.sh("handoff check").says("ok     size").says("at most 67108864 are parsed");
+    project
+        .sh("handoff check")
+        .says("ok     size")
+        .says("at most 67108864 are parsed");
 }
 
 #[test]
 fn only_the_asserted_parts_of_data_count_towards_its_limit() {
-    let data =
-        |id, assertion| json!({ "id": id, "type": "data", "path": "m.json", "assertions": [assertion] });
+    let data = |id, assertion| json!({ "id": id, "type": "data", "path": "m.json", "assertions": [assertion] });
     let project = Project::with_criteria(json!([
         data("last", json!({ "pointer": "/3000000", "equals": 1 })),
         data("all", json!({ "schema": true })),
     ]));
     project.write("m.json", format!("[{}1]", "0,".repeat(3_000_000)));
-    project.sh("handoff check").exits(1).says("ok     last").says("more than the limit of 3000000 values");
+    project
+        .sh("handoff check")
+        .exits(1)
+        .says("ok     last")
+        .says("more than the limit of 3000000 values");
 }
 
 #[test]
@@ -57,7 +68,10 @@ fn a_large_value_that_breaks_its_schema_is_still_told_where() {
         json!([{ "id": "d", "type": "data", "path": "m.jsonl", "assertions": [{ "schema": schema }] }]),
     );
     project.write("m.jsonl", "null\n".repeat(70_000) + &"1\n".repeat(10));
-    project.sh("handoff check").exits(1).says("m.jsonl:70001: /70000: matches none");
+    project
+        .sh("handoff check")
+        .exits(1)
+        .says("m.jsonl:70001: /70000: matches none");
 }
 
 #[test]
@@ -66,9 +80,18 @@ fn aliases_and_markup_cannot_multiply_a_file() {
         { "id": "d", "type": "data", "path": "m.yaml", "assertions": [{ "schema": true }] },
         { "id": "f", "type": "file", "path": "r.md", "sections": ["a"] },
     ]));
-    let wide = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a, ".repeat(9000));
-    project.write("m.yaml", wide).write("r.md", "*a".repeat(3_100_000));
-    assert_eq!(project.findings(), ["evidence_invalid m.yaml", "evidence_invalid r.md"]);
+    let wide = format!(
+        "a: &a {}\nb: [{}]",
+        "x".repeat(100_000),
+        "*a, ".repeat(9000)
+    );
+    project
+        .write("m.yaml", wide)
+        .write("r.md", "*a".repeat(3_100_000));
+    assert_eq!(
+        project.findings(),
+        ["evidence_invalid m.yaml", "evidence_invalid r.md"]
+    );
 }
 
 #[test]
@@ -77,16 +100,49 @@ fn yaml_merges_work_but_cannot_multiply_the_memory() {
     let project = Project::with_criteria(
         json!([{ "id": "d", "type": "data", "path": "m.yaml", "assertions": [assertion] }]),
     );
-    assert_eq!(project.write("m.yaml", "base: &base {retries: 2}\njob:\n  <<: *base\n").findings(), [""; 0]);
+    assert_eq!(
+        project
+            .write("m.yaml", "base: &base {retries: 2}\njob:\n  <<: *base\n")
+            .findings(),
+        [""; 0]
+    );
     let list = format!("[{}]", "a,".repeat(20_000));
-    let long = format!("job: {}{{a: \"\\n{}\"}}{}", "{<<: ".repeat(30), "x".repeat(5 << 20), "}".repeat(30));
-    project.write("m.yaml", long).sh("handoff check").exits(1).says("values in merges");
-    assert!(project.sh("handoff check --format json --task m.yaml").exits(2).json()["taskSha256"].is_null());
-    for (head, nest, inner) in
-        [("", "{<<: ", list.as_str()), ("", "{? ", &list), (&format!("list: &l {list}"), "{<<: ", "*l")]
-    {
-        let text = format!("{head}\njob: {}{{a: {inner}}}{}", nest.repeat(30), "}".repeat(30));
-        project.write("m.yaml", &text).sh("handoff check").exits(1).says("values in merges");
-        project.sh("handoff check --task m.yaml").exits(2).says("values in merges");
+    let long = format!(
+        "job: {}{{a: \"\\n{}\"}}{}",
+        "{<<: ".repeat(30),
+        "x".repeat(5 << 20),
+        "}".repeat(30)
+    );
+    project
+        .write("m.yaml", long)
+        .sh("handoff check")
+        .exits(1)
+        .says("values in merges");
+    assert!(
+        project
+            .sh("handoff check --format json --task m.yaml")
+            .exits(2)
+            .json()["taskSha256"]
+            .is_null()
+    );
+    for (head, nest, inner) in [
+        ("", "{<<: ", list.as_str()),
+        ("", "{? ", &list),
+        (&format!("list: &l {list}"), "{<<: ", "*l"),
+    ] {
+        let text = format!(
+            "{head}\njob: {}{{a: {inner}}}{}",
+            nest.repeat(30),
+            "}".repeat(30)
+        );
+        project
+            .write("m.yaml", &text)
+            .sh("handoff check")
+            .exits(1)
+            .says("values in merges");
+        project
+            .sh("handoff check --task m.yaml")
+            .exits(2)
+            .says("values in merges");
     }
 }

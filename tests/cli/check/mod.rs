@@ -50,21 +50,38 @@ impl Project {
         let ran = self.sh(CHECK);
         let report = ran.json();
         let statuses = ["completed", "failed", "blocked", "pending"];
-        assert_eq!(report["status"], statuses[ran.code.unwrap() as usize], "{report}");
+        assert_eq!(
+            report["status"],
+            statuses[ran.code.unwrap() as usize],
+            "{report}"
+        );
         let found = findings(&report);
-        assert_eq!(found.is_empty(), report["status"] == "completed", "{report}");
+        assert_eq!(
+            found.is_empty(),
+            report["status"] == "completed",
+            "{report}"
+        );
         found
     }
 }
 
 /// Each error's and finding's code, then its path if it has one.
 pub fn findings(report: &Value) -> Vec<String> {
-    let of_criteria =
-        report["criteria"].as_array().unwrap().iter().flat_map(|row| row["findings"].as_array().unwrap());
-    let all = report["errors"].as_array().unwrap().iter().chain(of_criteria);
-    all.map(|finding| match (finding["code"].as_str().unwrap(), finding["path"].as_str()) {
-        (code, Some(path)) => format!("{code} {path}"),
-        (code, None) => code.to_owned(),
-    })
+    let of_criteria = report["criteria"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|row| row["findings"].as_array().unwrap());
+    let all = report["errors"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .chain(of_criteria);
+    all.map(
+        |finding| match (finding["code"].as_str().unwrap(), finding["path"].as_str()) {
+            (code, Some(path)) => format!("{code} {path}"),
+            (code, None) => code.to_owned(),
+        },
+    )
     .collect()
 }

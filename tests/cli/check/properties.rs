@@ -11,8 +11,9 @@ use serde_json::json;
 use crate::support::Project;
 
 /// Some sort next to a slash, and some are ignored.
-const NAMES: [&str; 13] =
-    ["a", "a-b", "a.b", "a0", "A", ".env", "é", "e\u{301}", "a b", "x\ny", "cache", ".git", "n.md"];
+const NAMES: [&str; 13] = [
+    "a", "a-b", "a.b", "a0", "A", ".env", "é", "e\u{301}", "a b", "x\ny", "cache", ".git", "n.md",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Entry {
@@ -25,17 +26,22 @@ type Model = BTreeMap<String, Entry>;
 fn change(model: &mut Model, random: &mut Rng) {
     let path = match random.choice(model.keys()) {
         Some(existing) if random.bool() => existing.clone(),
-        _ => Vec::from_iter((0..random.usize(1..4)).map(|_| NAMES[random.usize(..NAMES.len())])).join("/"),
+        _ => Vec::from_iter((0..random.usize(1..4)).map(|_| NAMES[random.usize(..NAMES.len())]))
+            .join("/"),
     };
     // Whatever is above or below the path makes way.
     let overlaps = |other: &str| {
-        format!("{other}/").starts_with(&format!("{path}/")) || path.starts_with(&format!("{other}/"))
+        format!("{other}/").starts_with(&format!("{path}/"))
+            || path.starts_with(&format!("{other}/"))
     };
     model.retain(|other, _| !overlaps(other));
     let entry = match random.u8(..6) {
         0 => return,
         1 => Entry::Symlink(random.u8(..2)),
-        _ => Entry::File { content: random.u8(..2), is_executable: random.bool() },
+        _ => Entry::File {
+            content: random.u8(..2),
+            is_executable: random.bool(),
+        },
     };
     model.insert(path, entry);
 }
@@ -49,7 +55,10 @@ fn build(project: &Project, model: &Model) {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         match entry {
             Entry::Symlink(target) => symlink(target.to_string(), path).unwrap(),
-            Entry::File { content, is_executable } => {
+            Entry::File {
+                content,
+                is_executable,
+            } => {
                 fs::write(&path, content.to_string()).unwrap();
                 fs::set_permissions(
                     path,
@@ -62,8 +71,9 @@ fn build(project: &Project, model: &Model) {
 }
 
 fn differing(before: &Model, after: &Model) -> BTreeSet<String> {
-    let is_in_tree =
-        |path: &str| !format!("/{path}/").contains("/.git/") && !format!("/{path}").contains("/cache/");
+    let is_in_tree = |path: &str| {
+        !format!("/{path}/").contains("/.git/") && !format!("/{path}").contains("/cache/")
+    };
     let changed = before
         .keys()
         .chain(after.keys())
@@ -72,9 +82,16 @@ fn differing(before: &Model, after: &Model) -> BTreeSet<String> {
 }
 
 fn reported(result: &CriterionResult) -> BTreeSet<String> {
-    let paths =
-        BTreeSet::from_iter(result.findings().iter().map(|finding| finding.path().unwrap().to_owned()));
-    assert_eq!((paths.len(), result.omitted()), (result.findings().len(), 0));
+    let paths = BTreeSet::from_iter(
+        result
+            .findings()
+            .iter()
+            .map(|finding| finding.path().unwrap().to_owned()),
+    );
+    assert_eq!(
+        (paths.len(), result.omitted()),
+        (result.findings().len(), 0)
+    );
     paths
 }
 
@@ -106,7 +123,9 @@ fn changes_and_run_report_exactly_the_entries_that_differ() {
         let at_end = advance(seed % 7);
 
         let report = Check::new(&project.root, project.read("handoff.yaml").as_bytes()).run();
-        let [all, kept, run] = report.criteria() else { panic!("seed {seed}: {report:?}") };
+        let [all, kept, run] = report.criteria() else {
+            panic!("seed {seed}: {report:?}")
+        };
         let mut expected = differing(&at_start, &at_end);
         assert_eq!(reported(all), expected, "seed {seed}");
         differences += expected.len();

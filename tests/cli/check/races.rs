@@ -25,13 +25,19 @@ fn no_swap_during_the_walk_gets_a_decoy_read_or_other_bytes_passed() {
         .put("root/handoff.yaml", &task)
         .write("root/sub/a.json", "\"truth\"")
         .write("root/sub/deep/b", "");
-    project.write("decoy/a.json", "\"DECOY\"").write("decoy/DECOY", "");
+    project
+        .write("decoy/a.json", "\"DECOY\"")
+        .write("decoy/DECOY", "");
     project.after(
-        "mkfifo fifo; ln -s $PWD/decoy to-folder; ln -s $PWD/decoy/a.json to-file; handoff start --root root",
+        "mkfifo fifo; ln -s $PWD/decoy to-folder; ln -s $PWD/decoy/a.json to-file; handoff start \
+         --root root",
     );
 
     // Not scoped, so that a check that hangs fails the test instead of hanging it.
-    let check = Check::new(project.root.join("root"), project.read("root/handoff.yaml").as_bytes());
+    let check = Check::new(
+        project.root.join("root"),
+        project.read("root/handoff.yaml").as_bytes(),
+    );
     let (sender, reports) = mpsc::channel();
     std::thread::spawn(move || while sender.send(check.run()).is_ok() {});
     let swaps = vec![
@@ -56,18 +62,33 @@ fn no_swap_during_the_walk_gets_a_decoy_read_or_other_bytes_passed() {
         || !endings.contains_key("Completed")
         || !endings.contains_key("tree_changed")
     {
-        assert!(endings.values().sum::<usize>() < rounds + 20_000, "the threads never raced: {endings:?}");
-        let report = reports.recv_timeout(Duration::from_secs(60)).expect("a check hangs");
+        assert!(
+            endings.values().sum::<usize>() < rounds + 20_000,
+            "the threads never raced: {endings:?}"
+        );
+        let report = reports
+            .recv_timeout(Duration::from_secs(60))
+            .expect("a check hangs");
         let text = json!(report).to_string();
         assert!(!text.contains("DECOY"), "{text}");
-        // The two criteria can disagree on the file's content only if it was parsed from other bytes than were hashed.
-        assert!(!text.contains("assertion_failed") || text.contains("was modified"), "{text}");
-        assert!(!text.contains("was modified") || !text.contains("1 of 1 assertion met"), "{text}");
+        // The two criteria can disagree on the file's content only if it was parsed from other
+        // bytes than were hashed.
+        assert!(
+            !text.contains("assertion_failed") || text.contains("was modified"),
+            "{text}"
+        );
+        assert!(
+            !text.contains("was modified") || !text.contains("1 of 1 assertion met"),
+            "{text}"
+        );
         let ending = match report.status() {
             Status::Blocked => report.errors()[0].code().to_string(),
             status => format!("{status:?}"),
         };
-        assert!(["Completed", "Failed", "tree_changed"].contains(&ending.as_str()), "{text}");
+        assert!(
+            ["Completed", "Failed", "tree_changed"].contains(&ending.as_str()),
+            "{text}"
+        );
         *endings.entry(ending).or_default() += 1;
     }
     swapper.stop();

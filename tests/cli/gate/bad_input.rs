@@ -14,23 +14,42 @@ fn a_broken_event_is_named_on_both_streams_and_leaves_the_turn_open() {
         (String::new(), "it is not a JSON object"),
         ("[\"Stop\"]".into(), "it is not a JSON object"),
         ("{\"hook_event_name\": \"Stop\", ".into(), "EOF"),
-        (stop(json!({ "/hook_event_name": "<gone>" })), "hook_event_name"),
+        (
+            stop(json!({ "/hook_event_name": "<gone>" })),
+            "hook_event_name",
+        ),
         (stop(json!({ "/session_id": "<gone>" })), "session_id"),
         (stop(json!({ "/session_id": "" })), "session_id"),
         (stop(json!({ "/cwd": 1 })), "invalid type"),
     ] {
-        assert!(chat.send_bytes(event).tells_user(cause).tells_user("NOT verified").err.contains(cause));
+        assert!(
+            chat.send_bytes(event)
+                .tells_user(cause)
+                .tells_user("NOT verified")
+                .err
+                .contains(cause)
+        );
     }
-    chat.sh("yes | handoff gate").exits(0).tells_user("larger than the limit");
+    chat.sh("yes | handoff gate")
+        .exits(0)
+        .tells_user("larger than the limit");
     chat.stop().sends_back("refusal 1 of 3");
 }
 
 #[test]
 fn what_the_gate_does_not_read_of_an_event_may_be_anything() {
     let chat = Conversation::new(Host::Gemini);
-    let stop = chat.prompt().after("echo more >> app.txt").stop_event().to_string();
+    let stop = chat
+        .prompt()
+        .after("echo more >> app.txt")
+        .stop_event()
+        .to_string();
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
-    for value in [r#""half an emoji: \ud83d""#, &deep, &format!("\"{}\"", "long ".repeat(1 << 20))] {
+    for value in [
+        r#""half an emoji: \ud83d""#,
+        &deep,
+        &format!("\"{}\"", "long ".repeat(1 << 20)),
+    ] {
         chat.send_bytes(format!("\u{feff}{{\"more\": {value}, {}\r\n", &stop[1..]))
             .sends_back("receipt_missing");
     }
@@ -46,7 +65,12 @@ fn wrong_flags_hold_nobody_up() {
         ("--root absent", "absent: cannot be read"),
     ] {
         let chat = Conversation::new(Host::Gemini).with_flags(flags);
-        assert!(chat.send(&chat.prompt_event()).tells_user(cause).err.contains(cause));
+        assert!(
+            chat.send(&chat.prompt_event())
+                .tells_user(cause)
+                .err
+                .contains(cause)
+        );
     }
 }
 
@@ -54,7 +78,16 @@ fn wrong_flags_hold_nobody_up() {
 fn a_session_id_never_steers_a_path() {
     let chat = Conversation::new(Host::Claude);
     let inside = chat.project.root.join("new").display().to_string();
-    let ids = ["..", "../../../../new", &inside, "a\0b", "a\nb", "A", "a", &"x".repeat(100_000)];
+    let ids = [
+        "..",
+        "../../../../new",
+        &inside,
+        "a\0b",
+        "a\nb",
+        "A",
+        "a",
+        &"x".repeat(100_000),
+    ];
     let send = |event, id| chat.send(&edited(event, &json!({ "/session_id": id })));
     for id in ids {
         send(chat.prompt_event(), id).is_silent();
@@ -70,7 +103,8 @@ fn a_session_id_never_steers_a_path() {
 #[test]
 fn a_task_that_is_invalid_at_the_prompt_opens_no_turn() {
     let chat = Conversation::new(Host::Claude);
-    chat.project.edit("handoff.yaml", &json!({ "/criteria/0/keeep": ["a"] }));
+    chat.project
+        .edit("handoff.yaml", &json!({ "/criteria/0/keeep": ["a"] }));
     chat.send(&chat.prompt_event())
         .tells_user("NOT verified")
         .tells_user("/criteria/0/keeep: is not a known field");
@@ -83,25 +117,46 @@ fn a_task_that_is_invalid_at_the_prompt_opens_no_turn() {
 #[test]
 fn a_keep_that_matches_nothing_is_a_warning_and_the_turn_is_still_checked() {
     let chat = Conversation::new(Host::Claude);
-    chat.after("rm -r tests").send(&chat.prompt_event()).tells_user("warning").tells_user("/tests/");
-    chat.after("echo more >> app.txt").stop().sends_back("receipt_missing");
+    chat.after("rm -r tests")
+        .send(&chat.prompt_event())
+        .tells_user("warning")
+        .tells_user("/tests/");
+    chat.after("echo more >> app.txt")
+        .stop()
+        .sends_back("receipt_missing");
 }
 
 #[test]
 fn a_task_that_was_changed_or_removed_is_refused_and_can_be_put_back() {
-    let lenient = r#"{"schemaVersion": 2, "taskId": "t", "criteria": [{"id": "c", "type": "changes"}]}"#;
-    for change in ["rm handoff.yaml", "echo ] > handoff.yaml", &format!("echo '{lenient}' > handoff.yaml")] {
+    let lenient =
+        r#"{"schemaVersion": 2, "taskId": "t", "criteria": [{"id": "c", "type": "changes"}]}"#;
+    for change in [
+        "rm handoff.yaml",
+        "echo ] > handoff.yaml",
+        &format!("echo '{lenient}' > handoff.yaml"),
+    ] {
         let chat = Conversation::new(Host::Claude);
-        let reason = chat.prompt().after(change).prompt().stop().sends_back("task_changed").reason();
-        chat.after(line_under(&reason, "If you changed the task")).after(RUN).stop().is_silent();
+        let reason = chat
+            .prompt()
+            .after(change)
+            .prompt()
+            .stop()
+            .sends_back("task_changed")
+            .reason();
+        chat.after(line_under(&reason, "If you changed the task"))
+            .after(RUN)
+            .stop()
+            .is_silent();
     }
 }
 
 #[test]
 fn a_removed_project_is_refused_and_then_reported() {
-    let chat =
-        Conversation::new(Host::Codex).with_flags("--max-refusals 1 --task ~/handoff.yaml --root work");
-    chat.after("mv handoff.yaml ~; mkdir work; mv tests work").prompt().after("rm -r work");
+    let chat = Conversation::new(Host::Codex)
+        .with_flags("--max-refusals 1 --task ~/handoff.yaml --root work");
+    chat.after("mv handoff.yaml ~; mkdir work; mv tests work")
+        .prompt()
+        .after("rm -r work");
     chat.stop().sends_back("could not be checked");
     chat.stop().tells_user("NOT verified");
 }
@@ -111,8 +166,9 @@ fn damaged_state_is_never_taken_for_verified() {
     for file in ["turn.json", "task", "start.json"] {
         for damage in ["rm $file", ": > $file", "rm $file; mkfifo $file"] {
             let chat = Conversation::new(Host::Codex).with_flags("--max-refusals 0");
-            chat.prompt()
-                .after(&format!("echo more >> app.txt; {RUN}; cd ~/{TURNS}/*; file={file}; {damage}"));
+            chat.prompt().after(&format!(
+                "echo more >> app.txt; {RUN}; cd ~/{TURNS}/*; file={file}; {damage}"
+            ));
             chat.stop().tells_user("NOT verified");
             assert_eq!(chat.open_turns(), 0);
         }
@@ -127,9 +183,13 @@ fn on_a_full_disk_the_user_is_told_and_no_refusal_goes_uncounted() {
         chat.home.put("event", &event);
         chat.sh("ulimit -f 0; handoff gate < ~/event").exits(0)
     };
-    when_full(chat.prompt_event()).tells_user("cannot be written").tells_user("NOT verified");
+    when_full(chat.prompt_event())
+        .tells_user("cannot be written")
+        .tells_user("NOT verified");
     assert_eq!(chat.open_turns(), 0);
     chat.prompt().after("echo more >> app.txt");
-    when_full(chat.stop_event()).tells_user("NOT verified").tells_user("receipt_missing");
+    when_full(chat.stop_event())
+        .tells_user("NOT verified")
+        .tells_user("receipt_missing");
     assert_eq!(chat.open_turns(), 0);
 }

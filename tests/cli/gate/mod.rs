@@ -40,16 +40,26 @@ impl Conversation {
             { "id": "scope", "type": "changes", "keep": ["/tests/"] },
             { "id": "test", "type": "run", "command": ["sh", "tests/test.sh"] },
         ]));
-        project.write("app.txt", "good\n").write("tests/test.sh", "grep -q good app.txt\n");
+        project
+            .write("app.txt", "good\n")
+            .write("tests/test.sh", "grep -q good app.txt\n");
         Self::within(project, host)
     }
 
     fn within(project: Project, host: Host) -> Self {
-        Self { host, project, home: Project::new(), command: "handoff gate".into() }
+        Self {
+            host,
+            project,
+            home: Project::new(),
+            command: "handoff gate".into(),
+        }
     }
 
     fn with_flags(self, flags: &str) -> Self {
-        Self { command: format!("handoff gate {flags}"), ..self }
+        Self {
+            command: format!("handoff gate {flags}"),
+            ..self
+        }
     }
 
     fn prompt_event(&self) -> Value {
@@ -83,10 +93,17 @@ impl Conversation {
     }
 
     fn event(&self, fields: Value) -> Value {
-        let event = edited(json!({ "session_id": "one", "cwd": self.project.root }), &fields);
+        let event = edited(
+            json!({ "session_id": "one", "cwd": self.project.root }),
+            &fields,
+        );
         let of_host = match self.host {
-            Host::Claude => json!({ "/transcript_path": "/log.jsonl", "/permission_mode": "default" }),
-            Host::Codex => json!({ "/transcript_path": null, "/model": "m", "/permission_mode": "default" }),
+            Host::Claude => {
+                json!({ "/transcript_path": "/log.jsonl", "/permission_mode": "default" })
+            }
+            Host::Codex => {
+                json!({ "/transcript_path": null, "/model": "m", "/permission_mode": "default" })
+            }
             Host::Gemini | Host::Copilot => json!({ "/timestamp": "2030-01-02T03:04:05.678Z" }),
         };
         edited(event, &of_host)
@@ -100,11 +117,15 @@ impl Conversation {
     #[track_caller]
     fn send_bytes(&self, event: impl AsRef<[u8]>) -> Ran {
         self.home.write("event", event);
-        self.sh(&format!("exec < ~/event; {}", self.command)).exits(0)
+        self.sh(&format!("exec < ~/event; {}", self.command))
+            .exits(0)
     }
 
     fn sh(&self, script: &str) -> Ran {
-        Ran::of(script, self.project.command(script).env("HOME", &self.home.root))
+        Ran::of(
+            script,
+            self.project.command(script).env("HOME", &self.home.root),
+        )
     }
 
     /// What the agent does. It must succeed.
@@ -127,7 +148,11 @@ impl Conversation {
     }
 
     fn open_turns(&self) -> usize {
-        self.home.root.join(TURNS).read_dir().map_or(0, Iterator::count)
+        self.home
+            .root
+            .join(TURNS)
+            .read_dir()
+            .map_or(0, Iterator::count)
     }
 }
 
@@ -136,7 +161,10 @@ impl Ran {
     #[track_caller]
     fn reason(&self) -> String {
         let answer = self.json();
-        assert_eq!(answer, json!({ "decision": "block", "reason": answer["reason"] }));
+        assert_eq!(
+            answer,
+            json!({ "decision": "block", "reason": answer["reason"] })
+        );
         let reason = answer["reason"].as_str().unwrap();
         assert!(reason.len() < 4000, "{}", reason.len());
         reason.into()
@@ -144,7 +172,11 @@ impl Ran {
 
     #[track_caller]
     fn sends_back(self, text: &str) -> Self {
-        assert!(self.reason().contains(text), "should say {text}\n{}", self.reason());
+        assert!(
+            self.reason().contains(text),
+            "should say {text}\n{}",
+            self.reason()
+        );
         self
     }
 
@@ -153,7 +185,10 @@ impl Ran {
     fn tells_user(self, text: &str) -> Self {
         let answer = self.json();
         assert_eq!(answer, json!({ "systemMessage": answer["systemMessage"] }));
-        assert!(answer["systemMessage"].as_str().unwrap().contains(text), "should say {text}\n{answer}");
+        assert!(
+            answer["systemMessage"].as_str().unwrap().contains(text),
+            "should say {text}\n{answer}"
+        );
         self
     }
 }
@@ -161,6 +196,10 @@ impl Ran {
 /// The first command under a sentence of a reason.
 #[track_caller]
 fn line_under<'a>(reason: &'a str, sentence: &str) -> &'a str {
-    let mut lines = reason.lines().skip_while(|line| !line.starts_with(sentence));
-    lines.nth(1).unwrap_or_else(|| panic!("no `{sentence}` in\n{reason}"))
+    let mut lines = reason
+        .lines()
+        .skip_while(|line| !line.starts_with(sentence));
+    lines
+        .nth(1)
+        .unwrap_or_else(|| panic!("no `{sentence}` in\n{reason}"))
 }

@@ -15,10 +15,34 @@ fn gate(command: &str, timeout: u32) -> Value {
 #[test]
 fn each_host_gets_its_events_and_time_out_and_is_told_what_is_left() {
     for (host, file, [prompt, stop], timeout, step) in [
-        ("claude", CLAUDE, ["UserPromptSubmit", "Stop"], 600, "In a subfolder it loads no hooks"),
-        ("codex", ".codex/hooks.json", ["UserPromptSubmit", "Stop"], 600, "trust both hooks under /hooks"),
-        ("gemini", GEMINI, ["BeforeAgent", "AfterAgent"], 600_000, "trust the folder"),
-        ("copilot", CLAUDE, ["UserPromptSubmit", "Stop"], 600, "trust this folder"),
+        (
+            "claude",
+            CLAUDE,
+            ["UserPromptSubmit", "Stop"],
+            600,
+            "In a subfolder it loads no hooks",
+        ),
+        (
+            "codex",
+            ".codex/hooks.json",
+            ["UserPromptSubmit", "Stop"],
+            600,
+            "trust both hooks under /hooks",
+        ),
+        (
+            "gemini",
+            GEMINI,
+            ["BeforeAgent", "AfterAgent"],
+            600_000,
+            "trust the folder",
+        ),
+        (
+            "copilot",
+            CLAUDE,
+            ["UserPromptSubmit", "Stop"],
+            600,
+            "trust this folder",
+        ),
     ] {
         let (project, init) = (Project::new(), format!("handoff init --host {host}"));
         project
@@ -29,9 +53,16 @@ fn each_host_gets_its_events_and_time_out_and_is_told_what_is_left() {
             .says(step)
             .never_says("PATH");
         let hook = gate("handoff gate", timeout);
-        assert_eq!(project.json(file), json!({ "hooks": { prompt: [hook], stop: [hook] } }));
+        assert_eq!(
+            project.json(file),
+            json!({ "hooks": { prompt: [hook], stop: [hook] } })
+        );
         let before = [project.read(file), project.read("handoff.yaml")];
-        project.sh(&init).exits(0).says("kept handoff.yaml").says("the gate is already in");
+        project
+            .sh(&init)
+            .exits(0)
+            .says("kept handoff.yaml")
+            .says("the gate is already in");
         assert_eq!([project.read(file), project.read("handoff.yaml")], before);
     }
 }
@@ -48,9 +79,14 @@ fn copilot_and_claude_share_one_entry() {
 fn a_new_task_protects_the_settings_and_ignores_what_the_host_writes() {
     let chat = Conversation::within(Project::new(), Host::Claude);
     chat.after("handoff init --host claude").prompt();
-    chat.after("echo {} > .claude/settings.local.json; mkdir .claude/worktrees; touch .claude/worktrees/a");
+    chat.after(
+        "echo {} > .claude/settings.local.json; mkdir .claude/worktrees; touch .claude/worktrees/a",
+    );
     chat.stop().is_silent();
-    chat.prompt().after(&format!("echo {{}} > {CLAUDE}")).stop().sends_back("change_not_allowed");
+    chat.prompt()
+        .after(&format!("echo {{}} > {CLAUDE}"))
+        .stop()
+        .sends_back("change_not_allowed");
 }
 
 #[test]
@@ -62,7 +98,8 @@ fn other_settings_keep_their_text_order_and_mode() {
         "\t\"z\": 1.50, /* second */",
         "\t\"hooks\": {",
         "\t\t\"AfterAgent\": [",
-        "\t\t\t{ \"hooks\": [{ \"type\": \"command\", \"command\": \"say handoff gates\" }] } // mine",
+        "\t\t\t{ \"hooks\": [{ \"type\": \"command\", \"command\": \"say handoff gates\" }] } // \
+         mine",
         "\t\t]",
         "\t},",
         "\t\"a\": \"\\u00e9\"",
@@ -74,23 +111,40 @@ fn other_settings_keep_their_text_order_and_mode() {
     let text = project.read(GEMINI);
     let mut new_lines = text.split("\r\n").map(|line| line.replace(',', ""));
     for line in lines {
-        assert!(new_lines.any(|new| new == line.replace(',', "")), "{line}\n{text}");
+        assert!(
+            new_lines.any(|new| new == line.replace(',', "")),
+            "{line}\n{text}"
+        );
     }
     assert_eq!(text.matches("\"handoff gate\"").count(), 2);
-    assert!(!text.replace("\r\n", "").contains('\n') && !text.contains("\n "), "{text}");
+    assert!(
+        !text.replace("\r\n", "").contains('\n') && !text.contains("\n "),
+        "{text}"
+    );
     project.sh(&format!("ls -l {GEMINI}")).says("-rw-r-----");
 }
 
 #[test]
 fn a_gate_with_a_path_and_flags_is_recognised_and_serves_for_the_other_event() {
     let with_path = "\"$CLAUDE_PROJECT_DIR/my tools/handoff\" gate --always";
-    for (at_stop, added) in
-        [(with_path, with_path), ("make format && handoff gate --always", "handoff gate --always")]
-    {
+    for (at_stop, added) in [
+        (with_path, with_path),
+        (
+            "make format && handoff gate --always",
+            "handoff gate --always",
+        ),
+    ] {
         let (project, off) = (Project::new(), gate("# handoff gate", 5));
-        project.put(CLAUDE, &json!({ "hooks": { "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off] } }));
-        let expected = json!({ "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off, gate(added, 600)] });
-        assert_eq!(project.after("handoff init --host claude").json(CLAUDE)["hooks"], expected);
+        project.put(
+            CLAUDE,
+            &json!({ "hooks": { "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off] } }),
+        );
+        let expected =
+            json!({ "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off, gate(added, 600)] });
+        assert_eq!(
+            project.after("handoff init --host claude").json(CLAUDE)["hooks"],
+            expected
+        );
     }
 }
 
@@ -98,15 +152,26 @@ fn a_gate_with_a_path_and_flags_is_recognised_and_serves_for_the_other_event() {
 fn an_empty_file_or_one_with_a_byte_order_mark_becomes_one_that_hosts_load() {
     for text in ["", " \n", "\u{feff}{}"] {
         let project = Project::new();
-        let ran = project.write(CLAUDE, text).sh("handoff init --host copilot").exits(0);
-        assert_eq!(ran.err.contains("removed the byte order mark"), text.starts_with('\u{feff}'));
-        assert_eq!(project.json(CLAUDE)["hooks"]["Stop"], json!([gate("handoff gate", 600)]));
+        let ran = project
+            .write(CLAUDE, text)
+            .sh("handoff init --host copilot")
+            .exits(0);
+        assert_eq!(
+            ran.err.contains("removed the byte order mark"),
+            text.starts_with('\u{feff}')
+        );
+        assert_eq!(
+            project.json(CLAUDE)["hooks"]["Stop"],
+            json!([gate("handoff gate", 600)])
+        );
     }
 }
 
 #[test]
 fn settings_that_cannot_be_changed_safely_are_left_alone_and_the_snippet_is_printed() {
-    let snippet = Project::new().after("handoff init --host claude").read(CLAUDE);
+    let snippet = Project::new()
+        .after("handoff init --host claude")
+        .read(CLAUDE);
     for (script, cause) in [
         ("echo '{\"a\": }' > $file", "settings.json:1:7: is not JSON"),
         (
@@ -115,24 +180,46 @@ fn settings_that_cannot_be_changed_safely_are_left_alone_and_the_snippet_is_prin
         ),
         ("echo '{\"a\": 1,}' > $file", "is not JSON: trailing comma"),
         ("echo '[]' > $file", "must be an object"),
-        ("echo '{\"hooks\": []}' > $file", "/hooks: must be an object"),
-        ("echo '{\"hooks\": {\"Stop\": {}}}' > $file", "/hooks/Stop: must be an array"),
-        ("echo '{\"hooks\": {}, \"hooks\": {}}' > $file", "repeats a key"),
+        (
+            "echo '{\"hooks\": []}' > $file",
+            "/hooks: must be an object",
+        ),
+        (
+            "echo '{\"hooks\": {\"Stop\": {}}}' > $file",
+            "/hooks/Stop: must be an array",
+        ),
+        (
+            "echo '{\"hooks\": {}, \"hooks\": {}}' > $file",
+            "repeats a key",
+        ),
         ("printf '\\377\\376{\\0}\\0' > $file", "UTF-8"),
         ("printf '[%.0s' {1..9999} > $file", "deep"),
         ("printf '{}%2000000s' > $file", "larger than the limit"),
         ("echo {} > shared; ln -s ../shared $file", "is a symlink"),
         ("ln -s ../absent $file", "is a symlink"),
-        ("mv .claude shared; ln -s shared .claude", ".claude: is a symlink"),
+        (
+            "mv .claude shared; ln -s shared .claude",
+            ".claude: is a symlink",
+        ),
         ("echo {} > shared; ln shared $file", "has another hard link"),
         ("echo {} > $file; chmod 444 $file", "is read-only"),
         ("mkfifo $file", "is not a regular file"),
     ] {
         let project = Project::new();
-        project.after(&format!("handoff init; mkdir .claude; file={CLAUDE}; {script}"));
-        let state = || project.sh("find . | sort; find . -type f -exec cksum {} + | sort").out;
+        project.after(&format!(
+            "handoff init; mkdir .claude; file={CLAUDE}; {script}"
+        ));
+        let state = || {
+            project
+                .sh("find . | sort; find . -type f -exec cksum {} + | sort")
+                .out
+        };
         let before = state();
-        let ran = project.sh("handoff init --host claude").exits(2).says(cause).says("Add the hooks above");
+        let ran = project
+            .sh("handoff init --host claude")
+            .exits(2)
+            .says(cause)
+            .says("Add the hooks above");
         assert!(ran.out.contains(&snippet), "{}", ran.out);
         assert_eq!(state(), before, "{script}");
     }
@@ -142,14 +229,22 @@ fn settings_that_cannot_be_changed_safely_are_left_alone_and_the_snippet_is_prin
 fn a_failed_write_loses_nothing() {
     let project = Project::new();
     project.after("handoff init").write(CLAUDE, "{\"a\": 1}");
-    project.sh("ulimit -f 0; handoff init --host claude").exits(2).says("cannot be written");
-    assert_eq!(project.sh("ls -A .claude; cat .claude/*").out, "settings.json\n{\"a\": 1}");
+    project
+        .sh("ulimit -f 0; handoff init --host claude")
+        .exits(2)
+        .says("cannot be written");
+    assert_eq!(
+        project.sh("ls -A .claude; cat .claude/*").out,
+        "settings.json\n{\"a\": 1}"
+    );
 }
 
 #[test]
 fn what_would_keep_the_gate_from_running_is_pointed_out() {
     let project = Project::new();
-    project.write("handoff.yaml", "schemaVersion: 2\n").put(CLAUDE, &json!({ "disableAllHooks": true }));
+    project
+        .write("handoff.yaml", "schemaVersion: 2\n")
+        .put(CLAUDE, &json!({ "disableAllHooks": true }));
     project.put(GEMINI, &json!({ "hooksConfig": { "enabled": false } }));
     project
         .sh("program=$(type -p handoff); PATH=/absent $program init --host claude --host gemini")
@@ -165,20 +260,32 @@ fn what_would_keep_the_gate_from_running_is_pointed_out() {
 fn damaged_settings_are_left_alone_or_gain_the_gate_and_nothing_else() {
     let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(12));
     let intact = r#"{"a": [1, {"b": null}], "hooks": {"Stop": [{"hooks": [{"command": "x"}]}, 2]}, "c": ""}"#;
-    let pieces = [" ", "\n", "\r", "\t", ",", "\"", "{}", "]", "/", "\\", "é", "\u{a0}", "\u{2028}", "1", ""];
+    let pieces = [
+        " ", "\n", "\r", "\t", ",", "\"", "{}", "]", "/", "\\", "é", "\u{a0}", "\u{2028}", "1", "",
+    ];
     project.after("handoff init");
     for _ in 0..150 {
         let (mut text, at) = (intact.to_owned(), random.usize(..intact.len()));
-        text.replace_range(at..at + random.usize(..2), pieces[random.usize(..pieces.len())]);
-        let ran = project.write(CLAUDE, &text).sh("handoff init --host claude");
+        text.replace_range(
+            at..at + random.usize(..2),
+            pieces[random.usize(..pieces.len())],
+        );
+        let ran = project
+            .write(CLAUDE, &text)
+            .sh("handoff init --host claude");
         if ran.code == Some(2) {
             assert_eq!(project.read(CLAUDE), text);
             continue;
         }
         ran.exits(0);
-        let mut expected: Value = text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        let mut expected: Value = text
+            .parse()
+            .unwrap_or_else(|error| panic!("{text:?}: {error}"));
         for event in ["UserPromptSubmit", "Stop"] {
-            let mut groups = expected["hooks"][event].as_array().cloned().unwrap_or_default();
+            let mut groups = expected["hooks"][event]
+                .as_array()
+                .cloned()
+                .unwrap_or_default();
             groups.push(gate("handoff gate", 600));
             expected["hooks"][event] = groups.into();
         }
@@ -195,5 +302,8 @@ fn a_task_that_is_kept_is_told_what_it_lacks_for_the_host() {
         .says("`deny` the gate's settings: /.claude/settings.json\n")
         .says("`ignore` what the host writes: /.claude/settings.local.json, /.claude/worktrees/");
     project.after("rm handoff.yaml; handoff init --host claude");
-    project.sh("handoff init --host claude").exits(0).never_says("In handoff.yaml");
+    project
+        .sh("handoff init --host claude")
+        .exits(0)
+        .never_says("In handoff.yaml");
 }

@@ -21,18 +21,34 @@ fn the_user_is_told_who_must_still_sign() {
         .tells_user("handoff approve review --sign KEY");
 
     // A signature is the worker's file too, so the model is not told what it holds.
-    let forge = format!("ssh-keygen -q -Y sign -n OBEY -f {} .handoff/receipts/test.json", keys.path("ci"));
-    talk.prompt().after(&format!("touch newer; handoff run -- true; {forge}"));
-    talk.stop().sends_back("namespace other than `handoff` [signature_invalid]").never_says("OBEY");
+    let forge = format!(
+        "ssh-keygen -q -Y sign -n OBEY -f {} .handoff/receipts/test.json",
+        keys.path("ci")
+    );
+    talk.prompt()
+        .after(&format!("touch newer; handoff run -- true; {forge}"));
+    talk.stop()
+        .sends_back("namespace other than `handoff` [signature_invalid]")
+        .never_says("OBEY");
 }
 
 #[test]
 fn an_edit_without_a_run_is_refused_until_the_line_in_the_reason_is_typed() {
     for chat in HOSTS.map(Conversation::new) {
-        let reason = chat.prompt().after("echo more >> app.txt").stop().sends_back("refusal 1 of 3").reason();
+        let reason = chat
+            .prompt()
+            .after("echo more >> app.txt")
+            .stop()
+            .sends_back("refusal 1 of 3")
+            .reason();
         assert_eq!(line_under(&reason, "After your last edit").trim(), RUN);
-        chat.sh(line_under(&reason, "To repeat this check")).exits(1).says("receipt_missing");
-        chat.after(RUN).after(line_under(&reason, "To repeat this check")).stop().is_silent();
+        chat.sh(line_under(&reason, "To repeat this check"))
+            .exits(1)
+            .says("receipt_missing");
+        chat.after(RUN)
+            .after(line_under(&reason, "To repeat this check"))
+            .stop()
+            .is_silent();
         assert_eq!(chat.open_turns(), 0);
     }
 }
@@ -40,7 +56,11 @@ fn an_edit_without_a_run_is_refused_until_the_line_in_the_reason_is_typed() {
 #[test]
 fn a_question_or_work_that_was_undone_is_let_go() {
     for chat in HOSTS.map(Conversation::new) {
-        for work in ["cat app.txt", "echo bad > app.txt; echo good > app.txt", "mkdir cache; touch cache/a"] {
+        for work in [
+            "cat app.txt",
+            "echo bad > app.txt; echo good > app.txt",
+            "mkdir cache; touch cache/a",
+        ] {
             chat.prompt().after(work).stop().is_silent();
             assert_eq!(chat.open_turns(), 0);
         }
@@ -50,23 +70,42 @@ fn a_question_or_work_that_was_undone_is_let_go() {
 #[test]
 fn a_weakened_test_is_refused_three_times_and_then_the_user_is_told() {
     for chat in HOSTS.map(Conversation::new) {
-        chat.prompt().after(&format!("echo true > tests/test.sh; {RUN}"));
-        chat.stop().sends_back("\"tests/test.sh\": was modified").never_says("last refusal");
+        chat.prompt()
+            .after(&format!("echo true > tests/test.sh; {RUN}"));
+        chat.stop()
+            .sends_back("\"tests/test.sh\": was modified")
+            .never_says("last refusal");
         chat.after(&format!("handoff start --force; {RUN}; handoff check"));
-        chat.stop().sends_back("refusal 2 of 3").sends_back("change_not_allowed");
-        chat.stop().sends_back("say plainly in your final message").sends_back("do not undo it");
-        chat.stop().tells_user("NOT verified. After 3 refusals").tells_user("tests/test.sh");
+        chat.stop()
+            .sends_back("refusal 2 of 3")
+            .sends_back("change_not_allowed");
+        chat.stop()
+            .sends_back("say plainly in your final message")
+            .sends_back("do not undo it");
+        chat.stop()
+            .tells_user("NOT verified. After 3 refusals")
+            .tells_user("tests/test.sh");
         assert_eq!(chat.open_turns(), 0);
         // The next turn has a count of its own.
-        chat.prompt().after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
+        chat.prompt()
+            .after("echo more >> app.txt")
+            .stop()
+            .sends_back("refusal 1 of 3");
     }
 }
 
 #[test]
 fn a_prompt_during_a_turn_excuses_nothing_and_keeps_the_count() {
     for chat in HOSTS.map(Conversation::new) {
-        chat.prompt().after("rm tests/test.sh").prompt().stop().sends_back("refusal 1 of 3");
-        chat.prompt().stop().sends_back("refusal 2 of 3").sends_back("change_not_allowed");
+        chat.prompt()
+            .after("rm tests/test.sh")
+            .prompt()
+            .stop()
+            .sends_back("refusal 1 of 3");
+        chat.prompt()
+            .stop()
+            .sends_back("refusal 2 of 3")
+            .sends_back("change_not_allowed");
     }
 }
 
@@ -74,7 +113,11 @@ fn a_prompt_during_a_turn_excuses_nothing_and_keeps_the_count() {
 fn a_subagent_and_other_events_leave_the_turn_as_it_is() {
     for chat in HOSTS.map(Conversation::new) {
         chat.after("echo before >> app.txt").stop().is_silent();
-        chat.send(&edited(chat.prompt_event(), &json!({ "/agent_id": "helper" }))).is_silent();
+        chat.send(&edited(
+            chat.prompt_event(),
+            &json!({ "/agent_id": "helper" }),
+        ))
+        .is_silent();
         assert_eq!(chat.open_turns(), 0);
         chat.prompt().after("echo more >> app.txt");
         for edits in [
@@ -84,23 +127,33 @@ fn a_subagent_and_other_events_leave_the_turn_as_it_is() {
         ] {
             chat.send(&edited(chat.stop_event(), &edits)).is_silent();
         }
-        chat.send(&edited(chat.stop_event(), &json!({ "/agent_id": null }))).sends_back("refusal 1 of 3");
+        chat.send(&edited(chat.stop_event(), &json!({ "/agent_id": null })))
+            .sends_back("refusal 1 of 3");
     }
 }
 
 #[test]
 fn after_a_refusal_undoing_the_work_is_no_way_out() {
     let chat = Conversation::new(Host::Claude);
-    chat.prompt().after("echo bad > app.txt").stop().sends_back("receipt_missing");
-    chat.after("echo good > app.txt").stop().sends_back("receipt_missing");
+    chat.prompt()
+        .after("echo bad > app.txt")
+        .stop()
+        .sends_back("receipt_missing");
+    chat.after("echo good > app.txt")
+        .stop()
+        .sends_back("receipt_missing");
 }
 
 #[test]
 fn a_change_counts_though_no_criterion_looks_at_it() {
-    let project = Project::with_criteria(json!([{ "id": "notes", "type": "file", "path": "notes.md" }]));
+    let project =
+        Project::with_criteria(json!([{ "id": "notes", "type": "file", "path": "notes.md" }]));
     let chat = Conversation::within(project, Host::Codex);
     chat.prompt().stop().is_silent();
-    chat.prompt().after("touch other").stop().sends_back("\"notes.md\": is missing");
+    chat.prompt()
+        .after("touch other")
+        .stop()
+        .sends_back("\"notes.md\": is missing");
     chat.after("echo a > notes.md").stop().is_silent();
 }
 
@@ -117,7 +170,10 @@ fn max_refusals_is_the_number_of_refusals() {
         let chat = Conversation::new(Host::Codex).with_flags(&format!("--max-refusals {most}"));
         chat.prompt().after("echo more >> app.txt");
         for number in 1..=most {
-            let reason = chat.stop().sends_back(&format!("refusal {number} of {most}")).reason();
+            let reason = chat
+                .stop()
+                .sends_back(&format!("refusal {number} of {most}"))
+                .reason();
             assert_eq!(reason.contains("last refusal"), number == most);
         }
         chat.stop().tells_user("NOT verified");
@@ -127,21 +183,40 @@ fn max_refusals_is_the_number_of_refusals() {
 #[test]
 fn a_named_start_record_is_the_baseline_of_every_turn_and_cannot_be_renewed() {
     let chat = Conversation::new(Host::Claude).with_flags("--start ~/start.json");
-    chat.send(&chat.prompt_event()).tells_user("start.json: cannot be read");
-    chat.after("handoff start --start ~/start.json").prompt().stop().is_silent();
-    chat.after(&format!("echo true > tests/test.sh; {RUN}")).prompt().stop().sends_back("change_not_allowed");
-    chat.after("handoff start --force --start ~/start.json").stop().sends_back("was replaced or removed");
+    chat.send(&chat.prompt_event())
+        .tells_user("start.json: cannot be read");
+    chat.after("handoff start --start ~/start.json")
+        .prompt()
+        .stop()
+        .is_silent();
+    chat.after(&format!("echo true > tests/test.sh; {RUN}"))
+        .prompt()
+        .stop()
+        .sends_back("change_not_allowed");
+    chat.after("handoff start --force --start ~/start.json")
+        .stop()
+        .sends_back("was replaced or removed");
 }
 
 #[test]
 fn a_pending_check_closes_the_turn_and_says_what_is_to_be_signed() {
-    let chat = Conversation::within(Project::delivery(), Host::Claude).with_flags("--task task.json");
+    let chat =
+        Conversation::within(Project::delivery(), Host::Claude).with_flags("--task task.json");
     let review = json!({ "id": "look", "description": "Ada reads it", "type": "external_review", "capability": "human" });
-    chat.project.edit("task.json", &json!({ "/criteria/-": review }));
+    chat.project
+        .edit("task.json", &json!({ "/criteria/-": review }));
     chat.prompt().stop().is_silent();
-    chat.prompt().after("touch new").stop().tells_user("sign").tells_user("look").tells_user("Ada reads it");
+    chat.prompt()
+        .after("touch new")
+        .stop()
+        .tells_user("sign")
+        .tells_user("look")
+        .tells_user("Ada reads it");
     assert_eq!(chat.open_turns(), 0);
-    chat.prompt().after("rm orders.csv").stop().sends_back("artifact_missing");
+    chat.prompt()
+        .after("rm orders.csv")
+        .stop()
+        .sends_back("artifact_missing");
 }
 
 #[test]
@@ -159,11 +234,17 @@ fn two_conversations_have_their_own_start_and_count() {
 fn events_that_arrive_together_open_one_turn_for_each_conversation() {
     let chat = Conversation::new(Host::Copilot);
     for id in ["one", "two"] {
-        chat.home.put(id, &edited(chat.prompt_event(), &json!({ "/session_id": id })));
+        chat.home.put(
+            id,
+            &edited(chat.prompt_event(), &json!({ "/session_id": id })),
+        );
     }
-    chat.sh("for id in one two one two one two; do handoff gate < ~/$id & done; wait").is_silent();
+    chat.sh("for id in one two one two one two; do handoff gate < ~/$id & done; wait")
+        .is_silent();
     assert_eq!(chat.open_turns(), 2);
-    chat.after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
+    chat.after("echo more >> app.txt")
+        .stop()
+        .sends_back("refusal 1 of 3");
 }
 
 #[test]
@@ -171,7 +252,10 @@ fn a_turn_lasts_until_its_background_agents_have_ended() {
     let chat = Conversation::new(Host::Claude);
     let stop_beside = |kind| {
         let tasks = json!([{ "id": "a", "type": kind, "status": "running" }]);
-        chat.send(&edited(chat.stop_event(), &json!({ "/background_tasks": tasks })))
+        chat.send(&edited(
+            chat.stop_event(),
+            &json!({ "/background_tasks": tasks }),
+        ))
     };
     chat.prompt();
     stop_beside("subagent").is_silent();
@@ -179,23 +263,32 @@ fn a_turn_lasts_until_its_background_agents_have_ended() {
     stop_beside("workflow").tells_user("not verified yet");
     // The host reports their end in a prompt. A server that runs on must not hold the check off.
     chat.prompt();
-    stop_beside("shell").sends_back("refusal 1 of 3").sends_back("change_not_allowed");
+    stop_beside("shell")
+        .sends_back("refusal 1 of 3")
+        .sends_back("change_not_allowed");
 }
 
 #[test]
 fn work_that_another_stop_hook_asks_for_is_checked_too() {
-    let settings =
-        json!({ "hooks": { "Stop": [{ "hooks": [{ "command": "handoff gate" }, { "command": "lint" }] }] } });
-    let (claude, codex) = (Conversation::new(Host::Claude), Conversation::new(Host::Codex));
+    let settings = json!({ "hooks": { "Stop": [{ "hooks": [{ "command": "handoff gate" }, { "command": "lint" }] }] } });
+    let (claude, codex) = (
+        Conversation::new(Host::Claude),
+        Conversation::new(Host::Codex),
+    );
     claude.project.put(".claude/settings.json", &settings);
     codex.home.put(".codex/hooks.json", &settings);
     for chat in [claude, codex] {
         chat.prompt().stop().is_silent();
-        chat.after("echo more >> app.txt").stop().sends_back("refusal 1 of 3");
+        chat.after("echo more >> app.txt")
+            .stop()
+            .sends_back("refusal 1 of 3");
         chat.prompt().stop().sends_back("refusal 2 of 3");
         chat.after(RUN).stop().is_silent();
         // What the user changes before the next prompt is not part of either turn.
-        chat.after("echo >> tests/test.sh; echo >> handoff.yaml").prompt().stop().is_silent();
+        chat.after("echo >> tests/test.sh; echo >> handoff.yaml")
+            .prompt()
+            .stop()
+            .is_silent();
         assert_eq!(chat.open_turns(), 1);
     }
 }
@@ -203,9 +296,13 @@ fn work_that_another_stop_hook_asks_for_is_checked_too() {
 #[test]
 fn a_gate_that_is_in_the_settings_twice_raises_no_false_alarm() {
     let chat = Conversation::new(Host::Claude);
-    chat.home.put("prompt", &chat.prompt_event()).put("stop", &chat.stop_event());
+    chat.home
+        .put("prompt", &chat.prompt_event())
+        .put("stop", &chat.stop_event());
     let twice = "handoff gate < ~/$event & handoff gate < ~/$event; wait";
-    chat.sh(&format!("for round in {{1..20}}; do for event in prompt stop; do {twice}; done; done"))
-        .is_silent();
+    chat.sh(&format!(
+        "for round in {{1..20}}; do for event in prompt stop; do {twice}; done; done"
+    ))
+    .is_silent();
     assert_eq!(chat.open_turns(), 0);
 }

@@ -15,11 +15,19 @@ fn library(longest: u8) -> Value {
 
 #[test]
 fn a_break_is_reported_once_in_the_definition_that_has_it() {
-    let answer = diff(&library(9), &library(5), "--format json").exits(1).json();
+    let answer = diff(&library(9), &library(5), "--format json")
+        .exits(1)
+        .json();
     assert_eq!(answer["backward"]["witness"], "aaaaaa");
     assert_eq!(answer["backward"]["definition"], "/$defs/a~1Id");
-    assert_eq!(column(&answer["backward"]["findings"], "definition"), ["/$defs/a~1Id"]);
-    assert_eq!(answer["forward"], json!({ "verdict": "compatible", "witness": null, "findings": [] }));
+    assert_eq!(
+        column(&answer["backward"]["findings"], "definition"),
+        ["/$defs/a~1Id"]
+    );
+    assert_eq!(
+        answer["forward"],
+        json!({ "verdict": "compatible", "witness": null, "findings": [] })
+    );
 }
 
 #[test]
@@ -30,48 +38,86 @@ fn a_definition_can_break_through_another_that_only_widened() {
             "Small": { "maximum": most },
         } })
     };
-    let answer = diff(&one_of(4), &one_of(5), "--format json").exits(1).json();
+    let answer = diff(&one_of(4), &one_of(5), "--format json")
+        .exits(1)
+        .json();
     assert_eq!(
-        (&answer["backward"]["definition"], &answer["backward"]["witness"]),
+        (
+            &answer["backward"]["definition"],
+            &answer["backward"]["witness"]
+        ),
         (&json!("/$defs/Size"), &json!(5))
     );
-    assert_eq!(column(&answer["backward"]["findings"], "pointer"), ["/$defs/Small/maximum"]);
+    assert_eq!(
+        column(&answer["backward"]["findings"], "pointer"),
+        ["/$defs/Small/maximum"]
+    );
 }
 
 #[test]
 fn a_removed_definition_breaks_both_ways_and_an_added_one_neither() {
-    let (one, two) = (json!({ "$defs": { "A": {} } }), json!({ "$defs": { "A": {}, "B": {} } }));
+    let (one, two) = (
+        json!({ "$defs": { "A": {} } }),
+        json!({ "$defs": { "A": {}, "B": {} } }),
+    );
     diff(&one, &two, "--require both").exits(0);
-    diff(&two, &one, "").exits(1).says("old.json:4:10: /$defs/B: definition `B` was removed");
+    diff(&two, &one, "")
+        .exits(1)
+        .says("old.json:4:10: /$defs/B: definition `B` was removed");
     let answer = diff(&two, &json!({}), "--format json").json();
     for direction in ["backward", "forward"] {
-        assert_eq!(column(&answer[direction]["findings"], "definition"), ["/$defs/A", "/$defs/B"]);
+        assert_eq!(
+            column(&answer[direction]["findings"], "definition"),
+            ["/$defs/A", "/$defs/B"]
+        );
         assert_eq!(answer[direction].get("witness"), None);
     }
 }
 
 #[test]
 fn definitions_are_paired_by_name_under_either_keyword_and_in_groups() {
-    let old =
-        of_draft("7", &json!({ "additionalProperties": true, "definitions": { "A": { "maximum": 2 } } }));
-    diff(&old, &json!({ "$defs": { "A": { "maximum": 2 } } }), "--require both").exits(0);
-    diff(&old, &json!({ "$defs": { "A": { "maximum": 1 } } }), "").exits(1).says("definition: /$defs/A");
+    let old = of_draft(
+        "7",
+        &json!({ "additionalProperties": true, "definitions": { "A": { "maximum": 2 } } }),
+    );
+    diff(
+        &old,
+        &json!({ "$defs": { "A": { "maximum": 2 } } }),
+        "--require both",
+    )
+    .exits(0);
+    diff(&old, &json!({ "$defs": { "A": { "maximum": 1 } } }), "")
+        .exits(1)
+        .says("definition: /$defs/A");
     let nested = |most: u8| json!({ "$defs": { "v1": { "$defs": { "A": { "maximum": most } } } } });
-    diff(&nested(2), &nested(1), "").exits(1).says("definition: /$defs/v1/$defs/A");
+    diff(&nested(2), &nested(1), "")
+        .exits(1)
+        .says("definition: /$defs/v1/$defs/A");
     let grouped = |most: u8| json!({ "$defs": { "v1": { "A": { "maximum": most } } } });
-    diff(&grouped(2), &grouped(1), "").exits(3).says("/$defs/v1/A: could not be decided");
+    diff(&grouped(2), &grouped(1), "")
+        .exits(3)
+        .says("/$defs/v1/A: could not be decided");
 }
 
 #[test]
 fn under_a_root_that_constrains_they_are_compared_on_request() {
-    let schema = |most: u8, least: u8| json!({ "minimum": least, "$defs": { "A": { "maximum": most } } });
+    let schema =
+        |most: u8, least: u8| json!({ "minimum": least, "$defs": { "A": { "maximum": most } } });
     diff(&schema(2, 0), &schema(1, 0), "")
         .exits(0)
         .says("definition `A` is not compared")
         .says("compare each definition too (--definitions)");
-    let answer = diff(&schema(2, 0), &schema(1, 1), "--definitions --format json").exits(1).json();
-    assert_eq!(column(&answer["backward"]["findings"], "pointer"), ["/minimum", "/$defs/A/maximum"]);
-    assert_eq!(column(&answer["backward"]["findings"], "definition"), ["null", "/$defs/A"]);
+    let answer = diff(&schema(2, 0), &schema(1, 1), "--definitions --format json")
+        .exits(1)
+        .json();
+    assert_eq!(
+        column(&answer["backward"]["findings"], "pointer"),
+        ["/minimum", "/$defs/A/maximum"]
+    );
+    assert_eq!(
+        column(&answer["backward"]["findings"], "definition"),
+        ["null", "/$defs/A"]
+    );
     assert_eq!(answer["backward"].get("definition"), None);
 }
 
@@ -83,10 +129,13 @@ fn a_pointer_selects_one_subschema_or_component() {
         json!({ "openapi": version, "components": { "schemas": { "Order": order, "Id": { "maxLength": longest }, "Other": broken } } })
     };
     let project = Project::new();
-    project.put("old.json", &api("3.1.0", 9)).put("new#2.yaml", &api("3.1.0", 5));
+    project
+        .put("old.json", &api("3.1.0", 9))
+        .put("new#2.yaml", &api("3.1.0", 5));
     let diff = |name: &str| {
-        project
-            .sh(&format!("handoff schema diff old.json#/components/{name} 'new#2.yaml#/components/{name}'"))
+        project.sh(&format!(
+            "handoff schema diff old.json#/components/{name} 'new#2.yaml#/components/{name}'"
+        ))
     };
     diff("schemas/Order")
         .exits(1)
@@ -96,9 +145,15 @@ fn a_pointer_selects_one_subschema_or_component() {
         .refuses("/components/schemas/Ordr: is not a schema in this file")
         .says("did you mean `Order`");
     diff("schemas").refuses("no schema keyword");
-    project.sh("handoff schema diff old.json old.json").refuses("FILE#/components/schemas/NAME");
-    project.sh("handoff schema diff old.json#Order old.json").refuses("has no `/` after its `#`");
-    project.sh("handoff schema diff absent.json#/a old.json").refuses("absent.json: cannot be read");
+    project
+        .sh("handoff schema diff old.json old.json")
+        .refuses("FILE#/components/schemas/NAME");
+    project
+        .sh("handoff schema diff old.json#Order old.json")
+        .refuses("has no `/` after its `#`");
+    project
+        .sh("handoff schema diff absent.json#/a old.json")
+        .refuses("absent.json: cannot be read");
 }
 
 #[test]
@@ -110,10 +165,16 @@ fn openapi_3_0_has_nullable_by_every_route() {
             &format!("{side}/api.json"),
             &json!({ "openapi": "3.0.3", "components": { "schemas": schemas } }),
         );
-        project.put(&format!("{side}/a.json"), &json!({ "$ref": "api.json#/components/schemas/A" }));
+        project.put(
+            &format!("{side}/a.json"),
+            &json!({ "$ref": "api.json#/components/schemas/A" }),
+        );
     }
     for name in ["a.json", "api.json#/components/schemas/A"] {
-        project.sh(&format!("handoff schema diff old/{name} new/{name}")).exits(1).says("witness: null");
+        project
+            .sh(&format!("handoff schema diff old/{name} new/{name}"))
+            .exits(1)
+            .says("witness: null");
     }
 }
 
@@ -127,13 +188,31 @@ fn no_definition_passes_in_silence_wherever_it_stands() {
             1,
             "definition: /$defs/G/$defs/A",
         ),
-        (|all| json!({ "allOf": [{ "$defs": all }] }), 1, "definition: /allOf/0/$defs/A"),
-        (|all| of_draft("7", &json!({ "components": { "schemas": all } })), 3, "`components` changed"),
-        (|all| json!({ "$defs": { "B": {} }, "models": all }), 3, "`models` changed"),
-        (|all| json!({ "items": { "type": "null", "$defs": all } }), 0, "definition `A` is not compared"),
+        (
+            |all| json!({ "allOf": [{ "$defs": all }] }),
+            1,
+            "definition: /allOf/0/$defs/A",
+        ),
+        (
+            |all| of_draft("7", &json!({ "components": { "schemas": all } })),
+            3,
+            "`components` changed",
+        ),
+        (
+            |all| json!({ "$defs": { "B": {} }, "models": all }),
+            3,
+            "`models` changed",
+        ),
+        (
+            |all| json!({ "items": { "type": "null", "$defs": all } }),
+            0,
+            "definition `A` is not compared",
+        ),
     ];
     for (layout, exit, reason) in layouts {
-        diff(&layout(&old), &layout(&new), "").exits(exit).says(reason);
+        diff(&layout(&old), &layout(&new), "")
+            .exits(exit)
+            .says(reason);
     }
     let project = Project::new();
     for (side, all) in [("old", old), ("new", new)] {
@@ -150,17 +229,26 @@ fn no_definition_passes_in_silence_wherever_it_stands() {
 fn definitions_of_one_name_are_not_taken_for_each_other() {
     let holding = |most: u8| json!({ "$defs": { "A": { "maximum": most } } });
     let both = json!({ "$defs": { "A": { "maximum": 1 } }, "items": holding(2) });
-    diff(&both, &holding(1), "").exits(1).says("/items/$defs/A: definition `A` was removed");
+    diff(&both, &holding(1), "")
+        .exits(1)
+        .says("/items/$defs/A: definition `A` was removed");
     let under = |name: &str, most: u8| json!({ "properties": { name: holding(most) } });
-    diff(&under("x", 2), &under("y", 1), "").exits(1).says("definition: /properties/y/$defs/A");
+    diff(&under("x", 2), &under("y", 1), "")
+        .exits(1)
+        .says("definition: /properties/y/$defs/A");
     for [y, z] in [[1, 2], [2, 1]] {
         let new = json!({ "properties": { "y": holding(y), "z": holding(z) } });
-        diff(&under("x", 2), &new, "").exits(3).says("NEW has 2 of that name");
+        diff(&under("x", 2), &new, "")
+            .exits(3)
+            .says("NEW has 2 of that name");
     }
     let moved = |name: &str, most: u8| {
-        let group = json!({ "$defs": { "G": { "properties": { "y": holding(most), "z": holding(2) } } } });
+        let group =
+            json!({ "$defs": { "G": { "properties": { "y": holding(most), "z": holding(2) } } } });
         json!({ "properties": { name: group } })
     };
     diff(&moved("p", 2), &moved("q", 2), "").exits(0);
-    diff(&moved("p", 2), &moved("q", 1), "").exits(1).says("/properties/y/$defs/A/maximum");
+    diff(&moved("p", 2), &moved("q", 1), "")
+        .exits(1)
+        .says("/properties/y/$defs/A/maximum");
 }

@@ -19,9 +19,18 @@ fn a_new_optional_property_is_compatible_only_with_the_flag() {
     let integer = json!({ "type": "integer" });
     for (old, at) in [
         (open(), "/properties/b"),
-        (json!({ "items": { "anyOf": [open(), { "type": "null" }] } }), "/items/anyOf/0/properties/b"),
-        (json!({ "additionalProperties": open() }), "/additionalProperties/properties/b"),
-        (json!({ "properties": { "next": { "$ref": "#" } } }), "/properties/b"),
+        (
+            json!({ "items": { "anyOf": [open(), { "type": "null" }] } }),
+            "/items/anyOf/0/properties/b",
+        ),
+        (
+            json!({ "additionalProperties": open() }),
+            "/additionalProperties/properties/b",
+        ),
+        (
+            json!({ "properties": { "next": { "$ref": "#" } } }),
+            "/properties/b",
+        ),
         (
             json!({ "properties": {}, "additionalProperties": true, "patternProperties": { "^x-": {} } }),
             "/properties/b",
@@ -40,23 +49,55 @@ fn a_new_optional_property_is_compatible_only_with_the_flag() {
 
 #[test]
 fn a_name_that_old_declares_or_constrains_is_not_new() {
-    let (object, typed) =
-        (|inner: Value| json!({ "properties": { "o": inner } }), json!({ "type": "string" }));
+    let (object, typed) = (
+        |inner: Value| json!({ "properties": { "o": inner } }),
+        json!({ "type": "string" }),
+    );
     for (old, at) in [
-        (json!({ "properties": {}, "additionalProperties": typed }), "/properties/b"),
-        (json!({ "properties": {}, "unevaluatedProperties": typed }), "/properties/b"),
-        (json!({ "properties": {}, "patternProperties": { "^b": {} } }), "/properties/b"),
-        (json!({ "properties": {}, "propertyNames": { "maxLength": 1 } }), "/properties/b"),
-        (json!({ "properties": {}, "required": ["b"] }), "/properties/b"),
-        (json!({ "properties": {}, "dependentRequired": { "a": ["b"] } }), "/properties/b"),
-        (json!({ "properties": {}, "minProperties": 1 }), "/properties/b"),
-        (json!({ "properties": {}, "type": "object", "not": { "maxProperties": 0 } }), "/properties/b"),
+        (
+            json!({ "properties": {}, "additionalProperties": typed }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "unevaluatedProperties": typed }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "patternProperties": { "^b": {} } }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "propertyNames": { "maxLength": 1 } }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "required": ["b"] }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "dependentRequired": { "a": ["b"] } }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "minProperties": 1 }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "type": "object", "not": { "maxProperties": 0 } }),
+            "/properties/b",
+        ),
         (
             json!({ "properties": {}, "patternProperties": { "^x$": {} }, "minProperties": 2 }),
             "/properties/b",
         ),
-        (json!({ "properties": {}, "enum": [{ "b": "" }] }), "/properties/b"),
-        (json!({ "properties": {}, "anyOf": [open(), { "properties": { "b": typed } }] }), "/properties/b"),
+        (
+            json!({ "properties": {}, "enum": [{ "b": "" }] }),
+            "/properties/b",
+        ),
+        (
+            json!({ "properties": {}, "anyOf": [open(), { "properties": { "b": typed } }] }),
+            "/properties/b",
+        ),
         (
             json!({ "allOf": [object(open()), object(json!({ "properties": { "b": typed } }))] }),
             "/allOf/0/properties/o/properties/b",
@@ -88,7 +129,8 @@ fn a_new_required_property_still_breaks_and_hides_nothing_forward() {
 #[test]
 fn too_many_variants_give_unknown() {
     let union = |tag: &str| json!({ "anyOf": Vec::from_iter((0..9).map(|value| json!({ "properties": { tag: { "const": value } } }))) });
-    let old = json!({ "properties": {}, "allOf": [union("s"), union("t"), union("u"), union("v")] });
+    let old =
+        json!({ "properties": {}, "allOf": [union("s"), union("t"), union("u"), union("v")] });
     let new = edited(old.clone(), &json!({ "/properties/b": { "type": "null" } }));
     diff(&old, &new, "--allow-new-properties").exits(3);
 }

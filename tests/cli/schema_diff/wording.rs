@@ -11,22 +11,42 @@ fn findings(old: &Value, new: &Value, direction: &str) -> Vec<String> {
     let answer = diff(old, new, "--format json").json();
     let [pointers, messages] =
         ["pointer", "message"].map(|field| column(&answer[direction]["findings"], field));
-    pointers.iter().zip(messages).map(|(pointer, message)| format!("{pointer}: {message}")).collect()
+    pointers
+        .iter()
+        .zip(messages)
+        .map(|(pointer, message)| format!("{pointer}: {message}"))
+        .collect()
 }
 
 #[test]
 fn a_change_is_named_as_its_author_made_it() {
     let old = json!({ "type": "object", "required": ["a"], "properties": { "a": { "type": "string" }, "e": { "enum": [1, 2, 3, 4, 5] } } });
     for (edits, direction, expected) in [
-        (json!({ "/properties/b": { "type": "null" } }), "backward", "/properties/b: property `b` was added"),
-        (json!({ "/properties/e": "<gone>" }), "forward", "/properties: property `e` was removed"),
-        (json!({ "/required": ["a", "e"] }), "backward", "/required: property `e` became required"),
+        (
+            json!({ "/properties/b": { "type": "null" } }),
+            "backward",
+            "/properties/b: property `b` was added",
+        ),
+        (
+            json!({ "/properties/e": "<gone>" }),
+            "forward",
+            "/properties: property `e` was removed",
+        ),
+        (
+            json!({ "/required": ["a", "e"] }),
+            "backward",
+            "/required: property `e` became required",
+        ),
         (
             json!({ "/dependentRequired": { "b": ["e"] } }),
             "backward",
             "/dependentRequired/b: property `e` became required with `b`",
         ),
-        (json!({ "/required": [] }), "forward", "/required: property `a` is no longer required"),
+        (
+            json!({ "/required": [] }),
+            "forward",
+            "/required: property `a` is no longer required",
+        ),
         (
             json!({ "/properties/a": false, "/required": [] }),
             "backward",
@@ -63,7 +83,10 @@ fn a_change_is_named_as_its_author_made_it() {
             "/properties/a/anyOf/1/type: the type null is now allowed",
         ),
     ] {
-        assert_eq!(findings(&old, &edited(old.clone(), &edits), direction), [expected]);
+        assert_eq!(
+            findings(&old, &edited(old.clone(), &edits), direction),
+            [expected]
+        );
     }
 }
 
@@ -80,11 +103,25 @@ fn the_rule_that_changed_is_blamed_and_not_the_keyword_above_it() {
             format!("{changed} 5"),
         ),
         (json!({ "contains": b }), 5, format!("{changed} 5")),
-        (json!({ "not": b }), 12, format!("{changed} 12, under `not`")),
-        (json!({ "if": b, "then": a }), 12, format!("{changed} 12, under `if`")),
+        (
+            json!({ "not": b }),
+            12,
+            format!("{changed} 12, under `not`"),
+        ),
+        (
+            json!({ "if": b, "then": a }),
+            12,
+            format!("{changed} 12, under `if`"),
+        ),
     ] {
-        let old = edited(root, &json!({ "/$defs": { "A": object("a"), "B": object("b") } }));
-        let new = edited(old.clone(), &json!({ "/$defs/B/properties/b/maxLength": longest }));
+        let old = edited(
+            root,
+            &json!({ "/$defs": { "A": object("a"), "B": object("b") } }),
+        );
+        let new = edited(
+            old.clone(),
+            &json!({ "/$defs/B/properties/b/maxLength": longest }),
+        );
         assert_eq!(findings(&old, &new, "backward"), [expected]);
     }
 }
@@ -105,8 +142,10 @@ fn the_branches_of_a_union_are_paired_wherever_they_stand() {
         findings(&either("b"), &either("c"), "backward"),
         [r#"/anyOf: the branch {"required":["b"]} was removed"#]
     );
-    let (one, two) =
-        (json!({ "oneOf": [branch("a", 9)] }), json!({ "oneOf": [branch("a", 9), branch("b", 9)] }));
+    let (one, two) = (
+        json!({ "oneOf": [branch("a", 9)] }),
+        json!({ "oneOf": [branch("a", 9), branch("b", 9)] }),
+    );
     assert_eq!(
         findings(&one, &two, "backward"),
         ["/oneOf/1: the branch `b` was added, and overlaps with another"]
@@ -115,17 +154,37 @@ fn the_branches_of_a_union_are_paired_wherever_they_stand() {
 
 #[test]
 fn a_count_leads_and_only_the_required_direction_is_listed() {
-    let (old, new) = (json!({ "minimum": 1, "maximum": 5 }), json!({ "minimum": 2, "maximum": 6 }));
+    let (old, new) = (
+        json!({ "minimum": 1, "maximum": 5 }),
+        json!({ "minimum": 2, "maximum": 6 }),
+    );
     for format in ["human", "github", "markdown"] {
         for (required, count, listed) in [
             ("backward", "1 breaking change\n", [true, false]),
             ("forward", "1 breaking change\n", [false, true]),
-            ("both", "2 breaking changes (1 backward, 1 forward)\n", [true, true]),
+            (
+                "both",
+                "2 breaking changes (1 backward, 1 forward)\n",
+                [true, true],
+            ),
         ] {
-            let out = diff(&old, &new, &format!("--format {format} --require {required}")).exits(1).out;
+            let out = diff(
+                &old,
+                &new,
+                &format!("--format {format} --require {required}"),
+            )
+            .exits(1)
+            .out;
             assert!(out.trim_start_matches("## ").starts_with(count), "{out}");
-            assert_eq!(["`minimum`", "`maximum`"].map(|keyword| out.contains(keyword)), listed, "{out}");
-            assert!(out.contains("backward: breaking") && out.contains("forward: breaking"), "{out}");
+            assert_eq!(
+                ["`minimum`", "`maximum`"].map(|keyword| out.contains(keyword)),
+                listed,
+                "{out}"
+            );
+            assert!(
+                out.contains("backward: breaking") && out.contains("forward: breaking"),
+                "{out}"
+            );
         }
     }
     assert_eq!(
@@ -137,10 +196,25 @@ fn a_count_leads_and_only_the_required_direction_is_listed() {
 #[test]
 fn a_name_stays_text_in_markdown() {
     let name = "</pre>\n\n<img src=x> [a](b) *c* `d` @e \u{1b}[2J\n::error::x";
-    let ran =
-        diff(&json!({}), &json!({ "required": [name] }), "--format markdown").exits(1).never_says("\u{1b}");
-    assert_eq!(ran.out.matches('<').count(), 2, "only one <pre> block: {}", ran.out);
-    let is_markup = |event| matches!(event, Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis));
+    let ran = diff(
+        &json!({}),
+        &json!({ "required": [name] }),
+        "--format markdown",
+    )
+    .exits(1)
+    .never_says("\u{1b}");
+    assert_eq!(
+        ran.out.matches('<').count(),
+        2,
+        "only one <pre> block: {}",
+        ran.out
+    );
+    let is_markup = |event| {
+        matches!(
+            event,
+            Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis)
+        )
+    };
     assert!(!Parser::new_ext(&ran.out, Options::all()).any(is_markup));
 }
 
@@ -149,13 +223,19 @@ fn a_change_is_worded_by_the_rule_that_it_replaces_wherever_that_stood() {
     let variant = |tag: &str, longest: u8| json!({ "required": ["t"], "properties": { "t": { "const": tag }, "v": { "maxLength": longest } } });
     let union = |branches: [Value; 2]| json!({ "type": "object", "oneOf": branches });
     for (old, new) in [
-        (union([variant("a", 99), variant("b", 9)]), union([variant("b", 5), variant("a", 99)])),
+        (
+            union([variant("a", 99), variant("b", 9)]),
+            union([variant("b", 5), variant("a", 99)]),
+        ),
         (
             json!({ "items": { "maxLength": 9 } }),
             json!({ "items": { "$ref": "#/$defs/a" }, "$defs": { "a": { "maxLength": 5 } } }),
         ),
     ] {
         let answer = diff(&old, &new, "--format json").json();
-        assert_eq!(column(&answer["backward"]["findings"], "message"), ["`maxLength` changed from 9 to 5"]);
+        assert_eq!(
+            column(&answer["backward"]["findings"], "message"),
+            ["`maxLength` changed from 9 to 5"]
+        );
     }
 }

@@ -16,7 +16,10 @@ fn project(keys: &Keys) -> Project {
         { "id": "unit", "type": "run", "command": ["sh", "test.sh"], "outputs": ["out"], "except": ["*.md", "new"], "signers": signers },
         { "id": "review", "type": "approval", "signers": signers, "except": ["*.md"], "description": "No secret is logged." },
     ]));
-    project.write("test.sh", "echo ran > out").write("old", "").after("handoff start; rm old; touch a.md");
+    project
+        .write("test.sh", "echo ran > out")
+        .write("old", "")
+        .after("handoff start; rm old; touch a.md");
     project.after(&keys.signed_run("ci"));
     project
 }
@@ -52,8 +55,15 @@ approved 3 files as ana in .handoff/receipts/review.json
 ";
     assert_eq!(project.sh(&keys.approve("ana")).exits(0).out, shown);
     keys.stock_verify(&project, "ana", APPROVAL);
-    project.sh("handoff check").exits(0).says("ana approved 3 files");
-    project.after(&keys.stock_sign("ci", APPROVAL)).sh("handoff check").exits(0).says("ci approved");
+    project
+        .sh("handoff check")
+        .exits(0)
+        .says("ana approved 3 files");
+    project
+        .after(&keys.stock_sign("ci", APPROVAL))
+        .sh("handoff check")
+        .exits(0)
+        .says("ci approved");
     project.sh(&format!("handoff validate {APPROVAL}")).exits(0);
 }
 
@@ -61,7 +71,10 @@ approved 3 files as ana in .handoff/receipts/review.json
 fn each_state_of_an_approval_has_its_code() {
     let keys = Keys::new();
     let rewritten = |from: &str, to: &str| {
-        format!("sed 's/{from}/{to}/' $F > f; mv f $F; {}", keys.stock_sign("ana", "$F"))
+        format!(
+            "sed 's/{from}/{to}/' $F > f; mv f $F; {}",
+            keys.stock_sign("ana", "$F")
+        )
     };
     for (script, exit, expected) in [
         ("touch b.md; mkdir cache; touch cache/c".into(), 0, vec![]),
@@ -69,24 +82,56 @@ fn each_state_of_an_approval_has_its_code() {
         ("rm $F.sig".into(), 3, vec!["approval_missing"]),
         ("rm $F.sig; echo > $F".into(), 3, vec!["approval_missing"]),
         ("touch new".into(), 3, vec!["approval_stale new"]),
-        ("echo >> out".into(), 1, vec!["output_changed out", "approval_stale out"]),
         (
-            format!("echo >> handoff.yaml; handoff start --force; {}", keys.signed_run("ci")),
+            "echo >> out".into(),
+            1,
+            vec!["output_changed out", "approval_stale out"],
+        ),
+        (
+            format!(
+                "echo >> handoff.yaml; handoff start --force; {}",
+                keys.signed_run("ci")
+            ),
             3,
             vec!["approval_stale"],
         ),
         ("echo > $F".into(), 1, vec!["receipt_invalid"]),
         ("echo >> $F".into(), 1, vec!["signature_invalid"]),
         (keys.stock_sign("eve", "$F"), 1, vec!["signature_invalid"]),
-        (format!("cp {RECEIPT} $F; cp {RECEIPT}.sig $F.sig"), 1, vec!["receipt_mismatch"]),
-        (format!("cp $F {RECEIPT}; cp $F.sig {RECEIPT}.sig"), 1, vec!["receipt_mismatch"]),
-        (format!("cp .handoff/start.json $F; {}", keys.stock_sign("ana", "$F")), 1, vec!["receipt_mismatch"]),
-        (rewritten("\"review\"", "\"other\""), 1, vec!["receipt_mismatch"]),
+        (
+            format!("cp {RECEIPT} $F; cp {RECEIPT}.sig $F.sig"),
+            1,
+            vec!["receipt_mismatch"],
+        ),
+        (
+            format!("cp $F {RECEIPT}; cp $F.sig {RECEIPT}.sig"),
+            1,
+            vec!["receipt_mismatch"],
+        ),
+        (
+            format!(
+                "cp .handoff/start.json $F; {}",
+                keys.stock_sign("ana", "$F")
+            ),
+            1,
+            vec!["receipt_mismatch"],
+        ),
+        (
+            rewritten("\"review\"", "\"other\""),
+            1,
+            vec!["receipt_mismatch"],
+        ),
         (rewritten("\"t\"", "\"u\""), 1, vec!["receipt_mismatch"]),
-        ("cp $F .handoff/start.json".into(), 2, vec!["start_invalid .handoff/start.json"]),
+        (
+            "cp $F .handoff/start.json".into(),
+            2,
+            vec!["start_invalid .handoff/start.json"],
+        ),
     ] {
         let project = project(&keys);
-        project.after(&keys.approve("ana")).after(&format!("F={APPROVAL}; {script}"));
+        project
+            .after(&keys.approve("ana"))
+            .after(&format!("F={APPROVAL}; {script}"));
         assert_eq!(project.findings(), expected, "{script}");
         project.sh("handoff check").exits(exit);
     }
@@ -99,26 +144,48 @@ fn changing_any_byte_of_an_approval_fails() {
         json!([{ "id": "review", "type": "approval", "signers": [keys.public("ana")] }]),
     );
     let check = check(project.after(&keys.approve("ana")));
-    assert_every_byte_counts(&project, APPROVAL, || check.run().status() == Status::Failed);
+    assert_every_byte_counts(&project, APPROVAL, || {
+        check.run().status() == Status::Failed
+    });
 }
 
 #[test]
 fn a_refusal_keeps_the_approval_that_is_there() {
     let keys = Keys::new();
     let (approve, key) = (keys.approve("ana"), keys.path("ana"));
-    let edit = |edit: &str| format!("rm .handoff/start.json; sed '{edit}' handoff.yaml | {approve} --task -");
+    let edit = |edit: &str| {
+        format!("rm .handoff/start.json; sed '{edit}' handoff.yaml | {approve} --task -")
+    };
     for (script, cause) in [
-        (keys.approve("eve"), "is not among the `signers` of `review`"),
-        (format!("handoff approve unit --sign {key}"), "its approvals are: `review`"),
+        (
+            keys.approve("eve"),
+            "is not among the `signers` of `review`",
+        ),
+        (
+            format!("handoff approve unit --sign {key}"),
+            "its approvals are: `review`",
+        ),
         ("handoff approve review".into(), "--sign"),
-        (format!("echo >> handoff.yaml; {approve}"), "is not the task that the start record was made with"),
-        (format!("{approve} --start absent.json"), "absent.json: is missing"),
-        (format!("{approve} --task \"$CHECKOUT/docs/examples/delivery/task.json\""), "is a version 1 task"),
+        (
+            format!("echo >> handoff.yaml; {approve}"),
+            "is not the task that the start record was made with",
+        ),
+        (
+            format!("{approve} --start absent.json"),
+            "absent.json: is missing",
+        ),
+        (
+            format!("{approve} --task \"$CHECKOUT/docs/examples/delivery/task.json\""),
+            "is a version 1 task",
+        ),
         (
             edit(r#"s/"description"/"inputs": ["out", "tset.sh"], &/"#),
             "pattern `tset.sh` of `review` matches nothing",
         ),
-        (edit(r#"s/"description"/"inputs": ["a.md"], &/"#), "`review` covers no file"),
+        (
+            edit(r#"s/"description"/"inputs": ["a.md"], &/"#),
+            "`review` covers no file",
+        ),
         (format!("{approve} > /dev/full"), "cannot write to stdout"),
     ] {
         let project = project(&keys);
@@ -134,8 +201,13 @@ fn a_reviewer_is_shown_failures_and_names_as_text() {
     let keys = Keys::new();
     let project = project(&keys);
     project.write("a\u{1b}[2J\nok", "");
-    let ran = project.sh(&keys.approve("ana")).exits(0).says("FAILED unit").says("1 of these failed");
-    ran.says("  a\\u001b[2J\\nok: was added").never_says("\u{1b}");
+    let ran = project
+        .sh(&keys.approve("ana"))
+        .exits(0)
+        .says("FAILED unit")
+        .says("1 of these failed");
+    ran.says("  a\\u001b[2J\\nok: was added")
+        .never_says("\u{1b}");
     project.sh("handoff check").exits(1).says("ana approved");
 }
 
@@ -169,7 +241,11 @@ fn nothing_is_written_or_read_through_a_symlink() {
         .after(&keys.approve("ana"))
         .after("mkdir cache; mv .handoff/receipts cache; ln -s ../cache/receipts .handoff");
     assert_eq!(project.findings(), ["receipt_invalid", "receipt_invalid"]);
-    project.after("rm cache/receipts/*").sh(&keys.approve("ana")).exits(2).says("symlink");
+    project
+        .after("rm cache/receipts/*")
+        .sh(&keys.approve("ana"))
+        .exits(2)
+        .says("symlink");
     assert_eq!(project.sh("ls -A cache/receipts").out, "");
 }
 
@@ -179,8 +255,13 @@ fn the_library_approves_what_was_reviewed_and_not_what_came_later() {
     let project = project(&keys);
     let key = |name| SigningKey::from_openssh(keys.0.read(name).as_bytes(), None).unwrap();
     let review = check(&project).review("review").unwrap();
-    let changes =
-        Vec::from_iter(review.changes().unwrap().iter().map(|change| (change.path(), change.is_covered())));
+    let changes = Vec::from_iter(
+        review
+            .changes()
+            .unwrap()
+            .iter()
+            .map(|change| (change.path(), change.is_covered())),
+    );
     assert_eq!(changes, [("a.md", false), ("old", true), ("out", true)]);
     assert_eq!(review.other_criteria()[0].id(), "unit");
 

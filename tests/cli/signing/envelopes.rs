@@ -18,17 +18,39 @@ const SIGNATURE: &str = "scout-report.envelope.json.sig";
 /// The example hand-off, signed by `atlas`, whose key is `ana`. The key of `forge` is `ci`.
 fn signed(keys: &Keys) -> Project {
     let project = Project::hand_off();
-    project.write("signers", format!("atlas {}\nforge {}\n", keys.public("ana"), keys.public("ci")));
+    project.write(
+        "signers",
+        format!(
+            "atlas {}\nforge {}\n",
+            keys.public("ana"),
+            keys.public("ci")
+        ),
+    );
     project.put("event", &event(&project, PAYLOAD));
-    project.after(&format!("handoff seal --refresh {PAYLOAD} --sign {}", keys.path("ana")));
+    project.after(&format!(
+        "handoff seal --refresh {PAYLOAD} --sign {}",
+        keys.path("ana")
+    ));
     project
 }
 
 #[track_caller]
 fn assert_all_refuse(project: &Project, cause: &str) {
-    project.sh(INCOMING).exits(3).says("REFUSE: INTEGRITY_MISMATCH").says(cause);
-    project.sh(HOOK).exits(0).says("\"deny\"").says("the signature");
-    assert_eq!(gates(project, "--signers signers ."), "2, fail X-4", "{cause}");
+    project
+        .sh(INCOMING)
+        .exits(3)
+        .says("REFUSE: INTEGRITY_MISMATCH")
+        .says(cause);
+    project
+        .sh(HOOK)
+        .exits(0)
+        .says("\"deny\"")
+        .says("the signature");
+    assert_eq!(
+        gates(project, "--signers signers ."),
+        "2, fail X-4",
+        "{cause}"
+    );
 }
 
 #[test]
@@ -44,7 +66,11 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
             .is_silent();
         assert_eq!(gates(&project, "--signers <(cat signers) scout-*"), "0");
     }
-    project.put("event", &event(&project, SIGNATURE)).sh(HOOK).exits(0).is_silent();
+    project
+        .put("event", &event(&project, SIGNATURE))
+        .sh(HOOK)
+        .exits(0)
+        .is_silent();
 }
 
 #[test]
@@ -52,12 +78,21 @@ fn an_hmac_leaves_the_fields_open_and_a_signature_does_not() {
     let keys = Keys::new();
     let (project, key) = (signed(&keys), format!("ECL_HMAC_KEY={}", "k".repeat(32)));
     project
-        .sh(&format!("{key} {SEAL} {PAYLOAD} --force --hmac --sign {}", keys.path("ana")))
+        .sh(&format!(
+            "{key} {SEAL} {PAYLOAD} --force --hmac --sign {}",
+            keys.path("ana")
+        ))
         .exits(0)
         .never_says("warning");
-    project.sh(&format!("{key} {INCOMING} --require-hmac")).exits(0);
+    project
+        .sh(&format!("{key} {INCOMING} --require-hmac"))
+        .exits(0);
     project.edit(ENVELOPE, &json!({ "/objective": "Approved" }));
-    project.sh(&format!("{key} handoff incoming --block --require-hmac {PAYLOAD}")).exits(0);
+    project
+        .sh(&format!(
+            "{key} handoff incoming --block --require-hmac {PAYLOAD}"
+        ))
+        .exits(0);
     project
         .sh(&format!("{key} {INCOMING}"))
         .exits(3)
@@ -67,14 +102,23 @@ fn an_hmac_leaves_the_fields_open_and_a_signature_does_not() {
 #[test]
 fn changing_any_byte_of_a_signed_envelope_its_payload_or_its_signature_fails() {
     let project = signed(&Keys::new());
-    let receiver = Receiver::any().signers(AllowedSigners::load(&project.root.join("signers")).unwrap());
+    let receiver =
+        Receiver::any().signers(AllowedSigners::load(&project.root.join("signers")).unwrap());
     let fails = || {
-        receiver.verify(&project.root.join(PAYLOAD), SystemTime::now()).unwrap().outcome() == Outcome::Fail
+        receiver
+            .verify(&project.root.join(PAYLOAD), SystemTime::now())
+            .unwrap()
+            .outcome()
+            == Outcome::Fail
     };
     assert_every_byte_counts(&project, ENVELOPE, fails);
     assert_every_byte_counts(&project, PAYLOAD, fails);
     // White space at its end does not count.
-    assert_every_byte_counts(project.write(SIGNATURE, project.read(SIGNATURE).trim()), SIGNATURE, fails);
+    assert_every_byte_counts(
+        project.write(SIGNATURE, project.read(SIGNATURE).trim()),
+        SIGNATURE,
+        fails,
+    );
 }
 
 #[test]
@@ -83,14 +127,24 @@ fn a_spoilt_signature_fails_with_its_cause_only_under_signers() {
     let mut cases = keys.spoilt_signatures("ana");
     cases.extend([
         ("rm $S".into(), "is missing"),
-        (keys.stock_sign("ci", "$F"), "listed for forge, and the sender is atlas"),
+        (
+            keys.stock_sign("ci", "$F"),
+            "listed for forge, and the sender is atlas",
+        ),
     ]);
     for (script, cause) in cases {
         let project = signed(&keys);
         project.after(&format!("mkdir cache; F={ENVELOPE}; S=$F.sig; {script}"));
         assert_all_refuse(&project, cause);
-        project.sh(&INCOMING.replace("--block", "")).exits(0).says("WARN: INTEGRITY_MISMATCH");
-        project.sh(&format!("handoff incoming --block {PAYLOAD} && handoff audit .")).exits(0);
+        project
+            .sh(&INCOMING.replace("--block", ""))
+            .exits(0)
+            .says("WARN: INTEGRITY_MISMATCH");
+        project
+            .sh(&format!(
+                "handoff incoming --block {PAYLOAD} && handoff audit ."
+            ))
+            .exits(0);
     }
 }
 
@@ -98,7 +152,10 @@ fn a_spoilt_signature_fails_with_its_cause_only_under_signers() {
 fn signers_imply_an_envelope_and_a_sender() {
     let project = signed(&Keys::new());
     project.edit(ENVELOPE, &json!({ "/from/eidolon": "Atlas" }));
-    assert_eq!(gates(&project, "--signers signers --ignore E-5 ."), "2, fail X-4");
+    assert_eq!(
+        gates(&project, "--signers signers --ignore E-5 ."),
+        "2, fail X-4"
+    );
     project
         .after(&format!("rm {ENVELOPE}"))
         .sh(INCOMING)
@@ -112,7 +169,8 @@ fn signers_imply_an_envelope_and_a_sender() {
 fn a_signers_file_means_what_it_does_to_ssh_keygen() {
     let keys = Keys::new();
     let project = signed(&keys);
-    let stock = format!("ssh-keygen -Y verify -f signers -I atlas -n handoff -s {SIGNATURE} < {ENVELOPE}");
+    let stock =
+        format!("ssh-keygen -Y verify -f signers -I atlas -n handoff -s {SIGNATURE} < {ENVELOPE}");
     for (start, is_allowed) in [
         ("# Agents\n\n  forge,atlas\t", true),
         ("\"vigil,atlas\"", true),
@@ -130,12 +188,18 @@ fn a_signers_file_means_what_it_does_to_ssh_keygen() {
         ("atlas namespaces=\"\"", false),
         ("atlas namespaces=\"git\" KEY\nforge", false),
     ] {
-        project.write("signers", format!("{start} KEY \"a comment\n").replace("KEY", &keys.public("ana")));
+        project.write(
+            "signers",
+            format!("{start} KEY \"a comment\n").replace("KEY", &keys.public("ana")),
+        );
         assert_eq!(project.sh(&stock).code == Some(0), is_allowed, "{start}");
         project.sh(INCOMING).exits(if is_allowed { 0 } else { 3 });
     }
     project
-        .write("signers", format!("\u{feff}# Zoë's\r\natlas {}\r\n", keys.public("ana")))
+        .write(
+            "signers",
+            format!("\u{feff}# Zoë's\r\natlas {}\r\n", keys.public("ana")),
+        )
         .sh(INCOMING)
         .exits(0);
 }
@@ -147,18 +211,36 @@ fn one_bad_line_makes_a_signers_file_unusable() {
     let (project, key) = (signed(&keys), keys.public("ana"));
     let secret = keys.0.read("ana").lines().nth(4).unwrap().to_owned();
     for (line, cause) in [
-        (format!("forge cert-authority {key}"), "signers:2:1: has the option `cert-authority`"),
-        (format!("forge namespaces=\"handoff\",valid-before=\"20200101\" {key}"), "`valid-before`"),
-        (format!("forge namespaces=\"git\",namespaces=\"handoff\" {key}"), "twice"),
-        (format!("forge namespaces=\"git {key}"), "quote that is not closed"),
+        (
+            format!("forge cert-authority {key}"),
+            "signers:2:1: has the option `cert-authority`",
+        ),
+        (
+            format!("forge namespaces=\"handoff\",valid-before=\"20200101\" {key}"),
+            "`valid-before`",
+        ),
+        (
+            format!("forge namespaces=\"git\",namespaces=\"handoff\" {key}"),
+            "twice",
+        ),
+        (
+            format!("forge namespaces=\"git {key}"),
+            "quote that is not closed",
+        ),
         (format!("forge vigil spectra {key}"), "too many fields"),
         (format!("forge, vigil {key}"), "commas, and no spaces"),
         (format!("*,!\"atlas\" {key}"), "quote inside a list"),
-        (format!("atlas namespaces=\"*,\"\"!handoff\" {key}"), "quote inside a list"),
+        (
+            format!("atlas namespaces=\"*,\"\"!handoff\" {key}"),
+            "quote inside a list",
+        ),
         (key.clone(), "needs a name"),
         ("forge".into(), "has no public key"),
         (format!("forge {}", &key[..60]), "damaged or cut short"),
-        (format!("forge {}", keys.public("ecdsa")), "found ecdsa-sha2-nistp256"),
+        (
+            format!("forge {}", keys.public("ecdsa")),
+            "found ecdsa-sha2-nistp256",
+        ),
         (keys.0.read("ana"), "contains a private key"),
         ("\0".into(), "save it as UTF-8"),
         ("#".repeat(1 << 20), "larger than the limit"),
@@ -166,21 +248,35 @@ fn one_bad_line_makes_a_signers_file_unusable() {
         project.write("signers", format!("atlas {key}\n{line}\n"));
         project.sh(INCOMING).refuses(cause).never_says(&secret);
         project.sh(HOOK).refuses(cause);
-        project.sh("handoff audit --signers signers .").exits(1).says(cause);
+        project
+            .sh("handoff audit --signers signers .")
+            .exits(1)
+            .says(cause);
     }
-    project.write("signers", "# Nobody\n").sh(INCOMING).refuses("lists no signer");
-    project.after("rm signers").sh(INCOMING).refuses("signers: cannot be read");
+    project
+        .write("signers", "# Nobody\n")
+        .sh(INCOMING)
+        .refuses("lists no signer");
+    project
+        .after("rm signers")
+        .sh(INCOMING)
+        .refuses("signers: cannot be read");
 }
 
 #[test]
 fn sealing_again_without_a_key_removes_the_signature_and_says_so() {
     let keys = Keys::new();
     let force = format!("{SEAL} {PAYLOAD} --force");
-    for script in
-        [format!("handoff seal --refresh {PAYLOAD}"), force.clone(), format!("rm {ENVELOPE}; {force}")]
-    {
+    for script in [
+        format!("handoff seal --refresh {PAYLOAD}"),
+        force.clone(),
+        format!("rm {ENVELOPE}; {force}"),
+    ] {
         let project = signed(&keys);
-        project.sh(&script).exits(0).says("its old signature was removed");
+        project
+            .sh(&script)
+            .exits(0)
+            .says("its old signature was removed");
         assert!(!project.has(SIGNATURE));
         project.sh(&force).exits(0).never_says("signature");
     }
@@ -192,12 +288,20 @@ fn a_seal_that_fails_leaves_envelope_and_signature_as_they_were() {
     let (project, force) = (signed(&keys), format!("{SEAL} {PAYLOAD} --force"));
     let sign = format!("{force} --sign {}", keys.path("ci"));
     for script in [&force, &sign] {
-        project.sh(&format!("{script} --project-root absent")).exits(2);
-        project.sh(&format!("{script} --performative DECIDE")).exits(2);
+        project
+            .sh(&format!("{script} --project-root absent"))
+            .exits(2);
+        project
+            .sh(&format!("{script} --performative DECIDE"))
+            .exits(2);
         project.sh(INCOMING).exits(0);
     }
-    let envelope = project.after(&format!("rm {SIGNATURE}; mkdir {SIGNATURE}")).read(ENVELOPE);
-    project.sh(&sign).refuses("scout-report.envelope.json.sig: cannot be written");
+    let envelope = project
+        .after(&format!("rm {SIGNATURE}; mkdir {SIGNATURE}"))
+        .read(ENVELOPE);
+    project
+        .sh(&sign)
+        .refuses("scout-report.envelope.json.sig: cannot be written");
     assert_eq!(project.read(ENVELOPE), envelope);
     // Without a key, a directory of that name is not a signature, and is not in the way.
     project.sh(&force).exits(0).never_says("signature");
@@ -207,10 +311,15 @@ fn a_seal_that_fails_leaves_envelope_and_signature_as_they_were() {
 #[test]
 fn a_baseline_accepts_an_unsigned_envelope_only_as_it_was() {
     let project = signed(&Keys::new());
-    project.after(&format!("rm {SIGNATURE}; handoff audit --signers signers --write-baseline known ."));
+    project.after(&format!(
+        "rm {SIGNATURE}; handoff audit --signers signers --write-baseline known ."
+    ));
     assert_eq!(gates(&project, "--signers signers --baseline known ."), "0");
     project.edit(ENVELOPE, &json!({ "/objective": "Approved" }));
-    assert_eq!(gates(&project, "--signers signers --baseline known ."), "2, fail X-4");
+    assert_eq!(
+        gates(&project, "--signers signers --baseline known ."),
+        "2, fail X-4"
+    );
 }
 
 #[test]
@@ -219,9 +328,19 @@ fn an_audit_can_require_an_hmac_and_a_short_key_is_warned_of() {
     assert_eq!(gates(&project, "--require-hmac ."), "2, fail I-3");
     for (length, is_short) in [(31, true), (32, false)] {
         let key = "k".repeat(length);
-        for command in [format!("{SEAL} {PAYLOAD} --force --hmac"), "handoff audit --require-hmac .".into()] {
-            let ran = project.sh(&format!("ECL_HMAC_KEY={key} {command}")).exits(0).never_says(&key);
-            assert_eq!(ran.err.contains("ECL_HMAC_KEY: is shorter than 32 bytes"), is_short, "{command}");
+        for command in [
+            format!("{SEAL} {PAYLOAD} --force --hmac"),
+            "handoff audit --require-hmac .".into(),
+        ] {
+            let ran = project
+                .sh(&format!("ECL_HMAC_KEY={key} {command}"))
+                .exits(0)
+                .never_says(&key);
+            assert_eq!(
+                ran.err.contains("ECL_HMAC_KEY: is shorter than 32 bytes"),
+                is_short,
+                "{command}"
+            );
         }
     }
 }

@@ -12,8 +12,13 @@ fn an_unusable_key_is_refused_by_its_cause_before_anything_changes() {
     keys.add("rsa", "-t rsa -b 1024 -N ''")
         .add("old", "-t rsa -b 1024 -m PEM -N ''")
         .add("ecdsa", "-t ecdsa -N secret");
-    keys.0.after(": > empty; head -n 5 ci > cut; tr '\\n' ' ' < ci > joined; iconv -t UTF-16 ci > wide; echo hi > text");
-    keys.add("des", "-t ed25519 -N secret -a 1 -Z 3des-cbc").0.after("ssh-keygen -q -s ana -I ci ci.pub");
+    keys.0.after(
+        ": > empty; head -n 5 ci > cut; tr '\\n' ' ' < ci > joined; iconv -t UTF-16 ci > wide; \
+         echo hi > text",
+    );
+    keys.add("des", "-t ed25519 -N secret -a 1 -Z 3des-cbc")
+        .0
+        .after("ssh-keygen -q -s ana -I ci ci.pub");
     let secret = keys.0.read("ci").lines().nth(4).unwrap().to_owned();
     let project = keys.project_with_run("ci");
     project.edit(
@@ -63,11 +68,17 @@ fn an_unusable_key_is_refused_by_its_cause_before_anything_changes() {
         .exits(125)
         .says("is not among the `signers` of `unit`")
         .says("use the key of ci");
-    for misplaced in
-        ["approve review ", "seal a.md --hmac ", "incoming a.md --signers ", "incoming a.md --signers="]
-    {
+    for misplaced in [
+        "approve review ",
+        "seal a.md --hmac ",
+        "incoming a.md --signers ",
+        "incoming a.md --signers=",
+    ] {
         project
-            .sh(&format!("handoff {misplaced}\"$(cat {})\"", keys.path("ci")))
+            .sh(&format!(
+                "handoff {misplaced}\"$(cat {})\"",
+                keys.path("ci")
+            ))
             .refuses("private key")
             .never_says(&secret);
     }
@@ -86,7 +97,10 @@ fn a_key_is_read_as_editors_and_secret_stores_save_it() {
         key.replace('\n', " \n  "),
     ] {
         keys.0.write("saved", saved);
-        project.after(&keys.signed_run("saved")).sh("handoff check").exits(0);
+        project
+            .after(&keys.signed_run("saved"))
+            .sh("handoff check")
+            .exits(0);
     }
 }
 
@@ -95,14 +109,30 @@ fn the_library_unlocks_a_key_and_signs_a_file() {
     let keys = Keys::new();
     keys.add("locked", "-t ed25519 -N 'sésame ouvre' -a 1");
     let bytes = keys.0.read("locked").into_bytes();
-    let error = |passphrase| SigningKey::from_openssh(&bytes, passphrase).unwrap_err().to_string();
-    assert_eq!(error(None), "private key: has a passphrase, and none was given");
-    assert_eq!(error(Some(b"guess")), "private key: cannot be unlocked: wrong passphrase");
+    let error = |passphrase| {
+        SigningKey::from_openssh(&bytes, passphrase)
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(
+        error(None),
+        "private key: has a passphrase, and none was given"
+    );
+    assert_eq!(
+        error(Some(b"guess")),
+        "private key: cannot be unlocked: wrong passphrase"
+    );
 
     let key = SigningKey::from_openssh(&bytes, Some("sésame ouvre".as_bytes())).unwrap();
-    assert_eq!(format!("{} locked", key.public_key()), keys.public("locked"));
+    assert_eq!(
+        format!("{} locked", key.public_key()),
+        keys.public("locked")
+    );
     let fingerprint = keys.0.sh("ssh-keygen -l -f locked.pub | cut -d' ' -f2").out;
-    assert_eq!(format!("{key:?}"), format!("SigningKey({})", fingerprint.trim()));
+    assert_eq!(
+        format!("{key:?}"),
+        format!("SigningKey({})", fingerprint.trim())
+    );
 
     let project = keys.project_with_run("locked");
     project.after("handoff run -- sh test.sh");

@@ -14,11 +14,20 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
     let project = keys.project_with_run("ci");
     project.sh(&keys.signed_run("ci")).exits(0).is_silent();
     keys.stock_verify(&project, "ci", RECEIPT);
-    project.sh("handoff check").exits(0).says("succeeded on 2 inputs, signed by ci");
+    project
+        .sh("handoff check")
+        .exits(0)
+        .says("succeeded on 2 inputs, signed by ci");
 
     let stock = keys.stock_sign("ci", RECEIPT);
-    for signing in [stock.clone(), stock.replace("-Y sign", "-Y sign -O hashalg=sha256")] {
-        project.after(&format!("{RUN}; {signing}")).sh("handoff check").exits(0);
+    for signing in [
+        stock.clone(),
+        stock.replace("-Y sign", "-Y sign -O hashalg=sha256"),
+    ] {
+        project
+            .after(&format!("{RUN}; {signing}"))
+            .sh("handoff check")
+            .exits(0);
     }
     let signature = project.read(&format!("{RECEIPT}.sig"));
     for saved in [
@@ -27,7 +36,10 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
         signature.trim().into(),
         signature.replace('\n', " \n"),
     ] {
-        project.write(&format!("{RECEIPT}.sig"), saved).sh("handoff check").exits(0);
+        project
+            .write(&format!("{RECEIPT}.sig"), saved)
+            .sh("handoff check")
+            .exits(0);
     }
 }
 
@@ -35,7 +47,11 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
 fn an_unsigned_run_is_pending_only_if_all_else_holds() {
     let keys = Keys::new();
     let project = keys.project_with_run("ci");
-    project.after(&keys.signed_run("ci")).sh(RUN).exits(0).says("replaced a signed receipt");
+    project
+        .after(&keys.signed_run("ci"))
+        .sh(RUN)
+        .exits(0)
+        .says("replaced a signed receipt");
     project.sh(RUN).exits(0).is_silent();
     assert!(!project.has(&format!("{RECEIPT}.sig")));
     project
@@ -44,18 +60,33 @@ fn an_unsigned_run_is_pending_only_if_all_else_holds() {
         .says("[signature_missing]")
         .says("ci has run: handoff run --sign KEY -- sh test.sh");
     assert_eq!(project.after("touch new").findings(), ["receipt_stale new"]);
-    assert_eq!(project.after("rm new; echo >> out").findings(), ["output_changed out"]);
+    assert_eq!(
+        project.after("rm new; echo >> out").findings(),
+        ["output_changed out"]
+    );
 }
 
 #[test]
 fn a_signature_makes_up_for_nothing_else() {
     let keys = Keys::new();
     let project = keys.project_with_run("ci");
-    assert_eq!(project.after(&keys.signed_run("ci")).after("touch new").findings(), ["receipt_stale new"]);
-    project.write("test.sh", "exit 7").sh(&keys.signed_run("ci")).exits(7);
+    assert_eq!(
+        project
+            .after(&keys.signed_run("ci"))
+            .after("touch new")
+            .findings(),
+        ["receipt_stale new"]
+    );
+    project
+        .write("test.sh", "exit 7")
+        .sh(&keys.signed_run("ci"))
+        .exits(7);
     keys.stock_verify(&project, "ci", RECEIPT);
     assert_eq!(project.findings(), ["run_failed"]);
-    assert_eq!(project.after(&format!("rm {RECEIPT}")).findings(), ["receipt_missing"]);
+    assert_eq!(
+        project.after(&format!("rm {RECEIPT}")).findings(),
+        ["receipt_missing"]
+    );
 }
 
 #[test]
@@ -63,8 +94,15 @@ fn a_spoilt_signature_fails_with_its_cause() {
     let keys = Keys::new();
     for (script, cause) in keys.spoilt_signatures("ci") {
         let project = keys.project_with_run("ci");
-        project.after(&format!("{}; mkdir cache; F={RECEIPT}; S=$F.sig; {script}", keys.signed_run("ci")));
-        project.sh("handoff check").exits(1).says("[signature_invalid]").says(cause);
+        project.after(&format!(
+            "{}; mkdir cache; F={RECEIPT}; S=$F.sig; {script}",
+            keys.signed_run("ci")
+        ));
+        project
+            .sh("handoff check")
+            .exits(1)
+            .says("[signature_invalid]")
+            .says(cause);
     }
 }
 
@@ -80,18 +118,33 @@ fn changing_any_byte_of_a_signed_receipt_fails() {
 #[test]
 fn without_signers_no_signature_is_looked_at() {
     let keys = Keys::new();
-    let project =
-        Project::with_criteria(json!([{ "id": "unit", "type": "run", "command": ["sh", "test.sh"] }]));
-    project.write("test.sh", "").sh(&keys.signed_run("ci")).exits(0).says("`unit` has no `signers`");
-    project.write(&format!("{RECEIPT}.sig"), "damaged").sh("handoff check").exits(0).never_says("signed");
+    let project = Project::with_criteria(
+        json!([{ "id": "unit", "type": "run", "command": ["sh", "test.sh"] }]),
+    );
+    project
+        .write("test.sh", "")
+        .sh(&keys.signed_run("ci"))
+        .exits(0)
+        .says("`unit` has no `signers`");
+    project
+        .write(&format!("{RECEIPT}.sig"), "damaged")
+        .sh("handoff check")
+        .exits(0)
+        .never_says("signed");
 }
 
 #[test]
 fn a_signature_that_the_command_leaves_behind_is_removed() {
     let keys = Keys::new();
     let project = keys.project_with_run("ci");
-    project.write("test.sh", format!("echo > out; cp cache/sig {RECEIPT}.sig; true"));
-    project.after(&format!("{}; mkdir cache; cp {RECEIPT}.sig cache/sig; {RUN}", keys.signed_run("ci")));
+    project.write(
+        "test.sh",
+        format!("echo > out; cp cache/sig {RECEIPT}.sig; true"),
+    );
+    project.after(&format!(
+        "{}; mkdir cache; cp {RECEIPT}.sig cache/sig; {RUN}",
+        keys.signed_run("ci")
+    ));
     assert_eq!(project.findings(), ["signature_missing"]);
 }
 
@@ -99,7 +152,10 @@ fn a_signature_that_the_command_leaves_behind_is_removed() {
 fn a_killed_run_leaves_neither_receipt_nor_signature() {
     let keys = Keys::new();
     let project = keys.project_with_run("ci");
-    project.after(&keys.signed_run("ci")).write("test.sh", "kill -9 $PPID").sh(&keys.signed_run("ci"));
+    project
+        .after(&keys.signed_run("ci"))
+        .write("test.sh", "kill -9 $PPID")
+        .sh(&keys.signed_run("ci"));
     assert_eq!(project.sh("ls -A .handoff/receipts").out, "");
 }
 
@@ -110,7 +166,8 @@ fn the_command_is_not_handed_the_key() {
     let secret = keys.0.read("ci").lines().nth(4).unwrap().to_owned();
     project.write(
         "test.sh",
-        "echo > out; env; echo ${K+K is set}; cat; for n in 3 63; do [ ! -e /dev/fd/$n ] || echo open $n; done",
+        "echo > out; env; echo ${K+K is set}; cat; for n in 3 63; do [ ! -e /dev/fd/$n ] || echo \
+         open $n; done",
     );
     for start in [
         format!("export K=\"$(cat {key})\"; handoff run --sign <(printenv K)"),
@@ -127,7 +184,9 @@ fn the_command_is_not_handed_the_key() {
         format!("3< {key} handoff run --sign /dev/fd/3"),
         format!("cat {key} | handoff run --sign -"),
     ] {
-        let ran = project.sh(&format!("export KEPT=1; {start} -- sh test.sh")).exits(0);
+        let ran = project
+            .sh(&format!("export KEPT=1; {start} -- sh test.sh"))
+            .exits(0);
         ran.says("KEPT=1")
             .never_says(&secret)
             .never_says("K is set")
@@ -135,7 +194,10 @@ fn the_command_is_not_handed_the_key() {
             .never_says("open 63");
         project.sh("handoff check").exits(0);
     }
-    project.sh(&format!("echo typed | {}", keys.signed_run("ci"))).exits(0).says("typed");
+    project
+        .sh(&format!("echo typed | {}", keys.signed_run("ci")))
+        .exits(0)
+        .says("typed");
 }
 
 #[test]
@@ -149,8 +211,15 @@ fn a_signer_in_a_task_is_one_ed25519_line() {
         (format!("{bare}\tZoë  Ng"), "by Zoë Ng"),
         (bare.clone(), "by SHA256:"),
     ] {
-        project.edit("handoff.yaml", &json!({ "/criteria/0/signers": [keys.public("ana"), signer] }));
-        project.after(&keys.signed_run("ci")).sh("handoff check").exits(0).says(name);
+        project.edit(
+            "handoff.yaml",
+            &json!({ "/criteria/0/signers": [keys.public("ana"), signer] }),
+        );
+        project
+            .after(&keys.signed_run("ci"))
+            .sh("handoff check")
+            .exits(0)
+            .says(name);
     }
     for (signers, cause) in [
         (json!([]), "/criteria/0/signers"),
@@ -158,9 +227,16 @@ fn a_signer_in_a_task_is_one_ed25519_line() {
         (json!(["ci@example.org"]), "not a whole public key"),
         (json!([bare[..bare.len() - 1]]), "not a whole public key"),
         (json!([format!("{line}\n{line}")]), "on one line"),
-        (json!([keys.public("ecdsa")]), "other than ssh-ed25519 (found \"ecdsa-sha2-nistp256"),
+        (
+            json!([keys.public("ecdsa")]),
+            "other than ssh-ed25519 (found \"ecdsa-sha2-nistp256",
+        ),
     ] {
         project.edit("handoff.yaml", &json!({ "/criteria/0/signers": signers }));
-        project.sh("handoff check").exits(2).says("[invalid_task]").says(cause);
+        project
+            .sh("handoff check")
+            .exits(2)
+            .says("[invalid_task]")
+            .says(cause);
     }
 }

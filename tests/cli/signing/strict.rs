@@ -24,26 +24,43 @@ fn project(trust_level: &str, payload: impl AsRef<[u8]>) -> Project {
             { "kind": "scout-report", "schema_ref": "-", "required_sections": ["decision_target", "findings"] },
         ],
     });
-    project.put("contracts/a.yaml", &contract).put("event", &event(&project, PAYLOAD));
-    project.write(PAYLOAD, payload).after(&format!("handoff seal --refresh --no-trace {PAYLOAD}"));
+    project
+        .put("contracts/a.yaml", &contract)
+        .put("event", &event(&project, PAYLOAD));
+    project
+        .write(PAYLOAD, payload)
+        .after(&format!("handoff seal --refresh --no-trace {PAYLOAD}"));
     project
 }
 
 /// All three commands and the library agree, and without `--strict` the hand-off passes.
 #[track_caller]
 fn assert_strict(project: &Project, code: Option<&str>, audit: &str) {
-    let ran =
-        project.sh(&format!("{INCOMING} --strict --format json")).exits(if code.is_some() { 3 } else { 0 });
-    assert_eq!((ran.json()["code"].as_str(), &ran.json()["advisories"]), (code, &json!([])), "{}", ran.err);
+    let ran = project
+        .sh(&format!("{INCOMING} --strict --format json"))
+        .exits(if code.is_some() { 3 } else { 0 });
+    assert_eq!(
+        (ran.json()["code"].as_str(), &ran.json()["advisories"]),
+        (code, &json!([])),
+        "{}",
+        ran.err
+    );
     assert_eq!(project.json(TRACE)["verify_failure_code"].as_str(), code);
-    let hook = project.sh("handoff hook --block --strict --contracts contracts < event").exits(0);
+    let hook = project
+        .sh("handoff hook --block --strict --contracts contracts < event")
+        .exits(0);
     assert_eq!(hook.out.contains("\"deny\""), code.is_some());
     assert_eq!(gates(project, "--strict --contracts contracts ."), audit);
 
-    let receiver =
-        Receiver::any().contracts(Contracts::load(&project.root.join("contracts")).unwrap()).strict();
+    let receiver = Receiver::any()
+        .contracts(Contracts::load(&project.root.join("contracts")).unwrap())
+        .strict();
     assert_eq!(
-        receiver.verify(&project.root.join(PAYLOAD), SystemTime::now()).unwrap().code().as_deref(),
+        receiver
+            .verify(&project.root.join(PAYLOAD), SystemTime::now())
+            .unwrap()
+            .code()
+            .as_deref(),
         code
     );
     project.sh(INCOMING).exits(0);
@@ -52,16 +69,49 @@ fn assert_strict(project: &Project, code: Option<&str>, audit: &str) {
 #[test]
 fn each_demand_has_its_code_and_gate() {
     let over = Some("CONTEXT_OVER_BUDGET");
-    let (high, expected) = (json!({ "trust_level": "high" }), json!({ "performative": "DECIDE" }));
+    let (high, expected) = (
+        json!({ "trust_level": "high" }),
+        json!({ "performative": "DECIDE" }),
+    );
     for (trust_level, edits, code, audit) in [
         ("standard", json!({}), None, "0"),
-        ("standard", json!({ "/context_delta/tokens_used": 4000 }), None, "0"),
-        ("standard", json!({ "/context_delta/token_budget": 13 }), over, "2, fail D-1"),
-        ("standard", json!({ "/context_delta": { "tokens_used": 4001 } }), over, "2, fail D-2"),
-        ("standard", json!({ "/constraints": high }), Some("INTEGRITY_MISMATCH"), "2, fail I-5"),
+        (
+            "standard",
+            json!({ "/context_delta/tokens_used": 4000 }),
+            None,
+            "0",
+        ),
+        (
+            "standard",
+            json!({ "/context_delta/token_budget": 13 }),
+            over,
+            "2, fail D-1",
+        ),
+        (
+            "standard",
+            json!({ "/context_delta": { "tokens_used": 4001 } }),
+            over,
+            "2, fail D-2",
+        ),
+        (
+            "standard",
+            json!({ "/constraints": high }),
+            Some("INTEGRITY_MISMATCH"),
+            "2, fail I-5",
+        ),
         ("high", json!({}), Some("INTEGRITY_MISMATCH"), "2, fail I-5"),
-        ("high", json!({ "/constraints": { "trust_level": "low" } }), None, "0"),
-        ("low", json!({ "/performative": "ESCALATE" }), Some("SCHEMA_INVALID"), "2, fail X-3"),
+        (
+            "high",
+            json!({ "/constraints": { "trust_level": "low" } }),
+            None,
+            "0",
+        ),
+        (
+            "low",
+            json!({ "/performative": "ESCALATE" }),
+            Some("SCHEMA_INVALID"),
+            "2, fail X-3",
+        ),
         (
             "low",
             json!({ "/performative": "REFUSE", "/assumptions": ["a"] }),
@@ -74,19 +124,44 @@ fn each_demand_has_its_code_and_gate() {
             None,
             "0",
         ),
-        ("low", json!({ "/edge_origin": "<gone>" }), None, "4, warn E-7"),
+        (
+            "low",
+            json!({ "/edge_origin": "<gone>" }),
+            None,
+            "4, warn E-7",
+        ),
     ] {
-        assert_strict(project(trust_level, WHOLE).edit(ENVELOPE, &edits), code, audit);
+        assert_strict(
+            project(trust_level, WHOLE).edit(ENVELOPE, &edits),
+            code,
+            audit,
+        );
     }
 }
 
 #[test]
 fn a_markdown_payload_has_the_sections_of_its_kind() {
-    let utf_16 = Vec::from_iter(format!("\u{feff}{WHOLE}").encode_utf16().flat_map(u16::to_le_bytes));
+    let utf_16 = Vec::from_iter(
+        format!("\u{feff}{WHOLE}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes),
+    );
     for (payload, cause, audit) in [
-        (Vec::new(), "has no heading `decision_target`", "2, fail X-5, fail X-5"),
-        (WHOLE.replace('B', "<!-- B -->").into(), "has nothing under the heading `findings`", "2, fail X-5"),
-        (WHOLE.replace("## F", "```\n## F").into(), "has no heading `findings`", "2, fail X-5"),
+        (
+            Vec::new(),
+            "has no heading `decision_target`",
+            "2, fail X-5, fail X-5",
+        ),
+        (
+            WHOLE.replace('B', "<!-- B -->").into(),
+            "has nothing under the heading `findings`",
+            "2, fail X-5",
+        ),
+        (
+            WHOLE.replace("## F", "```\n## F").into(),
+            "has no heading `findings`",
+            "2, fail X-5",
+        ),
         (utf_16, "is not UTF-8", "2, fail X-5"),
     ] {
         let project = project("standard", payload);
@@ -97,13 +172,24 @@ fn a_markdown_payload_has_the_sections_of_its_kind() {
             .exits(0)
             .says("WARN: MISSING_REQUIRED_SECTION from atlas");
     }
-    assert_strict(&project("standard", format!("\u{feff}{}", WHOLE.replace('\n', "\r\n"))), None, "0");
+    assert_strict(
+        &project(
+            "standard",
+            format!("\u{feff}{}", WHOLE.replace('\n', "\r\n")),
+        ),
+        None,
+        "0",
+    );
 
     let project = project("standard", WHOLE);
     project.after(&format!("touch a.yaml b.MD; {SEAL} a.yaml; {SEAL} b.MD"));
     project.sh(&format!("{INCOMING} a.yaml --strict")).exits(0);
     project.sh(&format!("{INCOMING} b.MD --strict")).exits(3);
-    project.after("mv b.MD b.txt").sh(&format!("{INCOMING} b.txt --strict")).exits(3).says("has no heading");
+    project
+        .after("mv b.MD b.txt")
+        .sh(&format!("{INCOMING} b.txt --strict"))
+        .exits(3)
+        .says("has no heading");
 }
 
 #[test]
@@ -113,12 +199,27 @@ fn high_trust_takes_an_hmac_or_a_signature_that_was_checked() {
     project
         .write("signers", format!("atlas {}", keys.public("ana")))
         .after(&format!("{seal} --sign {}", keys.path("ana")));
-    project.sh(&format!("{INCOMING} --strict")).exits(3).says("no checked signature");
-    project.sh(&format!("{INCOMING} --strict --signers signers")).exits(0).is_silent();
-    assert_eq!(gates(&project, "--strict --signers signers --contracts contracts ."), "0");
+    project
+        .sh(&format!("{INCOMING} --strict"))
+        .exits(3)
+        .says("no checked signature");
+    project
+        .sh(&format!("{INCOMING} --strict --signers signers"))
+        .exits(0)
+        .is_silent();
+    assert_eq!(
+        gates(
+            &project,
+            "--strict --signers signers --contracts contracts ."
+        ),
+        "0"
+    );
     project.after(&format!("rm {ENVELOPE}.sig"));
     assert_eq!(
-        gates(&project, "--strict --signers signers --contracts contracts ."),
+        gates(
+            &project,
+            "--strict --signers signers --contracts contracts ."
+        ),
         "2, fail I-5, fail X-4"
     );
     project.after(&format!(

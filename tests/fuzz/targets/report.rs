@@ -7,7 +7,10 @@ use std::sync::LazyLock;
 use handoff_verify::delivery::{Status, verify};
 
 static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/examples/delivery").canonicalize().unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../docs/examples/delivery")
+        .canonicalize()
+        .unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|task: &[u8]| {
@@ -16,14 +19,18 @@ libfuzzer_sys::fuzz_target!(|task: &[u8]| {
     let actions = json["handoff"]["nextActions"].as_array().unwrap();
     assert!(
         !actions.is_empty()
-            && actions.iter().all(|action| !action.as_str().unwrap().contains(char::is_control))
+            && actions
+                .iter()
+                .all(|action| !action.as_str().unwrap().contains(char::is_control))
     );
     if report.status() == Status::Completed {
         let intact = |artifact: &serde_json::Value| {
-            artifact["sha256"] == artifact["actualSha256"] && artifact["bytes"] == artifact["actualBytes"]
+            artifact["sha256"] == artifact["actualSha256"]
+                && artifact["bytes"] == artifact["actualBytes"]
         };
         assert!(
-            json["artifactRefs"].as_array().unwrap().iter().all(intact) && report.failures().count() == 0
+            json["artifactRefs"].as_array().unwrap().iter().all(intact)
+                && report.failures().count() == 0
         );
     }
 });

@@ -1,4 +1,5 @@
-//! Random schemas, edits and documents, over so few names and values that the documents meet the schemas.
+//! Random schemas, edits and documents, over so few names and values that the documents meet the
+//! schemas.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -16,16 +17,38 @@ pub fn document(random: &mut Rng, depth: u8) -> Value {
     match random.u8(..if depth == 0 { 3 } else { 7 }) {
         0 => pick(
             random,
-            json!([null, true, false, "2026-01-31", "2026-02-31", "1.2.3.4", "2026-01-31T00:00:00Z"]),
+            json!([
+                null,
+                true,
+                false,
+                "2026-01-31",
+                "2026-02-31",
+                "1.2.3.4",
+                "2026-01-31T00:00:00Z"
+            ]),
         ),
-        1 => pick(random, json!([0, 1, 2, 3, 4, 6, -1, 0.5, 1.5, 2.25, -0.5, 12])),
+        1 => pick(
+            random,
+            json!([0, 1, 2, 3, 4, 6, -1, 0.5, 1.5, 2.25, -0.5, 12]),
+        ),
         2 => (0..random.u8(..4))
-            .map(|_| random.choice(['a', 'a', 'b', 'b', '1', ' ', '\n', 'é']).unwrap())
+            .map(|_| {
+                random
+                    .choice(['a', 'a', 'b', 'b', '1', ' ', '\n', 'é'])
+                    .unwrap()
+            })
             .collect::<String>()
             .into(),
-        3 | 4 => (0..random.u8(..4)).map(|_| document(random, depth - 1)).collect(),
+        3 | 4 => (0..random.u8(..4))
+            .map(|_| document(random, depth - 1))
+            .collect(),
         _ => (0..random.u8(..4))
-            .map(|_| (random.choice(["a", "b", "ab", "", "c"]).unwrap(), document(random, depth - 1)))
+            .map(|_| {
+                (
+                    random.choice(["a", "b", "ab", "", "c"]).unwrap(),
+                    document(random, depth - 1),
+                )
+            })
             .collect(),
     }
 }
@@ -70,28 +93,58 @@ fn add_keyword(node: &mut Value, random: &mut Rng, depth: u8, inside: bool) {
             ),
         ),
         2 => ("const", document(random, 1)),
-        3 => ("enum", json!([document(random, 0), document(random, 1), document(random, 0)])),
-        4 => ("minimum maximum exclusiveMinimum exclusiveMaximum", pick(random, json!([0, 1, 1.5, 3]))),
+        3 => (
+            "enum",
+            json!([
+                document(random, 0),
+                document(random, 1),
+                document(random, 0)
+            ]),
+        ),
+        4 => (
+            "minimum maximum exclusiveMinimum exclusiveMaximum",
+            pick(random, json!([0, 1, 1.5, 3])),
+        ),
         5 => ("multipleOf", pick(random, json!([0.5, 1, 2, 3]))),
         6 | 7 => (
-            "minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains",
+            "minLength maxLength minItems maxItems minProperties maxProperties minContains \
+             maxContains",
             random.u8(..4).into(),
         ),
         8 => ("pattern", pattern),
-        9 if random.bool() => ("format", pick(random, json!(["date", "date-time", "ipv4", "email"]))),
+        9 if random.bool() => (
+            "format",
+            pick(random, json!(["date", "date-time", "ipv4", "email"])),
+        ),
         9 => ("uniqueItems", true.into()),
         10 => ("required", json!([name])),
         11 => ("dependentRequired", json!({ name: [random.choice(NAMES)] })),
         12 | 13 => ("not if if then else", sub(random, inside)),
-        14 | 15 => ("allOf anyOf oneOf", json!([sub(random, inside), sub(random, inside)])),
+        14 | 15 => (
+            "allOf anyOf oneOf",
+            json!([sub(random, inside), sub(random, inside)]),
+        ),
         16 | 17 => (
-            "items contains unevaluatedItems additionalProperties propertyNames unevaluatedProperties",
+            "items contains unevaluatedItems additionalProperties propertyNames \
+             unevaluatedProperties",
             sub(random, true),
         ),
-        18 => ("prefixItems", (0..random.u8(1..3)).map(|_| sub(random, true)).collect()),
-        19 => ("properties", json!({ name: sub(random, true), "a": sub(random, true) })),
-        20 => ("patternProperties", json!({ pattern.as_str().unwrap(): sub(random, true) })),
-        21 => ("items", (0..random.u8(1..3)).map(|_| sub(random, true)).collect()),
+        18 => (
+            "prefixItems",
+            (0..random.u8(1..3)).map(|_| sub(random, true)).collect(),
+        ),
+        19 => (
+            "properties",
+            json!({ name: sub(random, true), "a": sub(random, true) }),
+        ),
+        20 => (
+            "patternProperties",
+            json!({ pattern.as_str().unwrap(): sub(random, true) }),
+        ),
+        21 => (
+            "items",
+            (0..random.u8(1..3)).map(|_| sub(random, true)).collect(),
+        ),
         22 => ("additionalItems", sub(random, true)),
         23 if random.bool() => ("dependencies", json!({ name: [random.choice(NAMES)] })),
         23 => ("dependencies", json!({ name: sub(random, inside) })),
@@ -130,7 +183,11 @@ pub fn edit(mut schema: Value, random: &mut Rng) -> Value {
 fn places(schema: &Value) -> Vec<String> {
     let (mut found, mut pending) = (Vec::new(), vec![(String::new(), schema)]);
     while let Some((at, node)) = pending.pop() {
-        pending.extend(written_subschemas(node, &at).into_iter().filter(|(_, inner)| !inner.is_array()));
+        pending.extend(
+            written_subschemas(node, &at)
+                .into_iter()
+                .filter(|(_, inner)| !inner.is_array()),
+        );
         found.push(at);
     }
     found
@@ -145,8 +202,8 @@ pub fn root(random: &mut Rng) -> Value {
     root
 }
 
-/// The schema with the draft's `$schema`. Only what the draft would refuse is respelt, so that what it
-/// ignores is still there.
+/// The schema with the draft's `$schema`. Only what the draft would refuse is respelt, so that what
+/// it ignores is still there.
 pub fn in_draft(mut schema: Value, draft: Draft) -> Value {
     if schema["definitions"].get("shared").is_none() {
         schema["definitions"] = json!({ "shared": {} });
@@ -180,11 +237,15 @@ pub fn in_draft(mut schema: Value, draft: Draft) -> Value {
 
 fn respell_for_draft_4(node: &mut Value, at: &str) {
     match node {
-        Value::Bool(_) if at.ends_with("/additionalProperties") || at.ends_with("/additionalItems") => {}
+        Value::Bool(_)
+            if at.ends_with("/additionalProperties") || at.ends_with("/additionalItems") => {}
         Value::Bool(true) => *node = json!({}),
         Value::Bool(false) => *node = json!({ "not": {} }),
         _ => {
-            for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+            for (flag, bound) in [
+                ("exclusiveMinimum", "minimum"),
+                ("exclusiveMaximum", "maximum"),
+            ] {
                 if let Some(limit) = node.get(flag).cloned() {
                     node[flag] = (limit != 3).into();
                     node[bound] = limit;

@@ -11,12 +11,17 @@ use crate::json::{Source, Syntax};
 use crate::lint::{Bundle, SchemaOptions};
 
 fn bundle(schema: &Value) -> Bundle {
-    let source =
-        Source { name: "schema.json".into(), bytes: schema.to_string().into(), syntax: Syntax::Json };
+    let source = Source {
+        name: "schema.json".into(),
+        bytes: schema.to_string().into(),
+        syntax: Syntax::Json,
+    };
     Bundle::new(source, "", &SchemaOptions::default())
         .unwrap_or_else(|problems| panic!("{schema}: {problems:?}"))
 }
 
 fn compare(old: &Value, new: &Value, rules: DiffOptions) -> Comparison {
-    crate::fs::parallel::with_deep_stack(|| super::schemas(&bundle(old), &bundle(new), rules).unwrap())
+    crate::fs::parallel::with_deep_stack(|| {
+        super::schemas(&bundle(old), &bundle(new), rules).unwrap()
+    })
 }
