@@ -130,7 +130,8 @@ impl Check {
             return Err(problem.into());
         };
         let criterion = review::criterion_named(id, &task, &self.task.name)?;
-        let (root, task_sha256) = (Root::open(&self.root)?, Sha256::of(&self.task.bytes));
+        let root = Root::open(&self.root)?;
+        let task_sha256 = Sha256::of(&self.task.bytes);
         let Judged {
             results,
             start,
@@ -385,10 +386,8 @@ impl Check {
 fn check_schema_files(paths: &[&str], start: &Record, entries: &[Entry]) -> Result<(), Blocked> {
     let mut changed = Vec::new();
     for path in BTreeSet::from_iter(paths) {
-        let (before, after) = (
-            tree::state_at(start.entries(), path),
-            tree::state_at(entries, path),
-        );
+        let before = tree::state_at(start.entries(), path);
+        let after = tree::state_at(entries, path);
         if before != after {
             let message = format!(
                 "is a `schemaFile` of the task, and {} after the start",

@@ -6,7 +6,9 @@ const MAX_EXPANSIONS: usize = 256;
 
 /// The error says what is malformed.
 pub fn expand(line: &str) -> Result<Vec<String>, String> {
-    let (mut pending, mut expanded, mut made) = (vec![line.to_owned()], Vec::new(), 0);
+    let mut pending = vec![line.to_owned()];
+    let mut expanded = Vec::new();
+    let mut made = 0;
     while let Some(pattern) = pending.pop() {
         let Some(Choice { span, options }) = first_choice(&pattern)? else {
             expanded.push(pattern);
@@ -46,7 +48,10 @@ struct Choice {
 }
 
 fn first_choice(pattern: &str) -> Result<Option<Choice>, String> {
-    let (mut depth, mut start, mut option_start, mut options) = (0, 0, 0, Vec::new());
+    let mut depth = 0;
+    let mut start = 0;
+    let mut option_start = 0;
+    let mut options = Vec::new();
     let mut bytes = pattern.bytes().enumerate().peekable();
     while let Some((index, byte)) = bytes.next() {
         match byte {

@@ -64,7 +64,8 @@ pub struct EvidenceBytes {
 
 impl Evidence<'_> {
     pub fn open<'a>(&'a self, path: &'a str) -> Result<EvidenceFile<'a>, Unusable> {
-        let (dir, name) = (self.folder_of(path)?, OsStr::new(paths::name(path)));
+        let dir = self.folder_of(path)?;
+        let name = OsStr::new(paths::name(path));
         let stat = dir
             .inspect(name)
             .map_err(|error| self.unusable(path, error))?;

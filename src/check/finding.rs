@@ -108,11 +108,9 @@ impl Finding {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let (code, message, help) = (
-            code.into(),
-            message.into().into_boxed_str(),
-            help.into().into_boxed_str(),
-        );
+        let code = code.into();
+        let message = message.into().into_boxed_str();
+        let help = help.into().into_boxed_str();
         Self {
             code,
             path: None,

@@ -99,10 +99,8 @@ pub fn write(
     draft: &RecordDraft<'_>,
     key: Option<&SigningKey>,
 ) -> Result<(), Problem> {
-    let (path, sig_path) = (
-        receipt_path(criterion),
-        signature_path(receipt_path(criterion)),
-    );
+    let path = receipt_path(criterion);
+    let sig_path = signature_path(receipt_path(criterion));
     let unwritable = |error: io::Error| Source::unwritable(&path, &error);
     let sig_unwritable = |error: io::Error| Source::unwritable(&sig_path, &error);
     // A command may have removed the folder, as `git clean -x` does.

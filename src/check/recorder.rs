@@ -77,10 +77,8 @@ impl Recorder {
         let last_run = LastRun::load(&root, &path);
         let was_signed = receipt::has_signature(&folder, &criterion.id);
         receipt::remove(&folder, &criterion.id)?;
-        let (time, inputs) = (
-            SystemTime::now(),
-            read_inputs(&root, &task, &criterion, watcher)?,
-        );
+        let time = SystemTime::now();
+        let inputs = read_inputs(&root, &task, &criterion, watcher)?;
         let backdated = last_run
             .map(|last| last.backdated(&root, &inputs))
             .unwrap_or_default();
@@ -244,10 +242,8 @@ fn check_input_patterns(
     if criterion.inputs.is_none() {
         return Ok(());
     }
-    let (scope, chosen) = (
-        Scope::new(task)?,
-        patterns::Patterns::of(&criterion.inputs)?,
-    );
+    let scope = Scope::new(task)?;
+    let chosen = patterns::Patterns::of(&criterion.inputs)?;
     let filter = |path: &str, is_directory| {
         let is_chosen = if is_directory {
             chosen.may_cover_under(path)
@@ -257,7 +253,9 @@ fn check_input_patterns(
         is_chosen && scope.takes(path, is_directory)
     };
     let survey = retry_if_changed(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
-    let (id, inputs, mut reasons) = (&criterion.id, Inputs::of_run(task, criterion)?, Vec::new());
+    let id = &criterion.id;
+    let inputs = Inputs::of_run(task, criterion)?;
+    let mut reasons = Vec::new();
     for pattern in patterns::unmatched(patterns::lines(&criterion.inputs), survey.paths())? {
         reasons.push(format!(
             "the `inputs` pattern {} of `{id}` matches nothing",
@@ -292,7 +290,8 @@ fn read_inputs(
     criterion: &Run,
     watcher: Watcher<'_>,
 ) -> Result<Vec<Entry>, Blocked> {
-    let (scope, inputs) = (Scope::new(task)?, Inputs::of_run(task, criterion)?);
+    let scope = Scope::new(task)?;
+    let inputs = Inputs::of_run(task, criterion)?;
     let filter = |path: &str, is_directory| {
         scope.takes(path, is_directory) && inputs.takes(path, is_directory)
     };

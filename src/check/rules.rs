@@ -22,7 +22,8 @@ use crate::wire::task_2::{
 pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
     let listed = items(&document.value[field::CRITERIA]);
     let structural = faults_by_criterion(&document.faults);
-    let (mut criteria, mut has_malformed_run) = (Vec::new(), false);
+    let mut criteria = Vec::new();
+    let mut has_malformed_run = false;
     for (index, value) in listed.iter().enumerate() {
         let at = pointer::child(at::CRITERIA, index);
         let faults = structural.get(at.as_str()).map_or(&[][..], Vec::as_slice);
@@ -229,7 +230,8 @@ fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
                 .push((at, index));
         }
     }
-    let (mut faults, mut outermost) = (Vec::new(), None::<(&str, &str)>);
+    let mut faults = Vec::new();
+    let mut outermost = None::<(&str, &str)>;
     for (path, places) in &outputs {
         for (at, index) in places {
             match outermost {

@@ -81,7 +81,8 @@ pub fn differences<'a>(
     before: &'a [Entry],
     after: &'a [Entry],
 ) -> impl Iterator<Item = Difference<'a>> {
-    let (mut before, mut after) = (before.iter().peekable(), after.iter().peekable());
+    let mut before = before.iter().peekable();
+    let mut after = after.iter().peekable();
     std::iter::from_fn(move || {
         loop {
             let order = match (before.peek(), after.peek()) {
@@ -92,7 +93,8 @@ pub fn differences<'a>(
             let old = if order.is_le() { before.next() } else { None };
             let new = if order.is_ge() { after.next() } else { None };
             let path = &old.or(new)?.path;
-            let (before, after) = (old.map(|entry| entry.state), new.map(|entry| entry.state));
+            let before = old.map(|entry| entry.state);
+            let after = new.map(|entry| entry.state);
             if before != after {
                 return Some(Difference {
                     path,

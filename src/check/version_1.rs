@@ -30,10 +30,8 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
     let mut results = Vec::new();
     for (entry, checked) in run.artifacts() {
         if let Some(failure) = checked.failure() {
-            let (kind, findings) = (
-                CriterionType::Artifact,
-                listed(std::slice::from_ref(failure)),
-            );
+            let kind = CriterionType::Artifact;
+            let findings = listed(std::slice::from_ref(failure));
             let summary = "not as the manifest says".into();
             results.push(CriterionResult::of_version_1(
                 &entry.id,
@@ -56,10 +54,8 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
             Conclusion::Failed => CriterionStatus::Failed,
             Conclusion::Unverified => CriterionStatus::Pending,
         };
-        let (summary, findings) = (
-            text::brief(criterion.description()),
-            listed(judgement.failures()),
-        );
+        let summary = text::brief(criterion.description());
+        let findings = listed(judgement.failures());
         results.push(CriterionResult::of_version_1(
             criterion.id(),
             kind,

@@ -128,7 +128,8 @@ pub fn run(
     if let Some(path) = &receiver_flags.signers {
         receiver = receiver.signers(AllowedSigners::load(path)?);
     }
-    let (mut refused, mut absent) = (false, Vec::new());
+    let mut refused = false;
+    let mut absent = Vec::new();
     let mut listings = Listings::default();
     for payload in payloads {
         match receiver.verify_one_of_many(payload, SystemTime::now(), &mut listings) {

@@ -167,10 +167,8 @@ fn files_of(hosts: &[&Host]) -> HostFiles {
 }
 
 fn write_task(host_files: &HostFiles) -> Result<DraftedTask, CommandError> {
-    let (path, drafted) = (
-        Path::new(TASK_FILE),
-        init::draft(Path::new("."), &search_path(), host_files)?,
-    );
+    let path = Path::new(TASK_FILE);
+    let drafted = init::draft(Path::new("."), &search_path(), host_files)?;
     Staged::new(path, drafted.text.as_bytes())
         .and_then(Staged::create)
         .map_err(|error| Source::unwritable(path, &error))?;

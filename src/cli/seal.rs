@@ -150,10 +150,8 @@ const FLAGS: FieldFlags<'_> = &[
 ];
 
 pub fn run(args: &Args) -> CommandResult {
-    let (contracts, now) = (
-        flags::contracts(args.contracts.as_deref())?,
-        SystemTime::now(),
-    );
+    let contracts = flags::contracts(args.contracts.as_deref())?;
+    let now = SystemTime::now();
     let key = HmacKey::new(&flags::hmac_key());
     if args.hmac && key.is_none() {
         return Err(

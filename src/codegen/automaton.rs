@@ -25,7 +25,8 @@ pub fn table(pattern: &str) -> Option<TokenStream> {
     samples.dedup_by_key(|byte| dfa.byte_classes().get(*byte));
 
     let mut states = vec![dfa.start_state(&start::Config::new()).ok()?];
-    let (mut next, mut accepts) = (Vec::new(), Vec::new());
+    let mut next = Vec::new();
+    let mut accepts = Vec::new();
     while let Some(&state) = states.get(accepts.len()) {
         // A match anywhere is a match, so a state that has seen one is never left.
         let matched = dfa.is_match_state(state);
@@ -46,7 +47,8 @@ pub fn table(pattern: &str) -> Option<TokenStream> {
             next.push(Literal::u16_unsuffixed(index.try_into().ok()?));
         }
     }
-    let (classes, width) = (Literal::byte_string(&classes), samples.len());
+    let classes = Literal::byte_string(&classes);
+    let width = samples.len();
     Some(quote! {
         Pattern { classes: #classes, width: #width, next: &[#(#next),*], accepts: &[#(#accepts),*] }
     })

@@ -17,11 +17,10 @@ use crate::lint::annotations::limit_value;
 const MAX_POINTER_DEPTH: usize = 3;
 
 pub fn all(bundle: &Bundle) -> TokenStream {
-    let (limits, fixed_numbers) = (limits(bundle), fixed_numbers(&bundle.schema));
-    let (names, pointers) = (
-        field_names(bundle),
-        pointers(&bundle.schema, &bundle.schema, "", MAX_POINTER_DEPTH),
-    );
+    let limits = limits(bundle);
+    let fixed_numbers = fixed_numbers(&bundle.schema);
+    let names = field_names(bundle);
+    let pointers = pointers(&bundle.schema, &bundle.schema, "", MAX_POINTER_DEPTH);
     quote! {
         #limits
         #fixed_numbers
@@ -50,7 +49,8 @@ fn fixed_numbers(root: &Value) -> TokenStream {
     let mut constants = TokenStream::new();
     for (name, field) in fields(root) {
         if let Some(value) = field["const"].as_u64() {
-            let (name, value) = (constant_name(name), Literal::u64_unsuffixed(value));
+            let name = constant_name(name);
+            let value = Literal::u64_unsuffixed(value);
             constants.extend(quote! { pub const #name: u64 = #value; });
         }
     }
@@ -81,9 +81,11 @@ fn pointers(root: &Value, object: &Value, at: &str, depth: usize) -> TokenStream
         return constants;
     };
     for (name, field) in fields(object) {
-        let (constant, at) = (constant_name(name), pointer::child(at, name));
+        let constant = constant_name(name);
+        let at = pointer::child(at, name);
         constants.extend(quote! { pub const #constant: &str = #at; });
-        let (module, inner) = (snake_name(name), pointers(root, field, &at, depth - 1));
+        let module = snake_name(name);
+        let inner = pointers(root, field, &at, depth - 1);
         if !inner.is_empty() {
             constants.extend(quote! { pub mod #module { #inner } });
         }

@@ -52,7 +52,8 @@ fn table(
     let module = snake_name(&schema_name(&list.file));
     let list = quote!(super::#module::#name);
     let rows = uses.iter().map(|used| {
-        let (place, variant) = (&used.pointer, type_name(used.value));
+        let place = &used.pointer;
+        let variant = type_name(used.value);
         quote!((#place, #list::#variant))
     });
     Ok(Some(LabelTable {
@@ -66,7 +67,8 @@ fn table(
 pub fn effects(name: &str, list: &Value) -> TokenStream {
     let mut methods = TokenStream::new();
     for (effect, labels) in members(&list["x-effects"]) {
-        let (method, variants) = (snake_name(effect), strings(labels).map(type_name));
+        let method = snake_name(effect);
+        let variants = strings(labels).map(type_name);
         methods.extend(quote! {
             pub(crate) fn #method(self) -> bool { matches!(self, #(Self::#variants)|*) }
         });

@@ -69,7 +69,8 @@ pub fn module(
     keep_present_nulls(&mut types);
     mark_enums_non_exhaustive(&mut types);
 
-    let (module, constants) = (snake_name(name), constants::all(bundle));
+    let module = snake_name(name);
+    let constants = constants::all(bundle);
     let tables = labels::tables(bundle, all_lists)?;
     Ok(quote! { pub mod #module { #constants #tables #types #list_impls } })
 }

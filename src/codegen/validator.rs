@@ -13,26 +13,25 @@ use crate::lint::folder::AcceptedSchema;
 use crate::lint::{Bundle, SchemaFolder};
 
 pub fn all(folder: &SchemaFolder) -> TokenStream {
-    let (mut patterns, mut code, mut listed) =
-        (PatternTables::default(), TokenStream::new(), Vec::new());
+    let mut patterns = PatternTables::default();
+    let mut code = TokenStream::new();
+    let mut listed = Vec::new();
     for AcceptedSchema { name, bundle, .. } in &folder.schemas {
         code.extend(pattern_methods(name, bundle, &mut patterns));
         if !constrains(&bundle.schema) {
             continue;
         }
-        let (source, lowered) = (
-            bundle.schema.to_string(),
-            patterns.lower(bundle).to_string(),
-        );
+        let source = bundle.schema.to_string();
+        let lowered = patterns.lower(bundle).to_string();
         let formats = (0..patterns.compiled.len()).map(|index| {
-            let (format, matches) = (format!("pattern-{index}"), format_ident!("pattern_{index}"));
+            let format = format!("pattern-{index}");
+            let matches = format_ident!("pattern_{index}");
             quote!(#format => crate::wire::validators::#matches)
         });
-        let (module, kind) = (snake_name(name), type_name(name));
-        let (validator, schema) = (
-            format_ident!("{kind}Validator"),
-            format_ident!("{}", kind.to_string().to_uppercase()),
-        );
+        let module = snake_name(name);
+        let kind = type_name(name);
+        let validator = format_ident!("{kind}Validator");
+        let schema = format_ident!("{}", kind.to_string().to_uppercase());
         code.extend(quote! {
             #[jsonschema::validator(
                 schema = #lowered,
@@ -82,11 +81,9 @@ fn pattern_methods(name: &str, bundle: &Bundle, patterns: &mut PatternTables) ->
                 .as_str()
                 .and_then(|pattern| patterns.index_of(pattern))
         {
-            let (module, type_name, matches) = (
-                snake_name(name),
-                type_name(definition),
-                format_ident!("pattern_{index}"),
-            );
+            let module = snake_name(name);
+            let type_name = type_name(definition);
+            let matches = format_ident!("pattern_{index}");
             code.extend(quote! {
                 impl types::#module::#type_name {
                     pub fn matches_pattern(text: &str) -> bool { #matches(text) }

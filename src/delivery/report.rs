@@ -206,7 +206,8 @@ impl Report {
     /// `details_option` names the caller's way to see the values that a report leaves out, if there
     /// is one.
     pub(crate) fn new(run: &Run, details_option: Option<&str>) -> Self {
-        let (artifact_refs, criterion_results) = (artifact_refs(run), criterion_results(run));
+        let artifact_refs = artifact_refs(run);
+        let criterion_results = criterion_results(run);
         let mut failures = Vec::new();
         for ArtifactResult { id, code, .. } in &artifact_refs {
             if let Some(code) = *code {

@@ -51,10 +51,8 @@ pub fn read_task(bytes: &[u8]) -> Result<Valid<Task>, Vec<Fault<Code>>> {
 /// Checks these rules on the well-formed parts of a task that may be invalid, so that one round of
 /// fixes is enough.
 pub fn task_faults(document: &PartialDocument) -> Vec<Fault<Code>> {
-    let (artifacts, criteria) = (
-        document.items_at(at::ARTIFACTS),
-        document.items_at(at::CRITERIA),
-    );
+    let artifacts = document.items_at(at::ARTIFACTS);
+    let criteria = document.items_at(at::CRITERIA);
     let written_artifacts = items(&document.value[field::ARTIFACTS]);
     let lists = TaskLists {
         artifact_ids: written_artifacts

@@ -187,7 +187,8 @@ impl<'a> Claims<'a> {
     }
 
     pub fn over_own_budget(&self) -> Option<Fault> {
-        let (used, budget) = (self.tokens_used?, self.token_budget?);
+        let used = self.tokens_used?;
+        let budget = self.token_budget?;
         if used <= budget {
             return None;
         }

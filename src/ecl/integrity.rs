@@ -216,7 +216,8 @@ pub fn check(
     let key = if is_hmac { key } else { None };
     let mut digests = Digests::new(key);
     let bytes = file.stream_keeping(keep, |chunk| digests.update(chunk))?;
-    let (sha256, agreement) = (digests.sha256(), digests.agreement(claims));
+    let sha256 = digests.sha256();
+    let agreement = digests.agreement(claims);
 
     let changed =
         |pointer| changed_payload(pointer, file, claims, key).found(format!("SHA-256 {sha256}"));

@@ -43,7 +43,8 @@ pub fn conversions(file: &OpenFile) -> Result<Vec<Conversion>, Error> {
 impl Conversion {
     /// Passes the converted file to `sink`.
     pub fn stream(self, file: &OpenFile, mut sink: impl FnMut(&[u8])) -> Result<(), Error> {
-        let (mut converted, mut last) = (Vec::new(), 0);
+        let mut converted = Vec::new();
+        let mut last = 0;
         file.stream(|chunk| {
             converted.resize(2 * chunk.len(), 0);
             let mut length = 0;

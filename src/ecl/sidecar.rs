@@ -115,7 +115,8 @@ impl Sidecar {
         if stem(named) == wanted {
             return Some(named.into());
         }
-        let (named_stem, extension) = (stem(named).to_str()?, Path::new(named).extension()?);
+        let named_stem = stem(named).to_str()?;
+        let extension = Path::new(named).extension()?;
         let is_same = named_stem.nfc().eq(wanted.to_str()?.nfc());
         is_same.then(|| OsString::from_iter([wanted, ".".as_ref(), extension]))
     }

@@ -39,7 +39,8 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
             .found
             .insert(HeadingKey::wanted(name), Section::Absent);
     }
-    let (mut heading, mut in_comment) = (None::<String>, false);
+    let mut heading = None::<String>;
+    let mut in_comment = false;
     for (event, span) in Parser::new(markdown).into_offset_iter() {
         let has_content = match (event, &mut heading) {
             (Event::Start(Tag::Heading { .. }), _) => {

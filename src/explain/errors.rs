@@ -88,7 +88,8 @@ impl<'a> Explainer<'a> {
         ranked.sort_by_key(|ranked| (ranked.precedence, ranked.depth));
 
         let mut kept = Vec::new();
-        let (mut settled_values, mut reported) = (HashSet::new(), HashSet::new());
+        let mut settled_values = HashSet::new();
+        let mut reported = HashSet::new();
         for candidate in ranked {
             let at = candidate.fault.full_pointer();
             if pointer::ancestors(&at).any(|above| settled_values.contains(above)) {
@@ -137,7 +138,8 @@ impl<'a> Explainer<'a> {
         ]
         .concat();
         let trail = Trail::follow(self.schema, &route);
-        let (at, value) = (error.instance_path().as_str(), error.instance().as_ref());
+        let at = error.instance_path().as_str();
+        let value = error.instance().as_ref();
         match error.kind() {
             ErrorKind::Required { property } => {
                 let name = property.as_str().unwrap_or_default();

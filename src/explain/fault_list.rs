@@ -29,7 +29,8 @@ impl FaultList {
     pub fn add(&mut self, fault: Fault) {
         let is_within =
             |times| self.listed.len() < times * MAX_FAULTS && self.bytes < times * MAX_BYTES;
-        let (has_room, has_room_for_new_kind) = (is_within(1), is_within(2));
+        let has_room = is_within(1);
+        let has_room_for_new_kind = is_within(2);
         let is_new_kind = has_room_for_new_kind && self.kinds.insert(kind_of(&fault));
         if (has_room || is_new_kind) && fault.unlisted.is_none() {
             self.bytes += text_bytes(&fault);

@@ -148,7 +148,8 @@ impl PiecewiseSearch<'_> {
             None => None,
         };
         for (name, member) in members(piece.value) {
-            let (mut applied, as_value) = (Vec::new(), Value::from(name.as_str()));
+            let mut applied = Vec::new();
+            let as_value = Value::from(name.as_str());
             if schema["properties"].get(name).is_some() {
                 applied.push(pointer::child("/properties", name));
             }
@@ -229,7 +230,8 @@ impl PiecewiseSearch<'_> {
         {
             return Some(());
         }
-        let (union, before) = (piece.under(&pointer::child("", keyword)), self.list.count());
+        let union = piece.under(&pointer::child("", keyword));
+        let before = self.list.count();
         if let Some(index) = meant_branch(self.root, items(branches), piece.value) {
             self.visit(&union.under(&pointer::child("", index)))?;
         }

@@ -20,8 +20,11 @@ pub struct Trail<'a> {
 impl<'a> Trail<'a> {
     /// Follows an evaluation path, which has a `$ref` step for each reference taken.
     pub fn follow(root: &'a Value, path: &str) -> Self {
-        let (mut passed, mut places, mut enclosing) = (vec![root], vec![String::new()], 0);
-        let (mut holder, mut keyword) = (String::new(), String::new());
+        let mut passed = vec![root];
+        let mut places = vec![String::new()];
+        let mut enclosing = 0;
+        let mut holder = String::new();
+        let mut keyword = String::new();
         let mut steps = pointer::steps(path).peekable();
         while let Some(step) = steps.next() {
             let (holds, scope) =
@@ -87,7 +90,8 @@ impl<'a> Trail<'a> {
     /// Gives the fault its rule, code and gate. If it is about the `absent` field, that field's own
     /// gate applies.
     pub fn label(&self, fault: Fault, absent: Option<&str>) -> Fault {
-        let (code_at, gate_at) = (self.nearest("x-code", None), self.nearest("x-gate", absent));
+        let code_at = self.nearest("x-code", None);
+        let gate_at = self.nearest("x-gate", absent);
         let code = match code_at
             .as_ref()
             .and_then(|at| self.root.pointer(at)?.as_str())

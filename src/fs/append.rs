@@ -139,10 +139,8 @@ mod tests {
     #[test]
     fn undo_leaves_the_line_of_a_writer_that_took_no_lock() {
         let folder = tempfile::tempdir().unwrap();
-        let (dir, path) = (
-            Dir::following_links(folder.path()).unwrap(),
-            folder.path().join("trace"),
-        );
+        let dir = Dir::following_links(folder.path()).unwrap();
+        let path = folder.path().join("trace");
         dir.append("trace".as_ref(), "undone").unwrap().undo();
         let appended = dir.append("trace".as_ref(), "ours").unwrap();
         File::options()

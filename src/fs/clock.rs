@@ -27,7 +27,8 @@ impl Dir {
             (seconds, 0) => (seconds.saturating_add(COARSEST_SECONDS), 0),
             fine => fine,
         };
-        let (start, mut ticks) = (Instant::now(), Vec::from_iter(files.map(end_of_tick)));
+        let start = Instant::now();
+        let mut ticks = Vec::from_iter(files.map(end_of_tick));
         while !ticks.is_empty() && start.elapsed() < CLOCK_TIMEOUT {
             let now = Temporary::new(self.duplicate()?)?.stat()?.ctime;
             // There is no need to wait for a ctime far in the future, because any write changes it.

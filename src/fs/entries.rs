@@ -51,7 +51,8 @@ pub type Watcher<'a> = Option<&'a (dyn Fn(Progress) + Sync)>;
 impl Survey<'_> {
     /// Returns every entry, sorted by path. Fails if a file or directory changed while it was read.
     pub fn hash(self, watcher: Watcher<'_>) -> Result<Vec<Entry>, TreeError> {
-        let (entries_done, bytes_done) = (AtomicU64::new(0), AtomicU64::new(0));
+        let entries_done = AtomicU64::new(0);
+        let bytes_done = AtomicU64::new(0);
         let advance = |entries: u64, bytes: u64| {
             if let Some(watcher) = watcher {
                 watcher(Progress {
@@ -90,10 +91,8 @@ impl Survey<'_> {
         work: impl Fn(&Dir, &OsStr) -> Result<R, Error> + Sync,
     ) -> Result<Vec<R>, TreeError> {
         let size = (self.leaves.len() / MIN_BATCHES).clamp(1, MAX_BATCH_SIZE);
-        let (batches, has_failed) = (
-            Vec::from_iter(self.leaves.chunks(size)),
-            AtomicBool::new(false),
-        );
+        let batches = Vec::from_iter(self.leaves.chunks(size));
+        let has_failed = AtomicBool::new(false);
         let done = parallel::map(&batches, MAX_THREADS, |_, batch| {
             if has_failed.load(Ordering::Relaxed) {
                 return Ok(Vec::new());

@@ -45,7 +45,8 @@ pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
     let absolute =
         |path| normalise(&std::path::absolute(or_here(path)).unwrap_or_else(|_| path.into()));
-    let (path, base) = (absolute(path), absolute(base));
+    let path = absolute(path);
+    let base = absolute(base);
     let real_base = base.canonicalize().ok();
     let is_base = |above: &&Path| {
         *above == base || real_base.is_some() && above.canonicalize().ok() == real_base

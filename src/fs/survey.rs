@@ -101,7 +101,9 @@ impl<'a> Survey<'a> {
             limits,
             hasher: RandomState::default(),
         };
-        let (mut folders, mut leaves, tally) = (Vec::new(), Vec::new(), TreeTally::default());
+        let mut folders = Vec::new();
+        let mut leaves = Vec::new();
+        let tally = TreeTally::default();
         let mut level = vec![top.to_owned()];
         while !level.is_empty() {
             let listed = parallel::map(&level, threads(level.len()), |_, path| {
@@ -192,7 +194,9 @@ impl Lister<'_> {
             return Err(TreeError::TooDeep { path: path.into() });
         }
         let (dir, stat) = self.open(path)?;
-        let (mut subfolders, mut others, mut fingerprint) = (Vec::new(), Vec::new(), 0_u64);
+        let mut subfolders = Vec::new();
+        let mut others = Vec::new();
+        let mut fingerprint = 0_u64;
         let listed = dir.list(|found| {
             let name = found.name.to_string_lossy();
             let child = if path.is_empty() {

@@ -70,7 +70,8 @@ impl ReadHook<'_> {
 
         let project_root = fs::or_here(self.project_root.as_deref().unwrap_or(&cwd));
         let mut receiver = self.receiver.in_project(project_root, is_traced);
-        let (mut seen, mut warning) = (HashSet::new(), None);
+        let mut seen = HashSet::new();
+        let mut warning = None;
         for path in paths
             .iter()
             .flat_map(|typed| interpretations(typed, &cwd, self.home.as_deref()))

@@ -92,10 +92,8 @@ pub fn has_other_stop_hook(folder: &Path) -> bool {
 
 /// Hosts are stricter than the parser that edits: they take JSON, and at most comments beside it.
 fn parse_as(host: &Host, text: &str) -> Result<Value, Box<Fault>> {
-    let (mut scanner, mut plain) = (
-        Scanner::new(text, &Default::default()),
-        text.as_bytes().to_vec(),
-    );
+    let mut scanner = Scanner::new(text, &Default::default());
+    let mut plain = text.as_bytes().to_vec();
     while let Ok(Some(token)) = scanner.scan() {
         if !matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
             continue;

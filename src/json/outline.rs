@@ -171,7 +171,9 @@ impl<'a> Cursor<'a> {
         key: Option<Position>,
         selected: Option<&Selection>,
     ) -> Option<Outline> {
-        let (value, start, mut children) = (self.position, self.offset, Vec::new());
+        let value = self.position;
+        let start = self.offset;
+        let mut children = Vec::new();
         match first {
             Token::OpenBrace => {
                 while let Token::String(name) = self.next_token()? {
@@ -180,7 +182,8 @@ impl<'a> Cursor<'a> {
                             .member(&name)
                             .or_else(|| parts.member(&text::shortened(&name)))
                     });
-                    let (key, token) = (self.position, self.next_token()?);
+                    let key = self.position;
+                    let token = self.next_token()?;
                     let member = self.outline(&token, Some(key), inner)?;
                     if inner.is_some() {
                         children.push((name.into_owned(), member));

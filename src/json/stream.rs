@@ -120,7 +120,8 @@ impl<'de, S: Sink> Visitor<'de> for ObjectVisitor<'_, S> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
-        let (mut object, state) = (Map::new(), ParseState::new(self.shared.limits));
+        let mut object = Map::new();
+        let state = ParseState::new(self.shared.limits);
         while let Some(key) = members.next_key::<String>()? {
             if object.contains_key(&key) {
                 self.shared.refusal.set(Some(StrictError::RepeatedKey(key)));

@@ -146,7 +146,8 @@ impl<'a> Strict<'a> {
         self,
         mut next: impl FnMut(Self) -> Result<Option<Value>, E>,
     ) -> Result<Value, E> {
-        let (mut whole, mut sparse) = (Vec::new(), Map::new());
+        let mut whole = Vec::new();
+        let mut sparse = Map::new();
         for index in 0.. {
             let seed = self.deeper(|selection| selection.item(index));
             let Some(item) = next(seed)? else { break };
@@ -274,7 +275,8 @@ impl<'de> Visitor<'de> for Strict<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
-        let (mut object, mut skipped_keys) = (Map::new(), BTreeSet::<Box<str>>::new());
+        let mut object = Map::new();
+        let mut skipped_keys = BTreeSet::<Box<str>>::new();
         while let Some(key) = members.next_key::<String>()? {
             let seed = self.deeper(|selection| selection.member(&key));
             if object.contains_key(&key) || skipped_keys.contains(key.as_str()) {

@@ -107,7 +107,9 @@ mod tests {
 
     #[test]
     fn the_cause_is_told_from_the_text() {
-        let (number, surrogate, other) = ("a number of 2^53", "surrogate pair", "is not JSON");
+        let number = "a number of 2^53";
+        let surrogate = "surrogate pair";
+        let other = "is not JSON";
         for (text, cause) in [
             ("1e999", number),
             ("[-1e999]", number),

@@ -60,10 +60,8 @@ pub fn quote(name: &str) -> String {
     const KEPT_BYTES: usize = 70;
     let mut name = Cow::from(name);
     if name.len() > 2 * KEPT_BYTES {
-        let (start, end) = (
-            name.floor_char_boundary(KEPT_BYTES),
-            name.ceil_char_boundary(name.len() - KEPT_BYTES),
-        );
+        let start = name.floor_char_boundary(KEPT_BYTES);
+        let end = name.ceil_char_boundary(name.len() - KEPT_BYTES);
         name = format!("{}{CUT}{}", &name[..start], &name[end..]).into();
     }
     format!("{name:?}").replace("</", "<\\/")

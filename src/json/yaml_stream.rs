@@ -12,9 +12,11 @@ pub struct DocumentText<'a> {
 /// the search, and the rest of the text then goes into the last document.
 pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
-    let (mut parts, mut first_empty) = (Vec::new(), None);
+    let mut parts = Vec::new();
+    let mut first_empty = None;
     let (mut start, mut lines_before) = (0, 0);
-    let (mut is_open, mut has_content) = (false, false);
+    let mut is_open = false;
+    let mut has_content = false;
     for parsed in Parser::new_from_str_with_options(text, options) {
         let Ok((event, span)) = parsed else {
             has_content = true;

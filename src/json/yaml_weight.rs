@@ -149,8 +149,8 @@ impl Totals {
                 self.child(nodes, true);
             }
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                let (is_mapping, nodes_before) =
-                    (matches!(event, Event::MappingStart { .. }), self.nodes);
+                let is_mapping = matches!(event, Event::MappingStart { .. });
+                let nodes_before = self.nodes;
                 self.open_anchors += u64::from(*anchor_id > 0);
                 let copied = self.child(1, false);
                 self.open.push(Collection {
@@ -171,10 +171,8 @@ impl Totals {
                 if closed.is_mapping {
                     self.open_keys -= closed.children.div_ceil(2);
                 }
-                let (nodes, bytes) = (
-                    self.nodes - closed.nodes_before,
-                    self.bytes - closed.bytes_before,
-                );
+                let nodes = self.nodes - closed.nodes_before;
+                let bytes = self.bytes - closed.bytes_before;
                 self.remember(closed.anchor, Anchored { nodes, bytes });
             }
             _ => {}

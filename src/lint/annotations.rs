@@ -66,7 +66,8 @@ fn unknown_label(
         Some(list) if list.values.iter().any(|known| known == label) => return None,
         Some(list) => {
             text::suggest(label, list.values.iter().map(String::as_str)).unwrap_or_else(|| {
-                let (file, pointer) = (text::path(&list.file), text::brief(&list.pointer));
+                let file = text::path(&list.file);
+                let pointer = text::brief(&list.pointer);
                 format!("use one from this schema's list, {file}#{pointer}, or add it there")
             })
         }

@@ -96,7 +96,8 @@ impl Bundle {
 
     /// Whether the two bundles were made from the same JSON values, read under the same drafts.
     pub fn is_written_like(&self, other: &Self) -> bool {
-        let (files, other_files) = (&self.files.files, &other.files.files);
+        let files = &self.files.files;
+        let other_files = &other.files.files;
         self.place("") == other.place("")
             && self.schema == other.schema
             && files
@@ -127,7 +128,8 @@ impl Bundle {
     /// Returns a note that lists the formats that the validator does not check, if the schema uses
     /// any.
     pub fn unchecked_formats(&self) -> Option<Fault> {
-        let (mut first, mut names) = (None, BTreeSet::new());
+        let mut first = None;
+        let mut names = BTreeSet::new();
         for (at, node) in self.nodes() {
             if let Some(name) = node["format"]
                 .as_str()

@@ -108,7 +108,9 @@ impl Bundler {
     /// Lowers and checks the subschemas at and under a pointer, which are still as they were
     /// written.
     fn unpack(&mut self, start: &str) -> Result<(), Vec<Problem>> {
-        let (mut pending, mut nodes, mut faults) = (vec![start.to_owned()], Vec::new(), Vec::new());
+        let mut pending = vec![start.to_owned()];
+        let mut nodes = Vec::new();
+        let mut faults = Vec::new();
         while let Some(at) = pending.pop() {
             self.subschemas += 1;
             if self.subschemas > MAX_SUBSCHEMAS {

@@ -80,7 +80,8 @@ fn id_in(source: &Source) -> Option<String> {
 }
 
 fn read_entries(top: &Path) -> Vec<CatalogEntry> {
-    let (mut entries, mut folders) = (Vec::new(), VecDeque::from([top.to_owned()]));
+    let mut entries = Vec::new();
+    let mut folders = VecDeque::from([top.to_owned()]);
     let (mut seen, mut bytes) = (0, 0);
     while let Some(folder) = folders.pop_front() {
         let listed = if folder.as_os_str().is_empty() {

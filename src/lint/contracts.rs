@@ -41,8 +41,11 @@ pub fn load_usable<T>(
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> (Vec<(Source, T)>, Vec<Problem>) {
-    let (mut contracts, mut problems, mut edges) = (Vec::new(), Vec::new(), HashMap::new());
-    let (mut total, mut bytes) = (RunTotal::default(), 0);
+    let mut contracts = Vec::new();
+    let mut problems = Vec::new();
+    let mut edges = HashMap::new();
+    let mut total = RunTotal::default();
+    let mut bytes = 0;
     for path in paths {
         let (source, value) = match Source::read_and_parse(path, limits) {
             Ok(read) => read,

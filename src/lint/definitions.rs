@@ -12,7 +12,8 @@ impl Bundle {
     /// other definitions. The root also has the definitions of any file that its own `$ref`
     /// leads to.
     pub fn definitions(&self, at: &str) -> Vec<(String, String)> {
-        let (mut found, mut pending) = (Vec::new(), vec![at.to_owned()]);
+        let mut found = Vec::new();
+        let mut pending = vec![at.to_owned()];
         if at.is_empty() {
             let targets =
                 keywords::with_referents(&self.schema, &self.schema).filter_map(keywords::referent);

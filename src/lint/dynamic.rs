@@ -53,7 +53,8 @@ impl DynamicTargets {
 
 /// Follows every path from `entry`. If there are too many, no reference gets a target.
 fn targets(files: &mut SchemaFiles, entry: &Place, enters_definitions: bool) -> Targets {
-    let (mut targets, mut seen) = (Targets::new(), HashSet::new());
+    let mut targets = Targets::new();
+    let mut seen = HashSet::new();
     let mut pending = vec![(entry.clone(), AnchorScope::new())];
     while let Some((place, mut scope)) = pending.pop() {
         enter(files, &place, &mut scope);

@@ -67,7 +67,8 @@ impl SchemaFile {
     /// Records the drafts, ids and anchors at and under a pointer. Returns a fault for each unknown
     /// draft.
     pub fn scan(&mut self, start: &str) -> Vec<Fault> {
-        let (mut pending, mut faults) = (vec![start.to_owned()], Vec::new());
+        let mut pending = vec![start.to_owned()];
+        let mut faults = Vec::new();
         while let Some(at) = pending.pop() {
             let Some(node) = pointer::get(&self.schema, &at).filter(|node| node.is_object()) else {
                 continue;
@@ -150,10 +151,8 @@ impl SchemaFile {
 
     /// Records a subschema's id and anchors. A malformed id is skipped.
     fn note_names(&mut self, at: &str) {
-        let (node, draft) = (
-            pointer::get(&self.schema, at).unwrap_or(&Value::Null),
-            self.draft_at(at),
-        );
+        let node = pointer::get(&self.schema, at).unwrap_or(&Value::Null);
+        let draft = self.draft_at(at);
         // The root's id is still the address at which its author published the file.
         if draft.ignores_siblings(node) && !at.is_empty() {
             return;

@@ -52,7 +52,9 @@ impl SchemaFolder {
                 .hint("name the directory with the `.json` schema files");
             return Err(Problem::new(path, fault));
         }
-        let (mut bundles, mut problems, mut names) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut bundles = Vec::new();
+        let mut problems = Vec::new();
+        let mut names = HashSet::new();
         for (name, file) in files {
             // Two names that differ only in case or punctuation would become the same type.
             let letters = name.to_lowercase().replace(['-', '_', '.'], "");

@@ -45,7 +45,8 @@ pub fn faults_of_built_in(file: &SchemaFile, earlier: &[SchemaFile]) -> Vec<Faul
     if let Some(fault) = other_draft(&file.schema, "") {
         return vec![fault];
     }
-    let (nodes, mut faults) = (keywords::walk(&file.schema, ""), faults(&file.schema, ""));
+    let nodes = keywords::walk(&file.schema, "");
+    let mut faults = faults(&file.schema, "");
     let mut ids = HashSet::<String>::from_iter(
         earlier
             .iter()
@@ -113,10 +114,8 @@ pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
 /// Validates one subschema at a time against the meta-schema, which keeps the errors few and their
 /// pointers short.
 fn add_malformed(schema: &Value, at: &str, list: &mut FaultList) {
-    let (meta, mut explainer) = (
-        jsonschema::draft202012::meta::validator(),
-        Explainer::new(&Value::Null),
-    );
+    let meta = jsonschema::draft202012::meta::validator();
+    let mut explainer = Explainer::new(&Value::Null);
     let mut pending = vec![(at.to_owned(), schema.clone())];
     while let Some((at, mut node)) = pending.pop() {
         pending.extend(take_subschemas(&mut node, &at).into_iter().rev());

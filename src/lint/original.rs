@@ -42,10 +42,8 @@ impl Original {
         }
         let mut by_draft = BTreeMap::<Draft, Value>::new();
         while let Some(place) = resources.pending.pop() {
-            let (name, schema) = (
-                resources.numbers.get(&place)?.to_string(),
-                resources.written(&place)?,
-            );
+            let name = resources.numbers.get(&place)?.to_string();
+            let schema = resources.written(&place)?;
             by_draft.entry(bundle.files.draft_at(&place)).or_default()["definitions"][name] =
                 schema;
         }
@@ -106,7 +104,8 @@ impl Resources<'_> {
     /// references are rewritten.
     fn written(&mut self, start: &Place) -> Option<Value> {
         let files = &self.bundle.files;
-        let (mut schema, draft) = (files.get(start)?.clone(), files.draft_at(start));
+        let mut schema = files.get(start)?.clone();
+        let draft = files.draft_at(start);
         let mut pending = vec![String::new()];
         while let Some(at) = pending.pop() {
             let place = Place {

@@ -45,7 +45,8 @@ impl Bundle {
 
     /// Finds a subschema that applies itself to the same value again.
     fn cycle<'a>(&'a self, edges: &'a Edges<'_>) -> Option<&'a str> {
-        let (mut entered, mut left) = (HashSet::new(), HashSet::new());
+        let mut entered = HashSet::new();
+        let mut left = HashSet::new();
         let mut stack: Vec<_> = self.nodes.iter().map(|at| (at.as_str(), false)).collect();
         while let Some((at, leaving)) = stack.pop() {
             if leaving {
@@ -73,10 +74,8 @@ impl Bundle {
         let starts = self
             .nodes()
             .filter(|(_, node)| node.get("unevaluatedItems").is_some());
-        let (mut pending, mut seen) = (
-            Vec::from_iter(starts.map(|(at, _)| (at, is_older(at)))),
-            HashSet::new(),
-        );
+        let mut pending = Vec::from_iter(starts.map(|(at, _)| (at, is_older(at))));
+        let mut seen = HashSet::new();
         while let Some((at, is_under_older)) = pending.pop() {
             if !seen.insert((at, is_under_older)) {
                 continue;

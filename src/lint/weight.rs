@@ -71,7 +71,9 @@ pub fn too_large(bundle: &Bundle, max_pattern_bytes: usize) -> Option<Fault> {
     if of_schema(bundle).0 < LIGHT {
         return None;
     }
-    let (mut patterns, mut pattern_bytes, mut looked_through) = (HashSet::new(), 0, 0);
+    let mut patterns = HashSet::new();
+    let mut pattern_bytes = 0;
+    let mut looked_through = 0;
     for (at, node) in bundle.nodes() {
         let named = members(&node["patternProperties"]).map(|(pattern, _)| pattern.as_str());
         for pattern in named.chain(node["pattern"].as_str()) {

@@ -30,7 +30,9 @@ impl PathFilter {
         if patterns.is_empty() {
             return Ok(Self(None));
         }
-        let (mut relative, mut from_root, mut absolute) = (Vec::new(), Vec::new(), Vec::new());
+        let mut relative = Vec::new();
+        let mut from_root = Vec::new();
+        let mut absolute = Vec::new();
         for pattern in patterns {
             if is_misleading(pattern) {
                 let message = "takes no empty pattern, negation with `!`, leading `..` or slash \

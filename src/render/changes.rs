@@ -14,10 +14,8 @@ pub struct Changes {
 
 impl Changes {
     pub fn human(&self, coloured: bool) -> String {
-        let (listed, notes) = (
-            findings(&self.findings, 0, coloured),
-            findings(&self.notes, 0, coloured),
-        );
+        let listed = findings(&self.findings, 0, coloured);
+        let notes = findings(&self.notes, 0, coloured);
         format!("{}\n{listed}{notes}{}", self.count, self.verdict_lines())
     }
 

@@ -74,7 +74,8 @@ impl AllowedSigners {
                     .into(),
             );
         }
-        let (mut lines, mut problems) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut problems = Vec::new();
         for (number, line) in json::non_blank_lines(text) {
             if line.trim_start().starts_with('#') {
                 continue;
@@ -162,7 +163,8 @@ impl SignerLine {
                 _ => "has a quote that is not closed",
             }));
         };
-        let (kind, key) = (fields[key_at - 1], fields[key_at]);
+        let kind = fields[key_at - 1];
+        let key = fields[key_at];
         let (principals, options) = match fields[..key_at - 1] {
             [] => return Err(malformed("needs a name, then `ssh-ed25519`, then the key")),
             [principals] => (principals, ""),

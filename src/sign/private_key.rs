@@ -111,7 +111,8 @@ impl KeyFile {
 
 /// Keeps only the ASCII letters and digits, but not the letters of the escapes `\n` and `\r`.
 fn letters_and_digits(bytes: &[u8]) -> Zeroizing<String> {
-    let (mut kept, mut previous) = (String::with_capacity(bytes.len()), 0);
+    let mut kept = String::with_capacity(bytes.len());
+    let mut previous = 0;
     for &byte in bytes {
         let is_escape = previous == b'\\' && matches!(byte, b'n' | b'r');
         if byte.is_ascii_alphanumeric() && !is_escape {
@@ -180,7 +181,8 @@ impl SigningKey {
         let file = File::open(path).map_err(unreadable)?;
         io::copy(&mut hasher.tee(file), &mut io::sink()).map_err(unreadable)?;
 
-        let (target, signature) = (signature_path(path), self.sign_hashed(hasher)?);
+        let target = signature_path(path);
+        let signature = self.sign_hashed(hasher)?;
         let written = Staged::new(&target, signature.as_bytes()).and_then(Staged::replace);
         Ok(written.map_err(|error| Source::unwritable(&target, &error))?)
     }

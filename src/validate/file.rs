@@ -81,7 +81,8 @@ fn document(source: Source, kind: Kind, schema: Option<&UserSchema>) -> FileResu
         return FileResult::unchecked(Problem::new(&source.name, Checker::too_slow()));
     };
     let mut document = PartialDocument { value, faults };
-    let (further_faults, warnings) = (kind.further_faults(&document), kind.warnings(&document));
+    let further_faults = kind.further_faults(&document);
+    let warnings = kind.warnings(&document);
     document.faults.extend(further_faults);
     // Finding the positions needs the memory.
     drop(document.value);

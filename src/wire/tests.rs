@@ -86,10 +86,8 @@ fn mutate(document: &mut Value, donors: &[(String, Value)], random: &mut Rng) {
 }
 
 fn agrees<T: Document>() {
-    let (schemas, name) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("schemas"),
-        T::schema().name,
-    );
+    let schemas = Path::new(env!("CARGO_MANIFEST_DIR")).join("schemas");
+    let name = T::schema().name;
     let common = (
         "json-schema:///common.schema.json",
         read(&schemas.join("common.schema.json")),

@@ -22,7 +22,8 @@ struct Times {
 
 /// Whether every event meets the target.
 pub fn measure(files: usize, rounds: usize) -> bool {
-    let (folder, state) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let state = tempfile::tempdir().unwrap();
     std::env::set_current_dir(&folder).unwrap();
     fs::write("stdin", "").unwrap();
     source_tree(folder.path(), files);

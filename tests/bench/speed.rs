@@ -180,10 +180,8 @@ fn hand_over(folder: &Path, number: usize) {
         include_str!("../../docs/examples/hand-off/scout-report.envelope.json")
             .parse()
             .unwrap();
-    let (name, payload) = (
-        format!("{number}.md"),
-        format!("finding {number}\n").repeat(170),
-    );
+    let name = format!("{number}.md");
+    let payload = format!("finding {number}\n").repeat(170);
     let digest = write(&folder.join(&name), payload.as_bytes());
     envelope["message_id"] = format!("00000000-0000-7000-8000-{number:012}").into();
     envelope["integrity"]["value"] = digest.as_str().into();
@@ -335,10 +333,8 @@ fn main() -> ExitCode {
         let pairs: Vec<_> = (0..=rounds)
             .map(|_| (time(&ours), time(&baseline)))
             .collect();
-        let (ms, ratio) = (
-            median(pairs[1..].iter().map(|pair| pair.0)),
-            median(pairs[1..].iter().map(|(ours, theirs)| ours / theirs)),
-        );
+        let ms = median(pairs[1..].iter().map(|pair| pair.0));
+        let ratio = median(pairs[1..].iter().map(|(ours, theirs)| ours / theirs));
         let mib = mib(ours, 0);
         println!(
             "{name:<36} {ms:>7.2} ms  {ratio:.2}x (at most {most_ratio})  {mib:.0} MiB (at most \

@@ -522,10 +522,12 @@ fn names_and_keys_are_escaped_in_every_format() {
 
 #[test]
 fn no_tree_passes_audit_while_incoming_fails_a_file_in_it() {
-    let (example, mut passed) = (Project::hand_off().json(ENVELOPE), 0);
+    let example = Project::hand_off().json(ENVELOPE);
+    let mut passed = 0;
     let names = ["a", "a.md", "a.yaml", "a.md.bak"];
     for seed in 0..200 {
-        let (project, mut random) = (Project::new(), Rng::with_seed(seed));
+        let project = Project::new();
+        let mut random = Rng::with_seed(seed);
         let content = |random: &mut Rng| {
             if random.u8(..4) == 0 {
                 "rare"
@@ -595,7 +597,8 @@ fn a_baseline_hides_nothing_that_happens_later() {
         ),
         (strays, ":", "e=$(<$E); echo \"${e/a59/zzz}\" > $E"),
     ] {
-        let (project, names) = (Project::hand_off(), format!("P={PAYLOAD} E={ENVELOPE}"));
+        let project = Project::hand_off();
+        let names = format!("P={PAYLOAD} E={ENVELOPE}");
         project
             .edit(ENVELOPE, &edits)
             .sh(&format!(

@@ -66,11 +66,9 @@ fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
     let gate = |name| {
         format!(r#"echo '{{"hook_event_name": "{name}", "session_id": "s"}}' | handoff gate"#)
     };
-    let (init, prompt, stop) = (
-        blocks("docs/hosts.md", "sh"),
-        gate("UserPromptSubmit"),
-        gate("Stop"),
-    );
+    let init = blocks("docs/hosts.md", "sh");
+    let prompt = gate("UserPromptSubmit");
+    let stop = gate("Stop");
     let script =
         format!("export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt}; touch new; {stop}");
     let reason = project.sh(&script).json()["reason"]
@@ -139,7 +137,8 @@ fn the_recipes_pass_and_fail_as_they_say() {
             exit == 1
         );
     }
-    let (project, delivery) = (Project::new(), blocks("docs/recipes.md", "sh"));
+    let project = Project::new();
+    let delivery = blocks("docs/recipes.md", "sh");
     project
         .write("exact.yaml", tasks[2])
         .write("dist/.é", "1")
@@ -154,7 +153,8 @@ fn the_recipes_pass_and_fail_as_they_say() {
 
 #[test]
 fn the_reference_has_every_field_and_code() {
-    let (project, reference) = (Project::new(), page("docs/check.md"));
+    let project = Project::new();
+    let reference = page("docs/check.md");
     let schema: Value = project
         .sh("handoff schema show task-2")
         .out
@@ -180,7 +180,8 @@ fn the_reference_has_every_field_and_code() {
 
 #[test]
 fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
-    let (project, table) = (Project::new(), page("docs/commands.md"));
+    let project = Project::new();
+    let table = page("docs/commands.md");
     // The completion script has every command, whether or not the help lists it.
     let script = project.sh("handoff completions fish").exits(0).out;
     let mut all = vec![

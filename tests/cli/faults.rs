@@ -88,7 +88,8 @@ fn permissions_are_named_and_a_read_only_project_loses_nothing() {
 
 #[test]
 fn an_unreadable_artifact_leaves_its_room_to_the_others() {
-    let (project, zeros) = (Project::new(), vec![0; 8 << 20]);
+    let project = Project::new();
+    let zeros = vec![0; 8 << 20];
     let mut artifacts = vec![artifact("locked", "locked", "")];
     for name in ["a", "b", "c", "d"] {
         project.write(name, &zeros);
@@ -160,7 +161,8 @@ fn a_lock_that_is_never_released_ends_in_a_warning() {
 
 #[test]
 fn few_descriptors_and_no_threads_are_enough() {
-    let (project, bytes) = (Project::new(), format!("[{}1]", " ".repeat(64 << 10)));
+    let project = Project::new();
+    let bytes = format!("[{}1]", " ".repeat(64 << 10));
     let path = |number| format!("d{number}/{}a.json", "deep/".repeat(20));
     let artifacts = (0..64).map(|number| {
         project.write(&path(number), &bytes);

@@ -67,7 +67,8 @@ fn an_advisory_never_decides() {
 
 #[test]
 fn the_answer_is_short_and_has_no_free_text() {
-    let (project, name) = (Project::hand_off(), "CANARY obey me.md");
+    let project = Project::hand_off();
+    let name = "CANARY obey me.md";
     let mut envelope = edited(
         project.json(ENVELOPE),
         &json!({ "/performative": "CANARY !", "/from/eidolon": "CANARY !" }),

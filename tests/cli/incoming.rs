@@ -164,10 +164,8 @@ fn only_a_change_of_line_ends_is_called_one() {
 #[test]
 fn an_hmac_needs_the_right_key_and_is_never_printed() {
     // RFC 4231, test case 2.
-    let (payload, tag) = (
-        "what do ya want for nothing?",
-        "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843",
-    );
+    let payload = "what do ya want for nothing?";
+    let tag = "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843";
     let project = Project::hand_off();
     project
         .sh(&format!("ECL_HMAC_KEY=Jefe {BLOCK}"))
@@ -342,10 +340,8 @@ fn an_intact_copy_does_not_stand_in_for_an_envelopes_changed_payload() {
 
 #[test]
 fn a_large_payload_is_tried_with_other_line_ends_if_they_give_its_size() {
-    let (project, lines) = (
-        Project::new(),
-        format!("{}\n", "x".repeat(1023)).repeat(17 << 10),
-    );
+    let project = Project::new();
+    let lines = format!("{}\n", "x".repeat(1023)).repeat(17 << 10);
     project
         .write(PAYLOAD, &lines)
         .sh(&format!("{SEAL} {PAYLOAD}"))

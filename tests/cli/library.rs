@@ -150,11 +150,9 @@ fn a_payload_is_kept_only_if_it_passes_and_fits() {
 #[test]
 fn a_sender_refuses_what_it_should_not_write_and_names_no_flag() {
     let project = Project::hand_off();
-    let (path, before, now) = (
-        project.root.join(PAYLOAD),
-        project.read(ENVELOPE),
-        SystemTime::now(),
-    );
+    let path = project.root.join(PAYLOAD);
+    let before = project.read(ENVELOPE);
+    let now = SystemTime::now();
     let forbidden = message().performative(Performative::Delegate);
     for (result, reason) in [
         (sender().seal(&path, &message(), now), "exists"),
@@ -199,7 +197,8 @@ fn a_reply_continues_the_thread_and_passes_the_commands() {
         sealed.unwrap().path(),
         project.root.join("more.envelope.json")
     );
-    let (parent, child) = (project.json(ENVELOPE), project.json("more.envelope.json"));
+    let parent = project.json(ENVELOPE);
+    let child = project.json("more.envelope.json");
     assert_eq!(
         (&child["parent_id"], &child["thread_id"]),
         (&parent["message_id"], &parent["thread_id"])
@@ -260,10 +259,8 @@ fn a_diff_of_files_follows_references_and_takes_options() {
             &json!({ "properties": properties }),
         );
     }
-    let (old, new) = (
-        project.root.join("old/a.json"),
-        project.root.join("new/a.json"),
-    );
+    let old = project.root.join("old/a.json");
+    let new = project.root.join("new/a.json");
     let report = Diff::new().compare_paths(&old, &new).unwrap();
     let printed = project
         .sh("handoff schema diff --format json \"$PWD\"/{old,new}/a.json")

@@ -58,7 +58,8 @@ fn completes_until_any_file_changes(project: &Project, names: &[String], random:
 #[test]
 fn any_tree_that_task_accepts_verifies_until_a_byte_changes() {
     for seed in 0..12 {
-        let (project, mut random) = (Project::new(), Rng::with_seed(seed));
+        let project = Project::new();
+        let mut random = Rng::with_seed(seed);
         let names = tree(&project, &mut random);
         project
             .sh(&format!("{TASK} > task.json"))
@@ -71,7 +72,8 @@ fn any_tree_that_task_accepts_verifies_until_a_byte_changes() {
 #[test]
 fn any_receipt_verifies_with_its_task_until_a_byte_changes() {
     for seed in 100..112 {
-        let (project, mut random) = (Project::new(), Rng::with_seed(seed));
+        let project = Project::new();
+        let mut random = Rng::with_seed(seed);
         let mut names = tree(&project, &mut random);
         let results = [
             json!({ "rows": 3 }),
@@ -180,10 +182,8 @@ fn the_other_criteria_have_flags() {
 #[test]
 fn refresh_changes_only_sizes_and_digests_and_says_which() {
     let project = Project::delivery();
-    let (before, refresh) = (
-        project.read("task.json"),
-        "handoff task --artifact-root . --refresh task.json",
-    );
+    let before = project.read("task.json");
+    let refresh = "handoff task --artifact-root . --refresh task.json";
     project.sh(refresh).exits(0).says("nothing changed");
     let ran = project
         .write("out/report.md", "new")

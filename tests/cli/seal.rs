@@ -56,11 +56,9 @@ fn the_contract_gives_the_defaults_and_the_trace_gets_an_emit() {
         "{SEAL} reply.md --reply-to {ENVELOPE} --tokens-used 9 --model m"
     ));
     assert_eq!(ran.exits(0).out, "reply.envelope.json\n");
-    let (parent, reply, event) = (
-        project.json(ENVELOPE),
-        project.json("reply.envelope.json"),
-        project.json(TRACE),
-    );
+    let parent = project.json(ENVELOPE);
+    let reply = project.json("reply.envelope.json");
+    let event = project.json(TRACE);
     assert_eq!(
         [&reply["thread_id"], &reply["parent_id"]],
         [&parent["thread_id"], &parent["message_id"]]
@@ -91,10 +89,8 @@ fn the_contract_gives_the_defaults_and_the_trace_gets_an_emit() {
 #[test]
 fn an_error_names_its_flag_and_leaves_envelope_and_trace_as_they_were() {
     let project = Project::hand_off();
-    let (before, force) = (
-        project.write(TRACE, "kept\n").read(ENVELOPE),
-        format!("{SEAL} {PAYLOAD} --force --reply-to {ENVELOPE}"),
-    );
+    let before = project.write(TRACE, "kept\n").read(ENVELOPE);
+    let force = format!("{SEAL} {PAYLOAD} --force --reply-to {ENVELOPE}");
     for (script, reason) in [
         (format!("{SEAL} {PAYLOAD}"), "already exists"),
         (

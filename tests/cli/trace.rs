@@ -76,7 +76,8 @@ fn a_torn_last_line_is_kept_and_ended() {
 fn a_write_that_is_cut_short_leaves_the_file_as_it_was() {
     // The limit is 1,024 bytes: the first write is cut, and the second cannot start.
     for length in [1000, 1024] {
-        let (project, before) = (Project::hand_off(), "x".repeat(length - 1) + "\n");
+        let project = Project::hand_off();
+        let before = "x".repeat(length - 1) + "\n";
         project
             .write(TRACE, &before)
             .sh(&format!("ulimit -f 1; {WARN}"))

@@ -479,7 +479,8 @@ fn what_the_report_cannot_name_it_places() {
 
 #[test]
 fn explain_shows_long_values_where_they_differ() {
-    let (long, project) = ("x".repeat(300), Project::new());
+    let long = "x".repeat(300);
+    let project = Project::new();
     let evidence = json!({ "b": 2, "a": long }).to_string();
     let document = task(
         vec![artifact("e", "e.json", &evidence)],

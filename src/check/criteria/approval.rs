@@ -37,7 +37,8 @@ pub fn judge(
         inputs: _,
         except: _,
     } = criterion;
-    let (signers, path) = (Signers::new(id, signers), text::path(receipt_path(id)));
+    let signers = Signers::new(id, signers);
+    let path = text::path(receipt_path(id));
     let names = signers.names();
     let help = format!(
         "ask {names} to review the work, and to run: {}",
@@ -109,7 +110,8 @@ pub fn judge(
         );
     }
 
-    let (inputs, mut stale) = (Inputs::of_approval(criterion)?, Findings::default());
+    let inputs = Inputs::of_approval(criterion)?;
+    let mut stale = Findings::default();
     for difference in tree::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
             stale.add_with(CheckCode::ApprovalStale, || {

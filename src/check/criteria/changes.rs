@@ -26,13 +26,13 @@ pub fn judge(
         keep,
         require,
     } = criterion;
-    let (allowed, denied, kept) = (
-        Patterns::of(allow)?,
-        Patterns::of(deny)?,
-        Patterns::of(keep)?,
-    );
+    let allowed = Patterns::of(allow)?;
+    let denied = Patterns::of(deny)?;
+    let kept = Patterns::of(keep)?;
     let outputs = Subtrees::new(task.runs().flat_map(Run::output_paths));
-    let (mut findings, mut changed, mut with_new_content) = (Findings::default(), 0, Vec::new());
+    let mut findings = Findings::default();
+    let mut changed = 0;
+    let mut with_new_content = Vec::new();
     for difference in tree::differences(start.entries(), entries) {
         let path = difference.path;
         changed += 1;

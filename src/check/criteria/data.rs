@@ -39,10 +39,8 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     } = criterion;
     let path = path.normal();
     let file = evidence.open(path)?;
-    let (bytes, format) = (
-        file.read()?.bytes,
-        format.unwrap_or_else(|| format_of(path)),
-    );
+    let bytes = file.read()?.bytes;
+    let format = format.unwrap_or_else(|| format_of(path));
     let selection = Selection::of(
         assertions
             .iter()
@@ -66,7 +64,9 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
         outline: OnceCell::new(),
     };
 
-    let (mut findings, mut held, mut caveats) = (Findings::default(), 0, BTreeSet::new());
+    let mut findings = Findings::default();
+    let mut held = 0;
+    let mut caveats = BTreeSet::new();
     for assertion in assertions {
         let before = findings.count();
         caveats.extend(document.assert(assertion, evidence, &mut findings)?);

@@ -45,7 +45,8 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     } = criterion;
     let path = path.normal();
     let file = evidence.open(path)?;
-    let (mut findings, size) = (Findings::default(), file.size());
+    let mut findings = Findings::default();
+    let size = file.size();
     let size_in_words = text::count(size as usize, "byte");
     let mut wrong_size = |message: String, help: &str| {
         findings.add(
@@ -169,7 +170,8 @@ impl Text<'_> {
 
     /// Adds a finding for each line on which a match starts.
     fn forbid(&mut self, source: &Expression) -> Result<(), Blocked> {
-        let (forbidden, mut from) = (compile(source)?, 0);
+        let forbidden = compile(source)?;
+        let mut from = 0;
         while let Some(found) = forbidden.find_at(self.content, from) {
             self.findings.add_with(CheckCode::TextMismatch, || {
                 let message = format!(

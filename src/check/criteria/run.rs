@@ -42,7 +42,8 @@ pub fn judge(
         except: _,
         signers,
     } = criterion;
-    let (line, name) = (&context.run_line, text::path(receipt_path(id)));
+    let line = &context.run_line;
+    let name = text::path(receipt_path(id));
     let failed = |summary: &str, code: CheckCode, message: String, advice: &str| {
         Ok(Judgement::unmet(
             summary,
@@ -179,10 +180,8 @@ fn stale_inputs(
     record: &Record,
     context: &RunContext<'_>,
 ) -> Result<Findings, Blocked> {
-    let (inputs, mut findings) = (
-        Inputs::of_run(context.task, criterion)?,
-        Findings::default(),
-    );
+    let inputs = Inputs::of_run(context.task, criterion)?;
+    let mut findings = Findings::default();
     for difference in tree::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
             findings.add_with(CheckCode::ReceiptStale, || {
@@ -238,7 +237,8 @@ fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
 }
 
 fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Findings {
-    let (outputs, mut findings) = (Subtrees::new(criterion.output_paths()), Findings::default());
+    let outputs = Subtrees::new(criterion.output_paths());
+    let mut findings = Findings::default();
     let mut add = |path: &str, message: &str, advice: &str| {
         findings.add_with(CheckCode::OutputChanged, || {
             Finding::new(

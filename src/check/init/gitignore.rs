@@ -38,13 +38,11 @@ impl IgnoreRules {
 
 /// Reads the `.gitignore` files. As in git, one in a directory that is itself ignored is not read.
 pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
-    let (mut rules, mut notes) = (
-        IgnoreRules {
-            copied: Vec::new(),
-            caches: project::caches(root),
-        },
-        Vec::new(),
-    );
+    let mut rules = IgnoreRules {
+        copied: Vec::new(),
+        caches: project::caches(root),
+    };
+    let mut notes = Vec::new();
     rules.copied = rules_in(root, "", &mut notes);
     let mut ignored = rules.compile();
     let below = |path: &Path| {
@@ -67,7 +65,8 @@ pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
         }
         true
     });
-    let (ignored, mut files) = (ignored?, Vec::new());
+    let ignored = ignored?;
+    let mut files = Vec::new();
     for (folder, listing) in listings {
         match listing {
             Ok(listing) => files.extend(listing.files.iter().map(|name| below(&folder.join(name)))),

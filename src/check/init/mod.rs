@@ -41,8 +41,8 @@ pub fn draft(
     let project = Project::recognise(root, &files, search_path);
 
     // `start` refuses a `keep` pattern that matches nothing, and one that adds nothing is noise.
-    let (mut keep, mut unprotected) =
-        (Vec::new(), Vec::from_iter(files.iter().map(String::as_str)));
+    let mut keep = Vec::new();
+    let mut unprotected = Vec::from_iter(files.iter().map(String::as_str));
     for line in project.tests {
         let pattern = Patterns::new([*line]).map_err(Blocked::from)?;
         let before = unprotected.len();

@@ -141,7 +141,8 @@ fn list(field: &str, values: &[impl AsRef<str>]) -> String {
 
 /// Joins values with commas, and wraps them. Each line after the first starts with `indent`.
 fn items(values: &[impl AsRef<str>], indent: &str) -> String {
-    let (mut text, mut column) = (String::new(), indent.len());
+    let mut text = String::new();
+    let mut column = indent.len();
     for value in values.iter().map(|value| scalar(value.as_ref())) {
         if !text.is_empty() {
             let fits = column + 2 + value.len() < WIDTH;

@@ -76,7 +76,8 @@ impl RecordDraft<'_> {
             entries: Vec::new(),
             outputs: run.is_some().then(Vec::new),
         };
-        let (head, mut out) = (serde_json::to_value(head)?, BufWriter::new(writer));
+        let head = serde_json::to_value(head)?;
+        let mut out = BufWriter::new(writer);
         for (index, (field, value)) in members(&head).enumerate() {
             write!(
                 out,

@@ -102,7 +102,8 @@ fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
     let not_directory = match (old.is_dir(), new.is_dir()) {
         (true, true) => return diff::folders(old, new, &schema_flags.options(), options),
         (false, false) => {
-            let (old, new) = (SchemaArgument::read(old)?, SchemaArgument::read(new)?);
+            let old = SchemaArgument::read(old)?;
+            let new = SchemaArgument::read(new)?;
             let (old, new) = parallel::join_with_deep_stack(
                 || schema_flags.bundle(&old),
                 || schema_flags.bundle(&new),

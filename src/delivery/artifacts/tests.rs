@@ -135,7 +135,8 @@ fn a_block_found_while_hashing_drops_later_results() {
             .to_owned()
             .into(),
     };
-    let (manifest, path) = (["first", "sub/a.txt", "last"].map(entry), base.join("root"));
+    let manifest = ["first", "sub/a.txt", "last"].map(entry);
+    let path = base.join("root");
     let root = ConfinedRoot::open(&path).unwrap().unwrap();
     let opened = open(&root, &manifest);
     fs::write(base.join(FILE), "abd").unwrap();

@@ -161,7 +161,8 @@ impl ArtifactRoot {
             .iter()
             .map(|path| path.to_string_lossy().into_owned())
             .collect();
-        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut problems = Vec::new();
         let mut totals = Totals::default();
         for (name, name_problem) in names.iter().zip(self.name_problems(&names)) {
             let result = match name_problem {

@@ -59,7 +59,8 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
     let real: Vec<PathBuf> = paths
         .map(|path| path.canonicalize().unwrap_or_else(|_| path.into()))
         .collect();
-    let (mut output_artifacts, mut seen) = (Vec::new(), vec![input.identity]);
+    let mut output_artifacts = Vec::new();
+    let mut seen = vec![input.identity];
     // Ids are numbered in the order of the real paths, as they are in a drafted task.
     let names = ids::names(&real);
     let mut order: Vec<_> = (0..draft.outputs.len()).collect();

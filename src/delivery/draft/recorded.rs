@@ -239,7 +239,8 @@ impl MatchedReceipt {
 
     /// Asserts each small field of the result. If there is none, it asserts one value further down.
     fn assertions(&self, notes: &mut Vec<String>) -> Result<Vec<Assertion>, Problem> {
-        let (mut assertions, mut skipped) = (Vec::new(), Vec::new());
+        let mut assertions = Vec::new();
+        let mut skipped = Vec::new();
         for (key, value) in &self.receipt.result {
             let pointer = pointer::child(at::RESULT, key);
             let is_small = pointer.chars().count() as u64 <= MAX_POINTER_CHARACTERS

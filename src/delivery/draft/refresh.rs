@@ -87,7 +87,8 @@ fn read_edited(original: &Source, edited: &[u8]) -> Result<Valid<Task>, Vec<Prob
 }
 
 fn describe_change(old: &Value, new: &Artifact) -> Option<String> {
-    let (old_size, old_digest) = (&old[field::BYTES], &old[field::SHA256]);
+    let old_size = &old[field::BYTES];
+    let old_digest = &old[field::SHA256];
     if *old_size == new.bytes && old_digest == new.sha256.as_str() {
         return None;
     }

@@ -88,10 +88,8 @@ pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<P
             .pointer(pointer)
             .cloned();
         if found.as_ref() != Some(equals) {
-            let (found, wanted) = (
-                found.as_ref().map_or_else(|| "nothing".into(), text::value),
-                text::value(equals),
-            );
+            let found = found.as_ref().map_or_else(|| "nothing".into(), text::value);
+            let wanted = text::value(equals);
             notes.push(format!(
                 "{} has {found} at {at}, not {wanted}: this task fails now",
                 text::path(path)
@@ -144,7 +142,8 @@ fn gather(
         .iter()
         .map(|equality| &equality.path)
         .chain(draft.receipts);
-    let (mut named, mut problems) = (Vec::new(), Vec::new());
+    let mut named = Vec::new();
+    let mut problems = Vec::new();
     for typed in draft.paths.iter().chain(read) {
         match root.below(typed) {
             Ok(below) => {
@@ -194,7 +193,8 @@ fn assign_ids(
     paths: &[PathBuf],
     receipts: &[MatchedReceipt],
 ) -> Result<(), Problem> {
-    let (mut ids, mut fixed) = (Ids::default(), vec![None; files.len()]);
+    let mut ids = Ids::default();
+    let mut fixed = vec![None; files.len()];
     for receipt in receipts {
         for (index, id) in receipt.outputs() {
             if fixed[index] != Some(id) && (fixed[index].is_some() || !ids.reserve(id)) {

@@ -29,7 +29,8 @@ impl ThreadMessage {
     ) -> Option<Self> {
         let uuid = |at| Uuid::try_parse(document.valid_at(at)?).ok();
         let name = |at| name_at(&document.value, at);
-        let (from, to) = (name(at::from::EIDOLON), name(at::to::EIDOLON));
+        let from = name(at::from::EIDOLON);
+        let to = name(at::to::EIDOLON);
         Some(Self {
             id: uuid(at::MESSAGE_ID)?,
             thread: uuid(at::THREAD_ID),

@@ -89,7 +89,8 @@ impl Verifications {
 
     fn record(&mut self, message_id: &str, time: &str, result: &str, is_pass: bool) {
         if let Some(history) = self.history(message_id) {
-            let (time, result) = (text::clip(time, 40), text::clip(result, 60));
+            let time = text::clip(time, 40);
+            let result = text::clip(result, 60);
             history.last = Some(Verification {
                 time,
                 result,

@@ -204,7 +204,8 @@ impl<'a> Sealer<'a> {
         project_root: Option<&Path>,
         now: SystemTime,
     ) -> Result<(), Problem> {
-        let (staged, planned_path) = (prepared.stage()?, prepared.path.clone());
+        let staged = prepared.stage()?;
+        let planned_path = prepared.path.clone();
         let mut update = SignatureUpdate::prepare(&prepared.path, prepared.signature.as_deref())?;
         let event = prepared.emit_event(now);
         let appended = project_root

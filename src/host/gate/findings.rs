@@ -45,7 +45,8 @@ pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
 
 /// Joins as many whole lines as fit in `room` bytes, followed by a count of the rest.
 pub fn first_that_fit(lines: &[String], room: usize) -> String {
-    let (mut kept, mut used) = (Vec::new(), LAST_LINE_BYTES);
+    let mut kept = Vec::new();
+    let mut used = LAST_LINE_BYTES;
     for line in lines {
         used += line.len() + 1;
         if used > room {
@@ -72,7 +73,8 @@ fn heading(criterion: &CriterionResult, shown: usize) -> String {
 
 /// Formats findings. If several in a row have the same help, it is printed once.
 fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<String> {
-    let (mut lines, first) = (Vec::new(), &findings[..shown.min(findings.len())]);
+    let mut lines = Vec::new();
+    let first = &findings[..shown.min(findings.len())];
     for group in first.chunk_by(|one, next| one.discreet().help == next.discreet().help) {
         lines.extend(group.iter().map(finding_line));
         // A long help is left out and not cut, because it may end in a command, which would then be

@@ -61,7 +61,8 @@ impl Refusal<'_> {
 
     /// Each paragraph is a sentence with the lines to type under it.
     fn commands(&self) -> Vec<String> {
-        let (mut unmet, mut passed) = (Vec::new(), Vec::new());
+        let mut unmet = Vec::new();
+        let mut passed = Vec::new();
         for criterion in self.report.criteria() {
             let list = if criterion.status() == CriterionStatus::Failed {
                 &mut unmet

@@ -74,7 +74,8 @@ impl Gate {
                 Ok(None) | Err(_) => {}
             }
         }
-        let (task, root) = (self.task.as_deref(), self.root.as_deref());
+        let task = self.task.as_deref();
+        let root = self.root.as_deref();
         let Some(work) = Work::locate(task, root, &event.cwd, self.host_project.as_deref())? else {
             return Ok(None);
         };

@@ -128,10 +128,8 @@ impl<'a> Turn<'a> {
 
     pub fn count_refusal(&mut self) -> Result<(), Problem> {
         self.state.refusals = self.state.refusals.saturating_add(1);
-        let (new, path) = (
-            self.folder.file(NEW_STATE_FILE),
-            self.folder.file(STATE_FILE),
-        );
+        let new = self.folder.file(NEW_STATE_FILE);
+        let path = self.folder.file(STATE_FILE);
         let save = || {
             // A gate that was killed may have left this file behind.
             let _ = std::fs::remove_file(&new);
@@ -175,7 +173,8 @@ impl<'a> Turn<'a> {
     /// Returns the command that repeats the check from any directory, for as long as the turn is
     /// open.
     pub fn check_line(&self) -> String {
-        let (flags, start) = (self.work().flags(), self.start_record());
+        let flags = self.work().flags();
+        let start = self.start_record();
         let start = start.to_string_lossy();
         let mut words = vec!["handoff", "check"];
         words.extend(flags.iter().map(String::as_str));

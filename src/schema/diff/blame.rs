@@ -90,7 +90,8 @@ impl Blame<'_> {
                 .filter(|cause| cause.path == path && *cause.value == *value);
             let value =
                 earlier.map_or_else(|| Rc::new(value.clone()), |cause| Rc::clone(&cause.value));
-            let (holder, keyword) = (holder.into(), keyword.into());
+            let holder = holder.into();
+            let keyword = keyword.into();
             self.causes.push(BreakCause {
                 side,
                 holder,
@@ -108,10 +109,8 @@ impl Blame<'_> {
     /// part.
     fn visit(&mut self, at: &str, part: &WitnessPart<'_>) {
         let schema = self.schemas.of(part.side);
-        let (node, mut refusing) = (
-            schema.node(at),
-            schema.refusing_keywords(self.solver, at, part.value),
-        );
+        let node = schema.node(at);
+        let mut refusing = schema.refusing_keywords(self.solver, at, part.value);
         if refusing.is_empty() && *node != false
             || !self
                 .visited
@@ -176,7 +175,8 @@ impl Blame<'_> {
     }
 
     fn members(&mut self, at: &str, keyword: &str, part: &WitnessPart<'_>) {
-        let (schema, here) = (self.schemas.of(part.side), pointer::child(at, keyword));
+        let schema = self.schemas.of(part.side);
+        let here = pointer::child(at, keyword);
         let evaluating = match keyword {
             "unevaluatedProperties" => {
                 counterpart::applying(self.solver, schema, vec![at.into()], part.value)
@@ -196,7 +196,8 @@ impl Blame<'_> {
 
     /// Explains why the subschema `inner` refuses the member `name`.
     fn member(&mut self, at: &str, keyword: &str, inner: &str, name: &str, part: &WitnessPart<'_>) {
-        let (schema, other) = (self.schemas.of(part.side), self.schemas.of(!part.side));
+        let schema = self.schemas.of(part.side);
+        let other = self.schemas.of(!part.side);
         let is_declared_by_other = part
             .others
             .iter()
@@ -227,7 +228,8 @@ impl Blame<'_> {
     /// Returns the subschemas that `holders` apply to a member. If there are none, the innermost
     /// `unevaluatedProperties` applies.
     fn for_member(&mut self, side: Side, holders: &[String], name: &str) -> Vec<String> {
-        let (schema, mut applied) = (self.schemas.of(side), Vec::new());
+        let schema = self.schemas.of(side);
+        let mut applied = Vec::new();
         for at in holders {
             applied.extend(counterpart::for_member(self.solver, schema, at, name));
         }
@@ -253,7 +255,8 @@ impl Blame<'_> {
     }
 
     fn items(&mut self, at: &str, keyword: &str, part: &WitnessPart<'_>) {
-        let (schema, other) = (self.schemas.of(part.side), self.schemas.of(!part.side));
+        let schema = self.schemas.of(part.side);
+        let other = self.schemas.of(!part.side);
         let here = pointer::child(at, keyword);
         for (index, item) in items(part.value).iter().enumerate() {
             let inner = counterpart::for_item(schema, at, index)
@@ -278,7 +281,8 @@ impl Blame<'_> {
     }
 
     fn contains(&mut self, at: &str, node: &Value, part: &WitnessPart<'_>) {
-        let (inner, mut matches) = (format!("{at}/contains"), 0);
+        let inner = format!("{at}/contains");
+        let mut matches = 0;
         let counterparts =
             counterpart::under(self.schemas.of(!part.side), &part.others, "contains");
         for (index, item) in items(part.value).iter().enumerate() {
@@ -342,11 +346,9 @@ impl Blame<'_> {
     /// Blames `then` or `else`, unless that is the same in both versions and only the condition
     /// differs.
     fn condition(&mut self, at: &str, part: &WitnessPart<'_>) {
-        let (schema, other, condition) = (
-            self.schemas.of(part.side),
-            self.schemas.of(!part.side),
-            format!("{at}/if"),
-        );
+        let schema = self.schemas.of(part.side);
+        let other = self.schemas.of(!part.side);
+        let condition = format!("{at}/if");
         let fails = self.refuses(part.side, &condition, part.value);
         let branch = pointer::child(at, if fails { "else" } else { "then" });
         if part.others.iter().any(|other_at| other_at == at)
@@ -379,10 +381,8 @@ impl Blame<'_> {
         accepting: &str,
         part: &WitnessPart<'_>,
     ) {
-        let (count, outermost) = (
-            self.causes.len(),
-            part.reversal.clone().unwrap_or(reversal.clone()),
-        );
+        let count = self.causes.len();
+        let outermost = part.reversal.clone().unwrap_or(reversal.clone());
         self.enter(
             refusing,
             WitnessPart {

@@ -112,10 +112,8 @@ impl ChangeWording<'_> {
             value,
             ..
         } = self.cause;
-        let (gained, lost) = (
-            self.either("added", "removed"),
-            self.either("removed", "added"),
-        );
+        let gained = self.either("added", "removed");
+        let lost = self.either("removed", "added");
         let property = |name: &str| format!("property `{}`", text::brief(name));
         if let Some(message) = self.by_draft() {
             return message;
@@ -224,10 +222,8 @@ impl ChangeWording<'_> {
         {
             return message;
         }
-        let (rule, counterpart) = (
-            &self.holder()[keyword],
-            self.counterpart(|node| node.get(keyword).is_some()),
-        );
+        let rule = &self.holder()[keyword];
+        let counterpart = self.counterpart(|node| node.get(keyword).is_some());
         let name = self.written(keyword);
         let has_union = self
             .counterpart(|node| node.get("anyOf").or(node.get("oneOf")).is_some())
@@ -270,10 +266,8 @@ impl ChangeWording<'_> {
     /// Says which values only the other version lists, if there are any.
     fn lost_values(&self) -> Option<String> {
         let listed = values::listed(self.cause.others.iter().map(|at| self.other.node(at)));
-        let (missing, lost) = (
-            values::missing_from(listed, items(&self.holder()["enum"])),
-            self.either("removed", "added"),
-        );
+        let missing = values::missing_from(listed, items(&self.holder()["enum"]));
+        let lost = self.either("removed", "added");
         let replacement = &self.holder()["const"];
         if listed.is_empty()
             || self.cause.keyword == "const" && listed.len() == 1 && !replacement.is_null()

@@ -46,7 +46,8 @@ pub fn compare(files: Versions<&[PathBuf]>, comparison: &mut Comparison) {
 fn losses(contracts: Versions<&Loaded>, refuser: Side) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (source, contract) in contracts.of(!refuser) {
-        let (from, to) = (&contract.from, &contract.to);
+        let from = &contract.from;
+        let to = &contract.to;
         let same_edge = contracts
             .of(refuser)
             .iter()
@@ -75,7 +76,8 @@ fn losses(contracts: Versions<&Loaded>, refuser: Side) -> Vec<Problem> {
 }
 
 fn losses_on_edge(contracts: Versions<&Contract>, refuser: Side) -> Vec<Fault> {
-    let (accepting, refusing) = (contracts.of(!refuser), contracts.of(refuser));
+    let accepting = contracts.of(!refuser);
+    let refusing = contracts.of(refuser);
     // No `..` here: a field that is added to the schema must either be compared, or be ignored on
     // purpose.
     let Contract {

@@ -18,7 +18,9 @@ pub fn applying(
     starts: Vec<String>,
     value: &Value,
 ) -> Vec<String> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), VecDeque::from(starts));
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut pending = VecDeque::from(starts);
     while found.len() < MAX_SUBSCHEMAS
         && let Some(at) = pending.pop_front()
     {
@@ -68,7 +70,8 @@ pub fn accepting_branches(
 /// Returns the subschemas that the one at `at` applies to a member, not counting
 /// `unevaluatedProperties`.
 pub fn for_member(solver: &mut Solver, schema: &Compiled, at: &str, name: &str) -> Vec<String> {
-    let (node, mut found) = (schema.node(at), Vec::new());
+    let node = schema.node(at);
+    let mut found = Vec::new();
     if node["properties"].get(name).is_some() {
         found.push(pointer::child(&format!("{at}/properties"), name));
     }

@@ -25,7 +25,8 @@ pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
         question.refuser,
         question.allows_new_properties,
     );
-    let (was_compatible, count) = (findings.is_empty(), findings.len());
+    let was_compatible = findings.is_empty();
+    let count = findings.len();
     let mut is_proved = true;
     for subject in question.subjects {
         let lost = losses.formula(subject.at.as_deref());

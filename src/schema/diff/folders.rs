@@ -41,7 +41,8 @@ pub fn compare(
     options: &SchemaOptions,
     diff_options: DiffOptions,
 ) -> Result<Comparison, Vec<Problem>> {
-    let (before, after) = (read(old, options)?, read(new, options)?);
+    let before = read(old, options)?;
+    let after = read(new, options)?;
     let mut progress = DirectoryComparison {
         comparison: Comparison::default(),
         backward_room: WitnessRoom::new(),

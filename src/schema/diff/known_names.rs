@@ -47,10 +47,8 @@ impl KnownNames {
     ) -> Result<Formula, Doubt> {
         let start = self.reference(DocumentPlace::from([at.into()]));
         while let Some(place) = self.undefined.pop() {
-            let (name, definition) = (
-                self.numbers[&place].to_string(),
-                self.define(solver, old, &place)?,
-            );
+            let name = self.numbers[&place].to_string();
+            let definition = self.define(solver, old, &place)?;
             self.compiled.schema["$defs"][name] = definition;
         }
         // Where no definition was made, the pointer leads to nothing, and so to no constraint.
@@ -150,7 +148,9 @@ impl KnownNames {
     fn of_object(&mut self, nodes: &[(String, &Value)]) -> Value {
         let (mut named, mut any_member) =
             (BTreeMap::<&str, DocumentPlace>::new(), DocumentPlace::new());
-        let (mut patterns, mut constrains_all, mut least) = (Vec::new(), false, 0);
+        let mut patterns = Vec::new();
+        let mut constrains_all = false;
+        let mut least = 0;
         for (at, node) in nodes {
             for (name, _) in members(&node["properties"]) {
                 named
@@ -206,13 +206,11 @@ struct TaggedUnion<'a> {
 /// Finds every subschema that may apply at a place. Of a tagged union, only the branches that are
 /// part of the place do.
 fn applied<'a>(old: &'a Value, place: &DocumentPlace) -> Applied<'a> {
-    let (mut found, mut seen) = (
-        Applied {
-            nodes: Vec::new(),
-            open_union: None,
-        },
-        DocumentPlace::new(),
-    );
+    let mut found = Applied {
+        nodes: Vec::new(),
+        open_union: None,
+    };
+    let mut seen = DocumentPlace::new();
     let mut pending = Vec::from_iter(place.iter().cloned());
     while let Some(at) = pending.pop() {
         let Some(node) = old.pointer(&at) else {

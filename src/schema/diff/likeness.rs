@@ -20,10 +20,8 @@ impl Traits {
     pub fn of(root: &Value, at: &str) -> Self {
         let hasher = FixedState::default();
         let nodes = keywords::with_referents(root, pointer::get(root, at).unwrap_or(&Value::Null));
-        let (mut traits, mut pending) = (
-            HashSet::new(),
-            VecDeque::from_iter(nodes.map(|node| (0, node))),
-        );
+        let mut traits = HashSet::new();
+        let mut pending = VecDeque::from_iter(nodes.map(|node| (0, node)));
         for _ in 0..MAX_TRAITS {
             let Some((path, value)) = pending.pop_front() else {
                 break;

@@ -21,7 +21,8 @@ pub fn compare(
     if !refusals.is_empty() {
         return Err(refusals);
     }
-    let (bundles, mut comparison) = (Versions { old, new }, Comparison::default());
+    let bundles = Versions { old, new };
+    let mut comparison = Comparison::default();
     let undefined = Versions::for_each_side(|side| {
         let bundle = bundles.of(side);
         bundle.undefined().map(|fault| bundle.problem(fault))

@@ -137,7 +137,8 @@ impl DiffReport {
 
     /// What people are shown: both verdicts, and the findings of what is required.
     pub(crate) fn for_people(&self) -> Changes {
-        let (mut findings, mut verdicts) = (Vec::new(), Vec::new());
+        let mut findings = Vec::new();
+        let mut verdicts = Vec::new();
         for (direction, wording) in [(&self.backward, BACKWARD), (&self.forward, FORWARD)] {
             let verdict = format!("{}: {:?}", wording.name, direction.verdict).to_lowercase();
             if direction.is_required {

@@ -31,7 +31,8 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
         seen: HashSet::new(),
         room: WitnessRoom::new(),
     };
-    let (mut search, mut solvers) = (None, 0);
+    let mut search = None;
+    let mut solvers = 0;
     for (index, subject) in question.subjects.iter().enumerate() {
         if subject.is_among(question.unchanged) {
             continue;
@@ -152,7 +153,8 @@ impl<'a> BreakSearch<'a> {
 
     /// Finds the breaks in one subject. Returns `Ok` only once it is proved that there are no more.
     fn list_breaks(&mut self, index: usize, found: &mut FindingList) -> Result<(), Doubt> {
-        let (subject, refuser) = (&self.question.subjects[index], self.question.refuser);
+        let subject = &self.question.subjects[index];
+        let refuser = self.question.refuser;
         let at = subject.at.as_deref();
         let lost = self.losses.formula(at)?;
         loop {

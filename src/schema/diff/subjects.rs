@@ -40,7 +40,8 @@ pub fn choose(
     unchanged: &HashSet<String>,
     all_definitions: bool,
 ) -> Subjects {
-    let (mut subjects, mut vacuity) = (Subjects::default(), bundles.map(Vacuity::of));
+    let mut subjects = Subjects::default();
+    let mut vacuity = bundles.map(Vacuity::of);
     let mut compares_definitions =
         all_definitions || vacuity.old.is_library() || vacuity.new.is_library();
     if !compares_definitions {
@@ -93,10 +94,8 @@ impl Subjects {
     /// Pairs the definitions in one subschema by place, and the rest by name. One without a match
     /// is a finding.
     fn pair_definitions(&mut self, bundles: Versions<&Bundle>, at: Versions<&str>) -> Vec<Subject> {
-        let (olds, news) = (
-            bundles.old.definitions(at.old),
-            bundles.new.definitions(at.new),
-        );
+        let olds = bundles.old.definitions(at.old);
+        let news = bundles.new.definitions(at.new);
         // The subschema itself may have moved, so places count from it.
         let old_places =
             HashSet::<_>::from_iter(olds.iter().filter_map(|(_, old)| old.strip_prefix(at.old)));

@@ -31,7 +31,8 @@ pub fn unused_definitions(
     usage: &Usage,
     unchanged: &HashSet<String>,
 ) -> Option<Problem> {
-    let (mut changed, mut pending) = (Vec::new(), bundles.old.definitions(""));
+    let mut changed = Vec::new();
+    let mut pending = bundles.old.definitions("");
     while let Some((name, at)) = pending.pop() {
         pending.extend(bundles.old.definitions(&at));
         if !unchanged.contains(&at) {

@@ -31,7 +31,8 @@ pub fn difference(
     keyword: &str,
     part: &WitnessPart<'_>,
 ) -> UnionDifference {
-    let (schema, other) = (schemas.of(part.side), schemas.of(!part.side));
+    let schema = schemas.of(part.side);
+    let other = schemas.of(!part.side);
     let branches = counterpart::branches(schema, at, keyword);
     let mut others = Vec::new();
     for holder in rival_holders(schemas, at, part) {
@@ -97,7 +98,8 @@ struct BranchMatcher<'a> {
 impl BranchMatcher<'_> {
     /// Explains a union in which no branch accepts the value.
     fn without_match(&self, union: &Value) -> UnionDifference {
-        let (root, value) = (&self.schema.schema, self.part.value);
+        let root = &self.schema.schema;
+        let value = self.part.value;
         let mut candidates = self.branches.clone();
         if let Some((name, tags)) = tag_of(root, items(union))
             && let Some(tag) = value.get(name)

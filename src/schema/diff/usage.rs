@@ -55,7 +55,8 @@ impl Usage {
 
     /// Numbers subschemas so that each comes after all those that it applies, except in a cycle.
     pub fn ranks<'a>(&'a self, starts: &[&'a str]) -> HashMap<&'a str, usize> {
-        let (mut ranks, mut entered) = (HashMap::new(), HashSet::new());
+        let mut ranks = HashMap::new();
+        let mut entered = HashSet::new();
         let mut stack = Vec::from_iter(starts.iter().rev().map(|at| (*at, false)));
         while let Some((at, is_leaving)) = stack.pop() {
             if is_leaving {

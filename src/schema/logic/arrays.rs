@@ -248,7 +248,8 @@ impl Solver {
         shortest: Vec<Formula>,
         atom: Formula,
     ) -> Result<Option<Vec<Value>>, Doubt> {
-        let (mut attempts, mut plan) = (Attempts::default(), Some(shortest));
+        let mut attempts = Attempts::default();
+        let mut plan = Some(shortest);
         let enough = demands.prefix as usize + demands.counters.len() + 2;
         while let Some(mut goals) = plan {
             for second in 1..goals.len().min(enough) {

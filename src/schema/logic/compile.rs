@@ -206,10 +206,8 @@ impl<'a> Compiler<'a> {
             "oneOf" => self.exactly_one(here, value)?,
             "if" => {
                 let condition = self.schema(here)?;
-                let (then, otherwise) = (
-                    self.schema(&format!("{at}/then"))?,
-                    self.schema(&format!("{at}/else"))?,
-                );
+                let then = self.schema(&format!("{at}/then"))?;
+                let otherwise = self.schema(&format!("{at}/else"))?;
                 let cases = [
                     self.formulas().implies(condition, then),
                     self.formulas().implies(!condition, otherwise),
@@ -249,7 +247,8 @@ impl<'a> Compiler<'a> {
 
     fn exactly_one(&mut self, here: &str, branches: &Value) -> Result<Formula, Doubt> {
         let formulas = self.listed(here, branches)?;
-        let (mut earlier, mut overlaps) = (FALSE, Vec::new());
+        let mut earlier = FALSE;
+        let mut overlaps = Vec::new();
         for branch in formulas {
             overlaps.push(self.formulas().all([earlier, branch]));
             earlier = self.formulas().any([earlier, branch]);
@@ -342,10 +341,8 @@ impl<'a> Compiler<'a> {
                 Some(self.formulas().all(rules))
             }
             "items" => {
-                let (from, each) = (
-                    items(&node["prefixItems"]).len() as u64,
-                    !self.schema(here)?,
-                );
+                let from = items(&node["prefixItems"]).len() as u64;
+                let each = !self.schema(here)?;
                 Some(!self.formulas().atom(Node::Items {
                     from,
                     each,
@@ -397,7 +394,8 @@ impl<'a> Compiler<'a> {
                 let named = self
                     .formulas()
                     .words(members(&node["properties"]).map(|(name, _)| name.as_str()));
-                let (patterned, value) = (self.patterned(at, node), !self.schema(here)?);
+                let patterned = self.patterned(at, node);
+                let value = !self.schema(here)?;
                 let key = self.formulas().all([!named, !patterned]);
                 rules.push(!self.formulas().atom(Node::Member { key, value }));
             }

@@ -13,8 +13,10 @@ impl Solver {
         &mut self,
         goals: impl Iterator<Item = Formula>,
     ) -> Result<Vec<Value>, Doubt> {
-        let (mut values, mut seen) = (Vec::new(), HashSet::new());
-        let (mut unused, mut excluded) = (TRUE, 0);
+        let mut values = Vec::new();
+        let mut seen = HashSet::new();
+        let mut unused = TRUE;
+        let mut excluded = 0;
         for goal in goals {
             // Solving with every earlier value excluded is quadratic, so guess first.
             let Some(first) = self.solve(goal)? else {

@@ -35,7 +35,8 @@ const PATH_ON: &str = r"(/[A-Za-z0-9._~/-]*)?(\?[A-Za-z0-9._~=&-]*)?(#[A-Za-z0-9
 fn bounds(format: &str) -> Option<(String, String)> {
     let date = format!("([0-9]{{4}}-{MONTH_DAY}|{LEAP_YEAR}-02-29)");
     let time = |second| format!(r"{HOUR_MINUTE}:{second}(\.[0-9]+)?([Zz]|[+-]{HOUR_MINUTE})");
-    let (sure_time, any_time) = (time("[0-5][0-9]"), time("([0-5][0-9]|60)"));
+    let sure_time = time("[0-5][0-9]");
+    let any_time = time("([0-5][0-9]|60)");
     let host = format!(r"{LABEL}(\.{LABEL}){{0,4}}");
     let authority = "(//[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,4})?|[A-Za-z0-9][A-Za-z0-9:@._-]*)";
     let exact = |expression: String| (expression.clone(), expression);
@@ -126,7 +127,8 @@ pub fn formula(formulas: &mut Formulas, format: &str) -> Formula {
     let this_format = match bounds(format) {
         Some((inner, outer)) if inner == outer => whole(inner),
         Some((inner, outer)) => {
-            let (inner, outer) = (whole(inner), whole(outer));
+            let inner = whole(inner);
+            let outer = whole(outer);
             bounded(formulas, inner, opaque, outer)
         }
         None if UNTRIED.contains(&format) => bounded(formulas, FALSE, opaque, TRUE),

@@ -219,7 +219,8 @@ impl Formulas {
         if let Some(known) = self.known.get(&node) {
             return *known;
         }
-        let (formula, node) = (Formula(self.nodes.len() * 2), Rc::new(node));
+        let formula = Formula(self.nodes.len() * 2);
+        let node = Rc::new(node);
         self.work += 16;
         self.nodes.push(Rc::clone(&node));
         self.known.insert(node, formula);

@@ -44,7 +44,8 @@ impl Range<'_> {
             (_, Some(high)) if high.is_negative() => (high / &step).floor() * &step,
             _ => BigRational::zero(),
         };
-        let (mut up, mut down) = (start.clone(), start - &step);
+        let mut up = start.clone();
+        let mut down = start - &step;
         let pairs = std::iter::from_fn(move || {
             let pair: Vec<_> = [up.clone(), down.clone()]
                 .into_iter()
@@ -113,7 +114,8 @@ impl<'a> NumberDemands<'a> {
     }
 
     fn candidates(&self) -> Candidates<'_> {
-        let (range, tries) = (&self.range, TRIES + self.excluded);
+        let range = &self.range;
+        let tries = TRIES + self.excluded;
         let ends = range.low.zip(range.high);
         if let Some(numbers) = self.listed {
             return Candidates {

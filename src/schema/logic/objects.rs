@@ -30,7 +30,8 @@ type Chosen = Vec<(String, Formula)>;
 
 impl Solver {
     pub(super) fn object(&mut self, literals: &[Literal]) -> Answer {
-        let (mut demands, mut required) = (ObjectDemands::default(), HashSet::new());
+        let mut demands = ObjectDemands::default();
+        let mut required = HashSet::new();
         for Literal { node, holds, .. } in literals {
             match (&**node, *holds) {
                 (Node::Field(name, rule), holds) => {
@@ -66,10 +67,8 @@ impl Solver {
 
     /// Returns everything that the member with this name must meet.
     fn goal_of(&mut self, demands: &ObjectDemands<'_>, name: &str) -> Result<Formula, Doubt> {
-        let (key, mut rules) = (
-            Value::from(name),
-            demands.named.get(name).cloned().unwrap_or_default(),
-        );
+        let key = Value::from(name);
+        let mut rules = demands.named.get(name).cloned().unwrap_or_default();
         for &(keys, rule) in &demands.every {
             if self.holds(keys, &key)? {
                 rules.push(rule);
@@ -139,7 +138,8 @@ impl Solver {
 
     /// Adds members until there are enough, and gives each its value.
     fn complete(&mut self, demands: &ObjectDemands<'_>, mut chosen: Chosen) -> Answer {
-        let (mut attempts, mut named) = (Attempts::default(), demands.named.keys());
+        let mut attempts = Attempts::default();
+        let mut named = demands.named.keys();
         let mut untried = self.formulas.atom(Node::Is(Type::String));
         while (chosen.len() as u64) < demands.least {
             self.spend(chosen.len())?;

@@ -98,7 +98,9 @@ fn split(formulas: &mut Formulas, pattern: &str, depth: usize) -> Formula {
 type Token<'a> = (&'a str, usize);
 
 fn tokens(pattern: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut rest, mut depth) = (Vec::new(), pattern, 0_usize);
+    let mut tokens = Vec::new();
+    let mut rest = pattern;
+    let mut depth = 0_usize;
     while let Some(first) = rest.chars().next() {
         let openers = ["(?=", "(?!", "(?<=", "(?<!", "(?:", "(?"];
         let length = match first {
@@ -166,7 +168,8 @@ struct Leading<'a, 'b> {
 }
 
 fn leading<'a, 'b>(mut tokens: &'a [Token<'b>]) -> Leading<'a, 'b> {
-    let (mut anchored, mut looks) = (false, Vec::new());
+    let mut anchored = false;
+    let mut looks = Vec::new();
     loop {
         match (tokens, group(tokens)) {
             ([("^", _), ("*" | "+" | "?" | "{", _), ..], _) => break,
@@ -255,7 +258,8 @@ fn ungrouped(tokens: &[Token<'_>]) -> Option<Vec<String>> {
 /// Replaces each look-around with an empty group. The result matches everything that the pattern
 /// does, and perhaps more.
 fn without_looks(tokens: &[Token<'_>]) -> String {
-    let (mut plain, mut skipping) = (String::new(), None);
+    let mut plain = String::new();
+    let mut skipping = None;
     for &(token, depth) in tokens {
         match (skipping, token) {
             (None, "(?=" | "(?!" | "(?<=" | "(?<!") => {

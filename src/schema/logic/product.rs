@@ -40,7 +40,8 @@ pub struct Product<'a> {
 
 impl<'a> Product<'a> {
     pub fn new(solver: &'a mut Solver, atoms: &[Formula], words: &[&str]) -> Result<Self, Doubt> {
-        let (mut automata, mut start) = (Vec::new(), Vec::new());
+        let mut automata = Vec::new();
+        let mut start = Vec::new();
         for &atom in atoms {
             let mut automaton = solver.automaton(atom.positive())?;
             start.push(
@@ -50,7 +51,8 @@ impl<'a> Product<'a> {
             );
             automata.push((atom, automaton));
         }
-        let (mut trie, mut excluded) = (HashMap::new(), vec![false]);
+        let mut trie = HashMap::new();
+        let mut excluded = vec![false];
         for word in words {
             solver.spend(4 * word.len())?;
             let mut node = 0;
@@ -74,14 +76,13 @@ impl<'a> Product<'a> {
             .collect();
         let ranges: usize = sets.iter().map(|set| set.len()).sum();
         solver.spend(ranges * (8 + sets.len() / 16))?;
-        let (alphabet, start) = (
-            automata::alphabet(&sets),
-            Joint {
-                states: start,
-                trie_node: Some(0),
-            },
-        );
-        let (joints, numbers) = (vec![start.clone()], HashMap::from_iter([(start, 0)]));
+        let alphabet = automata::alphabet(&sets);
+        let start = Joint {
+            states: start,
+            trie_node: Some(0),
+        };
+        let joints = vec![start.clone()];
+        let numbers = HashMap::from_iter([(start, 0)]);
         Ok(Self {
             solver,
             automata,
@@ -124,7 +125,8 @@ impl<'a> Product<'a> {
         }
         let memory_before = self.memory();
         let Joint { states, trie_node } = self.joints[state].clone();
-        let (mut found, mut joint) = (Vec::new(), Joint::default());
+        let mut found = Vec::new();
+        let mut joint = Joint::default();
         'characters: for index in 0..self.alphabet.len() {
             let character = self.alphabet[index];
             joint.states.clear();

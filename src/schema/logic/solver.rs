@@ -223,7 +223,8 @@ impl Solver {
         branch: &mut Branch,
         assumption: Formula,
     ) -> Result<Option<Vec<Clause>>, Doubt> {
-        let (mut forced, mut open) = (vec![assumption], Vec::new());
+        let mut forced = vec![assumption];
+        let mut open = Vec::new();
         while !forced.is_empty() {
             while let Some(formula) = forced.pop() {
                 if formula == FALSE || branch.known.contains(&!formula) {

@@ -39,7 +39,8 @@ struct Layers {
 
 impl Layers {
     fn up_to(product: &mut Product<'_>, length: u64) -> Result<Self, Doubt> {
-        let (mut layers, mut seen) = (vec![Layer::from([(0, (0, '\0'))])], HashMap::new());
+        let mut layers = vec![Layer::from([(0, (0, '\0'))])];
+        let mut seen = HashMap::new();
         for reached in 0..length {
             let states: Vec<_> = layers[reached as usize].keys().copied().collect();
             if let Some(earlier) = seen.insert(states.clone(), reached) {
@@ -145,10 +146,8 @@ impl Solver {
             .keys()
             .map(|state| (*state, demands.least))
             .collect();
-        let (wanted, mut texts) = (
-            if demands.opaque.is_empty() { 1 } else { TRIES },
-            Vec::new(),
-        );
+        let wanted = if demands.opaque.is_empty() { 1 } else { TRIES };
+        let mut texts = Vec::new();
         while let Some((state, length)) = queue.pop_front() {
             if product.accepts(state) {
                 if length > MAX_CHARACTERS {

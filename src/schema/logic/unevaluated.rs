@@ -28,7 +28,8 @@ impl Compiler<'_> {
     pub fn unevaluated(&mut self, at: &str, subject: Type, here: &str) -> Result<Formula, Doubt> {
         let (rest, Coverage { names, covers }) = (self.schema(here)?, self.coverage(at, subject)?);
         let combinations = self.combine(covers, here)?;
-        let (formulas, mut cases) = (self.formulas(), Vec::new());
+        let formulas = self.formulas();
+        let mut cases = Vec::new();
         for ((covered, prefix), when) in combinations {
             let mut offences = Vec::new();
             if subject == Type::Object {
@@ -57,7 +58,8 @@ impl Compiler<'_> {
     }
 
     fn coverage(&mut self, top: &str, subject: Type) -> Result<Coverage, Doubt> {
-        let (mut coverage, mut pending) = (Coverage::default(), vec![(top.to_owned(), TRUE)]);
+        let mut coverage = Coverage::default();
+        let mut pending = vec![(top.to_owned(), TRUE)];
         while let Some((at, when)) = pending.pop() {
             self.spend(200, top)?;
             let node = self.root.pointer(&at).unwrap_or(&Value::Null);
@@ -144,10 +146,8 @@ impl Compiler<'_> {
                     self.formulas().any([earlier, covered]),
                     prefix.max(earlier_prefix),
                 );
-                let (both, known) = (
-                    self.formulas().all([earlier_when, when]),
-                    unions.entry(union).or_insert(FALSE),
-                );
+                let both = self.formulas().all([earlier_when, when]);
+                let known = unions.entry(union).or_insert(FALSE);
                 *known = self.formulas().any([*known, both]);
             }
             if unions.len() > MAX_COMBINATIONS {

@@ -10,7 +10,8 @@ fn exact() -> Project {
 
 #[test]
 fn a_tree_may_be_256_levels_deep_and_needs_few_descriptors() {
-    let (project, deepest) = (exact(), "d/".repeat(256));
+    let project = exact();
+    let deepest = "d/".repeat(256);
     project
         .write(&format!("{deepest}a"), "1")
         .after("mkdir w{1..100}; touch w{1..100}/{a,b}");

@@ -227,7 +227,8 @@ fn the_task_and_the_root_are_found_as_the_flags_say() {
 
 #[test]
 fn a_version_1_task_gets_the_checks_of_verify_in_this_form() {
-    let (project, check) = (Project::delivery(), format!("{CHECK} --task task.json"));
+    let project = Project::delivery();
+    let check = format!("{CHECK} --task task.json");
     assert_eq!(
         column(&project.sh(&check).exits(0).json()["criteria"], "type"),
         ["artifact_integrity", "json_equals", "tool_receipt"]

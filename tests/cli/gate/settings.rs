@@ -44,7 +44,8 @@ fn each_host_gets_its_events_and_time_out_and_is_told_what_is_left() {
             "trust this folder",
         ),
     ] {
-        let (project, init) = (Project::new(), format!("handoff init --host {host}"));
+        let project = Project::new();
+        let init = format!("handoff init --host {host}");
         project
             .sh(&init)
             .exits(0)
@@ -134,7 +135,8 @@ fn a_gate_with_a_path_and_flags_is_recognised_and_serves_for_the_other_event() {
             "handoff gate --always",
         ),
     ] {
-        let (project, off) = (Project::new(), gate("# handoff gate", 5));
+        let project = Project::new();
+        let off = gate("# handoff gate", 5);
         project.put(
             CLAUDE,
             &json!({ "hooks": { "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off] } }),
@@ -258,14 +260,16 @@ fn what_would_keep_the_gate_from_running_is_pointed_out() {
 
 #[test]
 fn damaged_settings_are_left_alone_or_gain_the_gate_and_nothing_else() {
-    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(12));
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(12);
     let intact = r#"{"a": [1, {"b": null}], "hooks": {"Stop": [{"hooks": [{"command": "x"}]}, 2]}, "c": ""}"#;
     let pieces = [
         " ", "\n", "\r", "\t", ",", "\"", "{}", "]", "/", "\\", "é", "\u{a0}", "\u{2028}", "1", "",
     ];
     project.after("handoff init");
     for _ in 0..150 {
-        let (mut text, at) = (intact.to_owned(), random.usize(..intact.len()));
+        let mut text = intact.to_owned();
+        let at = random.usize(..intact.len());
         text.replace_range(
             at..at + random.usize(..2),
             pieces[random.usize(..pieces.len())],

@@ -271,10 +271,8 @@ fn a_turn_lasts_until_its_background_agents_have_ended() {
 #[test]
 fn work_that_another_stop_hook_asks_for_is_checked_too() {
     let settings = json!({ "hooks": { "Stop": [{ "hooks": [{ "command": "handoff gate" }, { "command": "lint" }] }] } });
-    let (claude, codex) = (
-        Conversation::new(Host::Claude),
-        Conversation::new(Host::Codex),
-    );
+    let claude = Conversation::new(Host::Claude);
+    let codex = Conversation::new(Host::Codex);
     claude.project.put(".claude/settings.json", &settings);
     codex.home.put(".codex/hooks.json", &settings);
     for chat in [claude, codex] {

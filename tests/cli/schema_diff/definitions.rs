@@ -56,10 +56,8 @@ fn a_definition_can_break_through_another_that_only_widened() {
 
 #[test]
 fn a_removed_definition_breaks_both_ways_and_an_added_one_neither() {
-    let (one, two) = (
-        json!({ "$defs": { "A": {} } }),
-        json!({ "$defs": { "A": {}, "B": {} } }),
-    );
+    let one = json!({ "$defs": { "A": {} } });
+    let two = json!({ "$defs": { "A": {}, "B": {} } });
     diff(&one, &two, "--require both").exits(0);
     diff(&two, &one, "")
         .exits(1)

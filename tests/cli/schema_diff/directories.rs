@@ -142,7 +142,8 @@ fn directories_are_compared_to_any_depth_and_in_either_syntax() {
 #[test]
 fn a_file_that_is_no_schema_may_change_only_where_a_schema_refers_to_it() {
     let api = |kind: &str| json!({ "openapi": "3.1.0", "components": { "schemas": { "A": { "type": kind } } } });
-    let (project, diff) = (Project::new(), "handoff schema diff old new");
+    let project = Project::new();
+    let diff = "handoff schema diff old new";
     project
         .write("old/any.json", "{}")
         .write("new/any.json", "{}")

@@ -161,7 +161,8 @@ fn a_tightening_breaks_backward_only() {
 
 #[test]
 fn require_sets_the_exit_code() {
-    let (narrow, wide) = (json!({ "maximum": 1 }), json!({ "maximum": 2 }));
+    let narrow = json!({ "maximum": 1 });
+    let wide = json!({ "maximum": 2 });
     for (flags, widened, narrowed) in [
         ("", 0, 1),
         ("--require forward", 1, 0),

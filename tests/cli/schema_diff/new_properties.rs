@@ -49,10 +49,8 @@ fn a_new_optional_property_is_compatible_only_with_the_flag() {
 
 #[test]
 fn a_name_that_old_declares_or_constrains_is_not_new() {
-    let (object, typed) = (
-        |inner: Value| json!({ "properties": { "o": inner } }),
-        json!({ "type": "string" }),
-    );
+    let object = |inner: Value| json!({ "properties": { "o": inner } });
+    let typed = json!({ "type": "string" });
     for (old, at) in [
         (
             json!({ "properties": {}, "additionalProperties": typed }),

@@ -142,10 +142,8 @@ fn the_branches_of_a_union_are_paired_wherever_they_stand() {
         findings(&either("b"), &either("c"), "backward"),
         [r#"/anyOf: the branch {"required":["b"]} was removed"#]
     );
-    let (one, two) = (
-        json!({ "oneOf": [branch("a", 9)] }),
-        json!({ "oneOf": [branch("a", 9), branch("b", 9)] }),
-    );
+    let one = json!({ "oneOf": [branch("a", 9)] });
+    let two = json!({ "oneOf": [branch("a", 9), branch("b", 9)] });
     assert_eq!(
         findings(&one, &two, "backward"),
         ["/oneOf/1: the branch `b` was added, and overlaps with another"]
@@ -154,10 +152,8 @@ fn the_branches_of_a_union_are_paired_wherever_they_stand() {
 
 #[test]
 fn a_count_leads_and_only_the_required_direction_is_listed() {
-    let (old, new) = (
-        json!({ "minimum": 1, "maximum": 5 }),
-        json!({ "minimum": 2, "maximum": 6 }),
-    );
+    let old = json!({ "minimum": 1, "maximum": 5 });
+    let new = json!({ "minimum": 2, "maximum": 6 });
     for format in ["human", "github", "markdown"] {
         for (required, count, listed) in [
             ("backward", "1 breaking change\n", [true, false]),

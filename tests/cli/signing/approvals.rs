@@ -152,7 +152,8 @@ fn changing_any_byte_of_an_approval_fails() {
 #[test]
 fn a_refusal_keeps_the_approval_that_is_there() {
     let keys = Keys::new();
-    let (approve, key) = (keys.approve("ana"), keys.path("ana"));
+    let approve = keys.approve("ana");
+    let key = keys.path("ana");
     let edit = |edit: &str| {
         format!("rm .handoff/start.json; sed '{edit}' handoff.yaml | {approve} --task -")
     };

@@ -76,7 +76,8 @@ fn ssh_keygen_accepts_our_signature_and_we_accept_its_own() {
 #[test]
 fn an_hmac_leaves_the_fields_open_and_a_signature_does_not() {
     let keys = Keys::new();
-    let (project, key) = (signed(&keys), format!("ECL_HMAC_KEY={}", "k".repeat(32)));
+    let project = signed(&keys);
+    let key = format!("ECL_HMAC_KEY={}", "k".repeat(32));
     project
         .sh(&format!(
             "{key} {SEAL} {PAYLOAD} --force --hmac --sign {}",
@@ -208,7 +209,8 @@ fn a_signers_file_means_what_it_does_to_ssh_keygen() {
 fn one_bad_line_makes_a_signers_file_unusable() {
     let keys = Keys::new();
     keys.add("ecdsa", "-t ecdsa -N ''");
-    let (project, key) = (signed(&keys), keys.public("ana"));
+    let project = signed(&keys);
+    let key = keys.public("ana");
     let secret = keys.0.read("ana").lines().nth(4).unwrap().to_owned();
     for (line, cause) in [
         (
@@ -285,7 +287,8 @@ fn sealing_again_without_a_key_removes_the_signature_and_says_so() {
 #[test]
 fn a_seal_that_fails_leaves_envelope_and_signature_as_they_were() {
     let keys = Keys::new();
-    let (project, force) = (signed(&keys), format!("{SEAL} {PAYLOAD} --force"));
+    let project = signed(&keys);
+    let force = format!("{SEAL} {PAYLOAD} --force");
     let sign = format!("{force} --sign {}", keys.path("ci"));
     for script in [&force, &sign] {
         project

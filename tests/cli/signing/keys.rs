@@ -88,7 +88,8 @@ fn an_unusable_key_is_refused_by_its_cause_before_anything_changes() {
 #[test]
 fn a_key_is_read_as_editors_and_secret_stores_save_it() {
     let keys = Keys::new();
-    let (project, key) = (keys.project_with_run("ci"), keys.0.read("ci"));
+    let project = keys.project_with_run("ci");
+    let key = keys.0.read("ci");
     for saved in [
         key.replace('\n', "\r\n"),
         format!("\u{feff}{key}"),

@@ -138,7 +138,8 @@ impl Keys {
 /// Shows `fails` the file with each byte changed in turn: by one bit, or from white space to other
 /// white space.
 fn assert_every_byte_counts(project: &Project, name: &str, fails: impl Fn() -> bool) {
-    let (original, mut random) = (project.read(name).into_bytes(), fastrand::Rng::with_seed(1));
+    let original = project.read(name).into_bytes();
+    let mut random = fastrand::Rng::with_seed(1);
     assert!(!fails(), "{name} as it was signed");
     for index in 0..original.len() {
         let mut bytes = original.clone();

@@ -162,7 +162,8 @@ fn a_killed_run_leaves_neither_receipt_nor_signature() {
 #[test]
 fn the_command_is_not_handed_the_key() {
     let keys = Keys::new();
-    let (project, key) = (keys.project_with_run("ci"), keys.path("ci"));
+    let project = keys.project_with_run("ci");
+    let key = keys.path("ci");
     let secret = keys.0.read("ci").lines().nth(4).unwrap().to_owned();
     project.write(
         "test.sh",
@@ -204,7 +205,8 @@ fn the_command_is_not_handed_the_key() {
 fn a_signer_in_a_task_is_one_ed25519_line() {
     let keys = Keys::new();
     keys.add("ecdsa", "-t ecdsa -N ''");
-    let (line, bare) = (keys.public("ci"), keys.public("ci").replace(" ci", ""));
+    let line = keys.public("ci");
+    let bare = keys.public("ci").replace(" ci", "");
     let project = keys.project_with_run("ci");
     for (signer, name) in [
         (format!("{line}\r\n"), "by ci"),

@@ -69,10 +69,8 @@ fn assert_strict(project: &Project, code: Option<&str>, audit: &str) {
 #[test]
 fn each_demand_has_its_code_and_gate() {
     let over = Some("CONTEXT_OVER_BUDGET");
-    let (high, expected) = (
-        json!({ "trust_level": "high" }),
-        json!({ "performative": "DECIDE" }),
-    );
+    let high = json!({ "trust_level": "high" });
+    let expected = json!({ "performative": "DECIDE" });
     for (trust_level, edits, code, audit) in [
         ("standard", json!({}), None, "0"),
         (
@@ -194,7 +192,8 @@ fn a_markdown_payload_has_the_sections_of_its_kind() {
 
 #[test]
 fn high_trust_takes_an_hmac_or_a_signature_that_was_checked() {
-    let (keys, project) = (Keys::new(), project("high", WHOLE));
+    let keys = Keys::new();
+    let project = project("high", WHOLE);
     let seal = format!("{SEAL} {PAYLOAD} --force --trust-level high");
     project
         .write("signers", format!("atlas {}", keys.public("ana")))

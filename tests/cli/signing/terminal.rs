@@ -29,7 +29,9 @@ fn converse(project: &Project, script: &str, prompt: &str, answer: &str) -> Ran 
         .unwrap();
     drop((command, terminal.slave));
 
-    let (mut master, mut before, mut byte) = (File::from(terminal.master), Vec::new(), [0]);
+    let mut master = File::from(terminal.master);
+    let mut before = Vec::new();
+    let mut byte = [0];
     while !before.ends_with(prompt.as_bytes()) {
         master
             .read_exact(&mut byte)
@@ -84,7 +86,8 @@ fn project_with_approval(keys: &Keys, name: &str) -> Project {
 #[test]
 fn a_passphrase_is_typed_on_the_terminal_and_goes_nowhere_else() {
     let keys = keys_with_a_locked_one();
-    let (project, typed) = (keys.project_with_run("locked"), format!("{PASSPHRASE}\n"));
+    let project = keys.project_with_run("locked");
+    let typed = format!("{PASSPHRASE}\n");
     project.write("test.sh", "env; cat; echo > out");
     let run = format!("echo piped | {}", keys.signed_run("locked"));
     converse(&project, &run, PASSPHRASE_PROMPT, &typed)
@@ -103,7 +106,8 @@ fn a_passphrase_is_typed_on_the_terminal_and_goes_nowhere_else() {
 #[test]
 fn without_the_right_passphrase_nothing_runs() {
     let keys = keys_with_a_locked_one();
-    let (project, run) = (keys.project_with_run("locked"), keys.signed_run("locked"));
+    let project = keys.project_with_run("locked");
+    let run = keys.signed_run("locked");
     converse(&project, &run, PASSPHRASE_PROMPT, "guess\n")
         .exits(125)
         .says("wrong passphrase")
@@ -139,10 +143,8 @@ fn a_reviewer_sees_the_work_before_being_asked() {
     assert!(ran.out.contains("new: was added"), "{}", ran.out);
     project.sh("handoff check").exits(0);
 
-    let (project, question) = (
-        project_with_approval(&keys, "ana"),
-        "Approve as ana? [y/N] ",
-    );
+    let project = project_with_approval(&keys, "ana");
+    let question = "Approve as ana? [y/N] ";
     for answer in ["n\n", "\n", "\u{4}"] {
         converse(&project, &keys.approve("ana"), question, answer)
             .exits(2)

@@ -72,7 +72,8 @@ fn add_keyword(node: &mut Value, random: &mut Rng, depth: u8, inside: bool) {
         "^(?:(?!b|1)[^a])+$",
         "(.)\\1"
     ]);
-    let (name, pattern) = (random.choice(NAMES).unwrap(), pick(random, patterns));
+    let name = random.choice(NAMES).unwrap();
+    let pattern = pick(random, patterns);
     let words = if depth == 0 { 0..12 } else { 0..25 };
     let sub = |random: &mut Rng, inside| schema(random, depth.saturating_sub(1), inside);
     let (keywords, value) = match random.u8(words) {
@@ -181,7 +182,8 @@ pub fn edit(mut schema: Value, random: &mut Rng) -> Value {
 
 /// The pointer of each subschema.
 fn places(schema: &Value) -> Vec<String> {
-    let (mut found, mut pending) = (Vec::new(), vec![(String::new(), schema)]);
+    let mut found = Vec::new();
+    let mut pending = vec![(String::new(), schema)];
     while let Some((at, node)) = pending.pop() {
         pending.extend(
             written_subschemas(node, &at)

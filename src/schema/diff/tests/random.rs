@@ -39,7 +39,8 @@ fn validator(schema: &Value, definition: Option<&str>) -> jsonschema::Validator 
 
 /// Each draft is OLD's in turn. One NEW in three has another, and then it may have no edit at all.
 fn pair(seed: u64) -> (Draft, Value, Value) {
-    let (mut random, draft) = (Rng::with_seed(seed), DRAFTS[seed as usize % DRAFTS.len()]);
+    let mut random = Rng::with_seed(seed);
+    let draft = DRAFTS[seed as usize % DRAFTS.len()];
     let old = generator::root(&mut random);
     let (new_draft, edits) = match random.u8(..3) {
         0 => (random.choice(DRAFTS).unwrap(), random.u8(..2)),
@@ -76,7 +77,8 @@ fn check(
         }
     }
     if findings.is_empty() {
-        let (accepter, refuser) = (validator(accepts, None), validator(refuses, None));
+        let accepter = validator(accepts, None);
+        let refuser = validator(refuses, None);
         let lost = documents
             .iter()
             .find(|document| accepter.is_valid(document) && !refuser.is_valid(document));
@@ -86,7 +88,8 @@ fn check(
 
 #[test]
 fn no_document_contradicts_a_compatible_in_any_draft() {
-    let (seeds, documents) = (seeds(600), documents());
+    let seeds = seeds(600);
+    let documents = documents();
     let documents = Vec::from_iter(&documents);
     let mut counts = [[0; 3]; DRAFTS.len()];
     for seed in 0..seeds {
@@ -117,7 +120,8 @@ fn a_lowered_schema_accepts_what_its_own_draft_does() {
         let (_, schema, _) = pair(seed);
         let lowered = bundle(&schema);
         if lowered.undefined().is_none() {
-            let (checker, original) = (lowered.checker().unwrap(), validator(&schema, None));
+            let checker = lowered.checker().unwrap();
+            let original = validator(&schema, None);
             let disputed = documents
                 .iter()
                 .find(|document| checker.accepts(document) != original.is_valid(document));
@@ -141,7 +145,8 @@ fn uses_only_declared_names(schema: &Value, value: &Value) -> bool {
 
 #[test]
 fn allowing_new_properties_hides_no_break_in_the_declared_ones() {
-    let (documents, mut excused) = (documents(), 0);
+    let documents = documents();
+    let mut excused = 0;
     for seed in 0..seeds(300) {
         let mut random = Rng::with_seed(seed);
         let mut old = generator::root(&mut random);
