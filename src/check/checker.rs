@@ -1,28 +1,23 @@
-//! Runs one check: it reads the task, the start record and the tree, and then judges each
-//! criterion.
+//! Runs one check: it reads the task, the start record and the tree, and then has `work.rs`
+//! judge the criteria.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::criteria::approval::ApprovalContext;
-use super::criteria::run::RunContext;
-use super::criteria::{approval, changes, data, file, run, tests};
-use super::evidence::{Evidence, Unusable};
-use super::finding::{Blocked, Code, Finding};
-use super::judgement::Judgement;
-use super::receipt::Receipt;
+use super::finding::{Blocked, Finding};
 use super::record::Record;
 use super::report::{CriterionResult, Report};
 use super::review::{self, Reading, Review};
 use super::root::Root;
 use super::scope::{Scope, Subtrees};
 use super::task::{TASK_LIMITS, Task};
-use super::{paths, shell, start, tree, version_1};
+use super::work::{Work, load_receipt};
+use super::{shell, start, tree, version_1};
 use crate::fs::{Entry, Sha256, Watcher, parallel};
 use crate::json::{Problem, Source, Syntax};
 use crate::wire::Valid;
 use crate::wire::common::CheckCode;
-use crate::wire::task_2::{Criterion, Run, Task2};
+use crate::wire::task_2::Task2;
 use crate::{Error, delivery};
 
 const RESTORE_TASK: &str =
@@ -270,12 +265,11 @@ impl Check {
         } = &**task;
         let has_changes = task.changes().next().is_some();
         let needs_start = has_changes && without_start == WithoutStart::Block;
-        let load_receipt = |run: &Run| Receipt::load(root, &run.id, run.signers.is_some());
         // Reading a record takes a quarter as long as hashing its tree, so the first receipt is
         // read beside the start. Later ones wait for their turn, which bounds the memory.
-        let (start, mut first_receipt) = parallel::join(
+        let (start, first_receipt) = parallel::join(
             || self.load_start(root, task_id, task_sha256, needs_start),
-            || task.runs().next().map(load_receipt),
+            || task.runs().next().map(|run| load_receipt(root, run)),
         );
         let start = start?;
         let needs_whole_tree =
@@ -302,83 +296,22 @@ impl Check {
             check_schema_files(&schema_files, start, &entries)?;
         }
 
-        let advice = |path: &str| self.advice(task, path);
-        let evidence = Evidence {
-            root: &root.dir,
+        let work = Work {
+            task,
+            task_sha256,
+            root,
+            start: start.as_ref(),
             entries: &entries,
-            is_whole: needs_whole_tree,
-            advice: &advice,
+            is_whole_tree: needs_whole_tree,
+            run_flags: &self.run_flags,
+            approve_flags: &self.approve_flags,
         };
-        let mut results = Vec::new();
-        for criterion in criteria {
-            let mut run_line = None;
-            let judgement = match criterion {
-                Criterion::Changes(criterion) => match &start {
-                    Some(start) => changes::judge(criterion, task, start, &entries)?,
-                    None => {
-                        Judgement::unmet("not checked", start::missing(&root.start_place(None)))
-                    }
-                },
-                Criterion::Run(criterion) => {
-                    let receipt = first_receipt
-                        .take()
-                        .unwrap_or_else(|| load_receipt(criterion));
-                    let line = shell::run_line(&self.run_flags, &criterion.command);
-                    let signed_run_line =
-                        &shell::signed_run_line(&self.run_flags, &criterion.command);
-                    let context = RunContext {
-                        task,
-                        task_sha256,
-                        entries: &entries,
-                        run_line: &line,
-                        signed_run_line,
-                    };
-                    let judgement = run::judge(criterion, &receipt, &context)?;
-                    run_line = Some(line);
-                    judgement
-                }
-                Criterion::Approval(criterion) => {
-                    let approve_line = &shell::approve_line(&self.approve_flags, &criterion.id);
-                    let context = ApprovalContext {
-                        task,
-                        task_sha256,
-                        entries: &entries,
-                        approve_line,
-                    };
-                    approval::judge(
-                        criterion,
-                        &Receipt::load(root, &criterion.id, true),
-                        &context,
-                    )?
-                }
-                Criterion::Tests(criterion) => or_failed(tests::judge(criterion, &evidence))?,
-                Criterion::Data(criterion) => or_failed(parallel::with_deep_stack(|| {
-                    data::judge(criterion, &evidence)
-                }))?,
-                Criterion::File(criterion) => or_failed(file::judge(criterion, &evidence))?,
-            };
-            results.push(CriterionResult::new(criterion, judgement, run_line));
-        }
+        let results = work.judge_each(criteria, first_receipt)?;
         Ok(Judged {
             results,
             start,
             whole_tree: needs_whole_tree.then_some(entries),
         })
-    }
-
-    /// Returns the hint for an evidence file that is missing.
-    fn advice(&self, task: &Task2, path: &str) -> String {
-        match task.runs().find(|run| {
-            run.output_paths()
-                .any(|output| paths::is_within(path, output))
-        }) {
-            Some(run) => format!(
-                "the run `{}` should write it: {}",
-                run.id,
-                shell::run_line(&self.run_flags, &run.command)
-            ),
-            None => "create it at this path from the root".into(),
-        }
     }
 }
 
@@ -405,24 +338,5 @@ fn check_schema_files(paths: &[&str], start: &Record, entries: &[Entry]) -> Resu
         Ok(())
     } else {
         Err(Blocked(changed))
-    }
-}
-
-/// Turns missing or unusable evidence into a failed criterion.
-fn or_failed(judged: Result<Judgement, Unusable>) -> Result<Judgement, Blocked> {
-    match judged {
-        Ok(judgement) => Ok(judgement),
-        Err(Unusable::Blocks(blocked)) => Err(blocked),
-        Err(Unusable::Fails(finding)) => {
-            let is_missing = finding.code() == Code::Check(CheckCode::EvidenceMissing);
-            Ok(Judgement::unmet(
-                if is_missing {
-                    "no evidence"
-                } else {
-                    "unusable evidence"
-                },
-                finding,
-            ))
-        }
     }
 }

@@ -80,7 +80,7 @@ pub fn finding(failure: &delivery::DeliveryFailure, task_name: &str) -> Finding 
     };
     let help = failure.fault.hint.as_deref().unwrap_or("correct it");
     let finding = Finding::new(Code::Delivery(failure.code()), message, help)
-        .with_safe_message(sentence::discreet(&failure.fault))
+        .with_safe_message(sentence::redacted(&failure.fault))
         .at(failure.fault.position);
     match &failure.file {
         Some(path) => finding.about(path),

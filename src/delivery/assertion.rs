@@ -7,9 +7,9 @@ use super::artifacts::Verified;
 use crate::json::{self, Fault, text};
 use crate::wire::common::Code;
 
-/// `document` was parsed from `file`. `demand` is the pointer of the assertion in the task.
+/// `document` was parsed from `file`. `task_pointer` is the pointer of the assertion in the task.
 pub fn check(
-    demand: &str,
+    task_pointer: &str,
     file: Verified<'_>,
     document: &Value,
     pointer: &str,
@@ -29,5 +29,8 @@ pub fn check(
             (fault, text::value(equals))
         }
     };
-    Some(DeliveryFailure::in_file(demand, &file.entry().path, fault.code(code)).expected(expected))
+    Some(
+        DeliveryFailure::in_file(task_pointer, &file.entry().path, fault.code(code))
+            .expected(expected),
+    )
 }

@@ -8,7 +8,7 @@ use crate::wire::common::Code;
 pub struct DeliveryFailure {
     /// The pointer of the part of the task that is not met. It is empty if `fault` is about the
     /// task itself.
-    pub demand: String,
+    pub task_pointer: String,
     /// The manifest's path of the file that `fault` is about, if it is about one.
     pub file: Option<String>,
     pub fault: Box<Fault<Code>>,
@@ -21,17 +21,17 @@ impl DeliveryFailure {
     /// A fault of the task, or of the run as a whole.
     pub fn new(fault: Fault<Code>) -> Self {
         Self {
-            demand: String::new(),
+            task_pointer: String::new(),
             file: None,
             fault: Box::new(fault),
             expected: None,
         }
     }
 
-    /// A fault in a delivered file, which leaves `demand` unmet.
-    pub fn in_file(demand: impl Into<String>, file: &str, fault: Fault<Code>) -> Self {
+    /// A fault in a delivered file, which fails the part of the task at `task_pointer`.
+    pub fn in_file(task_pointer: impl Into<String>, file: &str, fault: Fault<Code>) -> Self {
         Self {
-            demand: demand.into(),
+            task_pointer: task_pointer.into(),
             file: Some(file.into()),
             ..Self::new(fault)
         }
@@ -63,7 +63,7 @@ impl DeliveryFailure {
             fault.pointer.is_empty() && fault.unexpected_key.is_none() && fault.position.is_some();
         let topic = match &self.file {
             Some(path) => Topic::File {
-                demand: &self.demand,
+                task_pointer: &self.task_pointer,
                 path,
             },
             None if is_about_whole_task || fault.code == Code::InputSize => Topic::Task,

@@ -12,6 +12,7 @@ mod failure;
 mod judgement;
 mod receipt;
 mod report;
+mod results;
 mod rules;
 mod run;
 mod verify;
@@ -19,9 +20,8 @@ mod verify;
 pub(crate) use failure::DeliveryFailure;
 pub(crate) use judgement::Conclusion;
 pub(crate) use receipt::receipt_faults;
-pub use report::{
-    ArtifactResult, ArtifactStatus, CriterionResult, CriterionStatus, Report, Status,
-};
+pub use report::{Report, Status};
+pub use results::{ArtifactResult, ArtifactStatus, CriterionResult, CriterionStatus};
 pub(crate) use rules::{
     EVIDENCE_LIMITS, TASK_LIMITS, is_of_version_2, read_task, repeats, task_faults,
 };

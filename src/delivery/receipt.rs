@@ -80,11 +80,11 @@ pub struct ReceiptFiles<'a> {
     pub outputs: &'a [Verified<'a>],
 }
 
-/// Returns everything that is wrong, in the order of the protocol. `demand` is the criterion's
-/// pointer in the task.
+/// Returns everything that is wrong, in the order of the protocol. `task_pointer` is the
+/// criterion's pointer in the task.
 pub fn check(
     task: &Valid<Task>,
-    demand: &str,
+    task_pointer: &str,
     criterion: &ToolReceipt,
     ReceiptFiles {
         file,
@@ -94,7 +94,7 @@ pub fn check(
     document: &Value,
     validated: &ValidatedReceipt,
 ) -> Vec<DeliveryFailure> {
-    let failure = |fault| DeliveryFailure::in_file(demand, &file.entry().path, fault);
+    let failure = |fault| DeliveryFailure::in_file(task_pointer, &file.entry().path, fault);
     let receipt = match validated {
         Ok(receipt) => receipt,
         Err(faults) => return faults.iter().map(|fault| failure(fault.clone())).collect(),
@@ -168,9 +168,9 @@ pub fn check(
         });
     }
     for (index, Assertion { pointer, equals }) in assertions.iter().enumerate() {
-        let demand = format!("{demand}/{}/{index}", task::field::ASSERTIONS);
+        let task_pointer = format!("{task_pointer}/{}/{index}", task::field::ASSERTIONS);
         failures.extend(assertion::check(
-            &demand,
+            &task_pointer,
             file,
             document,
             pointer,

@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::judgement::Conclusion;
-use super::{DeliveryFailure, Run};
+use super::Run;
+use super::results::{
+    ArtifactResult, CriterionResult, CriterionStatus, artifact_results, criterion_results,
+};
 use crate::wire::common::Code;
 use crate::wire::task::Criterion;
 
@@ -50,59 +52,6 @@ pub enum Status {
     Partial,
     /// The run was stopped, or no artifact was verified.
     Blocked,
-}
-
-/// The result for one file of the manifest.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(rename = "ArtifactRef")]
-#[non_exhaustive]
-pub struct ArtifactResult {
-    id: String,
-    path: String,
-    bytes: u64,
-    sha256: String,
-    /// Null if the file was not read.
-    actual_bytes: Option<u64>,
-    actual_sha256: Option<String>,
-    status: ArtifactStatus,
-    code: Option<Code>,
-}
-
-/// Whether a file is the one that the manifest describes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ArtifactStatus {
-    /// It has the size and the digest that the manifest gives.
-    Verified,
-    /// It is missing, unreadable, unsafe to read, or different.
-    Failed,
-}
-
-/// The result for one criterion.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct CriterionResult {
-    id: String,
-    r#type: String,
-    status: CriterionStatus,
-    code: Option<Code>,
-    evidence_artifact_ids: Vec<String>,
-}
-
-/// Whether a criterion is met.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum CriterionStatus {
-    /// It is met.
-    Passed,
-    /// It is not met.
-    Failed,
-    /// It is an external review, which the caller must arrange.
-    Unverified,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -198,7 +147,7 @@ impl Report {
             .map(|failure| (failure.target.as_deref(), failure.code.to_string()))
     }
 
-    /// One sentence a fault: where, which rule and what to do.
+    /// One sentence for each fault: where, which rule and what to do.
     pub fn next_actions(&self) -> &[String] {
         &self.handoff.next_actions
     }
@@ -206,37 +155,9 @@ impl Report {
     /// `details_option` names the caller's way to see the values that a report leaves out, if there
     /// is one.
     pub(crate) fn new(run: &Run, details_option: Option<&str>) -> Self {
-        let artifact_refs = artifact_refs(run);
+        let artifact_refs = artifact_results(run);
         let criterion_results = criterion_results(run);
-        let mut failures = Vec::new();
-        for ArtifactResult { id, code, .. } in &artifact_refs {
-            if let Some(code) = *code {
-                failures.push(FailureEntry {
-                    target: Some(id.clone()),
-                    code,
-                });
-            }
-        }
-        for CriterionResult {
-            id, status, code, ..
-        } in &criterion_results
-        {
-            if *status == CriterionStatus::Failed
-                && let Some(code) = *code
-            {
-                failures.push(FailureEntry {
-                    target: Some(id.clone()),
-                    code,
-                });
-            }
-        }
-        if let Some(stop) = run.stops().first() {
-            failures.push(FailureEntry {
-                target: None,
-                code: stop.code(),
-            });
-        }
-
+        let failures = failure_entries(run, &artifact_refs, &criterion_results);
         let mut missing_capabilities = Vec::new();
         for (criterion, _) in run.criteria() {
             if let Criterion::ExternalReview(review) = criterion {
@@ -248,11 +169,16 @@ impl Report {
         }
         let (status, stop_reason, next) = match run.block() {
             Some(block) => (Status::Blocked, block.code(), HandoffStatus::Blocked),
-            None if artifact_refs.iter().all(|artifact| artifact.code.is_some()) => (
-                Status::Blocked,
-                Code::NoVerifiableEvidence,
-                HandoffStatus::Blocked,
-            ),
+            None if artifact_refs
+                .iter()
+                .all(|artifact| artifact.code().is_some()) =>
+            {
+                (
+                    Status::Blocked,
+                    Code::NoVerifiableEvidence,
+                    HandoffStatus::Blocked,
+                )
+            }
             None if run.failures().next().is_some() => (
                 Status::Partial,
                 Code::VerificationIncomplete,
@@ -296,97 +222,31 @@ impl Report {
     }
 }
 
-impl ArtifactResult {
-    /// The id that the manifest gives it.
-    pub fn id(&self) -> &str {
-        &self.id
+fn failure_entries(
+    run: &Run,
+    artifacts: &[ArtifactResult],
+    criteria: &[CriterionResult],
+) -> Vec<FailureEntry> {
+    let mut failures = Vec::new();
+    for artifact in artifacts {
+        if let Some(code) = artifact.code() {
+            let target = Some(artifact.id().into());
+            failures.push(FailureEntry { target, code });
+        }
     }
-
-    /// Its path under the artifact root.
-    pub fn path(&self) -> &str {
-        &self.path
+    for criterion in criteria {
+        if criterion.status() == CriterionStatus::Failed
+            && let Some(code) = criterion.code()
+        {
+            let target = Some(criterion.id().into());
+            failures.push(FailureEntry { target, code });
+        }
     }
-
-    /// Whether it is the file that the manifest describes.
-    pub fn status(&self) -> ArtifactStatus {
-        self.status
+    if let Some(stop) = run.stops().first() {
+        let code = stop.code();
+        failures.push(FailureEntry { target: None, code });
     }
-
-    /// Why it failed, if it did.
-    pub fn code(&self) -> Option<Code> {
-        self.code
-    }
-
-    /// The size of the file that is there, if it was read.
-    pub fn actual_bytes(&self) -> Option<u64> {
-        self.actual_bytes
-    }
-
-    /// The SHA-256 of the file that is there, in hex, if it was read.
-    pub fn actual_sha256(&self) -> Option<&str> {
-        self.actual_sha256.as_deref()
-    }
-}
-
-impl CriterionResult {
-    /// The id that the task gives it.
-    pub fn id(&self) -> &str {
-        &self.id
-    }
-
-    /// Whether it is met.
-    pub fn status(&self) -> CriterionStatus {
-        self.status
-    }
-
-    /// Why it did not pass, if it did not.
-    pub fn code(&self) -> Option<Code> {
-        self.code
-    }
-
-    /// The ids of the artifacts that it depends on.
-    pub fn artifact_ids(&self) -> &[String] {
-        &self.evidence_artifact_ids
-    }
-}
-
-fn artifact_refs(run: &Run) -> Vec<ArtifactResult> {
-    let refs = run.artifacts().map(|(entry, checked)| ArtifactResult {
-        id: entry.id.to_string(),
-        path: entry.path.to_string(),
-        bytes: entry.bytes,
-        sha256: entry.sha256.to_string(),
-        actual_bytes: checked.actual().map(|actual| actual.bytes),
-        actual_sha256: checked.actual().map(|actual| actual.sha256.clone()),
-        status: if checked.failure().is_some() {
-            ArtifactStatus::Failed
-        } else {
-            ArtifactStatus::Verified
-        },
-        code: checked.failure().map(DeliveryFailure::code),
-    });
-    refs.collect()
-}
-
-fn criterion_results(run: &Run) -> Vec<CriterionResult> {
-    let results = run
-        .criteria()
-        .map(|(criterion, judgement)| CriterionResult {
-            id: criterion.id().to_string(),
-            r#type: criterion.type_name(),
-            status: match judgement.conclusion() {
-                Conclusion::Passed => CriterionStatus::Passed,
-                Conclusion::Failed => CriterionStatus::Failed,
-                Conclusion::Unverified => CriterionStatus::Unverified,
-            },
-            code: judgement.failures().first().map(DeliveryFailure::code),
-            evidence_artifact_ids: criterion
-                .artifact_references()
-                .iter()
-                .map(|reference| reference.id.to_string())
-                .collect(),
-        });
-    results.collect()
+    failures
 }
 
 fn next_actions(run: &Run, details_option: Option<&str>) -> Vec<String> {

@@ -175,7 +175,7 @@ fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<Stri
             } else {
                 "envelope"
             };
-            lines.push(format!("{subject}: {}", sentence::discreet(fault)));
+            lines.push(format!("{subject}: {}", sentence::redacted(fault)));
         }
         let more = verdict.problems.len().saturating_sub(MAX_CAUSES) + verdict.unlisted;
         if more > 0 {
@@ -189,7 +189,7 @@ fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<Stri
         lines.push(policy.trace_headline(verdict));
         lines.push(format!(
             "The place for .eidolons/.trace {}.",
-            sentence::discreet(&problem.fault)
+            sentence::redacted(&problem.fault)
         ));
     }
     if lines.is_empty() {

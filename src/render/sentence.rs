@@ -23,7 +23,7 @@ pub fn placed_reason<C>(fault: &Fault<C>) -> String {
 }
 
 /// Returns the pointer and the message, but no text from the document, so that a model may read it.
-pub fn discreet<C>(fault: &Fault<C>) -> String {
+pub fn redacted<C>(fault: &Fault<C>) -> String {
     let message = &fault.message;
     let sentence = match (text::brief(&fault.pointer).as_str(), &fault.unexpected_key) {
         ("", None) => message.clone(),
@@ -39,9 +39,10 @@ pub enum Topic<'a> {
     /// The fault's message names its own subject.
     Unnamed,
     Task,
-    /// A delivered file. `demand` is the pointer of the part of the task that it does not meet.
+    /// A delivered file. `task_pointer` is the pointer of the part of the task that it does not
+    /// meet.
     File {
-        demand: &'a str,
+        task_pointer: &'a str,
         path: &'a str,
     },
 }
@@ -52,12 +53,14 @@ pub fn next_action(subject: Topic<'_>, fault: &Fault<impl Display>) -> String {
     let place = match subject {
         Topic::Unnamed => String::new(),
         Topic::Task => "the task ".into(),
-        Topic::File { demand, path } if is_whole => format!("{demand}: {} ", text::path(path)),
-        Topic::File { demand, path } => format!("{demand}: in {}, ", text::path(path)),
+        Topic::File { task_pointer, path } if is_whole => {
+            format!("{task_pointer}: {} ", text::path(path))
+        }
+        Topic::File { task_pointer, path } => format!("{task_pointer}: in {}, ", text::path(path)),
     };
     let hint = fault.hint.as_deref().unwrap_or("correct it");
     let stop = if hint.ends_with('?') { "" } else { "." };
-    format!("{place}{} [{}]; {hint}{stop}", discreet(fault), fault.code)
+    format!("{place}{} [{}]; {hint}{stop}", redacted(fault), fault.code)
 }
 
 /// Returns ` (line 3, column 7)` if the pointer alone does not locate the fault.

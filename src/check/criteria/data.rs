@@ -65,15 +65,15 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     };
 
     let mut findings = Findings::default();
-    let mut held = 0;
+    let mut met = 0;
     let mut caveats = BTreeSet::new();
     for assertion in assertions {
         let before = findings.count();
         caveats.extend(document.assert(assertion, evidence, &mut findings)?);
-        held += usize::from(findings.count() == before);
+        met += usize::from(findings.count() == before);
     }
     let mut summary = format!(
-        "{held} of {} met",
+        "{met} of {} met",
         text::count(assertions.len(), "assertion")
     );
     for caveat in caveats {
@@ -176,10 +176,10 @@ impl DataFile<'_> {
                 } else {
                     "a number, and "
                 };
-                let demand = format!("must be {kind}{words} {bound}");
+                let requirement = format!("must be {kind}{words} {bound}");
                 let finding =
-                    || self.finding(at, format!("{demand} (found {})", text::value(value)));
-                fail(findings, at, &demand, finding);
+                    || self.finding(at, format!("{requirement} (found {})", text::value(value)));
+                fail(findings, at, &requirement, finding);
             }
         }
         for AssertionSchema { checker, .. } in &compiled {
@@ -249,11 +249,11 @@ impl DataFile<'_> {
     }
 }
 
-/// Adds a finding for a failed assertion. `at` and `demand` come from the task, so a model may be
-/// shown them.
-fn fail(findings: &mut Findings, at: &str, demand: &str, finding: impl FnOnce() -> Finding) {
+/// Adds a finding for a failed assertion. `at` and `requirement` come from the task, so a model may
+/// be shown them.
+fn fail(findings: &mut Findings, at: &str, requirement: &str, finding: impl FnOnce() -> Finding) {
     findings.add_with(CheckCode::AssertionFailed, || {
-        finding().with_safe_message(sentence::full(&Fault::new(at, demand)))
+        finding().with_safe_message(sentence::full(&Fault::new(at, requirement)))
     });
 }
 

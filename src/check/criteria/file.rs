@@ -95,9 +95,9 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
                 content,
                 findings: &mut findings,
             };
-            text.demand_sections(sections.as_deref().unwrap_or_default());
+            text.require_sections(sections.as_deref().unwrap_or_default());
             for source in match_.iter().flatten() {
-                text.demand_match(source)?;
+                text.require_match(source)?;
             }
             for source in forbid.iter().flatten() {
                 text.forbid(source)?;
@@ -120,7 +120,7 @@ struct Text<'a> {
 }
 
 impl Text<'_> {
-    fn demand_sections(&mut self, names: &[String]) {
+    fn require_sections(&mut self, names: &[String]) {
         if names.is_empty() {
             return;
         }
@@ -154,7 +154,7 @@ impl Text<'_> {
         }
     }
 
-    fn demand_match(&mut self, source: &Expression) -> Result<(), Blocked> {
+    fn require_match(&mut self, source: &Expression) -> Result<(), Blocked> {
         if !compile(source)?.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
             let finding = Finding::new(

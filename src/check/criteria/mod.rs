@@ -1,4 +1,5 @@
-//! A file for each type of criterion, each with a `judge` function that `checker.rs` calls.
+//! A file for each type of criterion, each with a `judge` function that `work.rs` calls.
+//!
 //! Each destructures its criterion without `..`, so a field that is added to the schema does not
 //! compile until it is handled. docs/architecture.md shows how to add a type.
 

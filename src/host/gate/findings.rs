@@ -75,11 +75,11 @@ fn heading(criterion: &CriterionResult, shown: usize) -> String {
 fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<String> {
     let mut lines = Vec::new();
     let first = &findings[..shown.min(findings.len())];
-    for group in first.chunk_by(|one, next| one.discreet().help == next.discreet().help) {
+    for group in first.chunk_by(|one, next| one.redacted().help == next.redacted().help) {
         lines.extend(group.iter().map(finding_line));
         // A long help is left out and not cut, because it may end in a command, which would then be
         // another one.
-        let help = group.first().map(|finding| finding.discreet().help);
+        let help = group.first().map(|finding| finding.redacted().help);
         if let Some(help) = help.filter(|help| help.len() <= MAX_SENTENCE_LENGTH) {
             lines.push(format!("  help: {}", text::escape(help)));
         }
@@ -101,7 +101,7 @@ fn finding_line(finding: &Finding) -> String {
     };
     format!(
         "- {place}{} [{}]",
-        text::clip(finding.discreet().message, MAX_SENTENCE_LENGTH),
+        text::clip(finding.redacted().message, MAX_SENTENCE_LENGTH),
         finding.code()
     )
 }

@@ -196,7 +196,7 @@ impl Solver {
         Ok(None)
     }
 
-    /// Removes from `keys` all the names that every demand treats as it treats `name`.
+    /// Removes from `keys` all the names that every requirement treats as it treats `name`.
     fn without_class_of(
         &mut self,
         demands: &ObjectDemands<'_>,

@@ -5,21 +5,21 @@
 use super::finding::{Code, Finding};
 use crate::wire::common::CheckCode;
 
-pub struct Discreet<'a> {
+pub struct Redacted<'a> {
     /// It follows the finding's path, as in "was modified".
     pub message: &'a str,
     pub help: &'a str,
 }
 
 impl Finding {
-    pub(crate) fn discreet(&self) -> Discreet<'_> {
-        let whole = Discreet {
+    pub(crate) fn redacted(&self) -> Redacted<'_> {
+        let whole = Redacted {
             message: self.message(),
             help: self.help(),
         };
         // A message that may quote a file is replaced by the finding's safe one, or else by a fixed
         // text.
-        let safe_message_or = |fixed| Discreet {
+        let safe_message_or = |fixed| Redacted {
             message: self.safe_message().unwrap_or(fixed),
             help: self.help(),
         };
@@ -60,15 +60,15 @@ impl Finding {
                 safe_message_or("does not have the text that the task requires")
             }
             // The help of these can quote a file too.
-            CheckCode::InvalidTask => Discreet {
+            CheckCode::InvalidTask => Redacted {
                 message: "is not a valid task",
                 help: "restore the task",
             },
-            CheckCode::TestMissing => Discreet {
+            CheckCode::TestMissing => Redacted {
                 help: "see that it exists, runs and passes",
                 ..whole
             },
-            CheckCode::EvidenceInvalid => Discreet {
+            CheckCode::EvidenceInvalid => Redacted {
                 message: "is not a regular file, or cannot be parsed or checked",
                 help: "`handoff check` gives the cause; correct the file",
             },
