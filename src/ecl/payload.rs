@@ -1,5 +1,5 @@
 //! Finds the payload of an envelope. `incoming` and `audit` both use these rules, which
-//! docs/audit.md lists.
+//! docs/reference/audit.md lists.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;

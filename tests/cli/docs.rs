@@ -1,6 +1,7 @@
 //! The commands in the docs run, and the help is complete.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -43,10 +44,10 @@ fn the_readme_makes_the_three_checks() {
 #[test]
 fn the_walk_throughs_end_as_they_say() {
     for name in [
-        "docs/check-work.md",
-        "docs/deliver.md",
-        "docs/hand-over.md",
-        "docs/signing.md",
+        "docs/tutorials/check-work.md",
+        "docs/tutorials/deliver.md",
+        "docs/tutorials/hand-over.md",
+        "docs/tutorials/signing.md",
     ] {
         let mut ran = Project::new()
             .sh_with_cargo(&format!("set -e; exec 2>&1\n{}", blocks(name, "sh")))
@@ -66,7 +67,7 @@ fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
     let gate = |name| {
         format!(r#"echo '{{"hook_event_name": "{name}", "session_id": "s"}}' | handoff gate"#)
     };
-    let init = blocks("docs/hosts.md", "sh");
+    let init = blocks("docs/guides/hosts.md", "sh");
     let prompt = gate("UserPromptSubmit");
     let stop = gate("Stop");
     let script =
@@ -75,10 +76,10 @@ fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
         .as_str()
         .unwrap()
         .to_owned();
-    for part in blocks("docs/hosts.md", "text").trim_end().split('…') {
+    for part in blocks("docs/guides/hosts.md", "text").trim_end().split('…') {
         assert!(reason.contains(part), "{part}\n{reason}");
     }
-    let entry: Value = blocks("docs/hosts.md", "json")
+    let entry: Value = blocks("docs/guides/hosts.md", "json")
         .lines()
         .next()
         .unwrap()
@@ -93,7 +94,7 @@ fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
 /// The tools are stand-ins that write what the real ones do.
 #[test]
 fn the_recipes_pass_and_fail_as_they_say() {
-    let page = page("docs/recipes.md");
+    let page = page("docs/guides/recipes.md");
     let tasks = Vec::from_iter(
         page.split("```")
             .filter_map(|block| block.strip_prefix("yaml\n")),
@@ -138,7 +139,7 @@ fn the_recipes_pass_and_fail_as_they_say() {
         );
     }
     let project = Project::new();
-    let delivery = blocks("docs/recipes.md", "sh");
+    let delivery = blocks("docs/guides/recipes.md", "sh");
     project
         .write("exact.yaml", tasks[2])
         .write("dist/.é", "1")
@@ -154,7 +155,7 @@ fn the_recipes_pass_and_fail_as_they_say() {
 #[test]
 fn the_reference_has_every_field_and_code() {
     let project = Project::new();
-    let reference = page("docs/check.md");
+    let reference = page("docs/reference/check.md");
     let schema: Value = project
         .sh("handoff schema show task-2")
         .out
@@ -181,7 +182,7 @@ fn the_reference_has_every_field_and_code() {
 #[test]
 fn every_command_has_an_example_exit_codes_and_a_row_in_the_docs() {
     let project = Project::new();
-    let table = page("docs/commands.md");
+    let table = page("docs/reference/commands.md");
     // The completion script has every command, whether or not the help lists it.
     let script = project.sh("handoff completions fish").exits(0).out;
     let mut all = vec![
@@ -227,4 +228,43 @@ fn completions_know_the_flags_of_subcommands() {
     let script = "source <(handoff completions bash); COMP_WORDS=(handoff schema diff --req) \
                   COMP_CWORD=3; _handoff handoff --req diff; echo $COMPREPLY";
     assert_eq!(project.sh(script).out, "--require\n");
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let link = regex::Regex::new(r"\]\(([^)#:]*)(?:#([^)]+))?\)").unwrap();
+    let list = "cd \"$CHECKOUT\"; find README.md docs -name '*.md' -not -path '*/examples/*'";
+    let pages = Project::new().sh(list).exits(0).out;
+    assert!(pages.lines().count() > 10);
+    for name in pages.lines() {
+        let readme = page("README.md");
+        assert!(
+            name == "README.md" || readme.contains(name),
+            "the README does not list {name}"
+        );
+        for found in link.captures_iter(&page(name)) {
+            let mut target = Path::new(CHECKOUT).join(name);
+            if !found[1].is_empty() {
+                target.set_file_name(&found[1]);
+            }
+            assert!(target.exists(), "{name}: {}", &found[0]);
+            if let Some(anchor) = found.get(2) {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                let exists = headings.any(|heading| anchor_of(heading) == anchor.as_str());
+                assert!(exists, "{name}: {}", &found[0]);
+            }
+        }
+    }
+}
+
+/// Returns the anchor that GitHub gives a heading.
+fn anchor_of(heading: &str) -> String {
+    let mut anchor = heading
+        .trim_start_matches('#')
+        .trim()
+        .to_lowercase()
+        .replace(' ', "-");
+    anchor.retain(|character| character.is_alphanumeric() || character == '-');
+    anchor
 }
