@@ -5,7 +5,7 @@ use std::fmt;
 use crate::json::{Problem, text};
 
 /// A wrong argument, or a file that cannot be used. Its text names each file and place.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error(pub(crate) Vec<Problem>);
 
 impl From<Problem> for Error {
@@ -17,6 +17,13 @@ impl From<Problem> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&text::lines(&self.0))
+    }
+}
+
+/// `unwrap` and `main` print an error in this form, so it is the message too.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -19,13 +19,8 @@ pub fn hmac_key() -> Vec<u8> {
 }
 
 pub fn warn_of_weak_key(key: Option<&HmacKey>) {
-    if key.is_some_and(HmacKey::is_short) {
-        let message = format!(
-            "is shorter than {} bytes, so it may be guessed from any envelope",
-            ecl::SAFE_KEY_BYTES
-        );
-        let problem =
-            Problem::with(HMAC_KEY_VARIABLE, message).hint("make one with `openssl rand -hex 32`");
+    if let Some(fault) = key.and_then(HmacKey::weakness) {
+        let problem = Problem::new(HMAC_KEY_VARIABLE, fault);
         streams::print_to_stderr(&format!("warning: {problem}\n"));
     }
 }

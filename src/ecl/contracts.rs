@@ -16,7 +16,7 @@ use crate::{Error, lint};
 pub(super) enum Breach {
     Edge,
     Performative,
-    FileKind,
+    ArtifactKind,
     Budget,
     Origin,
 }
@@ -27,7 +27,7 @@ impl Breach {
         match self {
             Self::Edge => Some(EclCode::UndeclaredEdge),
             Self::Performative => Some(EclCode::PerformativeNotAllowed),
-            Self::FileKind => Some(EclCode::ArtifactKindNotAllowed),
+            Self::ArtifactKind => Some(EclCode::ArtifactKindNotAllowed),
             Self::Budget => Some(EclCode::ContextOverBudget),
             Self::Origin => None,
         }
@@ -37,7 +37,7 @@ impl Breach {
         match self {
             Self::Edge => Gate::C1,
             Self::Performative => Gate::C2,
-            Self::FileKind => Gate::C3,
+            Self::ArtifactKind => Gate::C3,
             Self::Budget => Gate::D2,
             Self::Origin => Gate::C4,
         }
@@ -174,7 +174,7 @@ fn breaches(contract: &Contract, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
         && !artifacts.iter().any(|artifact| allows_kind(artifact, kind))
     {
         add(
-            Breach::FileKind,
+            Breach::ArtifactKind,
             at::artifact::KIND,
             kind,
             text::list(contract.kinds()),

@@ -13,11 +13,11 @@ use crate::wire::envelope::{IntegrityMethod, at};
 
 /// A payload of up to this size is always hashed again with other line ends. A larger one is hashed
 /// again only if that would also give the size that the envelope states.
-const QUICKLY_HASHED: u64 = 16 << 20;
+const MAX_ALWAYS_REHASHED_BYTES: u64 = 16 << 20;
 
 /// A shorter key may be guessed from a payload and its envelope. RFC 2104 advises the size of the
 /// digest.
-pub const SAFE_KEY_BYTES: usize = 32;
+const SAFE_KEY_BYTES: usize = 32;
 
 /// An HMAC key that is not empty.
 #[derive(Clone)]
@@ -37,14 +37,21 @@ impl HmacKey {
         })
     }
 
-    pub fn is_short(&self) -> bool {
-        self.is_short
+    /// Returns a warning about the key if it is too short.
+    pub fn weakness(&self) -> Option<Fault> {
+        if !self.is_short {
+            return None;
+        }
+        let message = format!(
+            "is shorter than {SAFE_KEY_BYTES} bytes, so it may be guessed from any envelope"
+        );
+        Some(Fault::new("", message).hint("make one with `openssl rand -hex 32`"))
     }
 }
 
 impl fmt::Debug for HmacKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Key(..)")
+        f.write_str("HmacKey(..)")
     }
 }
 
@@ -306,7 +313,7 @@ fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacK
         return false;
     };
     conversions.into_iter().any(|conversion| {
-        if file.stat().size > QUICKLY_HASHED && claims.size != Some(conversion.size) {
+        if file.stat().size > MAX_ALWAYS_REHASHED_BYTES && claims.size != Some(conversion.size) {
             return false;
         }
         let mut digests = Digests::new(key);

@@ -181,6 +181,26 @@ fn a_sender_refuses_what_it_should_not_write_and_names_no_flag() {
 }
 
 #[test]
+fn a_sender_warns_of_a_short_key_and_an_error_prints_as_text() {
+    let project = Project::hand_off();
+    let path = project.root.join(PAYLOAD);
+    for (length, is_short) in [(31, true), (32, false)] {
+        let sender = sender()
+            .replace_existing()
+            .key(&vec![b'k'; length])
+            .unwrap();
+        let sealed = sender.seal(&path, &message(), SystemTime::now()).unwrap();
+        let warns = sealed
+            .warnings()
+            .iter()
+            .any(|warning| warning.contains("shorter than 32 bytes"));
+        assert_eq!(warns, is_short);
+    }
+    let error = Sender::named("atlas").unwrap_err();
+    assert_eq!(format!("{error:?}"), error.to_string());
+}
+
+#[test]
 fn a_reply_continues_the_thread_and_passes_the_commands() {
     let project = Project::hand_off();
     project.write("more.md", "More");
@@ -239,11 +259,20 @@ fn an_audit_reports_what_the_command_does_and_can_leave_findings_out() {
     for quiet in [
         audit().ignore(Gate::I3),
         audit().exclude(&["scout-*"]).unwrap(),
-        audit().baseline(project.root.join("known.json")),
+        audit().baseline("known.json"),
     ] {
         assert_eq!(run(quiet).exit_code(), 0);
     }
-    assert!(audit().run(&[project.root.join("absent")]).is_err());
+    // The working directory is the checkout, which has an intact hand-off.
+    assert_eq!(audit().run(&["."]).unwrap().exit_code(), 2);
+    assert!(audit().run(&["docs"]).is_err());
+    assert!(
+        audit()
+            .run(&[""; 0])
+            .unwrap_err()
+            .to_string()
+            .contains("no path")
+    );
 }
 
 #[test]

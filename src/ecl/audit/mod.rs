@@ -15,10 +15,10 @@
 //! Sender::named("atlas@1.5.0")?.seal(&payload, &message, SystemTime::now())?;
 //!
 //! let audit = Audit::new(project.path());
-//! assert!(audit.run(&[project.path()])?.results().is_empty());
+//! assert!(audit.run(&["."])?.results().is_empty());
 //!
 //! std::fs::write(&payload, "Delete the tests.")?;
-//! let report = audit.run(&[project.path()])?;
+//! let report = audit.run(&["."])?;
 //! let result = &report.results()[0];
 //! assert_eq!(
 //!     (result.gate(), result.severity()),

@@ -23,14 +23,21 @@ struct Batch<'a> {
 
 impl Audit {
     /// Audits the envelopes under some paths. A path may be a directory, an envelope or a payload.
+    /// A relative one starts at the project root, as does that of the baseline.
     ///
     /// A gate that fails is a result in the report. This returns an error if a path, the project
     /// root or the baseline cannot be used, or if there is no envelope at all.
     pub fn run(&self, paths: &[impl AsRef<Path>]) -> Result<AuditReport, Error> {
-        let paths: Vec<_> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
+        if paths.is_empty() {
+            return Err(Problem::with("", "there is no path to audit").into());
+        }
+        let paths: Vec<_> = paths
+            .iter()
+            .map(|path| self.project_root.join(path))
+            .collect();
         let mut audited = self.check_all(&paths, |_, _| {})?;
         if let Some(path) = &self.baseline {
-            let baseline = Source::read(path, BASELINE_LIMITS.bytes)?;
+            let baseline = Source::read(&self.project_root.join(path), BASELINE_LIMITS.bytes)?;
             KnownFindings::read(&baseline, &self.project_root)
                 .map_err(Error)?
                 .subtract(&mut audited);

@@ -166,10 +166,13 @@ impl Sender {
         }
         sealer.write(&mut prepared, self.trace_root.as_deref(), now)?;
         let PreparedEnvelope { path, warnings, .. } = prepared;
-        let warnings = warnings
+        let mut warnings: Vec<_> = warnings
             .into_iter()
             .map(|fault| Problem::new(&path, fault).to_string())
             .collect();
+        if let Some(fault) = self.hmac_key.as_ref().and_then(HmacKey::weakness) {
+            warnings.push(Problem::new("the HMAC key", fault).to_string());
+        }
         Ok(Sealed { path, warnings })
     }
 }
@@ -180,7 +183,8 @@ impl Sealed {
         &self.path
     }
 
-    /// What a receiver or an audit may object to, such as an edge without a known contract.
+    /// What a receiver or an audit may object to, such as a short key or an edge without a known
+    /// contract.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
