@@ -2,7 +2,7 @@
 
 use clap::Command;
 
-/// The same groups as in the README.
+/// The same groups as in docs/reference/commands.md.
 const GROUPS: &[(&str, &[&str])] = &[
     (
         "Check work on a repository",

@@ -32,31 +32,31 @@ Each command's --help has an example and its exit codes.";
 enum Command {
     /// Write a handoff.yaml that fits the project in this directory
     Init(init::Args),
-    /// Record the tree before the work begins
+    /// Record the project's files before the work begins
     Start(start::Args),
-    /// Run a command that the task names, and write its receipt
+    /// Run a command that the task names, and record which files it ran on
     Run(run::Args),
     /// Check work against what its task says counts as done
     Check(check::Args),
     /// Review work, and sign it off with your SSH key
     Approve(approve::Args),
-    /// Send an agent back to work until its task checks out, as a hook of its host
+    /// Send an agent back to work until its task is done, as a stop hook
     Gate(gate::Args),
     /// Check the files under a directory against a task that lists their digests
     Verify(verify::Args),
     /// Print a task for `verify`, from the files as they are now
     Task(task::Args),
-    /// Print the receipt of a tool's run
+    /// Print a record of what a tool read and wrote, for a delivery
     Receipt(receipt::Args),
-    /// Check each payload against its ECL envelope and contract
+    /// Check a file from another agent against its envelope and contract
     Incoming(incoming::Args),
-    /// Check the file that an agent reads, as a hook of its host
+    /// Check each file from another agent when it is read, as a hook
     Hook(hook::Args),
-    /// Write the envelope for a payload
+    /// Write the envelope for a file that goes to another agent
     Seal(Box<seal::Args>),
     /// Check every envelope of a project
     Audit(audit::Args),
-    /// List the faults of tasks, records, receipts, envelopes, contracts and baselines
+    /// List the faults of a task, an envelope or another document
     Validate(validate::Args),
     /// Show, check and compare JSON Schemas
     Schema(schema::Args),

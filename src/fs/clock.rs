@@ -18,22 +18,29 @@ pub fn timestamp(now: SystemTime) -> String {
 }
 
 impl Dir {
-    /// Waits until a write to any of the files would give it a later ctime than it has now.
+    /// Waits until a write to any of the files would give it a later ctime than it has now. After
+    /// five seconds it stops waiting, and returns `Ok`.
+    ///
     /// A file system's clock lags behind the system's, so the time is read from a new file in this
     /// directory.
     pub fn wait_for_clock(&self, files: impl Iterator<Item = Stat>) -> Result<(), Error> {
         let end_of_tick = |file: Stat| match file.ctime {
-            // Whole seconds suggest a coarser clock than this directory may have.
+            // A time in whole seconds suggests that the file is on a file system with a coarse
+            // clock.
             (seconds, 0) => (seconds.saturating_add(COARSEST_SECONDS), 0),
             fine => fine,
         };
         let start = Instant::now();
-        let mut ticks = Vec::from_iter(files.map(end_of_tick));
-        while !ticks.is_empty() && start.elapsed() < CLOCK_TIMEOUT {
+        let mut not_yet_passed = Vec::from_iter(files.map(end_of_tick));
+        while !not_yet_passed.is_empty() && start.elapsed() < CLOCK_TIMEOUT {
             let now = Temporary::new(self.duplicate()?)?.stat()?.ctime;
             // There is no need to wait for a ctime far in the future, because any write changes it.
-            ticks.retain(|tick| *tick >= now && tick.0 <= now.0.saturating_add(COARSEST_SECONDS));
-            if !ticks.is_empty() {
+            let (now_seconds, _) = now;
+            let far_future = now_seconds.saturating_add(COARSEST_SECONDS);
+            not_yet_passed.retain(|&(seconds, nanoseconds)| {
+                (seconds, nanoseconds) >= now && seconds <= far_future
+            });
+            if !not_yet_passed.is_empty() {
                 std::thread::sleep(Duration::from_millis(2));
             }
         }

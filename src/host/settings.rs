@@ -13,7 +13,7 @@ use super::known::{FILES_WITH_STOP_HOOKS, Host};
 use crate::json::{self, Fault, Limits, Source, Syntax, pointer};
 
 pub const SETTINGS_LIMITS: Limits = Limits {
-    large_numbers: true,
+    allows_large_numbers: true,
     ..Limits::strict(1 << 20)
 };
 

@@ -12,7 +12,7 @@ pub struct Limits {
     /// How many values may be in the parts that a [`Selection`](super::Selection) keeps.
     pub kept_values: usize,
     /// Whether whole numbers of 2^53 and more are accepted.
-    pub large_numbers: bool,
+    pub allows_large_numbers: bool,
 }
 
 impl Limits {
@@ -21,18 +21,18 @@ impl Limits {
         bytes: 4 << 20,
         depth: 100,
         values: 100_000,
-        large_numbers: true,
-        ..Self::strict(0)
+        kept_values: usize::MAX,
+        allows_large_numbers: true,
     };
 
-    /// The limits of the protocols' strict JSON, for a document of up to `bytes`.
+    /// The limits that deliveries and ECL envelopes have, for a document of up to `bytes`.
     pub const fn strict(bytes: u64) -> Self {
         Self {
             bytes,
             depth: 32,
             values: 50_000,
             kept_values: usize::MAX,
-            large_numbers: false,
+            allows_large_numbers: false,
         }
     }
 

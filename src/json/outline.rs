@@ -68,7 +68,7 @@ impl Outline {
             return;
         }
         let pointers = Vec::from_iter(unplaced.iter().map(|fault| fault.full_pointer()));
-        let selection = Selection::of_places(pointers.iter().map(String::as_str));
+        let selection = Selection::without_contents(pointers.iter().map(String::as_str));
         let Some(outline) = Self::of_parts(bytes, syntax, &selection) else {
             return;
         };

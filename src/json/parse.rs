@@ -26,9 +26,9 @@ pub fn parse_selected(
     limits: Limits,
     selection: &Selection,
 ) -> Result<Value, Box<Fault<ParseError>>> {
-    parse_with(bytes, limits, selection, |text, seed| match syntax {
-        Syntax::Json => json(text, seed, limits),
-        Syntax::Yaml => yaml::parse(text, seed, limits),
+    parse_with(bytes, limits, selection, |text, strict| match syntax {
+        Syntax::Json => parse_json(text, strict, limits),
+        Syntax::Yaml => yaml::parse(text, strict, limits),
     })
 }
 
@@ -38,19 +38,21 @@ pub fn parse_lines(
     limits: Limits,
     selection: &Selection,
 ) -> Result<Value, Box<Fault<ParseError>>> {
-    parse_with(bytes, limits, selection, |text, seed| {
+    parse_with(bytes, limits, selection, |text, strict| {
         let mut lines = non_blank_lines(text);
-        seed.array(|seed| {
+        strict.array(|item| {
             let Some((number, line)) = lines.next() else {
                 return Ok(None);
             };
-            json(line, seed, limits).map(Some).map_err(|mut fault| {
-                fault.position = fault.position.map(|position| Position {
-                    line: number,
-                    ..position
-                });
-                fault
-            })
+            parse_json(line, item, limits)
+                .map(Some)
+                .map_err(|mut fault| {
+                    fault.position = fault.position.map(|position| Position {
+                        line: number,
+                        ..position
+                    });
+                    fault
+                })
         })
     })
 }
@@ -70,10 +72,10 @@ pub fn parse_documents(
     syntax: Syntax,
     limits: Limits,
 ) -> Result<Vec<ParsedDocument<'_>>, Box<Fault<ParseError>>> {
-    parse_with(bytes, limits, &Selection::ALL, |text, seed| {
+    parse_with(bytes, limits, &Selection::ALL, |text, strict| {
         if syntax == Syntax::Json {
             return Ok(vec![ParsedDocument {
-                value: json(text, seed, limits)?,
+                value: parse_json(text, strict, limits)?,
                 bytes,
                 lines_before: 0,
             }]);
@@ -82,13 +84,15 @@ pub fn parse_documents(
         let mut documents = Vec::new();
         for yaml_stream::DocumentText { text, lines_before } in yaml_stream::documents(text) {
             let hint = "indent with spaces, write each key once, and put `---` between documents";
-            let value = yaml::parse_weighed(text, seed, limits, hint).map_err(|mut fault| {
-                fault.position = fault.position.map(|position| Position {
-                    line: position.line + lines_before,
-                    ..position
-                });
-                fault
-            })?;
+            let value = yaml::parse_after_limit_check(text, strict, limits, hint).map_err(
+                |mut fault| {
+                    fault.position = fault.position.map(|position| Position {
+                        line: position.line + lines_before,
+                        ..position
+                    });
+                    fault
+                },
+            )?;
             documents.push(ParsedDocument {
                 value,
                 bytes: text.as_bytes(),
@@ -126,10 +130,14 @@ fn parse_with<'a, T>(
     })
 }
 
-fn json(text: &str, seed: Strict<'_>, limits: Limits) -> Result<Value, Box<Fault<ParseError>>> {
+fn parse_json(
+    text: &str,
+    strict: Strict<'_>,
+    limits: Limits,
+) -> Result<Value, Box<Fault<ParseError>>> {
     let mut parser = serde_json::Deserializer::from_str(text);
     let explain = |error| syntax_error::explain(text, &error, limits);
-    let value = seed.deserialize(&mut parser).map_err(explain)?;
+    let value = strict.deserialize(&mut parser).map_err(explain)?;
     parser.end().map_err(explain)?;
     Ok(value)
 }

@@ -41,7 +41,7 @@ impl StrictError {
                 "contains NaN or an infinity, which is not a JSON number".into(),
                 "write null or a string instead",
             ),
-            Self::Number if limits.large_numbers => (
+            Self::Number if limits.allows_large_numbers => (
                 ParseError::Number,
                 "contains a number that is too large for a double".into(),
                 "write it as a string",
@@ -87,6 +87,7 @@ pub struct ParseState {
     limits: Limits,
     values: Cell<usize>,
     kept_values: Cell<usize>,
+    /// Why the document was refused. It is kept here because a serde error can only carry text.
     pub refusal: Cell<Option<StrictError>>,
 }
 
@@ -168,7 +169,7 @@ impl<'a> Strict<'a> {
     }
 
     fn number<E: de::Error>(self, number: impl Into<Value>, exact: bool) -> Result<Value, E> {
-        if exact || self.state.limits.large_numbers {
+        if exact || self.state.limits.allows_large_numbers {
             Ok(number.into())
         } else {
             self.refuse(StrictError::Number)

@@ -18,7 +18,12 @@ pub fn explain(text: &str, error: &Error, limits: Limits) -> Fault<ParseError> {
             .code(ParseError::NotJson)
     } else if text.trim().is_empty() {
         not_json("is empty").hint("write one JSON value")
-    } else if !is_about_a_well_formed_value(text, error) {
+    } else if is_lone_surrogate(text, error, offset) {
+        not_json("contains a `\\u` escape that is half of a surrogate pair")
+            .hint("write the whole character, or leave it out")
+    } else if is_about_a_well_formed_value(text, error) {
+        StrictError::Number.fault(limits)
+    } else {
         // The parser's messages are fixed phrases, and quote nothing from the document.
         let place = format!(" at line {} column {}", error.line(), error.column());
         not_json(&format!(
@@ -26,11 +31,6 @@ pub fn explain(text: &str, error: &Error, limits: Limits) -> Fault<ParseError> {
             error.to_string().replace(&place, "")
         ))
         .hint("write exactly one JSON value, without comments or trailing commas")
-    } else if is_inside_string(text, offset) {
-        not_json("contains a `\\u` escape that is half of a surrogate pair")
-            .hint("write the whole character, or leave it out")
-    } else {
-        StrictError::Number.fault(limits)
     };
     fault.position = Some(position_at(text.as_bytes(), offset));
     fault
@@ -59,6 +59,34 @@ fn is_about_a_well_formed_value(text: &str, error: &Error) -> bool {
             other.is_eof() || (other.line(), other.column()) > (error.line(), error.column())
         }
     }
+}
+
+fn is_lone_surrogate(text: &str, error: &Error, offset: usize) -> bool {
+    if !error.is_syntax() || !is_inside_string(text, offset) {
+        return false;
+    }
+    // The byte after the first half may break the grammar too, as a raw tab does.
+    is_about_a_well_formed_value(text, error) || follows_first_half(text, offset)
+}
+
+/// Whether the byte or the escape at `offset` comes straight after one of `\uD800` to `\uDBFF`.
+fn follows_first_half(text: &str, offset: usize) -> bool {
+    let before = &text.as_bytes()[..offset.min(text.len())];
+    let before = before.strip_suffix(b"\\").unwrap_or(before);
+    let [
+        rest @ ..,
+        b'u',
+        b'd' | b'D',
+        b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+        _,
+        _,
+    ] = before
+    else {
+        return false;
+    };
+    // After an even number of backslashes, the `u` is a plain letter.
+    let backslashes = rest.iter().rev().take_while(|byte| **byte == b'\\').count();
+    backslashes % 2 == 1
 }
 
 /// Whether a string is open at `offset`. The text before that must be well formed.
@@ -129,6 +157,10 @@ mod tests {
             (r#"{"\udc00": 1}"#, surrogate),
             (r#"["\ud800\n"]"#, surrogate),
             (r#"["\ud800\u0041"]"#, surrogate),
+            ("\"\\ud800\t\"", surrogate),
+            (r#"["\ud800\q"]"#, surrogate),
+            ("\"\\\\ud800\t\"", other),
+            ("\"\\ud83d\\ude00\t\"", other),
             (r#"["\uZZZZ"]"#, other),
             (r#"["\q"]"#, other),
         ] {

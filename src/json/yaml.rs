@@ -46,7 +46,7 @@ pub fn parse(
     limits: Limits,
 ) -> Result<Value, Box<Fault<ParseError>>> {
     yaml_weight::check(text, limits)?;
-    parse_weighed(
+    parse_after_limit_check(
         text,
         seed,
         limits,
@@ -55,7 +55,7 @@ pub fn parse(
 }
 
 /// Parses a text that has already passed [`yaml_weight::check`], by itself or as part of its file.
-pub fn parse_weighed(
+pub fn parse_after_limit_check(
     text: &str,
     seed: Strict<'_>,
     limits: Limits,

@@ -175,7 +175,10 @@ fn the_reference_has_every_field_and_code() {
         .iter()
         .filter_map(Value::as_str);
     for name in fields.chain(codes) {
-        assert!(reference.contains(&format!("`{name}`")), "{name}");
+        assert!(
+            reference.contains(&format!("`{name}`")),
+            "describe `{name}` in docs/reference/check.md"
+        );
     }
 }
 

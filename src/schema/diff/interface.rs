@@ -54,7 +54,8 @@ impl Diff {
     /// Compares two JSON or YAML files, with the local files that they refer to, or else two
     /// directories.
     ///
-    /// Fails if either cannot be read, or is a file that is not a usable schema.
+    /// A path cannot have a `#/pointer` here. Fails if either cannot be read, or is a file that is
+    /// not a usable schema.
     pub fn compare_paths(&self, old: &Path, new: &Path) -> Result<DiffReport, Error> {
         let defaults = SchemaOptions::default();
         if old.is_dir() && new.is_dir() {

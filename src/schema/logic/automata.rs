@@ -9,8 +9,11 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-pub const NFA_BYTES: usize = 8 << 20;
-const CACHE_BYTES: usize = 32 << 20;
+pub const MAX_NFA_BYTES: usize = 8 << 20;
+const MAX_CACHE_BYTES: usize = 32 << 20;
+
+/// An interval always starts at each of these, so that most groups have a readable character.
+const FIXED_STARTS: [char; 11] = ['\0', ' ', '!', '-', '0', '1', 'A', 'a', '\x7f', '¡', 'é'];
 
 pub const AUTOMATON_TOO_LARGE: &str = "the pattern's automaton is too large";
 
@@ -38,7 +41,7 @@ impl Automaton {
     pub fn new(expression: &str) -> Option<Self> {
         let hir = regex_syntax::parse(expression).ok()?;
         let config = thompson::Config::new()
-            .nfa_size_limit(Some(NFA_BYTES))
+            .nfa_size_limit(Some(MAX_NFA_BYTES))
             .which_captures(thompson::WhichCaptures::None);
         let nfa = thompson::Compiler::new()
             .configure(config)
@@ -46,7 +49,7 @@ impl Automaton {
             .ok()?;
         // Clearing the cache would void the states that a search holds, so a full one is an error.
         let config = DFA::config()
-            .cache_capacity(CACHE_BYTES)
+            .cache_capacity(MAX_CACHE_BYTES)
             .minimum_cache_clear_count(Some(0))
             .unicode_word_boundary(true);
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
@@ -104,7 +107,7 @@ impl Automaton {
     }
 
     /// The memory of the states that have been built so far.
-    pub fn memory(&self) -> usize {
+    pub fn cache_memory(&self) -> usize {
         self.cache.memory_usage()
     }
 }
@@ -143,6 +146,7 @@ fn collect_sets(hir: &Hir, sets: &mut Vec<CharacterSet>) {
                 regex_syntax::hir::Look::Start | regex_syntax::hir::Look::End
             ) =>
         {
+            // `\b` and the line anchors tell these characters apart.
             let word = vec![('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')];
             sets.extend([
                 word,
@@ -162,9 +166,10 @@ fn collect_sets(hir: &Hir, sets: &mut Vec<CharacterSet>) {
 /// Divides all characters into groups that none of the sets tells apart, and returns one character
 /// from each. The most readable come first.
 pub fn alphabet(sets: &[&CharacterSet]) -> Vec<char> {
-    // Cut the characters into intervals at each end of a range, and at some readable characters.
-    let mut starts: Vec<char> = "\0 !-01Aa\x7f¡é".chars().collect();
+    // Cut the characters into intervals at each end of a range.
+    let mut starts = Vec::from(FIXED_STARTS);
     for &(first, last) in sets.iter().copied().flatten() {
+        // This skips the surrogates, which are not characters.
         let after_last = (last..=char::MAX).nth(1).unwrap_or(last);
         starts.extend([first, after_last]);
     }

@@ -1,6 +1,6 @@
 //! Runs the automaton of a pattern for the solver, within its budget.
 
-use super::automata::{AUTOMATON_TOO_LARGE, Automaton, NFA_BYTES};
+use super::automata::{AUTOMATON_TOO_LARGE, Automaton, MAX_NFA_BYTES};
 use super::formula::{Formula, Node};
 use super::{Doubt, Solver};
 
@@ -17,8 +17,8 @@ impl Solver {
             _ => None,
         };
         self.spend(
-            built.as_ref().map_or(NFA_BYTES, |automaton| {
-                automaton.nfa_memory() + automaton.memory()
+            built.as_ref().map_or(MAX_NFA_BYTES, |automaton| {
+                automaton.nfa_memory() + automaton.cache_memory()
             }) / 8,
         )?;
         built.ok_or_else(|| self.doubt(AUTOMATON_TOO_LARGE, atom))
@@ -26,9 +26,9 @@ impl Solver {
 
     pub(super) fn matches(&mut self, atom: Formula, text: &str) -> Result<bool, Doubt> {
         let mut automaton = self.automaton(atom)?;
-        let memory_before = automaton.memory();
+        let memory_before = automaton.cache_memory();
         let is_match = automaton.is_match(text);
-        self.spend((text.len() + automaton.memory().saturating_sub(memory_before)) / 4)?;
+        self.spend((text.len() + automaton.cache_memory().saturating_sub(memory_before)) / 4)?;
         let is_match = is_match
             .ok_or_else(|| self.doubt("the pattern cannot be decided for a string", atom))?;
         self.automata.insert(atom, automaton);

@@ -110,7 +110,7 @@ impl<'a> Product<'a> {
         let largest = self
             .automata
             .drain(..)
-            .max_by_key(|(_, automaton)| automaton.memory());
+            .max_by_key(|(_, automaton)| automaton.cache_memory());
         match largest {
             Some((atom, _)) => self.solver.doubt(AUTOMATON_TOO_LARGE, atom),
             None => Doubt::spent(),
@@ -166,7 +166,7 @@ impl<'a> Product<'a> {
     fn memory(&self) -> usize {
         self.automata
             .iter()
-            .map(|(_, automaton)| automaton.memory())
+            .map(|(_, automaton)| automaton.cache_memory())
             .sum()
     }
 
