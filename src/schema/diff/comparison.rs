@@ -101,7 +101,7 @@ impl DiffFinding {
 
 impl Compatibility {
     /// The worst of the findings.
-    pub(super) fn of(findings: &[DiffFinding]) -> Self {
+    pub(crate) fn of(findings: &[DiffFinding]) -> Self {
         findings
             .iter()
             .map(|finding| finding.verdict)
