@@ -5,8 +5,9 @@
 every_command() {
     local run=$1 project=$2 root=$3
     local event='"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "scout-report.md"}'
-    cp -R docs/examples/delivery/. docs/examples/hand-off/* schemas tests/released "$project"
+    cp -R docs/examples/delivery/. docs/examples/hand-off/* schemas "$project"
     cp -R docs/examples/bug-fix "$project"
+    cp -R tests/released/0.1.0 "$project/released"
     cd "$project"
 
     "$run" init

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::hook::{event, gemini_event};
 use crate::support::{CHECKOUT, ENVELOPE, PAYLOAD, Project, SEAL, TRACE, VERIFY};
 
-/// Values that only a new flag or kind of document brings out, so that no released reader meets
+/// Values that only a new flag or kind of document brings out, so that no reader of 0.1.0 meets
 /// them: the output, the list in its schema, and the value.
 const ADDITIONS: [(&str, &str, &str); 5] = [
     ("validate", "/$defs/Kind/enum", "task-2"),
@@ -21,9 +21,37 @@ const ADDITIONS: [(&str, &str, &str); 5] = [
 
 #[test]
 fn every_document_that_was_valid_still_is() {
+    Project::new().after(
+        "cd \"$CHECKOUT\"; for release in tests/released/*; do handoff schema diff \
+         $release/schemas schemas; done",
+    );
+}
+
+#[test]
+fn the_records_that_a_release_wrote_and_signed_still_count() {
+    let project = Project::copy_of("tests/released/0.2.0/work");
+    project
+        .sh("handoff check")
+        .exits(0)
+        .says("signed by ci")
+        .says("reviewer approved 5 files")
+        .says("6 of 6");
+    project.after("handoff validate .handoff/start.json .handoff/receipts/*.json");
+    project.write("answer.json", "{\"answer\": 42 }");
+    assert_eq!(
+        project.findings(),
+        ["receipt_stale answer.json", "approval_stale answer.json"]
+    );
+}
+
+#[test]
+fn the_envelope_and_the_trace_that_a_release_wrote_still_count() {
     Project::new()
-        .sh("cd \"$CHECKOUT\"; handoff schema diff tests/released/schemas schemas")
-        .exits(0);
+        .after("cp -R \"$CHECKOUT/tests/released/0.2.0/hand-off/.\" .")
+        .after("handoff incoming --block --no-trace --signers signers report.md")
+        .sh("handoff audit --tree --signers signers .")
+        .exits(0)
+        .says("verify_pass");
 }
 
 #[test]
@@ -39,6 +67,10 @@ fn every_output_is_one_that_released_readers_take() {
             .sh(&format!("handoff schema show {name} > {name}.schema.json"))
             .exits(0);
     }
+    project.after(
+        "handoff schema diff --require forward \"$CHECKOUT/tests/released/0.2.0/outputs\" .",
+    );
+
     for (output, list, addition) in ADDITIONS {
         let name = format!("{output}.schema.json");
         let mut schema = project.json(&name);
@@ -52,7 +84,7 @@ fn every_output_is_one_that_released_readers_take() {
         &json!({ "/$defs/Direction/required": ["verdict", "witness", "findings"] }),
     );
     project
-        .sh("handoff schema diff --require forward \"$CHECKOUT/tests/released/outputs\" .")
+        .sh("handoff schema diff --require forward \"$CHECKOUT/tests/released/0.1.0/outputs\" .")
         .exits(0);
 }
 

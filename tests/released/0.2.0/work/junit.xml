@@ -1,0 +1,1 @@
+<testsuite><testcase name="answer"/></testsuite>
