@@ -7,8 +7,10 @@ use super::finding::{Blocked, Finding, quoted};
 use super::paths;
 use super::scope::is_never_in_tree;
 use super::tree::{self, TREE_LIMITS};
+use crate::evidence::accents;
 use crate::fs::{
-    self, Dir, Entry, EntryState, FileKind, Keep, Measurement, OpenFile, Sha256, Survey, TreeError,
+    self, Dir, Entry, EntryState, FileKind, Keep, Measurement, OpenFile, Sha256, Stat, Survey,
+    TreeError,
 };
 use crate::json::Fault;
 use crate::wire::common::CheckCode;
@@ -66,9 +68,7 @@ impl Evidence<'_> {
     pub fn open<'a>(&'a self, path: &'a str) -> Result<EvidenceFile<'a>, Unusable> {
         let dir = self.folder_of(path)?;
         let name = OsStr::new(paths::name(path));
-        let stat = dir
-            .inspect(name)
-            .map_err(|error| self.unusable(path, error))?;
+        let stat = self.inspect(&dir, path, path)?;
         let other_kind = match stat.kind {
             FileKind::File => {
                 let file = dir
@@ -96,8 +96,7 @@ impl Evidence<'_> {
     /// Lists the entries under a directory, and fails if there are none. Returns None if the path
     /// is not a directory.
     pub fn list(&self, path: &str) -> Result<Option<Vec<String>>, Unusable> {
-        let stat = self.folder_of(path)?.inspect(paths::name(path).as_ref());
-        if stat.map_err(|error| self.unusable(path, error))?.kind != FileKind::Directory {
+        if self.inspect(&self.folder_of(path)?, path, path)?.kind != FileKind::Directory {
             return Ok(None);
         }
         let found: Vec<_> = if self.is_whole {
@@ -123,11 +122,7 @@ impl Evidence<'_> {
             .map_err(|error| self.unusable(path, error))?;
         for above in paths::directories_above(path) {
             let name = OsStr::new(paths::name(above));
-            dir = match dir
-                .inspect(name)
-                .map_err(|error| self.unusable(path, error))?
-                .kind
-            {
+            dir = match self.inspect(&dir, above, path)?.kind {
                 FileKind::Directory => dir
                     .child(name)
                     .map_err(|error| self.unusable(path, error))?,
@@ -153,6 +148,19 @@ impl Evidence<'_> {
             };
         }
         Ok(dir)
+    }
+
+    /// Inspects `step`, which lies in `dir` and is `path` or a directory above it.
+    fn inspect(&self, dir: &Dir, step: &str, path: &str) -> Result<Stat, Unusable> {
+        let name = paths::name(step);
+        let exists = |form: &String| dir.inspect(form.as_ref()).is_ok();
+        match dir.inspect(name.as_ref()) {
+            Err(fs::Error::Missing) if accents::other_forms(name).iter().any(exists) => {
+                let finding = Finding::new(CheckCode::EvidenceMissing, "is missing", accents::HELP);
+                Err(finding.about(path).into())
+            }
+            inspected => inspected.map_err(|error| self.unusable(path, error)),
+        }
     }
 
     fn unusable(&self, path: &str, error: fs::Error) -> Unusable {

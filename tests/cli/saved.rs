@@ -4,6 +4,43 @@ use serde_json::json;
 
 use crate::support::{ENVELOPE, Project, VERIFY};
 
+/// UTF-16 in both byte orders, the same without a byte order mark or accents, and Latin-1.
+pub fn in_other_encodings(text: &str) -> [Vec<u8>; 4] {
+    let utf16 =
+        |text: &str, order: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(order));
+    let marked = format!("\u{feff}{text}");
+    [
+        utf16(&marked, u16::to_le_bytes),
+        utf16(&marked, u16::to_be_bytes),
+        utf16(&text.replace('é', "e"), u16::to_le_bytes),
+        Vec::from_iter(text.chars().map(|character| character as u8)),
+    ]
+}
+
+#[test]
+fn a_signers_file_gives_the_clean_result_or_names_its_encoding() {
+    let project = Project::copy_of("tests/released/0.2.0/hand-off");
+    let text = format!(
+        "# Café\n{}",
+        project.read("signers").replace("atlas\n", "Zoé\n")
+    );
+    let script = "handoff incoming --block --signers signers report.md";
+    for clean in [
+        format!("\u{feff}{}", project.read("signers")),
+        text.replace('\n', "\r\n"),
+        text.replace('é', "e\u{301}"),
+        text.trim_end().into(),
+    ] {
+        project.write("signers", clean).after(script);
+    }
+    for other in in_other_encodings(&text) {
+        project
+            .write("signers", other)
+            .sh(script)
+            .refuses("save it as UTF-8");
+    }
+}
+
 #[test]
 fn each_file_gives_the_clean_result_or_names_its_encoding() {
     let evidence =
@@ -52,17 +89,7 @@ fn each_file_gives_the_clean_result_or_names_its_encoding() {
         ] {
             project.write(name, clean).sh(script).exits(0);
         }
-        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
-            Vec::from_iter(text.encode_utf16().flat_map(order))
-        };
-        let marked = format!("\u{feff}{text}");
-        let latin1 = Vec::from_iter(text.chars().map(|character| character as u8));
-        for other in [
-            utf16(&marked, u16::to_le_bytes),
-            utf16(&marked, u16::to_be_bytes),
-            utf16(&text.replace('é', "e"), u16::to_le_bytes),
-            latin1,
-        ] {
+        for other in in_other_encodings(&text) {
             assert_ne!(
                 project.write(name, other).sh(script).says("UTF-8").code,
                 Some(0),

@@ -10,7 +10,7 @@ use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Blocked, Finding};
 use crate::check::judgement::{Findings, Judgement};
 use crate::check::schemas::{self, AssertionSchema};
-use crate::evidence::numbers;
+use crate::evidence::{accents, numbers};
 use crate::json::{self, Fault, Limits, Outline, Selection, Source, Syntax, pointer, text};
 use crate::render::sentence;
 use crate::wire::common::CheckCode;
@@ -25,6 +25,9 @@ const LIMITS: Limits = Limits {
 
 /// Finding a value's line takes a hundred times the file's size in memory.
 const MAX_OUTLINED_BYTES: usize = 1 << 20;
+
+/// How much of a value is searched for the cause of a failure.
+const MAX_SEARCHED_CHARACTERS: usize = 10_000;
 
 const HELP: &str = "correct the work, then have this file written again";
 
@@ -41,11 +44,14 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     let file = evidence.open(path)?;
     let bytes = file.read()?.bytes;
     let format = format.unwrap_or_else(|| format_of(path));
-    let selection = Selection::of(
-        assertions
-            .iter()
-            .map(|assertion| assertion.pointer.as_deref().unwrap_or_default()),
-    );
+    let mut pointers = Vec::new();
+    for assertion in assertions {
+        let at = assertion.pointer.as_deref().unwrap_or_default();
+        pointers.push(at.to_owned());
+        // These are kept only to explain why a value is missing.
+        pointers.extend(accents::other_forms(at));
+    }
+    let selection = Selection::of(pointers.iter().map(String::as_str));
     let parsed = match format {
         DataFormat::Json => json::parse_selected(&bytes, Syntax::Json, LIMITS, &selection),
         DataFormat::Yaml => json::parse_selected(&bytes, Syntax::Yaml, LIMITS, &selection),
@@ -147,14 +153,17 @@ impl DataFile<'_> {
 
         let Some(value) = self.value.pointer(at) else {
             fail(findings, at, "is missing", || {
-                self.finding(at, "is missing".into())
+                let has_value = |form: &String| self.value.pointer(form).is_some();
+                let is_respelled = accents::other_forms(at).iter().any(has_value);
+                self.finding(at, "is missing".into(), help(is_respelled))
             });
             return Ok(None);
         };
         if let Some(expected) = equals.as_ref().filter(|expected| *expected != value) {
             let finding = || {
+                let help = help_for_difference(value, expected);
                 let [found, expected] = json::contrast(value, expected);
-                self.finding(at, format!("must equal {expected} (found {found})"))
+                self.finding(at, format!("must equal {expected} (found {found})"), help)
             };
             fail(
                 findings,
@@ -177,8 +186,10 @@ impl DataFile<'_> {
                     "a number, and "
                 };
                 let requirement = format!("must be {kind}{words} {bound}");
-                let finding =
-                    || self.finding(at, format!("{requirement} (found {})", text::value(value)));
+                let finding = || {
+                    let message = format!("{requirement} (found {})", text::value(value));
+                    self.finding(at, message, HELP)
+                };
                 fail(findings, at, &requirement, finding);
             }
         }
@@ -200,7 +211,10 @@ impl DataFile<'_> {
                     Some(unlisted) => findings.omitted += unlisted,
                     None => {
                         let finding = || {
-                            self.finding(&format!("{at}{}", fault.full_pointer()), fault.reason())
+                            let inner = value.pointer(&fault.pointer).unwrap_or(value);
+                            let help = help_for_difference(inner, checker.schema());
+                            let at = format!("{at}{}", fault.full_pointer());
+                            self.finding(&at, fault.reason(), help)
                         };
                         fail(
                             findings,
@@ -217,8 +231,8 @@ impl DataFile<'_> {
             .find_map(|schema| schema.unchecked_formats))
     }
 
-    fn finding(&self, at: &str, message: String) -> Finding {
-        Finding::of_fault(CheckCode::AssertionFailed, &Fault::new(at, message), HELP)
+    fn finding(&self, at: &str, message: String, help: &str) -> Finding {
+        Finding::of_fault(CheckCode::AssertionFailed, &Fault::new(at, message), help)
             .about(self.path)
             .on_line(self.line_of(at))
     }
@@ -247,6 +261,16 @@ impl DataFile<'_> {
                 .line,
         )
     }
+}
+
+fn help(is_respelled: bool) -> &'static str {
+    if is_respelled { accents::HELP } else { HELP }
+}
+
+/// Returns the hint for a value that does not fit `wanted`, which is another value or a schema.
+fn help_for_difference(value: &Value, wanted: &Value) -> &'static str {
+    let found = text::start_of(value, MAX_SEARCHED_CHARACTERS);
+    help(accents::has_other_form(&found, &wanted.to_string()))
 }
 
 /// Adds a finding for a failed assertion. `at` and `requirement` come from the task, so a model may

@@ -5,6 +5,7 @@ use regex::{Regex, RegexBuilder};
 use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Blocked, Finding, quoted};
 use crate::check::judgement::{Findings, Judgement};
+use crate::evidence::accents;
 use crate::evidence::sections::{self, MAX_MARKUP, Section};
 use crate::fs::Sha256;
 use crate::json::{self, text};
@@ -157,11 +158,12 @@ impl Text<'_> {
     fn require_match(&mut self, source: &Expression) -> Result<(), Blocked> {
         if !compile(source)?.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
-            let finding = Finding::new(
-                CheckCode::TextMismatch,
-                &message,
-                "add what the task requires",
-            );
+            let help = if accents::has_other_form(self.content, source) {
+                accents::HELP
+            } else {
+                "add what the task requires"
+            };
+            let finding = Finding::new(CheckCode::TextMismatch, &message, help);
             self.findings
                 .add(finding.with_safe_message(message).about(self.path));
         }
@@ -171,8 +173,15 @@ impl Text<'_> {
     /// Adds a finding for each line on which a match starts.
     fn forbid(&mut self, source: &Expression) -> Result<(), Blocked> {
         let forbidden = compile(source)?;
+        // A word is no less forbidden if its accents are encoded in another way.
+        let converted = if source.is_ascii() || forbidden.is_match(self.content) {
+            None
+        } else {
+            accents::in_form_of(source, self.content)
+        };
+        let content = converted.as_deref().unwrap_or(self.content);
         let mut from = 0;
-        while let Some(found) = forbidden.find_at(self.content, from) {
+        while let Some(found) = forbidden.find_at(content, from) {
             self.findings.add_with(CheckCode::TextMismatch, || {
                 let message = format!(
                     "has {}, which the task forbids with {}",
@@ -190,9 +199,9 @@ impl Text<'_> {
                 ));
                 finding
                     .about(self.path)
-                    .on_line(Some(json::line_at(self.content, found.start())))
+                    .on_line(Some(json::line_at(content, found.start())))
             });
-            let Some(line_length) = self.content[found.start()..].find('\n') else {
+            let Some(line_length) = content[found.start()..].find('\n') else {
                 break;
             };
             from = found.end().max(found.start() + line_length + 1);

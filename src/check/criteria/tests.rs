@@ -6,6 +6,7 @@ use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Finding, quoted};
 use crate::check::judgement::{Findings, Judgement, MAX_FINDINGS, Proof};
 use crate::check::paths;
+use crate::evidence::accents;
 use crate::evidence::junit::{self, Case, CaseOutcome, Item, RootElement};
 use crate::evidence::nearest::Nearest;
 use crate::json::{self, Fault, text};
@@ -259,24 +260,10 @@ fn add_unmet_names(
             Some(CaseOutcome::Passed) => continue,
             Some(CaseOutcome::Failed) => ("failed", "make it pass".into()),
             Some(CaseOutcome::Skipped) => ("was skipped", "make it run and pass".into()),
-            None => {
-                let names = text::list(
-                    nearest
-                        .get(name)
-                        .into_iter()
-                        .flat_map(Nearest::names)
-                        .map(quoted),
-                );
-                let help = "see that it exists and runs";
-                (
-                    "is not in the report",
-                    if names.is_empty() {
-                        help.into()
-                    } else {
-                        format!("{help}; the nearest names are {names}")
-                    },
-                )
-            }
+            None => (
+                "is not in the report",
+                help_for_absent(name, nearest.get(name)),
+            ),
         };
         findings.add(Finding::new(
             CheckCode::TestMissing,
@@ -285,4 +272,18 @@ fn add_unmet_names(
         ));
     }
     Ok(())
+}
+
+fn help_for_absent(name: &str, nearest: Option<&Nearest<'_>>) -> String {
+    let nearest = Vec::from_iter(nearest.into_iter().flat_map(Nearest::names));
+    let other_forms = accents::other_forms(name);
+    let help = "see that it exists and runs";
+    if other_forms.iter().any(|form| nearest.contains(&&**form)) {
+        accents::HELP.into()
+    } else if nearest.is_empty() {
+        help.into()
+    } else {
+        let names = text::list(nearest.into_iter().map(quoted));
+        format!("{help}; the nearest names are {names}")
+    }
 }

@@ -11,6 +11,7 @@ mod properties;
 mod races;
 mod records;
 mod run;
+mod saved;
 mod task;
 
 use serde_json::{Value, json};
