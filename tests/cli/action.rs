@@ -1,0 +1,68 @@
+//! The GitHub Action's script, with the variables that a runner sets.
+
+use crate::support::{Project, Ran};
+
+/// `inputs` is a list of variables. The work is in `work`, and the runner's files beside it.
+fn step(project: &Project, inputs: &str) -> Ran {
+    project.sh(&format!(
+        "export GITHUB_WORKSPACE=$PWD GITHUB_STEP_SUMMARY=$PWD/summary GITHUB_OUTPUT=$PWD/output \
+         GITHUB_ACTION_PATH=$CHECKOUT/.github/actions/check; rm -f summary output; {inputs} \
+         \"$BASH\" \"$GITHUB_ACTION_PATH/check.sh\""
+    ))
+}
+
+fn finished_work() -> Project {
+    let project = Project::new();
+    project.after("cp -R \"$CHECKOUT/docs/examples/bug-fix\" work");
+    project
+}
+
+#[test]
+fn it_passes_finished_work_and_annotates_a_short_cut() {
+    let project = finished_work();
+    step(&project, "INPUT_ROOT=work INPUT_TASK= INPUT_START=")
+        .exits(0)
+        .never_says("::error");
+    assert_eq!(project.read("output"), "status=completed\n");
+    assert!(project.read("summary").contains("4 of 4"));
+
+    project.write("work/tests/test_backoff.py", "");
+    step(&project, "INPUT_ROOT=work")
+        .exits(1)
+        .says("::error file=work/tests/test_backoff.py");
+    assert_eq!(project.read("output"), "status=failed\n");
+    assert!(project.read("summary").contains("backoff.py"));
+}
+
+#[test]
+fn work_that_is_blocked_or_pending_fails_the_step() {
+    let project = finished_work();
+    step(&project, "INPUT_ROOT=work INPUT_START=absent.json")
+        .exits(2)
+        .says("absent.json");
+    assert_eq!(project.read("output"), "status=blocked\n");
+
+    project.after(
+        "ssh-keygen -q -t ed25519 -N '' -C ana -f key; echo \"{schemaVersion: 2, taskId: t, \
+         criteria: [{id: a, type: approval, signers: [$(cat key.pub)]}]}\" > task.yaml",
+    );
+    step(&project, "INPUT_TASK=task.yaml").exits(3);
+    assert_eq!(project.read("output"), "status=pending\n");
+}
+
+#[test]
+fn an_input_is_only_ever_a_path() {
+    let project = finished_work();
+    project.after("mv work './--help $(touch ran) *'");
+    step(&project, "INPUT_ROOT='--help $(touch ran) *'")
+        .exits(0)
+        .says("4 of 4");
+    assert!(!project.has("ran"));
+}
+
+#[test]
+fn it_says_when_there_is_nothing_to_run_or_to_build_with() {
+    step(&finished_work(), "INPUT_ROOT=work PATH=/absent")
+        .exits(2)
+        .says("::error::handoff is not on the path");
+}
