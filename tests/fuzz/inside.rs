@@ -1,11 +1,145 @@
 //! The fuzz targets that need the library's private parts. Compiled into it under `cfg(fuzzing)`
 //! only.
 
+use std::path::Path;
+use std::time::SystemTime;
+
 use serde_json::Value;
 
+use crate::check::{self, Report};
+use crate::ecl::Receiver;
+use crate::fs::Sha256;
+use crate::host::{Gate, Policy, ReadHook};
 use crate::json::{self, Limits, Outline, Selection, Source, Syntax, pointer};
-use crate::lint::{Bundle, SchemaOptions};
+use crate::lint::{Bundle, Draft, Original, SchemaOptions};
+use crate::patterns::PathFilter;
 use crate::schema::diff::{self, Compatibility, DiffOptions};
+use crate::wire::Valid;
+use crate::wire::record::Record;
+
+/// No file lies beside this name, so no reference can lead to one.
+fn source(bytes: impl AsRef<[u8]>) -> Source {
+    Source {
+        name: "/dev/null/input.json".into(),
+        bytes: bytes.as_ref().into(),
+        syntax: Syntax::Json,
+    }
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::of(bytes).to_string()
+}
+
+/// The text has nothing that a terminal would act on.
+pub fn assert_printable(text: &str) {
+    let is_unsafe = |character: char| character.is_control() && character != '\n';
+    assert!(!text.is_empty() && !text.contains(is_unsafe), "{text:?}");
+}
+
+/// The report is safe to print in every format, and an annotation stays on its line.
+pub fn print(report: &Report) {
+    let table = report.table(Path::new(""));
+    assert_printable(&table.human(false));
+    assert_printable(&table.markdown());
+    let of_rows = table.rows.iter().flat_map(|row| &row.findings);
+    for finding in table.errors.iter().chain(of_rows) {
+        let annotation = finding.annotation();
+        assert_printable(&annotation);
+        assert_eq!(annotation.lines().count(), 1);
+    }
+}
+
+/// A record that is read an entry at a time is also valid as a whole.
+pub fn record(bytes: &[u8]) {
+    match check::record::read(&mut &*bytes) {
+        Ok(record) => {
+            let whole = json::parse(bytes, Syntax::Json, Limits::strict(1 << 20))
+                .expect("a record is JSON");
+            let whole = Valid::<Record>::new(&whole).expect("a record is valid");
+            assert_eq!(record.entries().len(), whole.entries.len());
+            let entries = record.entries();
+            assert!(entries.is_sorted_by(|one, next| one.path < next.path));
+        }
+        Err(faults) => assert!(!faults.is_empty()),
+    }
+}
+
+/// The hook and the gate answer an event with text that is safe to show, or say why they cannot.
+pub fn event(event: &[u8], root: &Path, state_home: &Path) {
+    let event = source(event);
+    let now = SystemTime::now();
+    let gate = Gate {
+        task: None,
+        root: Some(root.into()),
+        start: Some(root.join(".handoff/start.json")),
+        always: true,
+        max_refusals: 2,
+        host_project: None,
+        state_home: Some(state_home.into()),
+        home: None,
+        program: None,
+    };
+    match gate.answer(&event, now) {
+        Ok(answer) => assert_printable_strings(&serde_json::json!(answer)),
+        Err(problems) => assert_printable(&crate::host::cannot_work(&problems)),
+    }
+    for policy in [Policy::Warn, Policy::Block] {
+        let hook = ReadHook {
+            receiver: Receiver::any(),
+            policy,
+            contracts: None,
+            signers: None,
+            only: PathFilter::default(),
+            project_root: Some(root.into()),
+            is_traced: false,
+            home: Some(root.into()),
+            reword: |_| {},
+        };
+        match hook.answer(&event, now) {
+            Ok(answer) => assert_printable_strings(&serde_json::json!(answer)),
+            Err(problems) => assert_printable(&crate::Error(problems).to_string()),
+        }
+    }
+}
+
+fn assert_printable_strings(answer: &Value) {
+    if let Some(text) = answer.as_str() {
+        assert_printable(text);
+    }
+    for (_, member) in json::members(answer) {
+        assert_printable_strings(member);
+    }
+}
+
+/// A lowered schema takes a document exactly if the validator of its own draft does.
+pub fn lower(schema: &str, document: &str) {
+    let Ok(document) = source(document).parse(Limits::strict(1 << 20)) else {
+        return;
+    };
+    for draft in [Draft::V4, Draft::V6, Draft::V7, Draft::V2019] {
+        let options = SchemaOptions {
+            draft: Some(draft),
+            ..SchemaOptions::default()
+        };
+        let Ok(bundle) = Bundle::new(source(schema), "", &options) else {
+            continue;
+        };
+        if let Some(is_taken) = takes(&bundle, &document)
+            && let Some(original) = Original::new(&bundle, &[""])
+        {
+            assert_eq!(is_taken, original.accepts(0, &document), "{draft}");
+        }
+    }
+}
+
+/// None if the schema gives no verdict.
+fn takes(bundle: &Bundle, document: &Value) -> Option<bool> {
+    if bundle.undefined().is_some() {
+        return None;
+    }
+    let faults = bundle.checker().ok()?.faults_within_budget(document)?;
+    Some(faults.is_empty())
+}
 
 /// Selecting, splitting and replacing at a pointer all agree with looking it up.
 pub fn pointer(at: &str, bytes: &[u8]) {
@@ -33,13 +167,7 @@ pub fn pointer(at: &str, bytes: &[u8]) {
 
 /// The document never contradicts a `compatible`.
 pub fn diff(old: &str, new: &str, document: &str) {
-    // No file lies beside this name, so no reference can lead to one.
-    let source = |text: &str| Source {
-        name: "/dev/null/schema.json".into(),
-        bytes: text.into(),
-        syntax: Syntax::Json,
-    };
-    let bundle = |text| Bundle::new(source(text), "", &SchemaOptions::default());
+    let bundle = |text: &str| Bundle::new(source(text), "", &SchemaOptions::default());
     let (Ok(old), Ok(new)) = (bundle(old), bundle(new)) else {
         return;
     };
@@ -48,13 +176,6 @@ pub fn diff(old: &str, new: &str, document: &str) {
     };
     let Ok(document) = source(document).parse(Limits::strict(1 << 20)) else {
         return;
-    };
-    let takes = |bundle: &Bundle, document: &Value| {
-        let checker = bundle
-            .undefined()
-            .is_none()
-            .then(|| bundle.checker().ok())??;
-        Some(checker.faults_within_budget(document)?.is_empty())
     };
     match takes(&old, &document).zip(takes(&new, &document)) {
         Some((true, false)) => assert_ne!(
