@@ -29,22 +29,37 @@ fn main() {
             println!("cargo::error={line}");
         }
     }
-    link_unwinder();
+    if is_plain_linux_release() {
+        link_unwinder();
+        order_hot_code();
+    }
+}
+
+/// Whether this is a release build for this machine, linked as it is by default. Only then is it
+/// safe to tell the linker more.
+fn is_plain_linux_release() -> bool {
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    variable("PROFILE") == "release"
+        && variable("TARGET") == variable("HOST")
+        && variable("TARGET").ends_with("-linux-gnu")
+        && variable("RUSTC_LINKER").is_empty()
+        && !variable("CARGO_ENCODED_RUSTFLAGS").contains("link")
+        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
+}
+
+/// Puts the code of a small run together, so that it loads few pages: see docs/speed.md.
+fn order_hot_code() {
+    println!("cargo::rerun-if-changed=src/hot-code.ld");
+    let checkout = std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
+    println!("cargo::rustc-link-arg-bins=-T{checkout}/src/hot-code.ld");
 }
 
 /// Linking GCC's unwinder into the binary spares each run the loading of `libgcc_s`: see
 /// docs/speed.md.
 fn link_unwinder() {
-    let variable = |name| std::env::var(name).unwrap_or_default();
-    let is_plain_release = variable("PROFILE") == "release"
-        && variable("TARGET") == variable("HOST")
-        && variable("TARGET").ends_with("-linux-gnu")
-        && variable("RUSTC_LINKER").is_empty()
-        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    if is_plain_release
-        && let Ok(found) = Command::new("cc")
-            .arg("-print-file-name=libgcc_eh.a")
-            .output()
+    if let Ok(found) = Command::new("cc")
+        .arg("-print-file-name=libgcc_eh.a")
+        .output()
     {
         let archive = String::from_utf8_lossy(found.stdout.trim_ascii());
         if Path::new(archive.as_ref()).is_absolute() {

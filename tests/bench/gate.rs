@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{BINARY, median, source_tree, time, words};
+use super::{binary, median, source_tree, time, words};
 
 const MOST_RATIO: f64 = 1.3;
 const EVENTS: [&str; 4] = [
@@ -28,15 +28,14 @@ pub fn measure(files: usize, rounds: usize) -> bool {
     fs::write("stdin", "").unwrap();
     source_tree(folder.path(), files);
 
-    let check = [vec![BINARY.into()], words("check")].concat();
+    let check = [vec![binary()], words("check")].concat();
     let send = |name: &str, expected: &str| {
         fs::write(
             "stdin",
             json!({ "hook_event_name": name, "session_id": "s" }).to_string(),
         )
         .unwrap();
-        let mut gate =
-            super::command(&[vec![BINARY.into()], words("gate --max-refusals 1")].concat());
+        let mut gate = super::command(&[vec![binary()], words("gate --max-refusals 1")].concat());
         gate.env("XDG_STATE_HOME", state.path())
             .stdout(fs::File::create("answer.log").unwrap());
         let ms = super::time_command(gate, 0);

@@ -1,4 +1,4 @@
-//! Times eight workloads and the gate's events beside their baselines, and weighs the worst legal
+//! Times some workloads and the gate's events beside their baselines, and weighs the worst legal
 //! task: `cargo bench`. Needs sha256sum, openssl, jq and GNU time.
 
 mod gate;
@@ -11,7 +11,6 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_handoff");
 const WORST_MIB: f64 = 96.0;
 
 struct Workload {
@@ -23,12 +22,19 @@ struct Workload {
     most_mib: f64,
 }
 
-const WORKLOADS: [Workload; 8] = [
+const WORKLOADS: [Workload; 9] = [
     Workload {
         name: "50,000 files / xargs openssl dgst",
         prepare: tree,
         rounds: 9,
         most_ratio: 0.7,
+        most_mib: 128.0,
+    },
+    Workload {
+        name: "50,000 files / sha256sum -c",
+        prepare: listed_tree,
+        rounds: 9,
+        most_ratio: 1.0,
         most_mib: 128.0,
     },
     Workload {
@@ -81,6 +87,11 @@ const WORKLOADS: [Workload; 8] = [
         most_mib: 12.0,
     },
 ];
+
+/// `HANDOFF` is the absolute path of another binary to time, such as that of a release.
+fn binary() -> String {
+    std::env::var("HANDOFF").unwrap_or(env!("CARGO_BIN_EXE_handoff").into())
+}
 
 fn words(line: &str) -> Vec<String> {
     line.split(' ').map(str::to_owned).collect()
@@ -155,6 +166,14 @@ fn tree(root: &Path) -> (String, Vec<String>) {
     )
 }
 
+/// Beside what people would use instead: a list of digests, which misses a file that was added.
+fn listed_tree(root: &Path) -> (String, Vec<String>) {
+    source_tree(root, 50_000);
+    let list = "find src -type f -print0 | xargs -0 sha256sum > sums.log";
+    time(&["sh", "-c", list].map(str::to_owned));
+    ("check".into(), words("sha256sum -c --quiet sums.log"))
+}
+
 /// With its start record and one receipt. Most files have a few KiB.
 fn source_tree(root: &Path, files: usize) {
     let mut random = fastrand::Rng::with_seed(1);
@@ -171,7 +190,7 @@ fn source_tree(root: &Path, files: usize) {
     let task = json!({ "schemaVersion": 2, "taskId": "t", "criteria": criteria, "ignore": ["*.log", "/kib", "/stdin"] });
     write(&root.join("handoff.yaml"), task.to_string().as_bytes());
     for arguments in ["start", "run -- true"] {
-        time(&[vec![BINARY.into()], words(arguments)].concat());
+        time(&[vec![binary()], words(arguments)].concat());
     }
 }
 
@@ -328,7 +347,7 @@ fn main() -> ExitCode {
         std::env::set_current_dir(&folder).unwrap();
         File::create("stdin").unwrap();
         let (arguments, baseline) = prepare(&std::env::current_dir().unwrap());
-        let ours = [vec![BINARY.into()], words(&arguments)].concat();
+        let ours = [vec![binary()], words(&arguments)].concat();
         // In turn, so that both meet the same noise. The first pair warms the caches.
         let pairs: Vec<_> = (0..=rounds)
             .map(|_| (time(&ours), time(&baseline)))
@@ -346,7 +365,7 @@ fn main() -> ExitCode {
     std::env::set_current_dir(&folder).unwrap();
     let mib = mib(
         [
-            vec![BINARY.into()],
+            vec![binary()],
             words(&worst(&std::env::current_dir().unwrap())),
         ]
         .concat(),
