@@ -71,3 +71,6 @@ pub(crate) use rules::task_faults;
 pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task, task_in};
 
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};
+
+#[cfg(test)]
+mod tests;

@@ -5,3 +5,6 @@ pub mod junit;
 pub mod nearest;
 pub mod numbers;
 pub mod sections;
+
+#[cfg(test)]
+mod tests;

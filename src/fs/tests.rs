@@ -180,3 +180,125 @@ fn once_the_clock_has_been_waited_for_a_write_moves_the_ctime() {
     }
     assert_eq!(Listing::of(folder.path()).unwrap().files, ["file"]);
 }
+
+#[test]
+fn the_paths_of_a_tree_may_together_be_as_long_as_the_limit() {
+    // `file`, `sub` and `sub/file` have 15 bytes.
+    let (_folder, dir) = folder_with(b"");
+    for (path_bytes, fits) in [(15, true), (14, false), (2, false)] {
+        let limits = TreeLimits {
+            path_bytes,
+            ..LIMITS
+        };
+        let survey = Survey::new(&dir, "", &|_, _| true, limits);
+        assert_eq!(survey.is_ok(), fits, "{path_bytes}");
+    }
+}
+
+#[test]
+fn a_batch_that_spans_folders_reads_each_file_from_its_own_and_counts_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for number in 0..600 {
+        let path = folder.path().join(number.to_string());
+        fs::create_dir(&path).unwrap();
+        fs::write(path.join("same"), format!("{number}/same")).unwrap();
+    }
+    let limits = TreeLimits {
+        entries: 600,
+        levels: 1,
+        path_bytes: u64::MAX,
+    };
+    let dir = Dir::following_links(folder.path()).unwrap();
+    let most = std::sync::Mutex::new((0, 0));
+    let watcher = |progress: Progress| {
+        let mut most = most.lock().unwrap();
+        *most = (
+            progress.entries_done.max(most.0),
+            progress.bytes_done.max(most.1),
+        );
+    };
+    let survey = Survey::new(&dir, "", &|_, _| true, limits).unwrap();
+    let mut bytes = 0;
+    for Entry { path, state } in survey.hash(Some(&watcher)).unwrap() {
+        let expected = EntryState::File {
+            sha256: Sha256::of(path.as_bytes()),
+            is_executable: false,
+        };
+        assert_eq!(state, expected, "{path}");
+        bytes += path.len() as u64;
+    }
+    assert_eq!(most.into_inner().unwrap(), (600, bytes));
+}
+
+#[test]
+fn the_progress_of_one_file_includes_its_last_step() {
+    let (_folder, dir) = folder_with(b"abc");
+    let steps = std::sync::Mutex::new(Vec::new());
+    let watcher = |progress: Progress| {
+        let step = (progress.entries_done, progress.bytes_done);
+        steps.lock().unwrap().push(step);
+    };
+    let survey = Survey::new(&dir, "sub", &|_, _| true, LIMITS).unwrap();
+    survey.hash(Some(&watcher)).unwrap();
+    assert_eq!(steps.into_inner().unwrap(), [(0, 3), (1, 3)]);
+}
+
+#[test]
+fn a_dir_opens_no_file_that_became_a_symlink_or_changed_after_it_was_inspected() {
+    let (folder, dir) = folder_with(b"abc");
+    let path = |name: &str| folder.path().join(name);
+    let inspected = dir.inspect("file".as_ref()).unwrap();
+    // The link leads to the very file that was inspected, so only the flags can refuse it.
+    std::os::unix::fs::symlink("file", path("link")).unwrap();
+    assert!(matches!(
+        dir.open("link".as_ref(), inspected),
+        Err(Error::Changed)
+    ));
+    assert_eq!(dir.link_target("link".as_ref()).unwrap(), "file");
+
+    fs::write(path("file"), "abcd").unwrap();
+    assert!(matches!(
+        dir.open("file".as_ref(), inspected),
+        Err(Error::Changed)
+    ));
+    assert!(matches!(
+        dir.child("file".as_ref()),
+        Err(Error::NotDirectory)
+    ));
+}
+
+#[test]
+fn a_stream_goes_on_to_the_end_of_a_file_that_grows_after_a_whole_chunk() {
+    let (folder, dir) = folder_with(&[1; CHUNK]);
+    let path = folder.path().join("file");
+    let file = dir.open_regular("file".as_ref(), u64::MAX).unwrap();
+    let mut calls = 0;
+    file.stream(|_| calls += 1).unwrap();
+    // The second read finds that nothing follows.
+    assert_eq!(calls, 2);
+    let grow = |_: &[u8]| fs::write(&path, [1; CHUNK + 1]).unwrap();
+    assert!(matches!(file.stream(grow), Err(Error::Changed)));
+}
+
+#[test]
+fn a_measure_keeps_bytes_only_up_to_its_limit() {
+    let (_folder, dir) = folder_with(b"abc");
+    let file = dir.open_regular("file".as_ref(), 3).unwrap();
+    assert_eq!(file.measure(Keep::UpTo(3)).unwrap().bytes.unwrap(), b"abc");
+    assert_eq!(file.measure(Keep::UpTo(2)).unwrap().bytes, None);
+}
+
+#[test]
+fn the_clock_is_waited_for_if_a_ctime_is_just_ahead() {
+    let (_folder, dir) = folder_with(b"");
+    let ctime_now = || {
+        let file = staged::Temporary::new(dir.duplicate().unwrap()).unwrap();
+        file.stat().unwrap().ctime
+    };
+    let mut stat = dir.inspect("file".as_ref()).unwrap();
+    let (seconds, nanoseconds) = ctime_now();
+    let ahead = nanoseconds + 50_000_001;
+    stat.ctime = (seconds + ahead / 1_000_000_000, ahead % 1_000_000_000);
+    dir.wait_for_clock([stat].into_iter()).unwrap();
+    assert!(ctime_now() > stat.ctime);
+}

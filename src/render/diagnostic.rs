@@ -68,8 +68,11 @@ impl Diagnostic {
             Level::Warning => ("warning:", AnsiColor::Yellow),
             Level::Notice => ("note:", AnsiColor::Cyan),
         };
-        let lead = format!("{} {label}", self.place());
-        if lead.trim().is_empty() {
+        let lead = match self.place() {
+            place if place.is_empty() => label.into(),
+            place => format!("{place} {label}"),
+        };
+        if lead.is_empty() {
             return format!("{}\n", self.body());
         }
         let style = style(colour, coloured);

@@ -669,3 +669,14 @@ fn nothing_that_is_named_is_dropped_unasked() {
         .exits(1)
         .says("unsealed.md: is not an envelope");
 }
+
+#[test]
+fn a_baseline_accepts_a_finding_only_at_the_path_that_had_it() {
+    let project = Project::hand_off();
+    project
+        .write(PAYLOAD, "changed")
+        .after("handoff audit --write-baseline known.json .; handoff audit --baseline known.json .")
+        .after("mkdir moved; mv scout-report.* moved")
+        .sh("handoff audit --baseline known.json .")
+        .exits(2);
+}

@@ -492,3 +492,36 @@ fn an_envelope_cannot_forge_a_line_or_steer_the_trace() {
         (&json!("unknown@1.5.0"), &json!("unknown"))
     );
 }
+
+#[test]
+fn an_undeclared_edge_names_the_senders_that_have_contracts() {
+    Project::hand_off()
+        .edit(ENVELOPE, &json!({ "/from/eidolon": "stranger" }))
+        .sh(BLOCK)
+        .exits(3)
+        .says("atlas")
+        .says("vigil");
+}
+
+#[test]
+fn line_ends_are_tried_whatever_the_claimed_size_up_to_16_mib() {
+    let project = Project::new();
+    for (size, is_tried) in [(9, true), (16 << 20, true), ((16 << 20) + 2, false)] {
+        let line = "x".repeat(size - 2);
+        project
+            .write(PAYLOAD, format!("{line}\n"))
+            .after(&format!("{SEAL} --force {PAYLOAD}"))
+            .edit(ENVELOPE, &json!({ "/artifact/size_bytes": 1 }))
+            .write(PAYLOAD, format!("{line}\r\n"));
+        let ran = project.sh(BLOCK).exits(3);
+        assert_eq!(ran.err.contains("CRLF"), is_tried, "{size}");
+    }
+}
+
+#[test]
+fn a_verdict_names_the_receiver_that_judged_it() {
+    let project = Project::hand_off();
+    project
+        .sh(&format!("{BLOCK} --receiver forge@1.0.0"))
+        .says("[forge-verify-incoming]");
+}

@@ -1,5 +1,6 @@
 //! Drives the real binary on real files. One crate, so that it is linked once.
 
+mod accessors;
 mod action;
 mod audit;
 mod check;

@@ -575,3 +575,69 @@ fn explain_gives_the_descriptions_and_does_not_advise_itself() {
         .says("in a unit that makes it smaller")
         .never_says("timestamp");
 }
+
+#[test]
+fn the_next_action_of_a_failure_names_the_task_only_if_it_is_about_all_of_it() {
+    let first_action = |project: &Project, script: &str| {
+        let report = project.sh(script).json();
+        report["handoff"]["nextActions"][0]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let project = Project::delivery();
+    let original = project.read("task.json");
+    let stray = original.replacen('{', "{\"stray\": 1,", 1);
+    let wrong = original.replacen("\"taskId\": \"", "\"taskId\": \"?", 1);
+    for (task, is_whole) in [
+        ("[]", true),
+        (&" ".repeat(300_000), true),
+        (&stray, false),
+        (&wrong, false),
+    ] {
+        let action = first_action(project.write("task.json", task), VERIFY);
+        assert_eq!(action.starts_with("the task "), is_whole, "{action}");
+    }
+
+    project.write("task.json", original);
+    let action = first_action(&project, &VERIFY.replace("$PWD", "$PWD/absent"));
+    assert!(action.starts_with("the artifact root "), "{action}");
+    let action = first_action(&project, &VERIFY.replace("task.json", "absent"));
+    assert!(action.contains("--explain shows the system's reason"));
+    let action = first_action(project.write("orders.csv", ""), VERIFY);
+    assert!(action.starts_with("/artifacts/0") && action.contains("orders.csv"));
+}
+
+#[test]
+fn a_failure_offers_both_values_only_if_there_are_two() {
+    let project = Project::new();
+    project.write("a.json", "[1]");
+    for (pointer, has_value) in [("/0", true), ("/1", false)] {
+        let criteria = vec![equals("c", "a", pointer, json!(2))];
+        let task = task(vec![artifact("a", "a.json", "[1]")], criteria);
+        let report = project.put("task.json", &task).sh(VERIFY).json();
+        assert_eq!(actions(&report).contains("both values"), has_value);
+    }
+}
+
+#[test]
+fn the_next_actions_of_a_report_say_if_there_are_more_than_twenty() {
+    let project = Project::new();
+    project.write("a.json", "1");
+    for (count, has_more) in [(19, false), (20, false), (21, true), (22, true)] {
+        let criteria = (0..count).map(|number| equals(&format!("c{number}"), "a", "", json!(2)));
+        let task = task(vec![artifact("a", "a.json", "1")], criteria.collect());
+        let report = project.put("task.json", &task).sh(VERIFY).json();
+        assert_eq!(actions(&report).contains("more faults"), has_more);
+    }
+}
+
+#[test]
+fn the_rules_call_no_reference_unknown_while_an_artifact_has_no_id() {
+    Project::delivery()
+        .edit("task.json", &json!({ "/artifacts/0/id": "<gone>" }))
+        .sh(&format!("{VERIFY} --explain"))
+        .exits(2)
+        .says("/artifacts/0/id")
+        .never_says("/criteria/");
+}

@@ -26,6 +26,7 @@ fn source(bytes: impl AsRef<[u8]>) -> Source {
     }
 }
 
+/// The digest in hex, as a record has it.
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::of(bytes).to_string()
 }

@@ -72,8 +72,13 @@ def digest(text):
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 
 
+def words(text):
+    return {word.rstrip("s") for word in re.findall("[a-z]{4,}", text.lower())}
+
+
 def list_tests(programs):
-    code = "".join(path.read_text() for path in sorted(build.CHECKOUT.glob("tests/cli/**/*.rs")))
+    paths = sorted([*build.CHECKOUT.glob("tests/cli/**/*.rs"), *build.CHECKOUT.glob("src/**/tests.rs")])
+    code = "".join(path.read_text() for path in paths)
     bodies = defaultdict(str)
     for function, body in re.findall(r"^fn (\w+)\(\)(.*?)^}", code, re.MULTILINE | re.DOTALL):
         bodies[function] += body
@@ -122,7 +127,8 @@ class Judge:
 
         def promise(test):
             rarity = sum(1 / self.reach[number] for number in test.reached & in_file)
-            return test.name in catchers, rarity / test.seconds
+            shared_words = len(words(test.name) & words(f"{mutant.file} {mutant.function}"))
+            return test.name in catchers, rarity * (1 + 2 * shared_words) / test.seconds**0.7
 
         tests = [test for test in self.tests if test.reached & wanted and test.key not in passed]
         return sorted(tests, key=promise, reverse=True)

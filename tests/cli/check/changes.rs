@@ -242,3 +242,12 @@ fn each_choice_means_what_it_would_on_a_line_of_its_own() {
         );
     }
 }
+
+#[test]
+fn a_tree_that_is_denied_to_this_user_gets_the_two_ways_out() {
+    let project = started(&json!({ "/allow": ["/bin/"] }));
+    project.after(&format!(
+        "mkdir bin; cp '{BINARY}' bin; chmod -R a+rX .; chmod 0 .env"
+    ));
+    unprivileged(&project, "handoff check").says("let this user read it, or add it");
+}

@@ -193,3 +193,71 @@ fn what_git_ignores_cannot_steer_the_runner_unseen() {
         );
     }
 }
+
+#[test]
+fn a_project_is_recognised_as_python_by_its_tests_and_gets_a_python_that_exists() {
+    for (files, line) in [
+        ("pyproject.toml package.json a.py test_a.js", "npm test"),
+        ("package.json test_a.py", "npm test"),
+        ("test_a.py", "-- python3 -m pytest"),
+    ] {
+        Project::new()
+            .after(&format!("touch {files}"))
+            .sh("PATH=${PATH%%:*} handoff init")
+            .exits(0)
+            .says(line);
+    }
+}
+
+#[test]
+fn a_draft_keeps_only_tests_that_are_there_and_not_ignored() {
+    let project = Project::new();
+    project
+        .write(".gitignore", "/test/\n*.log\n")
+        .write("test/a", "")
+        .write("test/.gitignore", "from-an-ignored-folder\n")
+        .write("tests/a.log", "");
+    project
+        .sh("handoff init")
+        .says("no test files were found")
+        .never_says("handoff run -- ");
+    assert!(!project.read("handoff.yaml").contains("ignored-folder"));
+    project
+        .write("tests/a", "")
+        .after("rm handoff.yaml; handoff init; handoff start; echo >> tests/a");
+    assert_eq!(project.findings(), ["change_not_allowed tests/a"]);
+}
+
+#[test]
+fn a_cache_that_gitignore_has_is_listed_once_unless_a_rule_may_take_it_back() {
+    for (rules, count) in [("a\n", 1), (".DS_Store\n", 1), (".DS_Store\n!a\n", 2)] {
+        let project = Project::new();
+        project.write(".gitignore", rules).after("handoff init");
+        let task = project.read("handoff.yaml");
+        assert_eq!(task.matches(".DS_Store").count(), count, "{task}");
+    }
+}
+
+#[test]
+fn the_items_of_the_template_fill_their_lines_and_are_quoted_plainly() {
+    let project = Project::new();
+    // Names of several lengths, so that some line ends at each column.
+    let rules = Vec::from_iter((0..300).map(|number| format!("r{}", "x".repeat(number % 7))));
+    let rules = Vec::from_iter(
+        (0..)
+            .zip(rules)
+            .map(|(number, rule)| format!("{rule}{number}")),
+    );
+    project
+        .write(".gitignore", rules.join("\n") + "\n*.log\n")
+        .after("handoff init");
+    let task = project.read("handoff.yaml");
+    assert!(task.contains("'*.log'"), "{task}");
+    let lines = Vec::from_iter(task.lines().filter(|line| line.contains(", rx")));
+    assert!(lines.len() > 10);
+    for pair in lines.windows(2) {
+        let next_item = pair[1].trim_start().split(',').next().unwrap();
+        assert!(pair[0].len() <= 100, "{}", pair[0]);
+        assert!(pair[0].len() + 1 + next_item.len() >= 100, "{}", pair[0]);
+    }
+}

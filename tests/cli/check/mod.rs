@@ -7,6 +7,7 @@ mod formats;
 mod init;
 mod junit;
 mod limits;
+mod messages;
 mod properties;
 mod races;
 mod records;

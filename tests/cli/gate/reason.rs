@@ -114,3 +114,22 @@ fn it_names_the_runs_that_a_repair_will_outdate_and_the_program() {
     .exits(0)
     .says("handoff");
 }
+
+#[test]
+fn a_redacted_finding_suggests_no_test_name_from_the_report() {
+    let chat = chat_with(
+        json!([{ "id": "t", "type": "tests", "path": "junit.xml", "mustPass": ["adds"] }]),
+    );
+    chat.prompt().project.write(
+        "junit.xml",
+        r#"<testsuite><testcase name="adds CANARY"/></testsuite>"#,
+    );
+    chat.stop().says("must pass").never_says("CANARY");
+}
+
+#[test]
+fn a_start_record_that_cannot_be_confirmed_is_reported_at_the_prompt() {
+    let chat = chat_with(json!([{ "id": "c", "type": "changes", "allow": [] }]))
+        .with_flags("--start absent.json");
+    chat.send(&chat.prompt_event()).says("absent.json");
+}

@@ -141,3 +141,13 @@ fn the_library_unlocks_a_key_and_signs_a_file() {
     keys.stock_verify(&project, "locked", RECEIPT);
     project.sh("handoff check").exits(0);
 }
+
+#[test]
+fn a_private_key_may_be_padded_up_to_the_limit_of_its_parser() {
+    let key = Keys::new().0.read("ci");
+    for (excess, is_read) in [(0, true), (1, false), (2, false)] {
+        let padded = key.clone() + &"\n".repeat((64 << 10) + excess - key.len());
+        let read = handoff_verify::sign::SigningKey::from_openssh(padded.as_bytes(), None);
+        assert_eq!(read.is_ok(), is_read, "{excess}");
+    }
+}

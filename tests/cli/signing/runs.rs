@@ -242,3 +242,47 @@ fn a_signer_in_a_task_is_one_ed25519_line() {
             .says(cause);
     }
 }
+
+#[test]
+fn a_run_warns_of_a_signature_only_if_one_is_lost_or_useless() {
+    let keys = Keys::new();
+    let project = keys.project_with_run("ci");
+    let unsigned = "handoff run -- sh test.sh";
+    for script in [unsigned, unsigned, &keys.signed_run("ci")] {
+        project.sh(script).exits(0).never_says("warning");
+    }
+    project.sh(unsigned).says("has replaced a signed receipt");
+}
+
+#[test]
+fn the_names_of_more_than_five_signers_are_counted() {
+    let keys = Keys::new();
+    let mut signers = Vec::new();
+    for number in 1..=7 {
+        let name = format!("s{number}");
+        signers.push(keys.add(&name, "-t ed25519 -N ''").public(&name));
+    }
+    for (count, last) in [
+        (5, "s4 or s5"),
+        (6, "s4 or one of 2"),
+        (7, "s4 or one of 3"),
+    ] {
+        Project::with_criteria(
+            json!([{ "id": "a", "type": "approval", "signers": signers[..count] }]),
+        )
+        .sh("handoff check")
+        .says(last);
+    }
+}
+
+#[test]
+fn a_signature_by_another_kind_of_key_gets_no_advice_to_make_a_key() {
+    let keys = Keys::new();
+    keys.add("ecdsa", "-t ecdsa -N ''");
+    keys.project_with_run("ci")
+        .after(&keys.signed_run("ci"))
+        .after(&keys.stock_sign("ecdsa", RECEIPT))
+        .sh("handoff check")
+        .exits(1)
+        .never_says("ssh-keygen -t");
+}

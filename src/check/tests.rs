@@ -1,0 +1,147 @@
+//! The edges of patterns, scopes and records, which are slow or hard to see through a command.
+
+use std::io::{Seek, SeekFrom};
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use super::finding::Finding;
+use super::judgement::{Findings, MAX_FINDINGS};
+use super::patterns::Patterns;
+use super::record::{self, Purpose, RecordDraft};
+use super::scope::{Inputs, Scope};
+use super::{CheckCode, choices, paths, shell};
+use crate::fs::Sha256;
+use crate::wire::Valid;
+use crate::wire::record::MAX_RECORD_BYTES;
+use crate::wire::task_2::Task2;
+
+#[test]
+fn choices_nest_and_are_plain_in_a_class() {
+    for (line, expanded) in [
+        ("{a,{b,c}d}e", &["ae", "bde", "cde"][..]),
+        ("[a{,]{b,c}", &["[a{,]b", "[a{,]c"]),
+        ("[ab{]", &["[ab{]"]),
+        ("a,b}{c,d}", &["a,b}c", "a,b}d"]),
+    ] {
+        assert_eq!(choices::expand(line).unwrap(), expanded);
+    }
+    let with = |count| choices::expand(&format!("{{{}}}", vec!["a"; count].join(",")));
+    assert_eq!(with(256).unwrap().len(), 256);
+    assert!(with(257).is_err() && with(300).is_err());
+}
+
+#[test]
+fn paths_are_taken_apart_at_slashes() {
+    assert!(paths::is_within("a/b", "a") && !paths::is_within("ab", "a"));
+    assert_eq!([paths::parent("a/b/c"), paths::parent("a")], ["a/b", ""]);
+}
+
+#[test]
+fn patterns_may_cover_only_what_is_under_their_literal_prefix() {
+    let may_cover = |line, directory| {
+        let patterns = Patterns::new([line]).ok().unwrap();
+        patterns.may_cover_under(directory)
+    };
+    assert!(may_cover("/src/a/*.rs", "src") && may_cover("/src/a/", "src/a/b"));
+    assert!(may_cover("conftest.py", "docs"));
+    assert!(!may_cover("/src/a/*.rs", "docs") && !may_cover("src/a", "src/b"));
+}
+
+fn task(criterion: Value) -> Valid<Task2> {
+    let task = json!({ "schemaVersion": 2, "taskId": "t", "criteria": [criterion], "ignore": ["/build/"] });
+    Valid::new(&task).ok().unwrap()
+}
+
+#[test]
+fn a_scope_enters_an_ignored_directory_only_for_what_is_named() {
+    let task = task(json!({ "id": "f", "type": "file", "path": "build/deep/named" }));
+    let scope = Scope::new(&task).ok().unwrap();
+    assert!(scope.takes("build", true) && scope.takes("build/deep/named", false));
+    assert!(!scope.takes("build/other", false) && !scope.takes("build/deep/other", false));
+}
+
+/// Another run may be writing there.
+#[test]
+fn inputs_take_no_directory_that_has_none_of_them() {
+    let task = task(json!({
+        "id": "r", "type": "run", "command": ["true"],
+        "inputs": ["/src/"], "except": ["/src/cache/", "*.log"], "outputs": ["src/out"],
+    }));
+    let run = task.runs().next().unwrap();
+    let inputs = Inputs::of_run(&task, run).ok().unwrap();
+    assert!(inputs.takes("src", true) && inputs.takes("src/a", false));
+    assert!(!inputs.takes("src/a.log", false) && !inputs.takes("sr", false));
+    for directory in ["docs", "src/cache", "src/out"] {
+        assert!(!inputs.takes(directory, true), "{directory}");
+    }
+}
+
+#[test]
+fn the_only_finding_of_a_code_never_makes_room_for_another() {
+    let mut findings = Findings::default();
+    let mut codes = vec![CheckCode::TestsFailed; MAX_FINDINGS];
+    codes.extend([CheckCode::TooFewTests, CheckCode::TestMissing]);
+    for code in codes {
+        findings.add(Finding::new(code, "m", "h"));
+    }
+    let last = Vec::from_iter(findings.listed.iter().rev().take(2).map(Finding::code));
+    assert_eq!(
+        last,
+        [CheckCode::TestMissing.into(), CheckCode::TooFewTests.into()]
+    );
+}
+
+#[test]
+fn a_shell_line_spells_out_a_line_end_and_asks_for_a_key() {
+    assert_eq!(
+        shell::signed_run_line(&[], &["a\nb".into()]),
+        r"handoff run --sign KEY -- $'a\nb'"
+    );
+}
+
+fn start_record(entries: &str) -> String {
+    let digest = Sha256::of(b"");
+    format!(
+        r#"{{"recordVersion": 1, "kind": "start", "taskId": "t", "taskSha256": "{digest}",
+             "time": "2026-01-01T00:00:00Z", "entries": [{entries}]}}"#
+    )
+}
+
+#[test]
+fn a_record_is_for_one_task_id_and_one_digest() {
+    let record = record::read(&mut start_record("").as_bytes()).ok().unwrap();
+    assert!(record.is_for_task("t", Sha256::of(b"")));
+    assert!(!record.is_for_task("u", Sha256::of(b"")));
+    assert!(!record.is_for_task("t", Sha256::of(b" ")));
+}
+
+#[test]
+fn a_record_is_read_no_further_than_its_fiftieth_fault() {
+    let unsorted = |count| vec![r#"{"path": "a", "type": "special"}"#; count].join(",");
+    for (entries, faults) in [(2, 1), (60, 50)] {
+        let read = record::read(&mut start_record(&unsorted(entries)).as_bytes());
+        assert_eq!(read.err().unwrap().len(), faults);
+    }
+}
+
+#[test]
+fn no_record_is_written_that_would_be_too_large_to_read() {
+    let task = task(json!({ "id": "f", "type": "file", "path": "a" }));
+    let draft = RecordDraft {
+        task_id: &task.task_id,
+        task_sha256: Sha256::of(b""),
+        time: SystemTime::UNIX_EPOCH,
+        purpose: Purpose::Start,
+        entries: &[],
+    };
+    let mut file = tempfile::tempfile().unwrap();
+    draft.write(&mut file).unwrap();
+    let size = file.stream_position().unwrap();
+    // A hole stands for the entries.
+    for (excess, fits) in [(0, true), (1, false), (2, false)] {
+        file.seek(SeekFrom::Start(MAX_RECORD_BYTES - size + excess))
+            .unwrap();
+        assert_eq!(draft.write(&mut file).is_ok(), fits, "{excess}");
+    }
+}
