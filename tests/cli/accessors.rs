@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use handoff_verify::check::Check;
 use handoff_verify::delivery;
+use handoff_verify::ecl::audit::Audit;
 use handoff_verify::ecl::{Code, Receiver};
 use handoff_verify::sign::AllowedSigners;
 use serde_json::{Value, json};
@@ -128,4 +129,28 @@ fn allowed_signers_have_a_limit_and_list_fifty_faults() {
 
     let error = AllowedSigners::parse("name\n".repeat(60).as_bytes()).unwrap_err();
     assert_eq!(error.to_string().matches("has no public key").count(), 50);
+}
+
+#[test]
+fn an_audit_report_gives_its_count_and_each_result() {
+    let project = Project::hand_off();
+    project
+        .after(&format!("cp {ENVELOPE} copy.envelope.json"))
+        .edit(ENVELOPE, &json!({ "/objective": 1 }));
+    let report = Audit::new(&project.root).run(&["."]).unwrap();
+    assert_eq!(report.envelopes(), 2);
+    let printed = json!(report);
+    assert!(report.results().len() > 1);
+    for (index, result) in report.results().iter().enumerate() {
+        let row = &printed["results"][index];
+        assert_eq!(
+            json!([
+                result.path(),
+                result.pointer(),
+                result.reason(),
+                result.help()
+            ]),
+            json!([row["target"], row["pointer"], row["reason"], row["help"]])
+        );
+    }
 }

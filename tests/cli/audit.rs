@@ -680,3 +680,57 @@ fn a_baseline_accepts_a_finding_only_at_the_path_that_had_it() {
         .sh("handoff audit --baseline known.json .")
         .exits(2);
 }
+
+#[test]
+fn the_findings_under_a_gate_are_capped_at_fifty() {
+    let project = Project::hand_off();
+    for (faults, rows) in [(50, 50), (51, 51), (52, 51), (60, 51)] {
+        project.edit(ENVELOPE, &json!({ "/assumptions": vec![1; faults] }));
+        let report = project.sh("handoff audit --format json .").json();
+        let results = report["results"].as_array().unwrap();
+        assert_eq!(results.len(), rows, "{faults}");
+        let mentions = report.to_string().matches("more than 50 faults").count();
+        assert_eq!(mentions, rows - 50, "{faults}");
+    }
+}
+
+#[test]
+fn advice_under_the_gates_stays_unless_its_own_value_is_invalid() {
+    let project = Project::hand_off();
+    let edits = json!({ "/constraints": { "trust_level": "high" }, "/objective": 1 });
+    project.edit(ENVELOPE, &edits);
+    assert_eq!(gates(&project, "."), "2, fail E-2, warn I-5");
+}
+
+#[test]
+fn threads_blame_a_reply_only_if_its_parent_could_be_known() {
+    let project = Project::hand_off();
+    let parent = project.json(ENVELOPE)["message_id"].clone();
+    add(&project, "reply", 2, &json!({ "/parent_id": parent }));
+    assert_eq!(gates(&project, "reply.envelope.json"), "0");
+    project.edit(ENVELOPE, &json!({ "/thread_id": "none" }));
+    project
+        .sh("handoff audit --verbose .")
+        .exits(2)
+        .never_says("reply.envelope.json");
+}
+
+#[test]
+fn a_strict_audit_asks_for_the_sections_of_an_intact_payload_only() {
+    let project = Project::hand_off();
+    project.write(PAYLOAD, "No sections");
+    let audit = "handoff audit --strict --verbose .";
+    project.sh(audit).exits(2).never_says("heading");
+    project
+        .after(&format!("handoff seal --refresh {PAYLOAD}"))
+        .sh(audit)
+        .says("/artifact: describes a payload that has no heading");
+}
+
+#[test]
+fn a_baseline_may_replace_no_yaml_file() {
+    Project::hand_off()
+        .write("a.yaml", "baselineVersion: 1\nbaseline_version: 1\n")
+        .sh("handoff audit --write-baseline a.yaml .")
+        .exits(1);
+}

@@ -525,3 +525,24 @@ fn a_verdict_names_the_receiver_that_judged_it() {
         .sh(&format!("{BLOCK} --receiver forge@1.0.0"))
         .says("[forge-verify-incoming]");
 }
+
+#[test]
+fn the_conversions_of_mixed_line_ends_give_the_size_of_a_large_payload() {
+    let project = Project::new();
+    let line = "x".repeat(16 << 20);
+    project
+        .write(PAYLOAD, format!("{line}\r\na\r\nb\r\n"))
+        .after(&format!("{SEAL} {PAYLOAD}"))
+        .write(PAYLOAD, format!("{line}\r\na\nb\n"))
+        .sh(BLOCK)
+        .exits(3)
+        .says("CRLF");
+}
+
+#[test]
+fn a_receiver_whose_name_is_too_long_to_trace_is_unknown_in_the_verdict() {
+    let name = "a".repeat(129);
+    Project::hand_off()
+        .sh(&format!("{BLOCK} --receiver {name}@1.0.0"))
+        .says("[unknown-verify-incoming]");
+}

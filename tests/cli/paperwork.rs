@@ -375,3 +375,19 @@ fn a_file_that_is_bound_by_its_digest_alone_is_named() {
          as the output `o.txt` of out/r.json, by its digest\n"
     );
 }
+
+#[test]
+fn no_task_is_drafted_from_a_receipt_that_lists_an_output_twice() {
+    let project = Project::delivery();
+    let receipt = project.json("receipt.json");
+    let id = receipt["taskId"].as_str().unwrap();
+    project
+        .edit(
+            "receipt.json",
+            &json!({ "/outputs/-": receipt["outputs"][0] }),
+        )
+        .sh(&format!(
+            "handoff task --artifact-root . --task-id {id} --receipt receipt.json"
+        ))
+        .refuses("/outputs/2");
+}

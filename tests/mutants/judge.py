@@ -152,7 +152,6 @@ class Judge:
             self.save(mutant, "unviable")
         else:
             self.judge(mutant)
-        build.write_copy(self.mutants)
 
 
 def main():
@@ -175,9 +174,11 @@ def main():
         left = [mutant for mutant in chosen if judge.outcome(mutant) in ("undecided", "missed")]
         print(f"{len(tests)} tests, {len(left)} mutants to judge", flush=True)
         list(pool.map(judge.judge, [mutant for mutant in left if mutant.state == "switched"]))
+    switched = {mutant.file: (build.COPY / mutant.file).read_bytes() for mutant in mutants}
     for mutant in left:
         if mutant.state == "alone":
             judge.judge_alone(mutant)
+            build.write(mutant.file, switched[mutant.file])
 
     for mutant in chosen:
         if judge.outcome(mutant) in ("undecided", "missed"):

@@ -190,3 +190,6 @@ fn state(entry_type: EntryType, sha256: Option<Sha256>) -> Option<EntryState> {
         EntryType::Special => EntryState::Special,
     })
 }
+
+#[cfg(test)]
+mod tests;

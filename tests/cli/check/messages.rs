@@ -239,3 +239,13 @@ fn version_1_findings_have_both_values_and_only_a_place_that_is_known() {
         .json();
     assert_eq!(report["criteria"][0]["findings"][0]["path"], Value::Null);
 }
+
+#[test]
+fn the_rules_blame_no_report_on_the_runs_while_one_of_them_is_malformed() {
+    let tests = json!({ "id": "t", "type": "tests", "path": "junit.xml" });
+    let malformed = run(json!({ "/id": "m", "/command": ["make"], "/outputs": "junit.xml" }));
+    Project::with_criteria(json!([run(json!({})), malformed, tests]))
+        .sh("handoff check")
+        .says("/criteria/1/outputs")
+        .never_says("/criteria/2");
+}

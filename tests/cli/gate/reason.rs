@@ -130,6 +130,7 @@ fn a_redacted_finding_suggests_no_test_name_from_the_report() {
 #[test]
 fn a_start_record_that_cannot_be_confirmed_is_reported_at_the_prompt() {
     let chat = chat_with(json!([{ "id": "c", "type": "changes", "allow": [] }]))
-        .with_flags("--start absent.json");
-    chat.send(&chat.prompt_event()).says("absent.json");
+        .with_flags("--start start.json");
+    chat.project.write("start.json", "{}");
+    chat.send(&chat.prompt_event()).says("is damaged");
 }
