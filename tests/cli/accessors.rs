@@ -139,18 +139,11 @@ fn an_audit_report_gives_its_count_and_each_result() {
         .edit(ENVELOPE, &json!({ "/objective": 1 }));
     let report = Audit::new(&project.root).run(&["."]).unwrap();
     assert_eq!(report.envelopes(), 2);
-    let printed = json!(report);
-    assert!(report.results().len() > 1);
-    for (index, result) in report.results().iter().enumerate() {
-        let row = &printed["results"][index];
-        assert_eq!(
-            json!([
-                result.path(),
-                result.pointer(),
-                result.reason(),
-                result.help()
-            ]),
-            json!([row["target"], row["pointer"], row["reason"], row["help"]])
-        );
-    }
+    let mut results = report.results().iter();
+    let result = results
+        .find(|result| result.pointer() == "/objective")
+        .unwrap();
+    assert!(result.path().ends_with(ENVELOPE));
+    assert_eq!(result.reason(), "must be of type string (found 1)");
+    assert_eq!(result.help(), Some("change its type"));
 }

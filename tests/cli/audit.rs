@@ -699,7 +699,7 @@ fn advice_under_the_gates_stays_unless_its_own_value_is_invalid() {
     let project = Project::hand_off();
     let edits = json!({ "/constraints": { "trust_level": "high" }, "/objective": 1 });
     project.edit(ENVELOPE, &edits);
-    assert_eq!(gates(&project, "."), "2, fail E-2, warn I-5");
+    assert_eq!(gates(&project, "."), "2, warn I-5, fail X-1");
 }
 
 #[test]
@@ -713,18 +713,6 @@ fn threads_blame_a_reply_only_if_its_parent_could_be_known() {
         .sh("handoff audit --verbose .")
         .exits(2)
         .never_says("reply.envelope.json");
-}
-
-#[test]
-fn a_strict_audit_asks_for_the_sections_of_an_intact_payload_only() {
-    let project = Project::hand_off();
-    project.write(PAYLOAD, "No sections");
-    let audit = "handoff audit --strict --verbose .";
-    project.sh(audit).exits(2).never_says("heading");
-    project
-        .after(&format!("handoff seal --refresh {PAYLOAD}"))
-        .sh(audit)
-        .says("/artifact: describes a payload that has no heading");
 }
 
 #[test]

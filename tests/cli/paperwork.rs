@@ -384,10 +384,10 @@ fn no_task_is_drafted_from_a_receipt_that_lists_an_output_twice() {
     project
         .edit(
             "receipt.json",
-            &json!({ "/outputs/-": receipt["outputs"][0] }),
+            &json!({ "/outputArtifacts/-": receipt["outputArtifacts"][0] }),
         )
         .sh(&format!(
             "handoff task --artifact-root . --task-id {id} --receipt receipt.json"
         ))
-        .refuses("/outputs/2");
+        .refuses("repeats that of output 0");
 }

@@ -225,3 +225,14 @@ fn high_trust_takes_an_hmac_or_a_signature_that_was_checked() {
         "export ECL_HMAC_KEY=k; {seal} --hmac; {INCOMING} --strict; handoff audit --strict ."
     ));
 }
+
+#[test]
+fn an_audit_asks_for_the_sections_of_an_intact_payload_only() {
+    let project = project("standard", "No sections");
+    let audit = "handoff audit --strict --contracts contracts --verbose .";
+    project
+        .sh(audit)
+        .says("/artifact: describes a payload that has no heading");
+    project.write(PAYLOAD, "Changed");
+    project.sh(audit).exits(2).never_says("heading");
+}

@@ -12,12 +12,15 @@ libfuzzer_sys::fuzz_target!(|events: &[u8]| {
     // These are outside what the task allows, so the work is never done.
     write("scout-report.md", PAYLOAD);
     write("scout-report.envelope.json", ENVELOPE);
+    // An event's paths may be relative, and so is that of the fuzzer's corpus.
+    let fuzzer_folder = std::env::current_dir().unwrap();
     std::env::set_current_dir(root()).unwrap();
     let outer = tempfile::tempdir().unwrap();
     let state = outer.path().join("state");
     for event in events.split(|byte| *byte == b'\n').take(6) {
         handoff_verify::fuzzing::event(event, root(), &state);
     }
+    std::env::set_current_dir(fuzzer_folder).unwrap();
     // No session's id leads out of the gate's directory.
     for (folder, only) in [(outer.path(), "state"), (&state, "handoff")] {
         for entry in fs::read_dir(folder).into_iter().flatten() {
