@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::finding::{Blocked, Finding, quoted};
 use super::{choices, paths};
+use crate::evidence::accents;
 use crate::patterns::{Malformed, Matcher};
 use crate::wire::Document;
 use crate::wire::common::CheckCode;
@@ -61,6 +62,22 @@ impl Patterns {
         })
     }
 
+    /// For the lists that put files under watch. A name must not escape them because its accents
+    /// are encoded in another way.
+    pub fn in_any_form<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, Malformed> {
+        let mut forms = Vec::new();
+        for line in lines {
+            forms.push(line.to_owned());
+            for form in accents::other_forms(line) {
+                // A range such as `[à-é]` has no other form.
+                if Self::new([form.as_str()]).is_ok() {
+                    forms.push(form);
+                }
+            }
+        }
+        Self::new(forms.iter().map(String::as_str))
+    }
+
     /// An absent list matches nothing.
     pub fn of(list: &Option<Vec<impl Deref<Target = String>>>) -> Result<Self, Malformed> {
         Self::new(lines(list))
@@ -76,6 +93,11 @@ impl Patterns {
         !self.matcher.is_empty()
             && (paths::directories_above(path).any(|above| self.matches(above, true))
                 || self.matches(path, false))
+    }
+
+    pub fn covers_any<'p>(&self, mut paths: impl Iterator<Item = &'p str>) -> bool {
+        let may_match = |path: &str| self.prefixes.iter().any(|prefix| path.starts_with(prefix));
+        paths.any(|path| may_match(path) && self.covers(path))
     }
 
     /// Whether it is worth entering a directory: false only if nothing under it can be covered.
@@ -110,24 +132,14 @@ fn literal_prefix(line: &str) -> &str {
         .unwrap_or_default()
 }
 
-/// Returns the patterns that cover none of the paths.
+/// Returns the patterns that cover none of the paths, in any form.
 pub fn unmatched<'a, 'p>(
     lines: impl IntoIterator<Item = &'a str>,
     paths: impl Iterator<Item = &'p str> + Clone,
 ) -> Result<Vec<&'a str>, Malformed> {
     let mut unmatched = Vec::new();
     for line in lines {
-        let pattern = Patterns::new([line])?;
-        let may_match = |path: &str| {
-            pattern
-                .prefixes
-                .iter()
-                .any(|prefix| path.starts_with(prefix))
-        };
-        if !paths
-            .clone()
-            .any(|path| may_match(path) && pattern.covers(path))
-        {
+        if !Patterns::in_any_form([line])?.covers_any(paths.clone()) {
             unmatched.push(line);
         }
     }

@@ -243,7 +243,7 @@ fn check_input_patterns(
         return Ok(());
     }
     let scope = Scope::new(task)?;
-    let chosen = patterns::Patterns::of(&criterion.inputs)?;
+    let chosen = patterns::Patterns::in_any_form(patterns::lines(&criterion.inputs))?;
     let filter = |path: &str, is_directory| {
         let is_chosen = if is_directory {
             chosen.may_cover_under(path)

@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use super::paths;
-use super::patterns::Patterns;
+use super::patterns::{self, Patterns};
 use crate::patterns::Malformed;
 use crate::wire::record::MAX_LEVELS;
 use crate::wire::task_2::{Approval, Criterion, Run, Task2};
@@ -99,7 +99,7 @@ impl<'a> Inputs<'a> {
     pub fn of_run(task: &'a Task2, run: &'a Run) -> Result<Self, Malformed> {
         let (chosen, outputs_left_out) = if run.inputs.is_some() {
             (
-                Some(Patterns::of(&run.inputs)?),
+                Some(Patterns::in_any_form(patterns::lines(&run.inputs))?),
                 Subtrees::new(run.output_paths()),
             )
         } else {
@@ -118,7 +118,7 @@ impl<'a> Inputs<'a> {
 
     pub fn of_approval(approval: &Approval) -> Result<Self, Malformed> {
         let chosen = if approval.inputs.is_some() {
-            Some(Patterns::of(&approval.inputs)?)
+            Some(Patterns::in_any_form(patterns::lines(&approval.inputs))?)
         } else {
             None
         };

@@ -1,6 +1,8 @@
 //! Unicode writes `é` as one character (NFC) or as a letter and a mark (NFD). The two look alike,
 //! so a failure that comes from this must say so.
 
+use std::borrow::Cow;
+
 use unicode_normalization::{UnicodeNormalization, is_nfc, is_nfd};
 
 pub const HELP: &str = "the accents here look like the task's, but are encoded in another way \
@@ -28,14 +30,11 @@ pub fn has_other_form(text: &str, wanted: &str) -> bool {
     forms.take(MAX_WORDS).any(|form| text.contains(&form))
 }
 
-/// Writes the accents of `text` as `model` does. None if that would change nothing, or if `model`
-/// has none.
-pub fn in_form_of(model: &str, text: &str) -> Option<String> {
-    if !is_nfd(model) && !is_nfc(text) {
-        Some(text.nfc().collect())
-    } else if !is_nfc(model) && !is_nfd(text) {
-        Some(text.nfd().collect())
+/// Writes each accent with its letter as one character, where Unicode has one.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if is_nfc(text) {
+        text.into()
     } else {
-        None
+        text.nfc().collect()
     }
 }

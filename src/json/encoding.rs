@@ -34,10 +34,11 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-/// Returns each line that is not blank, with its number.
+/// Returns each line that is not blank, with its number. Any line may start with a byte order mark,
+/// as it does after `cat a b`.
 pub fn non_blank_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..)
-        .zip(text.lines())
+        .zip(text.lines().map(|line| line.trim_start_matches('\u{feff}')))
         .filter(|(_, line)| !line.trim_ascii().is_empty())
 }
 

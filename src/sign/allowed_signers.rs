@@ -74,6 +74,11 @@ impl AllowedSigners {
                     .into(),
             );
         }
+        if text.lines().any(|line| line.trim_end().contains('\r')) {
+            return Err(Problem::with(name, "has a line that ends with CR alone")
+                .hint("save it with LF or CRLF")
+                .into());
+        }
         let mut lines = Vec::new();
         let mut problems = Vec::new();
         for (number, line) in json::non_blank_lines(text) {

@@ -39,6 +39,17 @@ fn a_signers_file_gives_the_clean_result_or_names_its_encoding() {
             .sh(script)
             .refuses("save it as UTF-8");
     }
+    project
+        .write("signers", text.replace('\n', "\r"))
+        .sh(script)
+        .refuses("ends with CR alone");
+
+    // The mark of a second file must not hide the exclusion after it.
+    let joined = text.replacen("\natlas", "\n\u{feff}!atlas,*", 1);
+    project
+        .write("signers", joined)
+        .sh(script)
+        .says("another agent's key");
 }
 
 #[test]

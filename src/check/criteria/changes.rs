@@ -6,6 +6,7 @@ use crate::check::patterns::{self, Patterns};
 use crate::check::record::Record;
 use crate::check::scope::Subtrees;
 use crate::check::tree;
+use crate::evidence::accents;
 use crate::fs::Entry;
 use crate::json::text;
 use crate::wire::common::CheckCode;
@@ -27,8 +28,9 @@ pub fn judge(
         require,
     } = criterion;
     let allowed = Patterns::of(allow)?;
-    let denied = Patterns::of(deny)?;
-    let kept = Patterns::of(keep)?;
+    let allowed_in_any_form = Patterns::in_any_form(patterns::lines(allow))?;
+    let denied = Patterns::in_any_form(patterns::lines(deny))?;
+    let kept = Patterns::in_any_form(patterns::lines(keep))?;
     let outputs = Subtrees::new(task.runs().flat_map(Run::output_paths));
     let mut findings = Findings::default();
     let mut changed = 0;
@@ -47,10 +49,12 @@ pub fn judge(
                 "restore it; new files beside it are fine",
             )
         } else if allow.is_some() && !allowed.covers(path) && !outputs.covers(path) {
-            (
-                "and is outside what the task allows",
-                "undo this change; if the work needs it, ask whoever set the task",
-            )
+            let help = if allowed_in_any_form.covers(path) {
+                accents::HELP
+            } else {
+                "undo this change; if the work needs it, ask whoever set the task"
+            };
+            ("and is outside what the task allows", help)
         } else {
             continue;
         };
@@ -68,23 +72,39 @@ pub fn judge(
     if findings.count() > 0 {
         summary += &format!(", {} not allowed", findings.count());
     }
-    let missing = patterns::unmatched(patterns::lines(require), with_new_content.iter().copied())?;
+    let missing = missing_changes(patterns::lines(require), &with_new_content)?;
     if !missing.is_empty() {
         summary += &format!(
             ", {} missing",
             text::count(missing.len(), "required change")
         );
     }
-    for pattern in missing {
+    for finding in missing {
+        findings.add(finding);
+    }
+    Ok(Judgement::on(start, summary, findings))
+}
+
+fn missing_changes(
+    required: Vec<&str>,
+    with_new_content: &[&str],
+) -> Result<Vec<Finding>, Blocked> {
+    let paths = with_new_content.iter().copied();
+    let mut missing = Vec::new();
+    for pattern in required {
+        if Patterns::new([pattern])?.covers_any(paths.clone()) {
+            continue;
+        }
         let message = format!(
             "no file that matches {} was added or has new content",
             quoted(pattern)
         );
-        findings.add(Finding::new(
-            CheckCode::ChangeMissing,
-            message,
-            "make the change that the task requires",
-        ));
+        let help = if Patterns::in_any_form([pattern])?.covers_any(paths.clone()) {
+            accents::HELP
+        } else {
+            "make the change that the task requires"
+        };
+        missing.push(Finding::new(CheckCode::ChangeMissing, message, help));
     }
-    Ok(Judgement::on(start, summary, findings))
+    Ok(missing)
 }

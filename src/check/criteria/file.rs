@@ -1,5 +1,7 @@
 //! The `file` criterion: a regular file exists, and has a certain size, digest or text.
 
+use std::cell::OnceCell;
+
 use regex::{Regex, RegexBuilder};
 
 use crate::check::evidence::{Evidence, Unusable};
@@ -94,6 +96,7 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
             let mut text = Text {
                 path,
                 content,
+                tidy: OnceCell::new(),
                 findings: &mut findings,
             };
             text.require_sections(sections.as_deref().unwrap_or_default());
@@ -117,6 +120,8 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
 struct Text<'a> {
     path: &'a str,
     content: &'a str,
+    /// The content after [`tidied`].
+    tidy: OnceCell<String>,
     findings: &'a mut Findings,
 }
 
@@ -158,8 +163,10 @@ impl Text<'_> {
     fn require_match(&mut self, source: &Expression) -> Result<(), Blocked> {
         if !compile(source)?.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
-            let help = if accents::has_other_form(self.content, source) {
+            let help = if matches_when_composed(source, self.content) {
                 accents::HELP
+            } else if compile(source)?.is_match(&self.content.replace("\r\n", "\n")) {
+                "it would match with LF at the ends of its lines, and has CRLF; save it with LF"
             } else {
                 "add what the task requires"
             };
@@ -172,14 +179,13 @@ impl Text<'_> {
 
     /// Adds a finding for each line on which a match starts.
     fn forbid(&mut self, source: &Expression) -> Result<(), Blocked> {
-        let forbidden = compile(source)?;
-        // A word is no less forbidden if its accents are encoded in another way.
-        let converted = if source.is_ascii() || forbidden.is_match(self.content) {
-            None
-        } else {
-            accents::in_form_of(source, self.content)
+        // Text is no less forbidden for the way in which it was saved. An expression that names CR
+        // is about just that.
+        let tidy = self.tidy.get_or_init(|| tidied(self.content));
+        let (forbidden, content) = match expression(&accents::composed(source)) {
+            Ok(composed) if !names_cr(source) && composed.is_match(tidy) => (composed, &**tidy),
+            _ => (compile(source)?, self.content),
         };
-        let content = converted.as_deref().unwrap_or(self.content);
         let mut from = 0;
         while let Some(found) = forbidden.find_at(content, from) {
             self.findings.add_with(CheckCode::TextMismatch, || {
@@ -208,6 +214,23 @@ impl Text<'_> {
         }
         Ok(())
     }
+}
+
+/// Composes accents, and takes out byte order marks and the CR of each CRLF. Lines keep their
+/// numbers.
+fn tidied(content: &str) -> String {
+    accents::composed(content)
+        .replace('\u{feff}', "")
+        .replace("\r\n", "\n")
+}
+
+fn names_cr(source: &str) -> bool {
+    source.contains("\\r")
+}
+
+fn matches_when_composed(source: &str, content: &str) -> bool {
+    expression(&accents::composed(source))
+        .is_ok_and(|composed| composed.is_match(&accents::composed(content)))
 }
 
 /// This should not fail, because validating the task has already compiled the expression.

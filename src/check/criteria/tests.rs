@@ -1,6 +1,6 @@
 //! The `tests` criterion: JUnit reports show no failure, and enough tests that passed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::check::evidence::{Evidence, Unusable};
 use crate::check::finding::{Finding, quoted};
@@ -244,11 +244,19 @@ fn add_unmet_names(
         .filter(|name| outcome_of(name).is_none())
         .take(MAX_FINDINGS);
     let mut nearest: HashMap<_, _> = absent.map(|name| (name, Nearest::to(name))).collect();
+    let other_forms: HashSet<_> = nearest
+        .keys()
+        .flat_map(|name| accents::other_forms(name))
+        .collect();
+    let mut forms_found = HashSet::new();
     // The reports are read again to suggest names, which saves keeping every name in memory.
     if !nearest.is_empty() {
         reports.read(|_, item| {
             if let Item::Case(case) = item {
                 let spellings = names(&case);
+                for spelling in &spellings {
+                    forms_found.extend(other_forms.get(&**spelling));
+                }
                 for search in nearest.values_mut() {
                     search.consider(&spellings);
                 }
@@ -262,7 +270,7 @@ fn add_unmet_names(
             Some(CaseOutcome::Skipped) => ("was skipped", "make it run and pass".into()),
             None => (
                 "is not in the report",
-                help_for_absent(name, nearest.get(name)),
+                help_for_absent(name, nearest.get(name), &forms_found),
             ),
         };
         findings.add(Finding::new(
@@ -274,11 +282,15 @@ fn add_unmet_names(
     Ok(())
 }
 
-fn help_for_absent(name: &str, nearest: Option<&Nearest<'_>>) -> String {
+fn help_for_absent(
+    name: &str,
+    nearest: Option<&Nearest<'_>>,
+    forms_found: &HashSet<&String>,
+) -> String {
     let nearest = Vec::from_iter(nearest.into_iter().flat_map(Nearest::names));
     let other_forms = accents::other_forms(name);
     let help = "see that it exists and runs";
-    if other_forms.iter().any(|form| nearest.contains(&&**form)) {
+    if other_forms.iter().any(|form| forms_found.contains(form)) {
         accents::HELP.into()
     } else if nearest.is_empty() {
         help.into()
