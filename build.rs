@@ -31,7 +31,7 @@ fn main() {
     }
     if is_plain_linux_release() {
         link_unwinder();
-        order_hot_code();
+        order_hot_code(&out);
     }
 }
 
@@ -48,10 +48,23 @@ fn is_plain_linux_release() -> bool {
 }
 
 /// Puts the code of a small run together, so that it loads few pages: see docs/speed.md.
-fn order_hot_code() {
+fn order_hot_code(out: &Path) {
     println!("cargo::rerun-if-changed=src/hot-code.ld");
     let checkout = std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
-    println!("cargo::rustc-link-arg-bins=-T{checkout}/src/hot-code.ld");
+    let argument = format!("-T{checkout}/src/hot-code.ld");
+    if links_with(&argument, out) {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+}
+
+/// Tries an argument on an empty program. Some linkers, such as gold and mold, refuse our script.
+fn links_with(argument: &str, out: &Path) -> bool {
+    std::fs::write(out.join("empty.c"), "int main(void) { return 0; }").is_ok()
+        && Command::new("cc")
+            .args(["empty.c", argument])
+            .current_dir(out)
+            .output()
+            .is_ok_and(|ran| ran.status.success())
 }
 
 /// Linking GCC's unwinder into the binary spares each run the loading of `libgcc_s`: see

@@ -19,6 +19,9 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal
+      # tests/static enters a chroot without being root, which Ubuntu forbids by default.
+      - if: matrix.os == 'ubuntu-24.04'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/release
         env:
           RUSTUP_TOOLCHAIN: 1.95.0

@@ -62,7 +62,9 @@ fn an_input_is_only_ever_a_path() {
 
 #[test]
 fn it_says_when_there_is_nothing_to_run_or_to_build_with() {
-    step(&finished_work(), "INPUT_ROOT=work PATH=/absent")
+    let project = finished_work();
+    step(&project, "INPUT_ROOT=work PATH=/absent")
         .exits(2)
         .says("::error::handoff is not on the path");
+    assert_eq!(project.read("output"), "status=blocked\n");
 }

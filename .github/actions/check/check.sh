@@ -2,6 +2,10 @@
 # The action's one step. It uses the `handoff` on the path, or else builds the action's own version.
 set -euo pipefail
 
+# A step that ends early has this status too.
+status=blocked
+trap 'echo "status=$status" >>"$GITHUB_OUTPUT"' EXIT
+
 if ! command -v handoff >/dev/null; then
     if ! command -v cargo >/dev/null; then
         echo "::error::handoff is not on the path, and there is no cargo to build it. Install it in an earlier step."
@@ -27,7 +31,5 @@ case $code in
 0) status=completed ;;
 1) status=failed ;;
 3) status=pending ;;
-*) status=blocked ;;
 esac
-echo "status=$status" >>"$GITHUB_OUTPUT"
 exit "$code"

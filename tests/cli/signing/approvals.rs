@@ -187,7 +187,7 @@ fn a_refusal_keeps_the_approval_that_is_there() {
             edit(r#"s/"description"/"inputs": ["a.md"], &/"#),
             "`review` covers no file",
         ),
-        (format!("{approve} > /dev/full"), "cannot write to stdout"),
+        (format!("{approve} 1< /dev/null"), "cannot write to stdout"),
     ] {
         let project = project(&keys);
         let receipts = "ls -iA .handoff/receipts";
