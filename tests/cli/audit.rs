@@ -722,3 +722,14 @@ fn a_baseline_may_replace_no_yaml_file() {
         .sh("handoff audit --write-baseline a.yaml .")
         .exits(1);
 }
+
+#[test]
+fn a_baseline_may_have_more_values_than_an_envelope() {
+    let findings = Vec::from_iter((0..10_001).map(|number| {
+        json!({ "path": number.to_string(), "gate": "E-7", "pointer": "", "payload_sha256": null })
+    }));
+    Project::hand_off()
+        .put("b", &json!({ "baseline_version": 1, "findings": findings }))
+        .sh("handoff audit . --baseline b")
+        .exits(0);
+}

@@ -546,3 +546,18 @@ fn a_receiver_whose_name_is_too_long_to_trace_is_unknown_in_the_verdict() {
         .sh(&format!("{BLOCK} --receiver {name}@1.0.0"))
         .says("[unknown-verify-incoming]");
 }
+
+#[test]
+fn a_changed_copy_is_found_where_only_the_hmac_shows_it() {
+    let project = Project::hand_off();
+    project.after(&format!("ECL_HMAC_KEY=k {SEAL} --force --hmac {PAYLOAD}"));
+    let hmac = project.json(ENVELOPE)["integrity"]["value"].clone();
+    let check = format!("ECL_HMAC_KEY=k handoff incoming --block {PAYLOAD}.envelope.json");
+    project
+        .edit(ENVELOPE, &json!({ "/artifact/sha256": hmac }))
+        .after(&format!("mv {ENVELOPE} {PAYLOAD}.envelope.json; {check}"))
+        .write("scout-report.md.bak", project.read(PAYLOAD).to_uppercase())
+        .sh(&check)
+        .exits(3)
+        .says("for scout-report.md.bak");
+}

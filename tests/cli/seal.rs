@@ -279,6 +279,21 @@ fn signing_the_same_payload_with_another_key_gets_a_warning() {
 }
 
 #[test]
+fn a_change_that_keeps_the_size_is_not_taken_for_another_key() {
+    for flag in ["", "--hmac"] {
+        Project::new()
+            .write(PAYLOAD, "same")
+            .after(&format!("ECL_HMAC_KEY=one {SEAL} {flag} {PAYLOAD}"))
+            .write(PAYLOAD, "size")
+            .sh(&format!(
+                "ECL_HMAC_KEY=one handoff seal --refresh {PAYLOAD}"
+            ))
+            .exits(0)
+            .never_says("another key");
+    }
+}
+
+#[test]
 fn siblings_that_are_sealed_at_once_each_get_an_envelope() {
     let project = Project::new();
     // Hashing these takes long enough for all to choose the same name.

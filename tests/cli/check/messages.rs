@@ -249,3 +249,31 @@ fn the_rules_blame_no_report_on_the_runs_while_one_of_them_is_malformed() {
         .says("/criteria/1/outputs")
         .never_says("/criteria/2");
 }
+
+#[test]
+fn a_task_may_have_more_values_than_a_schema() {
+    let with_values = |count: usize| {
+        let assertion = json!({ "equals": vec![0; count] });
+        let criterion =
+            json!({ "id": "d", "type": "data", "path": "a", "assertions": [assertion] });
+        let task = json!({ "schemaVersion": 2, "taskId": "t", "criteria": [criterion] });
+        let project = Project::new();
+        project.write("task.json", task.to_string());
+        project.sh("handoff check --task task.json")
+    };
+    with_values(100_001).exits(1).says("is missing");
+    with_values(200_000).exits(2).says("200000");
+}
+
+#[test]
+fn a_record_holds_a_command_of_as_many_words_as_a_task_can() {
+    let project = Project::with_criteria(json!([run(json!({}))]));
+    project.write("t.sh", "").after(RUN).edit(
+        ".handoff/receipts/r.json",
+        &json!({ "/run/command": vec!["a"; 200_000] }),
+    );
+    project
+        .sh(CHECK)
+        .exits(1)
+        .says("for another criterion or command");
+}
