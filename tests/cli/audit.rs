@@ -733,3 +733,24 @@ fn a_baseline_may_have_more_values_than_an_envelope() {
         .sh("handoff audit . --baseline b")
         .exits(0);
 }
+
+#[test]
+fn a_directory_with_the_envelopes_stem_is_not_its_payload() {
+    let project = Project::hand_off();
+    project.write("scout-report/figure.svg", "<svg/>");
+    assert_eq!(gates(&project, "."), "0");
+}
+
+#[test]
+fn a_baseline_depends_on_the_whole_envelope_only_once_findings_are_left_out() {
+    for (strays, exit) in [(50, 0), (51, 2)] {
+        let edits = (0..strays).map(|number| (format!("/a{number}"), json!(1)));
+        Project::hand_off()
+            .edit(ENVELOPE, &Value::Object(edits.collect()))
+            .sh(&format!(
+                "handoff audit . --write-baseline b; echo >> {ENVELOPE}; \
+                 handoff audit . --baseline b"
+            ))
+            .exits(exit);
+    }
+}
