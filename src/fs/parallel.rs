@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::process::cores;
+use super::process::{cores, current_core, leave_core};
 
 /// More threads than this only contend for the disk, and each holds buffers and descriptors.
 const MAX_THREADS: usize = 32;
@@ -35,13 +35,23 @@ pub fn map<T: Sync, R: Send>(
         0 | 1 => 1,
         wanted => wanted.min(cores()).min(MAX_THREADS),
     };
+    // Linux can leave a new thread on its parent's core for 10 ms while another core is idle. So
+    // each helper moves away, and the parent yields to let it do that at once.
+    let parents_core = current_core();
+    let help = || {
+        if let Some(core) = parents_core {
+            leave_core(core);
+        }
+        work_until_done()
+    };
     let mut results = thread::scope(|scope| {
         let mut helpers = Vec::new();
         for _ in 1..threads {
-            let Ok(helper) = thread::Builder::new().spawn_scoped(scope, work_until_done) else {
+            let Ok(helper) = thread::Builder::new().spawn_scoped(scope, help) else {
                 break;
             };
             helpers.push(helper);
+            thread::yield_now();
         }
         let mut results = work_until_done();
         for helper in helpers {

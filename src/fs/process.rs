@@ -33,3 +33,33 @@ pub fn cores() -> usize {
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
+
+/// Returns the core that this thread is on.
+#[cfg(target_os = "linux")]
+pub fn current_core() -> Option<usize> {
+    nix::sched::sched_getcpu().ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn current_core() -> Option<usize> {
+    None
+}
+
+/// Moves this thread off a core if it is on it, and then lets it run anywhere again.
+#[cfg(target_os = "linux")]
+pub fn leave_core(core: usize) {
+    use nix::sched::{sched_getaffinity, sched_setaffinity};
+    let this_thread = nix::unistd::Pid::from_raw(0);
+    if current_core() == Some(core)
+        && let Ok(allowed) = sched_getaffinity(this_thread)
+    {
+        // A failure only costs time.
+        let mut others = allowed;
+        let _ = others.unset(core);
+        let _ = sched_setaffinity(this_thread, &others);
+        let _ = sched_setaffinity(this_thread, &allowed);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn leave_core(_: usize) {}
