@@ -2,21 +2,47 @@
 
 #[path = "src/codegen/mod.rs"]
 mod codegen;
-#[allow(dead_code, unused_imports, reason = "the library uses the rest")]
-#[path = "src/explain/mod.rs"]
-mod explain;
-#[allow(dead_code, unused_imports, reason = "the library uses the rest")]
-#[path = "src/json/mod.rs"]
-mod json;
+
+// The generator loads and lints the schemas with the library's own code, so that the build and
+// `schema check` cannot disagree. These are the files that it needs.
 #[allow(dead_code, reason = "the library uses the rest")]
-#[path = "src/keywords.rs"]
-mod keywords;
+#[path = "src/diagnostic"]
+mod diagnostic {
+    mod fault;
+    mod plain;
+    pub mod pointer;
+    mod setting;
+    pub mod text;
+
+    pub use fault::*;
+    pub use setting::Setting;
+}
+
+#[allow(dead_code, reason = "the library uses the rest")]
+#[path = "src/document"]
+mod document {
+    mod encoding;
+    mod limits;
+    mod outline;
+    mod parse;
+    mod selection;
+    mod source;
+    mod strict;
+    mod syntax;
+    mod syntax_error;
+    mod values;
+    mod yaml;
+    mod yaml_stream;
+    mod yaml_weight;
+
+    pub use {
+        encoding::*, limits::*, outline::*, parse::*, selection::*, source::*, syntax::*, values::*,
+    };
+}
+
 #[allow(dead_code, unused_imports, reason = "the library uses the rest")]
-#[path = "src/lint/mod.rs"]
-mod lint;
-#[allow(dead_code, unused_imports, reason = "the library uses the rest")]
-#[path = "src/render/mod.rs"]
-mod render;
+#[path = "src/json_schema/mod.rs"]
+mod json_schema;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

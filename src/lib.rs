@@ -21,29 +21,49 @@ pub mod check;
 #[cfg(feature = "cli")]
 mod cli;
 pub mod delivery;
+mod diagnostic;
+mod document;
 pub mod ecl;
-mod error;
-mod evidence;
-mod explain;
-mod fs;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/inside.rs"]
 pub mod fuzzing;
+mod glob;
 #[cfg(feature = "cli")]
 mod host;
-mod json;
-mod keywords;
-mod lint;
-mod patterns;
-mod render;
-pub mod schema;
+mod json_schema;
+mod os;
+mod schema_diff;
 pub mod sign;
 #[cfg(feature = "cli")]
 mod validate;
 mod wire;
 
+/// Compares two versions of a JSON Schema, and says whether the change breaks anyone.
+///
+/// A change is *backward* compatible if the new schema accepts every document that the old one
+/// does. *Forward* is the reverse. Each verdict is either proved, or shown to be false by a
+/// *witness*: a document that one schema accepts and the other refuses.
+///
+/// ```
+/// use handoff_verify::schema::{Compatibility, Diff};
+///
+/// let old = br#"{"properties": {"name": {"type": "string", "maxLength": 9}}}"#;
+/// let new = br#"{"properties": {"name": {"type": "string", "maxLength": 5}}}"#;
+/// let report = Diff::new().compare(old, new)?;
+/// assert_eq!(report.forward().verdict(), Compatibility::Compatible);
+/// assert_eq!(report.backward().verdict(), Compatibility::Breaking);
+///
+/// let change = &report.backward().changes()[0];
+/// assert_eq!(change.pointer(), "/properties/name/maxLength");
+/// assert_eq!(change.witness(), Some(&serde_json::json!({"name": "aaaaaa"})));
+/// # Ok::<(), handoff_verify::Error>(())
+/// ```
+pub mod schema {
+    pub use crate::schema_diff::{Compatibility, Diff, DiffReport, Direction, SchemaChange};
+}
+
 /// The `handoff` command, for its `main`. Not part of the library's interface.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use error::Error;
+pub use diagnostic::Error;

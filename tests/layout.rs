@@ -9,17 +9,14 @@ use syn::visit::{self, Visit};
 /// Each module may use only the rows below its own.
 const LAYERS: &[&[&str]] = &[
     &["cli"],
-    &["host"],
-    &["validate"],
+    &["host", "validate"],
     &["check"],
-    &["delivery", "ecl", "schema"],
-    &["evidence", "sign", "patterns"],
-    &["error"],
-    &["wire", "codegen"],
-    &["lint"],
-    &["explain"],
-    &["keywords", "render"],
-    &["json", "fs"],
+    &["delivery", "ecl", "schema_diff"],
+    &["wire", "codegen", "sign"],
+    &["json_schema"],
+    &["document", "glob"],
+    &["diagnostic"],
+    &["os"],
 ];
 
 /// A path of names, such as `["ecl", "seal", "draft"]`.
@@ -192,17 +189,21 @@ fn a_module_uses_only_the_layers_below_it() {
 }
 
 #[test]
-fn only_fs_uses_nix() {
+fn only_os_uses_nix() {
     for (module, mentions) in Crate::read().0 {
         let uses_nix = mentions.paths.iter().any(|path| path[0] == "nix");
-        assert!(!uses_nix || module[0] == "fs", "{}", module.join("::"));
+        assert!(!uses_nix || module[0] == "os", "{}", module.join("::"));
     }
 }
 
 #[test]
 fn only_the_command_line_names_its_flags_and_variables() {
     // These write whole commands, for a person or a host to run.
-    let writers = ["check::shell", "check::init::project", "host::install"];
+    let writers = [
+        "check::report::shell",
+        "check::init::project",
+        "host::install",
+    ];
     let setting = regex::Regex::new(r"[ `(\x22]--[a-z]|ECL_[A-Z_]*KEY|HANDOFF_[A-Z]").unwrap();
     let mut found = Vec::new();
     for (module, mentions) in Crate::read().0 {

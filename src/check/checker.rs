@@ -4,17 +4,16 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::finding::{Blocked, Finding};
-use super::record::Record;
-use super::report::{CriterionResult, Report};
+use super::criteria::{Work, load_receipt};
+use super::record::{Record, start};
+use super::report::{Blocked, CriterionResult, Finding, Report, shell, version_1};
 use super::review::{self, Reading, Review};
-use super::root::Root;
-use super::scope::{Scope, Subtrees};
 use super::task::{TASK_LIMITS, Task};
-use super::work::{Work, load_receipt};
-use super::{shell, start, tree, version_1};
-use crate::fs::{Entry, Sha256, Watcher, parallel};
-use crate::json::{Problem, Source, Syntax};
+use super::tree::{Root, Scope, Subtrees, entries};
+use crate::diagnostic::Problem;
+use crate::document::{Source, Syntax};
+use crate::os::fs::{Entry, Sha256, Watcher};
+use crate::os::parallel;
 use crate::wire::Valid;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
@@ -195,7 +194,7 @@ impl Check {
         let Some(start) = self.load_start(&root, task.id(), sha256, true)? else {
             return Ok(false);
         };
-        Ok(start.entries() == tree::read_whole(&root.dir, task)?)
+        Ok(start.entries() == entries::read_whole(&root.dir, task)?)
     }
 
     fn judge(&self, task: &Task, sha256: Sha256, watcher: Watcher<'_>) -> Result<Judged, Blocked> {
@@ -277,14 +276,14 @@ impl Check {
         let schema_files = task.schema_files();
         let entries = if needs_whole_tree {
             let scope = Scope::new(task)?;
-            tree::read(
+            entries::read(
                 &root.dir,
                 &|path, is_directory| scope.takes(path, is_directory),
                 watcher,
             )?
         } else if start.is_some() && !schema_files.is_empty() {
             let only = Subtrees::new(schema_files.iter().copied());
-            tree::read(
+            entries::read(
                 &root.dir,
                 &|path, is_directory| only.takes(path, is_directory),
                 watcher,
@@ -319,12 +318,12 @@ impl Check {
 fn check_schema_files(paths: &[&str], start: &Record, entries: &[Entry]) -> Result<(), Blocked> {
     let mut changed = Vec::new();
     for path in BTreeSet::from_iter(paths) {
-        let before = tree::state_at(start.entries(), path);
-        let after = tree::state_at(entries, path);
+        let before = entries::state_at(start.entries(), path);
+        let after = entries::state_at(entries, path);
         if before != after {
             let message = format!(
                 "is a `schemaFile` of the task, and {} after the start",
-                tree::Difference {
+                entries::Difference {
                     path,
                     before,
                     after

@@ -32,43 +32,21 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod backdated;
 mod checker;
-mod choices;
 mod criteria;
-mod evidence;
-mod finding;
 pub(crate) mod init;
-mod judgement;
 mod paths;
-mod patterns;
-mod receipt;
 pub(crate) mod record;
-pub(crate) mod recorder;
-mod redact;
-mod report;
+pub(crate) mod report;
 mod review;
-mod root;
-mod rules;
-mod schemas;
-mod scope;
-pub(crate) mod shell;
-mod signers;
-pub(crate) mod snapshot;
-pub(crate) mod start;
-mod table;
 mod task;
 mod tree;
-mod version_1;
-mod work;
 
 pub use checker::Check;
 pub(crate) use checker::ReportAndTreeState;
-pub use finding::{Code, Finding};
-pub use report::{CriterionResult, CriterionStatus, CriterionType, Report, Status};
+pub use report::{Code, CriterionResult, CriterionStatus, CriterionType, Finding, Report, Status};
 pub use review::{Change, Review};
-pub(crate) use rules::task_faults;
-pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task, task_in};
+pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task, task_faults, task_in};
 
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};
 

@@ -3,16 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::finding::{Blocked, quoted};
-use super::record::{Purpose, Record, RecordDraft};
-use super::report::CriterionResult;
-use super::root::{Root, receipt_path};
-use super::scope::Inputs;
-use super::signers::Signers;
-use super::{patterns, receipt, tree};
+use super::record::{Purpose, Record, RecordDraft, Signers, receipt};
+use super::report::{Blocked, CriterionResult, quoted};
+use super::task::patterns;
+use super::tree::{Inputs, Root, entries, receipt_path};
 use crate::Error;
-use crate::fs::{Entry, Sha256};
-use crate::json::{Problem, text};
+use crate::diagnostic::{Problem, text};
+use crate::os::fs::{Entry, Sha256};
 use crate::sign::{PublicKey, SigningKey};
 use crate::wire::common::Id;
 use crate::wire::record;
@@ -71,7 +68,7 @@ pub struct Change {
 }
 
 /// What one check read and found.
-pub(super) struct Reading<'a> {
+pub(in crate::check) struct Reading<'a> {
     pub root: Root,
     pub task: &'a Task2,
     pub task_sha256: Sha256,
@@ -147,7 +144,7 @@ impl Review {
         receipt_path(&self.criterion.id)
     }
 
-    pub(super) fn new(
+    pub(in crate::check) fn new(
         criterion: &Approval,
         reading: Reading<'_>,
         task_name: &Path,
@@ -222,7 +219,7 @@ impl Change {
 
 fn changes(start: &[Entry], now: &[Entry], inputs: &Inputs<'_>) -> Vec<Change> {
     let mut changes = Vec::new();
-    for difference in tree::differences(start, now) {
+    for difference in entries::differences(start, now) {
         let path = difference.path;
         changes.push(Change {
             path: path.into(),
@@ -233,7 +230,7 @@ fn changes(start: &[Entry], now: &[Entry], inputs: &Inputs<'_>) -> Vec<Change> {
     changes
 }
 
-pub(super) fn criterion_named<'a>(
+pub(in crate::check) fn criterion_named<'a>(
     id: &str,
     task: &'a Task2,
     task_name: &Path,

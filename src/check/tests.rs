@@ -5,13 +5,14 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::finding::Finding;
-use super::judgement::{Findings, MAX_FINDINGS};
-use super::patterns::Patterns;
+use super::criteria::{Findings, MAX_FINDINGS};
 use super::record::{self, Purpose, RecordDraft};
-use super::scope::{Inputs, Scope};
-use super::{CheckCode, choices, paths, shell};
-use crate::fs::Sha256;
+use super::report::{Finding, shell};
+use super::task::patterns::Patterns;
+use super::tree::{Inputs, Scope};
+use super::{CheckCode, paths};
+use crate::glob::choices;
+use crate::os::fs::Sha256;
 use crate::wire::Valid;
 use crate::wire::record::MAX_RECORD_BYTES;
 use crate::wire::task_2::Task2;

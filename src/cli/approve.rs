@@ -9,8 +9,7 @@ use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{CommandError, CommandResult, format, progress, streams};
 use crate::check::{CriterionStatus, Review};
-use crate::json::{Problem, text};
-use crate::render;
+use crate::diagnostic::{self, Problem, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -143,7 +142,7 @@ fn other_criteria(review: &Review) -> String {
     let rows = Vec::from_iter(others.iter().map(|other| other.row(Path::new(""))));
     let mut lines = format!(
         "Other criteria\n{}",
-        text::indent("  ", &render::rows(&rows, format::is_coloured()))
+        text::indent("  ", &diagnostic::rows(&rows, format::is_coloured()))
     );
     if failed > 0 {
         lines += &format!("  {failed} of these failed, and an approval does not change that\n");

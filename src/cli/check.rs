@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::format::ReportFormat;
+use super::format::{self, ReportFormat};
 use super::task_flags::{Located, TaskFlags};
-use super::{CommandError, CommandResult, format, progress, streams};
+use super::{CommandError, CommandResult, progress, streams};
 use crate::check::{CheckCode, Finding, Report};
-use crate::render::{Diagnostic, Table};
+use crate::diagnostic::{Diagnostic, Table};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

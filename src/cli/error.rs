@@ -1,7 +1,7 @@
 //! Why a command could not do its job.
 
 use super::settings::name_setting;
-use crate::json::Problem;
+use crate::diagnostic::Problem;
 
 /// Each line is printed after `error:`.
 pub struct CommandError(pub Vec<String>);

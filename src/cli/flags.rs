@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 
 use super::settings::HMAC_KEY_VARIABLE;
 use super::{CommandError, streams};
+use crate::diagnostic::{Fault, Label, Problem, pointer};
 use crate::ecl::{self, Contracts, HmacKey};
-use crate::json::{Fault, Label, Problem, pointer};
-use crate::patterns::{Malformed, PathFilter};
+use crate::glob::{Malformed, PathFilter};
 
 /// Returns the bytes of `ECL_HMAC_KEY`, which are empty if it is unset.
 pub fn hmac_key() -> Vec<u8> {

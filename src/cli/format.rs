@@ -7,9 +7,8 @@ use serde::Serialize;
 
 use super::settings::name_settings;
 use super::{CommandError, streams};
-use crate::fs;
-use crate::json::Problem;
-use crate::render::{Diagnostic, Level};
+use crate::diagnostic::{Diagnostic, Level, Problem};
+use crate::os::fs;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

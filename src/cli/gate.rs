@@ -6,8 +6,8 @@ use std::time::SystemTime;
 
 use super::settings::name_settings;
 use super::{CommandResult, flags, streams};
+use crate::diagnostic::Problem;
 use crate::host::{self, Gate, GateAnswer, MAX_EVENT_BYTES};
-use crate::json::Problem;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

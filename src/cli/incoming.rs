@@ -5,10 +5,10 @@ use std::time::SystemTime;
 
 use super::settings::name_setting;
 use super::{CommandError, CommandResult, flags, streams};
+use crate::diagnostic::text;
 use crate::ecl::{Contracts, Receiver, Verdict};
-use crate::fs::Listings;
 use crate::host::Policy;
-use crate::json::text;
+use crate::os::fs::Listings;
 use crate::sign::AllowedSigners;
 
 #[derive(clap::Args)]

@@ -7,9 +7,10 @@ use clap::builder::PossibleValuesParser;
 use super::{CommandError, CommandResult, streams};
 use crate::check::init::{self, DraftedTask, HostFiles};
 use crate::check::{TASK_FILE, task_in};
-use crate::fs::Staged;
+use crate::diagnostic::{Problem, text};
+use crate::document::Source;
 use crate::host::{self, HOSTS, Host, Installed};
-use crate::json::{Problem, Source, text};
+use crate::os::fs::Staged;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -7,8 +7,8 @@ use std::path::Path;
 use zeroize::Zeroizing;
 
 use super::streams;
-use crate::fs::{self, Withheld};
-use crate::json::{Problem, text};
+use crate::diagnostic::{Problem, text};
+use crate::os::{self, Withheld};
 use crate::sign::{KeyFile, MAX_KEY_BYTES, SigningKey, holds_private_key};
 
 /// A longer argument may be the key itself, pasted by mistake, and must not be printed in an error.
@@ -32,7 +32,7 @@ impl<'a> NamedKey<'a> {
                     .hint(NAME_A_FILE),
             );
         }
-        fs::hide_memory();
+        os::hide_memory();
         let source = streams::read(path, MAX_KEY_BYTES)?;
         let text = Zeroizing::new(source.bytes);
         Ok(Self {
@@ -56,7 +56,7 @@ impl<'a> NamedKey<'a> {
         };
         Withheld {
             variables,
-            descriptors: fs::descriptors_of(path),
+            descriptors: os::descriptors_of(path),
         }
     }
 

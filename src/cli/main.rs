@@ -9,7 +9,7 @@ use super::{
     CommandError, CommandResult, approve, audit, check, completions, gate, help, hook, incoming,
     init, key, receipt, run, schema, seal, start, streams, task, validate, verify,
 };
-use crate::json::text;
+use crate::diagnostic::text;
 
 /// Check what one agent or tool hands to the next
 #[derive(Parser)]
@@ -66,7 +66,7 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    crate::fs::survive_size_limit();
+    crate::os::survive_size_limit();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     // These come from the raw arguments, since they are also needed if those are wrong.
     let name = arguments

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::streams;
-use crate::fs::{Progress, Watcher};
+use crate::os::fs::{Progress, Watcher};
 
 const DELAY: Duration = Duration::from_secs(1);
 const BETWEEN_DRAWS: Duration = Duration::from_millis(100);

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::FieldFlags;
-use super::{CommandResult, flags, streams};
+use super::flags::{self, FieldFlags};
+use super::{CommandResult, streams};
 use crate::delivery::EVIDENCE_LIMITS;
 use crate::delivery::draft::{self, ReceiptDraft};
-use crate::json::{Source, Syntax};
+use crate::document::{Source, Syntax};
 use crate::wire::receipt::at;
 
 #[derive(clap::Args)]

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{CommandResult, progress, streams};
-use crate::check::recorder::Recorder;
-use crate::fs::{self, CommandEnd};
-use crate::json::{Problem, text};
+use crate::check::record::Recorder;
+use crate::diagnostic::{Problem, text};
+use crate::os::{self, CommandEnd};
 
 /// These three are the codes that `env` and `timeout` use. The lower ones belong to the command.
 pub const COULD_NOT_RUN: u8 = 125;
@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> CommandResult {
         )
     };
     let ending =
-        fs::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)?;
+        os::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)?;
     let exit_code = match ending {
         CommandEnd::Finished(status) => status,
         CommandEnd::Interrupted(status) => {

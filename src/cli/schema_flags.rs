@@ -6,8 +6,9 @@ use clap::builder::PossibleValue;
 use percent_encoding::percent_decode_str;
 
 use super::streams;
-use crate::json::{Limits, Problem, Source};
-use crate::lint::{Bundle, Draft, SchemaOptions};
+use crate::diagnostic::Problem;
+use crate::document::{Limits, Source};
+use crate::json_schema::load::{Bundle, Draft, SchemaOptions};
 
 #[derive(clap::Args)]
 pub struct SchemaFlags {

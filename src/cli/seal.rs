@@ -7,9 +7,9 @@ use super::flags::{self, FieldFlags, listed};
 use super::key::NamedKey;
 use super::settings::name_setting;
 use super::{CommandError, CommandResult, streams};
+use crate::diagnostic::{Problem, text};
 use crate::ecl::seal::{self, EnvelopeDraft, Parent, PreparedEnvelope, Sealer};
 use crate::ecl::{self, ENVELOPE_LIMITS, HmacKey};
-use crate::json::{Problem, text};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{
     Agent, Constraints, ContextDelta, ExpectedResponse, IntegrityMethod, Ise, IseAssertionGrade,

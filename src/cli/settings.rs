@@ -1,7 +1,7 @@
 //! Adds the names of flags and variables to the library's hints, which describe a setting only in
 //! words.
 
-use crate::json::{Fault, Problem, Setting};
+use crate::diagnostic::{Fault, Problem, Setting};
 
 pub const HMAC_KEY_VARIABLE: &str = "ECL_HMAC_KEY";
 

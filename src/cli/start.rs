@@ -5,8 +5,8 @@ use std::time::SystemTime;
 
 use super::task_flags::{Located, TaskFlags};
 use super::{CommandResult, progress, streams};
-use crate::check::start::{Start, Started};
-use crate::json::text;
+use crate::check::record::start::{Start, Started};
+use crate::diagnostic::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

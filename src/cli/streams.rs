@@ -10,9 +10,10 @@ use serde::Serialize;
 use super::settings::name_settings;
 use super::{CommandError, CommandResult};
 use crate::delivery::draft::Drafted;
-use crate::fs::{Blocking, Identity, Stat, open_named};
-use crate::json::{Problem, Source, text};
-use crate::render::{self, Diagnostic, Level};
+use crate::diagnostic::{self, Diagnostic, Level, Problem, text};
+use crate::document::Source;
+use crate::os::fs::{Identity, Stat};
+use crate::os::{Blocking, open_named};
 
 /// Reads a file, a pipe, or stdin for `-`. It stops one byte past `limit`.
 pub fn read(path: &Path, limit: u64) -> Result<Source, Problem> {
@@ -58,7 +59,7 @@ pub fn warn(mut problems: Vec<Problem>) {
             .iter()
             .map(|problem| Diagnostic::new(Level::Warning, problem)),
     );
-    print_to_stderr(&render::findings(&warnings, 0, false));
+    print_to_stderr(&diagnostic::findings(&warnings, 0, false));
 }
 
 pub fn print_error(CommandError(lines): &CommandError) {

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::FieldFlags;
-use super::{CommandError, CommandResult, flags, streams};
+use super::flags::{self, FieldFlags};
+use super::{CommandError, CommandResult, streams};
 use crate::delivery::TASK_LIMITS;
 use crate::delivery::draft::{self, ArtifactRoot, Equality, TaskDraft};
-use crate::fs::{Identity, Staged};
-use crate::json::{self, Fault, Problem, Source, Syntax, text};
+use crate::diagnostic::{Fault, Problem, text};
+use crate::document::{self, Source, Syntax};
+use crate::os::fs::{Identity, Staged};
 use crate::wire::task::{at, field};
 
 #[derive(clap::Args)]
@@ -88,7 +89,7 @@ pub fn run(args: &Args) -> CommandResult {
 }
 
 fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
-    let equals = json::parse(value.as_bytes(), Syntax::Json, TASK_LIMITS).map_err(|fault| {
+    let equals = document::parse(value.as_bytes(), Syntax::Json, TASK_LIMITS).map_err(|fault| {
         let fault = Fault {
             position: None,
             ..fault.found(text::brief(value))

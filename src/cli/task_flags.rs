@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::streams;
-use crate::check::{Check, TASK_FILE, TASK_LIMITS, shell, task_in};
-use crate::fs;
-use crate::json::{Problem, Source};
+use crate::check::report::shell;
+use crate::check::{Check, TASK_FILE, TASK_LIMITS, task_in};
+use crate::diagnostic::Problem;
+use crate::document::Source;
+use crate::os::fs;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct TaskFlags {

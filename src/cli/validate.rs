@@ -8,8 +8,8 @@ use super::format::Format;
 use super::schema_flags::{SchemaArgument, SchemaFlags};
 use super::settings::name_settings;
 use super::{CommandResult, streams};
-use crate::fs::parallel;
-use crate::json::{Problem, text};
+use crate::diagnostic::{Problem, text};
+use crate::os::parallel;
 use crate::validate::{self, FileResult, UserSchema, Validation, Validity};
 use crate::wire::Kind;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{CommandResult, streams};
 use crate::delivery::{Report, Run, TASK_LIMITS};
-use crate::json::Fault;
+use crate::diagnostic::Fault;
 use crate::wire::common::Code;
 
 #[derive(clap::Args)]

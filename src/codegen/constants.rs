@@ -8,10 +8,11 @@ use quote::{format_ident, quote};
 use serde_json::Value;
 
 use super::names::{constant_name, snake_name};
-use crate::json::{members, pointer};
-use crate::keywords;
-use crate::lint::Bundle;
-use crate::lint::annotations::limit_value;
+use crate::diagnostic::pointer;
+use crate::document::members;
+use crate::json_schema::keywords;
+use crate::json_schema::lint::annotations::limit_value;
+use crate::json_schema::load::Bundle;
 
 /// How many objects deep the module `at` goes. The limit ends a recursive schema.
 const MAX_POINTER_DEPTH: usize = 3;

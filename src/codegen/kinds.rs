@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::names::{snake_name, type_name};
-use crate::lint::SchemaFolder;
+use crate::json_schema::lint::SchemaFolder;
 
 pub fn kind_enum(folder: &SchemaFolder) -> TokenStream {
     let documents = folder

@@ -8,10 +8,10 @@ use quote::quote;
 use serde_json::Value;
 
 use super::names::{snake_name, type_name};
-use crate::json::{members, strings};
-use crate::lint::Bundle;
-use crate::lint::folder::schema_name;
-use crate::lint::lists::{self, LabelList};
+use crate::document::{members, strings};
+use crate::json_schema::lint::folder::schema_name;
+use crate::json_schema::lint::lists::{self, LabelList};
+use crate::json_schema::load::Bundle;
 
 /// Generates `CODES` and `GATES`, each only if the schema has such annotations.
 pub fn tables(bundle: &Bundle, all_lists: &[LabelList]) -> Result<TokenStream, Box<dyn Error>> {

@@ -18,9 +18,9 @@ use std::path::Path;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::json::text;
-use crate::lint::folder::AcceptedSchema;
-use crate::lint::{SchemaFolder, lists};
+use crate::diagnostic::text;
+use crate::json_schema::lint::folder::AcceptedSchema;
+use crate::json_schema::lint::{SchemaFolder, lists};
 
 /// Writes `types.rs`, which has a module for each schema, and `validators.rs`.
 pub fn generate(schemas: &Path, out: &Path) -> Result<(), Box<dyn Error>> {

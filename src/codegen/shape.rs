@@ -4,8 +4,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::json::{items, members, strings};
-use crate::keywords;
+use crate::document::{items, members, strings};
+use crate::json_schema::keywords;
 
 /// Whether the schema describes a kind of value, and is not only a set of rules.
 pub fn has_shape(schema: &Value) -> bool {

@@ -13,10 +13,10 @@ use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
 
 use super::names::{snake_name, type_name};
 use super::{constants, labels, shape};
-use crate::json::members;
-use crate::lint::Bundle;
-use crate::lint::folder::schema_name;
-use crate::lint::lists::LabelList;
+use crate::document::members;
+use crate::json_schema::lint::folder::schema_name;
+use crate::json_schema::lint::lists::LabelList;
+use crate::json_schema::load::Bundle;
 
 pub fn module(
     name: &str,
@@ -51,7 +51,7 @@ pub fn module(
             );
             list_impls.extend(labels::effects(definition, schema));
             list_impls.extend(quote! {
-                impl From<#type_name> for crate::json::Label {
+                impl From<#type_name> for crate::diagnostic::Label {
                     fn from(code: #type_name) -> Self { Self::Text(code.to_string()) }
                 }
             });

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::names::{snake_name, type_name};
 use super::{automaton, shape};
-use crate::json::members;
-use crate::keywords;
-use crate::keywords::AppliesTo;
-use crate::lint::folder::AcceptedSchema;
-use crate::lint::{Bundle, SchemaFolder};
+use crate::document::members;
+use crate::json_schema::keywords::{self, AppliesTo};
+use crate::json_schema::lint::SchemaFolder;
+use crate::json_schema::lint::folder::AcceptedSchema;
+use crate::json_schema::load::Bundle;
 
 pub fn all(folder: &SchemaFolder) -> TokenStream {
     let mut patterns = PatternTables::default();

@@ -4,8 +4,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::DeliveryFailure;
-use crate::fs::{self, Confined, ConfinedRoot, Keep, Measurement, parallel};
-use crate::json::{Fault, pointer};
+use crate::diagnostic::{Fault, pointer};
+use crate::os::fs::{self, Confined, ConfinedRoot, Keep, Measurement};
+use crate::os::parallel;
 use crate::wire::Valid;
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{Artifact, MAX_EVIDENCE_BYTES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Task, at};

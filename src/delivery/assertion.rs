@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::DeliveryFailure;
 use super::artifacts::Verified;
-use crate::json::{self, Fault, text};
+use crate::diagnostic::{self, Fault, text};
 use crate::wire::common::Code;
 
 /// `document` was parsed from `file`. `task_pointer` is the pointer of the assertion in the task.
@@ -19,7 +19,7 @@ pub fn check(
     let (fault, expected) = match document.pointer(pointer) {
         Some(value) if value == equals => return None,
         Some(value) => {
-            let [found, expected] = json::contrast(value, equals);
+            let [found, expected] = diagnostic::contrast(value, equals);
             let fault = Fault::new(pointer, "does not equal the expected value").found(found);
             (fault.hint("correct the work or the expectation"), expected)
         }

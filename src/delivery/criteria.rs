@@ -9,7 +9,8 @@ use super::artifacts::{CheckedArtifact, Verified};
 use super::judgement::Judgement;
 use super::receipt::{self, ReceiptFiles, ValidatedReceipt};
 use super::{DeliveryFailure, EVIDENCE_LIMITS, assertion};
-use crate::json::{self, Fault, ParseError, Selection, Syntax, pointer};
+use crate::diagnostic::{Fault, ParseError, pointer};
+use crate::document::{self, Selection, Syntax};
 use crate::wire::Valid;
 use crate::wire::common::{Code, Id};
 use crate::wire::task::{Criterion, ExternalReview, JsonEquals, Task, at};
@@ -86,7 +87,7 @@ impl ParsedEvidence {
 
 fn parse(file: Verified<'_>, selection: &Selection) -> Result<Value, Box<Fault<ParseError>>> {
     let bytes = file.bytes().ok_or_else(|| EVIDENCE_LIMITS.too_large())?;
-    json::parse_selected(bytes, Syntax::Json, EVIDENCE_LIMITS, selection)
+    document::parse_selected(bytes, Syntax::Json, EVIDENCE_LIMITS, selection)
 }
 
 /// `at` is the criterion's pointer in the task.

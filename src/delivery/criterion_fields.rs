@@ -1,6 +1,6 @@
 //! Accessors for the fields of a version 1 criterion, whatever its type.
 
-use crate::json::pointer;
+use crate::diagnostic::pointer;
 use crate::wire::common::Id;
 use crate::wire::task::{
     ArtifactIntegrity, Criterion, ExternalReview, JsonEquals, ToolReceipt, field,

@@ -2,8 +2,8 @@
 
 use super::judgement::Conclusion;
 use super::{DeliveryFailure, Report, Run};
-use crate::json::{Fault, Label, Outline, Problem, Syntax, pointer};
-use crate::render::{Diagnostic, Level, Mark, Row, Table};
+use crate::diagnostic::{Diagnostic, Fault, Label, Level, Mark, Problem, Row, Table, pointer};
+use crate::document::{Outline, Syntax};
 use crate::wire::task::at;
 
 /// Findings shown under one row, or for a task that is not valid.

@@ -1,7 +1,7 @@
 //! One reason why a delivery is not complete.
 
-use crate::json::Fault;
-use crate::render::sentence::{self, Topic};
+use crate::diagnostic::Fault;
+use crate::diagnostic::sentence::{self, Topic};
 use crate::wire::common::Code;
 
 #[derive(Clone, Debug)]

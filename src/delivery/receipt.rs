@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::artifacts::Verified;
 use super::{DeliveryFailure, EVIDENCE_LIMITS, assertion, rules};
-use crate::json::{Fault, Outline, Syntax, pointer, text};
+use crate::diagnostic::{Fault, pointer, text};
+use crate::document::{Outline, Syntax};
 use crate::wire::common::Code;
 use crate::wire::receipt::{CODES, Output, Receipt, at, field};
-use crate::wire::task::{Assertion, Task, ToolReceipt};
-use crate::wire::{PartialDocument, Valid, task};
+use crate::wire::task::{self, Assertion, Task, ToolReceipt};
+use crate::wire::{PartialDocument, Valid};
 
 /// Each criterion on a receipt repeats its faults, so a hostile one must not have thousands.
 const MAX_FAULTS: usize = 40;

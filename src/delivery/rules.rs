@@ -6,7 +6,8 @@ use std::hash::Hash;
 
 use serde_json::Value;
 
-use crate::json::{Fault, Limits, Outline, Syntax, items, pointer, text};
+use crate::diagnostic::{Fault, pointer, text};
+use crate::document::{Limits, Outline, Syntax, items};
 use crate::wire::common::Code;
 use crate::wire::task::{
     Artifact, CODES, Criterion, MAX_EVIDENCE_BYTES, MAX_TASK_BYTES, MAX_TOTAL_BYTES, Task,

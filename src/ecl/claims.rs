@@ -1,6 +1,6 @@
 //! The fields of an envelope that handwritten code checks, because no schema can.
 
-use crate::json::{Fault, Setting};
+use crate::diagnostic::{Fault, Setting};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
 use crate::wire::envelope::{
     Agent, Artifact, Authorization, Constraints, ContextDelta, Envelope, ExpectedResponse,

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::claims::Claims;
-use crate::json::{Fault, Setting, text};
+use crate::Error;
+use crate::diagnostic::{Fault, Setting, text};
+use crate::json_schema::lint;
 use crate::wire::common::{EclCode, Gate};
 use crate::wire::contract::{AllowedArtifact, ContextLimits, Contract};
 use crate::wire::envelope::at;
 use crate::wire::validators::BUILT_IN_CONTRACTS;
 use crate::wire::{CONTRACT_LIMITS, Valid};
-use crate::{Error, lint};
 
 /// The part of a contract that an envelope breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::claims::Claims;
 use super::pairing::{Pair, Pairing, PayloadFile};
-use super::strict::HashedPayload;
-use super::{Contracts, HmacKey, integrity, payload, sidecar, signature, strict};
-use crate::fs::{self, Keep, OpenFile};
-use crate::json::{Fault, Setting, text};
+use super::strict::{self, HashedPayload};
+use super::{Contracts, HmacKey, integrity, payload, sidecar, signature};
+use crate::diagnostic::{Fault, Setting, text};
+use crate::os::fs::{self, Keep, OpenFile};
 use crate::sign::AllowedSigners;
 use crate::wire::Valid;
 use crate::wire::common::EclCode;

@@ -7,8 +7,8 @@ use sha2::{Digest, Sha256};
 
 use super::claims::Claims;
 use super::line_ends;
-use crate::fs::{self, Keep, OpenFile};
-use crate::json::{Fault, Setting};
+use crate::diagnostic::{Fault, Setting};
+use crate::os::fs::{self, Keep, OpenFile};
 use crate::wire::envelope::{IntegrityMethod, at};
 
 /// A payload of up to this size is always hashed again with other line ends. A larger one is hashed

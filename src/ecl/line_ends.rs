@@ -1,7 +1,7 @@
 //! Converts a file's line ends while streaming it, to see whether git's conversion explains a
 //! mismatch. The loops have no branches, so a file full of short lines is no slower than any other.
 
-use crate::fs::{Error, OpenFile};
+use crate::os::fs::{Error, OpenFile};
 
 /// A change of all line ends to one kind.
 #[derive(Clone, Copy)]

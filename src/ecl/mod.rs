@@ -52,7 +52,7 @@ mod verdict;
 
 pub(crate) use claims::contradictions;
 pub use contracts::Contracts;
-pub(crate) use integrity::HmacKey;
+pub(crate) use integrity::{Condition, HmacKey};
 pub(crate) use pairing::Pairing;
 pub(crate) use party::{UNKNOWN, is_usable_name, parse_agent};
 pub use receiver::Receiver;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::integrity::HmacKey;
 use super::payload::{self, Candidates, Directory, Payload};
 use super::sidecar::{self, Sidecar};
-use crate::fs::{self, Dir, FileKind, Listings, OpenFile};
-use crate::json::Problem;
+use crate::diagnostic::Problem;
+use crate::os::fs::{self, Dir, FileKind, Listings, OpenFile};
 use crate::wire::envelope::MAX_PAYLOAD_BYTES;
 
 /// A payload, and its envelope if it has one.

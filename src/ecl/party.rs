@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::json::{Fault, Problem, pointer, text};
+use crate::diagnostic::{Fault, Problem, pointer, text};
 use crate::wire::Valid;
 use crate::wire::common::Id;
 use crate::wire::envelope::{Agent, AgentVersion, MAX_USABLE_NAME_BYTES, field};

@@ -9,8 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::integrity::{self, HmacKey};
 use super::sidecar::{self, Sidecar};
-use crate::fs::{self, Dir, FileKind, Listing, OpenFile};
-use crate::json::{Fault, text};
+use crate::diagnostic::{Fault, text};
+use crate::os::fs::{self, Dir, FileKind, Listing, OpenFile};
 use crate::wire::envelope::{MAX_PAYLOAD_BYTES, at};
 
 /// A file that may be an envelope's payload, and its path for messages.

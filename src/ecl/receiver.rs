@@ -12,8 +12,9 @@ use super::trace::{Event, EventKind};
 use super::verdict::PayloadBytes;
 use super::{Contracts, HmacKey, Outcome, Verdict, sidecar};
 use crate::Error;
-use crate::fs::{Keep, Listings};
-use crate::json::{Fault, Outline, Problem, Syntax};
+use crate::diagnostic::{Fault, Problem};
+use crate::document::{Outline, Syntax};
+use crate::os::fs::{Keep, Listings};
 use crate::sign::AllowedSigners;
 use crate::wire::envelope::at;
 

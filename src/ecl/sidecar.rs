@@ -10,8 +10,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::claims::Claims;
 use super::integrity::{self, HmacKey};
-use crate::fs::{self, Dir, Identity};
-use crate::json::{Fault, Limits, Syntax};
+use crate::diagnostic::Fault;
+use crate::document::{Limits, Syntax};
+use crate::os::fs::{self, Dir, Identity};
 use crate::sign::signed_path;
 use crate::wire::envelope::{Envelope, MAX_ENVELOPE_BYTES, MAX_PAYLOAD_BYTES};
 use crate::wire::{PartialDocument, Valid};

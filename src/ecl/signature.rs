@@ -1,8 +1,8 @@
 //! Checks that an envelope is signed by the sender that it names.
 
 use super::sidecar::Sidecar;
-use crate::fs::Dir;
-use crate::json::{Fault, Setting, text};
+use crate::diagnostic::{Fault, Setting, text};
+use crate::os::fs::Dir;
 use crate::sign::{AllowedSigners, SignatureFile, signature_path};
 use crate::wire::envelope::at;
 

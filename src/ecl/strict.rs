@@ -5,9 +5,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::claims::Claims;
-use crate::evidence::sections::{self, MAX_MARKUP};
-use crate::fs::{self, Keep, Measurement, OpenFile};
-use crate::json::{self, Fault, Setting, text};
+use crate::diagnostic::{Fault, Setting, text};
+use crate::document;
+use crate::document::sections::{self, MAX_MARKUP};
+use crate::os::fs::{self, Keep, Measurement, OpenFile};
 use crate::wire::advice;
 use crate::wire::common::{Gate, TrustLevel};
 use crate::wire::contract::{Contract, MAX_MARKDOWN_BYTES};
@@ -51,7 +52,7 @@ pub fn missing_sections(
         Ok(bytes) => bytes,
         Err(error) => return unsearchable(&error.to_string(), error.remedy()),
     };
-    let markdown = match json::plain_text(&bytes) {
+    let markdown = match document::plain_text(&bytes) {
         Ok(markdown) => markdown,
         Err(fault) => {
             return unsearchable(&fault.message, fault.hint.as_deref().unwrap_or_default());

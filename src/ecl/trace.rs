@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::party::{label, name_at};
-use crate::fs::{self, Appended, Dir, Stat};
-use crate::json::{Problem, Setting, text};
+use crate::diagnostic::{Problem, Setting, text};
+use crate::os;
+use crate::os::fs::{self, Appended, Dir, Stat};
 use crate::wire::envelope::{at, field};
 
 const FOLDERS: [&str; 2] = [".eidolons", ".trace"];
@@ -60,7 +61,7 @@ impl Event {
     /// The envelope may be invalid, and even be any JSON value.
     pub(super) fn new(event: EventKind, envelope: &Value, now: SystemTime) -> Self {
         Self {
-            ts: fs::timestamp(now),
+            ts: os::timestamp(now),
             event,
             message_id: name_at(envelope, at::MESSAGE_ID).into(),
             thread_id: name_at(envelope, at::THREAD_ID).into(),
@@ -142,7 +143,7 @@ pub fn read(
     let mut finish = |line: &mut Vec<u8>| {
         if !line.trim_ascii().is_empty() {
             visit(
-                serde_json::from_slice(crate::json::without_bom(line))
+                serde_json::from_slice(crate::document::without_bom(line))
                     .unwrap_or(TraceLine::Unknown),
             );
         }

@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::pairing::Pairing;
-use crate::json::{Fault, Problem};
-use crate::render::sentence;
+use crate::diagnostic::{Fault, Problem, sentence};
 use crate::wire::common::EclCode;
 
 /// The verdict on one payload. It serialises to a line of `handoff incoming --format json`.

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::json::{self, Limits, Problem, Source, text};
+use crate::diagnostic::{Problem, text};
+use crate::document::{self, Limits, Source};
 
 /// Events carry whole prompts and files.
 pub const MAX_EVENT_BYTES: u64 = 64 << 20;
@@ -178,7 +179,7 @@ fn fields<T: DeserializeOwned>(event: &Source) -> Result<T, Problem> {
         let fault = Limits::strict(MAX_EVENT_BYTES).too_large();
         return Err(Problem::with(&event.name, fault.message));
     }
-    let bytes = json::without_bom(&event.bytes);
+    let bytes = document::without_bom(&event.bytes);
     // serde would take an array for a struct.
     if !bytes.trim_ascii_start().starts_with(b"{") {
         return Err(broken(event, "it is not a JSON object"));

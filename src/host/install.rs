@@ -6,8 +6,10 @@ use std::path::Path;
 
 use super::known::Host;
 use super::settings::{self, Edited, SETTINGS_LIMITS};
-use crate::fs::{self, Staged};
-use crate::json::{self, Problem, Source};
+use crate::diagnostic::Problem;
+use crate::document::{self, Source};
+use crate::os;
+use crate::os::fs::{self, Staged};
 
 pub struct Installed {
     /// False if the gate was there already.
@@ -20,7 +22,7 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
     let path = Path::new(host.settings);
     let old = read(path)?;
     let bytes = old.as_deref().unwrap_or_default();
-    let old_text = json::plain_text(bytes).map_err(|fault| Problem::new(path, *fault))?;
+    let old_text = document::plain_text(bytes).map_err(|fault| Problem::new(path, *fault))?;
     let Edited {
         text,
         disables_gate,
@@ -84,7 +86,7 @@ fn confirm_replaceable(path: &Path) -> Result<(), Problem> {
             "has another hard link, so other projects may share it",
         ));
     }
-    if metadata.permissions().readonly() || !fs::may_write(path) {
+    if metadata.permissions().readonly() || !os::may_write(path) {
         return Err(Problem::with(path, "is read-only"));
     }
     Ok(())

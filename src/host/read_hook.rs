@@ -7,13 +7,13 @@ use std::time::SystemTime;
 use super::answer::ReadAnswer;
 use super::event::{self, ReadEvent, ReadMoment};
 use super::policy::Policy;
+use crate::diagnostic::{Fault, Problem, sentence, text};
+use crate::document::Source;
 use crate::ecl::{
     Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, is_usable_name,
 };
-use crate::fs;
-use crate::json::{Fault, Problem, Source, text};
-use crate::patterns::PathFilter;
-use crate::render::sentence;
+use crate::glob::PathFilter;
+use crate::os::fs;
 use crate::sign::AllowedSigners;
 
 /// Keeps the answer under Claude Code's limit of 10,000 characters.

@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::event::STOP;
 use super::known::{FILES_WITH_STOP_HOOKS, Host};
-use crate::json::{self, Fault, Limits, Source, Syntax, pointer};
+use crate::diagnostic::{Fault, pointer};
+use crate::document::{self, Limits, Source, Syntax};
 
 pub const SETTINGS_LIMITS: Limits = Limits {
     allows_large_numbers: true,
@@ -103,7 +104,10 @@ fn parse_as(host: &Host, text: &str) -> Result<Value, Box<Fault>> {
                 "",
                 format!("has a comment, so {} does not load it", host.name),
             );
-            let position = Some(json::position_at(text.as_bytes(), scanner.token_start()));
+            let position = Some(document::position_at(
+                text.as_bytes(),
+                scanner.token_start(),
+            ));
             return Err(Fault {
                 position,
                 ..fault.hint("remove the comments")
@@ -121,7 +125,7 @@ fn parse_as(host: &Host, text: &str) -> Result<Value, Box<Fault>> {
     if plain.trim_ascii().is_empty() {
         return Ok(Value::Null);
     }
-    json::parse(&plain, Syntax::Json, SETTINGS_LIMITS).map_err(|fault| fault.convert().into())
+    document::parse(&plain, Syntax::Json, SETTINGS_LIMITS).map_err(|fault| fault.convert().into())
 }
 
 /// Each hook of one event's groups.

@@ -7,8 +7,10 @@ use wildmatch::WildMatch;
 use super::format::NAMESPACE;
 use super::public_key::another_kind;
 use super::{PublicKey, SignatureFile, holds_private_key};
-use crate::json::{self, Fault, Position, Problem, Source, text};
-use crate::{Error, fs};
+use crate::Error;
+use crate::diagnostic::{Fault, Position, Problem, text};
+use crate::document::{self, Source};
+use crate::os::{self, fs};
 
 const MAX_SIGNERS_BYTES: u64 = 1 << 20;
 
@@ -39,7 +41,7 @@ impl AllowedSigners {
                 Problem::with("", "a private key was given in place of the signers file").into(),
             );
         }
-        let source = Source::from_reader(path, fs::open_named(path), MAX_SIGNERS_BYTES)?;
+        let source = Source::from_reader(path, os::open_named(path), MAX_SIGNERS_BYTES)?;
         Self::read(path, &source.bytes).map_err(Error)
     }
 
@@ -66,7 +68,7 @@ impl AllowedSigners {
             )
             .into());
         }
-        let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
+        let text = document::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
         if holds_private_key(text) {
             return Err(
                 Problem::with(name, "contains a private key, and must list public ones")
@@ -81,7 +83,7 @@ impl AllowedSigners {
         }
         let mut lines = Vec::new();
         let mut problems = Vec::new();
-        for (number, line) in json::non_blank_lines(text) {
+        for (number, line) in document::non_blank_lines(text) {
             if line.trim_start().starts_with('#') {
                 continue;
             }

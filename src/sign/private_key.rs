@@ -12,8 +12,9 @@ use super::format::{NAMESPACE, without_padding};
 use super::public_key::{MAKE_A_KEY, PublicKey};
 use super::{Hasher, signature_path};
 use crate::Error;
-use crate::fs::Staged;
-use crate::json::{self, Fault, Problem, Source};
+use crate::diagnostic::{Fault, Problem};
+use crate::document::{self, Source};
+use crate::os::fs::Staged;
 
 /// An Ed25519 key has about 400 bytes. This leaves room to read the largest RSA key, and name its
 /// kind.
@@ -56,7 +57,7 @@ impl KeyFile {
                 format!("is larger than the limit of {MAX_KEY_BYTES} bytes for a private key");
             return Err(Problem::with(name, message));
         }
-        let text = json::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
+        let text = document::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
         let text = &*Zeroizing::new(without_padding(text));
         let private =
             PrivateKey::from_openssh(text).map_err(|_| Problem::new(name, why_unreadable(text)))?;

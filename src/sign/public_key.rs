@@ -3,7 +3,7 @@
 use ssh_key::HashAlg;
 use ssh_key::public::KeyData;
 
-use crate::json::{Fault, text};
+use crate::diagnostic::{Fault, text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PublicKey(pub(super) ssh_key::PublicKey);

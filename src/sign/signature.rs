@@ -9,8 +9,9 @@ use ssh_key::SshSig;
 
 use super::format::{NAMESPACE, without_padding};
 use super::{Hasher, PublicKey};
-use crate::fs::{self, Dir};
-use crate::json::{self, Fault, text};
+use crate::diagnostic::{Fault, text};
+use crate::document;
+use crate::os::fs::{self, Dir};
 
 /// An Ed25519 signature has about 300 bytes. This leaves room to read the largest RSA one, and name
 /// its kind.
@@ -69,7 +70,7 @@ impl SignatureFile {
 
 impl Signature {
     fn parse(bytes: &[u8]) -> Result<Self, Box<Fault>> {
-        let text = json::plain_text(bytes).map_err(|_| Fault::new("", "is not UTF-8 text"))?;
+        let text = document::plain_text(bytes).map_err(|_| Fault::new("", "is not UTF-8 text"))?;
         let text = &*without_padding(text);
         if text.is_empty() {
             return Err(Fault::new("", "is empty").into());

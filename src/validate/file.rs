@@ -3,8 +3,9 @@
 use super::kind::ANY_KIND;
 use super::{FileResult, UserSchema};
 use crate::check;
-use crate::explain::Checker;
-use crate::json::{Limits, Problem, Setting, Source, Syntax, text};
+use crate::diagnostic::{Problem, Setting, text};
+use crate::document::{Limits, Source, Syntax};
+use crate::json_schema::validate::Checker;
 use crate::wire::{Kind, PartialDocument};
 
 /// How much of a file the caller should read.

@@ -5,9 +5,10 @@ use serde_json::Value;
 
 use crate::check;
 use crate::delivery::{self, EVIDENCE_LIMITS, TASK_LIMITS};
+use crate::diagnostic::{Fault, Problem, Setting};
+use crate::document::{self, Limits, Source, Syntax, members};
 use crate::ecl::audit::BASELINE_LIMITS;
 use crate::ecl::{self, ENVELOPE_LIMITS};
-use crate::json::{self, Fault, Limits, Problem, Setting, Source, Syntax, members};
 use crate::wire::record::field::RECORD_VERSION;
 use crate::wire::{CONTRACT_LIMITS, Kind, PartialDocument, contract, record, task};
 
@@ -80,7 +81,7 @@ impl Kind {
             return Ok(Some(Self::Envelope));
         }
         // A record may be too large to parse whole, and starts with its version.
-        let start = json::without_bom(&source.bytes)
+        let start = document::without_bom(&source.bytes)
             .trim_ascii_start()
             .strip_prefix(b"{")
             .unwrap_or_default();
@@ -96,7 +97,7 @@ impl Kind {
         };
         // A pipe has no name to say that it is YAML.
         let as_yaml =
-            json::parse(&source.bytes, Syntax::Yaml, check::TASK_LIMITS).unwrap_or_default();
+            document::parse(&source.bytes, Syntax::Yaml, check::TASK_LIMITS).unwrap_or_default();
         if let kind @ Some(Self::Contract | Self::Task2) = Self::by_keys(&as_yaml) {
             return Ok(kind);
         }

@@ -1,10 +1,12 @@
 //! Recognises what kind of document a file is, and lists its faults. Nothing but the document
 //! itself is read.
 
+mod examples;
 mod file;
 mod kind;
 mod report;
 mod result;
+pub mod schema_folder;
 mod user_schema;
 
 pub use file::{file, max_bytes};

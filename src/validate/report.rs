@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{FileResult, UserSchema, Validity};
-use crate::explain::RunTotal;
-use crate::render::{Diagnostic, Level};
+use crate::diagnostic::{Diagnostic, Level};
+use crate::json_schema::validate::RunTotal;
 use crate::wire::Kind;
 
 /// What the `validate` command prints as JSON.

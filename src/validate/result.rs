@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::json::{Label, ParseError, Problem};
+use crate::diagnostic::{Label, ParseError, Problem};
 use crate::wire::Kind;
 
 /// The numbers are the exit codes.

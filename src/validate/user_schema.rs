@@ -2,10 +2,11 @@
 
 use super::FileResult;
 use super::kind::ANY_KIND;
-use crate::explain::{Checker, FaultList};
-use crate::json::{self, Fault, Outline, ParsedDocument, Problem, Source, pointer, text};
-use crate::lint::Bundle;
-use crate::schema::diff::Vacuity;
+use crate::diagnostic::{Fault, Problem, pointer, text};
+use crate::document::{self, Outline, ParsedDocument, Source};
+use crate::json_schema::load::Bundle;
+use crate::json_schema::validate::{Checker, FaultList};
+use crate::schema_diff::Vacuity;
 
 pub struct UserSchema {
     pub checker: Checker,
@@ -34,7 +35,7 @@ impl UserSchema {
 
     /// Validates each document of a file that is of no built-in kind.
     pub(super) fn validate(&self, source: &Source) -> FileResult {
-        let documents = match json::parse_documents(&source.bytes, source.syntax, ANY_KIND) {
+        let documents = match document::parse_documents(&source.bytes, source.syntax, ANY_KIND) {
             Ok(documents) => documents,
             Err(fault) => return FileResult::unparsed(Problem::new(&source.name, *fault)),
         };

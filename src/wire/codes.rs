@@ -1,8 +1,7 @@
 //! Gives a fault its code or gate as a generated enum.
 
 use super::types::common::{Code, Gate};
-use crate::json::{Fault, Label, ParseError, Problem};
-use crate::render::{Diagnostic, Level};
+use crate::diagnostic::{Diagnostic, Fault, Label, Level, ParseError, Problem};
 
 /// The `x-code` annotations of one schema, as a table that the build generates.
 pub struct Codes<C: 'static> {

@@ -1,7 +1,7 @@
 //! Accessors for a contract that several modules need.
 
 use super::types::contract::{Contract, MAX_CONTRACT_BYTES};
-use crate::json::Limits;
+use crate::document::Limits;
 
 pub const CONTRACT_LIMITS: Limits = Limits::strict(MAX_CONTRACT_BYTES);
 

@@ -5,7 +5,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Document, Valid};
-use crate::json::{self, Fault, Limits, Outline, Syntax, pointer};
+use crate::diagnostic::{Fault, pointer};
+use crate::document::{self, Limits, Outline, Syntax};
 
 /// A parsed document with its faults. Unlike [`Valid`] it proves nothing. It lets the trace, an
 /// audit and `validate` say as much as possible about a document that failed.
@@ -23,7 +24,7 @@ impl PartialDocument {
         syntax: Syntax,
         limits: Limits,
     ) -> (Self, Option<Valid<T>>) {
-        let value = match json::parse(bytes, syntax, limits) {
+        let value = match document::parse(bytes, syntax, limits) {
             Ok(value) => value,
             Err(fault) => return (Self::unreadable(fault.convert()), None),
         };
@@ -79,7 +80,7 @@ impl PartialDocument {
                 object.swap_remove(key);
             }
         }
-        json::items(&list)
+        document::items(&list)
             .iter()
             .map(|item| T::deserialize(item).ok())
             .collect()

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use crate::explain::Checker;
-use crate::json::Fault;
+use crate::diagnostic::Fault;
+use crate::json_schema::validate::Checker;
 
 pub struct Schema {
     pub name: &'static str,

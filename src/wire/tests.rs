@@ -6,7 +6,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{Document, baseline, contract, envelope, receipt, record, task, task_2};
-use crate::json::{Limits, Source, items, members};
+use crate::document::{Limits, Source, items, members};
 
 fn read(path: &Path) -> Value {
     Source::read(path, Limits::SCHEMA.bytes)

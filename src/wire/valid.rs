@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Schema;
-use crate::json::Fault;
+use crate::diagnostic::Fault;
 
 /// The generated type of a whole document, such as a task or an envelope.
 pub trait Document: DeserializeOwned + Serialize {

@@ -7,13 +7,14 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use crate::check::{self, Report};
+use crate::diagnostic::pointer;
+use crate::document::{self, Limits, Outline, Selection, Source, Syntax};
 use crate::ecl::Receiver;
-use crate::fs::Sha256;
+use crate::glob::PathFilter;
 use crate::host::{Gate, Policy, ReadHook};
-use crate::json::{self, Limits, Outline, Selection, Source, Syntax, pointer};
-use crate::lint::{Bundle, Draft, Original, SchemaOptions};
-use crate::patterns::PathFilter;
-use crate::schema::diff::{self, Compatibility, DiffOptions};
+use crate::json_schema::load::{Bundle, Draft, Original, SchemaOptions};
+use crate::os::fs::Sha256;
+use crate::schema_diff::{self, Compatibility, DiffOptions};
 use crate::wire::Valid;
 use crate::wire::record::Record;
 
@@ -54,7 +55,7 @@ pub fn print(report: &Report) {
 pub fn record(bytes: &[u8]) {
     match check::record::read(&mut &*bytes) {
         Ok(record) => {
-            let whole = json::parse(bytes, Syntax::Json, Limits::strict(1 << 20))
+            let whole = document::parse(bytes, Syntax::Json, Limits::strict(1 << 20))
                 .expect("a record is JSON");
             let whole = Valid::<Record>::new(&whole).expect("a record is valid");
             assert_eq!(record.entries().len(), whole.entries.len());
@@ -107,7 +108,7 @@ fn assert_printable_strings(answer: &Value) {
     if let Some(text) = answer.as_str() {
         assert_printable(text);
     }
-    for (_, member) in json::members(answer) {
+    for (_, member) in document::members(answer) {
         assert_printable_strings(member);
     }
 }
@@ -145,8 +146,8 @@ fn takes(bundle: &Bundle, document: &Value) -> Option<bool> {
 /// Selecting, splitting and replacing at a pointer all agree with looking it up.
 pub fn pointer(at: &str, bytes: &[u8]) {
     let limits = Limits::strict(1 << 20);
-    let whole = json::parse(bytes, Syntax::Json, limits);
-    let part = json::parse_selected(bytes, Syntax::Json, limits, &Selection::of([at]));
+    let whole = document::parse(bytes, Syntax::Json, limits);
+    let part = document::parse_selected(bytes, Syntax::Json, limits, &Selection::of([at]));
     assert_eq!(
         whole.as_ref().map_err(|fault| &fault.code).err(),
         part.as_ref().map_err(|fault| &fault.code).err()
@@ -163,7 +164,10 @@ pub fn pointer(at: &str, bytes: &[u8]) {
     if let Some(value) = whole.pointer_mut(&rebuilt) {
         *value = "new".into();
     }
-    assert_eq!(json::parse(&edited, Syntax::Json, limits).ok(), Some(whole));
+    assert_eq!(
+        document::parse(&edited, Syntax::Json, limits).ok(),
+        Some(whole)
+    );
 }
 
 /// The document never contradicts a `compatible`.
@@ -172,7 +176,7 @@ pub fn diff(old: &str, new: &str, document: &str) {
     let (Ok(old), Ok(new)) = (bundle(old), bundle(new)) else {
         return;
     };
-    let Ok(comparison) = diff::schemas(&old, &new, DiffOptions::default()) else {
+    let Ok(comparison) = schema_diff::schemas(&old, &new, DiffOptions::default()) else {
         return;
     };
     let Ok(document) = source(document).parse(Limits::strict(1 << 20)) else {

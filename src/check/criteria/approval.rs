@@ -1,15 +1,11 @@
 //! The `approval` criterion: a person or another agent has signed off the files as they are now.
 
-use crate::check::finding::{Blocked, Finding};
-use crate::check::judgement::{Findings, Judgement};
-use crate::check::receipt::{Receipt, Signed, StoredRecord};
-use crate::check::record::Record;
-use crate::check::root::receipt_path;
-use crate::check::scope::Inputs;
-use crate::check::signers::{SignatureStatus, Signers};
-use crate::check::tree;
-use crate::fs::{Entry, Sha256};
-use crate::json::text;
+use super::judgement::{Findings, Judgement};
+use crate::check::record::{Receipt, Record, SignatureStatus, Signed, Signers, StoredRecord};
+use crate::check::report::{Blocked, Finding};
+use crate::check::tree::{Inputs, entries, receipt_path};
+use crate::diagnostic::text;
+use crate::os::fs::{Entry, Sha256};
 use crate::wire::common::CheckCode;
 use crate::wire::record as wire;
 use crate::wire::task_2::{Approval, Task2};
@@ -112,7 +108,7 @@ pub fn judge(
 
     let inputs = Inputs::of_approval(criterion)?;
     let mut stale = Findings::default();
-    for difference in tree::differences(record.entries(), context.entries) {
+    for difference in entries::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
             stale.add_with(CheckCode::ApprovalStale, || {
                 let message = format!("{} after the approval", difference.describe());

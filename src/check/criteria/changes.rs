@@ -1,14 +1,13 @@
 //! The `changes` criterion: which files may differ from the start record.
 
-use crate::check::finding::{Blocked, Finding, quoted};
-use crate::check::judgement::{Findings, Judgement};
-use crate::check::patterns::{self, Patterns};
+use super::judgement::{Findings, Judgement};
 use crate::check::record::Record;
-use crate::check::scope::Subtrees;
-use crate::check::tree;
-use crate::evidence::accents;
-use crate::fs::Entry;
-use crate::json::text;
+use crate::check::report::{Blocked, Finding, quoted};
+use crate::check::task::patterns::{self, Patterns};
+use crate::check::tree::{Subtrees, entries};
+use crate::diagnostic::text;
+use crate::document::accents;
+use crate::os::fs::Entry;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Changes, Run, Task2};
 
@@ -35,7 +34,7 @@ pub fn judge(
     let mut findings = Findings::default();
     let mut changed = 0;
     let mut with_new_content = Vec::new();
-    for difference in tree::differences(start.entries(), entries) {
+    for difference in entries::differences(start.entries(), entries) {
         let path = difference.path;
         changed += 1;
         if difference.has_new_content() {

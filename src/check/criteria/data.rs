@@ -6,13 +6,12 @@ use std::collections::BTreeSet;
 
 use serde_json::{Number, Value};
 
-use crate::check::evidence::{Evidence, Unusable};
-use crate::check::finding::{Blocked, Finding};
-use crate::check::judgement::{Findings, Judgement};
-use crate::check::schemas::{self, AssertionSchema};
-use crate::evidence::{accents, numbers};
-use crate::json::{self, Fault, Limits, Outline, Selection, Source, Syntax, pointer, text};
-use crate::render::sentence;
+use super::judgement::{Findings, Judgement};
+use crate::check::report::{Blocked, Finding};
+use crate::check::task::schemas::{self, AssertionSchema};
+use crate::check::tree::{Evidence, Unusable};
+use crate::diagnostic::{self, Fault, pointer, sentence, text};
+use crate::document::{self, Limits, Outline, Selection, Source, Syntax, accents, numbers};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Assertion, Data, DataFormat, MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES};
 
@@ -53,9 +52,9 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     }
     let selection = Selection::of(pointers.iter().map(String::as_str));
     let parsed = match format {
-        DataFormat::Json => json::parse_selected(&bytes, Syntax::Json, LIMITS, &selection),
-        DataFormat::Yaml => json::parse_selected(&bytes, Syntax::Yaml, LIMITS, &selection),
-        DataFormat::Jsonl => json::parse_lines(&bytes, LIMITS, &selection),
+        DataFormat::Json => document::parse_selected(&bytes, Syntax::Json, LIMITS, &selection),
+        DataFormat::Yaml => document::parse_selected(&bytes, Syntax::Yaml, LIMITS, &selection),
+        DataFormat::Jsonl => document::parse_lines(&bytes, LIMITS, &selection),
     };
     let value = parsed.map_err(|fault| file.invalid(&fault))?;
     // YAML would take a file that was never filled for null.
@@ -89,7 +88,7 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
 }
 
 fn is_blank_yaml(bytes: &[u8]) -> bool {
-    let mut lines = json::without_bom(bytes)
+    let mut lines = document::without_bom(bytes)
         .split(|byte| *byte == b'\n')
         .map(<[u8]>::trim_ascii);
     lines.all(|line| matches!(line, [] | [b'#', ..] | b"---" | b"..."))
@@ -162,7 +161,7 @@ impl DataFile<'_> {
         if let Some(expected) = equals.as_ref().filter(|expected| *expected != value) {
             let finding = || {
                 let help = help_for_difference(value, expected);
-                let [found, expected] = json::contrast(value, expected);
+                let [found, expected] = diagnostic::contrast(value, expected);
                 self.finding(at, format!("must equal {expected} (found {found})"), help)
             };
             fail(
@@ -244,7 +243,7 @@ impl DataFile<'_> {
             DataFormat::Jsonl => {
                 let index = pointer::steps(at).next()?.parse().ok()?;
                 return Some(
-                    json::non_blank_lines(json::plain_text(self.bytes).ok()?)
+                    document::non_blank_lines(document::plain_text(self.bytes).ok()?)
                         .nth(index)?
                         .0,
                 );

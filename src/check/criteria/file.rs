@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::check::evidence::{Evidence, Unusable};
-use crate::check::finding::{Blocked, Finding, quoted};
-use crate::check::judgement::{Findings, Judgement};
-use crate::evidence::accents;
-use crate::evidence::sections::{self, MAX_MARKUP, Section};
-use crate::fs::Sha256;
-use crate::json::{self, text};
+use super::judgement::{Findings, Judgement};
+use crate::check::report::{Blocked, Finding, quoted};
+use crate::check::tree::{Evidence, Unusable};
+use crate::diagnostic::text;
+use crate::document::sections::{self, MAX_MARKUP, Section};
+use crate::document::{self, accents};
+use crate::os::fs::Sha256;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Expression, File};
 
@@ -90,7 +90,7 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     }
     match content
         .as_ref()
-        .map(|content| json::plain_text(&content.bytes))
+        .map(|content| document::plain_text(&content.bytes))
     {
         Some(Ok(content)) => {
             let mut text = Text {
@@ -155,7 +155,7 @@ impl Text<'_> {
                 );
                 finding
                     .about(self.path)
-                    .on_line(offset.map(|offset| json::line_at(self.content, offset)))
+                    .on_line(offset.map(|offset| document::line_at(self.content, offset)))
             });
         }
     }
@@ -205,7 +205,7 @@ impl Text<'_> {
                 ));
                 finding
                     .about(self.path)
-                    .on_line(Some(json::line_at(content, found.start())))
+                    .on_line(Some(document::line_at(content, found.start())))
             });
             let Some(line_length) = content[found.start()..].find('\n') else {
                 break;

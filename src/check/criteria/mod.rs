@@ -7,7 +7,13 @@ pub mod approval;
 pub mod changes;
 pub mod data;
 pub mod file;
+mod judgement;
 pub mod run;
 pub mod tests;
+mod work;
 
 pub use file::expression;
+#[cfg(test)]
+pub use judgement::MAX_FINDINGS;
+pub use judgement::{Findings, Judgement};
+pub use work::{Work, load_receipt};

@@ -1,16 +1,13 @@
 //! The `run` criterion: a command succeeded on the files as they are now.
 
+use super::judgement::{Findings, Judgement};
 use super::tests;
-use crate::check::finding::{Blocked, Finding, quoted};
-use crate::check::judgement::{Findings, Judgement};
-use crate::check::receipt::{Receipt, StoredRecord};
-use crate::check::record::Record;
-use crate::check::root::receipt_path;
-use crate::check::scope::{Inputs, Subtrees};
-use crate::check::signers::{SignatureStatus, Signers};
-use crate::check::{paths, tree};
-use crate::fs::{Entry, EntryState, Sha256};
-use crate::json::text;
+use crate::check::paths;
+use crate::check::record::{Receipt, Record, SignatureStatus, Signers, StoredRecord};
+use crate::check::report::{Blocked, Finding, quoted};
+use crate::check::tree::{Inputs, Subtrees, entries, receipt_path};
+use crate::diagnostic::text;
+use crate::os::fs::{Entry, EntryState, Sha256};
 use crate::wire::common::CheckCode;
 use crate::wire::record as wire;
 use crate::wire::task_2::{Criterion, Run, Task2};
@@ -182,7 +179,7 @@ fn stale_inputs(
 ) -> Result<Findings, Blocked> {
     let inputs = Inputs::of_run(context.task, criterion)?;
     let mut findings = Findings::default();
-    for difference in tree::differences(record.entries(), context.entries) {
+    for difference in entries::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
             findings.add_with(CheckCode::ReceiptStale, || {
                 let message = format!("{} after the run began", difference.describe());
@@ -199,11 +196,11 @@ fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
     let mut findings = Findings::default();
     for path in criterion
         .output_paths()
-        .filter(|path| tree::within(context.entries, path).next().is_none())
+        .filter(|path| entries::within(context.entries, path).next().is_none())
     {
         let is_symlink = |above: &&str| {
             matches!(
-                tree::state_at(context.entries, above),
+                entries::state_at(context.entries, above),
                 Some(EntryState::Symlink { .. })
             )
         };
@@ -216,7 +213,7 @@ fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
                 ),
                 "put a real directory there, then run it again",
             )
-        } else if tree::within(record.outputs(), path).next().is_some() {
+        } else if entries::within(record.outputs(), path).next().is_some() {
             ("was removed after the run ended".into(), "run it again")
         } else {
             (
@@ -249,7 +246,7 @@ fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
             .about(path)
         });
     };
-    for difference in tree::differences(record.outputs(), context.entries) {
+    for difference in entries::differences(record.outputs(), context.entries) {
         if outputs.covers(difference.path) {
             let message = format!("{} after the run ended", difference.describe());
             add(
@@ -261,7 +258,7 @@ fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
     }
     for Entry { path, state } in record.unwritten_outputs() {
         if is_read_as_evidence(context.task, path)
-            && tree::state_at(context.entries, path) == Some(*state)
+            && entries::state_at(context.entries, path) == Some(*state)
         {
             add(
                 path,

@@ -2,14 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::evidence::{Evidence, Unusable};
-use crate::check::finding::{Finding, quoted};
-use crate::check::judgement::{Findings, Judgement, MAX_FINDINGS, Proof};
+use super::judgement::{Findings, Judgement, MAX_FINDINGS, Proof};
 use crate::check::paths;
-use crate::evidence::accents;
-use crate::evidence::junit::{self, Case, CaseOutcome, Item, RootElement};
-use crate::evidence::nearest::Nearest;
-use crate::json::{self, Fault, text};
+use crate::check::report::{Finding, quoted};
+use crate::check::tree::{Evidence, Unusable};
+use crate::diagnostic::{Fault, Nearest, text};
+use crate::document::junit::{self, Case, CaseOutcome, Item, RootElement};
+use crate::document::{self, accents};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Tests;
 
@@ -125,12 +124,12 @@ impl Reports<'_> {
             let bytes = file.read()?.bytes;
             // An XML file of another tool is skipped whatever its encoding is, so the encoding is
             // checked only afterwards.
-            let text = &String::from_utf8_lossy(json::without_bom(&bytes));
+            let text = &String::from_utf8_lossy(document::without_bom(&bytes));
             let root = junit::read(text, |item| visit(ReportText { path, text }, item));
             if !self.is_named && matches!(root, Ok(RootElement::Other(_))) && !text.contains('\0') {
                 continue;
             }
-            json::plain_text(&bytes).map_err(|fault| file.invalid(&fault))?;
+            document::plain_text(&bytes).map_err(|fault| file.invalid(&fault))?;
             if let RootElement::Other(name) = root.map_err(|fault| file.invalid(&fault))? {
                 let fault = Fault::new(
                     "",
@@ -215,7 +214,7 @@ impl TestTally<'_> {
                 finding.with_safe_message(format!("{} failed", subject(kind, &name, text::quote)));
             finding
                 .about(report.path)
-                .on_line(Some(json::line_at(report.text, offset)))
+                .on_line(Some(document::line_at(report.text, offset)))
         });
     }
 }

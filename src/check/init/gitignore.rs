@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::project;
-use crate::check::finding::Blocked;
-use crate::check::patterns::{self, Patterns};
-use crate::check::scope::is_never_in_tree;
-use crate::fs::{self, Dir};
-use crate::json::{self, Problem, text};
+use crate::check::report::Blocked;
+use crate::check::task::patterns::{self, Patterns};
+use crate::check::tree::is_never_in_tree;
+use crate::diagnostic::{Problem, text};
+use crate::document;
+use crate::os::fs::{self, Dir};
 use crate::wire::task_2::MAX_TASK_BYTES;
 
 pub struct Scan {
@@ -98,7 +99,7 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
             .bytes()
     });
     let content = match &read {
-        Ok(bytes) => json::plain_text(bytes).map_err(|fault| fault.message),
+        Ok(bytes) => document::plain_text(bytes).map_err(|fault| fault.message),
         Err(fs::Error::Missing) => return Vec::new(),
         Err(error) => Err(error.to_string()),
     };
@@ -107,7 +108,8 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
         ""
     });
     let mut rules = Vec::new();
-    for (number, line) in json::non_blank_lines(content).filter(|(_, line)| !line.starts_with('#'))
+    for (number, line) in
+        document::non_blank_lines(content).filter(|(_, line)| !line.starts_with('#'))
     {
         let rule = from_root(line, path);
         if patterns::is_valid_line(&rule) && Patterns::new([rule.as_str()]).is_ok() {

@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 pub use host_files::HostFiles;
 use project::Project;
 
-use super::finding::Blocked;
-use super::patterns::Patterns;
-use super::shell;
+use super::report::{Blocked, shell};
+use super::task::patterns::Patterns;
 use super::task::{TASK_FILE, TASK_LIMITS, Task};
-use crate::json::{Problem, Source, Syntax};
+use crate::diagnostic::Problem;
+use crate::document::{Source, Syntax};
 
 pub struct DraftedTask {
     pub text: String,

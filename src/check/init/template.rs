@@ -6,7 +6,8 @@ use super::HostFiles;
 use super::gitignore::IgnoreRules;
 use super::project::Project;
 use crate::check::task::TASK_FILE;
-use crate::json::{self, Limits, Syntax, text};
+use crate::diagnostic::text;
+use crate::document::{self, Limits, Syntax};
 use crate::wire::task_2::SCHEMA_VERSION;
 
 const WIDTH: usize = 100;
@@ -164,7 +165,7 @@ fn scalar(value: &str) -> String {
     let is_plain =
         |character: char| character.is_ascii_alphanumeric() || "_-=./".contains(character);
     let read_back = || {
-        json::parse(
+        document::parse(
             format!("[{value}]").as_bytes(),
             Syntax::Yaml,
             Limits::SCHEMA,

@@ -4,8 +4,9 @@ use std::io::Read;
 
 use serde_json::Value;
 
-use crate::fs::{Entry, EntryState, Sha256};
-use crate::json::{self, Fault, Limits, Sink};
+use crate::diagnostic::Fault;
+use crate::document::{self, Limits, Sink};
+use crate::os::fs::{Entry, EntryState, Sha256};
 use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
 use crate::wire::record_entry::{RecordEntry, at};
@@ -86,7 +87,7 @@ impl Record {
 /// Reads a record. Fails with at least one fault, and stops after 50.
 pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
     let mut lists = Lists::default();
-    let parsed = json::parse_stream(reader, PART_LIMITS, &mut lists);
+    let parsed = document::parse_stream(reader, PART_LIMITS, &mut lists);
     let mut faults = std::mem::take(&mut lists.faults);
     match parsed {
         Ok(Some(head)) => match Valid::new(&head) {

@@ -7,8 +7,10 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
-use crate::fs::{self, Dir, Entry, EntryState, Sha256, Staged};
-use crate::json::{members, text};
+use crate::diagnostic::text;
+use crate::document::members;
+use crate::os;
+use crate::os::fs::{Dir, Entry, EntryState, Sha256, Staged};
 use crate::sign::Hasher;
 use crate::wire::common::Id;
 use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};
@@ -70,7 +72,7 @@ impl RecordDraft<'_> {
             kind,
             task_id: self.task_id.clone(),
             task_sha256: self.task_sha256.to_string().into(),
-            time: fs::timestamp(self.time),
+            time: os::timestamp(self.time),
             run: run.cloned(),
             approval: approval.cloned(),
             entries: Vec::new(),

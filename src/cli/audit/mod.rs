@@ -10,11 +10,11 @@ use super::progress::Bar;
 use super::settings::name_setting;
 use super::{CommandError, CommandResult, streams};
 use crate::Error;
+use crate::diagnostic::{Problem, text};
 use crate::ecl::HmacKey;
 use crate::ecl::audit::{
     self, Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings,
 };
-use crate::json::{Problem, text};
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
 

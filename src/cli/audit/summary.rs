@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::ecl::audit::{AuditedEnvelope, Condition, GateFinding, Severity};
-use crate::json::{Problem, text};
-use crate::render::{Diagnostic, Level};
+use crate::diagnostic::{Diagnostic, Level, Problem, text};
+use crate::ecl::Condition;
+use crate::ecl::audit::{AuditedEnvelope, GateFinding, Severity};
 
 /// Without `--verbose`, this many kinds of fault are shown.
 const MAX_KINDS: usize = 20;

@@ -8,9 +8,10 @@ use crate::cli::format::{self, Format, ReportFormat};
 use crate::cli::schema_flags::{SchemaArgument, SchemaFlags};
 use crate::cli::settings::name_settings;
 use crate::cli::{CommandResult, streams};
-use crate::fs::parallel;
-use crate::json::{Problem, Source};
-use crate::schema::diff::{self, Comparison, DiffOptions, DiffReport, Required};
+use crate::diagnostic::Problem;
+use crate::document::Source;
+use crate::os::parallel;
+use crate::schema_diff::{self, Comparison, DiffOptions, DiffReport, Required};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -100,7 +101,7 @@ fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
         allows_new_properties: args.allow_new_properties,
     };
     let not_directory = match (old.is_dir(), new.is_dir()) {
-        (true, true) => return diff::folders(old, new, &schema_flags.options(), options),
+        (true, true) => return schema_diff::folders(old, new, &schema_flags.options(), options),
         (false, false) => {
             let old = SchemaArgument::read(old)?;
             let new = SchemaArgument::read(new)?;
@@ -108,7 +109,7 @@ fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
                 || schema_flags.bundle(&old),
                 || schema_flags.bundle(&new),
             );
-            return diff::schemas(&old?, &new?, options);
+            return schema_diff::schemas(&old?, &new?, options);
         }
         (true, false) => new,
         (false, true) => old,

@@ -5,7 +5,7 @@ mod diff;
 mod show;
 
 use super::CommandResult;
-use crate::fs::parallel;
+use crate::os::parallel;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::Value;
 
 use crate::cli::{CommandResult, streams};
-use crate::json::{Fault, Problem, text};
+use crate::diagnostic::{Fault, Problem, text};
 use crate::wire::validators;
 use crate::{check, delivery, ecl, host, schema, validate};
 
@@ -96,7 +96,7 @@ fn outputs() -> impl Iterator<Item = (&'static str, Value)> {
         ("trace-event", derived::<ecl::Event>()),
         ("audit", derived::<ecl::audit::AuditReport>()),
         ("validate", derived::<validate::Validation>()),
-        ("check", derived::<schema::check::SchemaCheck>()),
+        ("check", derived::<validate::schema_folder::SchemaCheck>()),
         ("diff", derived::<schema::DiffReport>()),
     ]
     .into_iter()

@@ -158,6 +158,6 @@ fn a_replaced_root_fails_its_last_check() {
     swap(&base, "root", |_, to| fs::create_dir(to).unwrap());
     assert!(matches!(
         root.confirm(),
-        Err(crate::fs::Error::DirectoryChanged)
+        Err(crate::os::fs::Error::DirectoryChanged)
     ));
 }

@@ -1,6 +1,6 @@
 //! A task or a receipt that is ready to be printed.
 
-use crate::json::{Fault, Problem};
+use crate::diagnostic::{Fault, Problem};
 use crate::wire::common::Code;
 
 /// A document that passed every check, and what its author should know about it.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::delivery::rules;
-use crate::fs;
-use crate::fs::{ConfinedRoot, Identity, Keep, Measurement, Sha256};
-use crate::json::{Fault, Problem, Setting, Source, pointer, text};
-use crate::patterns::PathFilter;
+use crate::diagnostic::{Fault, Problem, Setting, pointer, text};
+use crate::document::Source;
+use crate::glob::PathFilter;
+use crate::os::fs::{self, ConfinedRoot, Identity, Keep, Measurement, Sha256};
 use crate::wire::Document;
 use crate::wire::common::Id;
 use crate::wire::task::{

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::{ArtifactRoot, Drafted};
 use crate::delivery::judgement::Conclusion;
 use crate::delivery::{Run, TASK_LIMITS, read_task};
-use crate::fs::Sha256;
-use crate::json::{Fault, Outline, Problem, Source, Syntax, items, pointer, text};
+use crate::diagnostic::{Fault, Problem, pointer, text};
+use crate::document::{Outline, Source, Syntax, items};
+use crate::os::fs::Sha256;
 use crate::wire::Valid;
 use crate::wire::task::{Artifact, Task, at, field};
 

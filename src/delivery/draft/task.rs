@@ -10,9 +10,10 @@ use super::files::MeasuredFile;
 use super::ids::{self, Ids};
 use super::recorded::MatchedReceipt;
 use crate::delivery::{EVIDENCE_LIMITS, read_task};
-use crate::fs::Identity;
-use crate::json::{Problem, Setting, Source, Syntax, text};
-use crate::patterns::PathFilter;
+use crate::diagnostic::{Problem, Setting, text};
+use crate::document::{Source, Syntax};
+use crate::glob::PathFilter;
+use crate::os::fs::Identity;
 use crate::wire::common::Id;
 use crate::wire::task::{
     ArtifactIntegrity, ArtifactIntegrityType, Criterion, ExternalReview, ExternalReviewType,
@@ -176,7 +177,7 @@ fn gather(
     paths.extend(needed);
     if paths.is_empty() {
         let problem = Problem::with(
-            crate::fs::or_here(&root.shown("")),
+            crate::os::fs::or_here(&root.shown("")),
             "gives no file to deliver",
         );
         return Err(problem

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{AuditedEnvelope, GateFinding, Severity};
+use crate::diagnostic::{Problem, Setting, text};
+use crate::document::{Limits, Source, Syntax};
 use crate::ecl::is_envelope;
-use crate::fs::{self, Staged};
-use crate::json::{Limits, Problem, Setting, Source, Syntax, text};
+use crate::os::fs::{self, Staged};
 use crate::wire::PartialDocument;
 use crate::wire::baseline::{self, Baseline, MAX_BASELINE_BYTES, MAX_BASELINE_VALUES};
 use crate::wire::common::Gate;

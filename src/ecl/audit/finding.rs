@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Condition;
 use super::message::ThreadMessage;
-use crate::fs::{self, Sha256};
-use crate::json::{Fault, Label};
+use crate::diagnostic::{Fault, Label};
+use crate::ecl::integrity::Condition;
+use crate::os::fs::{self, Sha256};
 use crate::wire::common::Gate;
 
 /// How serious it is that a gate does not hold. Sorting puts the worst first.

@@ -7,17 +7,19 @@ use std::ffi::OsStr;
 
 use super::message::ThreadMessage;
 use super::search::EnvelopeFolder;
-use super::{Audit, AuditedEnvelope, Condition, GateFinding, Severity, payload};
+use super::{Audit, AuditedEnvelope, GateFinding, Severity, payload};
+use crate::diagnostic::{Fault, Label};
+use crate::document::{Outline, Syntax};
 use crate::ecl::claims::Claims;
 use crate::ecl::contracts::Breach;
+use crate::ecl::integrity::Condition;
 use crate::ecl::sidecar::Sidecar;
 use crate::ecl::{signature, strict};
-use crate::fs::{self, Dir, Sha256};
-use crate::json::{Fault, Label, Outline, Syntax};
+use crate::os::fs::{self, Dir, Sha256};
 use crate::wire::common::Gate;
-use crate::wire::envelope::{MAX_BYTES_PER_TOKEN, MAX_SUMMARY_TOKENS, at};
+use crate::wire::envelope::{self, MAX_BYTES_PER_TOKEN, MAX_SUMMARY_TOKENS, at};
 use crate::wire::validators::ADVICE;
-use crate::wire::{Gates, advice, envelope};
+use crate::wire::{Gates, advice};
 
 /// One envelope can have 50,000 faults, and an audit keeps those of all its envelopes in memory.
 const MAX_FINDINGS_PER_GATE: usize = 50;

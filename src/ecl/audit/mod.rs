@@ -49,5 +49,4 @@ pub use report::{AuditReport, GateResult};
 pub use settings::Audit;
 pub(crate) use tree::draw;
 
-pub(crate) use super::integrity::Condition;
 pub use crate::wire::common::Gate;

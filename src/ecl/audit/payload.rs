@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::search::EnvelopeFolder;
-use super::{Audit, Condition, GateFinding};
-use crate::ecl::integrity;
+use super::{Audit, GateFinding};
+use crate::diagnostic::{Fault, Setting, text};
+use crate::ecl::integrity::{self, Condition};
 use crate::ecl::payload::{self, Candidates, Directory, Payload};
 use crate::ecl::sidecar::Sidecar;
 use crate::ecl::strict::{self, HashedPayload};
-use crate::fs::{self, Dir, Keep};
-use crate::json::{Fault, Setting, text};
+use crate::os::fs::{self, Dir, Keep};
 use crate::wire::common::Gate;
 use crate::wire::envelope::at;
 

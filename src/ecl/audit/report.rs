@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{AuditedEnvelope, GateFinding, Severity};
-use crate::render::sentence;
+use crate::diagnostic::sentence;
 use crate::wire::common::Gate;
 
 /// The result of an audit. It serialises to what the `audit` command prints as JSON.

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::search::{self, EnvelopeFolder};
-use super::{
-    Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, Condition, KnownFindings, gates, threads,
-};
+use super::{Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings, gates, threads};
 use crate::Error;
-use crate::fs::{Dir, parallel};
-use crate::json::{Problem, Source};
+use crate::diagnostic::Problem;
+use crate::document::Source;
+use crate::ecl::integrity::Condition;
+use crate::os::fs::Dir;
+use crate::os::parallel;
 
 /// A thread takes this many envelopes at a time, so that it need not open their directory for each
 /// one.

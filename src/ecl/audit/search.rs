@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Audit, AuditedEnvelope};
+use crate::diagnostic::{Problem, Setting};
+use crate::document::Source;
 use crate::ecl::sidecar::{envelope_signed_by, without_suffix};
 use crate::ecl::{HmacKey, Pairing};
-use crate::fs;
-use crate::fs::{Listing, Listings};
-use crate::json::{Problem, Setting, Source};
-use crate::patterns::PathFilter;
+use crate::glob::PathFilter;
+use crate::os::fs::{self, Listing, Listings};
 
 pub struct EnvelopeFolder {
     pub path: PathBuf,

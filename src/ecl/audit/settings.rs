@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::Error;
+use crate::diagnostic::{Problem, Setting};
 use crate::ecl::{Contracts, HmacKey};
-use crate::fs::Dir;
-use crate::json::{Problem, Setting};
-use crate::patterns::{Malformed, PathFilter};
+use crate::glob::{Malformed, PathFilter};
+use crate::os::fs::Dir;
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::message::ThreadMessage;
 use super::{AuditedEnvelope, GateFinding};
-use crate::json::{Fault, text};
+use crate::diagnostic::{Fault, text};
 use crate::wire::common::Gate;
 use crate::wire::envelope::at;
 

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use super::verifications::Verifications;
 use super::{Audit, AuditedEnvelope, Severity, threads};
-use crate::json::{Problem, text};
+use crate::diagnostic::{Problem, text};
 
 /// A deeper message is printed with its depth instead of more indentation, or a long thread would
 /// take quadratic space.

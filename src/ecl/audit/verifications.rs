@@ -7,10 +7,11 @@ use std::time::{Duration, SystemTime};
 
 use uuid::Uuid;
 
-use super::{AuditedEnvelope, Condition};
+use super::AuditedEnvelope;
+use crate::diagnostic::text;
+use crate::ecl::integrity::Condition;
 use crate::ecl::trace::{self, TraceLine};
-use crate::fs::{self, Dir};
-use crate::json::text;
+use crate::os::fs::{self, Dir};
 
 /// What one thread's trace says.
 #[derive(Default)]

@@ -5,10 +5,11 @@ use std::time::SystemTime;
 
 use uuid::Uuid;
 
+use crate::diagnostic::{Fault, Problem, Setting, text};
+use crate::document::{Source, Syntax};
 use crate::ecl::ENVELOPE_LIMITS;
 use crate::ecl::integrity::Measured;
-use crate::fs;
-use crate::json::{Fault, Problem, Setting, Source, Syntax, text};
+use crate::os;
 use crate::wire::PartialDocument;
 use crate::wire::common::{EdgeOrigin, Performative};
 use crate::wire::contract::Contract;
@@ -104,7 +105,7 @@ impl EnvelopeDraft {
                 value: value.into(),
             },
             trace: Trace {
-                ts: fs::timestamp(now),
+                ts: os::timestamp(now),
                 host: self.host,
                 model: self.model,
                 tier: self.tier,

@@ -7,8 +7,8 @@ use super::draft::{
     EnvelopeDraft, Parent,
 };
 use crate::Error;
+use crate::document::Source;
 use crate::ecl::{ENVELOPE_LIMITS, UNKNOWN, parse_agent};
-use crate::json::Source;
 use crate::wire::common::Performative;
 use crate::wire::envelope::{Agent, ContextDelta, ExpectedResponse};
 

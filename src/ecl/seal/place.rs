@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use crate::ecl::sidecar::{self, Sidecar};
-use crate::fs::{self, Dir, FileKind, Listing, OpenFile};
+use crate::os::fs::{self, Dir, FileKind, Listing, OpenFile};
 
 pub enum Placement {
     /// Nothing has this name yet.

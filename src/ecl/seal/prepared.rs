@@ -6,9 +6,10 @@ use std::time::SystemTime;
 use serde_json::json;
 
 use crate::Error;
+use crate::diagnostic::{Fault, Problem, text};
+use crate::document::Source;
 use crate::ecl::trace::{Event, EventKind};
-use crate::fs::Staged;
-use crate::json::{Fault, Problem, Source, text};
+use crate::os::fs::Staged;
 use crate::sign::SigningKey;
 use crate::wire::Valid;
 use crate::wire::envelope::Envelope;

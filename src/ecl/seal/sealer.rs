@@ -13,13 +13,14 @@ use super::place::{self, Placement};
 use super::prepared::PreparedEnvelope;
 use super::signature::SignatureUpdate;
 use super::warnings;
+use crate::diagnostic::{Fault, Label, Problem, Setting, text};
+use crate::document::{Outline, Source, Syntax};
 use crate::ecl::claims::Claims;
 use crate::ecl::contracts::Breach;
 use crate::ecl::integrity::{self, Measured};
 use crate::ecl::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
 use crate::ecl::{Contracts, HmacKey};
-use crate::fs::{self, Dir, OpenFile, Staged};
-use crate::json::{Fault, Label, Outline, Problem, Setting, Source, Syntax, text};
+use crate::os::fs::{self, Dir, OpenFile, Staged};
 use crate::wire::PartialDocument;
 use crate::wire::envelope::{Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES, at};
 

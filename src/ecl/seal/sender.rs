@@ -7,8 +7,8 @@ use super::message::Message;
 use super::prepared::PreparedEnvelope;
 use super::sealer::Sealer;
 use crate::Error;
+use crate::diagnostic::Problem;
 use crate::ecl::{Contracts, HmacKey, parse_agent};
-use crate::json::Problem;
 use crate::sign::SigningKey;
 use crate::wire::envelope::{Agent, IntegrityMethod};
 

@@ -3,8 +3,9 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::fs::Staged;
-use crate::json::{Problem, Setting, Source};
+use crate::diagnostic::{Problem, Setting};
+use crate::document::Source;
+use crate::os::fs::Staged;
 use crate::sign::signature_path;
 
 /// What must happen to the signature once its envelope is in place. Dropping it changes nothing.

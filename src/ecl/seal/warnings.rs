@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::diagnostic::{Fault, Setting, text};
 use crate::ecl::claims::Claims;
-use crate::json::{Fault, Setting, text};
 use crate::wire::contract::Contract;
 use crate::wire::envelope::{IntegrityMethod, at};
 use crate::wire::validators::ADVICE;

@@ -2,7 +2,7 @@
 //! inside a file.
 
 use crate::check::{CriterionResult, CriterionStatus, Finding, Report};
-use crate::json::text;
+use crate::diagnostic::text;
 
 /// How many findings to show for each criterion. The first number with which the list fits is used.
 const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];

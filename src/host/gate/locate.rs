@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::shell::{ROOT_FLAG, TASK_FLAG};
+use crate::check::report::shell::{ROOT_FLAG, TASK_FLAG};
 use crate::check::{TASK_FILE, task_in};
-use crate::fs;
-use crate::json::{Problem, Source};
+use crate::diagnostic::Problem;
+use crate::document::Source;
+use crate::os::fs;
 
 /// The task and the root of a turn. Both paths are absolute, so that a later `cd` changes nothing.
 #[derive(Serialize, Deserialize)]

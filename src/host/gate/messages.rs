@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::findings::{self, first_that_fit};
-use crate::check::{CriterionStatus, Report, shell};
-use crate::json::{Problem, text};
+use crate::check::report::shell;
+use crate::check::{CriterionStatus, Report};
+use crate::diagnostic::{Problem, text};
 
 /// Counted in bytes, so a message is under 4,000 characters however a host counts them.
 const MAX_BYTES: usize = 3900;

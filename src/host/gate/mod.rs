@@ -19,7 +19,8 @@ use super::answer::GateAnswer;
 use super::event::{TurnEvent, TurnMoment};
 use super::settings;
 use crate::check::{ReportAndTreeState, Status};
-use crate::json::{Problem, Setting, Source};
+use crate::diagnostic::{Problem, Setting};
+use crate::document::Source;
 
 pub struct Gate {
     pub task: Option<PathBuf>,

@@ -6,8 +6,9 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::fs::{Sha256, normalise};
-use crate::json::{Problem, Setting, Source};
+use crate::diagnostic::{Problem, Setting};
+use crate::document::Source;
+use crate::os::fs::{Sha256, normalise};
 
 /// A turn that a host never ended is removed after this long.
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);

@@ -12,11 +12,13 @@ use serde::{Deserialize, Serialize};
 
 use super::locate::Work;
 use super::store::{Store, TurnFolder};
-use crate::check::snapshot::{self, Snapshot};
-use crate::check::{Check, CheckCode, Finding, Report, ReportAndTreeState, TASK_LIMITS, shell};
-use crate::fs::{self, Dir, Keep};
+use crate::check::record::snapshot::{self, Snapshot};
+use crate::check::report::shell;
+use crate::check::{Check, CheckCode, Finding, Report, ReportAndTreeState, TASK_LIMITS};
+use crate::diagnostic::{Problem, text};
+use crate::document::Source;
 use crate::host::event::TurnEvent;
-use crate::json::{Problem, Source, text};
+use crate::os::fs::{self, Dir, Keep};
 use crate::wire::record::MAX_RECORD_BYTES;
 
 const STATE_FILE: &str = "turn.json";

@@ -1,0 +1,239 @@
+//! One reason why work is not done, or could not be checked.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::diagnostic::{Fault, Position, Problem, sentence, text};
+use crate::wire::common::{self, CheckCode};
+
+/// As long as a path that the system would take.
+const MAX_PATH_CHARACTERS: usize = 4096;
+
+/// The rule that a finding is about. A version 1 task keeps the codes of `handoff verify`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(rename = "FindingCode")]
+#[non_exhaustive]
+pub enum Code {
+    /// A code of a version 2 task.
+    Check(CheckCode),
+    /// A code of a version 1 task.
+    Delivery(common::Code),
+}
+
+impl From<CheckCode> for Code {
+    fn from(code: CheckCode) -> Self {
+        Self::Check(code)
+    }
+}
+
+impl Code {
+    /// Whether it only says that somebody must still sign. Its criterion is then pending, and has
+    /// not failed.
+    pub(in crate::check) fn awaits_signer(self) -> bool {
+        matches!(self, Self::Check(code) if code.awaits_signer())
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Check(code) => code.fmt(f),
+            Self::Delivery(code) => code.fmt(f),
+        }
+    }
+}
+
+/// What is wrong, where, and what to do.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Finding {
+    code: Code,
+    /// The entry that it is about, from the root; for a fault of the task, the task's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    /// Counts from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    /// Counts characters, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<usize>,
+    /// Names and values in it are escaped and shortened.
+    message: Box<str>,
+    help: Box<str>,
+    /// Whether `path` is as the caller named it, and not from the root.
+    #[serde(skip)]
+    is_outside_tree: bool,
+    /// The message without any text from inside a file, which a model may be shown.
+    #[serde(skip)]
+    safe_message: Option<Box<str>>,
+}
+
+impl Finding {
+    /// The rule that was broken.
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// The path that it is about, relative to the root. The worker chose it, so escape it before
+    /// showing it.
+    pub fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    /// The line in that file, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    /// The column in that line, in characters from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.column
+    }
+
+    /// What is wrong. If there is a path, this follows it, as in "was modified".
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
+    pub(crate) fn new(
+        code: impl Into<Code>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        let code = code.into();
+        let message = message.into().into_boxed_str();
+        let help = help.into().into_boxed_str();
+        Self {
+            code,
+            path: None,
+            line: None,
+            column: None,
+            message,
+            help,
+            is_outside_tree: false,
+            safe_message: None,
+        }
+    }
+
+    /// Converts a fault. `help` is used if the fault has no hint.
+    pub(in crate::check) fn of_fault<C>(
+        code: impl Into<Code>,
+        fault: &Fault<C>,
+        help: &str,
+    ) -> Self {
+        Self::new(
+            code,
+            sentence::full(fault),
+            fault.hint.as_deref().unwrap_or(help),
+        )
+        .at(fault.position)
+    }
+
+    /// Converts a fault in the task's own file.
+    pub(crate) fn of_task(Problem { file, fault }: &Problem) -> Self {
+        Self::of_fault(CheckCode::InvalidTask, fault, "correct the task")
+            .in_file(&file.to_string_lossy())
+    }
+
+    /// Sets the path to that of an entry of the tree.
+    pub(in crate::check) fn about(self, path: &str) -> Self {
+        let path = match path.char_indices().nth(MAX_PATH_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &path[..end]),
+            None => path.into(),
+        };
+        Self {
+            path: Some(path),
+            ..self
+        }
+    }
+
+    /// Sets the path to that of a file that the caller named.
+    pub(crate) fn in_file(self, name: &str) -> Self {
+        Self {
+            is_outside_tree: true,
+            ..self.about(name)
+        }
+    }
+
+    pub(in crate::check) fn at(self, position: Option<Position>) -> Self {
+        Self {
+            line: position.map(|at| at.line),
+            column: position.map(|at| at.column),
+            ..self
+        }
+    }
+
+    pub(in crate::check) fn on_line(self, line: Option<usize>) -> Self {
+        Self {
+            line,
+            column: None,
+            ..self
+        }
+    }
+
+    /// The message may contain counts, the task's own words, and names that went through
+    /// [`text::quote`].
+    pub(crate) fn with_safe_message(self, safe_message: impl Into<Box<str>>) -> Self {
+        Self {
+            safe_message: Some(safe_message.into()),
+            ..self
+        }
+    }
+
+    pub(in crate::check) fn safe_message(&self) -> Option<&str> {
+        self.safe_message.as_deref()
+    }
+
+    pub(in crate::check) fn is_outside_tree(&self) -> bool {
+        self.is_outside_tree
+    }
+}
+
+/// Why there is no verdict: one finding or more.
+#[derive(Debug)]
+pub struct Blocked(pub Vec<Finding>);
+
+impl From<Finding> for Blocked {
+    fn from(finding: Finding) -> Self {
+        Self(vec![finding])
+    }
+}
+
+/// For the commands that give no report.
+impl From<Blocked> for Vec<Problem> {
+    fn from(blocked: Blocked) -> Self {
+        let problem = |Finding {
+                           path,
+                           line,
+                           column,
+                           message,
+                           help,
+                           ..
+                       }| {
+            let position = line.map(|line| Position {
+                line,
+                column: column.unwrap_or(1),
+            });
+            Problem::new(
+                path.unwrap_or_default(),
+                Fault {
+                    position,
+                    ..Fault::new("", message).hint(help)
+                },
+            )
+        };
+        blocked.0.into_iter().map(problem).collect()
+    }
+}
+
+/// Puts a name or a pattern in backticks for a message, escaped and shortened.
+pub fn quoted(name: &str) -> String {
+    format!("`{}`", text::clip(name, 200))
+}

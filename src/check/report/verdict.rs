@@ -1,0 +1,270 @@
+//! The verdict, with a result for each criterion.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::finding::{Blocked, Finding};
+use crate::check::criteria::{Findings, Judgement};
+use crate::os::fs::Sha256;
+use crate::wire::task_2::Criterion;
+
+/// The verdict on some work. It serialises to what the `check` command prints as JSON.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(title = "Check report")]
+pub struct Report {
+    /// The version of this format: 2.
+    schema_version: u8,
+    /// Null unless the task is valid.
+    task_id: Option<String>,
+    /// The digest of the task's bytes. Null if they could not be read whole.
+    task_sha256: Option<String>,
+    status: Status,
+    /// Why it is blocked. Empty otherwise.
+    errors: Vec<Finding>,
+    /// In the task's order. Empty if it is blocked.
+    criteria: Vec<CriterionResult>,
+}
+
+/// Whether the work is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Every criterion passed.
+    Completed,
+    /// A criterion failed.
+    Failed,
+    /// It could not be checked.
+    Blocked,
+    /// None failed, and one waits for somebody else.
+    Pending,
+}
+
+/// The result for one criterion, or for one artifact of a version 1 task.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CriterionResult {
+    id: String,
+    r#type: CriterionType,
+    status: CriterionStatus,
+    /// A few words for people, such as `297 passed, 2 skipped`.
+    summary: String,
+    /// At most 50.
+    findings: Vec<Finding>,
+    /// How many further findings there are.
+    omitted: usize,
+    #[serde(skip)]
+    description: Option<String>,
+    #[serde(skip)]
+    run_line: Option<String>,
+}
+
+/// A criterion's `type`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CriterionType {
+    /// What may differ from the start.
+    Changes,
+    /// A command succeeded on the files as they are now.
+    Run,
+    /// A JUnit report.
+    Tests,
+    /// Values in a JSON, JSON Lines or YAML file.
+    Data,
+    /// A file's size, digest or text.
+    File,
+    /// Somebody signed off the files as they are now.
+    Approval,
+    /// Version 1: an artifact that failed its check.
+    Artifact,
+    /// Version 1: an artifact is intact.
+    ArtifactIntegrity,
+    /// Version 1: a value in a JSON artifact.
+    JsonEquals,
+    /// Version 1: a tool's receipt.
+    ToolReceipt,
+    /// Version 1: a review by somebody else.
+    ExternalReview,
+}
+
+/// Whether one criterion is met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CriterionStatus {
+    /// It is met.
+    Passed,
+    /// It is not.
+    Failed,
+    /// It waits for somebody else.
+    Pending,
+}
+
+impl Status {
+    /// The exit status of `handoff check`: 0, 1, 2 or 3.
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Completed => 0,
+            Self::Failed => 1,
+            Self::Blocked => 2,
+            Self::Pending => 3,
+        }
+    }
+}
+
+impl Report {
+    /// The verdict.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The task's `taskId`, if the task is valid.
+    pub fn task_id(&self) -> Option<&str> {
+        self.task_id.as_deref()
+    }
+
+    /// The SHA-256 of the task's bytes, in hex.
+    pub fn task_sha256(&self) -> Option<&str> {
+        self.task_sha256.as_deref()
+    }
+
+    /// Why it is blocked, if it is.
+    pub fn errors(&self) -> &[Finding] {
+        &self.errors
+    }
+
+    /// In the task's order. Empty if it is blocked.
+    pub fn criteria(&self) -> &[CriterionResult] {
+        &self.criteria
+    }
+
+    /// Returns the report for a check that was blocked before the task could be read.
+    pub(crate) fn refused(finding: Finding) -> Self {
+        Self::new(None, None, Err(finding.into()))
+    }
+
+    pub(in crate::check) fn new(
+        task_id: Option<&str>,
+        task_sha256: Option<Sha256>,
+        judged: Result<Vec<CriterionResult>, Blocked>,
+    ) -> Self {
+        let (criteria, errors) = match judged {
+            Ok(criteria) => (criteria, Vec::new()),
+            Err(Blocked(errors)) => (Vec::new(), errors),
+        };
+        let any = |status| criteria.iter().any(|criterion| criterion.status == status);
+        let status = if criteria.is_empty() {
+            Status::Blocked
+        } else if any(CriterionStatus::Failed) {
+            Status::Failed
+        } else if any(CriterionStatus::Pending) {
+            Status::Pending
+        } else {
+            Status::Completed
+        };
+        let task_sha256 = task_sha256.map(|digest| digest.to_string());
+        Self {
+            schema_version: 2,
+            task_id: task_id.map(str::to_owned),
+            task_sha256,
+            status,
+            errors,
+            criteria,
+        }
+    }
+}
+
+impl CriterionResult {
+    /// The id that the task gives it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Its `type`.
+    pub fn criterion_type(&self) -> CriterionType {
+        self.r#type
+    }
+
+    /// Its `description`, if it has one.
+    pub fn description(&self) -> Option<&str> {
+        self.description.as_deref()
+    }
+
+    /// Whether it is met.
+    pub fn status(&self) -> CriterionStatus {
+        self.status
+    }
+
+    /// A few words for people, such as `297 passed, 2 skipped`.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// Why it did not pass: at most 50 findings.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// How many further findings there are.
+    pub fn omitted(&self) -> usize {
+        self.omitted
+    }
+
+    /// Returns the command to type, if it is a `run`.
+    pub(crate) fn run_line(&self) -> Option<&str> {
+        self.run_line.as_deref()
+    }
+
+    pub(in crate::check) fn new(
+        criterion: &Criterion,
+        judgement: Judgement,
+        run_line: Option<String>,
+    ) -> Self {
+        let r#type = match criterion {
+            Criterion::Changes(_) => CriterionType::Changes,
+            Criterion::Run(_) => CriterionType::Run,
+            Criterion::Tests(_) => CriterionType::Tests,
+            Criterion::Data(_) => CriterionType::Data,
+            Criterion::File(_) => CriterionType::File,
+            Criterion::Approval(_) => CriterionType::Approval,
+        };
+        let (summary, Findings { listed, omitted }) = judgement.into_parts();
+        let status = if listed.is_empty() {
+            CriterionStatus::Passed
+        } else if listed.iter().all(|finding| finding.code().awaits_signer()) {
+            CriterionStatus::Pending
+        } else {
+            CriterionStatus::Failed
+        };
+        let description = criterion.description().map(str::to_owned);
+        Self {
+            id: criterion.id().to_string(),
+            r#type,
+            status,
+            summary,
+            findings: listed,
+            omitted,
+            description,
+            run_line,
+        }
+    }
+
+    /// Returns the result for an artifact or a criterion of a version 1 task.
+    pub(in crate::check) fn of_version_1(
+        id: &str,
+        r#type: CriterionType,
+        status: CriterionStatus,
+        summary: String,
+        findings: Findings,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            r#type,
+            status,
+            summary,
+            findings: findings.listed,
+            omitted: findings.omitted,
+            description: None,
+            run_line: None,
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Reads a task, and checks the rules that its schema cannot state.
+
+pub mod patterns;
+mod read;
+mod rules;
+pub mod schemas;
+
+pub use read::{TASK_FILE, TASK_LIMITS, Task, parse_task, task_in};
+pub use rules::task_faults;

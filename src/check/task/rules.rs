@@ -1,0 +1,280 @@
+//! Checks the rules of a version 2 task that no schema can state: ids and commands are unique,
+//! outputs do not overlap, and patterns, expressions and schemas compile.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::patterns::{Patterns, lines};
+use super::schemas;
+use crate::check::criteria::expression;
+use crate::check::paths;
+use crate::delivery::repeats;
+use crate::diagnostic::{Fault, Label, pointer, text};
+use crate::document::items;
+use crate::glob::Malformed;
+use crate::wire::PartialDocument;
+use crate::wire::task_2::{
+    Approval, CODES, Changes, Criterion, Data, Expression, File, Run, RunType, Tests, at, field,
+};
+
+/// Checks the well-formed parts of a task that may be invalid, so that one round of fixes is
+/// enough.
+pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
+    let listed = items(&document.value[field::CRITERIA]);
+    let structural = faults_by_criterion(&document.faults);
+    let mut criteria = Vec::new();
+    let mut has_malformed_run = false;
+    for (index, value) in listed.iter().enumerate() {
+        let at = pointer::child(at::CRITERIA, index);
+        let faults = structural.get(at.as_str()).map_or(&[][..], Vec::as_slice);
+        has_malformed_run |= value[field::TYPE] == RunType::Run.to_string() && !faults.is_empty();
+        if let Some(criterion) = without_malformed_fields(value, faults) {
+            criteria.push((at, criterion));
+        }
+    }
+
+    let mut faults = repeated_ids(listed);
+    let ignore = Vec::from_iter(
+        items(&document.value[field::IGNORE])
+            .iter()
+            .map(|line| line.as_str().unwrap_or_default()),
+    );
+    faults.extend(pattern_faults(at::IGNORE, &ignore));
+    let mut runs = Vec::new();
+    for (at, criterion) in &criteria {
+        faults.extend(compile_faults(at, criterion));
+        if let Criterion::Run(run) = criterion {
+            runs.push((at.as_str(), run));
+        }
+    }
+    faults.extend(repeated_commands(&runs));
+    faults.extend(overlapping_outputs(&runs));
+    // A run that is malformed may be the one that writes the report.
+    if !runs.is_empty() && !has_malformed_run {
+        faults.extend(reports_of_no_run(&criteria, &runs));
+    }
+    let faulty: HashSet<_> = document.faults.iter().map(Fault::full_pointer).collect();
+    faults.retain(|fault| !faulty.contains(&fault.pointer));
+    faults
+        .into_iter()
+        .map(|fault| fault.code(Label::from(CODES.root)))
+        .collect()
+}
+
+/// Groups faults by the first two steps of their pointers, such as `/criteria/3`.
+fn faults_by_criterion(faults: &[Fault]) -> HashMap<&str, Vec<&Fault>> {
+    let mut grouped = HashMap::<&str, Vec<&Fault>>::new();
+    for fault in faults {
+        if let Some(at) =
+            pointer::ancestors(&fault.pointer).find(|above| above.matches('/').count() == 2)
+        {
+            grouped.entry(at).or_default().push(fault);
+        }
+    }
+    grouped
+}
+
+/// Reads a criterion without the fields that have faults. Returns None if one of those is required.
+fn without_malformed_fields(value: &Value, faults: &[&Fault]) -> Option<Criterion> {
+    let mut fields = value.as_object()?.clone();
+    for fault in faults {
+        // A string that only breaks a pattern is still a string.
+        if fault
+            .rule
+            .as_ref()
+            .is_some_and(|rule| rule.keyword == "not" || rule.keyword == "pattern")
+        {
+            continue;
+        }
+        // The pointer is /criteria/INDEX/FIELD/…
+        if let Some(field) = pointer::steps(&fault.full_pointer()).nth(2) {
+            fields.swap_remove(&field);
+        }
+    }
+    Criterion::deserialize(Value::Object(fields)).ok()
+}
+
+/// Compiles the patterns, regular expressions and schemas in a criterion, and returns their faults.
+fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
+    let patterns = |field: &str, list| pattern_faults(&pointer::child(at, field), &lines(list));
+    let expressions = |field: &str, list| expression_faults(&pointer::child(at, field), list);
+    match criterion {
+        Criterion::Changes(Changes {
+            allow,
+            deny,
+            keep,
+            require,
+            ..
+        }) => [
+            patterns(field::ALLOW, allow),
+            patterns(field::DENY, deny),
+            patterns(field::KEEP, keep),
+            patterns(field::REQUIRE, require),
+        ]
+        .concat(),
+        Criterion::Run(Run { inputs, except, .. })
+        | Criterion::Approval(Approval { inputs, except, .. }) => [
+            patterns(field::INPUTS, inputs),
+            patterns(field::EXCEPT, except),
+        ]
+        .concat(),
+        Criterion::File(File { match_, forbid, .. }) => [
+            expressions(field::MATCH, match_),
+            expressions(field::FORBID, forbid),
+        ]
+        .concat(),
+        Criterion::Data(data) => schema_faults(at, data),
+        Criterion::Tests(_) => Vec::new(),
+    }
+}
+
+fn pattern_faults(at: &str, lines: &[&str]) -> Vec<Fault> {
+    let Err(Malformed(whole)) = Patterns::new(lines.iter().copied()) else {
+        return Vec::new();
+    };
+    let mut faults = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        if let Err(Malformed(why)) = Patterns::new([*line]) {
+            let fault = Fault::new(
+                pointer::child(at, index),
+                format!("is a malformed pattern: {why}"),
+            );
+            faults.push(
+                fault.hint("correct it, or put `\\` before a character that stands for itself"),
+            );
+        }
+    }
+    if faults.is_empty() {
+        faults.push(
+            Fault::new(at, format!("cannot be compiled: {whole}"))
+                .hint("use fewer or simpler patterns"),
+        );
+    }
+    faults
+}
+
+fn expression_faults(at: &str, list: &Option<Vec<Expression>>) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (index, source) in list.iter().flatten().enumerate() {
+        if let Err(why) = expression(source) {
+            let fault = Fault::new(
+                pointer::child(at, index),
+                format!("is not a regular expression: {why}"),
+            );
+            faults
+                .push(fault.hint("use the syntax of Rust's regex crate, which has no look-around"));
+        }
+    }
+    faults
+}
+
+fn schema_faults(at: &str, data: &Data) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (index, assertion) in data.assertions.iter().enumerate() {
+        if let Some(Err(found)) = assertion.schema.as_ref().map(schemas::inline) {
+            for mut fault in found {
+                fault.pointer.insert_str(
+                    0,
+                    &pointer::item_field(
+                        &pointer::child(at, field::ASSERTIONS),
+                        index,
+                        field::SCHEMA,
+                    ),
+                );
+                faults.push(fault);
+            }
+        }
+    }
+    faults
+}
+
+fn repeated_ids(criteria: &[Value]) -> Vec<Fault> {
+    let ids = criteria
+        .iter()
+        .enumerate()
+        .filter_map(|(index, value)| Some((index, value[field::ID].as_str()?.to_lowercase())));
+    let mut faults = Vec::new();
+    for (index, first) in repeats(ids) {
+        let message = format!(
+            "repeats the id of {}, or differs from it only in case",
+            pointer::child(at::CRITERIA, first)
+        );
+        faults.push(
+            Fault::new(pointer::item_field(at::CRITERIA, index, field::ID), message)
+                .hint("give each criterion an id of its own"),
+        );
+    }
+    faults
+}
+
+fn repeated_commands(runs: &[(&str, &Run)]) -> Vec<Fault> {
+    let repeated = repeats(runs.iter().map(|(at, run)| (*at, &run.command)));
+    let fault = |(at, first)| {
+        let fault = Fault::new(
+            pointer::child(at, field::COMMAND),
+            format!("repeats the command of {first}"),
+        );
+        fault.hint("`handoff run` finds a criterion by its command, so merge the two")
+    };
+    repeated.into_iter().map(fault).collect()
+}
+
+fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
+    // With a slash at the end, all that lies under a path comes straight after it.
+    let mut outputs = BTreeMap::<String, Vec<(&str, usize)>>::new();
+    for (at, run) in runs {
+        for (index, path) in run.output_paths().enumerate() {
+            outputs
+                .entry(format!("{path}/"))
+                .or_default()
+                .push((at, index));
+        }
+    }
+    let mut faults = Vec::new();
+    let mut outermost = None::<(&str, &str)>;
+    for (path, places) in &outputs {
+        for (at, index) in places {
+            match outermost {
+                Some((top, owner)) if path.starts_with(top) => {
+                    if owner != *at {
+                        let message = format!(
+                            "overlaps `{}`, an output of {owner}",
+                            text::brief(top.trim_end_matches('/'))
+                        );
+                        faults.push(
+                            Fault::new(format!("{at}/{}/{index}", field::OUTPUTS), message)
+                                .hint("give each run outputs of its own"),
+                        );
+                    }
+                }
+                _ => outermost = Some((path, at)),
+            }
+        }
+    }
+    faults
+}
+
+/// In a task that has runs, each JUnit report must be the output of one.
+fn reports_of_no_run(criteria: &[(String, Criterion)], runs: &[(&str, &Run)]) -> Vec<Fault> {
+    let outputs: Vec<_> = runs
+        .iter()
+        .flat_map(|(_, run)| run.output_paths())
+        .collect();
+    let mut faults = Vec::new();
+    for (at, criterion) in criteria {
+        let Criterion::Tests(Tests { path, .. }) = criterion else {
+            continue;
+        };
+        if !outputs
+            .iter()
+            .any(|output| paths::is_within(path.normal(), output))
+        {
+            let message = "is not within the `outputs` of a run, so it could be typed by hand";
+            let fault = Fault::new(pointer::child(at, field::PATH), message);
+            faults.push(fault.hint("add it to the `outputs` of the run that writes it"));
+        }
+    }
+    faults
+}

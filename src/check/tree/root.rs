@@ -1,0 +1,123 @@
+//! The root directory of the work, and where its records are. No symlink under `.handoff` is
+//! followed.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use super::scope::STATE_FOLDER;
+use crate::check::report::{Blocked, Finding};
+use crate::diagnostic::text;
+use crate::os::fs::{self, Dir, OpenFile, Staged};
+use crate::wire::common::{CheckCode, Id};
+use crate::wire::record::MAX_RECORD_BYTES;
+
+#[derive(Debug)]
+pub struct Root {
+    pub dir: Dir,
+    /// Without symlinks.
+    pub path: PathBuf,
+}
+
+/// Where a start record is.
+pub enum StartPlace {
+    /// Under `.handoff`, by its path from the root.
+    InStateFolder(PathBuf),
+    /// As the caller named it.
+    Elsewhere { path: PathBuf, is_in_tree: bool },
+}
+
+impl StartPlace {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::InStateFolder(path) | Self::Elsewhere { path, .. } => path,
+        }
+    }
+}
+
+/// Returns the path of a criterion's record, relative to the root.
+pub fn receipt_path(criterion: &Id) -> PathBuf {
+    Path::new(STATE_FOLDER)
+        .join("receipts")
+        .join(format!("{criterion}.json"))
+}
+
+impl Root {
+    pub fn open(named: &Path) -> Result<Self, Blocked> {
+        let open = || {
+            let path = fs::or_here(named).canonicalize()?;
+            if !path.is_dir() {
+                return Err(io::Error::from(io::ErrorKind::NotADirectory).into());
+            }
+            Ok(Self {
+                dir: Dir::following_links(&path)?,
+                path,
+            })
+        };
+        open().map_err(|error: fs::Error| {
+            let message = format!("the root, {}, {error}", text::path(fs::or_here(named)));
+            Finding::new(
+                CheckCode::TreeUnreadable,
+                message,
+                "name the directory that contains the work",
+            )
+            .into()
+        })
+    }
+
+    pub fn start_place(&self, named: Option<&Path>) -> StartPlace {
+        let Some(named) = named else {
+            return StartPlace::InStateFolder(Path::new(STATE_FOLDER).join("start.json"));
+        };
+        let state = self.path.join(STATE_FOLDER);
+        // Symlinks are resolved on the way to the record, except from `.handoff` on.
+        let mut reached = PathBuf::new();
+        for component in std::path::absolute(named)
+            .unwrap_or_else(|_| named.into())
+            .components()
+        {
+            if !reached.starts_with(&state) {
+                reached = reached.canonicalize().unwrap_or(reached);
+            }
+            match component {
+                Component::ParentDir => {
+                    reached.pop();
+                }
+                component => reached.push(component),
+            }
+        }
+        match reached.strip_prefix(&self.path) {
+            Ok(below) if reached.starts_with(&state) && reached != state => {
+                StartPlace::InStateFolder(below.into())
+            }
+            below => StartPlace::Elsewhere {
+                path: named.into(),
+                is_in_tree: below.is_ok(),
+            },
+        }
+    }
+
+    /// The directory that holds a file, whose path is from the root.
+    pub fn folder_of(&self, file: &Path) -> Result<Dir, fs::Error> {
+        self.dir.descend(file.parent().unwrap_or(file), |_| Ok(()))
+    }
+
+    pub fn open_record(&self, record: &Path) -> Result<OpenFile, fs::Error> {
+        self.folder_of(record)?
+            .open_regular(record.file_name().unwrap_or_default(), MAX_RECORD_BYTES)
+    }
+
+    /// Like [`Self::folder_of`], but creates what is missing, including the `.gitignore` in
+    /// `.handoff`.
+    pub fn make_folder_of(&self, record: &Path) -> Result<Dir, fs::Error> {
+        let mut dir = self.dir.child_or_new(STATE_FOLDER.as_ref())?;
+        let gitignore = ".gitignore".as_ref();
+        if matches!(dir.inspect(gitignore), Err(fs::Error::Missing)) {
+            Staged::within(dir.duplicate()?, gitignore, |file| file.write_all(b"*\n"))?
+                .replace()?;
+        }
+        for name in record.parent().unwrap_or(record).iter().skip(1) {
+            dir = dir.child_or_new(name)?;
+        }
+        Ok(dir)
+    }
+}

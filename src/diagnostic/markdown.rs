@@ -1,0 +1,69 @@
+//! A table, or the changes between two schemas, as a job summary.
+
+use super::table::findings;
+use super::{Changes, Table, text};
+
+impl Table {
+    pub fn markdown(&self) -> String {
+        let mut page = format!("## {}\n", inline(&self.verdict));
+        if !self.rows.is_empty() {
+            page += "\n| Result | Criterion | Summary |\n|---|---|---|\n";
+        }
+        for row in &self.rows {
+            page += &format!(
+                "| {} | {} | {} |\n",
+                row.mark.word(),
+                inline(&row.name),
+                inline(&row.summary)
+            );
+        }
+        for row in self.rows.iter().filter(|row| !row.findings.is_empty()) {
+            page += &format!("\n### {}\n", inline(&row.name));
+            page += &block(&findings(&row.findings, row.omitted, false));
+        }
+        if !self.errors.is_empty() {
+            page += &block(&findings(&self.errors, 0, false));
+        }
+        page
+    }
+}
+
+impl Changes {
+    pub fn markdown(&self) -> String {
+        let mut page = format!(
+            "## {}\n\n{}",
+            self.count,
+            text::indent("- ", &self.verdict_lines())
+        );
+        for (heading, listed) in [("Findings", &self.findings), ("Notes", &self.notes)] {
+            if !listed.is_empty() {
+                page += &format!("\n### {heading}\n{}", block(&findings(listed, 0, false)));
+            }
+        }
+        page
+    }
+}
+
+/// Nothing inside `<pre>` becomes a link or a mention, which a backslash could not prevent.
+fn block(lines: &str) -> String {
+    format!("\n<pre>\n{}</pre>\n", without_markup(lines, "[]|"))
+}
+
+fn inline(text: &str) -> String {
+    without_markup(&text::escape(text), "[]|`*\\~$").replace('_', "\\_")
+}
+
+/// Escapes what HTML would read, and the characters in `others`.
+fn without_markup(text: &str, others: &str) -> String {
+    let mut plain = String::new();
+    for character in text.chars() {
+        match character {
+            '&' => plain += "&amp;",
+            '<' => plain += "&lt;",
+            '>' => plain += "&gt;",
+            _ if others.contains(character) => plain += &format!("&#{};", u32::from(character)),
+            _ => plain.push(character),
+        }
+    }
+    plain
+}

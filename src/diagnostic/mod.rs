@@ -1,0 +1,25 @@
+//! Faults, their wording, and every output format. It escapes everything that it is given, and
+//! prints nothing.
+
+mod changes;
+mod contrast;
+mod error;
+mod fault;
+mod github;
+mod markdown;
+mod nearest;
+mod plain;
+pub mod pointer;
+pub mod sentence;
+mod setting;
+mod table;
+pub mod text;
+
+pub use changes::Changes;
+pub use contrast::contrast;
+pub use error::Error;
+pub use fault::{Fault, Label, ParseError, Position, Problem, Rule};
+pub use nearest::Nearest;
+pub use plain::{Diagnostic, Level};
+pub use setting::Setting;
+pub use table::{Mark, Row, Table, findings, rows};

@@ -1,0 +1,47 @@
+//! Limits on the size of a document.
+
+use crate::diagnostic::{Fault, ParseError};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub bytes: u64,
+    /// The root is at depth 0.
+    pub depth: usize,
+    /// Keys are not counted.
+    pub values: usize,
+    /// How many values may be in the parts that a [`Selection`](super::Selection) keeps.
+    pub kept_values: usize,
+    /// Whether whole numbers of 2^53 and more are accepted.
+    pub allows_large_numbers: bool,
+}
+
+impl Limits {
+    /// Schemas nest deeper than the documents they describe, and state bounds such as 2^63.
+    pub const SCHEMA: Self = Self {
+        bytes: 4 << 20,
+        depth: 100,
+        values: 100_000,
+        kept_values: usize::MAX,
+        allows_large_numbers: true,
+    };
+
+    /// The limits that deliveries and ECL envelopes have, for a document of up to `bytes`.
+    pub const fn strict(bytes: u64) -> Self {
+        Self {
+            bytes,
+            depth: 32,
+            values: 50_000,
+            kept_values: usize::MAX,
+            allows_large_numbers: false,
+        }
+    }
+
+    /// Returns the fault for a document with too many bytes.
+    pub fn too_large(self) -> Fault<ParseError> {
+        let message = format!("is larger than the limit of {} bytes", self.bytes);
+        let hint = "make it smaller, or split it";
+        Fault::new("", message)
+            .code(ParseError::TooLarge)
+            .hint(hint)
+    }
+}

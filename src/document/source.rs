@@ -1,0 +1,96 @@
+//! A document's bytes, with the name under which its faults are reported.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{Limits, Outline, Syntax};
+use crate::diagnostic::{Fault, Label, Problem};
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: PathBuf,
+    pub bytes: Vec<u8>,
+    pub syntax: Syntax,
+}
+
+impl Source {
+    /// Reads a regular file, so that a FIFO cannot make us wait.
+    pub fn read(path: &Path, limit: u64) -> Result<Self, Problem> {
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(Problem::with(path, "is not a regular file"));
+        }
+        Self::from_reader(path, File::open(path), limit)
+    }
+
+    /// Reads at most one byte past `limit`, which is enough for the parser to refuse the document.
+    pub fn from_reader(
+        name: &Path,
+        reader: io::Result<impl Read>,
+        limit: u64,
+    ) -> Result<Self, Problem> {
+        let mut bytes = Vec::new();
+        let read = reader.and_then(|reader| reader.take(limit + 1).read_to_end(&mut bytes));
+        read.map_err(|error| Self::unreadable(name, &error))?;
+        Ok(Self {
+            name: name.into(),
+            bytes,
+            syntax: Syntax::of(name),
+        })
+    }
+
+    /// Lists the paths in a directory for which `wanted` is true, sorted. Hidden files are skipped,
+    /// because editors leave them behind.
+    pub fn list(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
+        let unreadable = |error| Self::unreadable(folder, &error);
+        let mut paths = Vec::new();
+        for entry in folder.read_dir().map_err(unreadable)? {
+            let path = entry.map_err(unreadable)?.path();
+            if !Self::is_hidden(&path) && wanted(&path) {
+                paths.push(path);
+            }
+        }
+        paths.sort();
+        Ok(paths)
+    }
+
+    pub fn is_hidden(path: &Path) -> bool {
+        path.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    }
+
+    /// Resolves all symlinks in a path.
+    pub fn real(path: &Path) -> Result<PathBuf, Problem> {
+        path.canonicalize()
+            .map_err(|error| Self::unreadable(path, &error))
+    }
+
+    pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
+        Problem::with(path, format!("cannot be read: {error}"))
+    }
+
+    pub fn unwritable(path: &Path, error: &io::Error) -> Problem {
+        Problem::with(path, format!("cannot be written: {error}"))
+    }
+
+    pub fn parse(&self, limits: Limits) -> Result<Value, Problem> {
+        super::parse(&self.bytes, self.syntax, limits)
+            .map_err(|fault| Problem::new(&self.name, *fault))
+    }
+
+    pub fn read_and_parse(path: &Path, limits: Limits) -> Result<(Self, Value), Problem> {
+        let source = Self::read(path, limits.bytes)?;
+        let value = source.parse(limits)?;
+        Ok((source, value))
+    }
+
+    /// Adds the file's name and a position to each fault, and sorts them by position.
+    pub fn problems<C: Into<Label>>(&self, mut faults: Vec<Fault<C>>) -> Vec<Problem> {
+        Outline::locate(&self.bytes, self.syntax, &mut faults);
+        faults.sort_by_key(Fault::order);
+        let problem = |fault| Problem::new(&self.name, fault);
+        faults.into_iter().map(problem).collect()
+    }
+}

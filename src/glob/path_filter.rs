@@ -1,0 +1,183 @@
+//! Patterns that a caller gives to exclude or select files, rewritten as `.gitignore` lines.
+//!
+//! They are more lenient than a task's patterns, since people type them as paths: `./` and `//` are
+//! tidied away, a trailing slash is ignored, and a leading slash may also mean the root of the file
+//! system.
+
+use std::path::{Path, PathBuf};
+
+use super::{Malformed, Matcher};
+use crate::diagnostic::text;
+use crate::os::fs::normalise;
+
+/// A list of patterns. One without a slash matches a name at any depth, and one that matches a
+/// directory also matches everything in it.
+#[derive(Clone, Debug, Default)]
+pub struct PathFilter(Option<Matchers>);
+
+#[derive(Clone, Debug)]
+struct Matchers {
+    /// The patterns without a leading slash.
+    relative: Matcher,
+    /// The patterns with a leading slash, read from the project's root.
+    from_root: Matcher,
+    /// The same patterns, read from `/`.
+    absolute: Matcher,
+}
+
+impl PathFilter {
+    pub fn new(patterns: &[String]) -> Result<Self, Malformed> {
+        if patterns.is_empty() {
+            return Ok(Self(None));
+        }
+        let mut relative = Vec::new();
+        let mut from_root = Vec::new();
+        let mut absolute = Vec::new();
+        for pattern in patterns {
+            if is_misleading(pattern) {
+                let message = "takes no empty pattern, negation with `!`, leading `..` or slash \
+                               inside braces";
+                return Err(Malformed(message.into()));
+            }
+            let line = anchored_line(&glob_from_root(pattern));
+            if let Err(Malformed(why)) = Matcher::new(std::slice::from_ref(&line)) {
+                return Err(Malformed(format!(
+                    "has the malformed pattern `{}`: {why}",
+                    text::brief(pattern)
+                )));
+            }
+            if pattern.starts_with('/') {
+                from_root.push(line);
+                absolute.push(anchored_line(without_root(&normalise(pattern.as_ref()))));
+            } else {
+                relative.push(line);
+            }
+        }
+        Ok(Self(Some(Matchers {
+            relative: Matcher::new(&relative)?,
+            from_root: Matcher::new(&from_root)?,
+            absolute: Matcher::new(&absolute)?,
+        })))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether an absolute path matches, either whole or by its part below `root`.
+    pub fn matches(&self, path: &Path, root: &Path) -> bool {
+        let Some(matchers) = &self.0 else {
+            return false;
+        };
+        if covers(&matchers.absolute, without_root(path)) {
+            return true;
+        }
+        match path.strip_prefix(root) {
+            Ok(below) => covers(&matchers.relative, below) || covers(&matchers.from_root, below),
+            Err(_) => false,
+        }
+    }
+
+    /// Whether a path relative to some other directory matches a pattern that has no leading slash.
+    pub fn matches_relative(&self, path: &Path) -> bool {
+        let Some(matchers) = &self.0 else {
+            return false;
+        };
+        path.is_relative() && covers(&matchers.relative, path)
+    }
+}
+
+/// Whether the pattern would not mean what it seems to.
+fn is_misleading(pattern: &str) -> bool {
+    let has_slash_in_braces = pattern.split('{').skip(1).any(|after_brace| {
+        let choice = after_brace.split('}').next().unwrap_or_default();
+        choice.contains('/')
+    });
+    pattern.is_empty()
+        || pattern.starts_with('!')
+        || has_slash_in_braces
+        || normalise(pattern.as_ref()).starts_with("..")
+}
+
+/// Returns a glob that must match the whole path from the root.
+fn glob_from_root(pattern: &str) -> PathBuf {
+    let glob = normalise(pattern.trim_start_matches('/').as_ref());
+    if glob.as_os_str().is_empty() {
+        "**".into()
+    } else if pattern.trim_end_matches('/').contains('/') {
+        glob
+    } else {
+        Path::new("**").join(glob)
+    }
+}
+
+/// The leading slash anchors the glob, and keeps a `#` from starting a comment. A trailing slash
+/// keeps trailing spaces from being trimmed, and has no other effect, because [`covers`] treats
+/// every path as a directory.
+fn anchored_line(glob: &Path) -> String {
+    let glob = glob.to_string_lossy();
+    let end = if glob.ends_with(char::is_whitespace) {
+        "/"
+    } else {
+        ""
+    };
+    format!("/{glob}{end}")
+}
+
+fn without_root(path: &Path) -> &Path {
+    path.strip_prefix("/").unwrap_or(path)
+}
+
+/// Whether the path or a directory above it matches.
+fn covers(matcher: &Matcher, path: &Path) -> bool {
+    normalise(path)
+        .ancestors()
+        .any(|above| above.file_name().is_some() && matcher.matches(above, true))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_match_much_as_in_gitignore() {
+        for (pattern, path, matches) in [
+            ("*.md", "a/b/c.md", true),
+            ("vendor", "./a/vendor/x.json", true),
+            ("vendor/", "vendor/x.json", true),
+            ("notes/", "notes", true),
+            ("./vendor", "a/vendor/x.json", false),
+            ("./vendor", "vendor/x.json", true),
+            ("/vendor", "a/vendor/x.json", false),
+            ("/vendor", "vendor/x.json", true),
+            ("/home/*/vendor", "/home/me/vendor/x.json", true),
+            ("home", "/home/me/x.json", false),
+            ("**/vendor/**", "vendor/x.json", true),
+            ("docs//*.md", "docs/a.md", true),
+            ("docs/*.md", "docs/old/a.md", false),
+            ("docs/*.md", "src/../docs/a.md", true),
+            ("./", "docs/a.md", true),
+            (".*", "../a.md", false),
+            ("*.{md,txt}", "a.txt", true),
+            ("#draft#", "#draft#", true),
+            ("./!a", "!a", true),
+            ("a ", "a ", true),
+            ("a ", "a", false),
+        ] {
+            let filter = PathFilter::new(&[pattern.into()]).unwrap();
+            let path = Path::new("/root").join(path);
+            assert_eq!(
+                filter.matches(&path, Path::new("/root")),
+                matches,
+                "{pattern} on {path:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn misleading_and_malformed_patterns_are_refused() {
+        for pattern in ["", "!a", "[", "../a", "{a,b/c}", "{a", "a\\"] {
+            assert!(PathFilter::new(&[pattern.into()]).is_err(), "{pattern}");
+        }
+    }
+}

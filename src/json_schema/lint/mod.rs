@@ -1,0 +1,11 @@
+//! Decides which schemas the build accepts.
+//!
+//! It is compiled into both the build script and `schema check`, so that the two cannot disagree.
+
+pub mod annotations;
+pub mod contracts;
+pub mod folder;
+pub mod lists;
+mod rules;
+
+pub use folder::{SchemaFolder, schema_files};

@@ -1,0 +1,327 @@
+//! Makes a [`Bundle`]. Each subschema that can be reached is rewritten as draft 2020-12
+//! ("lowered"), and each reference becomes a pointer into the bundle ("linked").
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+use super::catalog::Catalog;
+use super::draft::Draft;
+use super::dynamic::DynamicTargets;
+use super::references::{Access, Place, SchemaFiles};
+use super::{Bundle, lower, meta};
+use crate::diagnostic::{Fault, Problem, pointer};
+use crate::document::Source;
+use crate::json_schema::keywords;
+
+const FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'$')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
+
+/// Keeps the time and the stack that a schema can take within bounds.
+const MAX_SUBSCHEMAS: usize = 10_000;
+
+/// The limit on reported references, each of which costs a search for the name that was meant.
+const MAX_BAD_REFERENCES: usize = 100;
+
+/// How to read a user's schema.
+#[derive(Clone, Default)]
+pub struct SchemaOptions {
+    /// The draft of a file that has no `$schema`.
+    pub draft: Option<Draft>,
+    /// Whether `format` is only an annotation.
+    pub ignores_formats: bool,
+    /// Where to look for a file by its `$id`, if not in and under the schema's own directory.
+    pub catalog: Option<Arc<Catalog>>,
+}
+
+/// Returns the value of a `$ref` that leads to a pointer in the same document.
+pub fn reference_to(at: &str) -> String {
+    format!("#{}", utf8_percent_encode(at, FRAGMENT))
+}
+
+impl Bundle {
+    /// Bundles a schema for the build, which accepts only valid draft 2020-12.
+    pub fn built_in(source: Source) -> Result<Self, Vec<Problem>> {
+        gather(SchemaFiles::new(source, Access::BuiltIn, None)?, "", false)
+    }
+
+    /// Bundles the subschema at a pointer in a user's file, of any draft.
+    pub fn new(source: Source, at: &str, options: &SchemaOptions) -> Result<Self, Vec<Problem>> {
+        let mut catalog = options.catalog.clone();
+        if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
+            catalog = Some(Arc::new(Catalog::new(
+                source.name.parent().unwrap_or(Path::new("")),
+            )));
+        }
+        gather(
+            SchemaFiles::new(source, Access::Local(catalog), options.draft)?,
+            at,
+            options.ignores_formats,
+        )
+    }
+
+    /// Bundles a user's schema without reading any other file.
+    pub fn self_contained(source: Source) -> Result<Self, Vec<Problem>> {
+        gather(SchemaFiles::new(source, Access::OneFile, None)?, "", false)
+    }
+}
+
+fn gather(mut files: SchemaFiles, at: &str, ignores_formats: bool) -> Result<Bundle, Vec<Problem>> {
+    let entry = files.select(at)?;
+    let mut bundler = Bundler {
+        bundle: Bundle::unlinked(files, entry, ignores_formats),
+        placed: HashMap::new(),
+        subschemas: 0,
+        unlinked: Vec::new(),
+        dynamic_paths: None,
+    };
+    bundler.unpack("")?;
+    while let Some(nodes) = bundler.unlinked.pop() {
+        bundler.link_all(nodes)?;
+    }
+    Ok(bundler.bundle)
+}
+
+struct Bundler {
+    bundle: Bundle,
+    /// Where each subschema of the files stands in the bundle.
+    placed: HashMap<Place, String>,
+    subschemas: usize,
+    /// The subschemas whose references are still to be linked, in one group for the root and one
+    /// for each copy.
+    unlinked: Vec<Vec<String>>,
+    /// Found at the first dynamic reference.
+    dynamic_paths: Option<DynamicTargets>,
+}
+
+impl Bundler {
+    fn is_built_in(&self) -> bool {
+        matches!(self.bundle.files.access, Access::BuiltIn)
+    }
+
+    /// Lowers and checks the subschemas at and under a pointer, which are still as they were
+    /// written.
+    fn unpack(&mut self, start: &str) -> Result<(), Vec<Problem>> {
+        let mut pending = vec![start.to_owned()];
+        let mut nodes = Vec::new();
+        let mut faults = Vec::new();
+        while let Some(at) = pending.pop() {
+            self.subschemas += 1;
+            if self.subschemas > MAX_SUBSCHEMAS {
+                let message = format!("has more than the limit of {MAX_SUBSCHEMAS} subschemas");
+                return Err(Problem::with(self.bundle.file(), message)
+                    .hint("split it")
+                    .into());
+            }
+            let place = self.bundle.place(&at);
+            if !self.is_built_in() {
+                faults.extend(self.lower(&at, &place));
+            }
+            let node = self.bundle.node(&at);
+            pending.extend(
+                keywords::subschemas(node, &at)
+                    .into_iter()
+                    .rev()
+                    .map(|inner| inner.at),
+            );
+            // A disputed keyword can be taken out of the bundle, so no reference may lead into one.
+            if !pointer::ancestors(&at).any(|above| self.bundle.disputed.contains(above)) {
+                self.placed.entry(place).or_insert_with(|| at.clone());
+            }
+            nodes.push(at);
+        }
+        let schema = self.bundle.node(start);
+        if self.is_built_in() {
+            faults.extend(meta::other_draft(schema, start));
+        }
+        faults.extend(
+            meta::faults(schema, start)
+                .into_iter()
+                .map(|fault| self.with_draft_hint(fault)),
+        );
+        if !faults.is_empty() {
+            return Err(self.bundle.problems(faults));
+        }
+        self.unlinked.push(nodes);
+        Ok(())
+    }
+
+    fn lower(&mut self, at: &str, place: &Place) -> Vec<Fault> {
+        let draft = self.bundle.files.draft_at(place);
+        let Some(node) = self.bundle.schema.pointer_mut(at) else {
+            return Vec::new();
+        };
+        if self.bundle.ignores_formats
+            && let Value::Object(node) = node
+        {
+            node.shift_remove("format");
+        }
+        if self.bundle.files.files[place.file].has_nullable() {
+            lower::spell_out_nullable(node);
+        }
+        let lowered = lower::lower(node, draft);
+        for moved in lowered.moves {
+            let written = Place {
+                file: place.file,
+                pointer: format!("{}{}", place.pointer, moved.from),
+            };
+            self.bundle
+                .moves
+                .insert(format!("{at}{}", moved.to), written);
+        }
+        for ignored in lowered.ignored {
+            self.bundle
+                .ignored
+                .insert(pointer::child(at, ignored.keyword), ignored.reason);
+        }
+        self.bundle.disputed.extend(
+            lowered
+                .disputed
+                .into_iter()
+                .map(|keyword| pointer::child(at, keyword)),
+        );
+        lowered
+            .faults
+            .into_iter()
+            .map(|fault| fault.moved_under(at))
+            .collect()
+    }
+
+    /// Adds a hint if a keyword is malformed in a way that an earlier draft allows.
+    fn with_draft_hint(&self, fault: Fault) -> Fault {
+        let value = self.bundle.node(&fault.pointer);
+        let is_earlier_form = match fault.pointer.rsplit('/').next() {
+            Some("items") => value.is_array(),
+            Some("exclusiveMinimum" | "exclusiveMaximum") => value.is_boolean(),
+            _ => false,
+        };
+        if self.is_built_in() || !is_earlier_form {
+            return fault;
+        }
+        let draft = self
+            .bundle
+            .files
+            .draft_at(&self.bundle.place(&fault.pointer));
+        fault.hint(format!(
+            "this is an earlier draft's form, and the file is read as {draft}: name its draft in \
+             `$schema`"
+        ))
+    }
+
+    fn link_all(&mut self, nodes: Vec<String>) -> Result<(), Vec<Problem>> {
+        let mut problems = Vec::new();
+        for at in nodes {
+            problems.extend(self.link(&at).err().unwrap_or_default());
+            self.bundle.nodes.push(at);
+            if problems.len() >= MAX_BAD_REFERENCES {
+                break;
+            }
+        }
+        // Many references may lead to one missing thing.
+        let mut seen = HashSet::new();
+        problems.retain(|Problem { fault, .. }| {
+            let position = if fault.rule.is_some() {
+                Some(fault.position)
+            } else {
+                None
+            };
+            seen.insert((fault.reason(), position))
+        });
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(problems)
+        }
+    }
+
+    /// Makes the reference of one subschema a pointer into the bundle.
+    fn link(&mut self, at: &str) -> Result<(), Vec<Problem>> {
+        let place = self.bundle.place(at);
+        let dynamic_keyword = if self.is_built_in() {
+            None
+        } else {
+            self.bundle.files.draft_at(&place).dynamic_keyword()
+        };
+        let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) else {
+            return Ok(());
+        };
+        node.shift_remove("$id");
+        node.shift_remove("$anchor");
+        if !at.is_empty() {
+            node.shift_remove("$schema");
+        }
+        let keyword = dynamic_keyword
+            .filter(|keyword| node.contains_key(*keyword))
+            .unwrap_or("$ref");
+        let Some(reference) = node.get(keyword).and_then(Value::as_str).map(str::to_owned) else {
+            return Ok(());
+        };
+        let mut target = self.bundle.files.resolve(&place, keyword, &reference)?;
+        if keyword != "$ref" {
+            let entry = self.bundle.place("");
+            let paths = self
+                .dynamic_paths
+                .get_or_insert_with(|| DynamicTargets::new(&mut self.bundle.files, &entry));
+            let Some(only) = paths.only_target(&place) else {
+                self.bundle.ambiguous.push(pointer::child(at, keyword));
+                return Ok(());
+            };
+            if only.depends_on_root {
+                self.bundle
+                    .ambiguous_in_definitions
+                    .push(pointer::child(at, keyword));
+            }
+            target = only.place;
+        }
+        let target_at = self.adopt(&target)?;
+        self.bundle.links.insert((place, keyword), target);
+        if let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) {
+            node.insert("$ref".into(), reference_to(&target_at).into());
+            if keyword != "$ref" {
+                node.shift_remove(keyword);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the pointer of a subschema in the bundle. If it is not there yet, it is first copied
+    /// into `$defs`.
+    fn adopt(&mut self, target: &Place) -> Result<String, Vec<Problem>> {
+        if let Some(at) = self.placed.get(target) {
+            return Ok(at.clone());
+        }
+        let bundle = &mut self.bundle;
+        let stem = pointer::steps(&target.pointer).last().unwrap_or_else(|| {
+            let file = bundle.files.files[target.file].source.name.file_prefix();
+            file.unwrap_or_default().to_string_lossy().into_owned()
+        });
+        let mut name = stem.clone();
+        for number in 2.. {
+            if bundle.schema["$defs"].get(&name).is_none() {
+                break;
+            }
+            name = format!("{stem}{number}");
+        }
+        let copy = pointer::child("/$defs", &name);
+        let schema = bundle.files.get(target).cloned().unwrap_or_default();
+        bundle
+            .files
+            .size
+            .add(&schema, 0)
+            .map_err(|fault| Problem::new(bundle.file(), *fault))?;
+        // The root holds a reference, so it is an object, and its `$defs` passed the meta-schema.
+        bundle.schema["$defs"][name] = schema;
+        bundle.moves.insert(copy.clone(), target.clone());
+        bundle.copies.insert(copy.clone());
+        self.unpack(&copy)?;
+        Ok(copy)
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the local file that a reference names, by its path or by its `$id`.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use jsonschema::{Uri, uri};
+use percent_encoding::percent_decode_str;
+
+use super::file::SchemaFile;
+use crate::diagnostic::pointer;
+use crate::document::{self, Limits, Selection, Source, Syntax};
+
+/// The search takes the nearest files first, and ends after this many files and directories, or
+/// bytes.
+const MAX_ENTRIES: usize = 20_000;
+const MAX_BYTES: usize = 128 << 20;
+
+/// The `$id`s of the JSON and YAML files under a directory. The files are read when they are first
+/// needed.
+pub struct Catalog {
+    top: PathBuf,
+    entries: OnceLock<Vec<CatalogEntry>>,
+}
+
+struct CatalogEntry {
+    id: String,
+    path: PathBuf,
+}
+
+impl Catalog {
+    pub fn new(top: &Path) -> Self {
+        Self {
+            top: top.into(),
+            entries: OnceLock::new(),
+        }
+    }
+
+    /// Finds the files whose `$id` is `address`. Those beside the referring file come first, then
+    /// those under the nearest directory above it. `base` is the referring file's base URI.
+    pub fn find(&self, address: &Uri<String>, referrer: &Path, base: &Uri<String>) -> Vec<&Path> {
+        let mut found = Vec::new();
+        for entry in self.entries.get_or_init(|| read_entries(&self.top)) {
+            if uri::resolve_against(&base.borrow(), &entry.id)
+                .is_ok_and(|resolved| resolved == *address)
+            {
+                found.push(entry.path.as_path());
+            }
+        }
+        let shared = |path: &Path| {
+            referrer
+                .components()
+                .zip(path.components())
+                .take_while(|(one, other)| one == other)
+                .count()
+        };
+        let most_shared = found.iter().map(|path| shared(path)).max();
+        found.retain(|path| Some(shared(path)) == most_shared);
+        if found.iter().any(|path| path.parent() == referrer.parent()) {
+            found.retain(|path| path.parent() == referrer.parent());
+        }
+        found
+    }
+}
+
+/// Reads the `$id` at the top of a file, without a final `#`. Returns None if it has none or cannot
+/// be parsed.
+pub fn id_of(path: &Path) -> Option<String> {
+    id_in(&Source::read(path, Limits::SCHEMA.bytes).ok()?)
+}
+
+fn id_in(source: &Source) -> Option<String> {
+    let selection = Selection::of(["/$id", "/id"]);
+    let top =
+        document::parse_selected(&source.bytes, source.syntax, Limits::SCHEMA, &selection).ok()?;
+    let id = top["$id"]
+        .as_str()
+        .or(top["id"].as_str())?
+        .trim_end_matches('#');
+    (!id.is_empty()).then(|| id.to_owned())
+}
+
+fn read_entries(top: &Path) -> Vec<CatalogEntry> {
+    let mut entries = Vec::new();
+    let mut folders = VecDeque::from([top.to_owned()]);
+    let (mut seen, mut bytes) = (0, 0);
+    while let Some(folder) = folders.pop_front() {
+        let listed = if folder.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            &folder
+        };
+        for path in Source::list(listed, |_| true).unwrap_or_default() {
+            seen += 1;
+            if seen > MAX_ENTRIES || bytes > MAX_BYTES {
+                return entries;
+            }
+            let path = folder.join(path.file_name().unwrap_or_default());
+            if path
+                .symlink_metadata()
+                .is_ok_and(|metadata| metadata.is_dir())
+            {
+                folders.push_back(path);
+            } else if Syntax::is_named_by(&path)
+                && let Ok(source) = Source::read(&path, Limits::SCHEMA.bytes)
+            {
+                bytes += source.bytes.len();
+                entries.extend(id_in(&source).map(|id| CatalogEntry { id, path }));
+            }
+        }
+    }
+    entries
+}
+
+/// Returns the path that a reference names, if it is relative or starts with the referring file's
+/// own address.
+pub fn beside(referrer: &SchemaFile, written: &str, address: &Uri<String>) -> Option<PathBuf> {
+    let folder = referrer
+        .base_at("")?
+        .as_str()
+        .rsplit_once('/')
+        .map(|(folder, _)| folder);
+    let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
+    let is_relative = !written.contains(':') && !written.starts_with('/');
+    local(referrer, under.or(is_relative.then_some(written))?)
+}
+
+/// Finds the file in a neighbouring directory, if the directories mirror the addresses and the file
+/// has this `$id`.
+pub fn across(referrer: &SchemaFile, address: &Uri<String>) -> Option<PathBuf> {
+    let base = referrer.base_at("")?;
+    if base.authority()?.as_str() != address.authority()?.as_str() {
+        return None;
+    }
+    let (folder, _) = base.path().as_str().rsplit_once('/')?;
+    for (steps_up, above) in pointer::ancestors(folder).enumerate() {
+        if let Some(rest) = pointer::below(address.path().as_str(), above) {
+            let path = local(
+                referrer,
+                &format!("{}{}", "../".repeat(steps_up), rest.strip_prefix('/')?),
+            )?;
+            let id = id_of(&path)?;
+            return (id == address.as_str()).then_some(path);
+        }
+    }
+    None
+}
+
+fn local(referrer: &SchemaFile, encoded: &str) -> Option<PathBuf> {
+    let path = percent_decode_str(encoded).decode_utf8_lossy();
+    let path = Path::new(path.as_ref());
+    path.is_relative()
+        .then(|| referrer.source.name.with_file_name(path))
+}

@@ -1,0 +1,226 @@
+//! Checks that a value is a schema at all.
+
+use std::collections::HashSet;
+
+use jsonschema::{Uri, uri};
+use serde_json::Value;
+
+use super::file::SchemaFile;
+use crate::diagnostic::{Fault, pointer, text};
+use crate::document::{items, members};
+use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, Holds};
+use crate::json_schema::validate::{ErrorOrigin, Explainer, FaultList};
+
+const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
+
+/// Returns the meta-schema with this address. The validator includes those of all drafts.
+pub fn built_in(address: &Uri<String>) -> Option<Value> {
+    if address.authority()?.as_str() != "json-schema.org" {
+        return None;
+    }
+    let resolver = referencing::SPECIFICATIONS.resolver(address.clone());
+    Some(resolver.lookup("").ok()?.contents().clone())
+}
+
+/// Returns a fault for the first `$schema` that names a draft other than 2020-12.
+pub fn other_draft(schema: &Value, at: &str) -> Option<Fault> {
+    for (at, node) in keywords::walk(schema, at) {
+        let Some(draft) = node.get("$schema") else {
+            continue;
+        };
+        if draft.as_str().map(|uri| uri.trim_end_matches('#')) != Some(DRAFT) {
+            let fault = Fault::new(format!("{at}/$schema"), "must name draft 2020-12");
+            return Some(
+                fault
+                    .found(text::value(draft))
+                    .hint(format!("migrate the schema, then write \"{DRAFT}\"")),
+            );
+        }
+    }
+    None
+}
+
+/// Checks a file that the build reads. `earlier` are the files that are already in its bundle.
+pub fn faults_of_built_in(file: &SchemaFile, earlier: &[SchemaFile]) -> Vec<Fault> {
+    if let Some(fault) = other_draft(&file.schema, "") {
+        return vec![fault];
+    }
+    let nodes = keywords::walk(&file.schema, "");
+    let mut faults = faults(&file.schema, "");
+    let mut ids = HashSet::<String>::from_iter(
+        earlier
+            .iter()
+            .flat_map(SchemaFile::resources)
+            .map(|(_, id)| id.into()),
+    );
+    let mut anchors = HashSet::new();
+    for (at, node) in &nodes {
+        let Some(base) = file.base_at(at) else {
+            continue;
+        };
+        let id = node["$id"].as_str();
+        if id.is_some_and(|id| {
+            uri::resolve_against(&base.borrow(), id.trim_end_matches('#')).is_err()
+        }) {
+            faults.push(Fault::new(format!("{at}/$id"), "is not a URI"));
+            continue;
+        }
+        let names = HashSet::<&str>::from_iter(
+            ["$anchor", "$dynamicAnchor"]
+                .into_iter()
+                .filter_map(|keyword| node[keyword].as_str()),
+        );
+        let repeats_id = (id.is_some() || at.is_empty()) && !ids.insert(base.to_string());
+        if repeats_id
+            || !names
+                .into_iter()
+                .all(|name| anchors.insert((base.as_str(), name)))
+        {
+            faults.push(Fault::new(
+                at,
+                "has the same `$id` or anchor as another schema",
+            ));
+        }
+    }
+    faults
+}
+
+/// Checks that the value is a valid draft 2020-12 schema. `at` is its pointer.
+pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
+    let mut list = FaultList::default();
+    if !jsonschema::draft202012::meta::validator().is_valid(schema) {
+        add_malformed(schema, at, &mut list);
+    }
+    for (at, node) in keywords::walk(schema, at) {
+        let named = members(&node["patternProperties"]).map(|(pattern, _)| {
+            (
+                pointer::child(&format!("{at}/patternProperties"), pattern),
+                pattern.as_str(),
+            )
+        });
+        let pattern = node["pattern"]
+            .as_str()
+            .map(|pattern| (format!("{at}/pattern"), pattern));
+        for (at, pattern) in named.chain(pattern) {
+            if jsonschema_regex::to_rust_regex(pattern).is_err() {
+                let fault = Fault::new(at, "is not a regular expression that the validator takes");
+                list.add(fault.found(text::value(&pattern.into())));
+            }
+        }
+    }
+    list.finish(true)
+}
+
+/// Validates one subschema at a time against the meta-schema, which keeps the errors few and their
+/// pointers short.
+fn add_malformed(schema: &Value, at: &str, list: &mut FaultList) {
+    let meta = jsonschema::draft202012::meta::validator();
+    let mut explainer = Explainer::new(&Value::Null);
+    let mut pending = vec![(at.to_owned(), schema.clone())];
+    while let Some((at, mut node)) = pending.pop() {
+        pending.extend(take_subschemas(&mut node, &at).into_iter().rev());
+        for fault in explainer.faults(
+            meta.iter_errors(&node),
+            &ErrorOrigin {
+                route: String::new(),
+                at,
+            },
+            "",
+        ) {
+            list.add(fault);
+        }
+    }
+    if list.count() == 0 {
+        list.add(Fault::new(at, "is not a valid schema"));
+    }
+}
+
+/// Takes out the subschemas directly in a schema, each with its pointer, and leaves `true` in their
+/// places.
+fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
+    let mut places = Vec::new();
+    for (keyword, value) in members(schema) {
+        let holds = match keyword.as_str() {
+            // The meta-schema knows these two, and the table of keywords does not.
+            "contentSchema" => Holds::One,
+            "dependencies" => Holds::Many,
+            _ => keywords::describe(keyword).map_or(Holds::Nothing, |(holds, _)| holds),
+        };
+        let place = pointer::child("", keyword);
+        match holds {
+            Holds::Nothing => {}
+            Holds::One => places.push(place),
+            Holds::Many => {
+                let named = members(value)
+                    .filter(|(_, inner)| keyword != "dependencies" || !inner.is_array());
+                places.extend(named.map(|(name, _)| pointer::child(&place, name)));
+                places.extend((0..items(value).len()).map(|index| pointer::child(&place, index)));
+            }
+        }
+    }
+    let take = |place: String| {
+        let inner = std::mem::replace(schema.pointer_mut(&place)?, true.into());
+        Some((format!("{at}{place}"), inner))
+    };
+    places.into_iter().filter_map(take).collect()
+}
+
+/// Returns a fault for a file that is a valid schema only because unknown keys are ignored, such as
+/// a data file or an OpenAPI document. It would accept everything.
+pub fn no_schema(schema: &Value) -> Option<Fault> {
+    // Any document may have these.
+    const PROSE: [&str; 6] = [
+        "title",
+        "description",
+        "default",
+        "examples",
+        "deprecated",
+        "$comment",
+    ];
+    const API_VERSIONS: [&str; 3] = ["openapi", "swagger", "asyncapi"];
+
+    if let Some(key) = API_VERSIONS.into_iter().find(|key| schema[key].is_string()) {
+        let fault = Fault::new(
+            "",
+            format!("is an API description (it has `{key}`), not a JSON Schema"),
+        );
+        return Some(fault.hint(
+            "name one of its schemas, as in FILE#/components/schemas/NAME, or refer to one with \
+             `$ref`",
+        ));
+    }
+    if schema.get("contract_version").is_some() && schema.get("$schema").is_none() {
+        let fault = Fault::new("", "is a contract, not a JSON Schema");
+        return Some(fault.hint("to compare contracts, name the directories that contain them"));
+    }
+    let is_keyword = |key: &str| {
+        keywords::describe(key).is_some()
+            || CONTENT_KEYWORDS.contains(&key)
+            || matches!(
+                key,
+                "dependencies" | "additionalItems" | "$recursiveRef" | "$vocabulary"
+            )
+    };
+    // In a data file, `format` is `csv` or the like.
+    let is_other_format = schema["format"]
+        .as_str()
+        .is_some_and(|name| !keywords::FORMATS.contains(&name));
+    let is_prose = |key: &str| PROSE.contains(&key) || key == "format" && is_other_format;
+    let keys = || members(schema).map(|(key, _)| key.as_str());
+    if keys().any(|key| is_keyword(key) && !is_prose(key)) {
+        return None;
+    }
+    // Beside a title or a description, an `x-` key is one more note.
+    let has_prose = keys().any(is_keyword);
+    let is_note = |key: &str| is_keyword(key) || has_prose && key.starts_with("x-");
+    let unknown = keys().find(|key| !is_note(key))?;
+    let message = "has content but no schema keyword, so it would accept every document";
+    let hint = text::suggest(unknown, keywords::names());
+    let hint =
+        hint.unwrap_or_else(|| "name a JSON Schema; if this is one, give it `$schema`".into());
+    Some(
+        Fault::new("", message)
+            .found(format!("the key {}", text::value(&unknown.into())))
+            .hint(hint),
+    )
+}

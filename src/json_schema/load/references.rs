@@ -1,0 +1,383 @@
+//! Loads schema files and finds what each reference names. Nothing is ever fetched.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jsonschema::{Uri, uri};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use super::catalog::{self, Catalog};
+use super::draft::Draft;
+use super::file::{SchemaFile, is_openapi_3_0};
+use super::meta;
+use super::size::Size;
+use crate::diagnostic::{Fault, Problem, pointer, text};
+use crate::document::{Limits, Source, Syntax, members};
+
+/// No real set of schemas has this many files. The limit ends a loop of symlinked directories.
+const MAX_FILES: usize = 256;
+
+/// A subschema: which of the loaded files, and where in it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: usize,
+    pub pointer: String,
+}
+
+/// Where a schema comes from, which decides how strictly it is read and which other files it may
+/// refer to.
+#[derive(Clone)]
+pub enum Access {
+    /// The build reads it. It must be valid draft 2020-12, and refer to other files by path.
+    BuiltIn,
+    /// A user's schema that may not refer to other files.
+    OneFile,
+    /// A user's schema that may refer to local files. There is no catalog if it comes from a pipe.
+    Local(Option<Arc<Catalog>>),
+}
+
+pub struct SchemaFiles {
+    pub files: Vec<SchemaFile>,
+    pub access: Access,
+    /// The size of the files, and of what is copied from them into the bundle.
+    pub size: Size,
+    /// The draft of a file that has no `$schema`. If this is None, it has that of the file that
+    /// refers to it.
+    draft: Option<Draft>,
+    by_path: HashMap<PathBuf, usize>,
+}
+
+/// Why a reference leads nowhere.
+enum Unresolved {
+    Reference {
+        message: String,
+        hint: Option<String>,
+    },
+    /// The file that it names is not a usable schema.
+    Target(Vec<Problem>),
+}
+
+impl Unresolved {
+    fn because(message: impl Into<String>, hint: &str) -> Self {
+        Self::Reference {
+            message: message.into(),
+            hint: Some(hint.into()),
+        }
+    }
+}
+
+impl SchemaFiles {
+    /// Loads the file that the user named, which becomes file 0.
+    pub fn new(source: Source, access: Access, draft: Option<Draft>) -> Result<Self, Vec<Problem>> {
+        // The address is deep, so that `../` has room to climb.
+        let address = uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-").map_err(|_| Vec::new())?;
+        let mut files = Self {
+            files: Vec::new(),
+            access,
+            size: Size::default(),
+            draft,
+            by_path: HashMap::new(),
+        };
+        files.load(source, &address, None)?;
+        Ok(files)
+    }
+
+    pub fn get(&self, place: &Place) -> Option<&Value> {
+        pointer::get(&self.files.get(place.file)?.schema, &place.pointer)
+    }
+
+    pub fn draft_at(&self, place: &Place) -> Draft {
+        self.files[place.file].draft_at(&place.pointer)
+    }
+
+    /// Finds the subschema that a reference names. `from` is the subschema that has it, under
+    /// `keyword`.
+    pub fn resolve(
+        &mut self,
+        from: &Place,
+        keyword: &str,
+        reference: &str,
+    ) -> Result<Place, Vec<Problem>> {
+        let (path, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let resource = self.resource(from, path);
+        let target = resource.and_then(|resource| {
+            self.within(&resource, &percent_decode_str(fragment).decode_utf8_lossy())
+        });
+        match target {
+            Ok(target) => self.scan(&target).map(|()| target),
+            Err(Unresolved::Target(problems)) => Err(problems),
+            Err(Unresolved::Reference { message, hint }) => {
+                let fault = Fault::new(pointer::child(&from.pointer, keyword), message);
+                let fault = Fault {
+                    hint,
+                    ..fault.found(text::value(&reference.into()))
+                };
+                Err(self.files[from.file].problem(fault).into())
+            }
+        }
+    }
+
+    /// The subschema that the user selected in the first file.
+    pub fn select(&mut self, at: &str) -> Result<Place, Vec<Problem>> {
+        let place = Place {
+            file: 0,
+            pointer: at.into(),
+        };
+        if at.is_empty() || self.get(&place).is_some_and(is_schema) {
+            return self.scan(&place).map(|()| place);
+        }
+        let fault = Fault {
+            hint: self.suggestion(&place),
+            ..Fault::new(at, "is not a schema in this file")
+        };
+        Err(self.files[0].problem(fault).into())
+    }
+
+    /// Scans the target of a reference, which may be somewhere that no schema was expected, such as
+    /// `#/components/x`.
+    fn scan(&mut self, place: &Place) -> Result<(), Vec<Problem>> {
+        let file = &mut self.files[place.file];
+        let faults = file.scan(&place.pointer);
+        if faults.is_empty() {
+            Ok(())
+        } else {
+            Err(file.source.problems(faults))
+        }
+    }
+
+    fn load(
+        &mut self,
+        source: Source,
+        address: &Uri<String>,
+        inherited: Option<Draft>,
+    ) -> Result<usize, Vec<Problem>> {
+        let schema = source.parse(Limits::SCHEMA)?;
+        self.size
+            .add(&schema, source.bytes.len())
+            .map_err(|fault| Problem::new(&source.name, *fault))?;
+        let is_early_api = is_openapi_3_0(&schema) || schema.get("swagger").is_some();
+        let usual = if is_early_api {
+            Draft::V4
+        } else {
+            Draft::V2020
+        };
+        let mut file = SchemaFile::new(
+            source,
+            schema,
+            address,
+            self.draft.or(inherited).unwrap_or(usual),
+        );
+        let mut faults = file.scan_all();
+        if matches!(self.access, Access::BuiltIn) {
+            faults = meta::faults_of_built_in(&file, &self.files);
+        }
+        if !faults.is_empty() {
+            return Err(file.source.problems(faults));
+        }
+        if !matches!(self.access, Access::OneFile) {
+            self.by_path
+                .insert(identity(&file.source.name), self.files.len());
+        }
+        self.files.push(file);
+        Ok(self.files.len() - 1)
+    }
+
+    /// Finds or loads the resource that the part of a reference before its `#` names.
+    fn resource(&mut self, from: &Place, written: &str) -> Result<Place, Unresolved> {
+        let holder = &self.files[from.file];
+        if written.is_empty() {
+            return Ok(Place {
+                file: from.file,
+                pointer: holder.resource_at(&from.pointer).into(),
+            });
+        }
+        let base = holder.base_at(&from.pointer);
+        let Some(address) =
+            base.and_then(|base| uri::resolve_against(&base.borrow(), written).ok())
+        else {
+            let message =
+                "is not a URI reference, or cannot be resolved against the schema's `$id`".into();
+            return Err(Unresolved::Reference {
+                message,
+                hint: None,
+            });
+        };
+        if let Some(known) = self.loaded(from, &address)? {
+            return Ok(known);
+        }
+        let meta_schema = if matches!(self.access, Access::BuiltIn) {
+            None
+        } else {
+            meta::built_in(&address)
+        };
+        let source = match meta_schema {
+            Some(schema) => Source {
+                name: address.as_str().into(),
+                bytes: text::document(&schema).into(),
+                syntax: Syntax::Json,
+            },
+            None => {
+                let path = self.local_path(from, written, &address)?;
+                if let Some(&file) = self.by_path.get(&identity(&path)) {
+                    return Ok(Place {
+                        file,
+                        pointer: String::new(),
+                    });
+                }
+                self.read(&path)?
+            }
+        };
+        let file = self
+            .load(source, &address, Some(self.draft_at(from)))
+            .map_err(Unresolved::Target)?;
+        Ok(Place {
+            file,
+            pointer: String::new(),
+        })
+    }
+
+    /// Finds the resource with this address among the loaded files. The referring file comes first.
+    fn loaded(&self, from: &Place, address: &Uri<String>) -> Result<Option<Place>, Unresolved> {
+        let mut found = Vec::new();
+        for (index, file) in self.files.iter().enumerate() {
+            let resources = file.resources().filter(|(_, uri)| *uri == address.as_str());
+            found.extend(resources.map(|(at, _)| Place {
+                file: index,
+                pointer: at.into(),
+            }));
+        }
+        if found.iter().any(|place| place.file == from.file) {
+            found.retain(|place| place.file == from.file);
+        }
+        if found.len() > 1 {
+            return Err(Unresolved::because(
+                "names more than one schema",
+                "give each its own `$id`",
+            ));
+        }
+        Ok(found.pop())
+    }
+
+    /// Finds the file at the path that the reference gives, or else the file that has its address
+    /// as `$id`.
+    fn local_path(
+        &self,
+        from: &Place,
+        written: &str,
+        address: &Uri<String>,
+    ) -> Result<PathBuf, Unresolved> {
+        let holder = &self.files[from.file];
+        let beside = catalog::beside(holder, written, address);
+        // An absolute address only suggests a path, so the file there must not claim another.
+        let is_meant = |path: &Path| {
+            path.is_file()
+                && (!written.contains(':')
+                    || catalog::id_of(path).is_none_or(|id| id == address.as_str()))
+        };
+        match (&self.access, holder.base_at(&from.pointer)) {
+            (Access::OneFile, _) => {
+                let hint = "this schema must be self-contained: copy what it needs into `$defs`";
+                return Err(Unresolved::because("refers to another file", hint));
+            }
+            (Access::Local(Some(catalog)), Some(base))
+                if !beside.as_deref().is_some_and(is_meant) =>
+            {
+                match catalog.find(address, &holder.source.name, base)[..] {
+                    [] => {}
+                    [only] => return Ok(only.into()),
+                    [one, other, ..] => {
+                        let message = format!(
+                            "is the `$id` of both {} and {}",
+                            text::path(one),
+                            text::path(other)
+                        );
+                        return Err(Unresolved::because(
+                            message,
+                            "keep each version in a directory of its own",
+                        ));
+                    }
+                }
+                if let Some(path) = catalog::across(holder, address) {
+                    return Ok(path);
+                }
+            }
+            _ => {}
+        }
+        let hint = match self.access {
+            Access::BuiltIn => {
+                "nothing is fetched: save it beside this file, and refer to it by name"
+            }
+            _ => "nothing is fetched: save it beside this file, with this address as its `$id`",
+        };
+        beside.ok_or_else(|| Unresolved::because("is a remote reference", hint))
+    }
+
+    fn read(&self, path: &Path) -> Result<Source, Unresolved> {
+        if self.files.len() >= MAX_FILES {
+            return Err(Unresolved::Reference {
+                message: format!("leads past {MAX_FILES} files"),
+                hint: None,
+            });
+        }
+        Source::read(path, Limits::SCHEMA.bytes).map_err(|problem| {
+            let message = format!(
+                "leads to {}, which {}",
+                text::path(path),
+                problem.fault.message
+            );
+            Unresolved::because(
+                message,
+                "the file must lie beside this one; a pipe has nothing beside it",
+            )
+        })
+    }
+
+    /// The subschema that a pointer or an anchor names in a resource.
+    fn within(&self, resource: &Place, fragment: &str) -> Result<Place, Unresolved> {
+        let nowhere = |hint| Unresolved::Reference {
+            message: "leads to no schema".into(),
+            hint,
+        };
+        if fragment.is_empty() || fragment.starts_with('/') {
+            let target = Place {
+                file: resource.file,
+                pointer: format!("{}{fragment}", resource.pointer),
+            };
+            if self.get(&target).is_some_and(is_schema) {
+                return Ok(target);
+            }
+            return Err(nowhere(self.suggestion(&target)));
+        }
+        let anchors = self.files[resource.file].anchors.iter();
+        let mut named =
+            anchors.filter(|anchor| anchor.name == fragment && anchor.resource == resource.pointer);
+        let first = named.next().ok_or_else(|| nowhere(None))?;
+        if named.any(|other| other.at != first.at) {
+            return Err(Unresolved::because(
+                "names more than one schema",
+                "give each its own anchor",
+            ));
+        }
+        Ok(Place {
+            file: resource.file,
+            pointer: first.at.clone(),
+        })
+    }
+
+    /// Suggests a name for the last step of a pointer that leads nowhere.
+    fn suggestion(&self, missing: &Place) -> Option<String> {
+        let (parent, name) = missing.pointer.rsplit_once('/')?;
+        let siblings = members(self.files[missing.file].schema.pointer(parent)?);
+        text::suggest(name, siblings.map(|(name, _)| name.as_str()))
+    }
+}
+
+fn is_schema(value: &Value) -> bool {
+    value.is_object() || value.is_boolean()
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}

@@ -1,0 +1,73 @@
+//! Limits the total size of a schema and the files that it refers to.
+
+use serde_json::Value;
+
+use crate::diagnostic::{Fault, ParseError, text};
+use crate::document::{Limits, items, members};
+
+/// Four files of the largest size.
+const MAX_BYTES: usize = 4 * Limits::SCHEMA.bytes as usize;
+const MAX_VALUES: usize = 4 * Limits::SCHEMA.values;
+
+/// Subschemas are stored by their pointers, and each pointer repeats all the keys above it.
+const MAX_POINTER_LENGTH: usize = 16 << 10;
+const MAX_POINTER_BYTES: usize = 32 << 20;
+
+#[derive(Default)]
+pub struct Size {
+    bytes: usize,
+    values: usize,
+    pointer_bytes: usize,
+}
+
+impl Size {
+    /// Counts a schema, or fails if that passes a limit.
+    pub fn add(&mut self, schema: &Value, file_bytes: usize) -> Result<(), Box<Fault<ParseError>>> {
+        let bytes_before = self.bytes;
+        let longest = self.add_values(schema, 0);
+        // The larger of the file and its text counts, since YAML's aliases can multiply the text.
+        self.bytes = self.bytes.max(bytes_before + file_bytes);
+        let (message, hint) = if longest > MAX_POINTER_LENGTH {
+            (
+                format!("has a pointer longer than the limit of {MAX_POINTER_LENGTH} bytes"),
+                "shorten its keys",
+            )
+        } else if self.pointer_bytes > MAX_POINTER_BYTES {
+            (
+                format!("has pointers of more than the limit of {MAX_POINTER_BYTES} bytes in all"),
+                "shorten its keys",
+            )
+        } else if self.bytes > MAX_BYTES || self.values > MAX_VALUES {
+            let values = text::count(MAX_VALUES, "value");
+            (
+                format!(
+                    "takes a schema with all that it refers to past the limit of {MAX_BYTES} \
+                     bytes or {values}"
+                ),
+                "split it",
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Fault::new("", message)
+            .code(ParseError::TooComplex)
+            .hint(hint)
+            .into())
+    }
+
+    /// Returns the length of the longest pointer.
+    fn add_values(&mut self, value: &Value, pointer_bytes: usize) -> usize {
+        self.values += 1;
+        self.bytes += value.as_str().map_or(0, str::len);
+        self.pointer_bytes = self.pointer_bytes.saturating_add(pointer_bytes);
+        let mut longest = pointer_bytes;
+        for (key, member) in members(value) {
+            self.bytes += key.len();
+            longest = longest.max(self.add_values(member, pointer_bytes + 1 + key.len()));
+        }
+        for item in items(value) {
+            longest = longest.max(self.add_values(item, pointer_bytes + 2));
+        }
+        longest
+    }
+}

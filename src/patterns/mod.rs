@@ -1,7 +1,0 @@
-//! Matches paths against `.gitignore` patterns.
-
-mod matcher;
-mod path_filter;
-
-pub use matcher::{Malformed, Matcher};
-pub use path_filter::PathFilter;

@@ -1,0 +1,134 @@
+//! Compares two schemas, in both directions.
+
+use serde_json::Value;
+
+use super::judge::Judge;
+use super::logic::Side;
+use super::question::Question;
+use super::subjects::{self, Subjects};
+use super::usage::Usage;
+use super::{Comparison, DiffFinding, DiffOptions, Versions, search, uncompared};
+use crate::diagnostic::{Fault, Problem, pointer};
+use crate::document::{items, members};
+use crate::json_schema::load::Bundle;
+
+/// Fails if a file is not a schema, or cannot be compiled.
+pub fn compare(
+    old: &Bundle,
+    new: &Bundle,
+    options: DiffOptions,
+) -> Result<Comparison, Vec<Problem>> {
+    let refusals = Vec::from_iter([old, new].into_iter().filter_map(Bundle::no_schema));
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
+    let bundles = Versions { old, new };
+    let mut comparison = Comparison::default();
+    let undefined = Versions::for_each_side(|side| {
+        let bundle = bundles.of(side);
+        bundle.undefined().map(|fault| bundle.problem(fault))
+    });
+    match undefined.new.or(undefined.old) {
+        Some(_) if old.is_written_like(new) => {}
+        Some(problem) => comparison.both_ways(DiffFinding::unknown(problem)),
+        None => comparison = compare_defined(bundles, options)?,
+    }
+    for findings in [&mut comparison.backward, &mut comparison.forward] {
+        if findings.is_empty() {
+            findings.extend(rounded(old, new).map(DiffFinding::unknown));
+        }
+        findings.sort_by_cached_key(
+            |DiffFinding {
+                 verdict, problem, ..
+             }| {
+                (
+                    std::cmp::Reverse(*verdict),
+                    problem.file.clone(),
+                    problem.fault.position,
+                )
+            },
+        );
+    }
+    comparison.notes.extend(uncompared::ignored_edit(bundles));
+    if old.schema != new.schema {
+        let unchecked = [new, old]
+            .into_iter()
+            .find_map(|bundle| Some(bundle.problem(bundle.unchecked_formats()?)));
+        comparison.notes.extend(unchecked);
+    }
+    Ok(comparison)
+}
+
+fn compare_defined(
+    bundles: Versions<&Bundle>,
+    options: DiffOptions,
+) -> Result<Comparison, Vec<Problem>> {
+    let Versions { old, new } = bundles;
+    let usage = Usage::new(&new.schema);
+    let unchanged = usage.unchanged(&new.schema, &old.schema);
+    let Subjects {
+        pairs,
+        findings,
+        notes,
+    } = subjects::choose(bundles, &usage, &unchanged, options.all_definitions);
+    let judge = |side| {
+        let subjects = pairs.iter().map(|subject| subject.at.as_deref().of(side));
+        Judge::new(bundles.of(side), side, subjects.collect())
+    };
+    let judges = Versions::for_each_side(judge);
+    let judges = Versions {
+        old: &judges.old?,
+        new: &judges.new?,
+    };
+    let question = |refuser| Question {
+        bundles,
+        subjects: &pairs,
+        unchanged: &unchanged,
+        judges,
+        refuser,
+        // Forward, the documents are NEW's, which do use its new properties.
+        allows_new_properties: options.allows_new_properties && refuser == Side::New,
+    };
+    let by_refuser = Versions::for_each_side(|refuser| search::findings(&question(refuser)));
+    let mut comparison = Comparison {
+        backward: by_refuser.new,
+        forward: by_refuser.old,
+        notes,
+    };
+    for finding in findings {
+        comparison.both_ways(finding);
+    }
+    Ok(comparison)
+}
+
+/// Parsing rounds a number of more than 64 bits, so a change to one could go unseen. This returns a
+/// doubt if a schema has such a number, and the two texts differ in their long runs of digits.
+fn rounded(old: &Bundle, new: &Bundle) -> Option<Problem> {
+    if long_digit_runs(old) == long_digit_runs(new) {
+        return None;
+    }
+    let is_large = |value: &Value| {
+        value.is_f64()
+            && value
+                .as_f64()
+                .is_some_and(|number| number.abs() >= 2_f64.powi(63))
+    };
+    for bundle in [new, old] {
+        for (at, node) in bundle.nodes() {
+            for (keyword, value) in members(node) {
+                if is_large(value) || items(value).iter().any(is_large) {
+                    let message = "could not be decided: a number past 64 bits is rounded";
+                    return Some(bundle.problem(Fault::new(pointer::child(at, keyword), message)));
+                }
+            }
+        }
+    }
+    None
+}
+
+fn long_digit_runs(bundle: &Bundle) -> Vec<&[u8]> {
+    let runs = bundle
+        .sources()
+        .flat_map(|source| source.bytes.split(|byte| !byte.is_ascii_digit()));
+    runs.filter(|run| run.len() >= 19).collect()
+}

@@ -1,0 +1,298 @@
+//! Asks the solver for documents that one version accepts and the other refuses, and has the
+//! validator confirm them.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::cause::BreakCause;
+use super::logic::{Compiled, Doubt, Origin, Side};
+use super::losses::Losses;
+use super::question::Question;
+use super::subjects::Subject;
+use super::usage::Usage;
+use super::{
+    Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax,
+};
+use crate::diagnostic::{Fault, Problem, Setting, pointer};
+
+/// The limit on witnesses in one direction.
+const MAX_WITNESSES: usize = 200;
+
+/// One hard definition can use up a solver's budget, so the search gets up to this many solvers
+/// until it finds a break.
+const MAX_SOLVERS: usize = 3;
+
+const TOO_MANY: &str = "only the first ones are listed";
+
+pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
+    let mut found = FindingList {
+        findings: Vec::new(),
+        seen: HashSet::new(),
+        room: WitnessRoom::new(),
+    };
+    let mut search = None;
+    let mut solvers = 0;
+    for (index, subject) in question.subjects.iter().enumerate() {
+        if subject.is_among(question.unchanged) {
+            continue;
+        }
+        let current = search.get_or_insert_with(|| BreakSearch::new(question));
+        if let Err(doubt) = current.list_breaks(index, &mut found) {
+            found.add_doubt(question, subject, doubt);
+        }
+        if current.witnesses > MAX_WITNESSES {
+            break;
+        }
+        if current.losses.solver.is_spent() {
+            (search, solvers) = (None, solvers + 1);
+            if found.has_break() || solvers == MAX_SOLVERS {
+                found.add_doubt(question, subject, Doubt::spent());
+                break;
+            }
+        }
+    }
+    disputes::check(question, &mut found.findings);
+    found.findings
+}
+
+/// The findings so far, each once.
+struct FindingList {
+    findings: Vec<DiffFinding>,
+    seen: HashSet<String>,
+    room: WitnessRoom,
+}
+
+impl FindingList {
+    fn has_break(&self) -> bool {
+        Compatibility::of(&self.findings) == Compatibility::Breaking
+    }
+
+    fn add_break(
+        &mut self,
+        subject: &Subject,
+        problem: Problem,
+        document: &Value,
+        refusal: &Fault,
+    ) {
+        if self.seen.insert(problem.to_string()) {
+            let witness = self.room.takes(document).then(|| Witness {
+                document: document.clone(),
+                refusal: refusal.clone(),
+            });
+            self.findings.push(DiffFinding {
+                witness,
+                definition: subject.definition.clone(),
+                ..DiffFinding::breaking(problem)
+            });
+        }
+    }
+
+    fn add_doubt(
+        &mut self,
+        question: &Question<'_>,
+        subject: &Subject,
+        Doubt { why, origin }: Doubt,
+    ) {
+        let is_placed = origin.is_some();
+        let Origin { side, pointer } = origin.unwrap_or(Origin {
+            side: Side::New,
+            pointer: subject.at.new.clone(),
+        });
+        // A doubt without a place adds nothing to one with the same reason.
+        let is_new_reason = self.seen.insert(why.into());
+        if self.seen.insert(format!("{side:?} {pointer} {why}")) && (is_placed || is_new_reason) {
+            let open = if self.has_break() {
+                "may hide further breaks"
+            } else {
+                "could not be decided"
+            };
+            let problem = question
+                .bundles
+                .of(side)
+                .problem(Fault::new(pointer, format!("{open}: {why}")));
+            self.findings.push(DiffFinding {
+                definition: subject.definition.clone(),
+                ..DiffFinding::unknown(problem)
+            });
+        }
+    }
+}
+
+struct BreakSearch<'a> {
+    question: &'a Question<'a>,
+    losses: Losses<'a>,
+    /// Made at the first witness.
+    relaxed: Option<Relaxed>,
+    witnesses: usize,
+}
+
+/// The refuser without the rules that have refused a witness, so that the next witness shows
+/// another break.
+struct Relaxed {
+    compiled: Compiled,
+    usage: Usage,
+}
+
+impl<'a> BreakSearch<'a> {
+    fn new(question: &'a Question<'a>) -> Self {
+        let schemas = question.bundles.map(|bundle| bundle.schema.clone());
+        let losses = Losses::new(
+            schemas,
+            question.unchanged,
+            question.refuser,
+            question.allows_new_properties,
+        );
+        Self {
+            question,
+            losses,
+            relaxed: None,
+            witnesses: 0,
+        }
+    }
+
+    /// Finds the breaks in one subject. Returns `Ok` only once it is proved that there are no more.
+    fn list_breaks(&mut self, index: usize, found: &mut FindingList) -> Result<(), Doubt> {
+        let subject = &self.question.subjects[index];
+        let refuser = self.question.refuser;
+        let at = subject.at.as_deref();
+        let lost = self.losses.formula(at)?;
+        loop {
+            let mut goal = lost;
+            if let Some(Relaxed { compiled, .. }) = &mut self.relaxed {
+                let accepted = compiled.compile(&mut self.losses.solver, at.of(refuser))?;
+                goal = self.losses.solver.formulas.all([lost, !accepted]);
+            }
+            let Some(document) = self.losses.solver.solve(goal)? else {
+                return Ok(());
+            };
+            self.witnesses += 1;
+            if self.witnesses > MAX_WITNESSES {
+                return Err(Doubt::anywhere(TOO_MANY));
+            }
+            match self.confirm(index, &document) {
+                Ok(refusals) => self.list_causes(subject, &document, &refusals, found)?,
+                Err(doubt) => found.add_doubt(self.question, subject, doubt),
+            }
+            self.relax(at, &document)?;
+        }
+    }
+
+    /// Has the validators confirm a witness, and returns the faults for which the refuser refuses
+    /// it.
+    fn confirm(&self, index: usize, document: &Value) -> Result<Vec<Fault>, Doubt> {
+        let Question {
+            judges, refuser, ..
+        } = *self.question;
+        judges.of(!refuser).confirm_valid(index, document)?;
+        judges.of(refuser).confirm_invalid(index, document)
+    }
+
+    fn list_causes(
+        &mut self,
+        subject: &Subject,
+        document: &Value,
+        refusals: &[Fault],
+        found: &mut FindingList,
+    ) -> Result<(), Doubt> {
+        let Question {
+            bundles, refuser, ..
+        } = *self.question;
+        let Losses {
+            solver, compiled, ..
+        } = &mut self.losses;
+        let causes = blame::causes(
+            solver,
+            compiled.as_ref(),
+            refuser,
+            subject.at.as_deref(),
+            document,
+        );
+        for cause in &causes {
+            let Some(refusal) = nearest_refusal(cause, refusals) else {
+                continue;
+            };
+            let mut problem = change::describe(bundles, cause);
+            if change::is_new_optional_property(bundles, cause) {
+                if self.losses.is_assumption_partial() {
+                    let why = "OLD has too many variants to tell which properties are new";
+                    found.add_doubt(self.question, subject, Doubt::anywhere(why));
+                    continue;
+                }
+                if !self.question.allows_new_properties {
+                    problem = problem
+                        .hint("if no document uses that name yet, allow new properties")
+                        .setting(Setting::AllowNewProperties);
+                }
+            }
+            found.add_break(subject, problem, document, refusal);
+        }
+        // There may be no causes if the solver's budget ran out while looking for them.
+        if causes.is_empty()
+            && !found.has_break()
+            && let Some(refusal) = refusals.first()
+        {
+            let problem = bundles
+                .new
+                .problem(Fault::new(&subject.at.new, "this schema changed"));
+            found.add_break(subject, problem, document, refusal);
+        }
+        if causes.len() < blame::MAX_CAUSES {
+            Ok(())
+        } else {
+            Err(Doubt::anywhere(TOO_MANY))
+        }
+    }
+
+    fn relax(&mut self, at: Versions<&str>, document: &Value) -> Result<(), Doubt> {
+        let refuser = self.question.refuser;
+        let Losses {
+            solver, compiled, ..
+        } = &mut self.losses;
+        let Relaxed {
+            compiled: relaxed,
+            usage,
+        } = self.relaxed.get_or_insert_with(|| {
+            let compiled = compiled.as_ref().of(refuser);
+            Relaxed {
+                compiled: compiled.clone(),
+                usage: Usage::new(&compiled.schema),
+            }
+        });
+        let versions = compiled.as_ref().with(refuser, relaxed);
+        let mut edited = Vec::new();
+        for cause in blame::causes(solver, versions, refuser, at, document) {
+            edited.extend(relax::lift(relaxed, compiled.as_ref().of(!refuser), &cause));
+        }
+        if edited.is_empty() {
+            solver.spend(0)?;
+            return Err(Doubt::anywhere(
+                "this break cannot be told apart from others",
+            ));
+        }
+        // `usage` does not know a branch that `lift` has added, so start from the subschemas above
+        // each edit.
+        let above = edited
+            .iter()
+            .flat_map(|at| pointer::ancestors(at))
+            .map(str::to_owned);
+        for at in usage.affected_by(above.collect()) {
+            relaxed.forget(&at);
+        }
+        Ok(())
+    }
+}
+
+/// The validator's fault that lies nearest to the part of the witness that the cause is about.
+fn nearest_refusal<'a>(cause: &BreakCause, refusals: &'a [Fault]) -> Option<&'a Fault> {
+    let part = cause.part();
+    let shared_steps = |refusal: &Fault| {
+        let place = refusal.full_pointer();
+        pointer::ancestors(&place)
+            .filter(|above| pointer::below(&part, above).is_some())
+            .count()
+    };
+    refusals
+        .iter()
+        .min_by_key(|refusal| std::cmp::Reverse(shared_steps(refusal)))
+}

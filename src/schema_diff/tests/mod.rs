@@ -1,0 +1,27 @@
+//! Property tests that check the comparison against the validator.
+
+mod generator;
+mod random;
+mod tightenings;
+
+use serde_json::Value;
+
+use super::{Comparison, DiffOptions};
+use crate::document::{Source, Syntax};
+use crate::json_schema::load::{Bundle, SchemaOptions};
+
+fn bundle(schema: &Value) -> Bundle {
+    let source = Source {
+        name: "schema.json".into(),
+        bytes: schema.to_string().into(),
+        syntax: Syntax::Json,
+    };
+    Bundle::new(source, "", &SchemaOptions::default())
+        .unwrap_or_else(|problems| panic!("{schema}: {problems:?}"))
+}
+
+fn compare(old: &Value, new: &Value, rules: DiffOptions) -> Comparison {
+    crate::os::parallel::with_deep_stack(|| {
+        super::schemas(&bundle(old), &bundle(new), rules).unwrap()
+    })
+}
