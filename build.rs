@@ -45,7 +45,6 @@ mod document {
 mod json_schema;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 fn main() {
     println!("cargo::rerun-if-changed=schemas");
@@ -53,58 +52,6 @@ fn main() {
     if let Err(error) = codegen::generate(Path::new("schemas"), &out) {
         for line in error.to_string().lines() {
             println!("cargo::error={line}");
-        }
-    }
-    if is_plain_linux_release() {
-        link_unwinder();
-        order_hot_code(&out);
-    }
-}
-
-/// Whether this is a release build for this machine, linked as it is by default. Only then is it
-/// safe to tell the linker more.
-fn is_plain_linux_release() -> bool {
-    let variable = |name| std::env::var(name).unwrap_or_default();
-    variable("PROFILE") == "release"
-        && variable("TARGET") == variable("HOST")
-        && variable("TARGET").ends_with("-linux-gnu")
-        && variable("RUSTC_LINKER").is_empty()
-        && !variable("CARGO_ENCODED_RUSTFLAGS").contains("link")
-        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
-}
-
-/// Puts the code of a small run together, so that it loads few pages: see docs/speed.md.
-fn order_hot_code(out: &Path) {
-    println!("cargo::rerun-if-changed=src/hot-code.ld");
-    let checkout = std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
-    let argument = format!("-T{checkout}/src/hot-code.ld");
-    if links_with(&argument, out) {
-        println!("cargo::rustc-link-arg-bins={argument}");
-    }
-}
-
-/// Tries an argument on an empty program. Some linkers, such as gold and mold, refuse our script.
-fn links_with(argument: &str, out: &Path) -> bool {
-    std::fs::write(out.join("empty.c"), "int main(void) { return 0; }").is_ok()
-        && Command::new("cc")
-            .args(["empty.c", argument])
-            .current_dir(out)
-            .output()
-            .is_ok_and(|ran| ran.status.success())
-}
-
-/// Linking GCC's unwinder into the binary spares each run the loading of `libgcc_s`: see
-/// docs/speed.md.
-fn link_unwinder() {
-    if let Ok(found) = Command::new("cc")
-        .arg("-print-file-name=libgcc_eh.a")
-        .output()
-    {
-        let archive = String::from_utf8_lossy(found.stdout.trim_ascii());
-        if Path::new(archive.as_ref()).is_absolute() {
-            println!(
-                "cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,{archive},--pop-state"
-            );
         }
     }
 }

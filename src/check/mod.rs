@@ -44,7 +44,7 @@ mod tree;
 
 pub use checker::Check;
 pub(crate) use checker::ReportAndTreeState;
-pub use report::{Code, CriterionResult, CriterionStatus, CriterionType, Finding, Report, Status};
+pub use report::{FindingCode as Code,  CriterionResult, CriterionStatus, CriterionType, Finding, Report, Status};
 pub use review::{Change, Review};
 pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task, task_faults, task_in};
 

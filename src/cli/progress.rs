@@ -1,79 +1,40 @@
 //! A progress bar on a terminal, for work that takes long.
-//!
-//! It is drawn here because the libraries for it link libm, whose loading would slow every small
-//! run by 6%.
 
-use std::io::IsTerminal;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::streams;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
 use crate::os::fs::{Progress, Watcher};
 
+/// Most runs end sooner, and a bar would only flicker.
 const DELAY: Duration = Duration::from_secs(1);
-const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
-const WIDTH: u64 = 24;
 
-/// Goes to the start of the line, and erases it.
-const CLEAR: &str = "\r\u{1b}[K";
-
-/// It is cleared when it is dropped.
-pub struct Bar {
-    start: Instant,
-    last_drawn: Mutex<Option<Instant>>,
-}
+/// It is drawn only if stderr is a terminal, and is cleared when it is dropped.
+pub struct Bar(ProgressBar);
 
 impl Bar {
-    /// Returns None unless stderr is a terminal.
-    pub fn new() -> Option<Self> {
-        let is_watched = std::io::stderr().is_terminal()
-            && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        is_watched.then(|| Self {
-            start: Instant::now(),
-            last_drawn: Mutex::new(None),
-        })
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("[{bar:24}] {pos}/{len}{msg}");
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::no_length().with_style(style.progress_chars("#-"));
+        Self(bar.with_finish(ProgressFinish::AndClear))
     }
 
     pub fn show(&self, done: u64, total: u64, detail: impl FnOnce() -> String) {
-        // A thread that finds another one drawing goes on with its work.
-        let Ok(mut last_drawn) = self.last_drawn.try_lock() else {
-            return;
-        };
-        if self.start.elapsed() < DELAY
-            || last_drawn.is_some_and(|last| last.elapsed() < BETWEEN_DRAWS)
-        {
-            return;
-        }
-        *last_drawn = Some(Instant::now());
-        let filled = "#".repeat((WIDTH * done / total.max(1)) as usize);
-        streams::print_to_stderr(&format!(
-            "{CLEAR}[{filled:-<width$}] {done}/{total}{}",
-            detail(),
-            width = WIDTH as usize
-        ));
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        if self.last_drawn.get_mut().is_ok_and(|last| last.is_some()) {
-            streams::print_to_stderr(CLEAR);
+        if self.0.elapsed() >= DELAY {
+            self.0.set_length(total);
+            self.0.set_position(done);
+            self.0.set_message(detail());
         }
     }
 }
 
 /// Gives `work` a watcher for the hashing of a tree.
 pub fn while_hashing<T>(work: impl FnOnce(Watcher<'_>) -> T) -> T {
-    let Some(bar) = Bar::new() else {
-        return work(None);
+    let bar = Bar::new();
+    let show = |progress: Progress| {
+        let detail = || format!(" files, {} MiB hashed", progress.bytes_done >> 20);
+        bar.show(progress.entries_done, progress.entries, detail);
     };
-    work(Some(&|Progress {
-                    entries_done,
-                    entries,
-                    bytes_done,
-                }| {
-        bar.show(entries_done, entries, || {
-            format!(" files, {} MiB hashed", bytes_done >> 20)
-        });
-    }))
+    work((!bar.0.is_hidden()).then_some(&show))
 }

@@ -1,10 +1,11 @@
 //! Describes a run for people, with the positions and values that the report must leave out.
 
-use super::judgement::Conclusion;
-use super::{DeliveryFailure, Report, Run};
-use crate::diagnostic::{Diagnostic, Fault, Label, Level, Mark, Problem, Row, Table, pointer};
+use crate::diagnostic::{Diagnostic, Fault, Label, Level, Mark, Problem, Row, Table, pointer, text};
 use crate::document::{Outline, Syntax};
 use crate::wire::task::at;
+use super::judgement::Conclusion;
+use super::{DeliveryFailure, Report, Run};
+
 
 /// Findings shown under one row, or for a task that is not valid.
 const MAX_FINDINGS: usize = 100;
@@ -75,7 +76,7 @@ impl Run {
                 stop,
             ));
         }
-        let verdict = format!("{:?}: {}", report.status(), report.stop_reason()).to_lowercase();
+        let verdict = format!("{}: {}", text::name(report.status()), report.stop_code());
         Table {
             rows,
             errors,

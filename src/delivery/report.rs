@@ -62,7 +62,6 @@ struct MissingCapability {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Failure")]
 struct FailureEntry {
     /// An artifact's or a criterion's id, or null for the run as a whole.
     target: Option<String>,
@@ -135,16 +134,12 @@ impl Report {
         &self.criterion_results
     }
 
-    /// [`Self::stop_code`] as text, such as `local_checks_completed` or `unsafe_file`.
-    pub fn stop_reason(&self) -> String {
-        self.stop_reason.to_string()
-    }
 
     /// Each failure's target (the id of an artifact or criterion, if it has one) and code.
-    pub fn failures(&self) -> impl Iterator<Item = (Option<&str>, String)> {
+    pub fn failures(&self) -> impl Iterator<Item = (Option<&str>, Code)> {
         self.failures
             .iter()
-            .map(|failure| (failure.target.as_deref(), failure.code.to_string()))
+            .map(|failure| (failure.target.as_deref(), failure.code))
     }
 
     /// One sentence for each fault: where, which rule and what to do.

@@ -10,7 +10,6 @@ use crate::wire::common::Code;
 /// The result for one file of the manifest.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(rename = "ArtifactRef")]
 #[non_exhaustive]
 pub struct ArtifactResult {
     id: String,

@@ -64,7 +64,10 @@ pub fn quote(name: &str) -> String {
         let end = name.ceil_char_boundary(name.len() - KEPT_BYTES);
         name = format!("{}{CUT}{}", &name[..start], &name[end..]).into();
     }
-    format!("{name:?}").replace("</", "<\\/")
+    let escaped = name.chars().flat_map(char::escape_debug);
+// An apostrophe needs no escape between double quotes.
+let escaped = String::from_iter(escaped).replace("\\'", "'");
+format!("\"{}\"", escaped.replace("</", "<\\/"))
 }
 
 /// Escapes a name, and shortens it for a message.
@@ -129,6 +132,12 @@ pub fn without_commands(lines: &str) -> String {
         }
     }
     guarded.replace("##[", "##\\u005b")
+}
+
+/// Returns the name that a variant has in the JSON outputs.
+pub fn name(variant: impl serde::Serialize) -> String {
+let name = serde_json::to_value(variant).unwrap_or_default();
+name.as_str().unwrap_or_default().into()
 }
 
 /// Formats a count, as in `1 file` or `2 files`.

@@ -227,7 +227,7 @@ impl Receiver {
             Outcome::Skipped => return Ok(()),
         };
         let mut event = Event::new(kind, envelope, now);
-        event.verify_failure_code = verdict.code();
+        event.verify_failure_code = verdict.code.map(|code| code.to_string());
         if let Some(addressee) = &self.requirements.addressee {
             event.to = label(&json!(addressee));
         }

@@ -50,7 +50,6 @@ pub struct Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "Happening")]
 pub enum EventKind {
     Emit,
     VerifyPass,

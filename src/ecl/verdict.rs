@@ -94,15 +94,7 @@ impl Verdict {
         self.payload_bytes.as_ref().map(|bytes| bytes.0.as_slice())
     }
 
-    /// [`Self::failure_code`] as text, such as `INTEGRITY_MISMATCH`.
-    pub fn code(&self) -> Option<String> {
-        self.code.map(|code| code.to_string())
-    }
 
-    /// [`Self::advisory_codes`] as text, such as `CONTEXT_OVER_BUDGET`.
-    pub fn advisories(&self) -> impl Iterator<Item = String> {
-        self.advisories.iter().map(ToString::to_string)
-    }
 
     /// Each cause as a pointer into the envelope and a message. There is no pointer if it is about
     /// the payload's file.

@@ -38,7 +38,6 @@ impl GateAnswer {
 /// The hook's answer to its host. It holds no free text from the envelope or the payload.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[schemars(rename = "Answer")]
 pub struct ReadAnswer {
     /// Shown to the user.
     system_message: String,

@@ -1,14 +1,22 @@
 //! Runs work on several threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::OnceLock;
 use std::thread;
 
-use super::process::{cores, current_core, leave_core};
+
 
 /// More threads than this only contend for the disk, and each holds buffers and descriptors.
 const MAX_THREADS: usize = 32;
 
+/// A schema's longest legal chain of references fits in this.
 const DEEP_STACK: usize = 96 << 20;
+
+/// Counts the threads that can run at once. A container's CPU quota lowers it.
+fn cores() -> usize {
+static CORES: OnceLock<usize> = OnceLock::new();
+*CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from))
+}
 
 /// Applies `work` to each item and its index, on up to `threads` threads. The results are in the
 /// items' order.
@@ -35,24 +43,10 @@ pub fn map<T: Sync, R: Send>(
         0 | 1 => 1,
         wanted => wanted.min(cores()).min(MAX_THREADS),
     };
-    // Linux can leave a new thread on its parent's core for 10 ms while another core is idle. So
-    // each helper moves away, and the parent yields to let it do that at once.
-    let parents_core = current_core();
-    let help = || {
-        if let Some(core) = parents_core {
-            leave_core(core);
-        }
-        work_until_done()
-    };
+    
     let mut results = thread::scope(|scope| {
-        let mut helpers = Vec::new();
-        for _ in 1..threads {
-            let Ok(helper) = thread::Builder::new().spawn_scoped(scope, help) else {
-                break;
-            };
-            helpers.push(helper);
-            thread::yield_now();
-        }
+        let start_helper = |_| thread::Builder::new().spawn_scoped(scope, work_until_done).ok();
+let helpers: Vec<_> = (1..threads).map_while(start_helper).collect();
         let mut results = work_until_done();
         for helper in helpers {
             results.extend(result_of(helper));
@@ -63,45 +57,28 @@ pub fn map<T: Sync, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Runs two functions at the same time, or one after the other if no thread can be started.
+/// Runs two functions at the same time, or one after the other if there is no thread to spare. The
+/// second may need a stack as deep as that of [`with_deep_stack`], if the caller has one.
 pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
-    join_on(thread::Builder::new(), first, second)
+if cores() == 1 {
+return (first(), second());
+}
+thread::scope(|scope| {
+let helper = deep_thread().spawn_scoped(scope, &second);
+(first(), helper.map_or_else(|_| second(), result_of))
+})
 }
 
-/// Like [`join`], but the second function gets a stack as large as that of [`with_deep_stack`].
-pub fn join_with_deep_stack<A, B: Send>(
-    first: impl FnOnce() -> A,
-    second: impl Fn() -> B + Sync,
-) -> (A, B) {
-    join_on(thread::Builder::new().stack_size(DEEP_STACK), first, second)
-}
-
-fn join_on<A, B: Send>(
-    builder: thread::Builder,
-    first: impl FnOnce() -> A,
-    second: impl Fn() -> B + Sync,
-) -> (A, B) {
-    thread::scope(|scope| {
-        let helper = builder.spawn_scoped(scope, &second);
-        let done = first();
-        match helper {
-            Ok(helper) => (done, result_of(helper)),
-            Err(_) => (done, second()),
-        }
-    })
-}
-
-/// Runs `work` on a thread whose stack is large enough for a schema's longest chain of references.
+/// Runs `work` on a stack that is deep enough for any schema, while the calling thread waits.
 pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
-    thread::scope(|scope| {
-        match thread::Builder::new()
-            .stack_size(DEEP_STACK)
-            .spawn_scoped(scope, &work)
-        {
-            Ok(worker) => result_of(worker),
-            Err(_) => work(),
-        }
-    })
+thread::scope(|scope| {
+let worker = deep_thread().spawn_scoped(scope, &work);
+worker.map_or_else(|_| work(), result_of)
+})
+}
+
+fn deep_thread() -> thread::Builder {
+thread::Builder::new().stack_size(DEEP_STACK)
 }
 
 /// Waits for a thread and returns its result. If it panicked, the caller panics too.

@@ -31,7 +31,6 @@ pub struct Comparison {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-#[schemars(rename = "Verdict")]
 pub enum Compatibility {
     /// It was proved that no document is lost.
     Compatible,

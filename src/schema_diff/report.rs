@@ -22,7 +22,6 @@ pub enum Required {
 /// JSON.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-#[schemars(rename = "Diff")]
 pub struct DiffReport {
     /// Whether every document valid under OLD is valid under NEW.
     backward: Direction,
@@ -55,7 +54,6 @@ pub struct Direction {
 /// A change that breaks, or a place where that could not be decided.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-#[schemars(rename = "Change")]
 pub struct SchemaChange {
     verdict: Compatibility,
     #[serde(flatten)]
@@ -139,7 +137,7 @@ impl DiffReport {
         let mut findings = Vec::new();
         let mut verdicts = Vec::new();
         for (direction, wording) in [(&self.backward, BACKWARD), (&self.forward, FORWARD)] {
-            let verdict = format!("{}: {:?}", wording.name, direction.verdict).to_lowercase();
+            let verdict = format!("{}: {}", wording.name, text::name(direction.verdict));
             if direction.is_required {
                 findings.extend(
                     direction

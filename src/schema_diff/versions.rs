@@ -50,7 +50,7 @@ impl<T> Versions<T> {
 impl<T: Send> Versions<T> {
     /// Makes the two versions at the same time, on two threads.
     pub fn for_each_side(make: impl Fn(Side) -> T + Sync) -> Self {
-        let (old, new) = parallel::join_with_deep_stack(|| make(Side::Old), || make(Side::New));
+        let (old, new) = parallel::join(|| make(Side::Old), || make(Side::New));
         Self { old, new }
     }
 }

@@ -19,7 +19,6 @@ pub struct Validation {
 }
 
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Validated")]
 struct ValidatedFile {
     file: String,
     /// Null if it was not recognised.

@@ -13,7 +13,6 @@ use crate::wire::{CONTRACT_LIMITS, Kind, Valid};
 
 /// What the `schema check` command prints as JSON.
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Checked")]
 pub struct SchemaCheck {
     /// How many schemas were accepted.
     pub schemas: usize,

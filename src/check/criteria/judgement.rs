@@ -1,7 +1,7 @@
 //! The result for one criterion. Only evidence can make it a pass.
 
 use crate::check::record::Record;
-use crate::check::report::{Code, Finding};
+use crate::check::report::{FindingCode, Finding};
 use crate::check::tree::EvidenceFile;
 
 pub const MAX_FINDINGS: usize = 50;
@@ -66,7 +66,7 @@ impl Findings {
 
     /// Like [`Self::add`], but calls `make` only if the finding will be listed. Even when the list
     /// is full, the first finding of each code is listed.
-    pub fn add_with(&mut self, code: impl Into<Code>, make: impl FnOnce() -> Finding) {
+    pub fn add_with(&mut self, code: impl Into<FindingCode>, make: impl FnOnce() -> Finding) {
         if self.listed.len() == MAX_FINDINGS {
             self.omitted += 1;
             let code = code.into();

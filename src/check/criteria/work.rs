@@ -6,7 +6,7 @@ use super::run::{self, RunContext};
 use super::{changes, data, file, tests};
 use crate::check::paths;
 use crate::check::record::{Receipt, Record, start};
-use crate::check::report::{Blocked, Code, CriterionResult, shell};
+use crate::check::report::{Blocked, FindingCode, CriterionResult, shell};
 use crate::check::tree::{Evidence, Root, Unusable};
 use crate::os::fs::{Entry, Sha256};
 use crate::os::parallel;
@@ -128,7 +128,7 @@ fn or_failed(judged: Result<Judgement, Unusable>) -> Result<Judgement, Blocked> 
         Ok(judgement) => Ok(judgement),
         Err(Unusable::Blocks(blocked)) => Err(blocked),
         Err(Unusable::Fails(finding)) => {
-            let is_missing = finding.code() == Code::Check(CheckCode::EvidenceMissing);
+            let is_missing = finding.code() == FindingCode::Check(CheckCode::EvidenceMissing);
             Ok(Judgement::unmet(
                 if is_missing {
                     "no evidence"

@@ -14,22 +14,21 @@ const MAX_PATH_CHARACTERS: usize = 4096;
 /// The rule that a finding is about. A version 1 task keeps the codes of `handoff verify`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(untagged)]
-#[schemars(rename = "FindingCode")]
 #[non_exhaustive]
-pub enum Code {
+pub enum FindingCode {
     /// A code of a version 2 task.
     Check(CheckCode),
     /// A code of a version 1 task.
     Delivery(common::Code),
 }
 
-impl From<CheckCode> for Code {
+impl From<CheckCode> for FindingCode {
     fn from(code: CheckCode) -> Self {
         Self::Check(code)
     }
 }
 
-impl Code {
+impl FindingCode {
     /// Whether it only says that somebody must still sign. Its criterion is then pending, and has
     /// not failed.
     pub(in crate::check) fn awaits_signer(self) -> bool {
@@ -37,7 +36,7 @@ impl Code {
     }
 }
 
-impl fmt::Display for Code {
+impl fmt::Display for FindingCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Check(code) => code.fmt(f),
@@ -49,7 +48,7 @@ impl fmt::Display for Code {
 /// What is wrong, where, and what to do.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
-    code: Code,
+    code: FindingCode,
     /// The entry that it is about, from the root; for a fault of the task, the task's file.
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
@@ -72,7 +71,7 @@ pub struct Finding {
 
 impl Finding {
     /// The rule that was broken.
-    pub fn code(&self) -> Code {
+    pub fn code(&self) -> FindingCode {
         self.code
     }
 
@@ -103,7 +102,7 @@ impl Finding {
     }
 
     pub(crate) fn new(
-        code: impl Into<Code>,
+        code: impl Into<FindingCode>,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
@@ -124,7 +123,7 @@ impl Finding {
 
     /// Converts a fault. `help` is used if the fault has no hint.
     pub(in crate::check) fn of_fault<C>(
-        code: impl Into<Code>,
+        code: impl Into<FindingCode>,
         fault: &Fault<C>,
         help: &str,
     ) -> Self {

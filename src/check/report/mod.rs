@@ -7,5 +7,5 @@ mod table;
 mod verdict;
 pub mod version_1;
 
-pub use finding::{Blocked, Code, Finding, quoted};
+pub use finding::{Blocked, FindingCode, Finding, quoted};
 pub use verdict::{CriterionResult, CriterionStatus, CriterionType, Report, Status};

@@ -2,7 +2,7 @@
 //! Text from a file could be mistaken for an instruction. So a model gets only counts, the task's
 //! own words, and names in quotes.
 
-use super::finding::{Code, Finding};
+use super::finding::{FindingCode, Finding};
 use crate::wire::common::CheckCode;
 
 pub struct Redacted<'a> {
@@ -23,7 +23,7 @@ impl Finding {
             message: self.safe_message().unwrap_or(fixed),
             help: self.help(),
         };
-        let Code::Check(code) = self.code() else {
+        let FindingCode::Check(code) = self.code() else {
             return safe_message_or("is not as the task requires");
         };
         match code {

@@ -1,6 +1,6 @@
 //! Converts the verification of a version 1 task into the results of a check.
 
-use super::finding::{Blocked, Code, Finding};
+use super::finding::{Blocked, FindingCode, Finding};
 use super::verdict::{CriterionResult, CriterionStatus, CriterionType};
 use crate::check::criteria::Findings;
 use crate::delivery::{self, Conclusion, Run};
@@ -78,7 +78,7 @@ pub fn finding(failure: &delivery::DeliveryFailure, task_name: &str) -> Finding 
         _ => sentence::full(&failure.fault),
     };
     let help = failure.fault.hint.as_deref().unwrap_or("correct it");
-    let finding = Finding::new(Code::Delivery(failure.code()), message, help)
+    let finding = Finding::new(FindingCode::Delivery(failure.code()), message, help)
         .with_safe_message(sentence::redacted(&failure.fault))
         .at(failure.fault.position);
     match &failure.file {

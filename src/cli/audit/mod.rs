@@ -112,7 +112,10 @@ pub fn run(args: &Args) -> CommandResult {
         )?),
         None => None,
     };
-    let mut audited = with_progress(&audit, &args.paths)?;
+    let bar = Bar::new();
+let mut audited = audit.check_all(&args.paths, move |done, total| {
+bar.show(done as u64, total as u64, String::new);
+})?;
 
     for envelope in &mut audited {
         for finding in &mut envelope.findings {
@@ -164,11 +167,3 @@ pub fn run(args: &Args) -> CommandResult {
     Ok(exit_code)
 }
 
-fn with_progress(audit: &Audit, paths: &[PathBuf]) -> Result<Vec<AuditedEnvelope>, CommandError> {
-    let bar = Bar::new();
-    Ok(audit.check_all(paths, |done, total| {
-        if let Some(bar) = &bar {
-            bar.show(done as u64, total as u64, String::new);
-        }
-    })?)
-}

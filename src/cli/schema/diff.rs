@@ -105,7 +105,7 @@ fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
         (false, false) => {
             let old = SchemaArgument::read(old)?;
             let new = SchemaArgument::read(new)?;
-            let (old, new) = parallel::join_with_deep_stack(
+            let (old, new) = parallel::join(
                 || schema_flags.bundle(&old),
                 || schema_flags.bundle(&new),
             );

@@ -10,7 +10,6 @@ use crate::wire::common::Gate;
 /// The result of an audit. It serialises to what the `audit` command prints as JSON.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-#[schemars(rename = "Results")]
 pub struct AuditReport {
     /// How many were audited.
     envelopes: usize,
@@ -22,7 +21,6 @@ pub struct AuditReport {
 /// One gate that does not hold for one envelope.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-#[schemars(rename = "Row")]
 pub struct GateResult {
     /// The gate.
     id: Gate,

@@ -303,11 +303,3 @@ fn the_clock_is_waited_for_if_a_ctime_is_just_ahead() {
     dir.wait_for_clock([stat].into_iter()).unwrap();
     assert!(ctime_now() > stat.ctime);
 }
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_thread_that_left_a_core_may_use_it_again() {
-    let before = process::cores();
-    process::leave_core(process::current_core().unwrap());
-    assert_eq!(process::cores(), before);
-}
