@@ -8,14 +8,15 @@ mod codegen;
 #[allow(dead_code, reason = "the library uses the rest")]
 #[path = "src/diagnostic"]
 mod diagnostic {
+    mod error;
     mod fault;
     mod plain;
     pub mod pointer;
+    mod problem;
     mod setting;
     pub mod text;
 
-    pub use fault::*;
-    pub use setting::Setting;
+    pub use {error::*, fault::*, problem::*, setting::*};
 }
 
 #[allow(dead_code, reason = "the library uses the rest")]

@@ -66,4 +66,4 @@ pub mod schema {
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use diagnostic::Error;
+pub use diagnostic::{Error, ErrorKind};

@@ -1,9 +1,10 @@
 //! Checks the rules in docs/architecture.md about which file may use what.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::Path;
 
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
 /// Each module may use only the rows below its own.
@@ -22,9 +23,13 @@ const LAYERS: &[&[&str]] = &[
 /// A path of names, such as `["ecl", "seal", "draft"]`.
 type Names = Vec<String>;
 
+/// Each file with the files that it uses.
+type Graph = BTreeMap<Names, BTreeSet<Names>>;
+
 /// What a source file mentions, outside its tests and its attributes.
 #[derive(Default)]
 struct Mentions {
+    /// A re-export is not among them, since it only lends a name to the file's users.
     paths: Vec<Names>,
     /// The path behind each name that a `use` brings in.
     imports: BTreeMap<String, Names>,
@@ -32,6 +37,12 @@ struct Mentions {
 }
 
 impl Mentions {
+    fn of(source: &str) -> Self {
+        let mut mentions = Self::default();
+        mentions.visit_file(&syn::parse_file(source).unwrap());
+        mentions
+    }
+
     fn add_use(&mut self, mut path: Names, tree: &syn::UseTree) {
         let (name, alias) = match tree {
             syn::UseTree::Path(step) => {
@@ -48,26 +59,31 @@ impl Mentions {
             syn::UseTree::Name(leaf) => (&leaf.ident, &leaf.ident),
             syn::UseTree::Rename(leaf) => (&leaf.ident, &leaf.rename),
         };
-        path.push(name.to_string());
-        self.imports.insert(alias.to_string(), path.clone());
+        if name != "self" {
+            path.push(name.to_string());
+        }
+        let alias = if alias == "self" {
+            path.last().unwrap().clone()
+        } else {
+            alias.to_string()
+        };
+        self.imports.insert(alias, path.clone());
         self.paths.push(path);
     }
 }
 
 impl Visit<'_> for Mentions {
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
+        let before = self.paths.len();
         self.add_use(Names::new(), &item.tree);
+        if !matches!(item.vis, syn::Visibility::Inherited) {
+            self.paths.truncate(before);
+        }
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        if path.segments.len() > 1 {
-            self.paths.push(
-                path.segments
-                    .iter()
-                    .map(|segment| segment.ident.to_string())
-                    .collect(),
-            );
-        }
+        let names = path.segments.iter().map(|step| step.ident.to_string());
+        self.paths.push(names.collect());
         visit::visit_path(self, path);
     }
 
@@ -77,6 +93,11 @@ impl Visit<'_> for Mentions {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.strings.push(call.tokens.to_string());
+        let arguments =
+            call.parse_body_with(Punctuated::<syn::Expr, syn::Token![,]>::parse_terminated);
+        for argument in arguments.iter().flatten() {
+            self.visit_expr(argument);
+        }
     }
 
     fn visit_item_mod(&mut self, module: &syn::ItemMod) {
@@ -103,7 +124,8 @@ impl Crate {
         for entry in fs::read_dir(folder).unwrap() {
             let path = entry.unwrap().path();
             let stem = path.file_stem().unwrap().to_str().unwrap();
-            if stem == "tests" || (stem == "main" && parent.is_empty()) {
+            let is_unit_test = stem == "tests" && !folder.ends_with("criteria");
+            if is_unit_test || (stem == "main" && parent.is_empty()) {
                 continue;
             }
             let mut module = parent.to_vec();
@@ -113,59 +135,105 @@ impl Crate {
             if path.is_dir() {
                 self.add_folder(&path, &module);
             } else if path.extension().is_some_and(|extension| extension == "rs") {
-                let mut mentions = Mentions::default();
-                mentions.visit_file(&syn::parse_file(&fs::read_to_string(&path).unwrap()).unwrap());
-                self.0.insert(module, mentions);
+                self.0
+                    .insert(module, Mentions::of(&fs::read_to_string(&path).unwrap()));
             }
         }
     }
 
-    /// Returns the module that defines what `path` names in the module `from`. A re-export is
-    /// followed.
-    fn resolve(&self, from: &Names, path: &[String]) -> Names {
+    /// Returns the module that `path` leads to from the module `from`, and the rest of the path.
+    /// Imports and re-exports are followed.
+    fn resolve(&self, from: &Names, path: &[String]) -> (Names, Names) {
         let mut module = from.clone();
         for (index, name) in path.iter().enumerate() {
             let child = [module.as_slice(), std::slice::from_ref(name)].concat();
+            let import = self.0[&module].imports.get(name);
+            // `pub use task::task` gives a function the name of its module.
+            let is_reexported_item = index + 1 == path.len() && import.is_some() && module != *from;
             if name == "crate" {
                 module.clear();
             } else if name == "super" {
                 module.pop();
-            } else if self.0.contains_key(&child) {
+            } else if self.0.contains_key(&child) && !is_reexported_item {
                 module = child;
-            } else if index > 0 && name != "self" && self.0[&module].imports.contains_key(name) {
-                return self.resolve(&module, &self.0[&module].imports[name]);
-            } else {
-                break;
+            } else if let Some(import) =
+                import.filter(|import| import[0] != *name || is_reexported_item)
+            {
+                return self.resolve(&module, &[import, &path[index + 1..]].concat());
+            } else if name != "self" {
+                return (module, path[index..].into());
             }
         }
-        module
+        (module, Names::new())
     }
 
-    /// Lists each file with each other file that it uses.
-    fn uses(&self) -> BTreeSet<(Names, Names)> {
-        let mut pairs = BTreeSet::new();
+    fn graph(&self) -> Graph {
+        let mut graph = Graph::new();
         for (module, mentions) in &self.0 {
-            for path in &mentions.paths {
-                let used = self.resolve(module, path);
-                if used != *module {
-                    pairs.insert((module.clone(), used));
-                }
-            }
+            let resolved = mentions.paths.iter().map(|path| self.resolve(module, path));
+            // To name a module is not yet to use anything in it.
+            let used = resolved.filter(|(used, item)| used != module && !item.is_empty());
+            graph.insert(module.clone(), used.map(|(used, _)| used).collect());
         }
-        pairs
+        graph
     }
 }
 
-#[test]
-fn no_two_files_import_each_other() {
-    let uses = Crate::read().uses();
-    let mut cycles = Vec::new();
-    for (user, used) in &uses {
-        if user < used && uses.contains(&(used.clone(), user.clone())) {
-            cycles.push(format!("{} and {}", user.join("::"), used.join("::")));
+/// Returns the shortest circle of imports through a file, if there is one.
+fn cycle_through(graph: &Graph, start: &Names) -> Option<String> {
+    let mut seen = BTreeSet::new();
+    let mut pending = VecDeque::from([(start, start.join("::"))]);
+    while let Some((file, route)) = pending.pop_front() {
+        for used in &graph[file] {
+            let route = format!("{route} -> {}", used.join("::"));
+            if used == start {
+                return Some(route);
+            }
+            if seen.insert(used) {
+                pending.push_back((used, route));
+            }
         }
     }
+    None
+}
+
+fn cycles(files: &Crate) -> Vec<String> {
+    let graph = files.graph();
+    graph
+        .keys()
+        .filter_map(|file| cycle_through(&graph, file))
+        .collect()
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let cycles = cycles(&Crate::read());
     assert!(cycles.is_empty(), "{cycles:#?}");
+}
+
+#[test]
+fn a_long_circle_is_found_through_reexports_module_imports_and_macros() {
+    let with = |last: &str| {
+        let files = [
+            ("", "pub use a::A;"),
+            ("a", "use crate::b::B;"),
+            ("b", "use super::c; fn f() { c::g() }"),
+            ("c", "fn g() { println!(\"{}\", crate::d::NAME) }"),
+            ("d", last),
+        ];
+        cycles(&Crate(
+            files
+                .map(|(name, text)| {
+                    (
+                        name.split_terminator(' ').map(Into::into).collect(),
+                        Mentions::of(text),
+                    )
+                })
+                .into(),
+        ))
+    };
+    assert_eq!(with("use crate::A;")[0], "a -> b -> c -> d -> a");
+    assert_eq!(with("pub const NAME: u8 = 0;"), [""; 0]);
 }
 
 #[test]
@@ -177,7 +245,11 @@ fn a_module_uses_only_the_layers_below_it() {
             .expect(name)
     };
     let mut upward = Vec::new();
-    for (user, used) in Crate::read().uses() {
+    let graph = Crate::read().graph();
+    let uses = graph
+        .iter()
+        .flat_map(|(user, all)| all.iter().map(move |used| (user, used)));
+    for (user, used) in uses {
         if let (Some(from), Some(to)) = (user.first(), used.first())
             && from != to
             && layer(from) >= layer(to)

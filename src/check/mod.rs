@@ -36,6 +36,7 @@ mod checker;
 mod criteria;
 pub(crate) mod init;
 mod paths;
+mod reading;
 pub(crate) mod record;
 pub(crate) mod report;
 mod review;
@@ -44,9 +45,12 @@ mod tree;
 
 pub use checker::Check;
 pub(crate) use checker::ReportAndTreeState;
-pub use report::{FindingCode as Code,  CriterionResult, CriterionStatus, CriterionType, Finding, Report, Status};
+pub use report::{
+    CriterionResult, CriterionStatus, CriterionType, Finding, FindingCode as Code, Report, Status,
+};
 pub use review::{Change, Review};
-pub(crate) use task::{TASK_FILE, TASK_LIMITS, parse_task, task_faults, task_in};
+pub(crate) use task::{TASK_FILE, TASK_LIMITS, Task, parse_task, task_faults, task_in};
+pub(crate) use tree::Root;
 
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};
 

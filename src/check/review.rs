@@ -1,19 +1,19 @@
 //! Shows a reviewer the work, and signs exactly what was shown.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::record::{Purpose, Record, RecordDraft, Signers, receipt};
-use super::report::{Blocked, CriterionResult, quoted};
-use super::task::patterns;
+use super::reading::Reading;
+use super::record::{Purpose, RecordDraft, Signers, receipt};
+use super::report::{Blocked, CriterionResult};
+use super::task::{Task, patterns};
 use super::tree::{Inputs, Root, entries, receipt_path};
-use crate::Error;
-use crate::diagnostic::{Problem, text};
-use crate::os::fs::{Entry, Sha256};
+use crate::diagnostic::text::{self, quoted};
+use crate::diagnostic::{Error, Fault, Problem};
+use crate::os::fs::Entry;
 use crate::sign::{PublicKey, SigningKey};
-use crate::wire::common::Id;
 use crate::wire::record;
-use crate::wire::task_2::{Approval, IgnoreRule, Task2};
+use crate::wire::task_2::{Approval, IgnoreRule, field};
 
 /// The work as it was at one moment, for the signer of an `approval` to look at.
 ///
@@ -50,10 +50,8 @@ use crate::wire::task_2::{Approval, IgnoreRule, Task2};
 #[derive(Debug)]
 pub struct Review {
     root: Root,
-    task_id: Id,
-    task_sha256: Sha256,
+    task: Task,
     criterion: Approval,
-    ignored: Vec<IgnoreRule>,
     other_criteria: Vec<CriterionResult>,
     changes: Option<Vec<Change>>,
     inputs: Vec<Entry>,
@@ -65,16 +63,6 @@ pub struct Change {
     path: String,
     description: &'static str,
     is_covered: bool,
-}
-
-/// What one check read and found.
-pub(in crate::check) struct Reading<'a> {
-    pub root: Root,
-    pub task: &'a Task2,
-    pub task_sha256: Sha256,
-    pub results: Vec<CriterionResult>,
-    pub start: Option<Record>,
-    pub tree: Vec<Entry>,
 }
 
 impl Review {
@@ -104,8 +92,7 @@ impl Review {
     pub fn approve(&self, key: &SigningKey, now: SystemTime) -> Result<(), Error> {
         self.admit_signer(key.public())?;
         let draft = RecordDraft {
-            task_id: &self.task_id,
-            task_sha256: self.task_sha256,
+            task: &self.task,
             time: now,
             purpose: Purpose::Approval(record::Approval {
                 criterion: self.criterion.id.clone(),
@@ -128,7 +115,7 @@ impl Review {
     }
 
     pub(crate) fn task_id(&self) -> &str {
-        &self.task_id
+        self.task.id()
     }
 
     pub(crate) fn criterion(&self) -> &Approval {
@@ -136,63 +123,50 @@ impl Review {
     }
 
     pub(crate) fn ignored(&self) -> &[IgnoreRule] {
-        &self.ignored
+        let ignore = self
+            .task
+            .version_2()
+            .and_then(|task| task.ignore.as_deref());
+        ignore.unwrap_or_default()
     }
 
-    /// From the root.
+    /// Returns the path of the approval, from the root.
     pub(crate) fn record_path(&self) -> PathBuf {
         receipt_path(&self.criterion.id)
     }
 
-    pub(in crate::check) fn new(
-        criterion: &Approval,
-        reading: Reading<'_>,
-        task_name: &Path,
-    ) -> Result<Self, Vec<Problem>> {
+    pub(super) fn new(task: Task, criterion: Approval, reading: Reading) -> Result<Self, Error> {
         let Reading {
             root,
-            task,
-            task_sha256,
-            mut results,
             start,
-            mut tree,
+            hashed,
+            mut results,
         } = reading;
-        let inputs = Inputs::of_approval(criterion).map_err(Blocked::from)?;
-        let paths = tree.iter().map(|entry| entry.path.as_str());
-        let unmatched = patterns::unmatched(patterns::lines(&criterion.inputs), paths)
-            .map_err(Blocked::from)?;
-        let changes = start.map(|start| changes(start.entries(), &tree, &inputs));
-        tree.retain(|entry| inputs.covers(&entry.path));
-
+        let mut tree = hashed.entries;
+        let id = &criterion.id;
+        let inputs = Inputs::of_approval(&criterion).map_err(Blocked::from)?;
         // With a typo in `inputs`, the approval would stay valid however the intended files
         // changed.
-        let id = &criterion.id;
-        let mut reasons = Vec::new();
-        for pattern in unmatched {
-            reasons.push(format!(
-                "the `inputs` pattern {} of `{id}` matches nothing",
-                quoted(pattern)
-            ));
-        }
+        let paths = tree.iter().map(|entry| entry.path.as_str());
+        let mut reasons = patterns::unmatched(id, field::INPUTS, &criterion.inputs, paths)?;
+        let changes = start.map(|start| changes(start.entries(), &tree, &inputs));
+        tree.retain(|entry| inputs.covers(&entry.path));
         if reasons.is_empty() && tree.is_empty() {
             reasons.push(format!("`{id}` covers no file"));
         }
-        if !reasons.is_empty() {
-            let help =
-                "correct its `inputs` or `except`, or see that `ignore` does not cover its files";
-            let refusal = |reason| {
-                Problem::with(task_name, format!("{reason}, so nothing was signed")).hint(help)
-            };
-            return Err(reasons.into_iter().map(refusal).collect());
-        }
+        let hint =
+            "correct its `inputs` or `except`, or see that `ignore` does not cover its files";
+        let refusal = |reason: String| {
+            let fault = Fault::new("", reason + ", so nothing was signed");
+            Problem::new(&task.name, fault.hint(hint))
+        };
+        Error::if_any(reasons.into_iter().map(refusal).collect())?;
 
         results.retain(|result| result.id() != id.as_str());
         Ok(Self {
             root,
-            task_id: task.task_id.clone(),
-            task_sha256,
-            criterion: criterion.clone(),
-            ignored: task.ignore.clone().unwrap_or_default(),
+            task,
+            criterion,
             other_criteria: results,
             changes,
             inputs: tree,
@@ -230,11 +204,12 @@ fn changes(start: &[Entry], now: &[Entry], inputs: &Inputs<'_>) -> Vec<Change> {
     changes
 }
 
-pub(in crate::check) fn criterion_named<'a>(
-    id: &str,
-    task: &'a Task2,
-    task_name: &Path,
-) -> Result<&'a Approval, Problem> {
+pub(crate) fn criterion_named<'a>(id: &str, task: &'a Task) -> Result<&'a Approval, Problem> {
+    let task_name = &task.name;
+    let Some(task) = task.version_2() else {
+        let message = "is a version 1 task, which has no `approval` criteria";
+        return Err(Problem::with(task_name, message));
+    };
     if let Some(approval) = task.approvals().find(|approval| *approval.id == id) {
         return Ok(approval);
     }

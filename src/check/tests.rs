@@ -5,12 +5,14 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::criteria::{Findings, MAX_FINDINGS};
 use super::record::{self, Purpose, RecordDraft};
 use super::report::{Finding, shell};
+use super::task::Task;
 use super::task::patterns::Patterns;
 use super::tree::{Inputs, Scope};
 use super::{CheckCode, paths};
+use crate::check::report::{Findings, MAX_FINDINGS};
+use crate::document::Source;
 use crate::glob::choices;
 use crate::os::fs::Sha256;
 use crate::wire::Valid;
@@ -96,7 +98,7 @@ fn the_only_finding_of_a_code_never_makes_room_for_another() {
 #[test]
 fn a_shell_line_spells_out_a_line_end_and_asks_for_a_key() {
     assert_eq!(
-        shell::signed_run_line(&[], &["a\nb".into()]),
+        shell::Commands::default().signed_run(&["a\nb".into()]),
         r"handoff run --sign KEY -- $'a\nb'"
     );
 }
@@ -128,10 +130,9 @@ fn a_record_is_read_no_further_than_its_fiftieth_fault() {
 
 #[test]
 fn no_record_is_written_that_would_be_too_large_to_read() {
-    let task = task(json!({ "id": "f", "type": "file", "path": "a" }));
+    let task = r#"{"schemaVersion": 2, "taskId": "t", "criteria": [{"id": "f", "type": "file", "path": "a"}]}"#;
     let draft = RecordDraft {
-        task_id: &task.task_id,
-        task_sha256: Sha256::of(b""),
+        task: &Task::read(&Source::json("task", task)).unwrap(),
         time: SystemTime::UNIX_EPOCH,
         purpose: Purpose::Start,
         entries: &[],

@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
-use super::{CommandError, CommandResult, format, progress, streams};
+use super::{CommandResult, format, progress, streams};
 use crate::check::{CriterionStatus, Review};
-use crate::diagnostic::{self, Problem, text};
+use crate::diagnostic::{self, Error, Problem, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -150,7 +150,7 @@ fn other_criteria(review: &Review) -> String {
     lines + "\n"
 }
 
-fn ask(question: &str) -> Result<(), CommandError> {
+fn ask(question: &str) -> Result<(), Error> {
     let mut answer = String::new();
     let asked = File::options()
         .read(true)
@@ -161,12 +161,10 @@ fn ask(question: &str) -> Result<(), CommandError> {
             BufReader::new(terminal).read_line(&mut answer)
         });
     asked.map_err(|error| {
-        Problem::with("", format!("cannot ask on the terminal: {error}")).hint("pass --yes")
+        Problem::general(format!("cannot ask on the terminal: {error}")).hint("pass --yes")
     })?;
     match answer.trim().to_lowercase().as_str() {
         "y" | "yes" => Ok(()),
-        _ => Err(CommandError::new(
-            "the answer was not yes, so nothing was signed",
-        )),
+        _ => Err(Problem::general("the answer was not yes, so nothing was signed").into()),
     }
 }

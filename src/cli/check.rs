@@ -7,9 +7,9 @@ use clap::ValueEnum;
 
 use super::format::{self, ReportFormat};
 use super::task_flags::{Located, TaskFlags};
-use super::{CommandError, CommandResult, progress, streams};
+use super::{CommandResult, progress, streams};
 use crate::check::{CheckCode, Finding, Report};
-use crate::diagnostic::{Diagnostic, Table};
+use crate::diagnostic::{Diagnostic, Error, Table};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -88,7 +88,7 @@ fn print(report: &Report, root: &Path, format: ReportFormat) -> CommandResult {
 
 /// A workflow step shows only ten annotations, so each criterion's first finding comes before any
 /// second one.
-fn print_annotations(mut table: Table) -> Result<(), CommandError> {
+fn print_annotations(mut table: Table) -> Result<(), Error> {
     let mut ranked: Vec<(usize, Diagnostic)> = table.errors.drain(..).enumerate().collect();
     for row in &mut table.rows {
         for (rank, finding) in row.findings.drain(..).enumerate() {

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::settings::HMAC_KEY_VARIABLE;
-use super::{CommandError, streams};
-use crate::diagnostic::{Fault, Label, Problem, pointer};
+use super::streams;
+use crate::diagnostic::{Error, Label, Problem, pointer};
 use crate::ecl::{self, Contracts, HmacKey};
-use crate::glob::{Malformed, PathFilter};
 
 /// Returns the bytes of `ECL_HMAC_KEY`, which are empty if it is unset.
 pub fn hmac_key() -> Vec<u8> {
@@ -45,10 +44,6 @@ pub fn contracts(folder: Option<&Path>) -> Result<Contracts, ecl::Error> {
     }
 }
 
-pub fn globs(flag: &str, patterns: &[String]) -> Result<PathFilter, Problem> {
-    PathFilter::new(patterns).map_err(|Malformed(why)| Problem::with(flag, why))
-}
-
 /// Parses a value of a generated enum. The error lists the values that its schema has.
 pub fn listed<T: DeserializeOwned>(typed: &str) -> Result<T, String> {
     T::deserialize(serde_json::Value::from(typed)).map_err(|error| error.to_string())
@@ -64,36 +59,20 @@ pub type FieldFlags<'a> = &'a [(&'a str, &'a str)];
 
 /// Reports each problem in a drafted document as one of the flag that gave the value. A problem
 /// that belongs to no flag is reported under the name `document`.
-pub fn blame(problems: Vec<Problem>, document: &str, flags: FieldFlags<'_>) -> CommandError {
-    let mut blamed = Vec::new();
-    for problem in problems {
-        // Only a problem without a file is about the draft.
-        if !problem.file.as_os_str().is_empty() {
-            blamed.push(problem);
+pub fn blame(mut error: Error, document: &str, flags: FieldFlags<'_>) -> Error {
+    for Problem { file, fault, .. } in &mut error.problems {
+        if file.is_some() {
             continue;
         }
-        let fault = Fault {
-            position: None,
-            code: Label::None,
-            ..*problem.fault
-        };
-        blamed.push(
-            match flags
-                .iter()
-                .find(|(field, _)| is_within_field(&fault.pointer, field))
-            {
-                Some((_, flag)) => Problem::new(
-                    flag,
-                    Fault {
-                        pointer: String::new(),
-                        ..fault
-                    },
-                ),
-                None => Problem::new(document, fault),
-            },
-        );
+        (fault.position, fault.code) = (None, Label::None);
+        let mut flags = flags.iter();
+        let flag = flags.find(|(field, _)| is_within_field(&fault.pointer, field));
+        if flag.is_some() {
+            fault.pointer.clear();
+        }
+        *file = Some(flag.map_or(document, |(_, flag)| flag).into());
     }
-    blamed.into()
+    error
 }
 
 fn is_within_field(at: &str, field: &str) -> bool {

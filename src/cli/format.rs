@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::settings::name_settings;
-use super::{CommandError, streams};
-use crate::diagnostic::{Diagnostic, Level, Problem};
+use super::streams;
+use crate::diagnostic::{Diagnostic, Error, Level};
 use crate::os::fs;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -53,7 +53,7 @@ impl Format {
         diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
         summary: &str,
         json: &impl Serialize,
-    ) -> Result<(), CommandError> {
+    ) -> Result<(), Error> {
         if self == Self::Json {
             return streams::print_json(json);
         }
@@ -72,8 +72,8 @@ impl Format {
 
     /// Turns problems that leave no verdict into an error. In a workflow, they are also printed as
     /// annotations.
-    pub fn refuse(self, problems: impl Into<Vec<Problem>>) -> CommandError {
-        let mut problems = problems.into();
+    pub fn refuse(self, error: impl Into<Error>) -> Error {
+        let mut problems = error.into().problems;
         name_settings(&mut problems);
         if self == Self::Github {
             let diagnostics = Vec::from_iter(

@@ -4,9 +4,11 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use clap::error::ContextKind;
+
 use super::settings::name_settings;
 use super::{CommandResult, flags, streams};
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Error, Fault, Problem, text};
 use crate::host::{self, Gate, GateAnswer, MAX_EVENT_BYTES};
 
 #[derive(clap::Args)]
@@ -46,7 +48,7 @@ pub fn run(args: Args) -> CommandResult {
     match answer(args) {
         Ok(Some(answer)) => streams::print_json(&answer).map(|()| 0),
         Ok(None) => Ok(0),
-        Err(mut problems) => {
+        Err(Error { mut problems }) => {
             name_settings(&mut problems);
             let message = host::cannot_work(&problems);
             streams::print_to_stderr(&format!("{message}\n"));
@@ -55,15 +57,14 @@ pub fn run(args: Args) -> CommandResult {
     }
 }
 
-/// The whole error is on stderr already, so the answer gives only its first line.
+/// The whole error is on stderr already, so the answer names only the argument.
 pub fn refuse_arguments(error: &clap::Error) -> CommandResult {
-    let error = error.to_string();
-    let cause = error
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .trim_start_matches("error: ");
-    let problem = Problem::with("", cause).hint("see `handoff gate --help`");
+    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    let cause = Fault {
+        found: argument.as_deref().map(text::brief),
+        ..Fault::new("", "an argument is wrong")
+    };
+    let problem = Problem::in_draft(cause).hint("see `handoff gate --help`");
     streams::print_json(&GateAnswer::notice(host::cannot_work(&[problem]))).map(|()| 0)
 }
 
@@ -75,7 +76,7 @@ fn answer(
         always,
         max_refusals,
     }: Args,
-) -> Result<Option<GateAnswer>, Vec<Problem>> {
+) -> Result<Option<GateAnswer>, Error> {
     if task.as_ref().is_some_and(|task| task == "-") {
         return Err(
             Problem::with("--task", "cannot be stdin, which has the event")

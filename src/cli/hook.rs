@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use super::incoming::ReceiverFlags;
 use super::settings::name_setting;
 use super::{CommandResult, flags, streams};
+use crate::glob::PathFilter;
 use crate::host::{MAX_EVENT_BYTES, ReadHook};
 
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ pub fn run(
     }: &Args,
 ) -> CommandResult {
     let hook = ReadHook {
-        only: flags::globs("--only", only)?,
+        only: PathFilter::new("--only", only)?,
         receiver: receiver_flags.receiver()?,
         policy: receiver_flags.policy(),
         contracts: receiver_flags.contracts.as_deref(),

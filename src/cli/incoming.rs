@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::settings::name_setting;
-use super::{CommandError, CommandResult, flags, streams};
-use crate::diagnostic::text;
+use super::{CommandResult, flags, streams};
+use crate::diagnostic::{Error, text};
 use crate::ecl::{Contracts, Receiver, Verdict};
 use crate::host::Policy;
 use crate::os::fs::Listings;
@@ -81,12 +81,12 @@ enum VerdictFormat {
 impl ReceiverFlags {
     /// Builds the receiver. The caller adds the trace, and loads the files of `--contracts` and
     /// `--signers`.
-    pub fn receiver(&self) -> Result<Receiver, CommandError> {
+    pub fn receiver(&self) -> Result<Receiver, Error> {
         let mut receiver = if self.any_receiver {
             Receiver::any()
         } else {
             Receiver::named(&self.receiver)
-                .map_err(|error| flags::blame(error.0, "--receiver", &[]))?
+                .map_err(|error| flags::blame(error, "--receiver", &[]))?
         };
         if self.require_envelope || self.signers.is_some() {
             receiver = receiver.require_envelope();
@@ -141,12 +141,10 @@ pub fn run(
                     streams::print_json(&verdict)?;
                 }
             }
-            Err(error) => absent.extend(error.0),
+            Err(error) => absent.extend(error.problems),
         }
     }
-    if !absent.is_empty() {
-        return Err(absent.into());
-    }
+    Error::if_any(absent)?;
     Ok(if refused { 3 } else { 0 })
 }
 

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
-use super::{CommandError, CommandResult, streams};
+use super::{CommandResult, streams};
 use crate::check::init::{self, DraftedTask, HostFiles};
 use crate::check::{TASK_FILE, task_in};
-use crate::diagnostic::{Problem, text};
-use crate::document::Source;
+use crate::diagnostic::{Error, Problem, text};
 use crate::host::{self, HOSTS, Host, Installed};
 use crate::os::fs::Staged;
 
@@ -107,8 +106,8 @@ fn task_and_gate(hosts: &[&Host]) -> CommandResult {
 fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
     let missing = match init::missing_from_task(Path::new(TASK_FILE), files_of(hosts)) {
         Ok(missing) => missing,
-        Err(problems) => {
-            streams::warn(problems);
+        Err(error) => {
+            streams::warn(error.problems);
             return vec![format!(
                 "Correct {TASK_FILE}. Until then the gate checks nothing."
             )];
@@ -131,7 +130,7 @@ fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
 }
 
 /// False if the settings were left alone.
-fn add_gate(host: &Host) -> Result<bool, CommandError> {
+fn add_gate(host: &Host) -> Result<bool, Error> {
     let Host { name, settings, .. } = host;
     match host::install(host) {
         Ok(Installed { is_added, notes }) => {
@@ -144,7 +143,7 @@ fn add_gate(host: &Host) -> Result<bool, CommandError> {
             streams::print(&format!("{outcome} {settings}, for {name}\n")).map(|()| true)
         }
         Err(problem) => {
-            streams::print_error(&problem.into());
+            streams::print_error(problem);
             let snippet = host::snippet(host);
             streams::print(&format!(
                 "left {settings} alone. {name} needs these hooks there:\n{snippet}"
@@ -167,12 +166,12 @@ fn files_of(hosts: &[&Host]) -> HostFiles {
     files
 }
 
-fn write_task(host_files: &HostFiles) -> Result<DraftedTask, CommandError> {
+fn write_task(host_files: &HostFiles) -> Result<DraftedTask, Error> {
     let path = Path::new(TASK_FILE);
     let drafted = init::draft(Path::new("."), &search_path(), host_files)?;
     Staged::new(path, drafted.text.as_bytes())
         .and_then(Staged::create)
-        .map_err(|error| Source::unwritable(path, &error))?;
+        .map_err(|error| Problem::unwritable(path, &error))?;
     streams::note(&drafted.notes);
     Ok(drafted)
 }

@@ -1,5 +1,6 @@
 //! Reads the private key that `--sign` names.
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -82,8 +83,9 @@ impl<'a> NamedKey<'a> {
     }
 }
 
-/// What to print instead of an error of the argument parser that would quote a private key.
-pub fn instead_of_quoting_key(parser_error: &str) -> Option<Problem> {
-    holds_private_key(parser_error)
-        .then(|| Problem::with("", "an argument is a private key itself").hint(NAME_A_FILE))
+/// Finds a private key among the arguments, which an error of their parser would quote.
+pub fn pasted_into(arguments: &[OsString]) -> Option<Problem> {
+    let is_key = |argument: &OsString| holds_private_key(&argument.to_string_lossy());
+    let problem = Problem::general("an argument is a private key itself").hint(NAME_A_FILE);
+    arguments.iter().any(is_key).then_some(problem)
 }

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    CommandError, CommandResult, approve, audit, check, completions, gate, help, hook, incoming,
-    init, key, receipt, run, schema, seal, start, streams, task, validate, verify,
+    CommandResult, approve, audit, check, completions, gate, help, hook, incoming, init, key,
+    receipt, run, schema, seal, start, streams, task, validate, verify,
 };
-use crate::diagnostic::text;
+use crate::diagnostic::{Problem, text};
 
 /// Check what one agent or tool hands to the next
 #[derive(Parser)]
@@ -96,11 +96,7 @@ pub fn main() -> ExitCode {
             }
         }
     };
-    ExitCode::from(
-        result
-            .inspect_err(streams::print_error)
-            .unwrap_or(error_code),
-    )
+    ExitCode::from(result.map_err(streams::print_error).unwrap_or(error_code))
 }
 
 /// Prints the parser's error. The commands that a program calls also answer on stdout in their
@@ -111,18 +107,21 @@ fn refuse_arguments(
     error: &clap::Error,
     error_code: u8,
 ) -> CommandResult {
-    let message = error.to_string();
-    match key::instead_of_quoting_key(&message) {
-        Some(problem) => streams::print_error(&problem.into()),
-        None => streams::print_to_stderr(&(text::lines(message.lines().map(text::escape)) + "\n")),
+    match key::pasted_into(arguments) {
+        Some(problem) => streams::print_error(problem),
+        None => {
+            let lines = text::lines(error.to_string().lines().map(text::escape));
+            streams::print_to_stderr(&(lines + "\n"));
+        }
     }
     match name {
         "verify" => verify::refuse_arguments(),
         "check" => check::refuse_arguments(arguments),
         "gate" => gate::refuse_arguments(error),
-        "run" if !arguments.contains(&"--".into()) => Err(CommandError::new(
+        "run" if !arguments.contains(&"--".into()) => Err(Problem::general(
             "the command goes after `--`, as in: handoff run -- make test",
-        )),
+        )
+        .into()),
         _ => Ok(error_code),
     }
 }

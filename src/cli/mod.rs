@@ -7,7 +7,7 @@ mod approve;
 mod audit;
 mod check;
 mod completions;
-mod error;
+
 mod flags;
 mod format;
 mod gate;
@@ -31,5 +31,7 @@ mod task_flags;
 mod validate;
 mod verify;
 
-use error::{CommandError, CommandResult};
 pub use main::main;
+
+/// The exit status, or why the command has no verdict.
+type CommandResult = Result<u8, crate::Error>;

@@ -6,7 +6,7 @@ use super::flags::{self, FieldFlags};
 use super::{CommandResult, streams};
 use crate::delivery::EVIDENCE_LIMITS;
 use crate::delivery::draft::{self, ReceiptDraft};
-use crate::document::{Source, Syntax};
+use crate::document::Syntax;
 use crate::wire::receipt::at;
 
 #[derive(clap::Args)]
@@ -64,13 +64,10 @@ pub fn run(args: &Args) -> CommandResult {
         stdout_file: streams::stdout_file(),
         input: &args.input,
         outputs: args.output.iter().map(|typed| output(typed)).collect(),
-        result: Source {
-            syntax: Syntax::Json,
-            ..streams::read(&args.result, EVIDENCE_LIMITS.bytes)?
-        },
+        result: streams::read(&args.result, EVIDENCE_LIMITS.bytes)?.read_as(Syntax::Json),
     };
     streams::print_draft(
-        &draft::receipt(&draft).map_err(|problems| flags::blame(problems, "the receipt", FLAGS))?,
+        &draft::receipt(&draft).map_err(|error| flags::blame(error, "the receipt", FLAGS))?,
     )
 }
 

@@ -1,5 +1,6 @@
 //! `handoff run`
 
+use crate::check::report::shell::Commands;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -50,12 +51,15 @@ pub fn run(args: &Args) -> CommandResult {
         );
     }
     let Located { task, root } = args.flags.locate()?;
-    let run_flags = args.flags.run_flags(&task, &root);
+    let commands = Commands {
+        flags: args.flags.run_flags(&task, &root),
+        start: None,
+    };
     let key = args.sign.as_deref().map(NamedKey::read).transpose()?;
     let withheld = key.as_ref().map(NamedKey::to_withhold).unwrap_or_default();
     let key = key.map(NamedKey::unlock).transpose()?;
     let recorder = progress::while_hashing(|watcher| {
-        Recorder::begin(&root, &task, &args.command, key, &run_flags, watcher)
+        Recorder::begin(&root, &task, &args.command, key, &commands, watcher)
     })?;
     for name in &withheld.variables {
         let name = text::brief(&name.to_string_lossy());
@@ -75,16 +79,16 @@ pub fn run(args: &Args) -> CommandResult {
     let exit_code = match ending {
         CommandEnd::Finished(status) => status,
         CommandEnd::Interrupted(status) => {
-            streams::warn(vec![Problem::with(
-                "",
+            streams::warn(vec![Problem::general(
                 "the run was interrupted, so it has no receipt",
             )]);
             return Ok(status);
         }
         CommandEnd::NotStarted(error) => {
-            streams::print_error(
-                &Problem::with(&program, format!("cannot be started: {error}")).into(),
-            );
+            streams::print_error(Problem::with(
+                &program,
+                format!("cannot be started: {error}"),
+            ));
             if error.kind() == ErrorKind::NotFound {
                 NOT_FOUND
             } else {

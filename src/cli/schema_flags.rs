@@ -6,7 +6,7 @@ use clap::builder::PossibleValue;
 use percent_encoding::percent_decode_str;
 
 use super::streams;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Error, Problem};
 use crate::document::{Limits, Source};
 use crate::json_schema::load::{Bundle, Draft, SchemaOptions};
 
@@ -45,7 +45,7 @@ impl SchemaFlags {
         }
     }
 
-    pub fn bundle(&self, argument: &SchemaArgument) -> Result<Bundle, Vec<Problem>> {
+    pub fn bundle(&self, argument: &SchemaArgument) -> Result<Bundle, Error> {
         Bundle::new(argument.source.clone(), &argument.pointer, &self.options())
     }
 }

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 use super::flags::{self, FieldFlags, listed};
 use super::key::NamedKey;
 use super::settings::name_setting;
-use super::{CommandError, CommandResult, streams};
-use crate::diagnostic::{Problem, text};
+use super::{CommandResult, streams};
+use crate::diagnostic::{Error, Problem, text};
 use crate::ecl::seal::{self, EnvelopeDraft, Parent, PreparedEnvelope, Sealer};
 use crate::ecl::{self, ENVELOPE_LIMITS, HmacKey};
 use crate::wire::common::{EdgeOrigin, Performative, TrustLevel};
@@ -165,17 +165,19 @@ pub fn run(args: &Args) -> CommandResult {
         refreshed
     } else {
         let key = if args.hmac { key.as_ref() } else { None };
-        let drafted = sealer.draft(draft(args)?, key, args.force, now);
-        drafted.map_err(|problems| flags::blame(problems, "the envelope", FLAGS))?
+        let drafted = sealer.draft(
+            agent("--from", &args.from)?,
+            draft(args)?,
+            key,
+            args.force,
+            now,
+        );
+        drafted.map_err(|error| flags::blame(error, "the envelope", FLAGS))?
     };
     if let Some(path) = &args.sign {
         sealed.sign(&NamedKey::read(path)?.unlock()?)?;
     }
-    let trace_root = if args.no_trace {
-        None
-    } else {
-        Some(args.project_root.as_path())
-    };
+    let trace_root = (!args.no_trace).then_some(args.project_root.as_path());
     sealer.write(&mut sealed, trace_root, now)?;
     for mut fault in sealed.warnings {
         name_setting(&mut fault);
@@ -216,11 +218,12 @@ fn check_flags_agree(
         .hint("leave the flag out, edit the envelope, or replace it with --force"))
 }
 
-fn draft(args: &Args) -> Result<EnvelopeDraft, CommandError> {
-    let agent = |flag, typed: &Option<String>| {
-        ecl::parse_agent(typed.as_deref().unwrap_or_default())
-            .map_err(|problems| flags::blame(problems, flag, &[]))
-    };
+fn agent(flag: &str, typed: &Option<String>) -> Result<Agent, Error> {
+    let parsed = ecl::parse_agent(typed.as_deref().unwrap_or_default());
+    parsed.map_err(|error| flags::blame(error, flag, &[]))
+}
+
+fn draft(args: &Args) -> Result<EnvelopeDraft, Error> {
     let fields = &args.fields;
     let parent = match &fields.reply_to {
         Some(path) => Some(Parent::of(&streams::read(path, ENVELOPE_LIMITS.bytes)?)?),
@@ -236,7 +239,6 @@ fn draft(args: &Args) -> Result<EnvelopeDraft, CommandError> {
     };
     Ok(EnvelopeDraft {
         version: fields.ecl_version.clone(),
-        from: agent("--from", &args.from)?,
         to: agent("--to", &args.to)?,
         objective: args.objective.clone().unwrap_or_default(),
         performative: fields.performative,

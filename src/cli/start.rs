@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::task_flags::{Located, TaskFlags};
+use super::task_flags::TaskFlags;
 use super::{CommandResult, progress, streams};
-use crate::check::record::start::{Start, Started};
-use crate::diagnostic::text;
+use crate::check::record::{Start, StartPlace};
+use crate::check::{Root, Task};
+use crate::diagnostic::{Error, Problem, text};
+use crate::os::fs;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,23 +34,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    let Located { task, root } = args.flags.locate()?;
-    let start = Start {
-        root: &root,
-        task: &task,
-        record: args.start.as_deref(),
-        may_replace: args.force,
-    };
-    let Started {
-        entries,
-        record,
-        warnings,
-    } = progress::while_hashing(|watcher| start.record(SystemTime::now(), watcher))?;
-    streams::warn(warnings);
-    streams::print(&format!(
-        "recorded {} in {}\n",
-        text::count(entries, "file"),
-        text::path(record)
-    ))
-    .map(|()| 0)
+    let located = args.flags.locate()?;
+    let task = Task::read(&located.task)?;
+    let root = Root::open(&located.root)?;
+    let place = StartPlace::new(&root, args.start.as_deref());
+    let default = || fs::normalise(&located.root.join(&place.path));
+    let shown = args.start.clone().unwrap_or_else(default);
+    place.confirm_free(&shown, &task.name, args.force)?;
+
+    let now = SystemTime::now();
+    let start = progress::while_hashing(|watcher| Start::take(&root, &task, watcher))?;
+    Error::if_any(start.idle_keeps()?)?;
+    let written = place.write(&start.record(now), args.force);
+    written.map_err(|error| Problem::unwritable(&shown, &error))?;
+    streams::warn(start.unusable_schemas());
+    let files = text::count(start.paths().count(), "file");
+    streams::print(&format!("recorded {files} in {}\n", text::path(shown))).map(|()| 0)
 }

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::settings::name_settings;
-use super::{CommandError, CommandResult};
+use super::CommandResult;
+use super::settings::{name_setting, name_settings};
 use crate::delivery::draft::Drafted;
-use crate::diagnostic::{self, Diagnostic, Level, Problem, text};
+use crate::diagnostic::{self, Diagnostic, Error, Level, Problem, text};
 use crate::document::Source;
 use crate::os::fs::{Identity, Stat};
 use crate::os::{Blocking, open_named};
@@ -62,37 +62,38 @@ pub fn warn(mut problems: Vec<Problem>) {
     print_to_stderr(&diagnostic::findings(&warnings, 0, false));
 }
 
-pub fn print_error(CommandError(lines): &CommandError) {
-    print_to_stderr(&String::from_iter(
-        lines.iter().map(|line| format!("error: {line}\n")),
-    ));
+pub fn print_error(error: impl Into<Error>) {
+    for mut problem in error.into().problems {
+        name_setting(&mut problem.fault);
+        print_to_stderr(&format!("error: {problem}\n"));
+    }
 }
 
 /// Writes to stdout, and fails unless all of the text was written. Anything that GitHub's runner
 /// would take for a command is escaped.
-pub fn print(text: &str) -> Result<(), CommandError> {
+pub fn print(text: &str) -> Result<(), Error> {
     print_commands(&text::without_commands(text))
 }
 
 /// Like [`print`], but only warns if it fails. A command whose files are already written must still
 /// exit with 0. `done` says what it did.
 pub fn print_after_writing(done: &str, text: &str) {
-    if let Err(CommandError(lines)) = print(text) {
-        print_to_stderr(&format!("warning: {done}, but {}\n", lines.concat()));
+    if let Err(error) = print(text) {
+        print_to_stderr(&format!("warning: {done}, but {error}\n"));
     }
 }
 
 /// Writes text that is meant to be obeyed, without escaping it: annotations and completion scripts.
-pub fn print_commands(text: &str) -> Result<(), CommandError> {
+pub fn print_commands(text: &str) -> Result<(), Error> {
     // `io::Stdout` would report success on a descriptor that is not open for writing.
     let stdout = io::stdout().as_fd().try_clone_to_owned().map(File::from);
     let written = stdout.and_then(|stdout| Blocking(stdout).write_all(text.as_bytes()));
-    written.map_err(|error| CommandError::new(format!("cannot write to stdout: {error}")))
+    Ok(written.map_err(|error| Problem::general(format!("cannot write to stdout: {error}")))?)
 }
 
 /// Prints one line of JSON, with the characters that a terminal would act on written as escapes.
-pub fn print_json(value: &impl Serialize) -> Result<(), CommandError> {
-    let json = serde_json::to_string(value).map_err(CommandError::new)?;
+pub fn print_json(value: &impl Serialize) -> Result<(), Error> {
+    let json = serde_json::to_string(value).map_err(|error| Problem::general(error.to_string()))?;
     print(&(text::escape(&json) + "\n"))
 }
 

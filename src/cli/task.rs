@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::{self, FieldFlags};
-use super::{CommandError, CommandResult, streams};
+use super::{CommandResult, streams};
 use crate::delivery::TASK_LIMITS;
 use crate::delivery::draft::{self, ArtifactRoot, Equality, TaskDraft};
-use crate::diagnostic::{Fault, Problem, text};
-use crate::document::{self, Source, Syntax};
+use crate::diagnostic::{Error, Problem, text};
+use crate::document::{self, Syntax};
+use crate::glob::PathFilter;
 use crate::os::fs::{Identity, Staged};
 use crate::wire::task::{at, field};
 
@@ -53,7 +54,7 @@ pub struct Args {
 }
 
 /// Reports a problem in the drafted task under the flag that gave the value.
-fn blame(problems: Vec<Problem>) -> CommandError {
+fn blame(error: Error) -> Error {
     let in_any_criterion = |name| format!("{}/*/{name}", at::CRITERIA);
     let flags: FieldFlags<'_> = &[
         (at::TASK_ID, "--task-id"),
@@ -61,7 +62,7 @@ fn blame(problems: Vec<Problem>) -> CommandError {
         (&in_any_criterion(field::EQUALS), "--equals JSON"),
         (&in_any_criterion(field::CAPABILITY), "--review"),
     ];
-    flags::blame(problems, "the task", flags)
+    flags::blame(error, "the task", flags)
 }
 
 pub fn run(args: &Args) -> CommandResult {
@@ -73,7 +74,7 @@ pub fn run(args: &Args) -> CommandResult {
     let draft = TaskDraft {
         task_id: args.task_id.as_deref().unwrap_or_default(),
         paths: &args.paths,
-        exclude: flags::globs("--exclude", &args.exclude)?,
+        exclude: PathFilter::new("--exclude", &args.exclude)?,
         stdout_file: streams::stdout_file(),
         equalities: args
             .equals
@@ -90,10 +91,7 @@ pub fn run(args: &Args) -> CommandResult {
 
 fn equality([path, pointer, value]: &[String; 3]) -> Result<Equality, Problem> {
     let equals = document::parse(value.as_bytes(), Syntax::Json, TASK_LIMITS).map_err(|fault| {
-        let fault = Fault {
-            position: None,
-            ..fault.found(text::brief(value))
-        };
+        let fault = fault.found(text::brief(value)).at(None);
         Problem::new("--equals JSON", fault)
             .hint("write one JSON value; a string keeps its quotes, as in '\"done\"'")
     })?;
@@ -114,10 +112,7 @@ fn refresh(root: &ArtifactRoot, path: &Path, task_id: Option<&str>) -> CommandRe
         .hint(hint)
         .into());
     }
-    let old = Source {
-        syntax: Syntax::Json,
-        ..streams::read(path, TASK_LIMITS.bytes)?
-    };
+    let old = streams::read(path, TASK_LIMITS.bytes)?.read_as(Syntax::Json);
     let drafted = draft::refresh(root, &old)?;
     if task_id.is_some_and(|id| {
         old.parse(TASK_LIMITS)
@@ -129,7 +124,7 @@ fn refresh(root: &ArtifactRoot, path: &Path, task_id: Option<&str>) -> CommandRe
         )
         .into());
     }
-    let unwritable = |error| Source::unwritable(path, &error);
+    let unwritable = |error| Problem::unwritable(path, &error);
     // A task from stdin or a pipe is only printed.
     let must_write = old.name == path && path.is_file() && drafted.text.as_bytes() != old.bytes;
     if !must_write {

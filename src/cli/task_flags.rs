@@ -1,5 +1,6 @@
 //! Finds the task and the root for `start`, `run`, `check` and `approve`.
 
+use crate::check::report::shell::Commands;
 use std::path::{Path, PathBuf};
 
 use super::streams;
@@ -47,12 +48,12 @@ impl TaskFlags {
 
     /// The check of `check` and `approve`. `start` is the value of `--start`.
     pub fn check(&self, task: Source, root: &Path, start: Option<&Path>) -> Check {
-        let run_flags = self.run_flags(&task, root);
-        let check = Check::of_source(root.into(), task, run_flags);
-        match start {
-            Some(path) => check.typed_start_record(path),
-            None => check,
-        }
+        let commands = Commands {
+            flags: self.run_flags(&task, root),
+            start: start.map(shell::path_argument),
+        };
+        let check = Check::of_source(root, task, commands);
+        start.into_iter().fold(check, Check::start_record)
     }
 
     fn paths(&self) -> Result<Paths, Problem> {
@@ -130,7 +131,7 @@ fn is_stream(task: &Path) -> bool {
 
 fn nearest_task() -> Result<PathBuf, Problem> {
     let here =
-        std::env::current_dir().map_err(|error| Source::unreadable(Path::new("."), &error))?;
+        std::env::current_dir().map_err(|error| Problem::unreadable(Path::new("."), &error))?;
     let mut up = PathBuf::new();
     for folder in here.ancestors() {
         if task_in(folder).is_some() {

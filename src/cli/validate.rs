@@ -1,6 +1,6 @@
 //! `handoff validate`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
 
@@ -8,7 +8,7 @@ use super::format::Format;
 use super::schema_flags::{SchemaArgument, SchemaFlags};
 use super::settings::name_settings;
 use super::{CommandResult, streams};
-use crate::diagnostic::{Problem, text};
+use crate::diagnostic::{Error, text};
 use crate::os::parallel;
 use crate::validate::{self, FileResult, UserSchema, Validation, Validity};
 use crate::wire::Kind;
@@ -54,15 +54,15 @@ impl clap::ValueEnum for Kind {
 
 pub fn run(args: &Args) -> CommandResult {
     parallel::with_deep_stack(|| {
-        let schema = load_schema(args).map_err(|problems| args.format.refuse(problems))?;
+        let schema = load_schema(args).map_err(|error| args.format.refuse(error))?;
         let mut validation = Validation::new(schema.as_ref());
         let mut summary = String::new();
         for path in &args.files {
             let source = streams::read(path, validate::max_bytes(args.kind));
             let mut result = validate::file(source, args.kind, schema.as_ref());
             name_settings(result.errors.iter_mut().chain(&mut result.warnings));
-            summary += &summary_line(&result);
-            validation.add(result);
+            summary += &summary_line(streams::name_of(path), &result);
+            validation.add(streams::name_of(path), result);
         }
         args.format
             .print(&validation.diagnostics, &summary, &validation)?;
@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> CommandResult {
     })
 }
 
-fn load_schema(args: &Args) -> Result<Option<UserSchema>, Vec<Problem>> {
+fn load_schema(args: &Args) -> Result<Option<UserSchema>, Error> {
     let Some(path) = &args.schema else {
         return Ok(None);
     };
@@ -78,20 +78,12 @@ fn load_schema(args: &Args) -> Result<Option<UserSchema>, Vec<Problem>> {
     Ok(Some(UserSchema::new(&bundle)?))
 }
 
-fn summary_line(
-    FileResult {
-        name,
-        kind,
-        validity,
-        errors,
-        documents,
-        ..
-    }: &FileResult,
-) -> String {
+fn summary_line(name: &Path, result: &FileResult) -> String {
+    let (errors, documents) = (&result.errors, result.documents);
     let file = text::path(name);
-    let noun = kind.map_or("document", |kind| kind.schema().name);
-    match validity {
-        Validity::Valid if *documents > 1 => {
+    let noun = result.kind.map_or("document", |kind| kind.schema().name);
+    match result.validity {
+        Validity::Valid if documents > 1 => {
             format!("valid {noun}: {file} (all {documents} in it)\n")
         }
         Validity::Valid => format!("valid {noun}: {file}\n"),
@@ -104,7 +96,7 @@ fn summary_line(
             if errors.iter().any(|error| error.fault.unlisted.is_some()) {
                 faults.insert_str(0, "at least ");
             }
-            if *documents > 1 {
+            if documents > 1 {
                 faults += &format!(" in {documents} documents");
             }
             format!("invalid {noun}: {file} ({faults})\n")

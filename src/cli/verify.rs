@@ -44,7 +44,11 @@ pub fn run(args: &Args) -> CommandResult {
             let fault = fault
                 .found(problem.to_string())
                 .hint("give --input-json a readable file, or - for stdin");
-            (Run::refused(vec![fault]), problem.file, Vec::new())
+            (
+                Run::refused(vec![fault]),
+                problem.file.unwrap_or_default(),
+                Vec::new(),
+            )
         }
     };
     let report = Report::new(&run, DETAILS_OPTION);

@@ -2,18 +2,26 @@
 
 use super::DeliveryFailure;
 use super::artifacts::Verified;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 #[derive(Debug)]
 pub struct Judgement {
-    conclusion: Conclusion,
+    status: CriterionStatus,
     /// The first one gives the criterion's code.
     failures: Vec<DeliveryFailure>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Conclusion {
+/// Whether a criterion is met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CriterionStatus {
+    /// It is met.
     Passed,
+    /// It is not met.
     Failed,
+    /// It is an external review, which the caller must arrange.
     Unverified,
 }
 
@@ -25,10 +33,9 @@ impl Judgement {
     ) -> Self {
         let failures = examine(evidence);
         Self {
-            conclusion: if failures.is_empty() {
-                Conclusion::Passed
-            } else {
-                Conclusion::Failed
+            status: match failures[..] {
+                [] => CriterionStatus::Passed,
+                _ => CriterionStatus::Failed,
             },
             failures,
         }
@@ -36,20 +43,20 @@ impl Judgement {
 
     pub fn failed(failure: DeliveryFailure) -> Self {
         Self {
-            conclusion: Conclusion::Failed,
+            status: CriterionStatus::Failed,
             failures: vec![failure],
         }
     }
 
     pub fn unverified(failure: DeliveryFailure) -> Self {
         Self {
-            conclusion: Conclusion::Unverified,
+            status: CriterionStatus::Unverified,
             failures: vec![failure],
         }
     }
 
-    pub fn conclusion(&self) -> Conclusion {
-        self.conclusion
+    pub fn status(&self) -> CriterionStatus {
+        self.status
     }
 
     pub fn failures(&self) -> &[DeliveryFailure] {

@@ -18,10 +18,11 @@ mod run;
 mod verify;
 
 pub(crate) use failure::DeliveryFailure;
-pub(crate) use judgement::Conclusion;
+
+pub use judgement::CriterionStatus;
 pub(crate) use receipt::receipt_faults;
 pub use report::{Report, Status};
-pub use results::{ArtifactResult, ArtifactStatus, CriterionResult, CriterionStatus};
+pub use results::{ArtifactResult, ArtifactStatus, CriterionResult};
 pub(crate) use rules::{
     EVIDENCE_LIMITS, TASK_LIMITS, is_of_version_2, read_task, repeats, task_faults,
 };

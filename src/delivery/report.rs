@@ -4,9 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Run;
-use super::results::{
-    ArtifactResult, CriterionResult, CriterionStatus, artifact_results, criterion_results,
-};
+use super::judgement::CriterionStatus;
+use super::results::{ArtifactResult, CriterionResult, artifact_results, criterion_results};
 use crate::wire::common::Code;
 use crate::wire::task::Criterion;
 
@@ -133,7 +132,6 @@ impl Report {
     pub fn criteria(&self) -> &[CriterionResult] {
         &self.criterion_results
     }
-
 
     /// Each failure's target (the id of an artifact or criterion, if it has one) and code.
     pub fn failures(&self) -> impl Iterator<Item = (Option<&str>, Code)> {

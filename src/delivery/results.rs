@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::judgement::Conclusion;
+use super::judgement::CriterionStatus;
 use super::{DeliveryFailure, Run};
 use crate::wire::common::Code;
 
@@ -44,19 +44,6 @@ pub struct CriterionResult {
     status: CriterionStatus,
     code: Option<Code>,
     evidence_artifact_ids: Vec<String>,
-}
-
-/// Whether a criterion is met.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum CriterionStatus {
-    /// It is met.
-    Passed,
-    /// It is not met.
-    Failed,
-    /// It is an external review, which the caller must arrange.
-    Unverified,
 }
 
 impl ArtifactResult {
@@ -137,11 +124,7 @@ pub(super) fn criterion_results(run: &Run) -> Vec<CriterionResult> {
         .map(|(criterion, judgement)| CriterionResult {
             id: criterion.id().to_string(),
             r#type: criterion.type_name(),
-            status: match judgement.conclusion() {
-                Conclusion::Passed => CriterionStatus::Passed,
-                Conclusion::Failed => CriterionStatus::Failed,
-                Conclusion::Unverified => CriterionStatus::Unverified,
-            },
+            status: judgement.status(),
             code: judgement.failures().first().map(DeliveryFailure::code),
             evidence_artifact_ids: criterion
                 .artifact_references()

@@ -7,7 +7,7 @@ use std::hash::Hash;
 use serde_json::Value;
 
 use crate::diagnostic::{Fault, pointer, text};
-use crate::document::{Limits, Outline, Syntax, items};
+use crate::document::{self, Limits, Outline, Syntax, items};
 use crate::wire::common::Code;
 use crate::wire::task::{
     Artifact, CODES, Criterion, MAX_EVIDENCE_BYTES, MAX_TASK_BYTES, MAX_TOTAL_BYTES, Task,
@@ -73,29 +73,10 @@ pub fn is_of_version_2(task: &Value) -> bool {
         && task.get(field::ARTIFACTS).is_none()
 }
 
-/// `value` is null if the bytes are not JSON within this version's limits.
+/// `value` is null if the bytes are not JSON within this version's limits. They may be YAML.
 fn looks_like_version_2(bytes: &[u8], value: &Value) -> bool {
-    if !value.is_null() {
-        return is_of_version_2(value);
-    }
-    // It may be YAML, or cut off at our limit, so it is searched and not parsed.
-    let text = String::from_utf8_lossy(bytes);
-    for after_key in text.split(task_2::field::SCHEMA_VERSION).skip(1) {
-        let after_colon = after_key
-            .trim_start_matches(['"', '\''])
-            .trim_start()
-            .strip_prefix(':')
-            .unwrap_or_default();
-        let digits: String = after_colon
-            .trim_start()
-            .chars()
-            .take_while(char::is_ascii_digit)
-            .collect();
-        if digits == task_2::SCHEMA_VERSION.to_string() {
-            return true;
-        }
-    }
-    false
+    let as_yaml = || document::parse(bytes, Syntax::Yaml, Limits::SCHEMA);
+    is_of_version_2(value) || value.is_null() && as_yaml().is_ok_and(|task| is_of_version_2(&task))
 }
 
 /// The well-formed entries of a task's lists, each with its index.
@@ -168,13 +149,8 @@ impl<'a> TaskLists<'a> {
 
     fn manifest_faults(&self) -> Vec<Fault<Code>> {
         let mut faults = Vec::new();
-        if self
-            .artifacts
-            .iter()
-            .map(|(_, artifact)| artifact.bytes)
-            .fold(0, u64::saturating_add)
-            > MAX_TOTAL_BYTES
-        {
+        let sizes = self.artifacts.iter().map(|(_, artifact)| artifact.bytes);
+        if sizes.fold(0, u64::saturating_add) > MAX_TOTAL_BYTES {
             let message = format!("declares more than the limit of {MAX_TOTAL_BYTES} bytes in all");
             faults.push(
                 Fault::new(at::ARTIFACTS, message)

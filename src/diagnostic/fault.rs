@@ -1,7 +1,6 @@
 //! A broken rule and its place in a document. Every command reports its errors with these types.
 
 use std::fmt;
-use std::path::PathBuf;
 
 use super::{Setting, pointer, text};
 
@@ -109,6 +108,11 @@ impl Fault {
 }
 
 impl<C> Fault<C> {
+    /// Sets the hint to a guess such as "did you mean", if there is one.
+    pub fn suggest(self, hint: Option<String>) -> Self {
+        Self { hint, ..self }
+    }
+
     /// Replaces the hint, and so forgets the setting that the old one was about.
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
@@ -127,6 +131,18 @@ impl<C> Fault<C> {
         self
     }
 
+    /// Sets or clears the position in the text.
+    pub fn at(mut self, position: impl Into<Option<Position>>) -> Self {
+        self.position = position.into();
+        self
+    }
+
+    /// Makes it the fault of another value, or of the same one in another document.
+    pub fn moved_to(mut self, pointer: impl Into<String>) -> Self {
+        self.pointer = pointer.into();
+        self
+    }
+
     pub fn code<D>(self, code: D) -> Fault<D> {
         self.map_code(|_| code)
     }
@@ -140,31 +156,18 @@ impl<C> Fault<C> {
     }
 
     fn map_code<D>(self, map: impl FnOnce(C) -> D) -> Fault<D> {
-        let Self {
-            pointer,
-            unexpected_key,
-            message,
-            found,
-            hint,
-            setting,
-            code,
-            rule,
-            is_tag,
-            position,
-            unlisted,
-        } = self;
         Fault {
-            pointer,
-            unexpected_key,
-            message,
-            found,
-            hint,
-            setting,
-            code: map(code),
-            rule,
-            is_tag,
-            position,
-            unlisted,
+            code: map(self.code),
+            pointer: self.pointer,
+            unexpected_key: self.unexpected_key,
+            message: self.message,
+            found: self.found,
+            hint: self.hint,
+            setting: self.setting,
+            rule: self.rule,
+            is_tag: self.is_tag,
+            position: self.position,
+            unlisted: self.unlisted,
         }
     }
 
@@ -200,42 +203,5 @@ impl<C> Fault<C> {
             Some(found) => format!("{} (found {found})", self.message),
             None => self.message.clone(),
         }
-    }
-}
-
-/// A fault in a named file.
-#[derive(Clone, Debug)]
-pub struct Problem {
-    pub file: PathBuf,
-    pub fault: Box<Fault>,
-}
-
-impl Problem {
-    pub fn new(file: impl Into<PathBuf>, fault: Fault<impl Into<Label>>) -> Self {
-        Self {
-            file: file.into(),
-            fault: Box::new(fault.convert()),
-        }
-    }
-
-    /// A problem with the file as a whole. The message follows the file's name, as in "is missing".
-    pub fn with(file: impl Into<PathBuf>, message: impl ToString) -> Self {
-        Self::new(file, Fault::new("", message.to_string()))
-    }
-
-    pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        *self.fault = self.fault.hint(hint);
-        self
-    }
-
-    pub fn setting(mut self, setting: Setting) -> Self {
-        self.fault.setting = Some(setting);
-        self
-    }
-}
-
-impl From<Problem> for Vec<Problem> {
-    fn from(problem: Problem) -> Self {
-        vec![problem]
     }
 }

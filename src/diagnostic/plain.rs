@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::fault::Problem;
+use super::problem::Problem;
 use super::text;
 
 const MAX_PATH_CHARACTERS: usize = 1000;
@@ -45,11 +45,11 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// Converts a problem. The caller fills in `code`.
-    pub fn new(level: Level, Problem { file, fault }: &Problem) -> Self {
+    pub fn new(level: Level, Problem { file, fault, .. }: &Problem) -> Self {
         let keyword = fault.rule.as_ref().map(|rule| rule.keyword.clone());
         Self {
             level,
-            file: file.to_string_lossy().into(),
+            file: file.iter().map(|file| file.to_string_lossy()).collect(),
             line: fault.position.map(|position| position.line),
             column: fault.position.map(|position| position.column),
             pointer: fault.full_pointer(),

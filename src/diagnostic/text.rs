@@ -5,6 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::text;
+
 /// How much of a name or a value a message shows.
 pub const BRIEF_CHARACTERS: usize = 100;
 
@@ -56,7 +58,7 @@ pub fn one_line(prose: &str, limit: usize) -> String {
 
 /// Quotes a name for a model to read. Quotes, invisible characters and `</` are escaped; the last
 /// because hosts wrap our text in tags. A long name keeps its start and its end.
-pub fn quote(name: &str) -> String {
+pub fn quote_for_model(name: &str) -> String {
     const KEPT_BYTES: usize = 70;
     let mut name = Cow::from(name);
     if name.len() > 2 * KEPT_BYTES {
@@ -65,9 +67,14 @@ pub fn quote(name: &str) -> String {
         name = format!("{}{CUT}{}", &name[..start], &name[end..]).into();
     }
     let escaped = name.chars().flat_map(char::escape_debug);
-// An apostrophe needs no escape between double quotes.
-let escaped = String::from_iter(escaped).replace("\\'", "'");
-format!("\"{}\"", escaped.replace("</", "<\\/"))
+    // An apostrophe needs no escape between double quotes.
+    let escaped = String::from_iter(escaped).replace("\\'", "'");
+    format!("\"{}\"", escaped.replace("</", "<\\/"))
+}
+
+/// Puts a name or a pattern in backticks for a message, escaped and shortened.
+pub fn quoted(name: &str) -> String {
+    format!("`{}`", text::clip(name, 200))
 }
 
 /// Escapes a name, and shortens it for a message.
@@ -136,8 +143,8 @@ pub fn without_commands(lines: &str) -> String {
 
 /// Returns the name that a variant has in the JSON outputs.
 pub fn name(variant: impl serde::Serialize) -> String {
-let name = serde_json::to_value(variant).unwrap_or_default();
-name.as_str().unwrap_or_default().into()
+    let name = serde_json::to_value(variant).unwrap_or_default();
+    name.as_str().unwrap_or_default().into()
 }
 
 /// Formats a count, as in `1 file` or `2 files`.

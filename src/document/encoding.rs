@@ -23,10 +23,7 @@ fn not_text(message: &str, bytes: &[u8], offset: usize) -> Box<Fault<ParseError>
     let fault = Fault::new("", message)
         .code(ParseError::NotUtf8)
         .hint(SAVE_AS_UTF8);
-    Box::new(Fault {
-        position: Some(position_at(bytes, offset)),
-        ..fault
-    })
+    Box::new(fault.at(position_at(bytes, offset)))
 }
 
 /// Removes a leading byte order mark.

@@ -3,6 +3,8 @@
 use quick_xml::escape::{EscapeError, resolve_xml_entity};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
+use std::error::Error;
+use std::fmt;
 
 use crate::diagnostic::{Fault, text};
 use crate::document;
@@ -66,19 +68,14 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<RootElement, Box<Faul
     };
     loop {
         let offset = reader.buffer_position() as usize;
-        let refuse = |offset: usize, why: &str| {
-            let fault = Fault::new(
-                "",
-                format!("is not well-formed XML: {}", text::clip(why, 200)),
-            );
-            Box::new(Fault {
-                position: Some(document::position_at(text.as_bytes(), offset)),
-                ..fault
-            })
+        let refuse = |offset: usize, why: Malformed| {
+            let why = text::clip(&why.to_string(), 200);
+            let fault = Fault::new("", format!("is not well-formed XML: {why}"));
+            Box::new(fault.at(document::position_at(text.as_bytes(), offset)))
         };
         let event = reader
             .read_event()
-            .map_err(|error| refuse(reader.error_position() as usize, &cause(&error)))?;
+            .map_err(|error| refuse(reader.error_position() as usize, Malformed::Xml(error)))?;
         let step = match event {
             Event::Start(tag) | Event::Empty(tag) if !report.has_root && !is_suite(&tag) => {
                 return Ok(RootElement::Other(tag.name().as_ref().into()));
@@ -95,19 +92,37 @@ pub fn read(text: &str, visit: impl FnMut(Item)) -> Result<RootElement, Box<Faul
                 resolve(&reference).and_then(|content| report.text(&content))
             }
             Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => Ok(()),
-            Event::Eof if !report.has_root => Err("it contains no element".into()),
-            Event::Eof if !report.open.is_empty() => {
-                Err("it ends before its elements are closed".into())
-            }
+            Event::Eof if !report.has_root => Err(Malformed::NoElement),
+            Event::Eof if !report.open.is_empty() => Err(Malformed::CutShort),
             Event::Eof => return Ok(RootElement::Junit),
         };
-        step.map_err(|why| refuse(offset, &why))?;
+        step.map_err(|why| refuse(offset, why))?;
     }
 }
 
-/// The parser's own message gives only the kind of error.
-fn cause(error: &quick_xml::Error) -> String {
-    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
+enum Malformed {
+    Xml(quick_xml::Error),
+    NoElement,
+    CutShort,
+    SecondRoot,
+    TextOutsideRoot,
+    TooDeep,
+    Entity(String),
+}
+
+impl fmt::Display for Malformed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            // The parser's own message gives only the kind of error.
+            Self::Xml(error) => write!(f, "{}", error.source().unwrap_or(error)),
+            Self::NoElement => write!(f, "it contains no element"),
+            Self::CutShort => write!(f, "it ends before its elements are closed"),
+            Self::SecondRoot => write!(f, "it has a second root element"),
+            Self::TextOutsideRoot => write!(f, "it has text outside its root element"),
+            Self::TooDeep => write!(f, "it nests deeper than the limit of {MAX_LEVELS} levels"),
+            Self::Entity(name) => write!(f, "it uses `&{name};`, and no DTD entity is expanded"),
+        }
+    }
 }
 
 fn is_suite(tag: &BytesStart<'_>) -> bool {
@@ -115,7 +130,7 @@ fn is_suite(tag: &BytesStart<'_>) -> bool {
 }
 
 /// A DTD's entity could stand for a failure, so it cannot be passed over.
-fn resolve(reference: &BytesRef<'_>) -> Result<String, String> {
+fn resolve(reference: &BytesRef<'_>) -> Result<String, Malformed> {
     let name: &str = reference;
     match resolve_xml_entity(name) {
         Some(content) => Ok(content.into()),
@@ -126,7 +141,7 @@ fn resolve(reference: &BytesRef<'_>) -> Result<String, String> {
             .flatten()
             .unwrap_or('\u{fffd}')
             .into()),
-        None => Err(format!("it uses `&{name};`, and no DTD entity is expanded")),
+        None => Err(Malformed::Entity(name.into())),
     }
 }
 
@@ -156,14 +171,12 @@ struct ReportReader<V> {
 }
 
 impl<V: FnMut(Item)> ReportReader<V> {
-    fn start(&mut self, tag: &BytesStart<'_>, offset: usize) -> Result<(), String> {
+    fn start(&mut self, tag: &BytesStart<'_>, offset: usize) -> Result<(), Malformed> {
         if self.has_root && self.open.is_empty() {
-            return Err("it has a second root element".into());
+            return Err(Malformed::SecondRoot);
         }
         if self.open.len() >= MAX_LEVELS {
-            return Err(format!(
-                "it nests deeper than the limit of {MAX_LEVELS} levels"
-            ));
+            return Err(Malformed::TooDeep);
         }
         self.has_root = true;
         let element = match (tag.local_name().as_ref(), self.open.last_mut()) {
@@ -207,11 +220,9 @@ impl<V: FnMut(Item)> ReportReader<V> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str) -> Result<(), String> {
+    fn text(&mut self, text: &str) -> Result<(), Malformed> {
         match self.open.last_mut() {
-            None if !text.trim().is_empty() => {
-                return Err("it has text outside its root element".into());
-            }
+            None if !text.trim().is_empty() => return Err(Malformed::TextOutsideRoot),
             Some(Element::Failure { content, .. }) if content.len() < MESSAGE_BYTES => {
                 content.push_str(&text[..text.floor_char_boundary(MESSAGE_BYTES)]);
             }
@@ -291,10 +302,10 @@ fn first_line(text: &str) -> Option<&str> {
 fn attributes<const N: usize>(
     tag: &BytesStart<'_>,
     names: [&str; N],
-) -> Result<[String; N], String> {
+) -> Result<[String; N], Malformed> {
     let mut values = [const { String::new() }; N];
     for attribute in tag.attributes() {
-        let attribute = attribute.map_err(|error| error.to_string())?;
+        let attribute = attribute.map_err(|error| Malformed::Xml(error.into()))?;
         if let Some(index) = names
             .iter()
             .position(|name| *name == attribute.key.as_ref())
@@ -306,7 +317,7 @@ fn attributes<const N: usize>(
                 Err(quick_xml::Error::Escape(EscapeError::InvalidCharRef(_))) => {
                     attribute.value.into_owned()
                 }
-                Err(error) => return Err(cause(&error)),
+                Err(error) => return Err(Malformed::Xml(error)),
             };
         }
     }

@@ -22,7 +22,9 @@ mod yaml_weight;
 pub use encoding::{line_at, non_blank_lines, plain_text, position_at, without_bom};
 pub use limits::Limits;
 pub use outline::Outline;
-pub use parse::{ParsedDocument, parse, parse_documents, parse_lines, parse_selected};
+pub use parse::{
+    ParsedDocument, first_key, is_empty_yaml, parse, parse_documents, parse_lines, parse_selected,
+};
 pub use selection::Selection;
 pub use source::Source;
 pub use stream::{Sink, parse_stream};

@@ -1,5 +1,7 @@
 //! Parses bytes into a value, or into a fault that names the cause.
 
+use super::encoding::without_bom;
+use super::yaml_stream::DocumentText;
 use serde::de::DeserializeSeed;
 use serde_json::Value;
 
@@ -80,7 +82,14 @@ pub fn parse_documents(
         }
         yaml_weight::check(text, limits)?;
         let mut documents = Vec::new();
-        for yaml_stream::DocumentText { text, lines_before } in yaml_stream::documents(text) {
+        let mut texts = yaml_stream::documents(text);
+        if texts.is_empty() {
+            texts.push(DocumentText {
+                text: "",
+                lines_before: 0,
+            });
+        }
+        for DocumentText { text, lines_before } in texts {
             let hint = "indent with spaces, write each key once, and put `---` between documents";
             let value = yaml::parse_after_limit_check(text, strict, limits, hint).map_err(
                 |mut fault| {
@@ -101,6 +110,20 @@ pub fn parse_documents(
     })
 }
 
+/// Whether YAML has nothing but comments and separators. It is parsed as null, as `null` is.
+pub fn is_empty_yaml(bytes: &[u8]) -> bool {
+    utf8(bytes).is_ok_and(|text| yaml_stream::documents(text).is_empty())
+}
+
+/// Returns the first key of a JSON object, however large or malformed the rest is.
+pub fn first_key(bytes: &[u8]) -> Option<String> {
+    let members = without_bom(bytes).trim_ascii_start().strip_prefix(b"{")?;
+    serde_json::Deserializer::from_slice(members)
+        .into_iter()
+        .next()?
+        .ok()
+}
+
 /// Checks the size and the encoding, calls `parse`, and improves the fault if it fails.
 fn parse_with<'a, T>(
     bytes: &'a [u8],
@@ -114,12 +137,12 @@ fn parse_with<'a, T>(
     let text = utf8(bytes)?;
     let state = ParseState::new(limits);
     parse(text, state.root(selection)).map_err(|mut fault| {
+        let stopped_at = fault
+            .position
+            .and_then(|at| text.lines().nth(at.line.saturating_sub(1)));
         if let Some(refusal) = state.refusal.take() {
-            *fault = Fault {
-                position: fault.position,
-                ..refusal.fault(limits)
-            };
-        } else if text.trim_start().starts_with("```") {
+            *fault = refusal.fault(limits).at(fault.position);
+        } else if stopped_at.is_some_and(|line| line.trim_start().starts_with("```")) {
             fault.hint = Some("remove the Markdown code fence around it".into());
         } else if text.contains('\0') {
             fault.hint = Some(format!("it contains NUL bytes; {SAVE_AS_UTF8}"));

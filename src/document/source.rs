@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Limits, Outline, Syntax};
-use crate::diagnostic::{Fault, Label, Problem};
+use crate::diagnostic::{ErrorKind, Fault, Label, Problem};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -17,10 +17,23 @@ pub struct Source {
 }
 
 impl Source {
+    /// Takes the bytes for JSON, whatever the name is.
+    pub fn json(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self {
+            name: name.into(),
+            bytes: bytes.into(),
+            syntax: Syntax::Json,
+        }
+    }
+
+    pub fn read_as(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
+    }
+
     /// Reads a regular file, so that a FIFO cannot make us wait.
     pub fn read(path: &Path, limit: u64) -> Result<Self, Problem> {
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return Err(Problem::with(path, "is not a regular file"));
+            return Err(Problem::with(path, "is not a regular file").kind(ErrorKind::Io));
         }
         Self::from_reader(path, File::open(path), limit)
     }
@@ -33,7 +46,7 @@ impl Source {
     ) -> Result<Self, Problem> {
         let mut bytes = Vec::new();
         let read = reader.and_then(|reader| reader.take(limit + 1).read_to_end(&mut bytes));
-        read.map_err(|error| Self::unreadable(name, &error))?;
+        read.map_err(|error| Problem::unreadable(name, &error))?;
         Ok(Self {
             name: name.into(),
             bytes,
@@ -44,7 +57,7 @@ impl Source {
     /// Lists the paths in a directory for which `wanted` is true, sorted. Hidden files are skipped,
     /// because editors leave them behind.
     pub fn list(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
-        let unreadable = |error| Self::unreadable(folder, &error);
+        let unreadable = |error| Problem::unreadable(folder, &error);
         let mut paths = Vec::new();
         for entry in folder.read_dir().map_err(unreadable)? {
             let path = entry.map_err(unreadable)?.path();
@@ -64,15 +77,7 @@ impl Source {
     /// Resolves all symlinks in a path.
     pub fn real(path: &Path) -> Result<PathBuf, Problem> {
         path.canonicalize()
-            .map_err(|error| Self::unreadable(path, &error))
-    }
-
-    pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
-        Problem::with(path, format!("cannot be read: {error}"))
-    }
-
-    pub fn unwritable(path: &Path, error: &io::Error) -> Problem {
-        Problem::with(path, format!("cannot be written: {error}"))
+            .map_err(|error| Problem::unreadable(path, &error))
     }
 
     pub fn parse(&self, limits: Limits) -> Result<Value, Problem> {

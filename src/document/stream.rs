@@ -75,7 +75,7 @@ pub fn parse_stream(
         None if error.is_data() => not_json("has something else where an object or a list belongs"),
         None => not_json("is not JSON"),
     };
-    Err(Box::new(Fault { position, ..fault }))
+    Err(Box::new(fault.at(position)))
 }
 
 fn unreadable(error: &impl fmt::Display) -> Fault<ParseError> {

@@ -2,6 +2,7 @@
 
 use serde::de::DeserializeSeed;
 use serde_json::Value;
+use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 use super::strict::Strict;
 use super::{Limits, yaml_weight};
@@ -67,19 +68,14 @@ pub fn parse_after_limit_check(
         seed.deserialize(parser)
     });
     parsed.map_err(|error| {
-        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let phrase = message.split(" at line ").next().unwrap_or_default();
-        let position = error.location().map(position);
-        let character =
-            position.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
-        let hint = match character {
-            Some('*') => "put it in quotes, since YAML takes a leading `*` for an alias",
+        let hint = match error {
+            serde_saphyr::Error::UnknownAnchor { .. } => {
+                "put it in quotes, since YAML takes a leading `*` for an alias"
+            }
             _ => usual_hint,
         };
         let fault = Fault::new("", "is not valid YAML").code(ParseError::NotYaml);
-        Box::new(Fault {
-            position,
-            ..fault.found(text::brief(phrase)).hint(hint)
-        })
+        let fault = fault.found(text::brief(&UserMessageFormatter.format_message(&error)));
+        Box::new(fault.hint(hint).at(error.location().map(position)))
     })
 }

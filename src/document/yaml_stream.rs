@@ -8,12 +8,11 @@ pub struct DocumentText<'a> {
     pub lines_before: usize,
 }
 
-/// Returns each document that is not empty, or the first one if all are empty. A syntax error ends
-/// the search, and the rest of the text then goes into the last document.
+/// Returns each document that is not empty. A syntax error ends the search, and the rest of the text then goes into the last document.
 pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let mut parts = Vec::new();
-    let mut first_empty = None;
+
     let (mut start, mut lines_before) = (0, 0);
     let mut is_open = false;
     let mut has_content = false;
@@ -59,18 +58,11 @@ pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
         (start, lines_before) = (end, lines_before + count_line_breaks(part.text));
         if std::mem::take(&mut has_content) {
             parts.push(part);
-        } else {
-            first_empty.get_or_insert(part);
         }
     }
-    let rest = DocumentText {
-        text: text.get(start..).unwrap_or(text),
-        lines_before,
-    };
     if has_content {
-        parts.push(rest);
-    } else if parts.is_empty() {
-        parts.push(first_empty.unwrap_or(rest));
+        let text = text.get(start..).unwrap_or(text);
+        parts.push(DocumentText { text, lines_before });
     }
     parts
 }

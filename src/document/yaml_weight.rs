@@ -33,7 +33,7 @@ pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
             line: span.start.line().max(1),
             column: span.start.col() + 1,
         });
-        return Err(Box::new(Fault { position, ..fault }));
+        return Err(Box::new(fault.at(position)));
     }
     Ok(())
 }

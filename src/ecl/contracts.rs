@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::claims::Claims;
-use crate::Error;
-use crate::diagnostic::{Fault, Setting, text};
+use crate::diagnostic::{Error, Fault, Setting, text};
 use crate::json_schema::lint;
 use crate::wire::common::{EclCode, Gate};
 use crate::wire::contract::{AllowedArtifact, ContextLimits, Contract};
@@ -66,8 +65,7 @@ impl Contracts {
     /// The `.yaml` and `.yml` files of a directory. One bad file, or two for one edge, fails them
     /// all.
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let loaded = lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value))
-            .map_err(Error)?;
+        let loaded = lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value))?;
         Ok(Self {
             all: loaded.into_iter().map(|(_, contract)| contract).collect(),
             built_in: false,

@@ -130,7 +130,7 @@ impl Requirements {
         keep: Keep,
     ) -> Result<IntactPayload<'a>, StepFailure> {
         let unreadable = |error: &fs::Error| {
-            let fault = Fault::new("", error.to_string()).hint(error.remedy());
+            let fault = Fault::from(error);
             StepFailure::in_payload(EclCode::IntegrityMismatch, vec![fault])
         };
         let file = match &pair.payload {

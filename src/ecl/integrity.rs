@@ -6,13 +6,13 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::claims::Claims;
-use super::line_ends;
+
 use crate::diagnostic::{Fault, Setting};
 use crate::os::fs::{self, Keep, OpenFile};
 use crate::wire::envelope::{IntegrityMethod, at};
 
-/// A payload of up to this size is always hashed again with other line ends. A larger one is hashed
-/// again only if that would also give the size that the envelope states.
+/// A payload of up to this size is hashed again with each kind of line end. A larger one is hashed
+/// again only with the kind that would bring its size nearer to the one that its envelope states.
 const MAX_ALWAYS_REHASHED_BYTES: u64 = 16 << 20;
 
 /// A shorter key may be guessed from a payload and its envelope. RFC 2104 advises the size of the
@@ -106,6 +106,29 @@ impl Digests {
     fn of(file: &OpenFile, key: Option<&HmacKey>) -> Result<Self, fs::Error> {
         let mut digests = Self::new(key);
         file.stream(|chunk| digests.update(chunk))?;
+        Ok(digests)
+    }
+
+    /// Hashes the file as git would check it out with one kind of line end.
+    fn of_converted(
+        file: &OpenFile,
+        key: Option<&HmacKey>,
+        to_crlf: bool,
+    ) -> Result<Self, fs::Error> {
+        let mut digests = Self::new(key);
+        // A CR is held back until the next byte shows whether it ends a line.
+        let mut holds_cr = false;
+        file.stream(|chunk| {
+            let mut converted = Vec::with_capacity(2 * chunk.len());
+            for &byte in chunk {
+                let needs_cr = if byte == b'\n' { to_crlf } else { holds_cr };
+                holds_cr = byte == b'\r';
+                converted.extend(needs_cr.then_some(b'\r'));
+                converted.extend((!holds_cr).then_some(byte));
+            }
+            digests.update(&converted);
+        })?;
+        digests.update(if holds_cr { b"\r" } else { b"" });
         Ok(digests)
     }
 
@@ -309,15 +332,16 @@ pub fn missing_key() -> Fault {
 
 /// Whether the payload would match with all its line ends as LF, or all as CRLF.
 fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
-    let Ok(conversions) = line_ends::conversions(file) else {
-        return false;
+    let size = file.stat().size;
+    let is_worth_trying = |to_crlf: &bool| {
+        let is_nearer = |claimed| claimed != size && (claimed > size) == *to_crlf;
+        size <= MAX_ALWAYS_REHASHED_BYTES || claims.size.is_some_and(is_nearer)
     };
-    conversions.into_iter().any(|conversion| {
-        if file.stat().size > MAX_ALWAYS_REHASHED_BYTES && claims.size != Some(conversion.size) {
-            return false;
-        }
-        let mut digests = Digests::new(key);
-        let read = conversion.stream(file, |chunk| digests.update(chunk));
-        read.is_ok() && digests.agreement(claims).any_is(Match::Yes)
-    })
+    [false, true]
+        .into_iter()
+        .filter(is_worth_trying)
+        .any(|to_crlf| {
+            let converted = Digests::of_converted(file, key, to_crlf);
+            converted.is_ok_and(|digests| digests.agreement(claims).any_is(Match::Yes))
+        })
 }

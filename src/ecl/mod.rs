@@ -38,7 +38,7 @@ mod claims;
 mod contracts;
 mod incoming;
 mod integrity;
-mod line_ends;
+
 mod pairing;
 mod party;
 mod payload;

@@ -54,7 +54,7 @@ impl Pairing {
         let is_file = match &stat {
             Ok(stat) => stat.kind != FileKind::Directory,
             Err(fs::Error::Missing) => false,
-            Err(error) => return Err(Problem::with(path, error)),
+            Err(error) => return Err(Problem::unusable(path, error)),
         };
         let sidecar = Sidecar::read(&dir, &sidecar::name_for(name)).or_else(|| {
             let shared = Sidecar::read(&dir, &sidecar::name_for(sidecar::stem(name)));
@@ -150,6 +150,6 @@ fn open_folder_of(path: &Path) -> Result<Option<Dir>, Problem> {
     match Dir::following_links(fs::folder_of(path)) {
         Ok(dir) => Ok(Some(dir)),
         Err(fs::Error::Missing) => Ok(None),
-        Err(error) => Err(Problem::with(path, error)),
+        Err(error) => Err(Problem::unusable(path, &error)),
     }
 }

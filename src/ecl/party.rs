@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::diagnostic::{Fault, Problem, pointer, text};
-use crate::wire::Valid;
+use crate::diagnostic::{Error, ErrorKind, Fault, Problem, pointer, text};
+use crate::wire::Document;
 use crate::wire::common::Id;
 use crate::wire::envelope::{Agent, AgentVersion, MAX_USABLE_NAME_BYTES, field};
 use crate::wire::party::Party;
@@ -12,26 +12,20 @@ use crate::wire::party::Party;
 pub const UNKNOWN: &str = "unknown";
 
 /// Parses `NAME@VERSION`. The problems have no file name.
-pub fn parse_agent(typed: &str) -> Result<Agent, Vec<Problem>> {
+pub fn parse_agent(typed: &str) -> Result<Agent, Error> {
+    let refuse = |fault| Problem::in_draft(fault).kind(ErrorKind::InvalidArgument);
     let Some((name, version)) = typed.split_once('@') else {
         let fault = Fault::new("", "must be NAME@VERSION").found(text::value(&typed.into()));
-        return Err(Problem::new(
-            "",
-            fault.hint("add the version, as in atlas@1.5.0 or human@n/a"),
-        )
-        .into());
+        let hint = "add the version, as in atlas@1.5.0 or human@n/a";
+        return Err(refuse(fault.hint(hint)).into());
     };
     let agent = Agent {
         eidolon: name.to_owned().into(),
         version: version.to_owned().into(),
     };
-    match Valid::<Party>::new(&json!(agent)) {
-        Ok(_) => Ok(agent),
-        Err(faults) => Err(faults
-            .into_iter()
-            .map(|fault| Problem::new("", fault))
-            .collect()),
-    }
+    let faults = Party::schema().faults(&json!(agent));
+    Error::if_any(faults.into_iter().map(refuse).collect())?;
+    Ok(agent)
 }
 
 /// Whether a name from an envelope is safe to put into a path or a line of output.

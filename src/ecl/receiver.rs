@@ -11,8 +11,7 @@ use super::party::{UNKNOWN, is_usable_name, label, name_at, parse_agent};
 use super::trace::{Event, EventKind};
 use super::verdict::PayloadBytes;
 use super::{Contracts, HmacKey, Outcome, Verdict, sidecar};
-use crate::Error;
-use crate::diagnostic::{Fault, Problem};
+use crate::diagnostic::{Error, ErrorKind, Fault, Problem};
 use crate::document::{Outline, Syntax};
 use crate::os::fs::{Keep, Listings};
 use crate::sign::AllowedSigners;
@@ -36,7 +35,7 @@ impl Receiver {
     /// The receiver `NAME@VERSION`, which fails a hand-off that is addressed to another.
     pub fn named(name_at_version: &str) -> Result<Self, Error> {
         let mut receiver = Self::any();
-        receiver.requirements.addressee = Some(parse_agent(name_at_version).map_err(Error)?);
+        receiver.requirements.addressee = Some(parse_agent(name_at_version)?);
         Ok(receiver)
     }
 
@@ -157,6 +156,7 @@ impl Receiver {
         match pairing {
             Some(pairing) => Ok(self.judge(&pairing, now)),
             None => Err(Problem::with(path, "is not a file, and has no envelope")
+                .kind(ErrorKind::NotFound)
                 .hint("name a payload or its envelope")
                 .into()),
         }

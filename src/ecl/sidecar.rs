@@ -87,11 +87,7 @@ impl Sidecar {
                 sidecar.document =
                     PartialDocument::unreadable(ENVELOPE_LIMITS.too_large().convert())
             }
-            Err(error) => {
-                sidecar.document = PartialDocument::unreadable(
-                    Fault::new("", error.to_string()).hint(error.remedy()),
-                )
-            }
+            Err(error) => sidecar.document = PartialDocument::unreadable(Fault::from(&error)),
         }
         Some(sidecar)
     }

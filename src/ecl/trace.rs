@@ -83,13 +83,14 @@ impl Event {
                 project_root,
                 format!("is the project root for the trace, and {error}"),
             )
+            .kind((&error).into())
             .hint("make the project root a directory, or turn the trace off")
             .setting(Setting::Trace)
         })?;
         let name = format!("{}.jsonl", self.thread_id);
         self.append_under(root, &name).map_err(|error| {
             let path = project_root.join(FOLDERS.join("/")).join(&name);
-            Problem::with(fs::normalise(&path), error)
+            Problem::unusable(fs::normalise(&path), &error)
                 .hint(
                     "make the trace a plain, writable file, use another project root, or turn the \
                      trace off",

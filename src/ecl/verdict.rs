@@ -94,8 +94,6 @@ impl Verdict {
         self.payload_bytes.as_ref().map(|bytes| bytes.0.as_slice())
     }
 
-
-
     /// Each cause as a pointer into the envelope and a message. There is no pointer if it is about
     /// the payload's file.
     pub fn causes(&self) -> impl Iterator<Item = (Option<&str>, &str)> {

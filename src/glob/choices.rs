@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::PatternError;
+
+/// Each choice multiplies the patterns of its line.
 const MAX_EXPANSIONS: usize = 256;
 
-/// The error says what is malformed.
-pub fn expand(line: &str) -> Result<Vec<String>, String> {
+pub fn expand(line: &str) -> Result<Vec<String>, PatternError> {
     let mut pending = vec![line.to_owned()];
     let mut expanded = Vec::new();
     let mut made = 0;
@@ -16,9 +18,9 @@ pub fn expand(line: &str) -> Result<Vec<String>, String> {
         };
         made += options.len();
         if made > MAX_EXPANSIONS {
-            return Err(format!(
-                "its choices make more than {MAX_EXPANSIONS} patterns"
-            ));
+            return Err(PatternError::TooManyChoices {
+                limit: MAX_EXPANSIONS,
+            });
         }
         for option in options.into_iter().rev() {
             // A choice cannot make a line a comment or a negation.
@@ -47,7 +49,7 @@ struct Choice {
     options: Vec<Range<usize>>,
 }
 
-fn first_choice(pattern: &str) -> Result<Option<Choice>, String> {
+fn first_choice(pattern: &str) -> Result<Option<Choice>, PatternError> {
     let mut depth = 0;
     let mut start = 0;
     let mut option_start = 0;
@@ -84,6 +86,6 @@ fn first_choice(pattern: &str) -> Result<Option<Choice>, String> {
     if depth == 0 {
         Ok(None)
     } else {
-        Err("a `{` is not closed".into())
+        Err(PatternError::UnclosedChoice)
     }
 }

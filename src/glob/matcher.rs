@@ -5,24 +5,20 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::diagnostic::text;
+use super::PatternError;
 
 /// The compiled lines of a `.gitignore` file.
 #[derive(Clone, Debug)]
 pub struct Matcher(Gitignore);
 
-/// Why a pattern could not be compiled.
-#[derive(Debug)]
-pub struct Malformed(pub String);
-
 impl Matcher {
-    pub fn new(lines: &[String]) -> Result<Self, Malformed> {
+    pub fn new(lines: &[String]) -> Result<Self, PatternError> {
         let mut builder = GitignoreBuilder::new(".");
         builder.allow_unclosed_class(false);
         for line in lines {
-            builder.add_line(None, line)?;
+            builder.add_line(None, line).map_err(PatternError::Glob)?;
         }
-        Ok(Self(builder.build()?))
+        builder.build().map(Self).map_err(PatternError::Glob)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -32,14 +28,5 @@ impl Matcher {
     /// Whether a relative path matches. The directories above it are not considered.
     pub fn matches(&self, path: &Path, is_directory: bool) -> bool {
         self.0.matched(path, is_directory).is_ignore()
-    }
-}
-
-impl From<ignore::Error> for Malformed {
-    fn from(error: ignore::Error) -> Self {
-        match error {
-            ignore::Error::Glob { err, .. } => Self(text::brief(&err)),
-            error => Self(text::brief(&error.to_string())),
-        }
     }
 }

@@ -1,8 +1,10 @@
 //! Matches paths against `.gitignore` patterns.
 
 pub mod choices;
+mod error;
 mod matcher;
 mod path_filter;
 
-pub use matcher::{Malformed, Matcher};
+pub use error::PatternError;
+pub use matcher::Matcher;
 pub use path_filter::PathFilter;

@@ -6,8 +6,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Malformed, Matcher};
-use crate::diagnostic::text;
+use super::Matcher;
+use crate::diagnostic::{Problem, text};
 use crate::os::fs::normalise;
 
 /// A list of patterns. One without a slash matches a name at any depth, and one that matches a
@@ -26,7 +26,8 @@ struct Matchers {
 }
 
 impl PathFilter {
-    pub fn new(patterns: &[String]) -> Result<Self, Malformed> {
+    /// `name` is what the caller knows the list as.
+    pub fn new(name: &str, patterns: &[String]) -> Result<Self, Problem> {
         if patterns.is_empty() {
             return Ok(Self(None));
         }
@@ -37,14 +38,15 @@ impl PathFilter {
             if is_misleading(pattern) {
                 let message = "takes no empty pattern, negation with `!`, leading `..` or slash \
                                inside braces";
-                return Err(Malformed(message.into()));
+                return Err(Problem::with(name, message));
             }
             let line = anchored_line(&glob_from_root(pattern));
-            if let Err(Malformed(why)) = Matcher::new(std::slice::from_ref(&line)) {
-                return Err(Malformed(format!(
+            if let Err(why) = Matcher::new(std::slice::from_ref(&line)) {
+                let message = format!(
                     "has the malformed pattern `{}`: {why}",
                     text::brief(pattern)
-                )));
+                );
+                return Err(Problem::with(name, message));
             }
             if pattern.starts_with('/') {
                 from_root.push(line);
@@ -53,10 +55,11 @@ impl PathFilter {
                 relative.push(line);
             }
         }
+        let compile = |lines| Matcher::new(lines).map_err(|why| Problem::with(name, why));
         Ok(Self(Some(Matchers {
-            relative: Matcher::new(&relative)?,
-            from_root: Matcher::new(&from_root)?,
-            absolute: Matcher::new(&absolute)?,
+            relative: compile(&relative)?,
+            from_root: compile(&from_root)?,
+            absolute: compile(&absolute)?,
         })))
     }
 
@@ -164,7 +167,7 @@ mod tests {
             ("a ", "a ", true),
             ("a ", "a", false),
         ] {
-            let filter = PathFilter::new(&[pattern.into()]).unwrap();
+            let filter = PathFilter::new("list", &[pattern.into()]).unwrap();
             let path = Path::new("/root").join(path);
             assert_eq!(
                 filter.matches(&path, Path::new("/root")),
@@ -177,7 +180,10 @@ mod tests {
     #[test]
     fn misleading_and_malformed_patterns_are_refused() {
         for pattern in ["", "!a", "[", "../a", "{a,b/c}", "{a", "a\\"] {
-            assert!(PathFilter::new(&[pattern.into()]).is_err(), "{pattern}");
+            assert!(
+                PathFilter::new("list", &[pattern.into()]).is_err(),
+                "{pattern}"
+            );
         }
     }
 }

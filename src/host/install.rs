@@ -30,7 +30,7 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
 
     if text.as_bytes() != bytes {
         confirm_replaceable(path)?;
-        write(path, &text, old.is_some()).map_err(|error| Source::unwritable(path, &error))?;
+        write(path, &text, old.is_some()).map_err(|error| Problem::unwritable(path, &error))?;
     }
     let mut notes = Vec::new();
     if old_text.len() < bytes.len() {

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use super::answer::ReadAnswer;
 use super::event::{self, ReadEvent, ReadMoment};
 use super::policy::Policy;
-use crate::diagnostic::{Fault, Problem, sentence, text};
+use crate::diagnostic::{Error, Fault, Problem, sentence, text};
 use crate::document::Source;
 use crate::ecl::{
     Contracts, Pairing, Receiver, Verdict, envelope_signed_by, is_envelope, is_usable_name,
@@ -42,11 +42,7 @@ pub struct ReadHook<'a> {
 
 impl ReadHook<'_> {
     /// None if there is nothing to say.
-    pub fn answer(
-        self,
-        event: &Source,
-        now: SystemTime,
-    ) -> Result<Option<ReadAnswer>, Vec<Problem>> {
+    pub fn answer(self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Error> {
         let Some(ReadEvent { moment, cwd, paths }) = ReadEvent::parse(event)? else {
             return Ok(None);
         };
@@ -78,9 +74,7 @@ impl ReadHook<'_> {
         {
             let is_envelope_or_signature =
                 is_envelope(&path) || self.signers.is_some() && envelope_signed_by(&path).is_some();
-            if is_envelope_or_signature
-                || !self.only.is_empty() && !is_chosen(&self.only, &path, project_root)?
-            {
+            if is_envelope_or_signature || !is_chosen(&self.only, &path, project_root)? {
                 continue;
             }
             // Each file is checked and traced once, however many spellings lead to it.
@@ -92,12 +86,10 @@ impl ReadHook<'_> {
             };
             if pairing.pair.is_some() {
                 if let Some(folder) = self.contracts {
-                    receiver =
-                        receiver.contracts(Contracts::load(folder).map_err(|error| error.0)?);
+                    receiver = receiver.contracts(Contracts::load(folder)?);
                 }
                 if let Some(file) = self.signers {
-                    receiver =
-                        receiver.signers(AllowedSigners::load(file).map_err(|error| error.0)?);
+                    receiver = receiver.signers(AllowedSigners::load(file)?);
                 }
             }
             let mut verdict = receiver.judge(&pairing, now);
@@ -133,6 +125,9 @@ fn interpretations(typed: &Path, cwd: &Path, home: Option<&Path>) -> Vec<PathBuf
 
 /// Whether a path matches, either as it is spelt or with its directory's symlinks resolved.
 fn is_chosen(only: &PathFilter, path: &Path, project_root: &Path) -> Result<bool, Problem> {
+    if only.is_empty() {
+        return Ok(true);
+    }
     let real_root = Source::real(project_root)?;
     let as_spelt = |path| {
         std::path::absolute(path)
@@ -141,14 +136,8 @@ fn is_chosen(only: &PathFilter, path: &Path, project_root: &Path) -> Result<bool
     };
     let matches = |path: &Path, root: &Path| {
         // A path outside the project is matched from `/`.
-        only.matches(
-            path,
-            if path.starts_with(root) {
-                root
-            } else {
-                Path::new("/")
-            },
-        )
+        let inside = path.starts_with(root).then_some(root);
+        only.matches(path, inside.unwrap_or(Path::new("/")))
     };
     let real_path = fs::in_real_folder(path).unwrap_or_default();
     Ok(matches(&as_spelt(path), &as_spelt(project_root)) || matches(&real_path, &real_root))
@@ -169,8 +158,8 @@ fn describe(policy: Policy, pairing: &Pairing, verdict: &Verdict) -> Option<Stri
             "passed, with an advisory"
         };
         lines.extend([headline, format!("{name} {result}.")]);
-        for Problem { file, fault } in verdict.problems.iter().take(MAX_CAUSES) {
-            let subject = if *file == pairing.path {
+        for Problem { file, fault, .. } in verdict.problems.iter().take(MAX_CAUSES) {
+            let subject = if file.as_ref() == Some(&pairing.path) {
                 "payload"
             } else {
                 "envelope"

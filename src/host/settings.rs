@@ -108,11 +108,7 @@ fn parse_as(host: &Host, text: &str) -> Result<Value, Box<Fault>> {
                 text.as_bytes(),
                 scanner.token_start(),
             ));
-            return Err(Fault {
-                position,
-                ..fault.hint("remove the comments")
-            }
-            .into());
+            return Err(fault.hint("remove the comments").at(position).into());
         }
         // Line ends stay, so that a fault keeps its line.
         let comment = plain

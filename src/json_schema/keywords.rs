@@ -1,5 +1,4 @@
 //! A table of the keywords of JSON Schema draft 2020-12, and helpers that walk a schema by it.
-//! Also compiled into the build script.
 
 use serde_json::Value;
 
@@ -86,32 +85,38 @@ pub struct Subschema<'a> {
 
 /// Lists the subschemas directly inside `schema`, whose own pointer is `at`.
 pub fn subschemas<'a>(schema: &'a Value, at: &str) -> Vec<Subschema<'a>> {
+    subschemas_with(schema, at, |_, _| None)
+}
+
+/// Like [`subschemas`], for a schema with keywords of other drafts. `other` says what such a
+/// keyword holds, given its value.
+pub fn subschemas_with<'a>(
+    schema: &'a Value,
+    at: &str,
+    other: fn(&str, &Value) -> Option<Holds>,
+) -> Vec<Subschema<'a>> {
     let mut found = Vec::new();
     for (keyword, value) in members(schema) {
-        match describe(keyword) {
-            Some((Holds::One, applies_to)) => found.push(Subschema {
-                at: pointer::child(at, keyword),
+        let (holds, applies_to) = describe(keyword).unwrap_or((Holds::Nothing, AppliesTo::Nothing));
+        let mut add = |at, schema| {
+            found.push(Subschema {
+                at,
                 applies_to,
-                schema: value,
-            }),
-            Some((Holds::Many, applies_to)) => {
+                schema,
+            })
+        };
+        match other(keyword, value).unwrap_or(holds) {
+            Holds::Nothing => {}
+            Holds::One => add(pointer::child(at, keyword), value),
+            Holds::Many => {
                 let at = pointer::child(at, keyword);
                 for (name, schema) in members(value) {
-                    found.push(Subschema {
-                        at: pointer::child(&at, name),
-                        applies_to,
-                        schema,
-                    });
+                    add(pointer::child(&at, name), schema);
                 }
                 for (index, schema) in items(value).iter().enumerate() {
-                    found.push(Subschema {
-                        at: pointer::child(&at, index),
-                        applies_to,
-                        schema,
-                    });
+                    add(pointer::child(&at, index), schema);
                 }
             }
-            Some((Holds::Nothing, _)) | None => {}
         }
     }
     found

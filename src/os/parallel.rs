@@ -1,10 +1,8 @@
 //! Runs work on several threads.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
-
-
 
 /// More threads than this only contend for the disk, and each holds buffers and descriptors.
 const MAX_THREADS: usize = 32;
@@ -14,8 +12,8 @@ const DEEP_STACK: usize = 96 << 20;
 
 /// Counts the threads that can run at once. A container's CPU quota lowers it.
 fn cores() -> usize {
-static CORES: OnceLock<usize> = OnceLock::new();
-*CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from))
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from))
 }
 
 /// Applies `work` to each item and its index, on up to `threads` threads. The results are in the
@@ -43,10 +41,14 @@ pub fn map<T: Sync, R: Send>(
         0 | 1 => 1,
         wanted => wanted.min(cores()).min(MAX_THREADS),
     };
-    
+
     let mut results = thread::scope(|scope| {
-        let start_helper = |_| thread::Builder::new().spawn_scoped(scope, work_until_done).ok();
-let helpers: Vec<_> = (1..threads).map_while(start_helper).collect();
+        let start_helper = |_| {
+            thread::Builder::new()
+                .spawn_scoped(scope, work_until_done)
+                .ok()
+        };
+        let helpers: Vec<_> = (1..threads).map_while(start_helper).collect();
         let mut results = work_until_done();
         for helper in helpers {
             results.extend(result_of(helper));
@@ -60,25 +62,25 @@ let helpers: Vec<_> = (1..threads).map_while(start_helper).collect();
 /// Runs two functions at the same time, or one after the other if there is no thread to spare. The
 /// second may need a stack as deep as that of [`with_deep_stack`], if the caller has one.
 pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
-if cores() == 1 {
-return (first(), second());
-}
-thread::scope(|scope| {
-let helper = deep_thread().spawn_scoped(scope, &second);
-(first(), helper.map_or_else(|_| second(), result_of))
-})
+    if cores() == 1 {
+        return (first(), second());
+    }
+    thread::scope(|scope| {
+        let helper = deep_thread().spawn_scoped(scope, &second);
+        (first(), helper.map_or_else(|_| second(), result_of))
+    })
 }
 
 /// Runs `work` on a stack that is deep enough for any schema, while the calling thread waits.
 pub fn with_deep_stack<R: Send>(work: impl Fn() -> R + Sync) -> R {
-thread::scope(|scope| {
-let worker = deep_thread().spawn_scoped(scope, &work);
-worker.map_or_else(|_| work(), result_of)
-})
+    thread::scope(|scope| {
+        let worker = deep_thread().spawn_scoped(scope, &work);
+        worker.map_or_else(|_| work(), result_of)
+    })
 }
 
 fn deep_thread() -> thread::Builder {
-thread::Builder::new().stack_size(DEEP_STACK)
+    thread::Builder::new().stack_size(DEEP_STACK)
 }
 
 /// Waits for a thread and returns its result. If it panicked, the caller panics too.

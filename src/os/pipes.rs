@@ -16,7 +16,7 @@ const WRITER_TIMEOUT_MS: u16 = 2000;
 pub struct Blocking<T>(pub T);
 
 /// Opens a file or pipe that the user named, without waiting for ever on a FIFO that has no writer.
-pub fn open_named(path: &Path) -> io::Result<impl Read> {
+pub fn open_named(path: &Path) -> io::Result<impl Read + use<>> {
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
     let mut file = Blocking(
         File::options()

@@ -112,11 +112,13 @@ impl Blame<'_> {
         let schema = self.schemas.of(part.side);
         let node = schema.node(at);
         let mut refusing = schema.refusing_keywords(self.solver, at, part.value);
-        if refusing.is_empty() && *node != false
-            || !self
-                .visited
-                .insert((part.side, at.into(), part.path.clone()))
-        {
+        let is_refused = !refusing.is_empty() || *node == false;
+        if !is_refused {
+            return;
+        }
+        let visit = (part.side, at.into(), part.path.clone());
+        let is_first_visit = self.visited.insert(visit);
+        if !is_first_visit {
             return;
         }
         if *node == false {

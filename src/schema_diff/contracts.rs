@@ -21,9 +21,8 @@ pub fn compare(files: Versions<&[PathBuf]>, comparison: &mut Comparison) {
     let (mut new, new_problems) = load(files.new);
     for (contracts, other_problems) in [(&mut old, &new_problems), (&mut new, &old_problems)] {
         contracts.retain(|(source, _)| {
-            other_problems
-                .iter()
-                .all(|problem| problem.file.file_name() != source.name.file_name())
+            let mut unusable = other_problems.iter().flat_map(|problem| &problem.file);
+            unusable.all(|file| file.file_name() != source.name.file_name())
         });
     }
     comparison.unusable([new_problems, old_problems].concat());

@@ -3,6 +3,7 @@
 
 use serde_json::Value;
 
+use super::logic::Decision::Impossible;
 use super::losses::Losses;
 use super::question::Question;
 use super::usage::Usage;
@@ -39,7 +40,10 @@ pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
             _ => true,
         });
         if was_compatible && is_proved {
-            is_proved = matches!(lost.and_then(|lost| losses.solver.solve(lost)), Ok(None));
+            is_proved = matches!(
+                lost.and_then(|lost| losses.solver.solve(lost)),
+                Ok(Impossible)
+            );
         }
     }
     if !is_proved || findings.len() < count {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Comparison, DiffFinding, DiffOptions, Versions, WitnessRoom, contracts, labels, pair};
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Error, Problem};
 use crate::document::{Limits, Source, Syntax};
 use crate::json_schema::load::{Bundle, Catalog, SchemaOptions};
 use crate::os::fs;
@@ -20,7 +20,7 @@ struct DirectoryFiles {
 }
 
 impl DirectoryFiles {
-    fn bundle(&self, source: &Result<Source, Problem>) -> Result<Bundle, Vec<Problem>> {
+    fn bundle(&self, source: &Result<Source, Problem>) -> Result<Bundle, Error> {
         Bundle::new(source.clone()?, "", &self.options)
     }
 }
@@ -41,7 +41,7 @@ pub fn compare(
     new: &Path,
     options: &SchemaOptions,
     diff_options: DiffOptions,
-) -> Result<Comparison, Vec<Problem>> {
+) -> Result<Comparison, Error> {
     let before = read(old, options)?;
     let after = read(new, options)?;
     let mut progress = DirectoryComparison {
@@ -55,8 +55,8 @@ pub fn compare(
     for name in BTreeSet::from_iter(before.schemas.keys().chain(after.schemas.keys())) {
         let [old_bundle, new_bundle] =
             [&before, &after].map(|files| Some(files.bundle(files.schemas.get(name)?)));
-        if let Err(problems) = progress.add(&old.join(name), old_bundle, new_bundle, diff_options) {
-            progress.comparison.unusable(problems);
+        if let Err(error) = progress.add(&old.join(name), old_bundle, new_bundle, diff_options) {
+            progress.comparison.unusable(error.problems);
         }
     }
     let DirectoryComparison {
@@ -67,14 +67,14 @@ pub fn compare(
         ..
     } = progress;
     for other in changed_others {
-        if other
-            .file
-            .canonicalize()
-            .is_ok_and(|real| referred_to.contains(&real))
-        {
+        let is_referred_to = |file: &PathBuf| {
+            file.canonicalize()
+                .is_ok_and(|real| referred_to.contains(&real))
+        };
+        if let Some(file) = other.file.clone().filter(is_referred_to) {
             let message = "changed, and is not a schema, so only the parts that a schema refers \
                            to are compared";
-            comparison.notes.push(Problem::with(other.file, message));
+            comparison.notes.push(Problem::with(file, message));
         } else {
             comparison.unusable(vec![other]);
         }
@@ -110,7 +110,7 @@ pub fn compare(
 }
 
 /// None if the directory has no file of that name.
-type Namesake = Option<Result<Bundle, Vec<Problem>>>;
+type Namesake = Option<Result<Bundle, Error>>;
 
 impl DirectoryComparison {
     /// Compares the two files of one name. Fails if one of them is unusable.
@@ -120,7 +120,7 @@ impl DirectoryComparison {
         old: Namesake,
         new: Namesake,
         options: DiffOptions,
-    ) -> Result<(), Vec<Problem>> {
+    ) -> Result<(), Error> {
         let Some(new) = new.transpose()? else {
             if old.is_some_and(|old| old.is_ok_and(|old| is_not_a_schema(&old))) {
                 self.comparison.notes.push(Problem::with(
@@ -192,7 +192,7 @@ fn keeping_witnesses_within(
 }
 
 /// Every JSON or YAML file is a schema or a contract, unless it is hidden or under `examples`.
-fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Vec<Problem>> {
+fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Error> {
     let enter = |folder: &Path| !folder.ends_with("examples") && !Source::is_hidden(folder);
     let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
     let options = SchemaOptions {
@@ -205,7 +205,7 @@ fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Vec<Probl
         options,
     };
     for (folder, listing) in fs::walk(top, enter) {
-        let listing = listing.map_err(|error| Source::unreadable(&folder, &error))?;
+        let listing = listing.map_err(|error| Problem::unreadable(&folder, &error))?;
         for path in listing
             .files
             .iter()

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::{Comparison, DiffOptions, DiffReport, Required, folders, pair};
-use crate::Error;
-use crate::diagnostic::Problem;
-use crate::document::{Limits, Source, Syntax};
+use crate::diagnostic::Error;
+use crate::document::{Limits, Source};
 use crate::json_schema::load::{Bundle, SchemaOptions};
 use crate::os::parallel;
 
@@ -42,13 +41,7 @@ impl Diff {
     ///
     /// Fails if either is not a usable schema.
     pub fn compare(&self, old: &[u8], new: &[u8]) -> Result<DiffReport, Error> {
-        let bundle = |name: &str, bytes: &[u8]| {
-            Bundle::self_contained(Source {
-                name: name.into(),
-                bytes: bytes.into(),
-                syntax: Syntax::Json,
-            })
-        };
+        let bundle = |name: &str, bytes: &[u8]| Bundle::self_contained(Source::json(name, bytes));
         report(|| pair::compare(&bundle("OLD", old)?, &bundle("NEW", new)?, self.options))
     }
 
@@ -67,9 +60,7 @@ impl Diff {
     }
 }
 
-fn report(
-    compare: impl Fn() -> Result<Comparison, Vec<Problem>> + Sync,
-) -> Result<DiffReport, Error> {
-    let comparison = parallel::with_deep_stack(compare).map_err(Error)?;
+fn report(compare: impl Fn() -> Result<Comparison, Error> + Sync) -> Result<DiffReport, Error> {
+    let comparison = parallel::with_deep_stack(compare)?;
     Ok(DiffReport::new(comparison, Required::Backward))
 }

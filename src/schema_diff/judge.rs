@@ -1,14 +1,12 @@
-//! Confirms each witness with real validators, so that a bug in the solver cannot report a false
+//! Confirms each witness with the validator, so that a bug in the solver cannot report a false
 //! break.
-
-use std::sync::OnceLock;
 
 use serde_json::{Map, Value, json};
 
 use super::logic::{Doubt, Origin, Side};
-use crate::diagnostic::{Fault, Problem, pointer};
+use crate::diagnostic::{Error, Fault, pointer};
 use crate::json_schema::keywords;
-use crate::json_schema::load::{Bundle, Original, reference_to, weight};
+use crate::json_schema::load::{Bundle, reference_to, weight};
 use crate::json_schema::validate::Checker;
 
 /// A pattern this heavy may be refused by the validator for its size alone.
@@ -19,49 +17,32 @@ const NESTED: &str = "/$defs/bundle";
 
 /// Validates documents against the subschemas of one version that are being compared, which are its
 /// *subjects*.
-pub struct Judge<'a> {
-    bundle: &'a Bundle,
+pub struct Judge {
     side: Side,
-    subjects: Vec<&'a str>,
-    /// The validator for the lowered schema, which also says why a document is refused.
     checker: Result<Checker, Doubt>,
-    is_of_other_draft: bool,
-    /// The validator for the schema's own draft. It is compiled for the first witness.
-    original: OnceLock<Option<Original>>,
 }
 
-impl<'a> Judge<'a> {
+impl Judge {
     /// `subjects` are pointers into the bundle. Fails if the validator refuses a schema of ordinary
     /// size.
-    pub fn new(
-        bundle: &'a Bundle,
-        side: Side,
-        subjects: Vec<&'a str>,
-    ) -> Result<Self, Vec<Problem>> {
+    pub fn new(bundle: &Bundle, side: Side, subjects: &[&str]) -> Result<Self, Error> {
         let (weight, pointer) = weight::of_schema(bundle);
         // Several validators are held at once, so each gets less room.
         let fits = weight < HEAVY
             || weight <= weight::BUDGET
                 && weight::too_large(bundle, weight::MAX_PATTERN_BYTES / 2).is_none();
-        let checker = match fits.then(|| Checker::new(with_property_for_each(bundle, &subjects))) {
+        let checker = match fits.then(|| Checker::new(with_property_for_each(bundle, subjects))) {
             Some(Ok(checker)) => Ok(checker),
             Some(Err(fault)) if weight < HEAVY => {
                 let pointer = in_bundle(&fault.pointer);
-                return Err(bundle.problems(vec![Fault { pointer, ..*fault }]));
+                return Err(bundle.problems(vec![fault.moved_to(pointer)]).into());
             }
             _ => Err(Doubt {
                 why: "this is too large for the validator to confirm a witness",
                 origin: Some(Origin { side, pointer }),
             }),
         };
-        Ok(Self {
-            bundle,
-            side,
-            subjects,
-            checker,
-            is_of_other_draft: Original::is_needed(bundle),
-            original: OnceLock::new(),
-        })
+        Ok(Self { side, checker })
     }
 
     /// Confirms that the subject with this index accepts the document.
@@ -94,25 +75,6 @@ impl<'a> Judge<'a> {
             fault.pointer = pointer::below(&fault.pointer, &format!("/{subject}"))
                 .unwrap_or_default()
                 .into();
-        }
-        if self.is_of_other_draft {
-            let original = self
-                .original
-                .get_or_init(|| Original::new(self.bundle, &self.subjects));
-            if original
-                .as_ref()
-                .map(|original| original.accepts(subject, document))
-                != Some(faults.is_empty())
-            {
-                let origin = Some(Origin {
-                    side: self.side,
-                    pointer: self.subjects[subject].into(),
-                });
-                return Err(Doubt {
-                    why: "the validator of the schema's own draft did not confirm the witness",
-                    origin,
-                });
-            }
         }
         Ok(faults)
     }

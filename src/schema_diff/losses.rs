@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Versions;
 use super::known_names::KnownNames;
+use super::logic::Decision::Impossible;
 use super::logic::{Compiled, Doubt, Formula, Side, Solver};
 
 pub struct Losses<'a> {
@@ -59,7 +60,7 @@ impl<'a> Losses<'a> {
             let assumption = known_names.formula(&mut self.solver, &old.schema, at.old)?;
             // If OLD has no document without other names, its documents do use them.
             let assumed_documents = self.solver.formulas.all([formulas.old, assumption]);
-            if !matches!(self.solver.solve(assumed_documents), Ok(None)) {
+            if !matches!(self.solver.solve(assumed_documents), Ok(Impossible)) {
                 parts.push(assumption);
             }
         }

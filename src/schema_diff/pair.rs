@@ -8,19 +8,15 @@ use super::question::Question;
 use super::subjects::{self, Subjects};
 use super::usage::Usage;
 use super::{Comparison, DiffFinding, DiffOptions, Versions, search, uncompared};
-use crate::diagnostic::{Fault, Problem, pointer};
+use crate::diagnostic::{Error, Fault, Problem, pointer};
 use crate::document::{items, members};
 use crate::json_schema::load::Bundle;
 
 /// Fails if a file is not a schema, or cannot be compiled.
-pub fn compare(
-    old: &Bundle,
-    new: &Bundle,
-    options: DiffOptions,
-) -> Result<Comparison, Vec<Problem>> {
+pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Comparison, Error> {
     let refusals = Vec::from_iter([old, new].into_iter().filter_map(Bundle::no_schema));
     if !refusals.is_empty() {
-        return Err(refusals);
+        return Err(refusals.into());
     }
     let bundles = Versions { old, new };
     let mut comparison = Comparison::default();
@@ -59,10 +55,7 @@ pub fn compare(
     Ok(comparison)
 }
 
-fn compare_defined(
-    bundles: Versions<&Bundle>,
-    options: DiffOptions,
-) -> Result<Comparison, Vec<Problem>> {
+fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<Comparison, Error> {
     let Versions { old, new } = bundles;
     let usage = Usage::new(&new.schema);
     let unchanged = usage.unchanged(&new.schema, &old.schema);
@@ -73,7 +66,7 @@ fn compare_defined(
     } = subjects::choose(bundles, &usage, &unchanged, options.all_definitions);
     let judge = |side| {
         let subjects = pairs.iter().map(|subject| subject.at.as_deref().of(side));
-        Judge::new(bundles.of(side), side, subjects.collect())
+        Judge::new(bundles.of(side), side, &Vec::from_iter(subjects))
     };
     let judges = Versions::for_each_side(judge);
     let judges = Versions {

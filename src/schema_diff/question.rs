@@ -13,7 +13,7 @@ pub struct Question<'a> {
     pub subjects: &'a [Subject],
     /// The subschemas that are the same in both versions.
     pub unchanged: &'a HashSet<String>,
-    pub judges: Versions<&'a Judge<'a>>,
+    pub judges: Versions<&'a Judge>,
     /// The version that must refuse the witnesses.
     pub refuser: Side,
     pub allows_new_properties: bool,

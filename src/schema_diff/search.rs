@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::cause::BreakCause;
+use super::logic::Decision::Found;
 use super::logic::{Compiled, Doubt, Origin, Side};
 use super::losses::Losses;
 use super::question::Question;
@@ -29,6 +30,7 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
     let mut found = FindingList {
         findings: Vec::new(),
         seen: HashSet::new(),
+        doubts: HashSet::new(),
         room: WitnessRoom::new(),
     };
     let mut search = None;
@@ -60,6 +62,7 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
 struct FindingList {
     findings: Vec<DiffFinding>,
     seen: HashSet<String>,
+    doubts: HashSet<(Side, String, &'static str)>,
     room: WitnessRoom,
 }
 
@@ -101,7 +104,8 @@ impl FindingList {
         });
         // A doubt without a place adds nothing to one with the same reason.
         let is_new_reason = self.seen.insert(why.into());
-        if self.seen.insert(format!("{side:?} {pointer} {why}")) && (is_placed || is_new_reason) {
+        let is_new = self.doubts.insert((side, pointer.clone(), why));
+        if is_new && (is_placed || is_new_reason) {
             let open = if self.has_break() {
                 "may hide further breaks"
             } else {
@@ -163,7 +167,7 @@ impl<'a> BreakSearch<'a> {
                 let accepted = compiled.compile(&mut self.losses.solver, at.of(refuser))?;
                 goal = self.losses.solver.formulas.all([lost, !accepted]);
             }
-            let Some(document) = self.losses.solver.solve(goal)? else {
+            let Found(document) = self.losses.solver.solve(goal)? else {
                 return Ok(());
             };
             self.witnesses += 1;

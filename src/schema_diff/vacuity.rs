@@ -1,5 +1,6 @@
 //! Proves that a subschema accepts every document, as the root of a library of definitions does.
 
+use super::logic::Decision::Impossible;
 use super::logic::{Compiled, Solver};
 use crate::json_schema::keywords;
 use crate::json_schema::load::Bundle;
@@ -37,7 +38,7 @@ impl<'a> Vacuity<'a> {
             compiled
                 .compile(solver, at)
                 .and_then(|formula| solver.solve(!formula)),
-            Ok(None)
+            Ok(Impossible)
         )
     }
 

@@ -7,10 +7,9 @@ use wildmatch::WildMatch;
 use super::format::NAMESPACE;
 use super::public_key::another_kind;
 use super::{PublicKey, SignatureFile, holds_private_key};
-use crate::Error;
-use crate::diagnostic::{Fault, Position, Problem, text};
-use crate::document::{self, Source};
-use crate::os::{self, fs};
+use crate::diagnostic::{Error, ErrorKind, Fault, Position, Problem, text};
+use crate::document::{self, Limits, Source};
+use crate::os;
 
 const MAX_SIGNERS_BYTES: u64 = 1 << 20;
 
@@ -38,48 +37,41 @@ impl AllowedSigners {
     pub fn load(path: &Path) -> Result<Self, Error> {
         if holds_private_key(&path.to_string_lossy()) {
             return Err(
-                Problem::with("", "a private key was given in place of the signers file").into(),
+                Problem::general("a private key was given in place of the signers file").into(),
             );
         }
         let source = Source::from_reader(path, os::open_named(path), MAX_SIGNERS_BYTES)?;
-        Self::read(path, &source.bytes).map_err(Error)
+        Self::read(path, &source.bytes)
     }
 
     /// The same, from the file's bytes.
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        Self::read(Path::new("allowed signers"), bytes).map_err(Error)
+        Self::read(Path::new("allowed signers"), bytes)
     }
 
     /// Succeeds if `signature`, the text of a `.sig` file, covers `bytes` and is by a key of
     /// `agent`.
     pub fn verify(&self, agent: &str, bytes: &[u8], signature: &[u8]) -> Result<(), Error> {
         let checked = self.check(agent, bytes, &SignatureFile::parse(signature));
-        checked.map_err(|fault| Problem::new("signature", *fault).into())
+        let invalid = |fault: Box<_>| Problem::new("signature", *fault);
+        Ok(checked.map_err(|fault| invalid(fault).kind(ErrorKind::InvalidSignature))?)
     }
 
     /// `name` is for messages.
-    fn read(name: &Path, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
-        if bytes.len() as u64 > MAX_SIGNERS_BYTES {
-            return Err(Problem::with(
-                name,
-                fs::Error::TooLarge {
-                    limit: MAX_SIGNERS_BYTES,
-                },
-            )
-            .into());
+    fn read(name: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let limits = Limits::strict(MAX_SIGNERS_BYTES);
+        if bytes.len() as u64 > limits.bytes {
+            return Err(Problem::new(name, limits.too_large()).into());
         }
+        let invalid = |message, hint| Problem::new(name, Fault::new("", message).hint(hint));
         let text = document::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
         if holds_private_key(text) {
-            return Err(
-                Problem::with(name, "contains a private key, and must list public ones")
-                    .hint(LINE_FORM)
-                    .into(),
-            );
+            let message = "contains a private key, and must list public ones";
+            return Err(invalid(message, LINE_FORM).into());
         }
         if text.lines().any(|line| line.trim_end().contains('\r')) {
-            return Err(Problem::with(name, "has a line that ends with CR alone")
-                .hint("save it with LF or CRLF")
-                .into());
+            let message = "has a line that ends with CR alone";
+            return Err(invalid(message, "save it with LF or CRLF").into());
         }
         let mut lines = Vec::new();
         let mut problems = Vec::new();
@@ -100,13 +92,10 @@ impl AllowedSigners {
             }
         }
         if lines.is_empty() && problems.is_empty() {
-            problems.push(Problem::with(name, "lists no signer").hint(LINE_FORM));
+            problems.push(invalid("lists no signer", LINE_FORM));
         }
-        if problems.is_empty() {
-            Ok(Self(lines))
-        } else {
-            Err(problems)
-        }
+        Error::if_any(problems)?;
+        Ok(Self(lines))
     }
 
     /// Like [`Self::verify`]. The fault's message follows the signature's name, as in "is missing".

@@ -11,9 +11,8 @@ use zeroize::Zeroizing;
 use super::format::{NAMESPACE, without_padding};
 use super::public_key::{MAKE_A_KEY, PublicKey};
 use super::{Hasher, signature_path};
-use crate::Error;
-use crate::diagnostic::{Fault, Problem};
-use crate::document::{self, Source};
+use crate::diagnostic::{Error, ErrorKind, Fault, Problem};
+use crate::document;
 use crate::os::fs::Staged;
 
 /// An Ed25519 key has about 400 bytes. This leaves room to read the largest RSA key, and name its
@@ -55,17 +54,19 @@ impl KeyFile {
         if bytes.len() as u64 > MAX_KEY_BYTES {
             let message =
                 format!("is larger than the limit of {MAX_KEY_BYTES} bytes for a private key");
-            return Err(Problem::with(name, message));
+            return Err(Problem::with(name, message).kind(ErrorKind::InvalidKey));
         }
-        let text = document::plain_text(bytes).map_err(|fault| Problem::new(name, *fault))?;
+        let invalid = |fault: Box<Fault>| Problem::new(name, *fault).kind(ErrorKind::InvalidKey);
+        let text = document::plain_text(bytes).map_err(|fault| invalid(fault.convert().into()))?;
         let text = &*Zeroizing::new(without_padding(text));
-        let private =
-            PrivateKey::from_openssh(text).map_err(|_| Problem::new(name, why_unreadable(text)))?;
-        let public = PublicKey::new(private.public_key().key_data())
-            .map_err(|fault| Problem::new(name, *fault))?;
+        let private = PrivateKey::from_openssh(text);
+        let private = private.map_err(|_| invalid(why_unreadable(text).into()))?;
+        let public = PublicKey::new(private.public_key().key_data()).map_err(invalid)?;
         if private.cipher() == Cipher::TdesCbc {
-            let problem = Problem::with(name, "is locked with 3DES, which is not supported");
-            return Err(problem.hint("lock it anew with `ssh-keygen -p`"));
+            let fault = Fault::new("", "is locked with 3DES, which is not supported");
+            return Err(invalid(
+                fault.hint("lock it anew with `ssh-keygen -p`").into(),
+            ));
         }
         let after_header = text.split(OPENSSH_HEADER).last().unwrap_or(text);
         let body = letters_and_digits(
@@ -100,8 +101,9 @@ impl KeyFile {
     /// A key that has no passphrase ignores the one that is given.
     pub fn unlock(mut self, passphrase: &[u8]) -> Result<SigningKey, Problem> {
         if self.needs_passphrase() {
-            let wrong = |_| Problem::with(&self.name, "cannot be unlocked: wrong passphrase");
-            self.private = self.private.decrypt(passphrase).map_err(wrong)?;
+            let wrong = Problem::with(&self.name, "cannot be unlocked: wrong passphrase");
+            let unlocked = self.private.decrypt(passphrase);
+            self.private = unlocked.map_err(|_| wrong.kind(ErrorKind::Passphrase))?;
         }
         let key = SigningKey(self);
         // A key whose halves do not match must fail now, and not after a long run.
@@ -139,7 +141,7 @@ fn why_unreadable(text: &str) -> Fault {
     {
         return Fault::new("", format!("is {format}, not an OpenSSH Ed25519 key")).hint(MAKE_A_KEY);
     }
-    if text.contains("-cert-v01@openssh.com ") {
+    if ssh_key::Certificate::from_openssh(text).is_ok() {
         return Fault::new("", "is a certificate, which is not supported")
             .hint("name the private key itself");
     }
@@ -156,7 +158,8 @@ impl SigningKey {
         let name = Path::new("private key");
         let file = KeyFile::parse(name, private_key)?;
         if file.needs_passphrase() && passphrase.is_none() {
-            return Err(Problem::with(name, "has a passphrase, and none was given").into());
+            let problem = Problem::with(name, "has a passphrase, and none was given");
+            return Err(problem.kind(ErrorKind::Passphrase).into());
         }
         file.unlock(passphrase.unwrap_or_default())
             .map_err(Error::from)
@@ -177,7 +180,7 @@ impl SigningKey {
     /// Signs a receipt or an envelope as it is on disk, and writes the signature beside it, whole
     /// or not at all.
     pub fn sign_file(&self, path: &Path) -> Result<(), Error> {
-        let unreadable = |error| Source::unreadable(path, &error);
+        let unreadable = |error| Problem::unreadable(path, &error);
         let mut hasher = Hasher::for_signing();
         let file = File::open(path).map_err(unreadable)?;
         io::copy(&mut hasher.tee(file), &mut io::sink()).map_err(unreadable)?;
@@ -185,7 +188,7 @@ impl SigningKey {
         let target = signature_path(path);
         let signature = self.sign_hashed(hasher)?;
         let written = Staged::new(&target, signature.as_bytes()).and_then(Staged::replace);
-        Ok(written.map_err(|error| Source::unwritable(&target, &error))?)
+        Ok(written.map_err(|error| Problem::unwritable(&target, &error))?)
     }
 
     pub(crate) fn public(&self) -> &PublicKey {
@@ -195,11 +198,10 @@ impl SigningKey {
     pub(crate) fn sign_hashed(&self, hasher: Hasher) -> Result<String, Problem> {
         let (algorithm, digest) = hasher.finish();
         let signature = self.0.private.sign_prehash(NAMESPACE, algorithm, &digest);
-        let damaged =
-            |_| Problem::with(&self.0.name, "is a damaged private key, which cannot sign");
+        let damaged = Problem::with(&self.0.name, "is a damaged private key, which cannot sign");
         signature
             .and_then(|signature| signature.to_pem(LineEnding::LF))
-            .map_err(damaged)
+            .map_err(|_| damaged.kind(ErrorKind::InvalidKey))
     }
 }
 

@@ -51,11 +51,7 @@ impl SignatureFile {
         match file.and_then(|file| file.bytes()) {
             Ok(bytes) => Self::parse(&bytes),
             Err(fs::Error::Missing) => Self::Missing,
-            Err(error @ fs::Error::Denied) => Self::Unusable(
-                Fault::new("", error.to_string())
-                    .hint(error.remedy())
-                    .into(),
-            ),
+            Err(error @ fs::Error::Denied) => Self::Unusable(Fault::from(&error).into()),
             Err(error) => Self::Unusable(Fault::new("", error.to_string()).into()),
         }
     }
@@ -84,10 +80,7 @@ impl Signature {
             Ok(signature) if signature.version() == SshSig::VERSION => signature,
             _ => return Err(Fault::new("", "is damaged or cut short").into()),
         };
-        let key = PublicKey::new(signature.public_key()).map_err(|fault| Fault {
-            hint: None,
-            ..*fault
-        })?;
+        let key = PublicKey::new(signature.public_key()).map_err(|fault| fault.suggest(None))?;
         if signature.namespace() != NAMESPACE {
             let fault = Fault::new(
                 "",

@@ -40,10 +40,7 @@ pub fn run(path: &Path, folder: &SchemaFolder) -> (usize, Vec<Problem>) {
             None if names.iter().any(|known| *known == name) => {}
             None => {
                 let hint = text::suggest(&name, names.iter().map(String::as_str));
-                let fault = Fault {
-                    hint,
-                    ..Fault::new("", "is named after no schema")
-                };
+                let fault = Fault::new("", "is named after no schema").suggest(hint);
                 run.problems.push(Problem::new(examples, fault));
             }
         }

@@ -89,7 +89,7 @@ fn document(source: Source, kind: Kind, schema: Option<&UserSchema>) -> FileResu
     drop(document.value);
     FileResult {
         warnings: source.problems(warnings),
-        ..FileResult::checked(&source.name, source.problems(document.faults))
+        ..FileResult::checked(source.problems(document.faults))
     }
 }
 
@@ -107,10 +107,7 @@ fn large_record(start: &Source) -> FileResult {
 
 /// Validates a record an entry at a time, as a check reads it.
 fn record(source: Source) -> FileResult {
-    let source = Source {
-        syntax: Syntax::Json,
-        ..source
-    };
+    let source = source.read_as(Syntax::Json);
     let limits = Kind::Record.limits();
     if source.bytes.len() as u64 > limits.bytes {
         return FileResult::invalid(Problem::new(&source.name, limits.too_large()));
@@ -127,5 +124,5 @@ fn record(source: Source) -> FileResult {
             .map(|fault| Problem::new(&source.name, fault))
             .collect()
     };
-    FileResult::checked(&source.name, problems)
+    FileResult::checked(problems)
 }

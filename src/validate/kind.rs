@@ -5,12 +5,12 @@ use serde_json::Value;
 
 use crate::check;
 use crate::delivery::{self, EVIDENCE_LIMITS, TASK_LIMITS};
-use crate::diagnostic::{Fault, Problem, Setting};
+use crate::diagnostic::{Fault, Problem};
 use crate::document::{self, Limits, Source, Syntax, members};
 use crate::ecl::audit::BASELINE_LIMITS;
 use crate::ecl::{self, ENVELOPE_LIMITS};
 use crate::wire::record::field::RECORD_VERSION;
-use crate::wire::{CONTRACT_LIMITS, Kind, PartialDocument, contract, record, task};
+use crate::wire::{CONTRACT_LIMITS, Kind, PartialDocument, record, task};
 
 /// The limits for a document whose kind is not known. They are wider than those of any kind but a
 /// record.
@@ -45,7 +45,7 @@ impl Kind {
                 Syntax::Json
             }
         };
-        let source = Source { syntax, ..source };
+        let source = source.read_as(syntax);
         let value = source.parse(self.limits())?;
         Ok((source, value))
     }
@@ -81,14 +81,7 @@ impl Kind {
             return Ok(Some(Self::Envelope));
         }
         // A record may be too large to parse whole, and starts with its version.
-        let start = document::without_bom(&source.bytes)
-            .trim_ascii_start()
-            .strip_prefix(b"{")
-            .unwrap_or_default();
-        if start
-            .trim_ascii_start()
-            .starts_with(format!("\"{RECORD_VERSION}\"").as_bytes())
-        {
+        if document::first_key(&source.bytes).is_some_and(|key| key == RECORD_VERSION) {
             return Ok(Some(Self::Record));
         }
         let problem = match source.parse(ANY_KIND) {
@@ -98,18 +91,10 @@ impl Kind {
         // A pipe has no name to say that it is YAML.
         let as_yaml =
             document::parse(&source.bytes, Syntax::Yaml, check::TASK_LIMITS).unwrap_or_default();
-        if let kind @ Some(Self::Contract | Self::Task2) = Self::by_keys(&as_yaml) {
-            return Ok(kind);
+        match Self::by_keys(&as_yaml) {
+            kind @ Some(Self::Contract | Self::Task2) => Ok(kind),
+            _ => Err(problem),
         }
-        let contract_key = format!("{}:", contract::field::CONTRACT_VERSION);
-        if source.syntax == Syntax::Json
-            && String::from_utf8_lossy(&source.bytes).contains(&contract_key)
-        {
-            return Err(problem
-                .hint("to read it as YAML, say that its kind is `contract`")
-                .setting(Setting::Kind));
-        }
-        Err(problem)
     }
 
     /// Returns the kind whose title and fields a schema has, if any.

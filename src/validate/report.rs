@@ -1,5 +1,7 @@
 //! The results for all the files of one run.
 
+use std::path::Path;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -38,27 +40,17 @@ impl Validation {
         }
     }
 
-    pub fn add(
-        &mut self,
-        FileResult {
-            name,
-            kind,
-            validity,
-            errors,
-            warnings,
-            ..
-        }: FileResult,
-    ) {
+    pub fn add(&mut self, name: &Path, result: FileResult) {
         self.files.push(ValidatedFile {
             file: name.to_string_lossy().into(),
-            kind,
-            verdict: validity,
+            kind: result.kind,
+            verdict: result.validity,
         });
-        self.exit_code = self.exit_code.max(validity as u8);
-        for error in self.total.admit(errors) {
+        self.exit_code = self.exit_code.max(result.validity as u8);
+        for error in self.total.admit(result.errors) {
             self.diagnostics.push(error.diagnostic(Level::Error));
         }
-        for warning in warnings {
+        for warning in result.warnings {
             self.diagnostics.push(warning.diagnostic(Level::Warning));
         }
     }

@@ -1,11 +1,9 @@
 //! The result of validating one file.
 
-use std::path::{Path, PathBuf};
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::diagnostic::{Label, ParseError, Problem};
+use crate::diagnostic::{ErrorKind, Problem};
 use crate::wire::Kind;
 
 /// The numbers are the exit codes.
@@ -18,7 +16,6 @@ pub enum Validity {
 }
 
 pub struct FileResult {
-    pub name: PathBuf,
     /// None if it was not recognised.
     pub kind: Option<Kind>,
     pub validity: Validity,
@@ -30,14 +27,13 @@ pub struct FileResult {
 
 impl FileResult {
     /// The file is valid if there are no errors.
-    pub fn checked(name: &Path, errors: Vec<Problem>) -> Self {
+    pub fn checked(errors: Vec<Problem>) -> Self {
         let validity = if errors.is_empty() {
             Validity::Valid
         } else {
             Validity::Invalid
         };
         Self {
-            name: name.into(),
             kind: None,
             validity,
             errors,
@@ -47,7 +43,7 @@ impl FileResult {
     }
 
     pub fn invalid(problem: Problem) -> Self {
-        Self::checked(&problem.file.clone(), vec![problem])
+        Self::checked(vec![problem])
     }
 
     pub fn unchecked(problem: Problem) -> Self {
@@ -60,8 +56,8 @@ impl FileResult {
     /// For a document of no known kind that could not be parsed. If it is only past our limits, it
     /// may be valid.
     pub fn unparsed(problem: Problem) -> Self {
-        match problem.fault.code {
-            Label::Parse(ParseError::TooLarge | ParseError::TooComplex) => Self::unchecked(problem),
+        match problem.kind {
+            ErrorKind::LimitExceeded => Self::unchecked(problem),
             _ => Self::invalid(problem),
         }
     }

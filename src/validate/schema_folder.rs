@@ -39,7 +39,7 @@ pub fn run(path: &Path) -> Result<SchemaCheck, Problem> {
             Valid::<Contract>::new(&value)
         }) {
             Ok(loaded) => contracts = loaded.len(),
-            Err(found) => problems.extend(found),
+            Err(error) => problems.extend(error.problems),
         }
     }
     let diagnostics = Vec::from_iter(

@@ -2,7 +2,7 @@
 
 use super::FileResult;
 use super::kind::ANY_KIND;
-use crate::diagnostic::{Fault, Problem, pointer, text};
+use crate::diagnostic::{Error, Fault, Problem, pointer, text};
 use crate::document::{self, Outline, ParsedDocument, Source};
 use crate::json_schema::load::Bundle;
 use crate::json_schema::validate::{Checker, FaultList};
@@ -15,7 +15,7 @@ pub struct UserSchema {
 }
 
 impl UserSchema {
-    pub fn new(bundle: &Bundle) -> Result<Self, Vec<Problem>> {
+    pub fn new(bundle: &Bundle) -> Result<Self, Error> {
         if let Some(problem) = bundle.no_schema() {
             return Err(problem.into());
         }
@@ -50,10 +50,7 @@ impl UserSchema {
         let mut was_searched_whole = true;
         for document in documents {
             if count == 1 {
-                return FileResult::checked(
-                    &source.name,
-                    source.problems(self.located_faults(document, source)),
-                );
+                return FileResult::checked(source.problems(self.located_faults(document, source)));
             }
             if !list.is_full() {
                 for fault in self.located_faults(document, source) {
@@ -73,7 +70,7 @@ impl UserSchema {
             .collect();
         FileResult {
             documents: count,
-            ..FileResult::checked(&source.name, errors)
+            ..FileResult::checked(errors)
         }
     }
 

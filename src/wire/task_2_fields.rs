@@ -2,6 +2,7 @@
 
 use super::common::Id;
 use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Task2, Tests};
+use std::collections::BTreeSet;
 
 impl Path {
     /// Returns the path as the tree's entries have it, without a leading `./` or a trailing `/`.
@@ -53,6 +54,15 @@ impl Run {
     }
 }
 
+impl Tests {
+    /// Whether it reads the entry at `path`: the report that it names, or one in its directory.
+    pub fn reads(&self, path: &str) -> bool {
+        let below = path.strip_prefix(self.path.normal());
+        let is_report = |below: &str| below.to_ascii_lowercase().ends_with(".xml");
+        below.is_some_and(|below| below.is_empty() || below.starts_with('/') && is_report(below))
+    }
+}
+
 impl Data {
     pub fn schema_files(&self) -> impl Iterator<Item = &str> {
         self.assertions
@@ -61,41 +71,27 @@ impl Data {
     }
 }
 
-impl Task2 {
-    pub fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.criteria
-            .iter()
-            .filter_map(|criterion| match criterion {
-                Criterion::Run(run) => Some(run),
+/// Defines a method that lists the criteria of one type.
+macro_rules! of_type {
+    ($method:ident, $type:ident) => {
+        pub fn $method(&self) -> impl Iterator<Item = &$type> + Clone {
+            let all = self.criteria.iter();
+            all.filter_map(|criterion| match criterion {
+                Criterion::$type(found) => Some(found),
                 _ => None,
             })
-    }
-
-    pub fn changes(&self) -> impl Iterator<Item = &Changes> {
-        self.criteria
-            .iter()
-            .filter_map(|criterion| match criterion {
-                Criterion::Changes(changes) => Some(changes),
-                _ => None,
-            })
-    }
-
-    pub fn approvals(&self) -> impl Iterator<Item = &Approval> {
-        self.criteria
-            .iter()
-            .filter_map(|criterion| match criterion {
-                Criterion::Approval(approval) => Some(approval),
-                _ => None,
-            })
-    }
-
-    pub fn schema_files(&self) -> Vec<&str> {
-        let mut paths = Vec::new();
-        for criterion in &self.criteria {
-            if let Criterion::Data(data) = criterion {
-                paths.extend(data.schema_files());
-            }
         }
-        paths
+    };
+}
+
+impl Task2 {
+    of_type!(changes, Changes);
+    of_type!(runs, Run);
+    of_type!(tests, Tests);
+    of_type!(data, Data);
+    of_type!(approvals, Approval);
+
+    pub fn schema_files(&self) -> BTreeSet<&str> {
+        self.data().flat_map(Data::schema_files).collect()
     }
 }

@@ -81,7 +81,7 @@ fn a_verdict_gives_its_codes_its_causes_and_why_it_was_not_traced() {
     let verdict = verify(Receiver::any().trace_under(&project.root));
     assert_eq!(verdict.failure_code(), None);
     assert_eq!(verdict.advisory_codes(), [Code::ContextOverBudget]);
-    
+
     assert!(verdict.trace_error().unwrap().contains(".eidolons"));
 
     project.edit(ENVELOPE, &json!({ "/objective": 1 }));

@@ -32,12 +32,16 @@ fn a_program_can_name_the_types_of_reports_verdicts_and_errors() {
         Status::Completed | Status::Partial => 0,
         status @ Status::Blocked => status.exit_code(),
     };
-    
+
     let failures: Vec<(Option<&str>, delivery::Code)> = report.failures().collect();
     let next_actions: &[String] = report.next_actions();
     assert_eq!(
         (exit_code, report.stop_code(), failures[0].1),
-        (2, delivery::Code::InvalidInput, delivery::Code::InvalidInput)
+        (
+            2,
+            delivery::Code::InvalidInput,
+            delivery::Code::InvalidInput
+        )
     );
     assert!(!next_actions.is_empty());
 

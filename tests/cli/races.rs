@@ -72,7 +72,7 @@ fn no_swap_gets_a_decoy_read_or_other_bytes_passed() {
             json!(report)["artifactRefs"][0]["actualSha256"] == sha256(TRUE)
                 && report.failures().count() == 0
         );
-        *endings.entry(report.stop_code()).or_default() += 1;
+        *endings.entry(report.stop_code().to_string()).or_default() += 1;
     }
     swapper.stop();
     println!("{endings:?}");

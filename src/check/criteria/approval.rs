@@ -1,30 +1,18 @@
 //! The `approval` criterion: a person or another agent has signed off the files as they are now.
 
-use super::judgement::{Findings, Judgement};
-use crate::check::record::{Receipt, Record, SignatureStatus, Signed, Signers, StoredRecord};
-use crate::check::report::{Blocked, Finding};
-use crate::check::tree::{Inputs, entries, receipt_path};
+use super::context::Context;
+use super::judgement::Judgement;
+use crate::check::record::{Receipt, RecordError, SignatureStatus, Signed, Signers};
+use crate::check::report::{Finding, Findings};
+use crate::check::tree::{Inputs, Unusable, entries, receipt_path};
 use crate::diagnostic::text;
-use crate::os::fs::{Entry, Sha256};
+use crate::os::fs;
 use crate::wire::common::CheckCode;
 use crate::wire::record as wire;
-use crate::wire::task_2::{Approval, Task2};
-
-/// What an approval is judged against.
-pub struct ApprovalContext<'a> {
-    pub task: &'a Task2,
-    pub task_sha256: Sha256,
-    pub entries: &'a [Entry],
-    /// The command that a reviewer runs.
-    pub approve_line: &'a str,
-}
+use crate::wire::task_2::Approval;
 
 /// Checks the requirements in order, and stops at the first that is not met.
-pub fn judge(
-    criterion: &Approval,
-    receipt: &Receipt,
-    context: &ApprovalContext<'_>,
-) -> Result<Judgement, Blocked> {
+pub fn judge(criterion: &Approval, context: &Context<'_>) -> Result<Judgement, Unusable> {
     let Approval {
         id,
         type_: _,
@@ -33,13 +21,12 @@ pub fn judge(
         inputs: _,
         except: _,
     } = criterion;
+    let receipt = Receipt::load(context.root, id, Some(signers));
+    let approve_line = context.commands.approve(id);
     let signers = Signers::new(id, signers);
     let path = text::path(receipt_path(id));
     let names = signers.names();
-    let help = format!(
-        "ask {names} to review the work, and to run: {}",
-        context.approve_line
-    );
+    let help = format!("ask {names} to review the work, and to run: {approve_line}");
     let unmet = |summary: &str, code: CheckCode, message: &str| {
         Ok(Judgement::unmet(
             summary,
@@ -63,15 +50,21 @@ pub fn judge(
     };
     let unsigned = format!("the approval {path} has no signature");
 
-    let record: &Record = match (&receipt.content, &receipt.signed) {
-        (StoredRecord::Missing, _) => return missing("nobody has approved these files"),
-        (StoredRecord::Invalid(_), Signed::No) => return missing(&unsigned),
-        (StoredRecord::Invalid(why), _) => {
-            return unusable("unusable approval", CheckCode::ReceiptInvalid, why);
+    let record = match (&receipt.content, &receipt.signed) {
+        (Ok(record), _) => record,
+        (Err(RecordError::File(fs::Error::Missing)), _) => {
+            return missing("nobody has approved these files");
         }
-        (StoredRecord::Valid(record), _) => record,
+        (Err(_), Signed::No) => return missing(&unsigned),
+        (Err(why), _) => {
+            return unusable(
+                "unusable approval",
+                CheckCode::ReceiptInvalid,
+                &why.to_string(),
+            );
+        }
     };
-    let approver = match signers.judge(&receipt.signed, context.approve_line) {
+    let approver = match signers.judge(&receipt.signed, &approve_line) {
         SignatureStatus::Unsigned => return missing(&unsigned),
         SignatureStatus::Refused(finding) => {
             return Ok(Judgement::unmet("invalid signature", finding));
@@ -97,7 +90,7 @@ pub fn judge(
     if record.task_id() != *context.task.task_id {
         return mismatch("is for another task");
     }
-    if !record.is_for_task(&context.task.task_id, context.task_sha256) {
+    if !context.made(record) {
         let summary = format!("the task changed since {approver} approved");
         return unmet(
             &summary,

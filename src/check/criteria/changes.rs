@@ -1,22 +1,17 @@
 //! The `changes` criterion: which files may differ from the start record.
 
-use super::judgement::{Findings, Judgement};
-use crate::check::record::Record;
-use crate::check::report::{Blocked, Finding, quoted};
+use super::context::Context;
+use super::judgement::Judgement;
+use crate::check::record::StartPlace;
+use crate::check::report::{Blocked, Finding, Findings};
 use crate::check::task::patterns::{self, Patterns};
-use crate::check::tree::{Subtrees, entries};
-use crate::diagnostic::text;
+use crate::check::tree::{Subtrees, Unusable, entries};
+use crate::diagnostic::text::{self, quoted};
 use crate::document::accents;
-use crate::os::fs::Entry;
 use crate::wire::common::CheckCode;
-use crate::wire::task_2::{Changes, Run, Task2};
+use crate::wire::task_2::{Changes, Run};
 
-pub fn judge(
-    criterion: &Changes,
-    task: &Task2,
-    start: &Record,
-    entries: &[Entry],
-) -> Result<Judgement, Blocked> {
+pub fn judge(criterion: &Changes, context: &Context<'_>) -> Result<Judgement, Unusable> {
     let Changes {
         id: _,
         type_: _,
@@ -26,15 +21,19 @@ pub fn judge(
         keep,
         require,
     } = criterion;
+    let Some(start) = context.start else {
+        let finding = StartPlace::new(context.root, None).missing();
+        return Ok(Judgement::unmet("not checked", finding));
+    };
     let allowed = Patterns::of(allow)?;
-    let allowed_in_any_form = Patterns::in_any_form(patterns::lines(allow))?;
-    let denied = Patterns::in_any_form(patterns::lines(deny))?;
-    let kept = Patterns::in_any_form(patterns::lines(keep))?;
-    let outputs = Subtrees::new(task.runs().flat_map(Run::output_paths));
+    let allowed_in_any_form = Patterns::watching(allow)?;
+    let denied = Patterns::watching(deny)?;
+    let kept = Patterns::watching(keep)?;
+    let outputs = Subtrees::new(context.task.runs().flat_map(Run::output_paths));
     let mut findings = Findings::default();
     let mut changed = 0;
     let mut with_new_content = Vec::new();
-    for difference in entries::differences(start.entries(), entries) {
+    for difference in entries::differences(start.entries(), context.entries) {
         let path = difference.path;
         changed += 1;
         if difference.has_new_content() {

@@ -1,72 +1,41 @@
 //! The `data` criterion: a JSON, JSON Lines or YAML file contains certain values.
 
-use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use serde_json::{Number, Value};
 
-use super::judgement::{Findings, Judgement};
-use crate::check::report::{Blocked, Finding};
+use super::context::Context;
+use super::judgement::Judgement;
+use crate::check::report::{Blocked, Finding, Findings};
 use crate::check::task::schemas::{self, AssertionSchema};
-use crate::check::tree::{Evidence, Unusable};
-use crate::diagnostic::{self, Fault, pointer, sentence, text};
-use crate::document::{self, Limits, Outline, Selection, Source, Syntax, accents, numbers};
+use crate::check::tree::{DataFile, Evidence, Unusable};
+use crate::diagnostic::{self, Fault, sentence, text};
+use crate::document::{accents, numbers};
 use crate::wire::common::CheckCode;
-use crate::wire::task_2::{Assertion, Data, DataFormat, MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES};
-
-const LIMITS: Limits = Limits {
-    bytes: MAX_EVIDENCE_BYTES,
-    values: usize::MAX,
-    kept_values: MAX_ASSERTED_VALUES as usize,
-    ..Limits::SCHEMA
-};
-
-/// Finding a value's line takes a hundred times the file's size in memory.
-const MAX_OUTLINED_BYTES: usize = 1 << 20;
+use crate::wire::task_2::{Assertion, Data};
 
 /// How much of a value is searched for the cause of a failure.
 const MAX_SEARCHED_CHARACTERS: usize = 10_000;
 
 const HELP: &str = "correct the work, then have this file written again";
 
-pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
+pub fn judge(criterion: &Data, context: &Context<'_>) -> Result<Judgement, Unusable> {
     let Data {
         id: _,
         type_: _,
         description: _,
         path,
-        format,
+        // The file is parsed in this format.
+        format: _,
         assertions,
     } = criterion;
     let path = path.normal();
-    let file = evidence.open(path)?;
-    let bytes = file.read()?.bytes;
-    let format = format.unwrap_or_else(|| format_of(path));
-    let mut pointers = Vec::new();
-    for assertion in assertions {
-        let at = assertion.pointer.as_deref().unwrap_or_default();
-        pointers.push(at.to_owned());
-        // These are kept only to explain why a value is missing.
-        pointers.extend(accents::other_forms(at));
-    }
-    let selection = Selection::of(pointers.iter().map(String::as_str));
-    let parsed = match format {
-        DataFormat::Json => document::parse_selected(&bytes, Syntax::Json, LIMITS, &selection),
-        DataFormat::Yaml => document::parse_selected(&bytes, Syntax::Yaml, LIMITS, &selection),
-        DataFormat::Jsonl => document::parse_lines(&bytes, LIMITS, &selection),
-    };
-    let value = parsed.map_err(|fault| file.invalid(&fault))?;
-    // YAML would take a file that was never filled for null.
-    if format == DataFormat::Yaml && value.is_null() && is_blank_yaml(&bytes) {
-        return Err(file.invalid(&Fault::new("", "is empty")).into());
-    }
-    let document = DataFile {
+    let file = context.evidence.open(path)?;
+    let document = Asserted {
         path,
-        bytes: &bytes,
-        format,
-        value,
-        outline: OnceCell::new(),
+        data: &*file.data(criterion, context.task)?,
+        bytes: file.bytes()?,
     };
 
     let mut findings = Findings::default();
@@ -74,7 +43,7 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     let mut caveats = BTreeSet::new();
     for assertion in assertions {
         let before = findings.count();
-        caveats.extend(document.assert(assertion, evidence, &mut findings)?);
+        caveats.extend(document.assert(assertion, &context.evidence, &mut findings)?);
         met += usize::from(findings.count() == before);
     }
     let mut summary = format!(
@@ -84,34 +53,16 @@ pub fn judge(criterion: &Data, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     for caveat in caveats {
         summary += &format!("; {caveat}");
     }
-    Ok(Judgement::on(&file, summary, findings))
+    Ok(Judgement::on(&*file, summary, findings))
 }
 
-fn is_blank_yaml(bytes: &[u8]) -> bool {
-    let mut lines = document::without_bom(bytes)
-        .split(|byte| *byte == b'\n')
-        .map(<[u8]>::trim_ascii);
-    lines.all(|line| matches!(line, [] | [b'#', ..] | b"---" | b"..."))
-}
-
-fn format_of(path: &str) -> DataFormat {
-    match path.to_ascii_lowercase().rsplit_once('.') {
-        Some((_, "jsonl" | "ndjson")) => DataFormat::Jsonl,
-        Some((_, "yaml" | "yml")) => DataFormat::Yaml,
-        _ => DataFormat::Json,
-    }
-}
-
-struct DataFile<'a> {
+struct Asserted<'a> {
     path: &'a str,
+    data: &'a DataFile,
     bytes: &'a [u8],
-    format: DataFormat,
-    /// Only the parts that assertions point at.
-    value: Value,
-    outline: OnceCell<Option<Outline>>,
 }
 
-impl DataFile<'_> {
+impl Asserted<'_> {
     /// Adds a finding for each part of the assertion that fails. Returns a note if part of it went
     /// unchecked.
     fn assert(
@@ -129,30 +80,30 @@ impl DataFile<'_> {
             schema_file,
         } = assertion;
         let at = pointer.as_deref().unwrap_or_default();
-        let mut compiled = Vec::new();
-        if let Some(schema) = schema {
-            let unusable = |_| {
-                Finding::new(
-                    CheckCode::InvalidTask,
-                    "an inline schema cannot be compiled",
-                    "correct the task",
-                )
-            };
-            compiled.push(schemas::inline(schema).map_err(unusable)?);
-        }
-        match schema_file
+        let inline = schema
             .as_ref()
-            .map(|path| load_schema(path.normal(), evidence))
-        {
-            Some(Ok(schema)) => compiled.push(schema),
-            Some(Err(Unusable::Fails(finding))) => findings.add(finding),
-            Some(Err(Unusable::Blocks(blocked))) => return Err(blocked),
-            None => {}
+            .map(schemas::inline)
+            .transpose()
+            .map_err(|_| {
+                let message = "an inline schema cannot be compiled";
+                Finding::new(CheckCode::InvalidTask, message, "correct the task")
+            })?;
+        let mut compiled = Vec::from_iter(&inline);
+        let schema_file = schema_file
+            .as_ref()
+            .map(|path| evidence.open(path.normal()));
+        if let Some(opened) = &schema_file {
+            let opened = opened.as_ref().map_err(Clone::clone);
+            match opened.and_then(|file| file.schema()) {
+                Ok(schema) => compiled.push(schema),
+                Err(Unusable::Fails(finding)) => findings.add(finding),
+                Err(Unusable::Blocks(blocked)) => return Err(blocked),
+            }
         }
 
-        let Some(value) = self.value.pointer(at) else {
+        let Some(value) = self.data.value.pointer(at) else {
             fail(findings, at, "is missing", || {
-                let has_value = |form: &String| self.value.pointer(form).is_some();
+                let has_value = |form: &String| self.data.value.pointer(form).is_some();
                 let is_respelled = accents::other_forms(at).iter().any(has_value);
                 self.finding(at, "is missing".into(), help(is_respelled))
             });
@@ -227,38 +178,13 @@ impl DataFile<'_> {
         }
         Ok(compiled
             .into_iter()
-            .find_map(|schema| schema.unchecked_formats))
+            .find_map(|schema| schema.unchecked_formats.clone()))
     }
 
     fn finding(&self, at: &str, message: String, help: &str) -> Finding {
         Finding::of_fault(CheckCode::AssertionFailed, &Fault::new(at, message), help)
             .about(self.path)
-            .on_line(self.line_of(at))
-    }
-
-    fn line_of(&self, at: &str) -> Option<usize> {
-        let syntax = match self.format {
-            DataFormat::Json => Syntax::Json,
-            DataFormat::Yaml => Syntax::Yaml,
-            DataFormat::Jsonl => {
-                let index = pointer::steps(at).next()?.parse().ok()?;
-                return Some(
-                    document::non_blank_lines(document::plain_text(self.bytes).ok()?)
-                        .nth(index)?
-                        .0,
-                );
-            }
-        };
-        if self.bytes.len() > MAX_OUTLINED_BYTES {
-            return None;
-        }
-        Some(
-            self.outline
-                .get_or_init(|| Outline::new(self.bytes, syntax))
-                .as_ref()?
-                .position(at)
-                .line,
-        )
+            .on_line(self.data.line_of(at, self.bytes))
     }
 }
 
@@ -286,20 +212,4 @@ fn meets_bound(value: &Value, bound: &Number, forbidden: Ordering) -> bool {
         .as_number()
         .and_then(|number| numbers::compare(number, bound))
         .is_some_and(|order| order != forbidden)
-}
-
-pub fn load_schema(path: &str, evidence: &Evidence<'_>) -> Result<AssertionSchema, Unusable> {
-    let file = evidence.open(path)?;
-    let source = Source {
-        name: path.into(),
-        bytes: file.read()?.bytes,
-        syntax: Syntax::of(path.as_ref()),
-    };
-    schemas::in_file(source).map_err(|problems| {
-        let first = problems.into_iter().next().map(|problem| problem.fault);
-        let fault = first.unwrap_or_else(|| Fault::new("", "is not a usable schema").into());
-        Finding::of_fault(CheckCode::EvidenceInvalid, &fault, "correct the schema")
-            .about(path)
-            .into()
-    })
 }

@@ -2,38 +2,19 @@
 
 use std::cell::OnceCell;
 
-use regex::{Regex, RegexBuilder};
-
-use super::judgement::{Findings, Judgement};
-use crate::check::report::{Blocked, Finding, quoted};
-use crate::check::tree::{Evidence, Unusable};
-use crate::diagnostic::text;
+use super::context::Context;
+use super::judgement::Judgement;
+use crate::check::report::{Blocked, Finding, Findings};
+use crate::check::task::expression;
+use crate::check::tree::Unusable;
+use crate::diagnostic::text::{self, quoted};
 use crate::document::sections::{self, MAX_MARKUP, Section};
 use crate::document::{self, accents};
 use crate::os::fs::Sha256;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Expression, File};
 
-/// Compiles a regular expression of the task. The error is the reason, on one line.
-pub fn expression(source: &str) -> Result<Regex, String> {
-    RegexBuilder::new(source)
-        .multi_line(true)
-        .crlf(true)
-        .build()
-        .map_err(|error| {
-            // The lines before the last draw the expression.
-            let message = error.to_string();
-            text::brief(
-                message
-                    .lines()
-                    .last()
-                    .unwrap_or_default()
-                    .trim_start_matches("error: "),
-            )
-        })
-}
-
-pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unusable> {
+pub fn judge(criterion: &File, context: &Context<'_>) -> Result<Judgement, Unusable> {
     let File {
         id: _,
         type_: _,
@@ -47,7 +28,7 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
         forbid,
     } = criterion;
     let path = path.normal();
-    let file = evidence.open(path)?;
+    let file = context.evidence.open(path)?;
     let mut findings = Findings::default();
     let size = file.size();
     let size_in_words = text::count(size as usize, "byte");
@@ -72,12 +53,9 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
     }
 
     let needs_text = sections.is_some() || match_.is_some() || forbid.is_some();
-    let content = if needs_text { Some(file.read()?) } else { None };
+    let content = needs_text.then(|| file.bytes()).transpose()?;
     if let Some(wanted) = sha256 {
-        let actual = match &content {
-            Some(content) => content.sha256,
-            None => file.sha256()?,
-        };
+        let actual = file.sha256()?;
         if Sha256::from_hex(wanted) != Some(actual) {
             let help =
                 "deliver the file that the task names; converting its line ends changes it too";
@@ -88,10 +66,7 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
             findings.add(Finding::new(CheckCode::FileMismatch, message, help).about(path));
         }
     }
-    match content
-        .as_ref()
-        .map(|content| document::plain_text(&content.bytes))
-    {
+    match content.map(document::plain_text) {
         Some(Ok(content)) => {
             let mut text = Text {
                 path,
@@ -114,7 +89,7 @@ pub fn judge(criterion: &File, evidence: &Evidence<'_>) -> Result<Judgement, Unu
         0 => size_in_words,
         count => format!("{size_in_words}, {}", text::count(count, "finding")),
     };
-    Ok(Judgement::on(&file, summary, findings))
+    Ok(Judgement::on(&*file, summary, findings))
 }
 
 struct Text<'a> {
@@ -142,10 +117,9 @@ impl Text<'_> {
             let Some(message) = section.complaint(&quoted(name)) else {
                 continue;
             };
-            let offset = if let Section::Empty(offset) = section {
-                Some(offset)
-            } else {
-                None
+            let offset = match section {
+                Section::Empty(offset) => Some(offset),
+                Section::Absent | Section::Filled => None,
             };
             self.findings.add_with(CheckCode::SectionMissing, || {
                 let finding = Finding::new(
@@ -161,11 +135,12 @@ impl Text<'_> {
     }
 
     fn require_match(&mut self, source: &Expression) -> Result<(), Blocked> {
-        if !compile(source)?.is_match(self.content) {
+        let wanted = expression::compile(source)?;
+        if !wanted.is_match(self.content) {
             let message = format!("has no text that matches {}", quoted(source));
             let help = if matches_when_composed(source, self.content) {
                 accents::HELP
-            } else if compile(source)?.is_match(&self.content.replace("\r\n", "\n")) {
+            } else if wanted.is_match(&self.content.replace("\r\n", "\n")) {
                 "it would match with LF at the ends of its lines, and has CRLF; save it with LF"
             } else {
                 "add what the task requires"
@@ -182,9 +157,11 @@ impl Text<'_> {
         // Text is no less forbidden for the way in which it was saved. An expression that names CR
         // is about just that.
         let tidy = self.tidy.get_or_init(|| tidied(self.content));
-        let (forbidden, content) = match expression(&accents::composed(source)) {
-            Ok(composed) if !names_cr(source) && composed.is_match(tidy) => (composed, &**tidy),
-            _ => (compile(source)?, self.content),
+        let (forbidden, content) = match expression::compile(&accents::composed(source)) {
+            Ok(composed) if !expression::names_cr(source) && composed.is_match(tidy) => {
+                (composed, &**tidy)
+            }
+            _ => (expression::compile(source)?, self.content),
         };
         let mut from = 0;
         while let Some(found) = forbidden.find_at(content, from) {
@@ -224,23 +201,7 @@ fn tidied(content: &str) -> String {
         .replace("\r\n", "\n")
 }
 
-fn names_cr(source: &str) -> bool {
-    source.contains("\\r")
-}
-
 fn matches_when_composed(source: &str, content: &str) -> bool {
-    expression(&accents::composed(source))
+    expression::compile(&accents::composed(source))
         .is_ok_and(|composed| composed.is_match(&accents::composed(content)))
-}
-
-/// This should not fail, because validating the task has already compiled the expression.
-fn compile(source: &str) -> Result<Regex, Blocked> {
-    let unusable = |why| {
-        Finding::new(
-            CheckCode::InvalidTask,
-            format!("an expression cannot be compiled: {why}"),
-            "correct the task",
-        )
-    };
-    Ok(expression(source).map_err(unusable)?)
 }

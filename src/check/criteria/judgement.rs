@@ -1,10 +1,12 @@
 //! The result for one criterion. Only evidence can make it a pass.
 
 use crate::check::record::Record;
-use crate::check::report::{FindingCode, Finding};
+use crate::check::report::shell::Commands;
+use crate::check::report::{
+    CriterionResult, CriterionStatus, CriterionType, Finding, FindingCode, Findings,
+};
 use crate::check::tree::EvidenceFile;
-
-pub const MAX_FINDINGS: usize = 50;
+use crate::wire::task_2::Criterion;
 
 /// Shows that a criterion had something to look at. It cannot be made from nothing: a `Record`
 /// comes only from validation, and an `EvidenceFile` only from the tree.
@@ -17,8 +19,8 @@ impl From<&Record> for Proof {
     }
 }
 
-impl From<&EvidenceFile<'_>> for Proof {
-    fn from(_: &EvidenceFile<'_>) -> Self {
+impl From<&EvidenceFile> for Proof {
+    fn from(_: &EvidenceFile) -> Self {
         Self(())
     }
 }
@@ -39,61 +41,35 @@ impl Judgement {
     }
 
     pub fn unmet(summary: impl Into<String>, finding: Finding) -> Self {
-        let mut findings = Findings::default();
-        findings.add(finding);
         Self {
             summary: summary.into(),
-            findings,
+            findings: Findings::from_iter([finding]),
         }
     }
 
-    pub fn into_parts(self) -> (String, Findings) {
-        (self.summary, self.findings)
-    }
-}
-
-/// The first findings, and a count of the rest.
-#[derive(Default)]
-pub struct Findings {
-    pub listed: Vec<Finding>,
-    pub omitted: usize,
-}
-
-impl Findings {
-    pub fn add(&mut self, finding: Finding) {
-        self.add_with(finding.code(), || finding);
-    }
-
-    /// Like [`Self::add`], but calls `make` only if the finding will be listed. Even when the list
-    /// is full, the first finding of each code is listed.
-    pub fn add_with(&mut self, code: impl Into<FindingCode>, make: impl FnOnce() -> Finding) {
-        if self.listed.len() == MAX_FINDINGS {
-            self.omitted += 1;
-            let code = code.into();
-            if self.listed.iter().any(|listed| listed.code() == code) {
-                return;
-            }
-            // The last finding whose code is listed more than once makes room.
-            let is_repeated = |code| {
-                self.listed
-                    .iter()
-                    .filter(|listed| listed.code() == code)
-                    .count()
-                    > 1
-            };
-            let Some(spare) = self
-                .listed
-                .iter()
-                .rposition(|listed| is_repeated(listed.code()))
-            else {
-                return;
-            };
-            self.listed.remove(spare);
+    pub fn into_result(self, criterion: &Criterion, commands: &Commands) -> CriterionResult {
+        let Self { summary, findings } = self;
+        let r#type = match criterion {
+            Criterion::Changes(_) => CriterionType::Changes,
+            Criterion::Run(_) => CriterionType::Run,
+            Criterion::Tests(_) => CriterionType::Tests,
+            Criterion::Data(_) => CriterionType::Data,
+            Criterion::File(_) => CriterionType::File,
+            Criterion::Approval(_) => CriterionType::Approval,
+        };
+        let mut codes = findings.listed.iter().map(Finding::code);
+        let status = if findings.count() == 0 {
+            CriterionStatus::Passed
+        } else if codes.all(FindingCode::awaits_signer) {
+            CriterionStatus::Pending
+        } else {
+            CriterionStatus::Failed
+        };
+        let mut result = CriterionResult::new(criterion.id(), r#type, status, summary, findings);
+        result.description = criterion.description().map(str::to_owned);
+        if let Criterion::Run(run) = criterion {
+            result.run_line = Some(commands.run(&run.command));
         }
-        self.listed.push(make());
-    }
-
-    pub fn count(&self) -> usize {
-        self.listed.len() + self.omitted
+        result
     }
 }

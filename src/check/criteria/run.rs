@@ -1,34 +1,19 @@
 //! The `run` criterion: a command succeeded on the files as they are now.
 
-use super::judgement::{Findings, Judgement};
-use super::tests;
+use super::context::Context;
+use super::judgement::Judgement;
 use crate::check::paths;
-use crate::check::record::{Receipt, Record, SignatureStatus, Signers, StoredRecord};
-use crate::check::report::{Blocked, Finding, quoted};
-use crate::check::tree::{Inputs, Subtrees, entries, receipt_path};
-use crate::diagnostic::text;
-use crate::os::fs::{Entry, EntryState, Sha256};
+use crate::check::record::{Receipt, Record, RecordError, SignatureStatus, Signers};
+use crate::check::report::{Blocked, Finding, Findings};
+use crate::check::tree::{Inputs, Subtrees, Unusable, entries, receipt_path};
+use crate::diagnostic::text::{self, quoted};
+use crate::os::fs::{self, Entry, EntryState};
 use crate::wire::common::CheckCode;
 use crate::wire::record as wire;
 use crate::wire::task_2::{Criterion, Run, Task2};
 
-/// What a run is judged against.
-pub struct RunContext<'a> {
-    pub task: &'a Task2,
-    pub task_sha256: Sha256,
-    pub entries: &'a [Entry],
-    /// The command that makes this run.
-    pub run_line: &'a str,
-    /// The same command for somebody who has a signer's key.
-    pub signed_run_line: &'a str,
-}
-
 /// Checks the requirements in order, and stops at the first that is not met.
-pub fn judge(
-    criterion: &Run,
-    receipt: &Receipt,
-    context: &RunContext<'_>,
-) -> Result<Judgement, Blocked> {
+pub fn judge(criterion: &Run, context: &Context<'_>) -> Result<Judgement, Unusable> {
     let Run {
         id,
         type_: _,
@@ -39,7 +24,10 @@ pub fn judge(
         except: _,
         signers,
     } = criterion;
-    let line = &context.run_line;
+    let receipt = context.first_receipt.take();
+    let receipt = receipt.unwrap_or_else(|| Receipt::load(context.root, id, signers.as_deref()));
+    let line = context.commands.run(command);
+    let signed_line = context.commands.signed_run(command);
     let name = text::path(receipt_path(id));
     let failed = |summary: &str, code: CheckCode, message: String, advice: &str| {
         Ok(Judgement::unmet(
@@ -47,9 +35,9 @@ pub fn judge(
             Finding::new(code, message, format!("{advice}: {line}")),
         ))
     };
-    let record: &Record = match &receipt.content {
-        StoredRecord::Valid(record) => record,
-        StoredRecord::Missing => {
+    let record = match &receipt.content {
+        Ok(record) => record,
+        Err(RecordError::File(fs::Error::Missing)) => {
             let message = "there is no receipt for this command";
             return failed(
                 "not run",
@@ -58,7 +46,7 @@ pub fn judge(
                 "run it",
             );
         }
-        StoredRecord::Invalid(why) => {
+        Err(why) => {
             return failed(
                 "unusable receipt",
                 CheckCode::ReceiptInvalid,
@@ -70,7 +58,7 @@ pub fn judge(
     let signers = signers.as_deref().map(|lines| Signers::new(id, lines));
     let mut signed_by = None;
     if let Some(signers) = &signers {
-        match signers.judge(&receipt.signed, context.signed_run_line) {
+        match signers.judge(&receipt.signed, &signed_line) {
             SignatureStatus::Refused(finding) => {
                 return Ok(Judgement::unmet("invalid signature", finding));
             }
@@ -94,7 +82,7 @@ pub fn judge(
     else {
         return mismatch("another kind of record");
     };
-    if !record.is_for_task(&context.task.task_id, context.task_sha256) {
+    if !context.made(record) {
         return mismatch("for another task, or from before this one was edited");
     } else if recorded_id != id || recorded_command != command {
         return mismatch("for another criterion or command");
@@ -108,32 +96,18 @@ pub fn judge(
         );
     }
 
-    let stale = stale_inputs(criterion, record, context)?;
-    if stale.count() > 0 {
-        return Ok(Judgement::on(
-            record,
-            format!(
-                "{} changed since the run",
-                text::count(stale.count(), "input")
-            ),
-            stale,
-        ));
-    }
-    let missing = missing_outputs(criterion, record, context);
-    if missing.count() > 0 {
-        return Ok(Judgement::on(
-            record,
-            format!("{} missing", text::count(missing.count(), "output")),
-            missing,
-        ));
-    }
-    let changed = changed_outputs(criterion, record, context);
-    if changed.count() > 0 {
-        let summary = format!(
-            "{} not from this run",
-            text::count(changed.count(), "output")
-        );
-        return Ok(Judgement::on(record, summary, changed));
+    let stale = stale_inputs(criterion, record, context, &line)?;
+    let missing = missing_outputs(criterion, record, context, &line);
+    let changed = changed_outputs(criterion, record, context, &line);
+    for (findings, noun, state) in [
+        (stale, "input", "changed since the run"),
+        (missing, "output", "missing"),
+        (changed, "output", "not from this run"),
+    ] {
+        if findings.count() > 0 {
+            let summary = format!("{} {state}", text::count(findings.count(), noun));
+            return Ok(Judgement::on(record, summary, findings));
+        }
     }
 
     let mut summary = format!(
@@ -144,11 +118,7 @@ pub fn judge(
         summary += &format!(", signed by {name}");
     } else if let Some(signers) = &signers {
         summary += &format!(", waits for the signature of {}", signers.names());
-        let help = format!(
-            "it counts once {} has run: {}",
-            signers.names(),
-            context.signed_run_line
-        );
+        let help = format!("it counts once {} has run: {signed_line}", signers.names());
         let finding = Finding::new(
             CheckCode::SignatureMissing,
             "the receipt has no signature",
@@ -175,7 +145,8 @@ fn exit_message(exit_code: u64) -> String {
 fn stale_inputs(
     criterion: &Run,
     record: &Record,
-    context: &RunContext<'_>,
+    context: &Context<'_>,
+    line: &str,
 ) -> Result<Findings, Blocked> {
     let inputs = Inputs::of_run(context.task, criterion)?;
     let mut findings = Findings::default();
@@ -183,7 +154,7 @@ fn stale_inputs(
         if inputs.covers(difference.path) {
             findings.add_with(CheckCode::ReceiptStale, || {
                 let message = format!("{} after the run began", difference.describe());
-                let help = format!("run it again after the last edit: {}", context.run_line);
+                let help = format!("run it again after the last edit: {line}");
                 Finding::new(CheckCode::ReceiptStale, message, help).about(difference.path)
             });
         }
@@ -192,7 +163,12 @@ fn stale_inputs(
 }
 
 /// An output that the run wrote, and that has been removed since, is missing too.
-fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Findings {
+fn missing_outputs(
+    criterion: &Run,
+    record: &Record,
+    context: &Context<'_>,
+    line: &str,
+) -> Findings {
     let mut findings = Findings::default();
     for path in criterion
         .output_paths()
@@ -225,7 +201,7 @@ fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
             Finding::new(
                 CheckCode::OutputMissing,
                 message,
-                format!("{advice}: {}", context.run_line),
+                format!("{advice}: {line}"),
             )
             .about(path),
         );
@@ -233,7 +209,12 @@ fn missing_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
     findings
 }
 
-fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -> Findings {
+fn changed_outputs(
+    criterion: &Run,
+    record: &Record,
+    context: &Context<'_>,
+    line: &str,
+) -> Findings {
     let outputs = Subtrees::new(criterion.output_paths());
     let mut findings = Findings::default();
     let mut add = |path: &str, message: &str, advice: &str| {
@@ -241,7 +222,7 @@ fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
             Finding::new(
                 CheckCode::OutputChanged,
                 message,
-                format!("{advice}: {}", context.run_line),
+                format!("{advice}: {line}"),
             )
             .about(path)
         });
@@ -272,7 +253,7 @@ fn changed_outputs(criterion: &Run, record: &Record, context: &RunContext<'_>) -
 
 fn is_read_as_evidence(task: &Task2, path: &str) -> bool {
     task.criteria.iter().any(|criterion| match criterion {
-        Criterion::Tests(criterion) => tests::reads(criterion, path),
+        Criterion::Tests(criterion) => criterion.reads(path),
         Criterion::Data(criterion) => criterion.path.normal() == path,
         Criterion::Changes(_) | Criterion::Run(_) | Criterion::File(_) | Criterion::Approval(_) => {
             false

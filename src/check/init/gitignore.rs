@@ -6,7 +6,7 @@ use super::project;
 use crate::check::report::Blocked;
 use crate::check::task::patterns::{self, Patterns};
 use crate::check::tree::is_never_in_tree;
-use crate::diagnostic::{Problem, text};
+use crate::diagnostic::{Error, text};
 use crate::document;
 use crate::os::fs::{self, Dir};
 use crate::wire::task_2::MAX_TASK_BYTES;
@@ -38,7 +38,7 @@ impl IgnoreRules {
 }
 
 /// Reads the `.gitignore` files. As in git, one in a directory that is itself ignored is not read.
-pub fn scan(root: &Path) -> Result<Scan, Vec<Problem>> {
+pub fn scan(root: &Path) -> Result<Scan, Error> {
     let mut rules = IgnoreRules {
         copied: Vec::new(),
         caches: project::caches(root),

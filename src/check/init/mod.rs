@@ -7,14 +7,15 @@ mod template;
 
 use std::path::{Path, PathBuf};
 
-pub use host_files::HostFiles;
 use project::Project;
 
 use super::report::{Blocked, shell};
 use super::task::patterns::Patterns;
 use super::task::{TASK_FILE, TASK_LIMITS, Task};
-use crate::diagnostic::Problem;
+use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
+
+pub use host_files::HostFiles;
 
 pub struct DraftedTask {
     pub text: String,
@@ -28,11 +29,7 @@ pub struct DraftedTask {
 
 /// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked
 /// for.
-pub fn draft(
-    root: &Path,
-    search_path: &[PathBuf],
-    host: &HostFiles,
-) -> Result<DraftedTask, Vec<Problem>> {
+pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<DraftedTask, Error> {
     let gitignore::Scan {
         rules,
         files,
@@ -69,16 +66,12 @@ pub fn draft(
         .and_then(|real| Some(real.file_name()?.to_str()?.to_owned()));
     let read_back = |task_id: &str| {
         let text = template::task(task_id, &project, &keep, &rules, host);
-        Task::read(&Source {
-            name: TASK_FILE.into(),
-            bytes: text.clone().into(),
-            syntax: Syntax::Yaml,
-        })
-        .map(|_| text)
+        Task::read(&Source::json(TASK_FILE, text.clone()).read_as(Syntax::Yaml)).map(|_| text)
     };
     // The directory's name may not be a valid id.
     let text = read_back(&name.unwrap_or_default()).or_else(|_| read_back("task"))?;
-    let run_line = (!project.command.is_empty()).then(|| shell::run_line(&[], &project.command));
+    let run_line =
+        (!project.command.is_empty()).then(|| shell::Commands::default().run(&project.command));
     Ok(DraftedTask {
         text,
         kind: project.kind,
@@ -90,8 +83,9 @@ pub fn draft(
 
 /// Returns the patterns for a host's files that the project's task lacks. Fails if the task is
 /// invalid.
-pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, Vec<Problem>> {
-    let Task::Two(task) = Task::read(&Source::read(path, TASK_LIMITS.bytes)?)? else {
+pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, Error> {
+    let task = Task::read(&Source::read(path, TASK_LIMITS.bytes)?)?;
+    let Some(task) = task.version_2() else {
         return Ok(HostFiles::default());
     };
     let as_path = |pattern: &String| pattern.trim_start_matches('/').to_owned();

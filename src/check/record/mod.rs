@@ -6,12 +6,14 @@ mod read;
 pub mod receipt;
 mod recorder;
 mod signers;
-pub mod snapshot;
-pub mod start;
+mod start;
+mod start_place;
 mod write;
 
-pub use read::{Record, read};
-pub use receipt::{Receipt, Signed, StoredRecord};
+pub use read::{Record, RecordError, read};
+pub use receipt::{Receipt, Signed};
 pub use recorder::Recorder;
 pub use signers::{SignatureStatus, Signers};
+pub use start::Start;
+pub use start_place::StartPlace;
 pub use write::{Purpose, RecordDraft};

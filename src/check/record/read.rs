@@ -1,12 +1,13 @@
 //! Reads a record, and validates it an entry at a time.
 
+use std::fmt;
 use std::io::Read;
 
 use serde_json::Value;
 
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Fault, Position, sentence};
 use crate::document::{self, Limits, Sink};
-use crate::os::fs::{Entry, EntryState, Sha256};
+use crate::os::fs::{self, Entry, EntryState, Sha256};
 use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
 use crate::wire::record_entry::{RecordEntry, at};
@@ -25,6 +26,36 @@ pub struct Record {
     /// The fields outside the lists. Its own lists are empty.
     head: Valid<record::Record>,
     lists: Lists,
+}
+
+/// Why there is no record to use. The text follows the file's name.
+pub enum RecordError {
+    File(fs::Error),
+    Damaged(Box<Fault>),
+}
+
+impl From<Vec<Fault>> for RecordError {
+    fn from(faults: Vec<Fault>) -> Self {
+        Self::Damaged(faults.into_iter().next().unwrap_or_default().into())
+    }
+}
+
+impl RecordError {
+    pub fn position(&self) -> Option<Position> {
+        match self {
+            Self::File(_) => None,
+            Self::Damaged(fault) => fault.position,
+        }
+    }
+}
+
+impl fmt::Display for RecordError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(error) => error.fmt(f),
+            Self::Damaged(fault) => write!(f, "is damaged: {}", sentence::full(fault)),
+        }
+    }
 }
 
 impl Record {

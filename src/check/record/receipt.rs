@@ -1,29 +1,23 @@
 //! Reads, writes and removes a criterion's record under `.handoff/receipts`, together with its
 //! signature.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::read::Record;
+use super::read::{Record, RecordError};
 use super::write::RecordDraft;
 use crate::check::record;
 use crate::check::tree::{Root, receipt_path};
-use crate::diagnostic::{Fault, Problem, sentence};
-use crate::document::Source;
+use crate::diagnostic::{Fault, Problem};
 use crate::os::fs::{self, Dir, Staged};
 use crate::sign::{Hasher, PublicKey, SignatureFile, SigningKey, signature_path};
 use crate::wire::common::Id;
+use crate::wire::task_2::Signer;
 
 pub struct Receipt {
-    pub content: StoredRecord,
+    pub content: Result<Record, RecordError>,
     pub signed: Signed,
-}
-
-pub enum StoredRecord {
-    Valid(Box<Record>),
-    Missing,
-    /// The reason follows the receipt's path, as in "is damaged".
-    Invalid(String),
 }
 
 /// Who signed exactly the bytes that the record was parsed from.
@@ -37,60 +31,37 @@ pub enum Signed {
 
 impl Receipt {
     /// The signature is looked at only if the criterion has signers.
-    pub fn load(root: &Root, criterion: &Id, has_signers: bool) -> Self {
+    pub fn load(root: &Root, criterion: &Id, signers: Option<&[Signer]>) -> Self {
         let path = receipt_path(criterion);
-        if !has_signers {
-            return Self {
-                content: read(root, &path, None),
-                signed: Signed::No,
-            };
-        }
-        let signature = match root.folder_of(&path) {
-            Ok(folder) => SignatureFile::beside(&folder, name_of(&path)),
-            Err(fs::Error::Missing) => SignatureFile::Missing,
-            Err(error) => SignatureFile::Unusable(Fault::new("", error.to_string()).into()),
+        let signature = match signers.map(|_| root.folder_of(&path)) {
+            Some(Ok(folder)) => SignatureFile::beside(&folder, name_of(&path)),
+            None | Some(Err(fs::Error::Missing)) => SignatureFile::Missing,
+            Some(Err(error)) => SignatureFile::Unusable(Fault::new("", error.to_string()).into()),
         };
-        match signature {
-            SignatureFile::Missing => Self {
-                content: read(root, &path, None),
-                signed: Signed::No,
-            },
-            SignatureFile::Unusable(fault) => Self {
-                content: read(root, &path, None),
-                signed: Signed::Invalid(fault),
-            },
+        let (content, signed) = match signature {
+            SignatureFile::Missing => (read(root, &path, None), Signed::No),
+            SignatureFile::Unusable(fault) => (read(root, &path, None), Signed::Invalid(fault)),
             SignatureFile::WellFormed(signature) => {
                 let mut hasher = signature.hasher();
                 let content = read(root, &path, Some(&mut hasher));
-                let signed = match signature.signer_of_hashed(hasher) {
-                    Ok(key) => Signed::By(key.into()),
-                    Err(fault) => Signed::Invalid(fault),
-                };
-                Self { content, signed }
+                match signature.signer_of_hashed(hasher) {
+                    Ok(key) => (content, Signed::By(key.into())),
+                    Err(fault) => (content, Signed::Invalid(fault)),
+                }
             }
-        }
+        };
+        Self { content, signed }
     }
 }
 
 /// Parses a record, and feeds its bytes to `hasher`. If it is valid, it has been read to its last
 /// byte.
-fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> StoredRecord {
-    let mut file = match root.open_record(path) {
-        Ok(file) => file.into_reader(),
-        Err(fs::Error::Missing) => return StoredRecord::Missing,
-        Err(error) => return StoredRecord::Invalid(error.to_string()),
-    };
-    let parsed = match hasher {
-        Some(hasher) => record::read(&mut hasher.tee(file)),
-        None => record::read(&mut file),
-    };
-    match parsed {
-        Ok(record) => StoredRecord::Valid(record.into()),
-        Err(faults) => StoredRecord::Invalid(format!(
-            "is damaged: {}",
-            faults.first().map(sentence::full).unwrap_or_default()
-        )),
-    }
+fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> Result<Record, RecordError> {
+    let file = root.open_record(path).map_err(RecordError::File)?;
+    Ok(match hasher {
+        Some(hasher) => record::read(&mut hasher.tee(file.into_reader())),
+        None => record::read(&mut file.into_reader()),
+    }?)
 }
 
 /// Replaces the criterion's record and its signature. A kill on the way can leave a record without
@@ -103,32 +74,25 @@ pub fn write(
 ) -> Result<(), Problem> {
     let path = receipt_path(criterion);
     let sig_path = signature_path(receipt_path(criterion));
-    let unwritable = |error: io::Error| Source::unwritable(&path, &error);
-    let sig_unwritable = |error: io::Error| Source::unwritable(&sig_path, &error);
+    let unwritable = |error: io::Error| Problem::unwritable(&path, &error);
+    let sig_unwritable = |error: io::Error| Problem::unwritable(&sig_path, &error);
     // A command may have removed the folder, as `git clean -x` does.
     let folder = root
         .make_folder_of(&path)
         .map_err(|error| unwritable(error.into()))?;
     let copy_of_folder = || folder.duplicate().map_err(|error| unwritable(error.into()));
 
-    let (record, signature) = match key {
-        None => (
-            draft.stage(copy_of_folder()?, &path).map_err(unwritable)?,
-            None,
-        ),
-        Some(key) => {
-            // What is signed is never read back, since somebody else could swap the file first.
-            let mut hasher = Hasher::for_signing();
-            let record = draft
-                .stage_hashed(copy_of_folder()?, &path, &mut hasher)
-                .map_err(unwritable)?;
-            let text = key.sign_hashed(hasher)?;
-            let signature = Staged::within(copy_of_folder()?, name_of(&sig_path), |file| {
-                file.write_all(text.as_bytes())
-            });
-            (record, Some(signature.map_err(sig_unwritable)?))
-        }
-    };
+    // What is signed is never read back, since somebody else could swap the file first.
+    let mut hasher = key.map(|_| Hasher::for_signing());
+    let record = draft.stage(copy_of_folder()?, &path, hasher.as_mut());
+    let record = record.map_err(unwritable)?;
+    let mut signature = None;
+    if let Some((key, hasher)) = key.zip(hasher) {
+        let text = key.sign_hashed(hasher)?;
+        let write = |file: &mut File| file.write_all(text.as_bytes());
+        let staged = Staged::within(copy_of_folder()?, name_of(&sig_path), write);
+        signature = Some(staged.map_err(sig_unwritable)?);
+    }
     folder
         .remove(name_of(&sig_path))
         .map_err(|error| sig_unwritable(error.into()))?;
@@ -151,7 +115,7 @@ pub fn remove(folder: &Dir, criterion: &Id) -> Result<(), Problem> {
     for path in [signature_path(&record), record] {
         folder
             .remove(name_of(&path))
-            .map_err(|error| Problem::with(&path, &error).hint(error.remedy()))?;
+            .map_err(|error| Problem::unusable(&path, &error))?;
     }
     Ok(())
 }

@@ -10,17 +10,18 @@ use super::backdated::LastRun;
 use super::receipt;
 use super::signers::Signers;
 use super::write::{Purpose, RecordDraft, RecordedOutput};
-use crate::check::report::{Blocked, Finding, quoted, shell};
-use crate::check::task::{Task, patterns};
+use crate::check::report::Blocked;
+use crate::check::report::shell::Commands;
+use crate::check::task::Task;
+use crate::check::task::patterns::{self, Patterns};
 use crate::check::tree::entries::{self, TREE_LIMITS, retry_if_changed};
 use crate::check::tree::{Inputs, Root, Scope, Subtrees, receipt_path};
-use crate::diagnostic::{Problem, text};
+use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
-use crate::os::fs::{self, Entry, Sha256, Stat, Survey, TreeError, Watcher};
+use crate::os::fs::{Entry, Stat, Survey, TreeError, Watcher};
 use crate::sign::SigningKey;
-use crate::wire::common::CheckCode;
-use crate::wire::task_2::{Run, Task2};
-use crate::wire::{Valid, record};
+use crate::wire::record;
+use crate::wire::task_2::{Run, Task2, field};
 
 const MAX_NAMED: usize = 10;
 
@@ -31,8 +32,7 @@ const CHANGED_OWN_INPUTS: &str = "this receipt is stale already. Whoever set the
 /// A run whose inputs have been recorded, and whose old receipt is gone.
 pub struct Recorder {
     root: Root,
-    task: Valid<Task2>,
-    task_sha256: Sha256,
+    task: Task,
     criterion: Run,
     key: Option<SigningKey>,
     /// Whether the receipt that this run replaces had a signature.
@@ -48,31 +48,32 @@ pub struct Recorder {
 impl Recorder {
     /// Finds the criterion for the command, removes its old receipt and records its inputs.
     /// Nothing is changed if no criterion has the command, if the key is not among its signers, or
-    /// if its `inputs` match nothing. `flags` go into the commands that an error suggests.
+    /// if its `inputs` match nothing.
     pub fn begin(
         root: &Path,
         source: &Source,
         command: &[OsString],
         key: Option<SigningKey>,
-        flags: &[String],
+        commands: &Commands,
         watcher: Watcher<'_>,
-    ) -> Result<Self, Vec<Problem>> {
-        let Task::Two(task) = Task::read(source)? else {
+    ) -> Result<Self, Error> {
+        let task = Task::read(source)?;
+        let Some(content) = task.version_2() else {
             let problem = Problem::with(
                 &source.name,
                 "is a version 1 task, which has no `run` criteria",
             );
             return Err(problem.hint("`handoff receipt` writes its receipts").into());
         };
-        let criterion = criterion_with(command, &task, &source.name, flags)?.clone();
+        let criterion = criterion_with(command, content, &task.name, commands)?.clone();
         if let (Some(key), Some(lines)) = (&key, &criterion.signers) {
             Signers::new(&criterion.id, lines).admit(key.public())?;
         }
         let root = Root::open(root)?;
-        check_input_patterns(&root, &task, &criterion, source)?;
+        check_input_patterns(&root, content, &criterion, &task.name)?;
 
         let path = receipt_path(&criterion.id);
-        let unusable = |error: fs::Error| Problem::with(&path, &error).hint(error.remedy());
+        let unusable = |error| Problem::unusable(&path, &error);
         let folder = root.make_folder_of(&path).map_err(unusable)?;
         let last_run = LastRun::load(&root, &path);
         let was_signed = receipt::has_signature(&folder, &criterion.id);
@@ -82,14 +83,17 @@ impl Recorder {
         let backdated = last_run
             .map(|last| last.backdated(&root, &inputs))
             .unwrap_or_default();
-        let old_outputs = inspect_outputs(&root, &criterion).map_err(Blocked::from)?;
+        let old_outputs = with_outputs(&root, &criterion, |survey| {
+            let paths = survey.paths().map(str::to_owned);
+            Ok(HashMap::from_iter(paths.zip(survey.inspect()?)))
+        })?;
         folder
             .wait_for_clock(old_outputs.values().copied())
             .map_err(unusable)?;
         Ok(Self {
             root,
             task,
-            task_sha256: Sha256::of(&source.bytes),
+
             criterion,
             key,
             was_signed,
@@ -104,14 +108,14 @@ impl Recorder {
         &self.criterion.command
     }
 
-    /// Without symlinks.
+    /// Returns the root, with no symlink in its path.
     pub fn root(&self) -> &Path {
         &self.root.path
     }
 
     /// Writes the receipt, and signs it if there is a key.
-    pub fn finish(&self, exit_code: u8, watcher: Watcher<'_>) -> Result<(), Vec<Problem>> {
-        let outputs = self.read_outputs(watcher).map_err(Blocked::from)?;
+    pub fn finish(&self, exit_code: u8, watcher: Watcher<'_>) -> Result<(), Error> {
+        let outputs = self.read_outputs(watcher)?;
         let Run { id, command, .. } = &self.criterion;
         let run = record::Run {
             criterion: id.clone(),
@@ -119,8 +123,7 @@ impl Recorder {
             exit_code: exit_code.into(),
         };
         let draft = RecordDraft {
-            task_id: &self.task.task_id,
-            task_sha256: self.task_sha256,
+            task: &self.task,
             time: self.time,
             purpose: Purpose::Run {
                 run,
@@ -148,13 +151,11 @@ impl Recorder {
                 self.criterion.id
             );
             warnings.push(
-                Problem::with("", message)
-                    .hint("whoever set the task can add the public key there"),
+                Problem::general(message).hint("whoever set the task can add the public key there"),
             );
         }
         if self.key.is_none() && self.was_signed && self.criterion.signers.is_some() {
-            let problem = Problem::with(
-                "",
+            let problem = Problem::general(
                 "this run has replaced a signed receipt with one that is not signed",
             );
             warnings.push(problem.hint("one of its `signers` must run it again, and sign it"));
@@ -172,16 +173,13 @@ impl Recorder {
                 });
                 warnings.extend(first_few(changed, CHANGED_OWN_INPUTS));
             }
-            Err(blocked) => warnings.append(&mut blocked.into()),
+            Err(blocked) => warnings.extend(Error::from(blocked).problems),
         }
         warnings
     }
 
-    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<RecordedOutput>, TreeError> {
-        let outputs = Subtrees::new(self.criterion.output_paths());
-        let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
-        retry_if_changed(|| {
-            let survey = Survey::new(&self.root.dir, "", &filter, TREE_LIMITS)?;
+    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<RecordedOutput>, Blocked> {
+        with_outputs(&self.root, &self.criterion, |survey| {
             let stats = survey.inspect()?;
             let mut recorded = Vec::new();
             for (entry, new) in survey.hash(watcher)?.into_iter().zip(stats) {
@@ -199,10 +197,10 @@ fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Pro
     let mut shown = Vec::from_iter(problems.by_ref().take(MAX_NAMED));
     let more = problems.count();
     if more > 0 {
-        shown.push(Problem::with(
-            "",
-            format!("the same is true of {}", text::count(more, "more input")),
-        ));
+        shown.push(Problem::general(format!(
+            "the same is true of {}",
+            text::count(more, "more input")
+        )));
     }
     shown
         .into_iter()
@@ -214,7 +212,7 @@ fn criterion_with<'a>(
     command: &[OsString],
     task: &'a Task2,
     task_name: &Path,
-    flags: &[String],
+    commands: &Commands,
 ) -> Result<&'a Run, Problem> {
     if let Some(run) = task
         .runs()
@@ -222,7 +220,7 @@ fn criterion_with<'a>(
     {
         return Ok(run);
     }
-    let expected = Vec::from_iter(task.runs().map(|run| shell::run_line(flags, &run.command)));
+    let expected = Vec::from_iter(task.runs().map(|run| commands.run(&run.command)));
     let problem = Problem::with(
         task_name,
         "has no `run` criterion with exactly this command, so nothing was started",
@@ -237,13 +235,13 @@ fn check_input_patterns(
     root: &Root,
     task: &Task2,
     criterion: &Run,
-    source: &Source,
-) -> Result<(), Blocked> {
+    task_name: &Path,
+) -> Result<(), Error> {
     if criterion.inputs.is_none() {
         return Ok(());
     }
-    let scope = Scope::new(task)?;
-    let chosen = patterns::Patterns::in_any_form(patterns::lines(&criterion.inputs))?;
+    let scope = Scope::new(task).map_err(Blocked::from)?;
+    let chosen = Patterns::watching(&criterion.inputs).map_err(Blocked::from)?;
     let filter = |path: &str, is_directory| {
         let is_chosen = if is_directory {
             chosen.may_cover_under(path)
@@ -252,44 +250,32 @@ fn check_input_patterns(
         };
         is_chosen && scope.takes(path, is_directory)
     };
-    let survey = retry_if_changed(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS))?;
+    let survey = retry_if_changed(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS));
+    let survey = survey.map_err(Blocked::from)?;
     let id = &criterion.id;
-    let inputs = Inputs::of_run(task, criterion)?;
-    let mut reasons = Vec::new();
-    for pattern in patterns::unmatched(patterns::lines(&criterion.inputs), survey.paths())? {
-        reasons.push(format!(
-            "the `inputs` pattern {} of `{id}` matches nothing",
-            quoted(pattern)
-        ));
-    }
+    let inputs = Inputs::of_run(task, criterion).map_err(Blocked::from)?;
+    let mut reasons = patterns::unmatched(id, field::INPUTS, &criterion.inputs, survey.paths())?;
     if reasons.is_empty() && !survey.paths().any(|path| inputs.covers(path)) {
         reasons.push(format!(
             "all that the `inputs` of `{id}` match is in its `except` or its `outputs`"
         ));
     }
-    let refusal = |reason| {
-        let help = "correct it, see that `ignore` does not cover its files, or first run whatever \
-                    makes them";
-        Finding::new(
-            CheckCode::InvalidTask,
-            format!("{reason}, so nothing was started"),
-            help,
-        )
-        .in_file(&source.name.to_string_lossy())
-    };
-    if reasons.is_empty() {
-        Ok(())
-    } else {
-        Err(Blocked(reasons.into_iter().map(refusal).collect()))
-    }
+    let hint =
+        "correct it, see that `ignore` does not cover its files, or first run whatever makes them";
+    let refusal =
+        |reason: String| Problem::with(task_name, reason + ", so nothing was started").hint(hint);
+    Error::if_any(reasons.into_iter().map(refusal).collect())
 }
 
 fn read_inputs(
     root: &Root,
-    task: &Task2,
+    task: &Task,
     criterion: &Run,
     watcher: Watcher<'_>,
 ) -> Result<Vec<Entry>, Blocked> {
+    let Some(task) = task.version_2() else {
+        return Ok(Vec::new());
+    };
     let scope = Scope::new(task)?;
     let inputs = Inputs::of_run(task, criterion)?;
     let filter = |path: &str, is_directory| {
@@ -300,15 +286,14 @@ fn read_inputs(
     })?)
 }
 
-fn inspect_outputs(root: &Root, criterion: &Run) -> Result<HashMap<String, Stat>, TreeError> {
+/// Lists what is under a run's output paths, and has `read` look at it.
+fn with_outputs<T>(
+    root: &Root,
+    criterion: &Run,
+    read: impl Fn(Survey<'_>) -> Result<T, TreeError>,
+) -> Result<T, Blocked> {
     let outputs = Subtrees::new(criterion.output_paths());
     let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
-    retry_if_changed(|| {
-        let survey = Survey::new(&root.dir, "", &filter, TREE_LIMITS)?;
-        Ok(survey
-            .paths()
-            .map(str::to_owned)
-            .zip(survey.inspect()?)
-            .collect())
-    })
+    let attempt = || read(Survey::new(&root.dir, "", &filter, TREE_LIMITS)?);
+    Ok(retry_if_changed(attempt)?)
 }

@@ -3,7 +3,7 @@
 use super::receipt::Signed;
 use crate::check::report::Finding;
 use crate::check::tree::receipt_path;
-use crate::diagnostic::{Fault, Problem, text};
+use crate::diagnostic::{ErrorKind, Fault, Problem, text};
 use crate::sign::{PublicKey, signature_path};
 use crate::wire::common::{CheckCode, Id};
 use crate::wire::task_2;
@@ -73,7 +73,8 @@ impl<'a> Signers<'a> {
                 key.fingerprint(),
                 self.criterion
             );
-            Problem::with("", message).hint(format!("use the key of {}", self.names()))
+            let problem = Problem::general(message).kind(ErrorKind::InvalidKey);
+            problem.hint(format!("use the key of {}", self.names()))
         })
     }
 

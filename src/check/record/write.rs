@@ -7,17 +7,16 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
+use crate::check::task::Task;
 use crate::diagnostic::text;
 use crate::document::members;
 use crate::os;
-use crate::os::fs::{Dir, Entry, EntryState, Sha256, Staged};
+use crate::os::fs::{Dir, Entry, EntryState, Staged};
 use crate::sign::Hasher;
-use crate::wire::common::Id;
 use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};
 
 pub struct RecordDraft<'a> {
-    pub task_id: &'a Id,
-    pub task_sha256: Sha256,
+    pub task: &'a Task,
     pub time: SystemTime,
     pub purpose: Purpose<'a>,
     pub entries: &'a [Entry],
@@ -42,17 +41,15 @@ pub struct RecordedOutput {
 
 impl RecordDraft<'_> {
     /// Writes the record to a temporary file in `dir`, which will get the file name of `path`.
-    pub fn stage(&self, dir: Dir, path: &Path) -> io::Result<Staged> {
-        Staged::within(dir, path.file_name().unwrap_or_default(), |file| {
-            self.write(file)
-        })
-    }
-
-    /// Like [`Self::stage`], and feeds each byte to `hasher` as it is written.
-    pub fn stage_hashed(&self, dir: Dir, path: &Path, hasher: &mut Hasher) -> io::Result<Staged> {
-        Staged::within(dir, path.file_name().unwrap_or_default(), |file| {
-            self.write_json(&mut hasher.tee(&mut *file))?;
-            check_size(file)
+    /// Each byte also goes to `hasher`, if there is one.
+    pub fn stage(&self, dir: Dir, path: &Path, hasher: Option<&mut Hasher>) -> io::Result<Staged> {
+        let name = path.file_name().unwrap_or_default();
+        Staged::within(dir, name, |file| match hasher {
+            Some(hasher) => {
+                self.write_json(&mut hasher.tee(&mut *file))?;
+                check_size(file)
+            }
+            None => self.write(file),
         })
     }
 
@@ -70,8 +67,8 @@ impl RecordDraft<'_> {
         let head = record::Record {
             record_version: record::RECORD_VERSION,
             kind,
-            task_id: self.task_id.clone(),
-            task_sha256: self.task_sha256.to_string().into(),
+            task_id: self.task.id().clone(),
+            task_sha256: self.task.sha256.to_string().into(),
             time: os::timestamp(self.time),
             run: run.cloned(),
             approval: approval.cloned(),

@@ -1,11 +1,12 @@
 //! One reason why work is not done, or could not be checked.
 
 use std::fmt;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::diagnostic::{Fault, Position, Problem, sentence, text};
+use crate::diagnostic::{Error, ErrorKind, Fault, Position, Problem, sentence};
 use crate::wire::common::{self, CheckCode};
 
 /// As long as a path that the system would take.
@@ -31,7 +32,7 @@ impl From<CheckCode> for FindingCode {
 impl FindingCode {
     /// Whether it only says that somebody must still sign. Its criterion is then pending, and has
     /// not failed.
-    pub(in crate::check) fn awaits_signer(self) -> bool {
+    pub(crate) fn awaits_signer(self) -> bool {
         matches!(self, Self::Check(code) if code.awaits_signer())
     }
 }
@@ -122,11 +123,7 @@ impl Finding {
     }
 
     /// Converts a fault. `help` is used if the fault has no hint.
-    pub(in crate::check) fn of_fault<C>(
-        code: impl Into<FindingCode>,
-        fault: &Fault<C>,
-        help: &str,
-    ) -> Self {
+    pub(crate) fn of_fault<C>(code: impl Into<FindingCode>, fault: &Fault<C>, help: &str) -> Self {
         Self::new(
             code,
             sentence::full(fault),
@@ -136,13 +133,13 @@ impl Finding {
     }
 
     /// Converts a fault in the task's own file.
-    pub(crate) fn of_task(Problem { file, fault }: &Problem) -> Self {
-        Self::of_fault(CheckCode::InvalidTask, fault, "correct the task")
-            .in_file(&file.to_string_lossy())
+    pub(crate) fn of_task(Problem { file, fault, .. }: &Problem) -> Self {
+        let finding = Self::of_fault(CheckCode::InvalidTask, fault, "correct the task");
+        finding.in_file(file.as_deref().unwrap_or("task".as_ref()))
     }
 
     /// Sets the path to that of an entry of the tree.
-    pub(in crate::check) fn about(self, path: &str) -> Self {
+    pub(crate) fn about(self, path: &str) -> Self {
         let path = match path.char_indices().nth(MAX_PATH_CHARACTERS) {
             Some((end, _)) => format!("{}…", &path[..end]),
             None => path.into(),
@@ -154,14 +151,14 @@ impl Finding {
     }
 
     /// Sets the path to that of a file that the caller named.
-    pub(crate) fn in_file(self, name: &str) -> Self {
+    pub(crate) fn in_file(self, name: &Path) -> Self {
         Self {
             is_outside_tree: true,
-            ..self.about(name)
+            ..self.about(&name.to_string_lossy())
         }
     }
 
-    pub(in crate::check) fn at(self, position: Option<Position>) -> Self {
+    pub(crate) fn at(self, position: Option<Position>) -> Self {
         Self {
             line: position.map(|at| at.line),
             column: position.map(|at| at.column),
@@ -169,7 +166,7 @@ impl Finding {
         }
     }
 
-    pub(in crate::check) fn on_line(self, line: Option<usize>) -> Self {
+    pub(crate) fn on_line(self, line: Option<usize>) -> Self {
         Self {
             line,
             column: None,
@@ -178,7 +175,7 @@ impl Finding {
     }
 
     /// The message may contain counts, the task's own words, and names that went through
-    /// [`text::quote`].
+    /// [`text::quote_for_model`].
     pub(crate) fn with_safe_message(self, safe_message: impl Into<Box<str>>) -> Self {
         Self {
             safe_message: Some(safe_message.into()),
@@ -186,17 +183,17 @@ impl Finding {
         }
     }
 
-    pub(in crate::check) fn safe_message(&self) -> Option<&str> {
+    pub(crate) fn safe_message(&self) -> Option<&str> {
         self.safe_message.as_deref()
     }
 
-    pub(in crate::check) fn is_outside_tree(&self) -> bool {
+    pub(crate) fn is_outside_tree(&self) -> bool {
         self.is_outside_tree
     }
 }
 
 /// Why there is no verdict: one finding or more.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Blocked(pub Vec<Finding>);
 
 impl From<Finding> for Blocked {
@@ -205,34 +202,33 @@ impl From<Finding> for Blocked {
     }
 }
 
-/// For the commands that give no report.
-impl From<Blocked> for Vec<Problem> {
-    fn from(blocked: Blocked) -> Self {
-        let problem = |Finding {
-                           path,
-                           line,
-                           column,
-                           message,
-                           help,
-                           ..
-                       }| {
-            let position = line.map(|line| Position {
-                line,
-                column: column.unwrap_or(1),
-            });
-            Problem::new(
-                path.unwrap_or_default(),
-                Fault {
-                    position,
-                    ..Fault::new("", message).hint(help)
-                },
-            )
+impl From<Finding> for Problem {
+    fn from(finding: Finding) -> Self {
+        let kind = match finding.code {
+            FindingCode::Check(CheckCode::StartMissing) => ErrorKind::NotFound,
+            FindingCode::Check(CheckCode::TaskChanged | CheckCode::TreeChanged) => {
+                ErrorKind::Changed
+            }
+            FindingCode::Check(CheckCode::TreeTooLarge) => ErrorKind::LimitExceeded,
+            FindingCode::Check(CheckCode::TreeUnreadable) => ErrorKind::Io,
+            _ => ErrorKind::InvalidDocument,
         };
-        blocked.0.into_iter().map(problem).collect()
+        let column = finding.column.unwrap_or(1);
+        let fault = Fault::new("", finding.message)
+            .hint(finding.help)
+            .at(finding.line.map(|line| Position { line, column }));
+        Self {
+            kind,
+            file: finding.path.map(Into::into),
+            fault: fault.into(),
+        }
     }
 }
 
-/// Puts a name or a pattern in backticks for a message, escaped and shortened.
-pub fn quoted(name: &str) -> String {
-    format!("`{}`", text::clip(name, 200))
+/// The calls and commands that give no report fail with the same findings.
+#[doc(hidden)]
+impl From<Blocked> for Error {
+    fn from(Blocked(findings): Blocked) -> Self {
+        Vec::from_iter(findings.into_iter().map(Problem::from)).into()
+    }
 }

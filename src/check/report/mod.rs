@@ -1,11 +1,15 @@
 //! The verdict on some work: findings, results, and the forms in which they are shown.
 
 mod finding;
+mod findings;
 mod redact;
 pub mod shell;
 mod table;
 mod verdict;
 pub mod version_1;
 
-pub use finding::{Blocked, FindingCode, Finding, quoted};
+pub use finding::{Blocked, Finding, FindingCode};
+pub use findings::Findings;
+#[cfg(test)]
+pub use findings::MAX_FINDINGS;
 pub use verdict::{CriterionResult, CriterionStatus, CriterionType, Report, Status};

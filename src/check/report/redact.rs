@@ -2,7 +2,7 @@
 //! Text from a file could be mistaken for an instruction. So a model gets only counts, the task's
 //! own words, and names in quotes.
 
-use super::finding::{FindingCode, Finding};
+use super::finding::{Finding, FindingCode};
 use crate::wire::common::CheckCode;
 
 pub struct Redacted<'a> {

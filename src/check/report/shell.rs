@@ -6,29 +6,54 @@ use std::path::Path;
 
 use crate::diagnostic::text;
 
-pub const START_FLAG: &str = "--start";
 pub const TASK_FLAG: &str = "--task";
 pub const ROOT_FLAG: &str = "--root";
 
-/// Returns `handoff run FLAGS -- COMMAND`.
-pub fn run_line(flags: &[String], command: &[String]) -> String {
-    let mut words = vec!["handoff", "run"];
-    words.extend(flags.iter().map(String::as_str));
-    words.push("--");
-    words.extend(command.iter().map(String::as_str));
-    line(words)
+/// The flags that make each command find the task and the root.
+#[derive(Clone, Debug, Default)]
+pub struct Commands {
+    pub flags: Vec<String>,
+    /// The start record, if the user named one.
+    pub start: Option<String>,
 }
 
-/// Like [`run_line`], for somebody who has a signer's key.
-pub fn signed_run_line(flags: &[String], command: &[String]) -> String {
-    run_line(&[flags, &["--sign".into(), "KEY".into()]].concat(), command)
-}
+impl Commands {
+    pub fn run(&self, command: &[String]) -> String {
+        self.line(&["run"], &["--"], command)
+    }
 
-pub fn approve_line(flags: &[String], id: &str) -> String {
-    let mut words = vec!["handoff", "approve", id];
-    words.extend(flags.iter().map(String::as_str));
-    words.extend(["--sign", "KEY"]);
-    line(words)
+    /// Like [`Self::run`], for somebody who has a signer's key.
+    pub fn signed_run(&self, command: &[String]) -> String {
+        self.line(&["run"], &["--sign", "KEY", "--"], command)
+    }
+
+    pub fn approve(&self, id: &str) -> String {
+        self.line(
+            &["approve", id],
+            &self.start_flag(),
+            &["--sign".into(), "KEY".into()],
+        )
+    }
+
+    pub fn check(&self) -> String {
+        self.line(&["check"], &self.start_flag(), &[])
+    }
+
+    fn start_flag(&self) -> Vec<&str> {
+        self.start
+            .iter()
+            .flat_map(|path| ["--start", path])
+            .collect()
+    }
+
+    fn line(&self, name: &[&str], more_flags: &[&str], rest: &[String]) -> String {
+        let mut words = vec!["handoff"];
+        words.extend(name);
+        words.extend(self.flags.iter().map(String::as_str));
+        words.extend(more_flags);
+        words.extend(rest.iter().map(String::as_str));
+        line(words)
+    }
 }
 
 /// Returns a path in a form that cannot be mistaken for a flag.

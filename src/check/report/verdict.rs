@@ -3,10 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Findings;
 use super::finding::{Blocked, Finding};
-use crate::check::criteria::{Findings, Judgement};
 use crate::os::fs::Sha256;
-use crate::wire::task_2::Criterion;
 
 /// The verdict on some work. It serialises to what the `check` command prints as JSON.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -53,9 +52,10 @@ pub struct CriterionResult {
     /// How many further findings there are.
     omitted: usize,
     #[serde(skip)]
-    description: Option<String>,
+    pub(crate) description: Option<String>,
+    /// The command to type, if it is a `run`.
     #[serde(skip)]
-    run_line: Option<String>,
+    pub(crate) run_line: Option<String>,
 }
 
 /// A criterion's `type`.
@@ -142,7 +142,7 @@ impl Report {
         Self::new(None, None, Err(finding.into()))
     }
 
-    pub(in crate::check) fn new(
+    pub(crate) fn new(
         task_id: Option<&str>,
         task_sha256: Option<Sha256>,
         judged: Result<Vec<CriterionResult>, Blocked>,
@@ -209,47 +209,7 @@ impl CriterionResult {
         self.omitted
     }
 
-    /// Returns the command to type, if it is a `run`.
-    pub(crate) fn run_line(&self) -> Option<&str> {
-        self.run_line.as_deref()
-    }
-
-    pub(in crate::check) fn new(
-        criterion: &Criterion,
-        judgement: Judgement,
-        run_line: Option<String>,
-    ) -> Self {
-        let r#type = match criterion {
-            Criterion::Changes(_) => CriterionType::Changes,
-            Criterion::Run(_) => CriterionType::Run,
-            Criterion::Tests(_) => CriterionType::Tests,
-            Criterion::Data(_) => CriterionType::Data,
-            Criterion::File(_) => CriterionType::File,
-            Criterion::Approval(_) => CriterionType::Approval,
-        };
-        let (summary, Findings { listed, omitted }) = judgement.into_parts();
-        let status = if listed.is_empty() {
-            CriterionStatus::Passed
-        } else if listed.iter().all(|finding| finding.code().awaits_signer()) {
-            CriterionStatus::Pending
-        } else {
-            CriterionStatus::Failed
-        };
-        let description = criterion.description().map(str::to_owned);
-        Self {
-            id: criterion.id().to_string(),
-            r#type,
-            status,
-            summary,
-            findings: listed,
-            omitted,
-            description,
-            run_line,
-        }
-    }
-
-    /// Returns the result for an artifact or a criterion of a version 1 task.
-    pub(in crate::check) fn of_version_1(
+    pub(crate) fn new(
         id: &str,
         r#type: CriterionType,
         status: CriterionStatus,

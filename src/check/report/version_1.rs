@@ -1,14 +1,16 @@
 //! Converts the verification of a version 1 task into the results of a check.
 
-use super::finding::{Blocked, FindingCode, Finding};
+use std::path::Path;
+
+use super::Findings;
+use super::finding::{Blocked, Finding, FindingCode};
 use super::verdict::{CriterionResult, CriterionStatus, CriterionType};
-use crate::check::criteria::Findings;
-use crate::delivery::{self, Conclusion, Run};
+use crate::delivery::{self, Run};
 use crate::diagnostic::{Fault, sentence, text};
 use crate::wire::task::Criterion;
 
 /// `task_name` is the name of the task's file.
-pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Blocked> {
+pub fn results(run: &Run, task_name: &Path) -> Result<Vec<CriterionResult>, Blocked> {
     if let Some(block) = run.block() {
         let stops = if run.stops().is_empty() {
             std::slice::from_ref(block)
@@ -20,11 +22,7 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
         ));
     }
     let listed = |failures: &[delivery::DeliveryFailure]| {
-        let mut findings = Findings::default();
-        for failure in failures {
-            findings.add(finding(failure, task_name));
-        }
-        findings
+        Findings::from_iter(failures.iter().map(|failure| finding(failure, task_name)))
     };
     let mut results = Vec::new();
     for (entry, checked) in run.artifacts() {
@@ -32,7 +30,7 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
             let kind = CriterionType::Artifact;
             let findings = listed(std::slice::from_ref(failure));
             let summary = "not as the manifest says".into();
-            results.push(CriterionResult::of_version_1(
+            results.push(CriterionResult::new(
                 &entry.id,
                 kind,
                 CriterionStatus::Failed,
@@ -48,14 +46,14 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
             Criterion::ToolReceipt(_) => CriterionType::ToolReceipt,
             Criterion::ExternalReview(_) => CriterionType::ExternalReview,
         };
-        let status = match judgement.conclusion() {
-            Conclusion::Passed => CriterionStatus::Passed,
-            Conclusion::Failed => CriterionStatus::Failed,
-            Conclusion::Unverified => CriterionStatus::Pending,
+        let status = match judgement.status() {
+            delivery::CriterionStatus::Passed => CriterionStatus::Passed,
+            delivery::CriterionStatus::Failed => CriterionStatus::Failed,
+            delivery::CriterionStatus::Unverified => CriterionStatus::Pending,
         };
         let summary = text::brief(criterion.description());
         let findings = listed(judgement.failures());
-        results.push(CriterionResult::of_version_1(
+        results.push(CriterionResult::new(
             criterion.id(),
             kind,
             status,
@@ -66,7 +64,7 @@ pub fn results(run: &Run, task_name: &str) -> Result<Vec<CriterionResult>, Block
     Ok(results)
 }
 
-pub fn finding(failure: &delivery::DeliveryFailure, task_name: &str) -> Finding {
+pub fn finding(failure: &delivery::DeliveryFailure, task_name: &Path) -> Finding {
     let message = match (&failure.expected, &failure.fault.found) {
         (Some(expected), Some(actual)) => {
             let rule = sentence::full(&Fault {

@@ -1,5 +1,6 @@
 //! Reads a task, and checks the rules that its schema cannot state.
 
+pub mod expression;
 pub mod patterns;
 mod read;
 mod rules;

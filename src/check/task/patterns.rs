@@ -1,18 +1,23 @@
 //! The lists of patterns in a task. Each pattern is one line of a `.gitignore` file at the root.
 
+use crate::wire::common::Id;
 use std::ops::Deref;
 
 use serde_json::json;
 
 use crate::check::paths;
-use crate::check::report::{Blocked, Finding, quoted};
+use crate::check::report::{Blocked, Finding};
+use crate::diagnostic::text::quoted;
 use crate::document::accents;
-use crate::glob::{Malformed, Matcher, choices};
+use crate::glob::{Matcher, PatternError, choices};
 use crate::wire::Document;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
 
 const MAX_PATTERNS: usize = 200_000;
+
+/// One of the optional lists in a task.
+type List<T> = Option<Vec<T>>;
 
 pub struct Patterns {
     matcher: Matcher,
@@ -22,8 +27,8 @@ pub struct Patterns {
 }
 
 /// This should not happen, because validating the task has already compiled each list.
-impl From<Malformed> for Blocked {
-    fn from(Malformed(why): Malformed) -> Self {
+impl From<PatternError> for Blocked {
+    fn from(why: PatternError) -> Self {
         Finding::new(
             CheckCode::InvalidTask,
             format!("a pattern is malformed: {why}"),
@@ -34,20 +39,17 @@ impl From<Malformed> for Blocked {
 }
 
 impl Patterns {
-    pub fn new<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, Malformed> {
+    pub fn new<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, PatternError> {
         let mut expanded = Vec::new();
         for line in lines {
-            for pattern in choices::expand(line).map_err(Malformed)? {
+            for pattern in choices::expand(line)? {
                 if pattern != line && !is_valid_line(&pattern) {
-                    let pattern = quoted(&pattern);
-                    return Err(Malformed(format!(
-                        "one of its choices gives {pattern}, which would never match"
-                    )));
+                    return Err(PatternError::ChoiceNeverMatches { pattern });
                 }
                 if expanded.len() == MAX_PATTERNS {
-                    return Err(Malformed(format!(
-                        "with their choices expanded, there are more than {MAX_PATTERNS}"
-                    )));
+                    return Err(PatternError::TooManyPatterns {
+                        limit: MAX_PATTERNS,
+                    });
                 }
                 expanded.push(pattern);
             }
@@ -64,7 +66,7 @@ impl Patterns {
 
     /// For the lists that put files under watch. A name must not escape them because its accents
     /// are encoded in another way.
-    pub fn in_any_form<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, Malformed> {
+    pub fn in_any_form<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, PatternError> {
         let mut forms = Vec::new();
         for line in lines {
             forms.push(line.to_owned());
@@ -78,8 +80,13 @@ impl Patterns {
         Self::new(forms.iter().map(String::as_str))
     }
 
+    /// Like [`Self::in_any_form`], for a list that may be absent.
+    pub fn watching(list: &List<impl Deref<Target = String>>) -> Result<Self, PatternError> {
+        Self::in_any_form(lines(list))
+    }
+
     /// An absent list matches nothing.
-    pub fn of(list: &Option<Vec<impl Deref<Target = String>>>) -> Result<Self, Malformed> {
+    pub fn of(list: &List<impl Deref<Target = String>>) -> Result<Self, PatternError> {
         Self::new(lines(list))
     }
 
@@ -109,7 +116,7 @@ impl Patterns {
 }
 
 /// Returns the patterns of an optional list in the task.
-pub fn lines(list: &Option<Vec<impl Deref<Target = String>>>) -> Vec<&str> {
+pub fn lines(list: &List<impl Deref<Target = String>>) -> Vec<&str> {
     list.iter().flatten().map(|line| line.as_str()).collect()
 }
 
@@ -132,16 +139,21 @@ fn literal_prefix(line: &str) -> &str {
         .unwrap_or_default()
 }
 
-/// Returns the patterns that cover none of the paths, in any form.
-pub fn unmatched<'a, 'p>(
-    lines: impl IntoIterator<Item = &'a str>,
-    paths: impl Iterator<Item = &'p str> + Clone,
-) -> Result<Vec<&'a str>, Malformed> {
-    let mut unmatched = Vec::new();
-    for line in lines {
+/// Says which patterns cover none of the paths, in any form. `list` is the `field` of `criterion`.
+pub fn unmatched<'a>(
+    criterion: &Id,
+    field: &str,
+    list: &List<impl Deref<Target = String>>,
+    paths: impl Iterator<Item = &'a str> + Clone,
+) -> Result<Vec<String>, Blocked> {
+    let mut reasons = Vec::new();
+    for line in lines(list) {
         if !Patterns::in_any_form([line])?.covers_any(paths.clone()) {
-            unmatched.push(line);
+            let line = quoted(line);
+            reasons.push(format!(
+                "the `{field}` pattern {line} of `{criterion}` matches nothing"
+            ));
         }
     }
-    Ok(unmatched)
+    Ok(reasons)
 }

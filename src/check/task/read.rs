@@ -9,6 +9,7 @@ use crate::check::report::{Blocked, Finding, version_1};
 use crate::delivery;
 use crate::diagnostic::{Fault, ParseError, Problem};
 use crate::document::{self, Limits, Source, Syntax};
+use crate::os::fs::Sha256;
 use crate::os::parallel;
 use crate::wire::common::Id;
 use crate::wire::task_2::{self, MAX_TASK_BYTES, Task2};
@@ -31,7 +32,16 @@ pub const TASK_LIMITS: Limits = Limits {
 };
 
 /// A task that keeps every rule of its version.
-pub enum Task {
+#[derive(Debug)]
+pub struct Task {
+    /// The name of its file.
+    pub name: PathBuf,
+    pub sha256: Sha256,
+    pub version: Version,
+}
+
+#[derive(Debug)]
+pub enum Version {
     One { id: Id },
     Two(Valid<Task2>),
 }
@@ -39,14 +49,34 @@ pub enum Task {
 impl Task {
     /// Fails with all its faults, in the order of the text. No other file is read.
     pub fn read(source: &Source) -> Result<Self, Blocked> {
-        // Compiling the schemas inside a task needs a deep stack.
-        parallel::with_deep_stack(|| Self::read_on_this_stack(source))
+        Ok(Self {
+            name: source.name.clone(),
+            sha256: Sha256::of(&source.bytes),
+            // Compiling the schemas inside a task needs a deep stack.
+            version: parallel::with_deep_stack(|| Version::read(source))?,
+        })
     }
 
-    fn read_on_this_stack(source: &Source) -> Result<Self, Blocked> {
+    pub fn id(&self) -> &Id {
+        match &self.version {
+            Version::One { id } => id,
+            Version::Two(task) => &task.task_id,
+        }
+    }
+
+    pub fn version_2(&self) -> Option<&Task2> {
+        match &self.version {
+            Version::One { .. } => None,
+            Version::Two(task) => Some(task),
+        }
+    }
+}
+
+impl Version {
+    fn read(source: &Source) -> Result<Self, Blocked> {
         let invalid =
             |problems: Vec<Problem>| Blocked(problems.iter().map(Finding::of_task).collect());
-        let (source, value) = parse_task(source).map_err(|problem| invalid(problem.into()))?;
+        let (source, value) = parse_task(source).map_err(|problem| invalid(vec![problem]))?;
         if value[task_1::field::SCHEMA_VERSION] == task_1::SCHEMA_VERSION {
             if source.syntax == Syntax::Json {
                 return Self::read_version_1(&source);
@@ -76,18 +106,11 @@ impl Task {
                 id: task.task_id.clone(),
             }),
             Err(faults) => {
-                let name = source.name.to_string_lossy();
-                let finding =
-                    |fault| version_1::finding(&delivery::DeliveryFailure::new(fault), &name);
+                let finding = |fault| {
+                    version_1::finding(&delivery::DeliveryFailure::new(fault), &source.name)
+                };
                 Err(Blocked(faults.into_iter().map(finding).collect()))
             }
-        }
-    }
-
-    pub fn id(&self) -> &Id {
-        match self {
-            Self::One { id } => id,
-            Self::Two(task) => &task.task_id,
         }
     }
 }
@@ -100,10 +123,7 @@ pub fn parse_task(source: &Source) -> Result<(Source, Value), Problem> {
         .name
         .extension()
         .is_some_and(|extension| extension == "json");
-    let in_syntax = |syntax| Source {
-        syntax,
-        ..source.clone()
-    };
+    let in_syntax = |syntax| source.clone().read_as(syntax);
     match document::parse(&source.bytes, Syntax::Json, TASK_LIMITS) {
         Ok(value) => Ok((in_syntax(Syntax::Json), value)),
         Err(fault) if must_be_json || fault.code != ParseError::NotJson => {

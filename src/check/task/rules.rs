@@ -7,13 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::patterns::{Patterns, lines};
-use super::schemas;
-use crate::check::criteria::expression;
+use super::{expression, schemas};
 use crate::check::paths;
 use crate::delivery::repeats;
 use crate::diagnostic::{Fault, Label, pointer, text};
 use crate::document::items;
-use crate::glob::Malformed;
 use crate::wire::PartialDocument;
 use crate::wire::task_2::{
     Approval, CODES, Changes, Criterion, Data, Expression, File, Run, RunType, Tests, at, field,
@@ -131,12 +129,12 @@ fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
 }
 
 fn pattern_faults(at: &str, lines: &[&str]) -> Vec<Fault> {
-    let Err(Malformed(whole)) = Patterns::new(lines.iter().copied()) else {
+    let Err(whole) = Patterns::new(lines.iter().copied()) else {
         return Vec::new();
     };
     let mut faults = Vec::new();
     for (index, line) in lines.iter().enumerate() {
-        if let Err(Malformed(why)) = Patterns::new([*line]) {
+        if let Err(why) = Patterns::new([*line]) {
             let fault = Fault::new(
                 pointer::child(at, index),
                 format!("is a malformed pattern: {why}"),
@@ -158,7 +156,7 @@ fn pattern_faults(at: &str, lines: &[&str]) -> Vec<Fault> {
 fn expression_faults(at: &str, list: &Option<Vec<Expression>>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (index, source) in list.iter().flatten().enumerate() {
-        if let Err(why) = expression(source) {
+        if let Err(why) = expression::compile(source) {
             let fault = Fault::new(
                 pointer::child(at, index),
                 format!("is not a regular expression: {why}"),
@@ -172,19 +170,11 @@ fn expression_faults(at: &str, list: &Option<Vec<Expression>>) -> Vec<Fault> {
 
 fn schema_faults(at: &str, data: &Data) -> Vec<Fault> {
     let mut faults = Vec::new();
+    let assertions_at = pointer::child(at, field::ASSERTIONS);
     for (index, assertion) in data.assertions.iter().enumerate() {
         if let Some(Err(found)) = assertion.schema.as_ref().map(schemas::inline) {
-            for mut fault in found {
-                fault.pointer.insert_str(
-                    0,
-                    &pointer::item_field(
-                        &pointer::child(at, field::ASSERTIONS),
-                        index,
-                        field::SCHEMA,
-                    ),
-                );
-                faults.push(fault);
-            }
+            let schema_at = pointer::item_field(&assertions_at, index, field::SCHEMA);
+            faults.extend(found.into_iter().map(|fault| fault.moved_under(&schema_at)));
         }
     }
     faults

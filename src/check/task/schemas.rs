@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::diagnostic::{Fault, Problem, pointer, text};
-use crate::document::{Source, Syntax, members};
+use crate::diagnostic::{Error, Fault, pointer, text};
+use crate::document::{Source, members};
 use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, FORMATS};
 use crate::json_schema::load::{Bundle, Reason};
 use crate::json_schema::validate::Checker;
@@ -17,23 +17,14 @@ pub struct AssertionSchema {
 /// Compiles a schema that is written in the task. The faults have pointers into it, and no
 /// positions.
 pub fn inline(schema: &Value) -> Result<AssertionSchema, Vec<Fault>> {
-    let source = Source {
-        name: "schema".into(),
-        bytes: schema.to_string().into_bytes(),
-        syntax: Syntax::Json,
-    };
-    compile(source, Unknown::Refused).map_err(|problems| {
-        problems
-            .into_iter()
-            .map(|problem| Fault {
-                position: None,
-                ..*problem.fault
-            })
-            .collect()
+    let source = Source::json("schema", schema.to_string());
+    compile(source, Unknown::Refused).map_err(|error| {
+        let problems = error.problems.into_iter();
+        problems.map(|problem| problem.fault.at(None)).collect()
     })
 }
 
-pub fn in_file(source: Source) -> Result<AssertionSchema, Vec<Problem>> {
+pub fn in_file(source: Source) -> Result<AssertionSchema, Error> {
     compile(source, Unknown::RefusedIfMisspelt)
 }
 
@@ -45,16 +36,13 @@ enum Unknown {
     RefusedIfMisspelt,
 }
 
-fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Vec<Problem>> {
+fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Error> {
     let bundle = Bundle::self_contained(source)?;
     let mut faults = Vec::from_iter(bundle.undefined());
     for (at, node) in bundle.nodes() {
         for (keyword, value) in members(node) {
             if let Some(fault) = unchecked(keyword, value, unknown) {
-                faults.push(Fault {
-                    pointer: pointer::child(at, keyword),
-                    ..fault
-                });
+                faults.push(fault.moved_to(pointer::child(at, keyword)));
             }
         }
     }
@@ -67,7 +55,7 @@ fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Vec<Prob
         );
     }
     if !faults.is_empty() {
-        return Err(bundle.problems(faults));
+        return Err(bundle.problems(faults).into());
     }
     if let Some(problem) = bundle.no_schema() {
         return Err(problem.into());

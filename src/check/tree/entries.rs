@@ -27,16 +27,13 @@ pub fn read(root: &Dir, filter: Filter<'_>, watcher: Watcher<'_>) -> Result<Vec<
 }
 
 /// Hashes everything that a start record has for this task.
-pub fn read_whole(root: &Dir, task: &Task) -> Result<Vec<Entry>, Blocked> {
-    let scope = match task {
-        Task::One { .. } => None,
-        Task::Two(task) => Some(Scope::new(task)?),
-    };
+pub fn read_whole(root: &Dir, task: &Task, watcher: Watcher<'_>) -> Result<Vec<Entry>, Blocked> {
+    let scope = task.version_2().map(Scope::new).transpose()?;
     let filter = |path: &str, is_directory| match &scope {
         Some(scope) => scope.takes(path, is_directory),
         None => !is_never_in_tree(path),
     };
-    Ok(retry_if_changed(|| read(root, &filter, None))?)
+    Ok(retry_if_changed(|| read(root, &filter, watcher))?)
 }
 
 pub fn retry_if_changed<T>(attempt: impl Fn() -> Result<T, TreeError>) -> Result<T, TreeError> {
@@ -120,30 +117,19 @@ impl Difference<'_> {
 
     /// Says what happened, in words that follow the path.
     pub fn describe(&self) -> &'static str {
+        use EntryState::{File, Special, Symlink};
         match (self.before, self.after) {
             (None, _) => "was added",
             (_, None) => "was removed",
-            (Some(EntryState::File { .. }), Some(EntryState::File { .. }))
-                if self.has_new_content() =>
-            {
-                "was modified"
+            (Some(File { .. }), Some(File { .. })) if self.has_new_content() => "was modified",
+            (Some(File { .. }), Some(File { is_executable, .. })) if is_executable => {
+                "was made executable"
             }
-            (
-                Some(EntryState::File { .. }),
-                Some(EntryState::File {
-                    is_executable: true,
-                    ..
-                }),
-            ) => "was made executable",
-            (Some(EntryState::File { .. }), Some(EntryState::File { .. })) => {
-                "lost its permission to execute"
-            }
-            (Some(EntryState::Symlink { .. }), Some(EntryState::Symlink { .. })) => {
-                "was pointed somewhere else"
-            }
-            (_, Some(EntryState::File { .. })) => "was replaced by a regular file",
-            (_, Some(EntryState::Symlink { .. })) => "was replaced by a symlink",
-            (_, Some(EntryState::Special)) => "was replaced by a FIFO, a socket or a device",
+            (Some(File { .. }), Some(File { .. })) => "lost its permission to execute",
+            (Some(Symlink { .. }), Some(Symlink { .. })) => "was pointed somewhere else",
+            (_, Some(File { .. })) => "was replaced by a regular file",
+            (_, Some(Symlink { .. })) => "was replaced by a symlink",
+            (_, Some(Special)) => "was replaced by a FIFO, a socket or a device",
         }
     }
 }

@@ -1,108 +1,116 @@
-//! Opens the files that criteria name, and checks that they are the ones that were hashed with the
-//! tree.
+//! Opens the files that criteria name. Those that several criteria use are opened only once.
 
-use std::ffi::OsStr;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use super::entries::{self, TREE_LIMITS};
+use super::evidence_file::{EvidenceFile, Unusable};
 use super::scope::is_never_in_tree;
 use crate::check::paths;
-use crate::check::report::{Blocked, Finding, quoted};
-use crate::diagnostic::Fault;
+use crate::check::report::Finding;
+use crate::check::report::shell::Commands;
+use crate::diagnostic::text::quoted;
 use crate::document::accents;
-use crate::os::fs::{
-    self, Dir, Entry, EntryState, FileKind, Keep, Measurement, OpenFile, Sha256, Stat, Survey,
-    TreeError,
-};
+use crate::os::fs::{self, Dir, Entry, FileKind, Stat, Survey, TreeError};
 use crate::wire::common::CheckCode;
-use crate::wire::task_2::MAX_EVIDENCE_BYTES;
+use crate::wire::task_2::{Criterion, Run, Task2};
 
-/// Why a path gives no evidence.
-pub enum Unusable {
-    /// The criterion fails.
-    Fails(Finding),
-    Blocks(Blocked),
+/// The entries that have been hashed.
+#[derive(Default)]
+pub struct Hashed {
+    pub entries: Vec<Entry>,
+    /// Otherwise they are only the task's schema files, or none.
+    pub is_whole_tree: bool,
 }
 
-impl From<TreeError> for Unusable {
-    fn from(error: TreeError) -> Self {
-        Self::Blocks(error.into())
-    }
-}
-
-impl From<Blocked> for Unusable {
-    fn from(blocked: Blocked) -> Self {
-        Self::Blocks(blocked)
-    }
-}
-
-impl From<Finding> for Unusable {
-    fn from(finding: Finding) -> Self {
-        Self::Fails(finding)
-    }
-}
-
-/// Gives a criterion access to files.
+/// Gives the criteria of one task access to files.
 pub struct Evidence<'a> {
-    pub root: &'a Dir,
-    /// The entries that have been hashed.
-    pub entries: &'a [Entry],
-    /// Whether `entries` is the whole tree.
-    pub is_whole: bool,
-    /// Returns the hint for a path that is missing.
-    pub advice: &'a (dyn Fn(&str) -> String + Sync),
+    root: &'a Dir,
+    task: &'a Task2,
+    hashed: &'a Hashed,
+    commands: &'a Commands,
+    named: RefCell<HashMap<&'a str, NamedFile>>,
 }
 
-/// A regular file in the tree. Only [`Evidence::open`] makes one.
-pub struct EvidenceFile<'a> {
-    evidence: &'a Evidence<'a>,
-    path: &'a str,
-    file: OpenFile,
+/// A file is kept from its first use to its last, with whatever has been parsed from it.
+#[derive(Default)]
+struct NamedFile {
+    uses_left: usize,
+    open: Option<Rc<EvidenceFile>>,
 }
 
-pub struct EvidenceBytes {
-    pub bytes: Vec<u8>,
-    pub sha256: Sha256,
-}
+impl<'a> Evidence<'a> {
+    pub fn new(root: &'a Dir, task: &'a Task2, hashed: &'a Hashed, commands: &'a Commands) -> Self {
+        let mut named = HashMap::<&str, NamedFile>::new();
+        for criterion in &task.criteria {
+            if !matches!(criterion, Criterion::Run(_) | Criterion::Tests(_)) {
+                for path in criterion.paths() {
+                    named.entry(path).or_default().uses_left += 1;
+                }
+            }
+        }
+        // One pass over the reports serves all the `tests` criteria.
+        for (path, file) in &mut named {
+            file.uses_left += usize::from(task.tests().any(|tests| tests.reads(path)));
+        }
+        Self {
+            root,
+            task,
+            hashed,
+            commands,
+            named: named.into(),
+        }
+    }
 
-impl Evidence<'_> {
-    pub fn open<'a>(&'a self, path: &'a str) -> Result<EvidenceFile<'a>, Unusable> {
+    pub fn open(&self, path: &str) -> Result<Rc<EvidenceFile>, Unusable> {
+        let mut named = self.named.borrow_mut();
+        let mut unnamed = NamedFile::default();
+        let kept = named.get_mut(path).unwrap_or(&mut unnamed);
+        let file = match kept.open.take() {
+            Some(file) => file,
+            None => self.open_anew(path)?.into(),
+        };
+        kept.uses_left = kept.uses_left.saturating_sub(1);
+        kept.open = (kept.uses_left > 0).then(|| Rc::clone(&file));
+        Ok(file)
+    }
+
+    fn open_anew(&self, path: &str) -> Result<EvidenceFile, Unusable> {
         let dir = self.folder_of(path)?;
-        let name = OsStr::new(paths::name(path));
         let stat = self.inspect(&dir, path, path)?;
         let other_kind = match stat.kind {
             FileKind::File => {
-                let file = dir
-                    .open(name, stat)
-                    .map_err(|error| self.unusable(path, error))?;
-                return Ok(EvidenceFile {
-                    evidence: self,
+                let file = dir.open(paths::name(path).as_ref(), stat);
+                let file = file.map_err(|error| self.unusable(path, error))?;
+                let in_tree = entries::state_at(&self.hashed.entries, path);
+                return Ok(EvidenceFile::new(
                     path,
                     file,
-                });
+                    in_tree,
+                    self.hashed.is_whole_tree,
+                ));
             }
             FileKind::Symlink => "is a symlink, which is never followed",
             FileKind::Directory => "is a directory, not a file",
             FileKind::Other => "is a FIFO, a socket or a device, not a regular file",
         };
-        Err(Finding::new(
-            CheckCode::EvidenceInvalid,
+        Err(Unusable::invalid(
+            path,
             other_kind,
             "put a regular file there",
-        )
-        .about(path)
-        .into())
+        ))
     }
 
-    /// Lists the entries under a directory, and fails if there are none. Returns None if the path
-    /// is not a directory.
-    pub fn list(&self, path: &str) -> Result<Option<Vec<String>>, Unusable> {
+    /// Lists the entries under a directory, and fails if there are none. Any other path is listed
+    /// itself.
+    pub fn list(&self, path: &str) -> Result<Vec<String>, Unusable> {
         if self.inspect(&self.folder_of(path)?, path, path)?.kind != FileKind::Directory {
-            return Ok(None);
+            return Ok(vec![path.into()]);
         }
-        let found: Vec<_> = if self.is_whole {
-            entries::within(self.entries, path)
-                .map(|entry| entry.path.clone())
-                .collect()
+        let found: Vec<_> = if self.hashed.is_whole_tree {
+            let within = entries::within(&self.hashed.entries, path);
+            within.map(|entry| entry.path.clone()).collect()
         } else {
             let filter = |path: &str, _| !is_never_in_tree(path);
             let survey = Survey::new(self.root, path, &filter, TREE_LIMITS)?;
@@ -112,38 +120,40 @@ impl Evidence<'_> {
         if found.is_empty() {
             return Err(self.missing(path, "is an empty directory"));
         }
-        Ok(Some(found))
+        Ok(found)
+    }
+
+    /// Says how to get the evidence that is missing at a path.
+    pub fn advice(&self, path: &str) -> String {
+        let writes_it = |run: &&Run| run.output_paths().any(|top| paths::is_within(path, top));
+        match self.task.runs().find(writes_it) {
+            Some(Run { id, command, .. }) => format!(
+                "the run `{id}` should write it: {}",
+                self.commands.run(command)
+            ),
+            None => "create it at this path from the root".into(),
+        }
     }
 
     fn folder_of(&self, path: &str) -> Result<Dir, Unusable> {
-        let mut dir = self
-            .root
-            .duplicate()
-            .map_err(|error| self.unusable(path, error))?;
+        let unusable = |error| self.unusable(path, error);
+        let mut dir = self.root.duplicate().map_err(unusable)?;
         for above in paths::directories_above(path) {
-            let name = OsStr::new(paths::name(above));
             dir = match self.inspect(&dir, above, path)?.kind {
-                FileKind::Directory => dir
-                    .child(name)
-                    .map_err(|error| self.unusable(path, error))?,
+                FileKind::Directory => dir.child(paths::name(above).as_ref()).map_err(unusable)?,
                 FileKind::Symlink => {
-                    let message = format!(
-                        "lies behind the symlink {}, which is never followed",
-                        quoted(above)
-                    );
-                    return Err(Finding::new(
-                        CheckCode::EvidenceInvalid,
+                    let link = quoted(above);
+                    let message =
+                        format!("lies behind the symlink {link}, which is never followed");
+                    return Err(Unusable::invalid(
+                        path,
                         message,
                         "put a real directory there",
-                    )
-                    .about(path)
-                    .into());
+                    ));
                 }
                 FileKind::File | FileKind::Other => {
-                    return Err(self.missing(
-                        path,
-                        &format!("is missing, since {} is not a directory", quoted(above)),
-                    ));
+                    let message = format!("is missing, since {} is not a directory", quoted(above));
+                    return Err(self.missing(path, &message));
                 }
             };
         }
@@ -157,7 +167,7 @@ impl Evidence<'_> {
         match dir.inspect(name.as_ref()) {
             Err(fs::Error::Missing) if accents::other_forms(name).iter().any(exists) => {
                 let finding = Finding::new(CheckCode::EvidenceMissing, "is missing", accents::HELP);
-                Err(finding.about(path).into())
+                Err(Unusable::Fails(finding.about(path)))
             }
             inspected => inspected.map_err(|error| self.unusable(path, error)),
         }
@@ -171,65 +181,7 @@ impl Evidence<'_> {
     }
 
     fn missing(&self, path: &str, message: &str) -> Unusable {
-        Finding::new(CheckCode::EvidenceMissing, message, (self.advice)(path))
-            .about(path)
-            .into()
-    }
-}
-
-impl EvidenceFile<'_> {
-    pub fn size(&self) -> u64 {
-        self.file.stat().size
-    }
-
-    /// Reads the file, and fails unless its bytes are those that were hashed with the tree.
-    pub fn read(&self) -> Result<EvidenceBytes, Unusable> {
-        if self.size() <= MAX_EVIDENCE_BYTES
-            && let Measurement {
-                bytes: Some(bytes),
-                sha256,
-                ..
-            } = self.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?
-        {
-            return Ok(EvidenceBytes { bytes, sha256 });
-        }
-        let message = format!(
-            "has {} bytes, and at most {MAX_EVIDENCE_BYTES} are parsed",
-            self.size()
-        );
-        let finding = Finding::new(
-            CheckCode::EvidenceInvalid,
-            message,
-            "check a smaller file, such as a summary",
-        );
-        Err(finding.about(self.path).into())
-    }
-
-    /// Hashes the file, whatever its size.
-    pub fn sha256(&self) -> Result<Sha256, Unusable> {
-        Ok(self.measure(Keep::Nothing)?.sha256)
-    }
-
-    fn measure(&self, keep: Keep) -> Result<Measurement, Unusable> {
-        let measurement = self
-            .file
-            .measure(keep)
-            .map_err(|error| TreeError::at(self.path, error))?;
-        let is_same = match entries::state_at(self.evidence.entries, self.path) {
-            Some(EntryState::File { sha256, .. }) => sha256 == measurement.sha256,
-            Some(EntryState::Symlink { .. } | EntryState::Special) => false,
-            None => !self.evidence.is_whole,
-        };
-        if is_same {
-            Ok(measurement)
-        } else {
-            Err(TreeError::at(self.path, fs::Error::Changed).into())
-        }
-    }
-
-    /// Returns the finding for a file that cannot be parsed.
-    pub fn invalid<C>(&self, fault: &Fault<C>) -> Finding {
-        Finding::of_fault(CheckCode::EvidenceInvalid, fault, "have it written again")
-            .about(self.path)
+        let finding = Finding::new(CheckCode::EvidenceMissing, message, self.advice(path));
+        Unusable::Fails(finding.about(path))
     }
 }

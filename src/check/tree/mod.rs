@@ -1,10 +1,14 @@
 //! The files under the root: which of them belong to the work, and what state they are in.
 
+mod data_file;
 pub mod entries;
 mod evidence;
+mod evidence_file;
 mod root;
 mod scope;
 
-pub use evidence::{Evidence, EvidenceFile, Unusable};
-pub use root::{Root, StartPlace, receipt_path};
-pub use scope::{Inputs, Scope, Subtrees, is_never_in_tree};
+pub use data_file::DataFile;
+pub use evidence::{Evidence, Hashed};
+pub use evidence_file::{EvidenceFile, Unusable};
+pub use root::{Root, receipt_path};
+pub use scope::{Inputs, STATE_FOLDER, Scope, Subtrees, is_never_in_tree};

@@ -2,7 +2,7 @@
 //! followed.
 
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::scope::STATE_FOLDER;
 use crate::check::report::{Blocked, Finding};
@@ -14,24 +14,8 @@ use crate::wire::record::MAX_RECORD_BYTES;
 #[derive(Debug)]
 pub struct Root {
     pub dir: Dir,
-    /// Without symlinks.
+    /// It has no symlink in it.
     pub path: PathBuf,
-}
-
-/// Where a start record is.
-pub enum StartPlace {
-    /// Under `.handoff`, by its path from the root.
-    InStateFolder(PathBuf),
-    /// As the caller named it.
-    Elsewhere { path: PathBuf, is_in_tree: bool },
-}
-
-impl StartPlace {
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::InStateFolder(path) | Self::Elsewhere { path, .. } => path,
-        }
-    }
 }
 
 /// Returns the path of a criterion's record, relative to the root.
@@ -62,38 +46,6 @@ impl Root {
             )
             .into()
         })
-    }
-
-    pub fn start_place(&self, named: Option<&Path>) -> StartPlace {
-        let Some(named) = named else {
-            return StartPlace::InStateFolder(Path::new(STATE_FOLDER).join("start.json"));
-        };
-        let state = self.path.join(STATE_FOLDER);
-        // Symlinks are resolved on the way to the record, except from `.handoff` on.
-        let mut reached = PathBuf::new();
-        for component in std::path::absolute(named)
-            .unwrap_or_else(|_| named.into())
-            .components()
-        {
-            if !reached.starts_with(&state) {
-                reached = reached.canonicalize().unwrap_or(reached);
-            }
-            match component {
-                Component::ParentDir => {
-                    reached.pop();
-                }
-                component => reached.push(component),
-            }
-        }
-        match reached.strip_prefix(&self.path) {
-            Ok(below) if reached.starts_with(&state) && reached != state => {
-                StartPlace::InStateFolder(below.into())
-            }
-            below => StartPlace::Elsewhere {
-                path: named.into(),
-                is_in_tree: below.is_ok(),
-            },
-        }
     }
 
     /// The directory that holds a file, whose path is from the root.

@@ -4,10 +4,10 @@
 use foldhash::HashSet;
 
 use crate::check::paths;
-use crate::check::task::patterns::{self, Patterns};
-use crate::glob::Malformed;
+use crate::check::task::patterns::Patterns;
+use crate::glob::PatternError;
 use crate::wire::record::MAX_LEVELS;
-use crate::wire::task_2::{Approval, Criterion, Run, Task2};
+use crate::wire::task_2::{Approval, Criterion, Pattern, Run, Task2};
 
 /// The directory under the root that contains the records.
 pub const STATE_FOLDER: &str = ".handoff";
@@ -57,7 +57,7 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(task: &'a Task2) -> Result<Self, Malformed> {
+    pub fn new(task: &'a Task2) -> Result<Self, PatternError> {
         let ignore = Patterns::of(&task.ignore)?;
         let named = Subtrees::new(task.criteria.iter().flat_map(Criterion::paths));
         let mut ancestors = Vec::from_iter(named.ancestors.iter().copied());
@@ -96,36 +96,29 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn of_run(task: &'a Task2, run: &'a Run) -> Result<Self, Malformed> {
-        let (chosen, outputs_left_out) = if run.inputs.is_some() {
-            (
-                Some(Patterns::in_any_form(patterns::lines(&run.inputs))?),
-                Subtrees::new(run.output_paths()),
-            )
-        } else {
-            let this_and_later = task.runs().skip_while(|other| other.id != run.id);
-            (
-                None,
-                Subtrees::new(this_and_later.flat_map(Run::output_paths)),
-            )
+    pub fn of_run(task: &'a Task2, run: &'a Run) -> Result<Self, PatternError> {
+        let this_and_later = task.runs().skip_while(|other| other.id != run.id);
+        let outputs_left_out = match run.inputs {
+            Some(_) => Subtrees::new(run.output_paths()),
+            None => Subtrees::new(this_and_later.flat_map(Run::output_paths)),
         };
-        Ok(Self {
-            chosen,
-            except: Patterns::of(&run.except)?,
-            outputs_left_out,
-        })
+        Self::new(&run.inputs, &run.except, outputs_left_out)
     }
 
-    pub fn of_approval(approval: &Approval) -> Result<Self, Malformed> {
-        let chosen = if approval.inputs.is_some() {
-            Some(Patterns::in_any_form(patterns::lines(&approval.inputs))?)
-        } else {
-            None
-        };
+    pub fn of_approval(approval: &Approval) -> Result<Self, PatternError> {
+        Self::new(&approval.inputs, &approval.except, Subtrees::default())
+    }
+
+    fn new(
+        inputs: &Option<Vec<Pattern>>,
+        except: &Option<Vec<Pattern>>,
+        outputs_left_out: Subtrees<'a>,
+    ) -> Result<Self, PatternError> {
+        let chosen = inputs.is_some().then(|| Patterns::watching(inputs));
         Ok(Self {
-            chosen,
-            except: Patterns::of(&approval.except)?,
-            outputs_left_out: Subtrees::default(),
+            chosen: chosen.transpose()?,
+            except: Patterns::of(except)?,
+            outputs_left_out,
         })
     }
 

@@ -8,13 +8,11 @@ use super::flags::{self, listed};
 use super::format::Format;
 use super::progress::Bar;
 use super::settings::name_setting;
-use super::{CommandError, CommandResult, streams};
-use crate::Error;
-use crate::diagnostic::{Problem, text};
+use super::{CommandResult, streams};
+use crate::diagnostic::{Error, Problem, text};
 use crate::ecl::HmacKey;
-use crate::ecl::audit::{
-    self, Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings,
-};
+use crate::ecl::audit::{self, Audit, AuditReport, BASELINE_LIMITS, KnownFindings};
+use crate::glob::PathFilter;
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
 
@@ -84,7 +82,7 @@ pub fn run(args: &Args) -> CommandResult {
             .hint("leave out --format")
             .into());
     }
-    let unusable = |error: Error| args.format.refuse(error.0);
+    let unusable = |error: Error| args.format.refuse(error);
     let contracts = flags::contracts(args.contracts.as_deref()).map_err(unusable)?;
     let signers = match &args.signers {
         Some(path) => Some(AllowedSigners::load(path).map_err(unusable)?),
@@ -97,7 +95,7 @@ pub fn run(args: &Args) -> CommandResult {
         needs_hmac: args.require_hmac,
         is_strict: args.strict,
         project_root: args.project_root.clone(),
-        exclude: flags::globs("--exclude", &args.exclude)?,
+        exclude: PathFilter::new("--exclude", &args.exclude)?,
         ignore: args.ignore.iter().copied().collect(),
         // It may come from a pipe, and the tree is drawn without it, so it is applied below.
         baseline: None,
@@ -113,9 +111,9 @@ pub fn run(args: &Args) -> CommandResult {
         None => None,
     };
     let bar = Bar::new();
-let mut audited = audit.check_all(&args.paths, move |done, total| {
-bar.show(done as u64, total as u64, String::new);
-})?;
+    let mut audited = audit.check_all(&args.paths, move |done, total| {
+        bar.show(done as u64, total as u64, String::new);
+    })?;
 
     for envelope in &mut audited {
         for finding in &mut envelope.findings {
@@ -166,4 +164,3 @@ bar.show(done as u64, total as u64, String::new);
     }
     Ok(exit_code)
 }
-

@@ -8,8 +8,7 @@ use crate::cli::format::{self, Format, ReportFormat};
 use crate::cli::schema_flags::{SchemaArgument, SchemaFlags};
 use crate::cli::settings::name_settings;
 use crate::cli::{CommandResult, streams};
-use crate::diagnostic::Problem;
-use crate::document::Source;
+use crate::diagnostic::{Error, Problem};
 use crate::os::parallel;
 use crate::schema_diff::{self, Comparison, DiffOptions, DiffReport, Required};
 
@@ -69,7 +68,7 @@ pub fn run(args: &Args) -> CommandResult {
     } else {
         Format::Human
     };
-    let mut comparison = compare(args).map_err(|problems| plain.refuse(problems))?;
+    let mut comparison = compare(args).map_err(|error| plain.refuse(error))?;
     name_settings(comparison.problems_mut());
     let report = DiffReport::new(comparison, args.require);
     let changes = report.for_people();
@@ -89,7 +88,7 @@ pub fn run(args: &Args) -> CommandResult {
     Ok(report.exit_code)
 }
 
-fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
+fn compare(args: &Args) -> Result<Comparison, Error> {
     let Args {
         old,
         new,
@@ -105,10 +104,8 @@ fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
         (false, false) => {
             let old = SchemaArgument::read(old)?;
             let new = SchemaArgument::read(new)?;
-            let (old, new) = parallel::join(
-                || schema_flags.bundle(&old),
-                || schema_flags.bundle(&new),
-            );
+            let (old, new) =
+                parallel::join(|| schema_flags.bundle(&old), || schema_flags.bundle(&new));
             return schema_diff::schemas(&old?, &new?, options);
         }
         (true, false) => new,
@@ -116,7 +113,7 @@ fn compare(args: &Args) -> Result<Comparison, Vec<Problem>> {
     };
     not_directory
         .metadata()
-        .map_err(|error| Source::unreadable(not_directory, &error))?;
+        .map_err(|error| Problem::unreadable(not_directory, &error))?;
     Err(
         Problem::with(not_directory, "is not a directory, and the other is")
             .hint("name two files or two directories")

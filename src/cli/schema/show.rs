@@ -79,10 +79,7 @@ fn find<'a>(wanted: &str, all: &'a [Listed]) -> Result<&'a Listed, Problem> {
     );
     Err(Problem::new(
         wanted,
-        Fault {
-            hint: text::suggest(wanted, names()),
-            ..fault
-        },
+        fault.suggest(text::suggest(wanted, names())),
     ))
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::delivery::rules;
-use crate::diagnostic::{Fault, Problem, Setting, pointer, text};
+use crate::diagnostic::{Error, Fault, Problem, Setting, pointer, text};
 use crate::document::Source;
 use crate::glob::PathFilter;
 use crate::os::fs::{self, ConfinedRoot, Identity, Keep, Measurement, Sha256};
@@ -129,7 +129,7 @@ impl ArtifactRoot {
             }
             for (folder, listing) in fs::walk(&path, &mut keep) {
                 let listing = listing
-                    .map_err(|error| Source::unreadable(&self.shown(below(&folder)), &error))?;
+                    .map_err(|error| Problem::unreadable(self.shown(below(&folder)), &error))?;
                 files.extend(listing.files.iter().map(|name| folder.join(name)));
             }
         }
@@ -155,7 +155,7 @@ impl ArtifactRoot {
 
     /// Reads the files, or else reports every one that a task cannot contain. The entries have no
     /// ids yet.
-    pub fn read(&self, paths: &[PathBuf]) -> Result<Vec<MeasuredFile>, Vec<Problem>> {
+    pub fn read(&self, paths: &[PathBuf]) -> Result<Vec<MeasuredFile>, Error> {
         let root = self.open()?;
         let names: Vec<_> = paths
             .iter()
@@ -174,11 +174,8 @@ impl ArtifactRoot {
                 Err(problem) => problems.push(problem),
             }
         }
-        if problems.is_empty() {
-            Ok(files)
-        } else {
-            Err(problems)
-        }
+        Error::if_any(problems)?;
+        Ok(files)
     }
 
     fn read_one<'a>(
@@ -187,8 +184,7 @@ impl ArtifactRoot {
         name: &'a str,
         totals: &mut Totals,
     ) -> Result<MeasuredFile, Problem> {
-        let unusable =
-            |error: fs::Error| Problem::with(self.shown(name), &error).hint(error.remedy());
+        let unusable = |error| Problem::unusable(self.shown(name), &error);
         let past = |limit: String| {
             Problem::with(self.shown(name), format!("is past the limit of {limit}"))
                 .hint("split the delivery")

@@ -1,5 +1,5 @@
 //! Writes tasks and receipts for files that exist. Each is checked as `verify` would before it is
-//! returned. A problem with an empty file name is about the document that is being drafted.
+//! returned. A problem without a file is about the document that is being drafted.
 
 mod drafted;
 mod files;

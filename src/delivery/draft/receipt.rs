@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::drafted::{Drafted, in_draft};
+use super::drafted::Drafted;
 use super::ids::{self, Ids};
 use crate::delivery::EVIDENCE_LIMITS;
 use crate::delivery::receipt::read_receipt;
-use crate::diagnostic::{Fault, Problem, text};
+use crate::diagnostic::{Error, Fault, Problem, text};
 use crate::document::Source;
 use crate::os::fs::{self, Dir, Identity, Keep, Stat};
 use crate::wire::common::{Digest, Id};
@@ -29,11 +29,11 @@ pub struct ReceiptDraft<'a> {
     pub stdout_file: Option<Identity>,
 }
 
-pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
+pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Error> {
     let Value::Object(result) = draft.result.parse(EVIDENCE_LIMITS)? else {
         let fault =
             Fault::new("", "must be a JSON object").hint("wrap the value, as in {\"rows\": 3}");
-        return Err(draft.result.problems(vec![fault]));
+        return Err(draft.result.problems(vec![fault]).into());
     };
     let measure = |path: &Path| match measure(path)? {
         (stat, _) if Some(stat.identity) == draft.stdout_file => Err(Problem::with(
@@ -101,7 +101,7 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Vec<Problem>> {
         output_artifacts,
         result,
     });
-    read_receipt(text.as_bytes()).map_err(in_draft)?;
+    read_receipt(text.as_bytes()).map_err(Error::in_draft)?;
     Ok(Drafted {
         text,
         notes: Vec::from_iter(empty),
@@ -118,5 +118,5 @@ fn measure(path: &Path) -> Result<(Stat, Digest), Problem> {
             file.measure(Keep::Nothing)?.sha256.to_string().into(),
         ))
     };
-    read().map_err(|error: fs::Error| Problem::with(path, &error).hint(error.remedy()))
+    read().map_err(|error| Problem::unusable(path, &error))
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::files::MeasuredFile;
 use super::ids::{self, Ids};
 use crate::delivery::receipt::read_receipt;
-use crate::diagnostic::{Fault, Problem, Setting, pointer, text};
+use crate::diagnostic::{Error, Fault, Problem, Setting, pointer, text};
 use crate::document::{Source, members};
 use crate::wire::Valid;
 use crate::wire::common::Id;
@@ -112,7 +112,7 @@ impl MatchedReceipt {
         file: usize,
         files: &[MeasuredFile],
         task_id: &str,
-    ) -> Result<Self, Vec<Problem>> {
+    ) -> Result<Self, Error> {
         let receipt = read_receipt(&source.bytes).map_err(|faults| source.problems(faults))?;
         let paths = Vec::from_iter(
             files
@@ -162,7 +162,7 @@ impl MatchedReceipt {
                 input,
                 outputs: outputs.into_iter().flatten().collect(),
             }),
-            _ => Err(source.problems(faults)),
+            _ => Err(source.problems(faults).into()),
         }
     }
 

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{ArtifactRoot, Drafted};
-use crate::delivery::judgement::Conclusion;
+use crate::delivery::judgement::CriterionStatus;
 use crate::delivery::{Run, TASK_LIMITS, read_task};
-use crate::diagnostic::{Fault, Problem, pointer, text};
+use crate::diagnostic::{Error, Fault, pointer, text};
 use crate::document::{Outline, Source, Syntax, items};
 use crate::os::fs::Sha256;
 use crate::wire::Valid;
 use crate::wire::task::{Artifact, Task, at, field};
 
-pub fn refresh(root: &ArtifactRoot, source: &Source) -> Result<Drafted, Vec<Problem>> {
+pub fn refresh(root: &ArtifactRoot, source: &Source) -> Result<Drafted, Error> {
     let old = source.parse(TASK_LIMITS)?;
     let old_entries = items(&old[field::ARTIFACTS]);
 
@@ -42,7 +42,7 @@ pub fn refresh(root: &ArtifactRoot, source: &Source) -> Result<Drafted, Vec<Prob
         notes.push("nothing changed".into());
     }
     for (criterion, judgement) in Run::new(root.real(), &bytes).criteria() {
-        if let (Conclusion::Failed, [failure, ..]) = (judgement.conclusion(), judgement.failures())
+        if let (CriterionStatus::Failed, [failure, ..]) = (judgement.status(), judgement.failures())
         {
             notes.push(format!(
                 "the criterion `{}` fails now, with {}",
@@ -78,13 +78,10 @@ fn fill_in(source: &Source, old: &Value, sizes_and_digests: Vec<(u64, String)>) 
 }
 
 /// Faults get their positions in the original file, not in the edited text.
-fn read_edited(original: &Source, edited: &[u8]) -> Result<Valid<Task>, Vec<Problem>> {
-    let without_position = |fault| Fault {
-        position: None,
-        ..fault
-    };
-    read_task(edited)
-        .map_err(|faults| original.problems(faults.into_iter().map(without_position).collect()))
+fn read_edited(original: &Source, edited: &[u8]) -> Result<Valid<Task>, Error> {
+    let unplaced =
+        |faults: Vec<Fault<_>>| Vec::from_iter(faults.into_iter().map(|fault| fault.at(None)));
+    read_task(edited).map_err(|faults| original.problems(unplaced(faults)).into())
 }
 
 fn describe_change(old: &Value, new: &Artifact) -> Option<String> {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::ArtifactRoot;
-use super::drafted::{Drafted, in_draft};
+use super::drafted::Drafted;
 use super::files::MeasuredFile;
 use super::ids::{self, Ids};
 use super::recorded::MatchedReceipt;
 use crate::delivery::{EVIDENCE_LIMITS, read_task};
-use crate::diagnostic::{Problem, Setting, text};
-use crate::document::{Source, Syntax};
+use crate::diagnostic::{Error, Problem, Setting, text};
+use crate::document::Source;
 use crate::glob::PathFilter;
 use crate::os::fs::Identity;
 use crate::wire::common::Id;
@@ -40,7 +40,7 @@ pub struct Equality {
     pub equals: Value,
 }
 
-pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<Problem>> {
+pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Error> {
     let mut notes = Vec::new();
     let paths = gather(root, draft, &mut notes)?;
     let mut files = root.read(&paths)?;
@@ -127,7 +127,7 @@ pub fn task(root: &ArtifactRoot, draft: &TaskDraft<'_>) -> Result<Drafted, Vec<P
         artifacts,
         criteria,
     });
-    read_task(text.as_bytes()).map_err(in_draft)?;
+    read_task(text.as_bytes()).map_err(Error::in_draft)?;
     Ok(Drafted { text, notes })
 }
 
@@ -137,7 +137,7 @@ fn gather(
     root: &ArtifactRoot,
     draft: &TaskDraft<'_>,
     notes: &mut Vec<String>,
-) -> Result<Vec<PathBuf>, Vec<Problem>> {
+) -> Result<Vec<PathBuf>, Error> {
     let read = draft
         .equalities
         .iter()
@@ -165,7 +165,7 @@ fn gather(
         }
     }
     if !problems.is_empty() {
-        return Err(problems);
+        return Err(problems.into());
     }
     let needed = named.split_off(draft.paths.len());
     let named = if named.is_empty() {
@@ -225,9 +225,5 @@ fn evidence(root: &ArtifactRoot, file: &MeasuredFile) -> Result<Source, Problem>
         .bytes
         .clone()
         .ok_or_else(|| Problem::new(&name, EVIDENCE_LIMITS.too_large()))?;
-    Ok(Source {
-        name,
-        bytes,
-        syntax: Syntax::Json,
-    })
+    Ok(Source::json(name, bytes))
 }

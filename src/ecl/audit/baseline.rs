@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{AuditedEnvelope, GateFinding, Severity};
-use crate::diagnostic::{Problem, Setting, text};
+use crate::diagnostic::{Error, Problem, Setting, text};
 use crate::document::{Limits, Source, Syntax};
 use crate::ecl::is_envelope;
 use crate::os::fs::{self, Staged};
@@ -48,7 +48,7 @@ impl KnownFindings {
         Ok(known)
     }
 
-    pub fn read(source: &Source, project_root: &Path) -> Result<Self, Vec<Problem>> {
+    pub fn read(source: &Source, project_root: &Path) -> Result<Self, Error> {
         let (document, valid) =
             PartialDocument::read::<Baseline>(&source.bytes, Syntax::Json, BASELINE_LIMITS);
         let Some(Baseline {
@@ -56,7 +56,7 @@ impl KnownFindings {
             findings,
         }) = valid.as_deref()
         else {
-            return Err(source.problems(document.faults));
+            return Err(source.problems(document.faults).into());
         };
         let mut known = Self::empty(project_root)?;
         for finding in findings {
@@ -95,36 +95,18 @@ impl KnownFindings {
                     .setting(Setting::BaselineToWrite),
             );
         }
-        let mut findings = Vec::new();
-        for (
-            FindingKey {
-                path,
-                gate,
-                pointer,
-                payload_sha256,
-            },
-            severity,
-        ) in self.accepted.clone()
-        {
-            let only_warned = (severity == Severity::Warn).then_some(true);
-            findings.push(baseline::Known {
-                path,
-                gate,
-                pointer,
-                payload_sha256,
-                only_warned,
-            });
-        }
-        let bytes = text::document(&Baseline {
-            baseline_version: baseline::BASELINE_VERSION,
-            findings,
-        })
-        .into();
-        let source = Source {
-            name: path.into(),
-            bytes,
-            syntax: Syntax::Json,
+        let known = |(key, severity): (FindingKey, Severity)| baseline::Known {
+            path: key.path,
+            gate: key.gate,
+            pointer: key.pointer,
+            payload_sha256: key.payload_sha256,
+            only_warned: (severity == Severity::Warn).then_some(true),
         };
+        let baseline = Baseline {
+            baseline_version: baseline::BASELINE_VERSION,
+            findings: self.accepted.clone().into_iter().map(known).collect(),
+        };
+        let source = Source::json(path, text::document(&baseline));
         if Self::read(&source, &self.real_root).is_err() {
             let message = format!(
                 "cannot hold {} findings within a baseline's limits",
@@ -134,12 +116,9 @@ impl KnownFindings {
                 .hint("leave out some envelopes or gates")
                 .setting(Setting::ExcludeOrIgnore));
         }
-        Staged::new(
-            &path.canonicalize().unwrap_or_else(|_| path.into()),
-            &source.bytes,
-        )
-        .and_then(Staged::replace)
-        .map_err(|error| Source::unwritable(path, &error))
+        let real = path.canonicalize().unwrap_or_else(|_| path.into());
+        let written = Staged::new(&real, &source.bytes).and_then(Staged::replace);
+        written.map_err(|error| Problem::unwritable(path, &error))
     }
 
     /// Removes the accepted findings from an audit, and returns how many they were.
@@ -206,10 +185,7 @@ fn may_replace(path: &Path) -> Result<bool, Problem> {
     if !path.is_file() {
         return Ok(!path.exists());
     }
-    let old = Source {
-        syntax: Syntax::Json,
-        ..Source::read(path, BASELINE_LIMITS.bytes)?
-    };
+    let old = Source::read(path, BASELINE_LIMITS.bytes)?.read_as(Syntax::Json);
     let is_baseline = old
         .parse(BASELINE_LIMITS)
         .is_ok_and(|value| value.get(baseline::field::BASELINE_VERSION).is_some());

@@ -88,7 +88,7 @@ impl AuditedEnvelope {
     }
 
     pub(super) fn unreadable(path: PathBuf, error: &fs::Error, payload: Option<Condition>) -> Self {
-        let fault = Fault::new("", error.to_string()).hint(error.remedy());
+        let fault = Fault::from(error);
         Self::new(path, payload, vec![GateFinding::new(Gate::E1, fault)])
     }
 

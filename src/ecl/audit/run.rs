@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::search::{self, EnvelopeFolder};
 use super::{Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings, gates, threads};
-use crate::Error;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
 use crate::ecl::integrity::Condition;
 use crate::os::fs::Dir;
@@ -30,7 +29,7 @@ impl Audit {
     /// root or the baseline cannot be used, or if there is no envelope at all.
     pub fn run(&self, paths: &[impl AsRef<Path>]) -> Result<AuditReport, Error> {
         if paths.is_empty() {
-            return Err(Problem::with("", "there is no path to audit").into());
+            return Err(Problem::general("there is no path to audit").into());
         }
         let paths: Vec<_> = paths
             .iter()
@@ -39,9 +38,7 @@ impl Audit {
         let mut audited = self.check_all(&paths, |_, _| {})?;
         if let Some(path) = &self.baseline {
             let baseline = Source::read(&self.project_root.join(path), BASELINE_LIMITS.bytes)?;
-            KnownFindings::read(&baseline, &self.project_root)
-                .map_err(Error)?
-                .subtract(&mut audited);
+            KnownFindings::read(&baseline, &self.project_root)?.subtract(&mut audited);
         }
         Ok(AuditReport::new(&audited))
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Audit, AuditedEnvelope};
-use crate::diagnostic::{Problem, Setting};
+use crate::diagnostic::{ErrorKind, Problem, Setting};
 use crate::document::Source;
 use crate::ecl::sidecar::{envelope_signed_by, without_suffix};
 use crate::ecl::{HmacKey, Pairing};
@@ -43,7 +43,7 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
         };
         let real_top = fs::or_here(top)
             .canonicalize()
-            .map_err(|error| Source::unreadable(path, &error))?;
+            .map_err(|error| Problem::unreadable(path, &error))?;
         let start = SearchStart {
             top,
             real_top,
@@ -83,10 +83,12 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
             let mut envelopes = Vec::new();
             for name in names {
                 let envelope = folder.join(name);
+                if start.is_excluded(&envelope) {
+                    continue;
+                }
                 // One path cannot lead to an envelope twice, so the cost of checking is saved.
-                if !start.is_excluded(&envelope)
-                    && (paths.len() == 1 || seen.insert(start.real(&envelope)))
-                {
+                let is_new = paths.len() == 1 || seen.insert(start.real(&envelope));
+                if is_new {
                     envelopes.push(name.clone());
                 }
             }
@@ -103,6 +105,7 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
             _ => Path::new("each of the paths"),
         };
         return Err(Problem::with(named, "contains no envelope")
+            .kind(ErrorKind::NotFound)
             .hint("an envelope's name ends in .envelope.json; check that some are not excluded")
             .setting(Setting::Exclude));
     }
@@ -152,7 +155,7 @@ impl SearchStart<'_> {
 /// search.
 fn envelope_named_by(path: &Path, key: Option<&HmacKey>) -> Result<Option<OsString>, Problem> {
     path.symlink_metadata()
-        .map_err(|error| Source::unreadable(path, &error))?;
+        .map_err(|error| Problem::unreadable(path, &error))?;
     if let Some(name) = path
         .file_name()
         .filter(|name| without_suffix(name).is_some())

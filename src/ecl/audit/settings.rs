@@ -3,10 +3,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::Error;
-use crate::diagnostic::{Problem, Setting};
+use crate::diagnostic::{Error, Problem, Setting};
 use crate::ecl::{Contracts, HmacKey};
-use crate::glob::{Malformed, PathFilter};
+use crate::glob::PathFilter;
 use crate::os::fs::Dir;
 use crate::sign::AllowedSigners;
 use crate::wire::common::Gate;
@@ -91,8 +90,7 @@ impl Audit {
             .iter()
             .map(|pattern| pattern.as_ref().to_owned())
             .collect();
-        let exclude = PathFilter::new(&patterns)
-            .map_err(|Malformed(why)| Problem::with("the list of patterns", why))?;
+        let exclude = PathFilter::new("the list of patterns", &patterns)?;
         Ok(Self { exclude, ..self })
     }
 
@@ -113,7 +111,7 @@ impl Audit {
 
     pub(super) fn open_project(&self) -> Result<Dir, Problem> {
         Dir::following_links(&self.project_root).map_err(|error| {
-            Problem::with(&self.project_root, error)
+            Problem::unusable(&self.project_root, &error)
                 .hint("the project root must be a directory")
                 .setting(Setting::ProjectRoot)
         })

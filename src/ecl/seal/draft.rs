@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use uuid::Uuid;
 
-use crate::diagnostic::{Fault, Problem, Setting, text};
+use crate::diagnostic::{Error, Fault, Problem, Setting, text};
 use crate::document::{Source, Syntax};
 use crate::ecl::ENVELOPE_LIMITS;
 use crate::ecl::integrity::Measured;
@@ -26,9 +26,9 @@ pub const DEFAULT_PERFORMATIVE: Performative = Performative::Propose;
 pub const DEFAULT_TIER: TraceTier = TraceTier::Standard;
 
 /// What the sender chooses. The contract and the payload give the rest.
+#[derive(Clone, Debug)]
 pub struct EnvelopeDraft {
     pub version: String,
-    pub from: Agent,
     pub to: Agent,
     pub objective: String,
     pub performative: Performative,
@@ -51,6 +51,7 @@ pub struct EnvelopeDraft {
 impl EnvelopeDraft {
     pub(super) fn envelope(
         self,
+        from: Agent,
         payload: &Path,
         measured: Measured,
         contract: Option<&Contract>,
@@ -75,7 +76,7 @@ impl EnvelopeDraft {
             message_id: Uuid::now_v7().to_string(),
             thread_id,
             parent_id,
-            from: self.from,
+            from,
             to: self.to,
             performative: self.performative,
             edge_origin: self
@@ -123,7 +124,7 @@ pub struct Parent {
 
 impl Parent {
     /// Takes the ids from its envelope, which may have other faults.
-    pub fn of(envelope: &Source) -> Result<Self, Vec<Problem>> {
+    pub fn of(envelope: &Source) -> Result<Self, Error> {
         let (document, _) =
             PartialDocument::read::<Envelope>(&envelope.bytes, Syntax::Json, ENVELOPE_LIMITS);
         if let (Some(thread_id), Some(message_id)) = (
@@ -145,7 +146,7 @@ impl Parent {
                 );
             }
         }
-        Err(envelope.problems(faults))
+        Err(envelope.problems(faults).into())
     }
 }
 
@@ -153,10 +154,10 @@ impl Parent {
 fn only_kind(contract: Option<&Contract>) -> Result<String, Problem> {
     let kinds: Vec<_> = contract.into_iter().flat_map(Contract::kinds).collect();
     let needed = |why: &str| {
-        Problem::new(
-            "",
-            Fault::new(at::artifact::KIND, format!("is needed, since {why}")),
-        )
+        Problem::in_draft(Fault::new(
+            at::artifact::KIND,
+            format!("is needed, since {why}"),
+        ))
     };
     match kinds[..] {
         [only] => Ok(only.into()),

@@ -5,9 +5,7 @@ use std::time::SystemTime;
 
 use serde_json::json;
 
-use crate::Error;
-use crate::diagnostic::{Fault, Problem, text};
-use crate::document::Source;
+use crate::diagnostic::{Error, Fault, Problem, text};
 use crate::ecl::trace::{Event, EventKind};
 use crate::os::fs::Staged;
 use crate::sign::SigningKey;
@@ -30,7 +28,8 @@ impl PreparedEnvelope {
     }
 
     pub(super) fn stage(&self) -> Result<Staged, Problem> {
-        Staged::new(&self.path, &self.bytes).map_err(|error| Source::unwritable(&self.path, &error))
+        Staged::new(&self.path, &self.bytes)
+            .map_err(|error| Problem::unwritable(&self.path, &error))
     }
 
     pub(super) fn emit_event(&self, now: SystemTime) -> Event {

@@ -1,8 +1,6 @@
 //! Prepares the envelope for a payload, checks it as a receiver would, and writes it.
-//!
-//! A problem with an empty file name is about the envelope that is being drafted.
 
-use std::io::ErrorKind;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -13,7 +11,7 @@ use super::place::{self, Placement};
 use super::prepared::PreparedEnvelope;
 use super::signature::SignatureUpdate;
 use super::warnings;
-use crate::diagnostic::{Fault, Label, Problem, Setting, text};
+use crate::diagnostic::{Error, ErrorKind, Fault, Label, Problem, Setting, text};
 use crate::document::{Outline, Source, Syntax};
 use crate::ecl::claims::Claims;
 use crate::ecl::contracts::Breach;
@@ -22,7 +20,7 @@ use crate::ecl::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
 use crate::ecl::{Contracts, HmacKey};
 use crate::os::fs::{self, Dir, OpenFile, Staged};
 use crate::wire::PartialDocument;
-use crate::wire::envelope::{Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES, at};
+use crate::wire::envelope::{Agent, Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES, at};
 
 /// An open payload, and the path that its envelope will have.
 pub struct Sealer<'a> {
@@ -37,7 +35,7 @@ pub struct Sealer<'a> {
 
 impl<'a> Sealer<'a> {
     pub fn new(payload: &'a Path, contracts: &'a Contracts) -> Result<Self, Problem> {
-        let unusable = |error: fs::Error| Problem::with(payload, &error).hint(error.remedy());
+        let unusable = |error| Problem::unusable(payload, &error);
         let name = payload
             .file_name()
             .ok_or(fs::Error::NotRegular)
@@ -72,58 +70,43 @@ impl<'a> Sealer<'a> {
     /// A new envelope, with an HMAC if there is a key. `force` lets it replace an existing one.
     pub fn draft(
         &self,
+        from: Agent,
         draft: EnvelopeDraft,
         key: Option<&HmacKey>,
         force: bool,
         now: SystemTime,
-    ) -> Result<PreparedEnvelope, Vec<Problem>> {
+    ) -> Result<PreparedEnvelope, Error> {
         if self.existing.is_some() && !force {
             let hint = "refresh its digests, or replace it";
             return Err(Problem::with(&self.target, "already exists")
+                .kind(ErrorKind::AlreadyExists)
                 .hint(hint)
                 .setting(Setting::RefreshOrReplace)
                 .into());
         }
-        let contract = self
-            .contracts
-            .of_edge(&draft.from.eidolon, &draft.to.eidolon);
-        let envelope = draft.envelope(self.payload, self.measure(key)?, contract, now)?;
+        let contract = self.contracts.of_edge(&from.eidolon, &draft.to.eidolon);
+        let envelope = draft.envelope(from, self.payload, self.measure(key)?, contract, now)?;
         let prepared = self.read_back(text::document(&envelope).into_bytes());
-        prepared.map_err(|faults| {
-            faults
-                .into_iter()
-                .map(|fault| Problem::new("", fault))
-                .collect()
-        })
+        prepared.map_err(Error::in_draft)
     }
 
     /// Prepares the existing envelope with the payload's current digests and size. Every other byte
     /// is kept.
-    pub fn refresh(&self, key: Option<&HmacKey>) -> Result<PreparedEnvelope, Vec<Problem>> {
+    pub fn refresh(&self, key: Option<&HmacKey>) -> Result<PreparedEnvelope, Error> {
         let Some(old) = &self.existing else {
             let hint = "seal it with a new envelope; or if siblings share an envelope, name this \
                         file in its `artifact.path`";
             return Err(
                 Problem::with(&self.target, "is missing, so there is nothing to refresh")
+                    .kind(ErrorKind::NotFound)
                     .hint(hint)
                     .into(),
             );
         };
-        // Faults get their positions in the file as it is now, not as it would be after the edit.
-        let refuse = |faults: Vec<Fault>| {
-            let source = Source {
-                name: self.target.clone(),
-                bytes: old.bytes.clone(),
-                syntax: Syntax::Json,
-            };
-            source.problems(faults)
-        };
-        let outline = if old.document.value.is_object() {
-            Outline::new(&old.bytes, Syntax::Json)
-        } else {
-            None
-        };
-        let Some(outline) = outline else {
+        let refuse = |faults| Error::from(Source::json(&self.target, &*old.bytes).problems(faults));
+        let is_object = old.document.value.is_object();
+        let outline = is_object.then(|| Outline::new(&old.bytes, Syntax::Json));
+        let Some(outline) = outline.flatten() else {
             return Err(refuse(old.document.faults.clone()));
         };
         let key = match old.claims().method {
@@ -144,17 +127,13 @@ impl<'a> Sealer<'a> {
             (at::integrity::VALUE, json!(value)),
         ];
         let edits = edits.map(|(pointer, value)| (pointer.to_owned(), value));
-        let unplaced = |fault| Fault {
-            position: None,
-            ..fault
-        };
-        self.read_back(outline.replace(&old.bytes, &edits))
-            .map_err(|faults| refuse(faults.into_iter().map(unplaced).collect()))
+        // Faults get their positions in the file as it is now, not as it would be after the edit.
+        let prepared = self.read_back(outline.replace(&old.bytes, &edits));
+        prepared.map_err(|faults| refuse(faults.into_iter().map(|fault| fault.at(None)).collect()))
     }
 
     fn measure(&self, key: Option<&HmacKey>) -> Result<Measured, Problem> {
-        integrity::measure(&self.file, key)
-            .map_err(|error| Problem::with(self.payload, &error).hint(error.remedy()))
+        integrity::measure(&self.file, key).map_err(|error| Problem::unusable(self.payload, &error))
     }
 
     /// Checks the new envelope's bytes as a receiver would.
@@ -163,15 +142,15 @@ impl<'a> Sealer<'a> {
             PartialDocument::read::<Envelope>(&bytes, Syntax::Json, ENVELOPE_LIMITS);
         let envelope = envelope.ok_or_else(|| document.faults.clone())?;
         let claims = Claims::of(&envelope);
-        let mut breaches = self.contracts.check(&claims);
         // The receiver may hold a contract that we were not given.
-        let undeclared = breaches
-            .pop_if(|fault| fault.code == Breach::Edge)
-            .map(|fault| fault.code(Label::None));
-        let mut faults: Vec<_> = breaches
-            .into_iter()
-            .map(|fault| fault.code(Label::None))
-            .collect();
+        let mut warnings = Vec::new();
+        let mut faults = Vec::new();
+        for breach in self.contracts.check(&claims) {
+            match breach.code {
+                Breach::Edge => warnings.push(breach.code(Label::None)),
+                _ => faults.push(breach.code(Label::None)),
+            }
+        }
         if faults.is_empty() {
             faults.extend(claims.over_own_budget());
         }
@@ -179,7 +158,7 @@ impl<'a> Sealer<'a> {
             return Err(faults);
         }
         let old = self.existing.as_ref().map(Sidecar::claims);
-        let mut warnings = Vec::from_iter(undeclared);
+
         warnings.extend(warnings::find(
             &document.value,
             &claims,
@@ -245,12 +224,12 @@ impl<'a> Sealer<'a> {
         // share.
         if written
             .as_ref()
-            .is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
+            .is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
             && let Placement::Free { name } = place::choose(&self.dir, self.payload, &self.file)
         {
             prepared.path.set_file_name(name);
             written = prepared.stage()?.create();
         }
-        written.map_err(|error| Source::unwritable(&prepared.path, &error))
+        written.map_err(|error| Problem::unwritable(&prepared.path, &error))
     }
 }

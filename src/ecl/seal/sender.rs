@@ -6,8 +6,7 @@ use std::time::SystemTime;
 use super::message::Message;
 use super::prepared::PreparedEnvelope;
 use super::sealer::Sealer;
-use crate::Error;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Error, ErrorKind, Problem};
 use crate::ecl::{Contracts, HmacKey, parse_agent};
 use crate::sign::SigningKey;
 use crate::wire::envelope::{Agent, IntegrityMethod};
@@ -66,7 +65,7 @@ impl Sender {
     /// The sender `NAME@VERSION`.
     pub fn named(name_at_version: &str) -> Result<Self, Error> {
         Ok(Self {
-            agent: parse_agent(name_at_version).map_err(Error)?,
+            agent: parse_agent(name_at_version)?,
             contracts: Contracts::built_in(),
             hmac_key: None,
             signing_key: None,
@@ -83,7 +82,8 @@ impl Sender {
     /// Gives each payload an HMAC under this key, instead of a plain digest. Fails if the key is
     /// empty.
     pub fn key(self, key: &[u8]) -> Result<Self, Error> {
-        let key = HmacKey::new(key).ok_or_else(|| Problem::with("", "the HMAC key is empty"))?;
+        let empty = || Problem::general("the HMAC key is empty").kind(ErrorKind::InvalidKey);
+        let key = HmacKey::new(key).ok_or_else(empty)?;
         Ok(Self {
             hmac_key: Some(key),
             ..self
@@ -123,13 +123,9 @@ impl Sender {
         now: SystemTime,
     ) -> Result<Sealed, Error> {
         let sealer = Sealer::new(payload, &self.contracts)?;
-        let prepared = sealer.draft(
-            message.draft(&self.agent),
-            self.hmac_key.as_ref(),
-            self.may_replace,
-            now,
-        );
-        self.write(&sealer, prepared.map_err(Error)?, now)
+        let (from, key) = (self.agent.clone(), self.hmac_key.as_ref());
+        let prepared = sealer.draft(from, message.0.clone(), key, self.may_replace, now);
+        self.write(&sealer, prepared?, now)
     }
 
     /// Updates the digests and the size in the payload's existing envelope, and changes no other
@@ -138,7 +134,7 @@ impl Sender {
     /// Fails if the envelope is from another sender, or if only one of the two has an HMAC.
     pub fn refresh(&self, payload: &Path, now: SystemTime) -> Result<Sealed, Error> {
         let sealer = Sealer::new(payload, &self.contracts)?;
-        let prepared = sealer.refresh(self.hmac_key.as_ref()).map_err(Error)?;
+        let prepared = sealer.refresh(self.hmac_key.as_ref())?;
         let refuse = |why| {
             Err(Problem::with(&prepared.path, why)
                 .hint("replace it with a new envelope")

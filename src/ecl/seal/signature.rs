@@ -4,7 +4,6 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Problem, Setting};
-use crate::document::Source;
 use crate::os::fs::Staged;
 use crate::sign::signature_path;
 
@@ -28,7 +27,7 @@ impl SignatureUpdate {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
             _ => Staged::new(&path, text.as_bytes()),
         };
-        let new = Some(staged.map_err(|error| Source::unwritable(&path, &error))?);
+        let new = Some(staged.map_err(|error| Problem::unwritable(&path, &error))?);
         Ok(Self { path, new })
     }
 
@@ -47,6 +46,7 @@ impl SignatureUpdate {
                 format!("cannot be replaced or removed: {error}"),
             );
             problem
+                .kind((&error).into())
                 .hint("the envelope itself is written: correct this, then refresh it")
                 .setting(Setting::Refresh)
         })

@@ -95,8 +95,8 @@ fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<Stri
 
 fn finding_line(finding: &Finding) -> String {
     let place = match (finding.path(), finding.line()) {
-        (Some(path), Some(line)) => format!("{}, line {line}: ", text::quote(path)),
-        (Some(path), None) => format!("{}: ", text::quote(path)),
+        (Some(path), Some(line)) => format!("{}, line {line}: ", text::quote_for_model(path)),
+        (Some(path), None) => format!("{}: ", text::quote_for_model(path)),
         (None, _) => String::new(),
     };
     format!(

@@ -14,7 +14,7 @@ use crate::os::fs;
 #[derive(Serialize, Deserialize)]
 pub struct Work {
     pub task: PathBuf,
-    /// Without symlinks.
+    /// It has no symlink in it.
     pub root: PathBuf,
 }
 
@@ -39,7 +39,7 @@ impl Work {
             (None, Some(root)) => root.join(TASK_FILE),
             (None, None) => return Ok(None),
         };
-        let task = fs::in_real_folder(&task).map_err(|error| Source::unreadable(&task, &error))?;
+        let task = fs::in_real_folder(&task).map_err(|error| Problem::unreadable(&task, &error))?;
         let root = Source::real(root.unwrap_or(fs::folder_of(&task)))?;
         Ok(Some(Self { task, root }))
     }

@@ -36,7 +36,7 @@ impl Refusal<'_> {
             "handoff: you cannot finish yet (refusal {} of {}). In {}, {}:",
             self.number,
             self.max_refusals,
-            text::quote(&self.root.to_string_lossy()),
+            text::quote_for_model(&self.root.to_string_lossy()),
             verdict(self.report)
         );
         let mut closing = self.commands();
@@ -70,7 +70,7 @@ impl Refusal<'_> {
             } else {
                 &mut passed
             };
-            list.extend(criterion.run_line());
+            list.extend(criterion.run_line.as_deref());
         }
         let program = self
             .program

@@ -11,7 +11,6 @@ use std::time::SystemTime;
 
 use locate::Work;
 use messages::Refusal;
-pub use messages::cannot_work;
 use store::{Store, TurnFolder};
 use turn::Turn;
 
@@ -19,8 +18,10 @@ use super::answer::GateAnswer;
 use super::event::{TurnEvent, TurnMoment};
 use super::settings;
 use crate::check::{ReportAndTreeState, Status};
-use crate::diagnostic::{Problem, Setting};
+use crate::diagnostic::{Error, Problem, Setting};
 use crate::document::Source;
+
+pub use messages::cannot_work;
 
 pub struct Gate {
     pub task: Option<PathBuf>,
@@ -42,7 +43,7 @@ pub struct Gate {
 
 /// The answer for the host, or None if there is nothing to say. An error says why the gate cannot
 /// work.
-type Answered = Result<Option<GateAnswer>, Vec<Problem>>;
+type Answered = Result<Option<GateAnswer>, Error>;
 
 impl Gate {
     pub fn answer(&self, event: &Source, now: SystemTime) -> Answered {
@@ -81,14 +82,14 @@ impl Gate {
             return Ok(None);
         };
         let Some(store) = store else {
-            let problem = Problem::with("", "there is no place for the gate's state");
+            let problem = Problem::general("there is no place for the gate's state");
             return Err(problem
                 .hint("give the absolute path of a directory for it")
                 .setting(Setting::StateDirectory)
                 .into());
         };
-        let warnings = Turn::open(work, self.start.as_deref(), store, event, now)?;
-        Ok(messages::warning(&warnings).map(GateAnswer::notice))
+        let opened = Turn::open(work, self.start.as_deref(), store, event, now)?;
+        Ok(messages::warning(&opened.warnings).map(GateAnswer::notice))
     }
 
     fn on_stop(&self, event: &TurnEvent, folder: &TurnFolder) -> Option<GateAnswer> {

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::diagnostic::{Problem, Setting};
-use crate::document::Source;
 use crate::os::fs::{Sha256, normalise};
 
 /// A turn that a host never ended is removed after this long.
@@ -40,7 +39,7 @@ impl Store {
             {
                 Ok(None)
             }
-            Err(error) => Err(Source::unreadable(&path, &error)),
+            Err(error) => Err(Problem::unreadable(&path, &error)),
         }
     }
 
@@ -89,7 +88,7 @@ impl Store {
         let _ = draft.remove();
         match self.find(session_id) {
             Ok(Some(_)) => Ok(()),
-            Ok(None) | Err(_) => Err(Source::unwritable(&self.path, &error)),
+            Ok(None) | Err(_) => Err(Problem::unwritable(&self.path, &error)),
         }
     }
 
@@ -134,7 +133,7 @@ impl TurnFolder {
         };
         match result {
             Err(error) if self.is_let_through() != is_let_through => {
-                Err(Source::unwritable(&mark, &error))
+                Err(Problem::unwritable(&mark, &error))
             }
             _ => Ok(()),
         }

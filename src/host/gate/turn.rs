@@ -12,10 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::locate::Work;
 use super::store::{Store, TurnFolder};
-use crate::check::record::snapshot::{self, Snapshot};
+use crate::check::record::{Start, StartPlace};
 use crate::check::report::shell;
+use crate::check::report::shell::Commands;
 use crate::check::{Check, CheckCode, Finding, Report, ReportAndTreeState, TASK_LIMITS};
-use crate::diagnostic::{Problem, text};
+use crate::check::{Root, Task};
+use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
 use crate::host::event::TurnEvent;
 use crate::os::fs::{self, Dir, Keep};
@@ -48,48 +50,57 @@ pub struct Turn<'a> {
 }
 
 /// What a turn's changes are measured from.
-enum TurnStart {
+enum TurnStart<'a> {
     Named { path: PathBuf, sha256: String },
-    Taken(Box<Snapshot>),
+    Taken(Start<'a>),
+}
+
+/// A turn that has been opened.
+pub struct Opened {
+    /// `handoff start` refuses a `keep` that matches nothing. Here earlier work may have removed
+    /// its files, and that must not switch the other criteria off.
+    pub warnings: Vec<Problem>,
 }
 
 impl<'a> Turn<'a> {
-    /// Records the task and the tree at a prompt. Returns warnings about the task.
+    /// Records the task and the tree at a prompt.
     pub fn open(
         work: Work,
         named_start: Option<&Path>,
         store: &Store,
         event: &TurnEvent,
         now: SystemTime,
-    ) -> Result<Vec<Problem>, Vec<Problem>> {
+    ) -> Result<Opened, Error> {
         store.confirm_outside(&work.root)?;
-        let task = Source::read(&work.task, TASK_LIMITS.bytes)?;
+        let source = Source::read(&work.task, TASK_LIMITS.bytes)?;
+        let task = Task::read(&source)?;
+        let root = Root::open(&work.root)?;
         let mut warnings = Vec::new();
         let baseline = match named_start {
             Some(named) => {
-                let unreadable = |error| Source::unreadable(named, &error);
+                let unreadable = |error| Problem::unreadable(named, &error);
                 let path = std::path::absolute(named).map_err(unreadable)?;
                 let sha256 = digest_of(&path).map_err(unreadable)?;
-                snapshot::confirm_record(&work.root, &task, &path)?;
+                StartPlace::new(&root, Some(&path)).load(true)?;
                 TurnStart::Named { path, sha256 }
             }
             None => {
-                let mut snapshot = Snapshot::take(&work.root, &task)?;
-                warnings.append(&mut snapshot.warnings);
-                warnings.extend(unseen_checkout(&work, &event.cwd, &snapshot));
-                TurnStart::Taken(snapshot.into())
+                let start = Start::take(&root, &task, None)?;
+                warnings.extend(start.idle_keeps()?);
+                warnings.extend(unseen_checkout(&work, &event.cwd, &start));
+                TurnStart::Taken(start)
             }
         };
         store.create(&event.session_id, |folder| {
             let (named_start, start_sha256) = match &baseline {
                 TurnStart::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
-                TurnStart::Taken(snapshot) => {
+                TurnStart::Taken(start) => {
                     let record = folder.file(START_RECORD);
-                    snapshot.write(&mut File::create_new(&record)?, now)?;
+                    start.record(now).write(&mut File::create_new(&record)?)?;
                     (None, digest_of(&record)?)
                 }
             };
-            std::fs::write(folder.file(TASK_COPY), &task.bytes)?;
+            std::fs::write(folder.file(TASK_COPY), &source.bytes)?;
             let state = TurnState {
                 work,
                 named_start,
@@ -98,7 +109,7 @@ impl<'a> Turn<'a> {
             };
             std::fs::write(folder.file(STATE_FILE), serde_json::to_vec(&state)?)
         })?;
-        Ok(warnings)
+        Ok(Opened { warnings })
     }
 
     pub fn load(folder: &'a TurnFolder) -> Result<Self, Problem> {
@@ -138,13 +149,13 @@ impl<'a> Turn<'a> {
             File::create_new(&new)?.write_all(&serde_json::to_vec(&self.state)?)?;
             std::fs::rename(&new, &path)
         };
-        save().map_err(|error| Source::unwritable(&path, &error))
+        save().map_err(|error| Problem::unwritable(&path, &error))
     }
 
     /// Checks the work. `run_flags` go into the commands that the agent is told to run.
     pub fn check(&self, run_flags: Vec<String>) -> ReportAndTreeState {
         let blocked = |finding: Finding, file: &Path| ReportAndTreeState {
-            report: Report::refused(finding.in_file(&file.to_string_lossy())),
+            report: Report::refused(finding.in_file(file)),
             is_tree_unchanged: false,
         };
         let Some(task) = &self.unchanged_task else {
@@ -167,7 +178,11 @@ impl<'a> Turn<'a> {
                 &start,
             );
         }
-        Check::of_source(self.work().root.clone(), task.clone(), run_flags)
+        let commands = Commands {
+            flags: run_flags,
+            start: None,
+        };
+        Check::of_source(&self.work().root, task.clone(), commands)
             .start_record(start)
             .run_and_compare()
     }
@@ -176,12 +191,8 @@ impl<'a> Turn<'a> {
     /// open.
     pub fn check_line(&self) -> String {
         let flags = self.work().flags();
-        let start = self.start_record();
-        let start = start.to_string_lossy();
-        let mut words = vec!["handoff", "check"];
-        words.extend(flags.iter().map(String::as_str));
-        words.extend([shell::START_FLAG, &start]);
-        shell::line(words)
+        let start = Some(self.start_record().to_string_lossy().into());
+        Commands { flags, start }.check()
     }
 
     /// Returns the command that restores the task, or None if the task has not changed.
@@ -207,9 +218,12 @@ impl<'a> Turn<'a> {
 
 /// Warns about a worktree that has no task of its own, if the task above it ignores everything in
 /// it.
-fn unseen_checkout(work: &Work, cwd: &Path, snapshot: &Snapshot) -> Option<Problem> {
+fn unseen_checkout(work: &Work, cwd: &Path, start: &Start<'_>) -> Option<Problem> {
     let checkout = work.inner_checkout(cwd)?;
-    if snapshot.has_entries_under(&checkout) {
+    if start
+        .paths()
+        .any(|path| Path::new(path).starts_with(&checkout))
+    {
         return None;
     }
     let message = "has no task, and the one above ignores it, so work there is NOT verified";

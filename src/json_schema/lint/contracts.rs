@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::diagnostic::{Fault, Problem, text};
+use crate::diagnostic::{Error, ErrorKind, Fault, Problem, text};
 use crate::document::{Limits, Source, copied_bytes};
 use crate::json_schema::validate::RunTotal;
 
@@ -27,13 +27,10 @@ pub fn load<T>(
     folder: &Path,
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
-) -> Result<Vec<(Source, T)>, Vec<Problem>> {
+) -> Result<Vec<(Source, T)>, Error> {
     let (contracts, problems) = load_usable(&files(folder)?, limits, validate);
-    if problems.is_empty() {
-        Ok(contracts)
-    } else {
-        Err(problems)
-    }
+    Error::if_any(problems)?;
+    Ok(contracts)
 }
 
 /// Returns the contracts that could be loaded, and the problems of the others.
@@ -59,8 +56,8 @@ pub fn load_usable<T>(
         if bytes > MAX_BYTES {
             let message =
                 format!("takes the contracts past the limit of {MAX_BYTES} bytes of memory");
-            problems
-                .push(Problem::with(path, message).hint("keep fewer contracts in one directory"));
+            let problem = Problem::with(path, message).kind(ErrorKind::LimitExceeded);
+            problems.push(problem.hint("keep fewer contracts in one directory"));
             break;
         }
         let edge = format!("from {} to {}", value["from"], value["to"]);

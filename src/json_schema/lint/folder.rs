@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{contracts, lists, rules};
-use crate::diagnostic::{Fault, Problem};
+use crate::diagnostic::{Error, Problem};
 use crate::document::{Limits, Source};
 use crate::json_schema::load::Bundle;
 use crate::json_schema::validate::Checker;
@@ -50,9 +50,8 @@ impl SchemaFolder {
     pub fn load(path: &Path) -> Result<Self, Problem> {
         let files = schema_files(path)?;
         if files.is_empty() {
-            let fault = Fault::new("", "contains no schema")
-                .hint("name the directory with the `.json` schema files");
-            return Err(Problem::new(path, fault));
+            let problem = Problem::with(path, "contains no schema");
+            return Err(problem.hint("name the directory with the `.json` schema files"));
         }
         let mut bundles = Vec::new();
         let mut problems = Vec::new();
@@ -60,17 +59,18 @@ impl SchemaFolder {
         for (name, file) in files {
             // Two names that differ only in case or punctuation would become the same type.
             let letters = name.to_lowercase().replace(['-', '_', '.'], "");
-            if !can_name_a_type(&name) || !names.insert(letters) {
+            let is_unique = names.insert(letters);
+            if !is_unique || !can_name_a_type(&name) {
                 let hint = "use ASCII letters, digits and `-`, starting with a letter, and unlike \
                             the other names";
                 problems.push(
                     Problem::with(&file, "has a name that cannot be used for a type").hint(hint),
                 );
             }
-            let source = Source::read(&file, Limits::SCHEMA.bytes).map_err(|problem| vec![problem]);
+            let source = Source::read(&file, Limits::SCHEMA.bytes).map_err(Error::from);
             match source.and_then(Bundle::built_in) {
                 Ok(bundle) => bundles.push((name, bundle)),
-                Err(found) => problems.extend(found),
+                Err(error) => problems.extend(error.problems),
             }
         }
         let lists: Vec<_> = bundles
@@ -86,7 +86,7 @@ impl SchemaFolder {
             let checker = if faults.is_empty() {
                 bundle.checker()
             } else {
-                Err(bundle.problems(faults))
+                Err(bundle.problems(faults).into())
             };
             match checker {
                 Ok(checker) => schemas.push(AcceptedSchema {
@@ -94,7 +94,7 @@ impl SchemaFolder {
                     bundle,
                     checker,
                 }),
-                Err(found) => problems.extend(found),
+                Err(error) => problems.extend(error.problems),
             }
         }
         // A fault in a shared definition is found once for each schema that uses it.
@@ -138,7 +138,7 @@ impl SchemaFolder {
         };
         match contracts::load(path, limits, validate) {
             Ok(loaded) => self.contracts = loaded.into_iter().map(|(_, value)| value).collect(),
-            Err(found) => self.problems.extend(found),
+            Err(error) => self.problems.extend(error.problems),
         }
     }
 }

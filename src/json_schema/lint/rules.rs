@@ -79,9 +79,8 @@ fn empty_ranges(node: &Value, at: &str) -> Vec<Fault> {
 
 /// Returns a fault if the validator would ignore the keyword, whose pointer is `at`.
 fn unenforced(root: &Value, node: &Value, keyword: &str, value: &Value, at: &str) -> Option<Fault> {
-    let fault = |why: String, hint: Option<String>| Fault {
-        hint,
-        ..Fault::new(at, format!("would go unenforced: {why}"))
+    let fault = |why: String, hint: Option<String>| {
+        Fault::new(at, format!("would go unenforced: {why}")).suggest(hint)
     };
     let Some((_, scope)) = keywords::describe(keyword) else {
         let hint = text::suggest(keyword, keywords::names());

@@ -24,15 +24,13 @@ pub struct Bundle {
     pub ignored: BTreeMap<String, Reason>,
     /// The keywords that stand for a `dependencies` which some validators obey and others ignore.
     pub disputed: BTreeSet<String>,
-    /// Whether every `format` was taken out.
-    pub(super) ignores_formats: bool,
+
     pub(super) files: SchemaFiles,
     /// Where the root, and each part that was copied or renamed, is written.
     pub(super) moves: HashMap<String, Place>,
     /// The subschemas that were copied into `$defs`, because a reference leads to them.
     pub(super) copies: BTreeSet<String>,
-    /// Where each reference leads, by its subschema and keyword.
-    pub(super) links: HashMap<(Place, &'static str), Place>,
+
     /// The dynamic references that can lead to more than one subschema.
     pub(super) ambiguous: Vec<String>,
     /// The dynamic references that have one target from the root, but several if validation starts
@@ -44,16 +42,15 @@ pub struct Bundle {
 
 impl Bundle {
     /// Starts a bundle from the subschema at `entry`, before anything is lowered or linked.
-    pub(super) fn unlinked(files: SchemaFiles, entry: Place, ignores_formats: bool) -> Self {
+    pub(super) fn unlinked(files: SchemaFiles, entry: Place) -> Self {
         Self {
             schema: files.get(&entry).cloned().unwrap_or_default(),
             ignored: BTreeMap::new(),
             disputed: BTreeSet::new(),
-            ignores_formats,
             files,
             moves: HashMap::from([(String::new(), entry)]),
             copies: BTreeSet::new(),
-            links: HashMap::new(),
+
             ambiguous: Vec::new(),
             ambiguous_in_definitions: Vec::new(),
             nodes: Vec::new(),
@@ -111,7 +108,7 @@ impl Bundle {
     /// Turns a fault in the bundle into a problem with the original file, pointer and position.
     pub fn problem(&self, fault: Fault) -> Problem {
         let Place { file, pointer } = self.place(&fault.pointer);
-        self.files.files[file].problem(Fault { pointer, ..fault })
+        self.files.files[file].problem(fault.moved_to(pointer))
     }
 
     /// Like [`Self::problem`] for many faults, sorted by file and position.
@@ -174,10 +171,7 @@ impl Bundle {
                 fault,
             ));
         }
-        Some(self.problem(Fault {
-            pointer: at.into(),
-            ..fault
-        }))
+        Some(self.problem(fault.moved_to(at)))
     }
 
     pub(super) fn place(&self, at: &str) -> Place {

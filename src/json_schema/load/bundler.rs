@@ -13,7 +13,7 @@ use super::draft::Draft;
 use super::dynamic::DynamicTargets;
 use super::references::{Access, Place, SchemaFiles};
 use super::{Bundle, lower, meta};
-use crate::diagnostic::{Fault, Problem, pointer};
+use crate::diagnostic::{Error, ErrorKind, Fault, Problem, pointer};
 use crate::document::Source;
 use crate::json_schema::keywords;
 
@@ -49,12 +49,12 @@ pub fn reference_to(at: &str) -> String {
 
 impl Bundle {
     /// Bundles a schema for the build, which accepts only valid draft 2020-12.
-    pub fn built_in(source: Source) -> Result<Self, Vec<Problem>> {
+    pub fn built_in(source: Source) -> Result<Self, Error> {
         gather(SchemaFiles::new(source, Access::BuiltIn, None)?, "", false)
     }
 
     /// Bundles the subschema at a pointer in a user's file, of any draft.
-    pub fn new(source: Source, at: &str, options: &SchemaOptions) -> Result<Self, Vec<Problem>> {
+    pub fn new(source: Source, at: &str, options: &SchemaOptions) -> Result<Self, Error> {
         let mut catalog = options.catalog.clone();
         if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
             catalog = Some(Arc::new(Catalog::new(
@@ -69,15 +69,16 @@ impl Bundle {
     }
 
     /// Bundles a user's schema without reading any other file.
-    pub fn self_contained(source: Source) -> Result<Self, Vec<Problem>> {
+    pub fn self_contained(source: Source) -> Result<Self, Error> {
         gather(SchemaFiles::new(source, Access::OneFile, None)?, "", false)
     }
 }
 
-fn gather(mut files: SchemaFiles, at: &str, ignores_formats: bool) -> Result<Bundle, Vec<Problem>> {
+fn gather(mut files: SchemaFiles, at: &str, ignores_formats: bool) -> Result<Bundle, Error> {
     let entry = files.select(at)?;
     let mut bundler = Bundler {
-        bundle: Bundle::unlinked(files, entry, ignores_formats),
+        bundle: Bundle::unlinked(files, entry),
+        ignores_formats,
         placed: HashMap::new(),
         subschemas: 0,
         unlinked: Vec::new(),
@@ -92,6 +93,7 @@ fn gather(mut files: SchemaFiles, at: &str, ignores_formats: bool) -> Result<Bun
 
 struct Bundler {
     bundle: Bundle,
+    ignores_formats: bool,
     /// Where each subschema of the files stands in the bundle.
     placed: HashMap<Place, String>,
     subschemas: usize,
@@ -109,7 +111,7 @@ impl Bundler {
 
     /// Lowers and checks the subschemas at and under a pointer, which are still as they were
     /// written.
-    fn unpack(&mut self, start: &str) -> Result<(), Vec<Problem>> {
+    fn unpack(&mut self, start: &str) -> Result<(), Error> {
         let mut pending = vec![start.to_owned()];
         let mut nodes = Vec::new();
         let mut faults = Vec::new();
@@ -117,9 +119,8 @@ impl Bundler {
             self.subschemas += 1;
             if self.subschemas > MAX_SUBSCHEMAS {
                 let message = format!("has more than the limit of {MAX_SUBSCHEMAS} subschemas");
-                return Err(Problem::with(self.bundle.file(), message)
-                    .hint("split it")
-                    .into());
+                let problem = Problem::with(self.bundle.file(), message).hint("split it");
+                return Err(problem.kind(ErrorKind::LimitExceeded).into());
             }
             let place = self.bundle.place(&at);
             if !self.is_built_in() {
@@ -148,7 +149,7 @@ impl Bundler {
                 .map(|fault| self.with_draft_hint(fault)),
         );
         if !faults.is_empty() {
-            return Err(self.bundle.problems(faults));
+            return Err(self.bundle.problems(faults).into());
         }
         self.unlinked.push(nodes);
         Ok(())
@@ -159,7 +160,7 @@ impl Bundler {
         let Some(node) = self.bundle.schema.pointer_mut(at) else {
             return Vec::new();
         };
-        if self.bundle.ignores_formats
+        if self.ignores_formats
             && let Value::Object(node) = node
         {
             node.shift_remove("format");
@@ -216,10 +217,12 @@ impl Bundler {
         ))
     }
 
-    fn link_all(&mut self, nodes: Vec<String>) -> Result<(), Vec<Problem>> {
+    fn link_all(&mut self, nodes: Vec<String>) -> Result<(), Error> {
         let mut problems = Vec::new();
         for at in nodes {
-            problems.extend(self.link(&at).err().unwrap_or_default());
+            if let Err(error) = self.link(&at) {
+                problems.extend(error.problems);
+            }
             self.bundle.nodes.push(at);
             if problems.len() >= MAX_BAD_REFERENCES {
                 break;
@@ -228,22 +231,14 @@ impl Bundler {
         // Many references may lead to one missing thing.
         let mut seen = HashSet::new();
         problems.retain(|Problem { fault, .. }| {
-            let position = if fault.rule.is_some() {
-                Some(fault.position)
-            } else {
-                None
-            };
+            let position = fault.rule.is_some().then_some(fault.position);
             seen.insert((fault.reason(), position))
         });
-        if problems.is_empty() {
-            Ok(())
-        } else {
-            Err(problems)
-        }
+        Error::if_any(problems)
     }
 
     /// Makes the reference of one subschema a pointer into the bundle.
-    fn link(&mut self, at: &str) -> Result<(), Vec<Problem>> {
+    fn link(&mut self, at: &str) -> Result<(), Error> {
         let place = self.bundle.place(at);
         let dynamic_keyword = if self.is_built_in() {
             None
@@ -282,7 +277,7 @@ impl Bundler {
             target = only.place;
         }
         let target_at = self.adopt(&target)?;
-        self.bundle.links.insert((place, keyword), target);
+
         if let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) {
             node.insert("$ref".into(), reference_to(&target_at).into());
             if keyword != "$ref" {
@@ -294,7 +289,7 @@ impl Bundler {
 
     /// Returns the pointer of a subschema in the bundle. If it is not there yet, it is first copied
     /// into `$defs`.
-    fn adopt(&mut self, target: &Place) -> Result<String, Vec<Problem>> {
+    fn adopt(&mut self, target: &Place) -> Result<String, Error> {
         if let Some(at) = self.placed.get(target) {
             return Ok(at.clone());
         }

@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::diagnostic::pointer;
-use crate::document::{items, members};
 use crate::json_schema::keywords::{self, Holds};
 
 /// A version of JSON Schema. Sorting puts the oldest first.
@@ -82,29 +80,13 @@ fn without_scheme(uri: &str) -> Option<&str> {
     Some(rest.strip_suffix('#').unwrap_or(rest))
 }
 
-/// Lists the subschemas directly inside a schema that has not been lowered, with their pointers.
-pub fn written_subschemas<'a>(schema: &'a Value, at: &str) -> Vec<(String, &'a Value)> {
-    let mut found = Vec::new();
-    for (keyword, value) in members(schema) {
-        let holds = match keyword.as_str() {
-            "items" if value.is_array() => Holds::Many,
-            "dependencies" => Holds::Many,
-            "additionalItems" => Holds::One,
-            _ => keywords::describe(keyword).map_or(Holds::Nothing, |(holds, _)| holds),
-        };
-        match holds {
-            Holds::Nothing => {}
-            Holds::One => found.push((pointer::child(at, keyword), value)),
-            Holds::Many => {
-                let at = pointer::child(at, keyword);
-                for (name, inner) in members(value) {
-                    found.push((pointer::child(&at, name), inner));
-                }
-                for (index, inner) in items(value).iter().enumerate() {
-                    found.push((pointer::child(&at, index), inner));
-                }
-            }
-        }
-    }
-    found
+/// Lists the pointers of the subschemas directly inside a schema that has not been lowered.
+pub fn written_subschemas(schema: &Value, at: &str) -> Vec<String> {
+    let found = keywords::subschemas_with(schema, at, |keyword, value| match keyword {
+        "items" if value.is_array() => Some(Holds::Many),
+        "dependencies" => Some(Holds::Many),
+        "additionalItems" => Some(Holds::One),
+        _ => None,
+    });
+    found.into_iter().map(|inner| inner.at).collect()
 }

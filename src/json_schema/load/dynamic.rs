@@ -67,7 +67,7 @@ fn targets(files: &mut SchemaFiles, entry: &Place, enters_definitions: bool) -> 
         let Some(node) = files.get(&place) else {
             continue;
         };
-        for (pointer, _) in written_subschemas(node, &place.pointer) {
+        for pointer in written_subschemas(node, &place.pointer) {
             let steps = pointer.get(place.pointer.len()..).unwrap_or_default();
             let is_definition = steps.starts_with("/$defs/") || steps.starts_with("/definitions/");
             if enters_definitions || !is_definition {

@@ -77,12 +77,7 @@ impl SchemaFile {
             if !self.scanned.insert(at.clone()) {
                 continue;
             }
-            pending.extend(
-                written_subschemas(node, &at)
-                    .into_iter()
-                    .rev()
-                    .map(|(inner, _)| inner),
-            );
+            pending.extend(written_subschemas(node, &at).into_iter().rev());
             if members(node).any(|(key, _)| key == "id" || key.starts_with('$') && key != "$ref") {
                 faults.extend(self.note_draft(&at, "$schema"));
                 self.note_names(&at);

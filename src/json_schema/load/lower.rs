@@ -34,7 +34,7 @@ const LIFETIMES: &[(&[&str], Draft, Draft)] = &[
 ];
 
 /// These keywords are not needed once the references have been resolved.
-pub const UNNEEDED: [&str; 7] = [
+const UNNEEDED: [&str; 7] = [
     "$schema",
     "$id",
     "$anchor",

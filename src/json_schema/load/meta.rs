@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::file::SchemaFile;
 use crate::diagnostic::{Fault, pointer, text};
-use crate::document::{items, members};
+use crate::document::members;
 use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, Holds};
 use crate::json_schema::validate::{ErrorOrigin, Explainer, FaultList};
 
@@ -71,11 +71,10 @@ pub fn faults_of_built_in(file: &SchemaFile, earlier: &[SchemaFile]) -> Vec<Faul
                 .filter_map(|keyword| node[keyword].as_str()),
         );
         let repeats_id = (id.is_some() || at.is_empty()) && !ids.insert(base.to_string());
-        if repeats_id
-            || !names
-                .into_iter()
-                .all(|name| anchors.insert((base.as_str(), name)))
-        {
+        let repeats_anchor = names
+            .into_iter()
+            .any(|name| !anchors.insert((base.as_str(), name)));
+        if repeats_id || repeats_anchor {
             faults.push(Fault::new(
                 at,
                 "has the same `$id` or anchor as another schema",
@@ -138,26 +137,15 @@ fn add_malformed(schema: &Value, at: &str, list: &mut FaultList) {
 /// Takes out the subschemas directly in a schema, each with its pointer, and leaves `true` in their
 /// places.
 fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
-    let mut places = Vec::new();
-    for (keyword, value) in members(schema) {
-        let holds = match keyword.as_str() {
-            // The meta-schema knows these two, and the table of keywords does not.
-            "contentSchema" => Holds::One,
-            "dependencies" => Holds::Many,
-            _ => keywords::describe(keyword).map_or(Holds::Nothing, |(holds, _)| holds),
-        };
-        let place = pointer::child("", keyword);
-        match holds {
-            Holds::Nothing => {}
-            Holds::One => places.push(place),
-            Holds::Many => {
-                let named = members(value)
-                    .filter(|(_, inner)| keyword != "dependencies" || !inner.is_array());
-                places.extend(named.map(|(name, _)| pointer::child(&place, name)));
-                places.extend((0..items(value).len()).map(|index| pointer::child(&place, index)));
-            }
-        }
-    }
+    // The meta-schema knows these two, and the table of keywords does not.
+    let mut found = keywords::subschemas_with(schema, "", |keyword, _| match keyword {
+        "contentSchema" => Some(Holds::One),
+        "dependencies" => Some(Holds::Many),
+        _ => None,
+    });
+    // A dependency may be a list of names.
+    found.retain(|inner| !(inner.schema.is_array() && inner.at.starts_with("/dependencies/")));
+    let places = Vec::from_iter(found.into_iter().map(|inner| inner.at));
     let take = |place: String| {
         let inner = std::mem::replace(schema.pointer_mut(&place)?, true.into());
         Some((format!("{at}{place}"), inner))

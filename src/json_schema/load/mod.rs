@@ -9,7 +9,7 @@ mod dynamic;
 mod file;
 mod lower;
 mod meta;
-mod original;
+
 mod references;
 mod size;
 mod undefined;
@@ -22,4 +22,3 @@ pub use draft::Draft;
 #[cfg(test)]
 pub use draft::written_subschemas;
 pub use lower::Reason;
-pub use original::Original;

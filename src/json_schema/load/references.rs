@@ -13,8 +13,8 @@ use super::draft::Draft;
 use super::file::{SchemaFile, is_openapi_3_0};
 use super::meta;
 use super::size::Size;
-use crate::diagnostic::{Fault, Problem, pointer, text};
-use crate::document::{Limits, Source, Syntax, members};
+use crate::diagnostic::{Error, Fault, Problem, pointer, text};
+use crate::document::{Limits, Source, members};
 
 /// No real set of schemas has this many files. The limit ends a loop of symlinked directories.
 const MAX_FILES: usize = 256;
@@ -56,7 +56,7 @@ enum Unresolved {
         hint: Option<String>,
     },
     /// The file that it names is not a usable schema.
-    Target(Vec<Problem>),
+    Target(Error),
 }
 
 impl Unresolved {
@@ -70,9 +70,10 @@ impl Unresolved {
 
 impl SchemaFiles {
     /// Loads the file that the user named, which becomes file 0.
-    pub fn new(source: Source, access: Access, draft: Option<Draft>) -> Result<Self, Vec<Problem>> {
+    pub fn new(source: Source, access: Access, draft: Option<Draft>) -> Result<Self, Error> {
         // The address is deep, so that `../` has room to climb.
-        let address = uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-").map_err(|_| Vec::new())?;
+        let address = uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-")
+            .map_err(|error| Problem::with(&source.name, error))?;
         let mut files = Self {
             files: Vec::new(),
             access,
@@ -99,7 +100,7 @@ impl SchemaFiles {
         from: &Place,
         keyword: &str,
         reference: &str,
-    ) -> Result<Place, Vec<Problem>> {
+    ) -> Result<Place, Error> {
         let (path, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let resource = self.resource(from, path);
         let target = resource.and_then(|resource| {
@@ -107,20 +108,17 @@ impl SchemaFiles {
         });
         match target {
             Ok(target) => self.scan(&target).map(|()| target),
-            Err(Unresolved::Target(problems)) => Err(problems),
+            Err(Unresolved::Target(error)) => Err(error),
             Err(Unresolved::Reference { message, hint }) => {
                 let fault = Fault::new(pointer::child(&from.pointer, keyword), message);
-                let fault = Fault {
-                    hint,
-                    ..fault.found(text::value(&reference.into()))
-                };
+                let fault = fault.found(text::value(&reference.into())).suggest(hint);
                 Err(self.files[from.file].problem(fault).into())
             }
         }
     }
 
     /// The subschema that the user selected in the first file.
-    pub fn select(&mut self, at: &str) -> Result<Place, Vec<Problem>> {
+    pub fn select(&mut self, at: &str) -> Result<Place, Error> {
         let place = Place {
             file: 0,
             pointer: at.into(),
@@ -128,23 +126,16 @@ impl SchemaFiles {
         if at.is_empty() || self.get(&place).is_some_and(is_schema) {
             return self.scan(&place).map(|()| place);
         }
-        let fault = Fault {
-            hint: self.suggestion(&place),
-            ..Fault::new(at, "is not a schema in this file")
-        };
+        let fault = Fault::new(at, "is not a schema in this file").suggest(self.suggestion(&place));
         Err(self.files[0].problem(fault).into())
     }
 
     /// Scans the target of a reference, which may be somewhere that no schema was expected, such as
     /// `#/components/x`.
-    fn scan(&mut self, place: &Place) -> Result<(), Vec<Problem>> {
+    fn scan(&mut self, place: &Place) -> Result<(), Error> {
         let file = &mut self.files[place.file];
         let faults = file.scan(&place.pointer);
-        if faults.is_empty() {
-            Ok(())
-        } else {
-            Err(file.source.problems(faults))
-        }
+        Error::if_any(file.source.problems(faults))
     }
 
     fn load(
@@ -152,7 +143,7 @@ impl SchemaFiles {
         source: Source,
         address: &Uri<String>,
         inherited: Option<Draft>,
-    ) -> Result<usize, Vec<Problem>> {
+    ) -> Result<usize, Error> {
         let schema = source.parse(Limits::SCHEMA)?;
         self.size
             .add(&schema, source.bytes.len())
@@ -174,7 +165,7 @@ impl SchemaFiles {
             faults = meta::faults_of_built_in(&file, &self.files);
         }
         if !faults.is_empty() {
-            return Err(file.source.problems(faults));
+            return Err(file.source.problems(faults).into());
         }
         if !matches!(self.access, Access::OneFile) {
             self.by_path
@@ -213,11 +204,7 @@ impl SchemaFiles {
             meta::built_in(&address)
         };
         let source = match meta_schema {
-            Some(schema) => Source {
-                name: address.as_str().into(),
-                bytes: text::document(&schema).into(),
-                syntax: Syntax::Json,
-            },
+            Some(schema) => Source::json(address.as_str(), text::document(&schema)),
             None => {
                 let path = self.local_path(from, written, &address)?;
                 if let Some(&file) = self.by_path.get(&identity(&path)) {

@@ -8,7 +8,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
 use super::Bundle;
-use crate::diagnostic::{Fault, Problem, pointer};
+use crate::diagnostic::{Error, ErrorKind, Fault, pointer};
 use crate::document::members;
 use crate::json_schema::keywords::{self, AppliesTo};
 use crate::json_schema::validate::Checker;
@@ -29,11 +29,11 @@ const SUBSCHEMA: u64 = 40;
 
 impl Bundle {
     /// Compiles the schema, unless that would take too much memory.
-    pub fn checker(&self) -> Result<Checker, Vec<Problem>> {
+    pub fn checker(&self) -> Result<Checker, Error> {
         if let Some(fault) = too_large(self, MAX_PATTERN_BYTES) {
-            return Err(self.problems(vec![fault]));
+            return Err(self.problem(fault).kind(ErrorKind::LimitExceeded).into());
         }
-        Checker::new(self.schema.clone()).map_err(|fault| self.problems(vec![*fault]))
+        Ok(Checker::new(self.schema.clone()).map_err(|fault| self.problem(*fault))?)
     }
 }
 

@@ -101,13 +101,16 @@ impl RunTotal {
                 text::count(unlisted, "more fault")
             );
             let closing = Fault::new("", message).hint("check fewer files at a time");
-            problems.push(Problem::new(
-                &problems[0].file,
-                Fault {
-                    unlisted: Some(unlisted),
-                    ..closing
-                },
-            ));
+            let unlisted = Some(unlisted);
+            let fault = Fault {
+                unlisted,
+                ..closing
+            }
+            .into();
+            problems.push(Problem {
+                fault,
+                ..problems[0].clone()
+            });
             problems.shrink_to_fit();
         }
         self.faults += problems.len();

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
+use crate::json_schema::keywords;
+
 /// The limit on all that is compiled. A subschema with references is compiled with the whole schema
 /// around it.
 const MAX_COMPILED_BYTES: usize = 16 << 20;
@@ -62,7 +64,8 @@ impl<'a> Fragments<'a> {
             .bytes_left
             .checked_sub(text.len().max(MIN_BYTES_EACH))?;
         let mut root = Map::new();
-        if text.contains("\"$ref\"") {
+        let nodes = keywords::walk(&fragment, "");
+        if nodes.iter().any(|(_, node)| node.get("$ref").is_some()) {
             self.bytes_left = self.bytes_left.checked_sub(self.root_bytes)?;
             root = self.root.as_object()?.clone();
         }

@@ -18,4 +18,3 @@ mod wording;
 pub use checker::Checker;
 pub use errors::{ErrorOrigin, Explainer};
 pub use fault_list::{FaultList, RunTotal};
-pub use fragments::compile;

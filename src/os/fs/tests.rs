@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 
 use super::*;
-use crate::os::process;
 
 const CHUNK: usize = 64 << 10;
 

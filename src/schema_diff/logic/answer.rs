@@ -6,8 +6,15 @@ use serde_json::Value;
 
 use super::formula::Origin;
 
-/// A value, or None as a proof that there is none.
-pub type Answer = Result<Option<Rc<Value>>, Doubt>;
+/// A doubt is the error, since it ends most steps that depend on the answer.
+pub type Answer<T = Rc<Value>> = Result<Decision<T>, Doubt>;
+
+#[derive(Clone)]
+pub enum Decision<T> {
+    Found(T),
+    /// It is proved that there is none.
+    Impossible,
+}
 
 /// Why a question could not be decided.
 #[derive(Clone, Debug)]
@@ -39,7 +46,8 @@ impl Attempts {
     /// Returns the value of an answer, if it has one, and remembers its doubt.
     pub fn value_of(&mut self, answer: Answer) -> Option<Rc<Value>> {
         match answer {
-            Ok(value) => value,
+            Ok(Decision::Found(value)) => Some(value),
+            Ok(Decision::Impossible) => None,
             Err(doubt) => {
                 self.add_doubt(doubt);
                 None
@@ -53,10 +61,7 @@ impl Attempts {
 
     /// The answer once every alternative has failed. It is a proof only if none of them was in
     /// doubt.
-    pub fn give_up<T>(self) -> Result<Option<T>, Doubt> {
-        match self.first_doubt {
-            Some(doubt) => Err(doubt),
-            None => Ok(None),
-        }
+    pub fn give_up<T>(self) -> Answer<T> {
+        self.first_doubt.map_or(Ok(Decision::Impossible), Err)
     }
 }

@@ -1,6 +1,7 @@
 //! The theory of arrays. It first plans a goal for each item, and then finds values for those
 //! goals.
 
+use super::answer::Decision::{Found, Impossible};
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
@@ -153,24 +154,27 @@ fn goals_up_to(steps: &[Step], mut last: Option<usize>) -> Vec<Formula> {
 impl Solver {
     pub(super) fn array(&mut self, literals: &[Literal]) -> Answer {
         let demands = ArrayDemands::new(literals);
-        let Some(plan) = self.plan(&demands, demands.least)? else {
-            return Ok(None);
+        let Found(plan) = self.plan(&demands, demands.least)? else {
+            return Ok(Impossible);
         };
         let items = match demands.repeats {
             None => self.fill(&plan)?,
             Some(repeats) if repeats.is_positive() => self.with_repeat(&demands, plan, repeats)?,
             Some(repeats) => self.distinct(&demands, &plan, repeats)?,
         };
-        Ok(items.map(|items| Rc::new(items.into())))
+        Ok(match items {
+            Found(items) => Found(Rc::new(items.into())),
+            Impossible => Impossible,
+        })
     }
 
     /// Plans the shortest array with at least `least` items, and returns a goal that has a value
     /// for each item.
     ///
     /// It is a breadth-first search over the counts that the counters can have after each item.
-    fn plan(&mut self, demands: &ArrayDemands, least: u64) -> Result<Option<Vec<Formula>>, Doubt> {
+    fn plan(&mut self, demands: &ArrayDemands, least: u64) -> Answer<Vec<Formula>> {
         if demands.under.is_some_and(|under| least >= under) {
-            return Ok(None);
+            return Ok(Impossible);
         }
         if demands.counters.len() > MAX_COUNTERS {
             return Err(self.doubt(
@@ -189,7 +193,7 @@ impl Solver {
                     .iter()
                     .find(|(counts, _)| demands.has_enough(counts))
             {
-                return Ok(Some(goals_up_to(&steps, *last)));
+                return Ok(Found(goals_up_to(&steps, *last)));
             }
             // Once all positions are alike, counts that were seen before can lead nowhere new.
             if index >= least.max(demands.prefix) {
@@ -229,15 +233,15 @@ impl Solver {
     }
 
     /// Finds a value for each goal of a plan.
-    fn fill(&mut self, plan: &[Formula]) -> Result<Option<Vec<Value>>, Doubt> {
+    fn fill(&mut self, plan: &[Formula]) -> Answer<Vec<Value>> {
         let mut items = Vec::new();
         for &goal in plan {
-            let Some(item) = self.solve(goal)? else {
-                return Ok(None);
+            let Found(item) = self.solve(goal)? else {
+                return Ok(Impossible);
             };
             items.push(self.copy(&item)?);
         }
-        Ok(Some(items))
+        Ok(Found(items))
     }
 
     /// Finds an array with two equal items. All positions after the prefix are alike, so two of
@@ -247,11 +251,11 @@ impl Solver {
         demands: &ArrayDemands,
         shortest: Vec<Formula>,
         atom: Formula,
-    ) -> Result<Option<Vec<Value>>, Doubt> {
+    ) -> Answer<Vec<Value>> {
         let mut attempts = Attempts::default();
-        let mut plan = Some(shortest);
+        let mut plan = Found(shortest);
         let enough = demands.prefix as usize + demands.counters.len() + 2;
-        while let Some(mut goals) = plan {
+        while let Found(mut goals) = plan {
             for second in 1..goals.len().min(enough) {
                 for first in 0..second {
                     self.spend(1)?;
@@ -262,11 +266,10 @@ impl Solver {
                     }
                 }
             }
-            plan = if goals.len() < enough {
-                self.plan(demands, goals.len() as u64 + 1)?
-            } else {
-                None
-            };
+            if goals.len() >= enough {
+                break;
+            }
+            plan = self.plan(demands, goals.len() as u64 + 1)?;
         }
         // With counters there are other plans, which were not tried.
         if demands.counters.is_empty() {
@@ -282,7 +285,7 @@ impl Solver {
         demands: &ArrayDemands,
         plan: &[Formula],
         atom: Formula,
-    ) -> Result<Option<Vec<Value>>, Doubt> {
+    ) -> Answer<Vec<Value>> {
         // Goals that ask for more than the common one choose first.
         let common = self.formulas.all(demands.rules_at(demands.prefix));
         let mut order: Vec<_> = (0..plan.len()).collect();
@@ -291,7 +294,7 @@ impl Solver {
         if values.len() == plan.len() {
             let mut items: Vec<_> = order.into_iter().zip(values).collect();
             items.sort_by_key(|(index, _)| *index);
-            return Ok(Some(items.into_iter().map(|(_, value)| value).collect()));
+            return Ok(Found(items.into_iter().map(|(_, value)| value).collect()));
         }
         // It is proved impossible only if there are fewer values than places for them.
         let each: Vec<_> = (0..=demands.prefix)
@@ -309,7 +312,7 @@ impl Solver {
         }
         for (goal, places) in needs {
             if self.different(std::iter::repeat_n(goal, places))?.len() < places {
-                return Ok(None);
+                return Ok(Impossible);
             }
         }
         Err(self.doubt("no array of distinct items was found", atom))

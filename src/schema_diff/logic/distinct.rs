@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
+use super::answer::Decision::Found;
 use super::formula::{Formula, TRUE};
 use super::{Doubt, Solver};
 
@@ -19,7 +20,7 @@ impl Solver {
         let mut excluded = 0;
         for goal in goals {
             // Solving with every earlier value excluded is quadratic, so guess first.
-            let Some(first) = self.solve(goal)? else {
+            let Found(first) = self.solve(goal)? else {
                 break;
             };
             let mut guesses = [Value::clone(&first)]
@@ -31,7 +32,9 @@ impl Solver {
                 let used = self.formulas.among(&values[excluded..]);
                 (unused, excluded) = (self.formulas.all([unused, !used]), values.len());
                 let goal = self.formulas.all([goal, unused]);
-                next = self.solve(goal)?.map(|value| Value::clone(&value));
+                if let Found(value) = self.solve(goal)? {
+                    next = Some(Value::clone(&value));
+                }
             }
             let Some(next) = next else { break };
             seen.insert(self.copy(&next)?);

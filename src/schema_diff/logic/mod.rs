@@ -29,7 +29,7 @@ mod solver;
 mod strings;
 mod unevaluated;
 
-pub use answer::Doubt;
+pub use answer::{Decision, Doubt};
 pub use compiled::Compiled;
 pub use formula::{Formula, Origin, Side};
 pub use solver::Solver;

@@ -1,5 +1,6 @@
 //! The theory of numbers: finds a number within bounds that is, or is not, a multiple of others.
 
+use super::answer::Decision::{Found, Impossible};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -158,7 +159,7 @@ impl Solver {
     pub(super) fn number(&mut self, literals: &[Literal]) -> Answer {
         let demands = NumberDemands::new(literals);
         if demands.is_contradictory() {
-            return Ok(None);
+            return Ok(Impossible);
         }
         let Candidates {
             numbers,
@@ -185,17 +186,17 @@ impl Solver {
                 continue;
             }
             match to_json(&candidate) {
-                Some(value) if doubles_agree(literals, &value) => return Ok(Some(Rc::new(value))),
+                Some(value) if doubles_agree(literals, &value) => return Ok(Found(Rc::new(value))),
                 Some(value) => disputed = disputed.or(Some(value)),
                 None => is_complete = false,
             }
         }
         match (disputed, literals.last()) {
-            (Some(value), _) => Ok(Some(Rc::new(value))),
+            (Some(value), _) => Ok(Found(Rc::new(value))),
             (None, Some(last)) if !is_complete => {
                 Err(self.doubt("no number that a double can hold was found", last.formula))
             }
-            (None, _) => Ok(None),
+            (None, _) => Ok(Impossible),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The theory of objects. It chooses the required members, then one for each "some member" rule,
 //! and then as many more as the minimum size needs.
 
+use super::answer::Decision::{Found, Impossible};
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
@@ -50,15 +51,15 @@ impl Solver {
             }
         }
         if demands.under.is_some_and(|under| demands.least >= under) {
-            return Ok(None);
+            return Ok(Impossible);
         }
         // If one required member can have no value, there is no object, whatever is in doubt about
         // the others.
         let mut chosen = Chosen::new();
         for name in &demands.required {
             let goal = self.goal_of(&demands, name)?;
-            if let Ok(None) = self.solve(goal) {
-                return Ok(None);
+            if let Ok(Impossible) = self.solve(goal) {
+                return Ok(Impossible);
             }
             chosen.push((name.to_string(), goal));
         }
@@ -90,7 +91,7 @@ impl Solver {
             .under
             .is_some_and(|under| chosen.len() as u64 >= under)
         {
-            return Ok(None);
+            return Ok(Impossible);
         }
         let Some((&(keys, rule), rest)) = some.split_first() else {
             return self.complete(demands, chosen);
@@ -110,7 +111,7 @@ impl Solver {
             };
             chosen[index].1 = solver.formulas.all([chosen[index].1, rule]);
             match solver.solve(chosen[index].1) {
-                Ok(None) => Ok(None),
+                Ok(Impossible) => Ok(Impossible),
                 _ => solver.deeper(keys, |solver| solver.place(demands, chosen, rest)),
             }
         };
@@ -123,13 +124,13 @@ impl Solver {
             if self.holds(keys, &name.into())?
                 && let Some(found) = attempts.value_of(try_name(self, name))
             {
-                return Ok(Some(found));
+                return Ok(Found(found));
             }
         }
         let mut untried = keys;
-        while let Some(name) = self.new_name(demands, &chosen, untried)? {
+        while let Found(name) = self.new_name(demands, &chosen, untried)? {
             if let Some(found) = attempts.value_of(try_name(self, &name)) {
-                return Ok(Some(found));
+                return Ok(Found(found));
             }
             untried = self.without_class_of(demands, untried, &name)?;
         }
@@ -148,8 +149,8 @@ impl Solver {
             {
                 Some(name) => (name.to_string(), false),
                 None => match self.new_name(demands, &chosen, untried)? {
-                    Some(name) => (name, true),
-                    None => return attempts.give_up(),
+                    Found(name) => (name, true),
+                    Impossible => return attempts.give_up(),
                 },
             };
             let goal = self.goal_of(demands, &name)?;
@@ -161,12 +162,12 @@ impl Solver {
         }
         let mut members = Map::new();
         for (name, goal) in chosen {
-            let Some(value) = self.solve(goal)? else {
-                return Ok(None);
+            let Found(value) = self.solve(goal)? else {
+                return Ok(Impossible);
             };
             members.insert(name, self.copy(&value)?);
         }
-        Ok(Some(Rc::new(members.into())))
+        Ok(Found(Rc::new(members.into())))
     }
 
     /// Finds a name that meets `keys` and is neither mentioned nor chosen. The empty name is the
@@ -176,7 +177,7 @@ impl Solver {
         demands: &ObjectDemands<'_>,
         chosen: &Chosen,
         keys: Formula,
-    ) -> Result<Option<String>, Doubt> {
+    ) -> Answer<String> {
         let taken = self.formulas.words(
             demands
                 .named
@@ -189,11 +190,11 @@ impl Solver {
             self.formulas.words([""]),
         ] {
             let goal = self.formulas.all([length, keys, !taken]);
-            if let Some(name) = self.solve(goal)? {
-                return Ok(name.as_str().map(str::to_owned));
+            if let Found(name) = self.solve(goal)? {
+                return Ok(Found(name.as_str().unwrap_or_default().into()));
             }
         }
-        Ok(None)
+        Ok(Impossible)
     }
 
     /// Removes from `keys` all the names that every requirement treats as it treats `name`.

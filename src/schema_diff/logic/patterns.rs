@@ -23,6 +23,11 @@ pub fn bounded(formulas: &mut Formulas, inner: Formula, opaque: Node, outer: For
     formulas.any([inner, tried])
 }
 
+pub fn has_word_boundary(pattern: &str) -> bool {
+    let is_boundary = |(token, _): &Token<'_>| matches!(*token, r"\b" | r"\B");
+    tokens(pattern).iter().any(is_boundary)
+}
+
 fn regular(formulas: &mut Formulas, pattern: &str) -> Option<Formula> {
     let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;
     regex_syntax::parse(&translated)

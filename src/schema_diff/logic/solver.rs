@@ -1,5 +1,6 @@
 //! Searches for a value that meets a formula.
 
+use super::answer::Decision::{Found, Impossible};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -49,6 +50,12 @@ struct Branch {
 
 /// A disjunction, and those of its options that are still possible.
 type Clause = (Formula, Vec<Formula>);
+
+enum ClauseState {
+    Met,
+    /// These options are not known to be false.
+    Open(Vec<Formula>),
+}
 
 /// How a value relates to a set of literals.
 enum Fit {
@@ -126,7 +133,7 @@ impl Solver {
         // goal, so it is safe to assume here that there is none.
         if let Some(was_assumed_empty) = self.open.get_mut(&goal) {
             *was_assumed_empty = true;
-            return Ok(None);
+            return Ok(Impossible);
         }
         self.open.insert(goal, false);
         let earlier = self.unsolved.len();
@@ -137,18 +144,18 @@ impl Solver {
                 if let Some(value) =
                     attempts.value_of(solver.search(subject, Branch::default(), typed))
                 {
-                    return Ok(Some(value));
+                    return Ok(Found(value));
                 }
             }
             attempts.give_up()
         });
         // If that assumption turned out to be wrong, the failures that depended on it are void.
-        if self.open.remove(&goal) == Some(true) && !matches!(answer, Ok(None)) {
+        if self.open.remove(&goal) == Some(true) && !matches!(answer, Ok(Impossible)) {
             for dependent in self.unsolved.drain(earlier..) {
                 self.answers.remove(&dependent);
             }
         }
-        if !matches!(answer, Ok(Some(_))) {
+        if !matches!(answer, Ok(Found(_))) {
             self.unsolved.push(goal);
         }
         self.answers.insert(goal, answer.clone());
@@ -185,15 +192,15 @@ impl Solver {
     /// Searches for a value of one type that meets `assumption` and everything that the branch has
     /// assumed.
     fn search(&mut self, subject: Type, mut branch: Branch, assumption: Formula) -> Answer {
-        let Some(clauses) = self.propagate(&mut branch, assumption)? else {
-            return Ok(None);
+        let Found(clauses) = self.propagate(&mut branch, assumption)? else {
+            return Ok(Impossible);
         };
         let model = self.theory(subject, &branch.atoms);
         let mut violated = None;
         for (clause, options) in clauses {
             match &model {
-                Ok(None) => break,
-                Ok(Some(value)) if self.holds(clause, value).unwrap_or(false) => {}
+                Ok(Impossible) => break,
+                Ok(Found(value)) if self.holds(clause, value).unwrap_or(false) => {}
                 _ => {
                     violated = Some((clause, options));
                     break;
@@ -210,25 +217,21 @@ impl Solver {
             if let Some(value) = attempts.value_of(self.deeper(option, |solver| {
                 solver.search(subject, branch.clone(), option)
             })) {
-                return Ok(Some(value));
+                return Ok(Found(value));
             }
         }
         attempts.give_up()
     }
 
     /// Assumes a formula and everything that follows from it. Returns the clauses that are still
-    /// open, those with the fewest options first, or None on a contradiction.
-    fn propagate(
-        &mut self,
-        branch: &mut Branch,
-        assumption: Formula,
-    ) -> Result<Option<Vec<Clause>>, Doubt> {
+    /// open, those with the fewest options first.
+    fn propagate(&mut self, branch: &mut Branch, assumption: Formula) -> Answer<Vec<Clause>> {
         let mut forced = vec![assumption];
         let mut open = Vec::new();
         while !forced.is_empty() {
             while let Some(formula) = forced.pop() {
                 if formula == FALSE || branch.known.contains(&!formula) {
-                    return Ok(None);
+                    return Ok(Impossible);
                 }
                 match &*self.formulas.node(formula) {
                     _ if !branch.known.insert(formula) => {}
@@ -240,31 +243,31 @@ impl Solver {
             }
             open.clear();
             for clause in std::mem::take(&mut branch.clauses) {
-                match self.options(branch, clause)?.as_deref() {
-                    None => {}
-                    Some([]) => return Ok(None),
-                    Some([only]) => forced.push(*only),
-                    Some(options) => {
+                let ClauseState::Open(options) = self.state_of(branch, clause)? else {
+                    continue;
+                };
+                match options[..] {
+                    [] => return Ok(Impossible),
+                    [only] => forced.push(only),
+                    _ => {
                         branch.clauses.push(clause);
-                        open.push((clause, options.to_vec()));
+                        open.push((clause, options));
                     }
                 }
             }
         }
         open.sort_by_key(|(_, options)| options.len());
-        Ok(Some(open))
+        Ok(Found(open))
     }
 
-    /// Returns the options of a clause that are not known to be false, or None if one is known to
-    /// hold.
-    fn options(&mut self, branch: &Branch, clause: Formula) -> Result<Option<Vec<Formula>>, Doubt> {
+    fn state_of(&mut self, branch: &Branch, clause: Formula) -> Result<ClauseState, Doubt> {
         let Node::All(negated) = &*self.formulas.node(clause) else {
-            return Ok(None);
+            return Ok(ClauseState::Met);
         };
         let mut options = Vec::new();
         for option in negated.iter().map(|part| !*part) {
             if branch.known.contains(&option) {
-                return Ok(None);
+                return Ok(ClauseState::Met);
             }
             let node = self.formulas.node(option);
             let parts = match &*node {
@@ -272,15 +275,12 @@ impl Solver {
                 _ => &[],
             };
             self.spend(1 + parts.len())?;
-            if !parts
-                .iter()
-                .chain([&option])
-                .any(|part| branch.known.contains(&!*part))
-            {
+            let is_refuted = |part: &Formula| branch.known.contains(&!*part);
+            if !parts.iter().chain([&option]).any(is_refuted) {
                 options.push(option);
             }
         }
-        Ok(Some(options))
+        Ok(ClauseState::Open(options))
     }
 
     /// Asks the theory of one type for a value that meets the atoms.
@@ -315,7 +315,7 @@ impl Solver {
         for candidate in candidates {
             self.spend(4)?;
             match self.fit(literals, &candidate) {
-                Fit::MeetsAll => return Ok(Some(Rc::new(candidate))),
+                Fit::MeetsAll => return Ok(Found(Rc::new(candidate))),
                 Fit::BreaksOne => {}
                 Fit::InDoubt(doubt) => attempts.add_doubt(doubt),
             }

@@ -1,6 +1,7 @@
 //! The theory of strings. It finds the shortest path through a product of automata, within the
 //! bounds on its length.
 
+use super::answer::Decision::{Found, Impossible};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -96,33 +97,28 @@ impl Solver {
             }
         }
         if demands.under.is_some_and(|under| demands.least >= under) {
-            return Ok(None);
+            return Ok(Impossible);
         }
         self.spend(demands.excluded.len() / 4)?;
         // Without a pattern, a guess spares building a trie of all the excluded words.
         if demands.patterns.is_empty() && demands.least < 64 {
             let plain = "a".repeat(demands.least as usize);
             let numbered = format!("a{}", demands.excluded.len());
-            if let Ok(Some(found)) = self.first_fit(literals, [plain, numbered].map(Value::from)) {
-                return Ok(Some(found));
+            if let Ok(Found(found)) = self.first_fit(literals, [plain, numbered].map(Value::from)) {
+                return Ok(Found(found));
             }
         }
         let (texts, alphabet) = self.shortest(literals, &demands)?;
         match (demands.opaque.first(), texts.first()) {
-            (_, None) => Ok(None),
-            (None, Some(text)) => Ok(Some(Rc::new(text.as_str().into()))),
+            (_, None) => Ok(Impossible),
+            (None, Some(text)) => Ok(Found(Rc::new(text.as_str().into()))),
             (Some((atom, _)), Some(_)) => {
-                let found = self.first_fit(
-                    literals,
-                    variations(&texts, alphabet, &demands).map(Value::from),
-                )?;
-                found.map(Some).ok_or_else(|| {
-                    self.doubt(
-                        "this rule cannot be compared exactly, and no sample string tells the two \
-                         apart",
-                        *atom,
-                    )
-                })
+                let why = "this rule cannot be compared exactly, and no sample string tells the two apart";
+                let samples = variations(&texts, alphabet, &demands).map(Value::from);
+                match self.first_fit(literals, samples)? {
+                    Impossible => Err(self.doubt(why, *atom)),
+                    found => Ok(found),
+                }
             }
         }
     }

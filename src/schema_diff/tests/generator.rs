@@ -183,14 +183,13 @@ pub fn edit(mut schema: Value, random: &mut Rng) -> Value {
 /// The pointer of each subschema.
 fn places(schema: &Value) -> Vec<String> {
     let mut found = Vec::new();
-    let mut pending = vec![(String::new(), schema)];
-    while let Some((at, node)) = pending.pop() {
-        pending.extend(
-            written_subschemas(node, &at)
-                .into_iter()
-                .filter(|(_, inner)| !inner.is_array()),
-        );
-        found.push(at);
+    let mut pending = vec![String::new()];
+    while let Some(at) = pending.pop() {
+        let node = schema.pointer(&at).unwrap();
+        if !node.is_array() {
+            pending.extend(written_subschemas(node, &at));
+            found.push(at);
+        }
     }
     found
 }

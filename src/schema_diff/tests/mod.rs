@@ -7,15 +7,11 @@ mod tightenings;
 use serde_json::Value;
 
 use super::{Comparison, DiffOptions};
-use crate::document::{Source, Syntax};
+use crate::document::Source;
 use crate::json_schema::load::{Bundle, SchemaOptions};
 
 fn bundle(schema: &Value) -> Bundle {
-    let source = Source {
-        name: "schema.json".into(),
-        bytes: schema.to_string().into(),
-        syntax: Syntax::Json,
-    };
+    let source = Source::json("schema.json", schema.to_string());
     Bundle::new(source, "", &SchemaOptions::default())
         .unwrap_or_else(|problems| panic!("{schema}: {problems:?}"))
 }

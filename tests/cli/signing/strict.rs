@@ -58,7 +58,10 @@ fn assert_strict(project: &Project, code: Option<&str>, audit: &str) {
     assert_eq!(
         receiver
             .verify(&project.root.join(PAYLOAD), SystemTime::now())
-            .unwrap().failure_code().map(|code| code.to_string()).as_deref(),
+            .unwrap()
+            .failure_code()
+            .map(|code| code.to_string())
+            .as_deref(),
         code
     );
     project.sh(INCOMING).exits(0);

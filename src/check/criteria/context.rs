@@ -1,0 +1,32 @@
+//! What every criterion is judged against.
+
+use std::cell::Cell;
+
+use super::tally::Tally;
+use crate::check::record::{Receipt, Record};
+use crate::check::report::shell::Commands;
+use crate::check::tree::{Evidence, Root};
+use crate::os::fs::{Entry, Sha256};
+use crate::wire::task_2::Task2;
+
+pub struct Context<'a> {
+    pub task: &'a Task2,
+    pub task_sha256: Sha256,
+    pub root: &'a Root,
+    pub start: Option<&'a Record>,
+    /// The whole tree, if a criterion compares it with a record.
+    pub entries: &'a [Entry],
+    pub evidence: Evidence<'a>,
+    /// What the JUnit reports say, for each `tests` criterion.
+    pub tallies: Vec<Tally<'a>>,
+    /// The receipt of the first `run` criterion, which is loaded beside the start.
+    pub first_receipt: Cell<Option<Receipt>>,
+    pub commands: &'a Commands,
+}
+
+impl Context<'_> {
+    /// Whether a record was made with exactly this task.
+    pub fn made(&self, record: &Record) -> bool {
+        record.is_for_task(&self.task.task_id, self.task_sha256)
+    }
+}

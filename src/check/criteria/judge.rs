@@ -1,0 +1,46 @@
+//! Judges the criteria of a task, each with the file for its type.
+
+use super::context::Context;
+use super::judgement::Judgement;
+use super::{approval, changes, data, file, run, tests};
+use crate::check::report::{Blocked, CriterionResult};
+use crate::check::tree::Unusable;
+use crate::wire::common::CheckCode;
+use crate::wire::task_2::{Criterion, Data, File};
+
+/// Returns the results in the task's order.
+pub fn judge_each(context: &Context<'_>) -> Result<Vec<CriterionResult>, Blocked> {
+    let mut criteria = Vec::from_iter(context.task.criteria.iter().enumerate());
+    // A file stays in memory until its last use, so the criteria about one file go together.
+    criteria.sort_by_key(|(_, criterion)| match criterion {
+        Criterion::Data(Data { path, .. }) | Criterion::File(File { path, .. }) => {
+            Some(path.normal())
+        }
+        _ => None,
+    });
+    let mut results = Vec::new();
+    for (index, criterion) in criteria {
+        let judgement = judge(criterion, context)?;
+        results.push((index, judgement.into_result(criterion, context.commands)));
+    }
+    results.sort_by_key(|(index, _)| *index);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+fn judge(criterion: &Criterion, context: &Context<'_>) -> Result<Judgement, Blocked> {
+    let judged = match criterion {
+        Criterion::Changes(criterion) => changes::judge(criterion, context),
+        Criterion::Run(criterion) => run::judge(criterion, context),
+        Criterion::Tests(criterion) => tests::judge(criterion, context),
+        Criterion::Data(criterion) => data::judge(criterion, context),
+        Criterion::File(criterion) => file::judge(criterion, context),
+        Criterion::Approval(criterion) => approval::judge(criterion, context),
+    };
+    judged.or_else(|unusable| match unusable {
+        Unusable::Fails(finding) if finding.code() == CheckCode::EvidenceMissing.into() => {
+            Ok(Judgement::unmet("no evidence", finding))
+        }
+        Unusable::Fails(finding) => Ok(Judgement::unmet("unusable evidence", finding)),
+        Unusable::Blocks(blocked) => Err(blocked),
+    })
+}
