@@ -4,11 +4,9 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use clap::error::ContextKind;
-
 use super::settings::name_settings;
 use super::{CommandResult, flags, streams};
-use crate::diagnostic::{Error, Fault, Problem, text};
+use crate::diagnostic::{Error, Problem};
 use crate::host::{self, Gate, GateAnswer, MAX_EVENT_BYTES};
 
 #[derive(clap::Args)]
@@ -57,15 +55,12 @@ pub fn run(args: Args) -> CommandResult {
     }
 }
 
-/// The whole error is on stderr already, so the answer names only the argument.
-pub fn refuse_arguments(error: &clap::Error) -> CommandResult {
-    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
-    let cause = Fault {
-        found: argument.as_deref().map(text::brief),
-        ..Fault::new("", "an argument is wrong")
-    };
-    let problem = Problem::in_draft(cause).hint("see `handoff gate --help`");
-    streams::print_json(&GateAnswer::notice(host::cannot_work(&[problem]))).map(|()| 0)
+/// The whole error is on stderr already, so the answer gives only its first line.
+pub fn refuse_arguments(error: &str) -> CommandResult {
+    let cause = error.lines().next().unwrap_or_default();
+    let problem = Problem::general(cause.trim_start_matches("error: "));
+    let message = host::cannot_work(&[problem.hint("see `handoff gate --help`")]);
+    streams::print_json(&GateAnswer::notice(message)).map(|()| 0)
 }
 
 fn answer(

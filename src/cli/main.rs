@@ -107,17 +107,15 @@ fn refuse_arguments(
     error: &clap::Error,
     error_code: u8,
 ) -> CommandResult {
-    match key::pasted_into(arguments) {
-        Some(problem) => streams::print_error(problem),
-        None => {
-            let lines = text::lines(error.to_string().lines().map(text::escape));
-            streams::print_to_stderr(&(lines + "\n"));
-        }
-    }
+    let error = match key::pasted_into(arguments) {
+        Some(problem) => format!("error: {problem}"),
+        None => text::lines(error.to_string().lines().map(text::escape)),
+    };
+    streams::print_to_stderr(&format!("{error}\n"));
     match name {
         "verify" => verify::refuse_arguments(),
         "check" => check::refuse_arguments(arguments),
-        "gate" => gate::refuse_arguments(error),
+        "gate" => gate::refuse_arguments(&error),
         "run" if !arguments.contains(&"--".into()) => Err(Problem::general(
             "the command goes after `--`, as in: handoff run -- make test",
         )

@@ -117,17 +117,13 @@ impl<'a> TaskLists<'a> {
 
     fn faults(&self) -> Vec<Fault<Code>> {
         let mut faults = self.manifest_faults();
-        for (index, first) in repeats(
-            self.criteria
-                .iter()
-                .map(|&(index, criterion)| (index, criterion.id())),
-        ) {
-            let message = format!("repeats the id of {}", pointer::child(at::CRITERIA, first));
-            let fault = Fault::new(pointer::item_field(at::CRITERIA, index, field::ID), message);
+        let criterion_ids = self
+            .criteria
+            .iter()
+            .map(|&(index, criterion)| (index, criterion.id()));
+        for repeat in repeats(criterion_ids) {
             faults.push(
-                fault
-                    .code(Code::DuplicateCriterion)
-                    .hint("give each criterion an id of its own"),
+                repeated_id(at::CRITERIA, "criterion", repeat).code(Code::DuplicateCriterion),
             );
         }
         // If an artifact has no id, it may be the one that a reference means, so references are not
@@ -158,17 +154,9 @@ impl<'a> TaskLists<'a> {
                     .hint("split the delivery"),
             );
         }
-        for (index, first) in repeats(well_formed(&self.artifact_ids).into_iter()) {
-            let message = format!("repeats the id of {}", pointer::child(at::ARTIFACTS, first));
-            let fault = Fault::new(
-                pointer::item_field(at::ARTIFACTS, index, field::ID),
-                message,
-            );
-            faults.push(
-                fault
-                    .code(Code::DuplicateArtifact)
-                    .hint("give each artifact an id of its own"),
-            );
+        for repeat in repeats(well_formed(&self.artifact_ids).into_iter()) {
+            faults
+                .push(repeated_id(at::ARTIFACTS, "artifact", repeat).code(Code::DuplicateArtifact));
         }
         for (index, first) in repeated_paths(self.artifacts.iter().copied()) {
             let message = format!(
@@ -187,6 +175,12 @@ impl<'a> TaskLists<'a> {
         }
         faults
     }
+}
+
+fn repeated_id(list: &str, noun: &str, (index, first): (usize, usize)) -> Fault {
+    let message = format!("repeats the id of {}", pointer::child(list, first));
+    Fault::new(pointer::item_field(list, index, field::ID), message)
+        .hint(format!("give each {noun} an id of its own"))
 }
 
 fn unknown_artifacts(at: &str, criterion: &Criterion, ids: &HashSet<&str>) -> Vec<Fault<Code>> {

@@ -88,9 +88,6 @@ pub struct Fault<C = Label> {
     pub setting: Option<Setting>,
     pub code: C,
     pub rule: Option<Rule>,
-    /// Whether the value is the tag of a union, such as a criterion's `type`, and matches no
-    /// branch.
-    pub is_tag: bool,
     pub position: Option<Position>,
     /// Set only on the last fault of a list that was cut short. It counts the faults that were
     /// left out.
@@ -131,6 +128,12 @@ impl<C> Fault<C> {
         self
     }
 
+    /// Makes it the fault of a key that the object should not have.
+    pub fn of_key(mut self, key: impl Into<String>) -> Self {
+        self.unexpected_key = Some(key.into());
+        self
+    }
+
     /// Sets or clears the position in the text.
     pub fn at(mut self, position: impl Into<Option<Position>>) -> Self {
         self.position = position.into();
@@ -165,7 +168,6 @@ impl<C> Fault<C> {
             hint: self.hint,
             setting: self.setting,
             rule: self.rule,
-            is_tag: self.is_tag,
             position: self.position,
             unlisted: self.unlisted,
         }

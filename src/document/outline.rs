@@ -89,10 +89,10 @@ impl Outline {
 
     /// Replaces the values at some pointers in a JSON text, and keeps every other byte. A pointer
     /// that leads nowhere is skipped.
-    pub fn replace(&self, bytes: &[u8], edits: &[(String, Value)]) -> Vec<u8> {
+    pub fn replace(&self, bytes: &[u8], edits: &[(impl AsRef<str>, Value)]) -> Vec<u8> {
         let mut replacements = Vec::new();
         for (pointer, value) in edits {
-            if let Some(node) = self.exact(pointer) {
+            if let Some(node) = self.exact(pointer.as_ref()) {
                 replacements.push((node.span.clone(), value));
             }
         }

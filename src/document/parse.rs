@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::encoding::{SAVE_AS_UTF8, non_blank_lines, utf8};
 use super::strict::{ParseState, Strict};
 use super::{Limits, Selection, Syntax, syntax_error, yaml, yaml_stream, yaml_weight};
-use crate::diagnostic::{Fault, ParseError, Position};
+use crate::diagnostic::{Fault, ParseError};
 
 /// Parses a whole document. Whole numbers become integers however they are written, so `3.0 == 3`.
 pub fn parse(
@@ -44,15 +44,8 @@ pub fn parse_lines(
             let Some((number, line)) = lines.next() else {
                 return Ok(None);
             };
-            parse_json(line, item, limits)
-                .map(Some)
-                .map_err(|mut fault| {
-                    fault.position = fault.position.map(|position| Position {
-                        line: number,
-                        ..position
-                    });
-                    fault
-                })
+            let value = parse_json(line, item, limits);
+            value.map(Some).map_err(|fault| below(number - 1, fault))
         })
     })
 }
@@ -91,15 +84,8 @@ pub fn parse_documents(
         }
         for DocumentText { text, lines_before } in texts {
             let hint = "indent with spaces, write each key once, and put `---` between documents";
-            let value = yaml::parse_after_limit_check(text, strict, limits, hint).map_err(
-                |mut fault| {
-                    fault.position = fault.position.map(|position| Position {
-                        line: position.line + lines_before,
-                        ..position
-                    });
-                    fault
-                },
-            )?;
+            let value = yaml::parse_after_limit_check(text, strict, limits, hint)
+                .map_err(|fault| below(lines_before, fault))?;
             documents.push(ParsedDocument {
                 value,
                 bytes: text.as_bytes(),
@@ -108,6 +94,14 @@ pub fn parse_documents(
         }
         Ok(documents)
     })
+}
+
+/// Places the fault of a part of a text in the whole text.
+fn below(lines_before: usize, mut fault: Box<Fault<ParseError>>) -> Box<Fault<ParseError>> {
+    if let Some(position) = &mut fault.position {
+        position.line += lines_before;
+    }
+    fault
 }
 
 /// Whether YAML has nothing but comments and separators. It is parsed as null, as `null` is.

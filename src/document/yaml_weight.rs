@@ -79,46 +79,39 @@ impl Totals {
         if self.open.len() > limits.depth + 1 {
             return Some(StrictError::Depth.fault(limits));
         }
-        let too_complex = |message: String, hint: &str| {
-            Some(
-                Fault::new("", message)
-                    .code(ParseError::TooComplex)
-                    .hint(hint),
-            )
-        };
         let as_json = "write it as JSON";
         let fewer_aliases = "use fewer aliases, or smaller anchors";
         let max_bytes = limits.bytes.max(4 << 20);
-        if self.open_keys > MAX_OPEN_KEYS {
-            too_complex(
-                format!("has a mapping with more than the limit of {MAX_OPEN_KEYS} keys"),
-                as_json,
-            )
+        let (subject, limit, unit, hint) = if self.open_keys > MAX_OPEN_KEYS {
+            ("has a mapping with", MAX_OPEN_KEYS, "keys", as_json)
         } else if self.copies > MAX_COPIES {
-            too_complex(
-                format!(
-                    "has more than the limit of {MAX_COPIES} values in merges (`<<`) or in keys"
-                ),
+            (
+                "has",
+                MAX_COPIES,
+                "values in merges (`<<`) or in keys",
                 as_json,
             )
         } else if self.repeated > MAX_REPEATED {
-            too_complex(
-                format!("has aliases that repeat more than the limit of {MAX_REPEATED} values"),
+            (
+                "has aliases that repeat",
+                MAX_REPEATED,
+                "values",
                 fewer_aliases,
             )
         } else if self.repeated_bytes > max_bytes {
-            too_complex(
-                format!("has aliases that repeat more than the limit of {max_bytes} bytes"),
-                fewer_aliases,
-            )
+            ("has aliases that repeat", max_bytes, "bytes", fewer_aliases)
         } else if self.anchored > MAX_ANCHORED {
-            too_complex(
-                format!("has more than the limit of {MAX_ANCHORED} values under anchors"),
-                "remove the anchors that no alias uses",
-            )
+            let hint = "remove the anchors that no alias uses";
+            ("has", MAX_ANCHORED, "values under anchors", hint)
         } else {
-            None
-        }
+            return None;
+        };
+        let message = format!("{subject} more than the limit of {limit} {unit}");
+        Some(
+            Fault::new("", message)
+                .code(ParseError::TooComplex)
+                .hint(hint),
+        )
     }
 
     fn add(&mut self, event: &Event<'_>) {

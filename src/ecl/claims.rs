@@ -165,9 +165,11 @@ impl<'a> Claims<'a> {
     /// Whether `artifact.sha256` holds the HMAC instead of the plain digest, as ECL's own SDKs
     /// write it.
     pub fn repeats_hmac(&self) -> bool {
+        self.is_hmac() && self.value.is_some() && self.value == self.sha256
+    }
+
+    pub fn is_hmac(&self) -> bool {
         self.method == Some(IntegrityMethod::HmacSha256)
-            && self.value.is_some()
-            && self.value == self.sha256
     }
 
     /// Returns the fault to report if an HMAC is required and the envelope has only a plain digest.

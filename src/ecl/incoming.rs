@@ -7,6 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::claims::Claims;
+use super::integrity::IntegrityResult;
 use super::pairing::{Pair, Pairing, PayloadFile};
 use super::strict::{self, HashedPayload};
 use super::{Contracts, HmacKey, integrity, payload, sidecar, signature};
@@ -31,13 +32,6 @@ pub struct Requirements {
     pub is_strict: bool,
 }
 
-pub struct StepResults {
-    pub failure: Option<StepFailure>,
-    /// The payload, if it is intact and the caller asked to keep it. A later step may still have
-    /// failed.
-    pub payload: Option<Vec<u8>>,
-}
-
 pub struct StepFailure {
     pub code: EclCode,
     pub faults: Vec<Fault>,
@@ -46,79 +40,66 @@ pub struct StepFailure {
 }
 
 impl StepFailure {
-    fn in_envelope(code: EclCode, faults: Vec<Fault>) -> Self {
+    fn in_envelope(code: EclCode, faults: impl IntoIterator<Item = Fault>) -> Self {
         Self {
             code,
-            faults,
+            faults: Vec::from_iter(faults),
             is_in_envelope: true,
         }
     }
 
-    fn in_payload(code: EclCode, faults: Vec<Fault>) -> Self {
+    fn in_payload(code: EclCode, faults: impl IntoIterator<Item = Fault>) -> Self {
         Self {
-            code,
-            faults,
             is_in_envelope: false,
+            ..Self::in_envelope(code, faults)
+        }
+    }
+
+    /// A step that found no fault has passed.
+    fn if_any(self) -> Result<(), Self> {
+        if self.faults.is_empty() {
+            Ok(())
+        } else {
+            Err(self)
         }
     }
 }
 
-/// A payload that matches its envelope.
-struct IntactPayload<'a> {
-    file: &'a OpenFile,
-    sha256: String,
-    bytes: Option<Vec<u8>>,
-}
-
 impl Requirements {
-    pub fn check(&self, pairing: &Pairing, keep: Keep) -> StepResults {
-        let failed = |failure| StepResults {
-            failure: Some(failure),
-            payload: None,
-        };
+    /// Runs the steps. The payload is in `kept` if it is intact and `keep` asks for it, though a
+    /// later step may still fail.
+    pub fn check(
+        &self,
+        pairing: &Pairing,
+        keep: Keep,
+        kept: &mut Option<Vec<u8>>,
+    ) -> Result<(), StepFailure> {
         let Some(pair) = &pairing.pair else {
-            if self.needs_envelope {
-                return failed(missing_envelope(&pairing.path));
-            }
-            return StepResults {
-                failure: None,
-                payload: None,
-            };
+            let missing = self.needs_envelope.then(|| missing_envelope(&pairing.path));
+            return StepFailure::in_payload(EclCode::SchemaInvalid, missing).if_any();
         };
         let Some(envelope) = &pair.sidecar.valid else {
-            return failed(StepFailure::in_envelope(
-                CODES.root,
-                pair.sidecar.document.faults.clone(),
-            ));
+            let faults = pair.sidecar.document.faults.clone();
+            return Err(StepFailure::in_envelope(CODES.root, faults));
         };
         let claims = Claims::of(envelope);
-        let IntactPayload {
-            file,
-            sha256,
-            bytes,
-        } = match self.check_integrity(&pairing.path, pair, &claims, keep) {
-            Ok(intact) => intact,
-            Err(failure) => return failed(failure),
-        };
+        let (file, hashed) = self.check_integrity(&pairing.path, pair, &claims, keep)?;
+        *kept = hashed.bytes;
 
         let contracts = match &self.contracts {
             Some(contracts) => Cow::Borrowed(contracts),
             None => Cow::Owned(Contracts::built_in()),
         };
-        let mut result = self.check_contract(envelope, &claims, &contracts);
-        if result.is_ok() && self.is_strict {
-            let payload = HashedPayload {
-                path: &pairing.path,
-                file,
-                sha256: &sha256,
-            };
-            result =
-                self.check_strictly(&pair.sidecar.document.value, &claims, &payload, &contracts);
+        self.check_contract(envelope, &claims, &contracts)?;
+        if !self.is_strict {
+            return Ok(());
         }
-        StepResults {
-            failure: result.err(),
-            payload: bytes,
-        }
+        let payload = HashedPayload {
+            path: &pairing.path,
+            file,
+            sha256: &hashed.sha256,
+        };
+        self.check_strictly(&pair.sidecar.document.value, &claims, &payload, &contracts)
     }
 
     /// Checks the payload's digests, and the HMAC and the signature if they are required.
@@ -128,25 +109,20 @@ impl Requirements {
         pair: &'a Pair,
         claims: &Claims<'_>,
         keep: Keep,
-    ) -> Result<IntactPayload<'a>, StepFailure> {
-        let unreadable = |error: &fs::Error| {
-            let fault = Fault::from(error);
-            StepFailure::in_payload(EclCode::IntegrityMismatch, vec![fault])
-        };
+    ) -> Result<(&'a OpenFile, IntegrityResult), StepFailure> {
+        let code = EclCode::IntegrityMismatch;
+        let unreadable = |error: &fs::Error| StepFailure::in_payload(code, [error.into()]);
         let file = match &pair.payload {
             PayloadFile::Open(file) => file,
             PayloadFile::Unusable(error) => return Err(unreadable(error)),
             PayloadFile::NotFound => {
                 let fault = payload::missing(claims.path.unwrap_or_default());
-                return Err(StepFailure::in_envelope(
-                    EclCode::IntegrityMismatch,
-                    vec![fault],
-                ));
+                return Err(StepFailure::in_envelope(code, [fault]));
             }
         };
-        let result = integrity::check(file, claims, self.key.as_ref(), keep)
+        let mut result = integrity::check(file, claims, self.key.as_ref(), keep)
             .map_err(|error| unreadable(&error))?;
-        let mut faults = result.faults;
+        let mut faults = std::mem::take(&mut result.faults);
         for fault in &mut faults {
             name_hashed_file(fault, path, pair);
         }
@@ -156,14 +132,8 @@ impl Requirements {
         if let Some(signers) = &self.signers {
             faults.extend(signature::fault(signers, &pair.folder, &pair.sidecar));
         }
-        if !faults.is_empty() {
-            return Err(StepFailure::in_envelope(EclCode::IntegrityMismatch, faults));
-        }
-        Ok(IntactPayload {
-            file,
-            sha256: result.sha256,
-            bytes: result.bytes,
-        })
+        StepFailure::in_envelope(code, faults).if_any()?;
+        Ok((file, result))
     }
 
     fn check_contract(
@@ -182,17 +152,11 @@ impl Requirements {
             .found(text::brief(&envelope.to.eidolon))
             .hint("verify it as that receiver, or as any")
             .setting(Setting::Receiver);
-            return Err(StepFailure::in_envelope(
-                EclCode::UndeclaredEdge,
-                vec![fault],
-            ));
+            return Err(StepFailure::in_envelope(EclCode::UndeclaredEdge, [fault]));
         }
         for fault in contracts.check(claims) {
             if let Some(code) = fault.code.code() {
-                return Err(StepFailure::in_envelope(
-                    code,
-                    vec![fault.code(code).convert()],
-                ));
+                return Err(StepFailure::in_envelope(code, [fault.code(code).convert()]));
             }
         }
         Ok(())
@@ -207,48 +171,26 @@ impl Requirements {
         payload: &HashedPayload<'_>,
         contracts: &Contracts,
     ) -> Result<(), StepFailure> {
-        if let Some(fault) = claims.over_own_budget() {
-            return Err(StepFailure::in_envelope(
-                EclCode::ContextOverBudget,
-                vec![fault],
-            ));
-        }
+        StepFailure::in_envelope(EclCode::ContextOverBudget, claims.over_own_budget()).if_any()?;
         let contract = contracts.of_claims(claims);
         if let Some(contract) = contract {
             let missing = strict::missing_sections(payload, claims, contract);
-            if !missing.is_empty() {
-                return Err(StepFailure::in_payload(
-                    EclCode::MissingRequiredSection,
-                    missing,
-                ));
-            }
+            StepFailure::in_payload(EclCode::MissingRequiredSection, missing).if_any()?;
         }
         // If there are signers, the signature has been checked by now, and that is enough for high
         // trust.
-        if self.signers.is_none()
-            && let Some(fault) = strict::unproven_trust(claims, contract)
-        {
-            return Err(StepFailure::in_envelope(
-                EclCode::IntegrityMismatch,
-                vec![fault],
-            ));
+        if self.signers.is_none() {
+            let unproven = strict::unproven_trust(claims, contract);
+            StepFailure::in_envelope(EclCode::IntegrityMismatch, unproven).if_any()?;
         }
-        let ignored_advice = strict::binding_advice(envelope);
-        if !ignored_advice.is_empty() {
-            return Err(StepFailure::in_envelope(
-                EclCode::SchemaInvalid,
-                ignored_advice,
-            ));
-        }
-        Ok(())
+        StepFailure::in_envelope(EclCode::SchemaInvalid, strict::binding_advice(envelope)).if_any()
     }
 }
 
-fn missing_envelope(payload: &Path) -> StepFailure {
+fn missing_envelope(payload: &Path) -> Fault {
     let expected = text::path(sidecar::name_for(payload.file_stem().unwrap_or_default()));
-    let fault = Fault::new("", "has no envelope, and one is required")
-        .hint(format!("{expected} is missing, or is another file's"));
-    StepFailure::in_payload(EclCode::SchemaInvalid, vec![fault])
+    Fault::new("", "has no envelope, and one is required")
+        .hint(format!("{expected} is missing, or is another file's"))
 }
 
 /// Adds the name of the file that was hashed to a mismatch, since it may not be the one that the
@@ -263,12 +205,7 @@ fn name_hashed_file(fault: &mut Fault, path: &Path, pair: &Pair) {
         && named != name
         && let Some(hint) = &mut fault.hint
     {
-        hint.insert_str(
-            0,
-            &format!(
-                "`artifact.path` names {} instead; ",
-                text::brief(&named.to_string_lossy())
-            ),
-        );
+        let named = text::brief(&named.to_string_lossy());
+        hint.insert_str(0, &format!("`artifact.path` names {named} instead; "));
     }
 }

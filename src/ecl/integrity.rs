@@ -6,7 +6,6 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::claims::Claims;
-
 use crate::diagnostic::{Fault, Setting};
 use crate::os::fs::{self, Keep, OpenFile};
 use crate::wire::envelope::{IntegrityMethod, at};
@@ -174,7 +173,7 @@ pub fn matches_artifact_sha256(
     claims: &Claims<'_>,
     key: Option<&HmacKey>,
 ) -> bool {
-    let key = if claims.repeats_hmac() { key } else { None };
+    let key = key.filter(|_| claims.repeats_hmac());
     Digests::of(file, key)
         .is_ok_and(|digests| digests.agreement(claims).artifact_sha256 == Match::Yes)
 }
@@ -182,11 +181,7 @@ pub fn matches_artifact_sha256(
 /// Whether the file can be read, and no digest that can be checked is wrong. This is cheaper than
 /// [`check`], which also looks for the cause of a mismatch.
 pub fn may_match(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
-    let key = if claims.method == Some(IntegrityMethod::HmacSha256) {
-        key
-    } else {
-        None
-    };
+    let key = key.filter(|_| claims.is_hmac());
     Digests::of(file, key).is_ok_and(|digests| !digests.agreement(claims).any_is(Match::No))
 }
 
@@ -242,8 +237,8 @@ pub fn check(
     key: Option<&HmacKey>,
     keep: Keep,
 ) -> Result<IntegrityResult, fs::Error> {
-    let is_hmac = claims.method == Some(IntegrityMethod::HmacSha256);
-    let key = if is_hmac { key } else { None };
+    let is_hmac = claims.is_hmac();
+    let key = key.filter(|_| is_hmac);
     let mut digests = Digests::new(key);
     let bytes = file.stream_keeping(keep, |chunk| digests.update(chunk))?;
     let sha256 = digests.sha256();

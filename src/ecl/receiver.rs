@@ -169,7 +169,8 @@ impl Receiver {
 
     /// Runs the checks, and writes the trace.
     pub(crate) fn judge(&self, pairing: &Pairing, now: SystemTime) -> Verdict {
-        let result = self.requirements.check(pairing, self.keep);
+        let mut kept = None;
+        let result = self.requirements.check(pairing, self.keep, &mut kept);
         let envelope = pairing
             .pair
             .as_ref()
@@ -181,11 +182,11 @@ impl Receiver {
             Some(_) => UNKNOWN.into(),
             None => name_at(envelope, at::to::EIDOLON).into(),
         };
-        if let Some(failure) = result.failure {
+        if let Err(failure) = result {
             self.add_failure(&mut verdict, failure, pairing);
         }
         if verdict.outcome == Outcome::Pass {
-            verdict.payload_bytes = result.payload.map(PayloadBytes);
+            verdict.payload_bytes = kept.map(PayloadBytes);
         }
         if self.is_traced {
             verdict.trace_problem = self.trace(&verdict, envelope, now).err();

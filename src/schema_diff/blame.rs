@@ -313,10 +313,7 @@ impl Blame<'_> {
                 branch,
                 counterpart,
             } => self.reversed(
-                Reversal {
-                    holder: at.into(),
-                    keyword: "oneOf",
-                },
+                Reversal::new(at, "oneOf"),
                 !part.side,
                 &counterpart,
                 &branch,
@@ -331,16 +328,7 @@ impl Blame<'_> {
         if part.others.iter().any(|other_at| other_at == at)
             && self.refuses(!part.side, &inner, part.value)
         {
-            self.reversed(
-                Reversal {
-                    holder: at.into(),
-                    keyword: "not",
-                },
-                !part.side,
-                &inner,
-                &inner,
-                part,
-            );
+            self.reversed(Reversal::new(at, "not"), !part.side, &inner, &inner, part);
         } else {
             self.add(at, "not", Detail::Keyword, part);
         }
@@ -358,16 +346,7 @@ impl Blame<'_> {
             && schema.formula(&branch) == other.formula(&branch)
         {
             let side = if fails { part.side } else { !part.side };
-            self.reversed(
-                Reversal {
-                    holder: at.into(),
-                    keyword: "if",
-                },
-                side,
-                &condition,
-                &condition,
-                part,
-            );
+            self.reversed(Reversal::new(at, "if"), side, &condition, &condition, part);
         } else {
             self.visit(&branch, part);
         }
@@ -386,15 +365,12 @@ impl Blame<'_> {
     ) {
         let count = self.causes.len();
         let outermost = part.reversal.clone().unwrap_or(reversal.clone());
-        self.enter(
-            refusing,
-            WitnessPart {
-                side,
-                reversal: Some(outermost),
-                ..part.clone()
-            },
-            vec![accepting.into()],
-        );
+        let reversed_part = WitnessPart {
+            side,
+            reversal: Some(outermost),
+            ..part.clone()
+        };
+        self.enter(refusing, reversed_part, vec![accepting.into()]);
         if self.causes.len() == count {
             self.add(&reversal.holder, reversal.keyword, Detail::Keyword, part);
         }

@@ -55,6 +55,13 @@ pub struct Reversal {
     pub keyword: &'static str,
 }
 
+impl Reversal {
+    pub fn new(holder: &str, keyword: &'static str) -> Self {
+        let holder = holder.into();
+        Self { holder, keyword }
+    }
+}
+
 impl BreakCause {
     /// The pointer of the part of the witness that is wrong or missing.
     pub fn part(&self) -> String {

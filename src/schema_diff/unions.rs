@@ -123,11 +123,7 @@ impl BranchMatcher<'_> {
             return UnionDifference::Within(branch.clone());
         }
         let fits = |branch: &String| keywords::takes_type(root, self.schema.node(branch), value);
-        let (accepting, refusing): (Vec<_>, Vec<_>) = self
-            .others
-            .iter()
-            .cloned()
-            .partition(|other_branch| self.part.others.contains(other_branch));
+        let (accepting, refusing) = self.others_by_verdict();
         let Some(outermost) = accepting.first() else {
             candidates.retain(fits);
             return match &candidates[..] {
@@ -144,28 +140,24 @@ impl BranchMatcher<'_> {
         });
         let rivals = Identities::new(self.schema, &self.branches).unmatched(self.other, refusing);
         for other_branch in &accepting {
-            if let Some(branch) = most_alike(
-                UnionBranch {
-                    schema: self.other,
-                    at: other_branch,
-                },
-                self.schema,
-                &candidates,
-                &rivals,
-            ) {
+            if let Some(branch) =
+                most_alike(self.other, other_branch, self.schema, &candidates, &rivals)
+            {
                 return UnionDifference::Within(branch);
             }
         }
         UnionDifference::Whole(Detail::Branch(outermost.clone()))
     }
 
+    /// Splits the other version's branches into those that accept the value and those that refuse it.
+    fn others_by_verdict(&self) -> (Vec<String>, Vec<String>) {
+        let accepts = |branch: &String| self.part.others.contains(branch);
+        self.others.iter().cloned().partition(accepts)
+    }
+
     /// Explains a `oneOf` in which several branches accept the value.
     fn overlap(&self, accepting: Vec<String>) -> UnionDifference {
-        let (still_accepting, refusing): (Vec<_>, Vec<_>) = self
-            .others
-            .iter()
-            .cloned()
-            .partition(|other_branch| self.part.others.contains(other_branch));
+        let (still_accepting, refusing) = self.others_by_verdict();
         let candidates =
             Identities::new(self.schema, &self.branches).unmatched(self.other, self.others.clone());
         let rivals =
@@ -179,17 +171,7 @@ impl BranchMatcher<'_> {
                 .iter()
                 .find(|other_branch| name.is_some() && referent(self.other, other_branch) == name)
                 .cloned();
-            let by_likeness = || {
-                most_alike(
-                    UnionBranch {
-                        schema: self.schema,
-                        at: &branch,
-                    },
-                    self.other,
-                    &candidates,
-                    &rivals,
-                )
-            };
+            let by_likeness = || most_alike(self.schema, &branch, self.other, &candidates, &rivals);
             match namesake.or_else(by_likeness) {
                 Some(counterpart) if refusing.contains(&counterpart) => {
                     return UnionDifference::Widened {
@@ -210,24 +192,19 @@ impl BranchMatcher<'_> {
     }
 }
 
-/// One branch of one version.
-struct UnionBranch<'a> {
-    schema: &'a Compiled,
-    at: &'a str,
-}
-
 /// Finds the candidate in `other` that is most like the branch. Returns None if that candidate is
 /// even more like one of the branch's `rivals`.
 fn most_alike(
-    branch: UnionBranch<'_>,
+    schema: &Compiled,
+    branch: &str,
     other: &Compiled,
     candidates: &[String],
     rivals: &[String],
 ) -> Option<String> {
-    let traits = Traits::of(&branch.schema.schema, branch.at);
+    let traits = Traits::of(&schema.schema, branch);
     let mut best = None::<(u32, &String, Traits)>;
     for candidate in candidates {
-        if likeness::require_unrelated_names(branch.schema.node(branch.at), other.node(candidate)) {
+        if likeness::require_unrelated_names(schema.node(branch), other.node(candidate)) {
             continue;
         }
         let candidate_traits = Traits::of(&other.schema, candidate);
@@ -237,9 +214,9 @@ fn most_alike(
         }
     }
     let (likeness, candidate, candidate_traits) = best?;
-    let is_taken = rivals.iter().any(|rival| {
-        candidate_traits.likeness(&Traits::of(&branch.schema.schema, rival)) > likeness
-    });
+    let is_taken = rivals
+        .iter()
+        .any(|rival| candidate_traits.likeness(&Traits::of(&schema.schema, rival)) > likeness);
     (!is_taken).then(|| candidate.clone())
 }
 

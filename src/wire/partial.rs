@@ -28,20 +28,13 @@ impl PartialDocument {
             Ok(value) => value,
             Err(fault) => return (Self::unreadable(fault.convert()), None),
         };
-        match Valid::new(&value) {
-            Ok(valid) => (
-                Self {
-                    value,
-                    faults: Vec::new(),
-                },
-                Some(valid),
-            ),
-            Err(mut faults) => {
-                Outline::locate(bytes, syntax, &mut faults);
-                faults.sort_by_key(Fault::order);
-                (Self { value, faults }, None)
-            }
-        }
+        let (valid, mut faults) = match Valid::new(&value) {
+            Ok(valid) => (Some(valid), Vec::new()),
+            Err(faults) => (None, faults),
+        };
+        Outline::locate(bytes, syntax, &mut faults);
+        faults.sort_by_key(Fault::order);
+        (Self { value, faults }, valid)
     }
 
     pub fn unreadable(fault: Fault) -> Self {

@@ -93,7 +93,6 @@ impl Recorder {
         Ok(Self {
             root,
             task,
-
             criterion,
             key,
             was_signed,

@@ -20,7 +20,7 @@ use crate::ecl::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
 use crate::ecl::{Contracts, HmacKey};
 use crate::os::fs::{self, Dir, OpenFile, Staged};
 use crate::wire::PartialDocument;
-use crate::wire::envelope::{Agent, Envelope, IntegrityMethod, MAX_PAYLOAD_BYTES, at};
+use crate::wire::envelope::{Agent, Envelope, MAX_PAYLOAD_BYTES, at};
 
 /// An open payload, and the path that its envelope will have.
 pub struct Sealer<'a> {
@@ -109,24 +109,16 @@ impl<'a> Sealer<'a> {
         let Some(outline) = outline.flatten() else {
             return Err(refuse(old.document.faults.clone()));
         };
-        let key = match old.claims().method {
-            Some(IntegrityMethod::HmacSha256) => {
-                Some(key.ok_or_else(|| refuse(vec![integrity::missing_key()]))?)
-            }
-            _ => None,
-        };
-        let Measured {
-            size,
-            sha256,
-            value,
-            ..
-        } = self.measure(key)?;
+        let is_hmac = old.claims().is_hmac();
+        if is_hmac && key.is_none() {
+            return Err(refuse(vec![integrity::missing_key()]));
+        }
+        let measured = self.measure(key.filter(|_| is_hmac))?;
         let edits = [
-            (at::artifact::SHA256, json!(sha256)),
-            (at::artifact::SIZE_BYTES, json!(size)),
-            (at::integrity::VALUE, json!(value)),
+            (at::artifact::SHA256, json!(measured.sha256)),
+            (at::artifact::SIZE_BYTES, json!(measured.size)),
+            (at::integrity::VALUE, json!(measured.value)),
         ];
-        let edits = edits.map(|(pointer, value)| (pointer.to_owned(), value));
         // Faults get their positions in the file as it is now, not as it would be after the edit.
         let prepared = self.read_back(outline.replace(&old.bytes, &edits));
         prepared.map_err(|faults| refuse(faults.into_iter().map(|fault| fault.at(None)).collect()))

@@ -44,7 +44,7 @@ pub fn find(
 
 /// Warns if a receiver that has the old envelope's key would not accept the new one.
 fn change_of_hmac(old: &Claims<'_>, new: &Claims<'_>) -> Option<Fault> {
-    if old.method != Some(IntegrityMethod::HmacSha256) {
+    if !old.is_hmac() {
         return None;
     }
     if new.method == Some(IntegrityMethod::Sha256) {

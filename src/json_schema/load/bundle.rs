@@ -177,15 +177,9 @@ impl Bundle {
     pub(super) fn place(&self, at: &str) -> Place {
         for above in pointer::ancestors(at) {
             if let Some(Place { file, pointer }) = self.moves.get(above) {
-                return Place {
-                    file: *file,
-                    pointer: format!("{pointer}{}", &at[above.len()..]),
-                };
+                return Place::new(*file, format!("{pointer}{}", &at[above.len()..]));
             }
         }
-        Place {
-            file: 0,
-            pointer: at.into(),
-        }
+        Place::new(0, at)
     }
 }

@@ -170,10 +170,7 @@ impl Bundler {
         }
         let lowered = lower::lower(node, draft);
         for moved in lowered.moves {
-            let written = Place {
-                file: place.file,
-                pointer: format!("{}{}", place.pointer, moved.from),
-            };
+            let written = Place::new(place.file, format!("{}{}", place.pointer, moved.from));
             self.bundle
                 .moves
                 .insert(format!("{at}{}", moved.to), written);

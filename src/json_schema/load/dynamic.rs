@@ -99,10 +99,9 @@ fn enter(files: &SchemaFiles, place: &Place, scope: &mut AnchorScope) {
         .iter()
         .filter(|anchor| anchor.is_dynamic && anchor.resource == resource)
     {
-        scope.entry(anchor.name.clone()).or_insert(Place {
-            file: place.file,
-            pointer: anchor.at.clone(),
-        });
+        scope
+            .entry(anchor.name.clone())
+            .or_insert(Place::new(place.file, anchor.at.clone()));
     }
 }
 

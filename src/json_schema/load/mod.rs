@@ -9,7 +9,6 @@ mod dynamic;
 mod file;
 mod lower;
 mod meta;
-
 mod references;
 mod size;
 mod undefined;

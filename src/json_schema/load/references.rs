@@ -26,6 +26,13 @@ pub struct Place {
     pub pointer: String,
 }
 
+impl Place {
+    pub fn new(file: usize, pointer: impl Into<String>) -> Self {
+        let pointer = pointer.into();
+        Self { file, pointer }
+    }
+}
+
 /// Where a schema comes from, which decides how strictly it is read and which other files it may
 /// refer to.
 #[derive(Clone)]
@@ -119,10 +126,7 @@ impl SchemaFiles {
 
     /// The subschema that the user selected in the first file.
     pub fn select(&mut self, at: &str) -> Result<Place, Error> {
-        let place = Place {
-            file: 0,
-            pointer: at.into(),
-        };
+        let place = Place::new(0, at);
         if at.is_empty() || self.get(&place).is_some_and(is_schema) {
             return self.scan(&place).map(|()| place);
         }
@@ -179,10 +183,7 @@ impl SchemaFiles {
     fn resource(&mut self, from: &Place, written: &str) -> Result<Place, Unresolved> {
         let holder = &self.files[from.file];
         if written.is_empty() {
-            return Ok(Place {
-                file: from.file,
-                pointer: holder.resource_at(&from.pointer).into(),
-            });
+            return Ok(Place::new(from.file, holder.resource_at(&from.pointer)));
         }
         let base = holder.base_at(&from.pointer);
         let Some(address) =
@@ -208,10 +209,7 @@ impl SchemaFiles {
             None => {
                 let path = self.local_path(from, written, &address)?;
                 if let Some(&file) = self.by_path.get(&identity(&path)) {
-                    return Ok(Place {
-                        file,
-                        pointer: String::new(),
-                    });
+                    return Ok(Place::new(file, ""));
                 }
                 self.read(&path)?
             }
@@ -219,10 +217,7 @@ impl SchemaFiles {
         let file = self
             .load(source, &address, Some(self.draft_at(from)))
             .map_err(Unresolved::Target)?;
-        Ok(Place {
-            file,
-            pointer: String::new(),
-        })
+        Ok(Place::new(file, ""))
     }
 
     /// Finds the resource with this address among the loaded files. The referring file comes first.
@@ -230,10 +225,7 @@ impl SchemaFiles {
         let mut found = Vec::new();
         for (index, file) in self.files.iter().enumerate() {
             let resources = file.resources().filter(|(_, uri)| *uri == address.as_str());
-            found.extend(resources.map(|(at, _)| Place {
-                file: index,
-                pointer: at.into(),
-            }));
+            found.extend(resources.map(|(at, _)| Place::new(index, at)));
         }
         if found.iter().any(|place| place.file == from.file) {
             found.retain(|place| place.file == from.file);
@@ -328,10 +320,7 @@ impl SchemaFiles {
             hint,
         };
         if fragment.is_empty() || fragment.starts_with('/') {
-            let target = Place {
-                file: resource.file,
-                pointer: format!("{}{fragment}", resource.pointer),
-            };
+            let target = Place::new(resource.file, format!("{}{fragment}", resource.pointer));
             if self.get(&target).is_some_and(is_schema) {
                 return Ok(target);
             }
@@ -347,10 +336,7 @@ impl SchemaFiles {
                 "give each its own anchor",
             ));
         }
-        Ok(Place {
-            file: resource.file,
-            pointer: first.at.clone(),
-        })
+        Ok(Place::new(resource.file, &first.at))
     }
 
     /// Suggests a name for the last step of a pointer that leads nowhere.

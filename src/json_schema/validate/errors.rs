@@ -170,16 +170,9 @@ impl<'a> Explainer<'a> {
             }
             ErrorKind::PropertyNames { error } => {
                 let message = format!("has a name that {}", wording(error.kind(), &Value::Null).0);
-                let unexpected_key = error.instance().as_str().map(str::to_owned);
-                self.add(
-                    &trail,
-                    Precedence::Forbidden,
-                    Fault {
-                        unexpected_key,
-                        ..Fault::new(at, message)
-                    },
-                    None,
-                );
+                let key = error.instance().as_str().unwrap_or_default();
+                let fault = Fault::new(at, message).of_key(key);
+                self.add(&trail, Precedence::Forbidden, fault, None);
             }
             ErrorKind::AnyOf { context } | ErrorKind::OneOfNotValid { context } => {
                 if !self.explain_union(&trail, at, value, context) {
@@ -252,15 +245,7 @@ impl<'a> Explainer<'a> {
             "remove it".into()
         };
         let fault = Fault::new(at, "is not a known field").hint(hint);
-        self.add(
-            trail,
-            Precedence::Forbidden,
-            Fault {
-                unexpected_key: Some(key.into()),
-                ..fault
-            },
-            None,
-        );
+        self.add(trail, Precedence::Forbidden, fault.of_key(key), None);
     }
 
     /// Explains a failed `anyOf` or `oneOf` by the errors of the branch that was meant. Returns
@@ -285,15 +270,7 @@ impl<'a> Explainer<'a> {
                 let fault = Fault::new(pointer::child(at, name), message)
                     .hint(hint)
                     .found(found);
-                self.add(
-                    trail,
-                    Precedence::Whole,
-                    Fault {
-                        is_tag: true,
-                        ..fault
-                    },
-                    None,
-                );
+                self.add(trail, Precedence::Whole, fault, None);
                 return true;
             };
             errors_by_branch.get(index)

@@ -92,25 +92,14 @@ impl RunTotal {
         if problems.len() > 1
             && (self.faults >= MAX_FAULTS_OF_RUN || self.bytes >= MAX_BYTES_OF_RUN)
         {
-            let unlisted = problems
-                .drain(1..)
-                .map(|problem| problem.fault.count())
-                .sum();
-            let message = format!(
-                "has at least {}, not listed here",
-                text::count(unlisted, "more fault")
-            );
-            let closing = Fault::new("", message).hint("check fewer files at a time");
-            let unlisted = Some(unlisted);
-            let fault = Fault {
-                unlisted,
-                ..closing
-            }
-            .into();
-            problems.push(Problem {
-                fault,
-                ..problems[0].clone()
-            });
+            let dropped = problems.split_off(1);
+            let unlisted = dropped.iter().map(|problem| problem.fault.count()).sum();
+            let more = text::count(unlisted, "more fault");
+            let mut closing = problems[0].clone();
+            *closing.fault = Fault::new("", format!("has at least {more}, not listed here"))
+                .hint("check fewer files at a time");
+            closing.fault.unlisted = Some(unlisted);
+            problems.push(closing);
             problems.shrink_to_fit();
         }
         self.faults += problems.len();

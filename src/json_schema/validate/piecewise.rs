@@ -169,13 +169,7 @@ impl PiecewiseSearch<'_> {
             {
                 let fault =
                     Fault::new("", "has a name that the schema does not allow").hint("rename it");
-                self.add(
-                    &piece.under("/propertyNames"),
-                    Fault {
-                        unexpected_key: Some(name.clone()),
-                        ..fault
-                    },
-                );
+                self.add(&piece.under("/propertyNames"), fault.of_key(name));
             }
         }
         Some(())

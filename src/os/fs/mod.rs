@@ -5,12 +5,11 @@ mod dir;
 mod entries;
 mod error;
 mod file;
-mod stat;
-
 mod measure;
 mod paths;
 mod root;
 mod staged;
+mod stat;
 mod survey;
 mod walk;
 

@@ -17,7 +17,7 @@ use super::{Dir, Error, Stat};
 /// A complete temporary file that is ready to be moved into place. Dropping it removes the file.
 pub struct Staged {
     temporary: Temporary,
-    name: OsString,
+    target: OsString,
 }
 
 impl Staged {
@@ -58,41 +58,22 @@ impl Staged {
         temporary.file.sync_all()?;
         Ok(Self {
             temporary,
-            name: single_name(name)?.into(),
+            target: single_name(name)?.into(),
         })
     }
 
     /// Moves the file into place, over whatever is there. A symlink is replaced, not followed.
     pub fn replace(self) -> io::Result<()> {
-        let Temporary {
-            dir,
-            name: temporary,
-            ..
-        } = &self.temporary;
-        Ok(fcntl::renameat(
-            dir,
-            temporary.as_str(),
-            dir,
-            self.name.as_os_str(),
-        )?)
+        let Temporary { dir, name, .. } = &self.temporary;
+        Ok(fcntl::renameat(dir, name.as_str(), dir, &*self.target)?)
     }
 
     /// Moves the file into place, but fails if something is already there.
     pub fn create(self) -> io::Result<()> {
-        let Temporary {
-            dir,
-            name: temporary,
-            ..
-        } = &self.temporary;
-        match unistd::linkat(
-            dir,
-            temporary.as_str(),
-            dir,
-            self.name.as_os_str(),
-            AtFlags::empty(),
-        ) {
+        let Temporary { dir, name, .. } = &self.temporary;
+        match unistd::linkat(dir, name.as_str(), dir, &*self.target, AtFlags::empty()) {
             // Some file systems have no hard links.
-            Err(Errno::EPERM | Errno::ENOTSUP | Errno::ENOSYS) => match dir.inspect(&self.name) {
+            Err(Errno::EPERM | Errno::ENOTSUP | Errno::ENOSYS) => match dir.inspect(&self.target) {
                 Err(Error::Missing) => self.replace(),
                 Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
                 Err(error) => Err(error.into()),
