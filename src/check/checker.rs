@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::limits::TASK_LIMITS;
 use super::reading::{Reading, Request, WithoutStart};
 use super::report::shell::Commands;
 use super::report::{Blocked, Report};
 use super::review::{self, Review};
-use super::task::{TASK_LIMITS, Task};
+use super::task::Task;
 use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
 use crate::os::fs::{Sha256, Watcher};

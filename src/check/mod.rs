@@ -35,6 +35,7 @@
 mod checker;
 mod criteria;
 pub(crate) mod init;
+mod limits;
 mod paths;
 mod reading;
 pub(crate) mod record;
@@ -45,11 +46,12 @@ mod tree;
 
 pub use checker::Check;
 pub(crate) use checker::ReportAndTreeState;
+pub(crate) use limits::TASK_LIMITS;
 pub use report::{
     CriterionResult, CriterionStatus, CriterionType, Finding, FindingCode as Code, Report, Status,
 };
 pub use review::{Change, Review};
-pub(crate) use task::{TASK_FILE, TASK_LIMITS, Task, parse_task, task_faults, task_in};
+pub(crate) use task::{TASK_FILE, Task, parse_task, task_faults, task_in};
 pub(crate) use tree::Root;
 
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};

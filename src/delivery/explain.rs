@@ -8,7 +8,7 @@ use crate::diagnostic::{
 use crate::document::{Outline, Syntax};
 use crate::wire::task::at;
 
-/// Findings shown under one row, or for a task that is not valid.
+/// People are shown this many findings under one row, or for a task that is not valid.
 const MAX_FINDINGS: usize = 100;
 
 impl Run {

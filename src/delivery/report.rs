@@ -10,6 +10,7 @@ use crate::wire::common::Code;
 use crate::wire::task::Criterion;
 
 const REPORT_VERSION: u8 = 1;
+/// A model reads these sentences, and this many are enough to act on.
 const MAX_ACTIONS: usize = 20;
 
 /// The verdict on a delivery. It serialises to what `handoff verify` prints.

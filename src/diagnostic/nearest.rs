@@ -1,5 +1,6 @@
 //! Picks, from very many names, the few that are most like a wanted one.
 
+/// More suggestions than this would hide the likely one.
 const MAX_NAMES: usize = 3;
 
 pub struct Nearest<'a> {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::problem::Problem;
 use super::text;
 
+/// A longer path or pointer would push the message off the screen.
 const MAX_PATH_CHARACTERS: usize = 1000;
 const MAX_POINTER_LENGTH: usize = 200;
 

@@ -13,7 +13,7 @@ pub const BRIEF_CHARACTERS: usize = 100;
 /// How much of one key or annotation a fault stores.
 const MAX_KEPT_BYTES: usize = 1000;
 
-/// Limits the work of finding a suggestion among thousands of known words.
+/// This limits the work of finding a suggestion among thousands of known words.
 const MAX_COMPARED_LETTERS: usize = 500_000;
 
 /// Ends a text that was [`shortened`].

@@ -6,13 +6,11 @@ use quick_xml::{Reader, XmlVersion};
 use std::error::Error;
 use std::fmt;
 
+use super::limits::MAX_XML_LEVELS;
 use crate::diagnostic::{Fault, text};
 use crate::document;
 
-/// Far past any real report. Each open element takes memory.
-const MAX_LEVELS: usize = 10_000;
-
-/// Enough of a failure's text to hold its first line.
+/// This much of a failure's text holds its first line.
 const MESSAGE_BYTES: usize = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,7 +117,10 @@ impl fmt::Display for Malformed {
             Self::CutShort => write!(f, "it ends before its elements are closed"),
             Self::SecondRoot => write!(f, "it has a second root element"),
             Self::TextOutsideRoot => write!(f, "it has text outside its root element"),
-            Self::TooDeep => write!(f, "it nests deeper than the limit of {MAX_LEVELS} levels"),
+            Self::TooDeep => write!(
+                f,
+                "it nests deeper than the limit of {MAX_XML_LEVELS} levels"
+            ),
             Self::Entity(name) => write!(f, "it uses `&{name};`, and no DTD entity is expanded"),
         }
     }
@@ -175,7 +176,7 @@ impl<V: FnMut(Item)> ReportReader<V> {
         if self.has_root && self.open.is_empty() {
             return Err(Malformed::SecondRoot);
         }
-        if self.open.len() >= MAX_LEVELS {
+        if self.open.len() >= MAX_XML_LEVELS {
             return Err(Malformed::TooDeep);
         }
         self.has_root = true;

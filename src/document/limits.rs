@@ -1,4 +1,4 @@
-//! Limits on the size of a document.
+//! The limits on a document, and those that bound the memory of each parser.
 
 use crate::diagnostic::{Fault, ParseError};
 
@@ -45,3 +45,18 @@ impl Limits {
             .hint(hint)
     }
 }
+
+/// The YAML parser stores or copies these kinds of node, at some hundreds of bytes each.
+pub const MAX_OPEN_KEYS: u64 = 1_000_000;
+pub const MAX_COPIES: u64 = 500_000;
+pub const MAX_ANCHORED: u64 = 1_000_000;
+pub const MAX_REPEATED: u64 = 1_000_000;
+
+/// A YAML outline is made whole, so a text with more keys and values than this gets none.
+pub const MAX_YAML_NODES: usize = 1_000_000;
+
+/// No real report nests nearly this deep, and each open element takes memory.
+pub const MAX_XML_LEVELS: usize = 10_000;
+
+/// The Markdown parser holds about a hundred bytes for each line end and markup character.
+pub const MAX_MARKUP: usize = 3_000_000;

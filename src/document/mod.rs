@@ -20,7 +20,7 @@ mod yaml_stream;
 mod yaml_weight;
 
 pub use encoding::{line_at, non_blank_lines, plain_text, position_at, without_bom};
-pub use limits::Limits;
+pub use limits::{Limits, MAX_MARKUP};
 pub use outline::Outline;
 pub use parse::{
     ParsedDocument, first_key, is_empty_yaml, parse, parse_documents, parse_lines, parse_selected,

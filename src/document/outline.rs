@@ -10,14 +10,12 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
+use super::limits::MAX_YAML_NODES;
 use super::{Limits, Selection, Syntax, without_bom, yaml};
 use crate::diagnostic::{Fault, Position, pointer, text};
 
 /// No text that has been parsed is deeper than this.
 const YAML_DEPTH: usize = Limits::SCHEMA.depth;
-
-/// A YAML outline is made whole, so a text with more keys and values than this gets none.
-const MAX_YAML_NODES: usize = 1_000_000;
 
 /// The positions of one value and of those inside it. The text must already have been parsed within
 /// its limits.

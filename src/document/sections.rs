@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 use unicode_normalization::UnicodeNormalization;
 
-/// The parser holds about a hundred bytes for each line end and markup character.
-pub const MAX_MARKUP: usize = 3_000_000;
+use super::limits::MAX_MARKUP;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {

@@ -1,7 +1,8 @@
 //! The edges of the readers, which are slow or hard to see through a command.
 
+use super::MAX_MARKUP;
 use super::junit::{self, Item};
-use super::sections::{self, MAX_MARKUP, Section};
+use super::sections::{self, Section};
 
 fn section(markdown: &str) -> Option<Section> {
     sections::find(markdown, &["a".into()]).map(|found| found[0])

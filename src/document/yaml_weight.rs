@@ -8,13 +8,9 @@ use std::collections::HashMap;
 use serde_saphyr::granit_parser::{self, Event, Parser};
 
 use super::Limits;
+use super::limits::{MAX_ANCHORED, MAX_COPIES, MAX_OPEN_KEYS, MAX_REPEATED};
 use super::strict::StrictError;
 use crate::diagnostic::{Fault, ParseError, Position};
-
-const MAX_OPEN_KEYS: u64 = 1_000_000;
-const MAX_COPIES: u64 = 500_000;
-const MAX_ANCHORED: u64 = 1_000_000;
-const MAX_REPEATED: u64 = 1_000_000;
 
 /// A long string counts as several nodes.
 const BYTES_PER_NODE: u64 = 256;

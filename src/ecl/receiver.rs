@@ -17,6 +17,7 @@ use crate::os::fs::{Keep, Listings};
 use crate::sign::AllowedSigners;
 use crate::wire::envelope::at;
 
+/// One envelope can have 50,000 faults, and a verdict is one line of JSON.
 const MAX_CAUSES: usize = 50;
 
 /// Who receives hand-offs, and on what terms. It reads no environment variable and no clock.

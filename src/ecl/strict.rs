@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::claims::Claims;
 use crate::diagnostic::{Fault, Setting, text};
 use crate::document;
-use crate::document::sections::{self, MAX_MARKUP};
+use crate::document::{MAX_MARKUP, sections};
 use crate::os::fs::{self, Keep, Measurement, OpenFile};
 use crate::wire::advice;
 use crate::wire::common::{Gate, TrustLevel};

@@ -16,7 +16,7 @@ use crate::glob::PathFilter;
 use crate::os::fs;
 use crate::sign::AllowedSigners;
 
-/// Keeps the answer under Claude Code's limit of 10,000 characters.
+/// This keeps the answer under Claude Code's limit of 10,000 characters.
 const MAX_CAUSES: usize = 8;
 
 const NO_PATH: &str = "its `tool_input` has neither `file_path` nor `path`";

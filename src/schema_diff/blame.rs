@@ -7,15 +7,13 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::cause::{BreakCause, Detail, Reversal};
+use super::limits::MAX_CAUSES;
 use super::logic::{Compiled, Side, Solver};
 use super::witness_part::WitnessPart;
 use super::{Versions, counterpart, unions};
 use crate::diagnostic::pointer;
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords;
-
-/// The limit on the causes of one witness.
-pub const MAX_CAUSES: usize = 1000;
 
 /// Finds why `refuser` refuses a document that the other version accepts. Both must be compiled at
 /// `at`.

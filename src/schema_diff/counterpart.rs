@@ -4,13 +4,11 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::Value;
 
+use super::limits::MAX_SUBSCHEMAS;
 use super::logic::{Compiled, Solver};
 use crate::diagnostic::pointer;
 use crate::document::{items, members};
 use crate::json_schema::keywords;
-
-/// Enough for any schema that people read.
-const MAX_SUBSCHEMAS: usize = 256;
 
 /// Returns `starts` and all the subschemas that those apply to the same value, the outermost first.
 pub fn applying(

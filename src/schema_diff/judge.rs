@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::logic::{Doubt, Origin, Side};
 use crate::diagnostic::{Error, Fault, pointer};
 use crate::json_schema::keywords;
-use crate::json_schema::load::{Bundle, reference_to, weight};
+use crate::json_schema::load::{Bundle, limits, reference_to, weight};
 use crate::json_schema::validate::Checker;
 
 /// A pattern this heavy may be refused by the validator for its size alone.
@@ -30,7 +30,7 @@ impl Judge {
         // Several validators are held at once, so each gets less room.
         let fits = weight < HEAVY
             || weight <= weight::BUDGET
-                && weight::too_large(bundle, weight::MAX_PATTERN_BYTES / 2).is_none();
+                && weight::too_large(bundle, limits::MAX_PATTERN_BYTES / 2).is_none();
         let checker = match fits.then(|| Checker::new(with_property_for_each(bundle, subjects))) {
             Some(Ok(checker)) => Ok(checker),
             Some(Err(fault)) if weight < HEAVY => {

@@ -6,13 +6,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Map, Value, json};
 
+use super::limits::MAX_PLACES;
 use super::logic::{Compiled, Doubt, Formula, Solver};
 use crate::diagnostic::pointer;
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords::{self, AppliesTo, tag_of};
-
-/// Nothing is assumed about the places after this many.
-const MAX_PLACES: usize = 5_000;
 
 /// A place in a document, identified by the subschemas of OLD that may apply there.
 type DocumentPlace = BTreeSet<String>;

@@ -3,15 +3,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::limits::MAX_LABEL_VISITS;
 use super::{Comparison, DiffFinding, Versions};
 use crate::diagnostic::{Fault, pointer, text};
 use crate::document::{members, strings};
 use crate::json_schema::keywords::{self, AppliesTo};
 use crate::json_schema::load::Bundle;
-
-/// The limit on visits. A subschema is visited once for each path to it, and one with long pointers
-/// counts as several.
-const BUDGET: usize = 20_000;
 
 /// A keyword, and the place in a document that it constrains. Moving a subschema does not change
 /// this.
@@ -212,7 +209,7 @@ fn labels<'a>(bundle: &'a Bundle, annotation: &str) -> Option<Labels<'a>> {
         let subschemas = keywords::subschemas(node, &at);
         let copied_bytes = place.len() + followed.iter().map(String::len).sum::<usize>();
         spent += 1 + followed.len() / 8 + (1 + subschemas.len()) * copied_bytes / 4096;
-        if spent > BUDGET {
+        if spent > MAX_LABEL_VISITS {
             return None;
         }
         let written_here = |value| WrittenLabel {

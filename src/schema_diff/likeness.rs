@@ -10,7 +10,7 @@ use crate::diagnostic::pointer;
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords;
 
-/// The outermost ones are enough to tell.
+/// The outermost traits are enough to tell two subschemas apart.
 const MAX_TRAITS: usize = 200;
 
 /// A hash for each path of keys in a subschema, and for each such path with the scalar at its end.

@@ -25,6 +25,7 @@ mod judge;
 mod known_names;
 mod labels;
 mod likeness;
+mod limits;
 mod logic;
 mod losses;
 mod pair;

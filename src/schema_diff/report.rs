@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Comparison, Compatibility, DiffFinding, Witness};
 use crate::diagnostic::{Changes, Diagnostic, Level, sentence, text};
 
-/// Characters of a witness shown to people.
+/// People are shown this much of a witness. The JSON report has all of it.
 const MAX_WITNESS_CHARACTERS: usize = 1200;
 
 /// The directions that set the exit code, and whose findings people are shown.

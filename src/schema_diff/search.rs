@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::cause::BreakCause;
+use super::limits::{MAX_CAUSES, MAX_SOLVERS, MAX_WITNESSES};
 use super::logic::Decision::Found;
 use super::logic::{Compiled, Doubt, Origin, Side};
 use super::losses::Losses;
@@ -16,13 +17,6 @@ use super::{
     Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax,
 };
 use crate::diagnostic::{Fault, Problem, Setting, pointer};
-
-/// The limit on witnesses in one direction.
-const MAX_WITNESSES: usize = 200;
-
-/// One hard definition can use up a solver's budget, so the search gets up to this many solvers
-/// until it finds a break.
-const MAX_SOLVERS: usize = 3;
 
 const TOO_MANY: &str = "only the first ones are listed";
 
@@ -241,7 +235,7 @@ impl<'a> BreakSearch<'a> {
                 .problem(Fault::new(&subject.at.new, "this schema changed"));
             found.add_break(subject, problem, document, refusal);
         }
-        if causes.len() < blame::MAX_CAUSES {
+        if causes.len() < MAX_CAUSES {
             Ok(())
         } else {
             Err(Doubt::anywhere(TOO_MANY))

@@ -5,15 +5,12 @@ use std::path::Path;
 use wildmatch::WildMatch;
 
 use super::format::NAMESPACE;
+use super::limits::{MAX_FAULTS, MAX_SIGNERS_BYTES};
 use super::public_key::another_kind;
 use super::{PublicKey, SignatureFile, holds_private_key};
 use crate::diagnostic::{Error, ErrorKind, Fault, Position, Problem, text};
 use crate::document::{self, Limits, Source};
 use crate::os;
-
-const MAX_SIGNERS_BYTES: u64 = 1 << 20;
-
-const MAX_FAULTS: usize = 50;
 
 const LINE_FORM: &str = "write the agent's name, a space, and the line of its `.pub` file";
 

@@ -20,13 +20,15 @@
 mod allowed_signers;
 mod format;
 mod hasher;
+mod limits;
 mod private_key;
 mod public_key;
 mod signature;
 
 pub use allowed_signers::AllowedSigners;
 pub(crate) use hasher::Hasher;
+pub(crate) use limits::MAX_KEY_BYTES;
 pub use private_key::SigningKey;
-pub(crate) use private_key::{KeyFile, MAX_KEY_BYTES, holds_private_key};
+pub(crate) use private_key::{KeyFile, holds_private_key};
 pub(crate) use public_key::PublicKey;
 pub(crate) use signature::{SignatureFile, signature_path, signed_path};

@@ -9,15 +9,12 @@ use ssh_key::{Cipher, LineEnding, PrivateKey};
 use zeroize::Zeroizing;
 
 use super::format::{NAMESPACE, without_padding};
+use super::limits::MAX_KEY_BYTES;
 use super::public_key::{MAKE_A_KEY, PublicKey};
 use super::{Hasher, signature_path};
 use crate::diagnostic::{Error, ErrorKind, Fault, Problem};
 use crate::document;
 use crate::os::fs::Staged;
-
-/// An Ed25519 key has about 400 bytes. This leaves room to read the largest RSA key, and name its
-/// kind.
-pub const MAX_KEY_BYTES: u64 = 64 << 10;
 
 const OPENSSH_HEADER: &str = "-----BEGIN OPENSSH PRIVATE KEY-----";
 

@@ -8,14 +8,11 @@ use std::path::{Path, PathBuf};
 use ssh_key::SshSig;
 
 use super::format::{NAMESPACE, without_padding};
+use super::limits::MAX_SIGNATURE_BYTES;
 use super::{Hasher, PublicKey};
 use crate::diagnostic::{Fault, text};
 use crate::document;
 use crate::os::fs::{self, Dir};
-
-/// An Ed25519 signature has about 300 bytes. This leaves room to read the largest RSA one, and name
-/// its kind.
-const MAX_SIGNATURE_BYTES: u64 = 16 << 10;
 
 const HEADER: &str = "-----BEGIN SSH SIGNATURE-----";
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::judgement::Proof;
+use crate::check::limits::MAX_TEST_NAME_BYTES;
 use crate::check::report::{Finding, Findings};
 use crate::check::tree::{Evidence, Unusable};
 use crate::diagnostic::text::quoted;
@@ -11,9 +12,6 @@ use crate::document;
 use crate::document::junit::{self, Case, CaseOutcome, Item, RootElement};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Task2, Tests};
-
-/// The names of tests are kept only to suggest one, so those past this many bytes are dropped.
-const MAX_NAME_BYTES: usize = 64 << 20;
 
 pub struct Tally<'a> {
     pub criterion: &'a Tests,
@@ -58,7 +56,7 @@ impl<'a> Tally<'a> {
                 failures: Findings::default(),
                 wanted: must_pass.map(|name| (name.as_str(), None)).collect(),
                 names: Vec::new(),
-                name_bytes_left: MAX_NAME_BYTES / task.tests().count(),
+                name_bytes_left: MAX_TEST_NAME_BYTES / task.tests().count(),
             });
         }
         for path in &paths {

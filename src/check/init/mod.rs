@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use project::Project;
 
+use super::limits::TASK_LIMITS;
 use super::report::{Blocked, shell};
 use super::task::patterns::Patterns;
-use super::task::{TASK_FILE, TASK_LIMITS, Task};
+use super::task::{TASK_FILE, Task};
 use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
 

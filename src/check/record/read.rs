@@ -5,21 +5,13 @@ use std::io::Read;
 
 use serde_json::Value;
 
+use crate::check::limits::{MAX_RECORD_FAULTS, RECORD_PART_LIMITS};
 use crate::diagnostic::{Fault, Position, sentence};
-use crate::document::{self, Limits, Sink};
+use crate::document::{self, Sink};
 use crate::os::fs::{self, Entry, EntryState, Sha256};
 use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
 use crate::wire::record_entry::{RecordEntry, at};
-
-/// The limits for each entry, and for the fields outside the lists. The command there may be as
-/// long as a whole task.
-const PART_LIMITS: Limits = Limits {
-    values: 500_000,
-    ..Limits::strict(8 << 20)
-};
-
-const MAX_FAULTS: usize = 50;
 
 /// A record that keeps every rule. Only [`read`] makes one.
 pub struct Record {
@@ -118,7 +110,7 @@ impl Record {
 /// Reads a record. Fails with at least one fault, and stops after 50.
 pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
     let mut lists = Lists::default();
-    let parsed = document::parse_stream(reader, PART_LIMITS, &mut lists);
+    let parsed = document::parse_stream(reader, RECORD_PART_LIMITS, &mut lists);
     let mut faults = std::mem::take(&mut lists.faults);
     match parsed {
         Ok(Some(head)) => match Valid::new(&head) {
@@ -167,7 +159,7 @@ impl Sink for Lists {
             self.faults.push(Fault::new(format!("/{field}"), message));
             return false;
         }
-        self.faults.len() < MAX_FAULTS
+        self.faults.len() < MAX_RECORD_FAULTS
     }
 }
 

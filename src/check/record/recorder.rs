@@ -10,11 +10,12 @@ use super::backdated::LastRun;
 use super::receipt;
 use super::signers::Signers;
 use super::write::{Purpose, RecordDraft, RecordedOutput};
+use crate::check::limits::TREE_LIMITS;
 use crate::check::report::Blocked;
 use crate::check::report::shell::Commands;
 use crate::check::task::Task;
 use crate::check::task::patterns::{self, Patterns};
-use crate::check::tree::entries::{self, TREE_LIMITS, retry_if_changed};
+use crate::check::tree::entries::{self, retry_if_changed};
 use crate::check::tree::{Inputs, Root, Scope, Subtrees, receipt_path};
 use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
@@ -23,6 +24,7 @@ use crate::sign::SigningKey;
 use crate::wire::record;
 use crate::wire::task_2::{Run, Task2, field};
 
+/// A command may touch thousands of inputs, and a few show the cause.
 const MAX_NAMED: usize = 10;
 
 const CHANGED_OWN_INPUTS: &str = "this receipt is stale already. Whoever set the task can add \

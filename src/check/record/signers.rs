@@ -8,6 +8,7 @@ use crate::sign::{PublicKey, signature_path};
 use crate::wire::common::{CheckCode, Id};
 use crate::wire::task_2;
 
+/// The signers' names go into one line of the report.
 const MAX_NAMED: usize = 4;
 const MAX_NAME_CHARACTERS: usize = 60;
 

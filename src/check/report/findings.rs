@@ -1,9 +1,7 @@
 //! The findings of one criterion, of which only the first are listed.
 
 use super::{Finding, FindingCode};
-
-/// The report promises no more.
-pub const MAX_FINDINGS: usize = 50;
+use crate::check::limits::MAX_FINDINGS;
 
 /// The first findings, and a count of the rest.
 #[derive(Clone, Default)]

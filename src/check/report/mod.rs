@@ -10,6 +10,4 @@ pub mod version_1;
 
 pub use finding::{Blocked, Finding, FindingCode};
 pub use findings::Findings;
-#[cfg(test)]
-pub use findings::MAX_FINDINGS;
 pub use verdict::{CriterionResult, CriterionStatus, CriterionType, Report, Status};

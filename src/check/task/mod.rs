@@ -6,5 +6,5 @@ mod read;
 mod rules;
 pub mod schemas;
 
-pub use read::{TASK_FILE, TASK_LIMITS, Task, parse_task, task_in};
+pub use read::{TASK_FILE, Task, parse_task, task_in};
 pub use rules::task_faults;

@@ -1,5 +1,6 @@
 //! The lists of patterns in a task. Each pattern is one line of a `.gitignore` file at the root.
 
+use crate::check::limits::MAX_PATTERNS;
 use crate::wire::common::Id;
 use std::ops::Deref;
 
@@ -13,8 +14,6 @@ use crate::glob::{Matcher, PatternError, choices};
 use crate::wire::Document;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
-
-const MAX_PATTERNS: usize = 200_000;
 
 /// One of the optional lists in a task.
 type List<T> = Option<Vec<T>>;

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::rules;
+use crate::check::limits::TASK_LIMITS;
 use crate::check::report::{Blocked, Finding, version_1};
 use crate::delivery;
 use crate::diagnostic::{Fault, ParseError, Problem};
-use crate::document::{self, Limits, Source, Syntax};
+use crate::document::{self, Source, Syntax};
 use crate::os::fs::Sha256;
 use crate::os::parallel;
 use crate::wire::common::Id;
-use crate::wire::task_2::{self, MAX_TASK_BYTES, Task2};
+use crate::wire::task_2::{self, Task2};
 use crate::wire::{PartialDocument, Valid, task as task_1};
 
 /// The name that is looked for when no task is named.
@@ -23,13 +24,6 @@ pub fn task_in(folder: &Path) -> Option<PathBuf> {
     let task = folder.join(TASK_FILE);
     task.symlink_metadata().is_ok().then_some(task)
 }
-
-/// A task can hold schemas, and large numbers to compare with.
-pub const TASK_LIMITS: Limits = Limits {
-    bytes: MAX_TASK_BYTES,
-    values: 200_000,
-    ..Limits::SCHEMA
-};
 
 /// A task that keeps every rule of its version.
 #[derive(Debug)]

@@ -4,19 +4,10 @@ use std::cell::OnceCell;
 
 use serde_json::Value;
 
+use crate::check::limits::{DATA_LIMITS, MAX_OUTLINED_BYTES};
 use crate::diagnostic::{Fault, ParseError, pointer};
-use crate::document::{self, Limits, Outline, Selection, Syntax, accents};
-use crate::wire::task_2::{Data, DataFormat, MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES};
-
-const LIMITS: Limits = Limits {
-    bytes: MAX_EVIDENCE_BYTES,
-    values: usize::MAX,
-    kept_values: MAX_ASSERTED_VALUES as usize,
-    ..Limits::SCHEMA
-};
-
-/// Finding a value's line takes a hundred times the file's size in memory.
-const MAX_OUTLINED_BYTES: usize = 1 << 20;
+use crate::document::{self, Outline, Selection, Syntax, accents};
+use crate::wire::task_2::{Data, DataFormat};
 
 pub struct DataFile {
     pub value: Value,
@@ -54,8 +45,8 @@ impl DataFile {
             DataFormat::Jsonl => None,
         };
         let value = match syntax {
-            Some(syntax) => document::parse_selected(bytes, syntax, LIMITS, &selection)?,
-            None => document::parse_lines(bytes, LIMITS, &selection)?,
+            Some(syntax) => document::parse_selected(bytes, syntax, DATA_LIMITS, &selection)?,
+            None => document::parse_lines(bytes, DATA_LIMITS, &selection)?,
         };
         // YAML would take a file that was never filled for null.
         if value.is_null() && document::is_empty_yaml(bytes) {

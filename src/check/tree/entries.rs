@@ -4,18 +4,13 @@ use std::cmp::Ordering;
 use std::time::Duration;
 
 use super::scope::{Scope, is_never_in_tree};
+use crate::check::limits::TREE_LIMITS;
 use crate::check::paths;
 use crate::check::report::{Blocked, Finding};
 use crate::check::task::Task;
-use crate::os::fs::{self, Dir, Entry, EntryState, Filter, Survey, TreeError, TreeLimits, Watcher};
+use crate::os::fs::{self, Dir, Entry, EntryState, Filter, Survey, TreeError, Watcher};
 use crate::wire::common::CheckCode;
 use crate::wire::record::{MAX_ENTRIES, MAX_LEVELS, MAX_PATH_BYTES};
-
-pub const TREE_LIMITS: TreeLimits = TreeLimits {
-    entries: MAX_ENTRIES,
-    levels: MAX_LEVELS,
-    path_bytes: MAX_PATH_BYTES,
-};
 
 /// Another process may be writing a file or making a directory just as we read it.
 const ATTEMPTS: usize = 5;

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::entries::{self, TREE_LIMITS};
+use super::entries::{self};
 use super::evidence_file::{EvidenceFile, Unusable};
 use super::scope::is_never_in_tree;
+use crate::check::limits::TREE_LIMITS;
 use crate::check::paths;
 use crate::check::report::Finding;
 use crate::check::report::shell::Commands;

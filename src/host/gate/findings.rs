@@ -7,9 +7,10 @@ use crate::diagnostic::text;
 /// How many findings to show for each criterion. The first number with which the list fits is used.
 const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];
 
+/// One finding must leave room for the others.
 const MAX_SENTENCE_LENGTH: usize = 300;
 
-/// Enough for the line that counts what was left out.
+/// This leaves room for the line that counts what was left out.
 const LAST_LINE_BYTES: usize = 50;
 
 /// Lists the errors of a blocked report, or else the criteria with this status, in at most `room`

@@ -28,7 +28,7 @@ const NEW_STATE_FILE: &str = "turn.json.tmp";
 const TASK_COPY: &str = "task";
 const START_RECORD: &str = "start.json";
 
-/// Far more than three paths take.
+/// The state holds three paths, which take far less than this.
 const MAX_STATE_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]

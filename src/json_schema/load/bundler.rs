@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::catalog::Catalog;
 use super::draft::Draft;
 use super::dynamic::DynamicTargets;
+use super::limits::{MAX_BAD_REFERENCES, MAX_SUBSCHEMAS};
 use super::references::{Access, Place, SchemaFiles};
 use super::{Bundle, lower, meta};
 use crate::diagnostic::{Error, ErrorKind, Fault, Problem, pointer};
@@ -24,12 +25,6 @@ const FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'.')
     .remove(b'~');
-
-/// Keeps the time and the stack that a schema can take within bounds.
-const MAX_SUBSCHEMAS: usize = 10_000;
-
-/// The limit on reported references, each of which costs a search for the name that was meant.
-const MAX_BAD_REFERENCES: usize = 100;
 
 /// How to read a user's schema.
 #[derive(Clone, Default)]

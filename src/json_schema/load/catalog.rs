@@ -8,13 +8,9 @@ use jsonschema::{Uri, uri};
 use percent_encoding::percent_decode_str;
 
 use super::file::SchemaFile;
+use super::limits::{MAX_SEARCHED_BYTES, MAX_SEARCHED_ENTRIES};
 use crate::diagnostic::pointer;
 use crate::document::{self, Limits, Selection, Source, Syntax};
-
-/// The search takes the nearest files first, and ends after this many files and directories, or
-/// bytes.
-const MAX_ENTRIES: usize = 20_000;
-const MAX_BYTES: usize = 128 << 20;
 
 /// The `$id`s of the JSON and YAML files under a directory. The files are read when they are first
 /// needed.
@@ -92,7 +88,7 @@ fn read_entries(top: &Path) -> Vec<CatalogEntry> {
         };
         for path in Source::list(listed, |_| true).unwrap_or_default() {
             seen += 1;
-            if seen > MAX_ENTRIES || bytes > MAX_BYTES {
+            if seen > MAX_SEARCHED_ENTRIES || bytes > MAX_SEARCHED_BYTES {
                 return entries;
             }
             let path = folder.join(path.file_name().unwrap_or_default());

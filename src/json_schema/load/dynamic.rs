@@ -3,11 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::draft::written_subschemas;
+use super::limits::MAX_VISITS;
 use super::references::{Place, SchemaFiles};
-
-/// The limit on visits. A subschema is visited once for each set of anchors with which it can be
-/// reached.
-const MAX_VISITS: usize = 200_000;
 
 /// For each name, the dynamic anchor of the outermost resource that was entered and has one.
 type AnchorScope = BTreeMap<String, Place>;

@@ -7,6 +7,7 @@ mod definitions;
 mod draft;
 mod dynamic;
 mod file;
+pub mod limits;
 mod lower;
 mod meta;
 mod references;

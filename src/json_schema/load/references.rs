@@ -11,13 +11,11 @@ use serde_json::Value;
 use super::catalog::{self, Catalog};
 use super::draft::Draft;
 use super::file::{SchemaFile, is_openapi_3_0};
+use super::limits::MAX_FILES;
 use super::meta;
 use super::size::Size;
 use crate::diagnostic::{Error, Fault, Problem, pointer, text};
 use crate::document::{Limits, Source, members};
-
-/// No real set of schemas has this many files. The limit ends a loop of symlinked directories.
-const MAX_FILES: usize = 256;
 
 /// A subschema: which of the loaded files, and where in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,16 +2,9 @@
 
 use serde_json::Value;
 
+use super::limits::{MAX_BUNDLE_BYTES, MAX_BUNDLE_VALUES, MAX_POINTER_BYTES, MAX_POINTER_LENGTH};
 use crate::diagnostic::{Fault, ParseError, text};
-use crate::document::{Limits, items, members};
-
-/// Four files of the largest size.
-const MAX_BYTES: usize = 4 * Limits::SCHEMA.bytes as usize;
-const MAX_VALUES: usize = 4 * Limits::SCHEMA.values;
-
-/// Subschemas are stored by their pointers, and each pointer repeats all the keys above it.
-const MAX_POINTER_LENGTH: usize = 16 << 10;
-const MAX_POINTER_BYTES: usize = 32 << 20;
+use crate::document::{items, members};
 
 #[derive(Default)]
 pub struct Size {
@@ -37,11 +30,11 @@ impl Size {
                 format!("has pointers of more than the limit of {MAX_POINTER_BYTES} bytes in all"),
                 "shorten its keys",
             )
-        } else if self.bytes > MAX_BYTES || self.values > MAX_VALUES {
-            let values = text::count(MAX_VALUES, "value");
+        } else if self.bytes > MAX_BUNDLE_BYTES || self.values > MAX_BUNDLE_VALUES {
+            let values = text::count(MAX_BUNDLE_VALUES, "value");
             (
                 format!(
-                    "takes a schema with all that it refers to past the limit of {MAX_BYTES} \
+                    "takes a schema with all that it refers to past the limit of {MAX_BUNDLE_BYTES} \
                      bytes or {values}"
                 ),
                 "split it",

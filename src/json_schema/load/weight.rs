@@ -8,6 +8,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
 use super::Bundle;
+use super::limits::{MAX_LOOKED_THROUGH, MAX_PATTERN_BYTES};
 use crate::diagnostic::{Error, ErrorKind, Fault, pointer};
 use crate::document::members;
 use crate::json_schema::keywords::{self, AppliesTo};
@@ -15,11 +16,6 @@ use crate::json_schema::validate::Checker;
 
 /// The weight that the validator compiles in about a second and 100 MiB.
 pub const BUDGET: u64 = 2_000_000;
-
-/// A schema is not compiled at all if its patterns, or the subschemas that its `unevaluated`
-/// keywords look through, are past these.
-pub const MAX_PATTERN_BYTES: usize = 256 << 20;
-const MAX_LOOKED_THROUGH: u64 = 150_000;
 
 /// A schema that weighs less than this is far from both of those limits.
 const LIGHT: u64 = 300_000;

@@ -4,24 +4,12 @@
 use serde_json::Value;
 
 use super::graph::{Graph, NodeId};
+use super::limits::{MAX_ERROR_BYTES, MAX_NESTING, MAX_REMEMBERED, MAX_STEPS};
 use crate::document::{copied_bytes, items, members};
-
-/// This many steps take the validator about ten seconds at worst.
-const MAX_STEPS: u64 = 300_000_000;
-
-/// How deeply the applied subschemas may nest without overflowing the stack.
-const MAX_NESTING: usize = 20_000;
-
-/// The validator caches its verdict for each shared subschema on each object or list. This many
-/// take 200 MiB.
-const MAX_REMEMBERED: u64 = 3_500_000;
 
 /// The memory for one error and its fault, not counting their pointers and the values that they
 /// copy.
 const ERROR_BYTES: u64 = 1000;
-
-/// The most memory that the errors of one call to the validator may take.
-const MAX_ERROR_BYTES: u64 = 128 << 20;
 
 /// Whether the validator can say in seconds which of the documents are valid.
 pub fn is_quick_to_judge<'a>(

@@ -6,16 +6,12 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as ErrorKind;
 use serde_json::Value;
 
+use super::limits::{MAX_SUGGESTIONS, MAX_UNKNOWN_KEYS};
 use super::trail::Trail;
 use super::wording::{is_self_explanatory, measure, one_of, wording};
 use crate::diagnostic::{Fault, pointer, text};
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords::tag_of;
-
-/// Further unknown keys are only counted: a small file can hold tens of thousands, and each costs a
-/// search for the name that was meant.
-const MAX_UNKNOWN_KEYS: usize = 500;
-const MAX_SUGGESTIONS: usize = 1000;
 
 /// Where some errors start, if they come from validating only a part of a document against a part
 /// of the schema.

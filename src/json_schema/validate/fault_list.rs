@@ -2,18 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::limits::{MAX_BYTES_OF_RUN, MAX_FAULT_BYTES, MAX_FAULTS, MAX_FAULTS_OF_RUN};
 use crate::diagnostic::{Fault, Problem, text};
-
-/// After this many faults, or bytes of them, only the first fault of each kind is listed, up to
-/// twice the limit. That way a flood of one kind hides no other, which `PartialDocument` and the
-/// audit's gates rely on.
-const MAX_FAULTS: usize = 1000;
-const MAX_BYTES: usize = 4 << 20;
-
-/// The limits for all the documents of one run. After that, only the first fault of each document
-/// is listed.
-const MAX_FAULTS_OF_RUN: usize = 20 * MAX_FAULTS;
-const MAX_BYTES_OF_RUN: usize = 4 * MAX_BYTES;
 
 /// The first faults, and a count of the rest.
 #[derive(Default)]
@@ -28,7 +18,7 @@ pub struct FaultList {
 impl FaultList {
     pub fn add(&mut self, fault: Fault) {
         let is_within =
-            |times| self.listed.len() < times * MAX_FAULTS && self.bytes < times * MAX_BYTES;
+            |times| self.listed.len() < times * MAX_FAULTS && self.bytes < times * MAX_FAULT_BYTES;
         let has_room = is_within(1);
         let has_room_for_new_kind = is_within(2);
         let is_new_kind = has_room_for_new_kind && self.kinds.insert(kind_of(&fault));
@@ -43,7 +33,7 @@ impl FaultList {
 
     /// Whether a further fault is listed only if it is of a new kind.
     pub fn is_full(&self) -> bool {
-        self.listed.len() >= MAX_FAULTS || self.bytes >= MAX_BYTES
+        self.listed.len() >= MAX_FAULTS || self.bytes >= MAX_FAULT_BYTES
     }
 
     /// Counts the faults, listed or not.

@@ -6,15 +6,11 @@ use std::rc::Rc;
 use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
+use super::limits::{MAX_CACHED_VALIDATORS, MAX_COMPILED_BYTES};
 use crate::json_schema::keywords;
 
-/// The limit on all that is compiled. A subschema with references is compiled with the whole schema
-/// around it.
-const MAX_COMPILED_BYTES: usize = 16 << 20;
+/// Even the smallest schema costs about this much to compile.
 const MIN_BYTES_EACH: usize = 2 << 10;
-
-/// How many validators are cached. One can take many megabytes.
-const MAX_KEPT: usize = 64;
 
 /// A subschema is compiled behind a `$ref`, so the evaluation path of each error starts with this
 /// extra step.
@@ -50,7 +46,7 @@ impl<'a> Fragments<'a> {
             return Some(Rc::clone(validator));
         }
         let validator = Rc::new(self.of(self.root.pointer(at)?.clone())?);
-        if self.kept.len() == MAX_KEPT {
+        if self.kept.len() == MAX_CACHED_VALIDATORS {
             self.kept.clear();
         }
         self.kept.insert(at.into(), Rc::clone(&validator));

@@ -11,6 +11,7 @@ mod errors;
 mod fault_list;
 mod fragments;
 mod graph;
+mod limits;
 mod piecewise;
 mod trail;
 mod wording;

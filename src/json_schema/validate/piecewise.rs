@@ -13,14 +13,10 @@ use super::errors::{ErrorOrigin, Explainer};
 use super::fault_list::FaultList;
 use super::fragments::{FIRST_STEP, Fragments};
 use super::graph::{Graph, NodeId};
+use super::limits::{MAX_COUNTED, MAX_ERROR_BYTES_IN_ALL, MAX_SPLITS};
 use crate::diagnostic::{Fault, pointer, text};
 use crate::document::{items, members};
 use crate::json_schema::keywords::{self, Holds, tag_of};
-
-/// These bound the time. A split may validate the whole document again.
-const MAX_SPLITS: usize = 64;
-const MAX_ERROR_BYTES_IN_ALL: u64 = 2 << 30;
-const MAX_COUNTED: usize = 200_000;
 
 /// Finds the faults of a document that is already known to be invalid.
 pub fn faults(root: &Value, graph: &Graph, validator: &Validator, document: &Value) -> Vec<Fault> {

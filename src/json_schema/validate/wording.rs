@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::diagnostic::text;
 use crate::document::items;
 
+/// An `enum` can list thousands of values, and each of its faults repeats the list.
 const MAX_LIST_CHARACTERS: usize = 300;
 
 /// Whether our wording says enough. If not, as for a pattern, the schema's `x-rule` is used when it

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 
 use super::{Error, Stat};
 
-/// Large enough to amortise a system call, small enough to stay in cache while it is hashed.
+/// A chunk is large enough to amortise a system call, and stays in cache while it is hashed.
 const CHUNK: u64 = 64 << 10;
 
 #[derive(Debug)]

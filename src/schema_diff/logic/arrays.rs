@@ -2,6 +2,7 @@
 //! goals.
 
 use super::answer::Decision::{Found, Impossible};
+use super::limits::{MAX_COUNTERS, MAX_ITEMS};
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
@@ -11,9 +12,6 @@ use super::answer::{Answer, Attempts};
 use super::formula::{Formula, Node, TRUE};
 use super::solver::Literal;
 use super::{Doubt, Solver};
-
-const MAX_ITEMS: u64 = 1 << 18;
-const MAX_COUNTERS: usize = 12;
 
 /// A rule that counts the items from index `from` on that meet `each`. If it `holds`, there must be
 /// at least `bound` of them, and otherwise fewer.

@@ -9,8 +9,7 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-pub const MAX_NFA_BYTES: usize = 8 << 20;
-const MAX_CACHE_BYTES: usize = 32 << 20;
+use super::limits::{MAX_CACHE_BYTES, MAX_NFA_BYTES};
 
 /// An interval always starts at each of these, so that most groups have a readable character.
 const FIXED_STARTS: [char; 11] = ['\0', ' ', '!', '-', '0', '1', 'A', 'a', '\x7f', '¡', 'é'];

@@ -1,7 +1,8 @@
 //! Runs the automaton of a pattern for the solver, within its budget.
 
-use super::automata::{AUTOMATON_TOO_LARGE, Automaton, MAX_NFA_BYTES};
+use super::automata::{AUTOMATON_TOO_LARGE, Automaton};
 use super::formula::{Formula, Node};
+use super::limits::MAX_NFA_BYTES;
 use super::{Doubt, Solver};
 
 impl Solver {

@@ -20,6 +20,7 @@ mod evaluate;
 mod formats;
 mod formula;
 mod fractions;
+mod limits;
 mod matching;
 mod numbers;
 mod objects;

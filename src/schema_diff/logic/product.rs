@@ -6,11 +6,8 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::automata::{self, AUTOMATON_TOO_LARGE, Automaton, MatchState};
 use super::formula::Formula;
+use super::limits::MAX_STEPS_OF_SEARCH;
 use super::{Doubt, Solver};
-
-/// One search may take only part of the budget, so that an explosive pattern leaves work for the
-/// rest.
-const ALLOWANCE: usize = 4_000_000;
 
 /// A state of the product.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -99,7 +96,7 @@ impl<'a> Product<'a> {
 
     pub fn spend(&mut self, steps: usize) -> Result<(), Doubt> {
         self.spent += steps;
-        if self.solver.spend(steps).is_err() || self.spent > ALLOWANCE {
+        if self.solver.spend(steps).is_err() || self.spent > MAX_STEPS_OF_SEARCH {
             return Err(self.exploded());
         }
         Ok(())

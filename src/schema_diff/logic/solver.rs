@@ -1,6 +1,7 @@
 //! Searches for a value that meets a formula.
 
 use super::answer::Decision::{Found, Impossible};
+use super::limits::{MAX_NESTED_CALLS, MAX_STEPS};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -9,13 +10,6 @@ use serde_json::Value;
 use super::answer::{Answer, Attempts, Doubt};
 use super::automata::Automaton;
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE, Type};
-
-/// The limit on steps. A step is some tens of nanoseconds, or a few bytes. Counting steps instead
-/// of time gives the same answers on every machine.
-const BUDGET: u64 = 12_000_000;
-
-/// The limit on nested calls, which protects the stack.
-const MAX_DEPTH: usize = 1000;
 
 /// An atom that must hold, or must not.
 pub struct Literal {
@@ -76,7 +70,7 @@ impl Solver {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.formulas.work > BUDGET
+        self.formulas.work > MAX_STEPS
     }
 
     pub(super) fn doubt(&self, why: &'static str, about: Formula) -> Doubt {
@@ -92,7 +86,7 @@ impl Solver {
         about: Formula,
         step: impl FnOnce(&mut Self) -> Result<T, Doubt>,
     ) -> Result<T, Doubt> {
-        if self.depth >= MAX_DEPTH {
+        if self.depth >= MAX_NESTED_CALLS {
             return Err(self.doubt("the search nests too deeply", about));
         }
         self.depth += 1;

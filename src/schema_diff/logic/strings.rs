@@ -2,6 +2,7 @@
 //! bounds on its length.
 
 use super::answer::Decision::{Found, Impossible};
+use super::limits::MAX_CHARACTERS;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -13,8 +14,6 @@ use super::formula::{Formula, Node};
 use super::product::Product;
 use super::solver::Literal;
 use super::{Doubt, Solver, formats};
-
-const MAX_CHARACTERS: u64 = 1 << 21;
 
 /// How many strings from the automata are tried against the opaque rules, each with its variations.
 const TRIES: usize = 4;

@@ -8,11 +8,10 @@ use serde_json::Value;
 use super::Doubt;
 use super::compile::Compiler;
 use super::formula::{FALSE, Formula, Node, TRUE, Type};
+use super::limits::MAX_COMBINATIONS;
 use crate::diagnostic::pointer;
 use crate::document::{items, members};
 use crate::json_schema::keywords;
-
-const MAX_COMBINATIONS: usize = 256;
 
 /// A set of evaluated keys or items: those that meet the formula, and this many items at the start.
 type Cover = (Formula, u64);
