@@ -25,8 +25,8 @@ use crate::wire::task_2::{Approval, IgnoreRule, field};
 /// use handoff_verify::check::{Check, Status};
 /// use handoff_verify::sign::SigningKey;
 ///
-/// # let folder = tempfile::tempdir()?;
-/// # let key_file = folder.path().join("ana");
+/// # let directory = tempfile::tempdir()?;
+/// # let key_file = directory.path().join("ana");
 /// # std::process::Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key_file).status()?;
 /// let key = SigningKey::from_openssh(&std::fs::read(key_file)?, None)?;
 /// let task = format!("

@@ -37,9 +37,9 @@ pub fn host_project() -> Option<PathBuf> {
 }
 
 /// The contracts of `--contracts`, or else the built-in ones.
-pub fn contracts(folder: Option<&Path>) -> Result<Contracts, ecl::Error> {
-    match folder {
-        Some(folder) => Contracts::load(folder),
+pub fn contracts(directory: Option<&Path>) -> Result<Contracts, ecl::Error> {
+    match directory {
+        Some(directory) => Contracts::load(directory),
         None => Ok(Contracts::built_in()),
     }
 }

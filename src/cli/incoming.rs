@@ -122,8 +122,8 @@ pub fn run(
     let mut receiver = receiver_flags
         .receiver()?
         .in_project(project_root, !receiver_flags.no_trace);
-    if let Some(folder) = &receiver_flags.contracts {
-        receiver = receiver.contracts(Contracts::load(folder)?);
+    if let Some(directory) = &receiver_flags.contracts {
+        receiver = receiver.contracts(Contracts::load(directory)?);
     }
     if let Some(path) = &receiver_flags.signers {
         receiver = receiver.signers(AllowedSigners::load(path)?);

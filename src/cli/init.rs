@@ -84,7 +84,7 @@ fn task_and_gate(hosts: &[&Host]) -> CommandResult {
     }
     if !search_path()
         .iter()
-        .any(|folder| folder.join("handoff").is_file())
+        .any(|directory| directory.join("handoff").is_file())
     {
         steps.push("Put `handoff` on PATH, where the host and its agent look for it.".into());
     }

@@ -133,8 +133,8 @@ fn nearest_task() -> Result<PathBuf, Problem> {
     let here =
         std::env::current_dir().map_err(|error| Problem::unreadable(Path::new("."), &error))?;
     let mut up = PathBuf::new();
-    for folder in here.ancestors() {
-        if task_in(folder).is_some() {
+    for directory in here.ancestors() {
+        if task_in(directory).is_some() {
             return Ok(up.join(TASK_FILE));
         }
         up.push("..");

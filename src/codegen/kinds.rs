@@ -5,10 +5,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::names::{snake_name, type_name};
-use crate::json_schema::lint::SchemaFolder;
+use crate::json_schema::lint::SchemaDirectory;
 
-pub fn kind_enum(folder: &SchemaFolder) -> TokenStream {
-    let documents = folder
+pub fn kind_enum(directory: &SchemaDirectory) -> TokenStream {
+    let documents = directory
         .schemas
         .iter()
         .filter(|schema| schema.bundle.schema["type"] == "object");

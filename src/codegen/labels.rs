@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::names::{snake_name, type_name};
 use crate::document::{members, strings};
-use crate::json_schema::lint::folder::schema_name;
+use crate::json_schema::lint::directory::schema_name;
 use crate::json_schema::lint::lists::{self, LabelList};
 use crate::json_schema::load::Bundle;
 

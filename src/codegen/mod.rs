@@ -19,29 +19,29 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::diagnostic::text;
-use crate::json_schema::lint::folder::AcceptedSchema;
-use crate::json_schema::lint::{SchemaFolder, lists};
+use crate::json_schema::lint::directory::AcceptedSchema;
+use crate::json_schema::lint::{SchemaDirectory, lists};
 
 /// Writes `types.rs`, which has a module for each schema, and `validators.rs`.
 pub fn generate(schemas: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
-    let folder = SchemaFolder::load(schemas).map_err(|problem| problem.to_string())?;
-    if !folder.problems.is_empty() {
-        return Err(text::lines(&folder.problems).into());
+    let directory = SchemaDirectory::load(schemas).map_err(|problem| problem.to_string())?;
+    if !directory.problems.is_empty() {
+        return Err(text::lines(&directory.problems).into());
     }
-    let all_lists: Vec<_> = folder
+    let all_lists: Vec<_> = directory
         .schemas
         .iter()
         .flat_map(|schema| lists::lists_in(&schema.bundle))
         .collect();
-    let mut modules = kinds::kind_enum(&folder);
-    for AcceptedSchema { name, bundle, .. } in &folder.schemas {
+    let mut modules = kinds::kind_enum(&directory);
+    for AcceptedSchema { name, bundle, .. } in &directory.schemas {
         let module = types::module(name, bundle, &all_lists);
         modules.extend(module.map_err(|error| format!("{}: {error}", bundle.file().display()))?);
     }
     write(&out.join("types.rs"), modules)?;
 
-    let validators = validator::all(&folder);
-    let contracts = folder.contracts.iter().map(ToString::to_string);
+    let validators = validator::all(&directory);
+    let contracts = directory.contracts.iter().map(ToString::to_string);
     let tables = quote! {
         #validators
         /// The contracts of `schemas/contracts`, as JSON.

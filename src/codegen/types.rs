@@ -14,7 +14,7 @@ use typify::{TypeSpace, TypeSpaceImpl, TypeSpacePatch, TypeSpaceSettings};
 use super::names::{snake_name, type_name};
 use super::{constants, labels, shape};
 use crate::document::members;
-use crate::json_schema::lint::folder::schema_name;
+use crate::json_schema::lint::directory::schema_name;
 use crate::json_schema::lint::lists::LabelList;
 use crate::json_schema::load::Bundle;
 

@@ -8,15 +8,15 @@ use super::names::{snake_name, type_name};
 use super::{automaton, shape};
 use crate::document::members;
 use crate::json_schema::keywords::{self, AppliesTo};
-use crate::json_schema::lint::SchemaFolder;
-use crate::json_schema::lint::folder::AcceptedSchema;
+use crate::json_schema::lint::SchemaDirectory;
+use crate::json_schema::lint::directory::AcceptedSchema;
 use crate::json_schema::load::Bundle;
 
-pub fn all(folder: &SchemaFolder) -> TokenStream {
+pub fn all(directory: &SchemaDirectory) -> TokenStream {
     let mut patterns = PatternTables::default();
     let mut code = TokenStream::new();
     let mut listed = Vec::new();
-    for AcceptedSchema { name, bundle, .. } in &folder.schemas {
+    for AcceptedSchema { name, bundle, .. } in &directory.schemas {
         code.extend(pattern_methods(name, bundle, &mut patterns));
         if !constrains(&bundle.schema) {
             continue;

@@ -12,8 +12,8 @@ use super::{Report, Run};
 /// ```
 /// use handoff_verify::delivery::{Code, CriterionStatus, Status, verify};
 ///
-/// let folder = tempfile::tempdir()?;
-/// let root = folder.path().canonicalize()?;
+/// let directory = tempfile::tempdir()?;
+/// let root = directory.path().canonicalize()?;
 /// let task = br#"{
 ///     "schemaVersion": 1,
 ///     "taskId": "job-1",

@@ -56,10 +56,10 @@ impl Source {
 
     /// Lists the paths in a directory for which `wanted` is true, sorted. Hidden files are skipped,
     /// because editors leave them behind.
-    pub fn list(folder: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
-        let unreadable = |error| Problem::unreadable(folder, &error);
+    pub fn list(directory: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Problem> {
+        let unreadable = |error| Problem::unreadable(directory, &error);
         let mut paths = Vec::new();
-        for entry in folder.read_dir().map_err(unreadable)? {
+        for entry in directory.read_dir().map_err(unreadable)? {
             let path = entry.map_err(unreadable)?.path();
             if !Self::is_hidden(&path) && wanted(&path) {
                 paths.push(path);

@@ -64,8 +64,8 @@ impl Contracts {
 
     /// The `.yaml` and `.yml` files of a directory. One bad file, or two for one edge, fails them
     /// all.
-    pub fn load(folder: &Path) -> Result<Self, Error> {
-        let loaded = lint::contracts::load(folder, CONTRACT_LIMITS, |value| Valid::new(&value))?;
+    pub fn load(directory: &Path) -> Result<Self, Error> {
+        let loaded = lint::contracts::load(directory, CONTRACT_LIMITS, |value| Valid::new(&value))?;
         Ok(Self {
             all: loaded.into_iter().map(|(_, contract)| contract).collect(),
             built_in: false,

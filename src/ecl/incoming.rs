@@ -130,7 +130,7 @@ impl Requirements {
             faults.extend(claims.lacks_hmac());
         }
         if let Some(signers) = &self.signers {
-            faults.extend(signature::fault(signers, &pair.folder, &pair.sidecar));
+            faults.extend(signature::fault(signers, &pair.directory, &pair.sidecar));
         }
         StepFailure::in_envelope(code, faults).if_any()?;
         Ok((file, result))

@@ -25,7 +25,7 @@ pub struct Pairing {
 pub struct Pair {
     pub envelope_path: PathBuf,
     /// The directory that contains the envelope, and its signature if it has one.
-    pub folder: Dir,
+    pub directory: Dir,
     pub sidecar: Sidecar,
     pub payload: PayloadFile,
 }
@@ -47,7 +47,7 @@ impl From<Result<OpenFile, fs::Error>> for PayloadFile {
 impl Pairing {
     /// Finds the envelope of a payload. Returns None if there is neither a file nor an envelope.
     pub fn of_payload(path: &Path, key: Option<&HmacKey>) -> Result<Option<Self>, Problem> {
-        let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else {
+        let (Some(name), Some(dir)) = (path.file_name(), open_directory_of(path)?) else {
             return Ok(None);
         };
         let stat = dir.inspect(name);
@@ -71,7 +71,7 @@ impl Pairing {
         let envelope_path = path.with_file_name(&sidecar.name);
         let pair = Some(Pair {
             envelope_path,
-            folder: dir,
+            directory: dir,
             sidecar,
             payload: payload.into(),
         });
@@ -89,13 +89,13 @@ impl Pairing {
         key: Option<&HmacKey>,
         listings: &mut Listings,
     ) -> Result<Option<Self>, Problem> {
-        let (Some(name), Some(dir)) = (path.file_name(), open_folder_of(path)?) else {
+        let (Some(name), Some(dir)) = (path.file_name(), open_directory_of(path)?) else {
             return Ok(None);
         };
         let Some(sidecar) = Sidecar::read(&dir, name) else {
             return Ok(None);
         };
-        let folder = Directory {
+        let directory = Directory {
             dir: &dir,
             shown: path.parent().unwrap_or(path),
         };
@@ -107,17 +107,17 @@ impl Pairing {
         });
 
         // If the directory cannot be listed, only the files that the envelope names are found.
-        let listing = listings.of(folder.shown).unwrap_or_default();
-        let found = payload::find(&sidecar, folder, project, &listing, key);
+        let listing = listings.of(directory.shown).unwrap_or_default();
+        let found = payload::find(&sidecar, directory, project, &listing, key);
         let is_file = found.is_some();
         let (payload_path, payload) =
-            match found.map(|found| first_mismatch_or_payload(found, &sidecar, folder, key)) {
+            match found.map(|found| first_mismatch_or_payload(found, &sidecar, directory, key)) {
                 Some(Payload { shown, file }) => (shown, file.into()),
                 None => (path.into(), PayloadFile::NotFound),
             };
         let pair = Some(Pair {
             envelope_path: path.into(),
-            folder: dir,
+            directory: dir,
             sidecar,
             payload,
         });
@@ -134,20 +134,23 @@ impl Pairing {
 fn first_mismatch_or_payload(
     found: Candidates,
     sidecar: &Sidecar,
-    folder: Directory<'_>,
+    directory: Directory<'_>,
     key: Option<&HmacKey>,
 ) -> Payload {
     if found.others.is_empty() || !found.payload.may_match(sidecar, key) {
         return found.payload;
     }
-    let mut others = found.others.iter().filter_map(|name| folder.payload(name));
+    let mut others = found
+        .others
+        .iter()
+        .filter_map(|name| directory.payload(name));
     others
         .find(|other| !other.may_match(sidecar, key))
         .unwrap_or(found.payload)
 }
 
-fn open_folder_of(path: &Path) -> Result<Option<Dir>, Problem> {
-    match Dir::following_links(fs::folder_of(path)) {
+fn open_directory_of(path: &Path) -> Result<Option<Dir>, Problem> {
+    match Dir::following_links(fs::directory_of(path)) {
         Ok(dir) => Ok(Some(dir)),
         Err(fs::Error::Missing) => Ok(None),
         Err(error) => Err(Problem::unusable(path, &error)),

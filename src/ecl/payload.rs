@@ -73,24 +73,24 @@ pub struct Candidates {
     pub others: Vec<OsString>,
 }
 
-/// Finds the files for an envelope. `folder` is the envelope's directory, and `listing` lists it.
+/// Finds the files for an envelope. `directory` is the envelope's directory, and `listing` lists it.
 pub fn find(
     sidecar: &Sidecar,
-    folder: Directory<'_>,
+    directory: Directory<'_>,
     project: Option<Directory<'_>>,
     listing: &Listing,
     key: Option<&HmacKey>,
 ) -> Option<Candidates> {
-    let named = named_by(sidecar, folder, project);
+    let named = named_by(sidecar, directory, project);
     let is_paired = |name: &&OsStr| {
         named
             .as_ref()
-            .is_none_or(|named| named.shown != folder.shown.join(name))
+            .is_none_or(|named| named.shown != directory.shown.join(name))
             && matches!(
-                folder.dir.inspect(&sidecar::name_for(name)),
+                directory.dir.inspect(&sidecar::name_for(name)),
                 Err(fs::Error::Missing)
             )
-            && !sidecar.belongs_to_sibling(folder.dir, name, key)
+            && !sidecar.belongs_to_sibling(directory.dir, name, key)
     };
     let stem = sidecar::without_suffix(&sidecar.name)?;
     let mut others = Vec::from_iter(
@@ -116,14 +116,14 @@ pub fn find(
         .iter()
         .position(|name| claimed.is_some() && folded(name) == claimed);
     let has_digest = |name: &OsString| {
-        folder
+        directory
             .payload(name)
             .is_some_and(|other| other.may_match(sidecar, key))
     };
     let index = same_name
         .or_else(|| others.iter().position(has_digest))
         .unwrap_or(0);
-    let payload = folder.payload(others.get(index)?)?;
+    let payload = directory.payload(others.get(index)?)?;
     others.remove(index);
     Some(Candidates {
         payload,
@@ -135,17 +135,17 @@ pub fn find(
 /// Finds the file that an envelope names, either by its own file name or by `artifact.path`.
 fn named_by(
     sidecar: &Sidecar,
-    folder: Directory<'_>,
+    directory: Directory<'_>,
     project: Option<Directory<'_>>,
 ) -> Option<Payload> {
-    if let Some(payload) = folder.payload(sidecar::without_suffix(&sidecar.name)?) {
+    if let Some(payload) = directory.payload(sidecar::without_suffix(&sidecar.name)?) {
         return Some(payload);
     }
     let path = Path::new(sidecar.claims().path?);
-    folder
+    directory
         .payload(path.file_name()?)
         .or_else(|| project?.at_path(path))
-        .or_else(|| folder.at_path(path))
+        .or_else(|| directory.at_path(path))
 }
 
 /// Returns the files that have this stem and an extension.

@@ -15,7 +15,7 @@ use crate::os;
 use crate::os::fs::{self, Appended, Dir, Stat};
 use crate::wire::envelope::{at, field};
 
-const FOLDERS: [&str; 2] = [".eidolons", ".trace"];
+const DIRECTORIES: [&str; 2] = [".eidolons", ".trace"];
 
 /// No event is nearly this long. The limit keeps a file without line ends out of memory.
 const MAX_LINE_BYTES: usize = 64 << 10;
@@ -89,7 +89,7 @@ impl Event {
         })?;
         let name = format!("{}.jsonl", self.thread_id);
         self.append_under(root, &name).map_err(|error| {
-            let path = project_root.join(FOLDERS.join("/")).join(&name);
+            let path = project_root.join(DIRECTORIES.join("/")).join(&name);
             Problem::unusable(fs::normalise(&path), &error)
                 .hint(
                     "make the trace a plain, writable file, use another project root, or turn the \
@@ -101,8 +101,8 @@ impl Event {
 
     fn append_under(&self, mut dir: Dir, name: &str) -> Result<Appended, fs::Error> {
         let line = serde_json::to_string(self).map_err(std::io::Error::from)?;
-        for folder in FOLDERS {
-            dir = dir.child_or_new(folder.as_ref())?;
+        for directory in DIRECTORIES {
+            dir = dir.child_or_new(directory.as_ref())?;
         }
         dir.append(name.as_ref(), &text::escape(&line))
     }
@@ -137,8 +137,8 @@ pub fn read(
     thread: &str,
     mut visit: impl FnMut(TraceLine),
 ) -> Result<Stat, fs::Error> {
-    let folder = project.descend(FOLDERS.map(OsStr::new), |_| Ok(()))?;
-    let file = folder.open_regular(format!("{thread}.jsonl").as_ref(), u64::MAX)?;
+    let directory = project.descend(DIRECTORIES.map(OsStr::new), |_| Ok(()))?;
+    let file = directory.open_regular(format!("{thread}.jsonl").as_ref(), u64::MAX)?;
     let mut line = Vec::new();
     let mut finish = |line: &mut Vec<u8>| {
         if !line.trim_ascii().is_empty() {

@@ -69,7 +69,7 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
 /// A link may be shared with other projects, and replacing a file would undo its link or its
 /// protection.
 fn confirm_replaceable(path: &Path) -> Result<(), Problem> {
-    for place in [fs::folder_of(path), path] {
+    for place in [fs::directory_of(path), path] {
         if place.is_symlink() {
             return Err(Problem::with(
                 place,
@@ -93,7 +93,7 @@ fn confirm_replaceable(path: &Path) -> Result<(), Problem> {
 }
 
 fn write(path: &Path, text: &str, exists: bool) -> io::Result<()> {
-    std::fs::create_dir_all(fs::folder_of(path))?;
+    std::fs::create_dir_all(fs::directory_of(path))?;
     let staged = Staged::new(path, text.as_bytes())?;
     if exists {
         staged.replace()

@@ -71,7 +71,7 @@ pub static HOSTS: [Host; 4] = [
     Host {
         id: "copilot",
         name: "Copilot CLI",
-        last_step: "Start Copilot CLI, and trust this folder. Until then it skips the hooks \
+        last_step: "Start Copilot CLI, and trust this directory. Until then it skips the hooks \
                     silently.",
         ..CLAUDE
     },

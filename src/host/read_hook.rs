@@ -78,15 +78,15 @@ impl ReadHook<'_> {
                 continue;
             }
             // Each file is checked and traced once, however many spellings lead to it.
-            if !seen.insert(fs::in_real_folder(&path).unwrap_or_else(|_| path.clone())) {
+            if !seen.insert(fs::in_real_directory(&path).unwrap_or_else(|_| path.clone())) {
                 continue;
             }
             let Some(pairing) = receiver.pair(&path)?.filter(|pairing| pairing.is_file) else {
                 continue;
             };
             if pairing.pair.is_some() {
-                if let Some(folder) = self.contracts {
-                    receiver = receiver.contracts(Contracts::load(folder)?);
+                if let Some(directory) = self.contracts {
+                    receiver = receiver.contracts(Contracts::load(directory)?);
                 }
                 if let Some(file) = self.signers {
                     receiver = receiver.signers(AllowedSigners::load(file)?);
@@ -139,7 +139,7 @@ fn is_chosen(only: &PathFilter, path: &Path, project_root: &Path) -> Result<bool
         let inside = path.starts_with(root).then_some(root);
         only.matches(path, inside.unwrap_or(Path::new("/")))
     };
-    let real_path = fs::in_real_folder(path).unwrap_or_default();
+    let real_path = fs::in_real_directory(path).unwrap_or_default();
     Ok(matches(&as_spelt(path), &as_spelt(project_root)) || matches(&real_path, &real_root))
 }
 

@@ -78,9 +78,9 @@ pub fn with_gate(text: &str, host: &Host) -> Result<Edited, Box<Fault>> {
 }
 
 /// Whether the settings under a project or a home directory run anything but the gate at a stop.
-pub fn has_other_stop_hook(folder: &Path) -> bool {
+pub fn has_other_stop_hook(directory: &Path) -> bool {
     for name in FILES_WITH_STOP_HOOKS {
-        let file = Source::read(&folder.join(name), SETTINGS_LIMITS.bytes);
+        let file = Source::read(&directory.join(name), SETTINGS_LIMITS.bytes);
         let Ok(settings) = file.and_then(|file| file.parse(SETTINGS_LIMITS)) else {
             continue;
         };

@@ -38,11 +38,15 @@ pub enum CommandEnd {
     NotStarted(io::Error),
 }
 
-/// Runs a program in `folder`, without a shell. It inherits our streams and environment, except
+/// Runs a program in `directory`, without a shell. It inherits our streams and environment, except
 /// what is `withheld`. This also changes our own working directory, and must be called while no
 /// other thread is running.
-pub fn run_command(words: &[String], folder: &Path, withheld: &Withheld) -> io::Result<CommandEnd> {
-    std::env::set_current_dir(folder)?;
+pub fn run_command(
+    words: &[String],
+    directory: &Path,
+    withheld: &Withheld,
+) -> io::Result<CommandEnd> {
+    std::env::set_current_dir(directory)?;
     // The signals are blocked before the command starts, so that none is lost. The command gets the
     // old mask.
     let blocked: SigSet = STOPPING
@@ -51,7 +55,7 @@ pub fn run_command(words: &[String], folder: &Path, withheld: &Withheld) -> io::
         .collect();
     let old_mask = blocked.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
     let ending =
-        Inbox::new(blocked).and_then(|inbox| match start(words, folder, withheld, old_mask) {
+        Inbox::new(blocked).and_then(|inbox| match start(words, directory, withheld, old_mask) {
             Ok(child) => wait(child, &inbox),
             Err(error) => Ok(CommandEnd::NotStarted(error)),
         });
@@ -61,7 +65,7 @@ pub fn run_command(words: &[String], folder: &Path, withheld: &Withheld) -> io::
 
 fn start(
     words: &[String],
-    folder: &Path,
+    directory: &Path,
     withheld: &Withheld,
     mut mask: SigSet,
 ) -> io::Result<Pid> {
@@ -89,8 +93,12 @@ fn start(
         let has_moved = name == "PWD"
             && !Path::new(&value)
                 .canonicalize()
-                .is_ok_and(|real| real == folder);
-        let value: &OsStr = if has_moved { folder.as_ref() } else { &value };
+                .is_ok_and(|real| real == directory);
+        let value: &OsStr = if has_moved {
+            directory.as_ref()
+        } else {
+            &value
+        };
         environment.push(CString::new(
             [name.as_bytes(), b"=", value.as_bytes()].concat(),
         )?);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Comparison, DiffOptions, DiffReport, Required, folders, pair};
+use super::{Comparison, DiffOptions, DiffReport, Required, directories, pair};
 use crate::diagnostic::Error;
 use crate::document::{Limits, Source};
 use crate::json_schema::load::{Bundle, SchemaOptions};
@@ -53,7 +53,7 @@ impl Diff {
     pub fn compare_paths(&self, old: &Path, new: &Path) -> Result<DiffReport, Error> {
         let defaults = SchemaOptions::default();
         if old.is_dir() && new.is_dir() {
-            return report(|| folders::compare(old, new, &defaults, self.options));
+            return report(|| directories::compare(old, new, &defaults, self.options));
         }
         let bundle = |path| Bundle::new(Source::read(path, Limits::SCHEMA.bytes)?, "", &defaults);
         report(|| pair::compare(&bundle(old)?, &bundle(new)?, self.options))

@@ -18,8 +18,8 @@ mod change;
 mod comparison;
 mod contracts;
 mod counterpart;
+mod directories;
 mod disputes;
-mod folders;
 mod interface;
 mod judge;
 mod known_names;
@@ -44,7 +44,7 @@ mod witness_part;
 
 pub use comparison::{Comparison, Compatibility, DiffFinding, DiffOptions};
 use comparison::{Witness, WitnessRoom};
-pub use folders::compare as folders;
+pub use directories::compare as directories;
 pub use interface::Diff;
 pub use pair::compare as schemas;
 pub use report::{DiffReport, Direction, Required, SchemaChange};

@@ -4,8 +4,8 @@
 //! ```
 //! use handoff_verify::sign::{AllowedSigners, SigningKey};
 //!
-//! # let folder = tempfile::tempdir()?;
-//! # let key_file = folder.path().join("atlas");
+//! # let directory = tempfile::tempdir()?;
+//! # let key_file = directory.path().join("atlas");
 //! # std::process::Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key_file).status()?;
 //! let key = SigningKey::from_openssh(&std::fs::read(key_file)?, None)?;
 //! let signature = key.sign(b"Approved")?;

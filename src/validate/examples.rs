@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::diagnostic::{Fault, Problem, text};
 use crate::document::{Limits, Source};
-use crate::json_schema::lint::{SchemaFolder, schema_files};
+use crate::json_schema::lint::{SchemaDirectory, schema_files};
 use crate::json_schema::validate::{Checker, RunTotal};
 
 /// A document that must be refused, and where.
@@ -21,7 +21,7 @@ struct InvalidExample {
 }
 
 /// Runs every example. Returns how many there are, and the problems of those that failed.
-pub fn run(path: &Path, folder: &SchemaFolder) -> (usize, Vec<Problem>) {
+pub fn run(path: &Path, directory: &SchemaDirectory) -> (usize, Vec<Problem>) {
     let mut run = ExampleRun::default();
     let names: Vec<_> = schema_files(path)
         .unwrap_or_default()
@@ -34,7 +34,7 @@ pub fn run(path: &Path, folder: &SchemaFolder) -> (usize, Vec<Problem>) {
         .filter(|path| path.is_dir())
     {
         let name = examples.file_name().unwrap_or_default().to_string_lossy();
-        match folder.schema_named(&name) {
+        match directory.schema_named(&name) {
             Some(schema) => run.check_all(examples, &schema.checker),
             // A schema that was refused has its own problems.
             None if names.iter().any(|known| *known == name) => {}
@@ -83,11 +83,11 @@ impl ExampleRun {
     }
 
     /// Lists a directory, if there is one.
-    fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
-        if !folder.is_dir() {
+    fn list(&mut self, directory: &Path) -> Vec<PathBuf> {
+        if !directory.is_dir() {
             return Vec::new();
         }
-        Source::list(folder, |_| true).unwrap_or_else(|problem| {
+        Source::list(directory, |_| true).unwrap_or_else(|problem| {
             self.problems.push(problem);
             Vec::new()
         })

@@ -6,7 +6,7 @@ mod file;
 mod kind;
 mod report;
 mod result;
-pub mod schema_folder;
+pub mod schema_directory;
 mod user_schema;
 
 pub use file::{file, max_bytes};

@@ -52,14 +52,14 @@ pub fn scan(root: &Path) -> Result<Scan, Error> {
             .to_string_lossy()
             .into_owned()
     };
-    let listings = fs::walk(root, |folder| {
-        let path = below(folder);
+    let listings = fs::walk(root, |directory| {
+        let path = below(directory);
         // Rules that do not compile end the walk, and are reported after it.
         let Ok(patterns) = &ignored else { return false };
         if is_never_in_tree(&path) || patterns.matches(&path, true) {
             return false;
         }
-        let found = rules_in(folder, &path, &mut notes);
+        let found = rules_in(directory, &path, &mut notes);
         if !found.is_empty() {
             rules.copied.extend(found);
             ignored = rules.compile();
@@ -68,12 +68,17 @@ pub fn scan(root: &Path) -> Result<Scan, Error> {
     });
     let ignored = ignored?;
     let mut files = Vec::new();
-    for (folder, listing) in listings {
+    for (directory, listing) in listings {
         match listing {
-            Ok(listing) => files.extend(listing.files.iter().map(|name| below(&folder.join(name)))),
+            Ok(listing) => files.extend(
+                listing
+                    .files
+                    .iter()
+                    .map(|name| below(&directory.join(name))),
+            ),
             Err(error) => notes.push(format!(
                 "{} cannot be read: {error}; add it to `ignore`",
-                text::path(below(&folder))
+                text::path(below(&directory))
             )),
         }
     }
@@ -91,10 +96,10 @@ pub fn scan(root: &Path) -> Result<Scan, Error> {
     })
 }
 
-/// The rules of the `.gitignore` in `folder`, which is `path` from the root.
-fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
+/// The rules of the `.gitignore` in `directory`, which is `path` from the root.
+fn rules_in(directory: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
     let name = text::path(Path::new(path).join(".gitignore"));
-    let read = Dir::following_links(folder).and_then(|dir| {
+    let read = Dir::following_links(directory).and_then(|dir| {
         dir.open_regular(".gitignore".as_ref(), MAX_TASK_BYTES)?
             .bytes()
     });
@@ -123,8 +128,8 @@ fn rules_in(folder: &Path, path: &str, notes: &mut Vec<String>) -> Vec<String> {
     rules
 }
 
-/// Rewrites a line of the `.gitignore` in `folder` so that it means the same at the root.
-fn from_root(line: &str, folder: &str) -> String {
+/// Rewrites a line of the `.gitignore` in `directory` so that it means the same at the root.
+fn from_root(line: &str, directory: &str) -> String {
     let line = if line.ends_with("\\ ") {
         line
     } else {
@@ -141,11 +146,11 @@ fn from_root(line: &str, folder: &str) -> String {
         }
         plain.push(character);
     }
-    if folder.is_empty() {
+    if directory.is_empty() {
         return format!("{negation}{plain}");
     }
     let mut rule = format!("{negation}/");
-    for character in folder.chars() {
+    for character in directory.chars() {
         if "*?[]{}\\".contains(character) {
             rule.push('\\');
         }

@@ -107,7 +107,7 @@ impl Project {
             Some(in_project) => in_project,
             None if search_path
                 .iter()
-                .any(|folder| folder.join("python").is_file()) =>
+                .any(|directory| directory.join("python").is_file()) =>
             {
                 "python"
             }

@@ -36,7 +36,7 @@ impl LastRun {
             if difference.before.is_some()
                 && difference.has_new_content()
                 && let Ok(stat) = root
-                    .folder_of(path)
+                    .directory_of(path)
                     .and_then(|dir| dir.inspect(path.file_name().unwrap_or_default()))
                 && stat.mtime < self.written.mtime
             {

@@ -33,8 +33,8 @@ impl Receipt {
     /// The signature is looked at only if the criterion has signers.
     pub fn load(root: &Root, criterion: &Id, signers: Option<&[Signer]>) -> Self {
         let path = receipt_path(criterion);
-        let signature = match signers.map(|_| root.folder_of(&path)) {
-            Some(Ok(folder)) => SignatureFile::beside(&folder, name_of(&path)),
+        let signature = match signers.map(|_| root.directory_of(&path)) {
+            Some(Ok(directory)) => SignatureFile::beside(&directory, name_of(&path)),
             None | Some(Err(fs::Error::Missing)) => SignatureFile::Missing,
             Some(Err(error)) => SignatureFile::Unusable(Fault::new("", error.to_string()).into()),
         };
@@ -76,24 +76,28 @@ pub fn write(
     let sig_path = signature_path(receipt_path(criterion));
     let unwritable = |error: io::Error| Problem::unwritable(&path, &error);
     let sig_unwritable = |error: io::Error| Problem::unwritable(&sig_path, &error);
-    // A command may have removed the folder, as `git clean -x` does.
-    let folder = root
-        .make_folder_of(&path)
+    // A command may have removed the directory, as `git clean -x` does.
+    let directory = root
+        .make_directory_of(&path)
         .map_err(|error| unwritable(error.into()))?;
-    let copy_of_folder = || folder.duplicate().map_err(|error| unwritable(error.into()));
+    let copy_of_directory = || {
+        directory
+            .duplicate()
+            .map_err(|error| unwritable(error.into()))
+    };
 
     // What is signed is never read back, since somebody else could swap the file first.
     let mut hasher = key.map(|_| Hasher::for_signing());
-    let record = draft.stage(copy_of_folder()?, &path, hasher.as_mut());
+    let record = draft.stage(copy_of_directory()?, &path, hasher.as_mut());
     let record = record.map_err(unwritable)?;
     let mut signature = None;
     if let Some((key, hasher)) = key.zip(hasher) {
         let text = key.sign_hashed(hasher)?;
         let write = |file: &mut File| file.write_all(text.as_bytes());
-        let staged = Staged::within(copy_of_folder()?, name_of(&sig_path), write);
+        let staged = Staged::within(copy_of_directory()?, name_of(&sig_path), write);
         signature = Some(staged.map_err(sig_unwritable)?);
     }
-    folder
+    directory
         .remove(name_of(&sig_path))
         .map_err(|error| sig_unwritable(error.into()))?;
     record.replace().map_err(unwritable)?;
@@ -103,17 +107,17 @@ pub fn write(
     Ok(())
 }
 
-pub fn has_signature(folder: &Dir, criterion: &Id) -> bool {
-    folder
+pub fn has_signature(directory: &Dir, criterion: &Id) -> bool {
+    directory
         .inspect(name_of(&signature_path(receipt_path(criterion))))
         .is_ok()
 }
 
 /// Removes the signature first, so that it is never left without its record.
-pub fn remove(folder: &Dir, criterion: &Id) -> Result<(), Problem> {
+pub fn remove(directory: &Dir, criterion: &Id) -> Result<(), Problem> {
     let record = receipt_path(criterion);
     for path in [signature_path(&record), record] {
-        folder
+        directory
             .remove(name_of(&path))
             .map_err(|error| Problem::unusable(&path, &error))?;
     }

@@ -76,10 +76,10 @@ impl Recorder {
 
         let path = receipt_path(&criterion.id);
         let unusable = |error| Problem::unusable(&path, &error);
-        let folder = root.make_folder_of(&path).map_err(unusable)?;
+        let directory = root.make_directory_of(&path).map_err(unusable)?;
         let last_run = LastRun::load(&root, &path);
-        let was_signed = receipt::has_signature(&folder, &criterion.id);
-        receipt::remove(&folder, &criterion.id)?;
+        let was_signed = receipt::has_signature(&directory, &criterion.id);
+        receipt::remove(&directory, &criterion.id)?;
         let time = SystemTime::now();
         let inputs = read_inputs(&root, &task, &criterion, watcher)?;
         let backdated = last_run
@@ -89,7 +89,7 @@ impl Recorder {
             let paths = survey.paths().map(str::to_owned);
             Ok(HashMap::from_iter(paths.zip(survey.inspect()?)))
         })?;
-        folder
+        directory
             .wait_for_clock(old_outputs.values().copied())
             .map_err(unusable)?;
         Ok(Self {

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::read::{self, Record, RecordError};
 use super::write::RecordDraft;
 use crate::check::report::{Blocked, Finding};
-use crate::check::tree::{Root, STATE_FOLDER};
+use crate::check::tree::{Root, STATE_DIRECTORY};
 use crate::diagnostic::{ErrorKind, Problem, Setting};
 use crate::os;
 use crate::os::fs::{self, Dir, FileKind, Identity};
@@ -18,14 +18,14 @@ const WHEN_TO_START: &str =
 
 pub struct StartPlace<'a> {
     root: &'a Root,
-    /// It is from the root if it is in the state folder, and otherwise as the caller named it.
+    /// It is from the root if it is in the state directory, and otherwise as the caller named it.
     pub path: PathBuf,
     region: Region,
 }
 
 #[derive(PartialEq, Eq)]
 enum Region {
-    StateFolder,
+    StateDirectory,
     Tree,
     Outside,
 }
@@ -34,10 +34,10 @@ impl<'a> StartPlace<'a> {
     pub fn new(root: &'a Root, named: Option<&Path>) -> Self {
         let place = |path, region| Self { root, path, region };
         let Some(named) = named else {
-            let path = Path::new(STATE_FOLDER).join("start.json");
-            return place(path, Region::StateFolder);
+            let path = Path::new(STATE_DIRECTORY).join("start.json");
+            return place(path, Region::StateDirectory);
         };
-        let state = root.path.join(STATE_FOLDER);
+        let state = root.path.join(STATE_DIRECTORY);
         // Symlinks are resolved on the way to the record, except from `.handoff` on.
         let mut reached = PathBuf::new();
         let absolute = std::path::absolute(named).unwrap_or_else(|_| named.into());
@@ -54,7 +54,7 @@ impl<'a> StartPlace<'a> {
         }
         let is_in_state = reached.starts_with(&state) && reached != state;
         match reached.strip_prefix(&root.path) {
-            Ok(below) if is_in_state => place(below.into(), Region::StateFolder),
+            Ok(below) if is_in_state => place(below.into(), Region::StateDirectory),
             Ok(_) => place(named.into(), Region::Tree),
             Err(_) => place(named.into(), Region::Outside),
         }
@@ -97,21 +97,21 @@ impl<'a> StartPlace<'a> {
         may_replace: bool,
     ) -> Result<(), Problem> {
         let refuse = |message: &str, hint: &str| Problem::with(shown, message).hint(hint);
-        let folder = match self.region {
-            Region::StateFolder => self.root.folder_of(&self.path),
+        let directory = match self.region {
+            Region::StateDirectory => self.root.directory_of(&self.path),
             Region::Tree => {
                 let hint = "put it outside the root, or under .handoff";
                 return Err(refuse("is inside the tree that it would record", hint));
             }
-            Region::Outside => match Dir::following_links(fs::folder_of(&self.path)) {
+            Region::Outside => match Dir::following_links(fs::directory_of(&self.path)) {
                 Err(fs::Error::Missing) => {
                     let error = io::Error::other("its directory is missing");
                     return Err(Problem::unwritable(shown, &error));
                 }
-                folder => folder,
+                directory => directory,
             },
         };
-        match folder.and_then(|dir| dir.inspect(self.path.file_name().unwrap_or_default())) {
+        match directory.and_then(|dir| dir.inspect(self.path.file_name().unwrap_or_default())) {
             Err(fs::Error::Missing) => Ok(()),
             Err(error) => Err(Problem::unusable(shown, &error)),
             Ok(stat) if stat.kind != FileKind::File => {
@@ -133,8 +133,8 @@ impl<'a> StartPlace<'a> {
 
     pub fn write(&self, draft: &RecordDraft<'_>, may_replace: bool) -> io::Result<()> {
         let dir = match self.region {
-            Region::StateFolder => self.root.make_folder_of(&self.path)?,
-            Region::Tree | Region::Outside => Dir::following_links(fs::folder_of(&self.path))?,
+            Region::StateDirectory => self.root.make_directory_of(&self.path)?,
+            Region::Tree | Region::Outside => Dir::following_links(fs::directory_of(&self.path))?,
         };
         let staged = draft.stage(dir, &self.path, None)?;
         if may_replace {
@@ -145,7 +145,7 @@ impl<'a> StartPlace<'a> {
     }
 
     fn open(&self) -> Result<Box<dyn Read>, fs::Error> {
-        if self.region == Region::StateFolder {
+        if self.region == Region::StateDirectory {
             return Ok(Box::new(self.root.open_record(&self.path)?.into_reader()));
         }
         // The caller chose it, so it may be a pipe or lie behind a symlink.
@@ -158,7 +158,7 @@ impl<'a> StartPlace<'a> {
 
     fn about(&self, finding: Finding) -> Finding {
         match self.region {
-            Region::StateFolder => finding.about(&self.path.to_string_lossy()),
+            Region::StateDirectory => finding.about(&self.path.to_string_lossy()),
             Region::Tree | Region::Outside => finding.in_file(&self.path),
         }
     }

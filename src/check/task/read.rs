@@ -19,9 +19,9 @@ use crate::wire::{PartialDocument, Valid, task as task_1};
 /// The name that is looked for when no task is named.
 pub const TASK_FILE: &str = "handoff.yaml";
 
-/// The path of a folder's task, if it has one. A broken link counts, so that it is reported.
-pub fn task_in(folder: &Path) -> Option<PathBuf> {
-    let task = folder.join(TASK_FILE);
+/// The path of a directory's task, if it has one. A broken link counts, so that it is reported.
+pub fn task_in(directory: &Path) -> Option<PathBuf> {
+    let task = directory.join(TASK_FILE);
     task.symlink_metadata().is_ok().then_some(task)
 }
 

@@ -78,7 +78,7 @@ impl<'a> Evidence<'a> {
     }
 
     fn open_anew(&self, path: &str) -> Result<EvidenceFile, Unusable> {
-        let dir = self.folder_of(path)?;
+        let dir = self.directory_of(path)?;
         let stat = self.inspect(&dir, path, path)?;
         let other_kind = match stat.kind {
             FileKind::File => {
@@ -106,7 +106,7 @@ impl<'a> Evidence<'a> {
     /// Lists the entries under a directory, and fails if there are none. Any other path is listed
     /// itself.
     pub fn list(&self, path: &str) -> Result<Vec<String>, Unusable> {
-        if self.inspect(&self.folder_of(path)?, path, path)?.kind != FileKind::Directory {
+        if self.inspect(&self.directory_of(path)?, path, path)?.kind != FileKind::Directory {
             return Ok(vec![path.into()]);
         }
         let found: Vec<_> = if self.hashed.is_whole_tree {
@@ -136,7 +136,7 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    fn folder_of(&self, path: &str) -> Result<Dir, Unusable> {
+    fn directory_of(&self, path: &str) -> Result<Dir, Unusable> {
         let unusable = |error| self.unusable(path, error);
         let mut dir = self.root.duplicate().map_err(unusable)?;
         for above in paths::directories_above(path) {

@@ -11,4 +11,4 @@ pub use data_file::DataFile;
 pub use evidence::{Evidence, Hashed};
 pub use evidence_file::{EvidenceFile, Unusable};
 pub use root::{Root, receipt_path};
-pub use scope::{Inputs, STATE_FOLDER, Scope, Subtrees, is_never_in_tree};
+pub use scope::{Inputs, STATE_DIRECTORY, Scope, Subtrees, is_never_in_tree};

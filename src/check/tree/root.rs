@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::scope::STATE_FOLDER;
+use super::scope::STATE_DIRECTORY;
 use crate::check::report::{Blocked, Finding};
 use crate::diagnostic::text;
 use crate::os::fs::{self, Dir, OpenFile, Staged};
@@ -20,7 +20,7 @@ pub struct Root {
 
 /// Returns the path of a criterion's record, relative to the root.
 pub fn receipt_path(criterion: &Id) -> PathBuf {
-    Path::new(STATE_FOLDER)
+    Path::new(STATE_DIRECTORY)
         .join("receipts")
         .join(format!("{criterion}.json"))
 }
@@ -49,19 +49,19 @@ impl Root {
     }
 
     /// The directory that holds a file, whose path is from the root.
-    pub fn folder_of(&self, file: &Path) -> Result<Dir, fs::Error> {
+    pub fn directory_of(&self, file: &Path) -> Result<Dir, fs::Error> {
         self.dir.descend(file.parent().unwrap_or(file), |_| Ok(()))
     }
 
     pub fn open_record(&self, record: &Path) -> Result<OpenFile, fs::Error> {
-        self.folder_of(record)?
+        self.directory_of(record)?
             .open_regular(record.file_name().unwrap_or_default(), MAX_RECORD_BYTES)
     }
 
-    /// Like [`Self::folder_of`], but creates what is missing, including the `.gitignore` in
+    /// Like [`Self::directory_of`], but creates what is missing, including the `.gitignore` in
     /// `.handoff`.
-    pub fn make_folder_of(&self, record: &Path) -> Result<Dir, fs::Error> {
-        let mut dir = self.dir.child_or_new(STATE_FOLDER.as_ref())?;
+    pub fn make_directory_of(&self, record: &Path) -> Result<Dir, fs::Error> {
+        let mut dir = self.dir.child_or_new(STATE_DIRECTORY.as_ref())?;
         let gitignore = ".gitignore".as_ref();
         if matches!(dir.inspect(gitignore), Err(fs::Error::Missing)) {
             Staged::within(dir.duplicate()?, gitignore, |file| file.write_all(b"*\n"))?

@@ -10,7 +10,7 @@ use crate::wire::record::MAX_LEVELS;
 use crate::wire::task_2::{Approval, Criterion, Pattern, Run, Task2};
 
 /// The directory under the root that contains the records.
-pub const STATE_FOLDER: &str = ".handoff";
+pub const STATE_DIRECTORY: &str = ".handoff";
 
 /// A set of paths, each with everything under it.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl<'a> Subtrees<'a> {
 }
 
 pub fn is_never_in_tree(path: &str) -> bool {
-    path == STATE_FOLDER || paths::name(path) == ".git"
+    path == STATE_DIRECTORY || paths::name(path) == ".git"
 }
 
 /// The paths of the tree: everything that is not ignored, and everything that a criterion names.

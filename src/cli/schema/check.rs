@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::cli::CommandResult;
 use crate::cli::format::Format;
 use crate::diagnostic::text;
-use crate::validate::schema_folder::{self, SchemaCheck};
+use crate::validate::schema_directory::{self, SchemaCheck};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(Args { dir, format }: &Args) -> CommandResult {
-    let report = schema_folder::run(dir).map_err(|problem| format.refuse(problem))?;
+    let report = schema_directory::run(dir).map_err(|problem| format.refuse(problem))?;
     let SchemaCheck {
         schemas,
         examples,

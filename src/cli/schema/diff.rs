@@ -100,7 +100,9 @@ fn compare(args: &Args) -> Result<Comparison, Error> {
         allows_new_properties: args.allow_new_properties,
     };
     let not_directory = match (old.is_dir(), new.is_dir()) {
-        (true, true) => return schema_diff::folders(old, new, &schema_flags.options(), options),
+        (true, true) => {
+            return schema_diff::directories(old, new, &schema_flags.options(), options);
+        }
         (false, false) => {
             let old = SchemaArgument::read(old)?;
             let new = SchemaArgument::read(new)?;

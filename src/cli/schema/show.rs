@@ -93,7 +93,10 @@ fn outputs() -> impl Iterator<Item = (&'static str, Value)> {
         ("trace-event", derived::<ecl::Event>()),
         ("audit", derived::<ecl::audit::AuditReport>()),
         ("validate", derived::<validate::Validation>()),
-        ("check", derived::<validate::schema_folder::SchemaCheck>()),
+        (
+            "check",
+            derived::<validate::schema_directory::SchemaCheck>(),
+        ),
         ("diff", derived::<schema::DiffReport>()),
     ]
     .into_iter()

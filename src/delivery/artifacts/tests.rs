@@ -10,8 +10,8 @@ use super::*;
 const FILE: &str = "root/sub/a.txt";
 
 fn delivery() -> (tempfile::TempDir, PathBuf) {
-    let folder = tempfile::tempdir().unwrap();
-    let base = folder.path().canonicalize().unwrap();
+    let directory = tempfile::tempdir().unwrap();
+    let base = directory.path().canonicalize().unwrap();
     fs::create_dir_all(base.join("root/sub")).unwrap();
     for name in [FILE, "root/first", "root/last"] {
         fs::write(base.join(name), "abc").unwrap();
@@ -21,7 +21,7 @@ fn delivery() -> (tempfile::TempDir, PathBuf) {
             .set_modified(SystemTime::UNIX_EPOCH)
             .unwrap();
     }
-    (folder, base)
+    (directory, base)
 }
 
 /// Moves `name` away and lets `replace` put something in its place.
@@ -104,7 +104,7 @@ const INTERFERENCES: &[Interference] = &[
 fn interference_at_any_step_of_a_read_is_noticed() {
     for (name, interfere, code) in INTERFERENCES {
         for step in ["inspected", "opened", "read"] {
-            let (_folder, base) = delivery();
+            let (_directory, base) = delivery();
             let path = base.join("root");
             let root = ConfinedRoot::open(&path).unwrap().unwrap();
             let after = |done| {
@@ -126,7 +126,7 @@ fn interference_at_any_step_of_a_read_is_noticed() {
 
 #[test]
 fn a_block_found_while_hashing_drops_later_results() {
-    let (_folder, base) = delivery();
+    let (_directory, base) = delivery();
     let entry = |path: &str| Artifact {
         id: Id(path.into()),
         path: path.to_owned().into(),
@@ -151,7 +151,7 @@ fn a_block_found_while_hashing_drops_later_results() {
 
 #[test]
 fn a_replaced_root_fails_its_last_check() {
-    let (_folder, base) = delivery();
+    let (_directory, base) = delivery();
     let path = base.join("root");
     let root = ConfinedRoot::open(&path).unwrap().unwrap();
     assert!(root.confirm().is_ok());

@@ -127,10 +127,10 @@ impl ArtifactRoot {
                 files.push(path);
                 continue;
             }
-            for (folder, listing) in fs::walk(&path, &mut keep) {
+            for (directory, listing) in fs::walk(&path, &mut keep) {
                 let listing = listing
-                    .map_err(|error| Problem::unreadable(self.shown(below(&folder)), &error))?;
-                files.extend(listing.files.iter().map(|name| folder.join(name)));
+                    .map_err(|error| Problem::unreadable(self.shown(below(&directory)), &error))?;
+                files.extend(listing.files.iter().map(|name| directory.join(name)));
             }
         }
         files.retain(|path| keep(path));

@@ -48,20 +48,20 @@ impl Ids {
 /// the directory that those share. So it does not depend on where the artifact root is, which a
 /// receipt does not know.
 pub fn names(paths: &[PathBuf]) -> Vec<String> {
-    let mut shared_folders = HashMap::<_, &Path>::new();
+    let mut shared_directories = HashMap::<_, &Path>::new();
     for path in paths {
-        let folder = shared_folders
+        let directory = shared_directories
             .entry(path.file_name())
             .or_insert(path.parent().unwrap_or(path));
-        *folder = folder
+        *directory = directory
             .ancestors()
             .find(|above| path.starts_with(above))
             .unwrap_or(Path::new(""));
     }
     let name = |path: &PathBuf| {
-        let below = shared_folders
+        let below = shared_directories
             .get(&path.file_name())
-            .and_then(|folder| path.strip_prefix(folder).ok());
+            .and_then(|directory| path.strip_prefix(directory).ok());
         below.unwrap_or(path).to_string_lossy().into_owned()
     };
     paths.iter().map(name).collect()

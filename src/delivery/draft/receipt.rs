@@ -112,7 +112,8 @@ pub fn receipt(draft: &ReceiptDraft<'_>) -> Result<Drafted, Error> {
 fn measure(path: &Path) -> Result<(Stat, Digest), Problem> {
     let read = || {
         let name = path.file_name().ok_or(fs::Error::NotRegular)?;
-        let file = Dir::following_links(fs::folder_of(path))?.open_regular(name, MAX_FILE_BYTES)?;
+        let file =
+            Dir::following_links(fs::directory_of(path))?.open_regular(name, MAX_FILE_BYTES)?;
         Ok((
             file.stat().single_link()?,
             file.measure(Keep::Nothing)?.sha256.to_string().into(),

@@ -23,7 +23,7 @@ use crate::wire::task::{
 /// What the user asks for. Paths are as they were typed.
 pub struct TaskDraft<'a> {
     pub task_id: &'a str,
-    /// The files and folders to deliver. Empty means everything under the root.
+    /// The files and directories to deliver. Empty means everything under the root.
     pub paths: &'a [PathBuf],
     pub exclude: PathFilter,
     /// The file that the task is being written to, which cannot be one of its artifacts.

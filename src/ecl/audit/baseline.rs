@@ -154,7 +154,7 @@ impl KnownFindings {
 
     /// Returns the envelope's path from the project root, however the caller spelt it.
     fn path_of(&self, envelope: &AuditedEnvelope) -> String {
-        let real = fs::in_real_folder(&envelope.path).unwrap_or_else(|_| envelope.path.clone());
+        let real = fs::in_real_directory(&envelope.path).unwrap_or_else(|_| envelope.path.clone());
         real.strip_prefix(&self.real_root)
             .unwrap_or(&real)
             .to_string_lossy()

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 
 use super::message::ThreadMessage;
-use super::search::EnvelopeFolder;
+use super::search::EnvelopeDirectory;
 use super::{Audit, AuditedEnvelope, GateFinding, Severity, payload};
 use crate::diagnostic::{Fault, Label};
 use crate::document::{Outline, Syntax};
@@ -24,20 +24,20 @@ use crate::wire::{Gates, advice};
 /// One envelope can have 50,000 faults, and an audit keeps those of all its envelopes in memory.
 const MAX_FINDINGS_PER_GATE: usize = 50;
 
-/// Checks the envelope `name` in `dir`, which is the open directory of `folder`.
+/// Checks the envelope `name` in `dir`, which is the open directory of `directory`.
 pub fn check(
     audit: &Audit,
     project: &Dir,
-    folder: &EnvelopeFolder,
+    directory: &EnvelopeDirectory,
     dir: &Dir,
     name: &OsStr,
 ) -> AuditedEnvelope {
-    let path = folder.path.join(name);
+    let path = directory.path.join(name);
     let Some(sidecar) = Sidecar::read(dir, name) else {
         return AuditedEnvelope::unreadable(path, &fs::Error::Missing, Some(Condition::Unchecked));
     };
     let schema_faults = sidecar.document.faults.iter().cloned();
-    let payload = payload::check(audit, project, folder, dir, &sidecar);
+    let payload = payload::check(audit, project, directory, dir, &sidecar);
     let mut audited = AuditedEnvelope::new(path, Some(Condition::Unchecked), Vec::new());
     audited.digests = payload.digests;
     if !sidecar.document.value.is_object() {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::search::EnvelopeFolder;
+use super::search::EnvelopeDirectory;
 use super::{Audit, GateFinding};
 use crate::diagnostic::{Fault, Setting, text};
 use crate::ecl::integrity::{self, Condition};
@@ -23,13 +23,13 @@ pub struct PayloadResult {
 pub fn check(
     audit: &Audit,
     project: &Dir,
-    folder: &EnvelopeFolder,
+    directory: &EnvelopeDirectory,
     dir: &Dir,
     sidecar: &Sidecar,
 ) -> PayloadResult {
     let beside = Directory {
         dir,
-        shown: &folder.path,
+        shown: &directory.path,
     };
     let project = Directory {
         dir: project,
@@ -43,7 +43,7 @@ pub fn check(
         sidecar,
         beside,
         Some(project),
-        &folder.listing,
+        &directory.listing,
         audit.key.as_ref(),
     )
     else {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::search::{self, EnvelopeFolder};
+use super::search::{self, EnvelopeDirectory};
 use super::{Audit, AuditReport, AuditedEnvelope, BASELINE_LIMITS, KnownFindings, gates, threads};
 use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
@@ -17,7 +17,7 @@ use crate::os::parallel;
 const BATCH_SIZE: usize = 32;
 
 struct Batch<'a> {
-    folder: &'a EnvelopeFolder,
+    directory: &'a EnvelopeDirectory,
     names: &'a [OsString],
 }
 
@@ -53,25 +53,25 @@ impl Audit {
         let project = self.open_project()?;
         let found = search::search(paths, self)?;
         let mut batches = Vec::new();
-        for folder in &found.folders {
+        for directory in &found.directories {
             batches.extend(
-                folder
+                directory
                     .envelopes
                     .chunks(BATCH_SIZE)
-                    .map(|names| Batch { folder, names }),
+                    .map(|names| Batch { directory, names }),
             );
         }
 
         let total = batches.iter().map(|batch| batch.names.len()).sum();
         let done = AtomicUsize::new(0);
-        let results = parallel::map(&batches, batches.len(), |_, Batch { folder, names }| {
-            let dir = Dir::following_links(&folder.path);
+        let results = parallel::map(&batches, batches.len(), |_, Batch { directory, names }| {
+            let dir = Dir::following_links(&directory.path);
             let mut audited = Vec::with_capacity(names.len());
             for name in *names {
                 audited.push(match &dir {
-                    Ok(dir) => gates::check(self, &project, folder, dir, name),
+                    Ok(dir) => gates::check(self, &project, directory, dir, name),
                     Err(error) => AuditedEnvelope::unreadable(
-                        folder.path.join(name),
+                        directory.path.join(name),
                         error,
                         Some(Condition::Unchecked),
                     ),
@@ -84,7 +84,7 @@ impl Audit {
         let mut audited: Vec<_> = results
             .into_iter()
             .flatten()
-            .chain(found.unreadable_folders)
+            .chain(found.unreadable_directories)
             .collect();
         threads::check(&mut audited, found.has_directory);
         for envelope in &mut audited {

@@ -13,7 +13,7 @@ use crate::ecl::{HmacKey, Pairing};
 use crate::glob::PathFilter;
 use crate::os::fs::{self, Listing, Listings};
 
-pub struct EnvelopeFolder {
+pub struct EnvelopeDirectory {
     pub path: PathBuf,
     /// The names to audit.
     pub envelopes: Vec<OsString>,
@@ -22,8 +22,8 @@ pub struct EnvelopeFolder {
 
 #[derive(Default)]
 pub struct SearchResult {
-    pub folders: Vec<EnvelopeFolder>,
-    pub unreadable_folders: Vec<AuditedEnvelope>,
+    pub directories: Vec<EnvelopeDirectory>,
+    pub unreadable_directories: Vec<AuditedEnvelope>,
     /// Whether the caller named a directory. Each message's parent should then be among those
     /// found.
     pub has_directory: bool,
@@ -54,35 +54,37 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
             Some(_) => vec![(top.into(), listed.of(top))],
             None => {
                 found.has_directory = true;
-                let walked = fs::walk(top, |folder| {
-                    !folder.ends_with(".git") && !start.is_excluded(folder)
+                let walked = fs::walk(top, |directory| {
+                    !directory.ends_with(".git") && !start.is_excluded(directory)
                 });
                 walked
                     .into_iter()
-                    .map(|(folder, listing)| (folder, listing.map(Arc::new)))
+                    .map(|(directory, listing)| (directory, listing.map(Arc::new)))
                     .collect()
             }
         };
-        for (folder, listing) in listings {
-            let shown = folder.strip_prefix(".").unwrap_or(&folder).to_owned();
+        for (directory, listing) in listings {
+            let shown = directory.strip_prefix(".").unwrap_or(&directory).to_owned();
             let listing = match listing {
                 Ok(listing) => listing,
                 Err(error) => {
-                    found.unreadable_folders.push(AuditedEnvelope::unreadable(
-                        fs::or_here(&shown).into(),
-                        &error.into(),
-                        None,
-                    ));
+                    found
+                        .unreadable_directories
+                        .push(AuditedEnvelope::unreadable(
+                            fs::or_here(&shown).into(),
+                            &error.into(),
+                            None,
+                        ));
                     continue;
                 }
             };
             let names = match &single_envelope {
                 Some(name) => vec![name],
-                None => envelopes_in(&folder, &listing),
+                None => envelopes_in(&directory, &listing),
             };
             let mut envelopes = Vec::new();
             for name in names {
-                let envelope = folder.join(name);
+                let envelope = directory.join(name);
                 if start.is_excluded(&envelope) {
                     continue;
                 }
@@ -92,14 +94,14 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
                     envelopes.push(name.clone());
                 }
             }
-            found.add(EnvelopeFolder {
+            found.add(EnvelopeDirectory {
                 path: shown,
                 envelopes,
                 listing,
             });
         }
     }
-    if found.folders.is_empty() && found.unreadable_folders.is_empty() {
+    if found.directories.is_empty() && found.unreadable_directories.is_empty() {
         let named = match paths {
             [only] => only,
             _ => Path::new("each of the paths"),
@@ -113,13 +115,13 @@ pub fn search(paths: &[PathBuf], audit: &Audit) -> Result<SearchResult, Problem>
 }
 
 impl SearchResult {
-    fn add(&mut self, folder: EnvelopeFolder) {
-        if folder.envelopes.is_empty() {
+    fn add(&mut self, directory: EnvelopeDirectory) {
+        if directory.envelopes.is_empty() {
             return;
         }
-        match self.folders.last_mut() {
-            Some(last) if last.path == folder.path => last.envelopes.extend(folder.envelopes),
-            _ => self.folders.push(folder),
+        match self.directories.last_mut() {
+            Some(last) if last.path == directory.path => last.envelopes.extend(directory.envelopes),
+            _ => self.directories.push(directory),
         }
     }
 }
@@ -175,15 +177,15 @@ fn envelope_named_by(path: &Path, key: Option<&HmacKey>) -> Result<Option<OsStri
     }
 }
 
-fn envelopes_in<'a>(folder: &Path, listing: &'a Listing) -> Vec<&'a OsString> {
+fn envelopes_in<'a>(directory: &Path, listing: &'a Listing) -> Vec<&'a OsString> {
     // Emacs marks a file that has unsaved changes with such a link, which leads nowhere.
     let is_editor_lock = |name: &OsStr| {
         name.as_encoded_bytes().starts_with(b".#")
-            && folder.join(name).is_symlink()
-            && !folder.join(name).exists()
+            && directory.join(name).is_symlink()
+            && !directory.join(name).exists()
     };
     // A directory under an envelope's name fails its payload in `incoming`, so it is audited too.
-    let names = listing.files.iter().chain(&listing.folders);
+    let names = listing.files.iter().chain(&listing.directories);
     names
         .filter(|name| without_suffix(name).is_some() && !is_editor_lock(name))
         .collect()

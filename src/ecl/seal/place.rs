@@ -39,7 +39,7 @@ pub fn choose(dir: &Dir, path: &Path, file: &OpenFile) -> Placement {
 
     let stem = sidecar::stem(payload);
     let short_name = sidecar::name_for(stem);
-    let may_have_sibling = || match Listing::of(fs::folder_of(path)) {
+    let may_have_sibling = || match Listing::of(fs::directory_of(path)) {
         Ok(listing) => listing
             .files
             .iter()

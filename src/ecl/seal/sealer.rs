@@ -45,7 +45,7 @@ impl<'a> Sealer<'a> {
                 Problem::with(payload, "is an envelope").hint("name the payload that it describes")
             );
         }
-        let dir = Dir::following_links(fs::folder_of(payload)).map_err(unusable)?;
+        let dir = Dir::following_links(fs::directory_of(payload)).map_err(unusable)?;
         let file = dir
             .open_regular(name, MAX_PAYLOAD_BYTES)
             .map_err(unusable)?;

@@ -39,8 +39,9 @@ impl Work {
             (None, Some(root)) => root.join(TASK_FILE),
             (None, None) => return Ok(None),
         };
-        let task = fs::in_real_folder(&task).map_err(|error| Problem::unreadable(&task, &error))?;
-        let root = Source::real(root.unwrap_or(fs::folder_of(&task)))?;
+        let task =
+            fs::in_real_directory(&task).map_err(|error| Problem::unreadable(&task, &error))?;
+        let root = Source::real(root.unwrap_or(fs::directory_of(&task)))?;
         Ok(Some(Self { task, root }))
     }
 
@@ -50,7 +51,7 @@ impl Work {
         let cwd = fs::or_here(cwd).canonicalize().ok()?;
         let checkout = cwd
             .ancestors()
-            .find(|folder| folder.join(".git").exists())?;
+            .find(|directory| directory.join(".git").exists())?;
         if checkout == self.root {
             return None;
         }
@@ -60,7 +61,7 @@ impl Work {
     /// Returns the flags that find this task and root from any directory.
     pub fn flags(&self) -> Vec<String> {
         let mut flags = vec![TASK_FLAG.into(), self.task.to_string_lossy().into_owned()];
-        if self.root != fs::folder_of(&self.task) {
+        if self.root != fs::directory_of(&self.task) {
             flags.extend([ROOT_FLAG.into(), self.root.to_string_lossy().into_owned()]);
         }
         flags
@@ -69,7 +70,7 @@ impl Work {
     /// The flags that `handoff run` needs in `cwd`, where the agent is now.
     pub fn run_flags(&self, cwd: &Path) -> Vec<String> {
         let finds_it = nearest_task(cwd).is_some_and(|task| task == self.task);
-        if finds_it && self.root == fs::folder_of(&self.task) {
+        if finds_it && self.root == fs::directory_of(&self.task) {
             Vec::new()
         } else {
             self.flags()

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use locate::Work;
 use messages::Refusal;
-use store::{Store, TurnFolder};
+use store::{Store, TurnDirectory};
 use turn::Turn;
 
 use super::answer::GateAnswer;
@@ -55,7 +55,7 @@ impl Gate {
             (TurnMoment::Prompt, store) => self.on_prompt(&event, store.as_ref(), now),
             (TurnMoment::Stop, Some(store)) => {
                 let answer = match store.find(&event.session_id)? {
-                    Some(folder) => self.on_stop(&event, &folder),
+                    Some(directory) => self.on_stop(&event, &directory),
                     None => None,
                 };
                 store.remove_expired(now);
@@ -71,7 +71,7 @@ impl Gate {
             // Gemini and Copilot send a prompt after each refusal, and a new start would excuse
             // every change.
             match store.find(&event.session_id) {
-                Ok(Some(folder)) if folder.is_let_through() => folder.remove()?,
+                Ok(Some(directory)) if directory.is_let_through() => directory.remove()?,
                 Ok(Some(_)) => return Ok(None),
                 Ok(None) | Err(_) => {}
             }
@@ -92,10 +92,10 @@ impl Gate {
         Ok(messages::warning(&opened.warnings).map(GateAnswer::notice))
     }
 
-    fn on_stop(&self, event: &TurnEvent, folder: &TurnFolder) -> Option<GateAnswer> {
-        let decision = match folder
+    fn on_stop(&self, event: &TurnEvent, directory: &TurnDirectory) -> Option<GateAnswer> {
+        let decision = match directory
             .set_let_through(false)
-            .and_then(|()| Turn::load(folder))
+            .and_then(|()| Turn::load(directory))
         {
             Ok(turn) => self.decide(turn, event),
             Err(problem) => StopDecision::Close(Some(messages::state_lost(&problem))),
@@ -104,9 +104,9 @@ impl Gate {
             StopDecision::Refuse(reason) => return Some(GateAnswer::refusal(reason)),
             StopDecision::Keep(notice) => notice,
             // The gate is in the host's settings twice, and the other one has answered.
-            StopDecision::Close(_) if !folder.exists() => None,
+            StopDecision::Close(_) if !directory.exists() => None,
             StopDecision::Close(notice) => {
-                let warning = folder
+                let warning = directory
                     .remove()
                     .err()
                     .and_then(|problem| messages::warning(&[problem]));
@@ -154,15 +154,15 @@ impl Gate {
     /// Lets the agent stop. If another hook may refuse this same stop, the turn stays open, because
     /// the agent would then work on without a new prompt.
     fn let_through(&self, turn: &Turn<'_>, notice: Option<String>) -> StopDecision {
-        let mut folders = vec![&turn.work().root];
-        folders.extend(&self.host_project);
-        folders.extend(&self.home);
+        let mut directories = vec![&turn.work().root];
+        directories.extend(&self.host_project);
+        directories.extend(&self.home);
         // The host's project is usually the root.
-        folders.dedup();
-        let has_other_hook = folders
+        directories.dedup();
+        let has_other_hook = directories
             .into_iter()
-            .any(|folder| settings::has_other_stop_hook(folder));
-        if has_other_hook && turn.folder.set_let_through(true).is_ok() {
+            .any(|directory| settings::has_other_stop_hook(directory));
+        if has_other_hook && turn.directory.set_let_through(true).is_ok() {
             StopDecision::Keep(notice)
         } else {
             StopDecision::Close(notice)

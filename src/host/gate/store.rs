@@ -19,7 +19,7 @@ pub struct Store {
 }
 
 /// The directory of one open turn.
-pub struct TurnFolder {
+pub struct TurnDirectory {
     path: PathBuf,
 }
 
@@ -30,10 +30,10 @@ impl Store {
         }
     }
 
-    pub fn find(&self, session_id: &str) -> Result<Option<TurnFolder>, Problem> {
+    pub fn find(&self, session_id: &str) -> Result<Option<TurnDirectory>, Problem> {
         let path = self.path_of(session_id);
         match path.symlink_metadata() {
-            Ok(_) => Ok(Some(TurnFolder { path })),
+            Ok(_) => Ok(Some(TurnDirectory { path })),
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
@@ -70,9 +70,9 @@ impl Store {
     pub fn create(
         &self,
         session_id: &str,
-        fill: impl FnOnce(&TurnFolder) -> io::Result<()>,
+        fill: impl FnOnce(&TurnDirectory) -> io::Result<()>,
     ) -> Result<(), Problem> {
-        let draft = TurnFolder {
+        let draft = TurnDirectory {
             path: self.path.join(temporary_name()),
         };
         let create = || {
@@ -102,7 +102,7 @@ impl Store {
                 continue;
             };
             if now.duration_since(modified).is_ok_and(|age| age > LIFETIME) {
-                let _ = TurnFolder { path: entry.path() }.remove();
+                let _ = TurnDirectory { path: entry.path() }.remove();
             }
         }
     }
@@ -114,7 +114,7 @@ impl Store {
     }
 }
 
-impl TurnFolder {
+impl TurnDirectory {
     pub fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
     }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::locate::Work;
-use super::store::{Store, TurnFolder};
+use super::store::{Store, TurnDirectory};
 use crate::check::record::{Start, StartPlace};
 use crate::check::report::shell;
 use crate::check::report::shell::Commands;
@@ -43,7 +43,7 @@ struct TurnState {
 }
 
 pub struct Turn<'a> {
-    pub folder: &'a TurnFolder,
+    pub directory: &'a TurnDirectory,
     state: TurnState,
     /// The task, if its file is still as it was at the prompt.
     unchanged_task: Option<Source>,
@@ -91,41 +91,41 @@ impl<'a> Turn<'a> {
                 TurnStart::Taken(start)
             }
         };
-        store.create(&event.session_id, |folder| {
+        store.create(&event.session_id, |directory| {
             let (named_start, start_sha256) = match &baseline {
                 TurnStart::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
                 TurnStart::Taken(start) => {
-                    let record = folder.file(START_RECORD);
+                    let record = directory.file(START_RECORD);
                     start.record(now).write(&mut File::create_new(&record)?)?;
                     (None, digest_of(&record)?)
                 }
             };
-            std::fs::write(folder.file(TASK_COPY), &source.bytes)?;
+            std::fs::write(directory.file(TASK_COPY), &source.bytes)?;
             let state = TurnState {
                 work,
                 named_start,
                 start_sha256,
                 refusals: 0,
             };
-            std::fs::write(folder.file(STATE_FILE), serde_json::to_vec(&state)?)
+            std::fs::write(directory.file(STATE_FILE), serde_json::to_vec(&state)?)
         })?;
         Ok(Opened { warnings })
     }
 
-    pub fn load(folder: &'a TurnFolder) -> Result<Self, Problem> {
-        let source = Source::read(&folder.file(STATE_FILE), MAX_STATE_BYTES)?;
+    pub fn load(directory: &'a TurnDirectory) -> Result<Self, Problem> {
+        let source = Source::read(&directory.file(STATE_FILE), MAX_STATE_BYTES)?;
         let state: TurnState = serde_json::from_slice(&source.bytes).map_err(|error| {
             Problem::with(
                 &source.name,
                 format!("is damaged: {}", text::brief(&error.to_string())),
             )
         })?;
-        let task_then = Source::read(&folder.file(TASK_COPY), TASK_LIMITS.bytes)?.bytes;
+        let task_then = Source::read(&directory.file(TASK_COPY), TASK_LIMITS.bytes)?.bytes;
         let unchanged_task = Source::read(&state.work.task, TASK_LIMITS.bytes)
             .ok()
             .filter(|task| task.bytes == task_then);
         Ok(Self {
-            folder,
+            directory,
             state,
             unchanged_task,
         })
@@ -141,8 +141,8 @@ impl<'a> Turn<'a> {
 
     pub fn count_refusal(&mut self) -> Result<(), Problem> {
         self.state.refusals = self.state.refusals.saturating_add(1);
-        let new = self.folder.file(NEW_STATE_FILE);
-        let path = self.folder.file(STATE_FILE);
+        let new = self.directory.file(NEW_STATE_FILE);
+        let path = self.directory.file(STATE_FILE);
         let save = || {
             // A gate that was killed may have left this file behind.
             let _ = std::fs::remove_file(&new);
@@ -200,7 +200,7 @@ impl<'a> Turn<'a> {
         if self.unchanged_task.is_some() {
             return None;
         }
-        let copy = self.folder.file(TASK_COPY);
+        let copy = self.directory.file(TASK_COPY);
         Some(shell::line([
             "cp",
             &copy.to_string_lossy(),
@@ -212,7 +212,7 @@ impl<'a> Turn<'a> {
         self.state
             .named_start
             .clone()
-            .unwrap_or_else(|| self.folder.file(START_RECORD))
+            .unwrap_or_else(|| self.directory.file(START_RECORD))
     }
 }
 
@@ -233,7 +233,7 @@ fn unseen_checkout(work: &Work, cwd: &Path, start: &Start<'_>) -> Option<Problem
 /// Hashes a record. It must be a regular file, so that a FIFO cannot make us wait.
 fn digest_of(record: &Path) -> io::Result<String> {
     let real = record.canonicalize()?;
-    let folder = Dir::following_links(fs::folder_of(&real))?;
-    let file = folder.open_regular(real.file_name().unwrap_or_default(), MAX_RECORD_BYTES)?;
+    let directory = Dir::following_links(fs::directory_of(&real))?;
+    let file = directory.open_regular(real.file_name().unwrap_or_default(), MAX_RECORD_BYTES)?;
     Ok(file.measure(Keep::Nothing)?.sha256.to_string())
 }

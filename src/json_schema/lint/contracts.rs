@@ -14,8 +14,8 @@ use crate::json_schema::validate::RunTotal;
 /// file.
 const MAX_BYTES: u64 = 128 << 20;
 
-fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
-    Source::list(folder, |path| {
+fn files(directory: &Path) -> Result<Vec<PathBuf>, Problem> {
+    Source::list(directory, |path| {
         path.extension()
             .is_some_and(|extension| extension == "yaml" || extension == "yml")
     })
@@ -24,11 +24,11 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
 /// Parses each YAML file of a directory and passes it through `validate`. Fails with the problems
 /// of all the files.
 pub fn load<T>(
-    folder: &Path,
+    directory: &Path,
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Error> {
-    let (contracts, problems) = load_usable(&files(folder)?, limits, validate);
+    let (contracts, problems) = load_usable(&files(directory)?, limits, validate);
     Error::if_any(problems)?;
     Ok(contracts)
 }

@@ -4,8 +4,8 @@
 
 pub mod annotations;
 pub mod contracts;
-pub mod folder;
+pub mod directory;
 pub mod lists;
 mod rules;
 
-pub use folder::{SchemaFolder, schema_files};
+pub use directory::{SchemaDirectory, schema_files};

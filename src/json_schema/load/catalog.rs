@@ -78,25 +78,25 @@ fn id_in(source: &Source) -> Option<String> {
 
 fn read_entries(top: &Path) -> Vec<CatalogEntry> {
     let mut entries = Vec::new();
-    let mut folders = VecDeque::from([top.to_owned()]);
+    let mut directories = VecDeque::from([top.to_owned()]);
     let (mut seen, mut bytes) = (0, 0);
-    while let Some(folder) = folders.pop_front() {
-        let listed = if folder.as_os_str().is_empty() {
+    while let Some(directory) = directories.pop_front() {
+        let listed = if directory.as_os_str().is_empty() {
             Path::new(".")
         } else {
-            &folder
+            &directory
         };
         for path in Source::list(listed, |_| true).unwrap_or_default() {
             seen += 1;
             if seen > MAX_SEARCHED_ENTRIES || bytes > MAX_SEARCHED_BYTES {
                 return entries;
             }
-            let path = folder.join(path.file_name().unwrap_or_default());
+            let path = directory.join(path.file_name().unwrap_or_default());
             if path
                 .symlink_metadata()
                 .is_ok_and(|metadata| metadata.is_dir())
             {
-                folders.push_back(path);
+                directories.push_back(path);
             } else if Syntax::is_named_by(&path)
                 && let Ok(source) = Source::read(&path, Limits::SCHEMA.bytes)
             {
@@ -111,12 +111,13 @@ fn read_entries(top: &Path) -> Vec<CatalogEntry> {
 /// Returns the path that a reference names, if it is relative or starts with the referring file's
 /// own address.
 pub fn beside(referrer: &SchemaFile, written: &str, address: &Uri<String>) -> Option<PathBuf> {
-    let folder = referrer
+    let directory = referrer
         .base_at("")?
         .as_str()
         .rsplit_once('/')
-        .map(|(folder, _)| folder);
-    let under = folder.and_then(|folder| address.as_str().strip_prefix(folder)?.strip_prefix('/'));
+        .map(|(directory, _)| directory);
+    let under =
+        directory.and_then(|directory| address.as_str().strip_prefix(directory)?.strip_prefix('/'));
     let is_relative = !written.contains(':') && !written.starts_with('/');
     local(referrer, under.or(is_relative.then_some(written))?)
 }
@@ -128,8 +129,8 @@ pub fn across(referrer: &SchemaFile, address: &Uri<String>) -> Option<PathBuf> {
     if base.authority()?.as_str() != address.authority()?.as_str() {
         return None;
     }
-    let (folder, _) = base.path().as_str().rsplit_once('/')?;
-    for (steps_up, above) in pointer::ancestors(folder).enumerate() {
+    let (directory, _) = base.path().as_str().rsplit_once('/')?;
+    for (steps_up, above) in pointer::ancestors(directory).enumerate() {
         if let Some(rest) = pointer::below(address.path().as_str(), above) {
             let path = local(
                 referrer,

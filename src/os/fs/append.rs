@@ -138,9 +138,9 @@ mod tests {
 
     #[test]
     fn undo_leaves_the_line_of_a_writer_that_took_no_lock() {
-        let folder = tempfile::tempdir().unwrap();
-        let dir = Dir::following_links(folder.path()).unwrap();
-        let path = folder.path().join("trace");
+        let directory = tempfile::tempdir().unwrap();
+        let dir = Dir::following_links(directory.path()).unwrap();
+        let path = directory.path().join("trace");
         dir.append("trace".as_ref(), "undone").unwrap().undo();
         let appended = dir.append("trace".as_ref(), "ours").unwrap();
         File::options()

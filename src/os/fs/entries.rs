@@ -114,8 +114,10 @@ impl Survey<'_> {
         work: impl Fn(&Dir, &OsStr) -> Result<R, Error>,
     ) -> Result<Vec<R>, TreeError> {
         let mut results = Vec::with_capacity(batch.len());
-        for siblings in batch.chunk_by(|one, other| one.folder == other.folder) {
-            let (dir, _) = self.lister.reopen(&self.folders[siblings[0].folder])?;
+        for siblings in batch.chunk_by(|one, other| one.directory == other.directory) {
+            let (dir, _) = self
+                .lister
+                .reopen(&self.directories[siblings[0].directory])?;
             for Leaf { path, .. } in siblings {
                 let name = path
                     .rsplit_once('/')

@@ -19,7 +19,7 @@ pub use entries::{Entry, EntryState, Progress, Watcher};
 pub use error::Error;
 pub use file::OpenFile;
 pub use measure::{Keep, Measurement, Sha256, hex};
-pub use paths::{folder_of, in_real_folder, normalise, or_here, relative};
+pub use paths::{directory_of, in_real_directory, normalise, or_here, relative};
 pub use root::{Confined, ConfinedRoot};
 pub use staged::Staged;
 pub(super) use staged::Temporary;

@@ -13,7 +13,7 @@ pub fn or_here(path: &Path) -> &Path {
     }
 }
 
-pub fn folder_of(file: &Path) -> &Path {
+pub fn directory_of(file: &Path) -> &Path {
     or_here(file.parent().unwrap_or(file))
 }
 
@@ -33,9 +33,9 @@ pub fn normalise(path: &Path) -> PathBuf {
 }
 
 /// Resolves the symlinks in a file's directory, but not in the file's own name.
-pub fn in_real_folder(path: &Path) -> io::Result<PathBuf> {
+pub fn in_real_directory(path: &Path) -> io::Result<PathBuf> {
     match path.file_name() {
-        Some(name) => Ok(folder_of(path).canonicalize()?.join(name)),
+        Some(name) => Ok(directory_of(path).canonicalize()?.join(name)),
         None => path.canonicalize(),
     }
 }

@@ -29,10 +29,11 @@ impl Staged {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let name = target.file_name().ok_or(io::ErrorKind::IsADirectory)?;
-        let dir = Dir::following_links(super::folder_of(target)).map_err(|error| match error {
-            Error::Missing => io::Error::other("its directory is missing"),
-            error => error.into(),
-        })?;
+        let dir =
+            Dir::following_links(super::directory_of(target)).map_err(|error| match error {
+                Error::Missing => io::Error::other("its directory is missing"),
+                error => error.into(),
+            })?;
         Self::within(dir, name, |file| {
             if let Some(old) = old.filter(|old| old.is_file()) {
                 // Only root may give a file away, but its owner may give it to a group that they

@@ -15,7 +15,7 @@ use crate::os::parallel;
 pub(super) const MAX_THREADS: usize = 24;
 
 /// Listing this many directories takes longer than starting a thread.
-const FOLDERS_PER_THREAD: usize = 8;
+const DIRECTORIES_PER_THREAD: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct TreeLimits {
@@ -68,12 +68,12 @@ pub type Filter<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
 /// The paths in a tree. No file has been read yet.
 pub struct Survey<'a> {
     pub(super) lister: Lister<'a>,
-    pub(super) folders: Vec<SurveyedFolder>,
+    pub(super) directories: Vec<SurveyedDirectory>,
     /// Sorted by path.
     pub(super) leaves: Vec<Leaf>,
 }
 
-pub(super) struct SurveyedFolder {
+pub(super) struct SurveyedDirectory {
     path: String,
     /// Its metadata just before it was listed.
     stat: Stat,
@@ -84,8 +84,8 @@ pub(super) struct SurveyedFolder {
 /// Anything but a directory.
 pub(super) struct Leaf {
     pub path: String,
-    /// The index of its directory in `folders`.
-    pub folder: usize,
+    /// The index of its directory in `directories`.
+    pub directory: usize,
 }
 
 impl<'a> Survey<'a> {
@@ -102,7 +102,7 @@ impl<'a> Survey<'a> {
             limits,
             hasher: RandomState::default(),
         };
-        let mut folders = Vec::new();
+        let mut directories = Vec::new();
         let mut leaves = Vec::new();
         let tally = TreeTally::default();
         let mut level = vec![top.to_owned()];
@@ -112,23 +112,23 @@ impl<'a> Survey<'a> {
             });
             level = Vec::new();
             for contents in listed {
-                let FolderContents {
-                    folder,
-                    subfolders,
+                let DirectoryContents {
+                    directory,
+                    subdirectories,
                     others,
                 } = contents?;
                 leaves.extend(others.into_iter().map(|path| Leaf {
                     path,
-                    folder: folders.len(),
+                    directory: directories.len(),
                 }));
-                level.extend(subfolders);
-                folders.push(folder);
+                level.extend(subdirectories);
+                directories.push(directory);
             }
         }
         leaves.sort_unstable_by(|one, other| one.path.cmp(&other.path));
         Ok(Self {
             lister,
-            folders,
+            directories,
             leaves,
         })
     }
@@ -140,15 +140,15 @@ impl<'a> Survey<'a> {
 
     /// Checks that every directory is still the same one, with the same names in it.
     pub fn confirm(&self) -> Result<(), TreeError> {
-        let confirm = |_, folder: &SurveyedFolder| self.lister.confirm(folder);
-        parallel::map(&self.folders, threads(self.folders.len()), confirm)
+        let confirm = |_, directory: &SurveyedDirectory| self.lister.confirm(directory);
+        parallel::map(&self.directories, threads(self.directories.len()), confirm)
             .into_iter()
             .collect()
     }
 }
 
-fn threads(folders: usize) -> usize {
-    (folders / FOLDERS_PER_THREAD).min(MAX_THREADS)
+fn threads(directories: usize) -> usize {
+    (directories / DIRECTORIES_PER_THREAD).min(MAX_THREADS)
 }
 
 pub(super) struct Lister<'a> {
@@ -159,16 +159,16 @@ pub(super) struct Lister<'a> {
 }
 
 /// One directory, with the paths of what is in it.
-struct FolderContents {
-    folder: SurveyedFolder,
-    subfolders: Vec<String>,
+struct DirectoryContents {
+    directory: SurveyedDirectory,
+    subdirectories: Vec<String>,
     others: Vec<String>,
 }
 
 #[derive(Default)]
 struct TreeTally {
     entries: AtomicU64,
-    folders: AtomicU64,
+    directories: AtomicU64,
     path_bytes: AtomicU64,
 }
 
@@ -182,20 +182,20 @@ impl Lister<'_> {
     }
 
     /// Opens a directory that was listed, if its path still leads to it.
-    pub(super) fn reopen(&self, folder: &SurveyedFolder) -> Result<(Dir, Stat), TreeError> {
-        let (dir, stat) = self.open(&folder.path)?;
-        if stat.identity != folder.stat.identity {
-            return Err(TreeError::at(&folder.path, Error::Changed));
+    pub(super) fn reopen(&self, directory: &SurveyedDirectory) -> Result<(Dir, Stat), TreeError> {
+        let (dir, stat) = self.open(&directory.path)?;
+        if stat.identity != directory.stat.identity {
+            return Err(TreeError::at(&directory.path, Error::Changed));
         }
         Ok((dir, stat))
     }
 
-    fn list(&self, path: &str, tally: &TreeTally) -> Result<FolderContents, TreeError> {
+    fn list(&self, path: &str, tally: &TreeTally) -> Result<DirectoryContents, TreeError> {
         if path.split_terminator('/').count() as u64 > self.limits.levels {
             return Err(TreeError::TooDeep { path: path.into() });
         }
         let (dir, stat) = self.open(path)?;
-        let mut subfolders = Vec::new();
+        let mut subdirectories = Vec::new();
         let mut others = Vec::new();
         let mut fingerprint = 0_u64;
         let listed = dir.list(|found| {
@@ -215,7 +215,7 @@ impl Lister<'_> {
             // A sum, since the order of a listing may change.
             fingerprint = fingerprint.wrapping_add(self.hasher.hash_one((found.name, found.inode)));
             let paths = if found.is_directory {
-                &mut subfolders
+                &mut subdirectories
             } else {
                 &mut others
             };
@@ -227,21 +227,21 @@ impl Lister<'_> {
             return Err(TreeError::at(path, error));
         }
         listed?;
-        subfolders.sort_unstable();
-        Ok(FolderContents {
-            folder: SurveyedFolder {
+        subdirectories.sort_unstable();
+        Ok(DirectoryContents {
+            directory: SurveyedDirectory {
                 path: path.into(),
                 stat,
                 fingerprint,
             },
-            subfolders,
+            subdirectories,
             others,
         })
     }
 
     fn count(&self, tally: &TreeTally, path: &str, is_directory: bool) -> Result<(), TreeError> {
         let counter = if is_directory {
-            &tally.folders
+            &tally.directories
         } else {
             &tally.entries
         };
@@ -255,19 +255,19 @@ impl Lister<'_> {
         Ok(())
     }
 
-    fn confirm(&self, folder: &SurveyedFolder) -> Result<(), TreeError> {
-        let (_, stat) = self.reopen(folder)?;
+    fn confirm(&self, directory: &SurveyedDirectory) -> Result<(), TreeError> {
+        let (_, stat) = self.reopen(directory)?;
         // Creating an ignored file also changes the directory's times, so compare the names before
         // calling it a change.
-        if stat == folder.stat
+        if stat == directory.stat
             || self
-                .list(&folder.path, &TreeTally::default())?
-                .folder
+                .list(&directory.path, &TreeTally::default())?
+                .directory
                 .fingerprint
-                == folder.fingerprint
+                == directory.fingerprint
         {
             return Ok(());
         }
-        Err(TreeError::at(&folder.path, Error::Changed))
+        Err(TreeError::at(&directory.path, Error::Changed))
     }
 }

@@ -6,21 +6,21 @@ use super::*;
 
 const CHUNK: usize = 64 << 10;
 
-fn folder_with(bytes: &[u8]) -> (tempfile::TempDir, Dir) {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("sub")).unwrap();
+fn directory_with(bytes: &[u8]) -> (tempfile::TempDir, Dir) {
+    let directory = tempfile::tempdir().unwrap();
+    fs::create_dir(directory.path().join("sub")).unwrap();
     for name in ["file", "sub/file"] {
-        fs::write(folder.path().join(name), bytes).unwrap();
+        fs::write(directory.path().join(name), bytes).unwrap();
     }
-    let dir = Dir::following_links(folder.path()).unwrap();
-    (folder, dir)
+    let dir = Dir::following_links(directory.path()).unwrap();
+    (directory, dir)
 }
 
 #[test]
 fn a_file_is_read_whole_at_any_size_up_to_its_limit() {
     for size in [0, 1, CHUNK - 1, CHUNK, CHUNK + 1, 3 * CHUNK] {
         let bytes = Vec::from_iter((0..size).map(|index| (index % 251) as u8));
-        let (_folder, dir) = folder_with(&bytes);
+        let (_directory, dir) = directory_with(&bytes);
         let open = |limit: usize| dir.open_regular("file".as_ref(), limit as u64);
         assert!(open(size).unwrap().bytes().unwrap() == bytes, "{size}");
         assert!(
@@ -33,10 +33,10 @@ fn a_file_is_read_whole_at_any_size_up_to_its_limit() {
 #[test]
 fn a_read_stops_at_once_when_the_size_moves() {
     for new_size in [0, CHUNK + 1, 100 * CHUNK] {
-        let (folder, dir) = folder_with(&[1; 2 * CHUNK]);
+        let (directory, dir) = directory_with(&[1; 2 * CHUNK]);
         let writer = File::options()
             .write(true)
-            .open(folder.path().join("file"))
+            .open(directory.path().join("file"))
             .unwrap();
         let (mut seen, mut calls) = (0, 0);
         let read = dir
@@ -64,10 +64,10 @@ fn a_file_that_is_longer_than_it_says_is_not_taken_for_empty() {
 
 #[test]
 fn a_read_that_fails_is_not_retried() {
-    let (folder, _) = folder_with(b"abc");
+    let (directory, _) = directory_with(b"abc");
     let unreadable = File::options()
         .write(true)
-        .open(folder.path().join("file"))
+        .open(directory.path().join("file"))
         .unwrap();
     let stat = Stat::of(&unreadable).unwrap();
     assert!(matches!(
@@ -78,7 +78,7 @@ fn a_read_that_fails_is_not_retried() {
 
 #[test]
 fn a_name_cannot_leave_its_directory() {
-    let (_folder, dir) = folder_with(b"");
+    let (_directory, dir) = directory_with(b"");
     for name in ["..", "sub/", "sub/file", "/", "file\0"] {
         assert!(
             matches!(dir.inspect(name.as_ref()), Err(Error::Missing)),
@@ -112,9 +112,9 @@ fn a_tree_is_taken_at_each_limit_and_refused_past_it() {
         (&["fifteen-letters"], "Ok"),
         (&["sixteen-letters!"], "PathsTooLong"),
     ] {
-        let (folder, dir) = folder_with(b"");
+        let (directory, dir) = directory_with(b"");
         for name in added {
-            let path = folder.path().join(name);
+            let path = directory.path().join(name);
             if name.ends_with('/') {
                 fs::create_dir_all(path)
             } else {
@@ -140,11 +140,11 @@ fn a_change_between_the_listing_and_the_hashing_is_noticed() {
         ("mv sub old.log; cp -R old.log sub", true),
         ("mv sub old.log; ln -s old.log sub", true),
     ] {
-        let (folder, dir) = folder_with(b"abc");
+        let (directory, dir) = directory_with(b"abc");
         let shell = |script| {
             std::process::Command::new("sh")
                 .args(["-c", script])
-                .current_dir(&folder)
+                .current_dir(&directory)
                 .status()
         };
         // The clock may not tick between now and the change.
@@ -164,7 +164,7 @@ fn a_change_between_the_listing_and_the_hashing_is_noticed() {
 
 #[test]
 fn once_the_clock_has_been_waited_for_a_write_moves_the_ctime() {
-    let (folder, dir) = folder_with(b"abc");
+    let (directory, dir) = directory_with(b"abc");
     let ctime_now = || {
         staged::Temporary::new(dir.duplicate().unwrap())
             .unwrap()
@@ -173,18 +173,18 @@ fn once_the_clock_has_been_waited_for_a_write_moves_the_ctime() {
             .ctime
     };
     for _ in 0..20 {
-        fs::write(folder.path().join("file"), "abc").unwrap();
+        fs::write(directory.path().join("file"), "abc").unwrap();
         let before = dir.inspect("file".as_ref()).unwrap();
         dir.wait_for_clock([before].into_iter()).unwrap();
         assert!(ctime_now() > before.ctime);
     }
-    assert_eq!(Listing::of(folder.path()).unwrap().files, ["file"]);
+    assert_eq!(Listing::of(directory.path()).unwrap().files, ["file"]);
 }
 
 #[test]
 fn the_paths_of_a_tree_may_together_be_as_long_as_the_limit() {
     // `file`, `sub` and `sub/file` have 15 bytes.
-    let (_folder, dir) = folder_with(b"");
+    let (_directory, dir) = directory_with(b"");
     for (path_bytes, fits) in [(15, true), (14, false), (2, false)] {
         let limits = TreeLimits {
             path_bytes,
@@ -196,10 +196,10 @@ fn the_paths_of_a_tree_may_together_be_as_long_as_the_limit() {
 }
 
 #[test]
-fn a_batch_that_spans_folders_reads_each_file_from_its_own_and_counts_it() {
-    let folder = tempfile::tempdir().unwrap();
+fn a_batch_that_spans_directories_reads_each_file_from_its_own_and_counts_it() {
+    let directory = tempfile::tempdir().unwrap();
     for number in 0..600 {
-        let path = folder.path().join(number.to_string());
+        let path = directory.path().join(number.to_string());
         fs::create_dir(&path).unwrap();
         fs::write(path.join("same"), format!("{number}/same")).unwrap();
     }
@@ -208,7 +208,7 @@ fn a_batch_that_spans_folders_reads_each_file_from_its_own_and_counts_it() {
         levels: 1,
         path_bytes: u64::MAX,
     };
-    let dir = Dir::following_links(folder.path()).unwrap();
+    let dir = Dir::following_links(directory.path()).unwrap();
     let most = std::sync::Mutex::new((0, 0));
     let watcher = |progress: Progress| {
         let mut most = most.lock().unwrap();
@@ -232,7 +232,7 @@ fn a_batch_that_spans_folders_reads_each_file_from_its_own_and_counts_it() {
 
 #[test]
 fn the_progress_of_one_file_includes_its_last_step() {
-    let (_folder, dir) = folder_with(b"abc");
+    let (_directory, dir) = directory_with(b"abc");
     let steps = std::sync::Mutex::new(Vec::new());
     let watcher = |progress: Progress| {
         let step = (progress.entries_done, progress.bytes_done);
@@ -245,8 +245,8 @@ fn the_progress_of_one_file_includes_its_last_step() {
 
 #[test]
 fn a_dir_opens_no_file_that_became_a_symlink_or_changed_after_it_was_inspected() {
-    let (folder, dir) = folder_with(b"abc");
-    let path = |name: &str| folder.path().join(name);
+    let (directory, dir) = directory_with(b"abc");
+    let path = |name: &str| directory.path().join(name);
     let inspected = dir.inspect("file".as_ref()).unwrap();
     // The link leads to the very file that was inspected, so only the flags can refuse it.
     std::os::unix::fs::symlink("file", path("link")).unwrap();
@@ -269,8 +269,8 @@ fn a_dir_opens_no_file_that_became_a_symlink_or_changed_after_it_was_inspected()
 
 #[test]
 fn a_stream_goes_on_to_the_end_of_a_file_that_grows_after_a_whole_chunk() {
-    let (folder, dir) = folder_with(&[1; CHUNK]);
-    let path = folder.path().join("file");
+    let (directory, dir) = directory_with(&[1; CHUNK]);
+    let path = directory.path().join("file");
     let file = dir.open_regular("file".as_ref(), u64::MAX).unwrap();
     let mut calls = 0;
     file.stream(|_| calls += 1).unwrap();
@@ -282,7 +282,7 @@ fn a_stream_goes_on_to_the_end_of_a_file_that_grows_after_a_whole_chunk() {
 
 #[test]
 fn a_measure_keeps_bytes_only_up_to_its_limit() {
-    let (_folder, dir) = folder_with(b"abc");
+    let (_directory, dir) = directory_with(b"abc");
     let file = dir.open_regular("file".as_ref(), 3).unwrap();
     assert_eq!(file.measure(Keep::UpTo(3)).unwrap().bytes.unwrap(), b"abc");
     assert_eq!(file.measure(Keep::UpTo(2)).unwrap().bytes, None);
@@ -290,7 +290,7 @@ fn a_measure_keeps_bytes_only_up_to_its_limit() {
 
 #[test]
 fn the_clock_is_waited_for_if_a_ctime_is_just_ahead() {
-    let (_folder, dir) = folder_with(b"");
+    let (_directory, dir) = directory_with(b"");
     let ctime_now = || {
         let file = staged::Temporary::new(dir.duplicate().unwrap()).unwrap();
         file.stat().unwrap().ctime

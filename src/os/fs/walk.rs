@@ -52,28 +52,28 @@ impl Dir {
 /// The names in one directory, each list sorted.
 #[derive(Debug, Default)]
 pub struct Listing {
-    pub folders: Vec<OsString>,
+    pub directories: Vec<OsString>,
     /// Everything else, symlinks included.
     pub files: Vec<OsString>,
 }
 
 impl Listing {
-    pub fn of(folder: &Path) -> io::Result<Self> {
-        Ok(Self::within(&Dir::following_links(folder)?)?)
+    pub fn of(directory: &Path) -> io::Result<Self> {
+        Ok(Self::within(&Dir::following_links(directory)?)?)
     }
 
     fn within(dir: &Dir) -> Result<Self, Error> {
         let mut listing = Self::default();
         dir.list(|found| {
             let names = if found.is_directory {
-                &mut listing.folders
+                &mut listing.directories
             } else {
                 &mut listing.files
             };
             names.push(found.name.into());
             Ok::<_, Error>(())
         })?;
-        listing.folders.sort_unstable();
+        listing.directories.sort_unstable();
         listing.files.sort_unstable();
         Ok(listing)
     }
@@ -84,12 +84,12 @@ impl Listing {
 pub struct Listings(HashMap<PathBuf, Arc<Listing>>);
 
 impl Listings {
-    pub fn of(&mut self, folder: &Path) -> io::Result<Arc<Listing>> {
-        if let Some(listing) = self.0.get(folder) {
+    pub fn of(&mut self, directory: &Path) -> io::Result<Arc<Listing>> {
+        if let Some(listing) = self.0.get(directory) {
             return Ok(Arc::clone(listing));
         }
-        let listing = Arc::new(Listing::of(folder)?);
-        self.0.insert(folder.into(), Arc::clone(&listing));
+        let listing = Arc::new(Listing::of(directory)?);
+        self.0.insert(directory.into(), Arc::clone(&listing));
         Ok(listing)
     }
 }
@@ -106,21 +106,21 @@ pub fn walk(
     };
     let mut found = Vec::new();
     let mut pending = vec![top.to_owned()];
-    while let Some(folder) = pending.pop() {
-        let names = folder.strip_prefix(top).unwrap_or(&folder);
+    while let Some(directory) = pending.pop() {
+        let names = directory.strip_prefix(top).unwrap_or(&directory);
         let listing = start
             .descend(names, |_| Ok(()))
             .and_then(|dir| Listing::within(&dir));
         if let Ok(listing) = &listing {
-            let mut subfolders: Vec<_> = listing
-                .folders
+            let mut subdirectories: Vec<_> = listing
+                .directories
                 .iter()
-                .map(|name| folder.join(name))
+                .map(|name| directory.join(name))
                 .collect();
-            subfolders.retain(|path| enter(path));
-            pending.extend(subfolders.into_iter().rev());
+            subdirectories.retain(|path| enter(path));
+            pending.extend(subdirectories.into_iter().rev());
         }
-        found.push((folder, listing.map_err(io::Error::from)));
+        found.push((directory, listing.map_err(io::Error::from)));
     }
     found
 }

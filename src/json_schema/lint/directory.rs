@@ -12,7 +12,7 @@ use crate::document::{Limits, Source};
 use crate::json_schema::load::Bundle;
 use crate::json_schema::validate::Checker;
 
-pub struct SchemaFolder {
+pub struct SchemaDirectory {
     /// The schemas that have no problem.
     pub schemas: Vec<AcceptedSchema>,
     pub contracts: Vec<Value>,
@@ -28,8 +28,8 @@ pub struct AcceptedSchema {
 }
 
 /// Lists the JSON files directly in a directory, each with its [`schema_name`].
-pub fn schema_files(folder: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
-    let paths = Source::list(folder, |path| {
+pub fn schema_files(directory: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
+    let paths = Source::list(directory, |path| {
         path.extension()
             .is_some_and(|extension| extension == "json")
     })?;
@@ -45,7 +45,7 @@ pub fn schema_name(path: &Path) -> String {
     stem.strip_suffix(".schema").unwrap_or(&stem).to_owned()
 }
 
-impl SchemaFolder {
+impl SchemaDirectory {
     /// Fails only if there is nothing to check.
     pub fn load(path: &Path) -> Result<Self, Problem> {
         let files = schema_files(path)?;
@@ -106,13 +106,13 @@ impl SchemaFolder {
                 problem.fault.reason(),
             ))
         });
-        let mut folder = Self {
+        let mut directory = Self {
             schemas,
             contracts: Vec::new(),
             problems,
         };
-        folder.load_contracts(&path.join("contracts"));
-        Ok(folder)
+        directory.load_contracts(&path.join("contracts"));
+        Ok(directory)
     }
 
     pub fn schema_named(&self, name: &str) -> Option<&AcceptedSchema> {

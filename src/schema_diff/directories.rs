@@ -79,19 +79,19 @@ pub fn compare(
             comparison.unusable(vec![other]);
         }
     }
-    let folders = BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys()));
-    if !has_schema && folders.is_empty() && comparison.backward.is_empty() {
+    let directories = BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys()));
+    if !has_schema && directories.is_empty() && comparison.backward.is_empty() {
         let hint = "name directories with `.json` schemas or `.yaml` contracts";
         return Err(Problem::with(new, "contains no schema and no contract")
             .hint(hint)
             .into());
     }
-    for folder in folders {
+    for directory in directories {
         let files = Versions {
             old: &before,
             new: &after,
         }
-        .map(|files| files.contracts.get(folder));
+        .map(|files| files.contracts.get(directory));
         contracts::compare(
             files.map(|files| files.map_or(&[][..], Vec::as_slice)),
             &mut comparison,
@@ -193,7 +193,8 @@ fn keeping_witnesses_within(
 
 /// Every JSON or YAML file is a schema or a contract, unless it is hidden or under `examples`.
 fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Error> {
-    let enter = |folder: &Path| !folder.ends_with("examples") && !Source::is_hidden(folder);
+    let enter =
+        |directory: &Path| !directory.ends_with("examples") && !Source::is_hidden(directory);
     let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
     let options = SchemaOptions {
         catalog: Some(Arc::new(Catalog::new(top))),
@@ -204,12 +205,12 @@ fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Error> {
         contracts: BTreeMap::new(),
         options,
     };
-    for (folder, listing) in fs::walk(top, enter) {
-        let listing = listing.map_err(|error| Problem::unreadable(&folder, &error))?;
+    for (directory, listing) in fs::walk(top, enter) {
+        let listing = listing.map_err(|error| Problem::unreadable(&directory, &error))?;
         for path in listing
             .files
             .iter()
-            .map(|name| folder.join(name))
+            .map(|name| directory.join(name))
             .filter(|path| !Source::is_hidden(path))
         {
             if path.is_dir() && enter(&path) {
@@ -225,11 +226,11 @@ fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Error> {
             }
             let source = Source::read(&path, Limits::SCHEMA.bytes);
             if Syntax::of(&path) == Syntax::Yaml
-                && (folder.ends_with("contracts") || source.as_ref().is_ok_and(is_contract))
+                && (directory.ends_with("contracts") || source.as_ref().is_ok_and(is_contract))
             {
                 contents
                     .contracts
-                    .entry(below(&folder))
+                    .entry(below(&directory))
                     .or_default()
                     .push(path);
             } else {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::examples;
 use crate::diagnostic::{Diagnostic, Level, Problem};
-use crate::json_schema::lint::{self, SchemaFolder, schema_files};
+use crate::json_schema::lint::{self, SchemaDirectory, schema_files};
 use crate::wire::contract::Contract;
 use crate::wire::{CONTRACT_LIMITS, Kind, Valid};
 
@@ -26,9 +26,9 @@ pub struct SchemaCheck {
 
 /// Fails only if there is nothing to check.
 pub fn run(path: &Path) -> Result<SchemaCheck, Problem> {
-    let folder = SchemaFolder::load(path)?;
-    let (examples, mut problems) = examples::run(path, &folder);
-    let mut contracts = folder.contracts.len();
+    let directory = SchemaDirectory::load(path)?;
+    let (examples, mut problems) = examples::run(path, &directory);
+    let mut contracts = directory.contracts.len();
     // If the directory has no contract schema of its own, its contracts are checked against the
     // built-in one.
     let has_contract_schema = schema_files(path)?
@@ -43,7 +43,7 @@ pub fn run(path: &Path) -> Result<SchemaCheck, Problem> {
         }
     }
     let diagnostics = Vec::from_iter(
-        folder
+        directory
             .problems
             .iter()
             .chain(&problems)
@@ -51,7 +51,7 @@ pub fn run(path: &Path) -> Result<SchemaCheck, Problem> {
     );
     let exit_code = if diagnostics.is_empty() { 0 } else { 1 };
     Ok(SchemaCheck {
-        schemas: folder.schemas.len(),
+        schemas: directory.schemas.len(),
         examples,
         contracts,
         diagnostics,
