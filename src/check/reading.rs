@@ -1,6 +1,7 @@
 //! The steps of one check: load the start record, hash the tree, and judge the criteria.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use super::criteria::{self, Context, Tally};
 use super::record::{Receipt, Record, StartPlace};
@@ -51,11 +52,10 @@ impl Request {
         without_start: WithoutStart,
         watcher: Watcher<'_>,
     ) -> Result<Reading, Blocked> {
-        let Some(content) = task.version_2() else {
-            return self.read_version_1(task);
-        };
-        // The schemas of assertions need a deep stack.
-        parallel::with_deep_stack(|| self.read_version_2(task, content, without_start, watcher))
+        match task.version_2() {
+            Some(content) => self.read_version_2(task, content, without_start, watcher),
+            None => self.read_version_1(task),
+        }
     }
 
     /// Compares the whole tree with the start record. It is hashed only if `reading` lacks it.
@@ -140,17 +140,21 @@ impl Request {
             entries,
             is_whole_tree,
         };
-        let evidence = Evidence::new(&root.dir, content, &hashed, &self.commands);
-        let results = criteria::judge_each(&Context {
-            task: content,
-            task_sha256: task.sha256,
-            root: &root,
-            start: start.as_ref(),
-            entries: &hashed.entries,
-            tallies: Tally::of_each(content, &evidence),
-            evidence,
-            first_receipt: first_receipt.into(),
-            commands: &self.commands,
+        let first_receipt = Mutex::new(first_receipt);
+        // The schemas of assertions need a deep stack.
+        let results = parallel::with_deep_stack(|| {
+            let evidence = Evidence::new(&root.dir, content, &hashed, &self.commands);
+            criteria::judge_each(&Context {
+                task: content,
+                task_sha256: task.sha256,
+                root: &root,
+                start: start.as_ref(),
+                entries: &hashed.entries,
+                tallies: Tally::of_each(content, &evidence),
+                evidence,
+                first_receipt: &first_receipt,
+                commands: &self.commands,
+            })
         })?;
 
         Ok(Reading {

@@ -24,7 +24,7 @@ pub fn warn_of_weak_key(key: Option<&HmacKey>) {
     }
 }
 
-/// None if the variable is unset or empty.
+/// Returns None if the variable is unset or empty.
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name)
         .filter(|value| !value.is_empty())

@@ -63,16 +63,8 @@ pub fn refuse_arguments(error: &str) -> CommandResult {
     streams::print_json(&GateAnswer::notice(message)).map(|()| 0)
 }
 
-fn answer(
-    Args {
-        task,
-        root,
-        start,
-        always,
-        max_refusals,
-    }: Args,
-) -> Result<Option<GateAnswer>, Error> {
-    if task.as_ref().is_some_and(|task| task == "-") {
+fn answer(args: Args) -> Result<Option<GateAnswer>, Error> {
+    if args.task.as_ref().is_some_and(|task| task == "-") {
         return Err(
             Problem::with("--task", "cannot be stdin, which has the event")
                 .hint("name the task's file")
@@ -90,11 +82,11 @@ fn answer(
     }
     let event = streams::read(Path::new("-"), MAX_EVENT_BYTES)?;
     let gate = Gate {
-        task,
-        root,
-        start,
-        always,
-        max_refusals,
+        task: args.task,
+        root: args.root,
+        start: args.start,
+        always: args.always,
+        max_refusals: args.max_refusals,
         host_project: flags::host_project(),
         state_home: state_home(),
         home: flags::path_variable("HOME"),

@@ -41,14 +41,10 @@ pub fn could_not_run(arguments: &[OsString]) -> u8 {
     if arguments.iter().any(blocks) { 2 } else { 1 }
 }
 
-pub fn run(
-    Args {
-        only,
-        receiver_flags,
-    }: &Args,
-) -> CommandResult {
+pub fn run(args: &Args) -> CommandResult {
+    let receiver_flags = &args.receiver_flags;
     let hook = ReadHook {
-        only: PathFilter::new("--only", only)?,
+        only: PathFilter::new("--only", &args.only)?,
         receiver: receiver_flags.receiver()?,
         policy: receiver_flags.policy(),
         contracts: receiver_flags.contracts.as_deref(),

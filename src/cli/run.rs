@@ -1,6 +1,5 @@
 //! `handoff run`
 
-use crate::check::report::shell::Commands;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -9,6 +8,7 @@ use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{CommandResult, progress, streams};
 use crate::check::record::Recorder;
+use crate::check::report::shell::Commands;
 use crate::diagnostic::{Problem, text};
 use crate::os::{self, CommandEnd};
 

@@ -1,10 +1,9 @@
 //! Finds the task and the root for `start`, `run`, `check` and `approve`.
 
-use crate::check::report::shell::Commands;
 use std::path::{Path, PathBuf};
 
 use super::streams;
-use crate::check::report::shell;
+use crate::check::report::shell::{self, Commands};
 use crate::check::{Check, TASK_FILE, TASK_LIMITS, task_in};
 use crate::diagnostic::Problem;
 use crate::document::Source;

@@ -32,6 +32,7 @@ pub struct Args {
 }
 
 const DETAILS_OPTION: Option<&str> = Some("--explain");
+
 pub fn run(args: &Args) -> CommandResult {
     let (run, name, task) = match streams::read(Path::new(&args.input_json), TASK_LIMITS.bytes) {
         Ok(task) => (

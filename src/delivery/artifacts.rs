@@ -55,6 +55,7 @@ impl CheckedArtifact {
             kept: None,
         }
     }
+
     pub fn actual(&self) -> Option<&Actual> {
         self.actual.as_ref()
     }

@@ -1,9 +1,10 @@
 //! The result for one criterion. Only a verified file can make it a pass.
 
-use super::DeliveryFailure;
-use super::artifacts::Verified;
 use schemars::JsonSchema;
 use serde::Serialize;
+
+use super::DeliveryFailure;
+use super::artifacts::Verified;
 
 #[derive(Debug)]
 pub struct Judgement {

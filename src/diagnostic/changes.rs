@@ -3,7 +3,7 @@
 use super::{Diagnostic, findings};
 
 pub struct Changes {
-    /// Such as `2 breaking changes`.
+    /// A phrase such as `2 breaking changes`.
     pub count: String,
     pub findings: Vec<Diagnostic>,
     pub notes: Vec<Diagnostic>,

@@ -1,10 +1,9 @@
 //! Why a call or a command could not do what it was asked.
 
-use super::{Fault, Label};
 use std::fmt;
 use std::path::Path;
 
-use super::{ErrorKind, Problem, text};
+use super::{ErrorKind, Fault, Label, Problem, text};
 
 /// A wrong argument, or a file that cannot be used. Its text names each file and place.
 #[derive(Clone)]

@@ -22,7 +22,7 @@ impl fmt::Display for Position {
 pub struct Rule {
     /// The pointer of the subschema that has the keyword.
     pub holder: String,
-    /// Empty if the subschema is `false`.
+    /// It is empty if the subschema is `false`.
     pub keyword: String,
     /// The pointer of the `x-code` annotation that applies, if any.
     pub code_at: Option<String>,
@@ -76,7 +76,7 @@ impl From<ParseError> for Label {
 pub struct Fault<C = Label> {
     /// The JSON pointer of the value at fault. It is empty for the whole document.
     pub pointer: String,
-    /// Set if the fault is that the object at `pointer` has this key.
+    /// It is set if the fault is that the object at `pointer` has this key.
     pub unexpected_key: Option<String>,
     /// Follows the file's name or the pointer, as in "is missing".
     pub message: String,

@@ -21,7 +21,7 @@ pub use changes::Changes;
 pub use contrast::contrast;
 pub use error::Error;
 pub use fault::{Fault, Label, ParseError, Position, Rule};
-pub use nearest::Nearest;
+pub use nearest::nearest_names;
 pub use plain::{Diagnostic, Level};
 pub use problem::{ErrorKind, Problem};
 pub use setting::Setting;

@@ -3,42 +3,22 @@
 /// More suggestions than this would hide the likely one.
 const MAX_NAMES: usize = 3;
 
-pub struct Nearest<'a> {
-    wanted: &'a str,
-    /// The most alike first.
-    best: Vec<(f64, String)>,
-}
-
-impl<'a> Nearest<'a> {
-    pub fn to(wanted: &'a str) -> Self {
-        Self {
-            wanted,
-            best: Vec::new(),
-        }
-    }
-
-    /// Takes the nearest of one thing's spellings, if it is among the best so far.
-    pub fn consider(&mut self, spellings: &[String]) {
-        let scored = spellings
-            .iter()
-            .filter(|name| !name.is_empty())
-            .map(|name| (likeness(self.wanted, name), name));
+/// Each thing has two spellings, and the nearer one is taken. The most alike comes first.
+pub fn nearest_names<'a>(wanted: &str, things: &'a [[String; 2]]) -> Vec<&'a str> {
+    let mut best = Vec::<(f64, &str)>::new();
+    for spellings in things {
+        let names = spellings.iter().filter(|name| !name.is_empty());
+        let scored = names.map(|name| (likeness(wanted, name), name));
         let Some((score, name)) = scored.max_by(|(one, _), (other, _)| one.total_cmp(other)) else {
-            return;
+            continue;
         };
-        let place = self.best.partition_point(|(better, _)| *better >= score);
-        if place < MAX_NAMES && self.best.iter().all(|(_, known)| known != name) {
-            self.best.insert(
-                place,
-                (score, name[..name.floor_char_boundary(1000)].into()),
-            );
-            self.best.truncate(MAX_NAMES);
+        let place = best.partition_point(|(better, _)| *better >= score);
+        if place < MAX_NAMES && best.iter().all(|(_, known)| known != name) {
+            best.insert(place, (score, name));
+            best.truncate(MAX_NAMES);
         }
     }
-
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.best.iter().map(|(_, name)| name.as_str())
-    }
+    best.into_iter().map(|(_, name)| name).collect()
 }
 
 /// The share that the two have in common at their starts and ends. An edit distance would take
@@ -61,7 +41,6 @@ mod tests {
 
     #[test]
     fn the_nearest_names_are_three_different_ones_with_the_most_in_common() {
-        let mut nearest = Nearest::to("test_add");
         let names = [
             "other",
             "test_add_to_a_very_long_list",
@@ -70,11 +49,9 @@ mod tests {
             "test_sub",
             "test_odd",
         ];
-        for name in names {
-            nearest.consider(&[name.into()]);
-        }
+        let things = names.map(|name| [name.into(), String::new()]);
         assert_eq!(
-            Vec::from_iter(nearest.names()),
+            nearest_names("test_add", &things),
             ["test_adds", "test_odd", "test_sub"]
         );
     }

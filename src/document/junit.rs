@@ -1,10 +1,11 @@
 //! Reads JUnit XML. Only `testcase` elements count, never a suite's totals.
 
+use std::error::Error;
+use std::fmt;
+
 use quick_xml::escape::{EscapeError, resolve_xml_entity};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use std::error::Error;
-use std::fmt;
 
 use super::limits::MAX_XML_LEVELS;
 use crate::diagnostic::{Fault, text};

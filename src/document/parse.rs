@@ -1,12 +1,11 @@
 //! Parses bytes into a value, or into a fault that names the cause.
 
-use super::encoding::without_bom;
-use super::yaml_stream::DocumentText;
 use serde::de::DeserializeSeed;
 use serde_json::Value;
 
-use super::encoding::{SAVE_AS_UTF8, non_blank_lines, utf8};
+use super::encoding::{SAVE_AS_UTF8, non_blank_lines, utf8, without_bom};
 use super::strict::{ParseState, Strict};
+use super::yaml_stream::DocumentText;
 use super::{Limits, Selection, Syntax, syntax_error, yaml, yaml_stream, yaml_weight};
 use crate::diagnostic::{Fault, ParseError};
 

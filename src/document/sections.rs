@@ -10,7 +10,7 @@ use super::limits::MAX_MARKUP;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
     Absent,
-    /// With the offset of its heading.
+    /// It holds the offset of its heading.
     Empty(usize),
     Filled,
 }

@@ -116,7 +116,7 @@ impl ParseState {
 pub struct Strict<'a> {
     state: &'a ParseState,
     depth: usize,
-    /// None if the value is only checked, and not kept.
+    /// It is None if the value is only checked, and not kept.
     selected: Option<&'a Selection>,
 }
 

@@ -8,7 +8,8 @@ pub struct DocumentText<'a> {
     pub lines_before: usize,
 }
 
-/// Returns each document that is not empty. A syntax error ends the search, and the rest of the text then goes into the last document.
+/// Returns each document that is not empty. A syntax error ends the search, and the rest of the
+/// text then goes into the last document.
 pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
     let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let mut parts = Vec::new();

@@ -224,7 +224,7 @@ pub enum Condition {
 pub struct IntegrityResult {
     pub condition: Condition,
     pub sha256: String,
-    /// Empty exactly when nothing is known to be wrong.
+    /// It is empty exactly when nothing is known to be wrong.
     pub faults: Vec<Fault>,
     /// The bytes that were hashed, if the caller asked to keep them.
     pub bytes: Option<Vec<u8>>,

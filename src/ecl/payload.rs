@@ -73,7 +73,7 @@ pub struct Candidates {
     pub others: Vec<OsString>,
 }
 
-/// Finds the files for an envelope. `directory` is the envelope's directory, and `listing` lists it.
+/// Finds the files for an envelope that lies in `directory`, which `listing` lists.
 pub fn find(
     sidecar: &Sidecar,
     directory: Directory<'_>,

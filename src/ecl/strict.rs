@@ -119,6 +119,7 @@ pub fn unproven_trust(claims: &Claims<'_>, contract: Option<&Contract>) -> Optio
             .setting(Setting::SealWithHmacOrSignature),
     )
 }
+
 /// Returns the faults under the advice schema that fail a strict receiver, such as a `REFUSE` that
 /// does not say why.
 pub fn binding_advice(envelope: &Value) -> Vec<Fault> {

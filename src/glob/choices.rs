@@ -44,7 +44,7 @@ pub fn expand(line: &str) -> Result<Vec<String>, PatternError> {
 }
 
 struct Choice {
-    /// With its braces.
+    /// The span includes the braces.
     span: Range<usize>,
     options: Vec<Range<usize>>,
 }

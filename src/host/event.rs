@@ -28,7 +28,7 @@ pub struct TurnEvent {
     pub moment: TurnMoment,
     /// It can be any text, but is never empty.
     pub session_id: String,
-    /// Empty if the host gave none.
+    /// It is empty if the host gave none.
     pub cwd: PathBuf,
     /// Claude Code stops while its subagents work on, and sends a prompt when they end.
     pub has_background_agents: bool,
@@ -43,7 +43,7 @@ pub enum TurnMoment {
 /// The agent reads a file.
 pub struct ReadEvent {
     pub moment: ReadMoment,
-    /// Empty if the host gave none.
+    /// It is empty if the host gave none.
     pub cwd: PathBuf,
     /// As the agent typed them. Empty if the event has no path field that we know.
     pub paths: Vec<PathBuf>,
@@ -119,7 +119,7 @@ struct ReadInput {
 }
 
 impl TurnEvent {
-    /// None for any other event, and for a subagent's.
+    /// Returns None for any other event, and for a subagent's.
     pub fn parse(event: &Source) -> Result<Option<Self>, Problem> {
         let moment = match fields::<NameField>(event)?.hook_event_name.as_str() {
             USER_PROMPT_SUBMIT | BEFORE_AGENT => TurnMoment::Prompt,
@@ -152,7 +152,7 @@ impl TurnEvent {
 }
 
 impl ReadEvent {
-    /// None for any other event or tool.
+    /// Returns None for any other event or tool.
     pub fn parse(event: &Source) -> Result<Option<Self>, Problem> {
         let (moment, read_tool) = match fields::<NameField>(event)?.hook_event_name.as_str() {
             PRE_TOOL_USE => (ReadMoment::PreToolUse, "Read"),

@@ -51,7 +51,7 @@ pub fn install(host: &Host) -> Result<Installed, Problem> {
     })
 }
 
-/// None if there is no such file.
+/// Returns None if there is no such file.
 fn read(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
     if path
         .metadata()

@@ -16,14 +16,14 @@ pub const FILES_WITH_STOP_HOOKS: [&str; 3] = [
 const CODEX_SETTINGS: &str = ".codex/hooks.json";
 
 pub struct Host {
-    /// As it is typed.
+    /// The name that the user types.
     pub id: &'static str,
     pub name: &'static str,
     /// The project's settings, from its root.
     pub settings: &'static str,
     /// The events for a prompt and for a stop.
     pub events: [&'static str; 2],
-    /// In the host's unit.
+    /// The timeout is in the host's own unit.
     pub timeout: u32,
     pub allows_comments: bool,
     /// Patterns for what the host itself writes in the project during a turn.
@@ -71,7 +71,7 @@ pub static HOSTS: [Host; 4] = [
     Host {
         id: "copilot",
         name: "Copilot CLI",
-        last_step: "Start Copilot CLI, and trust this directory. Until then it skips the hooks \
+        last_step: "Start Copilot CLI, and trust this folder. Until then it skips the hooks \
                     silently.",
         ..CLAUDE
     },

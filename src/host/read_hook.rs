@@ -31,7 +31,7 @@ pub struct ReadHook<'a> {
     pub signers: Option<&'a Path>,
     /// The files to check. Empty for all.
     pub only: PathFilter,
-    /// None for the event's `cwd`.
+    /// It is None for the event's `cwd`.
     pub project_root: Option<PathBuf>,
     pub is_traced: bool,
     /// What `~` stands for.
@@ -41,7 +41,7 @@ pub struct ReadHook<'a> {
 }
 
 impl ReadHook<'_> {
-    /// None if there is nothing to say.
+    /// Returns None if there is nothing to say.
     pub fn answer(self, event: &Source, now: SystemTime) -> Result<Option<ReadAnswer>, Error> {
         let Some(ReadEvent { moment, cwd, paths }) = ReadEvent::parse(event)? else {
             return Ok(None);

@@ -17,7 +17,7 @@ pub enum Holds {
 /// Which values a keyword constrains.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AppliesTo {
-    /// None: it is an annotation, or holds definitions.
+    /// The keyword is an annotation, or holds definitions.
     Nothing,
     /// Any value. Its subschemas apply to that same value.
     Any,

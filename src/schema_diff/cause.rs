@@ -13,7 +13,7 @@ pub struct BreakCause {
     pub side: Side,
     /// The subschema that has it.
     pub holder: String,
-    /// Empty if the subschema is `false`.
+    /// It is empty if the subschema is `false`.
     pub keyword: String,
     pub detail: Detail,
     /// The other version's subschemas that apply to the value.

@@ -42,7 +42,7 @@ pub enum Compatibility {
 
 #[derive(Clone, Debug)]
 pub struct DiffFinding {
-    /// Never `Compatible`.
+    /// It is never `Compatible`.
     pub verdict: Compatibility,
     /// What changed or is in doubt, and where.
     pub problem: Problem,

@@ -109,7 +109,7 @@ pub fn compare(
     Ok(comparison)
 }
 
-/// None if the directory has no file of that name.
+/// It is None if the directory has no file of that name.
 type Namesake = Option<Result<Bundle, Error>>;
 
 impl DirectoryComparison {

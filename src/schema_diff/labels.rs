@@ -21,7 +21,7 @@ struct DocumentRule<'a> {
 /// A code or a gate, and the pointer of its annotation.
 #[derive(Clone, Default)]
 struct WrittenLabel<'a> {
-    /// Empty if the rule has none.
+    /// It is empty if the rule has none.
     value: &'a str,
     at: String,
 }

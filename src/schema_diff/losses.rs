@@ -15,7 +15,7 @@ pub struct Losses<'a> {
     pub compiled: Versions<Compiled>,
     unchanged: &'a HashSet<String>,
     refuser: Side,
-    /// Set if documents are assumed to use only the names that OLD knows.
+    /// It is set if documents are assumed to use only the names that OLD knows.
     known_names: Option<KnownNames>,
 }
 

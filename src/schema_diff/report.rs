@@ -187,6 +187,7 @@ impl Direction {
     pub fn changes(&self) -> &[SchemaChange] {
         &self.findings
     }
+
     fn new(findings: Vec<DiffFinding>, wording: &Wording, is_required: bool) -> Self {
         let verdict = Compatibility::of(&findings);
         let mut findings = Vec::from_iter(
@@ -259,6 +260,7 @@ impl SchemaChange {
     pub fn definition(&self) -> Option<&str> {
         self.definition.as_deref()
     }
+
     fn new(
         DiffFinding {
             verdict,

@@ -120,7 +120,7 @@ impl FindingList {
 struct BreakSearch<'a> {
     question: &'a Question<'a>,
     losses: Losses<'a>,
-    /// Made at the first witness.
+    /// It is made at the first witness.
     relaxed: Option<Relaxed>,
     witnesses: usize,
 }

@@ -149,7 +149,7 @@ impl BranchMatcher<'_> {
         UnionDifference::Whole(Detail::Branch(outermost.clone()))
     }
 
-    /// Splits the other version's branches into those that accept the value and those that refuse it.
+    /// Splits the other version's branches into those that accept the value, and the rest.
     fn others_by_verdict(&self) -> (Vec<String>, Vec<String>) {
         let accepts = |branch: &String| self.part.others.contains(branch);
         self.others.iter().cloned().partition(accepts)

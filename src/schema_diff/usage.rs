@@ -114,7 +114,7 @@ fn has_same_rules(node: &Value, twin: &Value) -> bool {
     for (keyword, _) in members(node).chain(members(twin)) {
         let holds = match keywords::describe(keyword) {
             Some((holds, AppliesTo::Any | AppliesTo::Only(_))) => holds,
-            // Not one of draft 2020-12, but some validators obey it.
+            // Draft 2020-12 lacks it, but some validators obey it.
             None if keyword == "$recursiveRef" => Holds::Nothing,
             _ => continue,
         };

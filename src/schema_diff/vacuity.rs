@@ -8,7 +8,7 @@ use crate::json_schema::load::Bundle;
 pub struct Vacuity<'a> {
     bundle: &'a Bundle,
     solver: Solver,
-    /// Made when it is first needed.
+    /// It is made when it is first needed.
     compiled: Option<Compiled>,
 }
 

@@ -25,7 +25,7 @@ pub struct Tee<'a, T> {
 }
 
 impl Hasher {
-    /// With SHA-512, as `ssh-keygen` signs.
+    /// It uses SHA-512, as `ssh-keygen` does.
     pub fn for_signing() -> Self {
         Self::new(HashAlg::Sha512)
     }

@@ -31,7 +31,7 @@ impl PublicKey {
         }
     }
 
-    /// As `ssh-keygen -l` prints it.
+    /// Returns it as `ssh-keygen -l` prints it.
     pub fn fingerprint(&self) -> String {
         self.0.fingerprint(HashAlg::Sha256).to_string()
     }

@@ -16,7 +16,7 @@ pub enum Validity {
 }
 
 pub struct FileResult {
-    /// None if it was not recognised.
+    /// It is None if it was not recognised.
     pub kind: Option<Kind>,
     pub validity: Validity,
     pub errors: Vec<Problem>,

@@ -12,7 +12,7 @@ use crate::document::{self, Limits, Outline, Syntax};
 /// audit and `validate` say as much as possible about a document that failed.
 #[derive(Debug, Default)]
 pub struct PartialDocument {
-    /// Null if the document could not be read or parsed.
+    /// It is null if the document could not be read or parsed.
     pub value: Value,
     pub faults: Vec<Fault>,
 }

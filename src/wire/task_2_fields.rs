@@ -1,8 +1,9 @@
 //! Accessors for a version 2 task that several modules need.
 
+use std::collections::BTreeSet;
+
 use super::common::Id;
 use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Task2, Tests};
-use std::collections::BTreeSet;
 
 impl Path {
     /// Returns the path as the tree's entries have it, without a leading `./` or a trailing `/`.

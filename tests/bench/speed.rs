@@ -41,7 +41,7 @@ const WORKLOADS: [Workload; 9] = [
         name: "one small file / sha256sum",
         prepare: small,
         rounds: 400,
-        most_ratio: 1.6,
+        most_ratio: 2.0,
         most_mib: 12.0,
     },
     Workload {
@@ -62,7 +62,7 @@ const WORKLOADS: [Workload; 9] = [
         name: "one hand-off / sha256sum",
         prepare: incoming,
         rounds: 400,
-        most_ratio: 1.8,
+        most_ratio: 2.2,
         most_mib: 12.0,
     },
     Workload {

@@ -5,6 +5,7 @@ mod action;
 mod audit;
 mod check;
 mod docs;
+mod error_kinds;
 mod faults;
 mod gate;
 mod hook;

@@ -12,7 +12,7 @@ use crate::document::{self, Limits, Outline, Selection, Source, Syntax};
 use crate::ecl::Receiver;
 use crate::glob::PathFilter;
 use crate::host::{Gate, Policy, ReadHook};
-use crate::json_schema::load::{Bundle, Draft, Original, SchemaOptions};
+use crate::json_schema::load::{Bundle, Draft, SchemaOptions};
 use crate::os::fs::Sha256;
 use crate::schema_diff::{self, Compatibility, DiffOptions};
 use crate::wire::Valid;
@@ -20,11 +20,7 @@ use crate::wire::record::Record;
 
 /// No file lies beside this name, so no reference can lead to one.
 fn source(bytes: impl AsRef<[u8]>) -> Source {
-    Source {
-        name: "/dev/null/input.json".into(),
-        bytes: bytes.as_ref().into(),
-        syntax: Syntax::Json,
-    }
+    Source::json("/dev/null/input.json", bytes.as_ref())
 }
 
 /// The digest in hex, as a record has it.
@@ -83,7 +79,7 @@ pub fn event(event: &[u8], root: &Path, state_home: &Path) {
     };
     match gate.answer(&event, now) {
         Ok(answer) => assert_printable_strings(&serde_json::json!(answer)),
-        Err(problems) => assert_printable(&crate::host::cannot_work(&problems)),
+        Err(error) => assert_printable(&crate::host::cannot_work(&error.problems)),
     }
     for policy in [Policy::Warn, Policy::Block] {
         let hook = ReadHook {
@@ -99,7 +95,7 @@ pub fn event(event: &[u8], root: &Path, state_home: &Path) {
         };
         match hook.answer(&event, now) {
             Ok(answer) => assert_printable_strings(&serde_json::json!(answer)),
-            Err(problems) => assert_printable(&crate::Error(problems).to_string()),
+            Err(error) => assert_printable(&error.to_string()),
         }
     }
 }
@@ -115,21 +111,31 @@ fn assert_printable_strings(answer: &Value) {
 
 /// A lowered schema takes a document exactly if the validator of its own draft does.
 pub fn lower(schema: &str, document: &str) {
-    let Ok(document) = source(document).parse(Limits::strict(1 << 20)) else {
+    let parse = |text| source(text).parse(Limits::strict(1 << 20));
+    let (Ok(written), Ok(document)) = (parse(schema), parse(document)) else {
         return;
     };
-    for draft in [Draft::V4, Draft::V6, Draft::V7, Draft::V2019] {
+    // These choose another draft, or mean the same to us in every draft.
+    let text = written.to_string();
+    let words = ["$schema", "openapi", "swagger", "format", "content"];
+    if words.iter().any(|word| text.contains(word)) {
+        return;
+    }
+    for (draft, own_draft) in [
+        (Draft::V4, jsonschema::Draft::Draft4),
+        (Draft::V6, jsonschema::Draft::Draft6),
+        (Draft::V7, jsonschema::Draft::Draft7),
+        (Draft::V2019, jsonschema::Draft::Draft201909),
+    ] {
         let options = SchemaOptions {
             draft: Some(draft),
             ..SchemaOptions::default()
         };
-        let Ok(bundle) = Bundle::new(source(schema), "", &options) else {
-            continue;
-        };
-        if let Some(is_taken) = takes(&bundle, &document)
-            && let Some(original) = Original::new(&bundle, &[""])
+        if let Ok(bundle) = Bundle::new(source(schema), "", &options)
+            && let Some(is_taken) = takes(&bundle, &document)
+            && let Ok(own) = jsonschema::options().with_draft(own_draft).build(&written)
         {
-            assert_eq!(is_taken, original.accepts(0, &document), "{draft}");
+            assert_eq!(is_taken, own.is_valid(&document), "{draft}");
         }
     }
 }

@@ -19,7 +19,7 @@ import build
 RESULTS = build.SCRATCH / "results.jsonl"
 
 # These are slow, and about code that has no mutants.
-OTHER_TESTS = ("schema_check::", "schema_diff::", "schema::", "wire::")
+OTHER_TESTS = ("schema_check::", "schema_diff::", "wire::")
 
 
 @dataclass

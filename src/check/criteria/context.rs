@@ -1,6 +1,6 @@
 //! What every criterion is judged against.
 
-use std::cell::Cell;
+use std::sync::Mutex;
 
 use super::tally::Tally;
 use crate::check::record::{Receipt, Record};
@@ -19,8 +19,8 @@ pub struct Context<'a> {
     pub evidence: Evidence<'a>,
     /// What the JUnit reports say, for each `tests` criterion.
     pub tallies: Vec<Tally<'a>>,
-    /// The receipt of the first `run` criterion, which is loaded beside the start.
-    pub first_receipt: Cell<Option<Receipt>>,
+    /// The receipt of the first `run` criterion, which is loaded beside the start and used once.
+    pub first_receipt: &'a Mutex<Option<Receipt>>,
     pub commands: &'a Commands,
 }
 

@@ -24,7 +24,11 @@ pub fn judge(criterion: &Run, context: &Context<'_>) -> Result<Judgement, Unusab
         except: _,
         signers,
     } = criterion;
-    let receipt = context.first_receipt.take();
+    let receipt = context
+        .first_receipt
+        .lock()
+        .ok()
+        .and_then(|mut first| first.take());
     let receipt = receipt.unwrap_or_else(|| Receipt::load(context.root, id, signers.as_deref()));
     let line = context.commands.run(command);
     let signed_line = context.commands.signed_run(command);

@@ -4,8 +4,8 @@ use super::context::Context;
 use super::judgement::Judgement;
 use crate::check::report::Finding;
 use crate::check::tree::Unusable;
-use crate::diagnostic::text::quoted;
-use crate::diagnostic::{Nearest, text};
+use crate::diagnostic::nearest_names;
+use crate::diagnostic::text::{self, quoted};
 use crate::document::accents;
 use crate::document::junit::CaseOutcome;
 use crate::wire::common::CheckCode;
@@ -78,11 +78,7 @@ fn help_for_absent(name: &str, present: &[[String; 2]]) -> String {
     {
         return accents::HELP.into();
     }
-    let mut nearest = Nearest::to(name);
-    for spellings in present {
-        nearest.consider(spellings);
-    }
-    match text::list(nearest.names().map(quoted)).as_str() {
+    match text::list(nearest_names(name, present).into_iter().map(quoted)).as_str() {
         "" => "see that it exists and runs".into(),
         names => format!("see that it exists and runs; the nearest names are {names}"),
     }

@@ -37,7 +37,7 @@ const JUNIT_REPORT: &str = "reports/junit.xml";
 #[derive(Default)]
 pub struct Project {
     pub kind: &'static str,
-    /// Empty if it is not known.
+    /// It is empty if it is not known.
     pub command: Vec<String>,
     /// The JUnit report that the command writes.
     pub report: Option<&'static str>,

@@ -18,7 +18,7 @@ pub struct LastRun {
 }
 
 impl LastRun {
-    /// None if there is no usable receipt.
+    /// Returns None if there is no usable receipt.
     pub fn load(root: &Root, receipt: &Path) -> Option<Self> {
         let file = root.open_record(receipt).ok()?;
         Some(Self {

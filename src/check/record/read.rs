@@ -87,12 +87,12 @@ impl Record {
         self.head.run.as_ref()
     }
 
-    /// Sorted by path.
+    /// They are sorted by path.
     pub fn entries(&self) -> &[Entry] {
         &self.lists.entries
     }
 
-    /// Sorted by path.
+    /// They are sorted by path.
     pub fn outputs(&self) -> &[Entry] {
         &self.lists.outputs
     }
@@ -131,7 +131,7 @@ pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
 struct Lists {
     entries: Vec<Entry>,
     outputs: Vec<Entry>,
-    /// One for each output.
+    /// There is one for each output.
     written: Vec<bool>,
     path_bytes: u64,
     faults: Vec<Fault>,

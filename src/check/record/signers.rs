@@ -26,7 +26,7 @@ struct Signer {
 /// Whether a criterion accepts its receipt's signature.
 pub enum SignatureStatus<'a> {
     Unsigned,
-    /// With the signer's name.
+    /// It holds the signer's name.
     Accepted(&'a str),
     Refused(Finding),
 }

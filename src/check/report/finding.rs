@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::diagnostic::{Error, ErrorKind, Fault, Position, Problem, sentence};
 use crate::wire::common::{self, CheckCode};
 
-/// As long as a path that the system would take.
+/// The system would take no longer path.
 const MAX_PATH_CHARACTERS: usize = 4096;
 
 /// The rule that a finding is about. A version 1 task keeps the codes of `handoff verify`.

@@ -132,7 +132,7 @@ impl Report {
         &self.errors
     }
 
-    /// In the task's order. Empty if it is blocked.
+    /// They are in the task's order. There are none if it is blocked.
     pub fn criteria(&self) -> &[CriterionResult] {
         &self.criteria
     }

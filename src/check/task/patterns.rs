@@ -1,18 +1,17 @@
 //! The lists of patterns in a task. Each pattern is one line of a `.gitignore` file at the root.
 
-use crate::check::limits::MAX_PATTERNS;
-use crate::wire::common::Id;
 use std::ops::Deref;
 
 use serde_json::json;
 
+use crate::check::limits::MAX_PATTERNS;
 use crate::check::paths;
 use crate::check::report::{Blocked, Finding};
 use crate::diagnostic::text::quoted;
 use crate::document::accents;
 use crate::glob::{Matcher, PatternError, choices};
 use crate::wire::Document;
-use crate::wire::common::CheckCode;
+use crate::wire::common::{CheckCode, Id};
 use crate::wire::task_2::Task2;
 
 /// One of the optional lists in a task.

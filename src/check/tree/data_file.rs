@@ -11,7 +11,7 @@ use crate::wire::task_2::{Data, DataFormat};
 
 pub struct DataFile {
     pub value: Value,
-    /// None for JSON Lines.
+    /// It is None for JSON Lines.
     syntax: Option<Syntax>,
     outline: OnceCell<Option<Outline>>,
 }

@@ -16,6 +16,14 @@ use crate::wire::record::{MAX_ENTRIES, MAX_LEVELS, MAX_PATH_BYTES};
 const ATTEMPTS: usize = 5;
 const PAUSE: Duration = Duration::from_millis(50);
 
+/// The entries that have been hashed.
+#[derive(Default)]
+pub struct Hashed {
+    pub entries: Vec<Entry>,
+    /// If it is not, the entries are only the task's schema files, or none.
+    pub is_whole_tree: bool,
+}
+
 /// Hashes the entries that `filter` accepts, and returns them sorted by path.
 pub fn read(root: &Dir, filter: Filter<'_>, watcher: Watcher<'_>) -> Result<Vec<Entry>, TreeError> {
     Survey::new(root, "", filter, TREE_LIMITS)?.hash(watcher)

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::entries::{self};
+use super::entries::{self, Hashed};
 use super::evidence_file::{EvidenceFile, Unusable};
 use super::scope::is_never_in_tree;
 use crate::check::limits::TREE_LIMITS;
@@ -13,17 +13,9 @@ use crate::check::report::Finding;
 use crate::check::report::shell::Commands;
 use crate::diagnostic::text::quoted;
 use crate::document::accents;
-use crate::os::fs::{self, Dir, Entry, FileKind, Stat, Survey, TreeError};
+use crate::os::fs::{self, Dir, FileKind, Stat, Survey, TreeError};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Criterion, Run, Task2};
-
-/// The entries that have been hashed.
-#[derive(Default)]
-pub struct Hashed {
-    pub entries: Vec<Entry>,
-    /// Otherwise they are only the task's schema files, or none.
-    pub is_whole_tree: bool,
-}
 
 /// Gives the criteria of one task access to files.
 pub struct Evidence<'a> {
@@ -84,13 +76,7 @@ impl<'a> Evidence<'a> {
             FileKind::File => {
                 let file = dir.open(paths::name(path).as_ref(), stat);
                 let file = file.map_err(|error| self.unusable(path, error))?;
-                let in_tree = entries::state_at(&self.hashed.entries, path);
-                return Ok(EvidenceFile::new(
-                    path,
-                    file,
-                    in_tree,
-                    self.hashed.is_whole_tree,
-                ));
+                return Ok(EvidenceFile::new(path, file, self.hashed));
             }
             FileKind::Symlink => "is a symlink, which is never followed",
             FileKind::Directory => "is a directory, not a file",

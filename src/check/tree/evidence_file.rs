@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::data_file::{self, DataFile};
+use super::entries::{self, Hashed};
 use crate::check::report::{Blocked, Finding};
 use crate::check::task::schemas::{self, AssertionSchema};
 use crate::diagnostic::{Fault, ParseError};
@@ -48,17 +49,12 @@ pub struct EvidenceFile {
 }
 
 impl EvidenceFile {
-    pub(super) fn new(
-        path: &str,
-        file: OpenFile,
-        in_tree: Option<EntryState>,
-        must_be_in_tree: bool,
-    ) -> Self {
+    pub(super) fn new(path: &str, file: OpenFile, hashed: &Hashed) -> Self {
         Self {
             path: path.into(),
             file,
-            in_tree,
-            must_be_in_tree,
+            in_tree: entries::state_at(&hashed.entries, path),
+            must_be_in_tree: hashed.is_whole_tree,
             content: OnceCell::new(),
             data: RefCell::default(),
             schema: OnceCell::new(),

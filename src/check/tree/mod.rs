@@ -8,7 +8,8 @@ mod root;
 mod scope;
 
 pub use data_file::DataFile;
-pub use evidence::{Evidence, Hashed};
+pub use entries::Hashed;
+pub use evidence::Evidence;
 pub use evidence_file::{EvidenceFile, Unusable};
 pub use root::{Root, receipt_path};
 pub use scope::{Inputs, STATE_DIRECTORY, Scope, Subtrees, is_never_in_tree};

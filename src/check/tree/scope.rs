@@ -89,7 +89,7 @@ impl<'a> Scope<'a> {
 
 /// The part of the tree that a run or an approval depends on.
 pub struct Inputs<'a> {
-    /// None for the whole tree.
+    /// It is None for the whole tree.
     chosen: Option<Patterns>,
     except: Patterns,
     outputs_left_out: Subtrees<'a>,

@@ -59,9 +59,9 @@ impl GateFinding {
 #[derive(Debug)]
 pub struct AuditedEnvelope {
     pub path: PathBuf,
-    /// None for a directory.
+    /// It is None for a directory.
     pub payload: Option<Condition>,
-    /// Sorted by gate.
+    /// They are sorted by gate.
     pub findings: Vec<GateFinding>,
     /// The actual digests of the files that the findings are about. A baseline stores them.
     pub(super) digests: Vec<String>,

@@ -10,7 +10,7 @@ use crate::sign::signature_path;
 /// What must happen to the signature once its envelope is in place. Dropping it changes nothing.
 pub struct SignatureUpdate {
     path: PathBuf,
-    /// None to remove what is there.
+    /// None removes what is there.
     new: Option<Staged>,
 }
 
@@ -23,7 +23,7 @@ impl SignatureUpdate {
             return Ok(Self { path, new: None });
         };
         let staged = match path.symlink_metadata() {
-            // Such as a name that is too long with its suffix.
+            // The name may be too long with its suffix.
             Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
             _ => Staged::new(&path, text.as_bytes()),
         };

@@ -19,7 +19,7 @@ pub struct Work {
 }
 
 impl Work {
-    /// None if no task is named, and none is found.
+    /// Returns None if no task is named, and none is found.
     pub fn locate(
         task: Option<&Path>,
         root: Option<&Path>,

@@ -19,7 +19,7 @@ const PROBLEM_CHARACTERS: usize = 400;
 
 pub struct Refusal<'a> {
     pub report: &'a Report,
-    /// Counts from 1.
+    /// It counts from 1.
     pub number: u32,
     pub max_refusals: u32,
     pub root: &'a Path,

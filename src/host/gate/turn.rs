@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::locate::Work;
 use super::store::{Store, TurnDirectory};
 use crate::check::record::{Start, StartPlace};
-use crate::check::report::shell;
-use crate::check::report::shell::Commands;
-use crate::check::{Check, CheckCode, Finding, Report, ReportAndTreeState, TASK_LIMITS};
-use crate::check::{Root, Task};
+use crate::check::report::shell::{self, Commands};
+use crate::check::{
+    Check, CheckCode, Finding, Report, ReportAndTreeState, Root, TASK_LIMITS, Task,
+};
 use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
 use crate::host::event::TurnEvent;

@@ -14,7 +14,7 @@ pub struct SchemaFile {
     pub source: Source,
     /// The file's content, before lowering.
     pub schema: Value,
-    /// Built at the first fault.
+    /// It is built at the first fault.
     outline: OnceLock<Option<Outline>>,
     /// The base URI of each resource: the root, and each subschema with an `$id`.
     bases: HashMap<String, Uri<String>>,
@@ -26,7 +26,7 @@ pub struct SchemaFile {
 }
 
 pub struct Anchor {
-    /// Empty for a `$recursiveAnchor`.
+    /// It is empty for a `$recursiveAnchor`.
     pub name: String,
     pub at: String,
     /// The pointer of the resource within which the name is visible.

@@ -78,14 +78,14 @@ impl Graph {
         self.nodes.len()
     }
 
-    /// None if no subschema that can be applied has this pointer.
+    /// Returns None if no subschema that can be applied has this pointer.
     pub fn find(&self, at: &str) -> Option<NodeId> {
         self.by_pointer.get(at).copied()
     }
 
     fn measure_chain(&mut self, id: NodeId) -> usize {
         if self.nodes[id].chain == 0 {
-            // Set first, so that a cycle ends.
+            // It is set first, so that a cycle ends.
             self.nodes[id].chain = 1;
             let inner = Vec::from_iter(
                 self.nodes[id]

@@ -17,7 +17,7 @@ const MIN_BATCHES: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// Relative to the root.
+    /// The path is relative to the root.
     pub path: String,
     pub state: EntryState,
 }

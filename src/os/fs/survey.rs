@@ -69,7 +69,7 @@ pub type Filter<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
 pub struct Survey<'a> {
     pub(super) lister: Lister<'a>,
     pub(super) directories: Vec<SurveyedDirectory>,
-    /// Sorted by path.
+    /// They are sorted by path.
     pub(super) leaves: Vec<Leaf>,
 }
 

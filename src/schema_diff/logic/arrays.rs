@@ -1,15 +1,15 @@
 //! The theory of arrays. It first plans a goal for each item, and then finds values for those
 //! goals.
 
-use super::answer::Decision::{Found, Impossible};
-use super::limits::{MAX_COUNTERS, MAX_ITEMS};
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::answer::Decision::{Found, Impossible};
 use super::answer::{Answer, Attempts};
 use super::formula::{Formula, Node, TRUE};
+use super::limits::{MAX_COUNTERS, MAX_ITEMS};
 use super::solver::Literal;
 use super::{Doubt, Solver};
 

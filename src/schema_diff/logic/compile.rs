@@ -32,7 +32,7 @@ pub enum CompileState {
 pub struct Compiler<'a> {
     solver: &'a mut Solver,
     pub root: &'a Value,
-    /// None for a schema that is in no file, so that no doubt can be placed in it.
+    /// It is None for a schema that is in no file, so that no doubt can be placed in it.
     side: Option<Side>,
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     overlapping: &'a HashSet<String>,

@@ -12,8 +12,7 @@ use crate::diagnostic::pointer;
 /// The formulas belong to one solver, and every method must be given that same one.
 #[derive(Clone)]
 pub struct Compiled {
-    /// It must not be [`crate::json_schema::load::Bundle::undefined`]. After an edit, [`Self::forget`] all that
-    /// it affects.
+    /// It must have a single meaning. After an edit, [`Self::forget`] all that it affects.
     pub schema: Value,
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     pub overlapping: HashSet<String>,
@@ -64,17 +63,17 @@ impl Compiled {
         self.states.remove(at);
     }
 
-    /// Null if there is none.
+    /// It is null if there is none.
     pub fn node(&self, at: &str) -> &Value {
         pointer::get(&self.schema, at).unwrap_or(&Value::Null)
     }
 
-    /// None if the subschema has not been compiled.
+    /// Returns None if the subschema has not been compiled.
     pub fn formula(&self, at: &str) -> Option<Formula> {
         self.finished(at).map(|(formula, _)| formula)
     }
 
-    /// None if that is in doubt.
+    /// Returns None if that is in doubt.
     pub fn accepts(&self, solver: &mut Solver, at: &str, value: &Value) -> Option<bool> {
         solver.holds(self.formula(at)?, value).ok()
     }

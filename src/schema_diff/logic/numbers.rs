@@ -1,6 +1,5 @@
 //! The theory of numbers: finds a number within bounds that is, or is not, a multiple of others.
 
-use super::answer::Decision::{Found, Impossible};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -10,6 +9,7 @@ use serde_json::Value;
 
 use super::Solver;
 use super::answer::Answer;
+use super::answer::Decision::{Found, Impossible};
 use super::formula::Node;
 use super::fractions::{exact, to_json};
 use super::solver::Literal;

@@ -1,12 +1,12 @@
 //! The theory of objects. It chooses the required members, then one for each "some member" rule,
 //! and then as many more as the minimum size needs.
 
-use super::answer::Decision::{Found, Impossible};
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
+use super::answer::Decision::{Found, Impossible};
 use super::answer::{Answer, Attempts};
 use super::formula::{Formula, Node, Type};
 use super::solver::Literal;

@@ -1,15 +1,15 @@
 //! Searches for a value that meets a formula.
 
-use super::answer::Decision::{Found, Impossible};
-use super::limits::{MAX_NESTED_CALLS, MAX_STEPS};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
+use super::answer::Decision::{Found, Impossible};
 use super::answer::{Answer, Attempts, Doubt};
 use super::automata::Automaton;
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE, Type};
+use super::limits::{MAX_NESTED_CALLS, MAX_STEPS};
 
 /// An atom that must hold, or must not.
 pub struct Literal {

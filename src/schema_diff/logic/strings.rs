@@ -1,8 +1,6 @@
 //! The theory of strings. It finds the shortest path through a product of automata, within the
 //! bounds on its length.
 
-use super::answer::Decision::{Found, Impossible};
-use super::limits::MAX_CHARACTERS;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -10,7 +8,9 @@ use foldhash::{HashMap, HashMapExt};
 use serde_json::Value;
 
 use super::answer::Answer;
+use super::answer::Decision::{Found, Impossible};
 use super::formula::{Formula, Node};
+use super::limits::MAX_CHARACTERS;
 use super::product::Product;
 use super::solver::Literal;
 use super::{Doubt, Solver, formats};

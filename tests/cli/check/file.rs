@@ -117,3 +117,24 @@ fn a_section_is_a_heading_with_content_under_it() {
         );
     }
 }
+
+#[test]
+fn a_forbidden_line_end_is_found_however_the_expression_spells_it() {
+    let project = Project::new();
+    project.write("a.txt", "one\r\ntwo\\r\r\n");
+    for (expression, lines) in [
+        (r"\r", 2),
+        (r"\x0D", 2),
+        (r"[\x{d}]", 2),
+        (r"[^\r]\n", 0),
+        (r"[^\x0D]\n", 0),
+        (r"one\n", 1),
+        // This is a backslash and a letter, so `\n` still finds CRLF.
+        (r"\\r\n", 1),
+    ] {
+        let criterion =
+            json!({ "id": "f", "type": "file", "path": "a.txt", "forbid": [expression] });
+        let found = project.set_criteria(json!([criterion])).findings();
+        assert_eq!(found, vec!["text_mismatch a.txt"; lines], "{expression}");
+    }
+}

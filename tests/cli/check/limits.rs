@@ -147,3 +147,15 @@ fn yaml_merges_work_but_cannot_multiply_the_memory() {
             .says("values in merges");
     }
 }
+
+#[test]
+fn the_limit_on_asserted_values_is_for_each_criterion_of_a_shared_file() {
+    let data = |id: &str| {
+        let assertion = json!({ "pointer": format!("/{id}"), "schema": { "type": "array" } });
+        json!({ "id": id, "type": "data", "path": "m.json", "assertions": [assertion] })
+    };
+    let project = Project::with_criteria(json!([data("a"), data("b")]));
+    let half = format!("[{}0]", "0,".repeat(1_500_000));
+    project.write("m.json", format!(r#"{{"a": {half}, "b": {half}}}"#));
+    assert!(project.findings().is_empty());
+}
