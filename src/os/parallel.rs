@@ -44,9 +44,16 @@ pub fn map<T: Sync, R: Send>(
 
     let mut results = thread::scope(|scope| {
         let start_helper = |_| {
-            thread::Builder::new()
-                .spawn_scoped(scope, work_until_done)
-                .ok()
+            let leave = off_this_core();
+            let help = move || {
+                // A failure only costs time.
+                let _ = leave();
+                work_until_done()
+            };
+            let helper = thread::Builder::new().spawn_scoped(scope, help);
+            // The helper has to run here once before it can leave.
+            thread::yield_now();
+            helper.ok()
         };
         let helpers: Vec<_> = (1..threads).map_while(start_helper).collect();
         let mut results = work_until_done();
@@ -57,6 +64,26 @@ pub fn map<T: Sync, R: Send>(
     });
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Returns a function that moves the thread that calls it off the current core, without pinning
+/// it. Linux can leave a new thread on its parent's core for 10 ms while another core is idle.
+#[cfg(target_os = "linux")]
+fn off_this_core() -> impl Fn() -> nix::Result<()> {
+    use nix::sched::{sched_getaffinity, sched_getcpu, sched_setaffinity};
+    let (core, caller) = (sched_getcpu(), nix::unistd::Pid::from_raw(0));
+    move || {
+        let allowed = sched_getaffinity(caller)?;
+        let mut others = allowed;
+        others.unset(core?)?;
+        sched_setaffinity(caller, &others)?;
+        sched_setaffinity(caller, &allowed)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn off_this_core() -> impl Fn() -> nix::Result<()> {
+    || Ok(())
 }
 
 /// Runs two functions at the same time, or one after the other if there is no thread to spare. The
