@@ -11,7 +11,7 @@ use crate::os::fs::{self, Keep, OpenFile};
 use crate::wire::envelope::{IntegrityMethod, at};
 
 /// A payload of up to this size is hashed again with each kind of line end. A larger one is hashed
-/// again only with the kind that would bring its size nearer to the one that its envelope states.
+/// again only with a kind that would give it the size that its envelope states.
 const MAX_ALWAYS_REHASHED_BYTES: u64 = 16 << 20;
 
 /// A shorter key may be guessed from a payload and its envelope. RFC 2104 advises the size of the
@@ -327,16 +327,26 @@ pub fn missing_key() -> Fault {
 
 /// Whether the payload would match with all its line ends as LF, or all as CRLF.
 fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
-    let size = file.stat().size;
-    let is_worth_trying = |to_crlf: &bool| {
-        let is_nearer = |claimed| claimed != size && (claimed > size) == *to_crlf;
-        size <= MAX_ALWAYS_REHASHED_BYTES || claims.size.is_some_and(is_nearer)
+    let Ok((lf_size, crlf_size)) = converted_sizes(file) else {
+        return false;
     };
-    [false, true]
+    let is_small = file.stat().size <= MAX_ALWAYS_REHASHED_BYTES;
+    [(lf_size, false), (crlf_size, true)]
         .into_iter()
-        .filter(is_worth_trying)
-        .any(|to_crlf| {
-            let converted = Digests::of_converted(file, key, to_crlf);
-            converted.is_ok_and(|digests| digests.agreement(claims).any_is(Match::Yes))
-        })
+        .filter(|(size, _)| is_small || claims.size == Some(*size))
+        .flat_map(|(_, to_crlf)| Digests::of_converted(file, key, to_crlf))
+        .any(|digests| digests.agreement(claims).any_is(Match::Yes))
+}
+
+/// The file's size with LF and with CRLF. Counting is much quicker than converting and hashing.
+fn converted_sizes(file: &OpenFile) -> Result<(u64, u64), fs::Error> {
+    let (mut ends, mut crlf_ends, mut last) = (0, 0, None);
+    file.stream(|chunk| {
+        ends += chunk.iter().filter(|byte| **byte == b'\n').count() as u64;
+        crlf_ends += chunk.windows(2).filter(|pair| pair == b"\r\n").count() as u64;
+        crlf_ends += u64::from(last == Some(b'\r') && chunk.starts_with(b"\n"));
+        last = chunk.last().copied();
+    })?;
+    let lf_size = file.stat().size.saturating_sub(crlf_ends);
+    Ok((lf_size, lf_size + ends))
 }

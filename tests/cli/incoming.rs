@@ -339,7 +339,7 @@ fn an_intact_copy_does_not_stand_in_for_an_envelopes_changed_payload() {
 }
 
 #[test]
-fn a_large_payload_is_tried_with_other_line_ends_if_they_move_toward_its_size() {
+fn a_large_payload_is_tried_with_other_line_ends_if_they_give_its_size() {
     let project = Project::new();
     let lines = format!("{}\n", "x".repeat(1023)).repeat(17 << 10);
     project
@@ -352,7 +352,7 @@ fn a_large_payload_is_tried_with_other_line_ends_if_they_move_toward_its_size() 
         .exits(3)
         .says("CRLF");
     project
-        .edit(ENVELOPE, &json!({ "/artifact/size_bytes": 32 << 20 }))
+        .edit(ENVELOPE, &json!({ "/artifact/size_bytes": 1 }))
         .sh(BLOCK)
         .exits(3)
         .never_says("CRLF");
@@ -511,7 +511,7 @@ fn line_ends_are_tried_whatever_the_claimed_size_up_to_16_mib() {
         project
             .write(PAYLOAD, format!("{line}\n"))
             .after(&format!("{SEAL} --force {PAYLOAD}"))
-            .edit(ENVELOPE, &json!({ "/artifact/size_bytes": 32 << 20 }))
+            .edit(ENVELOPE, &json!({ "/artifact/size_bytes": 1 }))
             .write(PAYLOAD, format!("{line}\r\n"));
         let ran = project.sh(BLOCK).exits(3);
         assert_eq!(ran.err.contains("CRLF"), is_tried, "{size}");

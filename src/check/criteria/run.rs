@@ -201,14 +201,8 @@ fn missing_outputs(
                 "make it write there, then run it again",
             )
         };
-        findings.add(
-            Finding::new(
-                CheckCode::OutputMissing,
-                message,
-                format!("{advice}: {line}"),
-            )
-            .about(path),
-        );
+        let help = format!("{advice}: {line}");
+        findings.add(Finding::new(CheckCode::OutputMissing, message, help).about(path));
     }
     findings
 }
@@ -223,12 +217,8 @@ fn changed_outputs(
     let mut findings = Findings::default();
     let mut add = |path: &str, message: &str, advice: &str| {
         findings.add_with(CheckCode::OutputChanged, || {
-            Finding::new(
-                CheckCode::OutputChanged,
-                message,
-                format!("{advice}: {line}"),
-            )
-            .about(path)
+            let help = format!("{advice}: {line}");
+            Finding::new(CheckCode::OutputChanged, message, help).about(path)
         });
     };
     for difference in entries::differences(record.outputs(), context.entries) {
