@@ -15,6 +15,9 @@ pub const TASK_LIMITS: Limits = Limits {
 /// Choices multiply the patterns of a list, and the matcher holds them all.
 pub const MAX_PATTERNS: usize = 200_000;
 
+/// A short regular expression can compile to a huge automaton.
+pub const MAX_EXPRESSION_BYTES: usize = 10 << 20;
+
 /// A tree must fit in a record.
 pub const TREE_LIMITS: TreeLimits = TreeLimits {
     entries: MAX_ENTRIES,
@@ -39,6 +42,9 @@ pub const DATA_LIMITS: Limits = Limits {
     kept_values: MAX_ASSERTED_VALUES as usize,
     ..Limits::SCHEMA
 };
+
+/// Files that wait for another criterion may hold this much memory. The rest are read again.
+pub const MAX_KEPT_EVIDENCE_BYTES: u64 = 2 * MAX_EVIDENCE_BYTES;
 
 /// Finding a value's line takes a hundred times the file's size in memory.
 pub const MAX_OUTLINED_BYTES: usize = 1 << 20;

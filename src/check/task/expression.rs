@@ -5,6 +5,7 @@ use std::fmt;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, ClassSetItem};
 
+use crate::check::limits::MAX_EXPRESSION_BYTES;
 use crate::check::report::{Blocked, Finding};
 use crate::wire::common::CheckCode;
 
@@ -14,10 +15,9 @@ pub enum ExpressionError {
 }
 
 pub fn compile(source: &str) -> Result<Regex, ExpressionError> {
-    let compiled = RegexBuilder::new(source)
-        .multi_line(true)
-        .crlf(true)
-        .build();
+    let mut builder = RegexBuilder::new(source);
+    builder.multi_line(true).crlf(true);
+    let compiled = builder.size_limit(MAX_EXPRESSION_BYTES).build();
     // Only the parser's own error gives the cause apart from a drawing of the expression.
     compiled.map_err(|_| match regex_syntax::parse(source) {
         Err(error) => ExpressionError::Syntax(error.into()),
@@ -66,7 +66,7 @@ impl fmt::Display for ExpressionError {
                 regex_syntax::Error::Translate(error) => error.kind().fmt(f),
                 _ => f.write_str("its syntax is wrong"),
             },
-            Self::TooLarge => f.write_str("it is past the size limit once it is compiled"),
+            Self::TooLarge => write!(f, "it compiles to more than {MAX_EXPRESSION_BYTES} bytes"),
         }
     }
 }

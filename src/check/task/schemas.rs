@@ -5,11 +5,13 @@ use serde_json::Value;
 use crate::diagnostic::{Error, Fault, pointer, text};
 use crate::document::{Source, members};
 use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, FORMATS};
-use crate::json_schema::load::{Bundle, Reason};
+use crate::json_schema::load::{Bundle, Reason, weight};
 use crate::json_schema::validate::Checker;
 
 pub struct AssertionSchema {
     pub checker: Checker,
+    /// About how much memory it takes.
+    pub bytes: u64,
     /// Says which of its formats are not checked.
     pub unchecked_formats: Option<String>,
 }
@@ -63,6 +65,7 @@ fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Error> {
     let unchecked_formats = bundle.unchecked_formats().map(|fault| fault.message);
     Ok(AssertionSchema {
         checker: bundle.checker()?,
+        bytes: weight::of_schema(&bundle).0.saturating_mul(weight::BYTES),
         unchecked_formats,
     })
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::entries::{self, Hashed};
 use super::evidence_file::{EvidenceFile, Unusable};
 use super::scope::is_never_in_tree;
-use crate::check::limits::TREE_LIMITS;
+use crate::check::limits::{MAX_KEPT_EVIDENCE_BYTES, TREE_LIMITS};
 use crate::check::paths;
 use crate::check::report::Finding;
 use crate::check::report::shell::Commands;
@@ -23,49 +23,48 @@ pub struct Evidence<'a> {
     task: &'a Task2,
     hashed: &'a Hashed,
     commands: &'a Commands,
-    named: RefCell<HashMap<&'a str, NamedFile>>,
-}
-
-/// A file is kept from its first use to its last, with whatever has been parsed from it.
-#[derive(Default)]
-struct NamedFile {
-    uses_left: usize,
-    open: Option<Rc<EvidenceFile>>,
+    /// How many more times each file that the task names will be opened.
+    uses_left: RefCell<HashMap<&'a str, usize>>,
+    /// The files that wait for another use, with whatever has been parsed from them.
+    kept: RefCell<HashMap<String, Rc<EvidenceFile>>>,
 }
 
 impl<'a> Evidence<'a> {
     pub fn new(root: &'a Dir, task: &'a Task2, hashed: &'a Hashed, commands: &'a Commands) -> Self {
-        let mut named = HashMap::<&str, NamedFile>::new();
+        let mut uses_left = HashMap::new();
         for criterion in &task.criteria {
             if !matches!(criterion, Criterion::Run(_) | Criterion::Tests(_)) {
                 for path in criterion.paths() {
-                    named.entry(path).or_default().uses_left += 1;
+                    // One pass over the reports serves all the `tests` criteria.
+                    let as_report = || usize::from(task.tests().any(|tests| tests.reads(path)));
+                    *uses_left.entry(path).or_insert_with(as_report) += 1;
                 }
             }
-        }
-        // One pass over the reports serves all the `tests` criteria.
-        for (path, file) in &mut named {
-            file.uses_left += usize::from(task.tests().any(|tests| tests.reads(path)));
         }
         Self {
             root,
             task,
             hashed,
             commands,
-            named: named.into(),
+            uses_left: uses_left.into(),
+            kept: RefCell::default(),
         }
     }
 
     pub fn open(&self, path: &str) -> Result<Rc<EvidenceFile>, Unusable> {
-        let mut named = self.named.borrow_mut();
-        let mut unnamed = NamedFile::default();
-        let kept = named.get_mut(path).unwrap_or(&mut unnamed);
-        let file = match kept.open.take() {
-            Some(file) => file,
-            None => self.open_anew(path)?.into(),
-        };
-        kept.uses_left = kept.uses_left.saturating_sub(1);
-        kept.open = (kept.uses_left > 0).then(|| Rc::clone(&file));
+        let mut kept = self.kept.borrow_mut();
+        let known = kept.remove(path);
+        let mut weight = 0;
+        kept.retain(|_, other| {
+            let is_in_use = Rc::strong_count(other) > 1;
+            weight += if is_in_use { 0 } else { other.weight() };
+            is_in_use || weight <= MAX_KEPT_EVIDENCE_BYTES
+        });
+        let file = known.map_or_else(|| self.open_anew(path).map(Rc::new), Ok)?;
+        if let Some(uses_left @ 2..) = self.uses_left.borrow_mut().get_mut(path) {
+            *uses_left -= 1;
+            kept.insert(path.into(), Rc::clone(&file));
+        }
         Ok(file)
     }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::data_file::{self, DataFile};
 use super::entries::{self, Hashed};
+use crate::check::limits::MAX_KEPT_EVIDENCE_BYTES;
 use crate::check::report::{Blocked, Finding};
 use crate::check::task::schemas::{self, AssertionSchema};
 use crate::diagnostic::{Fault, ParseError};
@@ -63,6 +64,15 @@ impl EvidenceFile {
 
     pub fn size(&self) -> u64 {
         self.file.stat().size
+    }
+
+    /// Estimates the memory that it holds. Each also holds a descriptor, so at most 16 are kept.
+    pub(super) fn weight(&self) -> u64 {
+        // Parsed data can be far larger than its text.
+        let is_data = !self.data.borrow().is_empty();
+        let least = MAX_KEPT_EVIDENCE_BYTES / if is_data { 1 } else { 16 };
+        let schemas = self.schema.get().into_iter().flatten();
+        least.max(self.size() + schemas.map(|schema| schema.bytes).sum::<u64>())
     }
 
     /// Fails unless the bytes are those that were hashed with the tree.

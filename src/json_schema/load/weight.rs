@@ -14,8 +14,9 @@ use crate::document::members;
 use crate::json_schema::keywords::{self, AppliesTo};
 use crate::json_schema::validate::Checker;
 
-/// The weight that the validator compiles in about a second and 100 MiB.
+/// The weight that the validator compiles in about a second. One unit takes about `BYTES`.
 pub const BUDGET: u64 = 2_000_000;
+pub const BYTES: u64 = 50;
 
 /// A schema that weighs less than this is far from both of those limits.
 const LIGHT: u64 = 300_000;

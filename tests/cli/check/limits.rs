@@ -159,3 +159,46 @@ fn the_limit_on_asserted_values_is_for_each_criterion_of_a_shared_file() {
     project.write("m.json", format!(r#"{{"a": {half}, "b": {half}}}"#));
     assert!(project.findings().is_empty());
 }
+
+#[test]
+fn files_that_wait_for_another_criterion_need_few_descriptors() {
+    let project = Project::new();
+    let mut criteria = vec![json!({ "id": "t", "type": "tests", "path": "r" })];
+    for n in 0..70 {
+        let (report, schema) = (format!("r/{n}.xml"), format!("s/{n}.json"));
+        project
+            .write(&report, "<testsuite><testcase name='a'/></testsuite>")
+            .write(&schema, r#"{"type": "object"}"#);
+        criteria.push(json!({ "id": format!("r{n}"), "type": "file", "path": report }));
+        for side in ["a", "b"] {
+            let (id, path) = (format!("{side}{n}"), format!("{side}/{n}.json"));
+            let assertions = json!([{ "schemaFile": schema }]);
+            project.write(&path, "{}");
+            criteria
+                .push(json!({ "id": id, "type": "data", "path": path, "assertions": assertions }));
+        }
+    }
+    project
+        .set_criteria(criteria.into())
+        .after("ulimit -n 64; handoff check");
+    project.write("b/69.json", "[]");
+    assert_eq!(project.findings(), ["assertion_failed b/69.json"]);
+}
+
+#[test]
+fn files_that_wait_for_another_criterion_are_not_all_kept_in_memory() {
+    let project = Project::new();
+    let mut criteria = vec![json!({ "id": "t", "type": "tests", "path": "r" })];
+    // A file of another tool is read whole, and parsed only as far as its root.
+    project
+        .write("r/a.xml", "<testsuite><testcase name='a'/></testsuite>")
+        .write("other", format!("<other/>{}", " ".repeat(48 << 20)))
+        .after("for n in {0..11}; do ln other r/$n.xml; done");
+    for n in 0..12 {
+        criteria
+            .push(json!({ "id": format!("r{n}"), "type": "file", "path": format!("r/{n}.xml") }));
+    }
+    project
+        .set_criteria(criteria.into())
+        .after("ulimit -d 500000; handoff check");
+}
