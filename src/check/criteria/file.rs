@@ -1,6 +1,6 @@
 //! The `file` criterion: a regular file exists, and has a certain size, digest or text.
 
-use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use super::context::Context;
 use super::judgement::Judgement;
@@ -71,7 +71,7 @@ pub fn judge(criterion: &File, context: &Context<'_>) -> Result<Judgement, Unusa
             let mut text = Text {
                 path,
                 content,
-                tidy: OnceCell::new(),
+                tidy: HashMap::new(),
                 findings: &mut findings,
             };
             text.require_sections(sections.as_deref().unwrap_or_default());
@@ -95,8 +95,8 @@ pub fn judge(criterion: &File, context: &Context<'_>) -> Result<Judgement, Unusa
 struct Text<'a> {
     path: &'a str,
     content: &'a str,
-    /// The content after [`tidied`].
-    tidy: OnceCell<String>,
+    /// The content after [`tidied`], with and without CRLF.
+    tidy: HashMap<bool, String>,
     findings: &'a mut Findings,
 }
 
@@ -155,12 +155,12 @@ impl Text<'_> {
     /// Adds a finding for each line on which a match starts.
     fn forbid(&mut self, source: &Expression) -> Result<(), Blocked> {
         // Text is no less forbidden for the way in which it was saved. An expression that names CR
-        // is about just that.
-        let tidy = self.tidy.get_or_init(|| tidied(self.content));
+        // is about line ends, so those stay.
+        let keeps_crlf = expression::names_cr(source);
+        let tidy = self.tidy.entry(keeps_crlf);
+        let tidy = tidy.or_insert_with(|| tidied(self.content, keeps_crlf));
         let (forbidden, content) = match expression::compile(&accents::composed(source)) {
-            Ok(composed) if !expression::names_cr(source) && composed.is_match(tidy) => {
-                (composed, &**tidy)
-            }
+            Ok(composed) if composed.is_match(tidy) => (composed, &**tidy),
             _ => (expression::compile(source)?, self.content),
         };
         let mut from = 0;
@@ -193,12 +193,10 @@ impl Text<'_> {
     }
 }
 
-/// Composes accents, and takes out byte order marks and the CR of each CRLF. Lines keep their
-/// numbers.
-fn tidied(content: &str) -> String {
-    accents::composed(content)
-        .replace('\u{feff}', "")
-        .replace("\r\n", "\n")
+/// Composes accents, and takes out byte order marks. Lines keep their numbers.
+fn tidied(content: &str, keeps_crlf: bool) -> String {
+    let tidy = accents::composed(content).replace('\u{feff}', "");
+    tidy.replace("\r\n", if keeps_crlf { "\r\n" } else { "\n" })
 }
 
 fn matches_when_composed(source: &str, content: &str) -> bool {

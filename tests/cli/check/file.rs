@@ -138,3 +138,18 @@ fn a_forbidden_line_end_is_found_however_the_expression_spells_it() {
         assert_eq!(found, vec!["text_mismatch a.txt"; lines], "{expression}");
     }
 }
+
+#[test]
+fn an_expression_about_line_ends_still_finds_either_form_of_an_accent() {
+    let forbid = ["caf\u{e9}\\r", "caf\u{e9}\\x0D"];
+    let criterion = json!({ "id": "f", "type": "file", "path": "a.txt", "forbid": forbid });
+    let project = Project::with_criteria(json!([criterion]));
+    project.write("a.txt", "cafe\u{301}\r\n");
+    assert_eq!(project.findings(), ["text_mismatch a.txt"; 2]);
+    assert!(
+        project
+            .write("a.txt", "cafe\u{301}\n")
+            .findings()
+            .is_empty()
+    );
+}
