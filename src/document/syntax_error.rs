@@ -11,12 +11,13 @@ pub fn explain(text: &str, error: &Error, limits: Limits) -> Fault<ParseError> {
     let offset = offset_of(text, error);
     let not_json = |message: &str| Fault::new("", message).code(ParseError::NotJson);
     let word = word_at(text, offset);
+    let is_escape = word.is_empty() || word.contains('\\');
     let is_non_finite = word.parse().is_ok_and(|number: f64| !number.is_finite());
-    let fault = match (follows_grammar(text, error), is_non_finite) {
-        (true, true) => StrictError::Number.fault(limits),
-        (true, false) => not_json("contains a `\\u` escape that is half of a surrogate pair")
+    let fault = match follows_grammar(text, error) {
+        true if is_escape => not_json("contains a `\\u` escape that is half of a surrogate pair")
             .hint("write the whole character, or leave it out"),
-        (false, true) if !word.contains(char::is_numeric) => StrictError::NotFinite
+        true => StrictError::Number.fault(limits),
+        false if is_non_finite && !word.contains(char::is_numeric) => StrictError::NotFinite
             .fault(limits)
             .code(ParseError::NotJson),
         _ if text.trim().is_empty() => not_json("is empty").hint("write one JSON value"),
@@ -39,17 +40,17 @@ fn offset_of(text: &str, error: &Error) -> usize {
     earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1)
 }
 
-/// Returns the run of characters between JSON's delimiters that has the byte at `offset`.
+/// Returns the run of characters between JSON's delimiters that has the byte at `offset`. A key
+/// keeps its colon, so that it is not taken for a value.
 fn word_at(text: &str, offset: usize) -> &str {
-    let is_in_word =
-        |character: char| !character.is_whitespace() && !",:[]{}\"".contains(character);
+    let is_delimiter = |character: char| character.is_whitespace() || ",[]{}\"".contains(character);
     let (before, after) = text.split_at(text.floor_char_boundary(offset));
-    if !after.starts_with(is_in_word) {
+    if after.starts_with(is_delimiter) {
         return "";
     }
-    let start = before.trim_end_matches(is_in_word).len();
-    let end = text.len() - after.trim_start_matches(is_in_word).len();
-    &text[start..end]
+    let start = before.trim_end_matches(|character| !is_delimiter(character) && character != ':');
+    let length = after.find(|character| is_delimiter(character) || character == '\\');
+    &text[start.len()..before.len() + length.unwrap_or(after.len())]
 }
 
 /// Whether the parser stopped at a value that is grammatical but cannot be represented: a number
@@ -80,6 +81,10 @@ mod tests {
             ("[1e999,]", number),
             ("{\"a\\\"\": 1e99999999999999999999\n}", number),
             ("[1e999 x]", number),
+            ("[1e999x]", number),
+            ("[1e999\\]", number),
+            ("{nan: 1}", other),
+            (r#""\ud800:1e999""#, surrogate),
             ("[1 1e999]", other),
             ("[01e999]", other),
             ("[\"1e999\n\"]", other),
