@@ -25,7 +25,7 @@ Exit codes:
   0  printed
   2  nothing was printed: a file or a flag breaks a rule")]
 pub struct Args {
-    /// Files or folders to deliver [default: all under the artifact root]
+    /// Files or directories to deliver [default: all under the artifact root]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The directory that contains the files

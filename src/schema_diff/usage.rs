@@ -25,12 +25,8 @@ impl Usage {
         for (at, node) in keywords::walk(schema, "") {
             let mut inner = keywords::subschemas(node, &at);
             inner.retain(|inner| inner.applies_to != AppliesTo::Nothing);
-            let applied = Vec::from_iter(
-                inner
-                    .into_iter()
-                    .map(|inner| inner.at)
-                    .chain(keywords::referent(node)),
-            );
+            let mut applied = Vec::from_iter(inner.into_iter().map(|inner| inner.at));
+            applied.extend(keywords::referent(node));
             for inner in &applied {
                 usage
                     .users
@@ -63,13 +59,8 @@ impl Usage {
                 ranks.insert(at, ranks.len());
             } else if entered.insert(at) {
                 stack.push((at, true));
-                stack.extend(
-                    self.applied
-                        .get(at)
-                        .into_iter()
-                        .flatten()
-                        .map(|inner| (inner.as_str(), false)),
-                );
+                let applied = self.applied.get(at).into_iter().flatten();
+                stack.extend(applied.map(|inner| (inner.as_str(), false)));
             }
         }
         ranks

@@ -28,6 +28,8 @@ fn each_cause_has_its_kind() {
     let compare = |old: &str| kind(Diff::new().compare(old.as_bytes(), b"{}"));
     let locked = project.read("locked");
     let unlock = |passphrase| kind(SigningKey::from_openssh(locked.as_bytes(), passphrase));
+    let approval = serde_json::json!({ "id": "r", "type": "approval", "signers": [project.read("locked.pub").trim()] });
+    let task = project.set_criteria([approval].into()).read("handoff.yaml");
     let signers = format!("ana {}", project.read("locked.pub"));
     let signers = AllowedSigners::parse(signers.as_bytes()).unwrap();
 
@@ -64,6 +66,10 @@ fn each_cause_has_its_kind() {
         ),
         (
             kind(sender().refresh(&path("locked.pub"), now)),
+            ErrorKind::NotFound,
+        ),
+        (
+            kind(Check::new(path("absent"), task.as_bytes()).review("r")),
             ErrorKind::NotFound,
         ),
         (seal("absent"), ErrorKind::NotFound),

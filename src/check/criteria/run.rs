@@ -4,7 +4,7 @@ use super::context::Context;
 use super::judgement::Judgement;
 use crate::check::paths;
 use crate::check::record::{Receipt, Record, RecordError, SignatureStatus, Signers};
-use crate::check::report::{Blocked, Finding, Findings};
+use crate::check::report::{Finding, Findings};
 use crate::check::tree::{Inputs, Subtrees, Unusable, entries, receipt_path};
 use crate::diagnostic::text::{self, quoted};
 use crate::os::fs::{self, Entry, EntryState};
@@ -100,7 +100,8 @@ pub fn judge(criterion: &Run, context: &Context<'_>) -> Result<Judgement, Unusab
         );
     }
 
-    let stale = stale_inputs(criterion, record, context, &line)?;
+    let inputs = Inputs::of_run(context.task, criterion)?;
+    let stale = stale_inputs(&inputs, record, context, &line);
     let missing = missing_outputs(criterion, record, context, &line);
     let changed = changed_outputs(criterion, record, context, &line);
     for (findings, noun, state) in [
@@ -146,13 +147,7 @@ fn exit_message(exit_code: u64) -> String {
     format!("the command exited with status {exit_code}{meaning}")
 }
 
-fn stale_inputs(
-    criterion: &Run,
-    record: &Record,
-    context: &Context<'_>,
-    line: &str,
-) -> Result<Findings, Blocked> {
-    let inputs = Inputs::of_run(context.task, criterion)?;
+fn stale_inputs(inputs: &Inputs, record: &Record, context: &Context<'_>, line: &str) -> Findings {
     let mut findings = Findings::default();
     for difference in entries::differences(record.entries(), context.entries) {
         if inputs.covers(difference.path) {
@@ -163,7 +158,7 @@ fn stale_inputs(
             });
         }
     }
-    Ok(findings)
+    findings
 }
 
 /// An output that the run wrote, and that has been removed since, is missing too.

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diagnostic::{Error, ErrorKind, Fault, Position, Problem, sentence};
+use crate::os::fs;
 use crate::wire::common::{self, CheckCode};
 
 /// The system would take no longer path.
@@ -68,6 +69,9 @@ pub struct Finding {
     /// The message without any text from inside a file, which a model may be shown.
     #[serde(skip)]
     safe_message: Option<Box<str>>,
+    /// Why the file cannot be read, if that is what is wrong.
+    #[serde(skip)]
+    cause: Option<ErrorKind>,
 }
 
 impl Finding {
@@ -119,6 +123,7 @@ impl Finding {
             help,
             is_outside_tree: false,
             safe_message: None,
+            cause: None,
         }
     }
 
@@ -130,6 +135,13 @@ impl Finding {
             fault.hint.as_deref().unwrap_or(help),
         )
         .at(fault.position)
+    }
+
+    pub(crate) fn unreadable(error: &fs::Error, message: String, help: &str) -> Self {
+        Self {
+            cause: Some(error.into()),
+            ..Self::new(CheckCode::TreeUnreadable, message, help)
+        }
     }
 
     /// Converts a fault in the task's own file.
@@ -218,7 +230,7 @@ impl From<Finding> for Problem {
             .hint(finding.help)
             .at(finding.line.map(|line| Position { line, column }));
         Self {
-            kind,
+            kind: finding.cause.unwrap_or(kind),
             file: finding.path.map(Into::into),
             fault: fault.into(),
         }

@@ -156,9 +156,9 @@ impl From<TreeError> for Blocked {
                     }
                     fs::Error::Denied => {
                         let help = "let this user read it, or add it to the task's `ignore`";
-                        Finding::new(CheckCode::TreeUnreadable, error.to_string(), help)
+                        Finding::unreadable(&error, error.to_string(), help)
                     }
-                    _ => Finding::new(CheckCode::TreeUnreadable, error.to_string(), error.remedy()),
+                    _ => Finding::unreadable(&error, error.to_string(), error.remedy()),
                 };
                 finding.about(if path.is_empty() { "." } else { &path })
             }

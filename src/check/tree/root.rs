@@ -8,7 +8,7 @@ use super::scope::STATE_DIRECTORY;
 use crate::check::report::{Blocked, Finding};
 use crate::diagnostic::text;
 use crate::os::fs::{self, Dir, OpenFile, Staged};
-use crate::wire::common::{CheckCode, Id};
+use crate::wire::common::Id;
 use crate::wire::record::MAX_RECORD_BYTES;
 
 #[derive(Debug)]
@@ -39,12 +39,7 @@ impl Root {
         };
         open().map_err(|error: fs::Error| {
             let message = format!("the root, {}, {error}", text::path(fs::or_here(named)));
-            Finding::new(
-                CheckCode::TreeUnreadable,
-                message,
-                "name the directory that contains the work",
-            )
-            .into()
+            Finding::unreadable(&error, message, "name the directory that contains the work").into()
         })
     }
 

@@ -9,6 +9,10 @@ use crate::json_schema::keywords;
 
 const DEPENDS_ON_PATH: &str = "depends on the path by which it is reached";
 
+fn applied_by<'a>(edges: &'a Edges<'_>, at: &str) -> impl Iterator<Item = &'a str> {
+    edges.get(at).into_iter().flatten().map(String::as_str)
+}
+
 impl Bundle {
     /// Returns a fault for the first place where the schema has no single meaning.
     pub fn undefined(&self) -> Option<Fault> {
@@ -54,13 +58,7 @@ impl Bundle {
                 left.insert(at);
             } else if entered.insert(at) {
                 stack.push((at, true));
-                stack.extend(
-                    edges
-                        .get(at)
-                        .into_iter()
-                        .flatten()
-                        .map(|next| (next.as_str(), false)),
-                );
+                stack.extend(applied_by(edges, at).map(|next| (next, false)));
             } else if !left.contains(at) {
                 return Some(at);
             }
@@ -86,13 +84,7 @@ impl Bundle {
             {
                 return Some(at);
             }
-            pending.extend(
-                edges
-                    .get(at)
-                    .into_iter()
-                    .flatten()
-                    .map(|next| (next.as_str(), is_under_older)),
-            );
+            pending.extend(applied_by(edges, at).map(|next| (next, is_under_older)));
         }
         None
     }
