@@ -68,14 +68,14 @@ pub fn parse_after_limit_check(
         seed.deserialize(parser)
     });
     parsed.map_err(|error| {
-        let hint = match error {
-            serde_saphyr::Error::UnknownAnchor { .. } => {
-                "put it in quotes, since YAML takes a leading `*` for an alias"
-            }
+        let place = error.location().map(position);
+        let found = place.and_then(|at| text.lines().nth(at.line - 1)?.chars().nth(at.column - 1));
+        let hint = match found {
+            Some('*') => "put it in quotes, since YAML takes a leading `*` for an alias",
             _ => usual_hint,
         };
         let fault = Fault::new("", "is not valid YAML").code(ParseError::NotYaml);
         let fault = fault.found(text::brief(&UserMessageFormatter.format_message(&error)));
-        Box::new(fault.hint(hint).at(error.location().map(position)))
+        Box::new(fault.hint(hint).at(place))
     })
 }

@@ -314,7 +314,7 @@ fn a_version_1_task_with_the_wrong_number_is_not_taken_for_version_2() {
 
 #[test]
 fn a_pattern_that_yaml_takes_for_something_else_is_told_to_use_quotes() {
-    for list in ["[*.py]", "\n- !keep.log", "[{a,b}]"] {
+    for list in ["[*.py]", "[*]", "\n- !keep.log", "[{a,b}]"] {
         let task = format!(
             "schemaVersion: 2\ntaskId: t\ncriteria: [{{id: f, type: file, path: a}}]\nignore: \
              {list}\n"
