@@ -88,9 +88,15 @@ const WORKLOADS: [Workload; 9] = [
     },
 ];
 
-/// `HANDOFF` is the absolute path of another binary to time, such as that of a release.
 fn binary() -> String {
-    std::env::var("HANDOFF").unwrap_or(env!("CARGO_BIN_EXE_handoff").into())
+    format!("{}/handoff", env!("CARGO_TARGET_TMPDIR"))
+}
+
+/// A binary starts sooner or later by how it came into the page cache, so each workload gets a new
+/// copy. `HANDOFF` is the absolute path of another binary to time, such as that of a release.
+fn install() {
+    let built = std::env::var("HANDOFF").unwrap_or(env!("CARGO_BIN_EXE_handoff").into());
+    fs::copy(built, binary()).unwrap();
 }
 
 fn words(line: &str) -> Vec<String> {
@@ -333,6 +339,7 @@ fn main() -> ExitCode {
     if !std::env::args().any(|argument| argument == "--bench") {
         return ExitCode::SUCCESS;
     }
+    install();
     let mut met = gate::measure(50_000, 9);
     met &= gate::measure(500, 100);
     for Workload {
@@ -347,6 +354,7 @@ fn main() -> ExitCode {
         std::env::set_current_dir(&folder).unwrap();
         File::create("stdin").unwrap();
         let (arguments, baseline) = prepare(&std::env::current_dir().unwrap());
+        install();
         let ours = [vec![binary()], words(&arguments)].concat();
         // In turn, so that both meet the same noise. The first pair warms the caches.
         let pairs: Vec<_> = (0..=rounds)
