@@ -29,7 +29,7 @@ impl Check {
     /// symlinks.
     pub fn new(root: impl Into<PathBuf>, task: &[u8]) -> Self {
         let task = Source::json("task", task).read_as(Syntax::Yaml);
-        Self::of_source(&root.into(), task, Commands::default())
+        Self::of_source(&root.into(), task, None, Commands::default())
     }
 
     /// Uses this start record, which must exist, instead of `.handoff/start.json` under the root.
@@ -49,11 +49,16 @@ impl Check {
         self.review_watched(id, None)
     }
 
-    pub(crate) fn of_source(root: &Path, task: Source, commands: Commands) -> Self {
+    pub(crate) fn of_source(
+        root: &Path,
+        task: Source,
+        start: Option<&Path>,
+        commands: Commands,
+    ) -> Self {
         Self(Request {
             root: root.into(),
             task,
-            start_record: None,
+            start_record: start.map(Into::into),
             commands,
         })
     }

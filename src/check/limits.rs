@@ -46,6 +46,9 @@ pub const DATA_LIMITS: Limits = Limits {
 /// Files that wait for another criterion may hold this much memory. The rest are read again.
 pub const MAX_KEPT_EVIDENCE_BYTES: u64 = 2 * MAX_EVIDENCE_BYTES;
 
+/// Each of those files holds a descriptor too, so no more than 16 may fit.
+pub const MIN_KEPT_FILE_BYTES: u64 = MAX_KEPT_EVIDENCE_BYTES / 16;
+
 /// Finding a value's line takes a hundred times the file's size in memory.
 pub const MAX_OUTLINED_BYTES: usize = 1 << 20;
 

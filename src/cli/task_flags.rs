@@ -51,8 +51,7 @@ impl TaskFlags {
             flags: self.run_flags(&task, root),
             start: start.map(shell::path_argument),
         };
-        let check = Check::of_source(root, task, commands);
-        start.into_iter().fold(check, Check::start_record)
+        Check::of_source(root, task, start, commands)
     }
 
     fn paths(&self) -> Result<Paths, Problem> {

@@ -327,14 +327,17 @@ pub fn missing_key() -> Fault {
 
 /// Whether the payload would match with all its line ends as LF, or all as CRLF.
 fn differs_in_line_ends(file: &OpenFile, claims: &Claims<'_>, key: Option<&HmacKey>) -> bool {
+    let Ok((lf_size, crlf_size)) = converted_sizes(file) else {
+        return false;
+    };
     let size = file.stat().size;
-    let is_likely = |new_size| size <= MAX_ALWAYS_REHASHED_BYTES || claims.size == Some(new_size);
-    converted_sizes(file)
-        .into_iter()
-        .flat_map(|(lf_size, crlf_size)| [(lf_size, false), (crlf_size, true)])
-        .filter(|(new_size, _)| *new_size != size && is_likely(*new_size))
-        .flat_map(|(_, to_crlf)| Digests::of_converted(file, key, to_crlf))
-        .any(|digests| digests.agreement(claims).any_is(Match::Yes))
+    let would_match = |new_size, to_crlf| {
+        new_size != size
+            && (size <= MAX_ALWAYS_REHASHED_BYTES || claims.size == Some(new_size))
+            && Digests::of_converted(file, key, to_crlf)
+                .is_ok_and(|digests| digests.agreement(claims).any_is(Match::Yes))
+    };
+    would_match(lf_size, false) || would_match(crlf_size, true)
 }
 
 /// The file's size with LF and with CRLF. Counting is much quicker than converting and hashing.

@@ -15,9 +15,7 @@ use crate::json_schema::load::Bundle;
 /// Fails if a file is not a schema, or cannot be compiled.
 pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Comparison, Error> {
     let refusals = Vec::from_iter([old, new].into_iter().filter_map(Bundle::no_schema));
-    if !refusals.is_empty() {
-        return Err(refusals.into());
-    }
+    Error::if_any(refusals)?;
     let bundles = Versions { old, new };
     let mut comparison = Comparison::default();
     let undefined = Versions::for_each_side(|side| {

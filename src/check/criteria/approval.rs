@@ -3,8 +3,8 @@
 use super::context::Context;
 use super::judgement::Judgement;
 use crate::check::record::{Receipt, RecordError, SignatureStatus, Signed, Signers};
-use crate::check::report::{Finding, Findings};
-use crate::check::tree::{Inputs, Unusable, entries, receipt_path};
+use crate::check::report::Finding;
+use crate::check::tree::{Inputs, Unusable, receipt_path};
 use crate::diagnostic::text;
 use crate::os::fs;
 use crate::wire::common::CheckCode;
@@ -90,7 +90,7 @@ pub fn judge(criterion: &Approval, context: &Context<'_>) -> Result<Judgement, U
     if record.task_id() != *context.task.task_id {
         return mismatch("is for another task");
     }
-    if !context.made(record) {
+    if !context.is_for_this_task(record) {
         let summary = format!("the task changed since {approver} approved");
         return unmet(
             &summary,
@@ -100,15 +100,7 @@ pub fn judge(criterion: &Approval, context: &Context<'_>) -> Result<Judgement, U
     }
 
     let inputs = Inputs::of_approval(criterion)?;
-    let mut stale = Findings::default();
-    for difference in entries::differences(record.entries(), context.entries) {
-        if inputs.covers(difference.path) {
-            stale.add_with(CheckCode::ApprovalStale, || {
-                let message = format!("{} after the approval", difference.describe());
-                Finding::new(CheckCode::ApprovalStale, message, &help).about(difference.path)
-            });
-        }
-    }
+    let stale = context.stale_inputs(record, &inputs, &help);
     let summary = match stale.count() {
         0 => format!(
             "{approver} approved {}",

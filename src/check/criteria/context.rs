@@ -5,8 +5,10 @@ use std::sync::Mutex;
 use super::tally::Tally;
 use crate::check::record::{Receipt, Record};
 use crate::check::report::shell::Commands;
-use crate::check::tree::{Evidence, Root};
+use crate::check::report::{Finding, Findings};
+use crate::check::tree::{Evidence, Inputs, Root, entries};
 use crate::os::fs::{Entry, Sha256};
+use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
 
 pub struct Context<'a> {
@@ -25,8 +27,25 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Whether a record was made with exactly this task.
-    pub fn made(&self, record: &Record) -> bool {
+    pub fn is_for_this_task(&self, record: &Record) -> bool {
         record.is_for_task(&self.task.task_id, self.task_sha256)
+    }
+
+    /// Finds the `inputs` that are no longer as an approval or a run's receipt has them.
+    pub fn stale_inputs(&self, record: &Record, inputs: &Inputs, help: &str) -> Findings {
+        let (code, event) = match record.approval() {
+            Some(_) => (CheckCode::ApprovalStale, "the approval"),
+            None => (CheckCode::ReceiptStale, "the run began"),
+        };
+        let mut findings = Findings::default();
+        for difference in entries::differences(record.entries(), self.entries) {
+            if inputs.covers(difference.path) {
+                findings.add_with(code, || {
+                    let message = format!("{} after {event}", difference.describe());
+                    Finding::new(code, message, help).about(difference.path)
+                });
+            }
+        }
+        findings
     }
 }

@@ -196,7 +196,11 @@ impl Text<'_> {
 /// Composes accents, and takes out byte order marks. Lines keep their numbers.
 fn tidied(content: &str, keeps_crlf: bool) -> String {
     let tidy = accents::composed(content).replace('\u{feff}', "");
-    tidy.replace("\r\n", if keeps_crlf { "\r\n" } else { "\n" })
+    if keeps_crlf {
+        tidy
+    } else {
+        tidy.replace("\r\n", "\n")
+    }
 }
 
 fn matches_when_composed(source: &str, content: &str) -> bool {

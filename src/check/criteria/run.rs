@@ -86,7 +86,7 @@ pub fn judge(criterion: &Run, context: &Context<'_>) -> Result<Judgement, Unusab
     else {
         return mismatch("another kind of record");
     };
-    if !context.made(record) {
+    if !context.is_for_this_task(record) {
         return mismatch("for another task, or from before this one was edited");
     } else if recorded_id != id || recorded_command != command {
         return mismatch("for another criterion or command");
@@ -101,7 +101,8 @@ pub fn judge(criterion: &Run, context: &Context<'_>) -> Result<Judgement, Unusab
     }
 
     let inputs = Inputs::of_run(context.task, criterion)?;
-    let stale = stale_inputs(&inputs, record, context, &line);
+    let help = format!("run it again after the last edit: {line}");
+    let stale = context.stale_inputs(record, &inputs, &help);
     let missing = missing_outputs(criterion, record, context, &line);
     let changed = changed_outputs(criterion, record, context, &line);
     for (findings, noun, state) in [
@@ -145,20 +146,6 @@ fn exit_message(exit_code: u64) -> String {
         _ => String::new(),
     };
     format!("the command exited with status {exit_code}{meaning}")
-}
-
-fn stale_inputs(inputs: &Inputs, record: &Record, context: &Context<'_>, line: &str) -> Findings {
-    let mut findings = Findings::default();
-    for difference in entries::differences(record.entries(), context.entries) {
-        if inputs.covers(difference.path) {
-            findings.add_with(CheckCode::ReceiptStale, || {
-                let message = format!("{} after the run began", difference.describe());
-                let help = format!("run it again after the last edit: {line}");
-                Finding::new(CheckCode::ReceiptStale, message, help).about(difference.path)
-            });
-        }
-    }
-    findings
 }
 
 /// An output that the run wrote, and that has been removed since, is missing too.

@@ -66,9 +66,9 @@ impl<'a> Tally<'a> {
                 continue;
             }
             let file = read(path, evidence, |report, item| {
-                readers
-                    .iter_mut()
-                    .for_each(|tally| tally.add(report, &item));
+                for tally in &mut readers {
+                    tally.add(report, &item);
+                }
             });
             for tally in readers {
                 tally.read = match &file {

@@ -58,10 +58,10 @@ impl Receipt {
 /// byte.
 fn read(root: &Root, path: &Path, hasher: Option<&mut Hasher>) -> Result<Record, RecordError> {
     let file = root.open_record(path).map_err(RecordError::File)?;
-    Ok(match hasher {
-        Some(hasher) => record::read(&mut hasher.tee(file.into_reader())),
-        None => record::read(&mut file.into_reader()),
-    }?)
+    match hasher {
+        Some(hasher) => Ok(record::read(&mut hasher.tee(file.into_reader()))?),
+        None => Ok(record::read(&mut file.into_reader())?),
+    }
 }
 
 /// Replaces the criterion's record and its signature. A kill on the way can leave a record without

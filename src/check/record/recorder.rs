@@ -282,9 +282,8 @@ fn read_inputs(
     let filter = |path: &str, is_directory| {
         scope.takes(path, is_directory) && inputs.takes(path, is_directory)
     };
-    Ok(retry_if_changed(|| {
-        entries::read(&root.dir, &filter, watcher)
-    })?)
+    let attempt = || entries::read(&root.dir, &filter, watcher);
+    Ok(retry_if_changed(attempt)?)
 }
 
 /// Lists what is under a run's output paths, and has `read` look at it.

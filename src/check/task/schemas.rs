@@ -56,16 +56,15 @@ fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Error> {
                 .filter_map(|(at, reason)| ignored(at, *reason)),
         );
     }
-    if !faults.is_empty() {
-        return Err(bundle.problems(faults).into());
-    }
+    Error::if_any(bundle.problems(faults))?;
     if let Some(problem) = bundle.no_schema() {
         return Err(problem.into());
     }
     let unchecked_formats = bundle.unchecked_formats().map(|fault| fault.message);
+    let (weight, _) = weight::of_schema(&bundle);
     Ok(AssertionSchema {
         checker: bundle.checker()?,
-        bytes: weight::of_schema(&bundle).0.saturating_mul(weight::BYTES),
+        bytes: weight.saturating_mul(weight::BYTES_PER_UNIT),
         unchecked_formats,
     })
 }

@@ -54,11 +54,14 @@ impl<'a> Evidence<'a> {
     pub fn open(&self, path: &str) -> Result<Rc<EvidenceFile>, Unusable> {
         let mut kept = self.kept.borrow_mut();
         let known = kept.remove(path);
+        // Letting go of a file that a criterion is still using would free nothing.
         let mut weight = 0;
         kept.retain(|_, other| {
-            let is_in_use = Rc::strong_count(other) > 1;
-            weight += if is_in_use { 0 } else { other.weight() };
-            is_in_use || weight <= MAX_KEPT_EVIDENCE_BYTES
+            if Rc::strong_count(other) > 1 {
+                return true;
+            }
+            weight += other.weight();
+            weight <= MAX_KEPT_EVIDENCE_BYTES
         });
         let file = known.map_or_else(|| self.open_anew(path).map(Rc::new), Ok)?;
         if let Some(uses_left @ 2..) = self.uses_left.borrow_mut().get_mut(path) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::data_file::{self, DataFile};
 use super::entries::{self, Hashed};
-use crate::check::limits::MAX_KEPT_EVIDENCE_BYTES;
+use crate::check::limits::{MAX_KEPT_EVIDENCE_BYTES, MIN_KEPT_FILE_BYTES};
 use crate::check::report::{Blocked, Finding};
 use crate::check::task::schemas::{self, AssertionSchema};
 use crate::diagnostic::{Fault, ParseError};
@@ -66,13 +66,16 @@ impl EvidenceFile {
         self.file.stat().size
     }
 
-    /// Estimates the memory that it holds. Each also holds a descriptor, so at most 16 are kept.
+    /// How much of [`MAX_KEPT_EVIDENCE_BYTES`] it takes to keep this file.
     pub(super) fn weight(&self) -> u64 {
-        // Parsed data can be far larger than its text.
-        let is_data = !self.data.borrow().is_empty();
-        let least = MAX_KEPT_EVIDENCE_BYTES / if is_data { 1 } else { 16 };
-        let schemas = self.schema.get().into_iter().flatten();
-        least.max(self.size() + schemas.map(|schema| schema.bytes).sum::<u64>())
+        let schema = self.schema.get().and_then(|schema| schema.as_ref().ok());
+        let bytes = self.size() + schema.map_or(0, |schema| schema.bytes);
+        if self.data.borrow().is_empty() {
+            bytes.max(MIN_KEPT_FILE_BYTES)
+        } else {
+            // Parsed data can be far larger than its text, so it takes all the room.
+            bytes.max(MAX_KEPT_EVIDENCE_BYTES)
+        }
     }
 
     /// Fails unless the bytes are those that were hashed with the tree.

@@ -164,9 +164,7 @@ fn gather(
             Err(problem) => problems.push(problem),
         }
     }
-    if !problems.is_empty() {
-        return Err(problems.into());
-    }
+    Error::if_any(problems)?;
     let needed = named.split_off(draft.paths.len());
     let named = if named.is_empty() {
         vec![PathBuf::new()]

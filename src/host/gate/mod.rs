@@ -88,8 +88,8 @@ impl Gate {
                 .setting(Setting::StateDirectory)
                 .into());
         };
-        let opened = Turn::open(work, self.start.as_deref(), store, event, now)?;
-        Ok(messages::warning(&opened.warnings).map(GateAnswer::notice))
+        let warnings = Turn::open(work, self.start.as_deref(), store, event, now)?;
+        Ok(messages::warning(&warnings).map(GateAnswer::notice))
     }
 
     fn on_stop(&self, event: &TurnEvent, directory: &TurnDirectory) -> Option<GateAnswer> {

@@ -55,22 +55,17 @@ enum TurnStart<'a> {
     Taken(Start<'a>),
 }
 
-/// A turn that has been opened.
-pub struct Opened {
-    /// `handoff start` refuses a `keep` that matches nothing. Here earlier work may have removed
-    /// its files, and that must not switch the other criteria off.
-    pub warnings: Vec<Problem>,
-}
-
 impl<'a> Turn<'a> {
-    /// Records the task and the tree at a prompt.
+    /// Records the task and the tree at a prompt, and returns warnings. `handoff start` refuses a
+    /// `keep` that matches nothing. Here earlier work may have removed its files, and that must not
+    /// switch the other criteria off.
     pub fn open(
         work: Work,
         named_start: Option<&Path>,
         store: &Store,
         event: &TurnEvent,
         now: SystemTime,
-    ) -> Result<Opened, Error> {
+    ) -> Result<Vec<Problem>, Error> {
         store.confirm_outside(&work.root)?;
         let source = Source::read(&work.task, TASK_LIMITS.bytes)?;
         let task = Task::read(&source)?;
@@ -109,7 +104,7 @@ impl<'a> Turn<'a> {
             };
             std::fs::write(directory.file(STATE_FILE), serde_json::to_vec(&state)?)
         })?;
-        Ok(Opened { warnings })
+        Ok(warnings)
     }
 
     pub fn load(directory: &'a TurnDirectory) -> Result<Self, Problem> {
@@ -182,9 +177,7 @@ impl<'a> Turn<'a> {
             flags: run_flags,
             start: None,
         };
-        Check::of_source(&self.work().root, task.clone(), commands)
-            .start_record(start)
-            .run_and_compare()
+        Check::of_source(&self.work().root, task.clone(), Some(&start), commands).run_and_compare()
     }
 
     /// Returns the command that repeats the check from any directory, for as long as the turn is

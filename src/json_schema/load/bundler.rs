@@ -143,9 +143,7 @@ impl Bundler {
                 .into_iter()
                 .map(|fault| self.with_draft_hint(fault)),
         );
-        if !faults.is_empty() {
-            return Err(self.bundle.problems(faults).into());
-        }
+        Error::if_any(self.bundle.problems(faults))?;
         self.unlinked.push(nodes);
         Ok(())
     }

@@ -166,9 +166,7 @@ impl SchemaFiles {
         if matches!(self.access, Access::BuiltIn) {
             faults = meta::faults_of_built_in(&file, &self.files);
         }
-        if !faults.is_empty() {
-            return Err(file.source.problems(faults).into());
-        }
+        Error::if_any(file.source.problems(faults))?;
         if !matches!(self.access, Access::OneFile) {
             self.by_path
                 .insert(identity(&file.source.name), self.files.len());

@@ -14,11 +14,11 @@ use crate::document::members;
 use crate::json_schema::keywords::{self, AppliesTo};
 use crate::json_schema::validate::Checker;
 
-/// The weight that the validator compiles in about a second. One unit takes about `BYTES`.
+/// The weight that the validator compiles in about a second and 100 MiB.
 pub const BUDGET: u64 = 2_000_000;
-pub const BYTES: u64 = 50;
+pub const BYTES_PER_UNIT: u64 = 50;
 
-/// A schema that weighs less than this is far from both of those limits.
+/// A schema that weighs less than this is far from each limit in [`too_large`].
 const LIGHT: u64 = 300_000;
 
 /// The weight of one subschema. One state of a pattern's automaton weighs 1.
