@@ -9,7 +9,8 @@
 //! | find out whether a change to a JSON Schema breaks anyone | [`schema`] |
 //! | make or check SSH signatures for runs, approvals and envelopes | [`sign`] |
 //!
-//! The library prints nothing, reads no environment variable and opens no socket.
+//! The library prints nothing and opens no socket. It reads no environment variable, apart from
+//! those that say where git's settings are.
 //!
 //! The default feature `cli` builds the command. Turn it off with `default-features = false` to
 //! build without `clap`.
@@ -27,6 +28,7 @@ pub mod ecl;
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/inside.rs"]
 pub mod fuzzing;
+mod git;
 mod glob;
 #[cfg(feature = "cli")]
 mod host;

@@ -14,7 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["check"],
     &["delivery", "ecl", "schema_diff"],
     &["wire", "codegen", "sign"],
-    &["json_schema"],
+    &["json_schema", "git"],
     &["document", "glob"],
     &["diagnostic"],
     &["os"],
@@ -273,6 +273,7 @@ fn only_the_command_line_names_its_flags_and_variables() {
     // These write whole commands, for a person or a host to run.
     let writers = [
         "check::report::shell",
+        "check::report::tree_errors",
         "check::init::project",
         "host::install",
     ];

@@ -3,19 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use super::limits::TASK_LIMITS;
+use super::origin::{self, OriginChoice};
 use super::reading::{Reading, Request, WithoutStart};
 use super::report::shell::Commands;
 use super::report::{Blocked, Report};
 use super::review::{self, Review};
 use super::task::Task;
+use super::tree::{Difference, Extent};
 use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
 use crate::os::fs::{Sha256, Watcher};
 
-/// What `handoff check` does. It writes nothing, starts no process and reads no environment
-/// variable.
+/// What `handoff check` does. It writes nothing and starts no process. It reads no environment
+/// variable either, apart from those that say where git's settings are.
 #[derive(Clone, Debug)]
-pub struct Check(Request);
+pub struct Check(Result<Request, Blocked>);
 
 /// A report, and whether the worker changed anything at all.
 pub struct ReportAndTreeState {
@@ -29,13 +31,55 @@ impl Check {
     /// symlinks.
     pub fn new(root: impl Into<PathBuf>, task: &[u8]) -> Self {
         let task = Source::json("task", task).read_as(Syntax::Yaml);
-        Self::of_source(&root.into(), task, None, Commands::default())
+        Self::of_source(
+            &root.into(),
+            task,
+            OriginChoice::Record(None),
+            Commands::default(),
+        )
+    }
+
+    /// What `handoff check --base` does. The start is the commit where `HEAD` left `revision`, and
+    /// the task is the root's `handoff.yaml` in that commit, or else the one that is there now.
+    ///
+    /// ```
+    /// use handoff_verify::check::{Check, Status};
+    ///
+    /// let root = tempfile::tempdir()?;
+    /// let task = "{schemaVersion: 2, taskId: t, criteria: [{id: s, type: changes, deny: [LICENSE]}]}";
+    /// std::fs::write(root.path().join("handoff.yaml"), task)?;
+    /// # let script = "git init -q -b main && git add . && git -c user.name=n -c user.email=n commit -qm m";
+    /// # let mut git = std::process::Command::new("sh");
+    /// # git.args(["-c", script]).current_dir(&root).env_clear().env("PATH", std::env::var("PATH")?).status()?;
+    /// // That task is committed on `main`, and the work then tries to drop it.
+    /// std::fs::remove_file(root.path().join("handoff.yaml"))?;
+    /// std::fs::write(root.path().join("LICENSE"), "All mine.")?;
+    ///
+    /// let report = Check::of_branch(root.path(), "main").run();
+    /// assert_eq!(report.status(), Status::Failed);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn of_branch(root: impl Into<PathBuf>, revision: &str) -> Self {
+        let root = root.into();
+        match origin::task_of_branch(&root, revision) {
+            Ok((task, origin)) => Self::of_source(&root, task, origin, Commands::default()),
+            Err(blocked) => Self::refused(blocked),
+        }
     }
 
     /// Uses this start record, which must exist, instead of `.handoff/start.json` under the root.
-    pub fn start_record(mut self, path: impl Into<PathBuf>) -> Self {
-        self.0.start_record = Some(path.into());
-        self
+    pub fn start_record(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|request| request.origin = OriginChoice::Record(Some(path.into())))
+    }
+
+    /// Uses the commit where `HEAD` left this git revision as the start, instead of a start record.
+    /// The task stays the one that was given.
+    pub fn base(self, revision: &str) -> Self {
+        let origin = OriginChoice::Base {
+            revision: revision.into(),
+            is_task_new: false,
+        };
+        self.with(|request| request.origin = origin)
     }
 
     /// Every failure, a malformed task included, comes back in the report.
@@ -52,36 +96,47 @@ impl Check {
     pub(crate) fn of_source(
         root: &Path,
         task: Source,
-        start: Option<&Path>,
+        origin: OriginChoice,
         commands: Commands,
     ) -> Self {
-        Self(Request {
+        Self(Ok(Request {
             root: root.into(),
             task,
-            start_record: start.map(Into::into),
+            origin,
             commands,
-        })
+            is_work: |_| true,
+        }))
+    }
+
+    /// A check that is blocked before it has a task.
+    pub(crate) fn refused(blocked: Blocked) -> Self {
+        Self(Err(blocked))
+    }
+
+    /// Passes over the differences for which `is_work` is false.
+    pub(crate) fn counting_only(self, is_work: fn(&Difference) -> bool) -> Self {
+        self.with(|request| request.is_work = is_work)
     }
 
     pub(crate) fn review_watched(&self, id: &str, watcher: Watcher<'_>) -> Result<Review, Error> {
-        let task = Task::read(&self.0.task)?;
+        let request = self.0.as_ref().map_err(Blocked::clone)?;
+        let task = Task::read(&request.task)?;
         let criterion = review::criterion_named(id, &task)?.clone();
-        let reading = self.0.read(&task, WithoutStart::Fail, watcher)?;
-        Review::new(task, criterion, reading)
+        let reading = request.read(&task, WithoutStart::Fail, Extent::Whole, watcher)?;
+        let results = request.judge(&task, &reading)?;
+        Review::new(task, criterion, reading, results)
     }
 
     pub(crate) fn run_watched(&self, watcher: Watcher<'_>) -> Report {
-        self.report(|task| self.0.read(task, WithoutStart::Block, watcher))
+        self.report(Extent::Covered, watcher, |_| {})
     }
 
-    /// Like [`Self::run`], and also compares the whole tree with the start record.
+    /// Like [`Self::run`], and also compares the whole tree with the start.
     pub(crate) fn run_and_compare(&self) -> ReportAndTreeState {
         let mut is_tree_unchanged = false;
-        let report = self.report(|task| {
-            let reading = self.0.read(task, WithoutStart::Block, None);
-            let compared = self.0.is_tree_unchanged(task, reading.as_ref().ok());
-            is_tree_unchanged = compared.unwrap_or(false);
-            reading
+        let report = self.report(Extent::Whole, None, |reading| {
+            let comparison = reading.comparison.as_ref();
+            is_tree_unchanged = comparison.is_some_and(|found| found.differences.is_empty());
         });
         ReportAndTreeState {
             report,
@@ -89,15 +144,34 @@ impl Check {
         }
     }
 
-    fn report(&self, read: impl FnOnce(&Task) -> Result<Reading, Blocked>) -> Report {
-        let bytes = &self.0.task.bytes;
-        match Task::read(&self.0.task) {
+    fn with(mut self, change: impl FnOnce(&mut Request)) -> Self {
+        if let Ok(request) = &mut self.0 {
+            change(request);
+        }
+        self
+    }
+
+    fn report(
+        &self,
+        extent: Extent,
+        watcher: Watcher<'_>,
+        look_at: impl FnOnce(&Reading),
+    ) -> Report {
+        let request = match &self.0 {
+            Ok(request) => request,
+            Err(blocked) => return Report::new(None, None, Err(blocked.clone())),
+        };
+        match Task::read(&request.task) {
             Ok(task) => {
-                let results = read(&task).map(|reading| reading.results);
+                let reading = request.read(&task, WithoutStart::Block, extent, watcher);
+                let results = reading
+                    .inspect(look_at)
+                    .and_then(|reading| request.judge(&task, &reading));
                 Report::new(Some(task.id()), Some(task.sha256), results)
             }
             Err(blocked) => {
                 // A task past the limit may not have been read to its end.
+                let bytes = &request.task.bytes;
                 let is_whole = bytes.len() as u64 <= TASK_LIMITS.bytes;
                 Report::new(None, is_whole.then(|| Sha256::of(bytes)), Err(blocked))
             }

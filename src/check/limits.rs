@@ -1,6 +1,7 @@
 //! The limits of a check that no schema states, and those that are derived from one that does.
 
 use crate::document::Limits;
+use crate::git;
 use crate::os::fs::TreeLimits;
 use crate::wire::record::{MAX_ENTRIES, MAX_LEVELS, MAX_PATH_BYTES};
 use crate::wire::task_2::{MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES, MAX_TASK_BYTES};
@@ -12,8 +13,9 @@ pub const TASK_LIMITS: Limits = Limits {
     ..Limits::SCHEMA
 };
 
-/// Choices multiply the patterns of a list, and the matcher holds them all.
-pub const MAX_PATTERNS: usize = 200_000;
+/// Choices multiply a task's patterns, and each name between two slashes takes memory.
+pub const MAX_PATTERN_NAMES: usize = 1_000_000;
+pub const MAX_PATTERN_BYTES: usize = 16 << 20;
 
 /// A short regular expression can compile to a huge automaton.
 pub const MAX_EXPRESSION_BYTES: usize = 10 << 20;
@@ -25,11 +27,11 @@ pub const TREE_LIMITS: TreeLimits = TreeLimits {
     path_bytes: MAX_PATH_BYTES,
 };
 
-/// These apply to each entry of a record, and to the fields outside its lists. The command there
-/// may be as long as a whole task.
+/// These apply to each entry of a record, and to the fields outside its lists. The ignore rules
+/// there can grow eightfold when they are escaped.
 pub const RECORD_PART_LIMITS: Limits = Limits {
     values: 500_000,
-    ..Limits::strict(8 << 20)
+    ..Limits::strict(9 * git::MAX_RULE_BYTES as u64)
 };
 
 /// A damaged record may have a fault in each of its entries.

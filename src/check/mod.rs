@@ -36,7 +36,7 @@ mod checker;
 mod criteria;
 pub(crate) mod init;
 mod limits;
-mod paths;
+pub(crate) mod origin;
 mod reading;
 pub(crate) mod record;
 pub(crate) mod report;
@@ -52,7 +52,7 @@ pub use report::{
 };
 pub use review::{Change, Review};
 pub(crate) use task::{TASK_FILE, Task, parse_task, task_faults, task_in};
-pub(crate) use tree::Root;
+pub(crate) use tree::{Difference, Root};
 
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};
 

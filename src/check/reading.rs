@@ -1,32 +1,33 @@
-//! The steps of one check: load the start record, hash the tree, and judge the criteria.
+//! The steps of one check: load the start, hash the tree, compare the two, and judge the criteria.
 
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::criteria::{self, Context, Tally};
-use super::record::{Receipt, Record, StartPlace};
+use super::origin::{Origin, OriginChoice, RESTORE_TASK};
+use super::record::Receipt;
 use super::report::shell::Commands;
 use super::report::{Blocked, CriterionResult, Finding, version_1};
 use super::task::Task;
-use super::tree::entries::{self, Difference};
-use super::tree::{Evidence, Hashed, Root, Scope, Subtrees};
+use super::tree::{
+    Comparison, Coverage, Difference, Evidence, Extent, Hashed, Listing, Root, Scope, Tree,
+};
 use crate::delivery;
 use crate::document::Source;
-use crate::os::fs::{Entry, Filter, Watcher};
+use crate::os::fs::Watcher;
 use crate::os::parallel;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Run, Task2};
-
-const RESTORE_TASK: &str =
-    "restore it; only whoever set the task may change it, and must then record a new start";
 
 /// The work to check, as the caller named it.
 #[derive(Clone, Debug)]
 pub struct Request {
     pub root: PathBuf,
     pub task: Source,
-    pub start_record: Option<PathBuf>,
+    pub origin: OriginChoice,
     pub commands: Commands,
+    /// False for a difference that somebody other than the worker made.
+    pub is_work: fn(&Difference) -> bool,
 }
 
 /// What a `changes` criterion does if the start record is not in its default place.
@@ -37,12 +38,15 @@ pub enum WithoutStart {
     Fail,
 }
 
-/// What one check read and found.
+/// What one check read.
 pub struct Reading {
     pub root: Root,
-    pub start: Option<Record>,
-    pub hashed: Hashed,
-    pub results: Vec<CriterionResult>,
+    pub tree: Tree,
+    /// It is None if there is no start.
+    pub comparison: Option<Comparison>,
+    /// If it was not, the tree has only the task's schema files, or nothing.
+    was_walked: bool,
+    first_receipt: Mutex<Option<Receipt>>,
 }
 
 impl Request {
@@ -50,160 +54,131 @@ impl Request {
         &self,
         task: &Task,
         without_start: WithoutStart,
+        extent: Extent,
         watcher: Watcher<'_>,
     ) -> Result<Reading, Blocked> {
-        match task.version_2() {
-            Some(content) => self.read_version_2(task, content, without_start, watcher),
-            None => self.read_version_1(task),
-        }
-    }
-
-    /// Compares the whole tree with the start record. It is hashed only if `reading` lacks it.
-    pub fn is_tree_unchanged(
-        &self,
-        task: &Task,
-        reading: Option<&Reading>,
-    ) -> Result<bool, Blocked> {
-        if let Some(Reading { start, hashed, .. }) = reading
-            && hashed.is_whole_tree
-        {
-            return Ok(start.as_ref().map(Record::entries) == Some(&hashed.entries));
-        }
+        let content = task.version_2();
         let root = Root::open(&self.root)?;
-        let Some(start) = self.load_start(&root, task, true)? else {
-            return Ok(false);
+        let scope = Scope::of(content)?;
+        let has_changes = content.is_some_and(|task| task.changes().next().is_some());
+        let needs_start = has_changes && without_start == WithoutStart::Block;
+
+        // Reading a record takes a quarter as long as hashing its tree, so the first receipt is
+        // read beside the start. Later ones wait for their turn, which bounds the memory.
+        let load_origin = || {
+            self.origin
+                .load(&self.root, &root, task, &scope, needs_start)
         };
-        Ok(start.entries() == entries::read_whole(&root.dir, task, None)?)
-    }
+        let load_receipt = |run: &Run| Receipt::load(&root, &run.id, run.signers.as_deref());
+        let (origin, first_receipt) = match content.and_then(|task| task.runs().next()) {
+            Some(run) => parallel::join(load_origin, || Some(load_receipt(run))),
+            None => (load_origin(), None),
+        };
+        let origin = origin?;
 
-    fn read_version_1(&self, task: &Task) -> Result<Reading, Blocked> {
-        let root = Root::open(&self.root)?;
-        let start = self.load_start(&root, task, false)?;
-        let run = delivery::Run::new(&root.path, &self.task.bytes);
+        let was_walked = extent == Extent::Whole || content.is_some_and(Task2::covers_patterns);
+        let listing = match (&origin, content) {
+            _ if was_walked => Listing::of(
+                &root,
+                &scope,
+                origin.as_ref().and_then(|origin| origin.rules(&scope)),
+            )?,
+            (Some(_), Some(content)) => Listing::of_paths(content.schema_files()),
+            _ => Listing::default(),
+        };
+        let coverage = match content {
+            Some(content) if !was_walked => Coverage::of_paths(content.schema_files()),
+            _ => Coverage::of_task(content, &listing.links, extent)?,
+        };
+        let blobs = origin.as_ref().and_then(Origin::hash_kind);
+        let tree = listing.hash(&root.dir, &coverage, blobs, watcher)?;
+
+        let compare = |origin: Origin| origin.compare(&tree, &root.dir, &scope, &coverage);
+        let mut comparison = origin.map(compare).transpose()?;
+        if let Some(comparison) = &mut comparison {
+            self.check_schema_files(content, comparison)?;
+            comparison.differences.retain(self.is_work);
+        }
         Ok(Reading {
             root,
-            start,
-            hashed: Hashed::default(),
-            results: version_1::results(&run, &task.name)?,
+            tree,
+            comparison,
+            was_walked,
+            first_receipt: first_receipt.into(),
         })
     }
 
-    fn read_version_2(
-        &self,
-        task: &Task,
-        content: &Task2,
-        without_start: WithoutStart,
-        watcher: Watcher<'_>,
-    ) -> Result<Reading, Blocked> {
+    /// Returns the results in the task's order.
+    pub fn judge(&self, task: &Task, reading: &Reading) -> Result<Vec<CriterionResult>, Blocked> {
+        let Reading {
+            root,
+            tree,
+            comparison,
+            was_walked,
+            first_receipt,
+        } = reading;
+        let Some(content) = task.version_2() else {
+            let run = delivery::Run::new(&root.path, &self.task.bytes);
+            return version_1::results(&run, &task.name);
+        };
         // No `..` here: a field that is added to the schema must either be used, or be ignored on
         // purpose.
         let Task2 {
             task_id: _,
             criteria: _,
-            // `Scope` applies this.
+            // `Scope` applies these two.
             ignore: _,
+            gitignore: _,
             schema_version: _,
             description: _,
             schema: _,
         } = content;
-        let root = Root::open(&self.root)?;
-        let has_changes = content.changes().next().is_some();
-        let needs_start = has_changes && without_start == WithoutStart::Block;
-
-        // Reading a record takes a quarter as long as hashing its tree, so the first receipt is
-        // read beside the start. Later ones wait for their turn, which bounds the memory.
-        let load_start = || self.load_start(&root, task, needs_start);
-        let load_receipt = |run: &Run| Receipt::load(&root, &run.id, run.signers.as_deref());
-        let (start, first_receipt) = match content.runs().next() {
-            Some(run) => parallel::join(load_start, || Some(load_receipt(run))),
-            None => (load_start(), None),
-        };
-        let start = start?;
-
-        let is_whole_tree =
-            has_changes || first_receipt.is_some() || content.approvals().next().is_some();
-        let hash = |filter: Filter<'_>| entries::read(&root.dir, filter, watcher);
-        let entries = if is_whole_tree {
-            let scope = Scope::new(content)?;
-            hash(&|path, is_directory| scope.takes(path, is_directory))?
-        } else if start.is_some() && !content.schema_files().is_empty() {
-            let only = Subtrees::new(content.schema_files());
-            hash(&|path, is_directory| only.takes(path, is_directory))?
-        } else {
-            Vec::new()
-        };
-        if let Some(start) = &start {
-            check_schema_files(content, start, &entries)?;
-        }
-
         let hashed = Hashed {
-            entries,
-            is_whole_tree,
+            entries: &tree.entries,
+            is_whole_tree: *was_walked,
         };
-        let first_receipt = Mutex::new(first_receipt);
         // The schemas of assertions need a deep stack.
-        let results = parallel::with_deep_stack(|| {
-            let evidence = Evidence::new(&root.dir, content, &hashed, &self.commands);
+        parallel::with_deep_stack(|| {
+            let evidence = Evidence::new(&root.dir, content, hashed, &self.commands);
             criteria::judge_each(&Context {
                 task: content,
                 task_sha256: task.sha256,
-                root: &root,
-                start: start.as_ref(),
-                entries: &hashed.entries,
+                root,
+                comparison: comparison.as_ref(),
+                tree,
+                is_work: self.is_work,
                 tallies: Tally::of_each(content, &evidence),
                 evidence,
-                first_receipt: &first_receipt,
+                first_receipt,
                 commands: &self.commands,
             })
-        })?;
-
-        Ok(Reading {
-            root,
-            start,
-            hashed,
-            results,
         })
     }
 
-    /// Loads the start record, if there is one. Fails if it was made with another task.
-    fn load_start(
+    /// A schema file is part of the task, so it must be as it was at the start.
+    fn check_schema_files(
         &self,
-        root: &Root,
-        task: &Task,
-        is_needed: bool,
-    ) -> Result<Option<Record>, Blocked> {
-        let named = self.start_record.as_deref();
-        match StartPlace::new(root, named).load(is_needed || named.is_some())? {
-            Some(start) if !start.is_for_task(task.id(), task.sha256) => {
-                let message = "is not the task that the start record was made with";
+        task: Option<&Task2>,
+        comparison: &Comparison,
+    ) -> Result<(), Blocked> {
+        let Some(task) = task.filter(|_| self.origin.had_task()) else {
+            return Ok(());
+        };
+        let schema_files = task.schema_files();
+        let mut changed = Vec::new();
+        for difference in &comparison.differences {
+            if schema_files.contains(difference.path.as_str()) {
+                let change = difference.describe();
+                let message =
+                    format!("is a `schemaFile` of the task, and {change} after the start");
                 let finding = Finding::new(CheckCode::TaskChanged, message, RESTORE_TASK);
-                Err(finding.in_file(&task.name).into())
+                changed.push(finding.about(&difference.path));
             }
-            start => Ok(start),
         }
-    }
-}
-
-/// A schema file is part of the task, so it must be as it was at the start.
-fn check_schema_files(task: &Task2, start: &Record, entries: &[Entry]) -> Result<(), Blocked> {
-    let mut changed = Vec::new();
-    for path in task.schema_files() {
-        let before = entries::state_at(start.entries(), path);
-        let after = entries::state_at(entries, path);
-        if before != after {
-            let change = Difference {
-                path,
-                before,
-                after,
-            }
-            .describe();
-            let message = format!("is a `schemaFile` of the task, and {change} after the start");
-            changed.push(Finding::new(CheckCode::TaskChanged, message, RESTORE_TASK).about(path));
+        if changed.is_empty() {
+            Ok(())
+        } else {
+            Err(Blocked(changed))
         }
-    }
-    if changed.is_empty() {
-        Ok(())
-    } else {
-        Err(Blocked(changed))
     }
 }

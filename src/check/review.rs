@@ -7,13 +7,13 @@ use super::reading::Reading;
 use super::record::{Purpose, RecordDraft, Signers, receipt};
 use super::report::{Blocked, CriterionResult};
 use super::task::{Task, patterns};
-use super::tree::{Inputs, Root, entries, receipt_path};
+use super::tree::{Difference, Inputs, Root, receipt_path};
 use crate::diagnostic::text::{self, quoted};
 use crate::diagnostic::{Error, Fault, Problem};
-use crate::os::fs::Entry;
+use crate::os::fs::{Entry, EntryState, spelling};
 use crate::sign::{PublicKey, SigningKey};
 use crate::wire::record;
-use crate::wire::task_2::{Approval, IgnoreRule, field};
+use crate::wire::task_2::{Approval, IgnoreRule, Task2, field};
 
 /// The work as it was at one moment, for the signer of an `approval` to look at.
 ///
@@ -57,7 +57,7 @@ pub struct Review {
     inputs: Vec<Entry>,
 }
 
-/// An entry that differs from the start record.
+/// An entry that differs from the start.
 #[derive(Clone, Debug)]
 pub struct Change {
     path: String,
@@ -76,13 +76,13 @@ impl Review {
         &self.other_criteria
     }
 
-    /// What differs from the start record, sorted by path. None if there is no such record.
+    /// What differs from the start, sorted by path. None if there is no start record and no base.
     pub fn changes(&self) -> Option<&[Change]> {
         self.changes.as_deref()
     }
 
     /// The paths that the approval covers, sorted. The worker chose them, so escape them before
-    /// showing them.
+    /// showing them. A byte that is not UTF-8 is a NUL and two hex digits, as in the record.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.inputs.iter().map(|entry| entry.path.as_str())
     }
@@ -130,32 +130,56 @@ impl Review {
         ignore.unwrap_or_default()
     }
 
+    pub(crate) fn follows_git(&self) -> bool {
+        self.task.version_2().is_some_and(Task2::follows_git)
+    }
+
     /// Returns the path of the approval, from the root.
     pub(crate) fn record_path(&self) -> PathBuf {
         receipt_path(&self.criterion.id)
     }
 
-    pub(super) fn new(task: Task, criterion: Approval, reading: Reading) -> Result<Self, Error> {
+    pub(super) fn new(
+        task: Task,
+        criterion: Approval,
+        reading: Reading,
+        mut results: Vec<CriterionResult>,
+    ) -> Result<Self, Error> {
         let Reading {
             root,
-            start,
-            hashed,
-            mut results,
+            mut tree,
+            comparison,
+            ..
         } = reading;
-        let mut tree = hashed.entries;
         let id = &criterion.id;
-        let inputs = Inputs::of_approval(&criterion).map_err(Blocked::from)?;
+        let inputs = Inputs::of_approval(&criterion, &tree.links).map_err(Blocked::from)?;
+        let mut entries = std::mem::take(&mut tree.entries);
+        let is_input = |path: &str| tree.may_be_input(path) && inputs.covers(path);
         // With a typo in `inputs`, the approval would stay valid however the intended files
         // changed.
-        let paths = tree.iter().map(|entry| entry.path.as_str());
+        let paths = entries.iter().map(|entry| entry.path.as_str());
+        let paths = paths.filter(|path| tree.may_be_input(path));
         let mut reasons = patterns::unmatched(id, field::INPUTS, &criterion.inputs, paths)?;
-        let changes = start.map(|start| changes(start.entries(), &tree, &inputs));
-        tree.retain(|entry| inputs.covers(&entry.path));
-        if reasons.is_empty() && tree.is_empty() {
+        let change = |difference: Difference| Change {
+            path: spelling::for_people(&difference.path),
+            description: difference.describe(),
+            is_covered: is_input(&difference.path),
+        };
+        let changes = comparison.map(|found| found.differences.into_iter().map(change).collect());
+        entries.retain(|entry| is_input(&entry.path));
+        if reasons.is_empty() && entries.is_empty() {
             reasons.push(format!("`{id}` covers no file"));
         }
-        let hint =
-            "correct its `inputs` or `except`, or see that `ignore` does not cover its files";
+        for entry in entries
+            .iter()
+            .filter(|entry| entry.state == EntryState::Changing)
+        {
+            let path = quoted(&spelling::for_people(&entry.path));
+            reasons.push(format!(
+                "`{id}` covers {path}, which kept changing while it was read"
+            ));
+        }
+        let hint = "correct its `inputs` or `except`, or see that its files are not ignored";
         let refusal = |reason: String| {
             let fault = Fault::new("", reason + ", so nothing was signed");
             Problem::new(&task.name, fault.hint(hint))
@@ -169,7 +193,7 @@ impl Review {
             criterion,
             other_criteria: results,
             changes,
-            inputs: tree,
+            inputs: entries,
         })
     }
 }
@@ -189,19 +213,6 @@ impl Change {
     pub fn is_covered(&self) -> bool {
         self.is_covered
     }
-}
-
-fn changes(start: &[Entry], now: &[Entry], inputs: &Inputs<'_>) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for difference in entries::differences(start, now) {
-        let path = difference.path;
-        changes.push(Change {
-            path: path.into(),
-            description: difference.describe(),
-            is_covered: inputs.covers(path),
-        });
-    }
-    changes
 }
 
 pub(crate) fn criterion_named<'a>(id: &str, task: &'a Task) -> Result<&'a Approval, Problem> {

@@ -5,17 +5,17 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
+use super::CheckCode;
 use super::record::{self, Purpose, RecordDraft};
 use super::report::{Finding, shell};
 use super::task::Task;
 use super::task::patterns::Patterns;
-use super::tree::{Inputs, Scope};
-use super::{CheckCode, paths};
+use super::tree::{Coverage, Extent, Inputs, Links, Listing, Root, Scope};
 use crate::check::limits::MAX_FINDINGS;
 use crate::check::report::Findings;
 use crate::document::Source;
 use crate::glob::choices;
-use crate::os::fs::Sha256;
+use crate::os::fs::{Progress, Sha256, tree_path};
 use crate::wire::Valid;
 use crate::wire::record::MAX_RECORD_BYTES;
 use crate::wire::task_2::Task2;
@@ -37,8 +37,11 @@ fn choices_nest_and_are_plain_in_a_class() {
 
 #[test]
 fn paths_are_taken_apart_at_slashes() {
-    assert!(paths::is_within("a/b", "a") && !paths::is_within("ab", "a"));
-    assert_eq!([paths::parent("a/b/c"), paths::parent("a")], ["a/b", ""]);
+    assert!(tree_path::is_within("a/b", "a") && !tree_path::is_within("ab", "a"));
+    assert_eq!(
+        [tree_path::parent("a/b/c"), tree_path::parent("a")],
+        ["a/b", ""]
+    );
 }
 
 #[test]
@@ -60,25 +63,42 @@ fn task(criterion: Value) -> Valid<Task2> {
 #[test]
 fn a_scope_enters_an_ignored_directory_only_for_what_is_named() {
     let task = task(json!({ "id": "f", "type": "file", "path": "build/deep/named" }));
-    let scope = Scope::new(&task).ok().unwrap();
-    assert!(scope.takes("build", true) && scope.takes("build/deep/named", false));
-    assert!(!scope.takes("build/other", false) && !scope.takes("build/deep/other", false));
+    let scope = Scope::of(Some(&task)).ok().unwrap();
+    assert!(scope.takes_tracked("build/") && scope.takes_tracked("build/deep/named"));
+    assert!(!scope.takes_tracked("build/other/") && !scope.takes_tracked("build/deep/other"));
 }
 
-/// Another run may be writing there.
+/// It does not matter then whether the directory can be listed.
 #[test]
-fn inputs_take_no_directory_that_has_none_of_them() {
+fn inputs_need_no_directory_that_has_none_of_them() {
     let task = task(json!({
         "id": "r", "type": "run", "command": ["true"],
         "inputs": ["/src/"], "except": ["/src/cache/", "*.log"], "outputs": ["src/out"],
     }));
     let run = task.runs().next().unwrap();
-    let inputs = Inputs::of_run(&task, run).ok().unwrap();
-    assert!(inputs.takes("src", true) && inputs.takes("src/a", false));
-    assert!(!inputs.takes("src/a.log", false) && !inputs.takes("sr", false));
+    let inputs = Inputs::of_run(&task, run, &Links::default()).ok().unwrap();
+    assert!(inputs.may_cover_under("src") && inputs.covers("src/a"));
+    assert!(!inputs.covers("src/a.log") && !inputs.covers("sr"));
     for directory in ["docs", "src/cache", "src/out"] {
-        assert!(!inputs.takes(directory, true), "{directory}");
+        assert!(!inputs.may_cover_under(directory), "{directory}");
     }
+}
+
+#[test]
+fn the_progress_of_one_file_includes_its_last_step() {
+    let directory = tempfile::tempdir().unwrap();
+    std::fs::write(directory.path().join("file"), "abc").unwrap();
+    let steps = std::sync::Mutex::new(Vec::new());
+    let watcher = |progress: Progress| {
+        let step = (progress.entries_done, progress.bytes_done);
+        steps.lock().unwrap().push(step);
+    };
+    let root = Root::open(directory.path()).unwrap();
+    let everything = Coverage::of_no_criteria(Extent::Whole);
+    Listing::of_paths(["file"])
+        .hash(&root.dir, &everything, None, Some(&watcher))
+        .unwrap();
+    assert_eq!(steps.into_inner().unwrap(), [(0, 3), (1, 3)]);
 }
 
 #[test]
@@ -135,7 +155,7 @@ fn no_record_is_written_that_would_be_too_large_to_read() {
     let draft = RecordDraft {
         task: &Task::read(&Source::json("task", task)).unwrap(),
         time: SystemTime::UNIX_EPOCH,
-        purpose: Purpose::Start,
+        purpose: Purpose::Start { rules: &[] },
         entries: &[],
     };
     let mut file = tempfile::tempfile().unwrap();

@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::check_flags::CheckFlags;
 use super::key::NamedKey;
-use super::task_flags::{Located, TaskFlags};
 use super::{CommandResult, format, progress, streams};
 use crate::check::{CriterionStatus, Review};
 use crate::diagnostic::{self, Error, Problem, text};
@@ -31,19 +31,16 @@ pub struct Args {
     #[arg(long, value_name = "KEY")]
     sign: PathBuf,
     #[command(flatten)]
-    flags: TaskFlags,
-    /// The start record [default: .handoff/start.json under the root]
-    #[arg(long, value_name = "FILE")]
-    start: Option<PathBuf>,
+    flags: CheckFlags,
     /// Do not ask for a yes
     #[arg(long)]
     yes: bool,
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    let Located { task, root } = args.flags.locate()?;
+    let (check, root) = args.flags.check()?;
     let key = NamedKey::read(&args.sign)?;
-    let check = args.flags.check(task, &root, args.start.as_deref());
+
     let review = progress::while_hashing(|watcher| check.review_watched(&args.id, watcher))?;
     let signer = review.admit_signer(&key.file.public)?;
 
@@ -96,6 +93,9 @@ fn criterion(review: &Review) -> String {
     {
         lines += &format!(", except {}", text::escape(&text::list(except)));
     }
+    if review.follows_git() {
+        lines += "\n  does not cover what git ignores";
+    }
     if !review.ignored().is_empty() {
         lines += &format!(
             "\n  does not cover what the task ignores: {}",
@@ -108,7 +108,7 @@ fn criterion(review: &Review) -> String {
 /// Every change is listed, since a limit would let a worker bury one.
 fn changes(review: &Review) -> String {
     let Some(changes) = review.changes() else {
-        return "There is no start record, so what changed cannot be shown.\n\n".into();
+        return "There is no start record, so what changed cannot be shown. For a branch, pass --base.\n\n".into();
     };
     let mut lines = format!(
         "{} changed since the start\n",

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use super::check_flags::CheckFlags;
 use super::format::{self, ReportFormat};
-use super::task_flags::{Located, TaskFlags};
 use super::{CommandResult, progress, streams};
-use crate::check::{CheckCode, Finding, Report};
+use crate::check::{Check, CheckCode, Finding, Report};
 use crate::diagnostic::{Diagnostic, Error, Table};
 
 #[derive(clap::Args)]
@@ -16,8 +16,9 @@ use crate::diagnostic::{Diagnostic, Error, Table};
 It writes nothing and starts nothing, and prints one report whatever the outcome. --task - reads the
 task from stdin. A version 1 task gets the checks of `handoff verify`.
 
-Example:
+Examples:
   handoff check --format json
+  handoff check --base main      # a branch, with no start record
 
 Exit codes:
   0  completed: every criterion passed
@@ -26,27 +27,15 @@ Exit codes:
   3  pending: nothing failed, and a criterion waits for somebody else")]
 pub struct Args {
     #[command(flatten)]
-    flags: TaskFlags,
-    /// The start record [default: .handoff/start.json under the root]
-    #[arg(long, value_name = "FILE")]
-    start: Option<PathBuf>,
+    flags: CheckFlags,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: ReportFormat,
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    let Located { task, root } = match args.flags.locate() {
-        Ok(located) => located,
-        Err(problem) => {
-            return print(
-                &Report::refused(Finding::of_task(&problem)),
-                Path::new(""),
-                args.format,
-            );
-        }
-    };
-    let check = args.flags.check(task, &root, args.start.as_deref());
+    let refused = |blocked| (Check::refused(blocked), PathBuf::new());
+    let (check, root) = args.flags.check().unwrap_or_else(refused);
     print(
         &progress::while_hashing(|watcher| check.run_watched(watcher)),
         &root,

@@ -14,7 +14,7 @@ use crate::os::fs::Staged;
 #[derive(clap::Args)]
 #[command(after_help = "\
 It recognises pytest, npm, Cargo and Go projects. The task protects the existing tests and the test
-runner's configuration, and ignores what the .gitignore files do now. Nothing is overwritten.
+runner's configuration, and ignores what git does. Nothing is overwritten.
 
 With --host, an existing task is kept, and so is all that is in the host's settings. If they cannot
 be changed safely, it leaves them alone and prints what to add.

@@ -6,6 +6,7 @@
 mod approve;
 mod audit;
 mod check;
+mod check_flags;
 mod completions;
 
 mod flags;

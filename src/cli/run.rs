@@ -8,7 +8,7 @@ use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{CommandResult, progress, streams};
 use crate::check::record::Recorder;
-use crate::check::report::shell::Commands;
+
 use crate::diagnostic::{Problem, text};
 use crate::os::{self, CommandEnd};
 
@@ -34,6 +34,9 @@ Exit codes:
 pub struct Args {
     #[command(flatten)]
     flags: TaskFlags,
+    /// Take the task from the commit where HEAD left this git revision, as `check --base` does
+    #[arg(long, value_name = "REVISION")]
+    base: Option<String>,
     /// Sign the receipt with this Ed25519 private key: a file, a pipe, or - for stdin
     #[arg(long, value_name = "KEY")]
     sign: Option<PathBuf>,
@@ -50,17 +53,16 @@ pub fn run(args: &Args) -> CommandResult {
                 .into(),
         );
     }
-    let Located { task, root } = args.flags.locate()?;
-    let commands = Commands {
-        flags: args.flags.run_flags(&task, &root),
-        start: None,
-    };
+    let located = args.flags.locate_with(args.base.as_deref())?;
+    let commands = args.flags.commands(&located);
+    let Located { task, root, .. } = located;
     let key = args.sign.as_deref().map(NamedKey::read).transpose()?;
     let withheld = key.as_ref().map(NamedKey::to_withhold).unwrap_or_default();
     let key = key.map(NamedKey::unlock).transpose()?;
     let recorder = progress::while_hashing(|watcher| {
         Recorder::begin(&root, &task, &args.command, key, &commands, watcher)
     })?;
+    streams::note(&recorder.notes());
     for name in &withheld.variables {
         let name = text::brief(&name.to_string_lossy());
         streams::note(&[format!(

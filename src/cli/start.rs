@@ -47,6 +47,7 @@ pub fn run(args: &Args) -> CommandResult {
     Error::if_any(start.idle_keeps()?)?;
     let written = place.write(&start.record(now), args.force);
     written.map_err(|error| Problem::unwritable(&shown, &error))?;
+    streams::warn(start.changing());
     streams::warn(start.unusable_schemas());
     let files = text::count(start.paths().count(), "file");
     streams::print(&format!("recorded {files} in {}\n", text::path(shown))).map(|()| 0)

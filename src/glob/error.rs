@@ -1,4 +1,4 @@
-//! Why a list of patterns could not be compiled.
+//! Why a pattern is refused.
 
 use std::fmt;
 
@@ -6,18 +6,22 @@ use crate::diagnostic::text;
 
 #[derive(Debug)]
 pub enum PatternError {
-    Glob(ignore::Error),
+    Blank,
+    DanglingEscape,
+    UnclosedClass,
+    ReversedRange,
     UnclosedChoice,
     TooManyChoices { limit: usize },
     ChoiceNeverMatches { pattern: String },
-    TooManyPatterns { limit: usize },
 }
 
 impl fmt::Display for PatternError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Glob(ignore::Error::Glob { err, .. }) => f.write_str(&text::brief(err)),
-            Self::Glob(error) => f.write_str(&text::brief(&error.to_string())),
+            Self::Blank => f.write_str("it is blank"),
+            Self::DanglingEscape => f.write_str("it ends with a `\\`"),
+            Self::UnclosedClass => f.write_str("a `[` is not closed"),
+            Self::ReversedRange => f.write_str("a range in `[]` ends before it starts"),
             Self::UnclosedChoice => f.write_str("a `{` is not closed"),
             Self::TooManyChoices { limit } => {
                 write!(f, "its choices make more than {limit} patterns")
@@ -29,10 +33,6 @@ impl fmt::Display for PatternError {
                     "one of its choices gives {pattern}, which would never match"
                 )
             }
-            Self::TooManyPatterns { limit } => write!(
-                f,
-                "with their choices expanded, there are more than {limit}"
-            ),
         }
     }
 }

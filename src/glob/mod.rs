@@ -4,7 +4,10 @@ pub mod choices;
 mod error;
 mod matcher;
 mod path_filter;
+mod rule;
+mod syntax;
 
 pub use error::PatternError;
 pub use matcher::Matcher;
 pub use path_filter::PathFilter;
+pub use rule::Rule;

@@ -4,9 +4,10 @@
 //! tidied away, a trailing slash is ignored, and a leading slash may also mean the root of the file
 //! system.
 
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::Matcher;
+use super::{Matcher, PatternError, Rule, choices};
 use crate::diagnostic::{Problem, text};
 use crate::os::fs::normalise;
 
@@ -40,26 +41,26 @@ impl PathFilter {
                                inside braces";
                 return Err(Problem::with(name, message));
             }
-            let line = anchored_line(&glob_from_root(pattern));
-            if let Err(why) = Matcher::new(std::slice::from_ref(&line)) {
-                let message = format!(
-                    "has the malformed pattern `{}`: {why}",
-                    text::brief(pattern)
-                );
-                return Err(Problem::with(name, message));
-            }
+            let rules = |glob: &Path| {
+                rules_of(glob).map_err(|why| {
+                    let pattern = text::brief(pattern);
+                    Problem::with(
+                        name,
+                        format!("has the malformed pattern `{pattern}`: {why}"),
+                    )
+                })
+            };
             if pattern.starts_with('/') {
-                from_root.push(line);
-                absolute.push(anchored_line(without_root(&normalise(pattern.as_ref()))));
+                from_root.extend(rules(&glob_from_root(pattern))?);
+                absolute.extend(rules(without_root(&normalise(pattern.as_ref())))?);
             } else {
-                relative.push(line);
+                relative.extend(rules(&glob_from_root(pattern))?);
             }
         }
-        let compile = |lines| Matcher::new(lines).map_err(|why| Problem::with(name, why));
         Ok(Self(Some(Matchers {
-            relative: compile(&relative)?,
-            from_root: compile(&from_root)?,
-            absolute: compile(&absolute)?,
+            relative: Matcher::new(relative),
+            from_root: Matcher::new(from_root),
+            absolute: Matcher::new(absolute),
         })))
     }
 
@@ -117,14 +118,9 @@ fn glob_from_root(pattern: &str) -> PathBuf {
 /// The leading slash anchors the glob, and keeps a `#` from starting a comment. A trailing slash
 /// keeps trailing spaces from being trimmed, and has no other effect, because [`covers`] treats
 /// every path as a directory.
-fn anchored_line(glob: &Path) -> String {
-    let glob = glob.to_string_lossy();
-    let end = if glob.ends_with(char::is_whitespace) {
-        "/"
-    } else {
-        ""
-    };
-    format!("/{glob}{end}")
+fn rules_of(glob: &Path) -> Result<Vec<Rule>, PatternError> {
+    let lines = choices::expand(&format!("/{}/", glob.to_string_lossy()))?;
+    lines.iter().map(|line| Rule::strict(line)).collect()
 }
 
 fn without_root(path: &Path) -> &Path {
@@ -133,9 +129,14 @@ fn without_root(path: &Path) -> &Path {
 
 /// Whether the path or a directory above it matches.
 fn covers(matcher: &Matcher, path: &Path) -> bool {
+    let matches = |path: &Path| {
+        matcher
+            .deciding(path.as_os_str().as_bytes(), true)
+            .is_some()
+    };
     normalise(path)
         .ancestors()
-        .any(|above| above.file_name().is_some() && matcher.matches(above, true))
+        .any(|above| above.file_name().is_some() && matches(above))
 }
 
 #[cfg(test)]

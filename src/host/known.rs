@@ -39,7 +39,13 @@ const CLAUDE: Host = Host {
     events: [USER_PROMPT_SUBMIT, STOP],
     timeout: TIMEOUT_SECONDS,
     allows_comments: false,
-    written_by_host: &["/.claude/settings.local.json", "/.claude/worktrees/"],
+    written_by_host: &[
+        "/.claude/settings.local.json",
+        "/.claude/scheduled_tasks.lock",
+        "/.claude/checkpoints/",
+        "/.claude/plans/",
+        "/.claude/worktrees/",
+    ],
     last_step: "Start Claude Code in this directory. In a subfolder it loads no hooks.",
 };
 

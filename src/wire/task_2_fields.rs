@@ -92,6 +92,18 @@ impl Task2 {
     of_type!(data, Data);
     of_type!(approvals, Approval);
 
+    pub fn follows_git(&self) -> bool {
+        self.gitignore == Some(true)
+    }
+
+    /// Whether a criterion covers more than the paths that it names, so that the tree is walked.
+    pub fn covers_patterns(&self) -> bool {
+        self.criteria.iter().any(|criterion| match criterion {
+            Criterion::Changes(_) | Criterion::Run(_) | Criterion::Approval(_) => true,
+            Criterion::Tests(_) | Criterion::Data(_) | Criterion::File(_) => false,
+        })
+    }
+
     pub fn schema_files(&self) -> BTreeSet<&str> {
         self.data().flat_map(Data::schema_files).collect()
     }

@@ -1,7 +1,8 @@
 //! Times some workloads and the gate's events beside their baselines, and weighs the worst legal
-//! task: `cargo bench`. Needs sha256sum, openssl, jq and GNU time.
+//! task: `cargo bench`. Needs git, sha256sum, openssl, jq and GNU time.
 
 mod gate;
+mod repository;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -342,6 +343,7 @@ fn main() -> ExitCode {
     install();
     let mut met = gate::measure(50_000, 9);
     met &= gate::measure(500, 100);
+    met &= repository::measure(50_000, 9);
     for Workload {
         name,
         prepare,

@@ -68,3 +68,19 @@ fn it_says_when_there_is_nothing_to_run_or_to_build_with() {
         .says("::error::handoff is not on the path");
     assert_eq!(project.read("output"), "status=blocked\n");
 }
+
+#[test]
+fn it_checks_a_pull_request_against_its_base() {
+    let project = Project::repository(
+        "put tests/a; task 'criteria: [{id: c, type: changes, keep: [tests/]}]'",
+    );
+    project.git("git switch -qc work; put src/a; commit");
+    step(&project, "INPUT_ROOT=repo INPUT_BASE=main").exits(0);
+    project.git("put tests/a; rm handoff.yaml; commit");
+    step(&project, "INPUT_ROOT=repo INPUT_BASE=main")
+        .exits(1)
+        .says("::error file=repo/tests/a");
+    step(&project, "INPUT_ROOT=repo INPUT_BASE=--help")
+        .exits(2)
+        .says("fetch-depth: 0");
+}

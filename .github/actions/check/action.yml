@@ -10,6 +10,9 @@ inputs:
   start:
     description: The start record. The default is .handoff/start.json under the root.
     default: ''
+  base:
+    description: A git revision, such as origin/main. The start and the task then come from where HEAD left it.
+    default: ''
 outputs:
   status:
     description: completed, failed, blocked or pending. The step fails unless it is completed.
@@ -24,4 +27,5 @@ runs:
         INPUT_TASK: ${{ inputs.task }}
         INPUT_ROOT: ${{ inputs.root }}
         INPUT_START: ${{ inputs.start }}
+        INPUT_BASE: ${{ inputs.base }}
       run: bash "$GITHUB_ACTION_PATH/check.sh"

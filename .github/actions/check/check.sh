@@ -21,6 +21,7 @@ check=(handoff check)
 [ -z "${INPUT_TASK:-}" ] || check+=("--task=$INPUT_TASK")
 [ -z "${INPUT_ROOT:-}" ] || check+=("--root=$INPUT_ROOT")
 [ -z "${INPUT_START:-}" ] || check+=("--start=$INPUT_START")
+[ -z "${INPUT_BASE:-}" ] || check+=("--base=$INPUT_BASE")
 
 # The verdict is that of the second run, which prints the annotations.
 "${check[@]}" --format markdown >>"$GITHUB_STEP_SUMMARY" || true

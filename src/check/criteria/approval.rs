@@ -99,8 +99,8 @@ pub fn judge(criterion: &Approval, context: &Context<'_>) -> Result<Judgement, U
         );
     }
 
-    let inputs = Inputs::of_approval(criterion)?;
-    let stale = context.stale_inputs(record, &inputs, &help);
+    let inputs = Inputs::of_approval(criterion, &context.tree.links)?;
+    let stale = context.stale_inputs(record, &inputs, &help)?;
     let summary = match stale.count() {
         0 => format!(
             "{approver} approved {}",

@@ -1,11 +1,13 @@
-//! The `changes` criterion: which files may differ from the start record.
+//! The `changes` criterion: which files may differ from the start.
+
+use std::collections::HashSet;
 
 use super::context::Context;
 use super::judgement::Judgement;
 use crate::check::record::StartPlace;
 use crate::check::report::{Blocked, Finding, Findings};
 use crate::check::task::patterns::{self, Patterns};
-use crate::check::tree::{Subtrees, Unusable, entries};
+use crate::check::tree::{Cover, Links, Subtrees, Unusable};
 use crate::diagnostic::text::{self, quoted};
 use crate::document::accents;
 use crate::wire::common::CheckCode;
@@ -21,20 +23,30 @@ pub fn judge(criterion: &Changes, context: &Context<'_>) -> Result<Judgement, Un
         keep,
         require,
     } = criterion;
-    let Some(start) = context.start else {
+    let Some(comparison) = context.comparison else {
         let finding = StartPlace::new(context.root, None).missing();
         return Ok(Judgement::unmet("not checked", finding));
     };
-    let allowed = Patterns::of(allow)?;
+    let links = comparison.old_links();
+    let allowed = Cover::new(Patterns::of(allow)?, links);
     let allowed_in_any_form = Patterns::watching(allow)?;
-    let denied = Patterns::watching(deny)?;
-    let kept = Patterns::watching(keep)?;
+    let denied = Cover::new(Patterns::watching(deny)?, links);
+    let kept = Cover::new(Patterns::watching(keep)?, links);
+    let required = Cover::new(Patterns::watching(require)?, links);
     let outputs = Subtrees::new(context.task.runs().flat_map(Run::output_paths));
     let mut findings = Findings::default();
     let mut changed = 0;
     let mut with_new_content = Vec::new();
-    for difference in entries::differences(start.entries(), context.entries) {
-        let path = difference.path;
+    for difference in &comparison.differences {
+        let path = difference.path.as_str();
+        // Other changes are known only if another criterion had their files read.
+        if allow.is_none()
+            && ![&denied, &kept, &required]
+                .iter()
+                .any(|list| list.covers(path))
+        {
+            continue;
+        }
         changed += 1;
         if difference.has_new_content() {
             with_new_content.push(path);
@@ -66,11 +78,16 @@ pub fn judge(criterion: &Changes, context: &Context<'_>) -> Result<Judgement, Un
         });
     }
 
-    let mut summary = format!("{} changed", text::count(changed, "file"));
+    let noun = if allow.is_some() {
+        "file"
+    } else {
+        "watched file"
+    };
+    let mut summary = format!("{} changed", text::count(changed, noun));
     if findings.count() > 0 {
         summary += &format!(", {} not allowed", findings.count());
     }
-    let missing = missing_changes(patterns::lines(require), &with_new_content)?;
+    let missing = missing_changes(&patterns::lines(require), with_new_content, links)?;
     if !missing.is_empty() {
         summary += &format!(
             ", {} missing",
@@ -80,29 +97,34 @@ pub fn judge(criterion: &Changes, context: &Context<'_>) -> Result<Judgement, Un
     for finding in missing {
         findings.add(finding);
     }
-    Ok(Judgement::on(start, summary, findings))
+    Ok(Judgement::on(comparison, summary, findings))
 }
 
-fn missing_changes(
-    required: Vec<&str>,
-    with_new_content: &[&str],
+/// `with_new_content` is sorted.
+fn missing_changes<'a>(
+    required: &[&str],
+    mut with_new_content: Vec<&'a str>,
+    links: &'a Links,
 ) -> Result<Vec<Finding>, Blocked> {
-    let paths = with_new_content.iter().copied();
-    let mut missing = Vec::new();
-    for pattern in required {
-        if Patterns::new([pattern])?.covers_any(paths.clone()) {
-            continue;
-        }
+    if required.is_empty() {
+        return Ok(Vec::new());
+    }
+    with_new_content.extend(links.leading_to(&with_new_content));
+    let paths = || with_new_content.iter().copied();
+    let missing = Patterns::new(required.iter().copied())?.idle(required, paths());
+    let in_every_form = Patterns::in_any_form(missing.iter().copied())?.idle(&missing, paths());
+    let in_every_form = HashSet::<_>::from_iter(in_every_form);
+    let finding = |pattern: &str| {
         let message = format!(
             "no file that matches {} was added or has new content",
             quoted(pattern)
         );
-        let help = if Patterns::in_any_form([pattern])?.covers_any(paths.clone()) {
-            accents::HELP
-        } else {
+        let help = if in_every_form.contains(pattern) {
             "make the change that the task requires"
+        } else {
+            accents::HELP
         };
-        missing.push(Finding::new(CheckCode::ChangeMissing, message, help));
-    }
-    Ok(missing)
+        Finding::new(CheckCode::ChangeMissing, message, help)
+    };
+    Ok(missing.into_iter().map(finding).collect())
 }

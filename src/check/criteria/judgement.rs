@@ -5,16 +5,22 @@ use crate::check::report::shell::Commands;
 use crate::check::report::{
     CriterionResult, CriterionStatus, CriterionType, Finding, FindingCode, Findings,
 };
-use crate::check::tree::EvidenceFile;
+use crate::check::tree::{Comparison, EvidenceFile};
 use crate::wire::task_2::Criterion;
 
 /// Shows that a criterion had something to look at. It cannot be made from nothing: a `Record`
-/// comes only from validation, and an `EvidenceFile` only from the tree.
+/// comes only from validation, and a `Comparison` or an `EvidenceFile` only from the tree.
 #[derive(Clone, Copy)]
 pub struct Proof(());
 
 impl From<&Record> for Proof {
     fn from(_: &Record) -> Self {
+        Self(())
+    }
+}
+
+impl From<&Comparison> for Proof {
+    fn from(_: &Comparison) -> Self {
         Self(())
     }
 }
@@ -32,7 +38,7 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    /// This is the only way to a pass, and it needs a record or an evidence file.
+    /// This is the only way to a pass, and it needs a [`Proof`].
     pub fn on(_evidence: impl Into<Proof>, summary: impl Into<String>, findings: Findings) -> Self {
         Self {
             summary: summary.into(),

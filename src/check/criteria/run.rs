@@ -2,11 +2,11 @@
 
 use super::context::Context;
 use super::judgement::Judgement;
-use crate::check::paths;
 use crate::check::record::{Receipt, Record, RecordError, SignatureStatus, Signers};
 use crate::check::report::{Finding, Findings};
 use crate::check::tree::{Inputs, Subtrees, Unusable, entries, receipt_path};
 use crate::diagnostic::text::{self, quoted};
+use crate::os::fs::tree_path;
 use crate::os::fs::{self, Entry, EntryState};
 use crate::wire::common::CheckCode;
 use crate::wire::record as wire;
@@ -100,9 +100,9 @@ pub fn judge(criterion: &Run, context: &Context<'_>) -> Result<Judgement, Unusab
         );
     }
 
-    let inputs = Inputs::of_run(context.task, criterion)?;
+    let inputs = Inputs::of_run(context.task, criterion, &context.tree.links)?;
     let help = format!("run it again after the last edit: {line}");
-    let stale = context.stale_inputs(record, &inputs, &help);
+    let stale = context.stale_inputs(record, &inputs, &help)?;
     let missing = missing_outputs(criterion, record, context, &line);
     let changed = changed_outputs(criterion, record, context, &line);
     for (findings, noun, state) in [
@@ -116,10 +116,16 @@ pub fn judge(criterion: &Run, context: &Context<'_>) -> Result<Judgement, Unusab
         }
     }
 
-    let mut summary = format!(
-        "succeeded on {}",
-        text::count(record.entries().len(), "input")
-    );
+    let seen = record.entries().len() - record.masked().count();
+    let mut summary = format!("succeeded on {}", text::count(seen, "input"));
+    let is_there = |path: &&str| {
+        entries::within(&context.tree.entries, path)
+            .next()
+            .is_some()
+    };
+    if let unseen @ 1.. = record.masked().filter(is_there).count() {
+        summary += &format!(", without {unseen} that a sandbox masked");
+    }
     if let Some(name) = signed_by {
         summary += &format!(", signed by {name}");
     } else if let Some(signers) = &signers {
@@ -156,33 +162,34 @@ fn missing_outputs(
     line: &str,
 ) -> Findings {
     let mut findings = Findings::default();
-    for path in criterion
-        .output_paths()
-        .filter(|path| entries::within(context.entries, path).next().is_none())
-    {
+    for path in criterion.output_paths().filter(|path| {
+        entries::within(&context.tree.entries, path)
+            .next()
+            .is_none()
+    }) {
         let is_symlink = |above: &&str| {
             matches!(
-                entries::state_at(context.entries, above),
+                entries::state_at(&context.tree.entries, above),
                 Some(EntryState::Symlink { .. })
             )
         };
-        let (message, advice) = if let Some(link) = paths::directories_above(path).find(is_symlink)
-        {
-            (
-                format!(
-                    "lies behind the symlink {}, which is never followed",
-                    quoted(link)
-                ),
-                "put a real directory there, then run it again",
-            )
-        } else if entries::within(record.outputs(), path).next().is_some() {
-            ("was removed after the run ended".into(), "run it again")
-        } else {
-            (
-                "is an output of this run, and the command wrote nothing there".into(),
-                "make it write there, then run it again",
-            )
-        };
+        let (message, advice) =
+            if let Some(link) = tree_path::directories_above(path).find(is_symlink) {
+                (
+                    format!(
+                        "lies behind the symlink {}, which is never followed",
+                        quoted(link)
+                    ),
+                    "put a real directory there, then run it again",
+                )
+            } else if entries::within(record.outputs(), path).next().is_some() {
+                ("was removed after the run ended".into(), "run it again")
+            } else {
+                (
+                    "is an output of this run, and the command wrote nothing there".into(),
+                    "make it write there, then run it again",
+                )
+            };
         let help = format!("{advice}: {line}");
         findings.add(Finding::new(CheckCode::OutputMissing, message, help).about(path));
     }
@@ -203,19 +210,18 @@ fn changed_outputs(
             Finding::new(CheckCode::OutputChanged, message, help).about(path)
         });
     };
-    for difference in entries::differences(record.outputs(), context.entries) {
-        if outputs.covers(difference.path) {
-            let message = format!("{} after the run ended", difference.describe());
-            add(
-                difference.path,
-                &message,
-                "run it again, and leave its outputs as they are",
-            );
-        }
+    let is_output = |path: &str| outputs.covers(path);
+    for difference in entries::differences(record.outputs(), &context.tree.entries, is_output) {
+        let message = format!("{} after the run ended", difference.describe());
+        add(
+            &difference.path,
+            &message,
+            "run it again, and leave its outputs as they are",
+        );
     }
     for Entry { path, state } in record.unwritten_outputs() {
         if is_read_as_evidence(context.task, path)
-            && entries::state_at(context.entries, path) == Some(*state)
+            && entries::state_at(&context.tree.entries, path) == Some(*state)
         {
             add(
                 path,

@@ -1,6 +1,5 @@
 //! Drafts a first task that fits a project.
 
-mod gitignore;
 mod host_files;
 mod project;
 mod template;
@@ -13,8 +12,11 @@ use super::limits::TASK_LIMITS;
 use super::report::{Blocked, shell};
 use super::task::patterns::Patterns;
 use super::task::{TASK_FILE, Task};
-use crate::diagnostic::Error;
+use super::tree::{Listing, Root, Scope};
+use crate::diagnostic::{Error, text};
 use crate::document::{Source, Syntax};
+use crate::git;
+use crate::os::fs::{Unlisted, spelling};
 
 pub use host_files::HostFiles;
 
@@ -31,16 +33,24 @@ pub struct DraftedTask {
 /// Reads the project under `root`, and writes nothing. `search_path` is where programs are looked
 /// for.
 pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<DraftedTask, Error> {
-    let gitignore::Scan {
-        rules,
-        files,
-        mut notes,
-    } = gitignore::scan(root)?;
+    let opened = Root::open(root)?;
+    let caches = caches(&opened)?;
+    let listing = Listing::of(
+        &opened,
+        &Scope::of_project(&caches).map_err(Blocked::from)?,
+        None,
+    )?;
+    let files = Vec::from_iter(listing.paths());
+    let unreadable = |directory: &Unlisted| {
+        let path = text::path(spelling::for_people(&directory.path));
+        format!("{path} cannot be read; add it to `ignore`")
+    };
+    let mut notes = Vec::from_iter(listing.unlisted.iter().map(unreadable));
     let project = Project::recognise(root, &files, search_path);
 
     // `start` refuses a `keep` pattern that matches nothing, and one that adds nothing is noise.
     let mut keep = Vec::new();
-    let mut unprotected = Vec::from_iter(files.iter().map(String::as_str));
+    let mut unprotected = files;
     for line in project.tests {
         let pattern = Patterns::new([*line]).map_err(Blocked::from)?;
         let before = unprotected.len();
@@ -61,16 +71,13 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
         );
     }
 
-    let name = root
-        .canonicalize()
-        .ok()
-        .and_then(|real| Some(real.file_name()?.to_str()?.to_owned()));
+    let name = opened.path.file_name().and_then(|name| name.to_str());
     let read_back = |task_id: &str| {
-        let text = template::task(task_id, &project, &keep, &rules, host);
+        let text = template::task(task_id, &project, &keep, &caches, host);
         Task::read(&Source::json(TASK_FILE, text.clone()).read_as(Syntax::Yaml)).map(|_| text)
     };
     // The directory's name may not be a valid id.
-    let text = read_back(&name.unwrap_or_default()).or_else(|_| read_back("task"))?;
+    let text = read_back(name.unwrap_or_default()).or_else(|_| read_back("task"))?;
     let run_line =
         (!project.command.is_empty()).then(|| shell::Commands::default().run(&project.command));
     Ok(DraftedTask {
@@ -82,6 +89,17 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
     })
 }
 
+/// Returns the patterns for the project's usual caches, which it may have no rule for.
+fn caches(root: &Root) -> Result<Vec<&'static str>, Blocked> {
+    let mut caches = project::caches(&root.path);
+    let doubtful = project::ALSO_NAMES_FOR_SOURCES;
+    let tracked = git::tracked_paths(&root.path)?;
+    let untracked =
+        Patterns::new(doubtful.iter().copied())?.idle(doubtful, tracked.iter().map(String::as_str));
+    caches.retain(|cache| !doubtful.contains(cache) || untracked.contains(cache));
+    Ok(caches)
+}
+
 /// Returns the patterns for a host's files that the project's task lacks. Fails if the task is
 /// invalid.
 pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, Error> {
@@ -90,9 +108,9 @@ pub fn missing_from_task(path: &Path, mut host: HostFiles) -> Result<HostFiles, 
         return Ok(HostFiles::default());
     };
     let as_path = |pattern: &String| pattern.trim_start_matches('/').to_owned();
-    let ignored = Patterns::of(&task.ignore).map_err(Blocked::from)?;
+    let scope = Scope::of(Some(task)).map_err(Blocked::from)?;
     host.written_by_host
-        .retain(|pattern| !ignored.covers(&as_path(pattern)));
+        .retain(|pattern| scope.takes_tracked(&as_path(pattern)));
     for criterion in task.changes() {
         let denied = Patterns::of(&criterion.deny).map_err(Blocked::from)?;
         host.settings

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::check::paths;
+use crate::os::fs::tree_path;
 
 /// What tools write beside the work, in any kind of project.
 pub const COMMON_CACHES: &[&str] = &[".eidolons/.trace/", ".DS_Store"];
@@ -21,6 +21,9 @@ const PYTHON_CACHES: &[&str] = &[
 ];
 const NODE_CACHES: &[&str] = &["node_modules/", ".nyc_output/", "/coverage/"];
 const CARGO_CACHES: &[&str] = &["/target/"];
+
+/// A project may keep its own files under these names. They are no caches if git tracks one there.
+pub const ALSO_NAMES_FOR_SOURCES: &[&str] = &["/venv/", "node_modules/", "/coverage/", "/target/"];
 
 const PYTHON_MARKERS: &[&str] = &[
     "pyproject.toml",
@@ -73,12 +76,14 @@ pub fn caches(root: &Path) -> Vec<&'static str> {
 
 impl Project {
     /// `files` are those that are not ignored.
-    pub fn recognise(root: &Path, files: &[String], search_path: &[PathBuf]) -> Self {
+    pub fn recognise(root: &Path, files: &[&str], search_path: &[PathBuf]) -> Self {
         let has = |name: &str| root.join(name).is_file();
         let is_python_test = |name: &str| {
             name.ends_with("_test.py") || name.starts_with("test_") && name.ends_with(".py")
         };
-        let has_python_tests = files.iter().any(|path| is_python_test(paths::name(path)));
+        let has_python_tests = files
+            .iter()
+            .any(|path| is_python_test(tree_path::name(path)));
         let is_python = PYTHON_MARKERS.iter().any(|name| has(name));
         if is_python && has_python_tests {
             Self::pytest(root, search_path)

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::HostFiles;
-use super::gitignore::IgnoreRules;
+
 use super::project::Project;
 use crate::check::task::TASK_FILE;
 use crate::diagnostic::text;
@@ -16,7 +16,7 @@ pub fn task(
     task_id: &str,
     project: &Project,
     keep: &[&str],
-    rules: &IgnoreRules,
+    caches: &[&str],
     host: &HostFiles,
 ) -> String {
     let heading = if host.settings.is_empty() {
@@ -33,28 +33,12 @@ pub fn task(
     lines.extend(scope(project, keep, host));
     lines.extend(run(project));
     lines.extend([
-        "# What is not checked at all. No .gitignore is read, since the worker could edit it."
-            .into(),
+        "# What is not checked: what git ignores and does not track, and these.".into(),
+        "gitignore: true".into(),
         "ignore: [".into(),
+        "  # Caches".into(),
+        format!("  {},", items(caches, "  ")),
     ]);
-    if !rules.copied.is_empty() {
-        lines.push("  # From the .gitignore files".into());
-        lines.push(format!("  {},", items(&rules.copied, "  ")));
-    }
-    if !rules.copied.is_empty() && !project.configuration.is_empty() {
-        lines.push("  # `deny` cannot see what is ignored".into());
-        let seen = Vec::from_iter(
-            project
-                .configuration
-                .iter()
-                .map(|pattern| format!("!{pattern}")),
-        );
-        lines.push(format!("  {},", items(&seen, "  ")));
-    }
-    if !rules.caches.is_empty() {
-        lines.push("  # Caches".into());
-        lines.push(format!("  {},", items(&rules.caches, "  ")));
-    }
     if !host.written_by_host.is_empty() {
         lines.push("  # What the agent's host writes".into());
         lines.push(format!(

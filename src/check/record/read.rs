@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::check::limits::{MAX_RECORD_FAULTS, RECORD_PART_LIMITS};
 use crate::diagnostic::{Fault, Position, sentence};
 use crate::document::{self, Sink};
+use crate::git::{Anchor, RuleFile};
 use crate::os::fs::{self, Entry, EntryState, Sha256};
 use crate::wire::Valid;
 use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
@@ -18,6 +19,7 @@ pub struct Record {
     /// The fields outside the lists. Its own lists are empty.
     head: Valid<record::Record>,
     lists: Lists,
+    rules: Vec<RuleFile>,
 }
 
 /// Why there is no record to use. The text follows the file's name.
@@ -68,6 +70,7 @@ impl Record {
             approval: _,
             entries: _,
             outputs: _,
+            ignore_rules: _,
             // A time proves nothing, and the schema has checked the version.
             time: _,
             record_version: _,
@@ -97,6 +100,20 @@ impl Record {
         &self.lists.outputs
     }
 
+    /// The paths that a sandbox hid from a run.
+    pub fn masked(&self) -> impl Iterator<Item = &str> {
+        let masked = self
+            .entries()
+            .iter()
+            .filter(|entry| entry.state == EntryState::Masked);
+        masked.map(|entry| entry.path.as_str())
+    }
+
+    /// Git's ignore rules at the start, sorted by directory.
+    pub fn rules(&self) -> &[RuleFile] {
+        &self.rules
+    }
+
     /// The outputs that were there before the run, and that it left alone.
     pub fn unwritten_outputs(&self) -> impl Iterator<Item = &Entry> {
         self.outputs()
@@ -114,7 +131,10 @@ pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
     let mut faults = std::mem::take(&mut lists.faults);
     match parsed {
         Ok(Some(head)) => match Valid::new(&head) {
-            Ok(head) if faults.is_empty() => return Ok(Record { head, lists }),
+            Ok(head) if faults.is_empty() => {
+                let rules = rules(&head);
+                return Ok(Record { head, lists, rules });
+            }
             Ok(_) => {}
             Err(mut in_head) => {
                 in_head.append(&mut faults);
@@ -125,6 +145,30 @@ pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
         Err(fault) => faults.push(fault.convert()),
     }
     Err(faults)
+}
+
+fn rules(head: &record::Record) -> Vec<RuleFile> {
+    let mut files = Vec::new();
+    for recorded in head.ignore_rules.iter().flatten().cloned() {
+        let record::IgnoreFile {
+            directory,
+            path_to_root,
+            lines,
+            begins_repository,
+            ignores_case,
+        } = recorded;
+        files.push(RuleFile {
+            anchor: Anchor {
+                directory,
+                path_to_root,
+            },
+            lines,
+            begins_repository,
+            ignores_case,
+        });
+    }
+    files.sort_by(|one, other| one.anchor.directory.cmp(&other.anchor.directory));
+    files
 }
 
 #[derive(Default)]
@@ -212,6 +256,8 @@ fn state(entry_type: EntryType, sha256: Option<Sha256>) -> Option<EntryState> {
         },
         EntryType::Symlink => EntryState::Symlink { target: sha256? },
         EntryType::Special => EntryState::Special,
+        EntryType::Masked => EntryState::Masked,
+        EntryType::Changing => EntryState::Changing,
     })
 }
 

@@ -1,7 +1,7 @@
 //! Records one run of a command: its inputs before it starts, and its outputs after it ends. The
 //! caller runs it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::time::SystemTime;
@@ -10,16 +10,15 @@ use super::backdated::LastRun;
 use super::receipt;
 use super::signers::Signers;
 use super::write::{Purpose, RecordDraft, RecordedOutput};
-use crate::check::limits::TREE_LIMITS;
 use crate::check::report::Blocked;
 use crate::check::report::shell::Commands;
-use crate::check::task::Task;
-use crate::check::task::patterns::{self, Patterns};
-use crate::check::tree::entries::{self, retry_if_changed};
-use crate::check::tree::{Inputs, Root, Scope, Subtrees, receipt_path};
+use crate::check::task::{Task, patterns};
+use crate::check::tree::{
+    self, Coverage, Inputs, Listing, Root, Scope, Subtrees, Tree, entries, receipt_path,
+};
 use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
-use crate::os::fs::{Entry, Stat, Survey, TreeError, Watcher};
+use crate::os::fs::{self, Entry, EntryState, Stat, Watcher, spelling};
 use crate::sign::SigningKey;
 use crate::wire::record;
 use crate::wire::task_2::{Run, Task2, field};
@@ -40,17 +39,17 @@ pub struct Recorder {
     /// Whether the receipt that this run replaces had a signature.
     was_signed: bool,
     time: SystemTime,
+    /// The masked paths are among them.
     inputs: Vec<Entry>,
-    /// The inputs that a build tool may wrongly take for unchanged.
-    backdated: Vec<String>,
+    /// The inputs that were given a new date.
+    redated: Vec<String>,
     /// The files that were under the output paths before the run.
-    old_outputs: HashMap<String, Stat>,
+    old_outputs: BTreeMap<String, Stat>,
 }
 
 impl Recorder {
-    /// Finds the criterion for the command, removes its old receipt and records its inputs.
-    /// Nothing is changed if no criterion has the command, if the key is not among its signers, or
-    /// if its `inputs` match nothing.
+    /// Finds the criterion for the command and records its inputs. The old receipt is removed last,
+    /// so it is still there if this fails.
     pub fn begin(
         root: &Path,
         source: &Source,
@@ -72,26 +71,28 @@ impl Recorder {
             Signers::new(&criterion.id, lines).admit(key.public())?;
         }
         let root = Root::open(root)?;
-        check_input_patterns(&root, content, &criterion, &task.name)?;
+        let time = SystemTime::now();
+        let listing = Listing::of(
+            &root,
+            &Scope::of(Some(content)).map_err(Blocked::from)?,
+            None,
+        )?;
+        check_input_patterns(&listing, content, &criterion, &task.name)?;
+        let inputs = read_inputs(listing, &root, content, &criterion, watcher)?;
+        let old_outputs = inspect_outputs(&root, &criterion)?;
 
         let path = receipt_path(&criterion.id);
+        let last_run = LastRun::load(&root, &path);
         let unusable = |error| Problem::unusable(&path, &error);
         let directory = root.make_directory_of(&path).map_err(unusable)?;
-        let last_run = LastRun::load(&root, &path);
-        let was_signed = receipt::has_signature(&directory, &criterion.id);
-        receipt::remove(&directory, &criterion.id)?;
-        let time = SystemTime::now();
-        let inputs = read_inputs(&root, &task, &criterion, watcher)?;
-        let backdated = last_run
-            .map(|last| last.backdated(&root, &inputs))
-            .unwrap_or_default();
-        let old_outputs = with_outputs(&root, &criterion, |survey| {
-            let paths = survey.paths().map(str::to_owned);
-            Ok(HashMap::from_iter(paths.zip(survey.inspect()?)))
-        })?;
+        let redated = last_run
+            .map(|last| last.redate(&root, &inputs))
+            .transpose()?;
         directory
             .wait_for_clock(old_outputs.values().copied())
             .map_err(unusable)?;
+        let was_signed = receipt::has_signature(&directory, &criterion.id);
+        receipt::remove(&directory, &criterion.id)?;
         Ok(Self {
             root,
             task,
@@ -99,8 +100,8 @@ impl Recorder {
             key,
             was_signed,
             time,
-            inputs,
-            backdated,
+            inputs: with_masked(inputs),
+            redated: redated.unwrap_or_default(),
             old_outputs,
         })
     }
@@ -112,6 +113,21 @@ impl Recorder {
     /// Returns the root, with no symlink in its path.
     pub fn root(&self) -> &Path {
         &self.root.path
+    }
+
+    /// Says which inputs were given a new date.
+    pub fn notes(&self) -> Vec<String> {
+        let Some(first) = self.redated.first() else {
+            return Vec::new();
+        };
+        let others = match self.redated.len() - 1 {
+            0 => String::new(),
+            count => format!(" and {}", text::count(count, "more input")),
+        };
+        vec![format!(
+            "gave a new date to {}{others}, since the old one could make a build tool reuse an old build",
+            text::path(first)
+        )]
     }
 
     /// Writes the receipt, and signs it if there is a key.
@@ -138,14 +154,7 @@ impl Recorder {
     /// Returns the reasons why a run that succeeded may still not count, or not mean what it seems
     /// to.
     pub fn warnings(&self, watcher: Watcher<'_>) -> Vec<Problem> {
-        let backdated = self.backdated.iter().map(|path| {
-            Problem::with(
-                path,
-                "has changed since the last run but is dated before it, so a build tool may have \
-                 reused an old build",
-            )
-        });
-        let mut warnings = first_few(backdated, "`touch` it, then run the command again");
+        let mut warnings = Vec::new();
         if self.key.is_some() && self.criterion.signers.is_none() {
             let message = format!(
                 "`{}` has no `signers`, so no check will look at its signature",
@@ -161,17 +170,16 @@ impl Recorder {
             );
             warnings.push(problem.hint("one of its `signers` must run it again, and sign it"));
         }
-        match read_inputs(&self.root, &self.task, &self.criterion, watcher) {
+        match self.inputs_now(watcher) {
             Ok(now) => {
-                let changed = entries::differences(&self.inputs, &now).map(|difference| {
-                    Problem::with(
-                        difference.path,
-                        format!(
+                let changed =
+                    entries::differences(&self.inputs, &now, |_| true).map(|difference| {
+                        let message = format!(
                             "is an input, and {} while the command ran",
                             difference.describe()
-                        ),
-                    )
-                });
+                        );
+                        Problem::with(spelling::for_people(&difference.path), message)
+                    });
                 warnings.extend(first_few(changed, CHANGED_OWN_INPUTS));
             }
             Err(blocked) => warnings.extend(Error::from(blocked).problems),
@@ -179,18 +187,32 @@ impl Recorder {
         warnings
     }
 
+    fn inputs_now(&self, watcher: Watcher<'_>) -> Result<Vec<Entry>, Blocked> {
+        let Some(task) = self.task.version_2() else {
+            return Ok(Vec::new());
+        };
+        let listing = Listing::of(&self.root, &Scope::of(Some(task))?, None)?;
+        Ok(with_masked(read_inputs(
+            listing,
+            &self.root,
+            task,
+            &self.criterion,
+            watcher,
+        )?))
+    }
+
     fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<RecordedOutput>, Blocked> {
-        with_outputs(&self.root, &self.criterion, |survey| {
-            let stats = survey.inspect()?;
-            let mut recorded = Vec::new();
-            for (entry, new) in survey.hash(watcher)?.into_iter().zip(stats) {
-                let old = self.old_outputs.get(&entry.path);
-                let is_written =
-                    old.is_none_or(|old| old.identity != new.identity || old.ctime != new.ctime);
-                recorded.push(RecordedOutput { entry, is_written });
-            }
-            Ok(recorded)
-        })
+        let stats = inspect_outputs(&self.root, &self.criterion)?;
+        let coverage = Coverage::of_paths(self.criterion.output_paths());
+        let outputs =
+            Listing::of_paths(stats.keys()).hash(&self.root.dir, &coverage, None, watcher)?;
+        let stamp = |stat: &Stat| (stat.identity, stat.ctime);
+        let recorded = |entry: Entry| RecordedOutput {
+            is_written: self.old_outputs.get(&entry.path).map(stamp)
+                != stats.get(&entry.path).map(stamp),
+            entry,
+        };
+        Ok(outputs.entries.into_iter().map(recorded).collect())
     }
 }
 
@@ -233,7 +255,7 @@ fn criterion_with<'a>(
 }
 
 fn check_input_patterns(
-    root: &Root,
+    listing: &Listing,
     task: &Task2,
     criterion: &Run,
     task_name: &Path,
@@ -241,59 +263,57 @@ fn check_input_patterns(
     if criterion.inputs.is_none() {
         return Ok(());
     }
-    let scope = Scope::new(task).map_err(Blocked::from)?;
-    let chosen = Patterns::watching(&criterion.inputs).map_err(Blocked::from)?;
-    let filter = |path: &str, is_directory| {
-        let is_chosen = if is_directory {
-            chosen.may_cover_under(path)
-        } else {
-            chosen.covers(path)
-        };
-        is_chosen && scope.takes(path, is_directory)
-    };
-    let survey = retry_if_changed(|| Survey::new(&root.dir, "", &filter, TREE_LIMITS));
-    let survey = survey.map_err(Blocked::from)?;
     let id = &criterion.id;
-    let inputs = Inputs::of_run(task, criterion).map_err(Blocked::from)?;
-    let mut reasons = patterns::unmatched(id, field::INPUTS, &criterion.inputs, survey.paths())?;
-    if reasons.is_empty() && !survey.paths().any(|path| inputs.covers(path)) {
+    let inputs = Inputs::of_run(task, criterion, &listing.links).map_err(Blocked::from)?;
+    let mut reasons = patterns::unmatched(id, field::INPUTS, &criterion.inputs, listing.paths())?;
+    if reasons.is_empty() && !listing.paths().any(|path| inputs.covers(path)) {
         reasons.push(format!(
             "all that the `inputs` of `{id}` match is in its `except` or its `outputs`"
         ));
     }
-    let hint =
-        "correct it, see that `ignore` does not cover its files, or first run whatever makes them";
+    let hint = "correct it, see that its files are not ignored, or first run whatever makes them";
     let refusal =
         |reason: String| Problem::with(task_name, reason + ", so nothing was started").hint(hint);
     Error::if_any(reasons.into_iter().map(refusal).collect())
 }
 
 fn read_inputs(
+    listing: Listing,
     root: &Root,
-    task: &Task,
+    task: &Task2,
     criterion: &Run,
     watcher: Watcher<'_>,
-) -> Result<Vec<Entry>, Blocked> {
-    let Some(task) = task.version_2() else {
-        return Ok(Vec::new());
-    };
-    let scope = Scope::new(task)?;
-    let inputs = Inputs::of_run(task, criterion)?;
-    let filter = |path: &str, is_directory| {
-        scope.takes(path, is_directory) && inputs.takes(path, is_directory)
-    };
-    let attempt = || entries::read(&root.dir, &filter, watcher);
-    Ok(retry_if_changed(attempt)?)
+) -> Result<Tree, Blocked> {
+    let coverage = Coverage::of_inputs(Inputs::of_run(task, criterion, &listing.links)?);
+    let mut tree = listing.hash(&root.dir, &coverage, None, watcher)?;
+    tree.entries.retain(|entry| coverage.is_input(&entry.path));
+    Ok(tree)
 }
 
-/// Lists what is under a run's output paths, and has `read` look at it.
-fn with_outputs<T>(
-    root: &Root,
-    criterion: &Run,
-    read: impl Fn(Survey<'_>) -> Result<T, TreeError>,
-) -> Result<T, Blocked> {
-    let outputs = Subtrees::new(criterion.output_paths());
-    let filter = |path: &str, is_directory| outputs.takes(path, is_directory);
-    let attempt = || read(Survey::new(&root.dir, "", &filter, TREE_LIMITS)?);
-    Ok(retry_if_changed(attempt)?)
+/// A receipt lists what was masked, since the run cannot depend on that.
+fn with_masked(
+    Tree {
+        mut entries,
+        masked,
+        ..
+    }: Tree,
+) -> Vec<Entry> {
+    entries.extend(masked.into_iter().map(|path| Entry {
+        path,
+        state: EntryState::Masked,
+    }));
+    entries.sort_by(|one, other| one.path.cmp(&other.path));
+    entries
+}
+
+/// Returns the metadata of everything under a run's output paths.
+fn inspect_outputs(root: &Root, criterion: &Run) -> Result<BTreeMap<String, Stat>, Blocked> {
+    let paths = tree::paths_in(&root.dir, "", &Subtrees::new(criterion.output_paths()))?;
+    let borrowed = Vec::from_iter(paths.iter().map(String::as_str));
+    let stats = fs::visit(&root.dir, &borrowed, |dir, name, _| dir.inspect(name))?;
+    Ok(paths
+        .into_iter()
+        .zip(stats)
+        .filter_map(|(path, stat)| Some((path, stat?)))
+        .collect())
 }

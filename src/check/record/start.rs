@@ -7,24 +7,26 @@ use super::write::{Purpose, RecordDraft};
 use crate::check::report::Blocked;
 use crate::check::report::shell::Commands;
 use crate::check::task::{Task, patterns};
-use crate::check::tree::{Evidence, Hashed, Root, Unusable, entries};
+use crate::check::tree::{
+    Coverage, Evidence, Extent, Hashed, Listing, Root, Scope, Tree, Unusable,
+};
 use crate::diagnostic::{Problem, Setting};
-use crate::os::fs::Watcher;
+use crate::os::fs::{Entry, EntryState, Watcher, spelling};
 use crate::os::parallel;
 use crate::wire::task_2::field;
 
 pub struct Start<'a> {
     root: &'a Root,
     task: &'a Task,
-    tree: Hashed,
+    tree: Tree,
 }
 
 impl<'a> Start<'a> {
     pub fn take(root: &'a Root, task: &'a Task, watcher: Watcher<'_>) -> Result<Self, Blocked> {
-        let tree = Hashed {
-            entries: entries::read_whole(&root.dir, task, watcher)?,
-            is_whole_tree: true,
-        };
+        let content = task.version_2();
+        let listing = Listing::of(root, &Scope::of(content)?, None)?;
+        let coverage = Coverage::of_task(content, &listing.links, Extent::Whole)?;
+        let tree = listing.hash(&root.dir, &coverage, None, watcher)?;
         Ok(Self { root, task, tree })
     }
 
@@ -32,7 +34,9 @@ impl<'a> Start<'a> {
         RecordDraft {
             task: self.task,
             time,
-            purpose: Purpose::Start,
+            purpose: Purpose::Start {
+                rules: &self.tree.rules,
+            },
             entries: &self.tree.entries,
         }
     }
@@ -49,11 +53,27 @@ impl<'a> Start<'a> {
                 patterns::unmatched(&changes.id, field::KEEP, &changes.keep, self.paths())?
             {
                 let problem = Problem::with(&self.task.name, reason + ", so it protects nothing");
-                let hint = "correct it, see that `ignore` does not cover its files, or remove it";
+                let hint =
+                    "correct it, see that its files are not in an ignored directory, or remove it";
                 problems.push(problem.hint(hint));
             }
         }
         Ok(problems)
+    }
+
+    /// Finds the files that kept changing while they were read.
+    pub fn changing(&self) -> Vec<Problem> {
+        let changing = self
+            .tree
+            .entries
+            .iter()
+            .filter(|entry| entry.state == EntryState::Changing);
+        let problem = |entry: &Entry| {
+            let message = "kept changing while it was read, so it will always count as changed";
+            Problem::with(spelling::for_people(&entry.path), message)
+                .hint("ignore it or stop what writes it, and record the start again")
+        };
+        changing.map(problem).collect()
     }
 
     /// Finds the schema files that are missing or unusable. They cannot be corrected later without
@@ -68,7 +88,11 @@ impl<'a> Start<'a> {
         for path in task.schema_files() {
             let compile = || {
                 let commands = Commands::default();
-                let evidence = Evidence::new(&self.root.dir, task, &self.tree, &commands);
+                let hashed = Hashed {
+                    entries: &self.tree.entries,
+                    is_whole_tree: true,
+                };
+                let evidence = Evidence::new(&self.root.dir, task, hashed, &commands);
                 evidence.open(path)?.schema().map(drop)
             };
             if let Err(Unusable::Fails(finding)) = parallel::with_deep_stack(compile) {

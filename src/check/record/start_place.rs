@@ -5,8 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use super::read::{self, Record, RecordError};
 use super::write::RecordDraft;
+use crate::check::report::shell::BASE_FLAG;
 use crate::check::report::{Blocked, Finding};
-use crate::check::tree::{Root, STATE_DIRECTORY};
+use crate::check::tree::{Root, START_RECORD, STATE_DIRECTORY};
 use crate::diagnostic::{ErrorKind, Problem, Setting};
 use crate::os;
 use crate::os::fs::{self, Dir, FileKind, Identity};
@@ -34,7 +35,7 @@ impl<'a> StartPlace<'a> {
     pub fn new(root: &'a Root, named: Option<&Path>) -> Self {
         let place = |path, region| Self { root, path, region };
         let Some(named) = named else {
-            let path = Path::new(STATE_DIRECTORY).join("start.json");
+            let path = Path::new(STATE_DIRECTORY).join(START_RECORD);
             return place(path, Region::StateDirectory);
         };
         let state = root.path.join(STATE_DIRECTORY);
@@ -82,11 +83,8 @@ impl<'a> StartPlace<'a> {
 
     pub fn missing(&self) -> Finding {
         let message = "is missing, so there is no start to compare with";
-        self.about(Finding::new(
-            CheckCode::StartMissing,
-            message,
-            WHEN_TO_START,
-        ))
+        let help = format!("{WHEN_TO_START}; a branch needs no record with `{BASE_FLAG} REVISION`");
+        self.about(Finding::new(CheckCode::StartMissing, message, help))
     }
 
     /// Fails unless a record may be written here. `shown` is the place as the user would type it.

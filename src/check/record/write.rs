@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::check::task::Task;
 use crate::diagnostic::text;
 use crate::document::members;
+use crate::git::{Anchor, RuleFile};
 use crate::os;
 use crate::os::fs::{Dir, Entry, EntryState, Staged};
 use crate::sign::Hasher;
@@ -24,7 +25,9 @@ pub struct RecordDraft<'a> {
 
 /// The kind of record, with what only that kind holds.
 pub enum Purpose<'a> {
-    Start,
+    Start {
+        rules: &'a [RuleFile],
+    },
     Run {
         run: record::Run,
         outputs: &'a [RecordedOutput],
@@ -60,9 +63,15 @@ impl RecordDraft<'_> {
 
     fn write_json(&self, writer: &mut dyn Write) -> io::Result<()> {
         let (kind, run, approval, outputs) = match &self.purpose {
-            Purpose::Start => (RecordKind::Start, None, None, &[][..]),
+            Purpose::Start { .. } => (RecordKind::Start, None, None, &[][..]),
             Purpose::Run { run, outputs } => (RecordKind::Run, Some(run), None, *outputs),
             Purpose::Approval(approval) => (RecordKind::Approval, None, Some(approval), &[][..]),
+        };
+        let ignore_rules = match self.purpose {
+            Purpose::Start { rules } if !rules.is_empty() => {
+                Some(rules.iter().map(recorded_rules).collect())
+            }
+            _ => None,
         };
         let head = record::Record {
             record_version: record::RECORD_VERSION,
@@ -72,6 +81,7 @@ impl RecordDraft<'_> {
             time: os::timestamp(self.time),
             run: run.cloned(),
             approval: approval.cloned(),
+            ignore_rules,
             entries: Vec::new(),
             outputs: run.is_some().then(Vec::new),
         };
@@ -145,11 +155,32 @@ fn recorded(Entry { path, state }: &Entry, written: Option<bool>) -> record::Ent
         } => (EntryType::Executable, Some(sha256)),
         EntryState::Symlink { target } => (EntryType::Symlink, Some(target)),
         EntryState::Special => (EntryType::Special, None),
+        EntryState::Masked => (EntryType::Masked, None),
+        EntryState::Changing => (EntryType::Changing, None),
     };
     record::Entry {
         path: path.clone(),
         type_,
         sha256: sha256.map(|digest| digest.to_string().into()),
         written,
+    }
+}
+
+fn recorded_rules(file: &RuleFile) -> record::IgnoreFile {
+    let RuleFile {
+        anchor: Anchor {
+            directory,
+            path_to_root,
+        },
+        lines,
+        begins_repository,
+        ignores_case,
+    } = file.clone();
+    record::IgnoreFile {
+        directory,
+        path_to_root,
+        lines,
+        begins_repository,
+        ignores_case,
     }
 }

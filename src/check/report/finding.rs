@@ -81,7 +81,7 @@ impl Finding {
     }
 
     /// The path that it is about, relative to the root. The worker chose it, so escape it before
-    /// showing it.
+    /// showing it. A byte that is not UTF-8 is written like `\xe9`.
     pub fn path(&self) -> Option<&str> {
         self.path.as_deref()
     }
@@ -152,9 +152,10 @@ impl Finding {
 
     /// Sets the path to that of an entry of the tree.
     pub(crate) fn about(self, path: &str) -> Self {
+        let path = fs::spelling::for_people(path);
         let path = match path.char_indices().nth(MAX_PATH_CHARACTERS) {
             Some((end, _)) => format!("{}…", &path[..end]),
-            None => path.into(),
+            None => path,
         };
         Self {
             path: Some(path),

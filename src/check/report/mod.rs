@@ -5,6 +5,7 @@ mod findings;
 mod redact;
 pub mod shell;
 mod table;
+mod tree_errors;
 mod verdict;
 pub mod version_1;
 

@@ -8,48 +8,55 @@ use crate::diagnostic::text;
 
 pub const TASK_FLAG: &str = "--task";
 pub const ROOT_FLAG: &str = "--root";
+pub const START_FLAG: &str = "--start";
+pub const BASE_FLAG: &str = "--base";
 
 /// The flags that make each command find the task and the root.
 #[derive(Clone, Debug, Default)]
 pub struct Commands {
     pub flags: Vec<String>,
-    /// The start record, if the user named one.
-    pub start: Option<String>,
+    /// The flag that names the start, with its value, if the user gave one.
+    pub start: Vec<String>,
+    /// `run` needs that flag too, since the task on disk is not the base's.
+    pub runs_need_base: bool,
 }
 
 impl Commands {
     pub fn run(&self, command: &[String]) -> String {
-        self.line(&["run"], &["--"], command)
+        self.line(&["run"], self.runs_need_base, &["--"], command)
     }
 
     /// Like [`Self::run`], for somebody who has a signer's key.
     pub fn signed_run(&self, command: &[String]) -> String {
-        self.line(&["run"], &["--sign", "KEY", "--"], command)
-    }
-
-    pub fn approve(&self, id: &str) -> String {
         self.line(
-            &["approve", id],
-            &self.start_flag(),
-            &["--sign".into(), "KEY".into()],
+            &["run"],
+            self.runs_need_base,
+            &["--sign", "KEY", "--"],
+            command,
         )
     }
 
+    pub fn approve(&self, id: &str) -> String {
+        self.line(&["approve", id], true, &["--sign", "KEY"], &[])
+    }
+
     pub fn check(&self) -> String {
-        self.line(&["check"], &self.start_flag(), &[])
+        self.line(&["check"], true, &[], &[])
     }
 
-    fn start_flag(&self) -> Vec<&str> {
-        self.start
-            .iter()
-            .flat_map(|path| ["--start", path])
-            .collect()
-    }
-
-    fn line(&self, name: &[&str], more_flags: &[&str], rest: &[String]) -> String {
+    fn line(
+        &self,
+        name: &[&str],
+        names_start: bool,
+        more_flags: &[&str],
+        rest: &[String],
+    ) -> String {
         let mut words = vec!["handoff"];
         words.extend(name);
         words.extend(self.flags.iter().map(String::as_str));
+        if names_start {
+            words.extend(self.start.iter().map(String::as_str));
+        }
         words.extend(more_flags);
         words.extend(rest.iter().map(String::as_str));
         line(words)

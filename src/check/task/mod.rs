@@ -1,6 +1,7 @@
 //! Reads a task, and checks the rules that its schema cannot state.
 
 pub mod expression;
+mod pattern_rules;
 pub mod patterns;
 mod read;
 mod rules;

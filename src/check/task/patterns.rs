@@ -2,29 +2,25 @@
 
 use std::ops::Deref;
 
-use serde_json::json;
-
-use crate::check::limits::MAX_PATTERNS;
-use crate::check::paths;
 use crate::check::report::{Blocked, Finding};
 use crate::diagnostic::text::quoted;
 use crate::document::accents;
-use crate::glob::{Matcher, PatternError, choices};
-use crate::wire::Document;
+use crate::glob::{Matcher, PatternError, Rule, choices};
+use crate::os::fs::spelling;
+use crate::os::fs::tree_path;
+
 use crate::wire::common::{CheckCode, Id};
-use crate::wire::task_2::Task2;
 
 /// One of the optional lists in a task.
 type List<T> = Option<Vec<T>>;
 
 pub struct Patterns {
     matcher: Matcher,
-    /// The literal text at the start of each pattern. A path can match only if it starts with one
-    /// of these.
-    prefixes: Vec<String>,
+    /// For each of the matcher's rules, the number of the line that it comes from.
+    origins: Vec<usize>,
 }
 
-/// This should not happen, because validating the task has already compiled each list.
+/// This should not happen, because validating the task has already read each pattern.
 impl From<PatternError> for Blocked {
     fn from(why: PatternError) -> Self {
         Finding::new(
@@ -38,44 +34,13 @@ impl From<PatternError> for Blocked {
 
 impl Patterns {
     pub fn new<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, PatternError> {
-        let mut expanded = Vec::new();
-        for line in lines {
-            for pattern in choices::expand(line)? {
-                if pattern != line && !is_valid_line(&pattern) {
-                    return Err(PatternError::ChoiceNeverMatches { pattern });
-                }
-                if expanded.len() == MAX_PATTERNS {
-                    return Err(PatternError::TooManyPatterns {
-                        limit: MAX_PATTERNS,
-                    });
-                }
-                expanded.push(pattern);
-            }
-        }
-        let prefixes = expanded
-            .iter()
-            .map(|pattern| literal_prefix(pattern).into())
-            .collect();
-        Ok(Self {
-            matcher: Matcher::new(&expanded)?,
-            prefixes,
-        })
+        Self::compile(lines, rules_of)
     }
 
     /// For the lists that put files under watch. A name must not escape them because its accents
     /// are encoded in another way.
     pub fn in_any_form<'a>(lines: impl IntoIterator<Item = &'a str>) -> Result<Self, PatternError> {
-        let mut forms = Vec::new();
-        for line in lines {
-            forms.push(line.to_owned());
-            for form in accents::other_forms(line) {
-                // A range such as `[à-é]` has no other form.
-                if Self::new([form.as_str()]).is_ok() {
-                    forms.push(form);
-                }
-            }
-        }
-        Self::new(forms.iter().map(String::as_str))
+        Self::compile(lines, rules_in_any_form)
     }
 
     /// Like [`Self::in_any_form`], for a list that may be absent.
@@ -88,29 +53,80 @@ impl Patterns {
         Self::new(lines(list))
     }
 
-    /// Whether the path itself matches. The directories above it are not considered.
-    pub fn matches(&self, path: &str, is_directory: bool) -> bool {
-        self.matcher.matches(path.as_ref(), is_directory)
+    fn compile<'a>(
+        lines: impl IntoIterator<Item = &'a str>,
+        rules_of: fn(&str) -> Result<Vec<Rule>, PatternError>,
+    ) -> Result<Self, PatternError> {
+        let mut rules = Vec::new();
+        let mut origins = Vec::new();
+        for (number, line) in lines.into_iter().enumerate() {
+            rules.extend(rules_of(line)?);
+            origins.resize(rules.len(), number);
+        }
+        Ok(Self {
+            matcher: Matcher::new(rules),
+            origins,
+        })
     }
 
-    /// Whether an entry matches, or lies in a directory that does.
+    /// The rule that decides on the path itself. The directories above it are not considered.
+    pub fn deciding(&self, path: &str, is_directory: bool) -> Option<&Rule> {
+        self.matcher.deciding(&spelling::bytes(path), is_directory)
+    }
+
+    /// Whether an entry matches, or lies in a directory that does. The list must have no `!`.
     pub fn covers(&self, path: &str) -> bool {
-        !self.matcher.is_empty()
-            && (paths::directories_above(path).any(|above| self.matches(above, true))
-                || self.matches(path, false))
+        self.matcher.covers(&spelling::bytes(path))
     }
 
-    pub fn covers_any<'p>(&self, mut paths: impl Iterator<Item = &'p str>) -> bool {
-        let may_match = |path: &str| self.prefixes.iter().any(|prefix| path.starts_with(prefix));
-        paths.any(|path| may_match(path) && self.covers(path))
+    pub fn covers_directory(&self, directory: &str) -> bool {
+        self.covers(&tree_path::as_directory(directory))
     }
 
-    /// Whether it is worth entering a directory: false only if nothing under it can be covered.
+    /// False only if nothing under the directory can be covered.
     pub fn may_cover_under(&self, directory: &str) -> bool {
-        self.prefixes
-            .iter()
-            .any(|prefix| directory.starts_with(prefix) || paths::is_within(prefix, directory))
+        let bytes = spelling::bytes(directory);
+        self.covers_directory(directory)
+            || self
+                .matcher
+                .rules()
+                .iter()
+                .any(|rule| rule.may_match_under(&bytes))
     }
+
+    /// Returns those of `lines` that cover none of the paths. They are what this was made from.
+    pub fn idle<'l, 'p>(
+        &self,
+        lines: &[&'l str],
+        paths: impl IntoIterator<Item = &'p str>,
+    ) -> Vec<&'l str> {
+        let mut is_idle = vec![true; lines.len()];
+        for path in paths.into_iter().map(spelling::bytes) {
+            for (number, rule) in self.matcher.candidates(&path) {
+                let is_idle = &mut is_idle[self.origins[number]];
+                *is_idle = *is_idle && !rule.covers(&path);
+            }
+        }
+        let idle = lines.iter().zip(is_idle).filter(|(_, is_idle)| *is_idle);
+        idle.map(|(line, _)| *line).collect()
+    }
+}
+
+/// Returns a rule for each of a line's choices.
+fn rules_of(line: &str) -> Result<Vec<Rule>, PatternError> {
+    choices::expand(line)?
+        .iter()
+        .map(|pattern| Rule::strict(pattern))
+        .collect()
+}
+
+pub fn rules_in_any_form(line: &str) -> Result<Vec<Rule>, PatternError> {
+    let mut rules = rules_of(line)?;
+    for form in accents::other_forms(line) {
+        // A range such as `[à-é]` has no other form.
+        rules.extend(rules_of(&form).unwrap_or_default());
+    }
+    Ok(rules)
 }
 
 /// Returns the patterns of an optional list in the task.
@@ -118,40 +134,17 @@ pub fn lines(list: &List<impl Deref<Target = String>>) -> Vec<&str> {
     list.iter().flatten().map(|line| line.as_str()).collect()
 }
 
-/// Whether the task's schema accepts the line in `ignore`.
-pub fn is_valid_line(line: &str) -> bool {
-    let criterion = json!({ "id": "c", "type": "changes", "allow": [] });
-    Task2::schema()
-        .faults(&json!({ "schemaVersion": 2, "taskId": "t", "criteria": [criterion], "ignore": [line] }))
-        .is_empty()
-}
-
-fn literal_prefix(line: &str) -> &str {
-    let line = line.trim_end_matches(' ').trim_end_matches('/');
-    if !line.contains('/') {
-        return "";
-    }
-    line.trim_start_matches('/')
-        .split(['*', '?', '[', '\\'])
-        .next()
-        .unwrap_or_default()
-}
-
 /// Says which patterns cover none of the paths, in any form. `list` is the `field` of `criterion`.
 pub fn unmatched<'a>(
     criterion: &Id,
     field: &str,
     list: &List<impl Deref<Target = String>>,
-    paths: impl Iterator<Item = &'a str> + Clone,
+    paths: impl IntoIterator<Item = &'a str>,
 ) -> Result<Vec<String>, Blocked> {
-    let mut reasons = Vec::new();
-    for line in lines(list) {
-        if !Patterns::in_any_form([line])?.covers_any(paths.clone()) {
-            let line = quoted(line);
-            reasons.push(format!(
-                "the `{field}` pattern {line} of `{criterion}` matches nothing"
-            ));
-        }
-    }
-    Ok(reasons)
+    let reason = |line| {
+        let line = quoted(line);
+        format!("the `{field}` pattern {line} of `{criterion}` matches nothing")
+    };
+    let idle = Patterns::watching(list)?.idle(&lines(list), paths);
+    Ok(idle.into_iter().map(reason).collect())
 }

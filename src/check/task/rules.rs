@@ -6,12 +6,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::patterns::{Patterns, lines};
+use super::pattern_rules::PatternChecker;
+use super::patterns::lines;
 use super::{expression, schemas};
-use crate::check::paths;
 use crate::delivery::repeats;
 use crate::diagnostic::{Fault, Label, pointer, text};
 use crate::document::items;
+use crate::os::fs::tree_path;
 use crate::wire::PartialDocument;
 use crate::wire::task_2::{
     Approval, CODES, Changes, Criterion, Data, Expression, File, Run, RunType, Tests, at, field,
@@ -39,10 +40,11 @@ pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
             .iter()
             .map(|line| line.as_str().unwrap_or_default()),
     );
-    faults.extend(pattern_faults(at::IGNORE, &ignore));
+    let mut patterns = PatternChecker::default();
+    faults.extend(patterns.faults(at::IGNORE, &ignore));
     let mut runs = Vec::new();
     for (at, criterion) in &criteria {
-        faults.extend(compile_faults(at, criterion));
+        faults.extend(compile_faults(at, criterion, &mut patterns));
         if let Criterion::Run(run) = criterion {
             runs.push((at.as_str(), run));
         }
@@ -95,8 +97,8 @@ fn without_malformed_fields(value: &Value, faults: &[&Fault]) -> Option<Criterio
 }
 
 /// Compiles the patterns, regular expressions and schemas in a criterion, and returns their faults.
-fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
-    let patterns = |field: &str, list| pattern_faults(&pointer::child(at, field), &lines(list));
+fn compile_faults(at: &str, criterion: &Criterion, checker: &mut PatternChecker) -> Vec<Fault> {
+    let mut patterns = |field: &str, list| checker.faults(&pointer::child(at, field), &lines(list));
     let expressions = |field: &str, list| expression_faults(&pointer::child(at, field), list);
     match criterion {
         Criterion::Changes(Changes {
@@ -126,31 +128,6 @@ fn compile_faults(at: &str, criterion: &Criterion) -> Vec<Fault> {
         Criterion::Data(data) => schema_faults(at, data),
         Criterion::Tests(_) => Vec::new(),
     }
-}
-
-fn pattern_faults(at: &str, lines: &[&str]) -> Vec<Fault> {
-    let Err(whole) = Patterns::new(lines.iter().copied()) else {
-        return Vec::new();
-    };
-    let mut faults = Vec::new();
-    for (index, line) in lines.iter().enumerate() {
-        if let Err(why) = Patterns::new([*line]) {
-            let fault = Fault::new(
-                pointer::child(at, index),
-                format!("is a malformed pattern: {why}"),
-            );
-            faults.push(
-                fault.hint("correct it, or put `\\` before a character that stands for itself"),
-            );
-        }
-    }
-    if faults.is_empty() {
-        faults.push(
-            Fault::new(at, format!("cannot be compiled: {whole}"))
-                .hint("use fewer or simpler patterns"),
-        );
-    }
-    faults
 }
 
 fn expression_faults(at: &str, list: &Option<Vec<Expression>>) -> Vec<Fault> {
@@ -259,7 +236,7 @@ fn reports_of_no_run(criteria: &[(String, Criterion)], runs: &[(&str, &Run)]) ->
         };
         if !outputs
             .iter()
-            .any(|output| paths::is_within(path.normal(), output))
+            .any(|output| tree_path::is_within(path.normal(), output))
         {
             let message = "is not within the `outputs` of a run, so it could be typed by hand";
             let fault = Fault::new(pointer::child(at, field::PATH), message);

@@ -4,16 +4,17 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::entries::{self, Hashed};
-use super::evidence_file::{EvidenceFile, Unusable};
-use super::scope::is_never_in_tree;
-use crate::check::limits::{MAX_KEPT_EVIDENCE_BYTES, TREE_LIMITS};
-use crate::check::paths;
+use super::entries;
+use super::evidence_file::{EvidenceFile, Hashed, Unusable};
+use super::listing;
+use super::subtrees::Subtrees;
+use crate::check::limits::MAX_KEPT_EVIDENCE_BYTES;
 use crate::check::report::Finding;
 use crate::check::report::shell::Commands;
 use crate::diagnostic::text::quoted;
 use crate::document::accents;
-use crate::os::fs::{self, Dir, FileKind, Stat, Survey, TreeError};
+use crate::os::fs::tree_path;
+use crate::os::fs::{self, Dir, FileKind, Stat, TreeError, spelling};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Criterion, Run, Task2};
 
@@ -21,7 +22,7 @@ use crate::wire::task_2::{Criterion, Run, Task2};
 pub struct Evidence<'a> {
     root: &'a Dir,
     task: &'a Task2,
-    hashed: &'a Hashed,
+    hashed: Hashed<'a>,
     commands: &'a Commands,
     /// How many more times each file that the task names will be opened.
     uses_left: RefCell<HashMap<&'a str, usize>>,
@@ -30,7 +31,7 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(root: &'a Dir, task: &'a Task2, hashed: &'a Hashed, commands: &'a Commands) -> Self {
+    pub fn new(root: &'a Dir, task: &'a Task2, hashed: Hashed<'a>, commands: &'a Commands) -> Self {
         let mut uses_left = HashMap::new();
         for criterion in &task.criteria {
             if !matches!(criterion, Criterion::Run(_) | Criterion::Tests(_)) {
@@ -76,13 +77,15 @@ impl<'a> Evidence<'a> {
         let stat = self.inspect(&dir, path, path)?;
         let other_kind = match stat.kind {
             FileKind::File => {
-                let file = dir.open(paths::name(path).as_ref(), stat);
+                let file = dir.open(&spelling::for_system(tree_path::name(path)), stat);
                 let file = file.map_err(|error| self.unusable(path, error))?;
                 return Ok(EvidenceFile::new(path, file, self.hashed));
             }
             FileKind::Symlink => "is a symlink, which is never followed",
             FileKind::Directory => "is a directory, not a file",
-            FileKind::Other => "is a FIFO, a socket or a device, not a regular file",
+            FileKind::NullDevice | FileKind::Other => {
+                "is a FIFO, a socket or a device, not a regular file"
+            }
         };
         Err(Unusable::invalid(
             path,
@@ -98,13 +101,10 @@ impl<'a> Evidence<'a> {
             return Ok(vec![path.into()]);
         }
         let found: Vec<_> = if self.hashed.is_whole_tree {
-            let within = entries::within(&self.hashed.entries, path);
+            let within = entries::within(self.hashed.entries, path);
             within.map(|entry| entry.path.clone()).collect()
         } else {
-            let filter = |path: &str, _| !is_never_in_tree(path);
-            let survey = Survey::new(self.root, path, &filter, TREE_LIMITS)?;
-            survey.confirm()?;
-            survey.paths().map(str::to_owned).collect()
+            listing::paths_in(self.root, path, &Subtrees::new([path]))?
         };
         if found.is_empty() {
             return Err(self.missing(path, "is an empty directory"));
@@ -114,7 +114,10 @@ impl<'a> Evidence<'a> {
 
     /// Says how to get the evidence that is missing at a path.
     pub fn advice(&self, path: &str) -> String {
-        let writes_it = |run: &&Run| run.output_paths().any(|top| paths::is_within(path, top));
+        let writes_it = |run: &&Run| {
+            run.output_paths()
+                .any(|top| tree_path::is_within(path, top))
+        };
         match self.task.runs().find(writes_it) {
             Some(Run { id, command, .. }) => format!(
                 "the run `{id}` should write it: {}",
@@ -127,9 +130,11 @@ impl<'a> Evidence<'a> {
     fn directory_of(&self, path: &str) -> Result<Dir, Unusable> {
         let unusable = |error| self.unusable(path, error);
         let mut dir = self.root.duplicate().map_err(unusable)?;
-        for above in paths::directories_above(path) {
+        for above in tree_path::directories_above(path) {
             dir = match self.inspect(&dir, above, path)?.kind {
-                FileKind::Directory => dir.child(paths::name(above).as_ref()).map_err(unusable)?,
+                FileKind::Directory => dir
+                    .child(&spelling::for_system(tree_path::name(above)))
+                    .map_err(unusable)?,
                 FileKind::Symlink => {
                     let link = quoted(above);
                     let message =
@@ -140,7 +145,7 @@ impl<'a> Evidence<'a> {
                         "put a real directory there",
                     ));
                 }
-                FileKind::File | FileKind::Other => {
+                FileKind::File | FileKind::NullDevice | FileKind::Other => {
                     let message = format!("is missing, since {} is not a directory", quoted(above));
                     return Err(self.missing(path, &message));
                 }
@@ -151,9 +156,9 @@ impl<'a> Evidence<'a> {
 
     /// Inspects `step`, which lies in `dir` and is `path` or a directory above it.
     fn inspect(&self, dir: &Dir, step: &str, path: &str) -> Result<Stat, Unusable> {
-        let name = paths::name(step);
+        let name = tree_path::name(step);
         let exists = |form: &String| dir.inspect(form.as_ref()).is_ok();
-        match dir.inspect(name.as_ref()) {
+        match dir.inspect(&spelling::for_system(name)) {
             Err(fs::Error::Missing) if accents::other_forms(name).iter().any(exists) => {
                 let finding = Finding::new(CheckCode::EvidenceMissing, "is missing", accents::HELP);
                 Err(Unusable::Fails(finding.about(path)))

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::data_file::{self, DataFile};
-use super::entries::{self, Hashed};
+use super::entries;
 use crate::check::limits::{MAX_KEPT_EVIDENCE_BYTES, MIN_KEPT_FILE_BYTES};
 use crate::check::report::{Blocked, Finding};
 use crate::check::task::schemas::{self, AssertionSchema};
 use crate::diagnostic::{Fault, ParseError};
 use crate::document::{Source, Syntax};
-use crate::os::fs::{self, EntryState, Keep, Measurement, OpenFile, Sha256, TreeError};
+use crate::os::fs::{self, Entry, EntryState, Keep, Measurement, OpenFile, Sha256, TreeError};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Data, DataFormat, MAX_EVIDENCE_BYTES, Task2};
 
@@ -35,6 +35,14 @@ impl Unusable {
     }
 }
 
+/// The entries that have been hashed, which evidence must agree with.
+#[derive(Clone, Copy)]
+pub struct Hashed<'a> {
+    pub entries: &'a [Entry],
+    /// If it is not, the entries are only the task's schema files, or none.
+    pub is_whole_tree: bool,
+}
+
 type ParsedData = Result<Rc<DataFile>, Box<Fault<ParseError>>>;
 
 /// A regular file in the tree. Only [`Evidence::open`](super::Evidence::open) makes one.
@@ -50,11 +58,11 @@ pub struct EvidenceFile {
 }
 
 impl EvidenceFile {
-    pub(super) fn new(path: &str, file: OpenFile, hashed: &Hashed) -> Self {
+    pub(super) fn new(path: &str, file: OpenFile, hashed: Hashed<'_>) -> Self {
         Self {
             path: path.into(),
             file,
-            in_tree: entries::state_at(&hashed.entries, path),
+            in_tree: entries::state_at(hashed.entries, path),
             must_be_in_tree: hashed.is_whole_tree,
             content: OnceCell::new(),
             data: RefCell::default(),
@@ -146,7 +154,7 @@ impl EvidenceFile {
             let content = self.file.measure(Keep::UpTo(MAX_EVIDENCE_BYTES))?;
             let is_same = match self.in_tree {
                 Some(EntryState::File { sha256, .. }) => sha256 == content.sha256,
-                Some(EntryState::Symlink { .. } | EntryState::Special) => false,
+                Some(_) => false,
                 None => !self.must_be_in_tree,
             };
             is_same.then_some(content).ok_or(fs::Error::Changed)

@@ -1,15 +1,34 @@
 //! The files under the root: which of them belong to the work, and what state they are in.
+//!
+//! A [`Listing`] has the paths that a task's [`Scope`] takes. Hashing those that its [`Coverage`]
+//! wants gives a [`Tree`], and a [`Comparison`] says how that differs from the start.
 
+pub mod comparison;
+mod coverage;
 mod data_file;
 pub mod entries;
 mod evidence;
 mod evidence_file;
+mod guards;
+mod hashed;
+mod inputs;
+mod links;
+mod listing;
 mod root;
 mod scope;
+mod sieve;
+mod subtrees;
 
+pub use comparison::Comparison;
+pub use coverage::{Coverage, Extent};
 pub use data_file::DataFile;
-pub use entries::Hashed;
+pub use entries::Difference;
 pub use evidence::Evidence;
-pub use evidence_file::{EvidenceFile, Unusable};
-pub use root::{Root, receipt_path};
-pub use scope::{Inputs, STATE_DIRECTORY, Scope, Subtrees, is_never_in_tree};
+pub use evidence_file::{EvidenceFile, Hashed, Unusable};
+pub use hashed::Tree;
+pub use inputs::Inputs;
+pub use links::{Cover, Links};
+pub use listing::{Listing, paths_in};
+pub use root::{GITIGNORE, Root, START_RECORD, receipt_path};
+pub use scope::Scope;
+pub use subtrees::{STATE_DIRECTORY, Subtrees};

@@ -4,12 +4,17 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::scope::STATE_DIRECTORY;
+use super::subtrees::STATE_DIRECTORY;
 use crate::check::report::{Blocked, Finding};
 use crate::diagnostic::text;
 use crate::os::fs::{self, Dir, OpenFile, Staged};
 use crate::wire::common::Id;
 use crate::wire::record::MAX_RECORD_BYTES;
+
+/// The names in the state directory.
+pub const GITIGNORE: &str = ".gitignore";
+pub const START_RECORD: &str = "start.json";
+const RECEIPTS: &str = "receipts";
 
 #[derive(Debug)]
 pub struct Root {
@@ -21,7 +26,7 @@ pub struct Root {
 /// Returns the path of a criterion's record, relative to the root.
 pub fn receipt_path(criterion: &Id) -> PathBuf {
     Path::new(STATE_DIRECTORY)
-        .join("receipts")
+        .join(RECEIPTS)
         .join(format!("{criterion}.json"))
 }
 
@@ -57,14 +62,31 @@ impl Root {
     /// `.handoff`.
     pub fn make_directory_of(&self, record: &Path) -> Result<Dir, fs::Error> {
         let mut dir = self.dir.child_or_new(STATE_DIRECTORY.as_ref())?;
-        let gitignore = ".gitignore".as_ref();
+        let gitignore = GITIGNORE.as_ref();
         if matches!(dir.inspect(gitignore), Err(fs::Error::Missing)) {
-            Staged::within(dir.duplicate()?, gitignore, |file| file.write_all(b"*\n"))?
-                .replace()?;
+            let rules = rules_for_state(&dir)?;
+            Staged::within(dir.duplicate()?, gitignore, |file| {
+                file.write_all(rules.as_bytes())
+            })?
+            .replace()?;
         }
         for name in record.parent().unwrap_or(record).iter().skip(1) {
             dir = dir.child_or_new(name)?;
         }
         Ok(dir)
     }
+}
+
+/// Git takes an ignored file for disposable, so a user's own files there are left out of the rules.
+fn rules_for_state(dir: &Dir) -> Result<String, fs::Error> {
+    let ours = [GITIGNORE, START_RECORD, RECEIPTS];
+    let mut has_others = false;
+    dir.list(|found| {
+        has_others |= !ours.iter().any(|name| found.name == *name) && !fs::is_temporary(found.name);
+        Ok::<_, fs::Error>(())
+    })?;
+    Ok(match has_others {
+        true => ours.map(|name| format!("/{name}\n")).concat(),
+        false => "*\n".into(),
+    })
 }

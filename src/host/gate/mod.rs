@@ -1,6 +1,7 @@
 //! The stop gate. A prompt opens a turn, and a stop closes it only once the work checks out.
 
 mod findings;
+mod host_files;
 mod locate;
 mod messages;
 mod store;

@@ -10,8 +10,10 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::host_files;
 use super::locate::Work;
 use super::store::{Store, TurnDirectory};
+use crate::check::origin::OriginChoice;
 use crate::check::record::{Start, StartPlace};
 use crate::check::report::shell::{self, Commands};
 use crate::check::{
@@ -175,17 +177,32 @@ impl<'a> Turn<'a> {
         }
         let commands = Commands {
             flags: run_flags,
-            start: None,
+            ..Commands::default()
         };
-        Check::of_source(&self.work().root, task.clone(), Some(&start), commands).run_and_compare()
+        Check::of_source(
+            &self.work().root,
+            task.clone(),
+            OriginChoice::Record(Some(start)),
+            commands,
+        )
+        .counting_only(host_files::is_agents_work)
+        .run_and_compare()
     }
 
     /// Returns the command that repeats the check from any directory, for as long as the turn is
     /// open.
     pub fn check_line(&self) -> String {
         let flags = self.work().flags();
-        let start = Some(self.start_record().to_string_lossy().into());
-        Commands { flags, start }.check()
+        let start = vec![
+            shell::START_FLAG.into(),
+            self.start_record().to_string_lossy().into(),
+        ];
+        Commands {
+            flags,
+            start,
+            ..Commands::default()
+        }
+        .check()
     }
 
     /// Returns the command that restores the task, or None if the task has not changed.

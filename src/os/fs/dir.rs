@@ -7,10 +7,11 @@ use std::path::Path;
 
 use nix::errno::Errno;
 use nix::fcntl::{self, AtFlags, OFlag};
-use nix::sys::stat::{self, Mode};
+use nix::sys::stat::{self, Mode, UtimensatFlags};
+use nix::sys::time::TimeSpec;
 use nix::unistd::{self, UnlinkatFlags};
 
-use super::{Error, OpenFile, Stat};
+use super::{Error, OpenFile, Stat, spelling};
 
 /// The flag that opens a directory without needing the permission to list it.
 #[cfg(target_os = "linux")]
@@ -79,6 +80,11 @@ impl Dir {
         }
     }
 
+    /// Opens the directory at a [spelt](spelling) path below this one.
+    pub fn below(&self, path: &str) -> Result<Self, Error> {
+        self.descend(Path::new(&spelling::for_system(path)), |_| Ok(()))
+    }
+
     pub fn duplicate(&self) -> Result<Self, Error> {
         Ok(Self(self.0.try_clone()?))
     }
@@ -130,6 +136,14 @@ impl Dir {
             Err(Errno::EINVAL) => Err(Error::Changed),
             target => Ok(target?),
         }
+    }
+
+    /// Sets an entry's mtime to now. A symlink is not followed.
+    pub fn touch(&self, name: &OsStr) -> Result<(), Error> {
+        // Setting both times to now is allowed to whoever may write the file, not only to its owner.
+        let now = &TimeSpec::UTIME_NOW;
+        let flags = UtimensatFlags::NoFollowSymlink;
+        Ok(stat::utimensat(self, single_name(name)?, now, now, flags)?)
     }
 
     /// Removes a file or a symlink, if there is one.

@@ -1,23 +1,18 @@
-//! Hashes the files that a [`Survey`] found, on all cores.
+//! Finds out what an entry of a tree is known by.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
 
-use super::survey::{Leaf, MAX_THREADS};
-use super::{Dir, Error, FileKind, Keep, Sha256, Stat, Survey, TreeError};
-use crate::os::parallel;
+use super::{Dir, Error, FileKind, Keep, Sha256};
 
-/// A thread takes up to this many entries at a time, so that it need not open their directory for
-/// each one.
-const MAX_BATCH_SIZE: usize = 64;
-
-/// A small tree gets small batches, so that a few large files are spread over the cores.
-const MIN_BATCHES: usize = 256;
+/// An editor may be saving a file just as we read it, and is soon done.
+const ATTEMPTS: usize = 3;
+const PAUSE: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// The path is relative to the root.
+    /// The path is relative to the root, and [spelt](super::spelling) as text.
     pub path: String,
     pub state: EntryState,
 }
@@ -36,117 +31,69 @@ pub enum EntryState {
     },
     /// A FIFO, a socket or a device.
     Special,
+    /// A sandbox has put the null device there, so what is behind it is not known.
+    Masked,
+    /// It kept changing while it was read, so it is never known to be unchanged.
+    Changing,
 }
 
-/// How far the hashing of a tree has come.
-#[derive(Clone, Copy)]
-pub struct Progress {
-    pub entries_done: u64,
-    pub entries: u64,
-    pub bytes_done: u64,
+/// The bytes of a file, or the text of a symlink's target, as they are read.
+pub enum Content<'a> {
+    /// It begins again if the file changes meanwhile.
+    Begins {
+        size: u64,
+    },
+    Chunk(&'a [u8]),
 }
 
-/// A callback for progress. It may be called from any thread.
-pub type Watcher<'a> = Option<&'a (dyn Fn(Progress) + Sync)>;
+impl Dir {
+    /// Hashes an entry, and passes its content on to `sink`. A directory is no entry.
+    pub fn state_of(
+        &self,
+        name: &OsStr,
+        mut sink: impl FnMut(Content<'_>),
+    ) -> Result<EntryState, Error> {
+        for attempt in 0..ATTEMPTS {
+            if attempt > 0 {
+                std::thread::sleep(PAUSE);
+            }
+            match self.read_once(name, &mut sink) {
+                Err(Error::Changed) => {}
+                done => return done,
+            }
+        }
+        Ok(EntryState::Changing)
+    }
 
-impl Survey<'_> {
-    /// Returns every entry, sorted by path. Fails if a file or directory changed while it was read.
-    pub fn hash(self, watcher: Watcher<'_>) -> Result<Vec<Entry>, TreeError> {
-        let entries_done = AtomicU64::new(0);
-        let bytes_done = AtomicU64::new(0);
-        let advance = |entries: u64, bytes: u64| {
-            if let Some(watcher) = watcher {
-                watcher(Progress {
-                    entries_done: entries_done.fetch_add(entries, Ordering::Relaxed) + entries,
-                    entries: self.leaves.len() as u64,
-                    bytes_done: bytes_done.fetch_add(bytes, Ordering::Relaxed) + bytes,
+    fn read_once(
+        &self,
+        name: &OsStr,
+        mut sink: impl FnMut(Content<'_>),
+    ) -> Result<EntryState, Error> {
+        let stat = self.inspect(name)?;
+        Ok(match stat.kind {
+            FileKind::File => {
+                let file = self.open(name, stat)?;
+                sink(Content::Begins { size: stat.size });
+                let pass_on = |chunk: &[u8]| sink(Content::Chunk(chunk));
+                EntryState::File {
+                    sha256: file.measure_with(Keep::Nothing, pass_on)?.sha256,
+                    is_executable: stat.is_executable,
+                }
+            }
+            FileKind::Symlink => {
+                let target = self.link_target(name)?;
+                sink(Content::Begins {
+                    size: target.len() as u64,
                 });
+                sink(Content::Chunk(target.as_bytes()));
+                EntryState::Symlink {
+                    target: Sha256::of(target.as_bytes()),
+                }
             }
-        };
-        let states = self.visit(|dir, name| {
-            let state = state_of(dir, name, |bytes| advance(0, bytes))?;
-            advance(1, 0);
-            Ok(state)
-        })?;
-        self.confirm()?;
-        Ok(self
-            .leaves
-            .into_iter()
-            .zip(states)
-            .map(|(leaf, state)| Entry {
-                path: leaf.path,
-                state,
-            })
-            .collect())
-    }
-
-    /// Returns the current metadata of each of [`Survey::paths`], without reading the files.
-    pub fn inspect(&self) -> Result<Vec<Stat>, TreeError> {
-        self.visit(Dir::inspect)
-    }
-
-    /// Calls `work` on each leaf, and returns the results in order. After an error, no new batch is
-    /// started.
-    fn visit<R: Send>(
-        &self,
-        work: impl Fn(&Dir, &OsStr) -> Result<R, Error> + Sync,
-    ) -> Result<Vec<R>, TreeError> {
-        let size = (self.leaves.len() / MIN_BATCHES).clamp(1, MAX_BATCH_SIZE);
-        let batches = Vec::from_iter(self.leaves.chunks(size));
-        let has_failed = AtomicBool::new(false);
-        let done = parallel::map(&batches, MAX_THREADS, |_, batch| {
-            if has_failed.load(Ordering::Relaxed) {
-                return Ok(Vec::new());
-            }
-            self.visit_batch(batch, &work)
-                .inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
-        });
-        let mut results = Vec::with_capacity(self.leaves.len());
-        for batch in done {
-            results.extend(batch?);
-        }
-        Ok(results)
-    }
-
-    fn visit_batch<R>(
-        &self,
-        batch: &[Leaf],
-        work: impl Fn(&Dir, &OsStr) -> Result<R, Error>,
-    ) -> Result<Vec<R>, TreeError> {
-        let mut results = Vec::with_capacity(batch.len());
-        for siblings in batch.chunk_by(|one, other| one.directory == other.directory) {
-            let (dir, _) = self
-                .lister
-                .reopen(&self.directories[siblings[0].directory])?;
-            for Leaf { path, .. } in siblings {
-                let name = path
-                    .rsplit_once('/')
-                    .map_or(path.as_str(), |(_, name)| name);
-                results
-                    .push(work(&dir, name.as_ref()).map_err(|error| TreeError::at(path, error))?);
-            }
-        }
-        Ok(results)
-    }
-}
-
-fn state_of(dir: &Dir, name: &OsStr, progress: impl FnMut(u64)) -> Result<EntryState, Error> {
-    let stat = dir.inspect(name)?;
-    match stat.kind {
-        FileKind::File => {
-            let sha256 = dir
-                .open(name, stat)?
-                .measure_with(Keep::Nothing, progress)?
-                .sha256;
-            Ok(EntryState::File {
-                sha256,
-                is_executable: stat.is_executable,
-            })
-        }
-        FileKind::Symlink => Ok(EntryState::Symlink {
-            target: Sha256::of(dir.link_target(name)?.as_bytes()),
-        }),
-        FileKind::Other => Ok(EntryState::Special),
-        FileKind::Directory => Err(Error::Changed),
+            FileKind::NullDevice => EntryState::Masked,
+            FileKind::Other => EntryState::Special,
+            FileKind::Directory => return Err(Error::Missing),
+        })
     }
 }

@@ -16,6 +16,11 @@ impl Sha256 {
         Self(sha2::Sha256::digest(bytes).into())
     }
 
+    /// Returns a digest for something that is known only by an id. No file can be made to have it.
+    pub fn stand_in_for(id: &[u8]) -> Self {
+        Self(Self::of(id).0.map(|byte| !byte))
+    }
+
     /// Accepts upper and lower case.
     pub fn from_hex(hex: &str) -> Option<Self> {
         let mut digest = [0; 32];
@@ -58,16 +63,16 @@ impl OpenFile {
         self.measure_with(keep, |_| {})
     }
 
-    /// Like [`Self::measure`], and calls `progress` with the length of each chunk as it is hashed.
+    /// Like [`Self::measure`], and passes each chunk on as it is hashed.
     pub fn measure_with(
         &self,
         keep: Keep,
-        mut progress: impl FnMut(u64),
+        mut sink: impl FnMut(&[u8]),
     ) -> Result<Measurement, Error> {
         let mut hasher = sha2::Sha256::new();
         let bytes = self.stream_keeping(keep, |chunk| {
             hasher.update(chunk);
-            progress(chunk.len() as u64);
+            sink(chunk);
         })?;
         Ok(Measurement {
             size: self.stat().size,

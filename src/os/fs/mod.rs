@@ -8,23 +8,30 @@ mod file;
 mod measure;
 mod paths;
 mod root;
+pub mod spelling;
 mod staged;
 mod stat;
 mod survey;
+
+mod tree_limits;
+pub mod tree_path;
+mod visit;
 mod walk;
 
 pub use append::Appended;
 pub use dir::Dir;
-pub use entries::{Entry, EntryState, Progress, Watcher};
+pub use entries::{Content, Entry, EntryState};
 pub use error::Error;
 pub use file::OpenFile;
 pub use measure::{Keep, Measurement, Sha256, hex};
 pub use paths::{directory_of, in_real_directory, normalise, or_here, relative};
 pub use root::{Confined, ConfinedRoot};
-pub use staged::Staged;
 pub(super) use staged::Temporary;
+pub use staged::{Staged, is_temporary};
 pub use stat::{FileKind, Identity, Stat};
-pub use survey::{Filter, Survey, TreeError, TreeLimits};
+pub use survey::{Filter, Leaf, Survey, Unlisted};
+pub use tree_limits::{TreeCounter, TreeError, TreeLimits};
+pub use visit::{Meter, Progress, Watcher, visit};
 pub use walk::{Listing, Listings, walk};
 
 #[cfg(test)]

@@ -126,8 +126,8 @@ impl Confined<'_> {
     }
 
     /// Hashes the file, then checks that its path still leads to the same, unchanged file.
-    pub fn measure(&self, keep: Keep, progress: impl FnMut(u64)) -> Result<Measurement, Error> {
-        let measurement = self.file.measure_with(keep, progress)?;
+    pub fn measure(&self, keep: Keep, sink: impl FnMut(&[u8])) -> Result<Measurement, Error> {
+        let measurement = self.file.measure_with(keep, sink)?;
         match self.chain.retrace()?.inspect(self.name) {
             Ok(stat) if stat == self.file.stat() => Ok(measurement),
             Err(error @ Error::Other(_)) => Err(error),

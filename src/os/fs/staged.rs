@@ -84,6 +84,14 @@ impl Staged {
     }
 }
 
+const TEMPORARY_PREFIX: &str = ".handoff-";
+
+/// Whether a file is one that we are writing, or were writing when we were killed.
+pub fn is_temporary(name: &OsStr) -> bool {
+    name.as_encoded_bytes()
+        .starts_with(TEMPORARY_PREFIX.as_bytes())
+}
+
 /// A new file with a unique name, which is removed when this is dropped.
 pub struct Temporary {
     dir: Dir,
@@ -93,7 +101,7 @@ pub struct Temporary {
 
 impl Temporary {
     pub fn new(dir: Dir) -> io::Result<Self> {
-        let name = format!(".handoff-{}.tmp", uuid::Uuid::now_v7().simple());
+        let name = format!("{TEMPORARY_PREFIX}{}.tmp", uuid::Uuid::now_v7().simple());
         let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_EXCL | SAFE_OPEN_FLAGS;
         let file = fcntl::openat(&dir, name.as_str(), flags, Mode::from_bits_truncate(0o666))?;
         Ok(Self {

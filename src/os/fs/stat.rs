@@ -17,6 +17,8 @@ pub enum FileKind {
     File,
     Directory,
     Symlink,
+    /// A sandbox masks a path by putting this device there.
+    NullDevice,
     Other,
 }
 
@@ -58,6 +60,7 @@ impl Stat {
                 libc::S_IFREG => FileKind::File,
                 libc::S_IFDIR => FileKind::Directory,
                 libc::S_IFLNK => FileKind::Symlink,
+                libc::S_IFCHR if is_null_device(stat.st_rdev) => FileKind::NullDevice,
                 _ => FileKind::Other,
             },
             size: stat.st_size.unsigned_abs(),
@@ -83,7 +86,7 @@ impl Stat {
         match self.kind {
             FileKind::File => Ok(self),
             FileKind::Symlink => Err(Error::Symlink),
-            FileKind::Directory | FileKind::Other => Err(Error::NotRegular),
+            FileKind::Directory | FileKind::NullDevice | FileKind::Other => Err(Error::NotRegular),
         }
     }
 
@@ -104,6 +107,10 @@ impl Stat {
             Ok(self)
         }
     }
+}
+
+fn is_null_device(device: libc::dev_t) -> bool {
+    stat::stat("/dev/null").is_ok_and(|null| null.st_rdev == device)
 }
 
 fn system_time((seconds, nanoseconds): FileTime) -> Option<SystemTime> {

@@ -98,8 +98,37 @@ const LIMITS: TreeLimits = TreeLimits {
 };
 
 /// Takes all but the names that end in `.log`.
-fn survey(dir: &Dir) -> Result<Survey<'_>, TreeError> {
-    Survey::new(dir, "", &|path, _| !path.ends_with(".log"), LIMITS)
+#[derive(Clone)]
+struct NoLogs;
+
+impl Filter for NoLogs {
+    type Mark = ();
+    type Error = TreeError;
+
+    fn directory(&self, path: &str) -> Option<Self> {
+        self.leaf(path).map(|()| Self)
+    }
+
+    fn leaf(&self, path: &str) -> Option<()> {
+        (!path.ends_with(".log")).then_some(())
+    }
+}
+
+fn survey(dir: &Dir, limits: TreeLimits) -> Result<Vec<String>, TreeError> {
+    let leaves = Survey::new(dir, "", NoLogs, limits)?.leaves;
+    Ok(leaves.into_iter().map(|leaf| leaf.path).collect())
+}
+
+fn states(dir: &Dir, paths: &[String]) -> Vec<Option<EntryState>> {
+    let paths = Vec::from_iter(paths.iter().map(String::as_str));
+    visit(dir, &paths, |dir, name, _| dir.state_of(name, |_| {})).unwrap()
+}
+
+fn plain_file(content: &[u8]) -> Option<EntryState> {
+    Some(EntryState::File {
+        sha256: Sha256::of(content),
+        is_executable: false,
+    })
 }
 
 #[test]
@@ -122,44 +151,67 @@ fn a_tree_is_taken_at_each_limit_and_refused_past_it() {
             }
             .unwrap();
         }
-        let outcome = format!("{:?}", survey(&dir).map(drop));
+        let outcome = format!("{:?}", survey(&dir, LIMITS).map(drop));
         assert!(outcome.contains(refusal), "{added:?}: {outcome}");
     }
 }
 
 #[test]
-fn a_change_between_the_listing_and_the_hashing_is_noticed() {
-    for (script, is_change) in [
-        ("true", false),
-        ("touch sub/a.log", false),
-        ("touch sub/new", true),
-        ("mkdir new", true),
-        ("rm sub/file", true),
-        ("cp file sub/copy; mv sub/copy sub/file", true),
-        ("rm sub/file; mkdir sub/file", true),
-        ("mv sub old.log; cp -R old.log sub", true),
-        ("mv sub old.log; ln -s old.log sub", true),
+fn a_listed_path_is_hashed_as_it_is_by_then_and_never_through_a_symlink() {
+    for (script, expected) in [
+        ("touch sub/new", plain_file(b"abc")),
+        (
+            "printf x > sub/copy; mv sub/copy sub/file",
+            plain_file(b"x"),
+        ),
+        ("rm sub/file", None),
+        ("rm sub/file; mkdir sub/file", None),
+        ("rm -r sub", None),
+        ("mv sub old; ln -s old sub", None),
     ] {
         let (directory, dir) = directory_with(b"abc");
-        let shell = |script| {
-            std::process::Command::new("sh")
+        let paths = survey(&dir, LIMITS).unwrap();
+        let mut shell = std::process::Command::new("sh");
+        assert!(
+            shell
                 .args(["-c", script])
                 .current_dir(&directory)
                 .status()
-        };
-        // The clock may not tick between now and the change.
-        assert!(shell("touch -t 200101010000 . sub").unwrap().success());
-        let survey = survey(&dir).unwrap();
-        assert!(shell(script).unwrap().success());
-        match survey.hash(None) {
-            Err(TreeError::Unusable {
-                error: Error::Changed,
-                ..
-            }) if is_change => {}
-            Ok(entries) if !is_change => assert_eq!(entries.len(), 2),
-            other => panic!("{script}: {other:?}"),
-        }
+                .unwrap()
+                .success()
+        );
+        assert_eq!(
+            states(&dir, &paths),
+            [plain_file(b"abc"), expected],
+            "{script}"
+        );
     }
+}
+
+#[test]
+fn a_file_is_read_again_after_a_change_and_is_changing_if_that_goes_on() {
+    for (writes, expected) in [(2, plain_file(b"xx")), (3, Some(EntryState::Changing))] {
+        let (directory, dir) = directory_with(b"");
+        let mut written = 0;
+        let grow = |content: Content<'_>| {
+            if matches!(content, Content::Begins { .. }) && written < writes {
+                written += 1;
+                fs::write(directory.path().join("file"), "x".repeat(written)).unwrap();
+            }
+        };
+        assert_eq!(dir.state_of("file".as_ref(), grow).ok(), expected);
+    }
+}
+
+#[test]
+fn any_name_is_spelt_without_loss_and_unlike_any_other() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..5000 {
+        let byte = |_| random.choice(*b"ae9\\\xc3\xa9\xe9\xff").unwrap();
+        let name = Vec::from_iter((0..5).map(byte));
+        assert_eq!(spelling::bytes(&spelling::of(&name)), name);
+    }
+    assert_eq!(spelling::for_people(&spelling::of(b"caf\xe9")), r"caf\xe9");
 }
 
 #[test]
@@ -190,13 +242,12 @@ fn the_paths_of_a_tree_may_together_be_as_long_as_the_limit() {
             path_bytes,
             ..LIMITS
         };
-        let survey = Survey::new(&dir, "", &|_, _| true, limits);
-        assert_eq!(survey.is_ok(), fits, "{path_bytes}");
+        assert_eq!(survey(&dir, limits).is_ok(), fits, "{path_bytes}");
     }
 }
 
 #[test]
-fn a_batch_that_spans_directories_reads_each_file_from_its_own_and_counts_it() {
+fn a_batch_that_spans_directories_reads_each_file_from_its_own() {
     let directory = tempfile::tempdir().unwrap();
     for number in 0..600 {
         let path = directory.path().join(number.to_string());
@@ -209,38 +260,9 @@ fn a_batch_that_spans_directories_reads_each_file_from_its_own_and_counts_it() {
         path_bytes: u64::MAX,
     };
     let dir = Dir::following_links(directory.path()).unwrap();
-    let most = std::sync::Mutex::new((0, 0));
-    let watcher = |progress: Progress| {
-        let mut most = most.lock().unwrap();
-        *most = (
-            progress.entries_done.max(most.0),
-            progress.bytes_done.max(most.1),
-        );
-    };
-    let survey = Survey::new(&dir, "", &|_, _| true, limits).unwrap();
-    let mut bytes = 0;
-    for Entry { path, state } in survey.hash(Some(&watcher)).unwrap() {
-        let expected = EntryState::File {
-            sha256: Sha256::of(path.as_bytes()),
-            is_executable: false,
-        };
-        assert_eq!(state, expected, "{path}");
-        bytes += path.len() as u64;
-    }
-    assert_eq!(most.into_inner().unwrap(), (600, bytes));
-}
-
-#[test]
-fn the_progress_of_one_file_includes_its_last_step() {
-    let (_directory, dir) = directory_with(b"abc");
-    let steps = std::sync::Mutex::new(Vec::new());
-    let watcher = |progress: Progress| {
-        let step = (progress.entries_done, progress.bytes_done);
-        steps.lock().unwrap().push(step);
-    };
-    let survey = Survey::new(&dir, "sub", &|_, _| true, LIMITS).unwrap();
-    survey.hash(Some(&watcher)).unwrap();
-    assert_eq!(steps.into_inner().unwrap(), [(0, 3), (1, 3)]);
+    let paths = survey(&dir, limits).unwrap();
+    let expected = Vec::from_iter(paths.iter().map(|path| plain_file(path.as_bytes())));
+    assert_eq!((paths.len(), states(&dir, &paths)), (600, expected));
 }
 
 #[test]

@@ -11,13 +11,13 @@ use nix::dir::Type;
 use nix::fcntl::OFlag;
 use nix::sys::stat::Mode;
 
-use super::{Dir, Error};
+use super::{Dir, Error, FileKind, Stat};
 
 /// One name in a directory.
 pub struct Name<'a> {
     pub name: &'a OsStr,
     pub is_directory: bool,
-    pub inode: u64,
+    pub is_symlink: bool,
 }
 
 impl Dir {
@@ -34,15 +34,21 @@ impl Dir {
             if name == "." || name == ".." {
                 continue;
             }
-            let is_directory = match entry.file_type() {
-                Some(kind) => kind == Type::Directory,
+            let (is_directory, is_symlink) = match entry.file_type() {
+                Some(kind) => (kind == Type::Directory, kind == Type::Symlink),
                 // Some file systems do not say.
-                None => self.inspect(name)?.kind == super::FileKind::Directory,
+                None => match self.inspect(name) {
+                    Ok(Stat { kind, .. }) => {
+                        (kind == FileKind::Directory, kind == FileKind::Symlink)
+                    }
+                    Err(Error::Missing) => continue,
+                    Err(error) => return Err(error.into()),
+                },
             };
             visit(Name {
                 name,
                 is_directory,
-                inode: entry.ino(),
+                is_symlink,
             })?;
         }
         Ok(())

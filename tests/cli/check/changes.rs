@@ -194,6 +194,17 @@ fn what_cannot_be_read_blocks_the_check_unless_it_is_not_needed() {
             ));
         project.after(&format!("chmod u+rwX,a+rX {path}"));
     }
+    let run =
+        json!({ "id": "r", "type": "run", "command": ["true"], "except": ["/docs/", ".env"] });
+    project
+        .set_criteria(json!([run, { "id": "c", "type": "changes", "deny": ["/src/"] }]))
+        .after("rm -r .handoff; chmod 0 docs .env; chmod a+w .");
+    unprivileged(
+        &project,
+        "handoff start && handoff run -- true && handoff check",
+    )
+    .exits(0);
+    project.after("chmod a+r .env");
     // A task that only names paths does not walk the tree.
     project
         .set_criteria(json!([{ "id": "f", "type": "file", "path": ".env" }]))
@@ -204,17 +215,22 @@ fn what_cannot_be_read_blocks_the_check_unless_it_is_not_needed() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_name_that_is_not_utf8_blocks_the_check_unless_it_is_ignored() {
-    let project = started(&json!({ "/allow": ["/src/"] }));
-    assert_eq!(
-        project
-            .after("mkdir cache; touch $'cache/caf\\xe9'; ln -s $'caf\\xe9' src/odd")
-            .findings(),
-        [""; 0]
+fn a_name_may_have_any_bytes_and_is_told_from_every_other() {
+    let project = Project::with_criteria(json!([
+        { "id": "c", "type": "changes", "allow": ["*.log"] },
+        { "id": "r", "type": "run", "command": ["true"], "inputs": ["d?/caf?"] },
+    ]));
+    project.after(
+        r"mkdir $'d\xff'; touch $'d\xff'/{$'caf\xe9',$'caf\xe8','caf\xe9'}; ln -s $'\xe9' $'\xea'
+          handoff start; handoff run -- true; touch $'\xe9.log'; handoff validate .handoff/start.json",
     );
+    assert_eq!(project.findings(), [""; 0]);
     assert_eq!(
-        project.after("touch $'src/caf\\xe9'").findings(),
-        ["tree_unreadable src/caf\u{fffd}"]
+        project.after(r"echo 1 > $'d\xff/caf\xe8'").findings(),
+        [
+            r"change_not_allowed d\xff/caf\xe8",
+            r"receipt_stale d\xff/caf\xe8"
+        ]
     );
 }
 

@@ -117,7 +117,7 @@ fn any_other_directory_gets_a_plain_task_and_nothing_is_overwritten() {
 }
 
 #[test]
-fn the_copied_rules_ignore_what_the_gitignore_files_do() {
+fn the_task_ignores_what_the_gitignore_files_do_and_copies_no_rule() {
     let project = Project::new();
     project.write(
         ".gitignore",
@@ -128,10 +128,7 @@ fn the_copied_rules_ignore_what_the_gitignore_files_do() {
         .write("sub [1]/.gitignore", "/top\nanywhere\nx/y\n!own.log\n")
         .write("build/.gitignore", "!*\n")
         .write("env/.gitignore", "*\n");
-    project
-        .sh("handoff init")
-        .exits(0)
-        .says("line 8 of .gitignore could never match");
+    project.after("handoff init; ! grep -e log -e build handoff.yaml");
     let task = project
         .read("handoff.yaml")
         .replace("deny: [/handoff.yaml]", "allow: []");
@@ -229,35 +226,24 @@ fn a_draft_keeps_only_tests_that_are_there_and_not_ignored() {
 }
 
 #[test]
-fn a_cache_that_gitignore_has_is_listed_once_unless_a_rule_may_take_it_back() {
-    for (rules, count) in [("a\n", 1), (".DS_Store\n", 1), (".DS_Store\n!a\n", 2)] {
-        let project = Project::new();
-        project.write(".gitignore", rules).after("handoff init");
-        let task = project.read("handoff.yaml");
-        assert_eq!(task.matches(".DS_Store").count(), count, "{task}");
-    }
+fn a_usual_name_for_a_cache_is_not_ignored_if_git_tracks_files_there() {
+    let project = Project::repository("mkdir coverage; touch package.json coverage/index.js");
+    project.git("handoff init; handoff start");
+    let task = project.read("handoff.yaml");
+    assert!(
+        task.contains("node_modules/") && !task.contains("coverage"),
+        "{task}"
+    );
 }
 
 #[test]
-fn the_items_of_the_template_fill_their_lines_and_are_quoted_plainly() {
+fn the_lists_of_the_template_are_wrapped_and_quoted_plainly() {
     let project = Project::new();
-    // Names of several lengths, so that some line ends at each column.
-    let rules = Vec::from_iter((0..300).map(|number| format!("r{}", "x".repeat(number % 7))));
-    let rules = Vec::from_iter(
-        (0..)
-            .zip(rules)
-            .map(|(number, rule)| format!("{rule}{number}")),
-    );
-    project
-        .write(".gitignore", rules.join("\n") + "\n*.log\n")
-        .after("handoff init");
+    project.after("touch setup.py package.json Cargo.toml test_a.py; handoff init");
     let task = project.read("handoff.yaml");
-    assert!(task.contains("'*.log'"), "{task}");
-    let lines = Vec::from_iter(task.lines().filter(|line| line.contains(", rx")));
-    assert!(lines.len() > 10);
-    for pair in lines.windows(2) {
-        let next_item = pair[1].trim_start().split(',').next().unwrap();
-        assert!(pair[0].len() <= 100, "{}", pair[0]);
-        assert!(pair[0].len() + 1 + next_item.len() >= 100, "{}", pair[0]);
-    }
+    assert!(
+        task.contains("'*.egg-info/'") && task.contains(" __pycache__/,"),
+        "{task}"
+    );
+    assert!(task.lines().all(|line| line.len() <= 100), "{task}");
 }

@@ -53,24 +53,6 @@ fn the_recorder_names_ten_changed_inputs_and_counts_the_rest() {
 }
 
 #[test]
-fn only_an_old_input_with_new_content_and_an_earlier_date_is_backdated() {
-    let project = Project::with_criteria(json!([run(json!({}))]));
-    project.write("t.sh", "").write("a", "1");
-    for change in [
-        "touch -t 200101010000 new",
-        "chmod +x a; touch -t 200101010000 a",
-        "echo 2 > a; touch -r .handoff/receipts/r.json a",
-    ] {
-        project
-            .after(RUN)
-            .after(change)
-            .sh(RUN)
-            .exits(0)
-            .is_silent();
-    }
-}
-
-#[test]
 fn input_patterns_match_nothing_that_is_ignored() {
     Project::with_criteria(json!([run(json!({ "/inputs": ["*.py"] }))]))
         .write("cache/a.py", "")

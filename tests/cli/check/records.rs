@@ -101,13 +101,13 @@ fn a_start_is_not_replaced_or_misplaced_by_accident() {
 #[test]
 fn a_keep_pattern_that_protects_nothing_is_refused() {
     let project = Project::with_criteria(
-        json!([{ "id": "c", "type": "changes", "keep": ["/tests/", "/test/", "cache/"] }]),
+        json!([{ "id": "c", "type": "changes", "keep": ["/tests/", "/test/", "b.py"] }]),
     );
     let ran = project
-        .after("mkdir tests cache; touch tests/a cache/a")
+        .after("mkdir tests cache; touch tests/a cache/b.py")
         .sh("handoff start");
     ran.refuses("`/test/` of `c` matches nothing")
-        .says("`cache/`")
+        .says("`b.py`")
         .never_says("`/tests/`");
     assert!(!project.has(".handoff"));
 }
@@ -138,8 +138,8 @@ fn a_damaged_record_is_named_with_its_cause() {
         ),
         ("printf '\\377\\376{\\0' > $r", "is not UTF-8"),
         (
-            "{ printf '{\"a\": \"'; head -c 9000000 /dev/zero | tr '\\0' x; } > $r",
-            "more than 8388608 bytes",
+            "{ printf '{\"a\": \"'; head -c 76000000 /dev/zero | tr '\\0' x; } > $r",
+            "more than 75497472 bytes",
         ),
         (
             "dd if=/dev/null of=$r bs=1 seek=10000000000 2> /dev/null",

@@ -353,19 +353,6 @@ fn check_starts_nothing_and_writes_nothing() {
 }
 
 #[test]
-fn an_input_that_came_back_with_its_old_date_is_warned_of() {
-    let project = running("", &json!({}));
-    project.after(&format!(
-        "touch -t 200101010000 src/a; mv src/a cache/a; echo 2 > src/a; {RUN}; mv cache/a src/a"
-    ));
-    project
-        .sh(RUN)
-        .exits(0)
-        .says("src/a: warning: has changed since the last run but is dated before it");
-    project.after("echo 3 > src/a").sh(RUN).exits(0).is_silent();
-}
-
-#[test]
 fn a_run_must_have_an_input_left_and_outputs_that_can_be_seen() {
     running("", &json!({ "/inputs": ["/src/"], "/except": ["src"] }))
         .sh(RUN)

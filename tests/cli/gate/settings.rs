@@ -304,7 +304,7 @@ fn a_task_that_is_kept_is_told_what_it_lacks_for_the_host() {
     project
         .sh("handoff init --host claude --host codex")
         .says("`deny` the gate's settings: /.claude/settings.json\n")
-        .says("`ignore` what the host writes: /.claude/settings.local.json, /.claude/worktrees/");
+        .says("`ignore` what the host writes: /.claude/checkpoints/, /.claude/plans/, ");
     project.after("rm handoff.yaml; handoff init --host claude");
     project
         .sh("handoff init --host claude")

@@ -304,3 +304,25 @@ fn a_gate_that_is_in_the_settings_twice_raises_no_false_alarm() {
     .is_silent();
     assert_eq!(chat.open_turns(), 0);
 }
+
+#[test]
+fn what_the_host_leaves_behind_is_not_the_agents_work() {
+    let leftovers =
+        "mkdir .claude; echo 1 > .claude/scheduled_tasks.lock; touch .bashrc .claude/agents";
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt().after(leftovers).stop().is_silent();
+    chat.prompt()
+        .after(&format!(
+            "echo more >> app.txt; {RUN}; rm -r .claude .bashrc"
+        ))
+        .stop()
+        .is_silent();
+    for work in ["echo 1 > .bashrc", "touch .pytest.ini", ": > .mcp.json"] {
+        let chat = Conversation::new(Host::Claude);
+        chat.after("echo 1 > .mcp.json")
+            .prompt()
+            .after(work)
+            .stop()
+            .sends_back("not run");
+    }
+}

@@ -1,5 +1,8 @@
 //! Helpers for paths that are relative to the root, as those of the tree's entries are.
 
+/// Linux follows no more symlinks than this for one path.
+pub const MAX_LINKS: usize = 40;
+
 /// Whether `path` is `top`, or lies under it.
 pub fn is_within(path: &str, top: &str) -> bool {
     path.strip_prefix(top)
@@ -18,4 +21,25 @@ pub fn parent(path: &str) -> &str {
 
 pub fn name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub fn join(directory: &str, name: &str) -> String {
+    if directory.is_empty() {
+        name.into()
+    } else {
+        [directory, "/", name].concat()
+    }
+}
+
+/// With a slash at its end, a directory is covered by the patterns that cover all that is in it.
+pub fn as_directory(path: &str) -> String {
+    format!("{path}/")
+}
+
+/// Returns the path from `directory`, or None if it does not lie under that.
+pub fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    match directory {
+        "" => Some(path),
+        _ => path.strip_prefix(directory)?.strip_prefix('/'),
+    }
 }

@@ -1,0 +1,134 @@
+//! Finds the commit at which `HEAD` left a revision, and reads single files from it.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use gix::ObjectId;
+use gix::objs::tree::EntryKind;
+
+use super::error::{Error, Part};
+use super::objects::Stored;
+use super::repository::Repository;
+use crate::os::fs::{self, TreeError, spelling, tree_path};
+
+/// The merge base of `HEAD` and a revision.
+pub struct Base {
+    pub(super) repository: Repository,
+    pub(super) tree: ObjectId,
+}
+
+impl Base {
+    /// `root` is the directory of the work, as the caller named it.
+    pub fn find(root: &Path, revision: &str) -> Result<Self, Error> {
+        let real = fs::or_here(root)
+            .canonicalize()
+            .map_err(|_| Error::NotInRepository)?;
+        let repository = Repository::around(&real)?.ok_or(Error::NotInRepository)?;
+        if path_from_top(&repository, root).as_ref() != Some(&repository.anchor.path_to_root) {
+            return Err(Error::RootBehindSymlink);
+        }
+        let tree = repository.tree_of(merge_base(&repository, revision)?)?;
+        Ok(Self { repository, tree })
+    }
+
+    /// Reads what was then at a path that the caller named. Returns None if that was no file, or
+    /// lies outside the repository. The symlinks that are followed are those of the base.
+    pub fn read(&self, named: &Path, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+        let Some(mut path) = path_from_top(&self.repository, named) else {
+            return Ok(None);
+        };
+        let too_large = || TreeError::Unusable {
+            path: named.to_string_lossy().into(),
+            error: fs::Error::TooLarge { limit },
+        };
+        let content = |id| {
+            Ok::<_, Error>(
+                self.repository
+                    .read_blob(id, limit)?
+                    .ok_or_else(too_large)?,
+            )
+        };
+        let mut was_symlink = false;
+        for _ in 0..tree_path::MAX_LINKS {
+            let Some((step, found)) = self.first_leaf_on(&path)? else {
+                if was_symlink {
+                    break;
+                }
+                return Ok(None);
+            };
+            let rest = tree_path::below(&path, step);
+            match (found.kind, rest) {
+                (EntryKind::Link, _) => {
+                    was_symlink |= rest.is_none();
+                    let target = spelling::of(&content(found.id)?).into_owned();
+                    let followed = Path::new(tree_path::parent(step)).join(target);
+                    path = fs::normalise(&followed.join(rest.unwrap_or_default()))
+                        .to_string_lossy()
+                        .into();
+                }
+                (EntryKind::Commit, _) => break,
+                (_, None) => return content(found.id).map(Some),
+                (_, Some(_)) => return Ok(None),
+            }
+        }
+        Err(Error::NotStored { path: named.into() })
+    }
+
+    /// Finds the first entry on the way to a path that is no directory, if there is one.
+    fn first_leaf_on<'a>(&self, path: &'a str) -> Result<Option<(&'a str, Stored)>, Error> {
+        for step in tree_path::directories_above(path).chain([path]) {
+            match self.repository.find(self.tree, step)? {
+                Some(found) if found.kind == EntryKind::Tree => {}
+                found => return Ok(found.map(|found| (step, found))),
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn merge_base(repository: &Repository, revision: &str) -> Result<ObjectId, Error> {
+    let git = &repository.git;
+    if git
+        .config_snapshot()
+        .string("extensions.refStorage")
+        .is_some_and(|kind| kind != "files")
+    {
+        return Err(Error::Reftable);
+    }
+    let head = git.head_id().map_err(|_| Error::NoHead)?.detach();
+    // Damage is found here, where it cannot be mistaken for a wrong name or an unrelated history.
+    repository.tree_of(head)?;
+    let unknown = || Error::UnknownRevision {
+        name: revision.into(),
+    };
+    let named = git.rev_parse_single(revision).map_err(|_| unknown())?;
+    let commit = repository
+        .peel_to_commit(named.detach())?
+        .ok_or_else(unknown)?;
+    match git.merge_base(head, commit) {
+        Ok(Some(base)) => Ok(base.detach()),
+        Ok(None) => Err(Error::NoMergeBase {
+            name: revision.into(),
+            is_shallow: git.is_shallow().unwrap_or(false),
+        }),
+        Err(_) => Err(repository.damaged(Part::Objects)),
+    }
+}
+
+/// Returns a named path from the repository's top. Only the symlinks on the way into the repository
+/// are resolved, because the work may have changed those inside.
+fn path_from_top(repository: &Repository, named: &Path) -> Option<String> {
+    let absolute = std::path::absolute(fs::or_here(named)).ok()?;
+    let mut reached = PathBuf::new();
+    for component in absolute.components() {
+        reached = fs::normalise(&reached.join(component));
+        let is_inside = reached
+            .parent()
+            .is_some_and(|parent| parent.starts_with(&repository.top));
+        if !is_inside {
+            reached = reached.canonicalize().unwrap_or(reached);
+        }
+    }
+    let below = reached.strip_prefix(&repository.top).ok()?;
+    Some(spelling::of(below.as_os_str().as_bytes()).into())
+}

@@ -1,0 +1,52 @@
+//! Why a repository could not be read.
+
+use std::path::PathBuf;
+
+use crate::os::fs::TreeError;
+
+#[derive(Debug)]
+pub enum Error {
+    NotInRepository,
+    /// The work could have pointed that symlink at other files than the base has there.
+    RootBehindSymlink,
+    /// `gix` reads no reference from a reftable.
+    Reftable,
+    UnknownRevision {
+        name: String,
+    },
+    NoHead,
+    NoMergeBase {
+        name: String,
+        is_shallow: bool,
+    },
+    /// At the base, the path led out of the repository, through a symlink or into a submodule.
+    NotStored {
+        path: PathBuf,
+    },
+    /// `repository` is the directory of an inner repository, or else empty.
+    MissingObject {
+        repository: String,
+        id: String,
+    },
+    Damaged {
+        repository: String,
+        part: Part,
+    },
+    TooManyRules {
+        path: String,
+    },
+    Tree(TreeError),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Part {
+    Configuration,
+    Index,
+    Objects,
+}
+
+impl From<TreeError> for Error {
+    fn from(error: TreeError) -> Self {
+        Self::Tree(error)
+    }
+}

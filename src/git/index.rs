@@ -1,0 +1,95 @@
+//! A repository's index, which says what it tracks. Its record of sizes and times is never used.
+
+use std::path::Path;
+
+use gix::bstr::ByteSlice;
+use gix::index::entry::{Flags, Mode};
+use gix::index::{Entry, File, decode};
+
+use super::anchor::Anchor;
+use super::error::{Error, Part};
+use super::repository::{self, Repository};
+use crate::os::fs::spelling;
+
+pub struct Index {
+    file: File,
+    anchor: Anchor,
+}
+
+impl Index {
+    pub fn of(repository: &Repository) -> Result<Self, Error> {
+        // In a hook, git names another index in the environment, which is not that of an inner
+        // repository.
+        let path = repository.git.git_dir().join("index");
+        let damaged = || repository.damaged(Part::Index);
+        if repository::is_special(&path) {
+            return Err(damaged());
+        }
+        let hash = repository.git.object_hash();
+        let file = File::at_or_default(path, hash, false, decode::Options::default());
+        Ok(Self {
+            file: file.map_err(|_| damaged())?,
+            anchor: repository.anchor.clone(),
+        })
+    }
+
+    pub fn mode(&self, path: &str) -> Option<Mode> {
+        let path = self.anchor.path_from_here(path)?;
+        let path = spelling::bytes(&path);
+        let (found, entry) = self.first_from(&path)?;
+        (found == &*path).then_some(entry.mode)
+    }
+
+    /// Whether it has an entry under a directory. That may be the root, whose path is empty.
+    pub fn has_under(&self, directory: &str) -> bool {
+        let Some(directory) = self.anchor.path_from_here(directory) else {
+            return false;
+        };
+        let mut prefix = spelling::bytes(directory.trim_end_matches('/')).into_owned();
+        if !prefix.is_empty() {
+            prefix.push(b'/');
+        }
+        self.first_from(&prefix)
+            .is_some_and(|(found, _)| found.starts_with(&prefix))
+    }
+
+    /// The submodules under the root, and what a sparse checkout leaves out there.
+    pub fn not_checked_out(&self, is_sparse: bool) -> impl Iterator<Item = (String, &Entry)> {
+        self.under_root(move |entry| {
+            entry.mode.is_submodule() || is_sparse && entry.flags.contains(Flags::SKIP_WORKTREE)
+        })
+    }
+
+    fn under_root(
+        &self,
+        is_wanted: impl Fn(&Entry) -> bool,
+    ) -> impl Iterator<Item = (String, &Entry)> {
+        let wanted = self
+            .file
+            .entries()
+            .iter()
+            .filter(move |entry| is_wanted(entry));
+        wanted.filter_map(|entry| {
+            // A sparse index has an entry for a whole directory, with a slash at its end.
+            let path = entry.path(&self.file).trim_end_with(|last| last == '/');
+            Some((self.anchor.path_from_root(&spelling::of(path))?, entry))
+        })
+    }
+
+    /// The first entry that does not sort before `path`. A path in conflict has several.
+    fn first_from(&self, path: &[u8]) -> Option<(&[u8], &Entry)> {
+        let entries = self.file.entries();
+        let first = entries.partition_point(|entry| entry.path(&self.file).as_bytes() < path);
+        let entry = entries.get(first)?;
+        Some((entry.path(&self.file), entry))
+    }
+}
+
+/// Lists what the repository around the root tracks under it. `root` has no symlink in it.
+pub fn tracked_paths(root: &Path) -> Result<Vec<String>, Error> {
+    let Some(repository) = Repository::around(root)? else {
+        return Ok(Vec::new());
+    };
+    let index = Index::of(&repository)?;
+    Ok(index.under_root(|_| true).map(|(path, _)| path).collect())
+}

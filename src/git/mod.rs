@@ -1,0 +1,30 @@
+//! Reads a git repository: its ignore rules, its index and its revisions.
+//!
+//! It starts no process, writes nothing, and runs nothing that a repository names, such as a
+//! filter. Paths are from the root of the work, which may lie below the repository's top, and are
+//! [spelt](crate::os::fs::spelling) as text.
+
+mod anchor;
+mod base;
+mod checkout;
+mod error;
+mod ignores;
+mod index;
+mod limits;
+mod line_ends;
+mod objects;
+mod repository;
+mod rule_sources;
+mod rules;
+mod snapshot;
+
+pub use anchor::Anchor;
+pub use base::Base;
+pub use checkout::States;
+pub use error::{Error, Part};
+pub use ignores::{IgnoreReader, Ignores};
+pub use index::tracked_paths;
+pub use limits::MAX_RULE_BYTES;
+pub use objects::{BlobHasher, HashKind, ObjectId, Stored};
+pub use rules::{RuleFile, Rules};
+pub use snapshot::Snapshot;
