@@ -94,11 +94,7 @@ fn ignores_all_in(directory: &str, rules: &Rules) -> bool {
     let inside = tree_path::as_directory(directory);
     tree_path::directories_above(&inside)
         .chain([inside.as_str()])
-        .any(|path| {
-            rules
-                .deciding(path, true)
-                .is_some_and(|rule| !rule.is_negation())
-        })
+        .any(|path| rules.ignore(path, true))
 }
 
 fn read_excludes(path: &Path) -> Result<Vec<u8>, Error> {

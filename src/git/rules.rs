@@ -100,11 +100,12 @@ impl Rules {
         Self(compiled.into())
     }
 
-    /// The rule that decides on the path itself. The directories above it are not considered.
-    pub fn deciding(&self, path: &str, is_directory: bool) -> Option<&Rule> {
-        self.0.iter().rev().find_map(|file| {
+    /// Whether they ignore the path itself. The directories above it are not considered.
+    pub fn ignore(&self, path: &str, is_directory: bool) -> bool {
+        let verdict = self.0.iter().rev().find_map(|file| {
             let path = file.anchor.path_from_here(path)?;
-            file.matcher.deciding(&spelling::bytes(&path), is_directory)
-        })
+            file.matcher.verdict(&spelling::bytes(&path), is_directory)
+        });
+        verdict == Some(true)
     }
 }

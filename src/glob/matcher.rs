@@ -55,15 +55,16 @@ impl Matcher {
             .map(|number| (*number, &self.rules[*number]))
     }
 
-    /// The last rule that matches the path itself, which is the one that counts.
-    pub fn deciding(&self, path: &[u8], is_directory: bool) -> Option<&Rule> {
+    /// The last rule that matches the path itself decides: true, or false if it is a negation. There
+    /// is no verdict if none matches.
+    pub fn verdict(&self, path: &[u8], is_directory: bool) -> Option<bool> {
         let mut last = None;
         for (number, rule) in self.candidates(path) {
             if Some(number) > last && rule.matches(path, is_directory) {
                 last = Some(number);
             }
         }
-        self.rules.get(last?)
+        last.map(|number| !self.rules[number].is_negation())
     }
 
     /// Whether a rule matches an entry, or a directory above it. Negations are not told apart.

@@ -129,11 +129,7 @@ fn without_root(path: &Path) -> &Path {
 
 /// Whether the path or a directory above it matches.
 fn covers(matcher: &Matcher, path: &Path) -> bool {
-    let matches = |path: &Path| {
-        matcher
-            .deciding(path.as_os_str().as_bytes(), true)
-            .is_some()
-    };
+    let matches = |path: &Path| matcher.verdict(path.as_os_str().as_bytes(), true).is_some();
     normalise(path)
         .ancestors()
         .any(|above| above.file_name().is_some() && matches(above))

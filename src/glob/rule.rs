@@ -78,13 +78,8 @@ impl Rule {
         }
     }
 
-    pub fn is_negation(&self) -> bool {
+    pub(super) fn is_negation(&self) -> bool {
         self.is_negation
-    }
-
-    /// Whether it matches whatever is in a directory, as `dist/*` does.
-    pub fn is_catch_all(&self) -> bool {
-        self.steps.last().is_some_and(Step::is_catch_all)
     }
 
     /// Turns `dist/*` and `dist/**` into `dist/`, and leaves other rules as they are.
@@ -92,7 +87,7 @@ impl Rule {
         let last = self.steps.iter().rposition(|step| !step.is_catch_all())?;
         Some(Self {
             steps: self.steps[..=last].into(),
-            is_only_for_directories: self.is_only_for_directories || self.is_catch_all(),
+            is_only_for_directories: self.is_only_for_directories || last + 1 < self.steps.len(),
             ..*self
         })
     }

@@ -69,9 +69,9 @@ impl Patterns {
         })
     }
 
-    /// The rule that decides on the path itself. The directories above it are not considered.
-    pub fn deciding(&self, path: &str, is_directory: bool) -> Option<&Rule> {
-        self.matcher.deciding(&spelling::bytes(path), is_directory)
+    /// Whether the path itself matches. The directories above it are not considered.
+    pub fn matches(&self, path: &str, is_directory: bool) -> bool {
+        self.matcher.verdict(&spelling::bytes(path), is_directory) == Some(true)
     }
 
     /// Whether an entry matches, or lies in a directory that does. The list must have no `!`.

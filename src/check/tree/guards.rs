@@ -45,26 +45,31 @@ impl Guards {
         })
     }
 
-    /// Returns a path's standing, given that of its directory and the rule that decides on it.
+    /// Returns a path's standing, given that of its directory. `ignores` applies the rules to one
+    /// path, which may be a directory's.
     pub fn standing(
         &self,
         path: &str,
         is_directory: bool,
         parent: Standing,
-        rule: Option<&Rule>,
+        ignores: impl Fn(&str, bool) -> bool,
     ) -> Standing {
-        let top = match (parent, rule.filter(|rule| !rule.is_negation())) {
-            (Standing::Ignored { top }, _) => top,
-            (_, None) if is_directory && self.name(path, true, path.len()) => {
-                return Standing::Named;
+        let directory = tree_path::parent(path);
+        // `dist/*` ignores its directory in all but name, and only such a rule matches no name.
+        let ignores_all_beside = || ignores(&tree_path::as_directory(directory), false);
+        let top = match parent {
+            Standing::Ignored { top } => top,
+            _ if !ignores(path, is_directory) => {
+                let is_named = is_directory && self.name(path, true, path.len());
+                return if is_named {
+                    Standing::Named
+                } else {
+                    Standing::Seen
+                };
             }
-            (_, None) => return Standing::Seen,
-            (Standing::Named, Some(rule)) if rule.is_catch_all() => return Standing::Named,
-            // `dist/*` ignores the directory in all but name.
-            (_, Some(rule)) if rule.is_catch_all() && path.contains('/') => {
-                tree_path::parent(path).len()
-            }
-            (_, Some(_)) => path.len(),
+            Standing::Named if ignores_all_beside() => return Standing::Named,
+            _ if !directory.is_empty() && ignores_all_beside() => directory.len(),
+            _ => path.len(),
         };
         if self.name(path, is_directory, top) {
             Standing::Named

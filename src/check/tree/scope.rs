@@ -39,8 +39,8 @@ impl<'a> Scope<'a> {
 
     /// Returns what the task's `ignore` makes of a path, given the standing of its directory.
     pub fn standing(&self, path: &str, is_directory: bool, parent: Standing) -> Standing {
-        let rule = self.ignore.deciding(path, is_directory);
-        self.guards.standing(path, is_directory, parent, rule)
+        let ignores = |path: &str, is_directory| self.ignore.matches(path, is_directory);
+        self.guards.standing(path, is_directory, parent, ignores)
     }
 
     /// Whether a path that git tracks is in the tree. A directory's ends with a slash, and is in it

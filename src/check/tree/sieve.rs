@@ -57,19 +57,29 @@ impl<'a> Sieve<'a> {
     }
 
     fn by_git(&self, path: &str, is_directory: bool) -> Standing {
-        let rule = self.ignores.rules.deciding(path, is_directory);
-        self.walk
-            .scope
-            .guards
-            .standing(path, is_directory, self.standings.by_git, rule)
+        self.under(
+            &self.ignores.rules,
+            path,
+            is_directory,
+            self.standings.by_git,
+        )
     }
 
     fn at_start(&self, path: &str, is_directory: bool) -> Standing {
-        let rule = self.rules_at_start.deciding(path, is_directory);
+        self.under(
+            &self.rules_at_start,
+            path,
+            is_directory,
+            self.standings.at_start,
+        )
+    }
+
+    fn under(&self, rules: &Rules, path: &str, is_directory: bool, parent: Standing) -> Standing {
+        let ignores = |path: &str, is_directory| rules.ignore(path, is_directory);
         self.walk
             .scope
             .guards
-            .standing(path, is_directory, self.standings.at_start, rule)
+            .standing(path, is_directory, parent, ignores)
     }
 }
 

@@ -58,6 +58,10 @@ impl Script {
         Vec::from_iter((0..length).map(|_| *self.random.choice(names).unwrap())).join("/")
     }
 
+    fn directory(&mut self) -> String {
+        [self.root, &self.path(&NAMES[..3], 2)].concat()
+    }
+
     fn repeat(&mut self, most: usize, line: fn(&mut Self) -> String) -> String {
         let count = self.random.usize(most / 2..=most);
         // A step may fail, as when a file is in the way of a directory.
@@ -78,16 +82,15 @@ impl Script {
             0 => "~/.config/git/ignore".into(),
             1 => ".git/info/exclude".into(),
             2..5 => ".gitignore".into(),
-            _ => format!("'{}{}/.gitignore'", self.root, self.path(&NAMES[..3], 2)),
+            _ => format!("{}/.gitignore", self.directory()),
         };
         format!("echo '{rule}' >> {file}")
     }
 
     fn file(&mut self) -> String {
-        let path = format!("{}{}", self.root, self.path(&NAMES[..3], 2));
         let path = match self.random.u8(..4) {
-            0 => format!("{}{}", self.root, self.path(&NAMES[3..], 1)),
-            _ => format!("{path}/{}", self.path(&NAMES, 1)),
+            0 => [self.root, &self.path(&NAMES[3..], 1)].concat(),
+            _ => format!("{}/{}", self.directory(), self.path(&NAMES, 1)),
         };
         let content = self.random.u8(..3);
         format!("put '{path}' {content}")

@@ -229,7 +229,7 @@ fn a_draft_keeps_only_tests_that_are_there_and_not_ignored() {
 fn a_usual_name_for_a_cache_is_not_ignored_if_git_tracks_files_there() {
     let project = Project::repository("mkdir coverage; touch package.json coverage/index.js");
     project.git("handoff init; handoff start");
-    let task = project.read("handoff.yaml");
+    let task = project.read("repo/handoff.yaml");
     assert!(
         task.contains("node_modules/") && !task.contains("coverage"),
         "{task}"
