@@ -6,6 +6,7 @@
 
 mod anchor;
 mod base;
+mod blob_id;
 mod checkout;
 mod error;
 mod ignores;
@@ -20,11 +21,14 @@ mod snapshot;
 
 pub use anchor::Anchor;
 pub use base::Base;
+pub use blob_id::BlobHasher;
 pub use checkout::States;
 pub use error::{Error, Part};
+pub use gix::ObjectId;
+pub use gix::hash::Kind as HashKind;
 pub use ignores::{IgnoreReader, Ignores};
 pub use index::tracked_paths;
 pub use limits::MAX_RULE_BYTES;
-pub use objects::{BlobHasher, HashKind, ObjectId, Stored};
+pub use objects::Stored;
 pub use rules::{RuleFile, Rules};
 pub use snapshot::Snapshot;

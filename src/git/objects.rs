@@ -1,14 +1,14 @@
-//! Reads a repository's objects, and computes the id that git gives a file.
+//! Reads a repository's objects.
 
-pub use gix::ObjectId;
-pub use gix::hash::Kind as HashKind;
+use gix::ObjectId;
+
 use gix::objs::tree::EntryKind;
 use gix::objs::{Kind, TreeRefIter};
 
 use super::error::{Error, Part};
 use super::limits::MAX_OBJECT_BYTES;
 use super::repository::Repository;
-use crate::os::fs::{Content, spelling};
+use crate::os::fs::spelling;
 
 /// One entry of a tree object.
 #[derive(Clone, Debug)]
@@ -105,33 +105,5 @@ impl Repository {
             repository: self.anchor.directory.clone(),
             id: id.to_string(),
         }
-    }
-}
-
-/// Computes a file's id from its content as that is read.
-pub struct BlobHasher {
-    kind: HashKind,
-    hasher: Option<gix::hash::Hasher>,
-}
-
-impl BlobHasher {
-    pub fn new(kind: HashKind) -> Self {
-        Self { kind, hasher: None }
-    }
-
-    pub fn take(&mut self, content: &Content<'_>) {
-        match (content, &mut self.hasher) {
-            (Content::Begins { size }, hasher) => {
-                let header = gix::objs::encode::loose_header(Kind::Blob, *size);
-                hasher.insert(gix::hash::hasher(self.kind)).update(&header);
-            }
-            (Content::Chunk(bytes), Some(hasher)) => hasher.update(bytes),
-            (Content::Chunk(_), None) => {}
-        }
-    }
-
-    /// Returns None if there was no content, or if it was made to collide with another.
-    pub fn finish(self) -> Option<ObjectId> {
-        self.hasher?.try_finalize().ok()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use gix::ObjectId;
+use gix::hash::Kind as HashKind;
 use gix::objs::tree::EntryKind;
 
 use super::anchor::Anchor;
@@ -11,7 +12,7 @@ use super::base::Base;
 use super::checkout::{Checkout, States};
 use super::error::Error;
 use super::limits::MAX_RULE_BYTES;
-use super::objects::{HashKind, Stored};
+use super::objects::Stored;
 use super::repository::Repository;
 use super::rule_sources::{self, Collected, GITIGNORE};
 use super::rules::RuleFile;
