@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::limits::TASK_LIMITS;
-use super::origin::{self, OriginChoice};
+use super::origin::{BranchTask, OriginChoice};
 use super::reading::{Reading, Request, WithoutStart};
 use super::report::shell::Commands;
 use super::report::{Blocked, Report};
 use super::review::{self, Review};
-use super::task::Task;
+use super::task::{TASK_FILE, Task};
 use super::tree::{Difference, Extent};
 use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
@@ -61,8 +61,16 @@ impl Check {
     /// ```
     pub fn of_branch(root: impl Into<PathBuf>, revision: &str) -> Self {
         let root = root.into();
-        match origin::task_of_branch(&root, revision) {
-            Ok((task, origin)) => Self::of_source(&root, task, origin, Commands::default()),
+        let path = root.join(TASK_FILE);
+        match BranchTask::read(
+            &root,
+            &path,
+            revision,
+            Source::read(&path, TASK_LIMITS.bytes),
+        ) {
+            Ok(BranchTask { task, origin, .. }) => {
+                Self::of_source(&root, task, origin, Commands::default())
+            }
             Err(blocked) => Self::refused(blocked),
         }
     }

@@ -7,6 +7,7 @@ use super::record::{Record, StartPlace};
 use super::report::{Blocked, Finding};
 use super::task::{TASK_FILE, Task};
 use super::tree::{Comparison, Coverage, Root, Scope, Tree};
+use crate::diagnostic::Problem;
 use crate::document::Source;
 use crate::git::{Base, HashKind, RuleFile, Snapshot};
 use crate::os::fs::{Dir, tree_path};
@@ -106,28 +107,70 @@ impl Origin {
     }
 }
 
-pub fn base_of(root: &Path, revision: &str) -> Result<Base, Blocked> {
+/// The task of a branch, and the start to compare the branch with.
+pub struct BranchTask {
+    pub task: Source,
+    pub origin: OriginChoice,
+    /// The work has edited or removed it.
+    pub is_edited: bool,
+}
+
+impl BranchTask {
+    /// Reads the task at `path` from the base, or else takes the one `on_disk`.
+    pub fn read(
+        root: &Path,
+        path: &Path,
+        revision: &str,
+        on_disk: Result<Source, Problem>,
+    ) -> Result<Self, Blocked> {
+        let base = base_of(root, revision)?;
+        let at_base = base.read(path, TASK_LIMITS.bytes)?;
+        let origin = OriginChoice::Base {
+            revision: revision.into(),
+            is_task_new: at_base.is_none() && base.holds(path) && path.is_file(),
+        };
+        // Receipts are for the bytes on disk, whose line ends git may have converted.
+        let with_lf = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+        let (task, is_edited) = match (at_base, on_disk) {
+            (Some(bytes), Ok(on_disk)) if with_lf(&bytes) == with_lf(&on_disk.bytes) => {
+                (on_disk, false)
+            }
+            (Some(bytes), _) => (Source::json(path, bytes), true),
+            (None, on_disk) => (
+                on_disk.map_err(|problem| Finding::of_task(&problem))?,
+                false,
+            ),
+        };
+        Ok(Self {
+            task,
+            origin,
+            is_edited,
+        })
+    }
+}
+
+/// Returns the first of these roots that has a task at the base of the first.
+pub fn first_root_with_task(
+    roots: Vec<PathBuf>,
+    revision: &str,
+) -> Result<Option<PathBuf>, Blocked> {
+    let Some(first) = roots.first() else {
+        return Ok(None);
+    };
+    let base = base_of(first, revision)?;
+    for root in roots {
+        if base
+            .read(&root.join(TASK_FILE), TASK_LIMITS.bytes)?
+            .is_some()
+        {
+            return Ok(Some(root));
+        }
+    }
+    Ok(None)
+}
+
+fn base_of(root: &Path, revision: &str) -> Result<Base, Blocked> {
     // This says more exactly what is wrong with a root.
     Root::open(root)?;
     Ok(Base::find(root, revision)?)
-}
-
-/// Reads the task that the base has at a path, if it has one there.
-pub fn task_at(base: &Base, path: &Path) -> Result<Option<Source>, Blocked> {
-    Ok(base
-        .read(path, TASK_LIMITS.bytes)?
-        .map(|bytes| Source::json(path, bytes)))
-}
-
-/// Reads the task of a root from its base, or else from the work.
-pub fn task_of_branch(root: &Path, revision: &str) -> Result<(Source, OriginChoice), Blocked> {
-    let path = root.join(TASK_FILE);
-    let at_base = task_at(&base_of(root, revision)?, &path)?;
-    let origin = OriginChoice::Base {
-        revision: revision.into(),
-        is_task_new: at_base.is_none(),
-    };
-    let here =
-        || Source::read(&path, TASK_LIMITS.bytes).map_err(|problem| Finding::of_task(&problem));
-    Ok((at_base.map_or_else(here, Ok)?, origin))
 }

@@ -1,12 +1,12 @@
 //! The flags that `check` and `approve` share, and the check that they describe.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::streams;
-use super::task_flags::{Located, NamedBase, TaskAtBase, TaskFlags};
+use super::task_flags::{Located, TaskFlags};
 use crate::check::Check;
 use crate::check::origin::OriginChoice;
-use crate::check::report::{Blocked, shell};
+use crate::check::report::Blocked;
 use crate::diagnostic::text;
 
 #[derive(clap::Args)]
@@ -24,40 +24,27 @@ pub struct CheckFlags {
 impl CheckFlags {
     /// Returns the check, and its root as a path from the working directory.
     pub fn check(&self) -> Result<(Check, PathBuf), Blocked> {
-        let located = self.task.locate_with(self.base.as_deref())?;
-        let mut commands = self.task.commands(&located);
-        if let Some(start) = &self.start {
-            commands.start = vec![shell::START_FLAG.into(), shell::path_argument(start)];
+        let mut located = self.task.locate_with(self.base.as_deref())?;
+        if self.start.is_some() {
+            located.origin = OriginChoice::Record(self.start.clone());
         }
-        let Located { task, root, base } = located;
-        let origin = match base {
-            None => OriginChoice::Record(self.start.clone()),
-            Some(NamedBase {
-                revision,
-                task: at_base,
-            }) => {
-                // A task that the user named may lie outside the repository, and is then trusted.
-                let is_task_new = at_base == TaskAtBase::Missing && self.task.task.is_none();
-                note_on_task(&task.name, at_base == TaskAtBase::Different, is_task_new);
-                OriginChoice::Base {
-                    revision,
-                    is_task_new,
-                }
-            }
-        };
+        let commands = self.task.commands(&located);
+        let Located {
+            task,
+            root,
+            origin,
+            is_task_edited,
+        } = located;
+        let name = text::path(&task.name);
+        if is_task_edited {
+            streams::note(&[format!(
+                "the work does not have the base's {name}, and is checked by that one"
+            )]);
+        } else if !origin.had_task() {
+            streams::note(&[format!(
+                "the base has no {name}, so the work is checked by its own"
+            )]);
+        }
         Ok((Check::of_source(&root, task, origin, commands), root))
-    }
-}
-
-fn note_on_task(name: &Path, is_different: bool, is_new: bool) {
-    let name = text::path(name);
-    if is_different {
-        streams::note(&[format!(
-            "the work changes {name}, and is checked by the one at the base"
-        )]);
-    } else if is_new {
-        streams::note(&[format!(
-            "the base has no {name}, so the work is checked by its own"
-        )]);
     }
 }

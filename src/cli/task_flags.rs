@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::streams;
-use crate::check::origin;
+use crate::check::origin::{self, BranchTask, OriginChoice};
 use crate::check::report::Blocked;
 use crate::check::report::shell::{self, Commands};
 use crate::check::{Finding, TASK_FILE, TASK_LIMITS, task_in};
@@ -27,21 +27,9 @@ pub struct Located {
     pub task: Source,
     /// As a path from the working directory. It is empty if the two are the same.
     pub root: PathBuf,
-    /// It is set if a base was named.
-    pub base: Option<NamedBase>,
-}
-
-pub struct NamedBase {
-    pub revision: String,
-    pub task: TaskAtBase,
-}
-
-#[derive(PartialEq, Eq)]
-pub enum TaskAtBase {
-    /// The base has none at that path, so the task is the work's own, or one from outside.
-    Missing,
-    Same,
-    Different,
+    pub origin: OriginChoice,
+    /// The task is the base's, and the one on disk is another.
+    pub is_task_edited: bool,
 }
 
 struct Paths {
@@ -51,75 +39,75 @@ struct Paths {
 
 impl TaskFlags {
     pub fn locate(&self) -> Result<Located, Problem> {
-        let Paths { task: path, root } = self.paths()?;
-        let task = match &self.task {
-            Some(_) => streams::read(&path, TASK_LIMITS.bytes),
-            // The user did not name this file, so it may not be a FIFO that makes us wait.
-            None => Source::read(&path, TASK_LIMITS.bytes),
-        };
-        let task = task.map_err(|problem| {
-            problem.hint("name the task with --task, or write one with `handoff init`")
-        })?;
+        let Paths { task, root } = self.paths()?;
         Ok(Located {
-            task,
+            task: self.read(&task)?,
             root,
-            base: None,
+            origin: OriginChoice::Record(None),
+            is_task_edited: false,
         })
     }
 
     /// Like [`Self::locate`], but with a base the task is the one that was there, if any was.
     pub fn locate_with(&self, revision: Option<&str>) -> Result<Located, Blocked> {
-        let here = || self.locate().map_err(|problem| Finding::of_task(&problem));
-        let Some(revision) = revision else {
-            return Ok(here()?);
-        };
-        let named = |task| {
-            Some(NamedBase {
-                revision: revision.into(),
-                task,
-            })
-        };
-        let Some((task, root)) = self.task_at_base(revision)? else {
-            return Ok(Located {
-                base: named(TaskAtBase::Missing),
-                ..here()?
-            });
-        };
-        let on_disk = Source::read(&task.name, TASK_LIMITS.bytes);
-        let is_same = on_disk.is_ok_and(|on_disk| on_disk.bytes == task.bytes);
-        let base = named(if is_same {
-            TaskAtBase::Same
-        } else {
-            TaskAtBase::Different
-        });
-        Ok(Located { task, root, base })
-    }
-
-    fn task_at_base(&self, revision: &str) -> Result<Option<(Source, PathBuf)>, Blocked> {
         let invalid = |problem: Problem| Finding::of_task(&problem);
+        let Some(revision) = revision else {
+            return Ok(self.locate().map_err(invalid)?);
+        };
         // The base is searched as the disk would be, since the work may have removed its task or
-        // added a nearer one. That covers only the repository that the working directory is in.
-        if self.task.is_none()
-            && self.root.is_none()
-            && let Some(found) = first_at_base(places_for_task().map_err(invalid)?, revision)?
-        {
-            return Ok(Some(found));
-        }
-        first_at_base(vec![self.paths().map_err(invalid)?], revision)
+        // added a nearer one.
+        let root_at_base = match (&self.task, &self.root) {
+            (None, None) => {
+                origin::first_root_with_task(here_and_above().map_err(invalid)?, revision)?
+            }
+            _ => None,
+        };
+        let Paths { task: path, root } = match root_at_base {
+            Some(root) => Paths {
+                task: root.join(TASK_FILE),
+                root,
+            },
+            None => self.paths().map_err(invalid)?,
+        };
+        let BranchTask {
+            task,
+            origin,
+            is_edited,
+        } = BranchTask::read(&root, &path, revision, self.read(&path))?;
+        Ok(Located {
+            task,
+            root,
+            origin,
+            is_task_edited: is_edited,
+        })
     }
 
-    /// Returns the commands that findings tell the user to type, without a start record's flag.
-    pub fn commands(&self, Located { task, root, base }: &Located) -> Commands {
+    /// Returns the commands that findings tell the user to type.
+    pub fn commands(&self, located: &Located) -> Commands {
         Commands {
-            flags: self.run_flags(task, root),
-            start: Vec::from_iter(
-                base.iter()
-                    .flat_map(|base| [shell::BASE_FLAG.into(), base.revision.clone()]),
-            ),
-            runs_need_base: base
-                .as_ref()
-                .is_some_and(|base| base.task == TaskAtBase::Different),
+            flags: self.run_flags(&located.task, &located.root),
+            start: match &located.origin {
+                OriginChoice::Record(None) => Vec::new(),
+                OriginChoice::Record(Some(path)) => {
+                    vec![shell::START_FLAG.into(), shell::path_argument(path)]
+                }
+                OriginChoice::Base { revision, .. } => {
+                    vec![shell::BASE_FLAG.into(), revision.clone()]
+                }
+            },
+            runs_need_base: located.is_task_edited,
         }
+    }
+
+    fn read(&self, path: &Path) -> Result<Source, Problem> {
+        let task = match &self.task {
+            Some(_) => streams::read(path, TASK_LIMITS.bytes),
+            // The user did not name this file, so it may not be a FIFO that makes us wait.
+            None => Source::read(path, TASK_LIMITS.bytes),
+        };
+        task.map_err(|problem| {
+            problem.hint("name the task with --task, or write one with `handoff init`")
+        })
     }
 
     fn paths(&self) -> Result<Paths, Problem> {
@@ -186,20 +174,6 @@ impl TaskFlags {
     }
 }
 
-/// Returns the first of these tasks that the base of the first root has, and its root.
-fn first_at_base(places: Vec<Paths>, revision: &str) -> Result<Option<(Source, PathBuf)>, Blocked> {
-    let Some(first) = places.first() else {
-        return Ok(None);
-    };
-    let base = origin::base_of(&first.root, revision)?;
-    for Paths { task, root } in places {
-        if let Some(task) = origin::task_at(&base, &task)? {
-            return Ok(Some((task, root)));
-        }
-    }
-    Ok(None)
-}
-
 /// Whether the task comes from stdin or a pipe, and so has no directory.
 fn is_stream(task: &Path) -> bool {
     task == "-"
@@ -210,25 +184,19 @@ fn is_stream(task: &Path) -> bool {
 }
 
 fn nearest_task() -> Result<PathBuf, Problem> {
-    let nearest = places_for_task()?
-        .into_iter()
-        .find(|place| task_in(&place.root).is_some());
-    nearest.map(|place| place.task).ok_or_else(|| {
-        Problem::with(TASK_FILE, "is not in this directory or in any above it")
-            .hint("write one with `handoff init`, or name the task with --task")
-    })
+    here_and_above()?
+        .iter()
+        .find_map(|directory| task_in(directory))
+        .ok_or_else(|| {
+            Problem::with(TASK_FILE, "is not in this directory or in any above it")
+                .hint("write one with `handoff init`, or name the task with --task")
+        })
 }
 
-/// The working directory and each one above it, nearest first.
-fn places_for_task() -> Result<Vec<Paths>, Problem> {
+/// The working directory and each one above it, nearest first, as paths from it.
+fn here_and_above() -> Result<Vec<PathBuf>, Problem> {
     let here =
         std::env::current_dir().map_err(|error| Problem::unreadable(Path::new("."), &error))?;
-    let place = |levels| {
-        let root = PathBuf::from_iter(std::iter::repeat_n("..", levels));
-        Paths {
-            task: root.join(TASK_FILE),
-            root,
-        }
-    };
-    Ok((0..here.ancestors().count()).map(place).collect())
+    let up = |levels| PathBuf::from_iter(std::iter::repeat_n("..", levels));
+    Ok((0..here.ancestors().count()).map(up).collect())
 }

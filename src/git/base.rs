@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
 
-use super::error::{Error, Part};
+use super::error::{Error, NoBase, Part};
 use super::objects::Stored;
 use super::repository::Repository;
 use crate::os::fs::{self, TreeError, spelling, tree_path};
@@ -15,6 +15,8 @@ use crate::os::fs::{self, TreeError, spelling, tree_path};
 pub struct Base {
     pub(super) repository: Repository,
     pub(super) tree: ObjectId,
+    /// The tree of the revision itself.
+    latest_tree: ObjectId,
 }
 
 impl Base {
@@ -22,18 +24,41 @@ impl Base {
     pub fn find(root: &Path, revision: &str) -> Result<Self, Error> {
         let real = fs::or_here(root)
             .canonicalize()
-            .map_err(|_| Error::NotInRepository)?;
-        let repository = Repository::around(&real)?.ok_or(Error::NotInRepository)?;
+            .map_err(|_| NoBase::NotInRepository)?;
+        let repository = Repository::around(&real)?.ok_or(NoBase::NotInRepository)?;
         if path_from_top(&repository, root).as_ref() != Some(&repository.anchor.path_to_root) {
-            return Err(Error::RootBehindSymlink);
+            return Err(NoBase::RootBehindSymlink.into());
         }
-        let tree = repository.tree_of(merge_base(&repository, revision)?)?;
-        Ok(Self { repository, tree })
+        let head = head(&repository)?;
+        let latest = commit_named(&repository, revision)?;
+        Ok(Self {
+            tree: repository.tree_of(merge_base(&repository, head, latest, revision)?)?,
+            latest_tree: repository.tree_of(latest)?,
+            repository,
+        })
     }
 
-    /// Reads what was then at a path that the caller named. Returns None if that was no file, or
-    /// lies outside the repository. The symlinks that are followed are those of the base.
+    /// Whether a path that the caller named lies in the repository.
+    pub fn holds(&self, named: &Path) -> bool {
+        path_from_top(&self.repository, named).is_some()
+    }
+
+    /// Reads what the base has at a path that the caller named, or else what the revision has
+    /// gained there since. Returns None if neither has a file there.
     pub fn read(&self, named: &Path, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+        match self.read_from(self.tree, named, limit)? {
+            None => self.read_from(self.latest_tree, named, limit),
+            found => Ok(found),
+        }
+    }
+
+    /// The symlinks that are followed are those of `tree`.
+    fn read_from(
+        &self,
+        tree: ObjectId,
+        named: &Path,
+        limit: u64,
+    ) -> Result<Option<Vec<u8>>, Error> {
         let Some(mut path) = path_from_top(&self.repository, named) else {
             return Ok(None);
         };
@@ -50,7 +75,7 @@ impl Base {
         };
         let mut was_symlink = false;
         for _ in 0..tree_path::MAX_LINKS {
-            let Some((step, found)) = self.first_leaf_on(&path)? else {
+            let Some((step, found)) = self.first_leaf_on(tree, &path)? else {
                 if was_symlink {
                     break;
                 }
@@ -75,9 +100,13 @@ impl Base {
     }
 
     /// Finds the first entry on the way to a path that is no directory, if there is one.
-    fn first_leaf_on<'a>(&self, path: &'a str) -> Result<Option<(&'a str, Stored)>, Error> {
+    fn first_leaf_on<'a>(
+        &self,
+        tree: ObjectId,
+        path: &'a str,
+    ) -> Result<Option<(&'a str, Stored)>, Error> {
         for step in tree_path::directories_above(path).chain([path]) {
-            match self.repository.find(self.tree, step)? {
+            match self.repository.find(tree, step)? {
                 Some(found) if found.kind == EntryKind::Tree => {}
                 found => return Ok(found.map(|found| (step, found))),
             }
@@ -86,31 +115,48 @@ impl Base {
     }
 }
 
-fn merge_base(repository: &Repository, revision: &str) -> Result<ObjectId, Error> {
-    let git = &repository.git;
-    if git
+fn head(repository: &Repository) -> Result<ObjectId, Error> {
+    let storage = repository
+        .git
         .config_snapshot()
-        .string("extensions.refStorage")
-        .is_some_and(|kind| kind != "files")
-    {
-        return Err(Error::Reftable);
+        .string("extensions.refStorage");
+    if storage.is_some_and(|kind| kind != "files") {
+        return Err(NoBase::Reftable.into());
     }
-    let head = git.head_id().map_err(|_| Error::NoHead)?.detach();
-    // Damage is found here, where it cannot be mistaken for a wrong name or an unrelated history.
-    repository.tree_of(head)?;
-    let unknown = || Error::UnknownRevision {
-        name: revision.into(),
-    };
-    let named = git.rev_parse_single(revision).map_err(|_| unknown())?;
-    let commit = repository
-        .peel_to_commit(named.detach())?
-        .ok_or_else(unknown)?;
-    match git.merge_base(head, commit) {
+    let head = repository
+        .git
+        .head()
+        .map_err(|_| repository.damaged(Part::References))?;
+    let id = head.id().ok_or(NoBase::NoHead)?.detach();
+    // Damage that is found here cannot be mistaken for a wrong name or an unrelated history.
+    repository.tree_of(id)?;
+    Ok(id)
+}
+
+fn commit_named(repository: &Repository, revision: &str) -> Result<ObjectId, Error> {
+    let unknown = || NoBase::UnknownRevision(revision.into()).into();
+    match repository.git.rev_parse_single(revision) {
+        Ok(named) => repository
+            .peel_to_commit(named.detach())?
+            .ok_or_else(unknown),
+        Err(error) if error.is_corrupted() => Err(repository.damaged(Part::Objects)),
+        Err(_) => Err(unknown()),
+    }
+}
+
+fn merge_base(
+    repository: &Repository,
+    head: ObjectId,
+    latest: ObjectId,
+    revision: &str,
+) -> Result<ObjectId, Error> {
+    let git = &repository.git;
+    match git.merge_base(head, latest) {
         Ok(Some(base)) => Ok(base.detach()),
-        Ok(None) => Err(Error::NoMergeBase {
-            name: revision.into(),
-            is_shallow: git.is_shallow().unwrap_or(false),
-        }),
+        Ok(None) if git.is_shallow().unwrap_or(false) => {
+            Err(NoBase::TooShallow(revision.into()).into())
+        }
+        Ok(None) => Err(NoBase::Unrelated(revision.into()).into()),
         Err(_) => Err(repository.damaged(Part::Objects)),
     }
 }

@@ -1,19 +1,19 @@
 //! Compares a file on disk with a stored one, as git would in one repository.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use gix::ObjectId;
 use gix::index::entry::Mode;
 use gix::objs::Kind;
 use gix::objs::tree::EntryKind;
 
+use super::conversion::{self, Conversion, Conversions};
 use super::error::Error;
 use super::index::Index;
 use super::limits::MAX_OBJECT_BYTES;
-use super::line_ends::{Conversion, LineEnds};
 use super::objects::Stored;
 use super::repository::Repository;
-use crate::os::fs::{Dir, EntryState, Keep, Sha256, spelling, tree_path};
+use crate::os::fs::{Dir, EntryState, Keep, OpenFile, Sha256, spelling, tree_path};
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/v1\noid sha256:";
 
@@ -22,7 +22,7 @@ pub struct Checkout {
     pub index: Index,
     trusts_executable_bit: bool,
     has_symlinks: bool,
-    line_ends: OnceCell<RefCell<LineEnds>>,
+    conversions: RefCell<Conversions>,
 }
 
 /// What an entry was known by at the base, and is known by now. They are equal if git would see no
@@ -33,12 +33,13 @@ pub struct States {
 }
 
 impl Checkout {
-    pub fn new(repository: Repository) -> Result<Self, Error> {
+    /// `base` is the repository's tree there.
+    pub fn new(repository: Repository, base: ObjectId) -> Result<Self, Error> {
         Ok(Self {
             index: Index::of(&repository)?,
             trusts_executable_bit: repository.setting("core.fileMode").unwrap_or(true),
             has_symlinks: repository.setting("core.symlinks").unwrap_or(true),
-            line_ends: OnceCell::new(),
+            conversions: Conversions::new(&repository, base)?.into(),
             repository,
         })
     }
@@ -53,7 +54,7 @@ impl Checkout {
         let after = self.as_git_sees(&stored.path, on_disk);
         let digest = match on_disk {
             EntryState::File { sha256, .. } | EntryState::Symlink { target: sha256 }
-                if blob == Some(stored.id) || self.differs_only_in_line_ends(stored, sha256) =>
+                if blob == Some(stored.id) || self.is_converted(stored, sha256, blob)? =>
             {
                 sha256
             }
@@ -99,28 +100,54 @@ impl Checkout {
         }
     }
 
-    fn differs_only_in_line_ends(&self, stored: &Stored, hashed: Sha256) -> bool {
-        self.id_after_conversion(&stored.path, hashed) == Some(stored.id)
+    /// Whether a file whose bytes are not those of `stored` is what git checks out for it.
+    fn is_converted(
+        &self,
+        stored: &Stored,
+        hashed: Sha256,
+        blob: Option<ObjectId>,
+    ) -> Result<bool, Error> {
+        let Some(path) = self.repository.anchor.path_from_here(&stored.path) else {
+            return Ok(false);
+        };
+        // If git has stored these very bytes, they are a change whatever the attributes say.
+        if blob.is_some() && blob == self.index.id(&stored.path) {
+            return Ok(false);
+        }
+        let conversion = self.conversions.borrow_mut().of(&self.repository, &path)?;
+        let converted = match conversion {
+            Conversion::None => None,
+            Conversion::Filter => self
+                .open(&path)
+                .and_then(|file| self.index.id_while(&stored.path, file.stat())),
+            Conversion::LineEnds { skips_binary } => {
+                let read = self
+                    .open(&path)
+                    .and_then(|file| content_if_hashed(&file, hashed));
+                let content = read.and_then(|content| conversion::with_lf(&content, skips_binary));
+                content.and_then(|content| {
+                    gix::objs::compute_hash(stored.id.kind(), Kind::Blob, &content).ok()
+                })
+            }
+        };
+        Ok(converted == Some(stored.id))
     }
 
-    /// Returns None if git would not convert the file, or if it is no longer as it was `hashed`.
-    fn id_after_conversion(&self, path: &str, hashed: Sha256) -> Option<ObjectId> {
-        let Repository { git, top, anchor } = &self.repository;
-        let path = anchor.path_from_here(path)?;
-        let line_ends = self
-            .line_ends
-            .get_or_init(|| LineEnds::of(&self.repository).into());
-        let conversion = line_ends.borrow_mut().conversion(top, &path);
-        if conversion == Conversion::Never {
-            return None;
-        }
-        let dir = Dir::following_links(top).and_then(|top| top.below(tree_path::parent(&path)));
-        let name = spelling::for_system(tree_path::name(&path));
-        let file = dir.ok()?.open_regular(&name, MAX_OBJECT_BYTES).ok()?;
-        let read = file.measure(Keep::UpTo(MAX_OBJECT_BYTES)).ok()?;
-        let content = read.bytes.filter(|_| read.sha256 == hashed)?;
-        gix::objs::compute_hash(git.object_hash(), Kind::Blob, &conversion.apply(&content)).ok()
+    /// `path` is from the repository's top.
+    fn open(&self, path: &str) -> Option<OpenFile> {
+        let top = Dir::following_links(&self.repository.top).ok()?;
+        let name = spelling::for_system(tree_path::name(path));
+        top.below(tree_path::parent(path))
+            .ok()?
+            .open_regular(&name, u64::MAX)
+            .ok()
     }
+}
+
+/// Returns None if the file is too large, or is no longer as it was.
+fn content_if_hashed(file: &OpenFile, hashed: Sha256) -> Option<Vec<u8>> {
+    let read = file.measure(Keep::UpTo(MAX_OBJECT_BYTES)).ok()?;
+    read.bytes.filter(|_| read.sha256 == hashed)
 }
 
 impl Stored {

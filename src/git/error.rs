@@ -6,19 +6,7 @@ use crate::os::fs::TreeError;
 
 #[derive(Debug)]
 pub enum Error {
-    NotInRepository,
-    /// The work could have pointed that symlink at other files than the base has there.
-    RootBehindSymlink,
-    /// `gix` reads no reference from a reftable.
-    Reftable,
-    UnknownRevision {
-        name: String,
-    },
-    NoHead,
-    NoMergeBase {
-        name: String,
-        is_shallow: bool,
-    },
+    NoBase(NoBase),
     /// At the base, the path led out of the repository, through a symlink or into a submodule.
     NotStored {
         path: PathBuf,
@@ -38,15 +26,36 @@ pub enum Error {
     Tree(TreeError),
 }
 
+/// Why there is no commit to compare with. A text is the revision, as the caller named it.
+#[derive(Debug)]
+pub enum NoBase {
+    NotInRepository,
+    /// The work could have pointed that symlink at other files than the base has there.
+    RootBehindSymlink,
+    /// `gix` reads no reference from a reftable.
+    Reftable,
+    NoHead,
+    UnknownRevision(String),
+    TooShallow(String),
+    Unrelated(String),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Part {
     Configuration,
     Index,
+    References,
     Objects,
 }
 
 impl From<TreeError> for Error {
     fn from(error: TreeError) -> Self {
         Self::Tree(error)
+    }
+}
+
+impl From<NoBase> for Error {
+    fn from(why: NoBase) -> Self {
+        Self::NoBase(why)
     }
 }

@@ -1,7 +1,8 @@
-//! A repository's index, which says what it tracks. Its record of sizes and times is never used.
+//! A repository's index, which says what it tracks.
 
 use std::path::Path;
 
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode};
 use gix::index::{Entry, File, decode};
@@ -9,7 +10,7 @@ use gix::index::{Entry, File, decode};
 use super::anchor::Anchor;
 use super::error::{Error, Part};
 use super::repository::{self, Repository};
-use crate::os::fs::spelling;
+use crate::os::fs::{Stat, spelling};
 
 pub struct Index {
     file: File,
@@ -34,10 +35,23 @@ impl Index {
     }
 
     pub fn mode(&self, path: &str) -> Option<Mode> {
-        let path = self.anchor.path_from_here(path)?;
-        let path = spelling::bytes(&path);
-        let (found, entry) = self.first_from(&path)?;
-        (found == &*path).then_some(entry.mode)
+        Some(self.entry(path)?.mode)
+    }
+
+    pub fn id(&self, path: &str) -> Option<ObjectId> {
+        Some(self.entry(path)?.id)
+    }
+
+    /// Returns a file's id only if the file has not been touched since git wrote or read it. This
+    /// is a cache, and is trusted only for a file that we cannot convert ourselves.
+    pub fn id_while(&self, path: &str, file: Stat) -> Option<ObjectId> {
+        let Entry { stat, id, .. } = self.entry(path)?;
+        // The index has the low 32 bits of each number, and no nanoseconds on some systems.
+        let (seconds, nanoseconds) = file.ctime;
+        let is_untouched = stat.size == file.size as u32
+            && stat.ctime.secs == seconds as u32
+            && [0, nanoseconds as u32].contains(&stat.ctime.nsecs);
+        is_untouched.then_some(*id)
     }
 
     /// Whether it has an entry under a directory. That may be the root, whose path is empty.
@@ -74,6 +88,13 @@ impl Index {
             let path = entry.path(&self.file).trim_end_with(|last| last == '/');
             Some((self.anchor.path_from_root(&spelling::of(path))?, entry))
         })
+    }
+
+    fn entry(&self, path: &str) -> Option<&Entry> {
+        let path = self.anchor.path_from_here(path)?;
+        let path = spelling::bytes(&path);
+        let (found, entry) = self.first_from(&path)?;
+        (found == &*path).then_some(entry)
     }
 
     /// The first entry that does not sort before `path`. A path in conflict has several.

@@ -1,6 +1,7 @@
 //! The limits on what is read from a repository.
 
-/// All the ignore rules of a tree are held in memory, and a start record lists them.
+/// All the ignore rules of a tree are held in memory, and a start record lists them. One file
+/// of attributes may have as many bytes.
 pub const MAX_RULE_BYTES: usize = 8 << 20;
 
 /// Each file of rules counts as this much longer, which bounds their number.
@@ -8,6 +9,3 @@ pub const RULE_FILE_OVERHEAD: usize = 100;
 
 /// Git's objects are read whole, and so is a file whose line ends are converted.
 pub const MAX_OBJECT_BYTES: u64 = 128 << 20;
-
-/// Attributes are matched one rule at a time, so a longer file of them is passed over.
-pub const MAX_ATTRIBUTE_BYTES: u64 = 1 << 20;

@@ -5,14 +5,16 @@
 //! [spelt](crate::os::fs::spelling) as text.
 
 mod anchor;
+mod attributes;
 mod base;
 mod blob_id;
 mod checkout;
+mod conversion;
 mod error;
 mod ignores;
 mod index;
 mod limits;
-mod line_ends;
+
 mod objects;
 mod repository;
 mod rule_sources;
@@ -23,12 +25,13 @@ pub use anchor::Anchor;
 pub use base::Base;
 pub use blob_id::BlobHasher;
 pub use checkout::States;
-pub use error::{Error, Part};
+pub use error::{Error, NoBase, Part};
 pub use gix::ObjectId;
 pub use gix::hash::Kind as HashKind;
 pub use ignores::{IgnoreReader, Ignores};
 pub use index::tracked_paths;
 pub use limits::MAX_RULE_BYTES;
 pub use objects::Stored;
+pub use rule_sources::GITIGNORE;
 pub use rules::{RuleFile, Rules};
 pub use snapshot::Snapshot;

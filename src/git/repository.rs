@@ -9,7 +9,7 @@ use gix::open::{Options, Permissions};
 use super::anchor::Anchor;
 use super::error::{Error, Part};
 use super::limits::MAX_OBJECT_BYTES;
-use crate::os::fs::{self, Dir, spelling};
+use crate::os::fs::{Dir, spelling};
 
 pub struct Repository {
     pub git: gix::Repository,
@@ -104,25 +104,6 @@ impl Repository {
     pub fn clone_file(&self, name: &str) -> PathBuf {
         self.git.common_dir().join("info").join(name)
     }
-}
-
-/// Reads a file of rules or attributes in a directory. As in git, a symlink counts as empty, and so
-/// does a file that this user may not read.
-pub fn read_rules(dir: &Dir, name: &std::ffi::OsStr, limit: u64) -> Result<Vec<u8>, fs::Error> {
-    use fs::Error::{Denied, Missing, NotRegular, Symlink};
-    match dir.open_regular(name, limit) {
-        Err(Missing | Denied | Symlink | NotRegular) => Ok(Vec::new()),
-        opened => opened?.bytes(),
-    }
-}
-
-/// Like [`read_rules`], for a file outside the work tree, which may lie behind a symlink.
-pub fn read_outer_rules(path: &Path, limit: u64) -> Result<Vec<u8>, fs::Error> {
-    let Ok(real) = path.canonicalize() else {
-        return Ok(Vec::new());
-    };
-    let dir = Dir::following_links(fs::directory_of(&real))?;
-    read_rules(&dir, real.file_name().unwrap_or_default(), limit)
 }
 
 /// False if `gix` would wait for ever on a FIFO.

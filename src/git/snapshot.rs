@@ -11,7 +11,7 @@ use super::anchor::Anchor;
 use super::base::Base;
 use super::checkout::{Checkout, States};
 use super::error::Error;
-use super::limits::MAX_RULE_BYTES;
+
 use super::objects::Stored;
 use super::repository::Repository;
 use super::rule_sources::{self, Collected, GITIGNORE};
@@ -105,15 +105,12 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Adds what one repository has under the root, given its tree at the base.
     fn read(&mut self, repository: Repository, tree: ObjectId) -> Result<Checkout, Error> {
-        let checkout = Checkout::new(repository)?;
+        let checkout = Checkout::new(repository, tree)?;
         let Checkout {
             repository, index, ..
         } = &checkout;
-        let gitignore_at = |directory: &str| match repository
-            .find(tree, &tree_path::join(directory, GITIGNORE))?
-        {
-            Some(found) => rules_in(repository, &found),
-            None => Ok(Vec::new()),
+        let gitignore_at = |directory: &str| {
+            rule_sources::stored_file(repository, tree, &tree_path::join(directory, GITIGNORE))
         };
         self.rules
             .add(&rule_sources::outer_rules(repository, index, gitignore_at)?)?;
@@ -158,7 +155,7 @@ impl Reader<'_> {
         }
         if tree_path::name(&stored.path) == GITIGNORE {
             let anchor = Anchor::below_root(tree_path::parent(&stored.path));
-            let content = rules_in(repository, &stored)?;
+            let content = rule_sources::stored_rules(repository, &stored)?;
             self.rules
                 .add(&[RuleFile::new(anchor, &content, repository.case())])?;
         }
@@ -209,15 +206,4 @@ fn as_directory(stored: Stored) -> Stored {
         path: tree_path::as_directory(&stored.path),
         ..stored
     }
-}
-
-/// Reads a stored `.gitignore`. Git follows no symlink to one.
-fn rules_in(repository: &Repository, stored: &Stored) -> Result<Vec<u8>, Error> {
-    if !matches!(stored.kind, EntryKind::Blob | EntryKind::BlobExecutable) {
-        return Ok(Vec::new());
-    }
-    let content = repository.read_blob(stored.id, MAX_RULE_BYTES as u64)?;
-    content.ok_or_else(|| Error::TooManyRules {
-        path: stored.path.clone(),
-    })
 }

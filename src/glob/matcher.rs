@@ -1,10 +1,11 @@
-//! The one matcher behind git's ignore rules, a task's patterns, and the patterns that a caller
-//! excludes or selects files with.
+//! The one matcher behind git's rules, a task's patterns, and the patterns that a caller excludes
+//! or selects files with.
 //!
 //! Trying every rule on every path would cost the product of their numbers. So each rule is filed
 //! under a piece of its plain text, and is tried only on the paths that contain that piece.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
 use super::Rule;
@@ -12,28 +13,39 @@ use super::Rule;
 /// So few rules are quicker to try than to file.
 const MAX_UNFILED_RULES: usize = 8;
 
-/// Longer pieces would tell few more rules apart, and each of their bytes takes memory.
-const MAX_PIECE_BYTES: usize = 12;
+const MAX_PIECE_BYTES: usize = 8;
+
+/// Up to eight bytes of plain text. It is in lower case, since some rules ignore case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Piece(u64);
+
+impl Piece {
+    fn of(text: &[u8]) -> Self {
+        let append = |packed: u64, byte: &u8| packed << 8 | u64::from(byte.to_ascii_lowercase());
+        Self(text.iter().fold(0, append))
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Matcher {
     rules: Vec<Rule>,
     /// The numbers of the rules that are tried on every path.
     unfiled: Vec<usize>,
-    pieces: Option<AhoCorasick>,
-    /// The numbers of the rules that are filed under each of the pieces.
-    filed: Vec<Vec<usize>>,
+    filed: HashMap<Piece, Vec<usize>>,
+    /// For each byte in lower case, the lengths of the pieces that start with it.
+    lengths: Vec<Vec<usize>>,
 }
 
 impl Matcher {
     pub fn new(rules: Vec<Rule>) -> Self {
         let mut matcher = Self {
-            unfiled: Vec::from_iter(0..rules.len()),
             rules,
             ..Self::default()
         };
         if matcher.rules.len() > MAX_UNFILED_RULES {
             matcher.file_rules();
+        } else {
+            matcher.unfiled.extend(0..matcher.rules.len());
         }
         matcher
     }
@@ -45,26 +57,38 @@ impl Matcher {
     /// The rules that may match a path or a directory above it, each with its number. They come in
     /// no order, and may repeat.
     pub fn candidates(&self, path: &[u8]) -> impl Iterator<Item = (usize, &Rule)> {
-        let found = self
-            .pieces
-            .iter()
-            .flat_map(move |pieces| pieces.find_overlapping_iter(path));
-        let filed = found.flat_map(|piece| &self.filed[piece.pattern().as_usize()]);
+        let starts = if self.filed.is_empty() {
+            0..0
+        } else {
+            0..path.len()
+        };
+        let pieces = starts.flat_map(move |start| {
+            let lengths = self.lengths[first_byte(&path[start..])].iter();
+            lengths.filter_map(move |length| path.get(start..start + length))
+        });
+        let filed = pieces
+            .filter_map(|text| self.filed.get(&Piece::of(text)))
+            .flatten();
         filed
             .chain(&self.unfiled)
             .map(|number| (*number, &self.rules[*number]))
     }
 
-    /// The last rule that matches the path itself decides: true, or false if it is a negation. There
-    /// is no verdict if none matches.
-    pub fn verdict(&self, path: &[u8], is_directory: bool) -> Option<bool> {
-        let mut last = None;
-        for (number, rule) in self.candidates(path) {
+    /// Returns the number of the last rule that matches the path itself, which is the one that
+    /// counts.
+    pub fn last_match(&self, path: &[u8], is_directory: bool) -> Option<usize> {
+        self.candidates(path).fold(None, |last, (number, rule)| {
             if Some(number) > last && rule.matches(path, is_directory) {
-                last = Some(number);
+                Some(number)
+            } else {
+                last
             }
-        }
-        last.map(|number| !self.rules[number].is_negation())
+        })
+    }
+
+    /// True if that rule is no negation. There is no verdict if no rule matches.
+    pub fn verdict(&self, path: &[u8], is_directory: bool) -> Option<bool> {
+        Some(!self.rules[self.last_match(path, is_directory)?].is_negation())
     }
 
     /// Whether a rule matches an entry, or a directory above it. Negations are not told apart.
@@ -74,37 +98,45 @@ impl Matcher {
 
     /// Files each rule under the piece that it shares with the fewest others.
     fn file_rules(&mut self) {
-        let mut counts = HashMap::<Box<[u8]>, usize>::default();
-        for piece in self.rules.iter().flat_map(pieces_of) {
-            *counts.entry(piece).or_default() += 1;
-        }
-        let mut unfiled = Vec::new();
-        let mut filed = HashMap::<Box<[u8]>, Vec<usize>>::default();
-        for (number, rule) in self.rules.iter().enumerate() {
-            let rank = |piece: &[u8]| (counts[piece], std::cmp::Reverse(piece.len()));
-            match pieces_of(rule).into_iter().min_by_key(|piece| rank(piece)) {
-                Some(piece) => filed.entry(piece).or_default().push(number),
-                None => unfiled.push(number),
+        let mut counts = HashMap::<Piece, usize>::default();
+        for rule in &self.rules {
+            for text in pieces_of(&rule.literals()) {
+                *counts.entry(Piece::of(text)).or_default() += 1;
             }
         }
-        drop(counts);
-        let (pieces, filed): (Vec<_>, Vec<_>) = filed.into_iter().unzip();
-        // Some rules ignore case, and the others are only tried in vain.
-        let pieces = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .ascii_case_insensitive(true)
-            .build(pieces);
-        // This fails only for far more rules than any caller allows. They would all stay unfiled.
-        if let Ok(pieces) = pieces {
-            (self.pieces, self.filed, self.unfiled) = (Some(pieces), filed, unfiled);
+        self.lengths = vec![Vec::new(); 256];
+        for (number, rule) in self.rules.iter().enumerate() {
+            let literals = rule.literals();
+            let rank = |text: &&[u8]| (counts[&Piece::of(text)], Reverse(text.len()));
+            let Some(text) = pieces_of(&literals).min_by_key(rank) else {
+                self.unfiled.push(number);
+                continue;
+            };
+            self.filed
+                .entry(Piece::of(text))
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(number);
+            let lengths = &mut self.lengths[first_byte(text)];
+            if !lengths.contains(&text.len()) {
+                lengths.push(text.len());
+            }
         }
     }
 }
 
-fn pieces_of(rule: &Rule) -> Vec<Box<[u8]>> {
-    let literals = rule.literals();
-    let pieces = literals
+/// A longer text gives pieces of the full length only, since a short one is in too many paths.
+fn pieces_of(literals: &[Vec<u8>]) -> impl Iterator<Item = &[u8]> {
+    literals
         .iter()
-        .flat_map(|literal| literal.chunks(MAX_PIECE_BYTES));
-    pieces.map(Box::from).collect()
+        .filter(|text| !text.is_empty())
+        .flat_map(|text| {
+            let last = &text[text.len().saturating_sub(MAX_PIECE_BYTES)..];
+            let earlier = text[..text.len() - 1].chunks_exact(MAX_PIECE_BYTES);
+            earlier.chain([last])
+        })
+}
+
+fn first_byte(text: &[u8]) -> usize {
+    text.first()
+        .map_or(0, |byte| byte.to_ascii_lowercase().into())
 }

@@ -10,4 +10,4 @@ mod syntax;
 pub use error::PatternError;
 pub use matcher::Matcher;
 pub use path_filter::PathFilter;
-pub use rule::Rule;
+pub use rule::{Rule, matches_all_in};

@@ -8,6 +8,7 @@ use gix::glob::{Pattern, wildmatch};
 
 use super::PatternError;
 use super::syntax::{self, Piece};
+use crate::os::fs::tree_path;
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -49,7 +50,7 @@ impl Rule {
         Ok(Self::new(&pattern, Case::Sensitive))
     }
 
-    fn new(Pattern { text, mode, .. }: &Pattern, case: Case) -> Self {
+    pub fn new(Pattern { text, mode, .. }: &Pattern, case: Case) -> Self {
         let is_anchored = mode.contains(Mode::ABSOLUTE) || !mode.contains(Mode::NO_SUB_DIR);
         let slashes = syntax::pieces(text)
             .filter_map(|(span, piece)| matches!(piece, Piece::Slash).then_some(span));
@@ -186,6 +187,12 @@ impl Step {
             Self::Name(glob) => is_only_stars(glob),
         }
     }
+}
+
+/// Whether a list of rules has one like `dist/*` for this directory. Such a rule is the only kind
+/// that matches an empty name, so `matches` is asked about that.
+pub fn matches_all_in(directory: &str, matches: impl Fn(&str, bool) -> bool) -> bool {
+    matches(&tree_path::as_directory(directory), false)
 }
 
 fn parse(line: &[u8]) -> Option<Pattern> {

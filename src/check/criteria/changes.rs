@@ -13,6 +13,10 @@ use crate::document::accents;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Changes, Run};
 
+/// A commit has no ignored file, so against a base this may be somebody's own, older than the work.
+const IGNORED_HELP: &str = "it counts though it is ignored, since the task names it or the rule is \
+                            new; remove it if the work made it, or else ask whoever set the task";
+
 pub fn judge(criterion: &Changes, context: &Context<'_>) -> Result<Judgement, Unusable> {
     let Changes {
         id: _,
@@ -67,6 +71,11 @@ pub fn judge(criterion: &Changes, context: &Context<'_>) -> Result<Judgement, Un
             ("and is outside what the task allows", help)
         } else {
             continue;
+        };
+        let help = if difference.before.is_none() && context.tree.is_ignored(path) {
+            IGNORED_HELP
+        } else {
+            help
         };
         findings.add_with(CheckCode::ChangeNotAllowed, || {
             Finding::new(

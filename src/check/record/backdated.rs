@@ -4,16 +4,17 @@
 //! reuse what they built from the file that was there in between, and the run succeeds on code that
 //! is not in the tree.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
 use super::read::Record;
 use crate::check::record;
 use crate::check::report::Blocked;
-use crate::check::tree::{GITIGNORE, Root, STATE_DIRECTORY, Tree, entries};
+use crate::check::tree::{Root, STATE_DIRECTORY, Subtrees, Tree, entries};
 use crate::diagnostic::{Error, Problem};
-use crate::os::fs::{self, Dir, EntryState, FileKind, Stat, spelling};
+use crate::git::GITIGNORE;
+use crate::os::fs::{self, EntryState, FileKind, Stat, spelling, tree_path};
 
 /// An editor that saves by renaming a new file leaves less than this between its two times.
 const SAVING_TAKES: Duration = Duration::from_millis(100);
@@ -55,23 +56,40 @@ impl LastRun {
     pub fn redate(&self, root: &Root, inputs: &Tree) -> Result<Vec<String>, Error> {
         let changes = self.changes(inputs);
         let paths = Vec::from_iter(inputs.entries.iter().map(|entry| entry.path.as_str()));
-        let touch_if_needed = |dir: &Dir, name: &_, path: &str| {
-            let stat = dir.inspect(name)?;
-            let is_backdated = changes.contains_key(path) && stat.mtime < self.written.mtime;
-            let is_needed =
-                stat.kind == FileKind::File && (is_backdated || self.was_moved_since(stat));
-            Ok(is_needed.then(|| (is_backdated, dir.touch(name))))
-        };
-        let touched = fs::visit(&root.dir, &paths, touch_if_needed).map_err(Blocked::from)?;
+        let files = fs::inspect_all(&root.dir, &paths).map_err(Blocked::from)?;
+        let directories = BTreeSet::from_iter(
+            paths
+                .iter()
+                .flat_map(|path| tree_path::directories_above(path)),
+        );
+        let mut moved =
+            fs::inspect_all(&root.dir, &Vec::from_iter(directories)).map_err(Blocked::from)?;
+        moved.retain(|(_, directory)| self.was_moved_since(*directory));
+        let moved = Subtrees::new(moved.into_iter().map(|(path, _)| path));
 
         let mut redated = Vec::new();
-        for (path, touched) in paths.into_iter().zip(touched) {
-            match touched.flatten() {
-                Some((_, Ok(()))) => redated.push(spelling::for_people(path)),
-                Some((true, Err(error))) if changes.get(path) == Some(&Change::Modified) => {
+        for (path, stat) in files
+            .into_iter()
+            .filter(|(_, stat)| stat.kind == FileKind::File)
+        {
+            let change = changes
+                .get(path)
+                .filter(|_| stat.mtime < self.written.mtime);
+            if change.is_none() && !self.was_moved_since(stat) && !moved.covers(path) {
+                continue;
+            }
+            let name = spelling::for_system(tree_path::name(path));
+            match root
+                .dir
+                .below(tree_path::parent(path))
+                .and_then(|dir| dir.touch(&name))
+            {
+                Ok(()) => redated.push(spelling::for_people(path)),
+                Err(error) if change == Some(&Change::Modified) => {
                     return Err(cannot_redate(path, error).into());
                 }
-                Some((_, Err(_))) | None => {}
+                // A mere doubt is no reason to refuse a tree that this user may not write.
+                Err(_) => {}
             }
         }
         Ok(redated)
@@ -109,7 +127,7 @@ impl LastRun {
     }
 
     /// The content may be that of the last run again, after a build of something else. Moving a
-    /// file, or setting its mtime, gives it a ctime of that moment.
+    /// file or a directory, or setting its mtime, gives it a ctime of that moment.
     fn was_moved_since(&self, stat: Stat) -> bool {
         let lag = stat
             .changed()

@@ -309,11 +309,9 @@ fn with_masked(
 /// Returns the metadata of everything under a run's output paths.
 fn inspect_outputs(root: &Root, criterion: &Run) -> Result<BTreeMap<String, Stat>, Blocked> {
     let paths = tree::paths_in(&root.dir, "", &Subtrees::new(criterion.output_paths()))?;
-    let borrowed = Vec::from_iter(paths.iter().map(String::as_str));
-    let stats = fs::visit(&root.dir, &borrowed, |dir, name, _| dir.inspect(name))?;
-    Ok(paths
+    let stats = fs::inspect_all(&root.dir, &Vec::from_iter(paths.iter().map(String::as_str)))?;
+    Ok(stats
         .into_iter()
-        .zip(stats)
-        .filter_map(|(path, stat)| Some((path, stat?)))
+        .map(|(path, stat)| (path.into(), stat))
         .collect())
 }

@@ -44,38 +44,14 @@ impl Comparison {
         coverage: &Coverage<'_>,
     ) -> Result<Self, Blocked> {
         let is_compared = |path: &str| coverage.is_compared(path) || tree.links.contains(path);
+        let is_expected = |path: &str| is_compared(path) && scope.takes_tracked(path);
         let mut differences = Vec::new();
-        let mut unlisted = Vec::new();
-        for (path, stored, on_disk) in entries::pair_up(by_path(&base.files), with_blobs(tree)) {
-            match (stored, on_disk) {
-                _ if !is_compared(path) => {}
-                (Some(stored), Some((state, blob))) => {
-                    let States { before, after } = base.compare(stored, state, blob)?;
-                    differences.extend(Difference::between(path, Some(before), Some(after)));
-                }
-                (None, Some((state, _))) if tree.is_seen_by_changes(path) => {
-                    differences.extend(Difference::between(path, None, Some(state)));
-                }
-                (Some(stored), None) if scope.takes_tracked(path) => unlisted.push(stored),
-                _ => {}
-            }
-        }
+        let mut unlisted = compare_stored(base, &base.files, tree, is_compared, &mut differences)?;
+        unlisted.retain(|stored| is_expected(&stored.path));
 
-        let found = look_up(
-            root,
-            unlisted.iter().map(|stored| stored.path.as_str()),
-            Some(base.hash_kind()),
-        )?;
-        let mut gone = Vec::new();
-        for (path, stored, on_disk) in entries::pair_up(by_path(unlisted), with_blobs(&found)) {
-            match (stored, on_disk) {
-                (Some(stored), Some((state, blob))) => {
-                    let States { before, after } = base.compare(stored, state, blob)?;
-                    differences.extend(Difference::between(path, Some(before), Some(after)));
-                }
-                (stored, _) => gone.extend(stored),
-            }
-        }
+        let paths = unlisted.iter().map(|stored| stored.path.as_str());
+        let found = look_up(root, paths, Some(base.hash_kind()))?;
+        let gone = compare_stored(base, unlisted, &found, is_compared, &mut differences)?;
 
         // Where git expects nothing on disk, the index says what there is.
         let is_absent = |path: &str| {
@@ -83,19 +59,17 @@ impl Comparison {
                 .iter()
                 .all(|tree| entries::state_at(&tree.entries, path).is_none())
         };
-        let in_index = by_path(&base.not_checked_out)
-            .filter(|(path, _)| is_compared(path) && scope.takes_tracked(path) && is_absent(path));
+        let in_index =
+            by_path(&base.not_checked_out).filter(|(path, _)| is_expected(path) && is_absent(path));
         for (path, stored, in_index) in entries::pair_up(by_path(gone), in_index) {
-            differences.extend(match (stored, in_index) {
-                (Some(stored), None) => {
-                    Difference::between(path, Some(base.state_of(stored)?), mask_at(&found, path))
-                }
-                _ => Difference::between(
-                    path,
+            let (before, after) = match (stored, in_index) {
+                (Some(stored), None) => (Some(base.state_of(stored)?), mask_at(&found, path)),
+                _ => (
                     stored.map(Stored::state_by_id),
                     in_index.map(Stored::state_by_id),
                 ),
-            });
+            };
+            differences.extend(Difference::between(path, before, after));
         }
         differences.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(Self::new(differences, tree))
@@ -156,6 +130,33 @@ pub fn since_record(
         },
     );
     Ok(corrected.collect())
+}
+
+/// Adds to `differences` each entry of the tree that is not as it is stored. Returns those of the
+/// stored files that the tree lacks.
+fn compare_stored<'a>(
+    base: &Snapshot,
+    files: impl IntoIterator<Item = &'a Stored>,
+    tree: &'a Tree,
+    is_compared: impl Fn(&str) -> bool,
+    differences: &mut Vec<Difference>,
+) -> Result<Vec<&'a Stored>, Blocked> {
+    let mut lacking = Vec::new();
+    for (path, stored, on_disk) in entries::pair_up(by_path(files), with_blobs(tree)) {
+        match (stored, on_disk) {
+            (stored, None) => lacking.extend(stored),
+            _ if !is_compared(path) => {}
+            (Some(stored), Some((state, blob))) => {
+                let States { before, after } = base.compare(stored, state, blob)?;
+                differences.extend(Difference::between(path, Some(before), Some(after)));
+            }
+            (None, Some((state, _))) if tree.is_seen_by_changes(path) => {
+                differences.extend(Difference::between(path, None, Some(state)));
+            }
+            (None, Some(_)) => {}
+        }
+    }
+    Ok(lacking)
 }
 
 /// Hashes what is at some sorted paths. One that cannot be read has nothing there.

@@ -4,7 +4,7 @@
 //! directory that it covers, nor a file in an ignored directory that it does not spell out.
 
 use crate::check::task::patterns::{self, Patterns};
-use crate::glob::{Matcher, PatternError, Rule};
+use crate::glob::{self, Matcher, PatternError, Rule};
 use crate::os::fs::{spelling, tree_path};
 use crate::wire::task_2::Task2;
 
@@ -55,8 +55,8 @@ impl Guards {
         ignores: impl Fn(&str, bool) -> bool,
     ) -> Standing {
         let directory = tree_path::parent(path);
-        // `dist/*` ignores its directory in all but name, and only such a rule matches no name.
-        let ignores_all_beside = || ignores(&tree_path::as_directory(directory), false);
+        // `dist/*` ignores its directory in all but name.
+        let ignores_all_beside = || glob::matches_all_in(directory, &ignores);
         let top = match parent {
             Standing::Ignored { top } => top,
             _ if !ignores(path, is_directory) => {

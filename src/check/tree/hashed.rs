@@ -18,11 +18,15 @@ pub struct Tree {
     pub links: Links,
     /// Git's ignore rules, sorted by directory, if they count.
     pub rules: Vec<RuleFile>,
-    /// It has only the paths that some criteria do not see.
+    /// It has only the paths that a rule ignores.
     pub(super) seen_by: HashMap<String, SeenBy>,
 }
 
 impl Tree {
+    pub fn is_ignored(&self, path: &str) -> bool {
+        self.seen_by.contains_key(path)
+    }
+
     pub fn is_seen_by_changes(&self, path: &str) -> bool {
         self.seen_by.get(path) != Some(&SeenBy::Inputs)
     }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use super::subtrees::STATE_DIRECTORY;
 use crate::check::report::{Blocked, Finding};
 use crate::diagnostic::text;
+use crate::git::GITIGNORE;
 use crate::os::fs::{self, Dir, OpenFile, Staged};
 use crate::wire::common::Id;
 use crate::wire::record::MAX_RECORD_BYTES;
 
 /// The names in the state directory.
-pub const GITIGNORE: &str = ".gitignore";
 pub const START_RECORD: &str = "start.json";
 const RECEIPTS: &str = "receipts";
 

@@ -11,6 +11,8 @@ use crate::os::fs::{Dir, Filter};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SeenBy {
     All,
+    /// It is ignored and not tracked, and is in the tree all the same.
+    AllThoughIgnored,
     /// Only a rule that came after the start ignores it, and the worker must not hide it so.
     Changes,
     /// Git ignores it and the task does not. A base is compared as git would, and so without it.
@@ -142,17 +144,22 @@ impl Filter for Sieve<'_> {
             return None;
         } else if scope.named.covers(path) {
             return Some(SeenBy::All);
-        } else if let Standing::Ignored { .. } = scope.standing(path, false, self.standings.by_task)
-        {
-            return None;
         }
+        let by_task = scope.standing(path, false, self.standings.by_task);
+        let by_git = match self.by_git(path, false) {
+            standing if standing != Standing::Seen && !self.ignores.tracks(path) => standing,
+            _ => Standing::Seen,
+        };
         let is_hidden = |standing| scope.guards.let_git_hide(path, standing);
-        if !is_hidden(self.by_git(path, false)) || self.ignores.tracks(path) {
-            return Some(SeenBy::All);
+        match (by_task, by_git) {
+            (Standing::Ignored { .. }, _) => return None,
+            (Standing::Seen, Standing::Seen) => return Some(SeenBy::All),
+            _ if !is_hidden(by_git) => return Some(SeenBy::AllThoughIgnored),
+            _ => {}
         }
         let is_rule_new = rules_at_start.is_some() && !is_hidden(self.at_start(path, false));
         match (is_rule_new, scope.follows_git) {
-            (true, false) => Some(SeenBy::All),
+            (true, false) => Some(SeenBy::AllThoughIgnored),
             (true, true) => Some(SeenBy::Changes),
             (false, false) => Some(SeenBy::Inputs),
             (false, true) => None,

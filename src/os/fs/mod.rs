@@ -31,7 +31,7 @@ pub use staged::{Staged, is_temporary};
 pub use stat::{FileKind, Identity, Stat};
 pub use survey::{Filter, Leaf, Survey, Unlisted};
 pub use tree_limits::{TreeCounter, TreeError, TreeLimits};
-pub use visit::{Meter, Progress, Watcher, visit};
+pub use visit::{Meter, Progress, Watcher, inspect_all, visit};
 pub use walk::{Listing, Listings, walk};
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::{Dir, Error, TreeError, spelling, tree_path};
+use super::{Dir, Error, Stat, TreeError, spelling, tree_path};
 use crate::os::parallel;
 
 /// Each thread holds two descriptors at most, so that 64 are enough.
@@ -37,6 +37,16 @@ pub fn visit<R: Send>(
         results.extend(batch?);
     }
     Ok(results)
+}
+
+/// Returns each path that has something there, with its metadata.
+pub fn inspect_all<'a>(root: &Dir, paths: &[&'a str]) -> Result<Vec<(&'a str, Stat)>, TreeError> {
+    let stats = visit(root, paths, |dir, name, _| dir.inspect(name))?;
+    Ok(paths
+        .iter()
+        .zip(stats)
+        .filter_map(|(path, stat)| Some((*path, stat?)))
+        .collect())
 }
 
 fn visit_batch<R>(

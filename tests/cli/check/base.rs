@@ -72,6 +72,10 @@ fn line_ends_count_only_where_git_would_not_convert_them() {
     for (setting, found) in [
         ("true", &["binary", "d/text", "edited"][..]),
         ("git config core.autocrlf true", &["binary", "edited"]),
+        (
+            r"printf '[attr]mine text\n* mine\nd/* !text' > .gitattributes",
+            &["d/text", "edited"],
+        ),
         ("git config core.autocrlf input", &["binary", "edited"]),
         ("put .gitattributes '* text=auto'", &["binary", "edited"]),
         (
@@ -91,6 +95,60 @@ fn line_ends_count_only_where_git_would_not_convert_them() {
         let work = r"printf 'a\r\n' > d/text; printf 'b\r\n' > edited; printf 'a\0\r\n' > binary";
         assert_eq!(changed(&before, work), found, "{setting}");
     }
+}
+
+#[test]
+fn the_work_cannot_hide_other_line_ends_behind_attributes() {
+    let crlf = r"printf 'a\r\n' > a";
+    let own_attributes = format!("{crlf}; put .gitattributes 'a text'");
+    assert_eq!(changed("put a a", &own_attributes), [".gitattributes", "a"]);
+    let stored = format!(
+        "{crlf}; git update-index --cacheinfo 100644,$(git hash-object -w --no-filters a),a"
+    );
+    assert_eq!(
+        changed("put a a; put .gitattributes 'a text'", &stored),
+        ["a"]
+    );
+}
+
+#[test]
+fn a_task_with_converted_line_ends_is_still_that_of_the_base() {
+    let project = Project::repository("task 'criteria: [{id: r, type: run, command: [\"true\"]}]'");
+    let clone = "git clone -qc core.autocrlf=true . ../clone; cd ../clone";
+    let ran = project.in_repository(&format!(
+        "{clone}; handoff run -- true; handoff check --base main"
+    ));
+    assert_eq!(ran.exits(0).err, "");
+}
+
+#[test]
+fn a_file_that_needs_a_filter_is_unchanged_while_it_is_as_git_wrote_it() {
+    let before = "put .gitattributes '*.c ident'; put a.c '$Id$ a'; put b.c '$Id$ b'";
+    let work = "rm *.c; git checkout -q .; sleep 0.05; sed 's/ b$/ c/' b.c > ../b; cat ../b > b.c";
+    assert_eq!(changed(before, work), ["b.c"]);
+}
+
+#[test]
+fn an_ignored_file_that_counts_is_not_simply_to_be_undone() {
+    let project = Project::repository(
+        "put .gitignore .env; put .env; task 'criteria: [{id: c, type: changes, deny: [.env]}]'",
+    );
+    let ran = project.in_repository("handoff check --base main").exits(1);
+    ran.says("it counts though it is ignored")
+        .never_says("undo");
+}
+
+#[test]
+fn a_branch_that_is_older_than_the_task_gets_that_of_the_revision() {
+    let project = Project::repository("put a");
+    project.git(&format!(
+        "git branch work; {ALLOW_NOTHING}; commit; git switch -q work"
+    ));
+    let work = "task 'criteria: [{id: c, type: changes, deny: [b]}]'; put a";
+    assert_eq!(
+        project.against_main(work),
+        ["change_not_allowed a", "change_not_allowed handoff.yaml"]
+    );
 }
 
 #[test]
@@ -207,6 +265,8 @@ fn a_task_that_the_base_lacks_is_the_works_own_and_a_schema_file_belongs_to_its_
         .says("handoff init");
     let ran = project.in_repository(&format!("{files}; handoff check --base main"));
     ran.exits(0).says("the base has no handoff.yaml");
+    let ran = project.in_repository("handoff check --base main --task handoff.yaml");
+    ran.exits(0).says("the base has no handoff.yaml");
     assert_eq!(
         project.against_main("commit; put s.json '{}'"),
         ["task_changed s.json"]
@@ -222,7 +282,7 @@ fn a_branch_that_edits_the_task_is_told_how_to_run_that_of_the_base() {
         .exits(1)
         .says("run it: handoff run -- true");
     let ran = project.in_repository(&format!("echo '# more' >> handoff.yaml; {check}"));
-    ran.says("is checked by the one at the base")
+    ran.says("is checked by that one")
         .says("run it: handoff run --base main -- true");
     project.git(&format!("handoff run --base main -- true; {check}"));
 }

@@ -24,6 +24,10 @@ fn each_cause_is_named_with_its_remedy() {
     let object = |name: &str| {
         format!("o=.git/objects/$(git rev-parse {name} | sed 's|..|&/|'); chmod u+w $o")
     };
+    let cut = |file: &str| {
+        format!("chmod -R u+w .git; dd if=/dev/null of=$(echo .git/{file}) bs=1 seek=60")
+    };
+    let cut_short = |file: &str| format!("git gc -q; {}", cut(file));
     for (script, revision, cause, remedy) in [
         (
             "true".to_owned(),
@@ -106,6 +110,30 @@ fn each_cause_is_named_with_its_remedy() {
             ),
             "main",
             "object that is damaged",
+            "git fsck",
+        ),
+        (
+            cut_short("objects/pack/*.pack"),
+            "main",
+            "object that is damaged",
+            "git fsck",
+        ),
+        (
+            cut_short("objects/pack/*.idx"),
+            "main",
+            "object that is damaged",
+            "git fsck",
+        ),
+        (
+            format!("git gc -q; commit; {}", cut("objects/pack/*.pack")),
+            "main",
+            "object that is damaged",
+            "git fsck",
+        ),
+        (
+            cut_short("packed-refs"),
+            "main",
+            "reference that is damaged",
             "git fsck",
         ),
         (

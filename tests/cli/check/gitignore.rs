@@ -201,7 +201,7 @@ fn a_damaged_repository_blocks_the_check_with_its_cause() {
         ),
         (
             "echo '[secret' >> .git/config",
-            "has settings that cannot be read",
+            "has a file of settings that is damaged",
         ),
         (
             "git init -q d; echo x > d/.git/index",
@@ -209,7 +209,7 @@ fn a_damaged_repository_blocks_the_check_with_its_cause() {
         ),
         (
             "yes a | head -c 9000000 > .gitignore",
-            ".gitignore: takes git's ignore rules past",
+            ".gitignore: takes git's rules past",
         ),
     ] {
         let project = Project::repository(RUN);

@@ -24,7 +24,11 @@ fn an_input_that_comes_back_with_an_old_date_gets_a_new_one_and_no_other_does() 
         (RUN, "true", ""),
         (RUN, "mv cache/a src/a", "src/a\n"),
         (RUN, "mv cache/a src/new", "src/new\n"),
-        (RUN, "rm -r src; mv cache/src src", "src/a\n"),
+        (
+            RUN,
+            "rm -r src; sleep 0.15; mv cache/src src",
+            "src/a\nsrc/b\n",
+        ),
         (
             RUN,
             "mv src/a cache/a; echo 3 > src/a; mv cache/a src/a",
@@ -32,6 +36,11 @@ fn an_input_that_comes_back_with_an_old_date_gets_a_new_one_and_no_other_does() 
         ),
         (RUN, "ln -sf src/b link", "src/b\n"),
         ("handoff start", "mv cache/a src/a", "src/a\n"),
+        (
+            "handoff start",
+            "mv src cache/old; sleep 0.15; mv cache/old src",
+            "src/a\nsrc/b\n",
+        ),
     ] {
         let project = old_project();
         let ran = project
@@ -44,7 +53,7 @@ fn an_input_that_comes_back_with_an_old_date_gets_a_new_one_and_no_other_does() 
             "{work}"
         );
         assert_eq!(
-            project.sh("find src -type f -newer cache/2002").out,
+            project.sh("find src -type f -newer cache/2002 | sort").out,
             redated,
             "{work}"
         );
