@@ -121,7 +121,7 @@ fn each_cause_is_named_with_its_remedy() {
         (
             cut_short("objects/pack/*.idx"),
             "main",
-            "object that is damaged",
+            "lacks the object",
             "git fsck",
         ),
         (

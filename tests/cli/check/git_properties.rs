@@ -10,7 +10,9 @@ use fastrand::Rng;
 use super::CHECK;
 use crate::support::{Project, column};
 
-const NAMES: [&str; 10] = ["a", "b", "ab", "A", "a.log", "b.c", ".e", "a b", "é", "[a]"];
+const NAMES: [&str; 10] = [
+    "a", "b", "ab", "C.LOG", "a.log", "b.c", ".e", "a b", "é", "[a]",
+];
 
 const GLOBS: [&str; 19] = [
     "a",
