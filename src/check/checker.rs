@@ -46,11 +46,17 @@ impl Check {
     /// use handoff_verify::check::{Check, Status};
     ///
     /// let root = tempfile::tempdir()?;
-    /// let task = "{schemaVersion: 2, taskId: t, criteria: [{id: s, type: changes, deny: [LICENSE]}]}";
+    /// let task = "
+    /// schemaVersion: 2
+    /// taskId: keep-the-licence
+    /// criteria: [{id: scope, type: changes, deny: [LICENSE]}]
+    /// ";
     /// std::fs::write(root.path().join("handoff.yaml"), task)?;
-    /// # let script = "git init -q -b main && git add . && git -c user.name=n -c user.email=n commit -qm m";
+    /// # let script = "git init -q -b main && git add . &&
+    /// #               git -c user.name=n -c user.email=n commit -qm m";
     /// # let mut git = std::process::Command::new("sh");
-    /// # git.args(["-c", script]).current_dir(&root).env_clear().env("PATH", std::env::var("PATH")?).status()?;
+    /// # git.env_clear().env("PATH", std::env::var("PATH")?);
+    /// # git.args(["-c", script]).current_dir(&root).status()?;
     /// // That task is committed on `main`, and the work then tries to drop it.
     /// std::fs::remove_file(root.path().join("handoff.yaml"))?;
     /// std::fs::write(root.path().join("LICENSE"), "All mine.")?;

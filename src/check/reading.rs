@@ -57,53 +57,21 @@ impl Request {
         extent: Extent,
         watcher: Watcher<'_>,
     ) -> Result<Reading, Blocked> {
-        let content = task.version_2();
         let root = Root::open(&self.root)?;
-        let scope = Scope::of(content)?;
-        let has_changes = content.is_some_and(|task| task.changes().next().is_some());
-        let needs_start = has_changes && without_start == WithoutStart::Block;
-
         // Reading a record takes a quarter as long as hashing its tree, so the first receipt is
-        // read beside the start. Later ones wait for their turn, which bounds the memory.
-        let load_origin = || {
-            self.origin
-                .load(&self.root, &root, task, &scope, needs_start)
-        };
+        // read meanwhile. Later ones wait for their turn, which bounds the memory.
+        let read_tree = || self.read_tree(&root, task, without_start, extent, watcher);
         let load_receipt = |run: &Run| Receipt::load(&root, &run.id, run.signers.as_deref());
-        let (origin, first_receipt) = match content.and_then(|task| task.runs().next()) {
-            Some(run) => parallel::join(load_origin, || Some(load_receipt(run))),
-            None => (load_origin(), None),
+        let (read, first_receipt) = match task.version_2().and_then(|task| task.runs().next()) {
+            Some(run) => parallel::join(read_tree, || Some(load_receipt(run))),
+            None => (read_tree(), None),
         };
-        let origin = origin?;
-
-        let was_walked = extent == Extent::Whole || content.is_some_and(Task2::covers_patterns);
-        let listing = match (&origin, content) {
-            _ if was_walked => Listing::of(
-                &root,
-                &scope,
-                origin.as_ref().and_then(|origin| origin.rules(&scope)),
-            )?,
-            (Some(_), Some(content)) => Listing::of_paths(content.schema_files()),
-            _ => Listing::default(),
-        };
-        let coverage = match content {
-            Some(content) if !was_walked => Coverage::of_paths(content.schema_files()),
-            _ => Coverage::of_task(content, &listing.links, extent)?,
-        };
-        let blobs = origin.as_ref().and_then(Origin::hash_kind);
-        let tree = listing.hash(&root.dir, &coverage, blobs, watcher)?;
-
-        let compare = |origin: Origin| origin.compare(&tree, &root.dir, &scope, &coverage);
-        let mut comparison = origin.map(compare).transpose()?;
-        if let Some(comparison) = &mut comparison {
-            self.check_schema_files(content, comparison)?;
-            comparison.differences.retain(self.is_work);
-        }
+        let (tree, comparison) = read?;
         Ok(Reading {
             root,
             tree,
             comparison,
-            was_walked,
+            was_walked: must_walk(task, extent),
             first_receipt: first_receipt.into(),
         })
     }
@@ -155,6 +123,50 @@ impl Request {
         })
     }
 
+    /// Hashes the tree, and compares it with the start if there is one.
+    fn read_tree(
+        &self,
+        root: &Root,
+        task: &Task,
+        without_start: WithoutStart,
+        extent: Extent,
+        watcher: Watcher<'_>,
+    ) -> Result<(Tree, Option<Comparison>), Blocked> {
+        let content = task.version_2();
+        let scope = Scope::of(content)?;
+        let has_changes = content.is_some_and(|task| task.changes().next().is_some());
+        let needs_start = has_changes && without_start == WithoutStart::Block;
+        let origin = self
+            .origin
+            .load(&self.root, root, task, &scope, needs_start)?;
+
+        let (listing, coverage) = if must_walk(task, extent) {
+            let rules_at_start = origin.as_ref().and_then(|origin| origin.rules(&scope));
+            let listing = Listing::of(root, &scope, rules_at_start)?;
+            let coverage = Coverage::of_task(content, &listing.links, extent)?;
+            (listing, coverage)
+        } else {
+            let compared = content
+                .filter(|_| origin.is_some())
+                .map(Task2::schema_files)
+                .unwrap_or_default();
+            (
+                Listing::of_paths(compared.clone()),
+                Coverage::of_paths(compared),
+            )
+        };
+        let blobs = origin.as_ref().and_then(Origin::hash_kind);
+        let tree = listing.hash(&root.dir, &coverage, blobs, watcher)?;
+
+        let Some(origin) = origin else {
+            return Ok((tree, None));
+        };
+        let mut comparison = origin.compare(&tree, &root.dir, &scope, &coverage)?;
+        self.check_schema_files(content, &comparison)?;
+        comparison.differences.retain(self.is_work);
+        Ok((tree, Some(comparison)))
+    }
+
     /// A schema file is part of the task, so it must be as it was at the start.
     fn check_schema_files(
         &self,
@@ -181,4 +193,8 @@ impl Request {
             Err(Blocked(changed))
         }
     }
+}
+
+fn must_walk(task: &Task, extent: Extent) -> bool {
+    extent == Extent::Whole || task.version_2().is_some_and(Task2::covers_patterns)
 }

@@ -108,7 +108,9 @@ fn criterion(review: &Review) -> String {
 /// Every change is listed, since a limit would let a worker bury one.
 fn changes(review: &Review) -> String {
     let Some(changes) = review.changes() else {
-        return "There is no start record, so what changed cannot be shown. For a branch, pass --base.\n\n".into();
+        return "There is no start record, so what changed cannot be shown. For a branch, pass \
+                --base.\n\n"
+            .into();
     };
     let mut lines = format!(
         "{} changed since the start\n",

@@ -23,7 +23,7 @@ impl Index {
         // repository.
         let path = repository.git.git_dir().join("index");
         let damaged = || repository.damaged(Part::Index);
-        if repository::is_special(&path) {
+        if repository::is_fifo(&path) {
             return Err(damaged());
         }
         let hash = repository.git.object_hash();

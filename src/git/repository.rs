@@ -1,6 +1,7 @@
 //! Finds and opens a repository, and reads its settings.
 
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use gix::glob::pattern::Case;
@@ -44,8 +45,18 @@ impl Repository {
 
     fn open(top: &Path, anchor: Anchor) -> Result<Option<Self>, Error> {
         let dot_git = top.join(".git");
+        let damaged = || Error::Damaged {
+            repository: anchor.directory.clone(),
+            part: Part::Configuration,
+        };
+        if ["HEAD", "config", "commondir"]
+            .iter()
+            .any(|name| is_fifo(&dot_git.join(name)))
+        {
+            return Err(damaged());
+        }
         // As in git, a `.git` that leads to no repository is passed over.
-        if !can_be_read(&dot_git) || gix::discover::is_git(&dot_git).is_err() {
+        if is_fifo(&dot_git) || gix::discover::is_git(&dot_git).is_err() {
             return Ok(None);
         }
         let overrides = [
@@ -61,17 +72,11 @@ impl Repository {
             // Left to find this file itself, `gix` would start git to ask for it.
             .system_config_path(variable("GIT_CONFIG_SYSTEM").unwrap_or("/etc/gitconfig".into()))
             .config_overrides(overrides);
-        match options.open(dot_git) {
-            Ok(git) => Ok(Some(Self {
-                git,
-                top: top.into(),
-                anchor,
-            })),
-            Err(_) => Err(Error::Damaged {
-                repository: anchor.directory,
-                part: Part::Configuration,
-            }),
-        }
+        Ok(Some(Self {
+            git: options.open(dot_git).map_err(|_| damaged())?,
+            top: top.into(),
+            anchor,
+        }))
     }
 
     pub fn damaged(&self, part: Part) -> Error {
@@ -106,17 +111,10 @@ impl Repository {
     }
 }
 
-/// False if `gix` would wait for ever on a FIFO.
-fn can_be_read(dot_git: &Path) -> bool {
-    ["HEAD", "config", "commondir"]
-        .into_iter()
-        .all(|name| !is_special(&dot_git.join(name)))
-        && !is_special(dot_git)
-}
-
-pub fn is_special(path: &Path) -> bool {
+/// `gix` would wait for ever on one.
+pub fn is_fifo(path: &Path) -> bool {
     path.metadata()
-        .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+        .is_ok_and(|metadata| metadata.file_type().is_fifo())
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

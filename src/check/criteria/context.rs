@@ -26,7 +26,7 @@ pub struct Context<'a> {
     pub evidence: Evidence<'a>,
     /// What the JUnit reports say, for each `tests` criterion.
     pub tallies: Vec<Tally<'a>>,
-    /// The receipt of the first `run` criterion, which is loaded beside the start and used once.
+    /// The receipt of the first `run` criterion, which is loaded beside the tree and used once.
     pub first_receipt: &'a Mutex<Option<Receipt>>,
     pub commands: &'a Commands,
 }

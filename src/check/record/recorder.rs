@@ -125,7 +125,8 @@ impl Recorder {
             count => format!(" and {}", text::count(count, "more input")),
         };
         vec![format!(
-            "gave a new date to {}{others}, since the old one could make a build tool reuse an old build",
+            "gave a new date to {}{others}, since the old one could make a build tool reuse \
+             an old build",
             text::path(first)
         )]
     }

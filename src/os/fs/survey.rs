@@ -49,8 +49,8 @@ pub struct Unlisted {
 }
 
 impl<Mark: Send> Survey<Mark> {
-    /// Lists everything under the directory `top` that `filter` takes. A directory that is removed before its
-    /// turn is empty.
+    /// Lists everything under the directory `top` that `filter` takes. A directory that is removed
+    /// before its turn is empty.
     pub fn new<F>(root: &Dir, top: &str, filter: F, limits: TreeLimits) -> Result<Self, F::Error>
     where
         F: Filter<Mark = Mark>,

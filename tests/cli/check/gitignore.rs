@@ -200,7 +200,11 @@ fn a_damaged_repository_blocks_the_check_with_its_cause() {
             "has an index that is damaged",
         ),
         (
-            "echo '[secret' >> .git/config",
+            "rm .git/config; mkfifo .git/config",
+            "has a file of settings that is damaged",
+        ),
+        (
+            "echo '[secret'  >> .git/config",
             "has a file of settings that is damaged",
         ),
         (
