@@ -28,6 +28,12 @@ pub struct Walk<'a> {
     pub rules_at_start: Option<&'a [RuleFile]>,
 }
 
+impl Walk<'_> {
+    fn has_start(&self) -> bool {
+        self.rules_at_start.is_some()
+    }
+}
+
 /// What holds in one directory.
 #[derive(Clone)]
 pub struct Sieve<'a> {
@@ -102,11 +108,7 @@ impl Filter for Sieve<'_> {
     }
 
     fn directory(&self, path: &str) -> Option<Self> {
-        let Walk {
-            scope,
-            rules_at_start,
-            ..
-        } = self.walk;
+        let scope = self.walk.scope;
         if is_never_in_tree(path) {
             return None;
         }
@@ -124,7 +126,7 @@ impl Filter for Sieve<'_> {
             !scope.follows_git
                 || is_open(standings.by_git)
                 || self.ignores.tracks_under(path)
-                || rules_at_start.is_some() && is_open(standings.at_start)
+                || self.walk.has_start() && is_open(standings.at_start)
         };
         let is_entered =
             scope.named.covers_any_under(path) || is_open(standings.by_task) && passes_git();
@@ -135,11 +137,7 @@ impl Filter for Sieve<'_> {
     }
 
     fn leaf(&self, path: &str) -> Option<SeenBy> {
-        let Walk {
-            scope,
-            rules_at_start,
-            ..
-        } = self.walk;
+        let scope = self.walk.scope;
         if is_never_in_tree(path) {
             return None;
         } else if scope.named.covers(path) {
@@ -157,7 +155,7 @@ impl Filter for Sieve<'_> {
             _ if !is_hidden(by_git) => return Some(SeenBy::AllThoughIgnored),
             _ => {}
         }
-        let is_rule_new = rules_at_start.is_some() && !is_hidden(self.at_start(path, false));
+        let is_rule_new = self.walk.has_start() && !is_hidden(self.at_start(path, false));
         match (is_rule_new, scope.follows_git) {
             (true, false) => Some(SeenBy::AllThoughIgnored),
             (true, true) => Some(SeenBy::Changes),

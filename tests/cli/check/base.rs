@@ -2,7 +2,7 @@
 
 use handoff_verify::check::{Check, Status};
 
-use super::CHECK;
+use super::{CHECK, not_allowed};
 use crate::support::Project;
 
 pub const ALLOW_NOTHING: &str = "task 'criteria: [{id: c, type: changes, allow: []}]'";
@@ -20,14 +20,7 @@ impl Project {
 #[track_caller]
 fn changed(before: &str, work: &str) -> Vec<String> {
     let project = Project::repository(&format!("{ALLOW_NOTHING}; {before}"));
-    let found = project.against_main(&format!("git switch -qc work; {work}"));
-    let path = |finding: &String| {
-        finding
-            .strip_prefix("change_not_allowed ")
-            .expect(finding)
-            .into()
-    };
-    found.iter().map(path).collect()
+    not_allowed(&project.against_main(&format!("git switch -qc work; {work}")))
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::CHECK;
+use super::{CHECK, not_allowed};
 use crate::support::{Project, column};
 
 const NAMES: [&str; 10] = [
@@ -216,11 +216,7 @@ fn the_changes_since_a_base_are_those_of_git_diff() {
         let ran = project.in_repository(&format!(
             "{TASK}; {CHECK} --base main --task $task --root ./{root}"
         ));
-        let ours = ran.findings();
-        let ours = BTreeSet::from_iter(
-            ours.iter()
-                .map(|found| found.replace("change_not_allowed ", "")),
-        );
+        let ours = BTreeSet::from_iter(not_allowed(&ran.findings()));
 
         // Git compares only what its index has, so that gets the new files and all of the base's.
         let expected = listed(

@@ -1,6 +1,6 @@
 //! `gitignore: true`, and what no ignore rule can hide.
 
-use super::CHECK;
+use super::{CHECK, not_allowed};
 use crate::support::Project;
 
 const ALLOW_NOTHING: &str = "task 'gitignore: true, criteria: [{id: c, type: changes, allow: []}]'";
@@ -10,14 +10,7 @@ const RUN: &str = "task 'gitignore: true, criteria: [{id: r, type: run, command:
 #[track_caller]
 fn refused(before: &str, work: &str) -> Vec<String> {
     let script = format!("git init -q\n{before}\nhandoff start > /dev/null\n{work}\n{CHECK}");
-    let found = Project::new().in_repository(&script).findings();
-    let path = |finding: &String| {
-        finding
-            .strip_prefix("change_not_allowed ")
-            .expect(finding)
-            .into()
-    };
-    found.iter().map(path).collect()
+    not_allowed(&Project::new().in_repository(&script).findings())
 }
 
 #[test]

@@ -129,3 +129,12 @@ pub fn findings(report: &Value) -> Vec<String> {
     )
     .collect()
 }
+
+/// The paths of findings that must all be `change_not_allowed`.
+#[track_caller]
+pub fn not_allowed(findings: &[String]) -> Vec<String> {
+    let paths = findings
+        .iter()
+        .map(|finding| finding.strip_prefix("change_not_allowed ").expect(finding));
+    paths.map(str::to_owned).collect()
+}
