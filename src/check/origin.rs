@@ -6,10 +6,10 @@ use super::limits::{TASK_LIMITS, TREE_LIMITS};
 use super::record::{Record, StartPlace};
 use super::report::{Blocked, Finding};
 use super::task::{TASK_FILE, Task};
-use super::tree::{Comparison, Coverage, Root, Scope, Tree};
+use super::tree::{Comparison, Coverage, GitOfStart, Root, Scope, Tree};
 use crate::diagnostic::Problem;
 use crate::document::Source;
-use crate::git::{Base, HashKind, RuleFile, Snapshot};
+use crate::git::{Base, HashKind, Snapshot};
 use crate::os::fs::{Dir, tree_path};
 use crate::wire::common::CheckCode;
 
@@ -77,11 +77,17 @@ impl OriginChoice {
 }
 
 impl Origin {
-    /// Git's ignore rules as they were then, if they count.
-    pub fn rules(&self, scope: &Scope<'_>) -> Option<&[RuleFile]> {
+    /// Returns None if git's ignore rules do not count.
+    pub fn git(&self, scope: &Scope<'_>) -> Option<GitOfStart<'_>> {
         match self {
-            Self::Record(record) => scope.follows_git.then(|| record.rules()),
-            Self::Base(snapshot) => Some(&snapshot.rules),
+            Self::Record(record) => scope.follows_git.then(|| GitOfStart {
+                rules: record.rules(),
+                index: None,
+            }),
+            Self::Base(snapshot) => Some(GitOfStart {
+                rules: &snapshot.rules,
+                index: Some(snapshot.index()),
+            }),
         }
     }
 

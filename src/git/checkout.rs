@@ -1,6 +1,7 @@
 //! Compares a file on disk with a stored one, as git would in one repository.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::index::entry::Mode;
@@ -19,7 +20,7 @@ const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/v1\noid sha
 
 pub struct Checkout {
     pub repository: Repository,
-    pub index: Index,
+    pub index: Arc<Index>,
     trusts_executable_bit: bool,
     has_symlinks: bool,
     conversions: RefCell<Conversions>,
@@ -36,7 +37,7 @@ impl Checkout {
     /// `base` is the repository's tree there.
     pub fn new(repository: Repository, base: ObjectId) -> Result<Self, Error> {
         Ok(Self {
-            index: Index::of(&repository)?,
+            index: Index::of(&repository)?.into(),
             trusts_executable_bit: repository.setting("core.fileMode").unwrap_or(true),
             has_symlinks: repository.setting("core.symlinks").unwrap_or(true),
             conversions: Conversions::new(&repository, base)?.into(),

@@ -44,13 +44,16 @@ impl Ignores {
 pub struct IgnoreReader<'a> {
     /// It has no symlink in it.
     root: &'a Path,
+    /// That of the repository around the root, if it has been read already.
+    index: Option<Arc<Index>>,
     collected: Collected,
 }
 
 impl<'a> IgnoreReader<'a> {
-    pub fn new(root: &'a Path) -> Self {
+    pub fn new(root: &'a Path, index: Option<Arc<Index>>) -> Self {
         Self {
             root,
+            index,
             collected: Collected::default(),
         }
     }
@@ -64,16 +67,14 @@ impl<'a> IgnoreReader<'a> {
             _ => Repository::inner(self.root, directory, dir)?,
         };
         if let Some(repository) = repository {
-            let index = Index::of(&repository)?;
+            let index = match &self.index {
+                Some(index) if directory.is_empty() => index.clone(),
+                _ => Index::of(&repository)?.into(),
+            };
             let gitignore_at = |directory: &str| gitignore_from_top(&repository, directory);
             files = rule_sources::outer_rules(&repository, &index, gitignore_at)?;
             ignores.case = repository.case();
-            ignores.indexes = outer
-                .indexes
-                .iter()
-                .cloned()
-                .chain([index.into()])
-                .collect();
+            ignores.indexes = outer.indexes.iter().cloned().chain([index]).collect();
         }
         let content = rule_sources::gitignore_in(dir, directory)?;
         if !content.is_empty() {

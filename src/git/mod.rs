@@ -14,7 +14,6 @@ mod error;
 mod ignores;
 mod index;
 mod limits;
-
 mod objects;
 mod repository;
 mod rule_sources;
@@ -29,7 +28,7 @@ pub use error::{Error, NoBase, Part};
 pub use gix::ObjectId;
 pub use gix::hash::Kind as HashKind;
 pub use ignores::{IgnoreReader, Ignores};
-pub use index::tracked_paths;
+pub use index::{Index, tracked_paths};
 pub use limits::MAX_RULE_BYTES;
 pub use objects::Stored;
 pub use rule_sources::GITIGNORE;

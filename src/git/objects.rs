@@ -1,7 +1,6 @@
 //! Reads a repository's objects.
 
 use gix::ObjectId;
-
 use gix::objs::tree::EntryKind;
 use gix::objs::{Kind, TreeRefIter};
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::hash::Kind as HashKind;
@@ -11,7 +12,7 @@ use super::anchor::Anchor;
 use super::base::Base;
 use super::checkout::{Checkout, States};
 use super::error::Error;
-
+use super::index::Index;
 use super::objects::Stored;
 use super::repository::Repository;
 use super::rule_sources::{self, Collected, GITIGNORE};
@@ -70,6 +71,11 @@ impl Snapshot {
         self.outer.repository.git.object_hash()
     }
 
+    /// Today's index of the repository around the root.
+    pub fn index(&self) -> Arc<Index> {
+        self.outer.index.clone()
+    }
+
     /// `blob` is the id of the content that was hashed for `on_disk`.
     pub fn compare(
         &self,
@@ -85,6 +91,9 @@ impl Snapshot {
     }
 
     fn checkout_of(&self, stored: &Stored) -> &Checkout {
+        if self.submodules.is_empty() {
+            return &self.outer;
+        }
         let around = tree_path::directories_above(&stored.path)
             .filter_map(|above| self.submodules.get(above));
         around.last().unwrap_or(&self.outer)

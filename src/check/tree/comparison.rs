@@ -9,7 +9,6 @@ use super::hashed::Tree;
 use super::links::Links;
 use super::listing::Listing;
 use super::scope::Scope;
-
 use crate::check::report::Blocked;
 use crate::git::{HashKind, ObjectId, Snapshot, States, Stored};
 use crate::os::fs::{Dir, Entry, EntryState, TreeError};

@@ -1,5 +1,7 @@
 //! Lists the paths of a tree, and then hashes those that are wanted.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::coverage::Coverage;
@@ -11,7 +13,7 @@ use super::sieve::{SeenBy, Sieve, Walk};
 use super::subtrees::Subtrees;
 use crate::check::limits::TREE_LIMITS;
 use crate::check::report::Blocked;
-use crate::git::{BlobHasher, HashKind, IgnoreReader, RuleFile};
+use crate::git::{BlobHasher, HashKind, IgnoreReader, Index, RuleFile};
 use crate::os::fs::{
     self, Content, Dir, Entry, EntryState, Leaf, Meter, Survey, TreeError, Unlisted, Watcher,
 };
@@ -26,15 +28,24 @@ pub struct Listing {
     rules: Vec<RuleFile>,
 }
 
+/// What a start knows of git.
+pub struct GitOfStart<'a> {
+    /// The ignore rules as they were then, sorted by directory.
+    pub rules: &'a [RuleFile],
+    /// A base has read today's index, which the walk then need not read again.
+    pub index: Option<Arc<Index>>,
+}
+
 impl Listing {
-    /// With `rules_at_start`, git's rules are read whatever the scope says, and newer ones hide
+    /// With a `start`, git's rules are read whatever the scope says, and newer ones hide
     /// nothing from `changes`.
     pub fn of(
         root: &Root,
         scope: &Scope<'_>,
-        rules_at_start: Option<&[RuleFile]>,
+        start: Option<GitOfStart<'_>>,
     ) -> Result<Self, Blocked> {
-        let git = IgnoreReader::new(&root.path);
+        let rules_at_start = start.as_ref().map(|start| start.rules);
+        let git = IgnoreReader::new(&root.path, start.and_then(|start| start.index));
         let walk = Walk {
             scope,
             git: (scope.follows_git || rules_at_start.is_some()).then_some(&git),
