@@ -6,7 +6,7 @@ use super::limits::{TASK_LIMITS, TREE_LIMITS};
 use super::record::{Record, StartPlace};
 use super::report::{Blocked, Finding};
 use super::task::{TASK_FILE, Task};
-use super::tree::{Comparison, Coverage, GitOfStart, Root, Scope, Tree};
+use super::tree::{Comparison, Coverage, KnownGitState, Root, Scope, Tree};
 use crate::diagnostic::Problem;
 use crate::document::Source;
 use crate::git::{Base, HashKind, Snapshot};
@@ -78,15 +78,15 @@ impl OriginChoice {
 
 impl Origin {
     /// Returns None if git's ignore rules do not count.
-    pub fn git(&self, scope: &Scope<'_>) -> Option<GitOfStart<'_>> {
+    pub fn git_state(&self, scope: &Scope<'_>) -> Option<KnownGitState<'_>> {
         match self {
-            Self::Record(record) => scope.follows_git.then(|| GitOfStart {
-                rules: record.rules(),
-                index: None,
+            Self::Record(record) => scope.follows_git.then(|| KnownGitState {
+                rules_at_start: record.rules(),
+                root_index: None,
             }),
-            Self::Base(snapshot) => Some(GitOfStart {
-                rules: &snapshot.rules,
-                index: Some(snapshot.index()),
+            Self::Base(snapshot) => Some(KnownGitState {
+                rules_at_start: &snapshot.rules,
+                root_index: Some(snapshot.root_index()),
             }),
         }
     }

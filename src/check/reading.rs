@@ -141,8 +141,8 @@ impl Request {
             .load(&self.root, root, task, &scope, needs_start)?;
 
         let (listing, coverage) = if must_walk(task, extent) {
-            let git = origin.as_ref().and_then(|origin| origin.git(&scope));
-            let listing = Listing::of(root, &scope, git)?;
+            let known = origin.as_ref().and_then(|origin| origin.git_state(&scope));
+            let listing = Listing::of(root, &scope, known)?;
             let coverage = Coverage::of_task(content, &listing.links, extent)?;
             (listing, coverage)
         } else {

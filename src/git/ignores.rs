@@ -44,16 +44,16 @@ impl Ignores {
 pub struct IgnoreReader<'a> {
     /// It has no symlink in it.
     root: &'a Path,
-    /// That of the repository around the root, if it has been read already.
-    index: Option<Arc<Index>>,
+    /// The index of the repository around the root, if it has been read already.
+    root_index: Option<Arc<Index>>,
     collected: Collected,
 }
 
 impl<'a> IgnoreReader<'a> {
-    pub fn new(root: &'a Path, index: Option<Arc<Index>>) -> Self {
+    pub fn new(root: &'a Path, root_index: Option<Arc<Index>>) -> Self {
         Self {
             root,
-            index,
+            root_index,
             collected: Collected::default(),
         }
     }
@@ -67,7 +67,7 @@ impl<'a> IgnoreReader<'a> {
             _ => Repository::inner(self.root, directory, dir)?,
         };
         if let Some(repository) = repository {
-            let index = match &self.index {
+            let index = match &self.root_index {
                 Some(index) if directory.is_empty() => index.clone(),
                 _ => Index::of(&repository)?.into(),
             };

@@ -72,7 +72,7 @@ impl Snapshot {
     }
 
     /// Today's index of the repository around the root.
-    pub fn index(&self) -> Arc<Index> {
+    pub fn root_index(&self) -> Arc<Index> {
         self.outer.index.clone()
     }
 
@@ -91,6 +91,7 @@ impl Snapshot {
     }
 
     fn checkout_of(&self, stored: &Stored) -> &Checkout {
+        // This runs for every file, and most repositories have no submodule to search for.
         if self.submodules.is_empty() {
             return &self.outer;
         }

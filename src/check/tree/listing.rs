@@ -28,24 +28,24 @@ pub struct Listing {
     rules: Vec<RuleFile>,
 }
 
-/// What a start knows of git.
-pub struct GitOfStart<'a> {
-    /// The ignore rules as they were then, sorted by directory.
-    pub rules: &'a [RuleFile],
-    /// A base has read today's index, which the walk then need not read again.
-    pub index: Option<Arc<Index>>,
+/// What was read of git along with the start record or the base.
+pub struct KnownGitState<'a> {
+    /// They are sorted by directory.
+    pub rules_at_start: &'a [RuleFile],
+    /// Today's index, if it was read for a base. The walk then need not read it again.
+    pub root_index: Option<Arc<Index>>,
 }
 
 impl Listing {
-    /// With a `start`, git's rules are read whatever the scope says, and newer ones hide
-    /// nothing from `changes`.
+    /// With `known`, git's rules are read whatever the scope says, and those that came after the
+    /// start hide nothing from `changes`.
     pub fn of(
         root: &Root,
         scope: &Scope<'_>,
-        start: Option<GitOfStart<'_>>,
+        known: Option<KnownGitState<'_>>,
     ) -> Result<Self, Blocked> {
-        let rules_at_start = start.as_ref().map(|start| start.rules);
-        let git = IgnoreReader::new(&root.path, start.and_then(|start| start.index));
+        let rules_at_start = known.as_ref().map(|known| known.rules_at_start);
+        let git = IgnoreReader::new(&root.path, known.and_then(|known| known.root_index));
         let walk = Walk {
             scope,
             git: (scope.follows_git || rules_at_start.is_some()).then_some(&git),

@@ -28,7 +28,7 @@ pub use evidence_file::{EvidenceFile, Hashed, Unusable};
 pub use hashed::Tree;
 pub use inputs::Inputs;
 pub use links::{Cover, Links};
-pub use listing::{GitOfStart, Listing, paths_in};
+pub use listing::{KnownGitState, Listing, paths_in};
 pub use root::{Root, START_RECORD, receipt_path};
 pub use scope::Scope;
 pub use subtrees::{STATE_DIRECTORY, Subtrees};
