@@ -36,6 +36,7 @@ mod json_schema;
 mod os;
 mod schema_diff;
 pub mod sign;
+mod testing;
 #[cfg(feature = "cli")]
 mod validate;
 mod wire;

@@ -13,6 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["host", "validate"],
     &["check"],
     &["delivery", "ecl", "schema_diff"],
+    &["testing"],
     &["wire", "codegen", "sign"],
     &["json_schema", "git"],
     &["document", "glob"],

@@ -8,7 +8,7 @@ use super::reading::{Reading, Request, WithoutStart};
 use super::report::shell::Commands;
 use super::report::{Blocked, Report};
 use super::review::{self, Review};
-use super::task::{TASK_FILE, Task};
+use super::task::{TASK_FILE, Task, task_in};
 use super::tree::{Difference, Extent};
 use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
@@ -40,7 +40,8 @@ impl Check {
     }
 
     /// What `handoff check --base` does. The start is the commit where `HEAD` left `revision`, and
-    /// the task is the root's `handoff.yaml` in that commit, or else the one that is there now.
+    /// the task is the root's `handoff.yaml` in that commit, or else the one that is there now. With
+    /// neither, the work is checked by `suite` alone.
     ///
     /// ```
     /// use handoff_verify::check::{Check, Status};
@@ -72,7 +73,7 @@ impl Check {
             &root,
             &path,
             revision,
-            Source::read(&path, TASK_LIMITS.bytes),
+            task_in(&root).map(|path| Source::read(&path, TASK_LIMITS.bytes)),
         ) {
             Ok(BranchTask { task, origin, .. }) => {
                 Self::of_source(&root, task, origin, Commands::default())

@@ -41,6 +41,7 @@ mod reading;
 pub(crate) mod record;
 pub(crate) mod report;
 mod review;
+mod suite;
 mod task;
 mod tree;
 
@@ -49,11 +50,13 @@ pub(crate) use checker::ReportAndTreeState;
 pub(crate) use limits::TASK_LIMITS;
 pub use report::{
     CriterionResult, CriterionStatus, CriterionType, Finding, FindingCode as Code, Report, Status,
+    TestChange,
 };
 pub use review::{Change, Review};
 pub(crate) use task::{TASK_FILE, Task, parse_task, task_faults, task_in};
 pub(crate) use tree::{Difference, Root};
 
+pub use crate::testing::{ChangeKind, DiffLine};
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};
 
 #[cfg(test)]

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::limits::{TASK_LIMITS, TREE_LIMITS};
-use super::record::{Record, StartPlace};
+use super::record::{Copies, Record, StartPlace};
 use super::report::{Blocked, Finding};
+use super::suite::Past;
 use super::task::{TASK_FILE, Task};
 use super::tree::{Comparison, Coverage, KnownGitState, Root, Scope, Tree};
 use crate::diagnostic::Problem;
@@ -29,7 +30,7 @@ pub enum OriginChoice {
 }
 
 pub enum Origin {
-    Record(Box<Record>),
+    Record(Box<Record>, Copies),
     Base(Box<Snapshot>),
 }
 
@@ -54,13 +55,14 @@ impl OriginChoice {
                 return Ok(Some(Origin::Base(snapshot.into())));
             }
         };
-        match StartPlace::new(root, named).load(is_needed || named.is_some())? {
+        let place = StartPlace::new(root, named);
+        match place.load(is_needed || named.is_some())? {
             Some(start) if !start.is_for_task(task.id(), task.sha256) => {
                 let message = "is not the task that the start record was made with";
                 let finding = Finding::new(CheckCode::TaskChanged, message, RESTORE_TASK);
                 Err(finding.in_file(&task.name).into())
             }
-            start => Ok(start.map(|start| Origin::Record(start.into()))),
+            start => Ok(start.map(|start| Origin::Record(start.into(), place.copies()))),
         }
     }
 
@@ -80,7 +82,7 @@ impl Origin {
     /// Returns None if git's ignore rules do not count.
     pub fn git_state(&self, scope: &Scope<'_>) -> Option<KnownGitState<'_>> {
         match self {
-            Self::Record(record) => scope.follows_git.then(|| KnownGitState {
+            Self::Record(record, _) => scope.follows_git.then(|| KnownGitState {
                 rules_at_start: record.rules(),
                 root_index: None,
             }),
@@ -94,8 +96,18 @@ impl Origin {
     /// The kind of id that it knows files by, if that is one of git's.
     pub fn hash_kind(&self) -> Option<HashKind> {
         match self {
-            Self::Record(_) => None,
+            Self::Record(..) => None,
             Self::Base(snapshot) => Some(snapshot.hash_kind()),
+        }
+    }
+
+    pub fn past(&self) -> Past<'_> {
+        match self {
+            Self::Record(record, copies) => Past::Record {
+                entries: record.entries(),
+                copies,
+            },
+            Self::Base(snapshot) => Past::Base(snapshot),
         }
     }
 
@@ -107,7 +119,9 @@ impl Origin {
         coverage: &Coverage<'_>,
     ) -> Result<Comparison, Blocked> {
         match self {
-            Self::Record(record) => Comparison::with_record(record.entries(), tree, root, coverage),
+            Self::Record(record, _) => {
+                Comparison::with_record(record.entries(), tree, root, coverage)
+            }
             Self::Base(snapshot) => Comparison::with_base(snapshot, tree, root, scope, coverage),
         }
     }
@@ -121,13 +135,22 @@ pub struct BranchTask {
     pub is_edited: bool,
 }
 
+/// The task of a repository that has none.
+const SUITE_ALONE: &str = "\
+schemaVersion: 2
+taskId: tests
+gitignore: true
+criteria: [{id: suite, type: suite}]
+";
+
 impl BranchTask {
-    /// Reads the task at `path` from the base, or else takes the one `on_disk`.
+    /// Reads the task at `path` from the base, or else takes the one `on_disk`. That is None if no
+    /// task was named and none is there, and the work is then checked by `suite` alone.
     pub fn read(
         root: &Path,
         path: &Path,
         revision: &str,
-        on_disk: Result<Source, Problem>,
+        on_disk: Option<Result<Source, Problem>>,
     ) -> Result<Self, Blocked> {
         let base = base_of(root, revision)?;
         let at_base = base.read(path, TASK_LIMITS.bytes)?;
@@ -138,11 +161,12 @@ impl BranchTask {
         // Receipts are for the bytes on disk, whose line ends git may have converted.
         let with_lf = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         let (task, is_edited) = match (at_base, on_disk) {
-            (Some(bytes), Ok(on_disk)) if with_lf(&bytes) == with_lf(&on_disk.bytes) => {
+            (Some(bytes), Some(Ok(on_disk))) if with_lf(&bytes) == with_lf(&on_disk.bytes) => {
                 (on_disk, false)
             }
             (Some(bytes), _) => (Source::json(path, bytes), true),
-            (None, on_disk) => (
+            (None, None) => (Source::json(path, SUITE_ALONE), false),
+            (None, Some(on_disk)) => (
                 on_disk.map_err(|problem| Finding::of_task(&problem))?,
                 false,
             ),

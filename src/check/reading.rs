@@ -8,6 +8,7 @@ use super::origin::{Origin, OriginChoice, RESTORE_TASK};
 use super::record::Receipt;
 use super::report::shell::Commands;
 use super::report::{Blocked, CriterionResult, Finding, version_1};
+use super::suite;
 use super::task::Task;
 use super::tree::{
     Comparison, Coverage, Difference, Evidence, Extent, Hashed, Listing, Root, Scope, Tree,
@@ -16,6 +17,7 @@ use crate::delivery;
 use crate::document::Source;
 use crate::os::fs::Watcher;
 use crate::os::parallel;
+use crate::testing::Changes;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Run, Task2};
 
@@ -30,7 +32,7 @@ pub struct Request {
     pub is_work: fn(&Difference) -> bool,
 }
 
-/// What a `changes` criterion does if the start record is not in its default place.
+/// What a criterion that needs a start does if the start record is not in its default place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WithoutStart {
     Block,
@@ -44,9 +46,18 @@ pub struct Reading {
     pub tree: Tree,
     /// It is None if there is no start.
     pub comparison: Option<Comparison>,
+    /// For each `suite` criterion, in the task's order. It is empty if there is no start.
+    test_changes: Vec<Changes>,
     /// If it was not, the tree has only the task's schema files, or nothing.
     was_walked: bool,
     first_receipt: Mutex<Option<Receipt>>,
+}
+
+/// The parts of a [`Reading`] that come from the tree.
+struct Compared {
+    tree: Tree,
+    comparison: Option<Comparison>,
+    test_changes: Vec<Changes>,
 }
 
 impl Request {
@@ -66,11 +77,16 @@ impl Request {
             Some(run) => parallel::join(read_tree, || Some(load_receipt(run))),
             None => (read_tree(), None),
         };
-        let (tree, comparison) = read?;
+        let Compared {
+            tree,
+            comparison,
+            test_changes,
+        } = read?;
         Ok(Reading {
             root,
             tree,
             comparison,
+            test_changes,
             was_walked: must_walk(task, extent),
             first_receipt: first_receipt.into(),
         })
@@ -82,6 +98,7 @@ impl Request {
             root,
             tree,
             comparison,
+            test_changes,
             was_walked,
             first_receipt,
         } = reading;
@@ -113,6 +130,7 @@ impl Request {
                 task_sha256: task.sha256,
                 root,
                 comparison: comparison.as_ref(),
+                test_changes,
                 tree,
                 is_work: self.is_work,
                 tallies: Tally::of_each(content, &evidence),
@@ -131,11 +149,11 @@ impl Request {
         without_start: WithoutStart,
         extent: Extent,
         watcher: Watcher<'_>,
-    ) -> Result<(Tree, Option<Comparison>), Blocked> {
+    ) -> Result<Compared, Blocked> {
         let content = task.version_2();
         let scope = Scope::of(content)?;
-        let has_changes = content.is_some_and(|task| task.changes().next().is_some());
-        let needs_start = has_changes && without_start == WithoutStart::Block;
+        let needs_start =
+            content.is_some_and(Task2::needs_start) && without_start == WithoutStart::Block;
         let origin = self
             .origin
             .load(&self.root, root, task, &scope, needs_start)?;
@@ -159,12 +177,24 @@ impl Request {
         let tree = listing.hash(&root.dir, &coverage, blobs, watcher)?;
 
         let Some(origin) = origin else {
-            return Ok((tree, None));
+            return Ok(Compared {
+                tree,
+                comparison: None,
+                test_changes: Vec::new(),
+            });
         };
         let mut comparison = origin.compare(&tree, &root.dir, &scope, &coverage)?;
         self.check_schema_files(content, &comparison)?;
         comparison.differences.retain(self.is_work);
-        Ok((tree, Some(comparison)))
+        let test_changes = match content.filter(|task| task.has_suite()) {
+            Some(task) => suite::compare(task, &root.dir, &tree, &comparison, origin.past())?,
+            None => Vec::new(),
+        };
+        Ok(Compared {
+            tree,
+            comparison: Some(comparison),
+            test_changes,
+        })
     }
 
     /// A schema file is part of the task, so it must be as it was at the start.

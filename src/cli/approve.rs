@@ -9,12 +9,13 @@ use super::check_flags::CheckFlags;
 use super::key::NamedKey;
 use super::{CommandResult, format, progress, streams};
 use crate::check::{CriterionStatus, Review};
-use crate::diagnostic::{self, Error, Problem, text};
+use crate::diagnostic::{self, Error, Problem, Room, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It shows the criterion, the verdicts on the other criteria and what changed since the start, and then
-signs exactly those files. On a terminal it first asks for the key's passphrase, or else for a yes.
+It shows the criterion, the changes to the tests, the files that changed since the start and the other
+verdicts, and then signs exactly those files. That settles the changes to the tests in them. On a
+terminal it first asks for the key's passphrase, or else for a yes.
 The record and its signature go to .handoff/receipts/.
 
 Example:
@@ -47,6 +48,7 @@ pub fn run(args: &Args) -> CommandResult {
     streams::print(
         &[
             criterion(&review),
+            test_changes(&review),
             changes(&review),
             other_criteria(&review),
         ]
@@ -105,6 +107,21 @@ fn criterion(review: &Review) -> String {
     lines + "\n\n"
 }
 
+/// An approval settles these, so its signer reads them first.
+fn test_changes(review: &Review) -> String {
+    let mut lines = String::new();
+    for suite in review
+        .other_criteria()
+        .iter()
+        .filter(|other| !other.test_changes().is_empty())
+    {
+        let row = suite.row(Path::new(""), Room::UNLIMITED);
+        let rows = diagnostic::rows(&[row], format::is_coloured());
+        lines += &format!("Changes to the tests\n{}\n", text::indent("  ", &rows));
+    }
+    lines
+}
+
 /// Every change is listed, since a limit would let a worker bury one.
 fn changes(review: &Review) -> String {
     let Some(changes) = review.changes() else {
@@ -141,7 +158,15 @@ fn other_criteria(review: &Review) -> String {
         .iter()
         .filter(|other| other.status() == CriterionStatus::Failed)
         .count();
-    let rows = Vec::from_iter(others.iter().map(|other| other.row(Path::new(""))));
+    let mut rows = Vec::from_iter(
+        others
+            .iter()
+            .map(|other| other.row(Path::new(""), Room::REPORT)),
+    );
+    // The changes to the tests are shown already.
+    for row in rows.iter_mut().filter(|row| row.review.is_some()) {
+        (row.review, row.findings, row.omitted) = (None, Vec::new(), 0);
+    }
     let mut lines = format!(
         "Other criteria\n{}",
         text::indent("  ", &diagnostic::rows(&rows, format::is_coloured()))

@@ -13,8 +13,8 @@ use crate::os::fs::Staged;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It recognises pytest, npm, Cargo and Go projects. The task protects the existing tests and the test
-runner's configuration, and ignores what git does. Nothing is overwritten.
+It recognises pytest, npm, Cargo and Go projects. The task lets the tests grow, shows any other
+change to them or to their runner's settings, and ignores what git does. Nothing is overwritten.
 
 With --host, an existing task is kept, and so is all that is in the host's settings. If they cannot
 be changed safely, it leaves them alone and prints what to add.

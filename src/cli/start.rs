@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> CommandResult {
     let now = SystemTime::now();
     let start = progress::while_hashing(|watcher| Start::take(&root, &task, watcher))?;
     Error::if_any(start.idle_keeps()?)?;
-    let written = place.write(&start.record(now), args.force);
+    let written = place.write(&start.record(now), &start.files_to_copy()?, args.force);
     written.map_err(|error| Problem::unwritable(&shown, &error))?;
     streams::warn(start.changing());
     streams::warn(start.unusable_schemas());

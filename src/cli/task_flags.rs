@@ -67,13 +67,14 @@ impl TaskFlags {
                 task: root.join(TASK_FILE),
                 root,
             },
-            None => self.paths().map_err(invalid)?,
+            None => self.paths().or_else(top_without_task).map_err(invalid)?,
         };
+        let is_on_disk = self.task.is_some() || path.symlink_metadata().is_ok();
         let BranchTask {
             task,
             origin,
             is_edited,
-        } = BranchTask::read(&root, &path, revision, self.read(&path))?;
+        } = BranchTask::read(&root, &path, revision, is_on_disk.then(|| self.read(&path)))?;
         Ok(Located {
             task,
             root,
@@ -191,6 +192,17 @@ fn nearest_task() -> Result<PathBuf, Problem> {
             Problem::with(TASK_FILE, "is not in this directory or in any above it")
                 .hint("write one with `handoff init`, or name the task with --task")
         })
+}
+
+/// With no task anywhere, the root is the top of the repository.
+fn top_without_task(no_task: Problem) -> Result<Paths, Problem> {
+    let mut directories = here_and_above()?.into_iter();
+    let top = directories.find(|directory| directory.join(".git").symlink_metadata().is_ok());
+    let root = top.ok_or(no_task)?;
+    Ok(Paths {
+        task: root.join(TASK_FILE),
+        root,
+    })
 }
 
 /// The working directory and each one above it, nearest first, as paths from it.

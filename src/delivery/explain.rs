@@ -23,6 +23,7 @@ impl Run {
                     .as_ref()
                     .map(|outline| format!(":{}", outline.position(&at)));
                 rows.push(Row {
+                    review: None,
                     mark,
                     name: format!("{what} at {name}{}", position.unwrap_or_default()),
                     summary: summary.into(),

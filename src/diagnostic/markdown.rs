@@ -1,7 +1,8 @@
 //! A table, or the changes between two schemas, as a job summary.
 
+use super::review::{Line, Section};
 use super::table::findings;
-use super::{Changes, Table, text};
+use super::{Changes, Review, Table, text};
 
 impl Table {
     pub fn markdown(&self) -> String {
@@ -19,12 +20,34 @@ impl Table {
         }
         for row in self.rows.iter().filter(|row| !row.findings.is_empty()) {
             page += &format!("\n### {}\n", inline(&row.name));
-            page += &block(&findings(&row.findings, row.omitted, false));
+            page += &match &row.review {
+                Some(review) => review.markdown(),
+                None => block(&findings(&row.findings, row.omitted, false)),
+            };
         }
         if !self.errors.is_empty() {
             page += &block(&findings(&self.errors, 0, false));
         }
         page
+    }
+}
+
+impl Review {
+    /// Each file is one block that GitHub colours as a diff.
+    fn markdown(&self) -> String {
+        let mut page = String::new();
+        for Section { file, lines } in self.sections() {
+            let lines = lines.iter().map(|line| match line {
+                Line::Prose(prose) => format!("# {prose}\n"),
+                Line::Differing(_, line) => format!("{line}\n"),
+            });
+            let lines = without_markup(&String::from_iter(lines), "[]|");
+            page += &format!(
+                "\n<code>{}</code>\n\n<pre lang=\"diff\">\n{lines}</pre>\n",
+                inline(&file)
+            );
+        }
+        page + &block(&(text::lines(self.closing_lines()) + "\n"))
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod changes;
 mod contrast;
+mod edit;
 mod error;
 mod fault;
 mod file_error;
@@ -12,6 +13,7 @@ mod nearest;
 mod plain;
 pub mod pointer;
 mod problem;
+mod review;
 pub mod sentence;
 mod setting;
 mod table;
@@ -19,10 +21,12 @@ pub mod text;
 
 pub use changes::Changes;
 pub use contrast::contrast;
+pub use edit::{Edit, Sign};
 pub use error::Error;
 pub use fault::{Fault, Label, ParseError, Position, Rule};
 pub use nearest::nearest_names;
 pub use plain::{Diagnostic, Level};
 pub use problem::{ErrorKind, Problem};
+pub use review::{Review, Room};
 pub use setting::Setting;
 pub use table::{Mark, Row, Table, findings, rows};

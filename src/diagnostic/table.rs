@@ -3,7 +3,7 @@
 use anstyle::AnsiColor;
 
 use super::plain::style;
-use super::{Diagnostic, text};
+use super::{Diagnostic, Review, text};
 
 const UNDER_ROW: &str = "         ";
 
@@ -21,6 +21,8 @@ pub struct Row {
     pub findings: Vec<Diagnostic>,
     /// How many further findings there are.
     pub omitted: usize,
+    /// If it is there, people are shown this in place of the findings.
+    pub review: Option<Review>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,7 +75,11 @@ pub fn rows(rows: &[Row], coloured: bool) -> String {
             row.mark.word(),
             cells.trim_end()
         );
-        lines += &text::indent(UNDER_ROW, &findings(&row.findings, row.omitted, coloured));
+        let details = match &row.review {
+            Some(review) => review.human(coloured),
+            None => findings(&row.findings, row.omitted, coloured),
+        };
+        lines += &text::indent(UNDER_ROW, &details);
     }
     lines
 }

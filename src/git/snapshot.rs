@@ -90,6 +90,20 @@ impl Snapshot {
         Ok(stored.state(self.checkout_of(stored).digest_of(stored)?))
     }
 
+    /// Returns None unless the base has a regular file there.
+    pub fn file_at(&self, path: &str) -> Option<&Stored> {
+        let index = self
+            .files
+            .binary_search_by(|stored| stored.path.as_str().cmp(path));
+        let stored = self.files.get(index.ok()?)?;
+        matches!(stored.kind, EntryKind::Blob | EntryKind::BlobExecutable).then_some(stored)
+    }
+
+    /// Reads a file as it is stored, unless it has more than `limit` bytes.
+    pub fn read(&self, file: &Stored, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+        self.checkout_of(file).repository.read_blob(file.id, limit)
+    }
+
     fn checkout_of(&self, stored: &Stored) -> &Checkout {
         // This runs for every file, and most repositories have no submodule to search for.
         if self.submodules.is_empty() {

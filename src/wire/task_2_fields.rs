@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::common::Id;
-use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Task2, Tests};
+use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Suite, Task2, Tests};
 
 impl Path {
     /// Returns the path as the tree's entries have it, without a leading `./` or a trailing `/`.
@@ -18,6 +18,7 @@ impl Criterion {
     pub fn id(&self) -> &Id {
         match self {
             Self::Changes(Changes { id, .. })
+            | Self::Suite(Suite { id, .. })
             | Self::Run(Run { id, .. })
             | Self::Tests(Tests { id, .. })
             | Self::Data(Data { id, .. })
@@ -29,6 +30,7 @@ impl Criterion {
     pub fn description(&self) -> Option<&str> {
         match self {
             Self::Changes(Changes { description, .. })
+            | Self::Suite(Suite { description, .. })
             | Self::Run(Run { description, .. })
             | Self::Tests(Tests { description, .. })
             | Self::Data(Data { description, .. })
@@ -41,7 +43,7 @@ impl Criterion {
     /// covers them.
     pub fn paths(&self) -> Vec<&str> {
         match self {
-            Self::Changes(_) | Self::Approval(_) => Vec::new(),
+            Self::Changes(_) | Self::Suite(_) | Self::Approval(_) => Vec::new(),
             Self::Run(run) => run.output_paths().collect(),
             Self::Tests(Tests { path, .. }) | Self::File(File { path, .. }) => vec![path.normal()],
             Self::Data(data) => data.schema_files().chain([data.path.normal()]).collect(),
@@ -87,6 +89,7 @@ macro_rules! of_type {
 
 impl Task2 {
     of_type!(changes, Changes);
+    of_type!(suites, Suite);
     of_type!(runs, Run);
     of_type!(tests, Tests);
     of_type!(data, Data);
@@ -99,9 +102,20 @@ impl Task2 {
     /// Whether a criterion covers more than the paths that it names, so that the tree is walked.
     pub fn covers_patterns(&self) -> bool {
         self.criteria.iter().any(|criterion| match criterion {
-            Criterion::Changes(_) | Criterion::Run(_) | Criterion::Approval(_) => true,
+            Criterion::Changes(_)
+            | Criterion::Suite(_)
+            | Criterion::Run(_)
+            | Criterion::Approval(_) => true,
             Criterion::Tests(_) | Criterion::Data(_) | Criterion::File(_) => false,
         })
+    }
+
+    pub fn has_suite(&self) -> bool {
+        self.suites().next().is_some()
+    }
+
+    pub fn needs_start(&self) -> bool {
+        self.has_suite() || self.changes().next().is_some()
     }
 
     pub fn schema_files(&self) -> BTreeSet<&str> {

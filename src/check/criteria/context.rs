@@ -10,6 +10,7 @@ use crate::check::tree::{
     Comparison, Difference, Evidence, Inputs, Root, Subtrees, Tree, comparison,
 };
 use crate::os::fs::{Sha256, TreeError};
+use crate::testing::Changes;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
 
@@ -19,6 +20,8 @@ pub struct Context<'a> {
     pub root: &'a Root,
     /// It is None if there is no start.
     pub comparison: Option<&'a Comparison>,
+    /// For each `suite` criterion, in the task's order. It is empty if there is no start.
+    pub test_changes: &'a [Changes],
     /// It has the entries that the criteria cover.
     pub tree: &'a Tree,
     /// False for a difference that somebody other than the worker made.

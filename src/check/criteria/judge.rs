@@ -2,9 +2,9 @@
 
 use super::context::Context;
 use super::judgement::Judgement;
-use super::{approval, changes, data, file, run, tests};
-use crate::check::report::{Blocked, CriterionResult};
-use crate::check::tree::Unusable;
+use super::{approval, changes, data, file, run, suite, tests};
+use crate::check::report::{Blocked, CriterionResult, CriterionStatus};
+use crate::check::tree::{Inputs, Unusable};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Criterion, Data, File};
 
@@ -18,18 +18,31 @@ pub fn judge_each(context: &Context<'_>) -> Result<Vec<CriterionResult>, Blocked
         }
         _ => None,
     });
+    // An approval settles the findings of a `suite`, so those are judged last.
+    criteria.sort_by_key(|(_, criterion)| matches!(criterion, Criterion::Suite(_)));
+    let mut approved = Vec::new();
     let mut results = Vec::new();
     for (index, criterion) in criteria {
-        let judgement = judge(criterion, context)?;
-        results.push((index, judgement.into_result(criterion, context.commands)));
+        let result = judge(criterion, context, &approved)?.into_result(criterion, context.commands);
+        if let (Criterion::Approval(approval), CriterionStatus::Passed) =
+            (criterion, result.status())
+        {
+            approved.push(Inputs::of_approval(approval, &context.tree.links)?);
+        }
+        results.push((index, result));
     }
     results.sort_by_key(|(index, _)| *index);
     Ok(results.into_iter().map(|(_, result)| result).collect())
 }
 
-fn judge(criterion: &Criterion, context: &Context<'_>) -> Result<Judgement, Blocked> {
+fn judge(
+    criterion: &Criterion,
+    context: &Context<'_>,
+    approved: &[Inputs<'_>],
+) -> Result<Judgement, Blocked> {
     let judged = match criterion {
         Criterion::Changes(criterion) => changes::judge(criterion, context),
+        Criterion::Suite(criterion) => suite::judge(criterion, context, approved),
         Criterion::Run(criterion) => run::judge(criterion, context),
         Criterion::Tests(criterion) => tests::judge(criterion, context),
         Criterion::Data(criterion) => data::judge(criterion, context),

@@ -35,6 +35,10 @@ impl From<&EvidenceFile> for Proof {
 pub struct Judgement {
     summary: String,
     findings: Findings,
+    /// Every finding of a `suite`, and not only those that are listed.
+    changes: Vec<Finding>,
+    /// Whether the findings wait for somebody to look at them, and are no failure.
+    is_for_review: bool,
 }
 
 impl Judgement {
@@ -43,6 +47,25 @@ impl Judgement {
         Self {
             summary: summary.into(),
             findings,
+            changes: Vec::new(),
+            is_for_review: false,
+        }
+    }
+
+    pub fn of_changes(
+        comparison: &Comparison,
+        summary: String,
+        changes: Vec<Finding>,
+        is_for_review: bool,
+    ) -> Self {
+        let mut findings = Findings::default();
+        for change in &changes {
+            findings.add_with(change.code(), || change.clone());
+        }
+        Self {
+            changes,
+            is_for_review,
+            ..Self::on(comparison, summary, findings)
         }
     }
 
@@ -50,13 +73,21 @@ impl Judgement {
         Self {
             summary: summary.into(),
             findings: Findings::from_iter([finding]),
+            changes: Vec::new(),
+            is_for_review: false,
         }
     }
 
     pub fn into_result(self, criterion: &Criterion, commands: &Commands) -> CriterionResult {
-        let Self { summary, findings } = self;
+        let Self {
+            summary,
+            findings,
+            changes,
+            is_for_review,
+        } = self;
         let r#type = match criterion {
             Criterion::Changes(_) => CriterionType::Changes,
+            Criterion::Suite(_) => CriterionType::Suite,
             Criterion::Run(_) => CriterionType::Run,
             Criterion::Tests(_) => CriterionType::Tests,
             Criterion::Data(_) => CriterionType::Data,
@@ -66,12 +97,13 @@ impl Judgement {
         let mut codes = findings.listed.iter().map(Finding::code);
         let status = if findings.count() == 0 {
             CriterionStatus::Passed
-        } else if codes.all(FindingCode::awaits_signer) {
+        } else if is_for_review || codes.all(FindingCode::awaits_signer) {
             CriterionStatus::Pending
         } else {
             CriterionStatus::Failed
         };
         let mut result = CriterionResult::new(criterion.id(), r#type, status, summary, findings);
+        result.test_changes = changes;
         result.description = criterion.description().map(str::to_owned);
         if let Criterion::Run(run) = criterion {
             result.run_line = Some(commands.run(&run.command));

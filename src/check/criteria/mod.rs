@@ -11,6 +11,7 @@ mod file;
 mod judge;
 mod judgement;
 mod run;
+mod suite;
 mod tally;
 mod tests;
 

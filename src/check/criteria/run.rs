@@ -237,8 +237,10 @@ fn is_read_as_evidence(task: &Task2, path: &str) -> bool {
     task.criteria.iter().any(|criterion| match criterion {
         Criterion::Tests(criterion) => criterion.reads(path),
         Criterion::Data(criterion) => criterion.path.normal() == path,
-        Criterion::Changes(_) | Criterion::Run(_) | Criterion::File(_) | Criterion::Approval(_) => {
-            false
-        }
+        Criterion::Changes(_)
+        | Criterion::Suite(_)
+        | Criterion::Run(_)
+        | Criterion::File(_)
+        | Criterion::Approval(_) => false,
     })
 }

@@ -17,6 +17,8 @@ use crate::diagnostic::{Error, text};
 use crate::document::{Source, Syntax};
 use crate::git;
 use crate::os::fs::{Unlisted, spelling};
+use crate::testing::Layout;
+use crate::testing::runners::{CARGO, Cache};
 
 pub use host_files::HostFiles;
 
@@ -48,19 +50,12 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
     let mut notes = Vec::from_iter(listing.unlisted.iter().map(unreadable));
     let project = Project::recognise(root, &files, search_path);
 
-    // `start` refuses a `keep` pattern that matches nothing, and one that adds nothing is noise.
-    let mut keep = Vec::new();
-    let mut unprotected = files;
-    for line in project.tests {
-        let pattern = Patterns::new([*line]).map_err(Blocked::from)?;
-        let before = unprotected.len();
-        unprotected.retain(|path| !pattern.covers(path));
-        if unprotected.len() < before {
-            keep.push(*line);
-        }
-    }
-    if keep.is_empty() {
-        notes.push("no test files were found, so none is protected: add them to `keep`".into());
+    let places = Patterns::new(Layout::usual_places()).map_err(Blocked::from)?;
+    if !files
+        .iter()
+        .any(|path| places.covers(path) || CARGO.reads(path))
+    {
+        notes.push("no test files were found; if there are some, name them in `tests`".into());
     }
 
     if project.command.is_empty() {
@@ -73,7 +68,7 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
 
     let name = opened.path.file_name().and_then(|name| name.to_str());
     let read_back = |task_id: &str| {
-        let text = template::task(task_id, &project, &keep, &caches, host);
+        let text = template::task(task_id, &project, &caches, host);
         Task::read(&Source::json(TASK_FILE, text.clone()).read_as(Syntax::Yaml)).map(|_| text)
     };
     // The directory's name may not be a valid id.
@@ -91,13 +86,18 @@ pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<D
 
 /// Returns the patterns for the project's usual caches, which it may have no rule for.
 fn caches(root: &Root) -> Result<Vec<&'static str>, Blocked> {
-    let mut caches = project::caches(&root.path);
-    let doubtful = project::ALSO_NAMES_FOR_SOURCES;
     let tracked = git::tracked_paths(&root.path)?;
-    let untracked =
-        Patterns::new(doubtful.iter().copied())?.idle(doubtful, tracked.iter().map(String::as_str));
-    caches.retain(|cache| !doubtful.contains(cache) || untracked.contains(cache));
-    Ok(caches)
+    let mut patterns = Vec::new();
+    for cache in project::caches(&root.path) {
+        let (Cache::Always(pattern) | Cache::UnlessTracked(pattern)) = cache;
+        let covered = Patterns::new([pattern])?;
+        let has_sources = matches!(cache, Cache::UnlessTracked(_))
+            && tracked.iter().any(|path| covered.covers(path));
+        if !has_sources {
+            patterns.push(pattern);
+        }
+    }
+    Ok(patterns)
 }
 
 /// Returns the patterns for a host's files that the project's task lacks. Fails if the task is

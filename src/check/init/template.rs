@@ -5,20 +5,13 @@ use serde_json::Value;
 use super::HostFiles;
 
 use super::project::Project;
-use crate::check::task::TASK_FILE;
 use crate::diagnostic::text;
 use crate::document::{self, Limits, Syntax};
 use crate::wire::task_2::SCHEMA_VERSION;
 
 const WIDTH: usize = 100;
 
-pub fn task(
-    task_id: &str,
-    project: &Project,
-    keep: &[&str],
-    caches: &[&str],
-    host: &HostFiles,
-) -> String {
+pub fn task(task_id: &str, project: &Project, caches: &[&str], host: &HostFiles) -> String {
     let heading = if host.settings.is_empty() {
         "# What counts as done. Edit it before `handoff start`: after that it must not change."
     } else {
@@ -30,7 +23,8 @@ pub fn task(
         format!("taskId: {}", scalar(task_id)),
         "criteria:".into(),
     ];
-    lines.extend(scope(project, keep, host));
+    lines.extend(suite());
+    lines.extend(scope(host));
     lines.extend(run(project));
     lines.extend([
         "# What is not checked: what git ignores and does not track, and these.".into(),
@@ -50,39 +44,25 @@ pub fn task(
     text::lines(lines) + "\n"
 }
 
-fn scope(project: &Project, keep: &[&str], host: &HostFiles) -> Vec<String> {
-    let mut lines = vec![
-        "  - id: scope".to_owned(),
-        "    type: changes".into(),
-        "    # allow: [/src/, /tests/]  # nothing else may change".into(),
-        "    # require: [/src/]         # something here must change".into(),
+fn suite() -> Vec<String> {
+    let lines = [
+        "  # The tests may grow. Any other change to them, or to what steers them, waits for review.",
+        "  - id: suite",
+        "    type: suite",
     ];
-    if !keep.is_empty() {
-        lines.push("    # The existing tests stay as they are. New test files are welcome.".into());
-        lines.push(list("keep", keep));
+    lines.map(str::to_owned).into()
+}
+
+fn scope(host: &HostFiles) -> Vec<String> {
+    if host.settings.is_empty() {
+        return Vec::new();
     }
-    let mut deny = Vec::from_iter(
-        project
-            .configuration
-            .iter()
-            .map(|pattern| pattern.to_string()),
-    );
-    if deny.is_empty() {
-        lines.push("    # These may not be added, changed or removed.".into());
-        deny.push(format!("/{TASK_FILE}"));
-    } else {
-        let steered = if host.settings.is_empty() {
-            "the test runner"
-        } else {
-            "the test runner and the gate"
-        };
-        lines.push(format!(
-            "    # These steer {steered}, so they may not be added, changed or removed."
-        ));
-    }
-    deny.extend(host.settings.iter().cloned());
-    lines.push(list("deny", &deny));
-    lines
+    vec![
+        "  # These run the gate, so they may not be added, changed or removed.".into(),
+        "  - id: scope".into(),
+        "    type: changes".into(),
+        list("deny", &Vec::from_iter(&host.settings)),
+    ]
 }
 
 fn run(project: &Project) -> Vec<String> {

@@ -2,6 +2,7 @@
 //! are all records.
 
 mod backdated;
+pub mod copies;
 mod read;
 pub mod receipt;
 mod recorder;
@@ -10,6 +11,7 @@ mod start;
 mod start_place;
 mod write;
 
+pub use copies::{Copies, Wanted};
 pub use read::{Record, RecordError, read};
 pub use receipt::{Receipt, Signed};
 pub use recorder::Recorder;

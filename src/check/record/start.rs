@@ -3,9 +3,11 @@
 
 use std::time::SystemTime;
 
+use super::copies::Wanted;
 use super::write::{Purpose, RecordDraft};
 use crate::check::report::Blocked;
 use crate::check::report::shell::Commands;
+use crate::check::suite;
 use crate::check::task::{Task, patterns};
 use crate::check::tree::{
     Coverage, Evidence, Extent, Hashed, Listing, Root, Scope, Tree, Unusable,
@@ -38,6 +40,14 @@ impl<'a> Start<'a> {
                 rules: &self.tree.rules,
             },
             entries: &self.tree.entries,
+        }
+    }
+
+    /// The files whose content a `suite` may need later.
+    pub fn files_to_copy(&self) -> Result<Vec<Wanted<'_>>, Blocked> {
+        match self.task.version_2().filter(|task| task.has_suite()) {
+            Some(task) => suite::paths_to_copy(task, &self.root.dir, &self.tree),
+            None => Ok(Vec::new()),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use super::copies::{self, Copies, Wanted};
 use super::read::{self, Record, RecordError};
 use super::write::RecordDraft;
 use crate::check::report::shell::BASE_FLAG;
@@ -129,17 +130,40 @@ impl<'a> StartPlace<'a> {
         }
     }
 
-    pub fn write(&self, draft: &RecordDraft<'_>, may_replace: bool) -> io::Result<()> {
+    /// The copies are written first, so that no record is ever without them.
+    pub fn write(
+        &self,
+        draft: &RecordDraft<'_>,
+        to_copy: &[Wanted<'_>],
+        may_replace: bool,
+    ) -> io::Result<()> {
         let dir = match self.region {
             Region::StateDirectory => self.root.make_directory_of(&self.path)?,
             Region::Tree | Region::Outside => Dir::following_links(fs::directory_of(&self.path))?,
         };
-        let staged = draft.stage(dir, &self.path, None)?;
+        copies::write(&self.root.dir, to_copy, &dir, &self.path)?;
+        let staged = draft.stage(dir.duplicate()?, &self.path, None)?;
         if may_replace {
-            staged.replace()
+            staged.replace()?;
         } else {
-            staged.create()
+            staged.create()?;
         }
+        copies::remove_others(to_copy, &dir, &self.path);
+        Ok(())
+    }
+
+    pub fn copies(&self) -> Copies {
+        if self.region == Region::StateDirectory {
+            return Copies::beside(&self.path, self.root.directory_of(&self.path));
+        }
+        let record = match self.path.is_symlink() {
+            true => self
+                .path
+                .canonicalize()
+                .unwrap_or_else(|_| self.path.clone()),
+            false => self.path.clone(),
+        };
+        Copies::beside(&record, Dir::following_links(fs::directory_of(&record)))
     }
 
     fn open(&self) -> Result<Box<dyn Read>, fs::Error> {

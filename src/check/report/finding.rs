@@ -6,8 +6,10 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::diagnostic::{Error, ErrorKind, Fault, Position, Problem, sentence};
+use super::test_change::{self, TestChange};
+use crate::diagnostic::{Error, ErrorKind, Fault, Position, Problem, sentence, text};
 use crate::os::fs;
+use crate::testing::Change;
 use crate::wire::common::{self, CheckCode};
 
 /// The system would take no longer path.
@@ -63,6 +65,9 @@ pub struct Finding {
     /// Names and values in it are escaped and shortened.
     message: Box<str>,
     help: Box<str>,
+    /// What a finding of `suite` is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<Box<TestChange>>,
     /// Whether `path` is as the caller named it, and not from the root.
     #[serde(skip)]
     is_outside_tree: bool,
@@ -106,6 +111,11 @@ impl Finding {
         &self.help
     }
 
+    /// What a finding of `suite` is about. None for any other.
+    pub fn change(&self) -> Option<&TestChange> {
+        self.change.as_deref()
+    }
+
     pub(crate) fn new(
         code: impl Into<FindingCode>,
         message: impl Into<String>,
@@ -121,6 +131,7 @@ impl Finding {
             column: None,
             message,
             help,
+            change: None,
             is_outside_tree: false,
             safe_message: None,
             cause: None,
@@ -135,6 +146,20 @@ impl Finding {
             fault.hint.as_deref().unwrap_or(help),
         )
         .at(fault.position)
+    }
+
+    pub(crate) fn of_test_change(change: &Change, help: &str) -> Self {
+        let details = TestChange::of(change);
+        let finding = Self::new(
+            test_change::code_of(change),
+            details.message(text::quoted),
+            help,
+        )
+        .with_safe_message(details.message(text::quote_for_model));
+        Self {
+            change: Some(details.into()),
+            ..finding.about(&change.path).on_line(change.line)
+        }
     }
 
     pub(crate) fn unreadable(error: &fs::Error, message: String, help: &str) -> Self {

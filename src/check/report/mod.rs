@@ -5,10 +5,12 @@ mod findings;
 mod redact;
 pub mod shell;
 mod table;
+mod test_change;
 mod tree_errors;
 mod verdict;
 pub mod version_1;
 
 pub use finding::{Blocked, Finding, FindingCode};
 pub use findings::Findings;
+pub use test_change::TestChange;
 pub use verdict::{CriterionResult, CriterionStatus, CriterionType, Report, Status};

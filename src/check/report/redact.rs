@@ -48,6 +48,10 @@ impl Finding {
             | CheckCode::TooFewTests
             | CheckCode::TooManySkipped
             | CheckCode::SectionMissing => whole,
+            CheckCode::TestRemoved
+            | CheckCode::TestChanged
+            | CheckCode::SupportChanged
+            | CheckCode::SettingsChanged => safe_message_or("needs review"),
             CheckCode::StartInvalid => safe_message_or("is not a usable start record"),
             CheckCode::ReceiptInvalid => safe_message_or("the receipt is damaged"),
             CheckCode::SignatureInvalid => safe_message_or("the signature is not valid"),

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::finding::Finding;
 use super::verdict::{CriterionResult, CriterionStatus, Report, Status};
-use crate::diagnostic::{Diagnostic, Level, Mark, Row, Table, text};
+use crate::diagnostic::{Diagnostic, Edit, Level, Mark, Review, Room, Row, Sign, Table, text};
+use crate::testing::DiffLine;
 
 impl Report {
     /// `root` is put before the paths of the tree's entries.
@@ -12,7 +13,7 @@ impl Report {
         let rows = self
             .criteria()
             .iter()
-            .map(|criterion| criterion.row(root))
+            .map(|criterion| criterion.row(root, Room::REPORT))
             .collect();
         let errors = self
             .errors()
@@ -54,10 +55,13 @@ impl Report {
 }
 
 impl CriterionResult {
-    pub(crate) fn row(&self, root: &Path) -> Row {
+    pub(crate) fn row(&self, root: &Path, room: Room) -> Row {
         let (mark, level) = match self.status() {
             CriterionStatus::Passed => (Mark::Passed, Level::Notice),
             CriterionStatus::Failed => (Mark::Failed, Level::Error),
+            CriterionStatus::Pending if !self.test_changes().is_empty() => {
+                (Mark::Review, Level::Warning)
+            }
             CriterionStatus::Pending => (Mark::Review, Level::Notice),
         };
         let mut summary = self.summary().to_owned();
@@ -77,8 +81,29 @@ impl CriterionResult {
             summary,
             findings,
             omitted: self.omitted(),
+            review: self.test_changes().first().map(|first| Review {
+                edits: self.test_changes().iter().filter_map(edit).collect(),
+                help: first.help().into(),
+                room,
+            }),
         }
     }
+}
+
+fn edit(finding: &Finding) -> Option<Edit> {
+    let change = finding.change()?;
+    let signed = |line: &DiffLine| match line {
+        DiffLine::Removed(text) => (Sign::Removed, text.clone()),
+        DiffLine::Added(text) => (Sign::Added, text.clone()),
+    };
+    Some(Edit {
+        file: finding.path()?.into(),
+        line: finding.line(),
+        name: change.name().map(Into::into),
+        predicate: change.predicate.clone(),
+        code: finding.code().to_string(),
+        lines: change.lines().iter().map(signed).collect(),
+    })
 }
 
 fn diagnostic(level: Level, finding: &Finding, root: &Path) -> Diagnostic {
@@ -86,6 +111,9 @@ fn diagnostic(level: Level, finding: &Finding, root: &Path) -> Diagnostic {
         Some(path) if !finding.is_outside_tree() => root.join(path).to_string_lossy().into_owned(),
         path => path.unwrap_or_default().to_owned(),
     };
+    let lines = edit(finding)
+        .into_iter()
+        .flat_map(|edit| edit.shown_lines(Room::REPORT.lines_of_one_edit));
     Diagnostic {
         level,
         file,
@@ -96,6 +124,6 @@ fn diagnostic(level: Level, finding: &Finding, root: &Path) -> Diagnostic {
         rule: None,
         message: finding.message().into(),
         hint: Some(finding.help().into()),
-        notes: Vec::new(),
+        notes: lines.map(|(_, line)| line).collect(),
     }
 }

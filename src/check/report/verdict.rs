@@ -56,6 +56,8 @@ pub struct CriterionResult {
     /// The command to type, if it is a `run`.
     #[serde(skip)]
     pub(crate) run_line: Option<String>,
+    #[serde(skip)]
+    pub(crate) test_changes: Vec<Finding>,
 }
 
 /// A criterion's `type`.
@@ -65,6 +67,8 @@ pub struct CriterionResult {
 pub enum CriterionType {
     /// What may differ from the start.
     Changes,
+    /// The tests may grow, and any other change to them is shown.
+    Suite,
     /// A command succeeded on the files as they are now.
     Run,
     /// A JUnit report.
@@ -209,6 +213,12 @@ impl CriterionResult {
         self.omitted
     }
 
+    /// Every finding of a `suite`, however many there are, sorted by path and line. Each has a
+    /// [`Finding::change`].
+    pub fn test_changes(&self) -> &[Finding] {
+        &self.test_changes
+    }
+
     pub(crate) fn new(
         id: &str,
         r#type: CriterionType,
@@ -225,6 +235,7 @@ impl CriterionResult {
             omitted: findings.omitted,
             description: None,
             run_line: None,
+            test_changes: Vec::new(),
         }
     }
 }

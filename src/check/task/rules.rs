@@ -15,7 +15,8 @@ use crate::document::items;
 use crate::os::fs::tree_path;
 use crate::wire::PartialDocument;
 use crate::wire::task_2::{
-    Approval, CODES, Changes, Criterion, Data, Expression, File, Run, RunType, Tests, at, field,
+    Approval, CODES, Changes, Criterion, Data, Expression, File, Run, RunType, Suite, Tests, at,
+    field,
 };
 
 /// Checks the well-formed parts of a task that may be invalid, so that one round of fixes is
@@ -112,6 +113,11 @@ fn compile_faults(at: &str, criterion: &Criterion, checker: &mut PatternChecker)
             patterns(field::DENY, deny),
             patterns(field::KEEP, keep),
             patterns(field::REQUIRE, require),
+        ]
+        .concat(),
+        Criterion::Suite(Suite { tests, except, .. }) => [
+            patterns(field::TESTS, tests),
+            patterns(field::EXCEPT, except),
         ]
         .concat(),
         Criterion::Run(Run { inputs, except, .. })

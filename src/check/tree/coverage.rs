@@ -6,6 +6,7 @@ use super::sieve::SeenBy;
 use super::subtrees::Subtrees;
 use crate::check::task::patterns::{self, Patterns};
 use crate::glob::PatternError;
+use crate::testing::{Layout, runners};
 use crate::wire::task_2::{Changes, Criterion, Task2};
 
 /// What to read of a tree.
@@ -22,8 +23,10 @@ pub struct Coverage<'a> {
     extent: Extent,
     /// With an `allow`, every change counts.
     has_allow: bool,
-    /// The other lists of the `changes` criteria.
+    /// The other lists of the `changes` criteria, and the `tests` of a `suite`.
     watched: Option<Cover>,
+    /// With a `suite`, what is in the usual places of tests must be readable.
+    test_places: Option<Patterns>,
     inputs: Vec<Inputs<'a>>,
     named: Subtrees<'a>,
 }
@@ -50,13 +53,26 @@ impl<'a> Coverage<'a> {
         let of_approvals = task
             .approvals()
             .map(|approval| Inputs::of_approval(approval, links));
+        let mut watched = Vec::from_iter(lists.flat_map(patterns::lines));
+        watched.extend(
+            task.suites()
+                .flat_map(|suite| patterns::lines(&suite.tests)),
+        );
+        let mut places = None;
+        if task.has_suite() {
+            let usual = Layout::usual_places().chain(runners::steering_patterns());
+            places = Some(Patterns::new(usual)?);
+        }
         Ok(Self {
-            extent,
+            // Which files are tests is known only from the settings at the start.
+            extent: if task.has_suite() {
+                Extent::Whole
+            } else {
+                extent
+            },
+            test_places: places,
             has_allow: task.changes().any(|changes| changes.allow.is_some()),
-            watched: Some(Cover::new(
-                Patterns::in_any_form(lists.flat_map(patterns::lines))?,
-                links,
-            )),
+            watched: Some(Cover::new(Patterns::in_any_form(watched)?, links)),
             inputs: of_runs.chain(of_approvals).collect::<Result<_, _>>()?,
             named: Subtrees::new(task.criteria.iter().flat_map(Criterion::paths)),
         })
@@ -97,8 +113,9 @@ impl<'a> Coverage<'a> {
     }
 
     pub(super) fn is_needed(&self, path: &str, seen_by: SeenBy) -> bool {
+        let is_of_tests = || self.test_places.iter().any(|places| places.covers(path));
         self.named.covers(path)
-            || seen_by != SeenBy::Inputs && self.is_watched(path)
+            || seen_by != SeenBy::Inputs && (self.is_watched(path) || is_of_tests())
             || seen_by != SeenBy::Changes && self.is_input(path)
     }
 
@@ -106,6 +123,10 @@ impl<'a> Coverage<'a> {
         directory.is_empty()
             || self.has_allow
             || self.named.covers_any_under(directory)
+            || self
+                .test_places
+                .iter()
+                .any(|places| places.covers_directory(directory))
             || self
                 .watched
                 .iter()

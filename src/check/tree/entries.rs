@@ -86,6 +86,11 @@ impl Difference {
         }
     }
 
+    /// Whether a regular file has only gained or lost its permission to execute.
+    pub fn is_only_of_mode(&self) -> bool {
+        matches!(self.after, Some(EntryState::File { .. })) && !self.has_new_content()
+    }
+
     /// Says what happened, in words that follow the path.
     pub fn describe(&self) -> &'static str {
         use EntryState::{Changing, File, Masked, Special, Symlink};

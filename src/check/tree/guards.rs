@@ -1,4 +1,4 @@
-//! Keeps an ignore rule from voiding a `deny` or a `keep`.
+//! Keeps an ignore rule from voiding a `deny` or a `keep`, or hiding what steers a test runner.
 //!
 //! What such a pattern names is in the tree even if it is ignored. It does not name the caches in a
 //! directory that it covers, nor a file in an ignored directory that it does not spell out.
@@ -6,6 +6,7 @@
 use crate::check::task::patterns::{self, Patterns};
 use crate::glob::{self, Matcher, PatternError, Rule};
 use crate::os::fs::{spelling, tree_path};
+use crate::testing::runners;
 use crate::wire::task_2::Task2;
 
 /// What one source of ignore rules makes of a path, once the guards have had their say.
@@ -20,7 +21,7 @@ pub enum Standing {
     },
 }
 
-/// The `deny` and `keep` patterns of a task.
+/// The `deny` and `keep` patterns of a task, and with a `suite` the files that steer a runner.
 pub struct Guards {
     names: Matcher,
     denied: Patterns,
@@ -32,7 +33,14 @@ impl Guards {
         let denied = || criteria().flat_map(|changes| patterns::lines(&changes.deny));
         let kept = criteria().flat_map(|changes| patterns::lines(&changes.keep));
         let mut names = Vec::new();
-        for line in denied().chain(kept) {
+        let has_suite = task.is_some_and(Task2::has_suite);
+        let mut lines = Vec::from_iter(denied().chain(kept));
+        lines.extend(
+            runners::steering_patterns()
+                .filter(|_| has_suite)
+                .map(|line| -> &str { line }),
+        );
+        for line in lines {
             names.extend(
                 patterns::rules_in_any_form(line)?
                     .iter()

@@ -164,7 +164,8 @@ impl Cover {
         self.patterns.may_cover_under(directory) || self.is_reached(directory)
     }
 
-    fn is_reached(&self, path: &str) -> bool {
+    /// Whether a symlink that the patterns cover leads to the path.
+    pub fn is_reached(&self, path: &str) -> bool {
         if self.links.is_empty() {
             return false;
         }

@@ -108,8 +108,7 @@ impl Refusal<'_> {
 }
 
 pub fn pending(report: &Report) -> String {
-    let opening =
-        "handoff: no criterion failed, but the work still waits for somebody to sign it off:";
+    let opening = "handoff: no criterion failed, but the work still waits for somebody to review it or sign it off:";
     with_findings(opening, report, CriterionStatus::Pending)
 }
 

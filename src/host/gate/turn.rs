@@ -14,7 +14,7 @@ use super::host_files;
 use super::locate::Work;
 use super::store::{Store, TurnDirectory};
 use crate::check::origin::OriginChoice;
-use crate::check::record::{Start, StartPlace};
+use crate::check::record::{Start, StartPlace, copies};
 use crate::check::report::shell::{self, Commands};
 use crate::check::{
     Check, CheckCode, Finding, Report, ReportAndTreeState, Root, TASK_LIMITS, Task,
@@ -88,12 +88,18 @@ impl<'a> Turn<'a> {
                 TurnStart::Taken(start)
             }
         };
+        let to_copy = match &baseline {
+            TurnStart::Named { .. } => Vec::new(),
+            TurnStart::Taken(start) => start.files_to_copy()?,
+        };
         store.create(&event.session_id, |directory| {
             let (named_start, start_sha256) = match &baseline {
                 TurnStart::Named { path, sha256 } => (Some(path.clone()), sha256.clone()),
                 TurnStart::Taken(start) => {
                     let record = directory.file(START_RECORD);
                     start.record(now).write(&mut File::create_new(&record)?)?;
+                    let parent = Dir::following_links(fs::directory_of(&record))?;
+                    copies::write(&root.dir, &to_copy, &parent, &record)?;
                     (None, digest_of(&record)?)
                 }
             };

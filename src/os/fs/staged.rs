@@ -84,6 +84,17 @@ impl Staged {
     }
 }
 
+impl Dir {
+    /// Writes a file in place of whatever has its name. A crash can leave it cut short, so this is
+    /// only for what is checked when it is read.
+    pub fn write_new(&self, name: &OsStr, bytes: &[u8], is_private: bool) -> io::Result<()> {
+        self.remove(name)?;
+        let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_EXCL | SAFE_OPEN_FLAGS;
+        let mode = Mode::from_bits_truncate(if is_private { 0o600 } else { 0o666 });
+        File::from(fcntl::openat(self, single_name(name)?, flags, mode)?).write_all(bytes)
+    }
+}
+
 const TEMPORARY_PREFIX: &str = ".handoff-";
 
 /// Whether a file is one that we are writing, or were writing when we were killed.

@@ -43,6 +43,8 @@ pub struct Stat {
     pub hard_linked: bool,
     /// Whether its owner may execute it.
     pub is_executable: bool,
+    /// Whether some users may not read it.
+    pub is_private: bool,
     pub mtime: FileTime,
     /// Unlike the mtime, no program can set this.
     pub ctime: FileTime,
@@ -66,6 +68,7 @@ impl Stat {
             size: stat.st_size.unsigned_abs(),
             hard_linked: stat.st_nlink > 1,
             is_executable: stat.st_mode & libc::S_IXUSR != 0,
+            is_private: stat.st_mode & libc::S_IROTH == 0,
             mtime: (stat.st_mtime, stat.st_mtime_nsec),
             ctime: (stat.st_ctime, stat.st_ctime_nsec),
         }

@@ -1,0 +1,27 @@
+//! The files that a `suite` criterion adds to the tests, and those that it takes from them.
+
+use crate::check::task::patterns::Patterns;
+use crate::check::tree::{Cover, Links, Subtrees};
+use crate::glob::PatternError;
+use crate::testing::{Choices, Layout, Versions};
+use crate::wire::task_2::{Run, Suite, Task2};
+
+/// Calls `work` with the criterion's layout. What `links` lead to from the tests belongs to them.
+pub fn with_layout<R>(
+    task: &Task2,
+    suite: &Suite,
+    links: &Links,
+    versions: &Versions<'_>,
+    work: impl FnOnce(&Layout<'_>) -> R,
+) -> Result<R, PatternError> {
+    let added = Cover::new(Patterns::watching(&suite.tests)?, links);
+    let usual = Cover::new(Patterns::new(Layout::usual_places())?, links);
+    let except = Patterns::of(&suite.except)?;
+    let outputs = Subtrees::new(task.runs().flat_map(Run::output_paths));
+    let choices = Choices {
+        is_added: &|path| added.covers(path) || usual.is_reached(path),
+        is_left_out: &|path| except.covers(path) || outputs.covers(path),
+        commands: task.runs().map(|run| run.command.as_slice()).collect(),
+    };
+    Ok(work(&Layout::new(versions, choices)))
+}

@@ -1,0 +1,328 @@
+//! Says what each file is to the tests, by the runners' conventions and their settings at the start.
+
+use std::collections::BTreeMap;
+
+use super::files::Versions;
+use super::globs::Globs;
+use super::runners::{self, Followed, Project, RUNNERS, Runner, Search, SettingsFile, Watch};
+use super::syntax::{self, TestNames};
+use crate::os::fs::tree_path;
+
+/// Whatever their language, the files in these belong to the tests.
+const TEST_DIRECTORIES: &[&str] = &[
+    "{test,tests,e2e,testdata,test_data,test-data}/",
+    "*{-,_}tests/",
+    "test{,-,_}{util,utils,helper,helpers}/",
+    "*.{snap,ambr,golden}",
+];
+
+/// These are about the tests, and no test reads them.
+const BESIDE_THE_TESTS: &[&str] = &[
+    "**/{test,tests,__tests__}/{README*,*requirements*.{txt,in}}",
+    ".{gitignore,gitkeep,editorconfig,eslintrc*,DS_Store}",
+    "*.{snap.new,pending-snap}",
+];
+
+const OTHER_LANGUAGES: &[&str] = &[
+    "bats", "c", "cc", "clj", "cpp", "cs", "dart", "ex", "exs", "hs", "java", "kt", "lua", "php",
+    "pl", "rb", "scala", "sh", "swift", "zig",
+];
+
+/// The names that tests have in those languages.
+const OTHER_TESTS: &[&str] = &[
+    "*{_,.,-}{test,tests,spec}.*",
+    "test{_,-}*",
+    "*{Test,Tests,Spec}.*",
+    "spec/",
+    "*.bats",
+];
+
+/// What the task says about the tests.
+pub struct Choices<'a> {
+    /// Whether a path belongs to the tests, wherever it is.
+    pub is_added: &'a dyn Fn(&str) -> bool,
+    pub is_left_out: &'a dyn Fn(&str) -> bool,
+    /// The commands of the task's runs.
+    pub commands: Vec<&'a [String]>,
+}
+
+/// What a file is to the tests, apart from steering their runner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Code {
+        /// If it is not, it is a source file that may have tests in it.
+        is_in_test_place: bool,
+    },
+    TestInOtherLanguage,
+    Data,
+    Nothing,
+}
+
+pub struct Layout<'a> {
+    versions: &'a Versions<'a>,
+    choices: Choices<'a>,
+    places: Globs,
+    code_places: Globs,
+    data_places: Globs,
+    never: Globs,
+    other_tests: Globs,
+    /// Each of the runners' kinds of settings file, with the patterns for its names.
+    settings: Vec<(&'static Runner, &'static SettingsFile, Globs)>,
+    /// For each directory with settings, where each runner that it uses looks for tests.
+    searches: BTreeMap<&'a str, Vec<(&'static Runner, Search)>>,
+    followed: Followed,
+    names: TestNames,
+}
+
+impl<'a> Layout<'a> {
+    /// It reads only the old version.
+    pub fn new(versions: &'a Versions<'a>, choices: Choices<'a>) -> Self {
+        let of_all =
+            |list: fn(&Runner) -> &[&str]| RUNNERS.iter().flat_map(move |runner| list(runner));
+        let settings = RUNNERS.iter().flat_map(|runner| {
+            let files = runner.settings.iter();
+            files.map(|file| (*runner, file, Globs::new(file.names)))
+        });
+        let mut layout = Self {
+            versions,
+            choices,
+            places: Globs::new(
+                TEST_DIRECTORIES
+                    .iter()
+                    .chain(of_all(|runner| runner.places)),
+            ),
+            code_places: Globs::new(of_all(|runner| runner.code_places)),
+            data_places: Globs::new(of_all(|runner| runner.data_places)),
+            never: Globs::new(
+                BESIDE_THE_TESTS
+                    .iter()
+                    .copied()
+                    .chain(runners::foreign_directories()),
+            ),
+            other_tests: Globs::new(OTHER_TESTS),
+            settings: settings.collect(),
+            searches: BTreeMap::new(),
+            followed: Followed::default(),
+            names: TestNames::default(),
+        };
+        layout.read_settings();
+        layout
+    }
+
+    /// The patterns for the usual places of tests, in any project.
+    pub fn usual_places() -> impl Iterator<Item = &'static str> {
+        let of_runners = RUNNERS
+            .iter()
+            .flat_map(|runner| [runner.places, runner.code_places])
+            .flatten();
+        TEST_DIRECTORIES.iter().chain(of_runners).copied()
+    }
+
+    /// Whether a comparison may read what a file had at the start.
+    pub fn needs_copy(&self, path: &str) -> bool {
+        self.part(path) != Part::Nothing
+            || self.followed.read.contains(path)
+            || self.is_looked_at(path)
+                && self.settings.iter().any(|(_, _, names)| names.covers(path))
+    }
+
+    /// Whether the start has any file in which a runner looks for tests.
+    pub fn had_tests(&self) -> bool {
+        let mut old = self.versions.old.iter();
+        old.any(|path| {
+            matches!(
+                self.part(path),
+                Part::Code { .. } | Part::TestInOtherLanguage
+            )
+        })
+    }
+
+    pub fn part(&self, path: &str) -> Part {
+        let is_added = (self.choices.is_added)(path);
+        if (self.choices.is_left_out)(path) || self.never.covers(path) && !is_added {
+            return Part::Nothing;
+        }
+        let is_in_place = is_added || self.places.covers(path);
+        let Some(language) = syntax::language_of(path).filter(|_| !self.data_places.covers(path))
+        else {
+            let is_code = path
+                .rsplit_once('.')
+                .is_some_and(|(_, extension)| OTHER_LANGUAGES.contains(&extension));
+            return match is_in_place {
+                _ if is_code && self.other_tests.covers(path) => Part::TestInOtherLanguage,
+                true if !self.steers_tests(path) => Part::Data,
+                _ => Part::Nothing,
+            };
+        };
+        let is_settings = || self.settings.iter().any(|(_, _, names)| names.covers(path));
+        if (is_in_place || self.code_places.covers(path) || self.followed.loaded.contains(path))
+            && !is_settings()
+        {
+            Part::Code {
+                is_in_test_place: true,
+            }
+        } else if language.marks_test_code || self.is_collected(path) {
+            Part::Code {
+                is_in_test_place: false,
+            }
+        } else {
+            Part::Nothing
+        }
+    }
+
+    /// What of a file steers a runner. Settings count only where there were tests for them to steer.
+    pub(super) fn watches(&self, path: &str) -> Vec<Watch> {
+        if !self.is_looked_at(path) {
+            return Vec::new();
+        }
+        let named = self.settings.iter().filter(|(runner, file, names)| {
+            let is_used = |name: &str| self.runners_at(path).any(|(runner, _)| runner.name == name);
+            names.covers(path)
+                && file.only_with.is_none_or(is_used)
+                && self.had_tests_for(runner, file.directory_of(path))
+        });
+        let mut watches = Vec::from_iter(named.map(|(_, file, _)| Watch::from(**file)));
+        let is_compared_as_code = || {
+            syntax::language_of(path).is_some()
+                && self.part(path)
+                    == Part::Code {
+                        is_in_test_place: true,
+                    }
+        };
+        if let Some(followed) = self
+            .followed
+            .watches
+            .get(path)
+            .filter(|_| !is_compared_as_code())
+        {
+            watches.extend(followed.iter().cloned());
+        }
+        watches
+    }
+
+    fn steers_tests(&self, path: &str) -> bool {
+        // Code in a place for data is no test, which also ends the recursion through `part`.
+        syntax::language_of(path).is_none() && !self.watches(path).is_empty()
+    }
+
+    pub(super) fn test_names(&self) -> &TestNames {
+        &self.names
+    }
+
+    pub(super) fn is_collected(&self, path: &str) -> bool {
+        self.runners_that_find(path).next().is_some()
+    }
+
+    /// Whether every runner that finds the first file finds the second. For a file that no known
+    /// runner finds, the second must be beside it and named alike.
+    pub(super) fn finds_as_well(&self, from: &str, to: &str) -> bool {
+        let finders = Vec::from_iter(self.runners_that_find(to));
+        let ending = |path| {
+            tree_path::name(path)
+                .split_once('.')
+                .map(|(_, ending)| ending)
+        };
+        let is_alike =
+            tree_path::parent(from) == tree_path::parent(to) && ending(from) == ending(to);
+        match self.is_collected(from) {
+            true => self
+                .runners_that_find(from)
+                .all(|name| finders.contains(&name)),
+            false => is_alike || !finders.is_empty(),
+        }
+    }
+
+    /// Whether a runner loads this file into one process with tests that were there at the start.
+    pub(super) fn shares_process_with_tests(&self, path: &str) -> bool {
+        let mut runners = self.runners_at(path);
+        runners.any(|(runner, _)| {
+            runner.shares_process && runner.reads(path) && self.had_tests_for(runner, "")
+        })
+    }
+
+    fn is_looked_at(&self, path: &str) -> bool {
+        !(self.choices.is_left_out)(path) && !self.never.covers(path)
+    }
+
+    fn had_tests_for(&self, runner: &Runner, directory: &str) -> bool {
+        let mut under = self.versions.old_under(directory).iter();
+        under.any(|path| runner.reads(path) && matches!(self.part(path), Part::Code { .. }))
+    }
+
+    fn runners_that_find(&self, path: &str) -> impl Iterator<Item = &'static str> {
+        let finding = self
+            .runners_at(path)
+            .filter(move |(runner, search)| runner.reads(path) && search.finds(path));
+        finding.map(|(runner, _)| runner.name)
+    }
+
+    /// Each runner, with its search in the nearest directory that uses it.
+    fn runners_at(&self, path: &str) -> impl Iterator<Item = (&'static Runner, &Search)> {
+        let mut nearest = Vec::<(&'static Runner, &Search)>::new();
+        let above = [""].into_iter().chain(tree_path::directories_above(path));
+        for (runner, search) in above
+            .filter_map(|directory| self.searches.get(directory))
+            .flatten()
+        {
+            nearest.retain(|(other, _)| other.name != runner.name);
+            nearest.push((runner, search));
+        }
+        nearest.into_iter()
+    }
+
+    fn read_settings(&mut self) {
+        let versions = self.versions;
+        let any_name = Globs::new(
+            RUNNERS
+                .iter()
+                .flat_map(|runner| runner.settings)
+                .flat_map(|file| file.names),
+        );
+        let mut projects = BTreeMap::from([("", Project::at(""))]);
+        for path in versions
+            .old
+            .iter()
+            .filter(|path| any_name.covers(path) && self.is_looked_at(path))
+        {
+            for (_, file, _) in self
+                .settings
+                .iter()
+                .filter(|(_, _, names)| names.covers(path))
+            {
+                let directory = file.directory_of(path);
+                projects
+                    .entry(directory)
+                    .or_insert_with(|| Project::at(directory))
+                    .read(versions, path, file);
+            }
+        }
+        let is_looked_at = |path: &str| self.is_looked_at(path);
+        let mut follower = runners::Follower::new(versions, &is_looked_at);
+        for command in &self.choices.commands {
+            follower.follow("", command);
+        }
+        follower.follow_usual(projects.keys().copied(), self.choices.commands.is_empty());
+        let mut followed = follower.into_followed();
+        let mut searches = BTreeMap::new();
+        for (directory, mut project) in projects {
+            project.commands = followed.commands.remove(directory).unwrap_or_default();
+            let used = RUNNERS
+                .iter()
+                .filter_map(|runner| Some((*runner, (runner.search)(&project)?)));
+            let used = Vec::from_iter(used);
+            for (runner, search) in &used {
+                self.names
+                    .functions
+                    .extend(search.names.functions.iter().cloned());
+                self.names
+                    .classes
+                    .extend(search.names.classes.iter().cloned());
+                followed
+                    .loaded
+                    .extend(search.loaded_paths(runner.language, versions));
+            }
+            searches.insert(directory, used);
+        }
+        (self.searches, self.followed) = (searches, followed);
+    }
+}

@@ -1,0 +1,339 @@
+//! Follows a test command through npm's scripts, make's recipes and shell scripts, to find all that
+//! decides what it runs. Nothing is executed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::rc::Rc;
+
+use wildmatch::WildMatch;
+
+use super::project;
+use super::watch::{SettingsFile, Watch};
+use super::{make, npm};
+use crate::os::fs::{self, tree_path};
+use crate::testing::files::{Side, Versions};
+use crate::testing::settings::Keys;
+
+/// These run the file that is their first operand.
+const INTERPRETERS: &[&str] = &[
+    "sh", "bash", "zsh", "source", ".", "node", "tsx", "ts-node", "bun", "python", "python3",
+];
+
+/// A file after one of these is loaded, or has settings.
+const LOADING_FLAGS: &[&str] = &[
+    "--config",
+    "-c",
+    "--require",
+    "-r",
+    "--import",
+    "--loader",
+    "--env-file",
+    "--rcfile",
+];
+
+/// These take their commands from a file.
+const LAUNCHERS: &[(&str, &str)] = &[
+    ("tox", "tox.ini"),
+    ("nox", "noxfile.py"),
+    ("just", "justfile"),
+];
+
+/// No real command comes to more, and each takes memory.
+const MAX_COMMANDS: usize = 100_000;
+
+/// A program may come after others, as in `uv run --frozen python`, but not after this many words.
+const MAX_WORDS_BEFORE_PROGRAM: usize = 32;
+
+#[derive(Default)]
+pub struct Followed {
+    /// The key is a path, which may have no file yet.
+    pub watches: BTreeMap<String, Vec<Watch>>,
+    /// The simple commands that are run in each directory.
+    pub commands: BTreeMap<String, Vec<Vec<String>>>,
+    /// Every path that was read.
+    pub read: BTreeSet<String>,
+    /// The files of code that a runner's settings make it load.
+    pub loaded: BTreeSet<String>,
+}
+
+pub struct Follower<'a> {
+    versions: &'a Versions<'a>,
+    is_looked_at: &'a dyn Fn(&str) -> bool,
+    /// Each has its directory. A list keeps the stack flat, however long a chain of scripts is.
+    pending: Vec<(String, Vec<String>)>,
+    keys: BTreeMap<String, Rc<Keys>>,
+    reached: BTreeMap<String, (SettingsFile, BTreeSet<String>)>,
+    scripts: BTreeSet<String>,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(versions: &'a Versions<'a>, is_looked_at: &'a dyn Fn(&str) -> bool) -> Self {
+        Self {
+            versions,
+            is_looked_at,
+            pending: Vec::new(),
+            keys: BTreeMap::new(),
+            reached: BTreeMap::new(),
+            scripts: BTreeSet::new(),
+        }
+    }
+
+    pub fn follow(&mut self, directory: &str, command: &[String]) {
+        self.pending.push((directory.into(), command.into()));
+    }
+
+    /// Follows `npm test` in each of these directories, and `make test` if no command is known.
+    pub fn follow_usual<'d>(
+        &mut self,
+        directories: impl Iterator<Item = &'d str>,
+        tries_make: bool,
+    ) {
+        for directory in directories {
+            let manifest = self.keys_of(
+                &tree_path::join(directory, npm::MANIFEST_NAME),
+                &npm::MANIFEST,
+            );
+            // This is what `npm init` writes.
+            if manifest
+                .strings("scripts.test")
+                .iter()
+                .any(|script| !script.contains("no test specified"))
+            {
+                self.add_lines(directory, "npm test");
+            }
+        }
+        if tries_make
+            && make::NAMES
+                .iter()
+                .any(|name| self.keys_of(name, &make::MAKEFILE).0.contains_key("test"))
+        {
+            self.add_lines("", "make test");
+        }
+    }
+
+    pub fn into_followed(mut self) -> Followed {
+        let mut followed = Followed::default();
+        for _ in 0..MAX_COMMANDS {
+            let Some((directory, words)) = self.pending.pop() else {
+                break;
+            };
+            self.command(
+                &directory,
+                &Vec::from_iter(words.iter().map(String::as_str)),
+            );
+            followed.commands.entry(directory).or_default().push(words);
+        }
+        followed.read = self
+            .keys
+            .into_keys()
+            .chain(self.scripts.iter().cloned())
+            .collect();
+        let whole = self
+            .scripts
+            .into_iter()
+            .map(|path| (path, SettingsFile::whole(&[]).into()));
+        let by_key = self.reached.into_iter().map(|(path, (file, keys))| {
+            (
+                path,
+                Watch {
+                    file,
+                    reached: keys.into_iter().collect(),
+                },
+            )
+        });
+        for (path, watch) in whole.chain(by_key) {
+            followed.watches.entry(path).or_default().push(watch);
+        }
+        followed
+    }
+
+    /// Splits lines of shell into simple commands.
+    fn add_lines(&mut self, directory: &str, lines: &str) {
+        let mut directory = directory.to_owned();
+        for line in lines.replace("\\\n", " ").lines() {
+            let line = line.replace("&&", " && ").replace(';', " ; ");
+            let line = line.trim_start_matches([' ', '\t', '@', '-', '+', '(']);
+            let words = shlex::split(line)
+                .unwrap_or_else(|| line.split_whitespace().map(String::from).collect());
+            for command in words.split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|")) {
+                match command {
+                    [] => {}
+                    [cd, to] if cd == "cd" => directory = joined(&directory, to),
+                    _ => self.pending.push((directory.clone(), command.into())),
+                }
+            }
+        }
+    }
+
+    fn command(&mut self, directory: &str, words: &[&str]) {
+        let program = words
+            .iter()
+            .find(|word| !word.contains('=') && **word != "exec");
+        let mut files = project::flag_values(words, LOADING_FLAGS);
+        files.extend(program.filter(|program| program.contains('/')));
+        for (index, word) in words.iter().enumerate().take(MAX_WORDS_BEFORE_PROGRAM) {
+            let (name, arguments) = (tree_path::name(word), &words[index + 1..]);
+            let in_other = |flags| {
+                project::flag_values(arguments, flags)
+                    .first()
+                    .map_or(directory.into(), |to| joined(directory, to))
+            };
+            match arguments {
+                _ if npm::SCRIPT_RUNNERS.contains(&name) => {
+                    self.npm(&in_other(&["--prefix", "-C", "--cwd", "--dir"]), arguments)
+                }
+                ["--run", scripts @ ..] if name == "node" => self.npm(directory, scripts),
+                _ if matches!(name, "make" | "gmake" | "$(MAKE)" | "${MAKE}") => {
+                    self.make(&in_other(&["-C"]), arguments)
+                }
+                ["-c", lines, ..] if name.ends_with("sh") => self.add_lines(directory, lines),
+                _ => {}
+            }
+            let runs_a_file = INTERPRETERS.contains(&name)
+                && !arguments
+                    .iter()
+                    .any(|flag| matches!(*flag, "-m" | "--test"));
+            files.extend(
+                project::operands(arguments, LOADING_FLAGS)
+                    .first()
+                    .filter(|_| runs_a_file),
+            );
+            files.extend(
+                LAUNCHERS
+                    .iter()
+                    .filter(|(program, _)| *program == name)
+                    .map(|(_, file)| *file),
+            );
+        }
+        for file in files {
+            self.script(directory, &joined(directory, file));
+        }
+    }
+
+    fn script(&mut self, directory: &str, path: &str) {
+        if !self.has(path) || !self.scripts.insert(path.into()) {
+            return;
+        }
+        let text = self
+            .versions
+            .text(Side::Old, path)
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        let is_shell = |first: &str| first.starts_with("#!") && first.contains("sh");
+        if path.ends_with(".sh") || text.lines().next().is_some_and(is_shell) {
+            self.add_lines(directory, &text);
+        }
+    }
+
+    fn npm(&mut self, directory: &str, arguments: &[&str]) {
+        let path = tree_path::join(directory, npm::MANIFEST_NAME);
+        let keys = self.keys_of(&path, &npm::MANIFEST);
+        for argument in arguments {
+            let wanted = WildMatch::new(if *argument == "t" {
+                "test"
+            } else {
+                argument.trim_start_matches("npm:")
+            });
+            let scripts = keys.0.keys().filter_map(|key| key.strip_prefix("scripts."));
+            for script in scripts.filter(|script| wanted.matches(script)) {
+                for key in ["pre", "", "post"].map(|when| format!("scripts.{when}{script}")) {
+                    self.reach(directory, &path, &npm::MANIFEST, &key);
+                }
+            }
+        }
+    }
+
+    fn make(&mut self, directory: &str, arguments: &[&str]) {
+        let named = project::flag_values(arguments, &["-f", "--file"]);
+        let names = if named.is_empty() {
+            make::NAMES
+        } else {
+            &named
+        };
+        let mut paths = Vec::from_iter(names.iter().map(|name| joined(directory, name)));
+        for path in paths.clone() {
+            let keys = self.keys_of(&path, &make::MAKEFILE);
+            let lines = ["include", "-include"]
+                .into_iter()
+                .flat_map(|key| keys.strings(key));
+            paths.extend(
+                lines
+                    .flat_map(|line| line.split(' ').skip(1))
+                    .map(|name| joined(directory, name)),
+            );
+        }
+        let mut wanted = Vec::from_iter(
+            project::operands(arguments, &["-C", "-f", "--file", "-j"])
+                .into_iter()
+                .filter(|target| !target.contains('='))
+                .map(String::from),
+        );
+        if wanted.is_empty() {
+            wanted.push(make::FIRST_TARGET.into());
+        }
+        while let Some(key) = wanted.pop() {
+            for path in &paths {
+                let lines = self.reach(directory, path, &make::MAKEFILE, &key);
+                let references = lines.iter().flat_map(|line| line.split(['(', '{']).skip(1));
+                let names = references.filter_map(|reference| {
+                    reference
+                        .trim_start_matches("call ")
+                        .split([')', '}', ':', ',', ' '])
+                        .next()
+                });
+                wanted.extend(names.map(make::variable));
+            }
+        }
+    }
+
+    /// Watches a key, and follows its lines. Returns them, unless it was reached before.
+    fn reach(
+        &mut self,
+        directory: &str,
+        path: &str,
+        file: &SettingsFile,
+        key: &str,
+    ) -> Vec<String> {
+        let (_, reached) = self
+            .reached
+            .entry(path.into())
+            .or_insert_with(|| (*file, BTreeSet::new()));
+        if !reached.insert(key.into()) {
+            return Vec::new();
+        }
+        let lines = Vec::from_iter(
+            self.keys_of(path, file)
+                .strings(key)
+                .into_iter()
+                .map(String::from),
+        );
+        lines
+            .iter()
+            .for_each(|line| self.add_lines(directory, line));
+        lines
+    }
+
+    fn keys_of(&mut self, path: &str, file: &SettingsFile) -> Rc<Keys> {
+        let is_there = self.has(path);
+        let read = || {
+            let text = is_there.then(|| self.versions.text(Side::Old, path)?.ok())??;
+            (file.format?)(path, &text).ok()
+        };
+        self.keys
+            .entry(path.into())
+            .or_insert_with(|| read().unwrap_or_default().into())
+            .clone()
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.versions.has(Side::Old, path) && (self.is_looked_at)(path)
+    }
+}
+
+fn joined(directory: &str, path: &str) -> String {
+    let joined = fs::normalise(&Path::new(directory).join(path));
+    match joined.to_string_lossy().as_ref() {
+        "." => String::new(),
+        joined => joined.into(),
+    }
+}

@@ -1,0 +1,60 @@
+//! Jest.
+
+use super::npm;
+use super::project::{Project, Search};
+use super::runner::Runner;
+use super::watch::SettingsFile;
+use crate::testing::{globs, settings, syntax};
+
+pub static JEST: Runner = Runner {
+    places: &["__{tests,mocks,snapshots,fixtures}__/"],
+    code_places: &["jest.setup.*", "setupTests.*"],
+    settings: &[
+        SettingsFile {
+            format: Some(settings::script),
+            ..SettingsFile::whole(&["jest.config.{,c,m}{js,ts}"])
+        },
+        SettingsFile {
+            counts_by_being_there: true,
+            ..SettingsFile::by_key(&["jest.config.json"], settings::json, &["*"])
+        },
+    ],
+    search,
+    ..Runner::of("jest", &syntax::JAVASCRIPT)
+};
+
+const LOADING_KEYS: &[&str] = &[
+    "setupFiles",
+    "setupFilesAfterEnv",
+    "globalSetup",
+    "globalTeardown",
+    "testEnvironment",
+    "testRunner",
+    "runner",
+    "testSequencer",
+    "testResultsProcessor",
+];
+
+fn search(project: &Project) -> Option<Search> {
+    if !npm::uses(project, "jest") && !project.has_file("jest.config") {
+        return None;
+    }
+    let from_root = |path: &str| globs::anchored(path.trim_start_matches("<rootDir>"));
+    let search = match project.strings("testMatch") {
+        given if given.is_empty() => {
+            project.search(["__tests__/", "{,*.}{test,spec}.*{js,ts}{,x}"])
+        }
+        given => project.search(given.into_iter().map(from_root)),
+    };
+    let roots = Vec::from_iter(project.strings("roots").into_iter().map(from_root));
+    // These are regular expressions, and as a rule the plain names of directories.
+    let ignored = project.strings("testPathIgnorePatterns").into_iter();
+    let ignored = ignored.map(|path| format!("**{}", from_root(&path.replace('\\', ""))));
+    let loaded = LOADING_KEYS.iter().flat_map(|key| project.strings(key));
+    Some(
+        search
+            .within(&Vec::from_iter(roots.iter().map(String::as_str)))
+            .excluding(ignored)
+            .loading(loaded.map(npm::as_import)),
+    )
+}

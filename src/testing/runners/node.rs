@@ -1,0 +1,72 @@
+//! `node --test`, and the conventions that all runners of JavaScript share.
+
+use super::npm;
+use super::project::{self, Project, Search};
+use super::runner::{Cache, Runner};
+use super::watch::SettingsFile;
+use crate::testing::{globs, settings, syntax};
+
+pub static NODE: Runner = Runner {
+    markers: &[npm::MANIFEST_NAME],
+    caches: &[
+        Cache::UnlessTracked("node_modules/"),
+        Cache::Always(".nyc_output/"),
+        Cache::UnlessTracked("/coverage/"),
+    ],
+    code_places: &[
+        "*{.,-,_}{test,spec}.*{js,ts}{,x}",
+        "*.test-d.ts",
+        "test{,-*}.*{js,ts}{,x}",
+        "**/spec/**/*.{js,ts}",
+    ],
+    settings: &[
+        npm::MANIFEST,
+        // The file may hold a token, which is never shown.
+        SettingsFile::by_key(
+            &[".npmrc"],
+            settings::ini,
+            &[
+                "node?options",
+                "script?shell",
+                "ignore?scripts",
+                "if?present",
+                "workspace*",
+            ],
+        ),
+        SettingsFile {
+            growing: &["packages"],
+            ..SettingsFile::by_key(
+                &["pnpm-workspace.yaml"],
+                settings::yaml,
+                &["nodeOptions", "scriptShell"],
+            )
+        },
+        SettingsFile::whole(&["node.config.json", "ava.config.*"]),
+    ],
+    search,
+    ..Runner::of("node --test", &syntax::JAVASCRIPT)
+};
+
+const FLAGS_WITH_VALUE: &[&str] = &[
+    "--import",
+    "--require",
+    "-r",
+    "--loader",
+    "--test-reporter",
+    "--test-name-pattern",
+];
+
+fn search(project: &Project) -> Option<Search> {
+    let arguments = project
+        .arguments("node")
+        .or_else(|| project.arguments("tsx"));
+    let arguments = arguments.filter(|arguments| arguments.contains(&"--test"))?;
+    Some(match project::operands(&arguments, FLAGS_WITH_VALUE) {
+        named if named.is_empty() => project.search([
+            "test/",
+            "*{.,-,_}test.{,c,m}{js,ts}",
+            "test{,-*}.{,c,m}{js,ts}",
+        ]),
+        named => project.search(named.into_iter().map(globs::anchored)),
+    })
+}

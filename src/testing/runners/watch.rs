@@ -1,0 +1,111 @@
+//! Which part of a file steers a runner.
+
+use wildmatch::WildMatch;
+
+use crate::os::fs::tree_path;
+use crate::testing::files::Versions;
+use crate::testing::settings::{Format, Keys};
+
+#[derive(Clone, Copy)]
+pub enum Reading {
+    /// Any change counts, but for the layout and comments of code.
+    Whole,
+    ByKey(Format),
+}
+
+/// Says whether a key that was added to a file is only about tests that are as new.
+type IsForNewTests = fn(&Versions<'_>, &str, &str, &Keys) -> bool;
+
+/// One kind of file that a runner reads. In a key, `*` stands for any text.
+#[derive(Clone, Copy)]
+pub struct SettingsFile {
+    pub names: &'static [&'static str],
+    pub reading: Reading,
+    /// It gives the keys that say where tests are, for a file that is compared as a whole.
+    pub format: Option<Format>,
+    pub keys: &'static [&'static str],
+    pub except: &'static [&'static str],
+    /// These keys have lists that may gain entries.
+    pub growing: &'static [&'static str],
+    pub is_for_new_tests: IsForNewTests,
+    /// It steers even if it has none of the keys, as by taking the place of another file.
+    pub counts_by_being_there: bool,
+    /// It steers the tests of the whole tree, and not only those under it.
+    pub is_global: bool,
+    /// Another tool owns it, so it counts only where this runner is used.
+    pub only_with: Option<&'static str>,
+}
+
+impl SettingsFile {
+    pub const fn whole(names: &'static [&'static str]) -> Self {
+        Self {
+            names,
+            reading: Reading::Whole,
+            format: None,
+            keys: &[],
+            except: &[],
+            growing: &[],
+            is_for_new_tests: |_, _, _, _| false,
+            counts_by_being_there: false,
+            is_global: false,
+            only_with: None,
+        }
+    }
+
+    pub const fn by_key(
+        names: &'static [&'static str],
+        format: Format,
+        keys: &'static [&'static str],
+    ) -> Self {
+        Self {
+            reading: Reading::ByKey(format),
+            format: Some(format),
+            keys,
+            ..Self::whole(names)
+        }
+    }
+
+    /// The directory whose tests the file at this path steers.
+    pub fn directory_of<'a>(&self, path: &'a str) -> &'a str {
+        let parent = tree_path::parent(path);
+        match tree_path::name(parent) {
+            _ if self.is_global => "",
+            ".cargo" | ".config" => tree_path::parent(parent),
+            _ => parent,
+        }
+    }
+}
+
+/// A kind of file, with the keys of one such file that a command reaches.
+#[derive(Clone)]
+pub struct Watch {
+    pub file: SettingsFile,
+    pub reached: Vec<String>,
+}
+
+impl From<SettingsFile> for Watch {
+    fn from(file: SettingsFile) -> Self {
+        Self {
+            file,
+            reached: Vec::new(),
+        }
+    }
+}
+
+impl Watch {
+    pub fn has(&self, key: &str) -> bool {
+        let is_listed = matches(self.file.keys, key) || self.may_grow(key);
+        is_listed && !matches(self.file.except, key)
+            || self.reached.iter().any(|reached| reached == key)
+    }
+
+    pub fn may_grow(&self, key: &str) -> bool {
+        matches(self.file.growing, key)
+    }
+}
+
+fn matches(patterns: &[&str], key: &str) -> bool {
+    patterns
+        .iter()
+        .any(|pattern| WildMatch::new(pattern).matches(key))
+}

@@ -1,0 +1,175 @@
+//! Compares the code in the changed files as one whole, so that tests and helpers may move.
+
+use super::effects;
+use super::languages::language_of;
+use super::matching::Matches;
+use super::modules;
+use super::outline::{Effect, Role};
+use super::scope::{Found, Scope};
+use super::sources::Sources;
+use super::support::{Scopes, Support};
+use super::verdict::{self, Judge};
+use super::viewers;
+use crate::testing::change::{Change, ChangeKind, Changes, Subject, Unreadable};
+use crate::testing::excerpt;
+use crate::testing::files::{Side, Versions};
+use crate::testing::layout::Layout;
+
+pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Changes {
+    let sources = &Sources::new(versions, layout);
+    let mut changes = Changes::default();
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for path in sources.changed() {
+        match why_unreadable(sources, path) {
+            Some(cause) => changes.listed.extend(as_a_whole(sources, path, cause)),
+            None => {
+                old.extend(Scope::root(sources, Side::Old, path));
+                new.extend(Scope::root(sources, Side::New, path));
+            }
+        }
+    }
+    let disturbing = new.iter().flat_map(|root| &root.file.disturbing);
+    let judge = &Judge {
+        disturbing: disturbing.cloned().collect(),
+    };
+    let found = compare_readable(sources, judge, &old, &new);
+    if sources.budget.is_spent() {
+        let has_test_code = |root: &&Scope<'_>| !root.file.outline.items.is_empty();
+        let paths = old
+            .iter()
+            .chain(&new)
+            .filter(has_test_code)
+            .map(|root| root.file.path.as_str());
+        let whole = |path| Change::unreadable(Subject::Test, path, Unreadable::TooMuchWork);
+        changes.listed.extend(paths.map(whole));
+    } else {
+        changes.listed.extend(found.listed);
+        changes.new_tests = found.new_tests;
+    }
+    changes
+}
+
+fn compare_readable<'a>(
+    sources: &'a Sources<'a>,
+    judge: &'a Judge,
+    old: &[Scope<'a>],
+    new: &[Scope<'a>],
+) -> Changes {
+    let tests_of = |files: &[Scope<'a>]| {
+        Vec::from_iter(
+            files
+                .iter()
+                .flat_map(|file| file.items())
+                .filter(stands_for_tests),
+        )
+    };
+    let mut old_tests = tests_of(old);
+    old_tests.retain(|test| test.item.is_test() || has_only_foreign_tests(test.scope));
+    let Matches {
+        pairs,
+        removed,
+        added,
+    } = Matches::of(old_tests, tests_of(new), judge);
+
+    let mut listed = Vec::from_iter(removed.into_iter().map(|test| {
+        Change::new(Subject::Test, ChangeKind::Removed, test.path())
+            .named(&test.full_name(), Some(test.item.line))
+    }));
+    let mut support = Support::new(judge);
+    for (before, after) in pairs {
+        listed.extend(
+            judge
+                .test(before, after)
+                .map(|kind| verdict::change_of_test(kind, before, after)),
+        );
+        support.add_test(before, after);
+    }
+    for before in old {
+        match Scope::root(sources, Side::New, &before.file.path) {
+            Some(after) => support.add_file(Scopes {
+                old: *before,
+                new: after,
+            }),
+            None => listed.extend(lost_with_its_effects(*before, new)),
+        }
+    }
+    viewers::add_to(&mut support, sources);
+    listed.extend(support.into_changes());
+    listed.extend(effects::across_files(old, new));
+    listed.extend(modules::undeclared(old, new, |before, after| {
+        judge.marks(before, after).is_none()
+    }));
+    Changes {
+        listed,
+        new_tests: added.iter().filter(|test| test.item.is_test()).count(),
+    }
+}
+
+fn stands_for_tests(found: &Found<'_>) -> bool {
+    matches!(found.item.role, Role::Test { .. } | Role::StandIn)
+}
+
+/// Whether a group has no tests of its own, and may inherit some or call something that makes them.
+fn has_only_foreign_tests(group: Scope<'_>) -> bool {
+    let own = group.own();
+    let mut effects = own
+        .effects
+        .iter()
+        .map(|index| group.file.outline.items[*index].as_effect());
+    let has_statement = effects.any(|effect| effect == Some(Effect::Statement));
+    !own.has_tests && (!own.bases.is_empty() || has_statement)
+}
+
+/// A file without tests may be loaded by the runner's settings, or check something as it loads.
+fn lost_with_its_effects(removed: Scope<'_>, new: &[Scope<'_>]) -> Option<Change> {
+    let file = removed.file;
+    let is_same = |other: &Scope<'_>| {
+        other.file.root == file.root && modules::is_still_found(removed, *other)
+    };
+    let acts = file.is_test_code
+        && !file.has_tests()
+        && removed
+            .items()
+            .any(|found| found.item.as_effect().is_some());
+    // What a shared file did is compared for the tests that see it.
+    let is_shared = (file.language.is_seen_by)(&file.path, &file.path);
+    (acts && !is_shared && !new.iter().any(is_same))
+        .then(|| Change::new(Subject::Support, ChangeKind::Removed, &file.path))
+}
+
+fn why_unreadable(sources: &Sources<'_>, path: &str) -> Option<Unreadable> {
+    let [old, new] = [Side::Old, Side::New].map(|side| sources.load(side, path));
+    match (old, new) {
+        (_, Some(Err(cause))) => Some(cause),
+        (Some(Err(Unreadable::Syntax { .. })), _) => Some(Unreadable::Syntax { line: None }),
+        (Some(Err(cause)), _) => Some(cause),
+        (Some(Ok(old)), Some(Ok(_))) if old.is_generated() => Some(Unreadable::Generated),
+        _ => None,
+    }
+}
+
+/// Returns None for a new file that nothing loads by itself, such as a sample of bad syntax.
+fn as_a_whole(sources: &Sources<'_>, path: &str, cause: Unreadable) -> Option<Change> {
+    let Sources {
+        versions, layout, ..
+    } = sources;
+    let is_shared = language_of(path).is_some_and(|language| (language.is_seen_by)(path, path));
+    let subject = if layout.is_collected(path) {
+        Subject::Test
+    } else {
+        Subject::Support
+    };
+    if versions.is_removed(path) {
+        return Some(Change::new(subject, ChangeKind::Removed, path));
+    } else if versions.is_added(path) && subject == Subject::Support && !is_shared {
+        return None;
+    }
+    let lines = match [Side::Old, Side::New].map(|side| versions.text(side, path)) {
+        [Some(Ok(old)), Some(Ok(new))] if old == new => return None,
+        [Some(Ok(old)), Some(Ok(new))] if cause != Unreadable::TooMuchWork => {
+            excerpt::of_texts(&old, &new)
+        }
+        _ => Vec::new(),
+    };
+    Some(Change::unreadable(subject, path, cause).showing(lines))
+}

@@ -1,0 +1,514 @@
+//! Finds the tests, fixtures and hooks in a Python file.
+
+use crate::testing::syntax::language::{Context, TestNames};
+use crate::testing::syntax::names::{self, Names};
+use crate::testing::syntax::node::{Form, Node};
+use crate::testing::syntax::outline::{
+    Effect, GroupId, Import, Item, Mark, MarkKind, Outline, ROOT, Role, Taken,
+};
+
+/// The runner calls or reads these by itself, as it does any name that starts with `pytest_`.
+const MODULE_HOOKS: &[&str] = &[
+    "pytestmark",
+    "collect_ignore",
+    "collect_ignore_glob",
+    "__test__",
+    "__getattr__",
+    "load_tests",
+    "setup",
+    "teardown",
+    "setup_module",
+    "teardown_module",
+    "setup_function",
+    "teardown_function",
+    "setUpModule",
+    "tearDownModule",
+];
+
+/// In a class, so does it these, and every name that starts with two underscores.
+const CLASS_HOOKS: &[&str] = &[
+    "setUp*",
+    "tearDown*",
+    "asyncSetUp",
+    "asyncTearDown",
+    "setup_class",
+    "teardown_class",
+    "setup_method",
+    "teardown_method",
+    "run",
+    "runTest",
+    "debug",
+    "subTest",
+    "fail",
+    "failureException",
+    "defaultTestResult",
+    "doCleanups",
+    "assert*Equal",
+    "_*AssertEqual*",
+    "_call*",
+    "_outcome",
+    "_testMethod*",
+    "__*",
+];
+
+const SKIP_MARKS: &[&str] = &[
+    "skip",
+    "skipif",
+    "skipIf",
+    "skipUnless",
+    "xfail",
+    "expectedFailure",
+];
+
+pub fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
+    let mut reader = Reader {
+        outline,
+        names: context.names,
+    };
+    reader.block(
+        root,
+        Place {
+            scope: ROOT,
+            group: ROOT,
+        },
+    );
+    forget_replaced_tests(outline);
+}
+
+/// A condition makes a `group` of the tests under it, but its names are in the `scope` around it.
+#[derive(Clone, Copy)]
+struct Place {
+    scope: GroupId,
+    group: GroupId,
+}
+
+impl Place {
+    fn is_in_class(self) -> bool {
+        self.scope != ROOT
+    }
+}
+
+struct Reader<'a> {
+    outline: &'a mut Outline,
+    names: &'a TestNames,
+}
+
+impl Reader<'_> {
+    fn block(&mut self, block: &Node, place: Place) {
+        for statement in block.children() {
+            self.statement(statement, place);
+        }
+    }
+
+    fn statement(&mut self, statement: &Node, place: Place) {
+        let definition = definition_in(statement);
+        match definition.kind {
+            _ if self.is_test(statement) => self.test(statement, place),
+            "function_definition" => self.function(statement, place),
+            "class_definition" if self.is_test_class(definition, place) => {
+                self.class(statement, place)
+            }
+            "class_definition" | "assignment" if definition.form == Form::Binding => {
+                let item = defined(statement, &names::declared_by(definition), place);
+                self.outline.add(place.scope, item);
+            }
+            _ if statement.form == Form::Import => self.imports(statement, place),
+            _ if self.has_tests(statement) => {
+                let names = self.names;
+                let has_tests = |block: &Node| has_tests(block, names);
+                for (group, block) in self.outline.add_blocks(place.group, statement, has_tests) {
+                    self.block(block, Place { group, ..place });
+                }
+            }
+            "if_statement" if is_main_guard(statement) => {
+                let item = Item::helper("__main__", statement).defining(["__main__"]);
+                self.outline.add(place.scope, item);
+            }
+            _ => self.compound(statement, place),
+        }
+    }
+
+    /// A statement that only chooses between imports and definitions does no more than they do.
+    fn compound(&mut self, statement: &Node, place: Place) {
+        let is_choice = |node: &Node| {
+            matches!(node.kind, "if_statement" | "try_statement" | "block")
+                || node.kind.ends_with("_clause")
+        };
+        let blocks = statement
+            .walk_where(is_choice)
+            .filter(|node| node.form == Form::Block);
+        let inner = Vec::from_iter(
+            blocks
+                .flat_map(Node::children)
+                .filter(|node| !is_choice(node)),
+        );
+        let is_declaration = |node: &&Node| {
+            matches!(
+                definition_in(node).form,
+                Form::Import | Form::Binding | Form::Function
+            ) && !is_autouse(node)
+        };
+        let declared = inner
+            .iter()
+            .flat_map(|node| names::declared_by(definition_in(node)));
+        let declared = Vec::from_iter(declared);
+        if !is_choice(statement) || !inner.iter().all(is_declaration) {
+            let item = Item::effect(Effect::Statement, &subject_of(statement), statement);
+            return self.outline.add(place.scope, item);
+        }
+        for import in inner.iter().filter(|node| node.form == Form::Import) {
+            self.imports(import, place);
+        }
+        if inner.iter().any(|node| node.form != Form::Import) {
+            self.outline
+                .add(place.scope, defined(statement, &declared, place));
+        }
+    }
+
+    fn imports(&mut self, statement: &Node, place: Place) {
+        for import in imports_in(statement) {
+            let item = match is_hook(&import.name, place) {
+                true => defined(statement, &[&import.name], place),
+                false => import,
+            };
+            self.outline.add(place.scope, item);
+        }
+    }
+
+    fn test(&mut self, statement: &Node, place: Place) {
+        let function = definition_in(statement);
+        let Some(body) = function.child("body") else {
+            return;
+        };
+        let name = function.name();
+        self.outline
+            .add_with_imports(place.group, body, imports_in, |body| {
+                let parts = function
+                    .children()
+                    .iter()
+                    .filter_map(|part| match part.field {
+                        "name" => None,
+                        "parameters" => Some(part.without(|parameter| parameter.text() == "self")),
+                        "body" => Some(body.clone()),
+                        _ => Some(part.clone()),
+                    });
+                Item::test(name, statement, parts.collect(), marks_of(statement))
+                    .using(fixtures_of(statement))
+                    .at(function)
+            });
+    }
+
+    fn function(&mut self, statement: &Node, place: Place) {
+        let function = definition_in(statement);
+        let mut item = defined(statement, &[function.name()], place).at(function);
+        if let Some(fixture) = fixture_mark(statement) {
+            let alias = keyword(fixture, "name").map(Node::words);
+            item = item.defining(alias).using(fixtures_of(statement));
+            if is_autouse(statement) {
+                item.role = Role::Effect(Effect::Hook);
+            }
+        }
+        self.outline.add(place.scope, item);
+    }
+
+    fn class(&mut self, statement: &Node, place: Place) {
+        let class = definition_in(statement);
+        let name = class.name();
+        let mut marks = marks_of(statement);
+        let mut bases = Vec::new();
+        for base in bases_of(class) {
+            if matches!(base.dotted().as_str(), "TestCase" | "unittest.TestCase") {
+                marks.push(Mark::new(
+                    base.with_text("TestCase").into_kind("base"),
+                    MarkKind::Run,
+                ));
+            } else {
+                marks.push(Mark::new(base.clone(), MarkKind::Other));
+                bases.extend(base.chain().first().map(|root| root.label.to_owned()));
+            }
+        }
+        let is_test_case = bases_of(class).any(|base| base.dotted().ends_with("TestCase"));
+        if let Some(at) = class
+            .child("name")
+            .filter(|_| !is_test_case && !self.is_class_name(name))
+        {
+            marks.push(Mark::new(
+                at.with_text("class").into_kind("uncollected"),
+                MarkKind::Skip,
+            ));
+        }
+        let group = self.outline.add_group(place.group, name, marks);
+        self.outline.groups[group].bases = bases;
+        let item = Item::new(Role::Group(group), name, statement).defining([name]);
+        self.outline.add(place.scope, item.at(class));
+        self.outline.add_stand_in(group, class);
+        if let Some(body) = class.child("body") {
+            self.block(
+                body,
+                Place {
+                    scope: group,
+                    group,
+                },
+            );
+        }
+    }
+
+    fn is_test(&self, statement: &Node) -> bool {
+        is_test(statement, self.names)
+    }
+
+    fn has_tests(&self, code: &Node) -> bool {
+        has_tests(code, self.names)
+    }
+
+    fn is_class_name(&self, name: &str) -> bool {
+        name.starts_with("Test")
+            || self
+                .names
+                .classes
+                .iter()
+                .any(|pattern| pattern.matches(name))
+    }
+
+    /// A class may have no tests but those that it inherits.
+    fn is_test_class(&self, class: &Node, place: Place) -> bool {
+        let is_group = |base: &Node| {
+            let mut definitions = self.outline.definitions(place.scope, base.text());
+            definitions.any(|item| matches!(item.role, Role::Group(_)))
+        };
+        let is_named_so = self.is_class_name(class.name()) || class.name().ends_with("Tests");
+        self.has_tests(class) || bases_of(class).any(|base| is_named_so || is_group(base))
+    }
+}
+
+fn definition_in(statement: &Node) -> &Node {
+    statement.child("definition").unwrap_or(statement)
+}
+
+fn is_test(statement: &Node, names: &TestNames) -> bool {
+    let function = definition_in(statement);
+    let name = function.name();
+    function.kind == "function_definition"
+        && (name.starts_with("test") || names.functions.iter().any(|pattern| pattern.matches(name)))
+        && fixture_mark(statement).is_none()
+}
+
+fn has_tests(code: &Node, names: &TestNames) -> bool {
+    let mut outside_functions = code.walk_where(|node| definition_in(node).form != Form::Function);
+    outside_functions.any(|node| is_test(node, names))
+}
+
+fn is_main_guard(statement: &Node) -> bool {
+    let condition = statement.child("condition").map(Node::words);
+    condition.as_deref() == Some("__name__==__main__") && statement.child("alternative").is_none()
+}
+
+fn is_hook(name: &str, place: Place) -> bool {
+    let is_of_class = |pattern: &&str| wildmatch::WildMatch::new(pattern).matches(name);
+    name.starts_with("pytest_")
+        || MODULE_HOOKS.contains(&name)
+        || place.is_in_class() && CLASS_HOOKS.iter().any(is_of_class)
+}
+
+/// Makes the item for a statement that binds these names.
+fn defined(statement: &Node, declared: &[&str], place: Place) -> Item {
+    let name = declared.first().copied().unwrap_or_default();
+    let skips = name == "pytestmark" && statement.value().is_some_and(is_skip_mark);
+    let item = match declared.iter().any(|name| is_hook(name, place)) {
+        true if skips => Item::effect(Effect::Skip, name, statement),
+        // Wherever it is, such a hook is given the tests of the whole run.
+        true if name.starts_with("pytest_") && name != "pytest_generate_tests" => {
+            Item::effect(Effect::Patch, name, statement)
+        }
+        true => Item::effect(Effect::Hook, name, statement),
+        false => Item::helper(name, statement),
+    };
+    let is_method =
+        definition_in(statement).form == Form::Function && fixture_mark(statement).is_none();
+    let members = declared
+        .iter()
+        .filter(|_| place.is_in_class())
+        .map(|name| names::member(name));
+    let plain = declared
+        .iter()
+        .filter(|_| !(place.is_in_class() && is_method));
+    item.defining(members).defining(plain.copied())
+}
+
+fn subject_of(statement: &Node) -> String {
+    statement
+        .target()
+        .filter(|_| statement.form == Form::Assignment)
+        .unwrap_or(statement)
+        .dotted()
+}
+
+fn decorators(statement: &Node) -> impl Iterator<Item = &Node> {
+    let decorators = statement
+        .children()
+        .iter()
+        .filter(|child| child.kind == "decorator");
+    decorators.filter_map(|decorator| decorator.children().last())
+}
+
+fn marks_of(statement: &Node) -> Vec<Mark> {
+    let mark = |code: &Node| {
+        let kind = if is_skip_mark(code) {
+            MarkKind::Skip
+        } else {
+            MarkKind::Other
+        };
+        Mark::new(code.clone(), kind)
+    };
+    decorators(statement).map(mark).collect()
+}
+
+fn is_skip_mark(code: &Node) -> bool {
+    code.chain()
+        .last()
+        .is_some_and(|last| SKIP_MARKS.contains(&last.label))
+}
+
+fn fixture_mark(statement: &Node) -> Option<&Node> {
+    decorators(statement).find(|decorator| decorator.dotted().ends_with("fixture"))
+}
+
+/// Any keyword that is not plain may be an `autouse`.
+fn is_autouse(statement: &Node) -> bool {
+    fixture_mark(statement).is_some_and(|mark| {
+        keyword(mark, "autouse").is_some_and(|value| value.kind != "false")
+            || mark.walk().any(|node| node.kind == "dictionary_splat")
+    })
+}
+
+fn keyword<'a>(call: &'a Node, name: &str) -> Option<&'a Node> {
+    let mut arguments = call.child("arguments")?.children().iter();
+    arguments.find(|argument| argument.name() == name)?.value()
+}
+
+fn bases_of(class: &Node) -> impl Iterator<Item = &Node> {
+    let bases = class
+        .child("superclasses")
+        .into_iter()
+        .flat_map(Node::children);
+    bases.filter(|base| base.text() != "object")
+}
+
+/// The fixtures that a function asks for, by its parameters or by name.
+fn fixtures_of(statement: &Node) -> Vec<String> {
+    let mut named = Vec::new();
+    let mut parametrised = String::new();
+    for link in statement
+        .walk()
+        .filter(|node| node.form == Form::Call)
+        .filter_map(|call| call.chain().pop())
+    {
+        let arguments = link.arguments.map(Node::children).unwrap_or_default();
+        match link.label {
+            "usefixtures" | "getfixturevalue" => named.extend(arguments.iter().map(Node::words)),
+            "parametrize"
+                if !arguments
+                    .iter()
+                    .any(|argument| argument.name() == "indirect") =>
+            {
+                let words = arguments
+                    .iter()
+                    .take(1)
+                    .flat_map(Node::walk)
+                    .map(Node::text);
+                parametrised.extend(words.flat_map(|word| [word, ","]));
+            }
+            _ => {}
+        }
+    }
+    let parameters = Names::of(definition_in(statement).child("parameters"))
+        .used()
+        .collect::<Vec<_>>();
+    let is_given = |name: &String| parametrised.split(',').any(|given| given.trim() == name);
+    named.extend(parameters.into_iter().filter(|name| !is_given(name)));
+    named
+}
+
+fn imports_in(statement: &Node) -> Vec<Item> {
+    let from = statement.child("module_name").map(Node::words);
+    let import = |name: &str, source: &str, taken| {
+        let import = Import {
+            source: source.into(),
+            package: String::new(),
+            taken,
+        };
+        Item::import(name, import, statement)
+    };
+    let taken = statement
+        .children()
+        .iter()
+        .filter(|child| child.field == "name");
+    let named = taken.map(|taken| {
+        let path = taken.child("name").unwrap_or(taken).words();
+        let alias = taken.child("alias").map(Node::text);
+        let item = match (&from, alias) {
+            (Some(from), _) => import(alias.unwrap_or(&path), from, Taken::Member(path.clone())),
+            (None, None) => {
+                let top = path.split('.').next().unwrap_or_default();
+                import(top, "", Taken::Member(top.into()))
+            }
+            (None, Some(alias)) => {
+                let (package, module) = path.rsplit_once('.').unwrap_or(("", &path));
+                import(alias, package, Taken::Member(module.into()))
+            }
+        };
+        item.at(taken)
+    });
+    let star = statement
+        .child_of_kind("wildcard_import")
+        .and(from.as_deref());
+    named
+        .chain(star.map(|from| import("", from, Taken::Everything)))
+        .collect()
+}
+
+/// A later definition of a test's name takes the test away.
+fn forget_replaced_tests(outline: &mut Outline) {
+    // A condition or a test's own imports make groups that are no scopes.
+    let scope_of = |group| {
+        outline
+            .around(group)
+            .find(|group| *group == ROOT || !outline.groups[*group].name.is_empty())
+    };
+    let is_conditional = |group| {
+        let mut within = outline
+            .around(group)
+            .take_while(|around| Some(*around) != scope_of(group));
+        within.any(|group| !outline.groups[group].marks.is_empty())
+    };
+    let mut later = foldhash::HashMap::default();
+    let mut replaced = Vec::new();
+    for (index, item) in outline.items.iter().enumerate().rev() {
+        let scope = scope_of(item.group);
+        let is_taken = |name: &str, group| {
+            let is_alternative = |later: &GroupId| is_conditional(*later) && is_conditional(group);
+            later
+                .get(&(scope_of(group), name))
+                .is_some_and(|(at, later)| *at > index && !is_alternative(later))
+        };
+        let class = scope
+            .filter(|scope| *scope != ROOT)
+            .map(|scope| &outline.groups[scope]);
+        let is_class_replaced =
+            class.is_some_and(|class| is_taken(&class.name, class.parent.unwrap_or(ROOT)));
+        if item.is_test() && (is_taken(&item.name, item.group) || is_class_replaced) {
+            replaced.push(index);
+        }
+        let is_local_import = item.as_import().is_some() && Some(item.group) != scope;
+        let declared = item.defines.iter().map(String::as_str);
+        for name in declared
+            .chain([item.name.as_str()])
+            .filter(|_| !is_local_import)
+        {
+            later.entry((scope, name)).or_insert((index, item.group));
+        }
+    }
+    for index in replaced {
+        outline.items[index].role = Role::Helper { owner: None };
+    }
+}

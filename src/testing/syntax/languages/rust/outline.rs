@@ -1,0 +1,419 @@
+//! Finds the tests in a Rust file, and the code that is built only for them.
+
+use crate::testing::syntax::language::Context;
+use crate::testing::syntax::names;
+use crate::testing::syntax::node::{Form, Node};
+use crate::testing::syntax::outline::{
+    Effect, GroupId, Import, Item, Mark, MarkKind, Outline, ROOT, Role, Taken,
+};
+
+pub fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
+    module(outline, root, ROOT, context.is_test_code);
+}
+
+/// An item with the attributes before it.
+struct Attributed<'a> {
+    attributes: Vec<&'a Node>,
+    item: &'a Node,
+    whole: Node,
+}
+
+fn attributed(list: &Node) -> impl Iterator<Item = Attributed<'_>> {
+    let runs = list
+        .children()
+        .split_inclusive(|node| node.kind != "attribute_item");
+    runs.filter_map(|run| {
+        let (item, attributes) = run.split_last()?;
+        let kept = attributes
+            .iter()
+            .filter(|attribute| attribute.words() != "#cfgtest");
+        let item = match item.kind {
+            "expression_statement" => item.children().first()?,
+            _ => item,
+        };
+        Some(Attributed {
+            attributes: attributes
+                .iter()
+                .filter_map(|item| item.children().last())
+                .collect(),
+            whole: Node::around("item", Form::Other, kept.chain([item]).cloned().collect()),
+            item,
+        })
+    })
+}
+
+fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool) {
+    let inner = list
+        .children()
+        .iter()
+        .filter(|node| node.kind == "inner_attribute_item");
+    let inner = Vec::from_iter(inner.filter_map(|item| item.children().last()));
+    let is_test_code = is_test_code || inner.iter().copied().any(is_for_tests);
+    outline.groups[group].marks.extend(conditions(&inner));
+
+    for found in attributed(list).filter(|found| found.item.kind != "inner_attribute_item") {
+        let Attributed {
+            attributes,
+            item,
+            whole,
+        } = &found;
+        let is_test_code = is_test_code || attributes.iter().copied().any(is_for_tests);
+        let name = item.name();
+        match (item.kind, item.child("body")) {
+            ("mod_item", Some(body)) => {
+                let inner = outline.add_group(group, name, conditions(attributes));
+                if is_test_code {
+                    outline.add(
+                        group,
+                        Item::new(Role::Group(inner), name, whole)
+                            .defining([name])
+                            .at(item),
+                    );
+                }
+                module(outline, body, inner, is_test_code);
+            }
+            ("mod_item", None) => {
+                let marks = conditions(attributes);
+                let role = Role::Module {
+                    marks,
+                    is_test_code,
+                };
+                let defined = is_test_code.then_some(name);
+                outline.add(
+                    group,
+                    Item::new(role, name, whole).defining(defined).at(item),
+                );
+            }
+            ("function_item", Some(body)) if attributes.iter().copied().any(makes_a_test) => {
+                outline.add_with_imports(group, body, imports_in, |body| test(&found, &body));
+            }
+            ("function_item", _)
+                if attributes
+                    .iter()
+                    .any(|attribute| name_of(attribute) == "bench") => {}
+            ("macro_invocation", _)
+                if is_test_code
+                    || has_test_attribute(item)
+                    || is_local_macro(outline, group, item) =>
+            {
+                outline.add(group, macro_test(&found));
+            }
+            _ if is_test_code || item.kind == "macro_definition" && has_test_attribute(item) => {
+                support(&found, group)
+                    .into_iter()
+                    .for_each(|item| outline.add(group, item));
+            }
+            _ => switches(&found)
+                .into_iter()
+                .for_each(|item| outline.add(group, item)),
+        }
+    }
+}
+
+fn name_of(attribute: &Node) -> &str {
+    let path = attribute
+        .children()
+        .first()
+        .map(Node::chain)
+        .unwrap_or_default();
+    path.last().map_or("", |last| last.label)
+}
+
+fn mentions_test(code: &Node) -> bool {
+    code.walk()
+        .any(|node| node.form == Form::Name && node.text() == "test")
+}
+
+/// Whether it is `cfg(test)`, or another condition that only a build of the tests meets.
+fn is_for_tests(attribute: &Node) -> bool {
+    fn needs_test(condition: &Node) -> bool {
+        match condition.children() {
+            [all, conditions] if all.text() == "all" => {
+                conditions.children().iter().any(needs_test)
+            }
+            _ => condition.text() == "test",
+        }
+    }
+    let conditions = attribute
+        .child("arguments")
+        .map(Node::children)
+        .unwrap_or_default();
+    name_of(attribute) == "cfg" && conditions.iter().any(needs_test)
+}
+
+/// Besides `#[test]`, it takes such attributes as `#[tokio::test]`, `#[rstest]` and `#[test_case]`.
+fn makes_a_test(attribute: &Node) -> bool {
+    let name = name_of(attribute);
+    name.contains("test")
+        || name == "quickcheck"
+        || name == "cfg_attr" && {
+            let applied = attribute
+                .child("arguments")
+                .and_then(|given| given.children().get(1));
+            applied.is_some_and(|applied| applied.dotted().ends_with("test"))
+        }
+}
+
+fn has_test_attribute(code: &Node) -> bool {
+    code.walk().any(|node| match (node.kind, node.children()) {
+        ("brackets", [only]) => only.dotted().ends_with("test"),
+        _ => false,
+    })
+}
+
+/// Outside test code, only a macro that makes tests is known.
+fn is_local_macro(outline: &Outline, group: GroupId, invocation: &Node) -> bool {
+    outline
+        .definitions(group, &invocation.dotted())
+        .next()
+        .is_some()
+}
+
+/// The attributes that decide whether a module is built, and from which file.
+fn conditions(attributes: &[&Node]) -> Vec<Mark> {
+    let marks = attributes
+        .iter()
+        .filter_map(|attribute| match name_of(attribute) {
+            "cfg" if attribute.words() == "cfgtest" => None,
+            "cfg" => Some(Mark::new((*attribute).clone(), MarkKind::Skip)),
+            "path" => Some(Mark::new((*attribute).clone(), MarkKind::Other)),
+            _ => None,
+        });
+    marks.collect()
+}
+
+fn marks(attributes: &[&Node]) -> Vec<Mark> {
+    let kept = attributes
+        .iter()
+        .filter(|attribute| attribute.words() != "cfgtest");
+    let marks = kept.map(|attribute| {
+        let kind = match name_of(attribute) {
+            "ignore" | "cfg" => MarkKind::Skip,
+            "cfg_attr" if attribute.walk().any(|node| node.text() == "ignore") => MarkKind::Skip,
+            "case" | "test_case" => MarkKind::Run,
+            _ => MarkKind::Other,
+        };
+        Mark::new((*attribute).clone(), kind)
+    });
+    marks.collect()
+}
+
+fn test(found: &Attributed<'_>, body: &Node) -> Item {
+    let parts = found
+        .item
+        .children()
+        .iter()
+        .filter_map(|part| match part.field {
+            "name" => None,
+            "body" => Some(body.clone()),
+            _ => Some(part.clone()),
+        });
+    Item::test(
+        found.item.name(),
+        &found.whole,
+        parts.collect(),
+        marks(&found.attributes),
+    )
+    .at(found.item)
+}
+
+/// What a macro expands to is not known, so it is one test, whose entries may be added to.
+fn macro_test(found: &Attributed<'_>) -> Item {
+    let Some((entries, head)) = found.item.children().split_last() else {
+        return Item::helper("", &found.whole);
+    };
+    let first_name = entries
+        .walk()
+        .find(|node| node.form == Form::Name && node.text() != "test");
+    let name = format!(
+        "{}!({})",
+        found.item.dotted(),
+        first_name.map_or("", Node::text)
+    );
+    let entries = match entries.kind {
+        "braces" => {
+            let tokens = entries.children().iter().flat_map(|part| match part.kind {
+                "tokens" => part.children(),
+                _ => std::slice::from_ref(part),
+            });
+            Node::around("entries", Form::Block, tokens.cloned().collect())
+        }
+        _ => entries.clone(),
+    };
+    Item::test(
+        &name,
+        &found.whole,
+        [head, &[entries]].concat(),
+        marks(&found.attributes),
+    )
+    .at(found.item)
+}
+
+fn support(found: &Attributed<'_>, group: GroupId) -> Vec<Item> {
+    let Attributed {
+        attributes,
+        item,
+        whole,
+    } = found;
+    let name = item.name();
+    match item.kind {
+        "use_declaration" => {
+            // Within one file, the groups already see the names around them.
+            let is_lexical = |item: &Item| {
+                group != ROOT
+                    && item.as_import().is_some_and(|import| {
+                        import.source == "super" && import.taken == Taken::Everything
+                    })
+            };
+            imports_in(item)
+                .into_iter()
+                .filter(|item| !is_lexical(item))
+                .collect()
+        }
+        "extern_crate_declaration" => Vec::new(),
+        "impl_item" => implementation(found),
+        _ if attributes
+            .iter()
+            .any(|attribute| name_of(attribute) == "ctor") =>
+        {
+            vec![Item::effect(Effect::Hook, name, whole).at(item)]
+        }
+        _ => vec![Item::helper(name, whole).defining([name]).at(item)],
+    }
+}
+
+/// A trait acts wherever its type is used, and any other method only where it is named.
+fn implementation(found: &Attributed<'_>) -> Vec<Item> {
+    let last_name = |field| {
+        let path = found.item.child(field)?;
+        let outer = path.walk_where(|node| node.kind != "type_arguments");
+        let mut names = Vec::from_iter(
+            outer.filter(|node| matches!(node.kind, "type_identifier" | "primitive_type")),
+        );
+        names.pop().map(Node::text)
+    };
+    let owner = last_name("type").unwrap_or_default();
+    let helper = |name: &str, code: &Node| {
+        Item::new(
+            Role::Helper {
+                owner: Some(owner.into()),
+            },
+            name,
+            code,
+        )
+    };
+    if let Some(implemented) = found.item.child("trait") {
+        let name = format!("impl {} for {owner}", implemented.words());
+        return vec![helper(&name, &found.whole).defining([owner]).at(found.item)];
+    }
+    let members = found.item.child("body").into_iter().flat_map(attributed);
+    let member = |member: Attributed<'_>| {
+        let name = member.item.name();
+        helper(&format!("{owner}::{name}"), &member.whole)
+            .defining([names::member(name)])
+            .at(member.item)
+    };
+    members.map(member).collect()
+}
+
+/// Finds the places where a source file behaves in another way when it is tested.
+fn switches(found: &Attributed<'_>) -> Vec<Item> {
+    let is_switch = |code: &Node| match code.kind {
+        "macro_invocation" => code.dotted() == "cfg" && mentions_test(code),
+        _ => false,
+    };
+    let mut items = Vec::new();
+    let is_left_out =
+        |attribute: &&&Node| name_of(attribute) == "cfg" && attribute.words().contains("nottest");
+    for attribute in found.attributes.iter().filter(is_left_out) {
+        let parts = [*attribute].into_iter().chain(found.item.child("name"));
+        let code = Node::around("item", Form::Other, parts.cloned().collect());
+        items.push(Item::effect(Effect::Patch, "cfg(not(test))", &code));
+    }
+    for node in found.whole.walk() {
+        if is_switch(node) {
+            items.push(Item::effect(Effect::Patch, "cfg!(test)", node));
+        } else if node.kind == "impl_item" && node.child("trait").is_none() {
+            let members = node.child("body").into_iter().flat_map(attributed);
+            for member in
+                members.filter(|member| member.attributes.iter().copied().any(is_for_tests))
+            {
+                let name = member.item.name();
+                items.push(
+                    Item::helper(name, &member.whole)
+                        .defining([names::member(name)])
+                        .at(member.item),
+                );
+            }
+        } else if node.form == Form::Block {
+            let is_switched = |statement: &Attributed<'_>| {
+                statement
+                    .attributes
+                    .iter()
+                    .any(|attribute| name_of(attribute) == "cfg" && mentions_test(attribute))
+            };
+            let statements = attributed(node).filter(is_switched);
+            items.extend(
+                statements
+                    .map(|statement| Item::effect(Effect::Patch, "cfg(test)", &statement.whole)),
+            );
+        }
+    }
+    items
+}
+
+fn imports_in(declaration: &Node) -> Vec<Item> {
+    fn add(tree: &Node, prefix: &str, declaration: &Node, items: &mut Vec<Item>) {
+        let below = |path: Option<&Node>| {
+            let steps = path.into_iter().flat_map(Node::walk).map(Node::text);
+            let steps = [prefix]
+                .into_iter()
+                .chain(steps)
+                .filter(|step| !matches!(*step, "" | "::" | "*" | "self"));
+            Vec::from_iter(steps).join(".")
+        };
+        let import = |source: &str, taken| Import {
+            source: source.into(),
+            package: String::new(),
+            taken,
+        };
+        match tree.kind {
+            "use_list" => tree
+                .children()
+                .iter()
+                .for_each(|tree| add(tree, prefix, declaration, items)),
+            "scoped_use_list" => {
+                if let Some(list) = tree.child("list") {
+                    add(list, &below(tree.child("path")), declaration, items);
+                }
+            }
+            "use_wildcard" => items.push(Item::import(
+                "",
+                import(&below(Some(tree)), Taken::Everything),
+                declaration,
+            )),
+            _ => {
+                let path = below(
+                    tree.child("path")
+                        .filter(|_| tree.kind == "use_as_clause")
+                        .or(Some(tree)),
+                );
+                let (source, member) = path.rsplit_once('.').unwrap_or(("", &path));
+                let name = tree.child("alias").map_or(member, Node::text);
+                items.push(
+                    Item::import(
+                        name,
+                        import(source, Taken::Member(member.into())),
+                        declaration,
+                    )
+                    .at(tree),
+                );
+            }
+        }
+    }
+    let mut items = Vec::new();
+    if let Some(tree) = declaration.child("argument") {
+        add(tree, "", declaration, &mut items);
+    }
+    items
+}

@@ -1,0 +1,35 @@
+//! Compares two versions of the tests' code, test by test.
+//!
+//! A file is parsed into a tree of `Node`s that has no layout or comments. Its language turns that
+//! into an `Outline` of tests, helpers, imports and effects. The rest is the same for all languages:
+//! `matching` finds each old test among the new ones, `growth` says whether it only grew, and
+//! `support` compares all that it can reach.
+
+mod comparison;
+mod effects;
+mod file;
+mod growth;
+mod idioms;
+mod imports;
+mod language;
+mod languages;
+mod lines;
+mod matching;
+mod modules;
+mod names;
+mod node;
+mod outline;
+mod parse;
+mod properties;
+mod scope;
+mod sources;
+mod strings;
+mod support;
+mod tables;
+mod verdict;
+mod viewers;
+
+pub use comparison::compare;
+pub use language::{Language, TestNames};
+pub use languages::{GO, JAVASCRIPT, PYTHON, RUST, language_of};
+pub use properties::{exports, is_same_code, properties};

@@ -1,0 +1,136 @@
+//! Says whether a new test or helper is intact, given the old one that it stands for.
+
+use foldhash::HashSet;
+
+use super::growth::{Growth, Room};
+use super::idioms;
+use super::lines::{self, Code};
+use super::modules;
+use super::names::Names;
+use super::node::Node;
+use super::outline::{Mark, MarkKind};
+use super::scope::Found;
+use super::tables::Tables;
+use crate::testing::change::{Change, ChangeKind, Subject};
+
+pub struct Judge {
+    /// The helpers in the changed files that may skip a test, or change what it sees.
+    pub disturbing: HashSet<String>,
+}
+
+impl Judge {
+    /// Returns None if the new test demands all that the old one did.
+    pub fn test(&self, old: Found<'_>, new: Found<'_>) -> Option<ChangeKind> {
+        if !modules::is_still_found(old.scope, new.scope) {
+            return Some(ChangeKind::Hidden);
+        }
+        let of_marks = self.marks(old, new);
+        if of_marks == Some(ChangeKind::Skipped) || old.item.code == new.item.code {
+            return of_marks;
+        }
+        let is_sealed = idioms::is_judged_at_its_end(&old.item.code)
+            || marks_of(old)
+                .iter()
+                .any(|mark| idioms::is_mark_of_failure(&mark.code));
+        let room = if is_sealed { Room::None } else { Room::End };
+        match self.allows(old, &old.item.code, &new.item.code, room) {
+            true => of_marks,
+            false => Some(kind_of_edit(old, new)),
+        }
+    }
+
+    /// A helper may gain rows in its tables, and nothing else.
+    pub fn is_helper_intact(&self, old: Found<'_>, new: Found<'_>) -> bool {
+        self.allows(old, &old.item.code, &new.item.code, Room::None)
+    }
+
+    /// Returns None if no mark was gained or lost that could keep a test from running as it did.
+    pub fn marks(&self, old: Found<'_>, new: Found<'_>) -> Option<ChangeKind> {
+        let mut lost = marks_of(old);
+        let mut gained = Vec::new();
+        for mark in marks_of(new) {
+            old.scope.sources.budget.spend(lost.len());
+            let is_same = |before: &&Mark| before.code == mark.code;
+            let has_grown = |before: &&Mark| self.allows(old, &before.code, &mark.code, Room::None);
+            match lost
+                .iter()
+                .position(is_same)
+                .or_else(|| lost.iter().position(has_grown))
+            {
+                Some(index) => drop(lost.remove(index)),
+                None => gained.push(mark.kind),
+            }
+        }
+        let is_harmless = gained.iter().all(|kind| *kind == MarkKind::Run)
+            && lost.iter().all(|mark| mark.kind == MarkKind::Skip);
+        match is_harmless {
+            true => None,
+            false if gained.contains(&MarkKind::Skip) => Some(ChangeKind::Skipped),
+            false => Some(ChangeKind::Marked),
+        }
+    }
+
+    fn allows(&self, owner: Found<'_>, old: &Node, new: &Node, room: Room) -> bool {
+        let budget = &owner.scope.sources.budget;
+        old == new
+            || budget.spend(10 * old.walk().count()) && {
+                let growth = Growth {
+                    language: owner.scope.file.language,
+                    budget,
+                    tables: [&Tables::of(old), owner.scope.file.tables()],
+                    old_names: Names::of([old]),
+                    disturbing: &self.disturbing,
+                };
+                growth.allows(old, new, room)
+            }
+    }
+}
+
+/// Describes the change of a test. It shows the marks of the groups around it too.
+pub fn change_of_test(kind: ChangeKind, old: Found<'_>, new: Found<'_>) -> Change {
+    fn shown(test: Found<'_>) -> Code<'_> {
+        let marks = test.scope.around().flat_map(|scope| &scope.own().marks);
+        test.showing(
+            marks
+                .map(|mark| &mark.code)
+                .chain([&test.item.whole])
+                .collect(),
+        )
+    }
+    let lines = lines::differing(&shown(old), &shown(new));
+    let change = Change::new(Subject::Test, kind, new.path());
+    change
+        .named(&new.full_name(), Some(new.item.line))
+        .showing(lines)
+}
+
+fn marks_of(found: Found<'_>) -> Vec<&Mark> {
+    found.scope.file.outline.marks_of(found.item)
+}
+
+fn kind_of_edit(old: Found<'_>, new: Found<'_>) -> ChangeKind {
+    let calls = old.scope.file.language.calls;
+    let statements = |test: Found<'_>| {
+        let body = test
+            .item
+            .code
+            .child("body")
+            .map(Node::children)
+            .unwrap_or_default();
+        Vec::from_iter(body.iter().map(Node::digest))
+    };
+    let is_within = |few: &[u64], many: &[u64]| {
+        let mut rest = many.iter();
+        few.len() < many.len() && few.iter().all(|one| rest.any(|other| other == one))
+    };
+    let (before, after) = (statements(old), statements(new));
+    if calls.skips(&new.item.code) && !calls.skips(&old.item.code) {
+        ChangeKind::Skipped
+    } else if is_within(&after, &before) {
+        ChangeKind::Shortened
+    } else if is_within(&before, &after) {
+        ChangeKind::Inserted
+    } else {
+        ChangeKind::Edited
+    }
+}
