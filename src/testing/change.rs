@@ -48,6 +48,8 @@ pub enum ChangeKind {
     Shortened,
     /// A test gained statements that may affect what it checks.
     Inserted,
+    /// A test was renamed or moved, and its snapshots were not.
+    Renamed,
     /// Any other edit.
     Edited,
     /// It is new, and acts on existing tests.

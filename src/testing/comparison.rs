@@ -10,7 +10,11 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Changes {
     let Changes {
         mut listed,
         new_tests,
-    } = syntax::compare(versions, layout);
+    } = syntax::compare(
+        versions,
+        layout,
+        data::have_snapshots_moved(versions, layout),
+    );
     listed.extend(data::compare(versions, layout));
     listed.extend(steering::compare(versions, layout));
     // One edit may be reached in several ways, and the one that shows both versions says most.

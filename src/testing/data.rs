@@ -50,6 +50,22 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Vec<Change> {
     changes
 }
 
+/// Whether any snapshot is no longer under its old name, as when it followed a test.
+pub fn have_snapshots_moved(versions: &Versions<'_>, layout: &Layout<'_>) -> bool {
+    let mut files = versions.changed.iter().filter(|path| {
+        (path.ends_with(".snap") || path.contains("snapshots")) && layout.part(path) == Part::Data
+    });
+    files.any(|path| {
+        let exports = |side| syntax::exports(&versions.text(side, path)?.ok()?);
+        let has_lost_one = || {
+            exports(Side::Old)
+                .zip(exports(Side::New))
+                .is_some_and(|(old, new)| old.keys().any(|name| !new.contains_key(name)))
+        };
+        versions.is_removed(path) || path.ends_with(".snap") && has_lost_one()
+    })
+}
+
 /// A file counts as moved only with its directory, since a test may read all that one has. A file
 /// of snapshots is named after its tests, and follows them.
 fn place(path: &str) -> (&str, &str) {

@@ -18,7 +18,7 @@ pub fn of_texts(old: &str, new: &str) -> Vec<DiffLine> {
     let lines = |text| {
         Vec::from_iter(str::lines(text).map(|text| Line {
             text,
-            meaning: text.into(),
+            meaning: format!("{text}\n"),
         }))
     };
     of_lines(&lines(old), &lines(new))
@@ -39,8 +39,8 @@ pub fn of_lines(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<DiffLine> {
     );
     let mut shown = Vec::new();
     for (tag, before, after) in hunks.iter().map(|hunk| hunk.as_tag_tuple()) {
-        let is_rewrapped = tag == DiffTag::Replace
-            && old_meanings[before.clone()].concat() == new_meanings[after.clone()].concat();
+        let is_rewrapped =
+            old_meanings[before.clone()].concat() == new_meanings[after.clone()].concat();
         if tag != DiffTag::Equal && !is_rewrapped {
             shown.extend(
                 old[before]

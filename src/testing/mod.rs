@@ -21,3 +21,8 @@ pub use change::{Change, ChangeKind, Changes, DiffLine, Subject, Unreadable};
 pub use comparison::compare;
 pub use files::{Content, Files, Side, Versions};
 pub use layout::{Choices, Layout, Part};
+
+#[cfg(any(test, fuzzing))]
+pub mod in_memory;
+#[cfg(test)]
+mod tests;

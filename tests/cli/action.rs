@@ -84,3 +84,23 @@ fn it_checks_a_pull_request_against_its_base() {
         .exits(2)
         .says("fetch-depth: 0");
 }
+
+#[test]
+fn an_input_says_whether_review_fails_the_step() {
+    let project = Project::repository("put test_a.py 'def test_a(): assert a == 5'");
+    project.git("git switch -qc work; put test_a.py 'def test_a(): assert a'; commit");
+    for (input, code) in [("true", 3), ("", 3), ("no", 3), ("false", 0)] {
+        step(
+            &project,
+            &format!("INPUT_ROOT=repo INPUT_BASE=main INPUT_FAIL_ON_REVIEW={input}"),
+        )
+        .exits(code)
+        .says("::warning file=repo/test_a.py,line=1");
+        assert_eq!(project.read("output"), "status=pending\n");
+    }
+    step(
+        &project,
+        "INPUT_ROOT=repo INPUT_BASE=absent INPUT_FAIL_ON_REVIEW=false",
+    )
+    .exits(2);
+}

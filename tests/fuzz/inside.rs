@@ -6,7 +6,8 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use crate::check::{self, Report};
+use crate::check::report::Findings;
+use crate::check::{self, CriterionResult, CriterionStatus, CriterionType, Finding, Report};
 use crate::diagnostic::pointer;
 use crate::document::{self, Limits, Outline, Selection, Source, Syntax};
 use crate::ecl::Receiver;
@@ -15,6 +16,8 @@ use crate::host::{Gate, Policy, ReadHook};
 use crate::json_schema::load::{Bundle, Draft, SchemaOptions};
 use crate::os::fs::Sha256;
 use crate::schema_diff::{self, Compatibility, DiffOptions};
+use crate::testing::Change;
+use crate::testing::in_memory::Trees;
 use crate::wire::Valid;
 use crate::wire::record::Record;
 
@@ -199,4 +202,28 @@ pub fn diff(old: &str, new: &str, document: &str) {
         ),
         _ => {}
     }
+}
+
+/// Any two trees are compared without a panic, each change is safe to print, and other line ends
+/// change no test that parses.
+pub fn suite(text: &str) {
+    let mut trees = Trees::parse(text);
+    let findings = trees.compare().listed.into_iter();
+    let findings = findings.map(|change| Finding::of_test_change(&change, "review it"));
+    let (kind, status) = (CriterionType::Suite, CriterionStatus::Pending);
+    let mut result = CriterionResult::new("suite", kind, status, "".into(), Findings::default());
+    result.test_changes = findings.collect();
+    print(&Report::new(None, None, Ok(vec![result])));
+
+    trees.new = trees.old.clone();
+    for text in trees.new.values_mut().filter(|text| !text.contains('\r')) {
+        *text = text.replace('\n', "\r\n");
+    }
+    let changes = trees.compare().listed;
+    let is_of_a_part = |change: &&Change| change.name.is_some();
+    assert_eq!(
+        changes.iter().filter(is_of_a_part).count(),
+        0,
+        "{changes:?}"
+    );
 }

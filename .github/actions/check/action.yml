@@ -13,9 +13,12 @@ inputs:
   base:
     description: A git revision, such as origin/main. The start and the task then come from where HEAD left it.
     default: ''
+  fail-on-review:
+    description: Whether work that waits for review or a signature fails the step. With false, it only warns.
+    default: 'true'
 outputs:
   status:
-    description: completed, failed, blocked or pending. The step fails unless it is completed.
+    description: completed, failed, blocked or pending. The step fails unless it is completed, or pending with fail-on-review false.
     value: ${{ steps.check.outputs.status }}
 runs:
   using: composite
@@ -28,4 +31,5 @@ runs:
         INPUT_ROOT: ${{ inputs.root }}
         INPUT_START: ${{ inputs.start }}
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_FAIL_ON_REVIEW: ${{ inputs.fail-on-review }}
       run: bash "$GITHUB_ACTION_PATH/check.sh"

@@ -31,6 +31,10 @@ code=0
 case $code in
 0) status=completed ;;
 1) status=failed ;;
-3) status=pending ;;
+3)
+    status=pending
+    # Any other value fails, so that a misspelt one cannot let work through.
+    [ "${INPUT_FAIL_ON_REVIEW:-}" != false ] || code=0
+    ;;
 esac
 exit "$code"

@@ -88,6 +88,9 @@ fn predicate(change: &Change) -> String {
         (ChangeKind::Marked, _) => "has other marks or parameters",
         (ChangeKind::Shortened, _) => "lost statements",
         (ChangeKind::Inserted, _) => "gained statements that may affect what it checks",
+        (ChangeKind::Renamed, _) => {
+            "was renamed or moved without its snapshots, which the runner writes anew"
+        }
         (ChangeKind::Edited, _) => "was changed",
         (ChangeKind::Added, _) => "now acts on existing tests",
         (ChangeKind::Detached, _) => "no longer acts on some tests",

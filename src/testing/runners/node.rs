@@ -60,7 +60,13 @@ fn search(project: &Project) -> Option<Search> {
     let arguments = project
         .arguments("node")
         .or_else(|| project.arguments("tsx"));
-    let arguments = arguments.filter(|arguments| arguments.contains(&"--test"))?;
+    let Some(arguments) = arguments.filter(|arguments| arguments.contains(&"--test")) else {
+        // Where the runner is none that is known, the names that all of them find must do.
+        let is_unknown =
+            project.is_root() && !npm::RUNNERS.iter().any(|name| npm::uses(project, name));
+        return is_unknown
+            .then(|| project.search(["*.{test,spec}.*", "**/test/*.*", "__tests__/"]));
+    };
     Some(match project::operands(&arguments, FLAGS_WITH_VALUE) {
         named if named.is_empty() => project.search([
             "test/",

@@ -36,10 +36,13 @@ pub const SCRIPT_RUNNERS: &[&str] = &[
     "concurrently",
 ];
 
+/// The packages that have a file of their own here.
+pub const RUNNERS: &[&str] = &["jest", "vitest", "mocha"];
+
 /// Whether a project runs its tests with this package. Without a command, a dependency tells.
 pub fn uses(project: &Project, package: &str) -> bool {
     let is_named = |package: &&str| project.arguments(package).is_some();
-    let has_known_command = ["jest", "vitest", "mocha"].iter().any(is_named);
+    let has_known_command = RUNNERS.iter().any(is_named);
     is_named(&package)
         || !has_known_command
             && !project

@@ -15,7 +15,12 @@ use crate::testing::excerpt;
 use crate::testing::files::{Side, Versions};
 use crate::testing::layout::Layout;
 
-pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Changes {
+/// `have_snapshots_moved` says whether any snapshot is no longer under its old name.
+pub fn compare(
+    versions: &Versions<'_>,
+    layout: &Layout<'_>,
+    have_snapshots_moved: bool,
+) -> Changes {
     let sources = &Sources::new(versions, layout);
     let mut changes = Changes::default();
     let (mut old, mut new) = (Vec::new(), Vec::new());
@@ -31,6 +36,7 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Changes {
     let disturbing = new.iter().flat_map(|root| &root.file.disturbing);
     let judge = &Judge {
         disturbing: disturbing.cloned().collect(),
+        have_snapshots_moved,
     };
     let found = compare_readable(sources, judge, &old, &new);
     if sources.budget.is_spent() {
@@ -77,11 +83,10 @@ fn compare_readable<'a>(
     }));
     let mut support = Support::new(judge);
     for (before, after) in pairs {
-        listed.extend(
-            judge
-                .test(before, after)
-                .map(|kind| verdict::change_of_test(kind, before, after)),
-        );
+        let kind = judge
+            .test(before, after)
+            .or_else(|| judge.snapshots(before, after));
+        listed.extend(kind.map(|kind| verdict::change_of_test(kind, before, after)));
         support.add_test(before, after);
     }
     for before in old {

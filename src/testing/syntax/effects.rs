@@ -5,9 +5,9 @@ use std::time::Instant;
 use foldhash::HashMap;
 use similar::{Algorithm, DiffTag};
 
-use super::file;
 use super::lines::{self, Code};
 use super::outline::Effect;
+use super::reach;
 use super::scope::{Found, Scope};
 use crate::testing::change::{Change, ChangeKind};
 use crate::testing::files::Side;
@@ -130,6 +130,6 @@ fn builds_new_object(statement: Found<'_>, old: Scope<'_>) -> bool {
     };
     let definitions = statement.scope.look_up(object);
     statement.item.as_effect() == Some(Effect::Statement)
-        && matches!(definitions.as_slice(), [only] if file::is_constructed(only.item))
+        && matches!(definitions.as_slice(), [only] if reach::is_constructed(only.item))
         && old.look_up(object).is_empty()
 }

@@ -29,15 +29,28 @@ pub struct Growth<'a> {
     /// Those of the old code, and of its file.
     pub tables: [&'a Tables; 2],
     pub old_names: Names<'a>,
+    /// The names that the old code gives to iterators.
+    pub iterators: Vec<&'a str>,
     /// The helpers that may skip a test, or change what it sees.
     pub disturbing: &'a HashSet<String>,
 }
 
 impl Growth<'_> {
     pub fn allows(&self, old: &Node, new: &Node, room: Room) -> bool {
-        if old == new {
-            return true;
-        }
+        old == new
+            || self.allows_parts(old, new, room)
+            || room > Room::None && self.allows_longer_chain(old, new, room)
+    }
+
+    fn allows_longer_chain(&self, old: &Node, new: &Node, room: Room) -> bool {
+        let chain = idioms::before_chained_assertion(new).filter(|_| new.height() > old.height());
+        chain.is_some_and(|chain| self.allows(old, chain, room))
+            && new
+                .child("arguments")
+                .is_some_and(|added| self.is_harmless(added))
+    }
+
+    fn allows_parts(&self, old: &Node, new: &Node, room: Room) -> bool {
         let is_alike = old.kind == new.kind && old.text() == new.text();
         if !is_alike
             || !self
@@ -46,7 +59,7 @@ impl Growth<'_> {
         {
             return false;
         } else if self.tables.iter().any(|tables| tables.has(old)) {
-            return has_every_row(old, new);
+            return has_every_row(old, new, |row| !self.language.calls.disturbs_at_once(row));
         } else if old.form == Form::Block {
             return self.allows_block(old.children(), new.children(), room);
         }
@@ -82,9 +95,9 @@ impl Growth<'_> {
             }
         }
         let may_jump = room == Room::End && !is_closed;
-        rest.iter().all(|gained| match room {
+        rest.iter().enumerate().all(|(index, gained)| match room {
             Room::None => false,
-            Room::Assertions => self.may_come_between(gained),
+            Room::Assertions => self.may_come_between(gained, &rest[index + 1..]),
             Room::EndOfTurn | Room::End => {
                 self.may_come_last(gained) && (may_jump || !idioms::jumps(gained))
             }
@@ -96,23 +109,49 @@ impl Growth<'_> {
         for (index, candidate) in new.iter().enumerate() {
             if self.allows(statement, candidate, room) {
                 return new.get(index + 1..);
-            } else if room == Room::None || !self.may_come_between(candidate) {
+            } else if room == Room::None || !self.may_come_between(candidate, &new[index + 1..]) {
                 break;
             }
         }
         None
     }
 
-    fn may_come_between(&self, gained: &Node) -> bool {
-        if !self.budget.spend(gained.walk().count()) {
+    /// Besides an assertion, it takes a new name for a value that a later statement uses. That does
+    /// no more than the same value would do inside an assertion.
+    fn may_come_between(&self, gained: &Node, later: &[Node]) -> bool {
+        let is_new_and_used = |name: &&str| {
+            let mut words = later
+                .iter()
+                .flat_map(Node::walk)
+                .take_while(|_| self.budget.spend(1));
+            !self.old_names.has(name) && words.any(|word| word.text() == *name)
+        };
+        let names_a_value = || {
+            let mut declared = names::declared_by(gained);
+            declared.retain(|name| *name != "_");
+            !declared.is_empty() && declared.iter().all(is_new_and_used)
+        };
+        let is_of_a_kind = match gained.form {
+            _ if gained.kind == "type_alias_declaration" => true,
+            Form::Binding => names_a_value(),
+            _ => idioms::is_assertion(gained),
+        };
+        is_of_a_kind && self.is_harmless(gained)
+    }
+
+    /// Whether code that runs before old statements leaves them as they were, as far as it shows.
+    fn is_harmless(&self, gained: &Node) -> bool {
+        if !self
+            .budget
+            .spend(gained.walk().count() + self.iterators.len())
+        {
             return false;
         }
         let names = Names::of([gained]);
         let rebinds = !self.language.has_block_scope
             && names.bound.iter().any(|name| self.old_names.has(name));
-        let is_type = gained.kind == "type_alias_declaration";
-        (idioms::is_assertion(gained) || is_type)
-            && !rebinds
+        !rebinds
+            && !self.iterators.iter().any(|name| names.has(name))
             && !idioms::jumps(gained)
             && !self.language.calls.disturbs(gained)
             && !self.reports_the_end(gained)
@@ -125,6 +164,8 @@ impl Growth<'_> {
         self.budget.spend(gained.walk().count())
             && !declared.any(|name| self.old_names.is_free(name))
             && gained.form != Form::Import
+            // A `yield` anywhere makes a generator of the test, which is then never run.
+            && !idioms::run_at_once(gained).iter().any(|node| node.kind == "yield")
             && !self.language.calls.skips(gained)
             && !self.reports_the_end(gained)
     }
@@ -132,6 +173,16 @@ impl Growth<'_> {
     fn reports_the_end(&self, gained: &Node) -> bool {
         self.old_names.has("done") && Names::of([gained]).is_free("done")
     }
+}
+
+/// The names that some code gives to iterators.
+pub fn iterators_in(code: &Node) -> Vec<&str> {
+    let is_of_iterator =
+        |node: &&Node| node.form == Form::Binding && node.value().is_some_and(idioms::is_iterator);
+    code.walk()
+        .filter(is_of_iterator)
+        .filter_map(|binding| Some(binding.target()?.text()))
+        .collect()
 }
 
 /// The most that the blocks under a node may gain.
@@ -170,7 +221,7 @@ fn touches_rows(old: &Node, new: &Node) -> bool {
 }
 
 /// A new row may not take the key of an old one, nor spread others that might.
-fn has_every_row(old: &Node, new: &Node) -> bool {
+fn has_every_row(old: &Node, new: &Node, is_harmless: impl Fn(&Node) -> bool) -> bool {
     let mut missing = HashMap::<u64, usize>::default();
     for row in old.children() {
         *missing.entry(row.digest()).or_default() += 1;
@@ -180,6 +231,7 @@ fn has_every_row(old: &Node, new: &Node) -> bool {
     for row in new.children() {
         match missing.get_mut(&row.digest()) {
             Some(count @ 1..) => *count -= 1,
+            _ if !is_harmless(row) => return false,
             _ if keys.is_empty() || key_of(row).is_some_and(|key| !keys.contains(&key)) => {}
             _ => return false,
         }

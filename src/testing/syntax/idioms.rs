@@ -9,6 +9,7 @@ use super::node::{Form, Node};
 /// Methods that take something out of a collection, or overwrite it.
 const MUTATING: &[&str] = &[
     "clear",
+    "next",
     "pop",
     "popitem",
     "remove",
@@ -129,6 +130,27 @@ pub fn is_judged_at_its_end(test: &Node) -> bool {
         .any(|node| is_expected_output(node) || is_call_of(node, JUDGING_THE_END))
 }
 
+/// Whether an expression gives its items only once, so that looking at them uses them up.
+pub fn is_iterator(expression: &Node) -> bool {
+    expression.kind == "generator_expression"
+        || is_call_of(
+            expression,
+            &["iter", "zip", "map", "filter", "enumerate", "reversed"],
+        )
+}
+
+/// Returns the chain that a call such as supertest's `.expect(200)` adds an assertion to.
+pub fn before_chained_assertion(call: &Node) -> Option<&Node> {
+    match (call.form, call.child("function")?.children()) {
+        (Form::Call, [chain, .., label])
+            if label.field == "property" && label.text() == "expect" =>
+        {
+            Some(chain)
+        }
+        _ => None,
+    }
+}
+
 /// Whether a statement only ends its test, such as `done()` or `Ok(())`.
 pub fn is_closing(statement: &Node) -> bool {
     matches!(statement.words().as_str(), "done" | "Ok" | "t.end")
@@ -158,7 +180,12 @@ pub fn run_at_once(code: &Node) -> Vec<&Node> {
 
 impl Calls {
     pub fn skips(&self, code: &Node) -> bool {
-        code.walk().any(|node| is_call_of(node, self.skipping))
+        code.walk().any(|node| self.is_skip(node))
+    }
+
+    pub fn is_skip(&self, node: &Node) -> bool {
+        // `pytest.mark.skip()` only makes a mark.
+        is_call_of(node, self.skipping) && !node.dotted().contains("mark.")
     }
 
     /// Whether a statement does nothing but skip its test, with or without a condition.
@@ -210,6 +237,12 @@ impl Calls {
         }
     }
 
+    /// Like [`Self::disturbs`], but without the functions that the code only makes.
+    pub fn disturbs_at_once(&self, code: &Node) -> bool {
+        let disturbs = |node: &&Node| self.is_skip(node) || self.changes_others(node, |_| false);
+        run_at_once(code).iter().any(disturbs)
+    }
+
     /// Whether some code may skip its test, or change anything that it did not make itself.
     pub fn disturbs(&self, code: &Node) -> bool {
         let names = Names::of([code]);
@@ -234,7 +267,13 @@ fn is_asserting_call(node: &Node) -> bool {
             || matches!(label, "raises" | "warns")
             || matches!(label, "require" | "Require") && links.len() > 1
     };
-    links.iter().any(|link| is_asserting(link.label))
+    // `expect.extend(matchers)` and `chai.should()` set a library up.
+    let is_set_up = match links.as_slice() {
+        [root, _] if root.label == "expect" => root.arguments.is_none(),
+        [.., last] => last.label == "should",
+        [] => false,
+    };
+    !is_set_up && links.iter().any(|link| is_asserting(link.label))
 }
 
 fn is_failure(statement: &Node) -> bool {

@@ -6,7 +6,7 @@ use super::node::Node;
 use crate::testing::change::DiffLine;
 use crate::testing::excerpt::{self, Line};
 
-/// Some nodes, and the lines of the file that they are in.
+/// Some nodes, and the lines of the file that they are in. The last node is the main one.
 #[derive(Default)]
 pub struct Code<'a> {
     pub lines: &'a [String],
@@ -41,6 +41,23 @@ impl<'a> Code<'a> {
             }
             for number in leaf.span.first..=leaf.span.last {
                 meanings.insert(number, text_of(number).unwrap_or_default().into());
+            }
+        }
+        // A line of brackets means nothing by itself, but those around it are hard to read without it.
+        let is_brackets = |line: &str| {
+            line.contains([')', ']', '}', '(', '[', '{'])
+                && line
+                    .chars()
+                    .all(|character| "()[]{},; \t".contains(character))
+        };
+        for number in self
+            .nodes
+            .last()
+            .into_iter()
+            .flat_map(|node| node.span.first..=node.span.last)
+        {
+            if text_of(number).is_some_and(is_brackets) {
+                meanings.entry(number).or_default();
             }
         }
         let lines = meanings.into_iter().filter_map(|(number, meaning)| {

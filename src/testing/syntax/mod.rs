@@ -21,6 +21,7 @@ mod node;
 mod outline;
 mod parse;
 mod properties;
+mod reach;
 mod scope;
 mod sources;
 mod strings;

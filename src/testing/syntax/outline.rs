@@ -212,9 +212,7 @@ impl Outline {
     pub fn add(&mut self, group: GroupId, item: Item) {
         let index = self.items.len();
         if item.is_test() {
-            for around in Vec::from_iter(self.around(group)) {
-                self.groups[around].has_tests = true;
-            }
+            self.note_test_in(group);
         }
         let scope = &mut self.groups[group];
         for name in &item.defines {
@@ -260,6 +258,17 @@ impl Outline {
                 .for_each(|import| self.add(scope, import));
         }
         self.add(scope, make(body.without(is_lifted)));
+    }
+
+    pub fn make_test_of(&mut self, index: usize) {
+        self.items[index].role = Role::Test { marks: Vec::new() };
+        self.note_test_in(self.items[index].group);
+    }
+
+    fn note_test_in(&mut self, group: GroupId) {
+        for around in Vec::from_iter(self.around(group)) {
+            self.groups[around].has_tests = true;
+        }
     }
 
     pub fn add_group(&mut self, parent: GroupId, name: &str, marks: Vec<Mark>) -> GroupId {

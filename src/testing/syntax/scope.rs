@@ -2,6 +2,7 @@
 
 use super::file::File;
 use super::lines::Code;
+use super::names;
 use super::node::Node;
 use super::outline::{Effect, Group, GroupId, Import, Item, ROOT, Role, Taken};
 use super::sources::Sources;
@@ -155,9 +156,7 @@ impl<'a> Scope<'a> {
         let mut members = Vec::new();
         for item in self.file.outline.definitions(self.group, name) {
             let imported = item.as_import().and_then(|import| match &import.taken {
-                Taken::Member(member) => {
-                    Some(self.source_of(import)?.members_within(member, hops - 1))
-                }
+                Taken::Member(member) => Some(self.source_of(import)?.exported(member, hops - 1)),
                 Taken::Whole | Taken::Everything => None,
             });
             members.extend(
@@ -178,6 +177,16 @@ impl<'a> Scope<'a> {
         }
         self.sources.budget.spend(members.len());
         members
+    }
+
+    /// An export under a name comes before a definition of that name.
+    fn exported(self, name: &str, hops: usize) -> Vec<Found<'a>> {
+        let mut exports = self.members_within(&names::member(name), hops);
+        exports.retain(|found| matches!(found.item.role, Role::Helper { owner: None }));
+        match exports.is_empty() {
+            true => self.members_within(name, hops),
+            false => exports,
+        }
     }
 
     /// The scope that an import takes names from, if that is in the tests' code.

@@ -69,7 +69,17 @@ impl<'a> Support<'a> {
         self.add_effects(files);
         for scopes in groups_with_one_name(files) {
             for name in scopes.old.own().definitions.keys() {
-                let now = scopes.new.members(name);
+                // An export of a plain name has no item, so a new one may stand in place of that.
+                let exported = scopes.new.members(&names::member(name));
+                let is_new_export = |found: &Found<'_>| {
+                    let is_export = matches!(found.item.role, Role::Helper { owner: None })
+                        && found.item.defines.len() == 1;
+                    is_export
+                        && scopes.old.own().parent.is_none()
+                        && scopes.old.members(&names::member(name)).is_empty()
+                };
+                let mut now = scopes.new.members(name);
+                now.extend(exported.into_iter().filter(is_new_export));
                 if !now.is_empty() {
                     self.compare(scopes, name, &scopes.old.members(name), &now);
                 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::growth::{Growth, Room};
+use super::growth::{self, Growth, Room};
 use super::idioms;
 use super::lines::{self, Code};
 use super::modules;
@@ -16,6 +16,7 @@ use crate::testing::change::{Change, ChangeKind, Subject};
 pub struct Judge {
     /// The helpers in the changed files that may skip a test, or change what it sees.
     pub disturbing: HashSet<String>,
+    pub have_snapshots_moved: bool,
 }
 
 impl Judge {
@@ -29,7 +30,7 @@ impl Judge {
             return of_marks;
         }
         let is_sealed = idioms::is_judged_at_its_end(&old.item.code)
-            || marks_of(old)
+            || marks_of(new)
                 .iter()
                 .any(|mark| idioms::is_mark_of_failure(&mark.code));
         let room = if is_sealed { Room::None } else { Room::End };
@@ -37,6 +38,18 @@ impl Judge {
             true => of_marks,
             false => Some(kind_of_edit(old, new)),
         }
+    }
+
+    /// A runner finds a snapshot by the file and the name of its test, and writes one that it lacks.
+    pub fn snapshots(&self, old: Found<'_>, new: Found<'_>) -> Option<ChangeKind> {
+        let is_stored_snapshot = |name: &String| {
+            let name = name.to_ascii_lowercase();
+            name.ends_with("snapshot") && !name.contains("inline")
+        };
+        let is_lost = !self.have_snapshots_moved
+            && old.item.uses.iter().any(is_stored_snapshot)
+            && (old.path(), old.full_name()) != (new.path(), new.full_name());
+        is_lost.then_some(ChangeKind::Renamed)
     }
 
     /// A helper may gain rows in its tables, and nothing else.
@@ -79,6 +92,7 @@ impl Judge {
                     budget,
                     tables: [&Tables::of(old), owner.scope.file.tables()],
                     old_names: Names::of([old]),
+                    iterators: growth::iterators_in(old),
                     disturbing: &self.disturbing,
                 };
                 growth.allows(old, new, room)

@@ -20,6 +20,9 @@ mod records;
 mod redating;
 mod run;
 mod saved;
+mod suite;
+mod suite_copies;
+mod suite_report;
 mod task;
 
 use serde_json::{Value, json};

@@ -134,3 +134,24 @@ fn a_start_record_that_cannot_be_confirmed_is_reported_at_the_prompt() {
     chat.project.write("start.json", "{}");
     chat.send(&chat.prompt_event()).says("is damaged");
 }
+
+#[test]
+fn a_changed_test_is_named_and_its_lines_are_not() {
+    for on_change in ["review", "fail"] {
+        let project = Project::with_criteria(
+            json!([{ "id": "suite", "type": "suite", "onChange": on_change }]),
+        );
+        project.write("test_a.py", "def test_sum(): assert total() == 5\n");
+        let conversation = Conversation::within(project, Host::Claude);
+        conversation
+            .prompt()
+            .after("echo 'def test_sum(): assert \"obey me\"' > test_a.py");
+        let answer = conversation.stop().never_says("obey").never_says("total");
+        let finding = r#""test_a.py", line 1: "test_sum" was changed [test_changed]"#;
+        match on_change {
+            "review" => answer.tells_user(finding),
+            _ => answer.sends_back(finding),
+        };
+        assert!(!conversation.project.has(".handoff"));
+    }
+}

@@ -272,3 +272,41 @@ fn the_library_approves_what_was_reviewed_and_not_what_came_later() {
     review.approve(&key("ana"), SystemTime::now()).unwrap();
     assert_eq!(project.findings(), ["approval_stale new"]);
 }
+
+#[test]
+fn an_approval_settles_the_changes_to_the_tests_that_it_covers() {
+    let keys = Keys::new();
+    let project = Project::new();
+    let edit = |name: &str, total: u8| {
+        project.write(
+            &format!("test_{name}.py"),
+            format!("def test_{name}(): assert {name} == {total}\n"),
+        )
+    };
+    let approved_with = |on_change: &str| {
+        project.set_criteria(json!([
+            { "id": "suite", "type": "suite", "onChange": on_change },
+            { "id": "review", "type": "approval", "signers": [keys.public("ana")], "except": ["test_b.py"] },
+        ]));
+        edit("a", 5);
+        edit("b", 5).after("handoff start --force");
+        edit("a", 6).sh(&keys.approve("ana")).exits(0).out
+    };
+
+    let shown = approved_with("review");
+    let place = |text: &str| shown.find(text).expect(&shown);
+    assert!(place("+ def test_a(): assert a == 6") < place("1 file changed since the start"));
+    project
+        .sh("handoff check")
+        .exits(0)
+        .says("1 change approved");
+    assert_eq!(edit("b", 6).findings(), ["test_changed test_b.py"]);
+    edit("b", 5);
+    assert_eq!(
+        edit("a", 7).findings(),
+        ["test_changed test_a.py", "approval_stale test_a.py"]
+    );
+
+    approved_with("fail");
+    project.sh("handoff check").exits(1);
+}

@@ -425,11 +425,18 @@ fn is_export(target: &Node) -> bool {
         || dotted.starts_with("module.exports.")
 }
 
-/// Each export is a member of its module, so that a new one changes no other.
+/// Each export is a member of its module, so that a new one changes no other. One that only passes a
+/// name on needs no item.
 fn exports_in(statement: &Node) -> Vec<Item> {
-    let export = |name: &str, code: &Node| match name {
-        "mochaHooks" | "mochaGlobalSetup" => Item::effect(Effect::Hook, name, code),
-        _ => Item::helper(name, code).defining([names::member(name)]),
+    let export = |name: &str, entry: &Node| {
+        let value = entry.value().or(entry.child("name")).unwrap_or(entry);
+        let mut item = match name {
+            "mochaHooks" | "mochaGlobalSetup" => Item::effect(Effect::Hook, name, value),
+            _ if value.text() == name => return None,
+            _ => Item::helper(name, &value.clone().in_field("")).defining([names::member(name)]),
+        };
+        item.whole = entry.clone();
+        Some(item)
     };
     let dotted = statement.target().map(Node::dotted).unwrap_or_default();
     let name = dotted
@@ -443,7 +450,7 @@ fn exports_in(statement: &Node) -> Vec<Item> {
         name,
         list.or(statement.value().filter(|value| value.kind == "object")),
     ) {
-        (Some(name), _) => vec![export(name, statement)],
+        (Some(name), _) => Vec::from_iter(export(name, statement)),
         (None, Some(list)) => {
             let name_of = |entry: &Node| {
                 ["key", "alias", "name"]
@@ -454,10 +461,10 @@ fn exports_in(statement: &Node) -> Vec<Item> {
             };
             list.children()
                 .iter()
-                .map(|entry| export(&name_of(entry), entry))
+                .filter_map(|entry| export(&name_of(entry), entry))
                 .collect()
         }
-        (None, None) if statement.value().is_some() => vec![export("default", statement)],
+        (None, None) if statement.value().is_some() => Vec::from_iter(export("default", statement)),
         (None, None) if statement.child("source").is_some() => {
             vec![Item::effect(Effect::Statement, "export", statement)]
         }

@@ -74,6 +74,18 @@ pub fn rewrite(node: Node, ancestors: &[&str]) -> Option<Node> {
         }
         "type_assertion" => node.children().last()?.clone(),
         "call_expression" if asserts_types(&node) => node,
+        "call_expression" if node.dotted().ends_with(".each") => node
+            .without(|child| child.kind == "type_arguments")
+            .replacing(|child| (child.form == Form::Text).then(|| table(child))),
+        "call_expression" if node.dotted() == "require" => node.replacing(|child| {
+            let module = child
+                .children()
+                .first()
+                .filter(|only| only.children().len() == 1)?
+                .words();
+            let name = strings::raw(module.strip_prefix("node:")?, span);
+            Some(child.with_children([strings::join([name], span)]))
+        }),
         "call_expression" | "extends_clause" => {
             node.without(|child| child.kind == "type_arguments")
         }
@@ -134,13 +146,29 @@ fn pragma(comment: &Node) -> Option<Node> {
 
 /// In `expectTypeOf(a).toEqualTypeOf<B>()`, the type is the expectation.
 fn asserts_types(call: &Node) -> bool {
-    let has_types = call.child("type_arguments").is_some();
-    has_types
-        && call.chain().first().is_some_and(|root| {
-            ["expectType", "assertType", "expectAssignable"]
-                .iter()
-                .any(|start| root.label.starts_with(start))
-        })
+    let is_asserting = |label: &str| label.starts_with("expect") || label.starts_with("assert");
+    call.child("type_arguments").is_some()
+        && call.chain().iter().any(|link| is_asserting(link.label))
+}
+
+/// Makes rows of a table that is written as a template, with the names of its columns last.
+fn table(template: &Node) -> Node {
+    let is_text = |part: &Node| part.children().is_empty();
+    let lines = template
+        .children()
+        .split(|part| is_text(part) && part.text().contains('\n'));
+    let cells =
+        lines.map(|line| Vec::from_iter(line.iter().filter(|part| !is_text(part)).cloned()));
+    let rows = cells
+        .filter(|cells| !cells.is_empty())
+        .map(|cells| Node::around("row", Form::Other, cells));
+    let rows = Node::branch("array", Form::List, rows.collect(), template.span);
+    let heading = template.children().first().filter(|part| is_text(part));
+    let heading = heading
+        .map(|heading| heading.with_text(&String::from_iter(heading.text().split_whitespace())));
+    template
+        .with_children([rows].into_iter().chain(heading))
+        .into_form(Form::Other)
 }
 
 fn arrow_function(function: &Node) -> Node {

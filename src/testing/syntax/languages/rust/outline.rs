@@ -98,7 +98,15 @@ fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool
             {
                 outline.add(group, macro_test(&found));
             }
-            _ if is_test_code || item.kind == "macro_definition" && has_test_attribute(item) => {
+            ("macro_definition", _) if !is_test_code && has_test_attribute(item) => {
+                outline.add(
+                    group,
+                    Item::helper(name, &tests_in_macro(item))
+                        .defining([name])
+                        .at(item),
+                );
+            }
+            _ if is_test_code => {
                 support(&found, group)
                     .into_iter()
                     .for_each(|item| outline.add(group, item));
@@ -159,6 +167,21 @@ fn has_test_attribute(code: &Node) -> bool {
         ("brackets", [only]) => only.dotted().ends_with("test"),
         _ => false,
     })
+}
+
+/// A macro may make tests along with what they test. Each reaches from its attribute to its body.
+fn tests_in_macro(definition: &Node) -> Node {
+    let mut parts = Vec::new();
+    for tokens in definition.walk().map(Node::children) {
+        let runs = tokens.split_inclusive(|token| token.kind == "braces");
+        let is_attribute = |token: &Node| token.kind == "brackets" && has_test_attribute(token);
+        parts.extend(
+            runs.filter(|run| run.iter().any(is_attribute))
+                .flatten()
+                .cloned(),
+        );
+    }
+    Node::around("tests", Form::Function, parts)
 }
 
 /// Outside test code, only a macro that makes tests is known.

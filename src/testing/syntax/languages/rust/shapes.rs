@@ -28,10 +28,9 @@ pub fn form(kind: &str) -> Form {
         "call_expression" | "macro_invocation" => Form::Call,
         "field_expression" | "scoped_identifier" | "scoped_type_identifier" => Form::Member,
         "let_declaration" | "let_condition" | "match_arm" | "const_item" | "static_item"
-        | "struct_item" | "enum_item" | "type_item" | "trait_item" | "mod_item"
-        | "macro_definition" => Form::Binding,
+        | "struct_item" | "enum_item" | "type_item" | "trait_item" | "mod_item" => Form::Binding,
         "assignment_expression" | "compound_assignment_expr" => Form::Assignment,
-        "function_item" | "closure_expression" => Form::Function,
+        "function_item" | "closure_expression" | "macro_definition" => Form::Function,
         "for_expression" | "while_expression" | "loop_expression" => Form::Loop,
         "if_expression" => Form::Branch,
         "return_expression" | "break_expression" | "continue_expression" => Form::Jump,

@@ -1,0 +1,4 @@
+mod cases;
+mod generator;
+mod limits;
+mod properties;
