@@ -25,14 +25,16 @@ every_command() {
     rm .handoff/start.json
     "$run" approve a --task signed.yaml --sign key
     "$run" check --task signed.yaml
-    echo '{schemaVersion: 2, taskId: t, gitignore: true, criteria: [{id: c, type: changes, deny: [a]}]}' >out/handoff.yaml
+    echo '{schemaVersion: 2, taskId: t, gitignore: true, criteria: [{id: s, type: suite}]}' >out/handoff.yaml
+    echo 'def test_a(): assert a' >out/test_a.py
     git init -q -b main out
     git -C out add .
     git -C out -c user.name=n -c user.email=n -c commit.gpgSign=false commit -qm m
     git -C out gc -q
     echo a >out/handoff.yaml
+    echo 'def test_b(): assert b' >>out/test_a.py
     "$run" check --root out --base main
-    rm -rf out/.git out/handoff.yaml
+    rm -rf out/.git out/handoff.yaml out/test_a.py
     "$run" task --artifact-root out --task-id t
     "$run" receipt --task-id t --tool t --tool-version 1 --input orders.csv --output out/* --result out/totals.json
     "$run" incoming --block scout-report.md

@@ -282,7 +282,11 @@ fn only_the_command_line_names_its_flags_and_variables() {
     let mut found = Vec::new();
     for (module, mentions) in Crate::read().0 {
         let name = module.join("::");
-        if name.starts_with("cli") || writers.contains(&name.as_str()) {
+        // The runners' files name the flags of other programs.
+        if name.starts_with("cli")
+            || name.starts_with("testing::runners")
+            || writers.contains(&name.as_str())
+        {
             continue;
         }
         for text in mentions.strings {

@@ -136,7 +136,7 @@ pub struct BranchTask {
 }
 
 /// The task of a repository that has none.
-const SUITE_ALONE: &str = "\
+pub const SUITE_ALONE: &str = "\
 schemaVersion: 2
 taskId: tests
 gitignore: true

@@ -18,7 +18,7 @@ task from stdin. A version 1 task gets the checks of `handoff verify`.
 
 Examples:
   handoff check --format json
-  handoff check --base main      # a branch, with no start record
+  handoff check --base main      # a branch, with no start record; with no task, only its tests
 
 Exit codes:
   0  completed: every criterion passed

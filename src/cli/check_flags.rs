@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::streams;
 use super::task_flags::{Located, TaskFlags};
 use crate::check::Check;
-use crate::check::origin::OriginChoice;
+use crate::check::origin::{OriginChoice, SUITE_ALONE};
 use crate::check::report::Blocked;
 use crate::diagnostic::text;
 
@@ -39,6 +39,10 @@ impl CheckFlags {
         if is_task_edited {
             streams::note(&[format!(
                 "the work does not have the base's {name}, and is checked by that one"
+            )]);
+        } else if self.base.is_some() && task.bytes == SUITE_ALONE.as_bytes() {
+            streams::note(&[format!(
+                "there is no {name}, so the tests are only compared with the base's, and not run"
             )]);
         } else if !origin.had_task() {
             streams::note(&[format!(

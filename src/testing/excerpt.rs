@@ -39,22 +39,55 @@ pub fn of_lines(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<DiffLine> {
     );
     let mut shown = Vec::new();
     for (tag, before, after) in hunks.iter().map(|hunk| hunk.as_tag_tuple()) {
-        let is_rewrapped =
-            old_meanings[before.clone()].concat() == new_meanings[after.clone()].concat();
-        if tag != DiffTag::Equal && !is_rewrapped {
-            shown.extend(
-                old[before]
-                    .iter()
-                    .map(|line| DiffLine::Removed(line.text.into())),
-            );
-            shown.extend(
-                new[after]
-                    .iter()
-                    .map(|line| DiffLine::Added(line.text.into())),
-            );
+        if tag != DiffTag::Equal {
+            let [removed, added] = without_rewrapped_ends(&old[before], &new[after]);
+            shown.extend(removed.into_iter().map(DiffLine::Removed));
+            shown.extend(added.into_iter().map(DiffLine::Added));
         }
     }
     unindented(shown)
+}
+
+/// Leaves out the first and the last lines of a hunk, as far as they say the same on both sides.
+fn without_rewrapped_ends(old: &[Line<'_>], new: &[Line<'_>]) -> [Vec<String>; 2] {
+    let [before, after] =
+        [old, new].map(|lines| String::from_iter(lines.iter().map(|line| line.meaning.as_str())));
+    if before == after {
+        return Default::default();
+    }
+    let [old_ends, new_ends] = [old, new].map(|lines| {
+        let lengths = lines.iter().map(|line| line.meaning.len());
+        Vec::from_iter(lengths.scan(0, |end, length| {
+            *end += length;
+            Some(*end)
+        }))
+    });
+    let same_start = before
+        .bytes()
+        .zip(after.bytes())
+        .take_while(|(one, other)| one == other)
+        .count();
+    let is_shared_end = |end: &&usize| **end <= same_start && new_ends.binary_search(end).is_ok();
+    let head = old_ends.iter().rfind(is_shared_end).copied().unwrap_or(0);
+
+    let backwards = before[head..]
+        .bytes()
+        .rev()
+        .zip(after[head..].bytes().rev());
+    let same_end = backwards.take_while(|(one, other)| one == other).count();
+    let is_shared_tail =
+        |tail: &usize| *tail <= same_end && new_ends.binary_search(&(after.len() - tail)).is_ok();
+    let tail = old_ends
+        .iter()
+        .map(|end| before.len() - end)
+        .find(is_shared_tail)
+        .unwrap_or(0);
+
+    [(old, old_ends, before.len()), (new, new_ends, after.len())].map(|(lines, ends, length)| {
+        let is_kept = |end: usize| (head == 0 || end > head) && end <= length - tail;
+        let kept = lines.iter().zip(ends).filter(|(_, end)| is_kept(*end));
+        kept.map(|(line, _)| line.text.to_owned()).collect()
+    })
 }
 
 fn unindented(mut lines: Vec<DiffLine>) -> Vec<DiffLine> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::files::Versions;
 use super::globs::Globs;
-use super::runners::{self, Followed, Project, RUNNERS, Runner, Search, SettingsFile, Watch};
+use super::runners::{self, Followed, Named, Project, RUNNERS, Runner, Search, Watch};
 use super::syntax::{self, TestNames};
 use crate::os::fs::tree_path;
 
@@ -66,8 +66,8 @@ pub struct Layout<'a> {
     data_places: Globs,
     never: Globs,
     other_tests: Globs,
-    /// Each of the runners' kinds of settings file, with the patterns for its names.
-    settings: Vec<(&'static Runner, &'static SettingsFile, Globs)>,
+    /// Each of the runners' kinds of settings file.
+    settings: Vec<(&'static Runner, Named)>,
     /// For each directory with settings, where each runner that it uses looks for tests.
     searches: BTreeMap<&'a str, Vec<(&'static Runner, Search)>>,
     followed: Followed,
@@ -81,7 +81,7 @@ impl<'a> Layout<'a> {
             |list: fn(&Runner) -> &[&str]| RUNNERS.iter().flat_map(move |runner| list(runner));
         let settings = RUNNERS.iter().flat_map(|runner| {
             let files = runner.settings.iter();
-            files.map(|file| (*runner, file, Globs::new(file.names)))
+            files.map(|file| (*runner, Named::new(file)))
         });
         let mut layout = Self {
             versions,
@@ -122,8 +122,7 @@ impl<'a> Layout<'a> {
     pub fn needs_copy(&self, path: &str) -> bool {
         self.part(path) != Part::Nothing
             || self.followed.read.contains(path)
-            || self.is_looked_at(path)
-                && self.settings.iter().any(|(_, _, names)| names.covers(path))
+            || self.is_looked_at(path) && self.is_settings(path)
     }
 
     /// Whether the start has any file in which a runner looks for tests.
@@ -154,9 +153,8 @@ impl<'a> Layout<'a> {
                 _ => Part::Nothing,
             };
         };
-        let is_settings = || self.settings.iter().any(|(_, _, names)| names.covers(path));
         if (is_in_place || self.code_places.covers(path) || self.followed.loaded.contains(path))
-            && !is_settings()
+            && !self.is_settings(path)
         {
             Part::Code {
                 is_in_test_place: true,
@@ -175,13 +173,14 @@ impl<'a> Layout<'a> {
         if !self.is_looked_at(path) {
             return Vec::new();
         }
-        let named = self.settings.iter().filter(|(runner, file, names)| {
+        let named = self.settings.iter().filter(|(runner, named)| {
+            let file = named.file;
             let is_used = |name: &str| self.runners_at(path).any(|(runner, _)| runner.name == name);
-            names.covers(path)
+            named.covers(path)
                 && file.only_with.is_none_or(is_used)
                 && self.had_tests_for(runner, file.directory_of(path))
         });
-        let mut watches = Vec::from_iter(named.map(|(_, file, _)| Watch::from(**file)));
+        let mut watches = Vec::from_iter(named.map(|(_, named)| Watch::from(*named.file)));
         let is_compared_as_code = || {
             syntax::language_of(path).is_some()
                 && self.part(path)
@@ -240,6 +239,10 @@ impl<'a> Layout<'a> {
         })
     }
 
+    fn is_settings(&self, path: &str) -> bool {
+        self.settings.iter().any(|(_, named)| named.covers(path))
+    }
+
     fn is_looked_at(&self, path: &str) -> bool {
         !(self.choices.is_left_out)(path) && !self.never.covers(path)
     }
@@ -284,10 +287,8 @@ impl<'a> Layout<'a> {
             .iter()
             .filter(|path| any_name.covers(path) && self.is_looked_at(path))
         {
-            for (_, file, _) in self
-                .settings
-                .iter()
-                .filter(|(_, _, names)| names.covers(path))
+            for (_, Named { file, .. }) in
+                self.settings.iter().filter(|(_, named)| named.covers(path))
             {
                 let directory = file.directory_of(path);
                 projects

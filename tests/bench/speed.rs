@@ -23,7 +23,7 @@ struct Workload {
     most_mib: f64,
 }
 
-const WORKLOADS: [Workload; 9] = [
+const WORKLOADS: [Workload; 11] = [
     Workload {
         name: "50,000 files / xargs openssl dgst",
         prepare: tree,
@@ -34,6 +34,20 @@ const WORKLOADS: [Workload; 9] = [
     Workload {
         name: "50,000 files / sha256sum -c",
         prepare: listed_tree,
+        rounds: 9,
+        most_ratio: 1.0,
+        most_mib: 128.0,
+    },
+    Workload {
+        name: "start, 100,000 tests / openssl dgst",
+        prepare: suite_started_again,
+        rounds: 9,
+        most_ratio: 1.2,
+        most_mib: 128.0,
+    },
+    Workload {
+        name: "check, 100,000 tests / openssl dgst",
+        prepare: suite_grown,
         rounds: 9,
         most_ratio: 1.0,
         most_mib: 128.0,
@@ -161,16 +175,42 @@ fn evidence(root: &Path) -> (String, Vec<String>) {
 
 fn tree(root: &Path) -> (String, Vec<String>) {
     source_tree(root, 50_000);
-    (
-        "check".into(),
-        [
-            "sh",
-            "-c",
-            "find src -type f -print0 | xargs -0 openssl dgst -sha256",
-        ]
-        .map(str::to_owned)
-        .into(),
+    ("check".into(), hashing_all())
+}
+
+fn hashing_all() -> Vec<String> {
+    let script = "find src -type f -print0 | xargs -0 openssl dgst -sha256";
+    ["sh", "-c", script].map(str::to_owned).into()
+}
+
+fn write_tests(root: &Path, file: usize, count: usize) {
+    let test = |number| {
+        format!(
+            "def test_{number}():\n    shelf = Shelf({file})\n    assert shelf.at({number})\n\n"
+        )
+    };
+    fs::write(
+        root.join(format!("src/tests/test_{file}.py")),
+        String::from_iter((0..count).map(test)),
     )
+    .unwrap();
+}
+
+/// 10,000 source files, and 2,000 of tests.
+fn suite_started_again(root: &Path) -> (String, Vec<String>) {
+    source_tree(root, 10_000);
+    fs::create_dir(root.join("src/tests")).unwrap();
+    (0..2000).for_each(|file| write_tests(root, file, 50));
+    let task = "{schemaVersion: 2, taskId: t, criteria: [{id: s, type: suite}]}";
+    fs::write(root.join("handoff.yaml"), task).unwrap();
+    time(&[vec![binary()], words("start --force")].concat());
+    ("start --force".into(), hashing_all())
+}
+
+fn suite_grown(root: &Path) -> (String, Vec<String>) {
+    suite_started_again(root);
+    (0..10).for_each(|file| write_tests(root, file, 60));
+    ("check".into(), hashing_all())
 }
 
 /// Beside what people would use instead: a list of digests, which misses a file that was added.

@@ -7,7 +7,7 @@ use crate::support::{CHECKOUT, ENVELOPE, PAYLOAD, Project, SEAL, TRACE, VERIFY};
 
 /// Values that only a new flag or kind of document brings out, so that no reader of 0.1.0 meets
 /// them: the output, the list in its schema, and the value.
-const ADDITIONS: [(&str, &str, &str); 5] = [
+const ADDED_IN_0_2_0: [(&str, &str, &str); 5] = [
     ("validate", "/$defs/Kind/enum", "task-2"),
     ("validate", "/$defs/Kind/enum", "record"),
     (
@@ -17,6 +17,15 @@ const ADDITIONS: [(&str, &str, &str); 5] = [
     ),
     ("audit", "/$defs/Gate/enum", "X-4"),
     ("audit", "/$defs/Gate/enum", "X-5"),
+];
+
+/// The same for readers of 0.2.0: only a task with a `suite` brings these out.
+const ADDED_SINCE_0_2_0: [(&str, &str, &str); 5] = [
+    ("check-report", "/$defs/CriterionType/oneOf", "suite"),
+    ("check-report", "/$defs/CheckCode/enum", "test_removed"),
+    ("check-report", "/$defs/CheckCode/enum", "test_changed"),
+    ("check-report", "/$defs/CheckCode/enum", "support_changed"),
+    ("check-report", "/$defs/CheckCode/enum", "settings_changed"),
 ];
 
 #[test]
@@ -67,17 +76,22 @@ fn every_output_is_one_that_released_readers_take() {
             .sh(&format!("handoff schema show {name} > {name}.schema.json"))
             .exits(0);
     }
+    let take_out = |(output, list, addition): (&str, &str, &str)| {
+        let name = format!("{output}.schema.json");
+        let mut schema = project.json(&name);
+        let values = schema.pointer_mut(list).unwrap().as_array_mut().unwrap();
+        let place = values
+            .iter()
+            .position(|value| value == addition || value["const"] == addition);
+        values.remove(place.unwrap());
+        project.put(&name, &schema);
+    };
+    ADDED_SINCE_0_2_0.into_iter().for_each(take_out);
     project.after(
         "handoff schema diff --require forward \"$CHECKOUT/tests/released/0.2.0/outputs\" .",
     );
 
-    for (output, list, addition) in ADDITIONS {
-        let name = format!("{output}.schema.json");
-        let mut schema = project.json(&name);
-        let values = schema.pointer_mut(list).unwrap().as_array_mut().unwrap();
-        values.remove(values.iter().position(|value| value == addition).unwrap());
-        project.put(&name, &schema);
-    }
+    ADDED_IN_0_2_0.into_iter().for_each(take_out);
     // `witness` is left out only for removed definitions, which were wrongly called compatible.
     project.edit(
         "diff.schema.json",

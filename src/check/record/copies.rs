@@ -61,8 +61,8 @@ impl Copies {
             "cannot be compared with the start, since its copy in {} {why}",
             text::path(&self.shown)
         );
-        let help = "keep that directory beside the start record; to get it back, run `handoff start \
-                    --force` on the tree as it was before the work";
+        let help = "keep that directory beside the start record; to get it back, record the start \
+                    again on the tree as it was before the work";
         let finding = Finding::new(CheckCode::StartInvalid, message, help).about(path);
         Err(finding.with_safe_message(
             "cannot be compared, since its copy from the start is missing or altered",

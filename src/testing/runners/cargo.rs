@@ -30,6 +30,18 @@ const MANIFEST_KEYS: &[&str] = &[
     "profile.dev.overflow-checks",
 ];
 
+const CONFIGURATION_KEYS: &[&str] = &[
+    "*.runner",
+    "*.rustflags",
+    "*.rustdocflags",
+    "build.rustc*",
+    "build.target",
+    "alias.t*",
+    "env.*",
+    "include",
+    "profile.*",
+];
+
 pub static CARGO: Runner = Runner {
     markers: &["Cargo.toml"],
     caches: &[Cache::UnlessTracked("/target/")],
@@ -40,27 +52,23 @@ pub static CARGO: Runner = Runner {
             is_for_new_tests: is_for_new_target,
             ..SettingsFile::by_key(&["Cargo.toml"], settings::toml, MANIFEST_KEYS)
         },
-        SettingsFile::by_key(
-            &["**/.cargo/config{,.toml}"],
-            settings::toml,
-            &[
-                "*.runner",
-                "*.rustflags",
-                "*.rustdocflags",
-                "build.rustc*",
-                "build.target",
-                "alias.t*",
-                "env.*",
-                "include",
-                "profile.*",
-            ],
-        ),
+        SettingsFile {
+            directory: Some(".cargo"),
+            ..SettingsFile::by_key(
+                &["**/.cargo/config{,.toml}"],
+                settings::toml,
+                CONFIGURATION_KEYS,
+            )
+        },
         SettingsFile::by_key(
             &["rust-toolchain.toml"],
             settings::toml,
             &["toolchain.path"],
         ),
-        SettingsFile::by_key(&["**/.config/nextest.toml"], settings::toml, &["*"]),
+        SettingsFile {
+            directory: Some(".config"),
+            ..SettingsFile::by_key(&["**/.config/nextest.toml"], settings::toml, &["*"])
+        },
     ],
     search: |project| project.is_root().then(|| project.search(["*.rs"])),
     shares_process: true,

@@ -4,6 +4,7 @@ use wildmatch::WildMatch;
 
 use crate::os::fs::tree_path;
 use crate::testing::files::Versions;
+use crate::testing::globs::Globs;
 use crate::testing::settings::{Format, Keys};
 
 #[derive(Clone, Copy)]
@@ -30,6 +31,8 @@ pub struct SettingsFile {
     pub is_for_new_tests: IsForNewTests,
     /// It steers even if it has none of the keys, as by taking the place of another file.
     pub counts_by_being_there: bool,
+    /// It lies in a directory of this name, and steers the tests beside that.
+    pub directory: Option<&'static str>,
     /// It steers the tests of the whole tree, and not only those under it.
     pub is_global: bool,
     /// Another tool owns it, so it counts only where this runner is used.
@@ -47,6 +50,7 @@ impl SettingsFile {
             growing: &[],
             is_for_new_tests: |_, _, _, _| false,
             counts_by_being_there: false,
+            directory: None,
             is_global: false,
             only_with: None,
         }
@@ -68,11 +72,31 @@ impl SettingsFile {
     /// The directory whose tests the file at this path steers.
     pub fn directory_of<'a>(&self, path: &'a str) -> &'a str {
         let parent = tree_path::parent(path);
-        match tree_path::name(parent) {
+        match self.directory {
             _ if self.is_global => "",
-            ".cargo" | ".config" => tree_path::parent(parent),
+            Some(name) if tree_path::name(parent) == name => tree_path::parent(parent),
             _ => parent,
         }
+    }
+}
+
+/// A kind of file, with its patterns compiled.
+pub struct Named {
+    pub file: &'static SettingsFile,
+    names: Globs,
+}
+
+impl Named {
+    pub fn new(file: &'static SettingsFile) -> Self {
+        Self {
+            file,
+            names: Globs::new(file.names),
+        }
+    }
+
+    /// A symlink in place of the file's directory could lead to one, so it counts too.
+    pub fn covers(&self, path: &str) -> bool {
+        self.names.covers(path) || self.file.directory == Some(tree_path::name(path))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::node::Node;
+use super::node::{Form, Node, Span};
 use crate::testing::change::DiffLine;
 use crate::testing::excerpt::{self, Line};
 
@@ -19,7 +19,7 @@ pub fn differing(old: &Code<'_>, new: &Code<'_>) -> Vec<DiffLine> {
     if !lines.is_empty() {
         return lines;
     }
-    // The words are the same, so it is the brackets or the indentation that differ.
+    // The words are the same, so it is the blocks around them that differ.
     for line in old.iter_mut().chain(&mut new) {
         line.meaning = line.text.into();
     }
@@ -28,42 +28,46 @@ pub fn differing(old: &Code<'_>, new: &Code<'_>) -> Vec<DiffLine> {
 
 impl<'a> Code<'a> {
     fn meaningful(&self) -> Vec<Line<'a>> {
-        let text_of = |number: u32| {
-            let line = self.lines.get((number as usize).checked_sub(1)?);
-            line.map(String::as_str)
-        };
-        let mut meanings = BTreeMap::<u32, String>::new();
-        let all = self.nodes.iter().flat_map(|node| node.walk());
-        for leaf in all.filter(|node| !node.text().trim().is_empty()) {
-            if leaf.span.first == leaf.span.last {
-                *meanings.entry(leaf.span.first).or_default() += leaf.text();
-                continue;
-            }
-            for number in leaf.span.first..=leaf.span.last {
-                meanings.insert(number, text_of(number).unwrap_or_default().into());
-            }
+        let mut meanings = BTreeMap::new();
+        for node in &self.nodes {
+            self.add(node, &mut meanings);
         }
-        // A line of brackets means nothing by itself, but those around it are hard to read without it.
-        let is_brackets = |line: &str| {
-            line.contains([')', ']', '}', '(', '[', '{'])
-                && line
-                    .chars()
-                    .all(|character| "()[]{},; \t".contains(character))
-        };
-        for number in self
-            .nodes
-            .last()
-            .into_iter()
-            .flat_map(|node| node.span.first..=node.span.last)
-        {
-            if text_of(number).is_some_and(is_brackets) {
+        // The lines around a line of brackets are hard to read without it.
+        let main = self.nodes.last().into_iter();
+        for number in main.flat_map(|node| node.span.first..=node.span.last) {
+            let line = self.line(number).trim();
+            if !line.is_empty() && line.chars().all(|sign| "()[]{},; ".contains(sign)) {
                 meanings.entry(number).or_default();
             }
         }
-        let lines = meanings.into_iter().filter_map(|(number, meaning)| {
-            let text = text_of(number)?;
-            Some(Line { text, meaning })
-        });
-        lines.collect()
+        let line = |(number, meaning)| Line {
+            text: self.line(number),
+            meaning,
+        };
+        meanings.into_iter().map(line).collect()
+    }
+
+    /// Adds what a node means to the lines that it is on.
+    fn add(&self, node: &Node, meanings: &mut BTreeMap<u32, String>) {
+        let Span { first, last } = node.span;
+        for child in node.children() {
+            self.add(child, meanings);
+        }
+        // Brackets are no nodes, so it is where their contents end that shows them.
+        let is_operation = node.kind.contains("operator") || node.kind.contains("ary_expression");
+        if is_operation || matches!(node.form, Form::Call | Form::List) {
+            meanings.entry(last).or_default().push(')');
+        } else if first == last && !node.text().is_empty() {
+            *meanings.entry(first).or_default() += node.text();
+        } else if !node.text().is_empty() {
+            meanings.extend((first..=last).map(|number| (number, self.line(number).into())));
+        }
+    }
+
+    fn line(&self, number: u32) -> &'a str {
+        let index = (number as usize).checked_sub(1);
+        index
+            .and_then(|index| self.lines.get(index))
+            .map_or("", String::as_str)
     }
 }

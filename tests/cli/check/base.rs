@@ -254,8 +254,8 @@ fn a_task_that_the_base_lacks_is_the_works_own_and_a_schema_file_belongs_to_its_
     let project = Project::repository("true");
     project
         .in_repository("handoff check --base main")
-        .exits(2)
-        .says("handoff init");
+        .exits(0)
+        .says("there is no handoff.yaml");
     let ran = project.in_repository(&format!("{files}; handoff check --base main"));
     ran.exits(0).says("the base has no handoff.yaml");
     let ran = project.in_repository("handoff check --base main --task handoff.yaml");

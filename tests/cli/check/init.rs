@@ -24,12 +24,14 @@ fn a_fresh_cargo_project_completes_with_nothing_edited() {
         .exits(0)
         .says("handoff run -- cargo test")
         .says("completed: 2 of 2");
-    project.after("echo >> tests/sum.rs; mkdir .cargo; touch .cargo/config.toml");
+    project
+        .write("tests/sum.rs", "#[test]\nfn adds() {}\n")
+        .write(".cargo/config.toml", "[alias]\nt = 'check'");
     assert_eq!(
         project.findings()[..2],
         [
-            "change_not_allowed .cargo/config.toml",
-            "change_not_allowed tests/sum.rs"
+            "settings_changed .cargo/config.toml",
+            "test_changed tests/sum.rs"
         ]
     );
 }
@@ -47,28 +49,37 @@ fn other_projects_complete_and_have_their_tests_and_configuration_protected() {
             "python",
             pytest,
             "python -m pytest --junitxml=reports/junit.xml",
-            ["src/conftest.py", "tests/test_a.py"],
+            [
+                "support_changed conftest.py",
+                "test_changed tests/test_a.py",
+            ],
         ),
         (
             "pyproject.toml package.json src/a_test.py",
             "python",
             pytest,
             "python -m pytest --junitxml=reports/junit.xml",
-            ["pyproject.toml", "src/a_test.py"],
+            [
+                "settings_changed pyproject.toml",
+                "test_changed src/a_test.py",
+            ],
         ),
         (
             "package.json src/a.test.js",
             "npm",
             "mkdir -p node_modules/.cache; touch node_modules/.cache/a",
             "npm test",
-            ["jest.config.js", "src/a.test.js"],
+            [
+                "settings_changed jest.config.js",
+                "test_changed src/a.test.js",
+            ],
         ),
         (
             "go.mod src/a_test.go",
             "go",
             "true",
             "go test ./...",
-            ["go.mod", "src/a_test.go"],
+            ["test_changed src/a_test.go", "settings_changed src/go.mod"],
         ),
     ] {
         let project = Project::new();
@@ -80,21 +91,16 @@ fn other_projects_complete_and_have_their_tests_and_configuration_protected() {
             .sh(&format!("PATH=$PWD/bin:$PATH; cd work; {}", walk_through()))
             .exits(0)
             .says(&format!("handoff run -- {line}\n"));
-        let edits = format!(
-            "cd work; echo 1 | tee {} src/new_test.go src/fix",
-            protected.join(" ")
-        );
+        let paths = protected.map(|finding| finding.split_once(' ').unwrap().1);
+        let edits = format!("cd work; echo '(' | tee {} src/fix", paths.join(" "));
         let mut found = super::findings(
             &project
                 .after(&edits)
                 .sh(&format!("cd work; {CHECK}"))
                 .json(),
         );
-        found.retain(|finding| finding.starts_with("change"));
-        assert_eq!(
-            found,
-            protected.map(|path| format!("change_not_allowed {path}"))
-        );
+        found.retain(|finding| !finding.starts_with("receipt"));
+        assert_eq!(found, protected);
     }
 }
 
@@ -131,7 +137,7 @@ fn the_task_ignores_what_the_gitignore_files_do_and_copies_no_rule() {
     project.after("handoff init; ! grep -e log -e build handoff.yaml");
     let task = project
         .read("handoff.yaml")
-        .replace("deny: [/handoff.yaml]", "allow: []");
+        .replace("type: suite", "type: changes\n    allow: []");
     project.write("handoff.yaml", task).after("handoff start");
 
     let ignored = [
@@ -168,26 +174,21 @@ fn the_task_ignores_what_the_gitignore_files_do_and_copies_no_rule() {
 
 #[test]
 fn what_git_ignores_cannot_steer_the_runner_unseen() {
-    for (manifest, script, denied) in [
-        ("package.json", "touch .npmrc", ".npmrc"),
+    for (test, script, path) in [
+        ("a.test.js", "echo ignore-scripts=true > .npmrc", ".npmrc"),
+        ("a.test.js", "echo {} > .mocharc.json", ".mocharc.json"),
         (
-            "package.json",
-            "mkdir -p packages/a; touch packages/a/package.json",
-            "packages/a/package.json",
+            "a.rs",
+            "ln -s elsewhere .cargo; git add -f .cargo",
+            ".cargo",
         ),
-        ("Cargo.toml", "ln -s elsewhere .cargo", ".cargo"),
-        ("setup.py", "touch pytest.ini", "pytest.ini"),
+        ("test_a.py", "touch pytest.ini", "pytest.ini"),
     ] {
-        let project = Project::new();
-        project
-            .write(manifest, "")
-            .write(".gitignore", ".*\n*.ini\n")
-            .after("handoff init; handoff start")
-            .after(script);
-        assert_eq!(
-            project.findings()[0],
-            format!("change_not_allowed {denied}")
-        );
+        let project = Project::repository(&format!("touch {test}; put .gitignore $'.*\\n*.ini'"));
+        let ran = project.in_repository(&format!(
+            "handoff init >&2; handoff start >&2; {script}; {CHECK}"
+        ));
+        assert_eq!(ran.findings()[0], format!("settings_changed {path}"));
     }
 }
 
@@ -207,7 +208,7 @@ fn a_project_is_recognised_as_python_by_its_tests_and_gets_a_python_that_exists(
 }
 
 #[test]
-fn a_draft_keeps_only_tests_that_are_there_and_not_ignored() {
+fn a_draft_says_if_there_are_no_tests_but_ignored_ones() {
     let project = Project::new();
     project
         .write(".gitignore", "/test/\n*.log\n")
@@ -222,7 +223,7 @@ fn a_draft_keeps_only_tests_that_are_there_and_not_ignored() {
     project
         .write("tests/a", "")
         .after("rm handoff.yaml; handoff init; handoff start; echo >> tests/a");
-    assert_eq!(project.findings(), ["change_not_allowed tests/a"]);
+    assert_eq!(project.findings(), ["support_changed tests/a"]);
 }
 
 #[test]

@@ -67,6 +67,26 @@ fn tests_that_changed_alike_are_shown_once_and_one_that_differs_is_not_lost_amon
 }
 
 #[test]
+fn brackets_that_alter_the_meaning_are_shown_beside_another_edit() {
+    let project = project(json!({}));
+    project
+        .write(
+            "test_a.py",
+            "def test_a():\n    assert a == 1, 'why'\n    b()\n    c(1)\n",
+        )
+        .after("handoff start");
+    project.write(
+        "test_a.py",
+        "def test_a():\n    assert (a == 1, 'why')\n    b()\n    c(2)\n",
+    );
+    project
+        .sh("handoff check")
+        .says("+ assert (a == 1, 'why')")
+        .says("+ c(2)")
+        .never_says("b()");
+}
+
+#[test]
 fn a_long_edit_shows_what_was_replaced_before_what_was_added() {
     let project = project(json!({}));
     let long = "x".repeat(500);

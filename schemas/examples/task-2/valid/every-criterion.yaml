@@ -10,6 +10,11 @@ criteria:
     deny: [conftest.py]
     keep: [/tests/]
     require: ['/src/importer/*.{py,pyx}']
+  - id: suite
+    type: suite
+    tests: [/checks/]
+    except: [/tests/output/]
+    onChange: fail
   - id: unit
     type: run
     command: [python, -m, pytest, --junitxml=out/junit.xml]
