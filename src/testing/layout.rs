@@ -68,6 +68,8 @@ pub struct Layout<'a> {
     other_tests: Globs,
     /// Each of the runners' kinds of settings file.
     settings: Vec<(&'static Runner, Named)>,
+    /// The names of all of those, as one list that is quick to try.
+    any_settings: Globs,
     /// For each directory with settings, where each runner that it uses looks for tests.
     searches: BTreeMap<&'a str, Vec<(&'static Runner, Search)>>,
     followed: Followed,
@@ -101,6 +103,7 @@ impl<'a> Layout<'a> {
             ),
             other_tests: Globs::new(OTHER_TESTS),
             settings: settings.collect(),
+            any_settings: Globs::new(runners::settings_patterns()),
             searches: BTreeMap::new(),
             followed: Followed::default(),
             names: TestNames::default(),
@@ -122,7 +125,7 @@ impl<'a> Layout<'a> {
     pub fn needs_copy(&self, path: &str) -> bool {
         self.part(path) != Part::Nothing
             || self.followed.read.contains(path)
-            || self.is_looked_at(path) && self.is_settings(path)
+            || self.is_settings(path) && self.is_looked_at(path)
     }
 
     /// Whether the start has any file in which a runner looks for tests.
@@ -138,11 +141,19 @@ impl<'a> Layout<'a> {
 
     pub fn part(&self, path: &str) -> Part {
         let is_added = (self.choices.is_added)(path);
-        if (self.choices.is_left_out)(path) || self.never.covers(path) && !is_added {
-            return Part::Nothing;
+        let part = self.part_by_place(path, is_added || self.places.covers(path));
+        let is_left_out =
+            || (self.choices.is_left_out)(path) || !is_added && self.never.covers(path);
+        if part == Part::Nothing || is_left_out() {
+            Part::Nothing
+        } else {
+            part
         }
-        let is_in_place = is_added || self.places.covers(path);
-        let Some(language) = syntax::language_of(path).filter(|_| !self.data_places.covers(path))
+    }
+
+    fn part_by_place(&self, path: &str, is_in_place: bool) -> Part {
+        let Some(language) =
+            syntax::language_of(path).filter(|_| !is_in_place || !self.data_places.covers(path))
         else {
             let is_code = path
                 .rsplit_once('.')
@@ -170,7 +181,8 @@ impl<'a> Layout<'a> {
 
     /// What of a file steers a runner. Settings count only where there were tests for them to steer.
     pub(super) fn watches(&self, path: &str) -> Vec<Watch> {
-        if !self.is_looked_at(path) {
+        let may_steer = self.is_settings(path) || self.followed.watches.contains_key(path);
+        if !may_steer || !self.is_looked_at(path) {
             return Vec::new();
         }
         let named = self.settings.iter().filter(|(runner, named)| {
@@ -240,7 +252,11 @@ impl<'a> Layout<'a> {
     }
 
     fn is_settings(&self, path: &str) -> bool {
-        self.settings.iter().any(|(_, named)| named.covers(path))
+        self.any_settings.covers(path)
+            || self
+                .settings
+                .iter()
+                .any(|(_, named)| named.is_its_directory(path))
     }
 
     fn is_looked_at(&self, path: &str) -> bool {
@@ -275,17 +291,11 @@ impl<'a> Layout<'a> {
 
     fn read_settings(&mut self) {
         let versions = self.versions;
-        let any_name = Globs::new(
-            RUNNERS
-                .iter()
-                .flat_map(|runner| runner.settings)
-                .flat_map(|file| file.names),
-        );
         let mut projects = BTreeMap::from([("", Project::at(""))]);
         for path in versions
             .old
             .iter()
-            .filter(|path| any_name.covers(path) && self.is_looked_at(path))
+            .filter(|path| self.is_settings(path) && self.is_looked_at(path))
         {
             for (_, Named { file, .. }) in
                 self.settings.iter().filter(|(_, named)| named.covers(path))

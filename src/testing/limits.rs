@@ -3,11 +3,16 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-/// A syntax tree takes up to two hundred times the size of its text while it is made.
+/// A syntax tree takes up to two hundred times the size of its text while it is made, so no more
+/// text than this is parsed at once either.
 pub const MAX_FILE_BYTES: u64 = 2 << 20;
 
 /// The trees of all changed files are held together, so that a test can be found in any of them.
-pub const MAX_PARSED_BYTES: usize = 24 << 20;
+/// A node takes about 130 bytes, and real code has one for every four bytes of text.
+pub const MAX_HELD_NODES: usize = 4_000_000;
+
+/// What an item or a group of an outline takes, in nodes.
+pub const NODES_PER_ITEM: usize = 8;
 
 /// The trees are walked by recursion, on threads whose stack may be 2 MiB.
 pub const MAX_DEPTH: usize = 400;

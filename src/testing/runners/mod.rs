@@ -22,5 +22,5 @@ pub use node::NODE;
 pub use project::{Project, Search};
 pub use pytest::PYTEST;
 pub use runner::{Cache, Runner};
-pub use table::{RUNNERS, foreign_directories, steering_patterns};
+pub use table::{RUNNERS, foreign_directories, settings_patterns, steering_patterns};
 pub use watch::{Named, Reading, Watch};

@@ -15,7 +15,7 @@ pub struct Runner {
     pub places: &'static [&'static str],
     /// So does what is here, if it is code.
     pub code_places: &'static [&'static str],
-    /// What is here is data, even if it is code.
+    /// Among the tests, what is here is data even if it is code.
     pub data_places: &'static [&'static str],
     /// The support that it loads by itself. No ignore rule hides these, nor its settings.
     pub loads: &'static [&'static str],

@@ -13,12 +13,14 @@ pub static RUNNERS: &[&Runner] = &[
     &go::GO,
 ];
 
+pub fn settings_patterns() -> impl Iterator<Item = &'static str> {
+    let files = RUNNERS.iter().flat_map(|runner| runner.settings);
+    files.flat_map(|file| file.names).copied()
+}
+
 /// Patterns for every file that a runner reads by itself.
 pub fn steering_patterns() -> impl Iterator<Item = &'static str> {
-    RUNNERS.iter().flat_map(|runner| {
-        let settings = runner.settings.iter().flat_map(|file| file.names);
-        settings.chain(runner.loads).copied()
-    })
+    settings_patterns().chain(RUNNERS.iter().flat_map(|runner| runner.loads).copied())
 }
 
 /// Patterns for what has other people's tests, or a tool's files.

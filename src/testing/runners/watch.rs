@@ -94,9 +94,15 @@ impl Named {
         }
     }
 
-    /// A symlink in place of the file's directory could lead to one, so it counts too.
     pub fn covers(&self, path: &str) -> bool {
-        self.names.covers(path) || self.file.directory == Some(tree_path::name(path))
+        self.names.covers(path) || self.is_its_directory(path)
+    }
+
+    /// A symlink in place of the file's directory could lead to such a file, so it counts as one.
+    pub fn is_its_directory(&self, path: &str) -> bool {
+        self.file
+            .directory
+            .is_some_and(|name| name == tree_path::name(path))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Compares the code in the changed files as one whole, so that tests and helpers may move.
 
 use super::effects;
-use super::languages::language_of;
+use super::languages::is_shared;
 use super::matching::Matches;
 use super::modules;
 use super::outline::{Effect, Role};
@@ -137,8 +137,7 @@ fn lost_with_its_effects(removed: Scope<'_>, new: &[Scope<'_>]) -> Option<Change
             .items()
             .any(|found| found.item.as_effect().is_some());
     // What a shared file did is compared for the tests that see it.
-    let is_shared = (file.language.is_seen_by)(&file.path, &file.path);
-    (acts && !is_shared && !new.iter().any(is_same))
+    (acts && !is_shared(&file.path) && !new.iter().any(is_same))
         .then(|| Change::new(Subject::Support, ChangeKind::Removed, &file.path))
 }
 
@@ -158,7 +157,7 @@ fn as_a_whole(sources: &Sources<'_>, path: &str, cause: Unreadable) -> Option<Ch
     let Sources {
         versions, layout, ..
     } = sources;
-    let is_shared = language_of(path).is_some_and(|language| (language.is_seen_by)(path, path));
+
     let subject = if layout.is_collected(path) {
         Subject::Test
     } else {
@@ -166,7 +165,7 @@ fn as_a_whole(sources: &Sources<'_>, path: &str, cause: Unreadable) -> Option<Ch
     };
     if versions.is_removed(path) {
         return Some(Change::new(subject, ChangeKind::Removed, path));
-    } else if versions.is_added(path) && subject == Subject::Support && !is_shared {
+    } else if versions.is_added(path) && subject == Subject::Support && !is_shared(path) {
         return None;
     }
     let lines = match [Side::Old, Side::New].map(|side| versions.text(side, path)) {

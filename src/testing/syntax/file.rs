@@ -12,6 +12,7 @@ use super::parse::parse;
 use super::reach;
 use super::tables::Tables;
 use crate::testing::change::Unreadable;
+use crate::testing::limits::NODES_PER_ITEM;
 
 pub struct File {
     pub path: String,
@@ -62,6 +63,20 @@ impl File {
             disturbing,
             tables: OnceCell::new(),
         })
+    }
+
+    /// The memory that it takes, in nodes.
+    pub fn weight(&self) -> usize {
+        let declared = self.outline.items.len() + self.outline.groups.len();
+        self.root.walk().count() + self.lines.len() / 2 + NODES_PER_ITEM * declared
+    }
+
+    /// Whether nothing that the tests could notice differs.
+    pub fn means_the_same(&self, other: &Self) -> bool {
+        let is_idle = |file: &Self| file.outline.items.is_empty();
+        self.is_test_code == other.is_test_code
+            && !self.is_generated()
+            && (self.root == other.root || is_idle(self) && is_idle(other))
     }
 
     pub fn tables(&self) -> &Tables {

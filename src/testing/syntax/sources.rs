@@ -7,33 +7,38 @@ use std::time::Instant;
 
 use super::file::File;
 use super::language::{Context, Language, TestNames};
-use super::languages::language_of;
+use super::languages::{is_seen_by, is_shared, language_of};
 use super::outline::{Item, Role};
 use crate::os::fs::tree_path;
 use crate::os::parallel;
 use crate::testing::change::Unreadable;
 use crate::testing::files::{Side, Versions};
 use crate::testing::layout::{Layout, Part};
-use crate::testing::limits::{Budget, MAX_PARSED_BYTES, MAX_TOTAL_PARSE_TIME};
-
-/// Each thread's parser may take some hundred MiB.
-const MAX_THREADS: usize = 4;
+use crate::testing::limits::{Budget, MAX_FILE_BYTES, MAX_HELD_NODES, MAX_TOTAL_PARSE_TIME};
 
 pub struct Sources<'a> {
     pub versions: &'a Versions<'a>,
     pub layout: &'a Layout<'a>,
     pub budget: Budget,
-    slots: BTreeMap<&'a str, Slot<'a>>,
-    bytes_left: Cell<usize>,
+    /// For each file in a language that is read. It holds None for one that is nothing to the tests.
+    slots: BTreeMap<&'a str, OnceCell<Option<Box<Slot<'a>>>>>,
+    /// The paths that tests see without importing them.
+    shared: OnceCell<Vec<&'a str>>,
+    /// How many more nodes may be held.
+    room: Cell<usize>,
     deadline: Instant,
 }
 
+type Loaded = OnceCell<Result<File, Unreadable>>;
+
 struct Slot<'a> {
+    path: &'a str,
     language: &'static Language,
     is_in_test_place: bool,
-    /// An unchanged file has only this one.
-    old: OnceCell<Result<File, Unreadable>>,
-    new: OnceCell<Result<File, Unreadable>>,
+    is_changed: Cell<bool>,
+    old: Loaded,
+    /// It stands for both versions of an unchanged file.
+    new: Loaded,
     blank: OnceCell<Option<File>>,
     seen: OnceCell<Vec<&'a str>>,
 }
@@ -55,60 +60,44 @@ impl<'a> Sources<'a> {
             .changed
             .iter()
             .filter(|path| versions.is_added(path));
-        let slots = versions.old.iter().chain(added).filter_map(|path| {
-            let language = language_of(path)?;
-            let Part::Code { is_in_test_place } = layout.part(path) else {
-                return None;
-            };
-            let slot = Slot {
-                language,
-                is_in_test_place,
-                old: OnceCell::new(),
-                new: OnceCell::new(),
-                blank: OnceCell::new(),
-                seen: OnceCell::new(),
-            };
-            Some((*path, slot))
-        });
+        let code = versions
+            .old
+            .iter()
+            .chain(added)
+            .filter(|path| language_of(path).is_some());
         let sources = Self {
             versions,
             layout,
             budget: Budget::new(),
-            slots: slots.collect(),
-            bytes_left: MAX_PARSED_BYTES.into(),
+            slots: code.map(|path| (*path, OnceCell::new())).collect(),
+            shared: OnceCell::new(),
+            room: MAX_HELD_NODES.into(),
             deadline: Instant::now() + MAX_TOTAL_PARSE_TIME,
         };
-        let wanted = sources
-            .changed()
-            .flat_map(|path| [(Side::Old, path), (Side::New, path)]);
-        let jobs = Vec::from_iter(
-            wanted.filter_map(|(side, path)| Some((side, sources.job(side, path)?))),
-        );
-        let files = parallel::map(&jobs, MAX_THREADS, |_, (_, job)| job.run());
-        for ((side, job), file) in jobs.iter().zip(files) {
-            if let Some(cell) = sources.cell(*side, job.path) {
-                cell.get_or_init(|| file);
-            }
-        }
+        sources.parse_changed();
         sources
     }
 
+    /// The files whose code changed.
     pub fn changed(&self) -> impl Iterator<Item = &'a str> {
         let changed = self.versions.changed.iter().copied();
-        changed.filter(|path| self.slots.contains_key(path))
+        changed.filter(|path| self.slot(path).is_some_and(|slot| slot.is_changed.get()))
     }
 
     pub fn unchanged(&self) -> impl Iterator<Item = &'a str> {
         let all = self.slots.keys().copied();
-        all.filter(|path| !self.versions.changed.contains(path))
+        all.filter(|path| self.slot(path).is_some_and(|slot| !slot.is_changed.get()))
     }
 
     /// Returns None if the side has no such file of code.
     pub fn load(&self, side: Side, path: &str) -> Option<Result<&File, Unreadable>> {
-        let cell = self.cell(side, path)?;
+        let slot = self.slot(path)?;
+        let (side, cell) = match side {
+            Side::Old if slot.is_changed.get() => (Side::Old, &slot.old),
+            Side::Old | Side::New => (Side::New, &slot.new),
+        };
         if cell.get().is_none() {
-            let file = self.job(side, path)?.run();
-            cell.get_or_init(|| file);
+            self.keep(cell, self.job(side, path)?.run());
         }
         Some(cell.get()?.as_ref().map_err(|why| *why))
     }
@@ -119,7 +108,7 @@ impl<'a> Sources<'a> {
 
     /// Returns an empty file at a path, which still sees what its neighbours share.
     pub fn blank(&self, path: &str) -> Option<&File> {
-        let slot = self.slots.get(path)?;
+        let slot = self.slot(path)?;
         let context = Context {
             path,
             is_test_code: false,
@@ -132,7 +121,7 @@ impl<'a> Sources<'a> {
 
     /// Whether all of a file is there for the tests, even if it does not parse.
     pub fn is_test_code(&self, side: Side, path: &str) -> bool {
-        let Some(slot) = self.slots.get(path) else {
+        let Some(slot) = self.slot(path) else {
             return false;
         };
         let is_for_tests = |(_, item): (&File, &Item)| {
@@ -149,7 +138,7 @@ impl<'a> Sources<'a> {
 
     /// Finds the `mod` in one of a file's usual parents that makes it a module.
     pub fn declaration(&self, side: Side, path: &str) -> Option<(&File, &Item)> {
-        let parents = (self.slots.get(path)?.language.parents)(path);
+        let parents = (self.slot(path)?.language.parents)(path);
         let mut files = parents.iter().filter_map(|parent| self.file(side, parent));
         files.find_map(|file| {
             let mut modules = file
@@ -166,60 +155,128 @@ impl<'a> Sources<'a> {
 
     /// The paths that a file's tests see without importing them, the nearest first.
     pub fn seen_from(&self, path: &str) -> &[&'a str] {
-        let Some(slot) = self.slots.get(path) else {
+        let Some(slot) = self.slot(path) else {
             return &[];
         };
         slot.seen.get_or_init(|| {
-            self.budget.spend(self.slots.len());
-            let is_seen = |(other, of_other): &(&&str, &Slot<'_>)| {
-                std::ptr::eq(of_other.language, slot.language)
-                    && **other != path
-                    && (slot.language.is_seen_by)(other, path)
-            };
-            let mut seen =
-                Vec::from_iter(self.slots.iter().filter(is_seen).map(|(other, _)| *other));
+            let shared = self.shared.get_or_init(|| {
+                let all = self.slots.keys().copied();
+                all.filter(|path| is_shared(path) && self.slot(path).is_some())
+                    .collect()
+            });
+            self.budget.spend(shared.len());
+            let mut seen = shared.clone();
+            seen.retain(|other| *other != path && is_seen_by(other, path));
             seen.sort_by_key(|other| std::cmp::Reverse(tree_path::parent(other).len()));
             seen
         })
     }
 
-    fn cell(&self, side: Side, path: &str) -> Option<&OnceCell<Result<File, Unreadable>>> {
-        let slot = self.slots.get(path)?;
-        match side {
-            Side::New if self.versions.changed.contains(path) => Some(&slot.new),
-            Side::Old | Side::New => Some(&slot.old),
+    fn slot(&self, path: &str) -> Option<&Slot<'a>> {
+        let (path, cell) = self.slots.get_key_value(path)?;
+        let make = || {
+            let Part::Code { is_in_test_place } = self.layout.part(path) else {
+                return None;
+            };
+            Some(Box::new(Slot {
+                path,
+                language: language_of(path)?,
+                is_in_test_place,
+                is_changed: self.versions.changed.contains(path).into(),
+                old: OnceCell::new(),
+                new: OnceCell::new(),
+                blank: OnceCell::new(),
+                seen: OnceCell::new(),
+            }))
+        };
+        cell.get_or_init(make).as_deref()
+    }
+
+    fn parse_changed(&self) {
+        let mut batch = Vec::new();
+        let mut bytes = 0;
+        for path in Vec::from_iter(self.changed()) {
+            let jobs = [Side::Old, Side::New].map(|side| self.job(side, path));
+            let size = jobs.iter().flatten().map(Job::size).sum::<u64>();
+            if bytes + size > MAX_FILE_BYTES {
+                self.parse(&std::mem::take(&mut batch), bytes);
+                bytes = 0;
+            }
+            bytes += size;
+            batch.push((path, jobs));
+        }
+        self.parse(&batch, bytes);
+    }
+
+    /// Parses both versions of some files. One that was only laid out anew counts as unchanged from
+    /// here on, and takes no memory.
+    fn parse(&self, batch: &[(&str, [Option<Job<'a>>; 2])], bytes: u64) {
+        let threads = if bytes > MAX_FILE_BYTES {
+            1
+        } else {
+            usize::MAX
+        };
+        let jobs = Vec::from_iter(batch.iter().flat_map(|(_, jobs)| jobs));
+        let mut files =
+            parallel::map(&jobs, threads, |_, job| job.as_ref().map(Job::run)).into_iter();
+        for (path, _) in batch {
+            let (Some(slot), Some(old), Some(new)) = (self.slot(path), files.next(), files.next())
+            else {
+                continue;
+            };
+            if let (Some(Ok(old)), Some(Ok(new))) = (&old, &new)
+                && old.means_the_same(new)
+            {
+                slot.is_changed.set(false);
+                continue;
+            }
+            for (cell, file) in [(&slot.old, old), (&slot.new, new)] {
+                file.into_iter().for_each(|file| self.keep(cell, file));
+            }
         }
     }
 
+    fn keep(&self, cell: &Loaded, file: Result<File, Unreadable>) {
+        cell.get_or_init(|| {
+            let file = file?;
+            self.room.set(self.room.get().saturating_sub(file.weight()));
+            (self.room.get() > 0)
+                .then_some(file)
+                .ok_or(Unreadable::TooMuchWork)
+        });
+    }
+
     fn job(&self, side: Side, path: &str) -> Option<Job<'a>> {
-        let (path, slot) = self.slots.get_key_value(path)?;
+        let slot = self.slot(path)?;
         let text = self.versions.text(side, path)?;
         let is_test_code = self.is_test_code(side, path);
-        let within_budget = |text: String| {
-            // Most source files need no parsing: they have no test, and declare no module.
-            if !is_test_code
+        let is_plain_source = |text: &str| {
+            !is_test_code
                 && slot.language.marks_test_code
                 && !text.contains("test")
                 && !text.contains("mod ")
-            {
-                return Ok(String::new());
-            }
-            let left = self.bytes_left.get().checked_sub(text.len());
-            self.bytes_left.set(left.ok_or(Unreadable::TooMuchWork)?);
-            Ok(text)
         };
         Some(Job {
-            path,
+            path: slot.path,
             language: slot.language,
             is_test_code,
             names: self.layout.test_names(),
-            text: text.and_then(within_budget),
+            text: match text {
+                // It needs no parsing, since it has no test and declares no module.
+                Ok(text) if is_plain_source(&text) => Ok(String::new()),
+                Ok(_) if self.room.get() == 0 => Err(Unreadable::TooMuchWork),
+                text => text,
+            },
             deadline: self.deadline,
         })
     }
 }
 
 impl Job<'_> {
+    fn size(&self) -> u64 {
+        self.text.as_ref().map_or(0, |text| text.len() as u64)
+    }
+
     fn run(&self) -> Result<File, Unreadable> {
         let context = Context {
             path: self.path,

@@ -4,88 +4,91 @@
 
 use foldhash::HashSet;
 
-use super::languages::language_of;
+use super::languages::{is_seen_by, is_shared, language_of};
 use super::outline::ROOT;
 use super::scope::Scope;
 use super::sources::{self, Sources};
 use super::support::{Scopes, Support};
 use crate::testing::files::Side;
 
+/// A changed file that tests see without importing it.
+struct Shared<'a> {
+    path: &'a str,
+    /// Those that it has gained or lost.
+    names: Vec<&'a str>,
+    /// Its effects are the same for all that see it, so one file of tests shows them.
+    needs_viewer: bool,
+}
+
 pub fn add_to<'a>(support: &mut Support<'a>, sources: &'a Sources<'a>) {
-    let modules = HashSet::<&str>::from_iter(
+    let modules = sources
+        .changed()
+        .filter(|path| is_module_that_came_or_went(sources, path));
+    let modules = HashSet::<&str>::from_iter(modules.map(sources::module_name));
+    let mut shared = Vec::from_iter(
         sources
             .changed()
-            .filter(|path| is_module_that_came_or_went(sources, path))
-            .map(sources::module_name),
+            .filter(|path| is_shared(path))
+            .map(|path| Shared {
+                path,
+                names: names_that_came_or_went(sources, path),
+                needs_viewer: true,
+            }),
     );
-    let mut shared = Vec::from_iter(sources.changed().filter_map(|path| {
-        let language = language_of(path)?;
-        (language.is_seen_by)(path, path)
-            .then(|| (path, names_that_came_or_went(sources, path), false))
-    }));
     if modules.is_empty() && shared.is_empty() {
         return;
     }
     for viewer in sources.unchanged() {
-        let Some(language) = language_of(viewer).filter(|_| sources.budget.spend(shared.len()))
-        else {
-            continue;
+        if !sources.budget.spend(shared.len() + modules.len()) {
+            return;
+        }
+        // In Rust, no file acts on another that does not declare it.
+        let finds_modules = language_of(viewer).is_some_and(|language| !language.marks_test_code);
+        let mut words = if finds_modules {
+            modules.clone()
+        } else {
+            HashSet::default()
         };
-        let mut words = HashSet::from_iter(
-            modules
-                .iter()
-                .copied()
-                .filter(|_| !language.marks_test_code),
-        );
-        let mut is_first = false;
-        for (path, names, has_viewer) in &mut shared {
-            if language_of(path).is_some_and(|other| std::ptr::eq(other, language))
-                && (language.is_seen_by)(path, viewer)
-            {
-                words.extend(names.iter().copied());
-                if !*has_viewer
-                    && sources.layout.is_collected(viewer)
-                    && sources
-                        .file(Side::Old, viewer)
-                        .is_none_or(|file| file.has_tests())
-                {
-                    (*has_viewer, is_first) = (true, true);
-                }
+        let mut shows_effects = false;
+        for seen in shared
+            .iter_mut()
+            .filter(|seen| is_seen_by(seen.path, viewer))
+        {
+            words.extend(&seen.names);
+            if seen.needs_viewer && has_tests(sources, viewer) {
+                (seen.needs_viewer, shows_effects) = (false, true);
             }
         }
-        if is_first || !words.is_empty() && mentions_any(sources, viewer, &words) {
-            add_viewer(support, sources, viewer, &words);
+        let mentioned = mentioned(sources, viewer, words);
+        if shows_effects || !mentioned.is_empty() {
+            add_viewer(support, sources, viewer, &mentioned);
         }
     }
+}
+
+fn has_tests(sources: &Sources<'_>, path: &str) -> bool {
+    sources.layout.is_collected(path)
+        && sources
+            .file(Side::Old, path)
+            .is_none_or(|file| file.has_tests())
 }
 
 fn add_viewer<'a>(
     support: &mut Support<'a>,
     sources: &'a Sources<'a>,
     path: &str,
-    words: &HashSet<&str>,
+    mentioned: &HashSet<&str>,
 ) {
-    let root = |side| Scope::root(sources, side, path);
-    let (Some(old), Some(new)) = (root(Side::Old), root(Side::New)) else {
-        // What its tests use is not known, so it is every word that its text has.
-        let Some(file) = sources.blank(path) else {
-            return;
-        };
-        let [old, new] = [Side::Old, Side::New].map(|side| Scope {
-            sources,
-            side,
-            file,
-            group: ROOT,
-        });
-        support.add_effects(Scopes { old, new });
-        for word in words
-            .iter()
-            .filter(|word| mentions_any(sources, path, &HashSet::from_iter([**word])))
-        {
-            support.add_name(Scopes { old, new }, word);
-        }
+    let parsed = sources.file(Side::Old, path);
+    let Some(file) = parsed.or_else(|| sources.blank(path)) else {
         return;
     };
+    let [old, new] = [Side::Old, Side::New].map(|side| Scope {
+        sources,
+        side,
+        file,
+        group: ROOT,
+    });
     support.add_file(Scopes { old, new });
     for (before, after) in old
         .items()
@@ -93,6 +96,10 @@ fn add_viewer<'a>(
         .filter(|(found, _)| found.item.is_test())
     {
         support.add_test(before, after);
+    }
+    // What the tests in a file that does not parse use is not known, so it may be any of its words.
+    for word in mentioned.iter().filter(|_| parsed.is_none()) {
+        support.add_name(Scopes { old, new }, word);
     }
 }
 
@@ -114,18 +121,17 @@ fn is_module_that_came_or_went(sources: &Sources<'_>, path: &str) -> bool {
 
 fn names_that_came_or_went<'a>(sources: &'a Sources<'a>, path: &str) -> Vec<&'a str> {
     let names = |side| {
-        let file = sources.file(side, path).into_iter();
-        let shared = file.flat_map(|file| {
-            file.outline
-                .items
-                .iter()
-                .filter(|item| item.group == ROOT && (file.language.is_shared)(item))
-        });
-        HashSet::<&str>::from_iter(
-            shared
-                .flat_map(|item| &item.defines)
-                .map(|name| name.trim_start_matches('.')),
-        )
+        let mut names = HashSet::<&str>::default();
+        if let Some(file) = sources.file(side, path) {
+            let items = file.outline.items.iter().filter(|item| item.group == ROOT);
+            let shared = items.filter(|item| (file.language.is_shared)(item));
+            names.extend(
+                shared
+                    .flat_map(|item| &item.defines)
+                    .map(|name| name.trim_start_matches('.')),
+            );
+        }
+        names
     };
     names(Side::Old)
         .symmetric_difference(&names(Side::New))
@@ -133,15 +139,18 @@ fn names_that_came_or_went<'a>(sources: &'a Sources<'a>, path: &str) -> Vec<&'a 
         .collect()
 }
 
-fn mentions_any(sources: &Sources<'_>, path: &str, words: &HashSet<&str>) -> bool {
-    let Some(Ok(text)) = sources.versions.text(Side::Old, path) else {
-        return true;
-    };
-    let is_boundary = |character: char| !character.is_alphanumeric() && character != '_';
-    let has_boundary = |word: &&&str| word.contains(is_boundary);
-    text.split(is_boundary).any(|word| words.contains(word))
-        || words
-            .iter()
-            .filter(has_boundary)
-            .any(|word| text.contains(word))
+/// Returns those of the words that a file has, or all of them if it cannot be read.
+fn mentioned<'a>(
+    sources: &Sources<'_>,
+    path: &str,
+    mut words: HashSet<&'a str>,
+) -> HashSet<&'a str> {
+    if !words.is_empty()
+        && let Some(Ok(text)) = sources.versions.text(Side::Old, path)
+    {
+        let is_boundary = |character: char| !character.is_alphanumeric() && character != '_';
+        let found = HashSet::<&str>::from_iter(text.split(is_boundary));
+        words.retain(|word| word.split(is_boundary).all(|part| found.contains(part)));
+    }
+    words
 }

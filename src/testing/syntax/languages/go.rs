@@ -23,7 +23,9 @@ pub static GO: Language = Language {
     rewrite,
     outline,
     resolve: |_, _| Vec::new(),
-    is_seen_by: |path, viewer| tree_path::parent(path) == tree_path::parent(viewer),
+    is_seen_by: |path, viewer| {
+        path.ends_with("_test.go") && tree_path::parent(path) == tree_path::parent(viewer)
+    },
     is_shared: |item| item.as_import().is_none() && item.as_effect() != Some(Effect::Skip),
     parents: |_| Vec::new(),
     marks_test_code: false,

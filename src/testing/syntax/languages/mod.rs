@@ -19,3 +19,14 @@ pub fn language_of(path: &str) -> Option<&'static Language> {
     let mut languages = LANGUAGES.iter().copied();
     languages.find(|language| language.extensions.contains(&extension))
 }
+
+/// Whether the tests in `viewer` see a file without importing it.
+pub fn is_seen_by(path: &str, viewer: &str) -> bool {
+    let languages = language_of(path).zip(language_of(viewer));
+    languages.is_some_and(|(one, other)| std::ptr::eq(one, other) && (one.is_seen_by)(path, viewer))
+}
+
+/// Whether any tests may see a file without importing it.
+pub fn is_shared(path: &str) -> bool {
+    is_seen_by(path, path)
+}

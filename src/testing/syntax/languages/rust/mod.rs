@@ -84,6 +84,7 @@ fn parents(path: &str) -> Vec<String> {
         _ => directory,
     };
     let inside = ["mod.rs", "lib.rs", "main.rs"].map(|name| tree_path::join(directory, name));
-    let all = inside.into_iter().chain([format!("{directory}.rs")]);
+    let beside = (!directory.is_empty()).then(|| format!("{directory}.rs"));
+    let all = inside.into_iter().chain(beside);
     all.filter(|parent| parent != path).collect()
 }
