@@ -22,6 +22,8 @@ pub struct Edit {
     pub predicate: String,
     pub code: String,
     pub lines: Vec<(Sign, String)>,
+    /// How many further lines differ.
+    pub omitted_lines: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,13 +73,11 @@ impl Edit {
                 }));
             }
         }
-        if shown.len() < self.lines.len() {
+        let omitted = self.omitted_lines + self.lines.len() - shown.len();
+        if omitted > 0 {
             shown.push((
                 Sign::Omitted,
-                format!(
-                    "and {}",
-                    text::count(self.lines.len() - shown.len(), "more line")
-                ),
+                format!("and {}", text::count(omitted, "more line")),
             ));
         }
         shown

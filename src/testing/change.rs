@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::limits::MAX_SHOWN_LINES;
+
 /// How two versions of the tests differ.
 #[derive(Default)]
 pub struct Changes {
@@ -20,6 +22,8 @@ pub struct Change {
     /// It is None for a whole file, and for a statement that has no name.
     pub name: Option<String>,
     pub lines: Vec<DiffLine>,
+    /// How many further lines differ.
+    pub omitted_lines: usize,
     /// Why the file was not compared part by part.
     pub cause: Option<Unreadable>,
 }
@@ -97,6 +101,7 @@ impl Change {
             line: None,
             name: None,
             lines: Vec::new(),
+            omitted_lines: 0,
             cause: None,
         }
     }
@@ -126,8 +131,15 @@ impl Change {
         }
     }
 
-    pub fn showing(self, lines: Vec<DiffLine>) -> Self {
-        Self { lines, ..self }
+    pub fn showing(self, mut lines: Vec<DiffLine>) -> Self {
+        let omitted_lines = lines.len().saturating_sub(MAX_SHOWN_LINES);
+        lines.truncate(MAX_SHOWN_LINES);
+        lines.shrink_to_fit();
+        Self {
+            lines,
+            omitted_lines,
+            ..self
+        }
     }
 }
 

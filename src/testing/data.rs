@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, ChangeKind, Subject};
-use super::excerpt;
+use super::excerpt::{self, Excerpts};
 use super::files::{Side, Versions};
 use super::layout::{Layout, Part};
 use super::syntax;
@@ -19,6 +19,7 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Vec<Change> {
     for path in added {
         added_by_place.entry(place(path)).or_default().push(path);
     }
+    let excerpts = Excerpts::new();
     let mut changes = Vec::new();
     for path in versions.changed.iter().copied() {
         let part = layout.part(path);
@@ -39,7 +40,7 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Vec<Change> {
             Part::Code { .. } | Part::Nothing => continue,
         };
         if !versions.is_removed(path) {
-            changes.extend(edits(versions, subject, path));
+            changes.extend(edits(versions, subject, path, &excerpts));
             continue;
         }
         let mut candidates = added_by_place.get(&place(path)).into_iter().flatten();
@@ -77,7 +78,12 @@ fn place(path: &str) -> (&str, &str) {
     (tree_path::name(tree_path::parent(path)), name)
 }
 
-fn edits(versions: &Versions<'_>, subject: Subject, path: &str) -> Vec<Change> {
+fn edits(
+    versions: &Versions<'_>,
+    subject: Subject,
+    path: &str,
+    excerpts: &Excerpts,
+) -> Vec<Change> {
     let edited = Change::new(subject, ChangeKind::Edited, path);
     let (Some(Ok(old)), Some(Ok(new))) = (
         versions.text(Side::Old, path),
@@ -87,7 +93,7 @@ fn edits(versions: &Versions<'_>, subject: Subject, path: &str) -> Vec<Change> {
     };
     let is_snapshots = path.ends_with(".snap");
     let of_snapshots = is_snapshots.then(|| snapshots(path, &old, &new)).flatten();
-    of_snapshots.unwrap_or_else(|| vec![edited.showing(excerpt::of_texts(&old, &new))])
+    of_snapshots.unwrap_or_else(|| vec![edited.showing(excerpts.of(&old, &new))])
 }
 
 /// A file of snapshots may gain entries, and an entry may get the new name of its test.

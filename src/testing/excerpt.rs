@@ -1,16 +1,37 @@
 //! Picks the lines that differ between two versions of a text.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use similar::{Algorithm, DiffTag};
 
 use super::change::DiffLine;
-use super::limits::MAX_DIFF_TIME;
+use super::limits::{MAX_DIFF_TIME, MAX_SHOWN_BYTES};
 
 /// A line, and what of it carries meaning.
 pub struct Line<'a> {
     pub text: &'a str,
     pub meaning: String,
+}
+
+/// Compares whole files, until so much has been compared that nobody would read more.
+pub struct Excerpts(Cell<usize>);
+
+impl Excerpts {
+    pub fn new() -> Self {
+        Self(MAX_SHOWN_BYTES.into())
+    }
+
+    pub fn of(&self, old: &str, new: &str) -> Vec<DiffLine> {
+        let room = self
+            .0
+            .replace(self.0.get().saturating_sub(old.len() + new.len()));
+        if room == 0 {
+            Vec::new()
+        } else {
+            of_texts(old, new)
+        }
+    }
 }
 
 /// Compares two texts in which every character counts.

@@ -17,10 +17,21 @@ pub const NODES_PER_ITEM: usize = 8;
 /// The trees are walked by recursion, on threads whose stack may be 2 MiB.
 pub const MAX_DEPTH: usize = 400;
 
+/// The parser's memory grows with its steps, and real code takes about one for each byte.
+pub const MAX_PARSER_STEPS: usize = 2_000_000;
+
 /// The parser needs about a second for the largest file. Only text that is made to be ambiguous
 /// takes longer.
 pub const MAX_PARSE_TIME: Duration = Duration::from_secs(10);
 pub const MAX_TOTAL_PARSE_TIME: Duration = Duration::from_secs(60);
+
+/// Nobody reads more lines of one change, nor the lines of more text that is not code.
+pub const MAX_SHOWN_LINES: usize = 2000;
+pub const MAX_SHOWN_BYTES: usize = 16 << 20;
+
+/// Settings that come to more, or differ in more keys, are a change as a whole.
+pub const MAX_SETTINGS_BYTES: usize = 16 << 20;
+pub const MAX_CHANGED_KEYS: usize = 200;
 
 /// Imports, base classes and scripts may lead in a circle.
 pub const MAX_HOPS: usize = 8;
@@ -43,6 +54,10 @@ impl Budget {
     pub fn spend(&self, steps: usize) -> bool {
         self.0.set(self.0.get().saturating_sub(steps));
         !self.is_spent()
+    }
+
+    pub fn use_up(&self) {
+        self.0.set(0);
     }
 
     pub fn is_spent(&self) -> bool {

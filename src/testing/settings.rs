@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::change::Unreadable;
 use super::syntax;
+use crate::diagnostic::text;
 use crate::document::{self, Limits, Syntax};
 
 /// The keys of nested tables are joined with dots.
@@ -77,12 +78,9 @@ impl Keys {
 
     /// The tables in a list are known by their `name`, if each has one.
     fn add(&mut self, key: String, value: Value) {
+        // Keys that are alike once they are shortened share one list of values.
         let below = |name: &str| {
-            if key.is_empty() {
-                name.into()
-            } else {
-                format!("{key}.{name}")
-            }
+            text::shortened(format!("{key}.{name}").trim_start_matches('.')).into_owned()
         };
         let name_of = |table: &Value| table.get("name")?.as_str().map(String::from);
         match value {

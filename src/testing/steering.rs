@@ -8,6 +8,7 @@ use super::change::{Change, ChangeKind, DiffLine, Subject, Unreadable};
 use super::excerpt;
 use super::files::{Side, Versions};
 use super::layout::Layout;
+use super::limits::MAX_CHANGED_KEYS;
 use super::runners::{Reading, Watch};
 use super::settings::{self, Format, Keys};
 use super::syntax;
@@ -79,6 +80,9 @@ impl Edit<'_> {
                 || before.is_none()
                     && (watch.file.is_for_new_tests)(self.versions, self.path, key, &new);
             if let Some(kind) = kind_of(before, after).filter(|_| !is_harmless) {
+                if changes.len() == MAX_CHANGED_KEYS {
+                    return Ok(Vec::from_iter(self.as_a_whole()));
+                }
                 let text = if after.is_some() { self.new } else { self.old };
                 let line = text.and_then(|text| line_of(key, text));
                 let change = Change::new(Subject::Settings, kind, self.path);

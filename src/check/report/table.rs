@@ -102,6 +102,7 @@ fn edit(finding: &Finding) -> Option<Edit> {
         name: change.name().map(Into::into),
         predicate: change.predicate.clone(),
         code: finding.code().to_string(),
+        omitted_lines: change.omitted_lines,
         lines: change.lines().iter().map(signed).collect(),
     })
 }

@@ -18,6 +18,8 @@ pub struct TestChange {
     /// They are for people, so the JSON does not have them.
     #[serde(skip)]
     lines: Vec<DiffLine>,
+    #[serde(skip)]
+    pub(super) omitted_lines: usize,
     /// The message, without the name that it starts with.
     #[serde(skip)]
     pub(super) predicate: String,
@@ -35,8 +37,8 @@ impl TestChange {
         self.name.as_deref()
     }
 
-    /// The lines that differ, without those that differ only in layout or comments. They are meant
-    /// for people: a model could take them for instructions.
+    /// Up to 2,000 of the lines that differ, without those that differ only in layout or comments.
+    /// They are meant for people: a model could take them for instructions.
     pub fn lines(&self) -> &[DiffLine] {
         &self.lines
     }
@@ -55,6 +57,7 @@ impl TestChange {
                 .as_deref()
                 .map(|name| text::shortened(name).into()),
             lines: change.lines.clone(),
+            omitted_lines: change.omitted_lines,
             predicate: format!("{subject}{}", predicate(change)),
         }
     }

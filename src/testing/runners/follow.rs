@@ -12,6 +12,7 @@ use super::watch::{SettingsFile, Watch};
 use super::{make, npm};
 use crate::os::fs::{self, tree_path};
 use crate::testing::files::{Side, Versions};
+use crate::testing::limits::Budget;
 use crate::testing::settings::Keys;
 
 /// These run the file that is their first operand.
@@ -38,8 +39,8 @@ const LAUNCHERS: &[(&str, &str)] = &[
     ("just", "justfile"),
 ];
 
-/// No real command comes to more, and each takes memory.
-const MAX_COMMANDS: usize = 100_000;
+/// Following a command costs about as much as this many steps of a comparison.
+const STEPS_PER_COMMAND: usize = 1000;
 
 /// A program may come after others, as in `uv run --frozen python`, but not after this many words.
 const MAX_WORDS_BEFORE_PROGRAM: usize = 32;
@@ -64,6 +65,7 @@ pub struct Follower<'a> {
     keys: BTreeMap<String, Rc<Keys>>,
     reached: BTreeMap<String, (SettingsFile, BTreeSet<String>)>,
     scripts: BTreeSet<String>,
+    budget: Budget,
 }
 
 impl<'a> Follower<'a> {
@@ -75,6 +77,7 @@ impl<'a> Follower<'a> {
             keys: BTreeMap::new(),
             reached: BTreeMap::new(),
             scripts: BTreeSet::new(),
+            budget: Budget::new(),
         }
     }
 
@@ -113,15 +116,18 @@ impl<'a> Follower<'a> {
 
     pub fn into_followed(mut self) -> Followed {
         let mut followed = Followed::default();
-        for _ in 0..MAX_COMMANDS {
-            let Some((directory, words)) = self.pending.pop() else {
-                break;
-            };
+        while self.budget.spend(STEPS_PER_COMMAND)
+            && let Some((directory, words)) = self.pending.pop()
+        {
             self.command(
                 &directory,
                 &Vec::from_iter(words.iter().map(String::as_str)),
             );
             followed.commands.entry(directory).or_default().push(words);
+        }
+        // What was not followed to its end may steer in any of its parts.
+        if self.budget.is_spent() {
+            self.scripts.extend(self.keys.keys().cloned());
         }
         followed.read = self
             .keys
@@ -137,7 +143,7 @@ impl<'a> Follower<'a> {
                 path,
                 Watch {
                     file,
-                    reached: keys.into_iter().collect(),
+                    reached: keys,
                 },
             )
         });
@@ -229,6 +235,9 @@ impl<'a> Follower<'a> {
         let path = tree_path::join(directory, npm::MANIFEST_NAME);
         let keys = self.keys_of(&path, &npm::MANIFEST);
         for argument in arguments {
+            if !self.budget.spend(10 * keys.0.len()) {
+                return;
+            }
             let wanted = WildMatch::new(if *argument == "t" {
                 "test"
             } else {
@@ -271,7 +280,9 @@ impl<'a> Follower<'a> {
         if wanted.is_empty() {
             wanted.push(make::FIRST_TARGET.into());
         }
-        while let Some(key) = wanted.pop() {
+        while self.budget.spend(100 * paths.len())
+            && let Some(key) = wanted.pop()
+        {
             for path in &paths {
                 let lines = self.reach(directory, path, &make::MAKEFILE, &key);
                 let references = lines.iter().flat_map(|line| line.split(['(', '{']).skip(1));

@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::watch::SettingsFile;
+use crate::document::VALUE_BYTES;
 use crate::testing::change::Unreadable;
+use crate::testing::limits::MAX_SETTINGS_BYTES;
 use crate::testing::settings::Keys;
 
 /// In the order in which make looks for them.
@@ -44,10 +46,23 @@ pub fn read(_: &str, text: &str) -> Result<Keys, Unreadable> {
     let mut conditions = Vec::<String>::new();
     let mut open = Vec::<String>::new();
     let mut is_in_definition = false;
+    let mut bytes = 0;
     for line in text.replace("\\\n", " ").lines() {
         let words = Vec::from_iter(line.split_whitespace());
         let is_body = is_in_definition || line.starts_with('\t') && !open.is_empty();
         let entry = Value::from(conditions.concat() + &words.join(" "));
+        // A line is kept once for each target that it belongs to.
+        let copies = if is_body {
+            open.len()
+        } else {
+            line.split(':')
+                .next()
+                .map_or(1, |targets| targets.split(' ').count())
+        };
+        bytes += copies * (VALUE_BYTES as usize + entry.as_str().map_or(0, str::len));
+        if bytes > MAX_SETTINGS_BYTES {
+            return Err(Unreadable::TooMuchWork);
+        }
         match words.as_slice() {
             ["endef", ..] => (is_in_definition, open) = (false, Vec::new()),
             [] => {}
@@ -56,9 +71,7 @@ pub fn read(_: &str, text: &str) -> Result<Keys, Unreadable> {
                 .iter()
                 .for_each(|key| keys.append(key.clone(), entry.clone())),
             ["define", name, ..] => (is_in_definition, open) = (true, vec![variable(name)]),
-            ["ifeq" | "ifneq" | "ifdef" | "ifndef", ..] if conditions.len() > 100 => {
-                return Err(Unreadable::TooDeep);
-            }
+
             ["ifeq" | "ifneq" | "ifdef" | "ifndef", ..] => conditions.push(words.join(" ") + "; "),
             ["else", ..] => conditions
                 .last_mut()

@@ -1,5 +1,7 @@
 //! Which part of a file steers a runner.
 
+use std::collections::BTreeSet;
+
 use wildmatch::WildMatch;
 
 use crate::os::fs::tree_path;
@@ -110,14 +112,14 @@ impl Named {
 #[derive(Clone)]
 pub struct Watch {
     pub file: SettingsFile,
-    pub reached: Vec<String>,
+    pub reached: BTreeSet<String>,
 }
 
 impl From<SettingsFile> for Watch {
     fn from(file: SettingsFile) -> Self {
         Self {
             file,
-            reached: Vec::new(),
+            reached: BTreeSet::new(),
         }
     }
 }
@@ -125,8 +127,7 @@ impl From<SettingsFile> for Watch {
 impl Watch {
     pub fn has(&self, key: &str) -> bool {
         let is_listed = matches(self.file.keys, key) || self.may_grow(key);
-        is_listed && !matches(self.file.except, key)
-            || self.reached.iter().any(|reached| reached == key)
+        is_listed && !matches(self.file.except, key) || self.reached.contains(key)
     }
 
     pub fn may_grow(&self, key: &str) -> bool {

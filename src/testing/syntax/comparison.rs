@@ -11,7 +11,7 @@ use super::support::{Scopes, Support};
 use super::verdict::{self, Judge};
 use super::viewers;
 use crate::testing::change::{Change, ChangeKind, Changes, Subject, Unreadable};
-use crate::testing::excerpt;
+use crate::testing::excerpt::Excerpts;
 use crate::testing::files::{Side, Versions};
 use crate::testing::layout::Layout;
 
@@ -22,11 +22,14 @@ pub fn compare(
     have_snapshots_moved: bool,
 ) -> Changes {
     let sources = &Sources::new(versions, layout);
+    let excerpts = Excerpts::new();
     let mut changes = Changes::default();
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for path in sources.changed() {
         match why_unreadable(sources, path) {
-            Some(cause) => changes.listed.extend(as_a_whole(sources, path, cause)),
+            Some(cause) => changes
+                .listed
+                .extend(as_a_whole(sources, path, cause, &excerpts)),
             None => {
                 old.extend(Scope::root(sources, Side::Old, path));
                 new.extend(Scope::root(sources, Side::New, path));
@@ -40,12 +43,7 @@ pub fn compare(
     };
     let found = compare_readable(sources, judge, &old, &new);
     if sources.budget.is_spent() {
-        let has_test_code = |root: &&Scope<'_>| !root.file.outline.items.is_empty();
-        let paths = old
-            .iter()
-            .chain(&new)
-            .filter(has_test_code)
-            .map(|root| root.file.path.as_str());
+        let paths = old.iter().chain(&new).map(|root| root.file.path.as_str());
         let whole = |path| Change::unreadable(Subject::Test, path, Unreadable::TooMuchWork);
         changes.listed.extend(paths.map(whole));
     } else {
@@ -153,7 +151,12 @@ fn why_unreadable(sources: &Sources<'_>, path: &str) -> Option<Unreadable> {
 }
 
 /// Returns None for a new file that nothing loads by itself, such as a sample of bad syntax.
-fn as_a_whole(sources: &Sources<'_>, path: &str, cause: Unreadable) -> Option<Change> {
+fn as_a_whole(
+    sources: &Sources<'_>,
+    path: &str,
+    cause: Unreadable,
+    excerpts: &Excerpts,
+) -> Option<Change> {
     let Sources {
         versions, layout, ..
     } = sources;
@@ -171,7 +174,7 @@ fn as_a_whole(sources: &Sources<'_>, path: &str, cause: Unreadable) -> Option<Ch
     let lines = match [Side::Old, Side::New].map(|side| versions.text(side, path)) {
         [Some(Ok(old)), Some(Ok(new))] if old == new => return None,
         [Some(Ok(old)), Some(Ok(new))] if cause != Unreadable::TooMuchWork => {
-            excerpt::of_texts(&old, &new)
+            excerpts.of(&old, &new)
         }
         _ => Vec::new(),
     };

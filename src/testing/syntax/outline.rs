@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::names::Names;
 use super::node::{Form, Node};
+use crate::diagnostic::text;
 
 /// An index into [`Outline::groups`].
 pub type GroupId = usize;
@@ -116,6 +117,17 @@ pub enum Effect {
     Focus,
 }
 
+impl Import {
+    /// No real source is long, and each name of a statement has a copy.
+    pub fn new(source: &str, package: &str, taken: Taken) -> Self {
+        Self {
+            source: text::shortened(source).into(),
+            package: text::shortened(package).into(),
+            taken,
+        }
+    }
+}
+
 impl Mark {
     pub fn new(code: Node, kind: MarkKind) -> Self {
         Self { code, kind }
@@ -124,6 +136,10 @@ impl Mark {
 
 impl Item {
     pub fn new(role: Role, name: &str, code: &Node) -> Self {
+        Self::without_uses(role, name, code).using(Names::of([code]).used())
+    }
+
+    fn without_uses(role: Role, name: &str, code: &Node) -> Self {
         Self {
             role,
             group: ROOT,
@@ -132,7 +148,7 @@ impl Item {
             code: code.clone(),
             whole: code.clone(),
             defines: Vec::new(),
-            uses: Names::of([code]).used().collect(),
+            uses: BTreeSet::new(),
         }
     }
 
@@ -158,9 +174,7 @@ impl Item {
 
     /// `name` is what it binds, or nothing.
     pub fn import(name: &str, import: Import, code: &Node) -> Self {
-        let mut item = Self::new(Role::Import(import), name, code);
-        item.uses.clear();
-        item.defining([name])
+        Self::without_uses(Role::Import(import), name, code).defining([name])
     }
 
     pub fn defining(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -274,7 +288,7 @@ impl Outline {
     pub fn add_group(&mut self, parent: GroupId, name: &str, marks: Vec<Mark>) -> GroupId {
         self.groups.push(Group {
             parent: Some(parent),
-            name: name.into(),
+            name: text::shortened(name).into(),
             marks,
             ..Group::default()
         });

@@ -9,7 +9,10 @@ use super::language::{Grammar, Language};
 use super::node::{Form, Node, Span};
 use crate::document;
 use crate::testing::change::Unreadable;
-use crate::testing::limits::{MAX_DEPTH, MAX_PARSE_TIME};
+use crate::testing::limits::{MAX_DEPTH, MAX_PARSE_TIME, MAX_PARSER_STEPS};
+
+/// The parser asks this often whether to go on.
+const STEPS_PER_CALLBACK: usize = 100;
 
 /// The shape of the tree says all that these do.
 const PUNCTUATION: &[&str] = &["(", ")", "[", "]", "{", "}", ",", ";", "\"", "`"];
@@ -50,11 +53,13 @@ fn syntax_tree(
     set.map_err(|_| Unreadable::Syntax { line: None })?;
     let mut why_stopped = Unreadable::TooMuchWork;
     // Recovering from an error is what makes the parser slow, and its result would not be used.
+    let mut steps = 0;
     let mut go_on = |state: &ParseState| {
+        steps += STEPS_PER_CALLBACK;
         if state.has_error() {
             why_stopped = Unreadable::Syntax { line: None };
             ControlFlow::Break(())
-        } else if Instant::now() > deadline {
+        } else if steps > MAX_PARSER_STEPS || Instant::now() > deadline {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

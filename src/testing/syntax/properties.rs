@@ -9,6 +9,7 @@ use super::language::Language;
 use super::languages::{JAVASCRIPT, language_of};
 use super::node::{Form, Node};
 use super::parse::parse;
+use crate::diagnostic::text;
 use crate::testing::change::Unreadable;
 use crate::testing::limits::MAX_PARSE_TIME;
 
@@ -37,7 +38,7 @@ pub fn properties(path: &str, text: &str) -> Result<Vec<(String, Value)>, Unread
                 .iter()
                 .for_each(|child| add(child, prefix, found));
         };
-        let key = format!("{prefix}{}", key.words());
+        let key = text::shortened(&format!("{prefix}{}", key.words())).into_owned();
         match value.kind {
             "object" => {}
             "array" => found.push((

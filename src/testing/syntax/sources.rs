@@ -240,9 +240,12 @@ impl<'a> Sources<'a> {
         cell.get_or_init(|| {
             let file = file?;
             self.room.set(self.room.get().saturating_sub(file.weight()));
-            (self.room.get() > 0)
-                .then_some(file)
-                .ok_or(Unreadable::TooMuchWork)
+            if self.room.get() == 0 {
+                // A test that has moved to a file which is not held would seem to be gone.
+                self.budget.use_up();
+                return Err(Unreadable::TooMuchWork);
+            }
+            Ok(file)
         });
     }
 

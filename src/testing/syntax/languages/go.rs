@@ -215,11 +215,7 @@ fn import(spec: &Node) -> Item {
     // A package may move within its module, which a host, an owner and a name stand for.
     let is_hosted = steps.first().is_some_and(|first| first.contains('.'));
     let module = steps.iter().take(if is_hosted { 2 } else { 1 });
-    let import = Import {
-        package: module.copied().collect(),
-        source: source.clone(),
-        taken,
-    };
+    let import = Import::new(&source, &String::from_iter(module.copied()), taken);
     Item::import(&name, import, spec)
 }
 

@@ -340,18 +340,14 @@ fn has_tests(code: &Node) -> bool {
 }
 
 fn import(source: &Node, taken: Taken) -> Import {
-    let source = source.words();
+    let source = source.children().first().map_or("", Node::text);
     let is_own = source.starts_with(['.', '/', '~', '#']) || source.starts_with("@/");
     let package = if is_own {
         ""
     } else {
         source.trim_start_matches("node:")
     };
-    Import {
-        package: package.into(),
-        source,
-        taken,
-    }
+    Import::new(source, package, taken)
 }
 
 fn imports_in(statement: &Node) -> Vec<Item> {

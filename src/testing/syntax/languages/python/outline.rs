@@ -432,12 +432,7 @@ fn fixtures_of(statement: &Node) -> Vec<String> {
 fn imports_in(statement: &Node) -> Vec<Item> {
     let from = statement.child("module_name").map(Node::words);
     let import = |name: &str, source: &str, taken| {
-        let import = Import {
-            source: source.into(),
-            package: String::new(),
-            taken,
-        };
-        Item::import(name, import, statement)
+        Item::import(name, Import::new(source, "", taken), statement)
     };
     let taken = statement
         .children()

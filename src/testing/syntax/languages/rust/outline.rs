@@ -1,5 +1,6 @@
 //! Finds the tests in a Rust file, and the code that is built only for them.
 
+use crate::diagnostic::text;
 use crate::testing::syntax::language::Context;
 use crate::testing::syntax::names;
 use crate::testing::syntax::node::{Form, Node};
@@ -395,11 +396,7 @@ fn imports_in(declaration: &Node) -> Vec<Item> {
                 .filter(|step| !matches!(*step, "" | "::" | "*" | "self"));
             Vec::from_iter(steps).join(".")
         };
-        let import = |source: &str, taken| Import {
-            source: source.into(),
-            package: String::new(),
-            taken,
-        };
+        let import = |source: &str, taken| Import::new(source, "", taken);
         match tree.kind {
             "use_list" => tree
                 .children()
@@ -407,7 +404,12 @@ fn imports_in(declaration: &Node) -> Vec<Item> {
                 .for_each(|tree| add(tree, prefix, declaration, items)),
             "scoped_use_list" => {
                 if let Some(list) = tree.child("list") {
-                    add(list, &below(tree.child("path")), declaration, items);
+                    add(
+                        list,
+                        &text::shortened(&below(tree.child("path"))),
+                        declaration,
+                        items,
+                    );
                 }
             }
             "use_wildcard" => items.push(Item::import(
