@@ -9,7 +9,7 @@ use super::check_flags::CheckFlags;
 use super::key::NamedKey;
 use super::{CommandResult, format, progress, streams};
 use crate::check::{CriterionStatus, Review};
-use crate::diagnostic::{self, Error, Problem, Room, text};
+use crate::diagnostic::{self, Allowance, Error, Problem, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -115,7 +115,7 @@ fn test_changes(review: &Review) -> String {
         .iter()
         .filter(|other| !other.test_changes().is_empty())
     {
-        let row = suite.row(Path::new(""), Room::UNLIMITED);
+        let row = suite.row(Path::new(""), Allowance::UNLIMITED);
         let rows = diagnostic::rows(&[row], format::is_coloured());
         lines += &format!("Changes to the tests\n{}\n", text::indent("  ", &rows));
     }
@@ -161,7 +161,7 @@ fn other_criteria(review: &Review) -> String {
     let mut rows = Vec::from_iter(
         others
             .iter()
-            .map(|other| other.row(Path::new(""), Room::REPORT)),
+            .map(|other| other.row(Path::new(""), Allowance::REPORT)),
     );
     // The changes to the tests are shown already.
     for row in rows.iter_mut().filter(|row| row.review.is_some()) {

@@ -7,9 +7,6 @@ use similar::{Algorithm, DiffTag};
 
 use super::text;
 
-/// A line is cut after this many characters.
-const LINE_CHARACTERS: usize = 160;
-
 /// Finding the words that differ is quadratic. Edits that take longer are not found to be alike.
 const MAX_COMPARING_TIME: Duration = Duration::from_millis(20);
 
@@ -34,19 +31,26 @@ pub enum Sign {
     Omitted,
 }
 
+/// How much of an edit is shown.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub lines: usize,
+    pub columns: usize,
+}
+
 /// Each run of words that an edit replaced, with what it put there.
 pub(super) type Replacements = BTreeSet<(String, String)>;
 
 impl Edit {
-    /// Returns at most `limit` lines, escaped, with their signs. What was removed says more than
+    /// Returns the lines that fit, escaped, with their signs. What was removed says more than
     /// what was only added, so it is kept first.
-    pub fn shown_lines(&self, limit: usize) -> Vec<(Sign, String)> {
+    pub fn shown_lines(&self, extent: Extent) -> Vec<(Sign, String)> {
         let hunks = Vec::from_iter(
             self.lines
                 .chunk_by(|one, next| !(one.0 == Sign::Added && next.0 == Sign::Removed)),
         );
         let mut shown = Vec::new();
-        let mut room = limit;
+        let mut room = extent.lines;
         let replaced = hunks
             .iter()
             .filter(|hunk| hunk[0].0 == Sign::Removed)
@@ -69,7 +73,10 @@ impl Edit {
                 let counterpart = |index: usize| others.get(index).map_or("", |(_, line)| line);
                 let lines = lines.iter().take(count).enumerate();
                 shown.extend(lines.map(|(index, (sign, line))| {
-                    (*sign, formatted(*sign, line, counterpart(index)))
+                    (
+                        *sign,
+                        formatted(*sign, line, counterpart(index), extent.columns),
+                    )
                 }));
             }
         }
@@ -95,31 +102,39 @@ impl Edit {
             .iter()
             .map(|hunk| hunk.as_tag_tuple())
             .filter(|(tag, ..)| *tag != DiffTag::Equal);
-        hunks
-            .map(|(_, from, to)| (old[from].join(" "), new[to].join(" ")))
+        let replacements = Replacements::from_iter(
+            hunks.map(|(_, from, to)| (old[from].join(" "), new[to].join(" "))),
+        );
+        if !replacements.is_empty() {
+            return replacements;
+        }
+        // Only white space differs, so it is like no edit but one of the same lines.
+        self.lines
+            .iter()
+            .map(|(_, line)| (line.clone(), String::new()))
             .collect()
     }
 }
 
 /// A long line starts shortly before the place where it differs from its counterpart.
-fn formatted(sign: Sign, line: &str, counterpart: &str) -> String {
+fn formatted(sign: Sign, line: &str, counterpart: &str, columns: usize) -> String {
     let shared = line
         .chars()
         .zip(counterpart.chars())
         .take_while(|(one, other)| one == other)
         .count();
-    let is_long = line.chars().count().max(counterpart.chars().count()) > LINE_CHARACTERS;
+    let is_long = line.chars().count().max(counterpart.chars().count()) > columns;
     let skipped = if is_long {
-        shared.saturating_sub(LINE_CHARACTERS / 2)
+        shared.saturating_sub(columns / 2)
     } else {
         0
     };
-    let rest = String::from_iter(line.chars().skip(skipped).take(LINE_CHARACTERS + 1));
+    let rest = String::from_iter(line.chars().skip(skipped).take(columns.saturating_add(1)));
     let sign = if sign == Sign::Removed { '-' } else { '+' };
     let cut = if skipped > 0 { "…" } else { "" };
     let line = format!(
         "{sign} {cut}{}",
-        text::clip(&rest.replace('\t', "    "), LINE_CHARACTERS)
+        text::clip(&rest.replace('\t', "    "), columns)
     );
     line.trim_end().into()
 }

@@ -27,6 +27,6 @@ pub use fault::{Fault, Label, ParseError, Position, Rule};
 pub use nearest::nearest_names;
 pub use plain::{Diagnostic, Level};
 pub use problem::{ErrorKind, Problem};
-pub use review::{Review, Room};
+pub use review::{Allowance, Review};
 pub use setting::Setting;
 pub use table::{Mark, Row, Table, findings, rows};

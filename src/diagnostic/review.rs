@@ -1,10 +1,10 @@
-//! Lays out edits for a reviewer: by file, and with those that are alike shown once.
+//! Lays out edits for a reviewer: by file, and with only the first few of those that are alike.
 
 use std::collections::HashMap;
 
 use anstyle::{AnsiColor, Style};
 
-use super::edit::{Edit, Replacements, Sign};
+use super::edit::{Edit, Extent, Replacements, Sign};
 use super::text;
 
 /// Lists of names are wrapped at this column.
@@ -14,29 +14,39 @@ pub struct Review {
     /// They are sorted by file.
     pub edits: Vec<Edit>,
     pub help: String,
-    pub room: Room,
+    pub allowance: Allowance,
 }
 
 /// How much is shown.
 #[derive(Clone, Copy)]
-pub struct Room {
-    pub lines_of_one_edit: usize,
+pub struct Allowance {
+    pub of_one_edit: Extent,
+    /// After this many edits that replace the same words, further ones are only named.
+    pub alike: usize,
     /// After this many lines in all, edits are only named.
     pub lines: usize,
     /// After this many edits, they are only counted.
     pub edits: usize,
 }
 
-impl Room {
+impl Allowance {
     pub const REPORT: Self = Self {
-        lines_of_one_edit: 12,
+        of_one_edit: Extent {
+            lines: 12,
+            columns: 160,
+        },
+        alike: 3,
         lines: 400,
         edits: 1000,
     };
 
     /// Whoever signs must see everything, since a limit would let a worker bury a change.
     pub const UNLIMITED: Self = Self {
-        lines_of_one_edit: usize::MAX,
+        of_one_edit: Extent {
+            lines: usize::MAX,
+            columns: usize::MAX,
+        },
+        alike: usize::MAX,
         lines: usize::MAX,
         edits: usize::MAX,
     };
@@ -80,7 +90,7 @@ impl Review {
     }
 
     pub(super) fn closing_lines(&self) -> Vec<String> {
-        let omitted = self.edits.len().saturating_sub(self.room.edits);
+        let omitted = self.edits.len().saturating_sub(self.allowance.edits);
         let omitted = (omitted > 0).then(|| format!("and {omitted} more"));
         omitted
             .into_iter()
@@ -89,41 +99,41 @@ impl Review {
     }
 
     pub(super) fn sections(&self) -> Vec<Section> {
-        let mut layout = Layout {
-            room: self.room,
+        let mut writer = Writer {
+            allowance: self.allowance,
             shown: HashMap::new(),
         };
-        let listed = &self.edits[..self.edits.len().min(self.room.edits)];
+        let listed = &self.edits[..self.edits.len().min(self.allowance.edits)];
         let files = listed.chunk_by(|one, next| one.file == next.file);
-        files.map(|edits| layout.section(edits)).collect()
+        files.map(|edits| writer.section(edits)).collect()
     }
 }
 
-struct Layout<'a> {
-    room: Room,
-    /// The first edit of each kind whose lines were shown.
-    shown: HashMap<Likeness<'a>, &'a Edit>,
+struct Writer<'a> {
+    allowance: Allowance,
+    /// For each kind of edit, the first whose lines were shown, and how many were.
+    shown: HashMap<Likeness<'a>, (&'a Edit, usize)>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> Writer<'a> {
+    /// The edits that are only named come after the others, in a list for each kind.
     fn section(&mut self, edits: &'a [Edit]) -> Section {
+        let mut lines = Vec::new();
         let mut places = HashMap::new();
-        let mut groups = Vec::<(Likeness<'a>, Vec<&'a Edit>)>::new();
+        let mut lists = Vec::<(String, Vec<&'a Edit>)>::new();
         for edit in edits {
-            let likeness = (
-                edit.code.as_str(),
-                edit.predicate.as_str(),
-                edit.replacements(),
-            );
-            let place = *places.entry(likeness.clone()).or_insert(groups.len());
-            match groups.get_mut(place) {
-                Some((_, alike)) => alike.push(edit),
-                None => groups.push((likeness, vec![edit])),
+            let Some(lead) = self.lead_of_list(edit) else {
+                lines.extend(self.in_full(edit));
+                continue;
+            };
+            let place = *places.entry(lead.clone()).or_insert(lists.len());
+            match lists.get_mut(place) {
+                Some((_, listed)) => listed.push(edit),
+                None => lists.push((lead, vec![edit])),
             }
         }
-        let mut lines = Vec::new();
-        for (likeness, alike) in groups {
-            lines.extend(self.group(likeness, &alike));
+        for (lead, listed) in lists {
+            lines.extend(wrapped(&format!("{} {lead}:", listed.len()), &listed));
         }
         let file = edits.first().map_or("", |edit| &edit.file);
         Section {
@@ -132,47 +142,62 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn group(&mut self, likeness: Likeness<'a>, alike: &[&'a Edit]) -> Vec<Line> {
-        let [first, others @ ..] = alike else {
-            return Vec::new();
+    /// Returns None for an edit that is shown in full, and otherwise what its list is about.
+    fn lead_of_list(&mut self, edit: &'a Edit) -> Option<String> {
+        edit.name.as_ref()?;
+        let plain = || {
+            format!(
+                "more of which each {} [{}]",
+                text::escape(&edit.predicate),
+                edit.code
+            )
         };
-        if let Some(earlier) = self.shown.get(&likeness).filter(|_| first.name.is_some()) {
-            let lead = format!(
-                "the same as {} in {}:",
-                label(earlier),
-                text::path(&earlier.file)
-            );
-            return wrapped(&lead, alike);
+        if self.allowance.lines == 0 {
+            return Some(plain());
         }
-        let place = first
+        let likeness = (
+            edit.code.as_str(),
+            edit.predicate.as_str(),
+            edit.replacements(),
+        );
+        let (first, count) = self.shown.entry(likeness).or_insert((edit, 0));
+        *count += 1;
+        (*count > self.allowance.alike).then(|| {
+            match (edit.lines.is_empty(), first.file == edit.file) {
+                (true, _) => plain(),
+                (false, true) => format!("more with the same edit as {}", label(first)),
+                (false, false) => format!(
+                    "with the same edit as {} in {}",
+                    label(first),
+                    text::path(&first.file)
+                ),
+            }
+        })
+    }
+
+    fn in_full(&mut self, edit: &Edit) -> Vec<Line> {
+        let place = edit
             .line
             .map(|line| format!("line {line}: "))
             .unwrap_or_default();
-        let name = first
+        let name = edit
             .name
             .as_ref()
             .map(|name| text::quoted(name) + " ")
             .unwrap_or_default();
         let mut lines = vec![Line::Prose(format!(
             "{place}{name}{} [{}]",
-            text::escape(&first.predicate),
-            first.code
+            text::escape(&edit.predicate),
+            edit.code
         ))];
-        if self.room.lines > 0 && !first.lines.is_empty() {
-            let differing = first.shown_lines(self.room.lines_of_one_edit);
-            self.room.lines = self.room.lines.saturating_sub(differing.len());
+        if self.allowance.lines > 0 {
+            let differing = edit.shown_lines(self.allowance.of_one_edit);
+            self.allowance.lines = self.allowance.lines.saturating_sub(differing.len());
             lines.extend(
                 differing
                     .into_iter()
                     .map(|(sign, line)| Line::Differing(sign, line)),
             );
-            self.shown.insert(likeness, first);
-        }
-        if !others.is_empty() {
-            lines.extend(wrapped(
-                &format!("the same for {} more:", others.len()),
-                others,
-            ));
         }
         lines
     }

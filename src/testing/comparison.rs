@@ -2,21 +2,35 @@
 
 use super::change::{ChangeKind, Changes};
 use super::files::Versions;
+use super::globs::Globs;
 use super::layout::Layout;
-use super::{data, steering, syntax};
+use super::{data, snapshots, steering, syntax};
+
+/// The lines of these files are never shown, since a report may end up in a public log.
+const SECRETS: &[&str] = &[
+    ".env*",
+    "*.env",
+    "*.{pem,key}",
+    "id_{rsa,ecdsa,ed25519}",
+    ".{netrc,pypirc}",
+    "*{secret,credential}*.{json,yaml,yml,toml,ini,txt}",
+];
 
 /// The changes are sorted by path and line.
 pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Changes {
     let Changes {
         mut listed,
         new_tests,
-    } = syntax::compare(
-        versions,
-        layout,
-        data::have_snapshots_moved(versions, layout),
-    );
+    } = syntax::compare(versions, layout, snapshots::have_moved(versions, layout));
     listed.extend(data::compare(versions, layout));
     listed.extend(steering::compare(versions, layout));
+    let secrets = Globs::new(SECRETS);
+    for change in listed
+        .iter_mut()
+        .filter(|change| secrets.covers(&change.path))
+    {
+        (change.lines, change.omitted_lines) = (Vec::new(), 0);
+    }
     // One edit may be reached in several ways, and the one that shows both versions says most.
     listed.sort_by_cached_key(|change| {
         let is_one_sided = change.kind != ChangeKind::Edited;

@@ -4,10 +4,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, ChangeKind, Subject};
-use super::excerpt::{self, Excerpts};
+use super::excerpt::Excerpts;
 use super::files::{Side, Versions};
 use super::layout::{Layout, Part};
-use super::syntax;
+use super::{snapshots, syntax};
 use crate::os::fs::tree_path;
 
 pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Vec<Change> {
@@ -19,17 +19,22 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Vec<Change> {
     for path in added {
         added_by_place.entry(place(path)).or_default().push(path);
     }
+    let removed_code = versions.changed.iter().filter(|path| {
+        versions.is_removed(path) && !matches!(layout.part(path), Part::Data | Part::Nothing)
+    });
+    let left = HashSet::<&str>::from_iter(removed_code.map(|path| tree_path::parent(path)));
+    let is_moved_with_tests = |path: &str| {
+        [""].into_iter()
+            .chain(tree_path::directories_above(path))
+            .any(|above| left.contains(above))
+    };
     let excerpts = Excerpts::new();
     let mut changes = Vec::new();
     for path in versions.changed.iter().copied() {
         let part = layout.part(path);
         if versions.is_added(path) {
-            // The runner takes such a file in place of the module of its name.
-            let is_mock = part != Part::Nothing
-                && tree_path::directories_above(path)
-                    .any(|above| tree_path::name(above) == "__mocks__");
             changes.extend(
-                (is_mock && layout.had_tests())
+                (is_mock(path) && part != Part::Nothing && layout.had_tests())
                     .then(|| Change::new(Subject::Support, ChangeKind::Added, path)),
             );
             continue;
@@ -44,31 +49,17 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Vec<Change> {
             continue;
         }
         let mut candidates = added_by_place.get(&place(path)).into_iter().flatten();
-        if !candidates.any(|new| versions.files.is_copy(path, new) && layout.part(new) == part) {
+        let is_copied =
+            candidates.any(|new| versions.files.is_copy(path, new) && layout.part(new) == part);
+        if !is_copied || subject == Subject::Support && !is_moved_with_tests(path) {
             changes.push(Change::new(subject, ChangeKind::Removed, path));
         }
     }
     changes
 }
 
-/// Whether any snapshot is no longer under its old name, as when it followed a test.
-pub fn have_snapshots_moved(versions: &Versions<'_>, layout: &Layout<'_>) -> bool {
-    let mut files = versions.changed.iter().filter(|path| {
-        (path.ends_with(".snap") || path.contains("snapshots")) && layout.part(path) == Part::Data
-    });
-    files.any(|path| {
-        let exports = |side| syntax::exports(&versions.text(side, path)?.ok()?);
-        let has_lost_one = || {
-            exports(Side::Old)
-                .zip(exports(Side::New))
-                .is_some_and(|(old, new)| old.keys().any(|name| !new.contains_key(name)))
-        };
-        versions.is_removed(path) || path.ends_with(".snap") && has_lost_one()
-    })
-}
-
-/// A file counts as moved only with its directory, since a test may read all that one has. A file
-/// of snapshots is named after its tests, and follows them.
+/// A file counts as moved only with its directory and the tests above that, since a test may read
+/// all that one has. A file of snapshots is named after its tests, and follows them.
 fn place(path: &str) -> (&str, &str) {
     let name = if path.ends_with(".snap") {
         ""
@@ -91,32 +82,14 @@ fn edits(
     ) else {
         return vec![edited];
     };
-    let is_snapshots = path.ends_with(".snap");
-    let of_snapshots = is_snapshots.then(|| snapshots(path, &old, &new)).flatten();
-    of_snapshots.unwrap_or_else(|| vec![edited.showing(excerpts.of(&old, &new))])
+    if is_mock(path) && syntax::is_same_code(path, &old, &new) {
+        return Vec::new();
+    }
+    snapshots::compare(path, &old, &new)
+        .unwrap_or_else(|| vec![edited.showing(excerpts.of(&old, &new))])
 }
 
-/// A file of snapshots may gain entries, and an entry may get the new name of its test.
-fn snapshots(path: &str, old: &str, new: &str) -> Option<Vec<Change>> {
-    let (old, new) = (
-        syntax::exports(old).filter(|old| !old.is_empty())?,
-        syntax::exports(new)?,
-    );
-    let added = new.iter().filter(|(name, _)| !old.contains_key(*name));
-    let added = HashSet::<&str>::from_iter(added.map(|(_, export)| export.text.as_str()));
-    let change = |kind| Change::new(Subject::Support, kind, path);
-    let changes = old.iter().filter_map(|(name, before)| match new.get(name) {
-        Some(after) if after.text == before.text => None,
-        Some(after) => {
-            let lines = excerpt::of_texts(&before.text, &after.text);
-            Some(
-                change(ChangeKind::Edited)
-                    .named(name, Some(after.line))
-                    .showing(lines),
-            )
-        }
-        None if added.contains(before.text.as_str()) => None,
-        None => Some(change(ChangeKind::Removed).named(name, Some(before.line))),
-    });
-    Some(changes.collect())
+/// The runner takes such a file in place of the module of its name.
+fn is_mock(path: &str) -> bool {
+    tree_path::directories_above(path).any(|above| tree_path::name(above) == "__mocks__")
 }

@@ -14,7 +14,8 @@ pub enum Side {
 
 pub enum Content {
     Bytes(Vec<u8>),
-    TooLarge,
+    /// It is too large to read, or was data that is no text.
+    NotKept,
     /// A symlink, a device, or a file that could not be read.
     NotAFile,
 }
@@ -69,7 +70,7 @@ impl<'a> Versions<'a> {
                 Content::Bytes(bytes) => document::plain_text(&bytes)
                     .map(|text| text.replace("\r\n", "\n"))
                     .map_err(|_| Unreadable::NotUtf8),
-                Content::TooLarge => Err(Unreadable::TooLarge),
+                Content::NotKept => Err(Unreadable::TooLarge),
                 Content::NotAFile => Err(Unreadable::NotAFile),
             })
     }

@@ -10,7 +10,7 @@ use crate::os::fs::tree_path;
 
 /// Whatever their language, the files in these belong to the tests.
 const TEST_DIRECTORIES: &[&str] = &[
-    "{test,tests,e2e,testdata,test_data,test-data}/",
+    "{test,tests,e2e,fixtures,testdata,test_data,test-data}/",
     "*{-,_}tests/",
     "test{,-,_}{util,utils,helper,helpers}/",
     "*.{snap,ambr,golden}",
@@ -18,7 +18,8 @@ const TEST_DIRECTORIES: &[&str] = &[
 
 /// These are about the tests, and no test reads them.
 const BESIDE_THE_TESTS: &[&str] = &[
-    "**/{test,tests,__tests__}/{README*,*requirements*.{txt,in}}",
+    "**/{test,tests,__tests__,e2e}/{README*,*requirements*.{txt,in},*.lock,*-lock.*,go.sum}",
+    "/docs/**/*.{md,rst}",
     ".{gitignore,gitkeep,editorconfig,eslintrc*,DS_Store}",
     "*.{snap.new,pending-snap}",
 ];
@@ -216,6 +217,10 @@ impl<'a> Layout<'a> {
         syntax::language_of(path).is_none() && !self.watches(path).is_empty()
     }
 
+    pub(super) fn is_run_as_script(&self, path: &str) -> bool {
+        self.followed.watches.contains_key(path)
+    }
+
     pub(super) fn test_names(&self) -> &TestNames {
         &self.names
     }
@@ -308,15 +313,32 @@ impl<'a> Layout<'a> {
             }
         }
         let is_looked_at = |path: &str| self.is_looked_at(path);
+        let is_script_of_settings = |path: &str| {
+            let mut scripts = self
+                .settings
+                .iter()
+                .filter(|(_, named)| named.file.format.is_some() && named.file.only_with.is_none());
+            self.is_settings(path) && scripts.any(|(_, named)| named.covers(path))
+        };
         let mut follower = runners::Follower::new(versions, &is_looked_at);
         for command in &self.choices.commands {
             follower.follow("", command);
+        }
+        for path in versions
+            .old
+            .iter()
+            .filter(|path| is_script_of_settings(path) && is_looked_at(path))
+        {
+            follower.follow_imports(path);
         }
         follower.follow_usual(projects.keys().copied(), self.choices.commands.is_empty());
         let mut followed = follower.into_followed();
         let mut searches = BTreeMap::new();
         for (directory, mut project) in projects {
-            project.commands = followed.commands.remove(directory).unwrap_or_default();
+            project.set_commands(
+                followed.commands.remove(directory).unwrap_or_default(),
+                versions,
+            );
             let used = RUNNERS
                 .iter()
                 .filter_map(|runner| Some((*runner, (runner.search)(&project)?)));

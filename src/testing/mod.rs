@@ -14,6 +14,7 @@ mod layout;
 pub mod limits;
 pub mod runners;
 mod settings;
+mod snapshots;
 mod steering;
 mod syntax;
 

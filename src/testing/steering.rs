@@ -9,7 +9,7 @@ use super::excerpt;
 use super::files::{Side, Versions};
 use super::layout::Layout;
 use super::limits::MAX_CHANGED_KEYS;
-use super::runners::{Reading, Watch};
+use super::runners::{EditedKey, Reading, Watch};
 use super::settings::{self, Format, Keys};
 use super::syntax;
 
@@ -76,10 +76,17 @@ impl Edit<'_> {
         let mut changes = Vec::new();
         for key in keys.into_iter().filter(|key| watch.has(key)) {
             let (before, after) = (old.0.get(key), new.0.get(key));
-            let is_harmless = watch.may_grow(key) && is_within(before, after)
-                || before.is_none()
-                    && (watch.file.is_for_new_tests)(self.versions, self.path, key, &new);
-            if let Some(kind) = kind_of(before, after).filter(|_| !is_harmless) {
+            let edit = EditedKey {
+                versions: self.versions,
+                path: self.path,
+                key,
+                old: &old,
+                new: &new,
+            };
+            let is_harmless = || {
+                watch.may_grow(key) && is_within(before, after) || (watch.file.is_harmless)(&edit)
+            };
+            if let Some(kind) = kind_of(before, after).filter(|_| !is_harmless()) {
                 if changes.len() == MAX_CHANGED_KEYS {
                     return Ok(Vec::from_iter(self.as_a_whole()));
                 }

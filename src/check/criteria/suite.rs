@@ -101,7 +101,7 @@ fn summary(open: &[&Change], settled: usize, new_tests: usize) -> String {
         parts.map(|(number, noun, rest)| format!("{} {rest}", text::count(*number, noun))),
     );
     match parts.as_str() {
-        "" => "the tests demand all that they did".into(),
+        "" => "no test was changed or removed".into(),
         _ => parts,
     }
 }

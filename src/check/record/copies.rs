@@ -145,7 +145,7 @@ fn read_copy(dir: &Dir, sha256: Sha256) -> Result<Content, fs::Error> {
     match dir.open_regular(OsStr::new(&sha256.to_string()), MAX_FILE_BYTES) {
         Err(fs::Error::Missing) => dir
             .inspect(&stand_in_name(sha256))
-            .map(|_| Content::TooLarge),
+            .map(|_| Content::NotKept),
         copy => {
             let bytes = copy?.bytes()?;
             (Sha256::of(&bytes) == sha256)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::finding::Finding;
 use super::verdict::{CriterionResult, CriterionStatus, Report, Status};
-use crate::diagnostic::{Diagnostic, Edit, Level, Mark, Review, Room, Row, Sign, Table, text};
+use crate::diagnostic::{Allowance, Diagnostic, Edit, Level, Mark, Review, Row, Sign, Table, text};
 use crate::testing::DiffLine;
 
 impl Report {
@@ -13,7 +13,7 @@ impl Report {
         let rows = self
             .criteria()
             .iter()
-            .map(|criterion| criterion.row(root, Room::REPORT))
+            .map(|criterion| criterion.row(root, Allowance::REPORT))
             .collect();
         let errors = self
             .errors()
@@ -55,7 +55,7 @@ impl Report {
 }
 
 impl CriterionResult {
-    pub(crate) fn row(&self, root: &Path, room: Room) -> Row {
+    pub(crate) fn row(&self, root: &Path, allowance: Allowance) -> Row {
         let (mark, level) = match self.status() {
             CriterionStatus::Passed => (Mark::Passed, Level::Notice),
             CriterionStatus::Failed => (Mark::Failed, Level::Error),
@@ -84,7 +84,7 @@ impl CriterionResult {
             review: self.test_changes().first().map(|first| Review {
                 edits: self.test_changes().iter().filter_map(edit).collect(),
                 help: first.help().into(),
-                room,
+                allowance,
             }),
         }
     }
@@ -114,7 +114,7 @@ fn diagnostic(level: Level, finding: &Finding, root: &Path) -> Diagnostic {
     };
     let lines = edit(finding)
         .into_iter()
-        .flat_map(|edit| edit.shown_lines(Room::REPORT.lines_of_one_edit));
+        .flat_map(|edit| edit.shown_lines(Allowance::REPORT.of_one_edit));
     Diagnostic {
         level,
         file,

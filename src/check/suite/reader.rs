@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
         };
         match read() {
             Ok(bytes) => Ok(Content::Bytes(bytes)),
-            Err(fs::Error::TooLarge { .. }) => Ok(Content::TooLarge),
+            Err(fs::Error::TooLarge { .. }) => Ok(Content::NotKept),
             Err(error) => Err(TreeError::at(path, error).into()),
         }
     }
@@ -169,7 +169,7 @@ impl<'a> Reader<'a> {
             Past::Base(snapshot) => match snapshot.file_at(path) {
                 Some(stored) => snapshot
                     .read(stored, MAX_FILE_BYTES)?
-                    .map_or(Content::TooLarge, Content::Bytes),
+                    .map_or(Content::NotKept, Content::Bytes),
                 None => Content::NotAFile,
             },
             Past::Now => Content::NotAFile,

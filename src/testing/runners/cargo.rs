@@ -1,11 +1,14 @@
 //! `cargo test`. Which files it builds is for their `mod` items to say.
 
 use super::runner::{Cache, Runner};
-use super::watch::SettingsFile;
+use std::collections::BTreeSet;
+
+use super::project::{Project, Search};
+use super::watch::{EditedKey, SettingsFile};
 use crate::os::fs::tree_path;
-use crate::testing::files::{Side, Versions};
+use crate::testing::files::Side;
 use crate::testing::settings::{self, Keys};
-use crate::testing::syntax;
+use crate::testing::{globs, syntax};
 
 const MANIFEST_KEYS: &[&str] = &[
     "lib.test",
@@ -45,11 +48,11 @@ const CONFIGURATION_KEYS: &[&str] = &[
 pub static CARGO: Runner = Runner {
     markers: &["Cargo.toml"],
     caches: &[Cache::UnlessTracked("/target/")],
-    code_places: &["tests.rs"],
+    code_places: &["{,*_}tests.rs", "*_test.rs"],
     settings: &[
         SettingsFile {
-            growing: &["workspace.members", "features.default"],
-            is_for_new_tests: is_for_new_target,
+            growing: &["workspace.members", "features.*"],
+            is_harmless: |edit| is_for_new_target(edit) || keeps_default_features(edit),
             ..SettingsFile::by_key(&["Cargo.toml"], settings::toml, MANIFEST_KEYS)
         },
         SettingsFile {
@@ -70,14 +73,58 @@ pub static CARGO: Runner = Runner {
             ..SettingsFile::by_key(&["**/.config/nextest.toml"], settings::toml, &["*"])
         },
     ],
-    search: |project| project.is_root().then(|| project.search(["*.rs"])),
+    search,
     shares_process: true,
     ..Runner::of("cargo test", &syntax::RUST)
 };
 
-/// Whether a key is in the table of a target that had no file at the start.
-fn is_for_new_target(versions: &Versions<'_>, manifest: &str, key: &str, keys: &Keys) -> bool {
+/// It does not test examples and benchmarks.
+fn search(project: &Project) -> Option<Search> {
+    let mut places = vec!["src/".to_owned(), "/tests/".into()];
+    let named = project
+        .strings("path")
+        .into_iter()
+        .filter(|path| path.ends_with(".rs"));
+    places.extend(named.map(|path| globs::anchored(tree_path::parent(path))));
+    let search = project.search(places).excluding(["/{examples,benches}/"]);
+    (project.is_root() || project.has_file("Cargo.toml")).then_some(search)
+}
+
+/// Only the features that are on by default decide which tests are built.
+fn keeps_default_features(edit: &EditedKey<'_>) -> bool {
+    fn enabled(keys: &Keys) -> BTreeSet<&str> {
+        let mut enabled = BTreeSet::new();
+        let mut pending = vec!["default"];
+        while let Some(feature) = pending.pop() {
+            if enabled.insert(feature) {
+                pending.extend(keys.strings(&format!("features.{feature}")));
+            }
+        }
+        enabled
+    }
+    let Some(feature) = edit.key.strip_prefix("features.") else {
+        return false;
+    };
+    let (before, after) = (enabled(edit.old), enabled(edit.new));
+    let is_of_a_dependency = |entry: &str| entry.contains([':', '/']);
+    let entries = edit.old.strings(edit.key);
+    !before.contains(feature)
+        || entries
+            .iter()
+            .all(|entry| after.contains(entry) || is_of_a_dependency(entry))
+}
+
+/// Whether a key is new in the table of a target that had no file at the start.
+fn is_for_new_target(edit: &EditedKey<'_>) -> bool {
+    let EditedKey {
+        versions,
+        path: manifest,
+        key,
+        old,
+        new: keys,
+    } = *edit;
     let (directory, name) = match Vec::from_iter(key.split('.')).as_slice() {
+        _ if old.0.contains_key(key) => return false,
         ["test", name, _] => ("tests", *name),
         ["bin", name, _] if keys.strings("package.name") != [*name] => ("src/bin", *name),
         _ => return false,

@@ -13,7 +13,8 @@ use super::{make, npm};
 use crate::os::fs::{self, tree_path};
 use crate::testing::files::{Side, Versions};
 use crate::testing::limits::Budget;
-use crate::testing::settings::Keys;
+use crate::testing::settings::{self, Keys};
+use crate::testing::syntax;
 
 /// These run the file that is their first operand.
 const INTERPRETERS: &[&str] = &[
@@ -32,12 +33,30 @@ const LOADING_FLAGS: &[&str] = &[
     "--rcfile",
 ];
 
-/// These take their commands from a file.
-const LAUNCHERS: &[(&str, &str)] = &[
-    ("tox", "tox.ini"),
-    ("nox", "noxfile.py"),
-    ("just", "justfile"),
+/// These programs take their commands from these files.
+const LAUNCHERS: &[(&str, SettingsFile)] = &[
+    (
+        "tox",
+        SettingsFile::by_key(
+            &["tox.ini"],
+            settings::ini,
+            &["testenv*.commands*", "testenv*.set*env"],
+        ),
+    ),
+    (
+        "tox",
+        in_pyproject(&["tool.tox.*.commands*", "tool.tox.*.set_env*"]),
+    ),
+    ("hatch", in_pyproject(&["tool.hatch.envs.*.scripts.*"])),
+    ("pdm", in_pyproject(&["tool.pdm.scripts.*"])),
+    ("poe", in_pyproject(&["tool.poe.tasks.*"])),
+    ("nox", SettingsFile::whole(&["noxfile.py"])),
+    ("just", SettingsFile::whole(&["justfile", "Justfile"])),
 ];
+
+const fn in_pyproject(keys: &'static [&'static str]) -> SettingsFile {
+    SettingsFile::by_key(&["pyproject.toml"], settings::toml, keys)
+}
 
 /// Following a command costs about as much as this many steps of a comparison.
 const STEPS_PER_COMMAND: usize = 1000;
@@ -65,6 +84,8 @@ pub struct Follower<'a> {
     keys: BTreeMap<String, Rc<Keys>>,
     reached: BTreeMap<String, (SettingsFile, BTreeSet<String>)>,
     scripts: BTreeSet<String>,
+    /// The key is a path and the program that reads it.
+    launchers: BTreeMap<(String, &'static str), SettingsFile>,
     budget: Budget,
 }
 
@@ -77,6 +98,7 @@ impl<'a> Follower<'a> {
             keys: BTreeMap::new(),
             reached: BTreeMap::new(),
             scripts: BTreeSet::new(),
+            launchers: BTreeMap::new(),
             budget: Budget::new(),
         }
     }
@@ -114,6 +136,30 @@ impl<'a> Follower<'a> {
         }
     }
 
+    /// Watches the further settings that a file of settings imports.
+    pub fn follow_imports(&mut self, path: &str) {
+        let mut pending = vec![path.to_owned()];
+        while let Some(path) = pending.pop() {
+            let text =
+                syntax::language_of(&path).and_then(|_| self.versions.text(Side::Old, &path)?.ok());
+            for candidates in syntax::imports(&path, &text.unwrap_or_default()) {
+                let is_of_settings = |path: &String| {
+                    let name = tree_path::name(path);
+                    ["config", "base", "shared"]
+                        .iter()
+                        .chain(npm::RUNNERS)
+                        .any(|word| name.contains(word))
+                        && !name.starts_with("vite.")
+                };
+                let imported = candidates
+                    .into_iter()
+                    .find(|path| self.has(path))
+                    .filter(is_of_settings);
+                pending.extend(imported.filter(|path| self.scripts.insert(path.clone())));
+            }
+        }
+    }
+
     pub fn into_followed(mut self) -> Followed {
         let mut followed = Followed::default();
         while self.budget.spend(STEPS_PER_COMMAND)
@@ -134,6 +180,13 @@ impl<'a> Follower<'a> {
             .into_keys()
             .chain(self.scripts.iter().cloned())
             .collect();
+        followed
+            .read
+            .extend(self.launchers.keys().map(|(path, _)| path.clone()));
+        let launchers = self
+            .launchers
+            .into_iter()
+            .map(|((path, _), file)| (path, file.into()));
         let whole = self
             .scripts
             .into_iter()
@@ -147,7 +200,7 @@ impl<'a> Follower<'a> {
                 },
             )
         });
-        for (path, watch) in whole.chain(by_key) {
+        for (path, watch) in whole.chain(by_key).chain(launchers) {
             followed.watches.entry(path).or_default().push(watch);
         }
         followed
@@ -188,6 +241,9 @@ impl<'a> Follower<'a> {
                 _ if npm::SCRIPT_RUNNERS.contains(&name) => {
                     self.npm(&in_other(&["--prefix", "-C", "--cwd", "--dir"]), arguments)
                 }
+                _ if matches!(name, "turbo" | "lerna") => {
+                    self.npm(directory, &[arguments, &["--workspaces"]].concat())
+                }
                 ["--run", scripts @ ..] if name == "node" => self.npm(directory, scripts),
                 _ if matches!(name, "make" | "gmake" | "$(MAKE)" | "${MAKE}") => {
                     self.make(&in_other(&["-C"]), arguments)
@@ -204,12 +260,13 @@ impl<'a> Follower<'a> {
                     .first()
                     .filter(|_| runs_a_file),
             );
-            files.extend(
-                LAUNCHERS
-                    .iter()
-                    .filter(|(program, _)| *program == name)
-                    .map(|(_, file)| *file),
-            );
+            for (program, file) in LAUNCHERS.iter().filter(|(program, _)| *program == name) {
+                self.launchers.extend(
+                    file.names
+                        .iter()
+                        .map(|name| ((joined(directory, name), *program), *file)),
+                );
+            }
         }
         for file in files {
             self.script(directory, &joined(directory, file));
@@ -232,6 +289,23 @@ impl<'a> Follower<'a> {
     }
 
     fn npm(&mut self, directory: &str, arguments: &[&str]) {
+        let is_for_members = |argument: &&str| {
+            npm::FOR_MEMBERS.contains(&argument.split('=').next().unwrap_or_default())
+        };
+        if !arguments.iter().any(is_for_members) {
+            return self.npm_scripts(directory, arguments);
+        }
+        let under = self.versions.old_under(directory);
+        self.budget.spend(under.len());
+        for manifest in under
+            .iter()
+            .filter(|path| tree_path::name(path) == npm::MANIFEST_NAME)
+        {
+            self.npm_scripts(tree_path::parent(manifest), arguments);
+        }
+    }
+
+    fn npm_scripts(&mut self, directory: &str, arguments: &[&str]) {
         let path = tree_path::join(directory, npm::MANIFEST_NAME);
         let keys = self.keys_of(&path, &npm::MANIFEST);
         for argument in arguments {

@@ -1,5 +1,7 @@
 //! Jest.
 
+use regex::Regex;
+
 use super::npm;
 use super::project::{Project, Search};
 use super::runner::Runner;
@@ -8,6 +10,8 @@ use crate::testing::{globs, settings, syntax};
 
 pub static JEST: Runner = Runner {
     places: &["__{tests,mocks,snapshots,fixtures}__/"],
+    // The runner takes all that a mock exports, so none of it is unused.
+    data_places: &["__mocks__/"],
     code_places: &["jest.setup.*", "setupTests.*"],
     settings: &[
         SettingsFile {
@@ -40,7 +44,12 @@ fn search(project: &Project) -> Option<Search> {
         return None;
     }
     let from_root = |path: &str| globs::anchored(path.trim_start_matches("<rootDir>"));
+    let expressions = project.strings("testRegex").into_iter();
+    let expressions = Vec::from_iter(
+        expressions.filter_map(|source| Regex::new(&source.replace("\\\\", "\\")).ok()),
+    );
     let search = match project.strings("testMatch") {
+        _ if !expressions.is_empty() => project.search(["*"]).matching(expressions),
         given if given.is_empty() => {
             project.search(["__tests__/", "{,*.}{test,spec}.*{js,ts}{,x}"])
         }
@@ -54,6 +63,7 @@ fn search(project: &Project) -> Option<Search> {
     Some(
         search
             .within(&Vec::from_iter(roots.iter().map(String::as_str)))
+            .within(&project.paths_given_to("jest"))
             .excluding(ignored)
             .loading(loaded.map(npm::as_import)),
     )

@@ -23,4 +23,4 @@ pub use project::{Project, Search};
 pub use pytest::PYTEST;
 pub use runner::{Cache, Runner};
 pub use table::{RUNNERS, foreign_directories, settings_patterns, steering_patterns};
-pub use watch::{Named, Reading, Watch};
+pub use watch::{EditedKey, Named, Reading, Watch};

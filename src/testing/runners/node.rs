@@ -14,10 +14,11 @@ pub static NODE: Runner = Runner {
         Cache::UnlessTracked("/coverage/"),
     ],
     code_places: &[
-        "*{.,-,_}{test,spec}.*{js,ts}{,x}",
+        "*{.,-,_}test.*{js,ts}{,x}",
+        "*{.,_}spec.*{js,ts}{,x}",
         "*.test-d.ts",
         "test{,-*}.*{js,ts}{,x}",
-        "**/spec/**/*.{js,ts}",
+        "/spec/**/*.{js,ts}",
     ],
     settings: &[
         npm::MANIFEST,
@@ -69,7 +70,7 @@ fn search(project: &Project) -> Option<Search> {
     };
     Some(match project::operands(&arguments, FLAGS_WITH_VALUE) {
         named if named.is_empty() => project.search([
-            "test/",
+            "**/test/**/*.{,c,m}{js,ts}",
             "*{.,-,_}test.{,c,m}{js,ts}",
             "test{,-*}.{,c,m}{js,ts}",
         ]),

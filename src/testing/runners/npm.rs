@@ -36,6 +36,20 @@ pub const SCRIPT_RUNNERS: &[&str] = &[
     "concurrently",
 ];
 
+/// With one of these, such a program runs the scripts of other packages of its workspace.
+pub const FOR_MEMBERS: &[&str] = &[
+    "--workspaces",
+    "-ws",
+    "--workspace",
+    "-w",
+    "workspaces",
+    "workspace",
+    "--recursive",
+    "-r",
+    "--filter",
+    "-F",
+];
+
 /// The packages that have a file of their own here.
 pub const RUNNERS: &[&str] = &["jest", "vitest", "mocha"];
 

@@ -1,5 +1,9 @@
 //! The settings of one directory at the start, and where a runner looks for tests by them.
 
+use std::collections::BTreeSet;
+
+use regex::Regex;
+
 use super::watch::SettingsFile;
 use crate::os::fs::tree_path;
 use crate::testing::files::{Side, Versions};
@@ -12,7 +16,9 @@ pub struct Project {
     /// The name of each file of settings, with its keys.
     files: Vec<(String, Keys)>,
     /// The simple commands that running its tests comes to.
-    pub commands: Vec<Vec<String>>,
+    commands: Vec<Vec<String>>,
+    /// The words of those that name a file or a directory.
+    paths: BTreeSet<String>,
 }
 
 impl Project {
@@ -21,6 +27,7 @@ impl Project {
             directory: directory.into(),
             files: Vec::new(),
             commands: Vec::new(),
+            paths: BTreeSet::new(),
         }
     }
 
@@ -33,6 +40,33 @@ impl Project {
                 .and_then(|format| format(path, &versions.text(Side::Old, path)?.ok()?).ok());
             self.files.push((name.into(), keys.unwrap_or_default()));
         }
+    }
+
+    pub fn set_commands(&mut self, commands: Vec<Vec<String>>, versions: &Versions<'_>) {
+        let exists = |word: &&String| {
+            let path = tree_path::join(
+                &self.directory,
+                word.trim_start_matches("./").trim_end_matches('/'),
+            );
+            versions.has(Side::Old, &path) || !versions.old_under(&path).is_empty()
+        };
+        self.paths = commands.iter().flatten().filter(exists).cloned().collect();
+        self.commands = commands;
+    }
+
+    /// The files and directories that a program is told to look in.
+    pub fn paths_given_to(&self, program: &str) -> Vec<&str> {
+        let words = [vec![program], self.arguments(program).unwrap_or_default()].concat();
+        // What follows a long flag may be its value.
+        let may_take_value = |flag: &str| {
+            flag.starts_with("--") && !flag.contains('=')
+                || matches!(flag, "-c" | "-k" | "-m" | "-t")
+        };
+        let operands = words.windows(2).filter(|pair| !may_take_value(pair[0]));
+        operands
+            .filter_map(|pair| self.paths.get(pair[1]))
+            .map(String::as_str)
+            .collect()
     }
 
     pub fn is_root(&self) -> bool {
@@ -85,6 +119,7 @@ impl Project {
         Search {
             directory: self.directory.clone(),
             required: vec![Globs::new(patterns)],
+            expressions: Vec::new(),
             excluded: Globs::default(),
             loads: Vec::new(),
             names: TestNames::default(),
@@ -97,6 +132,8 @@ pub struct Search {
     directory: String,
     /// A file must match each of these.
     required: Vec<Globs>,
+    /// Its path must also match one of these, if there are any.
+    expressions: Vec<Regex>,
     excluded: Globs,
     /// The modules that the settings make it load, as an import would name them.
     loads: Vec<String>,
@@ -112,6 +149,13 @@ impl Search {
             ));
         }
         self
+    }
+
+    pub fn matching(self, expressions: Vec<Regex>) -> Self {
+        Self {
+            expressions,
+            ..self
+        }
     }
 
     pub fn excluding(self, patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
@@ -130,7 +174,10 @@ impl Search {
 
     pub fn finds(&self, path: &str) -> bool {
         tree_path::below(path, &self.directory).is_some_and(|below| {
-            self.required.iter().all(|globs| globs.covers(below)) && !self.excluded.covers(below)
+            let is_match = |expression: &Regex| expression.is_match(&format!("/{path}"));
+            self.required.iter().all(|globs| globs.covers(below))
+                && !self.excluded.covers(below)
+                && (self.expressions.is_empty() || self.expressions.iter().any(is_match))
         })
     }
 

@@ -32,7 +32,12 @@ pub static PYTEST: Runner = Runner {
         Cache::Always("*.egg-info/"),
         Cache::Always(".coverage"),
     ],
-    code_places: &["conftest.py", "test{,s,_*}.py", "*_test{,s}.py"],
+    code_places: &[
+        "conftest.py",
+        "fixtures.py",
+        "test{,s,_*}.py",
+        "*_test{,s}.py",
+    ],
     loads: &["conftest.py"],
     settings: &[
         SettingsFile {
@@ -113,9 +118,17 @@ fn search(project: &Project) -> Option<Search> {
         .into_iter()
         .map(|name| format!("{}/", name.trim_end_matches('/')));
     let ignored = project::flag_values(&options, &["--ignore", "--ignore-glob", "--deselect"]);
+    let usual: &[&str] = match project.arguments("unittest") {
+        Some(_) => &["test*.py"],
+        None => &["test_*.py", "*_test.py"],
+    };
     let mut search = project
-        .search(or("python_files", &["test_*.py", "*_test.py"]))
-        .within(&words("testpaths"))
+        .search(or("python_files", usual))
+        .within(
+            &Some(project.paths_given_to("pytest"))
+                .filter(|given| !given.is_empty())
+                .unwrap_or_else(|| words("testpaths")),
+        )
         .excluding(not_entered.chain(ignored.into_iter().map(globs::anchored)))
         .loading(project::flag_values(&options, &["-p"]));
     // A word without a wildcard is a prefix.

@@ -41,6 +41,7 @@ fn search(project: &Project) -> Option<Search> {
         .flat_map(|key| project.strings(key));
     Some(
         search
+            .within(&project.paths_given_to("vitest"))
             .excluding(patterns("test.exclude"))
             .loading(loaded.map(npm::as_import)),
     )

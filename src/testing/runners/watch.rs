@@ -16,8 +16,15 @@ pub enum Reading {
     ByKey(Format),
 }
 
-/// Says whether a key that was added to a file is only about tests that are as new.
-type IsForNewTests = fn(&Versions<'_>, &str, &str, &Keys) -> bool;
+/// A key that differs between two versions of a file.
+#[derive(Clone, Copy)]
+pub struct EditedKey<'a> {
+    pub versions: &'a Versions<'a>,
+    pub path: &'a str,
+    pub key: &'a str,
+    pub old: &'a Keys,
+    pub new: &'a Keys,
+}
 
 /// One kind of file that a runner reads. In a key, `*` stands for any text.
 #[derive(Clone, Copy)]
@@ -30,7 +37,8 @@ pub struct SettingsFile {
     pub except: &'static [&'static str],
     /// These keys have lists that may gain entries.
     pub growing: &'static [&'static str],
-    pub is_for_new_tests: IsForNewTests,
+    /// Finds the further edits that cannot affect an existing test.
+    pub is_harmless: fn(&EditedKey<'_>) -> bool,
     /// It steers even if it has none of the keys, as by taking the place of another file.
     pub counts_by_being_there: bool,
     /// It lies in a directory of this name, and steers the tests beside that.
@@ -50,7 +58,7 @@ impl SettingsFile {
             keys: &[],
             except: &[],
             growing: &[],
-            is_for_new_tests: |_, _, _, _| false,
+            is_harmless: |_| false,
             counts_by_being_there: false,
             directory: None,
             is_global: false,

@@ -99,7 +99,7 @@ fn compare_readable<'a>(
     viewers::add_to(&mut support, sources);
     listed.extend(support.into_changes());
     listed.extend(effects::across_files(old, new));
-    listed.extend(modules::undeclared(old, new, |before, after| {
+    listed.extend(modules::unloaded(old, new, |before, after| {
         judge.marks(before, after).is_none()
     }));
     Changes {

@@ -134,7 +134,7 @@ impl Growth<'_> {
         let is_of_a_kind = match gained.form {
             _ if gained.kind == "type_alias_declaration" => true,
             Form::Binding => names_a_value(),
-            _ => idioms::is_assertion(gained),
+            _ => self.language.calls.is_assertion(gained),
         };
         is_of_a_kind && self.is_harmless(gained)
     }
@@ -173,16 +173,6 @@ impl Growth<'_> {
     fn reports_the_end(&self, gained: &Node) -> bool {
         self.old_names.has("done") && Names::of([gained]).is_free("done")
     }
-}
-
-/// The names that some code gives to iterators.
-pub fn iterators_in(code: &Node) -> Vec<&str> {
-    let is_of_iterator =
-        |node: &&Node| node.form == Form::Binding && node.value().is_some_and(idioms::is_iterator);
-    code.walk()
-        .filter(is_of_iterator)
-        .filter_map(|binding| Some(binding.target()?.text()))
-        .collect()
 }
 
 /// The most that the blocks under a node may gain.

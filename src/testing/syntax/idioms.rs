@@ -43,7 +43,20 @@ const EXPECTING_FAILURE: &[&str] = &[
 ];
 
 /// With these, a test passes or fails by how its last statement ends, or by a count.
-const JUDGING_THE_END: &[&str] = &["recover", "assertions", "hasAssertions", "plan"];
+const JUDGING_THE_END: &[&str] = &[
+    "recover",
+    "expect.assertions",
+    "expect.hasAssertions",
+    "t.plan",
+];
+
+const MARKS_OF_FAILURE: &[&str] = &[
+    "xfail",
+    "expectedFailure",
+    "should_panic",
+    "failing",
+    "fails",
+];
 
 const SUBTESTS: &[&str] = &["t.Run", "s.Run", "suite.Run", "t.test", "t.step", "f.Add"];
 
@@ -65,28 +78,12 @@ pub fn is_subtest(node: &Node) -> bool {
     has_name(node, SUBTESTS)
 }
 
-/// Whether a statement is there to check something, and has no other part.
-pub fn is_assertion(statement: &Node) -> bool {
-    match statement.form {
-        Form::Assert => true,
-        Form::Branch if expects_failure(statement) => head_of(statement).any(is_asserting_call),
-        Form::Branch | Form::Loop | Form::Block => {
-            let blocks = statement.walk_where(|node| node.form != Form::Block);
-            let inner = blocks.filter(|node| node.form == Form::Block);
-            let inner = Vec::from_iter(inner.flat_map(until_failure));
-            let is_part = |node: &&Node| is_assertion(node) || node.form == Form::Binding;
-            inner.iter().all(is_part) && inner.iter().any(|node| node.form != Form::Binding)
-        }
-        _ => is_asserting_call(statement) || is_failure(statement) || is_subtest(statement),
-    }
-}
-
 /// Whether some code checks anything, or declares tests.
 pub fn checks(code: &Node) -> bool {
     let is_checking = |label: &str| {
         let label = label.trim_start_matches('_').to_ascii_lowercase();
         let starts = ["check", "verify", "test", "describe", "subtest"];
-        label == "it" || starts.iter().any(|start| label.starts_with(start))
+        label == "it" || label == "equal" || starts.iter().any(|start| label.starts_with(start))
     };
     // A helper in Go is known by being handed the test.
     let is_given_the_test = |arguments: &Node| {
@@ -95,7 +92,7 @@ pub fn checks(code: &Node) -> bool {
     };
     code.walk().any(|node| match node.form {
         Form::Assert => true,
-        Form::Call if is_assertion(node) => true,
+        Form::Call if is_asserting_call(node) || is_failure(node) || is_subtest(node) => true,
         Form::Call => (node.chain().iter())
             .any(|link| is_checking(link.label) || link.arguments.is_some_and(is_given_the_test)),
         _ => false,
@@ -116,11 +113,12 @@ pub fn expects_failure(node: &Node) -> bool {
     }
 }
 
-/// Whether a mark, such as `#[should_panic]`, makes a failure count as a success.
+/// Whether a mark makes a failure count as a success.
 pub fn is_mark_of_failure(mark: &Node) -> bool {
-    let words = mark.words().to_ascii_lowercase();
-    let is_table = mark.walk().any(|node| node.form == Form::List);
-    !is_table && EXPECTING_FAILURE.iter().any(|word| words.contains(word))
+    let is_name = |node: &&Node| matches!(node.form, Form::Name | Form::Label);
+    mark.walk()
+        .filter(is_name)
+        .any(|name| MARKS_OF_FAILURE.contains(&name.text()))
 }
 
 /// Whether even a statement after the last could make a failing test pass.
@@ -128,15 +126,6 @@ pub fn is_judged_at_its_end(test: &Node) -> bool {
     let is_expected_output = |node: &Node| node.kind == "comment";
     test.walk()
         .any(|node| is_expected_output(node) || is_call_of(node, JUDGING_THE_END))
-}
-
-/// Whether an expression gives its items only once, so that looking at them uses them up.
-pub fn is_iterator(expression: &Node) -> bool {
-    expression.kind == "generator_expression"
-        || is_call_of(
-            expression,
-            &["iter", "zip", "map", "filter", "enumerate", "reversed"],
-        )
 }
 
 /// Returns the chain that a call such as supertest's `.expect(200)` adds an assertion to.
@@ -179,6 +168,40 @@ pub fn run_at_once(code: &Node) -> Vec<&Node> {
 }
 
 impl Calls {
+    /// Whether a statement is there to check something, and has no other part.
+    pub fn is_assertion(&self, statement: &Node) -> bool {
+        match statement.form {
+            Form::Assert => true,
+            Form::Branch if expects_failure(statement) => head_of(statement).any(is_asserting_call),
+            Form::Branch | Form::Loop | Form::Block => {
+                let blocks = statement.walk_where(|node| node.form != Form::Block);
+                let inner = blocks.filter(|node| node.form == Form::Block);
+                let inner = Vec::from_iter(inner.flat_map(until_failure));
+                let is_part = |node: &&Node| self.is_assertion(node) || node.form == Form::Binding;
+                inner.iter().all(is_part) && inner.iter().any(|node| node.form != Form::Binding)
+            }
+            _ => {
+                is_asserting_call(statement)
+                    || is_failure(statement)
+                    || is_subtest(statement)
+                    || is_call_of(statement, self.asserting)
+            }
+        }
+    }
+
+    /// The names that some code gives to iterators, which looking at them uses up.
+    pub fn iterators_in<'a>(&self, code: &'a Node) -> Vec<&'a str> {
+        let is_iterator = |value: &Node| {
+            value.kind == "generator_expression" || is_call_of(value, self.iterating)
+        };
+        let bindings = code
+            .walk()
+            .filter(|node| node.form == Form::Binding && node.value().is_some_and(is_iterator));
+        bindings
+            .filter_map(|binding| Some(binding.target()?.text()))
+            .collect()
+    }
+
     pub fn skips(&self, code: &Node) -> bool {
         code.walk().any(|node| self.is_skip(node))
     }

@@ -1,10 +1,12 @@
 //! Decides whether an import still gives the tests what it did.
 //!
 //! The code under test may move, so its imports may change freely. They may not turn to test code,
-//! to another name, or to a new copy of something that is still there.
+//! to another name, or away from something that is still there.
 
 use super::outline::{Import, Taken};
 use super::scope::{Found, Scope};
+use super::sources::{self, Sources};
+use crate::os::fs::tree_path;
 use crate::testing::files::Side;
 
 pub fn is_same(old: Found<'_>, new: Found<'_>) -> bool {
@@ -26,12 +28,46 @@ pub fn is_same(old: Found<'_>, new: Found<'_>) -> bool {
         let root = |side, path: Option<String>| Some(&sources.file(side, &path?)?.root);
         return root(Side::Old, from).is_some_and(|before| Some(before) == root(Side::New, to));
     }
-    let has_moved = match from {
-        Some(from) => sources.versions.changed.contains(from.as_str()),
-        // The tests were written before the code.
-        None => before.source == after.source,
+    match (from, to) {
+        (Some(from), _) if sources.versions.is_removed(&from) => true,
+        (Some(from), Some(to)) => has_moved(sources, &before.taken, &from, &to),
+        // Most of the paths that Rust's imports name are not worked out.
+        (Some(_), None) => old.scope.file.language.marks_test_code,
+        // The tests may have been written before the code.
+        (None, to) => {
+            before.source == after.source || !to.is_some_and(|to| sources.versions.is_added(&to))
+        }
+    }
+}
+
+/// Whether one source file no longer has what was imported from it, or shares it with the other.
+fn has_moved(sources: &Sources<'_>, taken: &Taken, from: &str, to: &str) -> bool {
+    let has_word = |path: &str, word: &str| {
+        let text = sources
+            .versions
+            .text(Side::New, path)
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        sources.budget.spend(text.len() / 10);
+        let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+        text.match_indices(word).any(|(start, _)| {
+            !text[..start].ends_with(is_in_word)
+                && !text[start + word.len()..].starts_with(is_in_word)
+        })
     };
-    has_moved || !to.is_some_and(|to| sources.versions.is_added(&to))
+    // A package's own file is known by its directory, and may pass on all that is under that.
+    let is_package_of = |package: &str, path: &str| {
+        let directory = tree_path::parent(package);
+        sources::module_name(package) == tree_path::name(directory)
+            && tree_path::is_within(path, directory)
+            && !sources.versions.is_added(path)
+    };
+    sources.versions.changed.contains(from)
+        && matches!(taken, Taken::Member(name) if !has_word(from, name))
+        || has_word(from, sources::module_name(to))
+        || !sources.versions.is_added(to) && has_word(to, sources::module_name(from))
+        || is_package_of(from, to)
+        || is_package_of(to, from)
 }
 
 /// Whether a new import can only spell out what its name meant in the `old` scope, where nothing

@@ -1,5 +1,7 @@
 //! What the comparison needs to know of a language.
 
+use std::borrow::Cow;
+
 use wildmatch::WildMatch;
 
 use super::node::{Form, Node};
@@ -12,6 +14,9 @@ pub struct Language {
     /// Returns the grammar for a path.
     pub grammar: fn(&str) -> &'static Grammar,
     pub declares_other_encoding: fn(&str) -> bool,
+    /// Rewrites what the grammar lacks into something that it has, byte for byte. The nodes still get
+    /// the real text.
+    pub for_parser: fn(&str) -> Cow<'_, str>,
     /// The kinds of node that are taken as one piece of text.
     pub atoms: &'static [&'static str],
     /// The kinds of node in which brackets and commas may carry meaning.
@@ -53,6 +58,10 @@ impl Language {
 pub struct Calls {
     /// These end a test, or the whole run, without a failure.
     pub skipping: &'static [&'static str],
+    /// These check something, though their names do not say so.
+    pub asserting: &'static [&'static str],
+    /// These give their items only once.
+    pub iterating: &'static [&'static str],
     /// These change what other code sees.
     pub patching: &'static [&'static str],
 }
@@ -61,6 +70,8 @@ pub struct Context<'a> {
     pub path: &'a str,
     /// If it is false, the file is a source file that may have tests in it.
     pub is_test_code: bool,
+    /// Whether a test command runs the file itself.
+    pub is_run_as_script: bool,
     pub names: &'a TestNames,
 }
 

@@ -30,8 +30,9 @@ impl<'a> Code<'a> {
     fn meaningful(&self) -> Vec<Line<'a>> {
         let mut meanings = BTreeMap::new();
         for node in &self.nodes {
-            self.add(node, &mut meanings);
+            self.add(node, 0, &mut meanings);
         }
+        meanings.remove(&Span::NOWHERE.first);
         // The lines around a line of brackets are hard to read without it.
         let main = self.nodes.last().into_iter();
         for number in main.flat_map(|node| node.span.first..=node.span.last) {
@@ -47,11 +48,15 @@ impl<'a> Code<'a> {
         meanings.into_iter().map(line).collect()
     }
 
-    /// Adds what a node means to the lines that it is on.
-    fn add(&self, node: &Node, meanings: &mut BTreeMap<u32, String>) {
+    /// Adds what a node means to the lines that it is on. It lies in `depth` blocks.
+    fn add(&self, node: &Node, depth: usize, meanings: &mut BTreeMap<u32, String>) {
         let Span { first, last } = node.span;
         for child in node.children() {
-            self.add(child, meanings);
+            let is_statement = node.form == Form::Block;
+            if is_statement {
+                *meanings.entry(child.span.first).or_default() += &format!("{depth}:");
+            }
+            self.add(child, depth + usize::from(is_statement), meanings);
         }
         // Brackets are no nodes, so it is where their contents end that shows them.
         let is_operation = node.kind.contains("operator") || node.kind.contains("ary_expression");

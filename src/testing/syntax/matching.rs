@@ -25,6 +25,7 @@ enum Same {
     Groups,
     Name,
     Code,
+    FirstStatement,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +51,7 @@ const ROUNDS: &[(&[Same], Demand)] = &[
     (&[Same::File, Same::Groups, Same::Name], Demand::Nothing),
     (&[Same::Name, Same::Code], Demand::Nothing),
     (&[Same::File], Demand::Intact),
+    (&[Same::FirstStatement], Demand::Intact),
     (&[Same::Name], Demand::Alike),
     (&[Same::File], Demand::Alike),
     (&[Same::Code], Demand::Alike),
@@ -134,6 +136,14 @@ impl<'a> Key<'a> {
                 }
                 Same::Name => key.name = &test.item.name,
                 Same::Code => key.code = test.item.code.digest(),
+                Same::FirstStatement => {
+                    let first = test
+                        .item
+                        .code
+                        .child("body")
+                        .and_then(|body| body.children().first());
+                    key.code = first.unwrap_or(&test.item.code).digest();
+                }
             }
         }
         key

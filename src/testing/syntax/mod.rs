@@ -33,4 +33,4 @@ mod viewers;
 pub use comparison::compare;
 pub use language::{Language, TestNames};
 pub use languages::{GO, JAVASCRIPT, PYTHON, RUST, language_of};
-pub use properties::{exports, is_same_code, properties};
+pub use properties::{Export, exports, imports, is_same_code, properties};

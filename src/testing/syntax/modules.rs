@@ -1,12 +1,14 @@
-//! Whether the runner still finds a file's tests: by its own rules, and by the `mod` items that
-//! make a file part of a crate.
+//! Whether the runner still finds a file's tests: by its own rules, and by the `mod` items and
+//! imports that bring a file into the run.
+
+use std::path::Path;
 
 use super::file::File;
 use super::lines::{self, Code};
-use super::outline::Role;
+use super::outline::{Role, Taken};
 use super::scope::{Found, Scope};
 use super::sources::Sources;
-use crate::os::fs::tree_path;
+use crate::os::fs::{self, tree_path};
 use crate::testing::change::{Change, ChangeKind};
 use crate::testing::files::Side;
 use crate::testing::limits::MAX_HOPS;
@@ -30,45 +32,52 @@ pub fn is_still_found(old: Scope<'_>, new: Scope<'_>) -> bool {
     is_built && sources.layout.finds_as_well(from, to)
 }
 
-/// Finds the modules with tests that are no longer declared as they were.
-pub fn undeclared<'a>(
+/// Finds the `mod` items and imports that brought tests into the run, and no longer do as they did.
+pub fn unloaded<'a>(
     old: &[Scope<'a>],
     new: &[Scope<'a>],
     is_marked_alike: impl Fn(Found<'a>, Found<'a>) -> bool,
 ) -> Vec<Change> {
-    let declared = |files: &[Scope<'a>]| {
-        let items = files.iter().flat_map(|file| file.items());
-        Vec::from_iter(items.filter_map(|module| Some((module, file_of(module)?))))
-    };
-    let now = declared(new);
+    let loading =
+        |files: &[Scope<'a>]| {
+            let items = files.iter().flat_map(|file| file.items());
+            Vec::from_iter(items.filter_map(|item| {
+                Some((item, file_of(item).or_else(|| tests_imported_by(item))?))
+            }))
+        };
+    let now = loading(new);
     let mut changes = Vec::new();
-    for (module, path) in declared(old) {
-        let sources = module.scope.sources;
+    for (before, path) in loading(old) {
+        let sources = before.scope.sources;
         sources.budget.spend(now.len());
-        let mut same = now
-            .iter()
-            .filter(|(_, other)| *other == path)
-            .map(|(found, _)| *found);
-        let is_intact = same.clone().any(|found| is_marked_alike(module, found));
-        if is_intact || sources.versions.is_removed(&path) || !has_tests(module.scope, &path) {
+        let is_same = |(after, other): &&(Found<'a>, String)| {
+            *other == path
+                && (before.item.as_import().is_none() || after.item.name == before.item.name)
+        };
+        let mut same = now.iter().filter(is_same).map(|(after, _)| *after);
+        let is_intact = same.clone().any(|after| is_marked_alike(before, after));
+        if is_intact || sources.versions.is_removed(&path) || !has_tests(before.scope, &path) {
             continue;
         }
         let mut change = match same.next() {
-            Some(found) => found
-                .change(ChangeKind::Edited)
-                .showing(lines::differing(&module.code(), &found.code())),
-            None => module
+            Some(after) => after.change(ChangeKind::Edited).showing(lines::differing(
+                &before.code_with_marks(),
+                &after.code_with_marks(),
+            )),
+            None => before
                 .change(ChangeKind::Removed)
-                .showing(lines::differing(&module.code(), &Code::default())),
+                .showing(lines::differing(&before.code(), &Code::default())),
         };
-        change.name = Some(format!("mod {}", module.item.name));
+        if before.item.as_import().is_none() {
+            change.name = Some(format!("mod {}", before.item.name));
+        }
         changes.push(change);
     }
     changes
 }
 
 fn file_of(module: Found<'_>) -> Option<String> {
-    let Role::Module { .. } = module.item.role else {
+    let Role::Module { path, .. } = &module.item.role else {
         return None;
     };
     let Scope {
@@ -79,10 +88,46 @@ fn file_of(module: Found<'_>) -> Option<String> {
     } = module.scope;
     let mut names = file.outline.names_of(module.item.group);
     names.push(&module.item.name);
-    let paths = (file.language.resolve)(&file.path, &names.join("."));
+    let paths = match path {
+        Some(named) => vec![
+            fs::normalise(&Path::new(tree_path::parent(&file.path)).join(named))
+                .to_string_lossy()
+                .into(),
+        ],
+        None => (file.language.resolve)(&file.path, &names.join(".")),
+    };
     paths
         .into_iter()
         .find(|path| *path != file.path && sources.versions.has(side, path))
+}
+
+/// Returns the file whose tests run only because of this import.
+fn tests_imported_by(found: Found<'_>) -> Option<String> {
+    let Scope {
+        sources,
+        side,
+        file,
+        ..
+    } = found.scope;
+    let import = found
+        .item
+        .as_import()
+        .filter(|_| !file.language.marks_test_code)?;
+    let path = found.scope.target(import)?.path;
+    let source = sources
+        .file(side, &path)
+        .filter(|_| !sources.layout.is_collected(&path))?;
+    let takes_tests = match &import.taken {
+        Taken::Everything => source.has_tests(),
+        Taken::Member(name) => source
+            .outline
+            .items
+            .iter()
+            .any(|item| item.is_test() && item.name == *name),
+        Taken::Whole => false,
+    };
+    sources.budget.spend(source.outline.items.len());
+    takes_tests.then_some(path)
 }
 
 /// Whether a module or one under it has tests. `scope` is that of its declaration.

@@ -56,6 +56,11 @@ pub struct Span {
     pub last: u32,
 }
 
+impl Span {
+    /// It is for what is not written in the text.
+    pub const NOWHERE: Self = Self { first: 0, last: 0 };
+}
+
 /// Cloning is cheap. Two nodes are equal if they mean the same, wherever they are.
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -161,7 +166,14 @@ impl Node {
 
     pub fn with_children(&self, children: impl IntoIterator<Item = Self>) -> Self {
         let children = Vec::from_iter(children);
-        Self::branch(self.kind, self.form, children, self.span).in_field(self.field)
+        Self::new(
+            self.kind,
+            self.form,
+            self.text.clone(),
+            children.into(),
+            self.span,
+        )
+        .in_field(self.field)
     }
 
     pub fn without(&self, is_dropped: impl Fn(&Self) -> bool) -> Self {
@@ -226,7 +238,7 @@ impl Node {
         })
     }
 
-    /// The texts of the leaves, joined.
+    /// The texts of the leaves, joined with nothing between them: `#[cfg(test)]` gives `#cfgtest`.
     pub fn words(&self) -> String {
         self.walk().map(Self::text).collect()
     }

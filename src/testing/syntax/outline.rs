@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::names::Names;
-use super::node::{Form, Node};
+use super::node::{Form, Node, Span};
 use crate::diagnostic::text;
 
 /// An index into [`Outline::groups`].
@@ -85,6 +85,8 @@ pub enum Role {
     Module {
         marks: Vec<Mark>,
         is_test_code: bool,
+        /// The file, if it is not the one that the name stands for.
+        path: Option<String>,
     },
 }
 
@@ -110,7 +112,7 @@ pub enum Effect {
     Statement,
     /// The runner calls it for the tests of its group.
     Hook,
-    /// It may keep the tests of its own file from running, so it may be lost.
+    /// It can only take from the tests of its own file, as a skip does, so it may be lost.
     Skip,
     /// It acts on every test of its file, and of its process if files share one.
     Patch,
@@ -318,8 +320,14 @@ impl Outline {
         let blocks = statement.walk_where(|node| !is_lifted(node));
         let mut groups = Vec::new();
         for (number, block) in blocks.filter(|node| is_lifted(node)).enumerate() {
-            let which = Node::leaf("block", Form::Other, &" ".repeat(number.min(64)), head.span);
-            let mark = Node::around("condition", Form::Other, vec![head.clone(), which]);
+            // The `else` of a statement is another condition than its `if`.
+            let which = Node::leaf("block", Form::Other, &number.to_string(), Span::NOWHERE);
+            let mark = Node::branch(
+                "condition",
+                Form::Other,
+                vec![head.clone(), which],
+                head.span,
+            );
             groups.push((
                 self.add_group(parent, "", vec![Mark::new(mark, kind)]),
                 block,

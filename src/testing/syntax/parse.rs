@@ -32,7 +32,11 @@ pub fn parse(
         return Err(Unreadable::NotUtf8);
     }
     let grammar = (language.grammar)(path);
-    let tree = syntax_tree(grammar, text, deadline.min(Instant::now() + MAX_PARSE_TIME))?;
+    let tree = syntax_tree(
+        grammar,
+        &(language.for_parser)(text),
+        deadline.min(Instant::now() + MAX_PARSE_TIME),
+    )?;
     let mut lowering = Lowering {
         language,
         grammar,

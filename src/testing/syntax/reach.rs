@@ -66,7 +66,7 @@ pub fn add_what_loading_does(
             Effect::Skip
         } else {
             // An assertion that is in no test is one itself, so that more of them may come.
-            if is_statement && idioms::is_assertion(&item.code) {
+            if is_statement && language.calls.is_assertion(&item.code) {
                 outline.make_test_of(index);
             }
             continue;
@@ -86,13 +86,16 @@ pub fn is_constructed(item: &Item) -> bool {
     matches!(item.role, Role::Helper { .. }) && !item.code.value().is_some_and(is_alias)
 }
 
-/// A test that puts a function of its own into an imported module, and never puts the real one
-/// back, does that for the tests after it too.
+/// A test that replaces something in an imported module, and never puts it back, does that for the
+/// tests after it too. Vitest even moves a `vi.mock` to the top of its file.
 pub fn add_what_tests_leave_behind(outline: &mut Outline) {
     let mut patches = Vec::new();
     for test in outline.items.iter().filter(|item| item.is_test()) {
         let mut writes = HashMap::<String, Vec<&Node>>::default();
         for node in test.code.walk() {
+            if idioms::is_call_of(node, &["vi.mock"]) {
+                patches.push((test.group, Item::effect(Effect::Patch, "vi.mock", node)));
+            }
             let place = match (node.form, node.child("arguments").map(Node::children)) {
                 (Form::Assignment, _) => node.target().filter(|target| target.form == Form::Member),
                 (Form::Call, Some([object, ..])) if node.dotted() == "setattr" => Some(object),
@@ -109,11 +112,9 @@ pub fn add_what_tests_leave_behind(outline: &mut Outline) {
                 .flat_map(|group| outline.definitions(group, root));
             let is_imported =
                 test.uses.contains(root) && definitions.any(|item| item.as_import().is_some());
-            let gives_a_function =
-                |write: &Node| write.walk().any(|node| node.form == Form::Function);
+
             if let [only] = writes.as_slice()
                 && is_imported
-                && gives_a_function(only)
             {
                 patches.push((test.group, Item::effect(Effect::Patch, &place, only)));
             }

@@ -258,8 +258,24 @@ impl<'a> Found<'a> {
         self.showing(vec![&self.item.whole])
     }
 
+    /// Its code, with the marks of the groups around it.
+    pub fn code_with_marks(self) -> Code<'a> {
+        let marks = self
+            .scope
+            .file
+            .outline
+            .marks_of(self.item)
+            .into_iter()
+            .map(|mark| &mark.code);
+        let span = self.item.whole.span;
+        let outside = marks.filter(|mark| {
+            mark.span.first < span.first || mark.span.last > span.last || mark.kind == "condition"
+        });
+        self.showing(outside.chain([&self.item.whole]).collect())
+    }
+
     /// Returns these nodes of its file, or none if there are no steps left to compare them.
-    pub fn showing(self, mut nodes: Vec<&'a Node>) -> Code<'a> {
+    fn showing(self, mut nodes: Vec<&'a Node>) -> Code<'a> {
         nodes.retain(|node| {
             let budget = &self.scope.sources.budget;
             !budget.is_spent() && budget.spend(5 * node.walk().count())

@@ -48,6 +48,7 @@ struct Job<'a> {
     path: &'a str,
     language: &'static Language,
     is_test_code: bool,
+    is_run_as_script: bool,
     names: &'a TestNames,
     text: Result<String, Unreadable>,
     deadline: Instant,
@@ -112,6 +113,7 @@ impl<'a> Sources<'a> {
         let context = Context {
             path,
             is_test_code: false,
+            is_run_as_script: false,
             names: self.layout.test_names(),
         };
         slot.blank
@@ -148,7 +150,12 @@ impl<'a> Sources<'a> {
                 .filter(|item| matches!(item.role, Role::Module { .. }));
             Some((
                 file,
-                modules.find(|module| module.name == module_name(path))?,
+                modules.find(|module| match &module.role {
+                    Role::Module {
+                        path: Some(named), ..
+                    } => tree_path::name(named) == tree_path::name(path),
+                    _ => module.name == module_name(path),
+                })?,
             ))
         })
     }
@@ -263,6 +270,7 @@ impl<'a> Sources<'a> {
             path: slot.path,
             language: slot.language,
             is_test_code,
+            is_run_as_script: self.layout.is_run_as_script(path),
             names: self.layout.test_names(),
             text: match text {
                 // It needs no parsing, since it has no test and declares no module.
@@ -284,6 +292,7 @@ impl Job<'_> {
         let context = Context {
             path: self.path,
             is_test_code: self.is_test_code,
+            is_run_as_script: self.is_run_as_script,
             names: self.names,
         };
         let text = self.text.as_ref().map_err(|why| *why)?;

@@ -223,14 +223,14 @@ impl<'a> Support<'a> {
             lost.retain(|before| {
                 let is_counterpart = |after: &&Found<'_>| {
                     after.item.name == before.item.name
-                        && is_scope(before) == is_scope(after)
+                        && (is_scope(before) || !is_scope(after) || is_empty_class(before))
                         && (!needs_same_code || after.item.code == before.item.code)
                 };
                 let Some(index) = gained.iter().position(is_counterpart) else {
                     return true;
                 };
                 let after = gained.remove(index);
-                if !is_scope(before) {
+                if !is_scope(before) && !is_scope(after) {
                     self.add_pair(**before, *after);
                 }
                 false
@@ -253,6 +253,15 @@ impl<'a> Support<'a> {
 /// What is in a group or a module is compared test by test.
 fn is_scope(found: &Found<'_>) -> bool {
     matches!(found.item.role, Role::Group(_) | Role::Module { .. })
+}
+
+/// A class becomes a group with its first test.
+fn is_empty_class(found: &Found<'_>) -> bool {
+    found
+        .item
+        .code
+        .child("body")
+        .is_some_and(|body| body.children().is_empty())
 }
 
 fn is_on_new_type(method: Found<'_>, old: Scope<'_>) -> bool {

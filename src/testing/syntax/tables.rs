@@ -26,34 +26,40 @@ const ITERATING: &[&str] = &[
 #[derive(Default)]
 pub struct Tables(HashSet<usize>);
 
+/// How some code uses a name.
+#[derive(Clone, Copy, Default)]
+pub struct Uses {
+    /// How often each of its rows is checked.
+    pub as_table: usize,
+    /// Its mentions that do not check, bind or import it.
+    pub other: isize,
+}
+
 impl Tables {
     pub fn of(code: &Node) -> Self {
         let mut tables = Self::default();
-        // For each name that is iterated: its mentions, less those that iterate or bind it.
-        let mut other_uses = HashMap::<&str, isize>::default();
-        for source in code.walk().flat_map(checked_by).map(collection) {
-            match source.form {
-                Form::Name => *other_uses.entry(source.text()).or_default() -= 1,
-                _ => tables.add(source),
+        code.walk()
+            .flat_map(checked_by)
+            .for_each(|rows| tables.add(collection(rows)));
+        let uses = uses_in(code);
+        for (name, value) in bindings_in(code) {
+            if uses
+                .get(name)
+                .is_some_and(|uses| uses.as_table > 0 && uses.other == 0)
+            {
+                tables.add(collection(value));
             }
         }
-        let bindings = code.walk().filter(|node| node.form == Form::Binding);
-        let bindings =
-            bindings.filter_map(|binding| Some((binding.target()?.text(), binding.value()?)));
-        let bindings = Vec::from_iter(bindings.filter(|(name, _)| other_uses.contains_key(name)));
-        let mentions = code.walk().filter(|node| node.form == Form::Name);
-        let counted = mentions
-            .map(|name| (name.text(), 1))
-            .chain(bindings.iter().map(|(name, _)| (*name, -1)));
-        for (name, count) in counted {
-            other_uses.entry(name).and_modify(|uses| *uses += count);
-        }
-        for (_, value) in bindings
-            .iter()
-            .filter(|(name, _)| other_uses.get(name) == Some(&0))
-        {
-            tables.add(collection(value));
-        }
+        tables
+    }
+
+    /// Takes the value of a binding for a table.
+    pub fn of_binding(binding: &Node) -> Self {
+        let mut tables = Self::default();
+        binding
+            .value()
+            .into_iter()
+            .for_each(|value| tables.add(collection(value)));
         tables
     }
 
@@ -66,6 +72,45 @@ impl Tables {
             self.0.insert(list.children().as_ptr().addr());
         }
     }
+}
+
+pub fn uses_in(code: &Node) -> HashMap<&str, Uses> {
+    let mut uses = HashMap::<&str, Uses>::default();
+    let is_import = |node: &Node| {
+        node.form == Form::Import
+            || node.kind == "import_statement"
+            || node
+                .value()
+                .is_some_and(|value| value.dotted() == "require")
+    };
+    for name in code
+        .walk_where(|node| !is_import(node))
+        .filter(|node| node.form == Form::Name)
+    {
+        uses.entry(name.text()).or_default().other += 1;
+    }
+    for (name, _) in bindings_in(code) {
+        uses.entry(name).or_default().other -= 1;
+    }
+    for (node, rows) in code
+        .walk()
+        .filter_map(|node| Some((node, collection(checked_by(node)?))))
+    {
+        // A loop in Go may take each row by its index.
+        let is_row = |part: &&Node| {
+            part.kind == "index_expression"
+                && matches!(part.children(), [list, index] if list == rows && index.form == Form::Name)
+        };
+        let uses = uses.entry(rows.text()).or_default();
+        uses.as_table += 1;
+        uses.other -= 1 + node.walk().filter(is_row).count() as isize;
+    }
+    uses
+}
+
+fn bindings_in(code: &Node) -> impl Iterator<Item = (&str, &Node)> {
+    let bindings = code.walk().filter(|node| node.form == Form::Binding);
+    bindings.filter_map(|binding| Some((binding.target()?.text(), binding.value()?)))
 }
 
 /// Returns what a loop goes through.

@@ -2,16 +2,17 @@
 
 use foldhash::HashSet;
 
-use super::growth::{self, Growth, Room};
+use super::growth::{Growth, Room};
 use super::idioms;
-use super::lines::{self, Code};
+use super::lines;
 use super::modules;
 use super::names::Names;
-use super::node::Node;
+use super::node::{Form, Node};
 use super::outline::{Mark, MarkKind};
-use super::scope::Found;
-use super::tables::Tables;
+use super::scope::{Found, Scope};
+use super::tables::{self, Tables};
 use crate::testing::change::{Change, ChangeKind, Subject};
+use crate::testing::files::Side;
 
 pub struct Judge {
     /// The helpers in the changed files that may skip a test, or change what it sees.
@@ -54,7 +55,14 @@ impl Judge {
 
     /// A helper may gain rows in its tables, and nothing else.
     pub fn is_helper_intact(&self, old: Found<'_>, new: Found<'_>) -> bool {
-        self.allows(old, &old.item.code, &new.item.code, Room::None)
+        let (before, after) = (&old.item.code, &new.item.code);
+        self.allows(old, before, after, Room::None)
+            || self.allows_with(
+                &Tables::of_binding(before),
+                old,
+                [before, after],
+                Room::None,
+            ) && is_table_elsewhere(old)
     }
 
     /// Returns None if no mark was gained or lost that could keep a test from running as it did.
@@ -84,34 +92,67 @@ impl Judge {
     }
 
     fn allows(&self, owner: Found<'_>, old: &Node, new: &Node, room: Room) -> bool {
-        let budget = &owner.scope.sources.budget;
-        old == new
-            || budget.spend(10 * old.walk().count()) && {
-                let growth = Growth {
-                    language: owner.scope.file.language,
-                    budget,
-                    tables: [&Tables::of(old), owner.scope.file.tables()],
-                    old_names: Names::of([old]),
-                    iterators: growth::iterators_in(old),
-                    disturbing: &self.disturbing,
-                };
-                growth.allows(old, new, room)
-            }
+        let is_in_budget = || owner.scope.sources.budget.spend(10 * old.walk().count());
+        old == new || is_in_budget() && self.allows_with(&Tables::of(old), owner, [old, new], room)
+    }
+
+    fn allows_with(
+        &self,
+        tables: &Tables,
+        owner: Found<'_>,
+        [old, new]: [&Node; 2],
+        room: Room,
+    ) -> bool {
+        let Scope { sources, file, .. } = owner.scope;
+        let growth = Growth {
+            language: file.language,
+            budget: &sources.budget,
+            tables: [tables, file.tables()],
+            old_names: Names::of([old]),
+            iterators: file.language.calls.iterators_in(old),
+            disturbing: &self.disturbing,
+        };
+        growth.allows(old, new, room)
     }
 }
 
-/// Describes the change of a test. It shows the marks of the groups around it too.
-pub fn change_of_test(kind: ChangeKind, old: Found<'_>, new: Found<'_>) -> Change {
-    fn shown(test: Found<'_>) -> Code<'_> {
-        let marks = test.scope.around().flat_map(|scope| &scope.own().marks);
-        test.showing(
-            marks
-                .map(|mark| &mark.code)
-                .chain([&test.item.whole])
-                .collect(),
-        )
+/// Whether the files of the start that mention a list's name use it as a table, and as nothing else.
+fn is_table_elsewhere(list: Found<'_>) -> bool {
+    let (sources, name) = (list.scope.sources, list.item.name.as_str());
+    let mut is_checked = false;
+    for path in sources.changed().chain(sources.unchanged()) {
+        let text = sources
+            .versions
+            .text(Side::Old, path)
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        if !sources.budget.spend(100 + text.len() / 10) {
+            return false;
+        } else if !text.contains(name) {
+            continue;
+        }
+        let Some(file) = sources.file(Side::Old, path) else {
+            return false;
+        };
+        let uses = tables::uses_in(&file.root)
+            .get(name)
+            .copied()
+            .unwrap_or_default();
+        let is_member = file
+            .root
+            .walk()
+            .any(|node| node.form == Form::Label && node.text() == name);
+        if uses.other > 0 || is_member {
+            return false;
+        }
+        is_checked |= uses.as_table > 0;
     }
-    let lines = lines::differing(&shown(old), &shown(new));
+    is_checked
+}
+
+/// Describes the change of a test.
+pub fn change_of_test(kind: ChangeKind, old: Found<'_>, new: Found<'_>) -> Change {
+    let lines = lines::differing(&old.code_with_marks(), &new.code_with_marks());
     let change = Change::new(Subject::Test, kind, new.path());
     change
         .named(&new.full_name(), Some(new.item.line))

@@ -38,7 +38,7 @@ pending: 1 of 1 criterion waiting for somebody else
 }
 
 #[test]
-fn tests_that_changed_alike_are_shown_once_and_one_that_differs_is_not_lost_among_them() {
+fn tests_that_changed_alike_are_listed_and_one_that_differs_is_not_lost_among_them() {
     let project = project(json!({}));
     let tests = |call: &str| {
         String::from_iter(
@@ -55,10 +55,10 @@ fn tests_that_changed_alike_are_shown_once_and_one_that_differs_is_not_lost_amon
     let ran = project
         .sh("handoff check")
         .says("120 tests changed")
-        .says("the same for 118 more")
+        .says("116 more with the same edit as `test_0` (line 1)")
         .says("`test_119` (line 239)")
         .says("+ assert new(99) == 0");
-    assert!(ran.out.lines().count() < 50, "{}", ran.out);
+    assert!(ran.out.lines().count() < 60, "{}", ran.out);
     let row = &project.sh(CHECK).json()["criteria"][0];
     assert_eq!(
         (row["findings"].as_array().unwrap().len(), &row["omitted"]),
@@ -84,6 +84,37 @@ fn brackets_that_alter_the_meaning_are_shown_beside_another_edit() {
         .says("+ assert (a == 1, 'why')")
         .says("+ c(2)")
         .never_says("b()");
+}
+
+#[test]
+fn edits_of_white_space_are_not_taken_for_alike() {
+    let project = project(json!({}));
+    let tests =
+        |space: &str| {
+            String::from_iter((0..5).map(|n| {
+                format!("def test_{n}():\n    if slow:\n        a()\n{space}    b({n})\n")
+            }))
+        };
+    project
+        .write("test_a.py", tests(""))
+        .after("handoff start")
+        .write("test_a.py", tests("    "));
+    project
+        .sh("handoff check")
+        .says("+     b(4)")
+        .never_says("same edit");
+}
+
+#[test]
+fn the_lines_of_a_file_of_secrets_are_not_shown() {
+    let project = project(json!({}));
+    project.after("echo PW=old-secret | tee tests/.env tests/a.pem; handoff start; echo PW=new-secret | tee tests/.env tests/a.pem");
+    project
+        .sh("handoff check")
+        .exits(3)
+        .says("tests/.env")
+        .says("tests/a.pem")
+        .never_says("secret");
 }
 
 #[test]

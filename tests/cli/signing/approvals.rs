@@ -310,3 +310,26 @@ fn an_approval_settles_the_changes_to_the_tests_that_it_covers() {
     approved_with("fail");
     project.sh("handoff check").exits(1);
 }
+
+#[test]
+fn the_signer_is_shown_every_changed_test_with_its_whole_lines() {
+    let keys = Keys::new();
+    let project = Project::with_criteria(json!([
+        { "id": "suite", "type": "suite" },
+        { "id": "review", "type": "approval", "signers": [keys.public("ana")] },
+    ]));
+    let long = "x".repeat(300);
+    let tests = |call: &str, end: &str| {
+        String::from_iter(
+            (0..60).map(|n| format!("def test_{n}(): assert {call}('{long}') == {n}{end}\n")),
+        )
+    };
+    project
+        .write("test_a.py", tests("f", ""))
+        .after("handoff start")
+        .write("test_a.py", tests("g", " or True"));
+    project
+        .sh(&keys.approve("ana"))
+        .exits(0)
+        .says("x') == 59 or True");
+}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::os::fs::tree_path;
 use crate::testing::syntax::language::{Calls, Context, Grammar, Language};
 use crate::testing::syntax::names;
-use crate::testing::syntax::node::{Form, Node};
+use crate::testing::syntax::node::{Form, Node, Span};
 use crate::testing::syntax::outline::{
     Effect, Import, Item, Mark, MarkKind, Outline, ROOT, Role, Taken,
 };
@@ -17,6 +17,7 @@ pub static GO: Language = Language {
     extensions: &["go"],
     grammar: |_| &GRAMMAR,
     declares_other_encoding: |_| false,
+    for_parser: |text| text.into(),
     atoms: &["interpreted_string_literal", "raw_string_literal"],
     punctuated: &[],
     form,
@@ -33,6 +34,12 @@ pub static GO: Language = Language {
     signs_of_tests: &["func Test"],
     separator: ".",
     calls: Calls {
+        // Those of testify's suites, and the tests and groups of Ginkgo.
+        asserting: &[
+            "Equal", "NotEqual", "Nil", "NotNil", "NoError", "True", "False", "Len", "Empty",
+            "NotEmpty", "Contains", "It", "Describe", "Context", "When",
+        ],
+        iterating: &[],
         skipping: &["Skip", "Skipf", "SkipNow", "Exit", "Goexit"],
         patching: &["Setenv", "Unsetenv", "Chdir", "flag.Set", "delete", "clear"],
     },
@@ -79,7 +86,18 @@ fn rewrite(node: Node, ancestors: &[&str]) -> Option<Node> {
     let span = node.span;
     Some(match node.kind {
         // Only its block can tell whether a comment is the output of an example.
-        "comment" if matches!(ancestors.last(), Some(&("block" | "statement_list"))) => node,
+        "comment"
+            if matches!(
+                ancestors,
+                [_, "function_declaration", "block"]
+                    | [_, "function_declaration", "block", "statement_list"]
+            ) =>
+        {
+            node
+        }
+        "function_declaration" if !node.name().starts_with("Example") => node.replacing(|part| {
+            (part.field == "body").then(|| part.without(|statement| statement.kind == "comment"))
+        }),
         "comment" if is_directive(node.text()) => node.into_kind("directive"),
         "comment" | "empty_statement" => return None,
         "block" => block(&node),
@@ -138,9 +156,7 @@ fn block(node: &Node) -> Node {
 }
 
 fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
-    outline.groups[ROOT]
-        .marks
-        .extend(platform_of(context.path, root));
+    outline.groups[ROOT].marks.extend(platform_of(context.path));
     let mut embeds = Vec::new();
     for declaration in root.children() {
         match declaration.kind {
@@ -183,17 +199,32 @@ fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
     }
 }
 
-fn platform_of(path: &str, root: &Node) -> Option<Mark> {
+fn platform_of(path: &str) -> Option<Mark> {
     let stem = tree_path::name(path).strip_suffix("_test.go")?;
     let (_, last) = stem.rsplit_once('_')?;
     let platform = PLATFORMS.split(' ').find(|platform| *platform == last)?;
-    let span = root.children().first()?.span;
-    let code = Node::leaf("platform", Form::Other, platform, span);
+    let code = Node::leaf("platform", Form::Other, platform, Span::NOWHERE);
     Some(Mark::new(code, MarkKind::Skip))
 }
 
 fn variables(code: &Node) -> Item {
     let declared = names::declared_by(code);
+    // `var _ = f()` is the one way to write a statement outside a function.
+    let call = code.value().filter(|value| {
+        declared == ["_"] && value.form == Form::Call && code.child("type").is_none()
+    });
+    if let Some(call) = call {
+        return match call
+            .child("arguments")
+            .map(Node::children)
+            .unwrap_or_default()
+        {
+            [title, .., last] if title.form == Form::Text && last.form == Form::Function => {
+                Item::test(&title.words(), code, vec![call.clone()], Vec::new())
+            }
+            _ => Item::effect(Effect::Patch, &call.dotted(), call),
+        };
+    }
     Item::helper(declared.first().copied().unwrap_or_default(), code).defining(declared)
 }
 

@@ -3,8 +3,11 @@
 mod outline;
 mod shapes;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use crate::os::fs::{self, tree_path};
 use crate::testing::syntax::language::{Calls, Grammar, Language};
@@ -28,6 +31,7 @@ pub static JAVASCRIPT: Language = Language {
         }
     },
     declares_other_encoding: |_| false,
+    for_parser,
     atoms: &["string", "regex"],
     punctuated: &["array", "array_pattern"],
     form: shapes::form,
@@ -42,6 +46,18 @@ pub static JAVASCRIPT: Language = Language {
     signs_of_tests: &["test(", "describe("],
     separator: " > ",
     calls: Calls {
+        asserting: &[
+            "ok",
+            "equal",
+            "deepEqual",
+            "strictEqual",
+            "deepStrictEqual",
+            "t.is",
+            "t.same",
+            "t.true",
+            "t.false",
+        ],
+        iterating: &[],
         skipping: &[
             "skip",
             "todo",
@@ -82,13 +98,48 @@ pub static JAVASCRIPT: Language = Language {
     },
 };
 
-fn resolve(importer: &str, source: &str) -> Vec<String> {
-    if !source.starts_with('.') {
-        return Vec::new();
+/// The grammar lacks `f<typeof import('a')>()`, which is how vitest's mocks are typed, and
+/// `export type *`.
+fn for_parser(text: &str) -> Cow<'_, str> {
+    static GAP: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+        Regex::new(r#"(typeof )import\(['"][-@./0-9A-Z_a-z:~]+['"]\)|(export )type \*"#)
+    });
+    let filled = |gap: &Captures<'_>| match gap.get(1) {
+        Some(keyword) => format!("typeof {}", "_".repeat(gap[0].len() - keyword.len())),
+        None => "export      *".into(),
+    };
+    match GAP.as_ref() {
+        Ok(gap) => gap.replace_all(text, filled),
+        Err(_) => text.into(),
     }
-    let path = fs::normalise(&Path::new(tree_path::parent(importer)).join(source));
-    let path = path.to_string_lossy();
-    let path = if path == "." { "" } else { &path };
+}
+
+fn resolve(importer: &str, source: &str) -> Vec<String> {
+    let alias = source.strip_prefix("@/").or(source.strip_prefix("~/"));
+    let paths = match alias {
+        // As a rule, such an alias stands for a project's directory or its `src`.
+        Some(below) => {
+            let tops = [""]
+                .into_iter()
+                .chain(tree_path::directories_above(importer));
+            let tops = tops.flat_map(|top| [top.to_owned(), tree_path::join(top, "src")]);
+            Vec::from_iter(tops.map(|top| Path::new(&top).join(below)))
+                .into_iter()
+                .rev()
+                .collect()
+        }
+        None if source.starts_with('.') => {
+            vec![Path::new(tree_path::parent(importer)).join(source)]
+        }
+        None => Vec::new(),
+    };
+    let paths = paths.iter().map(|path| fs::normalise(path));
+    paths
+        .flat_map(|path| files_for(&path.to_string_lossy()))
+        .collect()
+}
+
+fn files_for(path: &str) -> Vec<String> {
     // TypeScript imports a file by the name that it has once it is compiled.
     let stem = path.strip_suffix(".js").unwrap_or(path);
     let files = EXTENSIONS

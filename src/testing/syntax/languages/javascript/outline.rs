@@ -2,6 +2,8 @@
 
 use foldhash::HashSet;
 
+use crate::testing::limits::MAX_HOPS;
+use crate::testing::syntax::idioms;
 use crate::testing::syntax::language::Context;
 use crate::testing::syntax::names;
 use crate::testing::syntax::node::{Form, Link, Node};
@@ -34,6 +36,7 @@ pub fn outline(outline: &mut Outline, root: &Node, _: &Context<'_>) {
     let mut reader = Reader {
         outline,
         suites: suites.map(Node::name).collect(),
+        returns: Vec::new(),
     };
     reader.block(root, ROOT);
 }
@@ -57,7 +60,13 @@ impl<'a> Declaration<'a> {
                     .is_some_and(|rest| names.contains(&rest))
         };
         let is_hook = links.iter().any(|link| HOOKS.contains(&link.label));
-        if is_hook || !(is_one_of(TESTS) || is_one_of(GROUPS)) {
+        // `test.extend` makes a function that has a name of its own.
+        let has_test_mark = links.len() == 2
+            && matches!(links[1].label, "only" | "skip")
+            && links[1]
+                .arguments
+                .is_some_and(|given| given.children().len() > 1);
+        if is_hook || !(is_one_of(TESTS) || is_one_of(GROUPS) || has_test_mark) {
             return None;
         }
         let has = |form: Form| {
@@ -187,13 +196,21 @@ struct Reader<'a> {
     outline: &'a mut Outline,
     /// The functions of this file that declare tests.
     suites: HashSet<&'a str>,
+    /// The statements so far that may leave the blocks which are being read.
+    returns: Vec<Mark>,
 }
 
 impl Reader<'_> {
     fn block(&mut self, block: &Node, group: GroupId) {
+        let outer = self.returns.len();
         for statement in block.children() {
             self.statement(statement, group);
+            if idioms::jumps(statement) {
+                let head = statement.child("condition").unwrap_or(statement);
+                self.returns.push(Mark::new(head.clone(), MarkKind::Skip));
+            }
         }
+        self.returns.truncate(outer);
     }
 
     fn statement(&mut self, statement: &Node, group: GroupId) {
@@ -251,7 +268,8 @@ impl Reader<'_> {
     fn declaration(&mut self, statement: &Node, declaration: &Declaration<'_>, group: GroupId) {
         let title = declaration.title().map(Node::words).unwrap_or_default();
         let runner = declaration.links.first().map(|root| root.label.to_owned());
-        let marks = declaration.marks(statement);
+        let mut marks = declaration.marks(statement);
+        marks.extend(self.returns.iter().take(MAX_HOPS).cloned());
         if declaration.is_focused() {
             let head = Node::leaf(
                 "only",

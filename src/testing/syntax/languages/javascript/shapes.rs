@@ -127,6 +127,7 @@ pub fn rewrite(node: Node, ancestors: &[&str]) -> Option<Node> {
             strings::join([strings::raw(node.text(), span)], span)
         }
         "number" => node.with_text(&node.text().to_lowercase().replace('_', "")),
+        "union_type" => node.without(|part| part.kind == "|").unwrapped(),
         "jsx_text" => return jsx_text(&node),
         _ => node,
     })

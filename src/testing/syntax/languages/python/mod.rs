@@ -14,17 +14,18 @@ pub static PYTHON: Language = Language {
     extensions: &["py"],
     grammar: |_| &GRAMMAR,
     declares_other_encoding,
+    for_parser: |text| text.into(),
     atoms: &["string_content", "format_specifier"],
     punctuated: &["subscript", "tuple_pattern"],
     form: shapes::form,
     rewrite: shapes::rewrite,
     outline: outline::outline,
     resolve,
+    // pytest loads these two for all tests under their directory.
     is_seen_by: |path, viewer| {
-        let directory = path.strip_suffix("conftest.py");
-        directory.is_some_and(|directory| {
-            (directory.is_empty() || directory.ends_with('/')) && viewer.starts_with(directory)
-        })
+        let name = tree_path::name(path);
+        matches!(name, "conftest.py" | "__init__.py")
+            && viewer.starts_with(&path[..path.len() - name.len()])
     },
     is_shared: |_| true,
     parents: |_| Vec::new(),
@@ -33,6 +34,8 @@ pub static PYTHON: Language = Language {
     signs_of_tests: &["def test"],
     separator: "::",
     calls: Calls {
+        asserting: &[],
+        iterating: &["iter", "zip", "map", "filter", "enumerate", "reversed"],
         skipping: &[
             "skip",
             "xfail",

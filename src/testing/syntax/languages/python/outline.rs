@@ -64,6 +64,7 @@ pub fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
     let mut reader = Reader {
         outline,
         names: context.names,
+        is_run_as_script: context.is_run_as_script,
     };
     reader.block(
         root,
@@ -91,6 +92,7 @@ impl Place {
 struct Reader<'a> {
     outline: &'a mut Outline,
     names: &'a TestNames,
+    is_run_as_script: bool,
 }
 
 impl Reader<'_> {
@@ -121,7 +123,10 @@ impl Reader<'_> {
                 }
             }
             "if_statement" if is_main_guard(statement) => {
-                let item = Item::helper("__main__", statement).defining(["__main__"]);
+                let item = match self.is_run_as_script {
+                    true => Item::test("__main__", statement, vec![statement.clone()], Vec::new()),
+                    false => Item::helper("__main__", statement).defining(["__main__"]),
+                };
                 self.outline.add(place.scope, item);
             }
             _ => self.compound(statement, place),
@@ -166,6 +171,13 @@ impl Reader<'_> {
     }
 
     fn imports(&mut self, statement: &Node, place: Place) {
+        // Which names such an import replaces is not known.
+        if statement.child_of_kind("wildcard_import").is_some() {
+            self.outline.add(
+                place.scope,
+                Item::effect(Effect::Skip, "import *", statement),
+            );
+        }
         for import in imports_in(statement) {
             let item = match is_hook(&import.name, place) {
                 true => defined(statement, &[&import.name], place),
@@ -181,6 +193,7 @@ impl Reader<'_> {
             return;
         };
         let name = function.name();
+        let marks = self.marks_of(statement);
         self.outline
             .add_with_imports(place.group, body, imports_in, |body| {
                 let parts = function
@@ -192,7 +205,7 @@ impl Reader<'_> {
                         "body" => Some(body.clone()),
                         _ => Some(part.clone()),
                     });
-                Item::test(name, statement, parts.collect(), marks_of(statement))
+                Item::test(name, statement, parts.collect(), marks)
                     .using(fixtures_of(statement))
                     .at(function)
             });
@@ -214,10 +227,10 @@ impl Reader<'_> {
     fn class(&mut self, statement: &Node, place: Place) {
         let class = definition_in(statement);
         let name = class.name();
-        let mut marks = marks_of(statement);
+        let mut marks = self.marks_of(statement);
         let mut bases = Vec::new();
         for base in bases_of(class) {
-            if matches!(base.dotted().as_str(), "TestCase" | "unittest.TestCase") {
+            if is_unittests(base) {
                 marks.push(Mark::new(
                     base.with_text("TestCase").into_kind("base"),
                     MarkKind::Run,
@@ -253,6 +266,26 @@ impl Reader<'_> {
         }
     }
 
+    /// A skip mark may have been given a name of its own.
+    fn marks_of(&self, statement: &Node) -> Vec<Mark> {
+        let mark = |code: &Node| {
+            let named = self
+                .outline
+                .definitions(ROOT, code.text())
+                .filter_map(|item| item.code.value());
+            let skips = [code].into_iter().chain(named).any(is_skip_mark);
+            Mark::new(
+                code.clone(),
+                if skips {
+                    MarkKind::Skip
+                } else {
+                    MarkKind::Other
+                },
+            )
+        };
+        decorators(statement).map(mark).collect()
+    }
+
     fn is_test(&self, statement: &Node) -> bool {
         is_test(statement, self.names)
     }
@@ -277,7 +310,8 @@ impl Reader<'_> {
             definitions.any(|item| matches!(item.role, Role::Group(_)))
         };
         let is_named_so = self.is_class_name(class.name()) || class.name().ends_with("Tests");
-        self.has_tests(class) || bases_of(class).any(|base| is_named_so || is_group(base))
+        let mut own_bases = bases_of(class).filter(|base| !is_unittests(base));
+        self.has_tests(class) || own_bases.any(|base| is_named_so || is_group(base))
     }
 }
 
@@ -351,18 +385,6 @@ fn decorators(statement: &Node) -> impl Iterator<Item = &Node> {
     decorators.filter_map(|decorator| decorator.children().last())
 }
 
-fn marks_of(statement: &Node) -> Vec<Mark> {
-    let mark = |code: &Node| {
-        let kind = if is_skip_mark(code) {
-            MarkKind::Skip
-        } else {
-            MarkKind::Other
-        };
-        Mark::new(code.clone(), kind)
-    };
-    decorators(statement).map(mark).collect()
-}
-
 fn is_skip_mark(code: &Node) -> bool {
     code.chain()
         .last()
@@ -384,6 +406,10 @@ fn is_autouse(statement: &Node) -> bool {
 fn keyword<'a>(call: &'a Node, name: &str) -> Option<&'a Node> {
     let mut arguments = call.child("arguments")?.children().iter();
     arguments.find(|argument| argument.name() == name)?.value()
+}
+
+fn is_unittests(base: &Node) -> bool {
+    matches!(base.dotted().as_str(), "TestCase" | "unittest.TestCase")
 }
 
 fn bases_of(class: &Node) -> impl Iterator<Item = &Node> {

@@ -14,6 +14,7 @@ pub static RUST: Language = Language {
     extensions: &["rs"],
     grammar: |_| &GRAMMAR,
     declares_other_encoding: |_| false,
+    for_parser: |text| text.into(),
     atoms: &["string_literal", "raw_string_literal"],
     punctuated: &[
         "token_tree",
@@ -33,6 +34,8 @@ pub static RUST: Language = Language {
     signs_of_tests: &["test]", "cfg(test)", "cfg(all(test"],
     separator: "::",
     calls: Calls {
+        asserting: &[],
+        iterating: &[],
         skipping: &["exit"],
         patching: &[
             "set_var",

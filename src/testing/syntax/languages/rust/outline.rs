@@ -75,9 +75,14 @@ fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool
             }
             ("mod_item", None) => {
                 let marks = conditions(attributes);
+                let path = attributes
+                    .iter()
+                    .find(|attribute| name_of(attribute) == "path")
+                    .and_then(|attribute| attribute.value());
                 let role = Role::Module {
                     marks,
                     is_test_code,
+                    path: path.map(Node::words),
                 };
                 let defined = is_test_code.then_some(name);
                 outline.add(
@@ -99,6 +104,9 @@ fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool
             {
                 outline.add(group, macro_test(&found));
             }
+            ("macro_invocation", _) => modules_in(item)
+                .into_iter()
+                .for_each(|item| outline.add(group, item)),
             ("macro_definition", _) if !is_test_code && has_test_attribute(item) => {
                 outline.add(
                     group,
@@ -168,6 +176,32 @@ fn has_test_attribute(code: &Node) -> bool {
         ("brackets", [only]) => only.dotted().ends_with("test"),
         _ => false,
     })
+}
+
+/// A macro such as `cfg_if!` is the condition of the modules that it declares.
+fn modules_in(invocation: &Node) -> Vec<Item> {
+    let runs = invocation
+        .walk()
+        .flat_map(|tokens| tokens.children().windows(3));
+    let declarations = runs.filter(|run| run[0].kind == "mod" && run[2].kind == ";");
+    let module = |run: &[Node]| {
+        let marks = invocation
+            .children()
+            .iter()
+            .take(1)
+            .map(|name| Mark::new(name.clone(), MarkKind::Skip));
+        let role = Role::Module {
+            marks: marks.collect(),
+            is_test_code: false,
+            path: None,
+        };
+        Item::new(
+            role,
+            run[1].text(),
+            &Node::around("item", Form::Other, run.into()),
+        )
+    };
+    declarations.map(module).collect()
 }
 
 /// A macro may make tests along with what they test. Each reaches from its attribute to its body.

@@ -115,10 +115,8 @@ fn block(block: &Node) -> Node {
                 | Form::Loop
                 | Form::Jump
                 | Form::Assignment
-        ) || matches!(
-            statement.kind,
-            "macro_invocation" | "attribute_item" | "label"
-        );
+        ) || matches!(statement.kind, "attribute_item" | "label")
+            || statement.kind == "macro_invocation" && statement.dotted().contains("assert");
         match statement.kind {
             "expression_statement" => statement.clone().unwrapped(),
             _ if is_no_value => statement.clone(),
