@@ -10,6 +10,14 @@ use super::limits::MAX_SHOWN_LINES;
 pub struct Changes {
     pub listed: Vec<Change>,
     pub new_tests: usize,
+    /// The tests that have a new name, or a group with one.
+    pub renamed: Vec<Renamed>,
+}
+
+/// The names of a test, without those of its groups.
+pub struct Renamed {
+    pub from: String,
+    pub to: String,
 }
 
 #[derive(Clone, Debug)]

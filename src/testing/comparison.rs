@@ -21,8 +21,9 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Changes {
     let Changes {
         mut listed,
         new_tests,
+        renamed,
     } = syntax::compare(versions, layout, snapshots::have_moved(versions, layout));
-    listed.extend(data::compare(versions, layout));
+    listed.extend(data::compare(versions, layout, &renamed));
     listed.extend(steering::compare(versions, layout));
     let secrets = Globs::new(SECRETS);
     for change in listed
@@ -54,5 +55,9 @@ pub fn compare(versions: &Versions<'_>, layout: &Layout<'_>) -> Changes {
             && (&next.path, next.line, next.subject, &next.name)
                 == (&kept.path, kept.line, kept.subject, &kept.name)
     });
-    Changes { listed, new_tests }
+    Changes {
+        listed,
+        new_tests,
+        renamed,
+    }
 }

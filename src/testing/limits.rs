@@ -33,9 +33,6 @@ pub const MAX_SHOWN_BYTES: usize = 16 << 20;
 pub const MAX_SETTINGS_BYTES: usize = 16 << 20;
 pub const MAX_CHANGED_KEYS: usize = 200;
 
-/// Each lost snapshot of a file is compared with each new one. Further ones count as removed.
-pub const MAX_RENAMED_SNAPSHOTS: usize = 300;
-
 /// Imports, base classes and scripts may lead in a circle.
 pub const MAX_HOPS: usize = 8;
 

@@ -2,36 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use super::change::{Change, ChangeKind, Subject};
+use super::change::{Change, ChangeKind, Renamed, Subject};
 use super::excerpt;
 use super::files::{Side, Versions};
 use super::layout::{Layout, Part};
-use super::limits::MAX_RENAMED_SNAPSHOTS;
+use super::limits::Budget;
 use super::syntax::{self, Export};
 
 /// A file may gain entries, and an entry may get the new name of its test. Returns None for a file
 /// that does not have such entries.
-pub fn compare(path: &str, old: &str, new: &str) -> Option<Vec<Change>> {
+pub fn compare(path: &str, old: &str, new: &str, renamed: &[Renamed]) -> Option<Vec<Change>> {
     let (old, new) = (entries(path, old)?, entries(path, new)?);
-    let added = Vec::from_iter(
-        new.iter()
-            .filter(|(name, _)| !old.contains_key(*name))
-            .take(MAX_RENAMED_SNAPSHOTS),
-    );
-    let mut lost = 0..MAX_RENAMED_SNAPSHOTS;
-    // Another test may have the same snapshot by chance, so only the nearest name will do.
-    let mut is_renamed = |name: &str, before: &Export| {
-        let likeness = |(other, after): &&(&String, &Export)| {
-            (
-                (strsim::sorensen_dice(name, other) * 100.0) as u8,
-                after.text == before.text,
-            )
-        };
-        lost.next().is_some()
-            && added
-                .iter()
-                .max_by_key(likeness)
-                .is_some_and(|(_, after)| after.text == before.text)
+    let added = Vec::from_iter(new.iter().filter(|(name, _)| !old.contains_key(*name)));
+    let budget = Budget::new();
+    // Another test may have the same snapshot by chance, so the names must fit too.
+    let is_renamed = |name: &str, before: &Export| {
+        let mut renames = renamed.iter().filter(|test| has_title(name, &test.from));
+        budget.spend(10 * renamed.len())
+            && renames.any(|test| {
+                let is_same = |(other, after): &(&String, &Export)| {
+                    after.text == before.text && has_title(other, &test.to)
+                };
+                budget.spend(added.len()) && added.iter().any(is_same)
+            })
     };
     let change = |kind| Change::new(Subject::Support, kind, path);
     let changes = old.iter().filter_map(|(name, before)| match new.get(name) {
@@ -62,6 +55,16 @@ pub fn have_moved(versions: &Versions<'_>, layout: &Layout<'_>) -> bool {
             || old
                 .zip(new)
                 .is_some_and(|(old, new)| old.keys().any(|name| !new.contains_key(name)))
+    })
+}
+
+/// A snapshot is named after the groups and the title of its test, with a number or a hint after that.
+fn has_title(snapshot: &str, title: &str) -> bool {
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let mut places = snapshot.match_indices(title).map(|(start, _)| start);
+    places.any(|start| {
+        !snapshot[..start].ends_with(is_in_word)
+            && !snapshot[start + title.len()..].starts_with(is_in_word)
     })
 }
 

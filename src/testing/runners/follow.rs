@@ -399,15 +399,20 @@ impl<'a> Follower<'a> {
     }
 
     fn keys_of(&mut self, path: &str, file: &SettingsFile) -> Rc<Keys> {
-        let is_there = self.has(path);
-        let read = || {
-            let text = is_there.then(|| self.versions.text(Side::Old, path)?.ok())??;
-            (file.format?)(path, &text).ok()
+        if let Some(keys) = self.keys.get(path) {
+            return keys.clone();
+        }
+        let read = || (file.format?)(path, &self.versions.text(Side::Old, path)?.ok()?).ok();
+        let keys = match self.has(path).then(read) {
+            Some(Some(keys)) => keys,
+            Some(None) => {
+                // Which of its parts steer is not known, so all of them do.
+                self.scripts.insert(path.into());
+                Keys::default()
+            }
+            None => Keys::default(),
         };
-        self.keys
-            .entry(path.into())
-            .or_insert_with(|| read().unwrap_or_default().into())
-            .clone()
+        self.keys.entry(path.into()).or_insert(keys.into()).clone()
     }
 
     fn has(&self, path: &str) -> bool {

@@ -10,7 +10,7 @@ use super::sources::Sources;
 use super::support::{Scopes, Support};
 use super::verdict::{self, Judge};
 use super::viewers;
-use crate::testing::change::{Change, ChangeKind, Changes, Subject, Unreadable};
+use crate::testing::change::{Change, ChangeKind, Changes, Renamed, Subject, Unreadable};
 use crate::testing::excerpt::Excerpts;
 use crate::testing::files::{Side, Versions};
 use crate::testing::layout::Layout;
@@ -48,7 +48,7 @@ pub fn compare(
         changes.listed.extend(paths.map(whole));
     } else {
         changes.listed.extend(found.listed);
-        changes.new_tests = found.new_tests;
+        (changes.new_tests, changes.renamed) = (found.new_tests, found.renamed);
     }
     changes
 }
@@ -80,12 +80,19 @@ fn compare_readable<'a>(
             .named(&test.full_name(), Some(test.item.line))
     }));
     let mut support = Support::new(judge);
+    let mut renamed = Vec::new();
     for (before, after) in pairs {
         let kind = judge
             .test(before, after)
             .or_else(|| judge.snapshots(before, after));
         listed.extend(kind.map(|kind| verdict::change_of_test(kind, before, after)));
         support.add_test(before, after);
+        if before.full_name() != after.full_name() {
+            renamed.push(Renamed {
+                from: before.item.name.clone(),
+                to: after.item.name.clone(),
+            });
+        }
     }
     for before in old {
         match Scope::root(sources, Side::New, &before.file.path) {
@@ -104,6 +111,7 @@ fn compare_readable<'a>(
     }));
     Changes {
         listed,
+        renamed,
         new_tests: added.iter().filter(|test| test.item.is_test()).count(),
     }
 }

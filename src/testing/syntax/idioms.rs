@@ -6,10 +6,15 @@ use super::language::Calls;
 use super::names::Names;
 use super::node::{Form, Node};
 
-/// Methods that take something out of a collection, or overwrite it.
+/// Methods that change a collection.
 const MUTATING: &[&str] = &[
     "clear",
     "next",
+    "append",
+    "extend",
+    "push",
+    "insert",
+    "sort",
     "pop",
     "popitem",
     "remove",
@@ -95,6 +100,22 @@ pub fn checks(code: &Node) -> bool {
         Form::Call if is_asserting_call(node) || is_failure(node) || is_subtest(node) => true,
         Form::Call => (node.chain().iter())
             .any(|link| is_checking(link.label) || link.arguments.is_some_and(is_given_the_test)),
+        _ => false,
+    })
+}
+
+/// Whether a loop adds something up that outlives it, so that its rows are an input too.
+pub fn accumulates(turns: &Node) -> bool {
+    let names = Names::of([turns]);
+    let is_outer = |place: &Node| {
+        place
+            .chain()
+            .first()
+            .is_some_and(|root| names.is_free(root.label))
+    };
+    let is_adding = |sign: &Node| matches!(sign.text(), "+=" | "-=" | "*=" | "++");
+    turns.walk().any(|node| match (node.form, node.children()) {
+        (Form::Assignment, [place, sign, ..]) => is_adding(sign) && is_outer(place),
         _ => false,
     })
 }
@@ -254,7 +275,10 @@ impl Calls {
                 let is_on_own_object = first_argument.is_some_and(is_made_here)
                     || links.iter().any(|link| link.label == "fn");
                 is_call_of(node, self.patching) && !is_on_own_object
-                    || links.len() > 1 && is_call_of(node, MUTATING) && is_foreign(node)
+                    || links.len() > 1
+                        && is_call_of(node, MUTATING)
+                        && is_foreign(node)
+                        && !node.dotted().starts_with("sys.path.")
             }
             _ => false,
         }

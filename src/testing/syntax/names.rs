@@ -11,6 +11,7 @@ pub struct Names<'a> {
     pub bound: HashSet<&'a str>,
     mentioned: HashSet<&'a str>,
     members: HashSet<&'a str>,
+    own_members: HashSet<&'a str>,
 }
 
 /// Returns the name under which a member is defined and looked up.
@@ -18,8 +19,13 @@ pub fn member(label: &str) -> String {
     format!(".{label}")
 }
 
+/// The same for a member of the class that the code is in.
+pub fn own_member(label: &str) -> String {
+    format!("self.{label}")
+}
+
 pub fn is_member(name: &str) -> bool {
-    name.starts_with('.')
+    name.contains('.')
 }
 
 /// Returns the names that a declaration itself introduces, without those inside it.
@@ -58,7 +64,8 @@ impl<'a> Names<'a> {
     pub fn used(&self) -> impl Iterator<Item = String> {
         let free = self.mentioned.difference(&self.bound);
         let members = self.members.iter().map(|label| member(label));
-        free.map(|name| name.to_string()).chain(members)
+        let own = self.own_members.iter().map(|label| own_member(label));
+        free.map(|name| name.to_string()).chain(members).chain(own)
     }
 
     fn add(&mut self, node: &'a Node, is_target: bool) {
@@ -72,6 +79,16 @@ impl<'a> Names<'a> {
             (Form::Member, [object @ .., label]) => {
                 object.iter().for_each(|part| self.add(part, false));
                 self.members.insert(label.text());
+                // The object may also be `type(self)` or `self.__class__`.
+                let is_own = |object: &Node| {
+                    object.height() < 3
+                        && object
+                            .walk()
+                            .any(|part| matches!(part.text(), "self" | "cls"))
+                };
+                if object.first().is_some_and(is_own) {
+                    self.own_members.insert(label.text());
+                }
             }
             (Form::Binding | Form::Function | Form::Loop, children) => {
                 for child in children {

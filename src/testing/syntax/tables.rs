@@ -121,7 +121,9 @@ pub fn iterated_by(node: &Node) -> Option<&Node> {
 /// Returns the expression whose rows a node checks one by one.
 fn checked_by(node: &Node) -> Option<&Node> {
     if node.form == Form::Loop {
-        return iterated_by(node).filter(|_| node.child("body").is_some_and(idioms::checks));
+        return iterated_by(node).filter(|_| {
+            node.child("body").is_some_and(idioms::checks) && !idioms::accumulates(node)
+        });
     }
     let (Form::Call, [callee, .., arguments]) = (node.form, node.children()) else {
         return None;

@@ -69,3 +69,13 @@ fn text_that_compilers_read_in_another_way_is_not_parsed() {
         []
     );
 }
+
+#[test]
+fn a_makefile_that_comes_to_too_much_is_compared_as_a_whole() {
+    let targets = String::from_iter((0..1000).map(|number| format!(" t{number}")));
+    let makefile = |step: &str| format!("test{targets}:\n{}", format!("\t{step}\n").repeat(1000));
+    assert_eq!(
+        causes("Makefile", makefile("check"), makefile("true")),
+        [None]
+    );
+}

@@ -362,7 +362,7 @@ fn defined(statement: &Node, declared: &[&str], place: Place) -> Item {
     let members = declared
         .iter()
         .filter(|_| place.is_in_class())
-        .map(|name| names::member(name));
+        .map(|name| names::own_member(name));
     let plain = declared
         .iter()
         .filter(|_| !(place.is_in_class() && is_method));

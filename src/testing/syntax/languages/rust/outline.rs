@@ -107,6 +107,10 @@ fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool
             ("macro_invocation", _) => modules_in(item)
                 .into_iter()
                 .for_each(|item| outline.add(group, item)),
+            // Outside test code too, it takes the place of the standard one.
+            ("macro_definition", _) if matches!(name, "assert" | "assert_eq" | "assert_ne") => {
+                outline.add(group, Item::helper(name, whole).defining([name]).at(item));
+            }
             ("macro_definition", _) if !is_test_code && has_test_attribute(item) => {
                 outline.add(
                     group,
