@@ -59,7 +59,7 @@ pub fn compare<'a>(old: Scope<'a>, new: Scope<'a>) -> Effects<'a> {
         };
         match gained.iter().position(is_edit) {
             Some(index) => effects.pairs.push((found, gained.remove(index))),
-            None if found.item.as_effect() == Some(Effect::Skip) => {}
+            None if found.item.as_effect().is_some_and(Effect::may_be_lost) => {}
             None => effects.changes.push(lost_effect(found)),
         }
     }
@@ -81,7 +81,7 @@ pub fn across_files(old: &[Scope<'_>], new: &[Scope<'_>]) -> Vec<Change> {
     for found in new.iter().flat_map(|file| file.items()) {
         let kind = match found.item.as_effect() {
             Some(Effect::Focus) => ChangeKind::Focused,
-            Some(Effect::Patch)
+            Some(Effect::Patch | Effect::Leak)
                 if found
                     .scope
                     .sources

@@ -50,8 +50,11 @@ impl File {
         reach::add_what_loading_does(language, &mut outline, &disturbing);
         reach::add_what_tests_leave_behind(&mut outline);
         let indexes = 0..outline.items.len();
-        let patches =
-            indexes.filter(|index| outline.items[*index].as_effect() == Some(Effect::Patch));
+        let patches = indexes.filter(|index| {
+            outline.items[*index]
+                .as_effect()
+                .is_some_and(Effect::is_patch)
+        });
         Ok(Self {
             path: context.path.into(),
             language,

@@ -116,7 +116,19 @@ pub enum Effect {
     Skip,
     /// It acts on every test of its file, and of its process if files share one.
     Patch,
+    /// It is a patch that a test leaves behind. The test is compared itself, so this may be lost.
+    Leak,
     Focus,
+}
+
+impl Effect {
+    pub fn is_patch(self) -> bool {
+        matches!(self, Self::Patch | Self::Leak)
+    }
+
+    pub fn may_be_lost(self) -> bool {
+        matches!(self, Self::Skip | Self::Leak)
+    }
 }
 
 impl Import {
@@ -247,13 +259,14 @@ impl Outline {
     }
 
     /// Adds a function with the imports at the top level of its body in a scope of their own, so
-    /// that they are compared as imports. One that it does not use stays in the body, since it may
-    /// be what is tested.
+    /// that they are compared as imports. In a language that `runs_imports`, one that is not used
+    /// stays in the body, since it may be what is tested.
     pub fn add_with_imports(
         &mut self,
         group: GroupId,
         body: &Node,
         imports_in: fn(&Node) -> Vec<Item>,
+        runs_imports: bool,
         make: impl FnOnce(Node) -> Item,
     ) {
         let is_import = |statement: &&Node| statement.form == Form::Import;
@@ -262,7 +275,8 @@ impl Outline {
             return self.add(group, make(body.clone()));
         }
         let names = Names::of(others);
-        let is_used = |import: &Item| names.has(&import.name);
+        let is_used =
+            |import: &Item| names.has(&import.name) || !runs_imports && !import.name.is_empty();
         let is_lifted = |node: &Node| is_import(&node) && imports_in(node).iter().any(is_used);
         let scope = self.add_group(group, "", Vec::new());
         for statement in statements

@@ -116,7 +116,7 @@ pub fn add_what_tests_leave_behind(outline: &mut Outline) {
             if let [only] = writes.as_slice()
                 && is_imported
             {
-                patches.push((test.group, Item::effect(Effect::Patch, &place, only)));
+                patches.push((test.group, Item::effect(Effect::Leak, &place, only)));
             }
         }
     }

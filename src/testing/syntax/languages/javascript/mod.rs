@@ -1,5 +1,7 @@
 //! JavaScript and TypeScript, with JSX.
 
+mod declaration;
+mod modules;
 mod outline;
 mod shapes;
 

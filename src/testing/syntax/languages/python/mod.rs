@@ -1,6 +1,9 @@
 //! Python, as pytest and unittest read it.
 
+mod decorators;
+mod imports;
 mod outline;
+mod replaced;
 mod shapes;
 
 use std::sync::LazyLock;

@@ -1,11 +1,14 @@
 //! Finds the tests, fixtures and hooks in a Python file.
 
-use crate::testing::syntax::language::{Context, TestNames};
-use crate::testing::syntax::names::{self, Names};
-use crate::testing::syntax::node::{Form, Node};
-use crate::testing::syntax::outline::{
-    Effect, GroupId, Import, Item, Mark, MarkKind, Outline, ROOT, Role, Taken,
+use super::decorators::{
+    decorators, definition_in, fixture_mark, fixtures_of, is_autouse, is_skip_mark, keyword,
 };
+use super::imports::imports_in;
+use super::replaced::mark_replaced_tests;
+use crate::testing::syntax::language::{Context, TestNames};
+use crate::testing::syntax::names::{self};
+use crate::testing::syntax::node::{Form, Node};
+use crate::testing::syntax::outline::{Effect, GroupId, Item, Mark, MarkKind, Outline, ROOT, Role};
 
 /// The runner calls or reads these by itself, as it does any name that starts with `pytest_`.
 const MODULE_HOOKS: &[&str] = &[
@@ -51,15 +54,6 @@ const CLASS_HOOKS: &[&str] = &[
     "__*",
 ];
 
-const SKIP_MARKS: &[&str] = &[
-    "skip",
-    "skipif",
-    "skipIf",
-    "skipUnless",
-    "xfail",
-    "expectedFailure",
-];
-
 pub fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
     let mut reader = Reader {
         outline,
@@ -73,7 +67,7 @@ pub fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
             group: ROOT,
         },
     );
-    forget_replaced_tests(outline);
+    mark_replaced_tests(outline);
 }
 
 /// A condition makes a `group` of the tests under it, but its names are in the `scope` around it.
@@ -195,7 +189,7 @@ impl Reader<'_> {
         let name = function.name();
         let marks = self.marks_of(statement);
         self.outline
-            .add_with_imports(place.group, body, imports_in, |body| {
+            .add_with_imports(place.group, body, imports_in, true, |body| {
                 let parts = function
                     .children()
                     .iter()
@@ -315,10 +309,6 @@ impl Reader<'_> {
     }
 }
 
-fn definition_in(statement: &Node) -> &Node {
-    statement.child("definition").unwrap_or(statement)
-}
-
 fn is_test(statement: &Node, names: &TestNames) -> bool {
     let function = definition_in(statement);
     let name = function.name();
@@ -377,37 +367,6 @@ fn subject_of(statement: &Node) -> String {
         .dotted()
 }
 
-fn decorators(statement: &Node) -> impl Iterator<Item = &Node> {
-    let decorators = statement
-        .children()
-        .iter()
-        .filter(|child| child.kind == "decorator");
-    decorators.filter_map(|decorator| decorator.children().last())
-}
-
-fn is_skip_mark(code: &Node) -> bool {
-    code.chain()
-        .last()
-        .is_some_and(|last| SKIP_MARKS.contains(&last.label))
-}
-
-fn fixture_mark(statement: &Node) -> Option<&Node> {
-    decorators(statement).find(|decorator| decorator.dotted().ends_with("fixture"))
-}
-
-/// Any keyword that is not plain may be an `autouse`.
-fn is_autouse(statement: &Node) -> bool {
-    fixture_mark(statement).is_some_and(|mark| {
-        keyword(mark, "autouse").is_some_and(|value| value.kind != "false")
-            || mark.walk().any(|node| node.kind == "dictionary_splat")
-    })
-}
-
-fn keyword<'a>(call: &'a Node, name: &str) -> Option<&'a Node> {
-    let mut arguments = call.child("arguments")?.children().iter();
-    arguments.find(|argument| argument.name() == name)?.value()
-}
-
 fn is_unittests(base: &Node) -> bool {
     matches!(base.dotted().as_str(), "TestCase" | "unittest.TestCase")
 }
@@ -418,118 +377,4 @@ fn bases_of(class: &Node) -> impl Iterator<Item = &Node> {
         .into_iter()
         .flat_map(Node::children);
     bases.filter(|base| base.text() != "object")
-}
-
-/// The fixtures that a function asks for, by its parameters or by name.
-fn fixtures_of(statement: &Node) -> Vec<String> {
-    let mut named = Vec::new();
-    let mut parametrised = String::new();
-    for link in statement
-        .walk()
-        .filter(|node| node.form == Form::Call)
-        .filter_map(|call| call.chain().pop())
-    {
-        let arguments = link.arguments.map(Node::children).unwrap_or_default();
-        match link.label {
-            "usefixtures" | "getfixturevalue" => named.extend(arguments.iter().map(Node::words)),
-            "parametrize"
-                if !arguments
-                    .iter()
-                    .any(|argument| argument.name() == "indirect") =>
-            {
-                let words = arguments
-                    .iter()
-                    .take(1)
-                    .flat_map(Node::walk)
-                    .map(Node::text);
-                parametrised.extend(words.flat_map(|word| [word, ","]));
-            }
-            _ => {}
-        }
-    }
-    let parameters = Names::of(definition_in(statement).child("parameters"))
-        .used()
-        .collect::<Vec<_>>();
-    let is_given = |name: &String| parametrised.split(',').any(|given| given.trim() == name);
-    named.extend(parameters.into_iter().filter(|name| !is_given(name)));
-    named
-}
-
-fn imports_in(statement: &Node) -> Vec<Item> {
-    let from = statement.child("module_name").map(Node::words);
-    let import = |name: &str, source: &str, taken| {
-        Item::import(name, Import::new(source, "", taken), statement)
-    };
-    let taken = statement
-        .children()
-        .iter()
-        .filter(|child| child.field == "name");
-    let named = taken.map(|taken| {
-        let path = taken.child("name").unwrap_or(taken).words();
-        let alias = taken.child("alias").map(Node::text);
-        let item = match (&from, alias) {
-            (Some(from), _) => import(alias.unwrap_or(&path), from, Taken::Member(path.clone())),
-            (None, None) => {
-                let top = path.split('.').next().unwrap_or_default();
-                import(top, "", Taken::Member(top.into()))
-            }
-            (None, Some(alias)) => {
-                let (package, module) = path.rsplit_once('.').unwrap_or(("", &path));
-                import(alias, package, Taken::Member(module.into()))
-            }
-        };
-        item.at(taken)
-    });
-    let star = statement
-        .child_of_kind("wildcard_import")
-        .and(from.as_deref());
-    named
-        .chain(star.map(|from| import("", from, Taken::Everything)))
-        .collect()
-}
-
-/// A later definition of a test's name takes the test away.
-fn forget_replaced_tests(outline: &mut Outline) {
-    // A condition or a test's own imports make groups that are no scopes.
-    let scope_of = |group| {
-        outline
-            .around(group)
-            .find(|group| *group == ROOT || !outline.groups[*group].name.is_empty())
-    };
-    let is_conditional = |group| {
-        let mut within = outline
-            .around(group)
-            .take_while(|around| Some(*around) != scope_of(group));
-        within.any(|group| !outline.groups[group].marks.is_empty())
-    };
-    let mut later = foldhash::HashMap::default();
-    let mut replaced = Vec::new();
-    for (index, item) in outline.items.iter().enumerate().rev() {
-        let scope = scope_of(item.group);
-        let is_taken = |name: &str, group| {
-            let is_alternative = |later: &GroupId| is_conditional(*later) && is_conditional(group);
-            later
-                .get(&(scope_of(group), name))
-                .is_some_and(|(at, later)| *at > index && !is_alternative(later))
-        };
-        let class = scope
-            .filter(|scope| *scope != ROOT)
-            .map(|scope| &outline.groups[scope]);
-        let is_class_replaced =
-            class.is_some_and(|class| is_taken(&class.name, class.parent.unwrap_or(ROOT)));
-        if item.is_test() && (is_taken(&item.name, item.group) || is_class_replaced) {
-            replaced.push(index);
-        }
-        let is_local_import = item.as_import().is_some() && Some(item.group) != scope;
-        let declared = item.defines.iter().map(String::as_str);
-        for name in declared
-            .chain([item.name.as_str()])
-            .filter(|_| !is_local_import)
-        {
-            later.entry((scope, name)).or_insert((index, item.group));
-        }
-    }
-    for index in replaced {
-        outline.items[index].role = Role::Helper { owner: None };
-    }
 }

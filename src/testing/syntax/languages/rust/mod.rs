@@ -1,5 +1,7 @@
 //! Rust: integration tests, and the test modules inside source files.
 
+mod attributes;
+mod imports;
 mod outline;
 mod shapes;
 

@@ -1,46 +1,19 @@
 //! Finds the tests in a Rust file, and the code that is built only for them.
 
-use crate::diagnostic::text;
+use super::attributes::{
+    Attributed, attributed, conditions, has_test_attribute, is_for_tests, makes_a_test, marks,
+    mentions_test, name_of,
+};
+use super::imports::imports_in;
 use crate::testing::syntax::language::Context;
 use crate::testing::syntax::names;
 use crate::testing::syntax::node::{Form, Node};
 use crate::testing::syntax::outline::{
-    Effect, GroupId, Import, Item, Mark, MarkKind, Outline, ROOT, Role, Taken,
+    Effect, GroupId, Item, Mark, MarkKind, Outline, ROOT, Role, Taken,
 };
 
 pub fn outline(outline: &mut Outline, root: &Node, context: &Context<'_>) {
     module(outline, root, ROOT, context.is_test_code);
-}
-
-/// An item with the attributes before it.
-struct Attributed<'a> {
-    attributes: Vec<&'a Node>,
-    item: &'a Node,
-    whole: Node,
-}
-
-fn attributed(list: &Node) -> impl Iterator<Item = Attributed<'_>> {
-    let runs = list
-        .children()
-        .split_inclusive(|node| node.kind != "attribute_item");
-    runs.filter_map(|run| {
-        let (item, attributes) = run.split_last()?;
-        let kept = attributes
-            .iter()
-            .filter(|attribute| attribute.words() != "#cfgtest");
-        let item = match item.kind {
-            "expression_statement" => item.children().first()?,
-            _ => item,
-        };
-        Some(Attributed {
-            attributes: attributes
-                .iter()
-                .filter_map(|item| item.children().last())
-                .collect(),
-            whole: Node::around("item", Form::Other, kept.chain([item]).cloned().collect()),
-            item,
-        })
-    })
 }
 
 fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool) {
@@ -91,7 +64,8 @@ fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool
                 );
             }
             ("function_item", Some(body)) if attributes.iter().copied().any(makes_a_test) => {
-                outline.add_with_imports(group, body, imports_in, |body| test(&found, &body));
+                outline
+                    .add_with_imports(group, body, imports_in, false, |body| test(&found, &body));
             }
             ("function_item", _)
                 if attributes
@@ -129,57 +103,6 @@ fn module(outline: &mut Outline, list: &Node, group: GroupId, is_test_code: bool
                 .for_each(|item| outline.add(group, item)),
         }
     }
-}
-
-fn name_of(attribute: &Node) -> &str {
-    let path = attribute
-        .children()
-        .first()
-        .map(Node::chain)
-        .unwrap_or_default();
-    path.last().map_or("", |last| last.label)
-}
-
-fn mentions_test(code: &Node) -> bool {
-    code.walk()
-        .any(|node| node.form == Form::Name && node.text() == "test")
-}
-
-/// Whether it is `cfg(test)`, or another condition that only a build of the tests meets.
-fn is_for_tests(attribute: &Node) -> bool {
-    fn needs_test(condition: &Node) -> bool {
-        match condition.children() {
-            [all, conditions] if all.text() == "all" => {
-                conditions.children().iter().any(needs_test)
-            }
-            _ => condition.text() == "test",
-        }
-    }
-    let conditions = attribute
-        .child("arguments")
-        .map(Node::children)
-        .unwrap_or_default();
-    name_of(attribute) == "cfg" && conditions.iter().any(needs_test)
-}
-
-/// Besides `#[test]`, it takes such attributes as `#[tokio::test]`, `#[rstest]` and `#[test_case]`.
-fn makes_a_test(attribute: &Node) -> bool {
-    let name = name_of(attribute);
-    name.contains("test")
-        || name == "quickcheck"
-        || name == "cfg_attr" && {
-            let applied = attribute
-                .child("arguments")
-                .and_then(|given| given.children().get(1));
-            applied.is_some_and(|applied| applied.dotted().ends_with("test"))
-        }
-}
-
-fn has_test_attribute(code: &Node) -> bool {
-    code.walk().any(|node| match (node.kind, node.children()) {
-        ("brackets", [only]) => only.dotted().ends_with("test"),
-        _ => false,
-    })
 }
 
 /// A macro such as `cfg_if!` is the condition of the modules that it declares.
@@ -229,35 +152,6 @@ fn is_local_macro(outline: &Outline, group: GroupId, invocation: &Node) -> bool 
         .definitions(group, &invocation.dotted())
         .next()
         .is_some()
-}
-
-/// The attributes that decide whether a module is built, and from which file.
-fn conditions(attributes: &[&Node]) -> Vec<Mark> {
-    let marks = attributes
-        .iter()
-        .filter_map(|attribute| match name_of(attribute) {
-            "cfg" if attribute.words() == "cfgtest" => None,
-            "cfg" => Some(Mark::new((*attribute).clone(), MarkKind::Skip)),
-            "path" => Some(Mark::new((*attribute).clone(), MarkKind::Other)),
-            _ => None,
-        });
-    marks.collect()
-}
-
-fn marks(attributes: &[&Node]) -> Vec<Mark> {
-    let kept = attributes
-        .iter()
-        .filter(|attribute| attribute.words() != "cfgtest");
-    let marks = kept.map(|attribute| {
-        let kind = match name_of(attribute) {
-            "ignore" | "cfg" => MarkKind::Skip,
-            "cfg_attr" if attribute.walk().any(|node| node.text() == "ignore") => MarkKind::Skip,
-            "case" | "test_case" => MarkKind::Run,
-            _ => MarkKind::Other,
-        };
-        Mark::new((*attribute).clone(), kind)
-    });
-    marks.collect()
 }
 
 fn test(found: &Attributed<'_>, body: &Node) -> Item {
@@ -420,63 +314,6 @@ fn switches(found: &Attributed<'_>) -> Vec<Item> {
                     .map(|statement| Item::effect(Effect::Patch, "cfg(test)", &statement.whole)),
             );
         }
-    }
-    items
-}
-
-fn imports_in(declaration: &Node) -> Vec<Item> {
-    fn add(tree: &Node, prefix: &str, declaration: &Node, items: &mut Vec<Item>) {
-        let below = |path: Option<&Node>| {
-            let steps = path.into_iter().flat_map(Node::walk).map(Node::text);
-            let steps = [prefix]
-                .into_iter()
-                .chain(steps)
-                .filter(|step| !matches!(*step, "" | "::" | "*" | "self"));
-            Vec::from_iter(steps).join(".")
-        };
-        let import = |source: &str, taken| Import::new(source, "", taken);
-        match tree.kind {
-            "use_list" => tree
-                .children()
-                .iter()
-                .for_each(|tree| add(tree, prefix, declaration, items)),
-            "scoped_use_list" => {
-                if let Some(list) = tree.child("list") {
-                    add(
-                        list,
-                        &text::shortened(&below(tree.child("path"))),
-                        declaration,
-                        items,
-                    );
-                }
-            }
-            "use_wildcard" => items.push(Item::import(
-                "",
-                import(&below(Some(tree)), Taken::Everything),
-                declaration,
-            )),
-            _ => {
-                let path = below(
-                    tree.child("path")
-                        .filter(|_| tree.kind == "use_as_clause")
-                        .or(Some(tree)),
-                );
-                let (source, member) = path.rsplit_once('.').unwrap_or(("", &path));
-                let name = tree.child("alias").map_or(member, Node::text);
-                items.push(
-                    Item::import(
-                        name,
-                        import(source, Taken::Member(member.into())),
-                        declaration,
-                    )
-                    .at(tree),
-                );
-            }
-        }
-    }
-    let mut items = Vec::new();
-    if let Some(tree) = declaration.child("argument") {
-        add(tree, "", declaration, &mut items);
     }
     items
 }
