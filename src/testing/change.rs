@@ -84,8 +84,12 @@ pub enum Unreadable {
     NotAFile,
     TooLarge,
     NotUtf8,
+    /// Compilers disagree on whether it ends a line.
+    LoneCarriageReturn,
     Generated,
-    Syntax { line: Option<usize> },
+    Syntax {
+        line: Option<usize>,
+    },
     TooDeep,
     TooMuchWork,
 }

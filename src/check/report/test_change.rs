@@ -117,8 +117,9 @@ fn cause(cause: Option<Unreadable>) -> String {
             format!("it has or had more than {} MiB", MAX_FILE_BYTES >> 20)
         }
         Some(Unreadable::NotUtf8) => "it is or was not in UTF-8".into(),
+        Some(Unreadable::LoneCarriageReturn) => "it has or had a CR without an LF".into(),
         Some(Unreadable::Generated) => "it is generated".into(),
-        Some(Unreadable::Syntax { line: Some(_) }) => "it does not parse here".into(),
+        Some(Unreadable::Syntax { line: Some(_) }) => "it does not parse near this line".into(),
         Some(Unreadable::Syntax { line: None }) => "it does not parse, or did not".into(),
         Some(Unreadable::TooDeep) => format!("it nests more than {MAX_DEPTH} levels deep"),
         Some(Unreadable::TooMuchWork) => "comparing it would take too long".into(),

@@ -24,10 +24,8 @@ pub fn parse(
     text: &str,
     deadline: Instant,
 ) -> Result<Node, Unreadable> {
-    // A lone CR ends a comment for some compilers and not for others.
-    if let Some(offset) = text.find('\r') {
-        let line = Some(document::line_at(text, offset));
-        return Err(Unreadable::Syntax { line });
+    if text.contains('\r') {
+        return Err(Unreadable::LoneCarriageReturn);
     } else if (language.declares_other_encoding)(text) {
         return Err(Unreadable::NotUtf8);
     }
@@ -61,7 +59,8 @@ fn syntax_tree(
     let mut go_on = |state: &ParseState| {
         steps += STEPS_PER_CALLBACK;
         if state.has_error() {
-            why_stopped = Unreadable::Syntax { line: None };
+            let line = Some(document::line_at(text, state.current_byte_offset()));
+            why_stopped = Unreadable::Syntax { line };
             ControlFlow::Break(())
         } else if steps > MAX_PARSER_STEPS || Instant::now() > deadline {
             ControlFlow::Break(())

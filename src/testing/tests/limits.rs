@@ -53,7 +53,7 @@ fn text_that_compilers_read_in_another_way_is_not_parsed() {
     let hidden = test.replace("    assert", "    # remark\r    return\n    assert");
     assert_eq!(
         causes("test_a.py", test.into(), hidden),
-        [Some(Unreadable::Syntax { line: Some(2) })]
+        [Some(Unreadable::LoneCarriageReturn)]
     );
     let encoded = format!("# coding: utf-7\n{test}");
     assert_eq!(
