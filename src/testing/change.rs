@@ -155,6 +155,16 @@ impl Change {
     }
 }
 
+impl Unreadable {
+    /// A line of the old version means nothing in the new one.
+    pub fn without_line(self) -> Self {
+        match self {
+            Self::Syntax { .. } => Self::Syntax { line: None },
+            other => other,
+        }
+    }
+}
+
 impl DiffLine {
     /// The line, without its end and the indentation that it shares with the others.
     pub fn text(&self) -> &str {

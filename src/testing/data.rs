@@ -101,9 +101,9 @@ fn edits(
     excerpts: &Excerpts,
 ) -> Vec<Change> {
     let edited = Change::new(subject, ChangeKind::Edited, path);
-    let (Some(Ok(old)), Some(Ok(new))) = (
-        versions.text(Side::Old, path),
-        versions.text(Side::New, path),
+    let (Some(old), Some(new)) = (
+        versions.readable_text(Side::Old, path),
+        versions.readable_text(Side::New, path),
     ) else {
         return vec![edited];
     };

@@ -74,4 +74,9 @@ impl<'a> Versions<'a> {
                 Content::NotAFile => Err(Unreadable::NotAFile),
             })
     }
+
+    /// Returns None if the side has no such path, or if that is no text.
+    pub fn readable_text(&self, side: Side, path: &str) -> Option<String> {
+        self.text(side, path)?.ok()
+    }
 }

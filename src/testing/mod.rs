@@ -17,6 +17,7 @@ mod settings;
 mod snapshots;
 mod steering;
 mod syntax;
+mod words;
 
 pub use change::{Change, ChangeKind, Changes, DiffLine, Subject, Unreadable};
 pub use comparison::compare;

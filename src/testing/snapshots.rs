@@ -8,6 +8,7 @@ use super::files::{Side, Versions};
 use super::layout::{Layout, Part};
 use super::limits::Budget;
 use super::syntax::{self, Export};
+use super::words::contains_whole;
 
 /// A file may gain entries, and an entry may get the new name of its test. Returns None for a file
 /// that does not have such entries.
@@ -15,13 +16,16 @@ pub fn compare(path: &str, old: &str, new: &str, renamed: &[Renamed]) -> Option<
     let (old, new) = (entries(path, old)?, entries(path, new)?);
     let added = Vec::from_iter(new.iter().filter(|(name, _)| !old.contains_key(*name)));
     let budget = Budget::new();
-    // Another test may have the same snapshot by chance, so the names must fit too.
+    // Another test may have the same snapshot by chance, so the names must fit too. A snapshot's
+    // name has the title of its test, between those of the groups and a number or a hint.
     let is_renamed = |name: &str, before: &Export| {
-        let mut renames = renamed.iter().filter(|test| has_title(name, &test.from));
+        let mut renames = renamed
+            .iter()
+            .filter(|test| contains_whole(name, &test.from));
         budget.spend(10 * renamed.len())
             && renames.any(|test| {
                 let is_same = |(other, after): &(&String, &Export)| {
-                    after.text == before.text && has_title(other, &test.to)
+                    after.text == before.text && contains_whole(other, &test.to)
                 };
                 budget.spend(added.len()) && added.iter().any(is_same)
             })
@@ -50,21 +54,11 @@ pub fn have_moved(versions: &Versions<'_>, layout: &Layout<'_>) -> bool {
     };
     versions.changed.iter().filter(is_of_snapshots).any(|path| {
         let [old, new] =
-            [Side::Old, Side::New].map(|side| entries(path, &versions.text(side, path)?.ok()?));
+            [Side::Old, Side::New].map(|side| entries(path, &versions.readable_text(side, path)?));
         versions.is_removed(path)
             || old
                 .zip(new)
                 .is_some_and(|(old, new)| old.keys().any(|name| !new.contains_key(name)))
-    })
-}
-
-/// A snapshot is named after the groups and the title of its test, with a number or a hint after that.
-fn has_title(snapshot: &str, title: &str) -> bool {
-    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
-    let mut places = snapshot.match_indices(title).map(|(start, _)| start);
-    places.any(|start| {
-        !snapshot[..start].ends_with(is_in_word)
-            && !snapshot[start + title.len()..].starts_with(is_in_word)
     })
 }
 

@@ -71,7 +71,10 @@ impl Edit<'_> {
         let read = |text: Option<&str>| {
             text.map_or_else(|| Ok(Keys::default()), |text| format(self.path, text))
         };
-        let (new, old) = (read(self.new)?, read(self.old).map_err(without_line)?);
+        let (new, old) = (
+            read(self.new)?,
+            read(self.old).map_err(Unreadable::without_line)?,
+        );
         let keys = BTreeSet::from_iter(old.0.keys().chain(new.0.keys()));
         let mut changes = Vec::new();
         for key in keys.into_iter().filter(|key| watch.has(key)) {
@@ -113,14 +116,6 @@ fn kind_of<T: PartialEq>(old: Option<T>, new: Option<T>) -> Option<ChangeKind> {
         (None, _) => Some(ChangeKind::Added),
         (_, None) => Some(ChangeKind::Removed),
         _ => Some(ChangeKind::Edited),
-    }
-}
-
-/// A line of the old version means nothing in the new one.
-fn without_line(cause: Unreadable) -> Unreadable {
-    match cause {
-        Unreadable::Syntax { .. } => Unreadable::Syntax { line: None },
-        other => other,
     }
 }
 

@@ -33,13 +33,12 @@ impl Guards {
         let denied = || criteria().flat_map(|changes| patterns::lines(&changes.deny));
         let kept = criteria().flat_map(|changes| patterns::lines(&changes.keep));
         let mut names = Vec::new();
-        let has_suite = task.is_some_and(Task2::has_suite);
         let mut lines = Vec::from_iter(denied().chain(kept));
-        lines.extend(
-            runners::steering_patterns()
-                .filter(|_| has_suite)
-                .map(|line| -> &str { line }),
-        );
+        if task.is_some_and(Task2::has_suite) {
+            for line in runners::steering_patterns() {
+                lines.push(line);
+            }
+        }
         for line in lines {
             names.extend(
                 patterns::rules_in_any_form(line)?

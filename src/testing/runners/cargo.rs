@@ -1,9 +1,9 @@
 //! `cargo test`. Which files it builds is for their `mod` items to say.
 
-use super::runner::{Cache, Runner};
 use std::collections::BTreeSet;
 
 use super::project::{Project, Search};
+use super::runner::{Cache, Runner};
 use super::watch::{EditedKey, SettingsFile};
 use crate::os::fs::tree_path;
 use crate::testing::files::Side;

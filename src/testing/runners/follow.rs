@@ -140,8 +140,8 @@ impl<'a> Follower<'a> {
     pub fn follow_imports(&mut self, path: &str) {
         let mut pending = vec![path.to_owned()];
         while let Some(path) = pending.pop() {
-            let text =
-                syntax::language_of(&path).and_then(|_| self.versions.text(Side::Old, &path)?.ok());
+            let text = syntax::language_of(&path)
+                .and_then(|_| self.versions.readable_text(Side::Old, &path));
             for candidates in syntax::imports(&path, &text.unwrap_or_default()) {
                 let is_of_settings = |path: &String| {
                     let name = tree_path::name(path);
@@ -279,8 +279,7 @@ impl<'a> Follower<'a> {
         }
         let text = self
             .versions
-            .text(Side::Old, path)
-            .and_then(Result::ok)
+            .readable_text(Side::Old, path)
             .unwrap_or_default();
         let is_shell = |first: &str| first.starts_with("#!") && first.contains("sh");
         if path.ends_with(".sh") || text.lines().next().is_some_and(is_shell) {
@@ -402,7 +401,7 @@ impl<'a> Follower<'a> {
         if let Some(keys) = self.keys.get(path) {
             return keys.clone();
         }
-        let read = || (file.format?)(path, &self.versions.text(Side::Old, path)?.ok()?).ok();
+        let read = || file.keys_at_start(self.versions, path);
         let keys = match self.has(path).then(read) {
             Some(Some(keys)) => keys,
             Some(None) => {

@@ -73,10 +73,11 @@ pub fn read(_: &str, text: &str) -> Result<Keys, Unreadable> {
             ["define", name, ..] => (is_in_definition, open) = (true, vec![variable(name)]),
 
             ["ifeq" | "ifneq" | "ifdef" | "ifndef", ..] => conditions.push(words.join(" ") + "; "),
-            ["else", ..] => conditions
-                .last_mut()
-                .into_iter()
-                .for_each(|last| *last += &(words.join(" ") + "; ")),
+            ["else", ..] => {
+                if let Some(last) = conditions.last_mut() {
+                    *last += &(words.join(" ") + "; ");
+                }
+            }
             ["endif", ..] => drop(conditions.pop()),
             [first, ..] => open = add_statement(&mut keys, first, line, &conditions.concat()),
         }

@@ -35,9 +35,7 @@ impl Project {
     pub fn read(&mut self, versions: &Versions<'_>, path: &str, file: &SettingsFile) {
         let name = tree_path::name(path);
         if !self.files.iter().any(|(known, _)| known == name) {
-            let keys = file
-                .format
-                .and_then(|format| format(path, &versions.text(Side::Old, path)?.ok()?).ok());
+            let keys = file.keys_at_start(versions, path);
             self.files.push((name.into(), keys.unwrap_or_default()));
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wildmatch::WildMatch;
 
 use crate::os::fs::tree_path;
-use crate::testing::files::Versions;
+use crate::testing::files::{Side, Versions};
 use crate::testing::globs::Globs;
 use crate::testing::settings::{Format, Keys};
 
@@ -77,6 +77,11 @@ impl SettingsFile {
             keys,
             ..Self::whole(names)
         }
+    }
+
+    /// Returns None if the file has no format, or cannot be read in it.
+    pub fn keys_at_start(&self, versions: &Versions<'_>, path: &str) -> Option<Keys> {
+        (self.format?)(path, &versions.readable_text(Side::Old, path)?).ok()
     }
 
     /// The directory whose tests the file at this path steers.

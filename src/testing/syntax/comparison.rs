@@ -151,8 +151,7 @@ fn why_unreadable(sources: &Sources<'_>, path: &str) -> Option<Unreadable> {
     let [old, new] = [Side::Old, Side::New].map(|side| sources.load(side, path));
     match (old, new) {
         (_, Some(Err(cause))) => Some(cause),
-        (Some(Err(Unreadable::Syntax { .. })), _) => Some(Unreadable::Syntax { line: None }),
-        (Some(Err(cause)), _) => Some(cause),
+        (Some(Err(cause)), _) => Some(cause.without_line()),
         (Some(Ok(old)), Some(Ok(_))) if old.is_generated() => Some(Unreadable::Generated),
         _ => None,
     }

@@ -5,7 +5,6 @@ use std::time::Instant;
 use foldhash::HashMap;
 use similar::{Algorithm, DiffTag};
 
-use super::lines::{self, Code};
 use super::outline::Effect;
 use super::reach;
 use super::scope::{Found, Scope};
@@ -66,7 +65,7 @@ pub fn compare<'a>(old: Scope<'a>, new: Scope<'a>) -> Effects<'a> {
     effects.changes.extend(
         gained
             .into_iter()
-            .map(|found| added(found, ChangeKind::Added)),
+            .map(|found| found.one_sided_change(ChangeKind::Added)),
     );
     effects
 }
@@ -94,16 +93,10 @@ pub fn across_files(old: &[Scope<'_>], new: &[Scope<'_>]) -> Vec<Change> {
         };
         match known.get_mut(&found.item.code.digest()) {
             Some(count @ 1..) => *count -= 1,
-            _ => changes.push(added(found, kind)),
+            _ => changes.push(found.one_sided_change(kind)),
         }
     }
     changes
-}
-
-pub fn added(found: Found<'_>, kind: ChangeKind) -> Change {
-    found
-        .change(kind)
-        .showing(lines::differing(&Code::default(), &found.code()))
 }
 
 fn lost_effect(found: Found<'_>) -> Change {
@@ -117,9 +110,7 @@ fn lost_effect(found: Found<'_>) -> Change {
     match items.find(|other| other.item.as_effect().is_some() && other.item.code == found.item.code)
     {
         Some(still_there) => still_there.change(ChangeKind::Detached),
-        None => found
-            .change(ChangeKind::Removed)
-            .showing(lines::differing(&found.code(), &Code::default())),
+        None => found.one_sided_change(ChangeKind::Removed),
     }
 }
 

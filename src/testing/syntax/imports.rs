@@ -8,6 +8,7 @@ use super::scope::{Found, Scope};
 use super::sources::{self, Sources};
 use crate::os::fs::tree_path;
 use crate::testing::files::Side;
+use crate::testing::words::contains_whole;
 
 pub fn is_same(old: Found<'_>, new: Found<'_>) -> bool {
     let (Some(before), Some(after)) = (old.item.as_import(), new.item.as_import()) else {
@@ -45,15 +46,10 @@ fn has_moved(sources: &Sources<'_>, taken: &Taken, from: &str, to: &str) -> bool
     let has_word = |path: &str, word: &str| {
         let text = sources
             .versions
-            .text(Side::New, path)
-            .and_then(Result::ok)
+            .readable_text(Side::New, path)
             .unwrap_or_default();
         sources.budget.spend(text.len() / 10);
-        let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
-        text.match_indices(word).any(|(start, _)| {
-            !text[..start].ends_with(is_in_word)
-                && !text[start + word.len()..].starts_with(is_in_word)
-        })
+        contains_whole(&text, word)
     };
     // A package's own file is known by its directory, and may pass on all that is under that.
     let is_package_of = |package: &str, path: &str| {

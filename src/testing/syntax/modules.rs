@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::file::File;
-use super::lines::{self, Code};
+use super::lines;
 use super::outline::{Role, Taken};
 use super::scope::{Found, Scope};
 use super::sources::Sources;
@@ -64,9 +64,7 @@ pub fn unloaded<'a>(
                 &before.code_with_marks(),
                 &after.code_with_marks(),
             )),
-            None => before
-                .change(ChangeKind::Removed)
-                .showing(lines::differing(&before.code(), &Code::default())),
+            None => before.one_sided_change(ChangeKind::Removed),
         };
         if before.item.as_import().is_none() {
             change.name = Some(format!("mod {}", before.item.name));

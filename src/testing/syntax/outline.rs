@@ -186,6 +186,12 @@ impl Item {
         Self::new(Role::Effect(effect), name, code)
     }
 
+    /// A plain statement is named after what it assigns to, or else after what it calls.
+    pub fn statement(code: &Node) -> Self {
+        let assigned = code.target().filter(|_| code.form == Form::Assignment);
+        Self::effect(Effect::Statement, &assigned.unwrap_or(code).dotted(), code)
+    }
+
     /// `name` is what it binds, or nothing.
     pub fn import(name: &str, import: Import, code: &Node) -> Self {
         Self::without_uses(Role::Import(import), name, code).defining([name])

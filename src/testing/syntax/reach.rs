@@ -101,9 +101,9 @@ pub fn add_what_tests_leave_behind(outline: &mut Outline) {
                 (Form::Call, Some([object, ..])) if node.dotted() == "setattr" => Some(object),
                 _ => None,
             };
-            place
-                .into_iter()
-                .for_each(|place| writes.entry(place.dotted()).or_default().push(node));
+            if let Some(place) = place {
+                writes.entry(place.dotted()).or_default().push(node);
+            }
         }
         for (place, writes) in writes {
             let root = place.split('.').next().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Finds what a name means in one version, and what acts on the tests of a group.
 
 use super::file::File;
-use super::lines::Code;
+use super::lines::{self, Code};
 use super::names;
 use super::node::Node;
 use super::outline::{Effect, Group, GroupId, Import, Item, ROOT, Role, Taken};
@@ -290,5 +290,14 @@ impl<'a> Found<'a> {
     pub fn change(self, kind: ChangeKind) -> Change {
         Change::new(Subject::Support, kind, self.path())
             .named(&self.item.name, Some(self.item.line))
+    }
+
+    /// The same for a piece that only one version has, with all its lines.
+    pub fn one_sided_change(self, kind: ChangeKind) -> Change {
+        let lines = match kind {
+            ChangeKind::Removed => lines::differing(&self.code(), &Code::default()),
+            _ => lines::differing(&Code::default(), &self.code()),
+        };
+        self.change(kind).showing(lines)
     }
 }

@@ -238,7 +238,9 @@ impl<'a> Sources<'a> {
                 continue;
             }
             for (cell, file) in [(&slot.old, old), (&slot.new, new)] {
-                file.into_iter().for_each(|file| self.keep(cell, file));
+                if let Some(file) = file {
+                    self.keep(cell, file);
+                }
             }
         }
     }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::effects;
 use super::imports;
-use super::lines::{self, Code};
+use super::lines;
 use super::names::{self, Names};
 use super::outline::{GroupId, Role};
 use super::scope::{Found, Scope};
@@ -118,18 +118,18 @@ impl<'a> Support<'a> {
             return;
         }
         self.add_effects(scopes);
+        let marks_now = Names::of(
+            scopes
+                .new
+                .around()
+                .flat_map(|scope| &scope.own().marks)
+                .map(|mark| &mark.code),
+        );
         for scope in scopes.old.around() {
             let marks = Names::of(scope.own().marks.iter().map(|mark| &mark.code));
             let used = Vec::from_iter(marks.used().chain(scope.own().uses.iter().cloned()));
             scope.sources.budget.spend(used.len());
             // A mark that was lost is a finding already, or makes no difference.
-            let marks_now = Names::of(
-                scopes
-                    .new
-                    .around()
-                    .flat_map(|scope| &scope.own().marks)
-                    .map(|mark| &mark.code),
-            );
             for name in used
                 .iter()
                 .filter(|name| marks_now.has(name) || scope.own().uses.contains(name))
@@ -165,7 +165,7 @@ impl<'a> Support<'a> {
             let is_member = matches!(found.item.role, Role::Helper { .. })
                 || found.item.is_test() && kind == ChangeKind::Shadows;
             if is_member && !name.is_empty() && inherited.contains(name) && !others.contains(name) {
-                self.changes.push(one_sided(found, kind));
+                self.changes.push(found.one_sided_change(kind));
             }
         }
     }
@@ -216,7 +216,7 @@ impl<'a> Support<'a> {
             .iter()
             .filter(|import| new.is_empty() && imports::is_missed(***import, scopes.new));
         self.changes
-            .extend(missed.map(|import| one_sided(**import, ChangeKind::Removed)));
+            .extend(missed.map(|import| import.one_sided_change(ChangeKind::Removed)));
 
         // Unchanged ones are paired first, so that an edit is not blamed on its neighbour.
         for needs_same_code in [true, false] {
@@ -240,13 +240,13 @@ impl<'a> Support<'a> {
         if !names::is_member(name) && new_imports.is_empty() {
             let lost = lost.iter().filter(|found| !is_scope(found));
             self.changes
-                .extend(lost.map(|found| one_sided(**found, ChangeKind::Removed)));
+                .extend(lost.map(|found| found.one_sided_change(ChangeKind::Removed)));
         }
         let gained = gained
             .iter()
             .filter(|found| !is_on_new_type(***found, scopes.old));
         self.changes
-            .extend(gained.map(|found| one_sided(**found, ChangeKind::Shadows)));
+            .extend(gained.map(|found| found.one_sided_change(ChangeKind::Shadows)));
     }
 }
 
@@ -275,14 +275,6 @@ fn is_on_new_type(method: Found<'_>, old: Scope<'_>) -> bool {
             .any(|found| matches!(found.item.role, Role::Helper { owner: None }))
     };
     has_type(method.scope) && !has_type(old)
-}
-
-fn one_sided(found: Found<'_>, kind: ChangeKind) -> Change {
-    let lines = match kind {
-        ChangeKind::Removed => lines::differing(&found.code(), &Code::default()),
-        _ => lines::differing(&Code::default(), &found.code()),
-    };
-    found.change(kind).showing(lines)
 }
 
 /// Every word in the classes that a class inherits from, as far as those are in the tests' code.

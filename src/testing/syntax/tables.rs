@@ -56,10 +56,9 @@ impl Tables {
     /// Takes the value of a binding for a table.
     pub fn of_binding(binding: &Node) -> Self {
         let mut tables = Self::default();
-        binding
-            .value()
-            .into_iter()
-            .for_each(|value| tables.add(collection(value)));
+        if let Some(value) = binding.value() {
+            tables.add(collection(value));
+        }
         tables
     }
 

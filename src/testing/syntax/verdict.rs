@@ -123,8 +123,7 @@ fn is_table_elsewhere(list: Found<'_>) -> bool {
     for path in sources.changed().chain(sources.unchanged()) {
         let text = sources
             .versions
-            .text(Side::Old, path)
-            .and_then(Result::ok)
+            .readable_text(Side::Old, path)
             .unwrap_or_default();
         if !sources.budget.spend(100 + text.len() / 10) {
             return false;

@@ -146,7 +146,7 @@ fn mentioned<'a>(
     mut words: HashSet<&'a str>,
 ) -> HashSet<&'a str> {
     if !words.is_empty()
-        && let Some(Ok(text)) = sources.versions.text(Side::Old, path)
+        && let Some(text) = sources.versions.readable_text(Side::Old, path)
     {
         let is_boundary = |character: char| !character.is_alphanumeric() && character != '_';
         let found = HashSet::<&str>::from_iter(text.split(is_boundary));

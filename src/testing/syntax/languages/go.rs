@@ -243,7 +243,7 @@ fn import(spec: &Node) -> Item {
         Some("_" | ".") => (String::new(), Taken::Everything),
         alias => (alias.unwrap_or(last).into(), Taken::Member(last.into())),
     };
-    // A package may move within its module, which a host, an owner and a name stand for.
+    // A package may move, as long as it keeps its host and its owner.
     let is_hosted = steps.first().is_some_and(|first| first.contains('.'));
     let module = steps.iter().take(if is_hosted { 2 } else { 1 });
     let import = Import::new(&source, &String::from_iter(module.copied()), taken);

@@ -53,7 +53,7 @@ pub fn definitions_in(declaration: &Node) -> Vec<Item> {
     let links = declaration.value().map(Node::chain).unwrap_or_default();
     let source = links
         .first()
-        .filter(|root| matches!(root.label, "require"))
+        .filter(|root| root.label == "require")
         .and_then(|root| root.arguments?.children().first());
     let is_plain = links.len() <= 2 && links.iter().skip(1).all(|link| link.arguments.is_none());
     let (Some(source), Some(target), true) = (source, declaration.target(), is_plain) else {

@@ -172,16 +172,7 @@ impl Reader<'_> {
             ([only], _) if self.suites.contains(only.label) => {
                 Item::test(only.label, statement, vec![statement.clone()], Vec::new())
             }
-            _ => {
-                let subject = statement
-                    .target()
-                    .filter(|_| statement.form == Form::Assignment);
-                Item::effect(
-                    Effect::Statement,
-                    &subject.unwrap_or(statement).dotted(),
-                    statement,
-                )
-            }
+            _ => Item::statement(statement),
         }
     }
 }

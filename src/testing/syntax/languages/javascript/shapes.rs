@@ -57,14 +57,9 @@ pub fn rewrite(node: Node, ancestors: &[&str]) -> Option<Node> {
         | "implements_clause"
         | "hash_bang_line"
         | "html_comment" => {
-            return ancestors
-                .contains(&"type_arguments")
-                .then_some(node.clone())
-                .or_else(|| {
-                    ancestors
-                        .contains(&"type_alias_declaration")
-                        .then_some(node)
-                });
+            let is_in_type = ancestors.contains(&"type_arguments")
+                || ancestors.contains(&"type_alias_declaration");
+            return is_in_type.then_some(node);
         }
         "empty_statement" if node.field.is_empty() => return None,
         "expression_statement" if node.words() == "use strict" => return None,

@@ -6,7 +6,7 @@ use super::decorators::{
 use super::imports::imports_in;
 use super::replaced::mark_replaced_tests;
 use crate::testing::syntax::language::{Context, TestNames};
-use crate::testing::syntax::names::{self};
+use crate::testing::syntax::names;
 use crate::testing::syntax::node::{Form, Node};
 use crate::testing::syntax::outline::{Effect, GroupId, Item, Mark, MarkKind, Outline, ROOT, Role};
 
@@ -152,7 +152,7 @@ impl Reader<'_> {
             .flat_map(|node| names::declared_by(definition_in(node)));
         let declared = Vec::from_iter(declared);
         if !is_choice(statement) || !inner.iter().all(is_declaration) {
-            let item = Item::effect(Effect::Statement, &subject_of(statement), statement);
+            let item = Item::statement(statement);
             return self.outline.add(place.scope, item);
         }
         for import in inner.iter().filter(|node| node.form == Form::Import) {
@@ -357,14 +357,6 @@ fn defined(statement: &Node, declared: &[&str], place: Place) -> Item {
         .iter()
         .filter(|_| !(place.is_in_class() && is_method));
     item.defining(members).defining(plain.copied())
-}
-
-fn subject_of(statement: &Node) -> String {
-    statement
-        .target()
-        .filter(|_| statement.form == Form::Assignment)
-        .unwrap_or(statement)
-        .dotted()
 }
 
 fn is_unittests(base: &Node) -> bool {
