@@ -9,8 +9,8 @@
 //! | find out whether a change to a JSON Schema breaks anyone | [`schema`] |
 //! | make or check SSH signatures for runs, approvals and envelopes | [`sign`] |
 //!
-//! The library prints nothing and opens no socket. It reads no environment variable, apart from
-//! those that say where git's settings are.
+//! The library opens no socket, and prints nothing of its own. It reads no environment variable,
+//! apart from those that say where git's settings are.
 //!
 //! The default feature `cli` builds the command. Turn it off with `default-features = false` to
 //! build without `clap`.

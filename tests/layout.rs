@@ -275,7 +275,6 @@ fn only_the_command_line_names_its_flags_and_variables() {
     let writers = [
         "check::report::shell",
         "check::report::tree_errors",
-        "check::init::project",
         "host::install",
     ];
     let setting = regex::Regex::new(r"[ `(\x22]--[a-z]|ECL_[A-Z_]*KEY|HANDOFF_[A-Z]").unwrap();
@@ -285,6 +284,7 @@ fn only_the_command_line_names_its_flags_and_variables() {
         // The runners' files name the flags of other programs.
         if name.starts_with("cli")
             || name.starts_with("testing::runners")
+            || name.starts_with("testing::discovery")
             || writers.contains(&name.as_str())
         {
             continue;

@@ -13,6 +13,7 @@ use super::tree::{Difference, Extent};
 use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
 use crate::os::fs::{Sha256, Watcher};
+use crate::os::parallel;
 
 /// What `handoff check` does. It writes nothing and starts no process. It reads no environment
 /// variable either, apart from those that say where git's settings are.
@@ -135,28 +136,22 @@ impl Check {
 
     pub(crate) fn review_watched(&self, id: &str, watcher: Watcher<'_>) -> Result<Review, Error> {
         let request = self.0.as_ref().map_err(Blocked::clone)?;
-        let task = Task::read(&request.task)?;
-        let criterion = review::criterion_named(id, &task)?.clone();
-        let reading = request.read(&task, WithoutStart::Fail, Extent::Whole, watcher)?;
-        let results = request.judge(&task, &reading)?;
-        Review::new(task, criterion, reading, results)
+        parallel::with_deep_stack(|| {
+            let task = Task::read(&request.task)?;
+            let criterion = review::criterion_named(id, &task)?.clone();
+            let reading = request.read(&task, WithoutStart::Fail, Extent::Whole, watcher)?;
+            let results = request.judge(&task, &reading)?;
+            Review::new(task, criterion, reading, results)
+        })
     }
 
     pub(crate) fn run_watched(&self, watcher: Watcher<'_>) -> Report {
-        self.report(Extent::Covered, watcher, |_| {})
+        self.report(Extent::Covered, watcher).report
     }
 
     /// Like [`Self::run`], and also compares the whole tree with the start.
     pub(crate) fn run_and_compare(&self) -> ReportAndTreeState {
-        let mut is_tree_unchanged = false;
-        let report = self.report(Extent::Whole, None, |reading| {
-            let comparison = reading.comparison.as_ref();
-            is_tree_unchanged = comparison.is_some_and(|found| found.differences.is_empty());
-        });
-        ReportAndTreeState {
-            report,
-            is_tree_unchanged,
-        }
+        self.report(Extent::Whole, None)
     }
 
     fn with(mut self, change: impl FnOnce(&mut Request)) -> Self {
@@ -166,7 +161,22 @@ impl Check {
         self
     }
 
-    fn report(
+    /// Whether the tree is unchanged is known only for the whole `extent`.
+    fn report(&self, extent: Extent, watcher: Watcher<'_>) -> ReportAndTreeState {
+        parallel::with_deep_stack(|| {
+            let mut is_tree_unchanged = false;
+            let report = self.report_on_this_thread(extent, watcher, |reading| {
+                let comparison = reading.comparison.as_ref();
+                is_tree_unchanged = comparison.is_some_and(|found| found.differences.is_empty());
+            });
+            ReportAndTreeState {
+                report,
+                is_tree_unchanged,
+            }
+        })
+    }
+
+    fn report_on_this_thread(
         &self,
         extent: Extent,
         watcher: Watcher<'_>,

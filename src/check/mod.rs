@@ -41,6 +41,8 @@ mod reading;
 pub(crate) mod record;
 pub(crate) mod report;
 mod review;
+mod running;
+mod starting;
 mod suite;
 mod task;
 mod tree;
@@ -53,6 +55,8 @@ pub use report::{
     TestChange,
 };
 pub use review::{Change, Review};
+pub use running::{Ran, Run};
+pub use starting::{Start, Started};
 pub(crate) use task::{TASK_FILE, Task, parse_task, task_faults, task_in};
 pub(crate) use tree::{Difference, Root};
 

@@ -1,7 +1,7 @@
 //! The steps of one check: load the start, hash the tree, compare the two, and judge the criteria.
 
+use std::cell::Cell;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use super::criteria::{self, Context, Tally};
 use super::origin::{Origin, OriginChoice, RESTORE_TASK};
@@ -44,18 +44,20 @@ pub enum WithoutStart {
 pub struct Reading {
     pub root: Root,
     pub tree: Tree,
-    /// It is None if there is no start.
+    /// These two are None if there is no start.
+    origin: Option<Origin>,
     pub comparison: Option<Comparison>,
     /// For each `suite` criterion, in the task's order. It is empty if there is no start.
     test_changes: Vec<Changes>,
     /// If it was not, the tree has only the task's schema files, or nothing.
     was_walked: bool,
-    first_receipt: Mutex<Option<Receipt>>,
+    first_receipt: Cell<Option<Receipt>>,
 }
 
 /// The parts of a [`Reading`] that come from the tree.
 struct Compared {
     tree: Tree,
+    origin: Option<Origin>,
     comparison: Option<Comparison>,
     test_changes: Vec<Changes>,
 }
@@ -79,12 +81,14 @@ impl Request {
         };
         let Compared {
             tree,
+            origin,
             comparison,
             test_changes,
         } = read?;
         Ok(Reading {
             root,
             tree,
+            origin,
             comparison,
             test_changes,
             was_walked: must_walk(task, extent),
@@ -92,11 +96,12 @@ impl Request {
         })
     }
 
-    /// Returns the results in the task's order.
+    /// Returns the results in the task's order. The schemas of assertions need a deep stack.
     pub fn judge(&self, task: &Task, reading: &Reading) -> Result<Vec<CriterionResult>, Blocked> {
         let Reading {
             root,
             tree,
+            origin,
             comparison,
             test_changes,
             was_walked,
@@ -122,22 +127,20 @@ impl Request {
             entries: &tree.entries,
             is_whole_tree: *was_walked,
         };
-        // The schemas of assertions need a deep stack.
-        parallel::with_deep_stack(|| {
-            let evidence = Evidence::new(&root.dir, content, hashed, &self.commands);
-            criteria::judge_each(&Context {
-                task: content,
-                task_sha256: task.sha256,
-                root,
-                comparison: comparison.as_ref(),
-                test_changes,
-                tree,
-                is_work: self.is_work,
-                tallies: Tally::of_each(content, &evidence),
-                evidence,
-                first_receipt,
-                commands: &self.commands,
-            })
+        let evidence = Evidence::new(&root.dir, content, hashed, &self.commands);
+        criteria::judge_each(&Context {
+            task: content,
+            task_sha256: task.sha256,
+            root,
+            origin: origin.as_ref(),
+            comparison: comparison.as_ref(),
+            test_changes,
+            tree,
+            is_work: self.is_work,
+            tallies: Tally::of_each(content, &evidence),
+            evidence,
+            first_receipt,
+            commands: &self.commands,
         })
     }
 
@@ -179,6 +182,7 @@ impl Request {
         let Some(origin) = origin else {
             return Ok(Compared {
                 tree,
+                origin: None,
                 comparison: None,
                 test_changes: Vec::new(),
             });
@@ -192,6 +196,7 @@ impl Request {
         };
         Ok(Compared {
             tree,
+            origin: Some(origin),
             comparison: Some(comparison),
             test_changes,
         })

@@ -117,11 +117,8 @@ fn the_only_finding_of_a_code_never_makes_room_for_another() {
 }
 
 #[test]
-fn a_shell_line_spells_out_a_line_end_and_asks_for_a_key() {
-    assert_eq!(
-        shell::Commands::default().signed_run(&["a\nb".into()]),
-        r"handoff run --sign KEY -- $'a\nb'"
-    );
+fn a_shell_line_spells_out_a_line_end() {
+    assert_eq!(shell::line(["echo", "a\nb"]), r"echo $'a\nb'");
 }
 
 fn start_record(entries: &str) -> String {
@@ -155,7 +152,10 @@ fn no_record_is_written_that_would_be_too_large_to_read() {
     let draft = RecordDraft {
         task: &Task::read(&Source::json("task", task)).unwrap(),
         time: SystemTime::UNIX_EPOCH,
-        purpose: Purpose::Start { rules: &[] },
+        purpose: Purpose::Start {
+            rules: &[],
+            baselines: Vec::new(),
+        },
         entries: &[],
     };
     let mut file = tempfile::tempfile().unwrap();

@@ -13,8 +13,9 @@ use crate::os::fs::Staged;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It recognises pytest, npm, Cargo and Go projects. The task lets the tests grow, shows any other
-change to them or to their runner's settings, and ignores what git does. Nothing is overwritten.
+It finds the Python, JavaScript, Cargo, Go and make projects here and below, and writes a run for each.
+The task lets the tests grow, shows any other change to them or to their runner's settings, and
+ignores what git does. Nothing is overwritten.
 
 With --host, an existing task is kept, and so is all that is in the host's settings. If they cannot
 be changed safely, it leaves them alone and prints what to add.
@@ -52,21 +53,16 @@ fn task_only() -> CommandResult {
     }
     let drafted = write_task(&HostFiles::default())?;
     let mut steps = vec![
-        edit_step(&drafted),
+        edit_step(),
         "Record the tree before the work begins: handoff start".into(),
     ];
-    steps.extend(
-        drafted
-            .run_line
-            .map(|line| format!("After the last edit, run the tests: {line}")),
-    );
+    if !drafted.run_lines.is_empty() {
+        let advice = "Run the tests as above. That shows what fails or is skipped already.";
+        steps.insert(1, advice.into());
+        steps.push("After the last edit, run the tests again.".into());
+    }
     steps.push("Get the verdict: handoff check".into());
-    streams::print(&format!(
-        "wrote {TASK_FILE} for this {} project. {}",
-        drafted.kind,
-        next_steps(steps)
-    ))
-    .map(|()| 0)
+    streams::print(&next_steps(steps)).map(|()| 0)
 }
 
 fn task_and_gate(hosts: &[&Host]) -> CommandResult {
@@ -75,12 +71,8 @@ fn task_and_gate(hosts: &[&Host]) -> CommandResult {
         streams::print(&format!("kept {TASK_FILE}\n"))?;
         steps.extend(steps_for_kept_task(hosts));
     } else {
-        let drafted = write_task(&files_of(hosts))?;
-        streams::print(&format!(
-            "wrote {TASK_FILE} for this {} project\n",
-            drafted.kind
-        ))?;
-        steps.push(edit_step(&drafted));
+        write_task(&files_of(hosts))?;
+        steps.push(edit_step());
     }
     if !search_path()
         .iter()
@@ -172,6 +164,14 @@ fn write_task(host_files: &HostFiles) -> Result<DraftedTask, Error> {
     Staged::new(path, drafted.text.as_bytes())
         .and_then(Staged::create)
         .map_err(|error| Problem::unwritable(path, &error))?;
+    let runs = text::indent("  ", &text::lines(&drafted.run_lines));
+    streams::print(&match drafted.run_lines.len() {
+        0 => format!("wrote {TASK_FILE}\n"),
+        count => format!(
+            "wrote {TASK_FILE}, with {}:\n{runs}",
+            text::count(count, "run")
+        ),
+    })?;
     streams::note(&drafted.notes);
     Ok(drafted)
 }
@@ -180,13 +180,8 @@ fn search_path() -> Vec<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect()
 }
 
-fn edit_step(drafted: &DraftedTask) -> String {
-    let advice = if drafted.counts_tests {
-        ", and raise minPassed"
-    } else {
-        ""
-    };
-    format!("Edit {TASK_FILE} until it says what counts as done{advice}.")
+fn edit_step() -> String {
+    format!("Read {TASK_FILE}, and add whatever else counts as done.")
 }
 
 fn next_steps(steps: Vec<String>) -> String {

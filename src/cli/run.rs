@@ -1,30 +1,28 @@
 //! `handoff run`
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io;
 use std::path::PathBuf;
 
 use super::key::NamedKey;
 use super::task_flags::{Located, TaskFlags};
 use super::{CommandResult, progress, streams};
-use crate::check::record::Recorder;
-
+use crate::check::record::{Choice, Ending, Recorder};
 use crate::diagnostic::{Problem, text};
-use crate::os::{self, CommandEnd};
+use crate::os::{self, Blocking};
 
-/// These three are the codes that `env` and `timeout` use. The lower ones belong to the command.
+/// It is the code that `env` and `timeout` use. The lower ones belong to the command.
 pub const COULD_NOT_RUN: u8 = 125;
-const NOT_EXECUTABLE: u8 = 126;
-const NOT_FOUND: u8 = 127;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The command must be exactly that of a `run` criterion. It runs in the root, with no shell and with
-your streams and environment. The receipt goes to .handoff/receipts/, for a failed run too.
+The command must be exactly that of a `run` criterion. It runs in that criterion's directory, with
+no shell and with your streams and environment. The receipt goes to .handoff/receipts/, for a failed
+run too, and has the outcome of each test if the criterion has `results`.
 With --sign, the key is read first, and the command gets no variable or descriptor that holds it.
 
 Example:
-  handoff run -- python -m pytest --junitxml=reports/junit.xml
+  handoff run -- cargo test --workspace --no-fail-fast
 
 Exit codes:
   0    the command succeeded; any other status is the command's too, with 128 + N for a signal
@@ -37,6 +35,9 @@ pub struct Args {
     /// Take the task from the commit where HEAD left this git revision, as `check --base` does
     #[arg(long, value_name = "REVISION")]
     base: Option<String>,
+    /// The criterion, if several have this command
+    #[arg(long)]
+    id: Option<String>,
     /// Sign the receipt with this Ed25519 private key: a file, a pipe, or - for stdin
     #[arg(long, value_name = "KEY")]
     sign: Option<PathBuf>,
@@ -59,8 +60,12 @@ pub fn run(args: &Args) -> CommandResult {
     let key = args.sign.as_deref().map(NamedKey::read).transpose()?;
     let withheld = key.as_ref().map(NamedKey::to_withhold).unwrap_or_default();
     let key = key.map(NamedKey::unlock).transpose()?;
-    let recorder = progress::while_hashing(|watcher| {
-        Recorder::begin(&root, &task, &args.command, key, &commands, watcher)
+    let choice = Choice {
+        command: &args.command,
+        id: args.id.as_deref(),
+    };
+    let mut recorder = progress::while_hashing(|watcher| {
+        Recorder::begin(&root, &task, choice, key.as_ref(), &commands, watcher)
     })?;
     streams::note(&recorder.notes());
     for name in &withheld.variables {
@@ -69,38 +74,25 @@ pub fn run(args: &Args) -> CommandResult {
             "the variable {name} contains the key, so the command does not get it"
         )]);
     }
-    let program = recorder.command().first().cloned().unwrap_or_default();
-    let no_status = |error| {
-        Problem::with(
-            &program,
-            format!("gave no exit status, so there is no receipt: {error}"),
-        )
-    };
-    let ending =
-        os::run_command(recorder.command(), recorder.root(), &withheld).map_err(no_status)?;
+    let (mut out, mut err) = (Blocking(io::stdout()), Blocking(io::stderr()));
+    let ending = recorder.run([&mut out, &mut err], |words, directory, listener| {
+        os::run_command(words, directory, &withheld, listener)
+    })?;
     let exit_code = match ending {
-        CommandEnd::Finished(status) => status,
-        CommandEnd::Interrupted(status) => {
+        Ending::Finished(status) => status,
+        Ending::Interrupted(status) => {
             streams::warn(vec![Problem::general(
                 "the run was interrupted, so it has no receipt",
             )]);
             return Ok(status);
         }
-        CommandEnd::NotStarted(error) => {
-            streams::print_error(Problem::with(
-                &program,
-                format!("cannot be started: {error}"),
-            ));
-            if error.kind() == ErrorKind::NotFound {
-                NOT_FOUND
-            } else {
-                NOT_EXECUTABLE
-            }
+        Ending::NotStarted(status, problem) => {
+            streams::print_error(problem);
+            status
         }
     };
-    progress::while_hashing(|watcher| recorder.finish(exit_code, watcher))?;
     streams::warn(progress::while_hashing(|watcher| {
-        recorder.warnings(watcher)
-    }));
+        recorder.finish(exit_code, watcher)
+    })?);
     Ok(exit_code)
 }

@@ -1,14 +1,11 @@
 //! `handoff start`
 
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use super::task_flags::TaskFlags;
 use super::{CommandResult, progress, streams};
-use crate::check::record::{Start, StartPlace};
-use crate::check::{Root, Task};
-use crate::diagnostic::{Error, Problem, text};
-use crate::os::fs;
+use crate::check::Start;
+use crate::diagnostic::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,20 +32,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> CommandResult {
     let located = args.flags.locate()?;
-    let task = Task::read(&located.task)?;
-    let root = Root::open(&located.root)?;
-    let place = StartPlace::new(&root, args.start.as_deref());
-    let default = || fs::normalise(&located.root.join(&place.path));
-    let shown = args.start.clone().unwrap_or_else(default);
-    place.confirm_free(&shown, &task.name, args.force)?;
-
-    let now = SystemTime::now();
-    let start = progress::while_hashing(|watcher| Start::take(&root, &task, watcher))?;
-    Error::if_any(start.idle_keeps()?)?;
-    let written = place.write(&start.record(now), &start.files_to_copy()?, args.force);
-    written.map_err(|error| Problem::unwritable(&shown, &error))?;
-    streams::warn(start.changing());
-    streams::warn(start.unusable_schemas());
-    let files = text::count(start.paths().count(), "file");
-    streams::print(&format!("recorded {files} in {}\n", text::path(shown))).map(|()| 0)
+    let mut start = Start::of_source(located.root, located.task).replace(args.force);
+    if let Some(path) = &args.start {
+        start = start.start_record(path);
+    }
+    let started = progress::while_hashing(|watcher| start.write_watched(watcher))?;
+    let files = text::count(started.files(), "file");
+    let done = format!("recorded {files} in {}\n", text::path(started.path()));
+    streams::warn(started.problems);
+    streams::print(&done).map(|()| 0)
 }

@@ -8,19 +8,21 @@ use super::text::{self, BRIEF_CHARACTERS};
 /// The two values at one place. None stands for a value that is absent there.
 type Pair<'a> = [Option<&'a Value>; 2];
 
-/// Returns a short text for each value. If either is long, only the first place where they differ
-/// is shown.
-pub fn contrast(left: &Value, right: &Value) -> [String; 2] {
-    let mut pair = [Some(left), Some(right)];
+/// Returns a short text for each value, at the first place where they differ. Nothing else of what
+/// was found is shown, since it may be a secret.
+pub fn contrast(found: &Value, expected: &Value) -> [String; 2] {
+    let mut pair = [Some(found), Some(expected)];
     let mut at = String::new();
-    let is_long = |value: &Value| value.to_string().chars().count() > BRIEF_CHARACTERS;
-    if is_long(left) || is_long(right) {
-        while let Some((step, inner)) = first_difference(pair) {
-            pair = inner;
-            at = pointer::child(&at, step);
-        }
+    while let Some((step, inner)) = first_difference(pair) {
+        pair = inner;
+        at = pointer::child(&at, step);
     }
-    let [left, right] = pair.map(|side| side.map_or_else(|| "nothing".into(), Value::to_string));
+    let whole = |side: Option<&Value>| side.map_or_else(|| "nothing".into(), Value::to_string);
+    let left = match pair[0] {
+        Some(found @ (Value::Object(_) | Value::Array(_))) => text::found(found),
+        found => whole(found),
+    };
+    let right = whole(pair[1]);
 
     // Two long strings may share a start that would fill the whole message.
     let shared = left

@@ -4,6 +4,11 @@ use super::review::{Line, Section};
 use super::table::findings;
 use super::{Changes, Review, Table, text};
 
+/// GitHub drops the whole summary of a step that is larger than 1 MiB. This leaves room for others.
+const MAX_PAGE_BYTES: usize = 1_000_000;
+
+const CUT_SHORT: &str = "\nThe rest does not fit in a job summary.\n";
+
 impl Table {
     pub fn markdown(&self) -> String {
         let mut page = format!("## {}\n", inline(&self.verdict));
@@ -28,7 +33,7 @@ impl Table {
         if !self.errors.is_empty() {
             page += &block(&findings(&self.errors, 0, false));
         }
-        page
+        fitted(page)
     }
 }
 
@@ -63,8 +68,22 @@ impl Changes {
                 page += &format!("\n### {heading}\n{}", block(&findings(listed, 0, false)));
             }
         }
-        page
+        fitted(page)
     }
+}
+
+/// Cuts a page that is too large after a whole line.
+fn fitted(mut page: String) -> String {
+    if page.len() <= MAX_PAGE_BYTES {
+        return page;
+    }
+    page.truncate(page.floor_char_boundary(MAX_PAGE_BYTES));
+    page.truncate(page.rfind('\n').map_or(0, |end| end + 1));
+    // The text in a block is escaped, so these are our own tags.
+    if page.rfind("<pre") > page.rfind("</pre>") {
+        page += "</pre>\n";
+    }
+    page + CUT_SHORT
 }
 
 /// Nothing inside `<pre>` becomes a link or a mention, which a backslash could not prevent.

@@ -11,7 +11,7 @@ use super::text;
 const WIDTH: usize = 100;
 
 pub struct Review {
-    /// They are sorted by file.
+    /// Those of one file are shown together if they follow each other.
     pub edits: Vec<Edit>,
     pub help: String,
     pub allowance: Allowance,

@@ -87,6 +87,20 @@ pub fn value(value: &Value) -> String {
     brief(&start_of(value, BRIEF_CHARACTERS + 1))
 }
 
+/// Prints a value that is at fault. What an object or an array holds is left out, since that may be
+/// a secret which has nothing to do with the fault.
+pub fn found(found: &Value) -> String {
+    match found {
+        Value::Object(members) if !members.is_empty() => {
+            format!("an object with {}", count(members.len(), "key"))
+        }
+        Value::Array(items) if !items.is_empty() => {
+            format!("an array of {}", count(items.len(), "item"))
+        }
+        _ => value(found),
+    }
+}
+
 /// Prints at least the first `characters` of a value as JSON, without the cost of printing all of
 /// it.
 pub fn start_of(value: &Value, characters: usize) -> String {

@@ -55,8 +55,5 @@ pub const MAX_REPEATED: u64 = 1_000_000;
 /// A YAML outline is made whole, so a text with more keys and values than this gets none.
 pub const MAX_YAML_NODES: usize = 1_000_000;
 
-/// No real report nests nearly this deep, and each open element takes memory.
-pub const MAX_XML_LEVELS: usize = 10_000;
-
 /// The Markdown parser holds about a hundred bytes for each line end and markup character.
 pub const MAX_MARKUP: usize = 3_000_000;

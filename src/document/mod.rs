@@ -1,8 +1,7 @@
-//! Turns bytes into JSON, YAML, Markdown sections or JUnit cases, with the position of each part.
+//! Turns bytes into JSON, YAML or Markdown sections, with the position of each part.
 
 pub mod accents;
 mod encoding;
-pub mod junit;
 mod limits;
 pub mod numbers;
 mod outline;

@@ -39,7 +39,7 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
             .insert(HeadingKey::wanted(name), Section::Absent);
     }
     let mut heading = None::<String>;
-    let mut in_comment = false;
+    let mut in_html = InHtml::Text;
     for (event, span) in Parser::new(markdown).into_offset_iter() {
         let has_content = match (event, &mut heading) {
             (Event::Start(Tag::Heading { .. }), _) => {
@@ -59,10 +59,10 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
                 has_letters(&dest_url)
             }
             (Event::Html(html) | Event::InlineHtml(html), None) => {
-                has_letters_outside_comments(&html, &mut in_comment)
+                shows_content(&html, &mut in_html)
             }
             (Event::End(TagEnd::HtmlBlock), _) => {
-                in_comment = false;
+                in_html = InHtml::Text;
                 false
             }
             _ => false,
@@ -160,15 +160,49 @@ fn has_letters(text: &str) -> bool {
     text.chars().any(char::is_alphanumeric)
 }
 
-/// A comment may go on from one piece of HTML to the next.
-fn has_letters_outside_comments(mut html: &str, in_comment: &mut bool) -> bool {
+/// A tag or a comment may go on from one piece of HTML to the next.
+#[derive(Clone, Copy)]
+enum InHtml {
+    Text,
+    Tag,
+    Comment,
+}
+
+/// Whether some HTML has a letter or digit outside its tags and comments, or shows an image.
+fn shows_content(mut html: &str, place: &mut InHtml) -> bool {
     let mut found = false;
     loop {
-        let split = html.split_once(if *in_comment { "-->" } else { "<!--" });
-        found |= !*in_comment && has_letters(split.map_or(html, |(before, _)| before));
+        let end = match place {
+            InHtml::Text => "<",
+            InHtml::Tag => ">",
+            InHtml::Comment => "-->",
+        };
+        let split = html.split_once(end);
+        let before = split.map_or(html, |(before, _)| before);
+        found |= match place {
+            InHtml::Text => has_letters(&without_entities(before)),
+            InHtml::Tag => before.contains("src="),
+            InHtml::Comment => false,
+        };
         let Some((_, rest)) = split else { return found };
-        (html, *in_comment) = (rest, !*in_comment);
+        html = rest;
+        *place = match place {
+            InHtml::Text if rest.starts_with("!--") => InHtml::Comment,
+            InHtml::Text => InHtml::Tag,
+            InHtml::Tag | InHtml::Comment => InHtml::Text,
+        };
     }
+}
+
+/// The name of an entity such as `&nbsp;` is no text.
+fn without_entities(html: &str) -> String {
+    let mut pieces = html.split('&');
+    let first = pieces.next();
+    let rest = pieces.map(|piece| match piece.split_once(';') {
+        Some((name, after)) if !name.contains(' ') => after,
+        _ => piece,
+    });
+    first.into_iter().chain(rest).collect()
 }
 
 fn markup_in(markdown: &str) -> usize {

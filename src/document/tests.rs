@@ -1,7 +1,6 @@
 //! The edges of the readers, which are slow or hard to see through a command.
 
 use super::MAX_MARKUP;
-use super::junit::{self, Item};
 use super::sections::{self, Section};
 
 fn section(markdown: &str) -> Option<Section> {
@@ -24,27 +23,4 @@ fn markup_is_counted_up_to_its_limit() {
 fn a_comment_that_is_left_open_ends_with_its_html_block() {
     let markdown = "<div><!--\n\n# a\n\n<p>Text</p>\n";
     assert_eq!(section(markdown), Some(Section::Filled));
-}
-
-fn failures(report: &str) -> Vec<String> {
-    let mut messages = Vec::new();
-    let read = junit::read(report, |item| match item {
-        Item::Case(case) => messages.push(case.message),
-        Item::BrokenSuite { message, .. } => messages.push(message),
-    });
-    assert!(read.is_ok());
-    messages
-}
-
-#[test]
-fn a_broken_suite_accounts_for_the_failures_that_those_around_it_count() {
-    let report = r#"<testsuites errors="1"><testsuite errors="1"><error message="m"/></testsuite></testsuites>"#;
-    assert_eq!(failures(report), ["m"]);
-}
-
-#[test]
-fn only_the_start_of_a_junit_failure_is_kept() {
-    let text = "&amp;".repeat(5000);
-    let report = format!("<testsuite><testcase><failure>{text}</failure></testcase></testsuite>");
-    assert_eq!(failures(&report), ["&".repeat(4000)]);
 }

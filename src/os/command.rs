@@ -1,8 +1,11 @@
-//! Starts a command and passes signals on to it. No other code starts a process.
+//! Starts a command and waits for it. No other code starts a process.
 
 use std::ffi::{CString, OsStr};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, thread};
 
@@ -14,6 +17,7 @@ use nix::sys::stat::Mode;
 use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::Pid;
 
+use super::listener::{self, Listener, Redirection};
 use super::parallel;
 use super::secrecy::Withheld;
 use super::signals::{Inbox, Received};
@@ -39,12 +43,13 @@ pub enum CommandEnd {
 }
 
 /// Runs a program in `directory`, without a shell. It inherits our streams and environment, except
-/// what is `withheld`. This also changes our own working directory, and must be called while no
-/// other thread is running.
+/// what is `withheld` or listened to, and signals are passed on. This also changes our own working
+/// directory, and must be called while no other thread is running.
 pub fn run_command(
     words: &[String],
     directory: &Path,
     withheld: &Withheld,
+    listener: Option<Listener<'_>>,
 ) -> io::Result<CommandEnd> {
     std::env::set_current_dir(directory)?;
     // The signals are blocked before the command starts, so that none is lost. The command gets the
@@ -54,19 +59,48 @@ pub fn run_command(
         .chain([Signal::SIGUSR1, Signal::SIGUSR2, WAKE])
         .collect();
     let old_mask = blocked.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let ending =
-        Inbox::new(blocked).and_then(|inbox| match start(words, directory, withheld, old_mask) {
-            Ok(child) => wait(child, &inbox),
-            Err(error) => Ok(CommandEnd::NotStarted(error)),
+    listener::while_listening(listener, |redirection| {
+        let ending = Inbox::new(blocked).and_then(|inbox| {
+            match start(words, directory, withheld, redirection, old_mask) {
+                Ok(child) => wait(child, &inbox),
+                Err(error) => Ok(CommandEnd::NotStarted(error)),
+            }
         });
-    old_mask.thread_set_mask()?;
-    ending
+        // From here on a signal stops us, even if nobody takes the rest of the output.
+        old_mask.thread_set_mask()?;
+        ending
+    })
+}
+
+/// Runs a command as a program that uses the library has set it up. Our signals and our working
+/// directory stay as they are.
+pub fn run_prepared(
+    mut command: Command,
+    listener: Option<Listener<'_>>,
+) -> io::Result<CommandEnd> {
+    listener::while_listening(listener, move |redirection| {
+        if let Some(Redirection { pipe, takes_stderr }) = redirection {
+            command.stdout(pipe.try_clone()?);
+            if *takes_stderr {
+                command.stderr(pipe.try_clone()?);
+            }
+        }
+        let status = match command.spawn() {
+            Ok(mut child) => child.wait()?,
+            Err(error) => return Ok(CommandEnd::NotStarted(error)),
+        };
+        let code = status.code().or(status.signal().map(|signal| 128 + signal));
+        Ok(CommandEnd::Finished(
+            code.map_or(u8::MAX, |code| code as u8),
+        ))
+    })
 }
 
 fn start(
     words: &[String],
     directory: &Path,
     withheld: &Withheld,
+    redirection: Option<&Redirection>,
     mut mask: SigSet,
 ) -> io::Result<Pid> {
     // Blocking SIGXFSZ and ignoring SIGPIPE are this program's choices, not its caller's.
@@ -84,6 +118,12 @@ fn start(
             // Programs expect their three streams to be open.
             0..=2 => actions.add_open(descriptor, "/dev/null", OFlag::O_RDWR, Mode::empty())?,
             _ => actions.add_close(descriptor)?,
+        }
+    }
+    if let Some(Redirection { pipe, takes_stderr }) = redirection {
+        actions.add_dup2(pipe.as_raw_fd(), 1)?;
+        if *takes_stderr {
+            actions.add_dup2(pipe.as_raw_fd(), 2)?;
         }
     }
 

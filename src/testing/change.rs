@@ -1,23 +1,56 @@
 //! One change to the tests that their owner must be told of.
 
+use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::limits::MAX_SHOWN_LINES;
 
 /// How two versions of the tests differ.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Changes {
     pub listed: Vec<Change>,
     pub new_tests: usize,
-    /// The tests that have a new name, or a group with one.
+    /// The tests that have a new name or file, or a group with a new name.
     pub renamed: Vec<Renamed>,
 }
 
-/// The names of a test, without those of its groups.
+impl Changes {
+    /// Marks the changes of these tests of the start, and puts them first.
+    pub fn put_first(&mut self, failed: &HashSet<TestId>) {
+        let renamed = self
+            .renamed
+            .iter()
+            .filter(|test| failed.contains(&test.from));
+        let now_called = HashSet::from_iter(renamed.map(|test| &test.to));
+        for change in self
+            .listed
+            .iter_mut()
+            .filter(|change| change.subject == Subject::Test)
+        {
+            let id = TestId {
+                path: change.path.clone(),
+                name: change.name.clone().unwrap_or_default(),
+            };
+            change.has_failed_before = failed.contains(&id) || now_called.contains(&id);
+        }
+        self.listed.sort_by_key(|change| !change.has_failed_before);
+    }
+}
+
+#[derive(Clone)]
 pub struct Renamed {
-    pub from: String,
-    pub to: String,
+    pub from: TestId,
+    pub to: TestId,
+    /// Its old and new name, without those of its groups. None if it has only moved.
+    pub own_names: Option<[String; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TestId {
+    pub path: String,
+    /// With the names of its groups.
+    pub name: String,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +67,8 @@ pub struct Change {
     pub omitted_lines: usize,
     /// Why the file was not compared part by part.
     pub cause: Option<Unreadable>,
+    /// The test failed in the baseline of a run, so the change may be what made it pass.
+    pub has_failed_before: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -115,6 +150,7 @@ impl Change {
             lines: Vec::new(),
             omitted_lines: 0,
             cause: None,
+            has_failed_before: false,
         }
     }
 

@@ -40,12 +40,15 @@ pub struct Versions<'a> {
 }
 
 impl<'a> Versions<'a> {
-    pub fn has(&self, side: Side, path: &str) -> bool {
-        let paths = match side {
+    pub fn paths(&self, side: Side) -> &[&'a str] {
+        match side {
             Side::Old => &self.old,
             Side::New => &self.new,
-        };
-        paths.binary_search(&path).is_ok()
+        }
+    }
+
+    pub fn has(&self, side: Side, path: &str) -> bool {
+        self.paths(side).binary_search(&path).is_ok()
     }
 
     pub fn is_added(&self, path: &str) -> bool {
@@ -58,8 +61,12 @@ impl<'a> Versions<'a> {
 
     /// The paths at the start that lie under a directory.
     pub fn old_under(&self, directory: &str) -> &[&'a str] {
-        let prefix = &*tree_path::join(directory, "");
-        let rest = &self.old[self.old.partition_point(|path| *path < prefix)..];
+        self.under(Side::Old, directory)
+    }
+
+    pub fn under(&self, side: Side, directory: &str) -> &[&'a str] {
+        let (paths, prefix) = (self.paths(side), &*tree_path::join(directory, ""));
+        let rest = &paths[paths.partition_point(|path| *path < prefix)..];
         &rest[..rest.partition_point(|path| path.starts_with(prefix))]
     }
 

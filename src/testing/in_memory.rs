@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Changes, Choices, Content, Files, Layout, Side, Versions};
+use super::{Changes, Choices, Command, Content, Files, Layout, Side, Versions};
 
 #[derive(Clone, Default)]
 pub struct Trees {
@@ -46,24 +46,33 @@ impl Trees {
         trees
     }
 
-    /// Panics if the comparison reads a changed file of which a start would have kept no copy.
-    pub fn compare(&self) -> Changes {
+    pub fn command(&self) -> Command<'_> {
+        Command {
+            directory: "",
+            words: &self.command,
+        }
+    }
+
+    pub fn versions(&self) -> Versions<'_> {
         let all = self.old.keys().chain(self.new.keys()).map(String::as_str);
-        let versions = Versions {
+        Versions {
             files: self,
             old: self.old.keys().map(String::as_str).collect(),
             new: self.new.keys().map(String::as_str).collect(),
             changed: all
                 .filter(|path| self.old.get(*path) != self.new.get(*path))
                 .collect(),
-        };
+        }
+    }
+
+    /// Panics if the comparison reads a changed file of which a start would have kept no copy.
+    pub fn compare(&self) -> Changes {
+        let versions = self.versions();
         let choices = Choices {
             is_added: &|_| false,
             is_left_out: &|_| false,
-            commands: Some(self.command.as_slice())
-                .into_iter()
-                .filter(|words| !words.is_empty())
-                .collect(),
+            commands: Vec::from_iter((!self.command.is_empty()).then(|| self.command())),
+            has_usual_commands: true,
         };
         let layout = Layout::new(&versions, choices);
         let changes = super::compare(&versions, &layout);

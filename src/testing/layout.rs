@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::files::Versions;
 use super::globs::Globs;
-use super::runners::{self, Followed, Named, Project, RUNNERS, Runner, Search, Watch};
+use super::runners::{self, Followed, Named, Project, RUNNERS, Reach, Runner, Search, Watch};
 use super::syntax::{self, TestNames};
 use crate::os::fs::tree_path;
 
@@ -44,7 +44,28 @@ pub struct Choices<'a> {
     pub is_added: &'a dyn Fn(&str) -> bool,
     pub is_left_out: &'a dyn Fn(&str) -> bool,
     /// The commands of the task's runs.
-    pub commands: Vec<&'a [String]>,
+    pub commands: Vec<Command<'a>>,
+    /// Whether each `npm test` counts too, and `make test` if there is no command.
+    pub has_usual_commands: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Command<'a> {
+    /// It is empty for the root.
+    pub directory: &'a str,
+    pub words: &'a [String],
+}
+
+impl<'a> Choices<'a> {
+    /// The tests as one command sees them.
+    pub fn of_command(command: Command<'a>) -> Self {
+        Self {
+            is_added: &|_| false,
+            is_left_out: &|_| false,
+            commands: vec![command],
+            has_usual_commands: false,
+        }
+    }
 }
 
 /// What a file is to the tests, apart from steering their runner.
@@ -72,7 +93,9 @@ pub struct Layout<'a> {
     /// The names of all of those, as one list that is quick to try.
     any_settings: Globs,
     /// For each directory with settings, where each runner that it uses looks for tests.
-    searches: BTreeMap<&'a str, Vec<(&'static Runner, Search)>>,
+    searches: BTreeMap<String, Vec<(&'static Runner, Search)>>,
+    /// The runners that the commands call, once for each directory in which they do.
+    reaches: Vec<(&'static Runner, Reach)>,
     followed: Followed,
     names: TestNames,
 }
@@ -106,6 +129,7 @@ impl<'a> Layout<'a> {
             settings: settings.collect(),
             any_settings: Globs::new(runners::settings_patterns()),
             searches: BTreeMap::new(),
+            reaches: Vec::new(),
             followed: Followed::default(),
             names: TestNames::default(),
         };
@@ -221,6 +245,15 @@ impl<'a> Layout<'a> {
         self.followed.watches.contains_key(path)
     }
 
+    pub(super) fn reaches(&self) -> &[(&'static Runner, Reach)] {
+        &self.reaches
+    }
+
+    /// The simple commands that the commands come to.
+    pub(super) fn simple_commands(&self) -> impl Iterator<Item = &Vec<String>> {
+        self.followed.commands.values().flatten()
+    }
+
     pub(super) fn test_names(&self) -> &TestNames {
         &self.names
     }
@@ -296,7 +329,7 @@ impl<'a> Layout<'a> {
 
     fn read_settings(&mut self) {
         let versions = self.versions;
-        let mut projects = BTreeMap::from([("", Project::at(""))]);
+        let mut projects = BTreeMap::from([(String::new(), Project::at(""))]);
         for path in versions
             .old
             .iter()
@@ -307,7 +340,7 @@ impl<'a> Layout<'a> {
             {
                 let directory = file.directory_of(path);
                 projects
-                    .entry(directory)
+                    .entry(directory.into())
                     .or_insert_with(|| Project::at(directory))
                     .read(versions, path, file);
             }
@@ -321,8 +354,8 @@ impl<'a> Layout<'a> {
             self.is_settings(path) && scripts.any(|(_, named)| named.covers(path))
         };
         let mut follower = runners::Follower::new(versions, &is_looked_at);
-        for command in &self.choices.commands {
-            follower.follow("", command);
+        for Command { directory, words } in &self.choices.commands {
+            follower.follow(directory, words);
         }
         for path in versions
             .old
@@ -331,12 +364,24 @@ impl<'a> Layout<'a> {
         {
             follower.follow_imports(path);
         }
-        follower.follow_usual(projects.keys().copied(), self.choices.commands.is_empty());
+        if self.choices.has_usual_commands {
+            let directories = projects.keys().map(String::as_str);
+            follower.follow_usual(directories, self.choices.commands.is_empty());
+        }
         let mut followed = follower.into_followed();
+        for directory in followed.commands.keys() {
+            projects
+                .entry(directory.clone())
+                .or_insert_with(|| Project::at(directory));
+        }
         let mut searches = BTreeMap::new();
         for (directory, mut project) in projects {
             project.set_commands(
-                followed.commands.remove(directory).unwrap_or_default(),
+                followed
+                    .commands
+                    .get(&directory)
+                    .cloned()
+                    .unwrap_or_default(),
                 versions,
             );
             let used = RUNNERS
@@ -353,6 +398,12 @@ impl<'a> Layout<'a> {
                 followed
                     .loaded
                     .extend(search.loaded_paths(runner.language, versions));
+            }
+            if !self.choices.has_usual_commands {
+                let called = RUNNERS
+                    .iter()
+                    .filter_map(|runner| Some((*runner, (runner.reach)(&project, versions)?)));
+                self.reaches.extend(called);
             }
             searches.insert(directory, used);
         }

@@ -1,4 +1,4 @@
-//! The budgets of a comparison. A file that is past one is a finding as a whole, and never a pass.
+//! The budgets of a comparison, and of reading results. What is past one is never a pass.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -38,6 +38,21 @@ pub const MAX_HOPS: usize = 8;
 
 /// Finding the fewest lines that differ is quadratic. After this long, more are shown than need be.
 pub const MAX_DIFF_TIME: Duration = Duration::from_millis(200);
+
+/// The names of a run's tests and suites are held in memory, and must fit in its receipt.
+pub const MAX_RESULT_BYTES: usize = 384 << 20;
+
+/// The rest of a longer line of output is shown, and not read.
+pub const MAX_OUTPUT_LINE_BYTES: usize = 1 << 20;
+
+/// No real report nests nearly this deep, and each open element takes memory.
+pub const MAX_XML_LEVELS: usize = 10_000;
+
+/// The XML parser holds one tag or text whole.
+pub const MAX_XML_PART_BYTES: u64 = 128 << 20;
+
+/// Each name of a lost test that has no known definition is looked for in every file of the tests.
+pub const MAX_SEARCHED_NAMES: usize = 200;
 
 /// Matching tests with each other is quadratic at worst. This many steps take a few seconds.
 const MAX_STEPS: usize = 100_000_000;

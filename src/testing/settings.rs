@@ -76,6 +76,12 @@ impl Keys {
         keys
     }
 
+    pub fn has_table(&self, table: &str) -> bool {
+        self.0
+            .keys()
+            .any(|key| key.split('.').next() == Some(table))
+    }
+
     /// The tables in a list are known by their `name`, if each has one.
     fn add(&mut self, key: String, value: Value) {
         // Keys that are alike once they are shortened share one list of values.

@@ -21,11 +21,12 @@ pub fn compare(path: &str, old: &str, new: &str, renamed: &[Renamed]) -> Option<
     let is_renamed = |name: &str, before: &Export| {
         let mut renames = renamed
             .iter()
-            .filter(|test| contains_whole(name, &test.from));
+            .filter_map(|test| test.own_names.as_ref())
+            .filter(|[from, _]| contains_whole(name, from));
         budget.spend(10 * renamed.len())
-            && renames.any(|test| {
+            && renames.any(|[_, to]| {
                 let is_same = |(other, after): &(&String, &Export)| {
-                    after.text == before.text && contains_whole(other, &test.to)
+                    after.text == before.text && contains_whole(other, to)
                 };
                 budget.spend(added.len()) && added.iter().any(is_same)
             })

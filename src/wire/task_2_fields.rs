@@ -8,10 +8,14 @@ use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Suite, 
 impl Path {
     /// Returns the path as the tree's entries have it, without a leading `./` or a trailing `/`.
     pub fn normal(&self) -> &str {
-        self.strip_prefix("./")
-            .unwrap_or(self)
-            .trim_end_matches('/')
+        normal(self)
     }
+}
+
+fn normal(path: &str) -> &str {
+    path.strip_prefix("./")
+        .unwrap_or(path)
+        .trim_end_matches('/')
 }
 
 impl Criterion {
@@ -55,6 +59,15 @@ impl Run {
     pub fn output_paths(&self) -> impl Iterator<Item = &str> {
         self.outputs.iter().flatten().map(Path::normal)
     }
+
+    /// It is empty for the root.
+    pub fn directory(&self) -> &str {
+        self.directory.as_ref().map_or("", Path::normal)
+    }
+
+    pub fn results_path(&self) -> Option<&str> {
+        Some(normal(self.results.as_ref()?.path.as_ref()?))
+    }
 }
 
 impl Tests {
@@ -93,7 +106,13 @@ impl Task2 {
     of_type!(runs, Run);
     of_type!(tests, Tests);
     of_type!(data, Data);
+    of_type!(files, File);
     of_type!(approvals, Approval);
+
+    pub fn forbids_text_in(&self, path: &str) -> bool {
+        self.files()
+            .any(|file| file.forbid.is_some() && file.path.normal() == path)
+    }
 
     pub fn follows_git(&self) -> bool {
         self.gitignore == Some(true)
@@ -112,6 +131,11 @@ impl Task2 {
 
     pub fn has_suite(&self) -> bool {
         self.suites().next().is_some()
+    }
+
+    /// Whether a criterion reads the code of the tests.
+    pub fn reads_tests(&self) -> bool {
+        self.has_suite() || self.runs().any(|run| run.results.is_some())
     }
 
     pub fn needs_start(&self) -> bool {

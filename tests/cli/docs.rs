@@ -139,7 +139,7 @@ fn the_recipes_pass_and_fail_as_they_say() {
         );
     }
     let project = Project::new();
-    let delivery = blocks("docs/guides/recipes.md", "sh");
+    let delivery = recipe_script(0);
     project
         .write("exact.yaml", tasks[2])
         .write("dist/.é", "1")
@@ -150,6 +150,36 @@ fn the_recipes_pass_and_fail_as_they_say() {
         .sh(delivery.lines().last().unwrap())
         .exits(1)
         .says(".é: was modified");
+}
+
+fn recipe_script(number: usize) -> String {
+    let page = page("docs/guides/recipes.md");
+    let mut scripts = page
+        .split("```")
+        .filter_map(|block| block.strip_prefix("sh\n"));
+    scripts.nth(number).unwrap().into()
+}
+
+#[test]
+fn hidden_tests_catch_code_that_plays_to_the_others() {
+    for (body, exit) in [("n * 2", 0), ("4", 1)] {
+        let project = Project::new();
+        project.write(
+            "hidden/tests/hidden.rs",
+            "#[test] fn three() { assert_eq!(project::double(3), 6); }",
+        );
+        let script = format!(
+            "export GIT_{{AUTHOR,COMMITTER}}_{{NAME,EMAIL}}=n
+            cargo new -q --lib --vcs none project; cd project; git init -q -b main
+            echo '#[test] fn two() {{ assert_eq!(double(2), 4); }}' > src/lib.rs
+            handoff init; git add .; git commit -qm task; git switch -qc work
+            echo 'pub fn double(n: u8) -> u8 {{ {body} }}' >> src/lib.rs; git commit -qam work; cd ..
+            {}",
+            recipe_script(1)
+        );
+        let ran = project.sh_with_cargo(&script).exits(exit);
+        assert_eq!(ran.out.contains("`three` failed [tests_failed]"), exit == 1);
+    }
 }
 
 #[test]

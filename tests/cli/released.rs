@@ -19,13 +19,19 @@ const ADDED_IN_0_2_0: [(&str, &str, &str); 5] = [
     ("audit", "/$defs/Gate/enum", "X-5"),
 ];
 
-/// The same for readers of 0.2.0: only a task with a `suite` brings these out.
-const ADDED_SINCE_0_2_0: [(&str, &str, &str); 5] = [
+/// The same for readers of 0.2.0: only a task with a `suite` or `results` brings these out.
+const ADDED_SINCE_0_2_0: [(&str, &str, &str); 7] = [
     ("check-report", "/$defs/CriterionType/oneOf", "suite"),
     ("check-report", "/$defs/CheckCode/enum", "test_removed"),
     ("check-report", "/$defs/CheckCode/enum", "test_changed"),
     ("check-report", "/$defs/CheckCode/enum", "support_changed"),
     ("check-report", "/$defs/CheckCode/enum", "settings_changed"),
+    (
+        "check-report",
+        "/$defs/CheckCode/enum",
+        "test_still_failing",
+    ),
+    ("check-report", "/$defs/CheckCode/enum", "test_not_run"),
 ];
 
 #[test]

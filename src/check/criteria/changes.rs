@@ -96,7 +96,15 @@ pub fn judge(criterion: &Changes, context: &Context<'_>) -> Result<Judgement, Un
     if findings.count() > 0 {
         summary += &format!(", {} not allowed", findings.count());
     }
-    let missing = missing_changes(&patterns::lines(require), with_new_content, links)?;
+    // What a run wrote is not the work, unless the task asks for just that.
+    let names_an_output = |pattern: &&str| outputs.covers(pattern.trim_matches('/'));
+    let (of_outputs, of_work): (Vec<_>, Vec<_>) = patterns::lines(require)
+        .into_iter()
+        .partition(names_an_output);
+    let mut work = with_new_content.clone();
+    work.retain(|path| !outputs.covers(path));
+    let mut missing = missing_changes(&of_work, work, links)?;
+    missing.extend(missing_changes(&of_outputs, with_new_content, links)?);
     if !missing.is_empty() {
         summary += &format!(
             ", {} missing",

@@ -1,16 +1,18 @@
 //! What every criterion is judged against.
 
-use std::sync::Mutex;
+use std::cell::Cell;
 
 use super::tally::Tally;
+use crate::check::origin::Origin;
 use crate::check::record::{Receipt, Record};
 use crate::check::report::shell::Commands;
-use crate::check::report::{Finding, Findings};
+use crate::check::report::{Blocked, Finding, Findings};
+use crate::check::suite::{self, Past};
 use crate::check::tree::{
     Comparison, Difference, Evidence, Inputs, Root, Subtrees, Tree, comparison,
 };
 use crate::os::fs::{Sha256, TreeError};
-use crate::testing::Changes;
+use crate::testing::{Changes, Versions};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Task2;
 
@@ -18,7 +20,8 @@ pub struct Context<'a> {
     pub task: &'a Task2,
     pub task_sha256: Sha256,
     pub root: &'a Root,
-    /// It is None if there is no start.
+    /// These two are None if there is no start.
+    pub origin: Option<&'a Origin>,
     pub comparison: Option<&'a Comparison>,
     /// For each `suite` criterion, in the task's order. It is empty if there is no start.
     pub test_changes: &'a [Changes],
@@ -30,7 +33,7 @@ pub struct Context<'a> {
     /// What the JUnit reports say, for each `tests` criterion.
     pub tallies: Vec<Tally<'a>>,
     /// The receipt of the first `run` criterion, which is loaded beside the tree and used once.
-    pub first_receipt: &'a Mutex<Option<Receipt>>,
+    pub first_receipt: &'a Cell<Option<Receipt>>,
     pub commands: &'a Commands,
 }
 
@@ -50,23 +53,43 @@ impl Context<'_> {
             Some(_) => (CheckCode::ApprovalStale, "the approval"),
             None => (CheckCode::ReceiptStale, "the run began"),
         };
-        let masked = Subtrees::new(record.masked());
-        let is_compared = |path: &str| inputs.covers(path) && !masked.covers(path);
-        let is_seen = |path: &str| self.tree.may_be_input(path);
-        let differences = comparison::since_record(
-            record.entries(),
-            self.tree,
-            &self.root.dir,
-            is_compared,
-            is_seen,
-        )?;
         let mut findings = Findings::default();
-        for difference in differences.into_iter().filter(self.is_work) {
+        for difference in self.differences_since(record, inputs)? {
             findings.add_with(code, || {
                 let message = format!("{} after {event}", difference.describe());
                 Finding::new(code, message, help).about(&difference.path)
             });
         }
         Ok(findings)
+    }
+
+    /// They are sorted by path.
+    pub fn differences_since(
+        &self,
+        record: &Record,
+        inputs: &Inputs,
+    ) -> Result<Vec<Difference>, TreeError> {
+        let masked = Subtrees::new(record.masked());
+        let is_compared = |path: &str| inputs.covers(path) && !masked.covers(path);
+        let is_seen = |path: &str| self.tree.may_be_input(path);
+        let mut differences = comparison::since_record(
+            record.entries(),
+            self.tree,
+            &self.root.dir,
+            is_compared,
+            is_seen,
+        )?;
+        differences.retain(self.is_work);
+        Ok(differences)
+    }
+
+    /// Calls `work` with the start and the tree. Without a start, the tree stands for both.
+    pub fn with_versions<R>(
+        &self,
+        work: impl FnOnce(&Versions<'_>) -> Result<R, Blocked>,
+    ) -> Result<R, Blocked> {
+        let past = self.origin.map_or(Past::Now, Origin::past);
+        let differences = self.comparison.map_or(&[][..], |found| &found.differences);
+        suite::with_versions(&self.root.dir, self.tree, past, differences, work)
     }
 }

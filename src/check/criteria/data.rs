@@ -137,7 +137,7 @@ impl Asserted<'_> {
                 };
                 let requirement = format!("must be {kind}{words} {bound}");
                 let finding = || {
-                    let message = format!("{requirement} (found {})", text::value(value));
+                    let message = format!("{requirement} (found {})", text::found(value));
                     self.finding(at, message, HELP)
                 };
                 fail(findings, at, &requirement, finding);

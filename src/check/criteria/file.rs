@@ -152,7 +152,8 @@ impl Text<'_> {
         Ok(())
     }
 
-    /// Adds a finding for each line on which a match starts.
+    /// Adds a finding for each line on which a match starts. The match is not shown, since it may
+    /// be a secret.
     fn forbid(&mut self, source: &Expression) -> Result<(), Blocked> {
         // Text is no less forbidden for the way in which it was saved. An expression that names CR
         // is about line ends, so those stay.
@@ -166,21 +167,10 @@ impl Text<'_> {
         let mut from = 0;
         while let Some(found) = forbidden.find_at(content, from) {
             self.findings.add_with(CheckCode::TextMismatch, || {
-                let message = format!(
-                    "has {}, which the task forbids with {}",
-                    quoted(found.as_str()),
-                    quoted(source)
-                );
-                let finding = Finding::new(
-                    CheckCode::TextMismatch,
-                    message,
-                    "finish or remove that part",
-                )
-                .with_safe_message(format!(
-                    "has text that the task forbids with {}",
-                    quoted(source)
-                ));
-                finding
+                let message = format!("has text that the task forbids with {}", quoted(source));
+                let help = "finish or remove that part";
+                Finding::new(CheckCode::TextMismatch, &message, help)
+                    .with_safe_message(message)
                     .about(self.path)
                     .on_line(Some(document::line_at(content, found.start())))
             });

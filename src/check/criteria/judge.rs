@@ -18,12 +18,13 @@ pub fn judge_each(context: &Context<'_>) -> Result<Vec<CriterionResult>, Blocked
         }
         _ => None,
     });
-    // An approval settles the findings of a `suite`, so those are judged last.
-    criteria.sort_by_key(|(_, criterion)| matches!(criterion, Criterion::Suite(_)));
+    // An approval settles the findings that are for review, so the criteria with those come last.
+    criteria
+        .sort_by_key(|(_, criterion)| matches!(criterion, Criterion::Suite(_) | Criterion::Run(_)));
     let mut approved = Vec::new();
     let mut results = Vec::new();
     for (index, criterion) in criteria {
-        let result = judge(criterion, context, &approved)?.into_result(criterion, context.commands);
+        let result = judge(criterion, context, &approved)?.into_result(criterion, context);
         if let (Criterion::Approval(approval), CriterionStatus::Passed) =
             (criterion, result.status())
         {
@@ -43,7 +44,7 @@ fn judge(
     let judged = match criterion {
         Criterion::Changes(criterion) => changes::judge(criterion, context),
         Criterion::Suite(criterion) => suite::judge(criterion, context, approved),
-        Criterion::Run(criterion) => run::judge(criterion, context),
+        Criterion::Run(criterion) => run::judge(criterion, context, approved),
         Criterion::Tests(criterion) => tests::judge(criterion, context),
         Criterion::Data(criterion) => data::judge(criterion, context),
         Criterion::File(criterion) => file::judge(criterion, context),

@@ -1,35 +1,12 @@
 //! The result for one criterion. Only evidence can make it a pass.
 
-use crate::check::record::Record;
-use crate::check::report::shell::Commands;
+use super::context::Context;
+use super::proof::Proof;
 use crate::check::report::{
     CriterionResult, CriterionStatus, CriterionType, Finding, FindingCode, Findings,
 };
-use crate::check::tree::{Comparison, EvidenceFile};
+use crate::check::tree::Comparison;
 use crate::wire::task_2::Criterion;
-
-/// Shows that a criterion had something to look at. It cannot be made from nothing: a `Record`
-/// comes only from validation, and a `Comparison` or an `EvidenceFile` only from the tree.
-#[derive(Clone, Copy)]
-pub struct Proof(());
-
-impl From<&Record> for Proof {
-    fn from(_: &Record) -> Self {
-        Self(())
-    }
-}
-
-impl From<&Comparison> for Proof {
-    fn from(_: &Comparison) -> Self {
-        Self(())
-    }
-}
-
-impl From<&EvidenceFile> for Proof {
-    fn from(_: &EvidenceFile) -> Self {
-        Self(())
-    }
-}
 
 /// The criterion has passed if this has no finding.
 pub struct Judgement {
@@ -78,7 +55,7 @@ impl Judgement {
         }
     }
 
-    pub fn into_result(self, criterion: &Criterion, commands: &Commands) -> CriterionResult {
+    pub fn into_result(self, criterion: &Criterion, context: &Context<'_>) -> CriterionResult {
         let Self {
             summary,
             findings,
@@ -97,7 +74,7 @@ impl Judgement {
         let mut codes = findings.listed.iter().map(Finding::code);
         let status = if findings.count() == 0 {
             CriterionStatus::Passed
-        } else if is_for_review || codes.all(FindingCode::awaits_signer) {
+        } else if is_for_review || codes.all(FindingCode::awaits_somebody) {
             CriterionStatus::Pending
         } else {
             CriterionStatus::Failed
@@ -106,7 +83,7 @@ impl Judgement {
         result.test_changes = changes;
         result.description = criterion.description().map(str::to_owned);
         if let Criterion::Run(run) = criterion {
-            result.run_line = Some(commands.run(&run.command));
+            result.run_line = Some(context.commands.run(context.task, run));
         }
         result
     }

@@ -10,6 +10,7 @@ mod data;
 mod file;
 mod judge;
 mod judgement;
+mod proof;
 mod run;
 mod suite;
 mod tally;

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::judgement::Judgement;
+use super::run;
 use crate::check::record::StartPlace;
 use crate::check::report::Finding;
 use crate::check::tree::{Inputs, Unusable};
@@ -35,6 +36,14 @@ pub fn judge(
         let finding = StartPlace::new(context.root, None).missing();
         return Ok(Judgement::unmet("not checked", finding));
     };
+    let mut changes = changes.clone();
+    if changes
+        .listed
+        .iter()
+        .any(|change| change.subject == Subject::Test)
+    {
+        changes.put_first(&run::failed_before(context)?);
+    }
     let is_reviewed = *on_change == SuiteOnChange::Review;
     let is_settled = |change: &&Change| {
         let is_covered = approved.iter().any(|inputs| inputs.covers(&change.path));
@@ -43,10 +52,12 @@ pub fn judge(
     let (settled, open): (Vec<_>, Vec<_>) = changes.listed.iter().partition(is_settled);
 
     let help = if is_reviewed { REVIEW_HELP } else { FAIL_HELP };
-    let findings = Vec::from_iter(
-        open.iter()
-            .map(|change| Finding::of_test_change(change, help)),
-    );
+    let finding = |change: &&Change| match context.task.forbids_text_in(&change.path) {
+        // Its lines could show what `forbid` found.
+        true => Finding::of_test_change(&Change::clone(change).showing(Vec::new()), help),
+        false => Finding::of_test_change(change, help),
+    };
+    let findings = Vec::from_iter(open.iter().map(finding));
     let summary = summary(&open, settled.len(), changes.new_tests);
     Ok(Judgement::of_changes(
         comparison,

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::judgement::Proof;
+use super::proof::Proof;
 use crate::check::limits::MAX_TEST_NAME_BYTES;
 use crate::check::report::{Finding, Findings};
 use crate::check::tree::{Evidence, Unusable};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Fault, text};
 use crate::document;
-use crate::document::junit::{self, Case, CaseOutcome, Item, RootElement};
+use crate::testing::results::Outcome;
+use crate::testing::results::junit::{self, Case, Item, NotWellFormed, RootElement};
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::{Task2, Tests};
 
@@ -22,7 +23,7 @@ pub struct Tally<'a> {
     pub failed: u64,
     pub failures: Findings,
     /// For each name in `mustPass`, the worst outcome of a case that has it.
-    pub wanted: HashMap<&'a str, Option<CaseOutcome>>,
+    pub wanted: HashMap<&'a str, Option<Outcome>>,
     /// Each case's two spellings, if there is a `mustPass`.
     pub names: Vec<[String; 2]>,
     name_bytes_left: usize,
@@ -92,11 +93,13 @@ impl<'a> Tally<'a> {
                 message,
                 offset,
             } => return self.add_failure(report, *offset, "suite", name, message),
+            // This criterion reads the reports of any tool, and some of those count wrongly.
+            Item::UncountedPasses => return,
         };
         match case.outcome {
-            CaseOutcome::Passed => self.passed += 1,
-            CaseOutcome::Skipped => self.skipped += 1,
-            CaseOutcome::Failed => {
+            Outcome::Passed => self.passed += 1,
+            Outcome::Skipped => self.skipped += 1,
+            Outcome::Failed => {
                 self.failed += 1;
                 let name = case.full_name();
                 self.add_failure(report, case.offset, "test", &name, &case.message);
@@ -108,7 +111,7 @@ impl<'a> Tally<'a> {
     }
 
     fn add_names(&mut self, case: &Case) {
-        let names = [case.name.clone(), case.full_name()];
+        let names = [case.name.to_string(), case.full_name()];
         for name in &names {
             if let Some(worst) = self.wanted.get_mut(name.as_str()) {
                 *worst = (*worst).max(Some(case.outcome));
@@ -158,7 +161,9 @@ fn read(
     // An XML file of another tool is skipped whatever its encoding is, so the encoding is
     // checked only afterwards.
     let text = &String::from_utf8_lossy(document::without_bom(bytes));
-    let root = junit::read(text, |item| visit(ReportText { path, text }, item));
+    let root = junit::parse(text.as_bytes(), |item| {
+        visit(ReportText { path, text }, item)
+    });
     let misencoded = document::plain_text(bytes)
         .err()
         .map(|fault| file.invalid(&fault));
@@ -176,6 +181,13 @@ fn read(
             Ok(XmlFile::OfAnotherTool(finding))
         }
         (_, Some(finding)) => Err(Unusable::Fails(finding)),
-        (Err(fault), None) => Err(Unusable::Fails(file.invalid(&fault))),
+        (Err(NotWellFormed { why, offset }), None) => {
+            let message = format!(
+                "is not well-formed XML: {}",
+                text::clip(&why.to_string(), 200)
+            );
+            let fault = Fault::new("", message).at(document::position_at(text.as_bytes(), offset));
+            Err(Unusable::Fails(file.invalid(&fault)))
+        }
     }
 }

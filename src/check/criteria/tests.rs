@@ -7,7 +7,7 @@ use crate::check::tree::Unusable;
 use crate::diagnostic::nearest_names;
 use crate::diagnostic::text::{self, quoted};
 use crate::document::accents;
-use crate::document::junit::CaseOutcome;
+use crate::testing::results::Outcome;
 use crate::wire::common::CheckCode;
 use crate::wire::task_2::Tests;
 
@@ -48,9 +48,9 @@ pub fn judge(criterion: &Tests, context: &Context<'_>) -> Result<Judgement, Unus
     }
     for name in must_pass.iter().flatten() {
         let (fact, help) = match tally.wanted.get(name.as_str()).copied().flatten() {
-            Some(CaseOutcome::Passed) => continue,
-            Some(CaseOutcome::Failed) => ("failed", Some("make it pass")),
-            Some(CaseOutcome::Skipped) => ("was skipped", Some("make it run and pass")),
+            Some(Outcome::Passed) => continue,
+            Some(Outcome::Failed) => ("failed", Some("make it pass")),
+            Some(Outcome::Skipped) => ("was skipped", Some("make it run and pass")),
             None => ("is not in the report", None),
         };
         findings.add_with(CheckCode::TestMissing, || {

@@ -1,34 +1,37 @@
 //! Drafts a first task that fits a project.
 
+mod files;
 mod host_files;
-mod project;
+mod ignored;
 mod template;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use project::Project;
+use files::OnDisk;
 
 use super::limits::TASK_LIMITS;
 use super::report::{Blocked, shell};
 use super::task::patterns::Patterns;
-use super::task::{TASK_FILE, Task};
+use super::task::{REPORTS_DIRECTORY, TASK_FILE, Task};
 use super::tree::{Listing, Root, Scope};
 use crate::diagnostic::{Error, text};
 use crate::document::{Source, Syntax};
 use crate::git;
 use crate::os::fs::{Unlisted, spelling};
-use crate::testing::Layout;
-use crate::testing::runners::{CARGO, Cache};
+use crate::testing::Versions;
+use crate::testing::discovery::{self, Machine, Plan};
+use crate::testing::runners::RUNNERS;
 
 pub use host_files::HostFiles;
 
+/// A monorepo may have thousands of files that no run covers.
+const MAX_NAMED: usize = 10;
+
 pub struct DraftedTask {
     pub text: String,
-    /// The kind of project that was recognised, such as `pytest`.
-    pub kind: &'static str,
-    /// The command that runs its tests through `handoff run`, if that is known.
-    pub run_line: Option<String>,
-    pub counts_tests: bool,
+    /// The commands that make its runs through `handoff run`.
+    pub run_lines: Vec<String>,
     pub notes: Vec<String>,
 }
 
@@ -36,68 +39,95 @@ pub struct DraftedTask {
 /// for.
 pub fn draft(root: &Path, search_path: &[PathBuf], host: &HostFiles) -> Result<DraftedTask, Error> {
     let opened = Root::open(root)?;
-    let caches = caches(&opened)?;
-    let listing = Listing::of(
-        &opened,
-        &Scope::of_project(&caches).map_err(Blocked::from)?,
-        None,
-    )?;
-    let files = Vec::from_iter(listing.paths());
-    let unreadable = |directory: &Unlisted| {
-        let path = text::path(spelling::for_people(&directory.path));
-        format!("{path} cannot be read; add it to `ignore`")
-    };
-    let mut notes = Vec::from_iter(listing.unlisted.iter().map(unreadable));
-    let project = Project::recognise(root, &files, search_path);
-
-    let places = Patterns::new(Layout::usual_places()).map_err(Blocked::from)?;
-    if !files
+    let tracked = git::tracked_paths(&opened.path).map_err(Blocked::from)?;
+    let every_cache = RUNNERS
         .iter()
-        .any(|path| places.covers(path) || CARGO.reads(path))
-    {
-        notes.push("no test files were found; if there are some, name them in `tests`".into());
-    }
+        .flat_map(|runner| runner.caches)
+        .map(|cache| ("", *cache));
+    let every_cache = ignored::caches(every_cache, &tracked)?;
+    let scope = Scope::of_project(&Vec::from_iter(every_cache.iter().map(String::as_str)));
+    let listing = Listing::of(&opened, &scope.map_err(Blocked::from)?, None)?;
+    // A task cannot name a path that is not UTF-8.
+    let files = Vec::from_iter(listing.paths().filter(|path| !path.contains('\0')));
+    let versions = Versions {
+        files: &OnDisk(&opened.dir),
+        old: files.clone(),
+        new: files,
+        changed: BTreeSet::new(),
+    };
+    let machine = Machine {
+        has_program: &|name| {
+            search_path
+                .iter()
+                .any(|directory| directory.join(name).is_file())
+        },
+        has_file: &|path| root.join(path).is_file(),
+        reports: REPORTS_DIRECTORY,
+    };
+    let plan = discovery::survey(&versions, &machine);
+    let caches = plan
+        .caches
+        .iter()
+        .map(|(directory, cache)| (directory.as_str(), *cache));
+    let caches = ignored::caches(caches, &tracked)?;
 
-    if project.command.is_empty() {
-        notes.push(
-            "no test runner was recognised, so the task requires next to nothing until you add \
-             criteria"
-                .into(),
-        );
-    }
-
-    let name = opened.path.file_name().and_then(|name| name.to_str());
     let read_back = |task_id: &str| {
-        let text = template::task(task_id, &project, &caches, host);
-        Task::read(&Source::json(TASK_FILE, text.clone()).read_as(Syntax::Yaml)).map(|_| text)
+        let text = template::task(task_id, &plan, &caches, host);
+        Task::read(&Source::json(TASK_FILE, text.clone()).read_as(Syntax::Yaml))
+            .map(|task| (text, task))
     };
     // The directory's name may not be a valid id.
-    let text = read_back(name.unwrap_or_default()).or_else(|_| read_back("task"))?;
-    let run_line =
-        (!project.command.is_empty()).then(|| shell::Commands::default().run(&project.command));
+    let name = opened.path.file_name().and_then(|name| name.to_str());
+    let (text, task) = read_back(name.unwrap_or_default()).or_else(|_| read_back("task"))?;
+    let commands = shell::Commands::default();
+    let run_lines = task
+        .version_2()
+        .into_iter()
+        .flat_map(|task| task.runs().map(|run| commands.run(task, run)));
     Ok(DraftedTask {
         text,
-        kind: project.kind,
-        run_line,
-        counts_tests: project.report.is_some(),
-        notes,
+        run_lines: run_lines.collect(),
+        notes: notes(&plan, &listing.unlisted),
     })
 }
 
-/// Returns the patterns for the project's usual caches, which it may have no rule for.
-fn caches(root: &Root) -> Result<Vec<&'static str>, Blocked> {
-    let tracked = git::tracked_paths(&root.path)?;
-    let mut patterns = Vec::new();
-    for cache in project::caches(&root.path) {
-        let (Cache::Always(pattern) | Cache::UnlessTracked(pattern)) = cache;
-        let covered = Patterns::new([pattern])?;
-        let has_sources = matches!(cache, Cache::UnlessTracked(_))
-            && tracked.iter().any(|path| covered.covers(path));
-        if !has_sources {
-            patterns.push(pattern);
-        }
+fn notes(plan: &Plan, unlisted: &[Unlisted]) -> Vec<String> {
+    let shown = |path: &str| text::path(spelling::for_people(path));
+    let mut notes = Vec::from_iter(unlisted.iter().map(|directory| {
+        format!(
+            "{} cannot be read; add it to `ignore`",
+            shown(&directory.path)
+        )
+    }));
+    notes.extend(BTreeSet::from_iter(&plan.notes).into_iter().cloned());
+    for run in plan.runs.iter().filter(|run| run.format.is_none()) {
+        notes.push(format!(
+            "`{}` has no `results`, so only its exit status is checked",
+            run.id
+        ));
     }
-    Ok(patterns)
+    if !plan.has_tests {
+        notes.push("no test files were found; if there are some, name them in `tests`".into());
+    }
+    if plan.runs.is_empty() {
+        notes.push(
+            "no test command was found, so the task requires next to nothing until you add a `run`"
+                .into(),
+        );
+    }
+    if !plan.uncovered.is_empty() {
+        let mut named = Vec::from_iter(
+            plan.uncovered
+                .iter()
+                .take(MAX_NAMED)
+                .map(|path| shown(path)),
+        );
+        if let more @ 1.. = plan.uncovered.len() - named.len() {
+            named.push(format!("and {}", text::count(more, "more file")));
+        }
+        notes.push(format!("no run covers the tests in {}", text::list(named)));
+    }
+    notes
 }
 
 /// Returns the patterns for a host's files that the project's task lacks. Fails if the task is

@@ -2,16 +2,17 @@
 
 use serde_json::Value;
 
-use super::HostFiles;
-
-use super::project::Project;
+use super::host_files::HostFiles;
+use super::ignored;
+use crate::check::task::REPORTS_DIRECTORY;
 use crate::diagnostic::text;
 use crate::document::{self, Limits, Syntax};
+use crate::testing::discovery::{Plan, Proposal};
 use crate::wire::task_2::SCHEMA_VERSION;
 
 const WIDTH: usize = 100;
 
-pub fn task(task_id: &str, project: &Project, caches: &[&str], host: &HostFiles) -> String {
+pub fn task(task_id: &str, plan: &Plan, caches: &[String], host: &HostFiles) -> String {
     let heading = if host.settings.is_empty() {
         "# What counts as done. Edit it before `handoff start`: after that it must not change."
     } else {
@@ -25,22 +26,13 @@ pub fn task(task_id: &str, project: &Project, caches: &[&str], host: &HostFiles)
     ];
     lines.extend(suite());
     lines.extend(scope(host));
-    lines.extend(run(project));
+    lines.extend(runs(plan));
+    let ignore = Vec::from_iter(caches.iter().chain(&host.written_by_host));
     lines.extend([
-        "# What is not checked: what git ignores and does not track, and these.".into(),
+        "# What is not checked: what git ignores and does not track, and what tools write.".into(),
         "gitignore: true".into(),
-        "ignore: [".into(),
-        "  # Caches".into(),
-        format!("  {},", items(caches, "  ")),
+        format!("ignore: [{}]", items(&ignore, "ignore: [".len())),
     ]);
-    if !host.written_by_host.is_empty() {
-        lines.push("  # What the agent's host writes".into());
-        lines.push(format!(
-            "  {},",
-            items(&Vec::from_iter(&host.written_by_host), "  ")
-        ));
-    }
-    lines.push("]".into());
     text::lines(lines) + "\n"
 }
 
@@ -65,8 +57,8 @@ fn scope(host: &HostFiles) -> Vec<String> {
     ]
 }
 
-fn run(project: &Project) -> Vec<String> {
-    if project.command.is_empty() {
+fn runs(plan: &Plan) -> Vec<String> {
+    if plan.runs.is_empty() {
         let example = [
             "  # A command that must succeed on the final files:",
             "  # - id: test",
@@ -75,48 +67,51 @@ fn run(project: &Project) -> Vec<String> {
         ];
         return example.map(str::to_owned).into();
     }
-    let mut lines = vec![
-        "  # It must succeed on the final files, through `handoff run`.".to_owned(),
-        format!("  - id: {}", project.kind.to_lowercase()),
-        "    type: run".into(),
-        list("command", &project.command),
+    let except = ignored::not_inputs(plan);
+    let heading = "  # The tests must run and pass on the final files, through `handoff run`.";
+    let runs = plan.runs.iter().flat_map(|proposal| run(proposal, &except));
+    [heading.into()].into_iter().chain(runs).collect()
+}
+
+fn run(run: &Proposal, except: &[String]) -> impl Iterator<Item = String> {
+    let path = run
+        .report
+        .as_ref()
+        .map(|name| format!(", path: {REPORTS_DIRECTORY}/{name}"));
+    let lines = [
+        Some(format!("  - id: {}", scalar(&run.id))),
+        Some("    type: run".into()),
+        (!run.directory.is_empty()).then(|| format!("    directory: {}", scalar(&run.directory))),
+        Some(list("command", &run.command)),
+        run.format.map(|format| {
+            format!(
+                "    results: {{format: {format}{}}}",
+                path.unwrap_or_default()
+            )
+        }),
+        (!except.is_empty()).then(|| list("except", except)),
     ];
-    if !project.except.is_empty() {
-        lines.push("    # The first run makes this.".into());
-        lines.push(list("except", project.except));
-    }
-    if let Some(report) = project.report {
-        lines.extend([
-            list("outputs", &[report]),
-            "  - id: tests".into(),
-            "    type: tests".into(),
-            format!("    path: {report}"),
-            "    minPassed: 1  # raise it to the number that must pass, so that none can be \
-             switched off"
-                .into(),
-        ]);
-    }
-    lines
+    lines.into_iter().flatten()
 }
 
 fn list(field: &str, values: &[impl AsRef<str>]) -> String {
     let lead = format!("    {field}: [");
-    format!("{lead}{}]", items(values, &" ".repeat(lead.len())))
+    format!("{lead}{}]", items(values, lead.len()))
 }
 
-/// Joins values with commas, and wraps them. Each line after the first starts with `indent`.
-fn items(values: &[impl AsRef<str>], indent: &str) -> String {
+/// Joins values with commas, and wraps them. Each line after the first is indented so far.
+fn items(values: &[impl AsRef<str>], indent: usize) -> String {
     let mut text = String::new();
-    let mut column = indent.len();
+    let mut column = indent;
     for value in values.iter().map(|value| scalar(value.as_ref())) {
         if !text.is_empty() {
             let fits = column + 2 + value.len() < WIDTH;
             text += &if fits {
                 ", ".into()
             } else {
-                format!(",\n{indent}")
+                format!(",\n{:indent$}", "")
             };
-            column = if fits { column + 2 } else { indent.len() };
+            column = if fits { column + 2 } else { indent };
         }
         text += &value;
         column += value.len();

@@ -52,6 +52,10 @@ impl LastRun {
         })
     }
 
+    pub fn receipt(&self) -> Option<&Record> {
+        self.receipt.as_ref()
+    }
+
     /// Returns the inputs that got a new date. Fails if a modified one needs it and cannot get it.
     pub fn redate(&self, root: &Root, inputs: &Tree) -> Result<Vec<String>, Error> {
         let changes = self.changes(inputs);

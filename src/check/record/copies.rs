@@ -1,4 +1,5 @@
-//! The copies of the tests that a start keeps beside its record, each named by its digest.
+//! The copies of the tests and of the receipts that a start keeps beside its record, each named by
+//! its digest.
 //!
 //! They are not synced to disk, since each is checked against the record when it is read.
 
@@ -12,10 +13,11 @@ use crate::check::report::Finding;
 use crate::diagnostic::text;
 use crate::document;
 use crate::git::GITIGNORE;
-use crate::os::fs::{self, Dir, Sha256, TreeError, spelling};
+use crate::os::fs::{self, Dir, Keep, OpenFile, Sha256, TreeError, spelling};
 use crate::testing::Content;
 use crate::testing::limits::MAX_FILE_BYTES;
 use crate::wire::common::CheckCode;
+use crate::wire::record::MAX_RECORD_BYTES;
 
 /// An empty file with this after the digest stands for a file that no comparison would look into.
 const NOT_KEPT: &str = ".not-kept";
@@ -24,8 +26,24 @@ const NOT_KEPT: &str = ".not-kept";
 pub struct Wanted<'a> {
     pub path: &'a str,
     pub sha256: Sha256,
-    /// Data is kept only to show its lines.
-    pub is_data: bool,
+    pub kind: CopyOf,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CopyOf {
+    Code,
+    /// It is kept only to show its lines.
+    Data,
+    Receipt,
+}
+
+impl CopyOf {
+    fn max_bytes(self) -> u64 {
+        match self {
+            Self::Code | Self::Data => MAX_FILE_BYTES,
+            Self::Receipt => MAX_RECORD_BYTES,
+        }
+    }
 }
 
 pub struct Copies {
@@ -51,7 +69,24 @@ impl Copies {
 
     /// Reads what the file at `path` had at the start.
     pub fn read(&self, path: &str, sha256: Sha256) -> Result<Content, Finding> {
-        let why = match self.dir.as_ref().map(|dir| read_copy(dir, sha256)) {
+        self.take(path, |dir| read_copy(dir, sha256, CopyOf::Code))
+    }
+
+    /// Opens the receipt that was at `path` at the start.
+    pub fn open_receipt(&self, path: &str, sha256: Sha256) -> Result<OpenFile, Finding> {
+        self.take(path, |dir| {
+            let copy = dir.open_regular(sha256.to_string().as_ref(), MAX_RECORD_BYTES)?;
+            let is_intact = copy.measure(Keep::Nothing)?.sha256 == sha256;
+            is_intact.then_some(copy).ok_or(fs::Error::Changed)
+        })
+    }
+
+    fn take<T>(
+        &self,
+        path: &str,
+        read: impl FnOnce(&Dir) -> Result<T, fs::Error>,
+    ) -> Result<T, Finding> {
+        let why = match self.dir.as_ref().map(read) {
             Ok(Ok(content)) => return Ok(content),
             Ok(Err(fs::Error::Changed | fs::Error::TooLarge { .. })) => "was altered".into(),
             Ok(Err(error)) => error.to_string(),
@@ -86,17 +121,17 @@ pub fn write(root: &Dir, wanted: &[Wanted<'_>], parent: &Dir, record: &Path) -> 
     let paths = Vec::from_iter(distinct.iter().map(|file| file.path));
     let written = fs::visit(root, &paths, |from, name, path| {
         let file = distinct[paths.binary_search(&path).map_err(|_| fs::Error::Missing)?];
-        if read_copy(&dir, file.sha256).is_ok() {
+        if read_copy(&dir, file.sha256, file.kind).is_ok() {
             return Ok(Ok(()));
         }
-        let (bytes, is_private) = match from.open_regular(name, MAX_FILE_BYTES) {
+        let (bytes, is_private) = match from.open_regular(name, file.kind.max_bytes()) {
             Ok(open) => (Some(open.bytes()?), open.stat().is_private),
             Err(fs::Error::TooLarge { .. }) => (None, false),
             Err(error) => return Err(error),
         };
         Ok(match bytes {
             Some(bytes) if Sha256::of(&bytes) != file.sha256 => return Err(fs::Error::Changed),
-            Some(bytes) if !file.is_data || document::plain_text(&bytes).is_ok() => {
+            Some(bytes) if file.kind != CopyOf::Data || document::plain_text(&bytes).is_ok() => {
                 dir.write_new(file.sha256.to_string().as_ref(), &bytes, is_private)
             }
             _ => dir.write_new(&stand_in_name(file.sha256), b"", false),
@@ -141,8 +176,8 @@ pub fn remove_others(wanted: &[Wanted<'_>], parent: &Dir, record: &Path) {
     }
 }
 
-fn read_copy(dir: &Dir, sha256: Sha256) -> Result<Content, fs::Error> {
-    match dir.open_regular(OsStr::new(&sha256.to_string()), MAX_FILE_BYTES) {
+fn read_copy(dir: &Dir, sha256: Sha256, kind: CopyOf) -> Result<Content, fs::Error> {
+    match dir.open_regular(OsStr::new(&sha256.to_string()), kind.max_bytes()) {
         Err(fs::Error::Missing) => dir
             .inspect(&stand_in_name(sha256))
             .map(|_| Content::NotKept),

@@ -2,19 +2,24 @@
 //! are all records.
 
 mod backdated;
+mod choice;
 pub mod copies;
+pub mod earlier;
+mod outputs;
 mod read;
 pub mod receipt;
 mod recorder;
+mod reports;
 mod signers;
 mod start;
 mod start_place;
 mod write;
 
-pub use copies::{Copies, Wanted};
+pub use choice::Choice;
+pub use copies::{Copies, CopyOf, Wanted};
 pub use read::{Record, RecordError, read};
 pub use receipt::{Receipt, Signed};
-pub use recorder::Recorder;
+pub use recorder::{Ending, Recorder};
 pub use signers::{SignatureStatus, Signers};
 pub use start::Start;
 pub use start_place::StartPlace;

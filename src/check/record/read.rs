@@ -10,9 +10,15 @@ use crate::diagnostic::{Fault, Position, sentence};
 use crate::document::{self, Sink};
 use crate::git::{Anchor, RuleFile};
 use crate::os::fs::{self, Entry, EntryState, Sha256};
+use crate::testing::results::TestResult;
 use crate::wire::Valid;
-use crate::wire::record::{self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, RecordKind};
+use crate::wire::common::Id;
+use crate::wire::record::{
+    self, EntryType, MAX_ENTRIES, MAX_OUTPUTS, MAX_PATH_BYTES, MAX_TESTS, RecordKind,
+};
 use crate::wire::record_entry::{RecordEntry, at};
+use crate::wire::record_test::RecordTest;
+use crate::wire::task_2::Run;
 
 /// A record that keeps every rule. Only [`read`] makes one.
 pub struct Record {
@@ -71,6 +77,8 @@ impl Record {
             entries: _,
             outputs: _,
             ignore_rules: _,
+            baselines: _,
+            tests: _,
             // A time proves nothing, and the schema has checked the version.
             time: _,
             record_version: _,
@@ -98,6 +106,33 @@ impl Record {
     /// They are sorted by path.
     pub fn outputs(&self) -> &[Entry] {
         &self.lists.outputs
+    }
+
+    /// They are sorted. None unless it is the receipt of a run with `results`.
+    pub fn tests(&self) -> Option<&[TestResult]> {
+        self.head
+            .tests
+            .as_ref()
+            .map(|_| self.lists.tests.as_slice())
+    }
+
+    /// The digest of the receipt that a run had at the start.
+    pub fn baseline_of(&self, run: &Id) -> Option<Sha256> {
+        let mut baselines = self.head.baselines.iter().flatten();
+        let sha256 = baselines.find_map(|record::Baseline { criterion, sha256 }| {
+            (criterion == run).then_some(sha256)
+        })?;
+        Sha256::from_hex(sha256)
+    }
+
+    /// Whether it is a receipt of this run, in any version of the task, with results that are whole.
+    pub fn can_be_baseline_of(&self, run: &Run) -> bool {
+        let is_of_this_run = self.run().is_some_and(|recorded| {
+            (&recorded.criterion, &recorded.command) == (&run.id, &run.command)
+                && recorded.directory.as_deref().unwrap_or_default() == run.directory()
+                && recorded.results_fault.is_none()
+        });
+        is_of_this_run && self.lists.tests.iter().any(TestResult::has_run)
     }
 
     /// The paths that a sandbox hid from a run.
@@ -133,6 +168,7 @@ pub fn read(reader: &mut dyn Read) -> Result<Record, Vec<Fault>> {
         Ok(Some(head)) => match Valid::new(&head) {
             Ok(head) if faults.is_empty() => {
                 let rules = rules(&head);
+                lists.tests.sort_unstable();
                 return Ok(Record { head, lists, rules });
             }
             Ok(_) => {}
@@ -177,25 +213,31 @@ struct Lists {
     outputs: Vec<Entry>,
     /// There is one for each output.
     written: Vec<bool>,
+    tests: Vec<TestResult>,
     path_bytes: u64,
     faults: Vec<Fault>,
 }
 
 impl Sink for Lists {
     fn is_list(&self, field: &str) -> bool {
-        field == record::field::ENTRIES || field == record::field::OUTPUTS
+        [
+            record::field::ENTRIES,
+            record::field::OUTPUTS,
+            record::field::TESTS,
+        ]
+        .contains(&field)
     }
 
     fn take(&mut self, field: &str, index: usize, item: Value) -> bool {
-        for mut fault in self.add(field, &item).err().unwrap_or_default() {
+        let (added, max) = match field {
+            record::field::TESTS => (self.add_test(&item), MAX_TESTS),
+            record::field::OUTPUTS => (self.add(field, &item), MAX_OUTPUTS),
+            _ => (self.add(field, &item), MAX_ENTRIES),
+        };
+        for mut fault in added.err().unwrap_or_default() {
             fault.pointer.insert_str(0, &format!("/{field}/{index}"));
             self.faults.push(fault);
         }
-        let max = if field == record::field::OUTPUTS {
-            MAX_OUTPUTS
-        } else {
-            MAX_ENTRIES
-        };
         if index as u64 >= max || self.path_bytes > MAX_PATH_BYTES {
             let message = format!(
                 "is past the limit of {max} entries, or of {MAX_PATH_BYTES} bytes of paths"
@@ -208,6 +250,26 @@ impl Sink for Lists {
 }
 
 impl Lists {
+    fn add_test(&mut self, item: &Value) -> Result<(), Vec<Fault>> {
+        let valid = Valid::<RecordTest>::new(item)?;
+        let RecordTest(record::Test {
+            suite,
+            name,
+            outcome,
+        }) = &*valid;
+        let shared = self
+            .tests
+            .last()
+            .map(|last| &last.suite)
+            .filter(|last| ***last == **suite);
+        self.tests.push(TestResult {
+            suite: shared.map_or_else(|| suite.as_str().into(), Clone::clone),
+            name: name.as_str().into(),
+            outcome: *outcome,
+        });
+        Ok(())
+    }
+
     /// Validates one entry and adds it to its list. The faults' pointers are relative to the entry.
     fn add(&mut self, field: &str, item: &Value) -> Result<(), Vec<Fault>> {
         let valid = Valid::<RecordEntry>::new(item)?;

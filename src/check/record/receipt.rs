@@ -32,18 +32,21 @@ pub enum Signed {
 impl Receipt {
     /// The signature is looked at only if the criterion has signers.
     pub fn load(root: &Root, criterion: &Id, signers: Option<&[Signer]>) -> Self {
-        let path = receipt_path(criterion);
-        let signature = match signers.map(|_| root.directory_of(&path)) {
-            Some(Ok(directory)) => SignatureFile::beside(&directory, name_of(&path)),
+        Self::load_from(root, &receipt_path(criterion), signers)
+    }
+
+    pub fn load_from(root: &Root, path: &Path, signers: Option<&[Signer]>) -> Self {
+        let signature = match signers.map(|_| root.directory_of(path)) {
+            Some(Ok(directory)) => SignatureFile::beside(&directory, name_of(path)),
             None | Some(Err(fs::Error::Missing)) => SignatureFile::Missing,
             Some(Err(error)) => SignatureFile::Unusable(Fault::new("", error.to_string()).into()),
         };
         let (content, signed) = match signature {
-            SignatureFile::Missing => (read(root, &path, None), Signed::No),
-            SignatureFile::Unusable(fault) => (read(root, &path, None), Signed::Invalid(fault)),
+            SignatureFile::Missing => (read(root, path, None), Signed::No),
+            SignatureFile::Unusable(fault) => (read(root, path, None), Signed::Invalid(fault)),
             SignatureFile::WellFormed(signature) => {
                 let mut hasher = signature.hasher();
-                let content = read(root, &path, Some(&mut hasher));
+                let content = read(root, path, Some(&mut hasher));
                 match signature.signer_of_hashed(hasher) {
                     Ok(key) => (content, Signed::By(key.into())),
                     Err(fault) => (content, Signed::Invalid(fault)),

@@ -1,27 +1,32 @@
-//! Records one run of a command: its inputs before it starts, and its outputs after it ends. The
-//! caller runs it.
+//! Records one run of a command: its inputs before it starts, and its outputs and results after it
+//! ends. The caller starts it.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::Path;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::backdated::LastRun;
-use super::receipt;
+use super::choice::{self, Choice};
+use super::outputs::Outputs;
 use super::signers::Signers;
-use super::write::{Purpose, RecordDraft, RecordedOutput};
-use crate::check::report::Blocked;
+use super::write::{Purpose, RecordDraft};
+use super::{earlier, receipt, reports};
 use crate::check::report::shell::Commands;
-use crate::check::task::{Task, patterns};
-use crate::check::tree::{
-    self, Coverage, Inputs, Listing, Root, Scope, Subtrees, Tree, entries, receipt_path,
-};
+use crate::check::report::{Blocked, results};
+use crate::check::task::Task;
+use crate::check::tree::{Coverage, Inputs, Listing, Root, Scope, Tree, entries, receipt_path};
 use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
-use crate::os::fs::{self, Entry, EntryState, Stat, Watcher, spelling};
+use crate::os::fs::{Entry, EntryState, Watcher, spelling};
+use crate::os::{CommandEnd, Listener};
 use crate::sign::SigningKey;
+use crate::testing::results::{Collector, Format, Output, Results, Screen, TestResult};
 use crate::wire::record;
-use crate::wire::task_2::{Run, Task2, field};
+use crate::wire::task_2::{self, Run, Task2};
+
+/// These are the codes that a shell gives.
+const NOT_EXECUTABLE: u8 = 126;
+const NOT_FOUND: u8 = 127;
 
 /// A command may touch thousands of inputs, and a few show the cause.
 const MAX_NAMED: usize = 10;
@@ -31,11 +36,11 @@ const CHANGED_OWN_INPUTS: &str = "this receipt is stale already. Whoever set the
                                   anything else to its `except`, and must then record a new start";
 
 /// A run whose inputs have been recorded, and whose old receipt is gone.
-pub struct Recorder {
+pub struct Recorder<'a> {
     root: Root,
     task: Task,
     criterion: Run,
-    key: Option<SigningKey>,
+    key: Option<&'a SigningKey>,
     /// Whether the receipt that this run replaces had a signature.
     was_signed: bool,
     time: SystemTime,
@@ -43,18 +48,29 @@ pub struct Recorder {
     inputs: Vec<Entry>,
     /// The inputs that were given a new date.
     redated: Vec<String>,
-    /// The files that were under the output paths before the run.
-    old_outputs: BTreeMap<String, Stat>,
+    old_outputs: Outputs,
+    results: Collector,
 }
 
-impl Recorder {
+/// How a command ended, to its receipt.
+pub enum Ending {
+    Finished(u8),
+    NotStarted(u8, Problem),
+    /// It gets no receipt.
+    Interrupted(u8),
+}
+
+/// Where the worker is shown the output that is read.
+pub type Streams<'a> = [&'a mut (dyn Write + Send); 2];
+
+impl<'a> Recorder<'a> {
     /// Finds the criterion for the command and records its inputs. The old receipt is removed last,
     /// so it is still there if this fails.
     pub fn begin(
         root: &Path,
         source: &Source,
-        command: &[OsString],
-        key: Option<SigningKey>,
+        choice: Choice<'_>,
+        key: Option<&'a SigningKey>,
         commands: &Commands,
         watcher: Watcher<'_>,
     ) -> Result<Self, Error> {
@@ -66,34 +82,46 @@ impl Recorder {
             );
             return Err(problem.hint("`handoff receipt` writes its receipts").into());
         };
-        let criterion = criterion_with(command, content, &task.name, commands)?.clone();
+        let criterion = choice.criterion_in(content, &task.name, commands)?.clone();
         if let (Some(key), Some(lines)) = (&key, &criterion.signers) {
             Signers::new(&criterion.id, lines).admit(key.public())?;
         }
         let root = Root::open(root)?;
+        choice::check_directory(&root, &criterion)?;
         let time = SystemTime::now();
         let listing = Listing::of(
             &root,
             &Scope::of(Some(content)).map_err(Blocked::from)?,
             None,
         )?;
-        check_input_patterns(&listing, content, &criterion, &task.name)?;
+        choice::check_input_patterns(&listing, content, &criterion, &task.name)?;
         let inputs = read_inputs(listing, &root, content, &criterion, watcher)?;
-        let old_outputs = inspect_outputs(&root, &criterion)?;
+        let old_outputs = Outputs::read(&root, &criterion, watcher)?;
 
         let path = receipt_path(&criterion.id);
         let last_run = LastRun::load(&root, &path);
         let unusable = |error| Problem::unusable(&path, &error);
         let directory = root.make_directory_of(&path).map_err(unusable)?;
+        let may_be_baseline = (last_run.as_ref().and_then(LastRun::receipt)).is_some_and(|last| {
+            last.is_for_task(task.id(), task.sha256) && last.can_be_baseline_of(&criterion)
+        });
         let redated = last_run
             .map(|last| last.redate(&root, &inputs))
             .transpose()?;
         directory
-            .wait_for_clock(old_outputs.values().copied())
+            .wait_for_clock(old_outputs.stats())
             .map_err(unusable)?;
         let was_signed = receipt::has_signature(&directory, &criterion.id);
+        if let Some(path) = criterion.results_path() {
+            reports::prepare(&root, path)?;
+        }
+        if may_be_baseline {
+            // If it cannot be kept, there is only one baseline fewer.
+            let _ = earlier::keep(&root, &criterion.id, task.sha256);
+        }
         receipt::remove(&directory, &criterion.id)?;
         Ok(Self {
+            results: Collector::under(&root.path),
             root,
             task,
             criterion,
@@ -106,13 +134,55 @@ impl Recorder {
         })
     }
 
-    pub fn command(&self) -> &[String] {
-        &self.criterion.command
-    }
-
-    /// Returns the root, with no symlink in its path.
-    pub fn root(&self) -> &Path {
-        &self.root.path
+    /// Has `start` run the command in its directory, and reads the results in its output meanwhile.
+    pub fn run(
+        &mut self,
+        [out, err]: Streams<'_>,
+        start: impl FnOnce(&[String], &Path, Option<Listener<'_>>) -> io::Result<CommandEnd>,
+    ) -> Result<Ending, Problem> {
+        let Run {
+            command, results, ..
+        } = &self.criterion;
+        let format = results
+            .as_ref()
+            .and_then(|task_2::Results { format, path }| {
+                path.is_none().then(|| Format::of(*format))
+            });
+        let mut read = |output: &mut dyn Read| {
+            if let Some(format) = &format {
+                let screen = Screen {
+                    out: &mut *out,
+                    err: &mut *err,
+                };
+                format.read(Output::new(output, Some(screen)), &mut self.results);
+            }
+        };
+        let listener = format.as_ref().map(|format| Listener {
+            takes_stderr: format.needs_stderr,
+            read: &mut read,
+        });
+        let directory =
+            PathBuf::from_iter(self.root.path.join(self.criterion.directory()).components());
+        let about_program =
+            |message| Problem::with(command.first().map_or("", String::as_str), message);
+        match start(command, &directory, listener) {
+            Ok(CommandEnd::Finished(status)) => Ok(Ending::Finished(status)),
+            Ok(CommandEnd::Interrupted(status)) => Ok(Ending::Interrupted(status)),
+            Ok(CommandEnd::NotStarted(error)) => {
+                let status = if error.kind() == ErrorKind::NotFound {
+                    NOT_FOUND
+                } else {
+                    NOT_EXECUTABLE
+                };
+                Ok(Ending::NotStarted(
+                    status,
+                    about_program(format!("cannot be started: {error}")),
+                ))
+            }
+            Err(error) => Err(about_program(format!(
+                "gave no exit status, so there is no receipt: {error}"
+            ))),
+        }
     }
 
     /// Says which inputs were given a new date.
@@ -131,13 +201,34 @@ impl Recorder {
         )]
     }
 
-    /// Writes the receipt, and signs it if there is a key.
-    pub fn finish(&self, exit_code: u8, watcher: Watcher<'_>) -> Result<(), Error> {
-        let outputs = self.read_outputs(watcher)?;
+    /// Writes the receipt, and signs it if there is a key. Returns the reasons why a run that
+    /// succeeded may still not count, or not mean what it seems to.
+    pub fn finish(mut self, exit_code: u8, watcher: Watcher<'_>) -> Result<Vec<Problem>, Error> {
+        let outputs = Outputs::read(&self.root, &self.criterion, watcher)?.since(&self.old_outputs);
+        let mut collected = std::mem::take(&mut self.results);
+        let wanted = self.criterion.results.as_ref();
+        if let Some((wanted, path)) = wanted.zip(self.criterion.results_path()) {
+            reports::read(
+                &self.root,
+                path,
+                &Format::of(wanted.format),
+                &outputs,
+                &mut collected,
+            );
+        }
+        let results = wanted.map(|_| collected.into_results(exit_code == 0));
         let Run { id, command, .. } = &self.criterion;
         let run = record::Run {
             criterion: id.clone(),
             command: command.clone(),
+            directory: self
+                .criterion
+                .directory
+                .as_ref()
+                .map(|path| path.normal().into()),
+            results_fault: results
+                .as_ref()
+                .and_then(|results| Some(results.flaw.as_ref()?.fault)),
             exit_code: exit_code.into(),
         };
         let draft = RecordDraft {
@@ -146,15 +237,24 @@ impl Recorder {
             purpose: Purpose::Run {
                 run,
                 outputs: &outputs,
+                tests: results.as_ref().map(|results| results.tests.as_slice()),
             },
             entries: &self.inputs,
         };
-        Ok(receipt::write(&self.root, id, &draft, self.key.as_ref())?)
+        receipt::write(&self.root, id, &draft, self.key)?;
+        let unusable = results.and_then(|results| self.why_unusable(&results));
+        Ok(unusable.into_iter().chain(self.warnings(watcher)).collect())
     }
 
-    /// Returns the reasons why a run that succeeded may still not count, or not mean what it seems
-    /// to.
-    pub fn warnings(&self, watcher: Watcher<'_>) -> Vec<Problem> {
+    fn why_unusable(&self, Results { tests, flaw }: &Results) -> Option<Problem> {
+        let why = results::why_unusable(&self.criterion, flaw.as_ref().map(|flaw| flaw.fault));
+        let detail = flaw.as_ref().and_then(|flaw| flaw.detail.as_ref());
+        let message = detail.map_or_else(|| why.clone(), |detail| format!("{why}: {detail}"));
+        (flaw.is_some() || !tests.iter().any(TestResult::has_run))
+            .then(|| Problem::general(message))
+    }
+
+    fn warnings(&self, watcher: Watcher<'_>) -> Vec<Problem> {
         let mut warnings = Vec::new();
         if self.key.is_some() && self.criterion.signers.is_none() {
             let message = format!(
@@ -201,20 +301,6 @@ impl Recorder {
             watcher,
         )?))
     }
-
-    fn read_outputs(&self, watcher: Watcher<'_>) -> Result<Vec<RecordedOutput>, Blocked> {
-        let stats = inspect_outputs(&self.root, &self.criterion)?;
-        let coverage = Coverage::of_paths(self.criterion.output_paths());
-        let outputs =
-            Listing::of_paths(stats.keys()).hash(&self.root.dir, &coverage, None, watcher)?;
-        let stamp = |stat: &Stat| (stat.identity, stat.ctime);
-        let recorded = |entry: Entry| RecordedOutput {
-            is_written: self.old_outputs.get(&entry.path).map(stamp)
-                != stats.get(&entry.path).map(stamp),
-            entry,
-        };
-        Ok(outputs.entries.into_iter().map(recorded).collect())
-    }
 }
 
 fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Problem> {
@@ -230,52 +316,6 @@ fn first_few(mut problems: impl Iterator<Item = Problem>, hint: &str) -> Vec<Pro
         .into_iter()
         .map(|problem| problem.hint(hint))
         .collect()
-}
-
-fn criterion_with<'a>(
-    command: &[OsString],
-    task: &'a Task2,
-    task_name: &Path,
-    commands: &Commands,
-) -> Result<&'a Run, Problem> {
-    if let Some(run) = task
-        .runs()
-        .find(|run| command.iter().eq(run.command.iter().map(String::as_str)))
-    {
-        return Ok(run);
-    }
-    let expected = Vec::from_iter(task.runs().map(|run| commands.run(&run.command)));
-    let problem = Problem::with(
-        task_name,
-        "has no `run` criterion with exactly this command, so nothing was started",
-    );
-    Err(problem.hint(match &expected[..] {
-        [] => "the task has no `run` criterion at all".into(),
-        lines => format!("the task expects: {}", lines.join("  or:  ")),
-    }))
-}
-
-fn check_input_patterns(
-    listing: &Listing,
-    task: &Task2,
-    criterion: &Run,
-    task_name: &Path,
-) -> Result<(), Error> {
-    if criterion.inputs.is_none() {
-        return Ok(());
-    }
-    let id = &criterion.id;
-    let inputs = Inputs::of_run(task, criterion, &listing.links).map_err(Blocked::from)?;
-    let mut reasons = patterns::unmatched(id, field::INPUTS, &criterion.inputs, listing.paths())?;
-    if reasons.is_empty() && !listing.paths().any(|path| inputs.covers(path)) {
-        reasons.push(format!(
-            "all that the `inputs` of `{id}` match is in its `except` or its `outputs`"
-        ));
-    }
-    let hint = "correct it, see that its files are not ignored, or first run whatever makes them";
-    let refusal =
-        |reason: String| Problem::with(task_name, reason + ", so nothing was started").hint(hint);
-    Error::if_any(reasons.into_iter().map(refusal).collect())
 }
 
 fn read_inputs(
@@ -305,14 +345,4 @@ fn with_masked(
     }));
     entries.sort_by(|one, other| one.path.cmp(&other.path));
     entries
-}
-
-/// Returns the metadata of everything under a run's output paths.
-fn inspect_outputs(root: &Root, criterion: &Run) -> Result<BTreeMap<String, Stat>, Blocked> {
-    let paths = tree::paths_in(&root.dir, "", &Subtrees::new(criterion.output_paths()))?;
-    let stats = fs::inspect_all(&root.dir, &Vec::from_iter(paths.iter().map(String::as_str)))?;
-    Ok(stats
-        .into_iter()
-        .map(|(path, stat)| (path.into(), stat))
-        .collect())
 }

@@ -108,6 +108,13 @@ impl<'a> Signers<'a> {
         SignatureStatus::Refused(finding.with_safe_message(format!("{subject} {}", fault.message)))
     }
 
+    /// Whether a record is signed as a criterion with these `signers`, or with none, demands.
+    pub fn accept(criterion: &'a Id, lines: Option<&[task_2::Signer]>, signed: &Signed) -> bool {
+        lines.is_none_or(|lines| {
+            matches!(signed, Signed::By(key) if Self::new(criterion, lines).name_of(key).is_some())
+        })
+    }
+
     fn name_of(&self, key: &PublicKey) -> Option<&str> {
         self.all
             .iter()

@@ -3,24 +3,62 @@
 
 use std::time::SystemTime;
 
-use super::copies::Wanted;
+use super::copies::{CopyOf, Wanted};
+use super::receipt::Receipt;
+use super::signers::Signers;
 use super::write::{Purpose, RecordDraft};
 use crate::check::report::Blocked;
 use crate::check::report::shell::Commands;
 use crate::check::suite;
 use crate::check::task::{Task, patterns};
 use crate::check::tree::{
-    Coverage, Evidence, Extent, Hashed, Listing, Root, Scope, Tree, Unusable,
+    Coverage, Evidence, Extent, Hashed, Listing, Root, Scope, Tree, Unusable, receipt_path,
 };
 use crate::diagnostic::{Problem, Setting};
-use crate::os::fs::{Entry, EntryState, Watcher, spelling};
+use crate::os::fs::{Entry, EntryState, Keep, Sha256, Watcher, spelling};
 use crate::os::parallel;
-use crate::wire::task_2::field;
+use crate::wire::common::Id;
+use crate::wire::record;
+use crate::wire::task_2::{Run, Task2, field};
 
 pub struct Start<'a> {
     root: &'a Root,
     task: &'a Task,
     tree: Tree,
+    baselines: Vec<ReceiptInPlace<'a>>,
+}
+
+/// The receipt that a run with `results` has at the start.
+struct ReceiptInPlace<'a> {
+    criterion: &'a Id,
+    path: String,
+    sha256: Sha256,
+}
+
+impl<'a> ReceiptInPlace<'a> {
+    /// The start keeps no copy of the signature, so that is verified now. The check judges the rest.
+    fn of(root: &Root, run: &'a Run) -> Option<Self> {
+        run.results.as_ref()?;
+        let path = receipt_path(&run.id);
+        let sha256 = root
+            .open_record(&path)
+            .ok()?
+            .measure(Keep::Nothing)
+            .ok()?
+            .sha256;
+        let is_accepted = run.signers.as_deref().is_none_or(|signers| {
+            Signers::accept(
+                &run.id,
+                Some(signers),
+                &Receipt::load(root, &run.id, Some(signers)).signed,
+            )
+        });
+        is_accepted.then(|| Self {
+            criterion: &run.id,
+            path: path.to_string_lossy().into(),
+            sha256,
+        })
+    }
 }
 
 impl<'a> Start<'a> {
@@ -29,26 +67,47 @@ impl<'a> Start<'a> {
         let listing = Listing::of(root, &Scope::of(content)?, None)?;
         let coverage = Coverage::of_task(content, &listing.links, Extent::Whole)?;
         let tree = listing.hash(&root.dir, &coverage, None, watcher)?;
-        Ok(Self { root, task, tree })
+        let runs = content.into_iter().flat_map(Task2::runs);
+        let baselines = runs
+            .filter_map(|run| ReceiptInPlace::of(root, run))
+            .collect();
+        Ok(Self {
+            root,
+            task,
+            tree,
+            baselines,
+        })
     }
 
     pub fn record(&self, time: SystemTime) -> RecordDraft<'_> {
+        let baseline = |receipt: &ReceiptInPlace<'_>| record::Baseline {
+            criterion: receipt.criterion.clone(),
+            sha256: receipt.sha256.to_string().into(),
+        };
         RecordDraft {
             task: self.task,
             time,
             purpose: Purpose::Start {
                 rules: &self.tree.rules,
+                baselines: self.baselines.iter().map(baseline).collect(),
             },
             entries: &self.tree.entries,
         }
     }
 
-    /// The files whose content a `suite` may need later.
+    /// The files whose content a check may need later, sorted by path.
     pub fn files_to_copy(&self) -> Result<Vec<Wanted<'_>>, Blocked> {
-        match self.task.version_2().filter(|task| task.has_suite()) {
-            Some(task) => suite::paths_to_copy(task, &self.root.dir, &self.tree),
-            None => Ok(Vec::new()),
-        }
+        let Some(task) = self.task.version_2().filter(|task| task.reads_tests()) else {
+            return Ok(Vec::new());
+        };
+        let mut wanted = suite::paths_to_copy(task, &self.root.dir, &self.tree)?;
+        wanted.extend(self.baselines.iter().map(|receipt| Wanted {
+            path: &receipt.path,
+            sha256: receipt.sha256,
+            kind: CopyOf::Receipt,
+        }));
+        wanted.sort_by_key(|file| file.path);
+        Ok(wanted)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> + Clone {

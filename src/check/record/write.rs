@@ -14,6 +14,7 @@ use crate::git::{Anchor, RuleFile};
 use crate::os;
 use crate::os::fs::{Dir, Entry, EntryState, Staged};
 use crate::sign::Hasher;
+use crate::testing::results::TestResult;
 use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};
 
 pub struct RecordDraft<'a> {
@@ -27,10 +28,13 @@ pub struct RecordDraft<'a> {
 pub enum Purpose<'a> {
     Start {
         rules: &'a [RuleFile],
+        baselines: Vec<record::Baseline>,
     },
     Run {
         run: record::Run,
         outputs: &'a [RecordedOutput],
+        /// It is None for a run without `results`.
+        tests: Option<&'a [TestResult]>,
     },
     Approval(record::Approval),
 }
@@ -64,14 +68,21 @@ impl RecordDraft<'_> {
     fn write_json(&self, writer: &mut dyn Write) -> io::Result<()> {
         let (kind, run, approval, outputs) = match &self.purpose {
             Purpose::Start { .. } => (RecordKind::Start, None, None, &[][..]),
-            Purpose::Run { run, outputs } => (RecordKind::Run, Some(run), None, *outputs),
+            Purpose::Run { run, outputs, .. } => (RecordKind::Run, Some(run), None, *outputs),
             Purpose::Approval(approval) => (RecordKind::Approval, None, Some(approval), &[][..]),
         };
         let ignore_rules = match self.purpose {
-            Purpose::Start { rules } if !rules.is_empty() => {
+            Purpose::Start { rules, .. } if !rules.is_empty() => {
                 Some(rules.iter().map(recorded_rules).collect())
             }
             _ => None,
+        };
+        let (baselines, tests) = match &self.purpose {
+            Purpose::Start { baselines, .. } => {
+                ((!baselines.is_empty()).then(|| baselines.clone()), None)
+            }
+            Purpose::Run { tests, .. } => (None, *tests),
+            Purpose::Approval(_) => (None, None),
         };
         let head = record::Record {
             record_version: record::RECORD_VERSION,
@@ -82,6 +93,8 @@ impl RecordDraft<'_> {
             run: run.cloned(),
             approval: approval.cloned(),
             ignore_rules,
+            baselines,
+            tests: tests.map(|_| Vec::new()),
             entries: Vec::new(),
             outputs: run.is_some().then(Vec::new),
         };
@@ -104,6 +117,12 @@ impl RecordDraft<'_> {
                         .map(|output| recorded(&output.entry, Some(output.is_written)));
                     write_list(&mut out, outputs)?;
                 }
+                record::field::TESTS => {
+                    write_list(
+                        &mut out,
+                        tests.unwrap_or_default().iter().map(recorded_test),
+                    )?;
+                }
                 _ => out.write_all(line(value)?.as_bytes())?,
             }
         }
@@ -123,7 +142,7 @@ fn check_size(file: &mut File) -> io::Result<()> {
 
 fn write_list(
     out: &mut impl Write,
-    entries: impl Iterator<Item = record::Entry>,
+    entries: impl Iterator<Item = impl Serialize>,
 ) -> io::Result<()> {
     out.write_all(b"[")?;
     for (index, entry) in entries.enumerate() {
@@ -163,6 +182,20 @@ fn recorded(Entry { path, state }: &Entry, written: Option<bool>) -> record::Ent
         type_,
         sha256: sha256.map(|digest| digest.to_string().into()),
         written,
+    }
+}
+
+fn recorded_test(
+    TestResult {
+        suite,
+        name,
+        outcome,
+    }: &TestResult,
+) -> record::Test {
+    record::Test {
+        suite: suite.to_string(),
+        name: name.to_string(),
+        outcome: *outcome,
     }
 }
 

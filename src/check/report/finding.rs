@@ -33,10 +33,14 @@ impl From<CheckCode> for FindingCode {
 }
 
 impl FindingCode {
-    /// Whether it only says that somebody must still sign. Its criterion is then pending, and has
-    /// not failed.
-    pub(crate) fn awaits_signer(self) -> bool {
-        matches!(self, Self::Check(code) if code.awaits_signer())
+    /// Whether it only says that somebody must still sign, or look. Its criterion is then pending,
+    /// and has not failed.
+    pub(crate) fn awaits_somebody(self) -> bool {
+        self.awaits_review() || matches!(self, Self::Check(code) if code.awaits_signer())
+    }
+
+    pub(crate) fn awaits_review(self) -> bool {
+        matches!(self, Self::Check(code) if code.awaits_review())
     }
 }
 

@@ -3,6 +3,7 @@
 mod finding;
 mod findings;
 mod redact;
+pub mod results;
 pub mod shell;
 mod table;
 mod test_change;

@@ -37,7 +37,6 @@ impl Finding {
             | CheckCode::ChangeMissing
             | CheckCode::ReceiptMissing
             | CheckCode::ReceiptMismatch
-            | CheckCode::RunFailed
             | CheckCode::ReceiptStale
             | CheckCode::OutputMissing
             | CheckCode::OutputChanged
@@ -48,7 +47,10 @@ impl Finding {
             | CheckCode::TooFewTests
             | CheckCode::TooManySkipped
             | CheckCode::SectionMissing => whole,
-            CheckCode::TestRemoved
+            CheckCode::RunFailed => safe_message_or("the command failed"),
+            CheckCode::TestStillFailing
+            | CheckCode::TestNotRun
+            | CheckCode::TestRemoved
             | CheckCode::TestChanged
             | CheckCode::SupportChanged
             | CheckCode::SettingsChanged => safe_message_or("needs review"),

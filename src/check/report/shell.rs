@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use crate::diagnostic::text;
+use crate::wire::task_2::{Run, Task2};
 
 pub const TASK_FLAG: &str = "--task";
 pub const ROOT_FLAG: &str = "--root";
@@ -22,18 +23,13 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn run(&self, command: &[String]) -> String {
-        self.line(&["run"], self.runs_need_base, &["--"], command)
+    pub fn run(&self, task: &Task2, run: &Run) -> String {
+        self.run_with(task, run, &[])
     }
 
     /// Like [`Self::run`], for somebody who has a signer's key.
-    pub fn signed_run(&self, command: &[String]) -> String {
-        self.line(
-            &["run"],
-            self.runs_need_base,
-            &["--sign", "KEY", "--"],
-            command,
-        )
+    pub fn signed_run(&self, task: &Task2, run: &Run) -> String {
+        self.run_with(task, run, &["--sign", "KEY"])
     }
 
     pub fn approve(&self, id: &str) -> String {
@@ -42,6 +38,23 @@ impl Commands {
 
     pub fn check(&self) -> String {
         self.line(&["check"], true, &[], &[])
+    }
+
+    fn run_with(&self, task: &Task2, run: &Run, flags: &[&str]) -> String {
+        let is_shared = task
+            .runs()
+            .any(|other| other.command == run.command && other.id != run.id);
+        let id = if is_shared {
+            &["--id", &run.id][..]
+        } else {
+            &[]
+        };
+        self.line(
+            &["run"],
+            self.runs_need_base,
+            &[id, flags, &["--"]].concat(),
+            &run.command,
+        )
     }
 
     fn line(

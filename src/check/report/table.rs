@@ -56,12 +56,15 @@ impl Report {
 
 impl CriterionResult {
     pub(crate) fn row(&self, root: &Path, allowance: Allowance) -> Row {
+        let needs_review = !self.test_changes().is_empty()
+            || self
+                .findings()
+                .iter()
+                .any(|finding| finding.code().awaits_review());
         let (mark, level) = match self.status() {
             CriterionStatus::Passed => (Mark::Passed, Level::Notice),
             CriterionStatus::Failed => (Mark::Failed, Level::Error),
-            CriterionStatus::Pending if !self.test_changes().is_empty() => {
-                (Mark::Review, Level::Warning)
-            }
+            CriterionStatus::Pending if needs_review => (Mark::Review, Level::Warning),
             CriterionStatus::Pending => (Mark::Review, Level::Notice),
         };
         let mut summary = self.summary().to_owned();

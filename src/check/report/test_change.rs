@@ -58,7 +58,10 @@ impl TestChange {
                 .map(|name| text::shortened(name).into()),
             lines: change.lines.clone(),
             omitted_lines: change.omitted_lines,
-            predicate: format!("{subject}{}", predicate(change)),
+            predicate: match change.has_failed_before {
+                true => format!("failed before the work, and {}", predicate(change)),
+                false => format!("{subject}{}", predicate(change)),
+            },
         }
     }
 

@@ -213,8 +213,8 @@ impl CriterionResult {
         self.omitted
     }
 
-    /// Every finding of a `suite`, however many there are, sorted by path and line. Each has a
-    /// [`Finding::change`].
+    /// Every finding of a `suite`, however many there are, sorted by path and line, after those of
+    /// tests that failed in a baseline. Each has a [`Finding::change`].
     pub fn test_changes(&self) -> &[Finding] {
         &self.test_changes
     }

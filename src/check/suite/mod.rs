@@ -1,6 +1,8 @@
-//! Gives the comparison of tests the two versions of the tree, for each `suite` criterion.
+//! Gives the comparison of tests the two versions of the tree, for each `suite` criterion and
+//! each run with `results`.
 
 mod reader;
 mod selection;
 
-pub use reader::{Past, compare, paths_to_copy};
+pub use reader::{Past, compare, paths_to_copy, with_versions};
+pub use selection::subject_of;

@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::selection::with_layout;
-use crate::check::record::{Copies, Wanted};
+use super::selection::{subject_of, with_layout};
+use crate::check::record::{Copies, CopyOf, Wanted};
 use crate::check::report::Blocked;
 use crate::check::tree::{Comparison, Difference, Tree, entries};
 use crate::git::Snapshot;
 use crate::os::fs::{self, Dir, Entry, EntryState, Sha256, TreeError, spelling, tree_path};
 use crate::testing::limits::MAX_FILE_BYTES;
-use crate::testing::{self, Changes, Content, Files, Part, Side, Versions};
+use crate::testing::{self, Changes, Content, Files, Layout, Part, Side, Versions};
 use crate::wire::task_2::Task2;
 
 /// Where the files of the start are.
@@ -34,6 +34,25 @@ struct Reader<'a> {
     failure: OnceCell<Blocked>,
 }
 
+/// Calls `work` with both versions of the tree. Fails if a file that it asked for cannot be read.
+pub fn with_versions<R>(
+    root: &Dir,
+    tree: &Tree,
+    past: Past<'_>,
+    differences: &[Difference],
+    work: impl FnOnce(&Versions<'_>) -> Result<R, Blocked>,
+) -> Result<R, Blocked> {
+    let reader = Reader {
+        root,
+        tree,
+        past,
+        differences,
+        failure: OnceCell::new(),
+    };
+    let done = work(&reader.versions());
+    reader.failure.into_inner().map_or(done, Err)
+}
+
 /// Returns the changes for each of the task's `suite` criteria, in their order.
 pub fn compare(
     task: &Task2,
@@ -42,18 +61,15 @@ pub fn compare(
     comparison: &Comparison,
     past: Past<'_>,
 ) -> Result<Vec<Changes>, Blocked> {
-    let reader = Reader::new(root, tree, past, &comparison.differences);
-    let versions = reader.versions();
-    let mut all = Vec::new();
-    for suite in task.suites() {
-        all.push(match versions.changed.is_empty() {
-            true => Changes::default(),
-            false => with_layout(task, suite, comparison.old_links(), &versions, |layout| {
-                testing::compare(&versions, layout)
-            })?,
-        });
-    }
-    reader.failure.get().cloned().map_or(Ok(all), Err)
+    with_versions(root, tree, past, &comparison.differences, |versions| {
+        let changes_for = |suite| match versions.changed.is_empty() {
+            true => Ok(Changes::default()),
+            false => with_layout(task, suite, comparison.old_links(), versions, |layout| {
+                testing::compare(versions, layout)
+            }),
+        };
+        Ok(task.suites().map(changes_for).collect::<Result<_, _>>()?)
+    })
 }
 
 /// Returns the files of a start that a later comparison may have to read, sorted by path.
@@ -62,45 +78,35 @@ pub fn paths_to_copy<'a>(
     root: &Dir,
     tree: &'a Tree,
 ) -> Result<Vec<Wanted<'a>>, Blocked> {
-    let reader = Reader::new(root, tree, Past::Now, &[]);
-    let versions = reader.versions();
     let mut wanted = BTreeMap::new();
-    for suite in task.suites() {
-        with_layout(task, suite, &tree.links, &versions, |layout| {
-            for Entry { path, state } in tree
-                .entries
-                .iter()
-                .filter(|entry| layout.needs_copy(&entry.path))
+    let mut add = |layout: &Layout<'_>| {
+        for Entry { path, state } in &tree.entries {
+            if let EntryState::File { sha256, .. } = *state
+                && !wanted.contains_key(path)
+                && layout.needs_copy(path)
             {
-                if let EntryState::File { sha256, .. } = *state {
-                    let is_data = layout.part(path) == Part::Data;
-                    wanted.insert(
-                        path,
-                        Wanted {
-                            path,
-                            sha256,
-                            is_data,
-                        },
-                    );
-                }
+                let kind = if layout.part(path) == Part::Data {
+                    CopyOf::Data
+                } else {
+                    CopyOf::Code
+                };
+                wanted.insert(path, Wanted { path, sha256, kind });
             }
-        })?;
-    }
-    let wanted = wanted.into_values().collect();
-    reader.failure.get().cloned().map_or(Ok(wanted), Err)
+        }
+    };
+    with_versions(root, tree, Past::Now, &[], |versions| {
+        for suite in task.suites() {
+            with_layout(task, suite, &tree.links, versions, &mut add)?;
+        }
+        for subject in task.runs().filter_map(|run| subject_of(run, versions)) {
+            add(&subject.layout);
+        }
+        Ok(())
+    })?;
+    Ok(wanted.into_values().collect())
 }
 
 impl<'a> Reader<'a> {
-    fn new(root: &'a Dir, tree: &'a Tree, past: Past<'a>, differences: &'a [Difference]) -> Self {
-        Self {
-            root,
-            tree,
-            past,
-            differences,
-            failure: OnceCell::new(),
-        }
-    }
-
     fn versions(&self) -> Versions<'_> {
         let paths =
             |entries: &'a [Entry]| entries.iter().map(|entry| entry.path.as_str()).collect();

@@ -3,7 +3,8 @@
 use crate::check::task::patterns::Patterns;
 use crate::check::tree::{Cover, Links, Subtrees};
 use crate::glob::PatternError;
-use crate::testing::{Choices, Layout, Versions};
+use crate::testing::roster::Subject;
+use crate::testing::{Choices, Command, Layout, Versions};
 use crate::wire::task_2::{Run, Suite, Task2};
 
 /// Calls `work` with the criterion's layout. What `links` lead to from the tests belongs to them.
@@ -21,7 +22,24 @@ pub fn with_layout<R>(
     let choices = Choices {
         is_added: &|path| added.covers(path) || usual.is_reached(path),
         is_left_out: &|path| except.covers(path) || outputs.covers(path),
-        commands: task.runs().map(|run| run.command.as_slice()).collect(),
+        commands: task.runs().map(command_of).collect(),
+        has_usual_commands: true,
     };
     Ok(work(&Layout::new(versions, choices)))
+}
+
+/// Returns None for a run without `results`.
+pub fn subject_of<'a>(run: &'a Run, versions: &'a Versions<'a>) -> Option<Subject<'a>> {
+    Some(Subject::new(
+        versions,
+        command_of(run),
+        run.results.as_ref()?.format,
+    ))
+}
+
+fn command_of(run: &Run) -> Command<'_> {
+    Command {
+        directory: run.directory(),
+        words: &run.command,
+    }
 }

@@ -8,4 +8,4 @@ mod rules;
 pub mod schemas;
 
 pub use read::{TASK_FILE, Task, parse_task, task_in};
-pub use rules::task_faults;
+pub use rules::{REPORTS_DIRECTORY, is_in_reports, task_faults};

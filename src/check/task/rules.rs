@@ -19,6 +19,9 @@ use crate::wire::task_2::{
     field,
 };
 
+/// A run's results may be written here, where git does not see them.
+pub const REPORTS_DIRECTORY: &str = ".handoff/reports";
+
 /// Checks the well-formed parts of a task that may be invalid, so that one round of fixes is
 /// enough.
 pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
@@ -52,6 +55,7 @@ pub fn task_faults(document: &PartialDocument) -> Vec<Fault> {
     }
     faults.extend(repeated_commands(&runs));
     faults.extend(overlapping_outputs(&runs));
+    faults.extend(misplaced_results(&runs));
     // A run that is malformed may be the one that writes the report.
     if !runs.is_empty() && !has_malformed_run {
         faults.extend(reports_of_no_run(&criteria, &runs));
@@ -183,32 +187,38 @@ fn repeated_ids(criteria: &[Value]) -> Vec<Fault> {
 }
 
 fn repeated_commands(runs: &[(&str, &Run)]) -> Vec<Fault> {
-    let repeated = repeats(runs.iter().map(|(at, run)| (*at, &run.command)));
+    let repeated = repeats(
+        runs.iter()
+            .map(|(at, run)| (*at, (&run.command, run.directory()))),
+    );
     let fault = |(at, first)| {
         let fault = Fault::new(
             pointer::child(at, field::COMMAND),
             format!("repeats the command of {first}"),
         );
-        fault.hint("`handoff run` finds a criterion by its command, so merge the two")
+        fault.hint("`handoff run` finds a criterion by its command, so merge the two, or give one another `directory`")
     };
     repeated.into_iter().map(fault).collect()
 }
 
 fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
     // With a slash at the end, all that lies under a path comes straight after it.
-    let mut outputs = BTreeMap::<String, Vec<(&str, usize)>>::new();
+    let mut outputs = BTreeMap::<String, Vec<(&str, String)>>::new();
     for (at, run) in runs {
-        for (index, path) in run.output_paths().enumerate() {
+        let listed = run.output_paths().enumerate();
+        let listed = listed.map(|(index, path)| (format!("{}/{index}", field::OUTPUTS), path));
+        let report = run.results_path().filter(|path| is_in_reports(path));
+        for (field, path) in listed.chain(report.map(|path| (results_path_field(), path))) {
             outputs
                 .entry(format!("{path}/"))
                 .or_default()
-                .push((at, index));
+                .push((at, field));
         }
     }
     let mut faults = Vec::new();
     let mut outermost = None::<(&str, &str)>;
     for (path, places) in &outputs {
-        for (at, index) in places {
+        for (at, field) in places {
             match outermost {
                 Some((top, owner)) if path.starts_with(top) => {
                     if owner != *at {
@@ -217,7 +227,7 @@ fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
                             text::brief(top.trim_end_matches('/'))
                         );
                         faults.push(
-                            Fault::new(format!("{at}/{}/{index}", field::OUTPUTS), message)
+                            Fault::new(format!("{at}/{field}"), message)
                                 .hint("give each run outputs of its own"),
                         );
                     }
@@ -227,6 +237,31 @@ fn overlapping_outputs(runs: &[(&str, &Run)]) -> Vec<Fault> {
         }
     }
     faults
+}
+
+pub fn is_in_reports(path: &str) -> bool {
+    tree_path::is_within(path, REPORTS_DIRECTORY)
+}
+
+fn results_path_field() -> String {
+    format!("{}/{}", field::RESULTS, field::PATH)
+}
+
+fn misplaced_results(runs: &[(&str, &Run)]) -> Vec<Fault> {
+    let misplaced = runs.iter().filter(|(_, run)| {
+        run.results_path().is_some_and(|path| {
+            !is_in_reports(path)
+                && !run
+                    .output_paths()
+                    .any(|output| tree_path::is_within(path, output))
+        })
+    });
+    let fault = |(at, _): &(&str, &Run)| {
+        let message = format!("is neither in {REPORTS_DIRECTORY}/ nor within this run's `outputs`");
+        Fault::new(format!("{at}/{}", results_path_field()), message)
+            .hint("have the command write it there, or add it to the `outputs`")
+    };
+    misplaced.map(fault).collect()
 }
 
 /// In a task that has runs, each JUnit report must be the output of one.

@@ -60,6 +60,11 @@ fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Error> {
     if let Some(problem) = bundle.no_schema() {
         return Err(problem.into());
     }
+    if has_only_definitions(&bundle.schema) {
+        let message = "has definitions and uses none, so it would accept every value";
+        let fault = Fault::new("", message).hint("name the one that applies with `$ref`");
+        return Err(bundle.problem(fault).into());
+    }
     let unchecked_formats = bundle.unchecked_formats().map(|fault| fault.message);
     let (weight, _) = weight::of_schema(&bundle);
     Ok(AssertionSchema {
@@ -67,6 +72,11 @@ fn compile(source: Source, unknown: Unknown) -> Result<AssertionSchema, Error> {
         bytes: weight.saturating_mul(weight::BYTES_PER_UNIT),
         unchecked_formats,
     })
+}
+
+fn has_only_definitions(schema: &Value) -> bool {
+    let keys = || members(schema).map(|(key, _)| key.as_str());
+    keys().any(|key| matches!(key, "$defs" | "definitions")) && !keys().any(keywords::constrains)
 }
 
 /// Returns the fault for a keyword that the schema's draft ignores.

@@ -65,7 +65,7 @@ impl<'a> Coverage<'a> {
         }
         Ok(Self {
             // Which files are tests is known only from the settings at the start.
-            extent: if task.has_suite() {
+            extent: if task.reads_tests() {
                 Extent::Whole
             } else {
                 extent

@@ -119,9 +119,10 @@ impl<'a> Evidence<'a> {
                 .any(|top| tree_path::is_within(path, top))
         };
         match self.task.runs().find(writes_it) {
-            Some(Run { id, command, .. }) => format!(
-                "the run `{id}` should write it: {}",
-                self.commands.run(command)
+            Some(run) => format!(
+                "the run `{}` should write it: {}",
+                run.id,
+                self.commands.run(self.task, run)
             ),
             None => "create it at this path from the root".into(),
         }

@@ -60,6 +60,11 @@ impl<'a> Inputs<'a> {
                 .is_none_or(|chosen| chosen.covers(path))
     }
 
+    /// Whether no patterns choose among the entries, though some may be excepted.
+    pub fn are_the_whole_tree(&self) -> bool {
+        self.chosen.is_none()
+    }
+
     /// False only if nothing under the directory can be an input.
     pub fn may_cover_under(&self, directory: &str) -> bool {
         !self.outputs_left_out.covers(directory)

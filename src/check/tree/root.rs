@@ -16,6 +16,7 @@ use crate::wire::record::MAX_RECORD_BYTES;
 pub const START_RECORD: &str = "start.json";
 const START_COPIES: &str = "start.json.copies";
 const RECEIPTS: &str = "receipts";
+const REPORTS: &str = "reports";
 
 #[derive(Debug)]
 pub struct Root {
@@ -80,7 +81,7 @@ impl Root {
 
 /// Git takes an ignored file for disposable, so a user's own files there are left out of the rules.
 fn rules_for_state(dir: &Dir) -> Result<String, fs::Error> {
-    let ours = [GITIGNORE, START_RECORD, START_COPIES, RECEIPTS];
+    let ours = [GITIGNORE, START_RECORD, START_COPIES, RECEIPTS, REPORTS];
     let mut has_others = false;
     dir.list(|found| {
         has_others |= !ours.iter().any(|name| found.name == *name) && !fs::is_temporary(found.name);

@@ -262,7 +262,7 @@ impl<'a> Explainer<'a> {
                     one_of(tags.into_iter(), self.worth_a_suggestion(&value[name]));
                 let found = value
                     .get(name)
-                    .map_or_else(|| "nothing".into(), text::value);
+                    .map_or_else(|| "nothing".into(), text::found);
                 let fault = Fault::new(pointer::child(at, name), message)
                     .hint(hint)
                     .found(found);

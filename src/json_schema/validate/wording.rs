@@ -51,7 +51,7 @@ pub fn measure(kind: &ErrorKind, value: &Value) -> String {
         (ErrorKind::MinItems { .. } | ErrorKind::MaxItems { .. }, Value::Array(items)) => {
             items.len().to_string()
         }
-        _ => text::value(value),
+        _ => text::found(value),
     }
 }
 

@@ -154,6 +154,16 @@ impl Dir {
         }
     }
 
+    /// Moves an entry into another directory, over whatever has its new name.
+    pub fn rename(&self, name: &OsStr, to: &Self, new_name: &OsStr) -> Result<(), Error> {
+        Ok(fcntl::renameat(
+            self,
+            single_name(name)?,
+            to,
+            single_name(new_name)?,
+        )?)
+    }
+
     fn flags() -> Result<OFlag, Error> {
         Ok(SEARCH.ok_or(Error::Unsupported)? | OFlag::O_DIRECTORY | OFlag::O_CLOEXEC)
     }

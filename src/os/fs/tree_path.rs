@@ -14,6 +14,13 @@ pub fn directories_above(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(end, _)| &path[..end])
 }
 
+/// A directory and those above it, from the nearest up to the root.
+pub fn upwards(directory: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(directory), |inner| {
+        (!inner.is_empty()).then(|| parent(inner))
+    })
+}
+
 /// It is empty for a name in the root.
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::project::{Project, Search};
+use super::project::{self, Project, Search};
+use super::reach::{Reach, has_flag};
 use super::runner::{Cache, Runner};
 use super::watch::{EditedKey, SettingsFile};
 use crate::os::fs::tree_path;
 use crate::testing::files::Side;
+use crate::testing::files::Versions;
 use crate::testing::settings::{self, Keys};
 use crate::testing::{globs, syntax};
+use crate::wire::task_2::ResultsFormat::{Junit, Libtest};
 
 const MANIFEST_KEYS: &[&str] = &[
     "lib.test",
@@ -46,7 +49,6 @@ const CONFIGURATION_KEYS: &[&str] = &[
 ];
 
 pub static CARGO: Runner = Runner {
-    markers: &["Cargo.toml"],
     caches: &[Cache::UnlessTracked("/target/")],
     code_places: &["{,*_}tests.rs", "*_test.rs"],
     settings: &[
@@ -75,6 +77,8 @@ pub static CARGO: Runner = Runner {
     ],
     search,
     shares_process: true,
+    reach,
+    formats: &[Libtest, Junit],
     ..Runner::of("cargo test", &syntax::RUST)
 };
 
@@ -145,4 +149,75 @@ fn is_for_new_target(edit: &EditedKey<'_>) -> bool {
             &tree_path::join(tree_path::parent(manifest), path.trim_start_matches("./")),
         )
     })
+}
+
+/// These choose packages or targets.
+const CHOOSING_FLAGS: &[&str] = &[
+    "-p",
+    "--package",
+    "--exclude",
+    "--manifest-path",
+    "--lib",
+    "--bin",
+    "--bins",
+    "--test",
+    "--doc",
+    "--example",
+    "--examples",
+    "--bench",
+    "--benches",
+];
+
+/// The values of these are no filters.
+const FLAGS_WITH_VALUE: &[&str] = &[
+    "-p",
+    "--package",
+    "--exclude",
+    "--manifest-path",
+    "--bin",
+    "--test",
+    "--example",
+    "--bench",
+    "-F",
+    "--features",
+    "-j",
+    "--jobs",
+    "--target",
+    "--profile",
+    "--color",
+    "--test-threads",
+];
+
+/// It finds the manifests of the packages that are tested, and not their files.
+fn reach(project: &Project, _: &Versions<'_>) -> Option<Reach> {
+    let arguments = project.arguments("cargo")?;
+    let start = arguments
+        .iter()
+        .position(|word| matches!(*word, "test" | "t" | "nextest"))?;
+    let arguments = &arguments[start + 1..];
+    let is_for_all = has_flag(arguments, &["--workspace", "--all"]);
+    let packages = match project.strings("workspace.default-members") {
+        chosen if !chosen.is_empty() && !is_for_all => chosen,
+        _ if project.has_keys_under("package") && !is_for_all => vec!["."],
+        _ => [vec!["."], project.strings("workspace.members")].concat(),
+    };
+    let manifests = packages
+        .into_iter()
+        .map(|package| globs::anchored(&format!("{}/Cargo.toml", package.trim_end_matches('/'))));
+    let excluded = project
+        .strings("workspace.exclude")
+        .into_iter()
+        .map(globs::anchored);
+    let search = Some(project.search(manifests).excluding(excluded));
+    let search = search.filter(|_| !has_flag(arguments, CHOOSING_FLAGS));
+    let mut reach = Reach::of(
+        project,
+        arguments,
+        &["--skip", "--ignored", "-E", "--partition"],
+        search,
+    );
+    reach.is_filtered |= project::operands(arguments, FLAGS_WITH_VALUE)
+        .iter()
+        .any(|word| *word != "run");
+    Some(reach)
 }

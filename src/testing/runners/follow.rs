@@ -238,7 +238,8 @@ impl<'a> Follower<'a> {
                     .map_or(directory.into(), |to| joined(directory, to))
             };
             match arguments {
-                _ if npm::SCRIPT_RUNNERS.contains(&name) => {
+                ["exec", "-c", lines, ..] if name == "npm" => self.add_lines(directory, lines),
+                _ if project::SCRIPT_RUNNERS.contains(&name) => {
                     self.npm(&in_other(&["--prefix", "-C", "--cwd", "--dir"]), arguments)
                 }
                 _ if matches!(name, "turbo" | "lerna") => {

@@ -4,9 +4,12 @@ use regex::Regex;
 
 use super::npm;
 use super::project::{Project, Search};
+use super::reach::{Reach, has_flag};
 use super::runner::Runner;
 use super::watch::SettingsFile;
+use crate::testing::files::Versions;
 use crate::testing::{globs, settings, syntax};
+use crate::wire::task_2::ResultsFormat::{Jest, Junit, Tap};
 
 pub static JEST: Runner = Runner {
     places: &["__{tests,mocks,snapshots,fixtures}__/"],
@@ -24,6 +27,8 @@ pub static JEST: Runner = Runner {
         },
     ],
     search,
+    reach,
+    formats: &[Jest, Junit, Tap],
     ..Runner::of("jest", &syntax::JAVASCRIPT)
 };
 
@@ -67,4 +72,28 @@ fn search(project: &Project) -> Option<Search> {
             .excluding(ignored)
             .loading(loaded.map(npm::as_import)),
     )
+}
+
+/// Its settings can choose files in many ways. It reports every test of a file that it loads.
+fn reach(project: &Project, _: &Versions<'_>) -> Option<Reach> {
+    let arguments = project.all_arguments("jest")?;
+    let choosing = [
+        "--config",
+        "--shard",
+        "--selectProjects",
+        "--testPathPattern",
+        "--testPathPatterns",
+        "--onlyChanged",
+    ];
+    let is_clear = !project.has_file("jest.config")
+        && !project.has_keys_under("jest")
+        && !has_flag(&arguments, &choosing)
+        && project.are_clear("jest", &arguments, &[]);
+    let search = search(project).filter(|_| is_clear);
+    Some(Reach::of(
+        project,
+        &arguments,
+        &["-t", "--testNamePattern"],
+        search,
+    ))
 }

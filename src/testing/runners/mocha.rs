@@ -2,9 +2,12 @@
 
 use super::npm;
 use super::project::{self, Project, Search};
+use super::reach::{Reach, has_flag};
 use super::runner::Runner;
 use super::watch::SettingsFile;
+use crate::testing::files::Versions;
 use crate::testing::{globs, settings, syntax};
+use crate::wire::task_2::ResultsFormat::{Junit, Tap};
 
 pub static MOCHA: Runner = Runner {
     settings: &[
@@ -28,6 +31,8 @@ pub static MOCHA: Runner = Runner {
     ],
     search,
     shares_process: true,
+    reach,
+    formats: &[Tap, Junit],
     ..Runner::of("mocha", &syntax::JAVASCRIPT)
 };
 
@@ -83,4 +88,18 @@ fn search(project: &Project) -> Option<Search> {
         .into_iter()
         .map(npm::as_import);
     Some(project.search(patterns).excluding(excluded).loading(loaded))
+}
+
+fn reach(project: &Project, _: &Versions<'_>) -> Option<Reach> {
+    let arguments = project.all_arguments("mocha")?;
+    let is_clear =
+        !has_flag(&arguments, &["--config", "--extension"]) && !project.has_key("extension");
+    let search = search(project).filter(|_| is_clear);
+    let search = search.map(|search| search.within(&[npm::PLAIN_JAVASCRIPT]));
+    Some(Reach::of(
+        project,
+        &arguments,
+        &["-g", "--grep", "-f", "--fgrep"],
+        search,
+    ))
 }

@@ -2,12 +2,14 @@
 
 use super::npm;
 use super::project::{self, Project, Search};
+use super::reach::{Reach, has_flag};
 use super::runner::{Cache, Runner};
 use super::watch::SettingsFile;
+use crate::testing::files::Versions;
 use crate::testing::{globs, settings, syntax};
+use crate::wire::task_2::ResultsFormat::{Junit, Tap};
 
 pub static NODE: Runner = Runner {
-    markers: &[npm::MANIFEST_NAME],
     caches: &[
         Cache::UnlessTracked("node_modules/"),
         Cache::Always(".nyc_output/"),
@@ -45,6 +47,8 @@ pub static NODE: Runner = Runner {
         SettingsFile::whole(&["node.config.json", "ava.config.*"]),
     ],
     search,
+    reach,
+    formats: &[Tap, Junit],
     ..Runner::of("node --test", &syntax::JAVASCRIPT)
 };
 
@@ -54,6 +58,9 @@ const FLAGS_WITH_VALUE: &[&str] = &[
     "-r",
     "--loader",
     "--test-reporter",
+    "--test-reporter-destination",
+    "--test-concurrency",
+    "--test-timeout",
     "--test-name-pattern",
 ];
 
@@ -76,4 +83,16 @@ fn search(project: &Project) -> Option<Search> {
         ]),
         named => project.search(named.into_iter().map(globs::anchored)),
     })
+}
+
+fn reach(project: &Project, _: &Versions<'_>) -> Option<Reach> {
+    let arguments = project
+        .all_arguments("node")
+        .into_iter()
+        .chain(project.all_arguments("tsx"));
+    let arguments = Vec::from_iter(arguments.flatten());
+    let search = search(project).filter(|_| !has_flag(&arguments, &["--test-shard"]));
+    let search = search.map(|search| search.within(&[npm::PLAIN_JAVASCRIPT]));
+    let filters = ["--test-name-pattern", "--test-skip-pattern", "--test-only"];
+    has_flag(&arguments, &["--test"]).then(|| Reach::of(project, &arguments, &filters, search))
 }

@@ -24,18 +24,6 @@ pub const MANIFEST: SettingsFile = SettingsFile {
     )
 };
 
-/// The programs that run the scripts which their arguments name.
-pub const SCRIPT_RUNNERS: &[&str] = &[
-    "npm",
-    "pnpm",
-    "yarn",
-    "bun",
-    "npm-run-all",
-    "run-s",
-    "run-p",
-    "concurrently",
-];
-
 /// With one of these, such a program runs the scripts of other packages of its workspace.
 pub const FOR_MEMBERS: &[&str] = &[
     "--workspaces",
@@ -49,6 +37,9 @@ pub const FOR_MEMBERS: &[&str] = &[
     "--filter",
     "-F",
 ];
+
+/// Whether a runner loads any other file depends on its version and its loaders.
+pub const PLAIN_JAVASCRIPT: &str = "**/*.{js,cjs,mjs}";
 
 /// The packages that have a file of their own here.
 pub const RUNNERS: &[&str] = &["jest", "vitest", "mocha"];

@@ -11,6 +11,18 @@ use crate::testing::globs::{self, Globs};
 use crate::testing::settings::{self, Keys};
 use crate::testing::syntax::{Language, TestNames};
 
+/// The programs that run the scripts which their arguments name.
+pub const SCRIPT_RUNNERS: &[&str] = &[
+    "npm",
+    "pnpm",
+    "yarn",
+    "bun",
+    "npm-run-all",
+    "run-s",
+    "run-p",
+    "concurrently",
+];
+
 pub struct Project {
     directory: String,
     /// The name of each file of settings, with its keys.
@@ -67,6 +79,35 @@ impl Project {
             .collect()
     }
 
+    /// Like [`Self::arguments`], with those that a script runner hands on, as in `npm test -- -t x`.
+    pub fn all_arguments(&self, program: &str) -> Option<Vec<&str>> {
+        let mut arguments = self.arguments(program)?;
+        for words in &self.commands {
+            let runs_script = |word: &String| SCRIPT_RUNNERS.contains(&word.as_str());
+            let after = words.iter().skip_while(|word| !runs_script(word)).skip(1);
+            let after_script = after.skip_while(|word| *word == "run").skip(1);
+            if !words.iter().any(|word| word == "exec" || word == program) {
+                arguments.extend(
+                    after_script
+                        .map(String::as_str)
+                        .filter(|word| *word != "--"),
+                );
+            }
+        }
+        Some(arguments)
+    }
+
+    /// Whether each argument is a flag, the value of a `harmless` one, or a path that is known.
+    pub fn are_clear(&self, program: &str, arguments: &[&str], harmless: &[&str]) -> bool {
+        let paths = self.paths_given_to(program);
+        let mut unknown = operands(arguments, harmless).into_iter();
+        unknown.all(|word| paths.contains(&word))
+    }
+
+    pub fn directory(&self) -> &str {
+        &self.directory
+    }
+
     pub fn is_root(&self) -> bool {
         self.directory.is_empty()
     }
@@ -96,13 +137,19 @@ impl Project {
             .any(|key| key.rsplit('.').next() == Some(ending))
     }
 
+    pub fn has_keys_under(&self, table: &str) -> bool {
+        self.files.iter().any(|(_, keys)| keys.has_table(table))
+    }
+
     /// What follows a program's name in each command that has it. None if no command does.
     pub fn arguments(&self, program: &str) -> Option<Vec<&str>> {
         let is_program = |word: &String| {
-            tree_path::name(word)
-                .trim_start_matches('_')
-                .trim_end_matches(".js")
-                == program
+            // A Makefile has `$(GO)` for `go`.
+            let variable = word
+                .strip_prefix('$')
+                .map(|name| name.trim_matches(['(', ')', '{', '}']));
+            program_name(word) == program
+                || variable.is_some_and(|name| name.eq_ignore_ascii_case(program))
         };
         let after = self
             .commands
@@ -213,4 +260,11 @@ pub fn operands<'a>(arguments: &[&'a str], with_value: &[&str]) -> Vec<&'a str> 
     let values = flag_values(arguments, with_value);
     let is_operand = |argument: &&str| !argument.starts_with('-') && !values.contains(argument);
     arguments.iter().copied().filter(is_operand).collect()
+}
+
+/// Both `node_modules/.bin/_mocha` and `bin/mocha.js` are `mocha`.
+pub fn program_name(word: &str) -> &str {
+    tree_path::name(word)
+        .trim_start_matches('_')
+        .trim_end_matches(".js")
 }

@@ -3,23 +3,17 @@
 use wildmatch::WildMatch;
 
 use super::project::{self, Project, Search};
+use super::reach::{Reach, has_flag};
 use super::runner::{Cache, Runner};
 use super::watch::SettingsFile;
+use crate::testing::files::Versions;
 use crate::testing::{globs, settings, syntax};
+use crate::wire::task_2::ResultsFormat::Junit;
 
 /// Registering a mark, or asking for a newer pytest, changes no test's outcome.
 const IDLE_KEYS: &[&str] = &["*.markers", "*.minversion"];
 
 pub static PYTEST: Runner = Runner {
-    markers: &[
-        "pyproject.toml",
-        "setup.py",
-        "setup.cfg",
-        "pytest.ini",
-        "tox.ini",
-        "conftest.py",
-        "requirements.txt",
-    ],
     caches: &[
         Cache::Always("__pycache__/"),
         Cache::Always(".pytest_cache/"),
@@ -31,6 +25,9 @@ pub static PYTEST: Runner = Runner {
         Cache::UnlessTracked("/venv/"),
         Cache::Always("*.egg-info/"),
         Cache::Always(".coverage"),
+        Cache::UnlessTracked(".coverage.*"),
+        Cache::UnlessTracked("/coverage.xml"),
+        Cache::UnlessTracked("/htmlcov/"),
     ],
     code_places: &[
         "conftest.py",
@@ -77,6 +74,8 @@ pub static PYTEST: Runner = Runner {
     ],
     search,
     shares_process: true,
+    reach,
+    formats: &[Junit],
     ..Runner::of("pytest", &syntax::PYTHON)
 };
 
@@ -102,7 +101,8 @@ fn search(project: &Project) -> Option<Search> {
         "norecursedirs",
         "addopts",
     ];
-    if !project.is_root() && !keys.iter().any(|key| project.has_key(key)) {
+    let is_called = project.arguments("pytest").is_some();
+    if !project.is_root() && !is_called && !keys.iter().any(|key| project.has_key(key)) {
         return None;
     }
     let options = [
@@ -118,6 +118,9 @@ fn search(project: &Project) -> Option<Search> {
         .into_iter()
         .map(|name| format!("{}/", name.trim_end_matches('/')));
     let ignored = project::flag_values(&options, &["--ignore", "--ignore-glob", "--deselect"]);
+    let ignored = ignored
+        .into_iter()
+        .filter_map(|path| path.split("::").next());
     let usual: &[&str] = match project.arguments("unittest") {
         Some(_) => &["test*.py"],
         None => &["test_*.py", "*_test.py"],
@@ -129,7 +132,7 @@ fn search(project: &Project) -> Option<Search> {
                 .filter(|given| !given.is_empty())
                 .unwrap_or_else(|| words("testpaths")),
         )
-        .excluding(not_entered.chain(ignored.into_iter().map(globs::anchored)))
+        .excluding(not_entered.chain(ignored.map(globs::anchored)))
         .loading(project::flag_values(&options, &["-p"]));
     // A word without a wildcard is a prefix.
     let patterns = |key| {
@@ -145,4 +148,57 @@ fn search(project: &Project) -> Option<Search> {
     search.names.functions = patterns("python_functions");
     search.names.classes = patterns("python_classes");
     Some(search)
+}
+
+const FILTERS: &[&str] = &[
+    "-k",
+    "--lf",
+    "--last-failed",
+    "--sw",
+    "--stepwise",
+    "--splits",
+    "--testmon",
+];
+
+/// The values of these choose no files.
+const HARMLESS_FLAGS: &[&str] = &[
+    "-m",
+    "-n",
+    "-o",
+    "-p",
+    "-W",
+    "--cov",
+    "--cov-report",
+    "--junitxml",
+    "--tb",
+];
+
+fn reach(project: &Project, _: &Versions<'_>) -> Option<Reach> {
+    let given = project.arguments("pytest")?;
+    let added = match project.strings("addopts").as_slice() {
+        [line] => shlex::split(line).unwrap_or_default(),
+        words => words.iter().map(|word| word.to_string()).collect(),
+    };
+    let options = Vec::from_iter(added.iter().map(String::as_str).chain(given));
+    let is_clear = project.are_clear("pytest", &options, HARMLESS_FLAGS)
+        && !has_flag(&options, &["--pyargs", "--config-file"]);
+    let mut reach = Reach::of(
+        project,
+        &options,
+        FILTERS,
+        search(project).filter(|_| is_clear),
+    );
+    reach.is_filtered |= options
+        .iter()
+        .any(|word| word.contains("::") && !word.starts_with('-'));
+    // Only the last `-m` counts, and only one of the form `not slow and not gpu` is understood.
+    if let Some(expression) = project::flag_values(&options, &["-m"]).pop() {
+        for term in expression.split(" and ") {
+            match Vec::from_iter(term.split_whitespace()).as_slice() {
+                ["not", label] => reach.unwanted_labels.push(label.to_string()),
+                _ => reach.is_filtered = true,
+            }
+        }
+    }
+    Some(reach)
 }

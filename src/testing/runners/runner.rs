@@ -1,14 +1,15 @@
 //! What is known of one test runner. Each pattern is a line of a `.gitignore` at the root.
 
 use super::project::{Project, Search};
+use super::reach::Reach;
 use super::watch::SettingsFile;
+use crate::testing::files::Versions;
 use crate::testing::syntax::{self, Language};
+use crate::wire::task_2::ResultsFormat;
 
 pub struct Runner {
     pub name: &'static str,
     pub language: &'static Language,
-    /// A project that has one of these files at its top is in the runner's language.
-    pub markers: &'static [&'static str],
     /// What the language's tools write beside the work.
     pub caches: &'static [Cache],
     /// All that is here belongs to the tests.
@@ -22,6 +23,10 @@ pub struct Runner {
     pub settings: &'static [SettingsFile],
     /// Returns None if the project does not use it.
     pub search: fn(&Project) -> Option<Search>,
+    /// Returns None if no command of the project calls it.
+    pub reach: fn(&Project, &Versions<'_>) -> Option<Reach>,
+    /// The formats in which it can write its results.
+    pub formats: &'static [ResultsFormat],
     /// Whether what one file does as it loads can reach the tests of another.
     pub shares_process: bool,
 }
@@ -39,7 +44,6 @@ impl Runner {
         Self {
             name,
             language,
-            markers: &[],
             caches: &[],
             places: &[],
             code_places: &[],
@@ -47,22 +51,14 @@ impl Runner {
             loads: &[],
             settings: &[],
             search: |_| None,
+            reach: |_, _| None,
+            formats: &[],
             shares_process: false,
         }
     }
 
     /// Whether a file is in its language.
     pub fn reads(&self, path: &str) -> bool {
-        syntax::language_of(path).is_some_and(|language| std::ptr::eq(language, self.language))
-    }
-
-    /// Whether it finds tests in a file if it has no settings.
-    pub fn finds_any(&self, paths: &[&str]) -> bool {
-        let search = (self.search)(&Project::at(""));
-        search.is_some_and(|search| {
-            paths
-                .iter()
-                .any(|path| self.reads(path) && search.finds(path))
-        })
+        syntax::is_written_in(path, self.language)
     }
 }

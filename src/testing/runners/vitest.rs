@@ -2,9 +2,12 @@
 
 use super::npm;
 use super::project::{Project, Search};
+use super::reach::{Reach, has_flag};
 use super::runner::Runner;
 use super::watch::SettingsFile;
+use crate::testing::files::Versions;
 use crate::testing::{globs, settings, syntax};
+use crate::wire::task_2::ResultsFormat::{Jest, Junit, Tap};
 
 pub static VITEST: Runner = Runner {
     code_places: &["vitest.setup.*"],
@@ -24,6 +27,8 @@ pub static VITEST: Runner = Runner {
         },
     ],
     search,
+    reach,
+    formats: &[Jest, Junit, Tap],
     ..Runner::of("vitest", &syntax::JAVASCRIPT)
 };
 
@@ -45,4 +50,32 @@ fn search(project: &Project) -> Option<Search> {
             .excluding(patterns("test.exclude"))
             .loading(loaded.map(npm::as_import)),
     )
+}
+
+/// Its settings can choose files in many ways. It reports every test of a file that it loads.
+fn reach(project: &Project, _: &Versions<'_>) -> Option<Reach> {
+    let arguments = project.all_arguments("vitest")?;
+    let choosing = [
+        "--config",
+        "--shard",
+        "--project",
+        "--dir",
+        "--root",
+        "--exclude",
+        "--changed",
+    ];
+    let is_clear = !project.has_file("vite")
+        && !has_flag(&arguments, &choosing)
+        && project.are_clear(
+            "vitest",
+            arguments.strip_prefix(&["run"]).unwrap_or(&arguments),
+            &[],
+        );
+    let search = search(project).filter(|_| is_clear);
+    Some(Reach::of(
+        project,
+        &arguments,
+        &["-t", "--testNamePattern"],
+        search,
+    ))
 }

@@ -10,7 +10,7 @@ use super::sources::Sources;
 use super::support::{Scopes, Support};
 use super::verdict::{self, Judge};
 use super::viewers;
-use crate::testing::change::{Change, ChangeKind, Changes, Renamed, Subject, Unreadable};
+use crate::testing::change::{Change, ChangeKind, Changes, Renamed, Subject, TestId, Unreadable};
 use crate::testing::excerpt::Excerpts;
 use crate::testing::files::{Side, Versions};
 use crate::testing::layout::Layout;
@@ -87,10 +87,17 @@ fn compare_readable<'a>(
             .or_else(|| judge.snapshots(before, after));
         listed.extend(kind.map(|kind| verdict::change_of_test(kind, before, after)));
         support.add_test(before, after);
-        if before.full_name() != after.full_name() {
+        let [from, to] = [before, after].map(|test| TestId {
+            path: test.path().into(),
+            name: test.full_name(),
+        });
+        if from != to {
+            let own_names =
+                (from.name != to.name).then(|| [before, after].map(|test| test.item.name.clone()));
             renamed.push(Renamed {
-                from: before.item.name.clone(),
-                to: after.item.name.clone(),
+                from,
+                to,
+                own_names,
             });
         }
     }

@@ -7,12 +7,12 @@ use foldhash::HashSet;
 
 use super::language::{Context, Language};
 use super::node::{Form, Node};
-use super::outline::{Effect, Outline, ROOT};
+use super::outline::{Effect, Item, Outline, ROOT};
 use super::parse::parse;
 use super::reach;
 use super::tables::Tables;
 use crate::testing::change::Unreadable;
-use crate::testing::limits::NODES_PER_ITEM;
+use crate::testing::limits::{MAX_HOPS, NODES_PER_ITEM};
 
 pub struct File {
     pub path: String,
@@ -80,6 +80,15 @@ impl File {
         self.is_test_code == other.is_test_code
             && !self.is_generated()
             && (self.root == other.root || is_idle(self) && is_idle(other))
+    }
+
+    /// The name of an item, after those of its groups.
+    pub fn full_name(&self, item: &Item) -> String {
+        let mut names = self.outline.names_of(item.group);
+        names.extend(Some(item.name.as_str()).filter(|name| !name.is_empty()));
+        // The innermost names say most, and the findings of a large file must fit in memory.
+        let outermost = names.len().saturating_sub(MAX_HOPS);
+        names[outermost..].join(self.language.separator)
     }
 
     pub fn tables(&self) -> &Tables {

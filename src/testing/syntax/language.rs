@@ -6,6 +6,7 @@ use wildmatch::WildMatch;
 
 use super::node::{Form, Node};
 use super::outline::{Item, Outline};
+use super::running::{Allowance, Running};
 
 pub type Grammar = tree_sitter::Language;
 
@@ -27,6 +28,9 @@ pub struct Language {
     pub rewrite: fn(Node, &[&str]) -> Option<Node>,
     /// Adds what a file declares, given its root.
     pub outline: fn(&mut Outline, &Node, &Context<'_>),
+    pub running: fn(&Outline, &Item) -> Running,
+    /// What one of the runner's own hooks allows the tests that see it. None for any other effect.
+    pub hook: fn(&Item) -> Option<Allowance>,
     /// Returns the paths that an import's source may stand for, given the path that imports it.
     pub resolve: fn(&str, &str) -> Vec<String>,
     /// Whether the tests in the second path see the first without importing it.
@@ -48,6 +52,11 @@ pub struct Language {
 }
 
 impl Language {
+    /// Whether a source file needs no parsing, since it has no test and declares no module.
+    pub fn is_plain_source(&self, text: &str) -> bool {
+        self.marks_test_code && !text.contains("test") && !text.contains("mod ")
+    }
+
     pub fn may_have_tests(&self, text: &str) -> bool {
         self.signs_of_tests.iter().any(|sign| text.contains(sign))
     }

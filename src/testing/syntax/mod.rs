@@ -6,6 +6,7 @@
 //! `support` compares all that it can reach.
 
 mod comparison;
+mod declared;
 mod effects;
 mod file;
 mod growth;
@@ -22,6 +23,7 @@ mod outline;
 mod parse;
 mod properties;
 mod reach;
+mod running;
 mod scope;
 mod sources;
 mod strings;
@@ -31,6 +33,10 @@ mod verdict;
 mod viewers;
 
 pub use comparison::compare;
-pub use language::{Language, TestNames};
-pub use languages::{GO, JAVASCRIPT, PYTHON, RUST, language_of};
+pub use declared::{Declared, DeclaredModule, DeclaredTest};
+pub use language::{Context, Language, TestNames};
+pub use languages::{
+    GO, JAVASCRIPT, PYTHON, RUST, is_seen_by, is_shared, is_written_in, language_of,
+};
 pub use properties::{Export, exports, imports, is_same_code, properties};
+pub use running::{Allowance, Leeway, Standing, WILDCARD};

@@ -25,6 +25,8 @@ pub struct Group {
     pub parent: Option<GroupId>,
     /// It is empty for one that is no part of its tests' names.
     pub name: String,
+    /// The code that gives its name, in a language in which that may be computed.
+    pub title: Option<Node>,
     pub marks: Vec<Mark>,
     /// The classes that it may inherit tests from.
     pub bases: Vec<String>,

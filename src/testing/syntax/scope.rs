@@ -247,11 +247,7 @@ impl<'a> Found<'a> {
 
     /// Its name, after those of the groups around it.
     pub fn full_name(self) -> String {
-        let mut names = self.scope.file.outline.names_of(self.item.group);
-        names.extend(Some(self.item.name.as_str()).filter(|name| !name.is_empty()));
-        // The innermost names say most, and the findings of a large file must fit in memory.
-        let outermost = names.len().saturating_sub(MAX_HOPS);
-        names[outermost..].join(self.scope.file.language.separator)
+        self.scope.file.full_name(self.item)
     }
 
     pub fn code(self) -> Code<'a> {

@@ -262,12 +262,6 @@ impl<'a> Sources<'a> {
         let slot = self.slot(path)?;
         let text = self.versions.text(side, path)?;
         let is_test_code = self.is_test_code(side, path);
-        let is_plain_source = |text: &str| {
-            !is_test_code
-                && slot.language.marks_test_code
-                && !text.contains("test")
-                && !text.contains("mod ")
-        };
         Some(Job {
             path: slot.path,
             language: slot.language,
@@ -275,8 +269,9 @@ impl<'a> Sources<'a> {
             is_run_as_script: self.layout.is_run_as_script(path),
             names: self.layout.test_names(),
             text: match text {
-                // It needs no parsing, since it has no test and declares no module.
-                Ok(text) if is_plain_source(&text) => Ok(String::new()),
+                Ok(text) if !is_test_code && slot.language.is_plain_source(&text) => {
+                    Ok(String::new())
+                }
                 Ok(_) if self.room.get() == 0 => Err(Unreadable::TooMuchWork),
                 text => text,
             },

@@ -267,3 +267,15 @@ fn a_tree_that_is_denied_to_this_user_gets_the_two_ways_out() {
     ));
     unprivileged(&project, "handoff check").says("let this user read it, or add it");
 }
+
+#[test]
+fn an_output_meets_a_requirement_only_if_that_names_it() {
+    for (required, found) in [("/src/", &["change_missing"][..]), ("/src/made", &[])] {
+        let project = Project::with_criteria(json!([
+            { "id": "c", "type": "changes", "require": [required] },
+            { "id": "r", "type": "run", "command": ["touch", "src/made"], "outputs": ["src/made"] },
+        ]));
+        project.after("mkdir src; handoff start; handoff run -- touch src/made");
+        assert_eq!(project.findings(), found);
+    }
+}

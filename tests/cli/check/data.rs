@@ -261,3 +261,15 @@ fn what_a_schema_leaves_unchecked_is_refused_inline_and_a_format_in_a_file_is_na
         );
     }
 }
+
+#[test]
+fn a_schema_that_uses_none_of_its_definitions_is_refused() {
+    let defined = "$defs: {report: {type: object}}";
+    asserting("d.json", &format!("{{schema: {{{defined}}}}}"))
+        .sh("handoff check")
+        .exits(2)
+        .says("has definitions and uses none");
+    let used = format!("{{schema: {{{defined}, $ref: '#/$defs/report'}}}}");
+    let project = asserting("d.json", &used);
+    assert!(project.write("d.json", "{}").findings().is_empty());
+}

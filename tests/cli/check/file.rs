@@ -50,9 +50,9 @@ fn size_digest_and_text_are_demanded() {
         (
             json!({ "/forbid": ["\\bTODO\\b"] }),
             b"TODO TODO\n\nand TODO",
-            "r.md:3: has `TODO`",
+            "r.md:3: has text that the task forbids",
         ),
-        (json!({ "/forbid": ["^$"] }), b"a\n\n\n", "r.md:3: has ``"),
+        (json!({ "/forbid": ["^$"] }), b"a\n\n\n", "r.md:3: has text"),
         (
             json!({ "/forbid": ["TODO"] }),
             b"\xff\xfeT\0O\0D\0O\0",
@@ -102,6 +102,9 @@ fn a_section_is_a_heading_with_content_under_it() {
             "r.md:2: has nothing under",
         ),
         ("Fix", "## Fix\n### Part\n# Other\nx", EMPTY),
+        ("Fix", "## Fix\n<br>", EMPTY),
+        ("Fix", "## Fix\n<div\nclass=a>&nbsp;</div>", EMPTY),
+        ("Fix", "## Fix\n<img src=chart.png>", "completed"),
         (
             "Fix",
             "## Fix\n<!-- say\n\nwhat -->\n... <!-- here -->\n\n---\n1.\n```sh\n```",

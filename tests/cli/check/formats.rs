@@ -160,3 +160,16 @@ fn a_name_is_no_command_in_the_messages_of_run_and_start() {
         .never_says("##[")
         .never_says("\u{1b}");
 }
+
+#[test]
+fn a_job_summary_fits_in_the_mebibyte_that_github_takes() {
+    let criterion = |number| json!({ "id": format!("c{number}"), "type": "changes", "allow": [] });
+    let project = Project::with_criteria((0..200).map(criterion).collect());
+    project.after(&format!(
+        "handoff start; touch {}{{1..50}}",
+        "n".repeat(100)
+    ));
+    let page = project.sh("handoff check --format markdown").exits(1).out;
+    assert!(page.len() < 1 << 20 && page.contains("| c199 |"));
+    assert!(page.ends_with("</pre>\n\nThe rest does not fit in a job summary.\n"));
+}

@@ -39,66 +39,59 @@ fn a_fresh_cargo_project_completes_with_nothing_edited() {
 /// The runners are stand-ins that leave what the real ones do, so that the tests need no other
 /// toolchain.
 #[test]
-fn other_projects_complete_and_have_their_tests_and_configuration_protected() {
-    let pytest = "mkdir -p reports .pytest_cache tests/__pycache__; touch .pytest_cache/v \
-                  tests/__pycache__/a.pyc; echo '<testsuite><testcase/></testsuite>' > \
-                  reports/junit.xml";
-    for (files, program, does, line, protected) in [
+fn other_projects_complete_leave_nothing_for_git_and_have_their_tests_protected() {
+    let pytest = "mkdir -p .pytest_cache; touch .pytest_cache/v .coverage.box.1; echo '<testsuite><testcase \
+                  classname=\"test_a\" name=\"test_a\"/></testsuite>' > .handoff/reports/pytest.xml";
+    let go = r#"for action in '"pass","Test":"TestA"' '"pass"'; do echo "{\"Package\":\"a\",\"Action\":$action}"; done"#;
+    for (files, program, does, protected) in [
         (
-            "tests/test_a.py",
+            [
+                ("pyproject.toml", ""),
+                ("test_a.py", "def test_a(): assert 1"),
+            ],
             "python",
             pytest,
-            "python -m pytest --junitxml=reports/junit.xml",
-            [
-                "support_changed conftest.py",
-                "test_changed tests/test_a.py",
-            ],
+            ["settings_changed pyproject.toml", "test_changed test_a.py"],
         ),
         (
-            "pyproject.toml package.json src/a_test.py",
-            "python",
-            pytest,
-            "python -m pytest --junitxml=reports/junit.xml",
             [
-                "settings_changed pyproject.toml",
-                "test_changed src/a_test.py",
+                ("package.json", r#"{"scripts": {"test": "mocha"}}"#),
+                ("test/a.js", "it('a', () => {})"),
             ],
-        ),
-        (
-            "package.json src/a.test.js",
             "npm",
-            "mkdir -p node_modules/.cache; touch node_modules/.cache/a",
-            "npm test",
-            [
-                "settings_changed jest.config.js",
-                "test_changed src/a.test.js",
-            ],
+            "mkdir -p node_modules/.cache; touch node_modules/.cache/a; printf 'ok 1 a\\n1..1\\n'",
+            ["settings_changed .mocharc.js", "test_changed test/a.js"],
         ),
         (
-            "go.mod src/a_test.go",
+            [
+                ("go.mod", "module a"),
+                ("a_test.go", "package a\nfunc TestA(t *testing.T) {}\n"),
+            ],
             "go",
-            "true",
-            "go test ./...",
-            ["test_changed src/a_test.go", "settings_changed src/go.mod"],
+            go,
+            ["test_changed a_test.go", "test_changed b_test.go"],
         ),
     ] {
         let project = Project::new();
         project.write(&format!("bin/{program}"), format!("#!/bin/sh\n{does}\n"));
-        project.after(&format!(
-            "chmod +x bin/*; mkdir -p work/src work/tests; cd work; touch {files}"
-        ));
+        for (path, text) in files {
+            project.write(&format!("work/{path}"), text);
+        }
         project
-            .sh(&format!("PATH=$PWD/bin:$PATH; cd work; {}", walk_through()))
+            .sh(&format!(
+                "chmod +x bin/*; PATH=$PWD/bin:$PATH; cd work; {}",
+                walk_through()
+            ))
             .exits(0)
-            .says(&format!("handoff run -- {line}\n"));
+            .says("  1 passed\n");
+        assert!(project.read("work/handoff.yaml").lines().count() < 20);
+        assert_eq!(project.read("work/.handoff/.gitignore"), "*\n");
         let paths = protected.map(|finding| finding.split_once(' ').unwrap().1);
-        let edits = format!("cd work; echo '(' | tee {} src/fix", paths.join(" "));
-        let mut found = super::findings(
-            &project
-                .after(&edits)
-                .sh(&format!("cd work; {CHECK}"))
-                .json(),
+        let edits = format!(
+            "cd work; echo '(' | tee {} fix >&2; {CHECK}",
+            paths.join(" ")
         );
+        let mut found = project.sh(&edits).findings();
         found.retain(|finding| !finding.starts_with("receipt"));
         assert_eq!(found, protected);
     }
@@ -111,7 +104,7 @@ fn any_other_directory_gets_a_plain_task_and_nothing_is_overwritten() {
         project
             .sh(&format!("mkdir '{name}'; cd '{name}'; {}", walk_through()))
             .exits(0)
-            .says("plain project")
+            .says("no test command was found")
             .says("completed");
     }
     let project = Project::new();
@@ -193,21 +186,6 @@ fn what_git_ignores_cannot_steer_the_runner_unseen() {
 }
 
 #[test]
-fn a_project_is_recognised_as_python_by_its_tests_and_gets_a_python_that_exists() {
-    for (files, line) in [
-        ("pyproject.toml package.json a.py test_a.js", "npm test"),
-        ("package.json test_a.py", "npm test"),
-        ("test_a.py", "-- python3 -m pytest"),
-    ] {
-        Project::new()
-            .after(&format!("touch {files}"))
-            .sh("PATH=${PATH%%:*} handoff init")
-            .exits(0)
-            .says(line);
-    }
-}
-
-#[test]
 fn a_draft_says_if_there_are_no_tests_but_ignored_ones() {
     let project = Project::new();
     project
@@ -243,7 +221,7 @@ fn the_lists_of_the_template_are_wrapped_and_quoted_plainly() {
     project.after("touch setup.py package.json Cargo.toml test_a.py; handoff init");
     let task = project.read("handoff.yaml");
     assert!(
-        task.contains("'*.egg-info/'") && task.contains(" __pycache__/,"),
+        task.contains("'*.egg-info/'") && task.contains("[__pycache__/,"),
         "{task}"
     );
     assert!(task.lines().all(|line| line.len() <= 100), "{task}");

@@ -43,6 +43,36 @@ fn cases_are_counted_and_totals_are_not() {
             0,
         ),
         (
+            "<testcase status='pending'/><testcase status='run' result='suppressed'/><testcase status='run' result='completed'/>",
+            "2 passed, 2 skipped",
+            0,
+        ),
+        (
+            "<testsuite failures='1'><testcase><skipped type='todo'/><failure/></testcase></testsuite>",
+            "1 passed, 1 skipped",
+            0,
+        ),
+        (
+            "<testsuite failures='1'><testcase><flakyFailure/></testcase></testsuite>",
+            "2 passed",
+            0,
+        ),
+        (
+            "<testsuite failures='2'><testcase><flakyFailure/></testcase></testsuite>",
+            "2 passed",
+            1,
+        ),
+        (
+            "<testsuite tests='1' failures='1'><testcase name='a'><failure/></testcase><testcase name='a'/></testsuite>",
+            "2 passed",
+            0,
+        ),
+        (
+            "<testsuite tests='2'><testcase name='a'><failure/></testcase><testcase name='a'/></testsuite>",
+            "2 passed, 1 failed",
+            1,
+        ),
+        (
             "<testcase><failure/><skipped/></testcase><testcase><error/><error/></testcase>",
             "1 passed, 2 failed",
             2,

@@ -2,9 +2,11 @@
 
 mod base;
 mod base_errors;
+mod baseline;
 mod changes;
 mod coverage;
 mod data;
+mod discovery;
 mod file;
 mod formats;
 mod git_properties;
@@ -18,8 +20,10 @@ mod properties;
 mod races;
 mod records;
 mod redating;
+mod results;
 mod run;
 mod saved;
+mod secrets;
 mod suite;
 mod suite_copies;
 mod suite_report;

@@ -365,3 +365,24 @@ fn a_run_must_have_an_input_left_and_outputs_that_can_be_seen() {
         .exits(1)
         .says("behind the symlink `out`");
 }
+
+#[test]
+fn an_output_is_written_if_its_identity_content_or_mtime_moved() {
+    for (script, is_written) in [
+        ("chmod +x out; ln out cache/link", false),
+        ("touch out", true),
+        ("cp -p out cache/copy; mv cache/copy out", true),
+        (
+            "touch -r out cache/time; printf 2 > out; touch -r cache/time out",
+            true,
+        ),
+    ] {
+        let project = running(script, &json!({ "/outputs": ["out"] }));
+        project.write("out", "1").after(RUN);
+        assert_eq!(
+            project.json(RECEIPT)["outputs"][0]["written"],
+            is_written,
+            "{script}"
+        );
+    }
+}

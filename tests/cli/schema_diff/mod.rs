@@ -353,7 +353,7 @@ fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
         json!({}),
         json!(true),
         json!({ "title": "Any", "format": "ours", "x-owner": "us" }),
-        json!({ "$defs": {}, "name": "x" }),
+        json!({ "minLength": 0, "name": "x" }),
     ] {
         project
             .put("new/a.json", &schema)

@@ -17,6 +17,8 @@ criteria:
     onChange: fail
   - id: unit
     type: run
+    directory: api
+    results: {format: junit, path: .handoff/reports/api.xml}
     command: [python, -m, pytest, --junitxml=out/junit.xml]
     inputs: [/src/, /tests/]
     except: ['*.md']

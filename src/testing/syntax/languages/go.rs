@@ -9,6 +9,7 @@ use crate::testing::syntax::node::{Form, Node, Span};
 use crate::testing::syntax::outline::{
     Effect, Import, Item, Mark, MarkKind, Outline, ROOT, Role, Taken,
 };
+use crate::testing::syntax::running::{Allowance, Leeway, Running, Standing};
 use crate::testing::syntax::strings;
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| tree_sitter_go::LANGUAGE.into());
@@ -23,6 +24,8 @@ pub static GO: Language = Language {
     form,
     rewrite,
     outline,
+    running,
+    hook,
     resolve: |_, _| Vec::new(),
     is_seen_by: |path, viewer| {
         path.ends_with("_test.go") && tree_path::parent(path) == tree_path::parent(viewer)
@@ -287,5 +290,46 @@ fn function(declaration: &Node) -> Option<Item> {
             helper.defining([names::member(name), owner.into()])
         }
         Some(_) => helper.defining([names::member(name)]),
+    })
+}
+
+/// The methods of a suite and the tests of Ginkgo run as parts of some other test.
+fn running(outline: &Outline, test: &Item) -> Running {
+    let has_output = || test.code.walk().any(|node| node.kind == "comment");
+    let is_run = test.whole.kind == "function_declaration"
+        && (!test.name.starts_with("Example") || has_output());
+    // A call such as `testenv.NeedsNetwork(t)`.
+    let is_guard = |call: &Node| match call.chain().as_slice() {
+        [package, function] if !matches!(package.label, "assert" | "require") => {
+            function.arguments.is_some_and(|given| given.words() == "t")
+        }
+        _ => false,
+    };
+    let has_guard = test
+        .code
+        .walk()
+        .any(|node| node.form == Form::Call && is_guard(node));
+    Running {
+        standing: if is_run {
+            Standing::Run
+        } else {
+            Standing::Unknown
+        },
+        ..Running::plain(outline, test)
+    }
+    .with_at_least(if has_guard {
+        Leeway::Skip
+    } else {
+        Leeway::None
+    })
+}
+
+/// `TestMain` is a condition only if it may leave with no failure.
+fn hook(hook: &Item) -> Option<Allowance> {
+    let leaves = |node: &Node| node.kind == "return_statement" || node.words() == "os.Exit0";
+    let mut branches = hook.code.walk().filter(|node| node.form == Form::Branch);
+    (hook.name == "TestMain").then(|| match branches.any(|branch| branch.walk().any(leaves)) {
+        true => Allowance::for_all(Leeway::AbsenceOfItsFile),
+        false => Allowance::default(),
     })
 }

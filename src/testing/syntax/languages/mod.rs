@@ -30,3 +30,7 @@ pub fn is_seen_by(path: &str, viewer: &str) -> bool {
 pub fn is_shared(path: &str) -> bool {
     is_seen_by(path, path)
 }
+
+pub fn is_written_in(path: &str, language: &Language) -> bool {
+    language_of(path).is_some_and(|found| std::ptr::eq(found, language))
+}

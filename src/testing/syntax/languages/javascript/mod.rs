@@ -3,6 +3,7 @@
 mod declaration;
 mod modules;
 mod outline;
+mod running;
 mod shapes;
 
 use std::borrow::Cow;
@@ -39,6 +40,8 @@ pub static JAVASCRIPT: Language = Language {
     form: shapes::form,
     rewrite: shapes::rewrite,
     outline: outline::outline,
+    running: running::running,
+    hook: |_| None,
     resolve,
     is_seen_by: |_, _| false,
     is_shared: |_| false,

@@ -100,7 +100,7 @@ impl Reader<'_> {
     }
 
     fn declaration(&mut self, statement: &Node, declaration: &Declaration<'_>, group: GroupId) {
-        let title = declaration.title().map(Node::words).unwrap_or_default();
+        let title = declaration.title().map(written).unwrap_or_default();
         let runner = declaration.links.first().map(|root| root.label.to_owned());
         let mut marks = declaration.marks(statement);
         marks.extend(self.returns.iter().take(MAX_HOPS).cloned());
@@ -127,6 +127,7 @@ impl Reader<'_> {
                     .into_iter()
                     .chain(parameters.map(|part| Mark::new(part, MarkKind::Other)));
                 let inner = self.outline.add_group(group, &title, marks.collect());
+                self.outline.groups[inner].title = declaration.title().cloned();
                 self.outline.groups[inner].uses.extend(runner);
                 self.outline.add_stand_in(inner, statement);
                 self.block(body, inner);
@@ -174,5 +175,17 @@ impl Reader<'_> {
             }
             _ => Item::statement(statement),
         }
+    }
+}
+
+/// A syntax tree has no closing brackets.
+fn written(title: &Node) -> String {
+    let part = |part: &Node| match part.kind {
+        "template_substitution" => part.words() + "}",
+        _ => part.words(),
+    };
+    match title.form {
+        Form::Text => title.children().iter().map(part).collect(),
+        _ => title.words(),
     }
 }

@@ -4,6 +4,7 @@ mod decorators;
 mod imports;
 mod outline;
 mod replaced;
+mod running;
 mod shapes;
 
 use std::sync::LazyLock;
@@ -23,6 +24,8 @@ pub static PYTHON: Language = Language {
     form: shapes::form,
     rewrite: shapes::rewrite,
     outline: outline::outline,
+    running: running::running,
+    hook: running::hook,
     resolve,
     // pytest loads these two for all tests under their directory.
     is_seen_by: |path, viewer| {

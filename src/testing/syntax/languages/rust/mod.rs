@@ -3,6 +3,7 @@
 mod attributes;
 mod imports;
 mod outline;
+mod running;
 mod shapes;
 
 use std::sync::LazyLock;
@@ -27,6 +28,8 @@ pub static RUST: Language = Language {
     form: shapes::form,
     rewrite: shapes::rewrite,
     outline: outline::outline,
+    running: running::running,
+    hook: |_| None,
     resolve,
     is_seen_by: |_, _| false,
     is_shared: |_| false,

@@ -1,0 +1,94 @@
+//! One run, as far as judging its results needs it.
+
+use std::collections::BTreeSet;
+
+use super::naming::{NAMINGS, Naming, Run};
+use crate::os::fs::tree_path;
+use crate::testing::files::Versions;
+use crate::testing::layout::{Choices, Command, Layout, Part};
+use crate::testing::results::TestResult;
+use crate::testing::runners::{RUNNERS, Reach};
+use crate::wire::task_2::ResultsFormat;
+
+pub struct Subject<'a> {
+    pub versions: &'a Versions<'a>,
+    pub layout: Layout<'a>,
+    directory: &'a str,
+    format: ResultsFormat,
+}
+
+pub struct Baseline<'a> {
+    /// They are sorted.
+    pub tests: &'a [TestResult],
+    pub kind: BaselineKind,
+    /// The files that were not then as they are in the start.
+    pub outdated: &'a BTreeSet<String>,
+}
+
+/// The worker makes the runs after the start, and could filter them. So those excuse less.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BaselineKind {
+    BeforeStart,
+    /// It excuses a failure and a skip, and no absence.
+    AfterStart,
+    /// The run that is judged is on the tree of the start. It excuses only a failure.
+    Itself,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(versions: &'a Versions<'a>, command: Command<'a>, format: ResultsFormat) -> Self {
+        Self {
+            versions,
+            layout: Layout::new(versions, Choices::of_command(command)),
+            directory: command.directory,
+            format,
+        }
+    }
+
+    pub(super) fn run(&self) -> Run<'a> {
+        Run {
+            versions: self.versions,
+            directory: self.directory,
+            format: self.format,
+        }
+    }
+
+    /// `node --test` reports a file without tests under its path.
+    pub(super) fn has_changed_file(&self, path: &str) -> bool {
+        let from_directory = tree_path::join(self.directory, path);
+        [path, &from_directory]
+            .iter()
+            .any(|path| self.versions.changed.contains(path))
+    }
+
+    pub(super) fn is_of_tests(&self, path: &str) -> bool {
+        self.layout.part(path) != Part::Nothing
+    }
+
+    /// Those of the languages in which the results may be.
+    pub(super) fn namings(&self) -> Vec<&'static Naming> {
+        let called = self.layout.reaches().iter().map(|(runner, _)| *runner);
+        let mut runners =
+            Vec::from_iter(called.filter(|runner| runner.formats.contains(&self.format)));
+        if runners.is_empty() {
+            runners.extend(
+                RUNNERS
+                    .iter()
+                    .filter(|runner| runner.formats.contains(&self.format)),
+            );
+        }
+        let is_used = |naming: &&Naming| {
+            runners
+                .iter()
+                .any(|runner| std::ptr::eq(runner.language, naming.language))
+        };
+        NAMINGS.iter().copied().filter(is_used).collect()
+    }
+
+    /// Those of the runners that may have written the results.
+    pub(super) fn reaches(&self) -> Vec<&Reach> {
+        let reaches = self.layout.reaches().iter();
+        let writing = reaches.filter(|(runner, _)| runner.formats.contains(&self.format));
+        writing.map(|(_, reach)| reach).collect()
+    }
+}
