@@ -18,8 +18,10 @@ use crate::os::fs::Sha256;
 use crate::schema_diff::{self, Compatibility, DiffOptions};
 use crate::testing::Change;
 use crate::testing::in_memory::Trees;
+use crate::testing::results::{Collector, Format, Outcome, Output, Results, Screen};
 use crate::wire::Valid;
 use crate::wire::record::Record;
+use crate::wire::task_2::ResultsFormat;
 
 /// No file lies beside this name, so no reference can lead to one.
 fn source(bytes: impl AsRef<[u8]>) -> Source {
@@ -226,4 +228,47 @@ pub fn suite(text: &str) {
         0,
         "{changes:?}"
     );
+}
+
+/// Any output is read without a panic, and a failure stays one whatever follows it. A stream that
+/// is not rewritten reaches the worker whole.
+pub fn results(format: &str, bytes: &[u8]) {
+    let format: ResultsFormat = format.parse().unwrap();
+    let read = |mut bytes: &[u8], screen: Option<Screen<'_>>| {
+        let mut results = Collector::default();
+        let screen = screen.map(|Screen { out, err }| Screen { out, err });
+        Format::of(format).read(Output::new(&mut bytes, screen), &mut results);
+        results.into_results(false)
+    };
+    let is_green = |results: &Results| {
+        results.flaw.is_none()
+            && results
+                .tests
+                .iter()
+                .all(|test| test.outcome != Outcome::Failed)
+    };
+    let (mut out, mut err) = (Vec::new(), Vec::new());
+    read(
+        bytes,
+        Some(Screen {
+            out: &mut out,
+            err: &mut err,
+        }),
+    );
+    assert!(format == ResultsFormat::Go || out.len() + err.len() == bytes.len());
+    assert!(read(bytes, None).tests.is_sorted());
+
+    let failure = match format {
+        ResultsFormat::Junit => "<testsuite><testcase name='a'><failure/></testcase>",
+        ResultsFormat::Jest => {
+            r#"{"testResults": [{"assertionResults": [{"title": "a", "status": "failed"}"#
+        }
+        ResultsFormat::Tap => "not ok 1 a\n",
+        ResultsFormat::Libtest => "running 1 test\ntest a ... FAILED\n",
+        ResultsFormat::Go => "{\"Action\": \"fail\", \"Package\": \"p\", \"Test\": \"TestA\"}\n",
+    };
+    assert!(!is_green(&read(
+        &[failure.as_bytes(), bytes].concat(),
+        None
+    )));
 }
