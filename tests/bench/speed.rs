@@ -1,8 +1,9 @@
-//! Times some workloads and the gate's events beside their baselines, and weighs the worst legal
-//! task: `cargo bench`. Needs git, sha256sum, openssl, jq and GNU time.
+//! Times some workloads, the reading of results and the gate's events beside their baselines, and
+//! weighs the worst legal task: `cargo bench`. Needs git, sha256sum, openssl, jq and GNU time.
 
 mod gate;
 mod repository;
+mod results;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -381,7 +382,8 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     install();
-    let mut met = gate::measure(50_000, 9);
+    let mut met = results::measure(7);
+    met &= gate::measure(50_000, 9);
     met &= gate::measure(500, 100);
     met &= repository::measure(50_000, 9);
     for Workload {
