@@ -24,6 +24,15 @@ const BESIDE_THE_TESTS: &[&str] = &[
     "*.{snap.new,pending-snap}",
 ];
 
+/// What lies under one of these is a sample or somebody else's, or needs a browser. Its tests need
+/// not run unless a project around it runs them.
+pub const SET_ASIDE: &[&str] = &[
+    "{,__,_}{fixtures,testdata,test_data,test-data,example,examples,samples,templates}{,__}/",
+    "{vendor,third_party,third-party,e2e}/",
+    "[._]*/",
+    "*\\{*/",
+];
+
 const OTHER_LANGUAGES: &[&str] = &[
     "bats", "c", "cc", "clj", "cpp", "cs", "dart", "ex", "exs", "hs", "java", "kt", "lua", "php",
     "pl", "rb", "scala", "sh", "swift", "zig",

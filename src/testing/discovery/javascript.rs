@@ -77,6 +77,9 @@ pub fn plan(site: &Site<'_>, plan: &mut Plan) {
         if run.format.is_some() {
             let layout = site.layout_of(directory, &run.command);
             covered.retain(|path| layout.is_collected(path));
+        } else {
+            // Nothing shows that its script enters the packages under it.
+            covered.retain(|path| owner(path, &directories) == Some(directory));
         }
         let takes_files = matches!(run.kind, "node" | "mocha")
             && run.command[0] != "env"
@@ -151,7 +154,9 @@ fn with_results(
         .filter(|_| call.is_last_in(text) && !is_too_late)
     {
         Some(count) => {
-            run.push([manager, "test"]);
+            // Before version 10, `pnpm test` takes flags for its own.
+            let verb = (manager == "pnpm").then_some("run");
+            run.push([manager].into_iter().chain(verb).chain(["test"]));
             run.push(dashes(count + usize::from(manager == "npm")).chain(flags));
         }
         None if call.runner == Runner::Node => {

@@ -5,20 +5,13 @@ use std::collections::BTreeSet;
 use crate::os::fs::tree_path::{self, upwards};
 use crate::testing::files::{Side, Versions};
 use crate::testing::globs::Globs;
-use crate::testing::layout::{Choices, Command, Layout};
+use crate::testing::layout::{Choices, Command, Layout, SET_ASIDE};
 use crate::testing::roster;
 use crate::testing::settings::{Format, Keys};
 use crate::testing::syntax::Language;
 
-/// A project under one of these is a sample or somebody else's, or needs a browser. Its tests are
-/// not run unless a project around it runs them.
-const SET_ASIDE: &[&str] = &[
-    "{,__,_}{fixtures,testdata,test_data,test-data,example,examples,samples,templates}{,__}/",
-    "{vendor,third_party,third-party,e2e}/",
-    "**/{test,tests,__tests__}/*/",
-    "[._]*/",
-    "*\\{*/",
-];
+/// A project in one of these is what some test works on.
+const AMONG_TESTS: &str = "**/{test,tests,__tests__}/*/";
 
 pub struct Machine<'a> {
     pub has_program: &'a dyn Fn(&str) -> bool,
@@ -45,7 +38,7 @@ impl<'a> Site<'a> {
             versions,
             layout,
             machine,
-            set_aside: Globs::new(SET_ASIDE),
+            set_aside: Globs::new(SET_ASIDE.iter().chain([&AMONG_TESTS])),
         }
     }
 

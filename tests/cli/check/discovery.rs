@@ -112,7 +112,7 @@ fn flags_reach_the_runner_wherever_it_is_in_the_script() {
     let node = format!("{tap} --test-reporter=spec --test-reporter-destination=stdout");
     for (scripts, lock, command) in [
         (r#""test": "tsc && jest""#, "package-lock.json", format!("npm test -- {jest}")),
-        (r#""test": "jest""#, "pnpm-lock.yaml", format!("pnpm test {jest}")),
+        (r#""test": "jest""#, "pnpm-lock.yaml", format!("pnpm run test {jest}")),
         (r#""test": "jest""#, "yarn.lock", format!("npm test -- {jest}")),
         (r#""test": "npm run jest", "jest": "jest""#, "a", format!("npm test -- -- {jest}")),
         (r#""test": "jest && tsc", "pretest": "x""#, "a", format!("npm exec -c 'npm run pretest && jest {jest} && tsc'")),
@@ -213,6 +213,40 @@ fn no_run_is_written_that_could_not_pass_and_make_is_for_the_rest() {
         &["cargo test --workspace --no-fail-fast", "make test"],
     );
     assert!(said.contains("`cargo` has no `results`"), "{said}");
+}
+
+#[test]
+fn no_test_is_taken_to_be_covered_by_a_command_that_may_not_run_it() {
+    let pytest = format!("python -m pytest {JUNIT}");
+    let with_make = |name, recipe| {
+        [
+            ("tests/test_a.py", PYTHON),
+            ("tests/cli.sh", "./shop --help"),
+            ("unit.sh", "pytest"),
+            (name, recipe),
+        ]
+    };
+    let more = with_make("Makefile", "test:\n\tpytest\n\t./tests/cli.sh\n");
+    assert_runs(&more, "python", &[&pytest, "make test"]);
+    let same = with_make("Makefile", "test:\n\tflake8 .\n\tsh unit.sh\n");
+    assert_runs(&same, "python", &[&pytest]);
+    let inner = with_make("native/Makefile", "test:\n\t./check\n");
+    let said = assert_runs(&inner, "python", &[&pytest]);
+    assert!(said.contains("the tests in native/Makefile\n"), "{said}");
+
+    let unscripted = [
+        ("package.json", r#"{"scripts": {"test": "ava"}}"#),
+        ("server/package.json", "{}"),
+        ("server/test/a.test.js", JAVASCRIPT),
+    ];
+    let said = assert_runs(&unscripted, "npm", &["npm test"]);
+    assert!(said.contains("the tests in server/test/a."), "{said}");
+
+    let inherited = [
+        ("tests/base.py", "class Base:\n    def test_a(self): pass\n"),
+        ("tests/test_a.py", "class TestA(Base):\n    rate = 1\n"),
+    ];
+    assert_runs(&inherited, "python", &[&pytest]);
 }
 
 #[test]

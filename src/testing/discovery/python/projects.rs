@@ -8,6 +8,7 @@ use crate::os::fs::tree_path;
 use crate::testing::discovery::plan::{Plan, Proposal};
 use crate::testing::discovery::site::{Site, owner};
 use crate::testing::globs::Globs;
+use crate::testing::layout::Part;
 use crate::testing::runners::PYTEST;
 use crate::testing::syntax;
 use crate::wire::task_2::ResultsFormat;
@@ -27,6 +28,10 @@ pub fn plan(site: &Site<'_>, plan: &mut Plan) {
     let has_usual_name = Globs::new(["test_*.py", "*_test.py", "tests.py"]);
     let mut tests = site.files_with_tests(&syntax::PYTHON);
     tests.retain(|path| site.layout.is_collected(path) || has_usual_name.covers(path));
+    let others = site.versions.new.iter().copied();
+    let others = others.filter(|path| tests.binary_search(path).is_err());
+    let heirs = others.filter(|path| has_usual_name.covers(path) && inherits_tests(site, path));
+    tests.extend(Vec::from_iter(heirs));
     plan.uncovered
         .extend(tests.iter().map(|path| path.to_string()));
     let among_tests = Globs::new(["{test,tests}/"]);
@@ -113,6 +118,12 @@ fn run_of<'a>(
     let report = run.report_in(site.machine.reports, ResultsFormat::Junit, "xml");
     run.push([format!("--junitxml={report}")]);
     Some((run, own))
+}
+
+/// A file that defines no test has some if a class of tests in it has a base.
+fn inherits_tests(site: &Site<'_>, path: &str) -> bool {
+    let is_heir = |line: &str| line.starts_with("class Test") && line.contains('(');
+    site.layout.part(path) != Part::Nothing && site.text(path).lines().any(is_heir)
 }
 
 fn is_for_unittest(site: &Site<'_>, path: &str) -> bool {
