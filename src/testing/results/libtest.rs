@@ -18,6 +18,9 @@ struct Reader<'a> {
     results: &'a mut Collector,
     suite: Arc<str>,
     binary: Option<Binary>,
+    /// Cargo said that the suite failed. Of a target without the harness, it says nothing else.
+    is_said_to_fail: bool,
+    has_failure: bool,
 }
 
 #[derive(Default)]
@@ -49,6 +52,8 @@ pub fn read(output: &mut Output<'_>, results: &mut Collector) -> Result<(), Flaw
         suite: results.suite("")?,
         results,
         binary: None,
+        is_said_to_fail: false,
+        has_failure: false,
     };
     output.read_lines(&mut reader)?;
     if reader
@@ -58,7 +63,7 @@ pub fn read(output: &mut Output<'_>, results: &mut Collector) -> Result<(), Flaw
     {
         reader.results.note(ResultsFault::CutShort);
     }
-    reader.end_binary()
+    reader.end_suite()
 }
 
 impl LineReader for Reader<'_> {
@@ -68,7 +73,7 @@ impl LineReader for Reader<'_> {
             None => (true, false),
         };
         if let Some(suite) = suite_in(line).filter(|_| was_over || !is_repeating) {
-            self.end_binary()?;
+            self.end_suite()?;
             self.suite = self.results.suite(&suite)?;
             return Ok(Shown::On(Stream::Err));
         }
@@ -80,6 +85,7 @@ impl LineReader for Reader<'_> {
             });
             return Ok(Shown::On(Stream::Out));
         }
+        self.is_said_to_fail |= was_over && line.starts_with("error: test failed, to rerun pass ");
         if let Some(binary) = &mut self.binary {
             binary.line(line, self.results)?;
         }
@@ -92,6 +98,15 @@ impl LineReader for Reader<'_> {
 }
 
 impl Reader<'_> {
+    fn end_suite(&mut self) -> Result<(), Flaw> {
+        self.end_binary()?;
+        let has_failure = std::mem::take(&mut self.has_failure);
+        if std::mem::take(&mut self.is_said_to_fail) && !has_failure {
+            self.results.add_doubtful(&self.suite, Box::default())?;
+        }
+        Ok(())
+    }
+
     fn end_binary(&mut self) -> Result<(), Flaw> {
         let Some(mut binary) = self.binary.take() else {
             return Ok(());
@@ -107,6 +122,7 @@ impl Reader<'_> {
             && binary.summary.is_some_and(|summary| summary.failed == 0)
             && binary.tests.len() - count(Outcome::Failed) >= binary.announced;
         if binary.summary.is_none_or(|summary| summary.failed > 0) {
+            self.has_failure = true;
             let failures = binary.failures.into_iter();
             binary
                 .tests

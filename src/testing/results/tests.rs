@@ -183,6 +183,14 @@ fn cargo_gives_each_binary_its_tests_and_doc_tests_lose_their_line() {
 }
 
 #[test]
+fn a_target_without_the_harness_fails_beside_another_failure() {
+    let expected = "
+        failed src/lib.rs (shop)|old
+        failed tests/own.rs|";
+    assert_reads(Libtest, real!("cargo-own-harness.txt"), expected);
+}
+
+#[test]
 fn go_counts_subtests_and_cached_packages_and_shows_only_text() {
     let expected = "
         passed example.com/shop|Example
