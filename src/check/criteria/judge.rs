@@ -33,7 +33,9 @@ pub fn judge_each(context: &Context<'_>) -> Result<Vec<CriterionResult>, Blocked
         results.push((index, result));
     }
     results.sort_by_key(|(index, _)| *index);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
+    let mut results = Vec::from_iter(results.into_iter().map(|(_, result)| result));
+    CriterionResult::conceal_forbidden_text(&mut results);
+    Ok(results)
 }
 
 fn judge(

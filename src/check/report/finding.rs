@@ -225,6 +225,10 @@ impl Finding {
         }
     }
 
+    pub(super) fn reword(&mut self, message: Box<str>, help: Box<str>) {
+        (self.message, self.help) = (message, help);
+    }
+
     pub(crate) fn safe_message(&self) -> Option<&str> {
         self.safe_message.as_deref()
     }

@@ -12,6 +12,18 @@ pub struct Redacted<'a> {
 }
 
 impl Finding {
+    /// The file in which `forbid` found something. What `match` misses is on no line.
+    pub(super) fn place_of_forbidden_text(&self) -> Option<&str> {
+        let is_forbidden = self.code() == CheckCode::TextMismatch.into() && self.line().is_some();
+        self.path().filter(|_| is_forbidden)
+    }
+
+    /// Shows people no more than a model.
+    pub(super) fn conceal(&mut self) {
+        let Redacted { message, help } = self.redacted();
+        self.reword(message.into(), help.into());
+    }
+
     pub(crate) fn redacted(&self) -> Redacted<'_> {
         let whole = Redacted {
             message: self.message(),

@@ -1,5 +1,7 @@
 //! The verdict, with a result for each criterion.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -178,6 +180,18 @@ impl Report {
 }
 
 impl CriterionResult {
+    /// A finding of another criterion could quote the very text that `forbid` found in its file.
+    pub(crate) fn conceal_forbidden_text(results: &mut [Self]) {
+        let findings = results.iter().flat_map(|result| &result.findings);
+        let places = findings.filter_map(Finding::place_of_forbidden_text);
+        let places = BTreeSet::from_iter(places.map(str::to_owned));
+        for finding in results.iter_mut().flat_map(|result| &mut result.findings) {
+            if finding.path().is_some_and(|path| places.contains(path)) {
+                finding.conceal();
+            }
+        }
+    }
+
     /// The id that the task gives it.
     pub fn id(&self) -> &str {
         &self.id

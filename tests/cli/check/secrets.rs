@@ -24,6 +24,26 @@ fn what_forbid_found_is_not_printed_even_in_a_changed_test() {
 }
 
 #[test]
+fn what_forbid_found_is_not_printed_as_the_value_at_fault() {
+    let forbid = json!({ "id": "f", "type": "file", "path": "c.json", "forbid": ["key-\\d+"] });
+    let assertions = [
+        json!({ "pointer": "/token", "equals": "" }),
+        json!({ "schema": { "additionalProperties": { "type": "integer" } } }),
+    ];
+    let data = json!({ "id": "d", "type": "data", "path": "c.json", "assertions": assertions });
+    let project = Project::with_criteria(json!([data, forbid]));
+    project
+        .put("c.json", &json!({ "token": "key-31337", "key-31337": [] }))
+        .sh(EVERY_FORMAT)
+        .says("[assertion_failed]")
+        .never_says("31337");
+    project
+        .put("c.json", &json!({ "token": "harmless" }))
+        .sh(EVERY_FORMAT)
+        .says("harmless");
+}
+
+#[test]
 fn a_value_beside_the_one_at_fault_is_not_printed() {
     for (assertion, found) in [
         (
