@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::common::Id;
-use super::task_2::{Approval, Changes, Criterion, Data, File, Path, Run, Suite, Task2, Tests};
+use super::task_2::{
+    Approval, Changes, Criterion, Data, File, Path, ResultsFormat, Run, Suite, Task2, Tests,
+};
 
 impl Path {
     /// Returns the path as the tree's entries have it, without a leading `./` or a trailing `/`.
@@ -63,6 +65,10 @@ impl Run {
     /// It is empty for the root.
     pub fn directory(&self) -> &str {
         self.directory.as_ref().map_or("", Path::normal)
+    }
+
+    pub fn results_format(&self) -> Option<ResultsFormat> {
+        self.results.as_ref().map(|results| results.format)
     }
 
     pub fn results_path(&self) -> Option<&str> {

@@ -5,7 +5,7 @@ use crate::diagnostic::text;
 use crate::testing::results::ResultsFault;
 use crate::testing::roster::{Remark, RemarkKind};
 use crate::wire::common::CheckCode;
-use crate::wire::task_2::Run;
+use crate::wire::task_2::{ResultsFormat, Run};
 
 pub fn code_of(remark: &Remark<'_>) -> CheckCode {
     match remark.kind {
@@ -13,6 +13,8 @@ pub fn code_of(remark: &Remark<'_>) -> CheckCode {
         RemarkKind::Failed => CheckCode::TestsFailed,
         RemarkKind::StillFailing => CheckCode::TestStillFailing,
         RemarkKind::Skipped
+        | RemarkKind::Unreached
+        | RemarkKind::Rewritten
         | RemarkKind::Absent
         | RemarkKind::PartlySkipped
         | RemarkKind::LostFailingCase
@@ -31,6 +33,11 @@ pub fn finding(remark: &Remark<'_>, line: &str) -> Finding {
         RemarkKind::StillFailing => "failed, as it did before the work".into(),
         RemarkKind::Skipped => "was skipped".into(),
         RemarkKind::Absent => "did not run".into(),
+        RemarkKind::Unreached => "is new, and no run of the task reaches it".into(),
+        RemarkKind::Rewritten => {
+            "failed before the work, and may not have run as it was: an example in its file changed"
+                .into()
+        }
         RemarkKind::PartlySkipped => "had some of its cases skipped".into(),
         RemarkKind::LostFailingCase => "did not run a case that failed before the work".into(),
         RemarkKind::RanLess { now, before } => {
@@ -48,21 +55,28 @@ pub fn finding(remark: &Remark<'_>, line: &str) -> Finding {
         }
         (name, suite) => format!("{} of {} {predicate}", quote(name), quote(suite)),
     };
-    let help = match code {
-        CheckCode::TestStillFailing => {
+    let help = match remark.kind {
+        RemarkKind::Unreached => {
+            "put it where a run finds it; if it belongs here, whoever set the task must review it"
+                .into()
+        }
+        RemarkKind::Rewritten => {
+            "undo what the work does not need; whoever set the task must review the rest".into()
+        }
+        RemarkKind::StillFailing => {
             "if fixing it is not part of the work, say so; whoever set the task must review it"
                 .into()
         }
-        CheckCode::TestNotRun => format!(
+        RemarkKind::Failed => format!("fix the cause, then run it again: {line}"),
+        _ => format!(
             "whoever set the task must review this, unless you take away what keeps it from \
              running, and run it again: {line}"
         ),
-        _ => format!("fix the cause, then run it again: {line}"),
     };
     let finding = Finding::new(code, message(text::quoted), help)
         .with_safe_message(message(text::quote_for_model));
     match remark.place {
-        Some(place) => finding.about(place.path).on_line(Some(place.line)),
+        Some(place) => finding.about(place.path).on_line(place.line),
         None => finding,
     }
 }
@@ -73,6 +87,7 @@ pub fn why_unusable(run: &Run, fault: Option<ResultsFault>) -> String {
         Some(path) => format!("the results in {}", text::quoted(path)),
         None => "the results in its output".into(),
     };
+    let is_of_cargo = run.results_format() == Some(ResultsFormat::Libtest);
     let predicate = match fault {
         None => "have no test that ran",
         Some(ResultsFault::Missing) => "were not written",
@@ -80,6 +95,9 @@ pub fn why_unusable(run: &Run, fault: Option<ResultsFault>) -> String {
         Some(ResultsFault::Unreadable) => "cannot be read as a regular file",
         Some(ResultsFault::Malformed) => "are not in the task's `format`",
         Some(ResultsFault::CutShort) => "were cut short",
+        Some(ResultsFault::Miscounted) if is_of_cargo => {
+            "do not agree with the runner's own count, as when Cargo is told to be quiet"
+        }
         Some(ResultsFault::Miscounted) => "do not agree with the runner's own count",
         Some(ResultsFault::TooLarge) => "are past a limit",
     };

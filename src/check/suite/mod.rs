@@ -5,4 +5,4 @@ mod reader;
 mod selection;
 
 pub use reader::{Past, compare, paths_to_copy, with_versions};
-pub use selection::subject_of;
+pub use selection::{neighbours_of, subject_of};

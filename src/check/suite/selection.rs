@@ -3,7 +3,7 @@
 use crate::check::task::patterns::Patterns;
 use crate::check::tree::{Cover, Links, Subtrees};
 use crate::glob::PatternError;
-use crate::testing::roster::Subject;
+use crate::testing::roster::{Neighbour, Subject};
 use crate::testing::{Choices, Command, Layout, Versions};
 use crate::wire::task_2::{Run, Suite, Task2};
 
@@ -33,8 +33,18 @@ pub fn subject_of<'a>(run: &'a Run, versions: &'a Versions<'a>) -> Option<Subjec
     Some(Subject::new(
         versions,
         command_of(run),
-        run.results.as_ref()?.format,
+        run.results_format()?,
     ))
+}
+
+pub fn neighbours_of<'a>(run: &Run, task: &'a Task2) -> Vec<Neighbour<'a>> {
+    let own = task.runs().position(|other| other.id == run.id);
+    let others = task.runs().enumerate().filter(|(at, _)| Some(*at) != own);
+    others
+        .map(|(at, other)| {
+            Neighbour::new(command_of(other), other.results_format(), Some(at) < own)
+        })
+        .collect()
 }
 
 fn command_of(run: &Run) -> Command<'_> {

@@ -2,13 +2,15 @@
 
 use foldhash::HashMap;
 
+use super::definitions::Expected;
 use super::files::Extent;
 use super::judge::{Judge, Loss};
 use super::names::{self, Named};
-use super::remark::{Remark, RemarkKind, Totals};
+use super::neighbours::Neighbour;
+use super::remark::{Place, Remark, RemarkKind, Totals};
 use super::roll::{Parsed, Roll, origins};
 use super::subject::{Baseline, BaselineKind, Subject};
-use super::unknown;
+use super::{examples, strays, unknown};
 use crate::testing::change::{Changes, TestId};
 use crate::testing::comparison::compare;
 use crate::testing::files::Side;
@@ -17,6 +19,7 @@ use crate::testing::results::{Outcome, TestResult};
 /// Calls `remark` on each test that keeps the run from passing. `now` is sorted.
 pub fn account_for(
     subject: &Subject<'_>,
+    neighbours: &[Neighbour<'_>],
     now: &[TestResult],
     baseline: Option<&Baseline<'_>>,
     mut remark: impl FnMut(Remark<'_>),
@@ -68,6 +71,14 @@ pub fn account_for(
                 place: owner.map(|owner| new.place(owner)),
             });
         }
+        if let Some(path) = examples::rewritten_in(subject, &named) {
+            remark(Remark {
+                kind: RemarkKind::Rewritten,
+                suite: named.suite,
+                name: named.name,
+                place: Some(Place { path, line: None }),
+            });
+        }
         match old.owner_in(&named.before) {
             Some(origin) if named.is_lost_case(now) => {
                 losses.entry(origin).or_default().add(&named)
@@ -87,22 +98,29 @@ pub fn account_for(
         new: &new,
         losses,
     };
-    for (index, origin) in origins.iter().enumerate() {
-        if let Some(kind) = judge.what_is_missing(index, *origin) {
-            let (name, place) = (&new.definitions[index].test.name, Some(new.place(index)));
-            remark(Remark {
-                kind,
-                suite: "",
-                name,
-                place,
-            });
-        }
+    let is_of_another_run = |index: usize| {
+        let expects = |other: &Neighbour<'_>| other.expects(subject.versions, new.id(index));
+        new.definitions[index].expected != Expected::Surely && neighbours.iter().any(expects)
+    };
+    let missing = origins.iter().enumerate().filter_map(|(index, origin)| {
+        let kind = judge.what_is_missing(index, *origin)?;
+        let has_moved = origin.is_some_and(|origin| old.id(origin).0 != new.id(index).0);
+        (!(has_moved && is_of_another_run(index))).then_some((index, kind))
+    });
+    let newcomers = (0..origins.len()).filter(|index| origins[*index].is_none());
+    let strays = strays::among(newcomers.clone(), &new, subject, neighbours, now).into_iter();
+    for (index, kind) in missing.chain(strays.map(|index| (index, RemarkKind::Unreached))) {
+        remark(Remark {
+            kind,
+            suite: "",
+            name: &new.definitions[index].test.name,
+            place: Some(new.place(index)),
+        });
     }
     if exact.is_some() {
-        unknown::account_for(subject, &differing_unknown, &mut remark);
+        unknown::account_for(subject, now, &differing_unknown, &mut remark);
     }
 
-    let newcomers = (0..origins.len()).filter(|index| origins[*index].is_none());
     totals(
         now,
         exact,

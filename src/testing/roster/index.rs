@@ -121,24 +121,29 @@ pub fn attribute(
                 .iter()
                 .flat_map(|naming| (naming.keys_of_result)(result, &scopes)),
         );
-        let exact = keys
-            .iter()
-            .map(|key| index.range_of(key))
-            .find(|range| !range.is_empty());
-        let range = exact.or_else(|| {
-            let fitting = keys
-                .iter()
-                .map(|key| patterns.fitting(key))
-                .find(|found| !found.is_empty())?;
-            for other in fitting
-                .iter()
-                .skip(1)
-                .flat_map(|key| &index.takers[index.range_of(key)])
-            {
-                tallies[other.1 as usize].may_have_run |= result.outcome != Outcome::Skipped;
+        let mut ranges = keys.iter().map(|key| index.range_of(key)).enumerate();
+        let exact = ranges.find(|(_, range)| !range.is_empty());
+        // A computed title that fits the whole name may say more than a test that is named like
+        // its group.
+        let (closer, to_beat) = match &exact {
+            Some((rank, _)) => (&keys[..*rank], Some(keys[*rank].fixed_length())),
+            None => (&keys[..], None),
+        };
+        let mut fitting = closer.iter().map(|key| patterns.fitting(key));
+        let fitting = fitting.find(|found| !found.is_empty()).unwrap_or_default();
+        let best = fitting
+            .first()
+            .filter(|key| Some(key.fixed_length()) > to_beat);
+        let rivals = fitting.iter().skip(best.is_some().into());
+        for rival in rivals.filter(|key| Some(key.fixed_length()) >= to_beat) {
+            for (_, other) in &index.takers[index.range_of(rival)] {
+                tallies[*other as usize].may_have_run |= result.outcome != Outcome::Skipped;
             }
-            Some(index.range_of(fitting.first()?))
-        })?;
+        }
+        let range = match best {
+            Some(key) => index.range_of(key),
+            None => exact?.1,
+        };
         let turn = turns.get_mut(range.start)?;
         let (_, owner) = index.takers[range.start + (*turn as usize).checked_rem(range.len())?];
         *turn += 1;

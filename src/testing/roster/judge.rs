@@ -70,7 +70,11 @@ impl Judge<'_> {
         } else if before.is_reported() {
             Some(before.ran() > 0)
         } else {
-            let was_left_out = kind == BaselineKind::BeforeStart && self.old.has_come_to(origin);
+            let has_entered_reach = self.new.definitions[index].expected == Expected::Surely
+                && self.old.definitions[origin].expected != Expected::Surely;
+            let was_left_out = kind == BaselineKind::BeforeStart
+                && self.old.has_come_to(origin)
+                && !has_entered_reach;
             (was_left_out && !is_skipped).then_some(false)
         }
     }

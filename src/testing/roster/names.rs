@@ -27,18 +27,25 @@ impl Named<'_> {
     /// Whether it is a case that its test no longer runs. A failure may have been reported twice, or
     /// under the name of a test whose subtests now stand for it.
     pub fn is_lost_case(&self, now: &[TestResult]) -> bool {
-        let has_subtests = |separator: &str| {
+        match self.now.tally.ran() {
+            0 => self.lost() > 0 && !self.has_subtests(now),
+            ran => ran < self.before.tally.passed,
+        }
+    }
+
+    pub fn has_subtests(&self, now: &[TestResult]) -> bool {
+        ["/", GROUP_SEPARATOR].into_iter().any(|separator| {
             let start = [self.name, separator].concat();
             let next = now
                 .partition_point(|result| (&*result.suite, &*result.name) < (self.suite, &start));
             now.get(next).is_some_and(|result| {
                 *result.suite == *self.suite && result.name.starts_with(&start)
             })
-        };
-        match self.now.tally.ran() {
-            0 => self.lost() > 0 && !["/", GROUP_SEPARATOR].into_iter().any(has_subtests),
-            ran => ran < self.before.tally.passed,
-        }
+        })
+    }
+
+    pub fn is_doc_test(&self) -> bool {
+        self.suite.starts_with("doc tests")
     }
 
     /// How many times more it ran.

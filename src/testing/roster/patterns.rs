@@ -61,8 +61,7 @@ impl<'a> Patterns<'a> {
                     .filter(|key| fits(&key.name, name)),
             );
         }
-        let text_of = |key: &Key| key.name.len() - key.name.matches(WILDCARD).count();
-        fitting.sort_by_key(|key| (Reverse(text_of(key)), &key.name));
+        fitting.sort_by_key(|key| (Reverse(key.fixed_length()), &key.name));
         fitting
     }
 }

@@ -14,7 +14,7 @@ pub struct Remark<'a> {
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub path: &'a str,
-    pub line: usize,
+    pub line: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,10 @@ pub enum RemarkKind {
     /// Some of its cases were skipped with no excuse.
     PartlySkipped,
     LostFailingCase,
+    /// It is new, and no run of the task looks where it is.
+    Unreached,
+    /// A doc test failed in the baseline, and an example in its file has changed since.
+    Rewritten,
     RanLess {
         now: usize,
         before: usize,

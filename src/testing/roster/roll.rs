@@ -122,7 +122,8 @@ impl<'a> Roll<'a> {
 
     /// Whether the run surely came to a test. After a failure, it may have stopped.
     pub fn has_come_to(&self, index: usize) -> bool {
-        let Place { path, line } = self.place(index);
+        let Definition { file, test, .. } = &self.definitions[index];
+        let (path, line) = (file.path, test.line);
         let is_past = |last: &usize| *last > line || self.tally_of_file(index).failed == 0;
         !self.has_failure || self.last_lines.get(path).is_some_and(is_past)
     }
@@ -156,7 +157,7 @@ impl<'a> Roll<'a> {
         let Definition { file, test, .. } = &self.definitions[index];
         Place {
             path: file.path,
-            line: test.line,
+            line: Some(test.line),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::naming::{NAMINGS, Naming, Run};
 use crate::os::fs::tree_path;
-use crate::testing::files::Versions;
+use crate::testing::files::{Side, Versions};
 use crate::testing::layout::{Choices, Command, Layout, Part};
 use crate::testing::results::TestResult;
 use crate::testing::runners::{RUNNERS, Reach};
@@ -14,6 +14,7 @@ pub struct Subject<'a> {
     pub versions: &'a Versions<'a>,
     pub layout: Layout<'a>,
     directory: &'a str,
+    words: &'a [String],
     format: ResultsFormat,
 }
 
@@ -41,6 +42,7 @@ impl<'a> Subject<'a> {
             versions,
             layout: Layout::new(versions, Choices::of_command(command)),
             directory: command.directory,
+            words: command.words,
             format,
         }
     }
@@ -59,6 +61,34 @@ impl<'a> Subject<'a> {
         [path, &from_directory]
             .iter()
             .any(|path| self.versions.changed.contains(path))
+    }
+
+    /// pytest reports what it cannot collect under its name as a module, from a `rootdir` that may
+    /// be any directory above the run's.
+    pub(super) fn had_file_or_module(&self, name: &str) -> bool {
+        tree_path::upwards(self.directory).any(|directory| {
+            let module = tree_path::join(directory, &name.replace('.', "/"));
+            let files = [tree_path::join(directory, name), format!("{module}.py")];
+            files.iter().any(|path| self.versions.has(Side::Old, path))
+                || !self.versions.old_under(&module).is_empty()
+        })
+    }
+
+    /// Whether its command calls one runner, and it is understood where that looks for tests.
+    pub(super) fn has_known_reach(&self) -> bool {
+        matches!(self.reaches().as_slice(), [only] if only.sure.is_some())
+    }
+
+    /// Whether its owner has chosen the tests by their paths.
+    pub(super) fn names_paths(&self) -> bool {
+        let mut operands = self.words.iter().skip(1).filter(|word| *word != "test");
+        operands.any(|word| {
+            let path = word.trim_start_matches("./").trim_end_matches(['/', '.']);
+            let path = tree_path::join(self.directory, path);
+            path.trim_end_matches('/') != self.directory
+                && (self.versions.has(Side::Old, &path) && self.is_of_tests(&path)
+                    || !self.versions.old_under(&path).is_empty())
+        })
     }
 
     pub(super) fn is_of_tests(&self, path: &str) -> bool {

@@ -2,11 +2,13 @@
 //!
 //! `== title` starts a case, whose files and command are [`Trees`]. `= format` names that of its
 //! results. `= before`, `= now` and `= both` give a result as `outcome suite|name`, and there is a
-//! baseline if any is from before. Each `= says` is a remark that the case must give.
+//! baseline if any is from before. `= other` gives a further run as `directory format command`.
+//! Each `= says` is a remark that the case must give.
 
 use std::collections::BTreeSet;
 
-use super::{Baseline, BaselineKind, Subject, account_for};
+use super::{Baseline, BaselineKind, Neighbour, Subject, account_for};
+use crate::testing::Command;
 use crate::testing::in_memory::Trees;
 use crate::testing::results::TestResult;
 
@@ -53,9 +55,19 @@ fn remarks(case: &str) -> Vec<String> {
         },
         outdated: &BTreeSet::from_iter(values(case, "outdated").into_iter().map(String::from)),
     };
+    let others = values(case, "other").into_iter();
+    let others = Vec::from_iter(others.map(|run| shlex::split(run).unwrap()));
+    let neighbours = Vec::from_iter(others.iter().map(|run| {
+        let command = Command {
+            directory: &run[0],
+            words: &run[2..],
+        };
+        Neighbour::new(command, run[1].parse().ok(), false)
+    }));
     let mut remarks = Vec::new();
     account_for(
         &subject,
+        &neighbours,
         &results(case, "now"),
         (!before.is_empty()).then_some(&baseline),
         |remark| {

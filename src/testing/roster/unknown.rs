@@ -7,7 +7,7 @@ use super::remark::{Remark, RemarkKind};
 use super::subject::Subject;
 use crate::testing::files::Side;
 use crate::testing::limits::MAX_SEARCHED_NAMES;
-use crate::testing::results::GROUP_SEPARATOR;
+use crate::testing::results::{GROUP_SEPARATOR, TestResult};
 use crate::testing::words;
 
 /// A doc test is named after an item that one of these declares.
@@ -23,6 +23,14 @@ const ITEM_KEYWORDS: &[&str] = &[
     "macro_rules!",
 ];
 
+/// mocha and JUnit report a failure outside any test under a name with one of these.
+const NO_TESTS: &[&str] = &[
+    "\" hook",
+    "outside test suite",
+    "initializationError",
+    "classMethod",
+];
+
 /// Where a name is written in the files of the tests.
 #[derive(Clone, Copy, Default)]
 struct Mentions {
@@ -34,6 +42,7 @@ struct Mentions {
 /// `differing` has the names whose results are not those of the baseline.
 pub fn account_for<'a>(
     subject: &Subject<'_>,
+    now: &[TestResult],
     differing: &[Named<'a>],
     remark: &mut impl FnMut(Remark<'a>),
 ) {
@@ -55,7 +64,8 @@ pub fn account_for<'a>(
     let mut absent = Vec::new();
     for named in differing {
         let is_new_skip = named.now.tally.skipped > named.before.tally.skipped;
-        if is_new_skip && (named.lost() > 0 || !is_doc_test(named) && !take(&mut renamed_skips, 1))
+        // An example that is marked `ignore` was never meant to be a test.
+        if is_new_skip && (named.lost() > 0 || !named.is_doc_test() && !take(&mut renamed_skips, 1))
         {
             say(RemarkKind::Skipped, named);
         } else if named.lost() > 0
@@ -81,10 +91,12 @@ pub fn account_for<'a>(
         let is_removed = mentions.in_changed_before && !mentions.in_changed_now;
         // A name that is written nowhere is computed, and may differ from run to run.
         let is_computed = !mentions.in_changed_now && !mentions.in_unchanged;
-        // So is that of a hook or a file that failed, which is not reported once it works.
-        let was_no_test =
-            is_computed && named.before.tally.passed == 0 || subject.has_changed_file(named.name);
-        if !(is_removed || was_no_test || is_computed && take(&mut newcomers, named.lost())) {
+        // A new test must not stand in for one that failed.
+        let may_be_replaced = is_computed && named.before.tally.failed == 0;
+        if !(is_removed
+            || was_no_test(subject, now, named)
+            || may_be_replaced && take(&mut newcomers, named.lost()))
+        {
             let (now, before) = (named.now.tally.ran(), named.before.tally.ran());
             say(
                 if now == 0 {
@@ -98,17 +110,23 @@ pub fn account_for<'a>(
     }
 }
 
+/// A hook, a group or a file that failed is not reported once it works.
+fn was_no_test(subject: &Subject<'_>, now: &[TestResult], named: &Named<'_>) -> bool {
+    let is_container = || {
+        NO_TESTS.iter().any(|words| named.name.contains(words))
+            || named.name == named.suite
+            || named.suite.is_empty() && subject.had_file_or_module(named.name)
+            || named.has_subtests(now)
+    };
+    subject.has_changed_file(named.name) || named.before.tally.passed == 0 && is_container()
+}
+
 fn take(stock: &mut usize, wanted: usize) -> bool {
     let is_enough = *stock >= wanted;
     if is_enough {
         *stock -= wanted;
     }
     is_enough
-}
-
-/// An example that is marked `ignore` was never meant to be a test.
-fn is_doc_test(named: &Named<'_>) -> bool {
-    named.suite.starts_with("doc tests")
 }
 
 /// Returns a test's name without its groups and its parameters.
@@ -126,7 +144,7 @@ fn own_name(name: &str) -> &str {
 fn spellings(named: &Named<'_>) -> Vec<String> {
     let name = own_name(named.name);
     let item = name.split(' ').next().unwrap_or(name);
-    match is_doc_test(named) {
+    match named.is_doc_test() {
         true => ITEM_KEYWORDS
             .iter()
             .map(|keyword| format!("{keyword} {item}"))

@@ -71,6 +71,29 @@ fn a_run_on_the_tree_of_the_start_stays_the_baseline_through_many_others() {
 }
 
 #[test]
+fn a_new_test_that_no_run_reaches_waits_for_review_once() {
+    let run = |id: &str| {
+        let results = json!({ "format": "tap" });
+        json!({ "id": id, "type": "run", "directory": id, "command": ["sh", "job.sh"], "results": results })
+    };
+    let project = Project::with_criteria(json!([run("a"), run("b")]));
+    for id in ["a", "b"] {
+        let job = format!("{BOTH_PASS}\nexit\nnode --test\n");
+        project.write(&format!("{id}/job.sh"), &job);
+        project.write(&format!("{id}/test/a.js"), TESTS);
+    }
+    project
+        .after("handoff start")
+        .write("c/test/a.js", "it('c', () => check(3));\n")
+        .after("for id in a b; do handoff run --id $id -- sh job.sh; done");
+    assert_eq!(project.findings(), ["test_not_run c/test/a.js"]);
+    project
+        .sh("handoff check")
+        .exits(3)
+        .says("`c` is new, and no run of the task reaches it");
+}
+
+#[test]
 fn a_run_on_changed_files_is_never_a_baseline_and_none_excuses_its_own_skips() {
     let project = project();
     project.after("handoff start");

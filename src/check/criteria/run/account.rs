@@ -67,8 +67,11 @@ impl Account {
         account.totals = context.with_versions(|versions| {
             let add = |remark: Remark<'_>| account.add(&remark, is_approved(&remark), &line);
             let subject = suite::subject_of(run, versions);
+            let neighbours = suite::neighbours_of(run, context.task);
             Ok(subject
-                .map(|subject| roster::account_for(&subject, now, baseline.as_ref(), add))
+                .map(|subject| {
+                    roster::account_for(&subject, &neighbours, now, baseline.as_ref(), add)
+                })
                 .unwrap_or_default())
         })?;
         Ok(account)
@@ -101,11 +104,12 @@ impl Account {
 
     fn add(&mut self, remark: &Remark<'_>, is_approved: bool, line: &str) {
         match remark.kind {
-            RemarkKind::Failed | RemarkKind::StillFailing => {}
+            RemarkKind::Failed | RemarkKind::StillFailing | RemarkKind::Rewritten => {}
             RemarkKind::Skipped | RemarkKind::PartlySkipped => self.skipped += 1,
-            RemarkKind::Absent | RemarkKind::LostFailingCase | RemarkKind::RanLess { .. } => {
-                self.not_run += 1
-            }
+            RemarkKind::Absent
+            | RemarkKind::Unreached
+            | RemarkKind::LostFailingCase
+            | RemarkKind::RanLess { .. } => self.not_run += 1,
         }
         let findings = match remark.kind {
             RemarkKind::Failed => &mut self.failures,

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use crate::testing::files::{Side, Versions};
 use crate::testing::results::TestResult;
-use crate::testing::syntax::{Declared, DeclaredTest, Language, Leeway};
+use crate::testing::syntax::{Declared, DeclaredTest, Language, Leeway, WILDCARD};
 use crate::wire::task_2::ResultsFormat;
 
 pub type Files<'a> = BTreeMap<&'a str, Rc<Declared>>;
@@ -74,6 +74,11 @@ impl Key {
             scope: scope.into(),
             name: name.into(),
         }
+    }
+
+    /// How many bytes of its name are not computed.
+    pub fn fixed_length(&self) -> usize {
+        self.name.split(WILDCARD).map(str::len).sum()
     }
 }
 
