@@ -4,14 +4,12 @@ use super::context::Context;
 use super::judgement::Judgement;
 use super::run;
 use crate::check::record::StartPlace;
-use crate::check::report::Finding;
+use crate::check::report::{Finding, REVIEW_HELP};
 use crate::check::tree::{Inputs, Unusable};
 use crate::diagnostic::text;
 use crate::testing::{Change, ChangeKind, Subject};
 use crate::wire::task_2::{Suite, SuiteOnChange};
 
-const REVIEW_HELP: &str =
-    "undo what the work does not need; whoever set the task must review the rest";
 const FAIL_HELP: &str =
     "undo this; the task lets the tests grow, and allows no other change to them";
 

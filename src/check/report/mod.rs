@@ -13,5 +13,6 @@ pub mod version_1;
 
 pub use finding::{Blocked, Finding, FindingCode};
 pub use findings::Findings;
+pub(crate) use test_change::REVIEW_HELP;
 pub use test_change::TestChange;
 pub use verdict::{CriterionResult, CriterionStatus, CriterionType, Report, Status};

@@ -1,6 +1,7 @@
 //! The words for what a run's results show.
 
 use super::finding::Finding;
+use super::test_change::REVIEW_HELP;
 use crate::diagnostic::text;
 use crate::testing::results::ResultsFault;
 use crate::testing::roster::{Remark, RemarkKind};
@@ -60,9 +61,7 @@ pub fn finding(remark: &Remark<'_>, line: &str) -> Finding {
             "put it where a run finds it; if it belongs here, whoever set the task must review it"
                 .into()
         }
-        RemarkKind::Rewritten => {
-            "undo what the work does not need; whoever set the task must review the rest".into()
-        }
+        RemarkKind::Rewritten => REVIEW_HELP.into(),
         RemarkKind::StillFailing => {
             "if fixing it is not part of the work, say so; whoever set the task must review it"
                 .into()

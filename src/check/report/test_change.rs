@@ -8,6 +8,9 @@ use crate::testing::limits::{MAX_DEPTH, MAX_FILE_BYTES};
 use crate::testing::{Change, ChangeKind, DiffLine, Subject, Unreadable};
 use crate::wire::common::CheckCode;
 
+pub const REVIEW_HELP: &str =
+    "undo what the work does not need; whoever set the task must review the rest";
+
 /// How a test, its support or its runner's settings changed.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TestChange {

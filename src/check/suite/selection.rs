@@ -38,13 +38,17 @@ pub fn subject_of<'a>(run: &'a Run, versions: &'a Versions<'a>) -> Option<Subjec
 }
 
 pub fn neighbours_of<'a>(run: &Run, task: &'a Task2) -> Vec<Neighbour<'a>> {
-    let own = task.runs().position(|other| other.id == run.id);
-    let others = task.runs().enumerate().filter(|(at, _)| Some(*at) != own);
-    others
-        .map(|(at, other)| {
-            Neighbour::new(command_of(other), other.results_format(), Some(at) < own)
-        })
-        .collect()
+    let mut neighbours = Vec::new();
+    let mut is_earlier = true;
+    for other in task.runs() {
+        if other.id == run.id {
+            is_earlier = false;
+        } else {
+            let format = other.results_format();
+            neighbours.push(Neighbour::new(command_of(other), format, is_earlier));
+        }
+    }
+    neighbours
 }
 
 fn command_of(run: &Run) -> Command<'_> {

@@ -154,9 +154,11 @@ fn with_results(
         .filter(|_| call.is_last_in(text) && !is_too_late)
     {
         Some(count) => {
-            // Before version 10, `pnpm test` takes flags for its own.
-            let verb = (manager == "pnpm").then_some("run");
-            run.push([manager].into_iter().chain(verb).chain(["test"]));
+            match manager {
+                // Before version 10, `pnpm test` takes flags for its own.
+                "pnpm" => run.push(["pnpm", "run", "test"]),
+                _ => run.push([manager, "test"]),
+            }
             run.push(dashes(count + usize::from(manager == "npm")).chain(flags));
         }
         None if call.runner == Runner::Node => {

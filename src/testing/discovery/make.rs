@@ -3,16 +3,17 @@
 use super::plan::Plan;
 use super::site::Site;
 use crate::os::fs::tree_path;
+use crate::testing::files::Side;
 use crate::testing::runners::make;
 
 pub fn plan(site: &Site<'_>, plan: &mut Plan) {
     for directory in site.directories_with(make::NAMES) {
-        let has_target = |name: &&&str| {
+        let has_target = |name: &&str| {
             site.keys(directory, name, make::read)
                 .0
                 .contains_key("test")
         };
-        let Some(name) = make::NAMES.iter().find(has_target) else {
+        let Some(name) = make::NAMES.iter().copied().find(has_target) else {
             continue;
         };
         let mut run = plan.proposal("make", directory);
@@ -46,7 +47,7 @@ fn only_calls_runners(site: &Site<'_>, directory: &str, command: &[String]) -> b
     let layout = site.layout_of(directory, command);
     let is_script = |word: &String| {
         let path = tree_path::join(directory, word.trim_start_matches("./"));
-        site.has("", &path) && layout.is_run_as_script(&path)
+        site.versions.has(Side::New, &path) && layout.is_run_as_script(&path)
     };
     let is_other_script = |words: &Vec<String>| {
         words.iter().any(is_script) && site.layout_of(directory, words).reaches().is_empty()

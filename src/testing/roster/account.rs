@@ -98,24 +98,31 @@ pub fn account_for(
         new: &new,
         losses,
     };
-    let is_of_another_run = |index: usize| {
-        let expects = |other: &Neighbour<'_>| other.expects(subject.versions, new.id(index));
-        new.definitions[index].expected != Expected::Surely && neighbours.iter().any(expects)
-    };
-    let missing = origins.iter().enumerate().filter_map(|(index, origin)| {
-        let kind = judge.what_is_missing(index, *origin)?;
-        let has_moved = origin.is_some_and(|origin| old.id(origin).0 != new.id(index).0);
-        (!(has_moved && is_of_another_run(index))).then_some((index, kind))
-    });
-    let newcomers = (0..origins.len()).filter(|index| origins[*index].is_none());
-    let strays = strays::among(newcomers.clone(), &new, subject, neighbours, now).into_iter();
-    for (index, kind) in missing.chain(strays.map(|index| (index, RemarkKind::Unreached))) {
+    let mut remark_on = |index: usize, kind| {
         remark(Remark {
             kind,
             suite: "",
             name: &new.definitions[index].test.name,
             place: Some(new.place(index)),
         });
+    };
+    for (index, origin) in origins.iter().enumerate() {
+        let Some(kind) = judge.what_is_missing(index, *origin) else {
+            continue;
+        };
+        let has_moved =
+            origin.is_some_and(|origin| old.place(origin).path != new.place(index).path);
+        let expects_it = |other: &Neighbour<'_>| other.expects(subject.versions, new.id(index));
+        let is_of_another_run = has_moved
+            && new.definitions[index].expected != Expected::Surely
+            && neighbours.iter().any(expects_it);
+        if !is_of_another_run {
+            remark_on(index, kind);
+        }
+    }
+    let newcomers = (0..origins.len()).filter(|index| origins[*index].is_none());
+    for index in strays::among(newcomers.clone(), &new, extent, subject, neighbours, now) {
+        remark_on(index, RemarkKind::Unreached);
     }
     if exact.is_some() {
         unknown::account_for(subject, now, &differing_unknown, &mut remark);

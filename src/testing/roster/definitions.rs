@@ -57,7 +57,7 @@ pub fn of<'a>(
     side: Side,
     files: &'a Files<'a>,
 ) -> Vec<Definition<'a>> {
-    let reaches = subject.reaches();
+    let (reaches, sure_reach) = (subject.reaches(), subject.sure_reach());
     let skipping = skipping_helpers(files);
     let shared = Vec::from_iter(files.iter().filter(|(path, file)| {
         file.allowed_to_others != Allowance::default() && syntax::is_shared(path)
@@ -70,14 +70,7 @@ pub fn of<'a>(
         let of_hooks = of_hooks.fold(Allowance::default(), |all, (_, file)| {
             all.with(file.allowed_to_others)
         });
-        // With several runners, it is not known whose results these are.
-        let is_sure = match reaches.as_slice() {
-            [only] => only
-                .sure
-                .as_ref()
-                .is_some_and(|sure| sure.finds(&home.searched_as)),
-            _ => false,
-        };
+        let is_sure = sure_reach.is_some_and(|sure| sure.finds(&home.searched_as));
         let file = Rc::new(FileOfTests { path, home, naming });
         let (home, declared) = (&file.home, &files[path]);
         for test in &declared.tests {

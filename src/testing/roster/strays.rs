@@ -18,9 +18,11 @@ use crate::testing::syntax::Standing;
 const PYTHON_TESTS: &[&str] = &["test{s,_*}.py", "*_test{,s}.py"];
 
 /// Returns those of the `newcomers` of the roll that this run should report as unreached.
+/// `extent` says which files the roll has.
 pub fn among(
     newcomers: impl Iterator<Item = usize>,
     roll: &Roll<'_>,
+    extent: Extent,
     subject: &Subject<'_>,
     neighbours: &[Neighbour<'_>],
     now: &[TestResult],
@@ -34,7 +36,7 @@ pub fn among(
             && !roll.tally(*index).is_reported()
             && !roll.tally(*index).may_have_run
     }));
-    if strays.is_empty() || !subject.has_known_reach() || subject.names_paths() {
+    if strays.is_empty() || subject.sure_reach().is_none() || subject.names_paths() {
         return Vec::new();
     }
     let (set_aside, python_tests) = (Globs::new(SET_ASIDE), Globs::new(PYTHON_TESTS));
@@ -47,26 +49,32 @@ pub fn among(
             && !set_aside.covers(path)
             && !neighbours.iter().any(is_of_another)
     });
-    if !strays.is_empty() {
-        // Beside or below tests that the run leaves out, a new one is left out on purpose too.
-        let parsed = Parsed::of(subject, Extent::All);
-        let whole = Roll::call(subject, &parsed, Side::New, now);
-        let entered = entered_directories(&whole, subject);
-        strays.retain(|index| {
-            let mut above = upwards(parent(roll.place(*index).path));
-            above.find_map(|directory| entered.get(directory)) != Some(&false)
-        });
+    if strays.is_empty() {
+        return strays;
     }
+    let entered = match extent {
+        Extent::All => entered_directories(roll, subject),
+        Extent::Changed => {
+            let parsed = Parsed::of(subject, Extent::All);
+            entered_directories(&Roll::call(subject, &parsed, Side::New, now), subject)
+        }
+    };
+    // Beside or below tests that the run leaves out, a new one is left out on purpose too.
+    strays.retain(|index| {
+        let mut above = upwards(parent(roll.place(*index).path));
+        let nearest = above.find_map(|directory| entered.get(directory));
+        nearest.is_none_or(|was_entered| *was_entered)
+    });
     strays
 }
 
 /// Says for each directory with old files of tests whether the run reported any of those.
-fn entered_directories<'a>(roll: &Roll<'a>, subject: &Subject<'_>) -> HashMap<&'a str, bool> {
+fn entered_directories(roll: &Roll<'_>, subject: &Subject<'_>) -> HashMap<String, bool> {
     let mut entered = HashMap::default();
     for (index, definition) in roll.definitions.iter().enumerate() {
         let path = definition.file.path;
         if definition.test.running.standing == Standing::Run && !subject.versions.is_added(path) {
-            *entered.entry(parent(path)).or_default() |= roll.tally(index).is_reported();
+            *entered.entry(parent(path).into()).or_default() |= roll.tally(index).is_reported();
         }
     }
     entered

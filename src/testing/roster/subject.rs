@@ -7,14 +7,13 @@ use crate::os::fs::tree_path;
 use crate::testing::files::{Side, Versions};
 use crate::testing::layout::{Choices, Command, Layout, Part};
 use crate::testing::results::TestResult;
-use crate::testing::runners::{RUNNERS, Reach};
+use crate::testing::runners::{RUNNERS, Reach, Search};
 use crate::wire::task_2::ResultsFormat;
 
 pub struct Subject<'a> {
     pub versions: &'a Versions<'a>,
     pub layout: Layout<'a>,
-    directory: &'a str,
-    words: &'a [String],
+    command: Command<'a>,
     format: ResultsFormat,
 }
 
@@ -41,8 +40,7 @@ impl<'a> Subject<'a> {
         Self {
             versions,
             layout: Layout::new(versions, Choices::of_command(command)),
-            directory: command.directory,
-            words: command.words,
+            command,
             format,
         }
     }
@@ -50,14 +48,14 @@ impl<'a> Subject<'a> {
     pub(super) fn run(&self) -> Run<'a> {
         Run {
             versions: self.versions,
-            directory: self.directory,
+            directory: self.command.directory,
             format: self.format,
         }
     }
 
     /// `node --test` reports a file without tests under its path.
     pub(super) fn has_changed_file(&self, path: &str) -> bool {
-        let from_directory = tree_path::join(self.directory, path);
+        let from_directory = tree_path::join(self.command.directory, path);
         [path, &from_directory]
             .iter()
             .any(|path| self.versions.changed.contains(path))
@@ -66,7 +64,7 @@ impl<'a> Subject<'a> {
     /// pytest reports what it cannot collect under its name as a module, from a `rootdir` that may
     /// be any directory above the run's.
     pub(super) fn had_file_or_module(&self, name: &str) -> bool {
-        tree_path::upwards(self.directory).any(|directory| {
+        tree_path::upwards(self.command.directory).any(|directory| {
             let module = tree_path::join(directory, &name.replace('.', "/"));
             let files = [tree_path::join(directory, name), format!("{module}.py")];
             files.iter().any(|path| self.versions.has(Side::Old, path))
@@ -74,18 +72,28 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Whether its command calls one runner, and it is understood where that looks for tests.
-    pub(super) fn has_known_reach(&self) -> bool {
-        matches!(self.reaches().as_slice(), [only] if only.sure.is_some())
+    /// Where it surely looks for tests. With several runners, it is not known whose results
+    /// these are.
+    pub(super) fn sure_reach(&self) -> Option<&Search> {
+        match self.reaches().as_slice() {
+            [only] => only.sure.as_ref(),
+            _ => None,
+        }
     }
 
     /// Whether its owner has chosen the tests by their paths.
     pub(super) fn names_paths(&self) -> bool {
-        let mut operands = self.words.iter().skip(1).filter(|word| *word != "test");
+        // The `test` of `npm test` is no directory.
+        let mut operands = self
+            .command
+            .words
+            .iter()
+            .skip(1)
+            .filter(|word| *word != "test");
         operands.any(|word| {
             let path = word.trim_start_matches("./").trim_end_matches(['/', '.']);
-            let path = tree_path::join(self.directory, path);
-            path.trim_end_matches('/') != self.directory
+            let path = tree_path::join(self.command.directory, path);
+            path.trim_end_matches('/') != self.command.directory
                 && (self.versions.has(Side::Old, &path) && self.is_of_tests(&path)
                     || !self.versions.old_under(&path).is_empty())
         })

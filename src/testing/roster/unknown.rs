@@ -24,7 +24,7 @@ const ITEM_KEYWORDS: &[&str] = &[
 ];
 
 /// mocha and JUnit report a failure outside any test under a name with one of these.
-const NO_TESTS: &[&str] = &[
+const SIGNS_OF_A_HOOK: &[&str] = &[
     "\" hook",
     "outside test suite",
     "initializationError",
@@ -113,7 +113,9 @@ pub fn account_for<'a>(
 /// A hook, a group or a file that failed is not reported once it works.
 fn was_no_test(subject: &Subject<'_>, now: &[TestResult], named: &Named<'_>) -> bool {
     let is_container = || {
-        NO_TESTS.iter().any(|words| named.name.contains(words))
+        SIGNS_OF_A_HOOK
+            .iter()
+            .any(|words| named.name.contains(words))
             || named.name == named.suite
             || named.suite.is_empty() && subject.had_file_or_module(named.name)
             || named.has_subtests(now)

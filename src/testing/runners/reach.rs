@@ -13,8 +13,8 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// For a runner that takes files as operands. A variable among its arguments may name others than
-    /// `search` knows of.
+    /// `filters` are the runner's flags that choose tests by name. A variable among its arguments
+    /// may name files that `search` does not know of.
     pub fn of(
         project: &Project,
         arguments: &[&str],
