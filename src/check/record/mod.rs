@@ -2,6 +2,7 @@
 //! are all records.
 
 mod backdated;
+pub mod busy;
 mod choice;
 pub mod copies;
 pub mod earlier;

@@ -10,14 +10,14 @@ use super::choice::{self, Choice};
 use super::outputs::Outputs;
 use super::signers::Signers;
 use super::write::{Purpose, RecordDraft};
-use super::{earlier, receipt, reports};
+use super::{busy, earlier, receipt, reports};
 use crate::check::report::shell::Commands;
 use crate::check::report::{Blocked, results};
 use crate::check::task::Task;
 use crate::check::tree::{Coverage, Inputs, Listing, Root, Scope, Tree, entries, receipt_path};
 use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
-use crate::os::fs::{Entry, EntryState, Watcher, spelling};
+use crate::os::fs::{Entry, EntryState, Lock, Watcher, spelling};
 use crate::os::{CommandEnd, Listener};
 use crate::sign::SigningKey;
 use crate::testing::results::{Collector, Format, Output, Results, Screen, TestResult};
@@ -50,6 +50,7 @@ pub struct Recorder<'a> {
     redated: Vec<String>,
     old_outputs: Outputs,
     results: Collector,
+    _is_going: Option<Lock>,
 }
 
 /// How a command ended, to its receipt.
@@ -95,13 +96,15 @@ impl<'a> Recorder<'a> {
             None,
         )?;
         choice::check_input_patterns(&listing, content, &criterion, &task.name)?;
-        let inputs = read_inputs(listing, &root, content, &criterion, watcher)?;
-        let old_outputs = Outputs::read(&root, &criterion, watcher)?;
 
         let path = receipt_path(&criterion.id);
         let last_run = LastRun::load(&root, &path);
         let unusable = |error| Problem::unusable(&path, &error);
         let directory = root.make_directory_of(&path).map_err(unusable)?;
+        let is_going = busy::announce(&directory);
+        let inputs = read_inputs(listing, &root, content, &criterion, watcher)?;
+        let old_outputs = Outputs::read(&root, &criterion, watcher)?;
+
         let may_be_baseline = (last_run.as_ref().and_then(LastRun::receipt)).is_some_and(|last| {
             last.is_for_task(task.id(), task.sha256) && last.can_be_baseline_of(&criterion)
         });
@@ -131,6 +134,7 @@ impl<'a> Recorder<'a> {
             inputs: with_masked(inputs),
             redated: redated.unwrap_or_default(),
             old_outputs,
+            _is_going: is_going,
         })
     }
 

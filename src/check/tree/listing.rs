@@ -15,7 +15,8 @@ use crate::check::limits::TREE_LIMITS;
 use crate::check::report::Blocked;
 use crate::git::{BlobHasher, HashKind, IgnoreReader, Index, RuleFile};
 use crate::os::fs::{
-    self, Content, Dir, Entry, EntryState, Leaf, Meter, Survey, TreeError, Unlisted, Watcher,
+    self, Content, Digests, Dir, Entry, EntryState, Leaf, Meter, Survey, TreeError, Unlisted,
+    Watcher,
 };
 
 /// No file has been read yet, apart from those with ignore rules.
@@ -26,6 +27,7 @@ pub struct Listing {
     pub unlisted: Vec<Unlisted>,
     pub links: Links,
     rules: Vec<RuleFile>,
+    digests: Option<Arc<Digests>>,
 }
 
 /// What was read of git along with the start record or the base.
@@ -63,6 +65,7 @@ impl Listing {
             unlisted,
             links,
             rules: git.into_files(),
+            digests: root.digests.clone(),
         })
     }
 
@@ -97,7 +100,10 @@ impl Listing {
             unlisted,
             links,
             rules,
+            digests,
         } = self;
+        // Git's id comes only from the content.
+        let known = digests.as_deref().filter(|_| blobs.is_none());
         if let Some(needed) = unlisted
             .into_iter()
             .find(|directory| coverage.may_need_under(&directory.path))
@@ -114,7 +120,7 @@ impl Listing {
         let found = fs::visit(root, &paths, |dir, name, path| {
             let is_compared = || links.contains(path) || coverage.is_compared(path);
             let mut blob = blobs.filter(|_| is_compared()).map(BlobHasher::new);
-            let state = dir.state_of(name, |content| {
+            let state = dir.state_of(name, known, |content| {
                 blob.iter_mut().for_each(|blob| blob.take(&content));
                 if let Content::Chunk(bytes) = content {
                     meter.advance(0, bytes.len() as u64);

@@ -29,6 +29,6 @@ pub use hashed::Tree;
 pub use inputs::Inputs;
 pub use links::{Cover, Links};
 pub use listing::{KnownGitState, Listing, paths_in};
-pub use root::{Root, START_RECORD, receipt_path};
+pub use root::{Root, START_RECORD, receipt_path, receipts_directory};
 pub use scope::Scope;
 pub use subtrees::{STATE_DIRECTORY, Subtrees};

@@ -3,12 +3,13 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::subtrees::STATE_DIRECTORY;
 use crate::check::report::{Blocked, Finding};
 use crate::diagnostic::text;
 use crate::git::GITIGNORE;
-use crate::os::fs::{self, Dir, OpenFile, Staged};
+use crate::os::fs::{self, Digests, Dir, OpenFile, Staged};
 use crate::wire::common::Id;
 use crate::wire::record::MAX_RECORD_BYTES;
 
@@ -23,13 +24,17 @@ pub struct Root {
     pub dir: Dir,
     /// It has no symlink in it.
     pub path: PathBuf,
+    /// Those that a listing of it may reuse. Only the gate has any.
+    pub digests: Option<Arc<Digests>>,
 }
 
 /// Returns the path of a criterion's record, relative to the root.
 pub fn receipt_path(criterion: &Id) -> PathBuf {
-    Path::new(STATE_DIRECTORY)
-        .join(RECEIPTS)
-        .join(format!("{criterion}.json"))
+    receipts_directory().join(format!("{criterion}.json"))
+}
+
+pub fn receipts_directory() -> PathBuf {
+    Path::new(STATE_DIRECTORY).join(RECEIPTS)
 }
 
 impl Root {
@@ -42,6 +47,7 @@ impl Root {
             Ok(Self {
                 dir: Dir::following_links(&path)?,
                 path,
+                digests: None,
             })
         };
         open().map_err(|error: fs::Error| {

@@ -1,17 +1,17 @@
 //! Appends whole lines to a file that other processes append to as well.
 
 use std::ffi::OsStr;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::fcntl::{self, OFlag};
 use nix::sys::stat::{self, Mode};
 
 use super::dir::{SAFE_OPEN_FLAGS, single_name};
-use super::{Dir, Error, Stat};
+use super::{Dir, Error, Stat, lock};
 
 /// An append holds the lock for microseconds, so a holder that takes this long is stuck.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -35,7 +35,7 @@ impl Dir {
     pub fn append(&self, name: &OsStr, line: &str) -> Result<Appended, Error> {
         let file = self.open_to_append(name)?;
         Stat::of(&file)?.regular()?.single_link()?;
-        lock(|| file.try_lock())?;
+        lock::acquire(LOCK_TIMEOUT, || file.try_lock())?;
         let length = Stat::of(&file)?.size;
         let mut last = [b'\n'];
         if let Some(offset) = length.checked_sub(1) {
@@ -74,32 +74,6 @@ impl Dir {
     }
 }
 
-/// Waits for the lock. On a file system that has no locks, such as some network mounts, it goes on
-/// without one.
-fn lock(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), Error> {
-    const NO_LOCKS: [Errno; 5] = [
-        Errno::ENOLCK,
-        Errno::ENOSYS,
-        Errno::ENOTSUP,
-        Errno::EOPNOTSUPP,
-        Errno::EINVAL,
-    ];
-    let has_no_locks =
-        |error: &io::Error| NO_LOCKS.contains(&Errno::from_raw(error.raw_os_error().unwrap_or(0)));
-    let start = Instant::now();
-    loop {
-        match try_lock() {
-            Ok(()) => return Ok(()),
-            Err(TryLockError::Error(error)) if has_no_locks(&error) => return Ok(()),
-            Err(TryLockError::Error(error)) => return Err(error.into()),
-            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_TIMEOUT => {
-                return Err(Error::Locked);
-            }
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
-        }
-    }
-}
-
 /// A line that was just appended. The file stays locked until this is dropped.
 pub struct Appended {
     file: File,
@@ -121,20 +95,6 @@ impl Appended {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_a_file_system_without_locks_is_written_without_one() {
-        let failing_with = |errno: Errno| lock(|| Err(TryLockError::Error(errno.into())));
-        for errno in [
-            Errno::ENOLCK,
-            Errno::ENOSYS,
-            Errno::EOPNOTSUPP,
-            Errno::EINVAL,
-        ] {
-            assert!(failing_with(errno).is_ok(), "{errno}");
-        }
-        assert!(matches!(failing_with(Errno::EIO), Err(Error::Other(_))));
-    }
 
     #[test]
     fn undo_leaves_the_line_of_a_writer_that_took_no_lock() {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
-use super::{Dir, Error, FileKind, Keep, Sha256};
+use super::{Digests, Dir, Error, FileKind, Keep, Sha256};
 
 /// An editor may be saving a file just as we read it, and is soon done.
 const ATTEMPTS: usize = 3;
@@ -47,17 +47,19 @@ pub enum Content<'a> {
 }
 
 impl Dir {
-    /// Hashes an entry, and passes its content on to `sink`. A directory is no entry.
+    /// Hashes an entry, and passes its content on to `sink`. A directory is no entry. A file whose
+    /// digest is `known` is not read, so `sink` gets nothing of it.
     pub fn state_of(
         &self,
         name: &OsStr,
+        known: Option<&Digests>,
         mut sink: impl FnMut(Content<'_>),
     ) -> Result<EntryState, Error> {
         for attempt in 0..ATTEMPTS {
             if attempt > 0 {
                 std::thread::sleep(PAUSE);
             }
-            match self.read_once(name, &mut sink) {
+            match self.read_once(name, known, &mut sink) {
                 Err(Error::Changed) => {}
                 done => return done,
             }
@@ -68,16 +70,23 @@ impl Dir {
     fn read_once(
         &self,
         name: &OsStr,
+        known: Option<&Digests>,
         mut sink: impl FnMut(Content<'_>),
     ) -> Result<EntryState, Error> {
         let stat = self.inspect(name)?;
         Ok(match stat.kind {
             FileKind::File => {
-                let file = self.open(name, stat)?;
-                sink(Content::Begins { size: stat.size });
-                let pass_on = |chunk: &[u8]| sink(Content::Chunk(chunk));
+                let mut hash = || {
+                    let file = self.open(name, stat)?;
+                    sink(Content::Begins { size: stat.size });
+                    let pass_on = |chunk: &[u8]| sink(Content::Chunk(chunk));
+                    let sha256 = file.measure_with(Keep::Nothing, pass_on)?.sha256;
+                    known.inspect(|known| known.learn(stat, sha256));
+                    Ok::<_, Error>(sha256)
+                };
+                let remembered = known.and_then(|known| known.get(stat));
                 EntryState::File {
-                    sha256: file.measure_with(Keep::Nothing, pass_on)?.sha256,
+                    sha256: remembered.map_or_else(&mut hash, Ok)?,
                     is_executable: stat.is_executable,
                 }
             }

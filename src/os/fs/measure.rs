@@ -30,6 +30,16 @@ impl Sha256 {
                 .is_ok();
         is_read.then_some(Self(digest))
     }
+
+    pub(super) fn as_bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+}
+
+impl From<[u8; 32]> for Sha256 {
+    fn from(digest: [u8; 32]) -> Self {
+        Self(digest)
+    }
 }
 
 impl fmt::Display for Sha256 {

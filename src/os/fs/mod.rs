@@ -1,10 +1,12 @@
 //! Safe reading and listing, hashing, appending and atomic writing.
 
 mod append;
+mod digests;
 mod dir;
 mod entries;
 mod error;
 mod file;
+mod lock;
 mod measure;
 mod paths;
 mod root;
@@ -19,10 +21,12 @@ mod visit;
 mod walk;
 
 pub use append::Appended;
+pub use digests::{BYTES_PER_DIGEST, Digests};
 pub use dir::Dir;
 pub use entries::{Content, Entry, EntryState};
 pub use error::Error;
 pub use file::OpenFile;
+pub use lock::{Lock, Sharing};
 pub use measure::{Keep, Measurement, Sha256, hex};
 pub use paths::{directory_of, in_real_directory, normalise, or_here, relative};
 pub use root::{Confined, ConfinedRoot};

@@ -29,7 +29,12 @@ pub struct Identity(libc::dev_t, libc::ino_t);
 impl Identity {
     /// Returns the identity of what is at the path. A final symlink is not followed.
     pub fn at(path: &Path) -> Option<Self> {
-        stat::lstat(path).ok().map(|stat| Stat::new(stat).identity)
+        Stat::at(path).map(|stat| stat.identity)
+    }
+
+    #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+    pub(super) fn numbers(self) -> [u64; 2] {
+        [self.0 as u64, self.1 as u64]
     }
 }
 
@@ -53,6 +58,11 @@ pub struct Stat {
 impl Stat {
     pub fn of(file: impl AsFd) -> Result<Self, Error> {
         Ok(Self::new(stat::fstat(file)?))
+    }
+
+    /// A final symlink is not followed.
+    pub fn at(path: &Path) -> Option<Self> {
+        stat::lstat(path).ok().map(Self::new)
     }
 
     pub(super) fn new(stat: FileStat) -> Self {

@@ -121,7 +121,7 @@ fn survey(dir: &Dir, limits: TreeLimits) -> Result<Vec<String>, TreeError> {
 
 fn states(dir: &Dir, paths: &[String]) -> Vec<Option<EntryState>> {
     let paths = Vec::from_iter(paths.iter().map(String::as_str));
-    visit(dir, &paths, |dir, name, _| dir.state_of(name, |_| {})).unwrap()
+    visit(dir, &paths, |dir, name, _| dir.state_of(name, None, |_| {})).unwrap()
 }
 
 fn plain_file(content: &[u8]) -> Option<EntryState> {
@@ -199,7 +199,7 @@ fn a_file_is_read_again_after_a_change_and_is_changing_if_that_goes_on() {
                 fs::write(directory.path().join("file"), "x".repeat(written)).unwrap();
             }
         };
-        assert_eq!(dir.state_of("file".as_ref(), grow).ok(), expected);
+        assert_eq!(dir.state_of("file".as_ref(), None, grow).ok(), expected);
     }
 }
 
