@@ -38,6 +38,17 @@ impl Base {
         })
     }
 
+    /// Takes a commit for the base, whether or not it is in `HEAD`. `root` has no symlink in it.
+    pub fn at(root: &Path, commit: ObjectId) -> Result<Self, Error> {
+        let repository = Repository::around(root)?.ok_or(NoBase::NotInRepository)?;
+        let tree = repository.tree_of(commit)?;
+        Ok(Self {
+            repository,
+            tree,
+            latest_tree: tree,
+        })
+    }
+
     /// Whether a path that the caller named lies in the repository.
     pub fn holds(&self, named: &Path) -> bool {
         path_from_top(&self.repository, named).is_some()

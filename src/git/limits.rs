@@ -9,3 +9,9 @@ pub const RULE_FILE_OVERHEAD: usize = 100;
 
 /// Git's objects are read whole, and so is a file whose line ends are converted.
 pub const MAX_OBJECT_BYTES: u64 = 128 << 20;
+
+/// Nobody makes this many commits in one turn, so their dates must be wrong.
+pub const MAX_NEW_COMMITS: usize = 10_000;
+
+/// Each commit that was merged is compared with every other one, and its whole tree is listed.
+pub const MAX_ARRIVALS: usize = 32;

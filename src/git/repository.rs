@@ -4,6 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
+use gix::discover::repository::Kind;
 use gix::glob::pattern::Case;
 use gix::open::{Options, Permissions};
 
@@ -49,14 +50,10 @@ impl Repository {
             repository: anchor.directory.clone(),
             part: Part::Configuration,
         };
-        if ["HEAD", "config", "commondir"]
-            .iter()
-            .any(|name| is_fifo(&dot_git.join(name)))
-        {
+        if has_fifo(&dot_git) {
             return Err(damaged());
         }
-        // As in git, a `.git` that leads to no repository is passed over.
-        if is_fifo(&dot_git) || gix::discover::is_git(&dot_git).is_err() {
+        if kind_at(top).is_none() {
             return Ok(None);
         }
         let overrides = [
@@ -109,6 +106,21 @@ impl Repository {
     pub fn clone_file(&self, name: &str) -> PathBuf {
         self.git.common_dir().join("info").join(name)
     }
+}
+
+/// Says what has its top in this directory. As in git, a `.git` that leads to no repository is
+/// passed over.
+pub fn kind_at(top: &Path) -> Option<Kind> {
+    let dot_git = top.join(".git");
+    if is_fifo(&dot_git) || has_fifo(&dot_git) {
+        return None;
+    }
+    gix::discover::is_git(&dot_git).ok()
+}
+
+fn has_fifo(dot_git: &Path) -> bool {
+    let mut read_first = ["HEAD", "config", "commondir"].iter();
+    read_first.any(|name| is_fifo(&dot_git.join(name)))
 }
 
 /// `gix` would wait for ever on one.

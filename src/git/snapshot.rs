@@ -90,12 +90,20 @@ impl Snapshot {
         Ok(stored.state(self.checkout_of(stored).digest_of(stored)?))
     }
 
+    pub fn entry_at(&self, path: &str) -> Option<&Stored> {
+        find(&self.files, path)
+    }
+
+    /// Whether git may leave a file as it is when it checks this commit out: in a submodule, or
+    /// outside a sparse checkout.
+    pub fn may_pass_over(&self, path: &str) -> bool {
+        find(&self.not_checked_out, path).is_some()
+            || tree_path::directories_above(path).any(|above| self.submodules.contains_key(above))
+    }
+
     /// Returns None unless the base has a regular file there.
     pub fn file_at(&self, path: &str) -> Option<&Stored> {
-        let index = self
-            .files
-            .binary_search_by(|stored| stored.path.as_str().cmp(path));
-        let stored = self.files.get(index.ok()?)?;
+        let stored = self.entry_at(path)?;
         matches!(stored.kind, EntryKind::Blob | EntryKind::BlobExecutable).then_some(stored)
     }
 
@@ -223,6 +231,11 @@ impl Reader<'_> {
         }
         Ok(leaves)
     }
+}
+
+fn find<'a>(sorted: &'a [Stored], path: &str) -> Option<&'a Stored> {
+    let index = sorted.binary_search_by(|stored| stored.path.as_str().cmp(path));
+    sorted.get(index.ok()?)
 }
 
 fn as_directory(stored: Stored) -> Stored {
