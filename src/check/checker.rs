@@ -1,15 +1,15 @@
-//! The public interface for checking work, and what the command and the gate add to it.
+//! The public interface for checking work, and what the command adds to it.
 
 use std::path::{Path, PathBuf};
 
 use super::limits::TASK_LIMITS;
 use super::origin::{BranchTask, OriginChoice};
-use super::reading::{Reading, Request, WithoutStart};
+use super::reading::{Request, WithoutStart};
 use super::report::shell::Commands;
 use super::report::{Blocked, Report};
 use super::review::{self, Review};
 use super::task::{TASK_FILE, Task, task_in};
-use super::tree::{Difference, Extent};
+use super::tree::Extent;
 use crate::diagnostic::Error;
 use crate::document::{Source, Syntax};
 use crate::os::fs::{Sha256, Watcher};
@@ -19,13 +19,6 @@ use crate::os::parallel;
 /// variable either, apart from those that say where git's settings are.
 #[derive(Clone, Debug)]
 pub struct Check(Result<Request, Blocked>);
-
-/// A report, and whether the worker changed anything at all.
-pub struct ReportAndTreeState {
-    pub report: Report,
-    /// This is also false if it could not be determined.
-    pub is_tree_unchanged: bool,
-}
 
 impl Check {
     /// `task` is YAML or JSON, of either version. `root` may be relative, or reached through
@@ -121,17 +114,13 @@ impl Check {
             origin,
             commands,
             is_work: |_| true,
+            digests: None,
         }))
     }
 
     /// A check that is blocked before it has a task.
     pub(crate) fn refused(blocked: Blocked) -> Self {
         Self(Err(blocked))
-    }
-
-    /// Passes over the differences for which `is_work` is false.
-    pub(crate) fn counting_only(self, is_work: fn(&Difference) -> bool) -> Self {
-        self.with(|request| request.is_work = is_work)
     }
 
     pub(crate) fn review_watched(&self, id: &str, watcher: Watcher<'_>) -> Result<Review, Error> {
@@ -146,12 +135,7 @@ impl Check {
     }
 
     pub(crate) fn run_watched(&self, watcher: Watcher<'_>) -> Report {
-        self.report(Extent::Covered, watcher).report
-    }
-
-    /// Like [`Self::run`], and also compares the whole tree with the start.
-    pub(crate) fn run_and_compare(&self) -> ReportAndTreeState {
-        self.report(Extent::Whole, None)
+        parallel::with_deep_stack(|| self.report(watcher))
     }
 
     fn with(mut self, change: impl FnOnce(&mut Request)) -> Self {
@@ -161,37 +145,15 @@ impl Check {
         self
     }
 
-    /// Whether the tree is unchanged is known only for the whole `extent`.
-    fn report(&self, extent: Extent, watcher: Watcher<'_>) -> ReportAndTreeState {
-        parallel::with_deep_stack(|| {
-            let mut is_tree_unchanged = false;
-            let report = self.report_on_this_thread(extent, watcher, |reading| {
-                let comparison = reading.comparison.as_ref();
-                is_tree_unchanged = comparison.is_some_and(|found| found.differences.is_empty());
-            });
-            ReportAndTreeState {
-                report,
-                is_tree_unchanged,
-            }
-        })
-    }
-
-    fn report_on_this_thread(
-        &self,
-        extent: Extent,
-        watcher: Watcher<'_>,
-        look_at: impl FnOnce(&Reading),
-    ) -> Report {
+    fn report(&self, watcher: Watcher<'_>) -> Report {
         let request = match &self.0 {
             Ok(request) => request,
             Err(blocked) => return Report::new(None, None, Err(blocked.clone())),
         };
         match Task::read(&request.task) {
             Ok(task) => {
-                let reading = request.read(&task, WithoutStart::Block, extent, watcher);
-                let results = reading
-                    .inspect(look_at)
-                    .and_then(|reading| request.judge(&task, &reading));
+                let reading = request.read(&task, WithoutStart::Block, Extent::Covered, watcher);
+                let results = reading.and_then(|reading| request.judge(&task, &reading));
                 Report::new(Some(task.id()), Some(task.sha256), results)
             }
             Err(blocked) => {

@@ -46,9 +46,9 @@ mod starting;
 mod suite;
 mod task;
 mod tree;
+pub(crate) mod turn;
 
 pub use checker::Check;
-pub(crate) use checker::ReportAndTreeState;
 pub(crate) use limits::TASK_LIMITS;
 pub use report::{
     CriterionResult, CriterionStatus, CriterionType, Finding, FindingCode as Code, Report, Status,
@@ -57,8 +57,8 @@ pub use report::{
 pub use review::{Change, Review};
 pub use running::{Ran, Run};
 pub use starting::{Start, Started};
-pub(crate) use task::{TASK_FILE, Task, parse_task, task_faults, task_in};
-pub(crate) use tree::{Difference, Root};
+pub(crate) use task::{TASK_FILE, parse_task, task_faults, task_in};
+pub(crate) use tree::{Difference, START_RECORD, STATE_DIRECTORY};
 
 pub use crate::testing::{ChangeKind, DiffLine};
 pub use crate::wire::common::{CheckCode, Code as DeliveryCode};

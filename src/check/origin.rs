@@ -48,10 +48,7 @@ impl OriginChoice {
         let named = match self {
             Self::Record(named) => named.as_deref(),
             Self::Base { revision, .. } => {
-                let base = Base::find(named_root, revision)?;
-                let is_in_tree =
-                    |directory: &str| scope.takes_tracked(&tree_path::as_directory(directory));
-                let snapshot = Snapshot::of(base, &root.path, &root.dir, &is_in_tree, TREE_LIMITS)?;
+                let snapshot = snapshot_of(Base::find(named_root, revision)?, root, scope)?;
                 return Ok(Some(Origin::Base(snapshot.into())));
             }
         };
@@ -76,6 +73,17 @@ impl OriginChoice {
             }
         )
     }
+}
+
+pub fn snapshot_of(base: Base, root: &Root, scope: &Scope<'_>) -> Result<Snapshot, Blocked> {
+    let is_in_tree = |directory: &str| scope.takes_tracked(&tree_path::as_directory(directory));
+    Ok(Snapshot::of(
+        base,
+        &root.path,
+        &root.dir,
+        &is_in_tree,
+        TREE_LIMITS,
+    )?)
 }
 
 impl Origin {

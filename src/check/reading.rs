@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::criteria::{self, Context, Tally};
 use super::origin::{Origin, OriginChoice, RESTORE_TASK};
@@ -15,7 +16,7 @@ use super::tree::{
 };
 use crate::delivery;
 use crate::document::Source;
-use crate::os::fs::Watcher;
+use crate::os::fs::{Digests, Watcher};
 use crate::os::parallel;
 use crate::testing::Changes;
 use crate::wire::common::CheckCode;
@@ -30,6 +31,8 @@ pub struct Request {
     pub commands: Commands,
     /// False for a difference that somebody other than the worker made.
     pub is_work: fn(&Difference) -> bool,
+    /// Only the gate has any to reuse.
+    pub digests: Option<Arc<Digests>>,
 }
 
 /// What a criterion that needs a start does if the start record is not in its default place.
@@ -54,12 +57,11 @@ pub struct Reading {
     first_receipt: Cell<Option<Receipt>>,
 }
 
-/// The parts of a [`Reading`] that come from the tree.
-struct Compared {
-    tree: Tree,
-    origin: Option<Origin>,
-    comparison: Option<Comparison>,
-    test_changes: Vec<Changes>,
+/// The tree, and how it differs from the start if there is one.
+pub struct Compared {
+    pub tree: Tree,
+    pub origin: Option<Origin>,
+    pub comparison: Option<Comparison>,
 }
 
 impl Request {
@@ -70,21 +72,26 @@ impl Request {
         extent: Extent,
         watcher: Watcher<'_>,
     ) -> Result<Reading, Blocked> {
-        let root = Root::open(&self.root)?;
+        let root = self.open_root()?;
         // Reading a record takes a quarter as long as hashing its tree, so the first receipt is
         // read meanwhile. Later ones wait for their turn, which bounds the memory.
-        let read_tree = || self.read_tree(&root, task, without_start, extent, watcher);
+        let read_tree = || {
+            let compared = self.compare(&root, task, without_start, extent, watcher)?;
+            self.check_schema_files(task, &compared)?;
+            let test_changes = compare_tests(task, &root, &compared)?;
+            Ok::<_, Blocked>((compared, test_changes))
+        };
         let load_receipt = |run: &Run| Receipt::load(&root, &run.id, run.signers.as_deref());
         let (read, first_receipt) = match task.version_2().and_then(|task| task.runs().next()) {
             Some(run) => parallel::join(read_tree, || Some(load_receipt(run))),
             None => (read_tree(), None),
         };
+        let (compared, test_changes) = read?;
         let Compared {
             tree,
             origin,
             comparison,
-            test_changes,
-        } = read?;
+        } = compared;
         Ok(Reading {
             root,
             tree,
@@ -144,8 +151,15 @@ impl Request {
         })
     }
 
+    pub fn open_root(&self) -> Result<Root, Blocked> {
+        Ok(Root {
+            digests: self.digests.clone(),
+            ..Root::open(&self.root)?
+        })
+    }
+
     /// Hashes the tree, and compares it with the start if there is one.
-    fn read_tree(
+    pub fn compare(
         &self,
         root: &Root,
         task: &Task,
@@ -179,36 +193,23 @@ impl Request {
         let blobs = origin.as_ref().and_then(Origin::hash_kind);
         let tree = listing.hash(&root.dir, &coverage, blobs, watcher)?;
 
-        let Some(origin) = origin else {
-            return Ok(Compared {
-                tree,
-                origin: None,
-                comparison: None,
-                test_changes: Vec::new(),
-            });
-        };
-        let mut comparison = origin.compare(&tree, &root.dir, &scope, &coverage)?;
-        self.check_schema_files(content, &comparison)?;
-        comparison.differences.retain(self.is_work);
-        let test_changes = match content.filter(|task| task.has_suite()) {
-            Some(task) => suite::compare(task, &root.dir, &tree, &comparison, origin.past())?,
-            None => Vec::new(),
-        };
+        let mut comparison = (origin.as_ref())
+            .map(|origin| origin.compare(&tree, &root.dir, &scope, &coverage))
+            .transpose()?;
+        if let Some(comparison) = &mut comparison {
+            comparison.differences.retain(self.is_work);
+        }
         Ok(Compared {
             tree,
-            origin: Some(origin),
-            comparison: Some(comparison),
-            test_changes,
+            origin,
+            comparison,
         })
     }
 
     /// A schema file is part of the task, so it must be as it was at the start.
-    fn check_schema_files(
-        &self,
-        task: Option<&Task2>,
-        comparison: &Comparison,
-    ) -> Result<(), Blocked> {
-        let Some(task) = task.filter(|_| self.origin.had_task()) else {
+    fn check_schema_files(&self, task: &Task, compared: &Compared) -> Result<(), Blocked> {
+        let task = task.version_2().filter(|_| self.origin.had_task());
+        let Some((task, comparison)) = task.zip(compared.comparison.as_ref()) else {
             return Ok(());
         };
         let schema_files = task.schema_files();
@@ -227,6 +228,15 @@ impl Request {
         } else {
             Err(Blocked(changed))
         }
+    }
+}
+
+fn compare_tests(task: &Task, root: &Root, compared: &Compared) -> Result<Vec<Changes>, Blocked> {
+    match (task.version_2(), &compared.origin, &compared.comparison) {
+        (Some(task), Some(origin), Some(comparison)) if task.has_suite() => {
+            suite::compare(task, &root.dir, &compared.tree, comparison, origin.past())
+        }
+        _ => Ok(Vec::new()),
     }
 }
 

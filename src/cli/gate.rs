@@ -12,19 +12,21 @@ use crate::host::{self, Gate, GateAnswer, MAX_EVENT_BYTES};
 #[derive(clap::Args)]
 #[command(after_help = "\
 A host calls it with one event on stdin. At a prompt it records the tree, under
-$XDG_STATE_HOME/handoff. At a stop, if the tree has changed and `handoff check` fails, it prints the
-host's JSON that sends the agent back to work. It writes nothing in the project, and does nothing in
-a project without a task.
+$XDG_STATE_HOME/handoff, and tells the agent how to run the tests. At a stop it checks what has
+changed. It sends the agent back if that fails, and once for a changed test, and then tells the user
+how the work stands. It runs no test, writes nothing in the project, and does nothing in a project
+without a task.
 
-Example, which makes Claude Code call it:
-  handoff init --host claude
+Examples:
+  handoff init --host claude    # makes Claude Code call it
+  handoff gate --log            # shows what it made of the recent turns
 
 Exit codes:
   0  always, since hosts take other codes in different ways. If the gate cannot work, it says so on
      stderr and in its answer, and holds nobody up")]
 pub struct Args {
     /// The task [default: handoff.yaml in --root, else the nearest at or above the prompt's
-    /// directory, else the one in CLAUDE_PROJECT_DIR]
+    /// directory, and that of the project around it]
     #[arg(long, value_name = "FILE")]
     task: Option<PathBuf>,
     /// The directory that contains the work [default: the task's]
@@ -33,16 +35,22 @@ pub struct Args {
     /// Compare with this start record, instead of the tree at the prompt
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
-    /// Check a turn that changed nothing, too
+    /// Require every run, even in a turn that changed nothing
     #[arg(long)]
     always: bool,
     /// How often to send the agent back in one turn, before telling the user that the work is not
     /// verified
     #[arg(long, value_name = "N", default_value_t = 3)]
     max_refusals: u32,
+    /// Print this project's recent turns, each with its verdict, and read no event
+    #[arg(long)]
+    log: bool,
 }
 
 pub fn run(args: Args) -> CommandResult {
+    if args.log {
+        return streams::print(&gate(args).log(Path::new("."))?).map(|()| 0);
+    }
     match answer(args) {
         Ok(Some(answer)) => streams::print_json(&answer).map(|()| 0),
         Ok(None) => Ok(0),
@@ -81,7 +89,11 @@ fn answer(args: Args) -> Result<Option<GateAnswer>, Error> {
             .into());
     }
     let event = streams::read(Path::new("-"), MAX_EVENT_BYTES)?;
-    let gate = Gate {
+    gate(args).answer(&event, SystemTime::now())
+}
+
+fn gate(args: Args) -> Gate {
+    Gate {
         task: args.task,
         root: args.root,
         start: args.start,
@@ -91,8 +103,7 @@ fn answer(args: Args) -> Result<Option<GateAnswer>, Error> {
         state_home: state_home(),
         home: flags::path_variable("HOME"),
         program: std::env::current_exe().ok(),
-    };
-    gate.answer(&event, SystemTime::now())
+    }
 }
 
 /// A relative path counts as none, as the XDG specification has it.

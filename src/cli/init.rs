@@ -1,14 +1,16 @@
 //! `handoff init`
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
-use super::{CommandResult, streams};
+use super::{CommandResult, flags, streams};
 use crate::check::init::{self, DraftedTask, HostFiles};
 use crate::check::{TASK_FILE, task_in};
 use crate::diagnostic::{Error, Problem, text};
-use crate::host::{self, HOSTS, Host, Installed};
+use crate::host::{self, HOSTS, Host, Installed, Layers, Removed};
+use crate::os;
 use crate::os::fs::Staged;
 
 #[derive(clap::Args)]
@@ -18,19 +20,23 @@ The task lets the tests grow, shows any other change to them or to their runner'
 ignores what git does. Nothing is overwritten.
 
 With --host, an existing task is kept, and so is all that is in the host's settings. If they cannot
-be changed safely, it leaves them alone and prints what to add.
+be changed safely, it leaves them alone and prints what to add. It warns if the hooks would not run.
 
 Examples, in the project's root:
   handoff init
   handoff init --host claude
+  handoff init --host claude --remove
 
 Exit codes:
-  0  written
+  0  written, or removed
   2  handoff.yaml exists (without --host), or a file was left alone or cannot be written")]
 pub struct Args {
     /// Also make this host send its agent back to work until the task checks out (repeatable)
     #[arg(long, value_parser = PossibleValuesParser::new(HOSTS.iter().map(|host| host.id)))]
     host: Vec<String>,
+    /// Take the gate out of the host's settings again, and keep all else, the task too
+    #[arg(long, requires = "host")]
+    remove: bool,
 }
 
 pub fn run(args: &Args) -> CommandResult {
@@ -41,6 +47,8 @@ pub fn run(args: &Args) -> CommandResult {
     );
     if hosts.is_empty() {
         task_only()
+    } else if args.remove {
+        remove_gate(&hosts)
     } else {
         task_and_gate(&hosts)
     }
@@ -74,21 +82,20 @@ fn task_and_gate(hosts: &[&Host]) -> CommandResult {
         write_task(&files_of(hosts))?;
         steps.push(edit_step());
     }
-    if !search_path()
-        .iter()
-        .any(|directory| directory.join("handoff").is_file())
-    {
-        steps.push("Put `handoff` on PATH, where the host and its agent look for it.".into());
-    }
 
     let mut exit_code = 0;
+    let mut obstacles = Vec::new();
     for host in hosts {
         if !add_gate(host)? {
             exit_code = 2;
             steps.push(format!("Add the hooks above to {}.", host.settings));
         }
         steps.push(host.last_step.into());
+        obstacles.extend(obstacles_for(host));
     }
+    let mut seen = BTreeSet::new();
+    obstacles.retain(|obstacle| seen.insert(obstacle.to_string()));
+    streams::warn(obstacles);
     steps.push(format!(
         "Commit {TASK_FILE} and the settings, so that clones and worktrees have the gate too."
     ));
@@ -125,14 +132,20 @@ fn steps_for_kept_task(hosts: &[&Host]) -> Vec<String> {
 fn add_gate(host: &Host) -> Result<bool, Error> {
     let Host { name, settings, .. } = host;
     match host::install(host) {
-        Ok(Installed { is_added, notes }) => {
-            streams::note(&notes);
-            let outcome = if is_added {
-                "added the gate to"
-            } else {
-                "the gate is already in"
+        Ok(Installed {
+            already_in,
+            had_byte_order_mark,
+        }) => {
+            if had_byte_order_mark {
+                streams::note(&[format!(
+                    "removed the byte order mark from {settings}: most hosts skip a file with one"
+                )]);
+            }
+            let outcome = match already_in {
+                Some(file) => format!("the gate is already in {}", text::path(file)),
+                None => format!("added the gate to {settings}"),
             };
-            streams::print(&format!("{outcome} {settings}, for {name}\n")).map(|()| true)
+            streams::print(&format!("{outcome}, for {name}\n")).map(|()| true)
         }
         Err(problem) => {
             streams::print_error(problem);
@@ -143,6 +156,36 @@ fn add_gate(host: &Host) -> Result<bool, Error> {
             .map(|()| false)
         }
     }
+}
+
+fn obstacles_for(host: &Host) -> Vec<Problem> {
+    let is_installed = |program: &str| match program.contains('/') {
+        true => os::may_execute(Path::new(program)),
+        false => (search_path().iter()).any(|directory| os::may_execute(&directory.join(program))),
+    };
+    let home = flags::path_variable("HOME");
+    Layers::read(host, &[Path::new("")], home.as_deref()).obstacles(is_installed)
+}
+
+fn remove_gate(hosts: &[&Host]) -> CommandResult {
+    let mut exit_code = 0;
+    for host in hosts {
+        let Removed { from, problems } = host::uninstall(host);
+        if from.is_empty() && problems.is_empty() {
+            streams::print(&format!(
+                "the gate is not in this project's settings for {}\n",
+                host.name
+            ))?;
+        }
+        for file in from {
+            streams::print(&format!("removed the gate from {}\n", text::path(file)))?;
+        }
+        if !problems.is_empty() {
+            streams::print_error(problems);
+            exit_code = 2;
+        }
+    }
+    Ok(exit_code)
 }
 
 fn files_of(hosts: &[&Host]) -> HostFiles {

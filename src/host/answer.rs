@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::event::ReadMoment;
+use super::event::{ReadMoment, Sender, TurnEvent};
 
-/// The gate's answer to its host. Codex ignores a refusal that has any key it does not know.
+/// The gate's answer to its host. Codex ignores an answer that has any key it does not know.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged, rename_all_fields = "camelCase")]
 pub enum GateAnswer {
@@ -20,6 +20,25 @@ pub enum GateAnswer {
         /// For the user.
         system_message: String,
     },
+    /// Tells the agent how its work will be checked.
+    #[schemars(title = "Briefing")]
+    Briefing {
+        hook_specific_output: Context,
+        /// The same text, for Copilot CLI, which looks for it only here.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        additional_context: Option<String>,
+        /// For the user.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        system_message: Option<String>,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Context {
+    hook_event_name: String,
+    /// For the model. It quotes nothing but the task's commands.
+    additional_context: String,
 }
 
 impl GateAnswer {
@@ -32,6 +51,17 @@ impl GateAnswer {
 
     pub fn notice(system_message: String) -> Self {
         Self::Notice { system_message }
+    }
+
+    pub fn briefing(event: &TurnEvent, context: String, system_message: Option<String>) -> Self {
+        Self::Briefing {
+            additional_context: (event.sender == Sender::Copilot).then(|| context.clone()),
+            hook_specific_output: Context {
+                hook_event_name: event.name.clone(),
+                additional_context: context,
+            },
+            system_message,
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use crate::diagnostic::{Problem, text};
@@ -15,17 +15,27 @@ pub const MAX_EVENT_BYTES: u64 = 64 << 20;
 
 pub const USER_PROMPT_SUBMIT: &str = "UserPromptSubmit";
 pub const STOP: &str = "Stop";
+pub const SESSION_START: &str = "SessionStart";
+pub const PRE_COMPACT: &str = "PreCompact";
+const POST_COMPACT: &str = "PostCompact";
 const PRE_TOOL_USE: &str = "PreToolUse";
 
 // Gemini CLI has names of its own.
 pub const BEFORE_AGENT: &str = "BeforeAgent";
 pub const AFTER_AGENT: &str = "AfterAgent";
+pub const PRE_COMPRESS: &str = "PreCompress";
 const BEFORE_TOOL: &str = "BeforeTool";
 const AFTER_TOOL: &str = "AfterTool";
 
-/// A conversation's main agent gets a prompt, or is about to stop.
+/// The `source` of the `SessionStart` that follows a compaction.
+pub const AFTER_COMPACTION: &str = "compact";
+
+/// A conversation's main agent gets a prompt, is about to stop, or loses its early messages.
 pub struct TurnEvent {
     pub moment: TurnMoment,
+    /// As the host has it.
+    pub name: String,
+    pub sender: Sender,
     /// It can be any text, but is never empty.
     pub session_id: String,
     /// It is empty if the host gave none.
@@ -34,10 +44,23 @@ pub struct TurnEvent {
     pub has_background_agents: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TurnMoment {
     Prompt,
     Stop,
+    /// The conversation is compacted, and no answer reaches the model.
+    Compacting,
+    /// It was compacted, and an answer can add to what the model is left with.
+    Compacted,
+}
+
+/// The host whose events have this shape. One that is not known is taken for Claude Code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sender {
+    Claude,
+    Codex,
+    Gemini,
+    Copilot,
 }
 
 /// The agent reads a file.
@@ -82,6 +105,15 @@ struct TurnFields {
     /// Only a subagent has one.
     agent_id: Option<String>,
     background_tasks: Option<Vec<BackgroundTask>>,
+    /// Only Codex sends this.
+    turn_id: Option<IgnoredAny>,
+    /// Only Gemini CLI and Copilot CLI send this.
+    timestamp: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct SourceField {
+    source: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -121,9 +153,15 @@ struct ReadInput {
 impl TurnEvent {
     /// Returns None for any other event, and for a subagent's.
     pub fn parse(event: &Source) -> Result<Option<Self>, Problem> {
-        let moment = match fields::<NameField>(event)?.hook_event_name.as_str() {
+        let name = fields::<NameField>(event)?.hook_event_name;
+        let source = || fields::<SourceField>(event).map(|field| field.source);
+        let moment = match name.as_str() {
             USER_PROMPT_SUBMIT | BEFORE_AGENT => TurnMoment::Prompt,
             STOP | AFTER_AGENT => TurnMoment::Stop,
+            PRE_COMPACT | POST_COMPACT | PRE_COMPRESS => TurnMoment::Compacting,
+            SESSION_START if source()?.as_deref() == Some(AFTER_COMPACTION) => {
+                TurnMoment::Compacted
+            }
             _ => return Ok(None),
         };
         let TurnFields {
@@ -131,6 +169,8 @@ impl TurnEvent {
             cwd,
             agent_id,
             background_tasks,
+            turn_id,
+            timestamp,
         } = fields(event)?;
         if agent_id.is_some_and(|id| !id.is_empty()) {
             return Ok(None);
@@ -142,8 +182,16 @@ impl TurnEvent {
             .iter()
             .flatten()
             .any(BackgroundTask::is_agent_at_work);
+        let sender = match (name.as_str(), turn_id, timestamp) {
+            (BEFORE_AGENT | AFTER_AGENT | PRE_COMPRESS, ..) => Sender::Gemini,
+            (_, Some(_), _) => Sender::Codex,
+            (_, _, Some(_)) => Sender::Copilot,
+            _ => Sender::Claude,
+        };
         Ok(Some(Self {
             moment,
+            name,
+            sender,
             session_id,
             cwd: cwd.unwrap_or_default(),
             has_background_agents,

@@ -1,30 +1,33 @@
 //! The hosts that the gate can be added to, and how they differ.
 
-use super::event::{AFTER_AGENT, BEFORE_AGENT, STOP, USER_PROMPT_SUBMIT};
+use std::time::Duration;
+
+use super::event::{
+    AFTER_AGENT, AFTER_COMPACTION, BEFORE_AGENT, PRE_COMPACT, PRE_COMPRESS, SESSION_START, STOP,
+    Sender, USER_PROMPT_SUBMIT,
+};
 
 /// A host that times out lets the agent go unchecked, so this is far more than any check takes.
-const TIMEOUT_SECONDS: u32 = 600;
-
-/// Where Claude Code and Codex keep hooks, under a project or a home directory. The other hosts
-/// send a prompt after each refusal, which opens a new turn, so their hooks do not matter.
-pub const FILES_WITH_STOP_HOOKS: [&str; 3] = [
-    CLAUDE.settings,
-    ".claude/settings.local.json",
-    CODEX_SETTINGS,
-];
-
-const CODEX_SETTINGS: &str = ".codex/hooks.json";
+pub const TIMEOUT_SECONDS: u32 = 600;
 
 pub struct Host {
     /// The name that the user types.
     pub id: &'static str,
     pub name: &'static str,
-    /// The project's settings, from its root.
+    /// The file that the gate is added to, from the project's root.
     pub settings: &'static str,
-    /// The events for a prompt and for a stop.
-    pub events: [&'static str; 2],
-    /// The timeout is in the host's own unit.
-    pub timeout: u32,
+    /// All its settings in a project, and in the home directory. One overrides those after it.
+    pub project_files: &'static [&'static str],
+    pub user_files: &'static [&'static str],
+    /// The keys that switch all hooks off, as JSON pointers, each with the value that does.
+    pub switches: &'static [(&'static str, bool)],
+    /// The names of its events.
+    pub prompt: &'static str,
+    pub stop: &'static str,
+    pub compaction: Trigger,
+    pub timeout_units_per_second: u32,
+    /// That of a hook which names none.
+    pub default_timeout: Duration,
     pub allows_comments: bool,
     /// Patterns for what the host itself writes in the project during a turn.
     pub written_by_host: &'static [&'static str],
@@ -32,12 +35,58 @@ pub struct Host {
     pub last_step: &'static str,
 }
 
+/// When a hook runs.
+#[derive(Clone, Copy)]
+pub struct Trigger {
+    pub event: &'static str,
+    pub matcher: Option<&'static str>,
+}
+
+impl Trigger {
+    const fn every(event: &'static str) -> Self {
+        Self {
+            event,
+            matcher: None,
+        }
+    }
+}
+
+impl Host {
+    pub fn of(sender: Sender) -> &'static Self {
+        match sender {
+            Sender::Claude => &CLAUDE,
+            Sender::Codex => &CODEX,
+            Sender::Gemini => &GEMINI,
+            Sender::Copilot => &COPILOT,
+        }
+    }
+
+    pub fn triggers(&self) -> [Trigger; 3] {
+        [
+            Trigger::every(self.prompt),
+            Trigger::every(self.stop),
+            self.compaction,
+        ]
+    }
+}
+
+pub static HOSTS: [Host; 4] = [CLAUDE, CODEX, GEMINI, COPILOT];
+
 const CLAUDE: Host = Host {
     id: "claude",
     name: "Claude Code",
     settings: ".claude/settings.json",
-    events: [USER_PROMPT_SUBMIT, STOP],
-    timeout: TIMEOUT_SECONDS,
+    project_files: &[".claude/settings.local.json", ".claude/settings.json"],
+    user_files: &[".claude/settings.json"],
+    switches: &[("/disableAllHooks", true)],
+    prompt: USER_PROMPT_SUBMIT,
+    stop: STOP,
+    compaction: Trigger {
+        event: SESSION_START,
+        matcher: Some(AFTER_COMPACTION),
+    },
+    timeout_units_per_second: 1,
+    default_timeout: Duration::from_secs(600),
     allows_comments: false,
     written_by_host: &[
         "/.claude/settings.local.json",
@@ -49,36 +98,50 @@ const CLAUDE: Host = Host {
     last_step: "Start Claude Code in this directory. In a subfolder it loads no hooks.",
 };
 
-pub static HOSTS: [Host; 4] = [
-    CLAUDE,
-    Host {
-        id: "codex",
-        name: "Codex",
-        settings: CODEX_SETTINGS,
-        events: [USER_PROMPT_SUBMIT, STOP],
-        timeout: TIMEOUT_SECONDS,
-        allows_comments: false,
-        written_by_host: &[],
-        last_step: "Start Codex, trust this project, then trust both hooks under /hooks. Until \
-                    then it skips them silently.",
-    },
-    Host {
-        id: "gemini",
-        name: "Gemini CLI",
-        settings: ".gemini/settings.json",
-        events: [BEFORE_AGENT, AFTER_AGENT],
-        timeout: TIMEOUT_SECONDS * 1000,
-        allows_comments: true,
-        written_by_host: &[],
-        last_step: "Start Gemini CLI in this directory, and trust the folder. In a subfolder it \
-                    loads no hooks.",
-    },
-    // It reads Claude's file, and would run the gate twice if it were in a file of its own too.
-    Host {
-        id: "copilot",
-        name: "Copilot CLI",
-        last_step: "Start Copilot CLI, and trust this folder. Until then it skips the hooks \
-                    silently.",
-        ..CLAUDE
-    },
-];
+const CODEX: Host = Host {
+    id: "codex",
+    name: "Codex",
+    settings: ".codex/hooks.json",
+    project_files: &[".codex/config.toml", ".codex/hooks.json"],
+    user_files: &[".codex/config.toml", ".codex/hooks.json"],
+    switches: &[("/features/hooks", false), ("/features/codex_hooks", false)],
+    written_by_host: &[],
+    last_step: "Start Codex, trust this project, then trust the gate's hooks under /hooks. Until \
+                then it skips them silently.",
+    ..CLAUDE
+};
+
+const GEMINI: Host = Host {
+    id: "gemini",
+    name: "Gemini CLI",
+    settings: ".gemini/settings.json",
+    project_files: &[".gemini/settings.json"],
+    user_files: &[".gemini/settings.json"],
+    switches: &[("/hooksConfig/enabled", false)],
+    prompt: BEFORE_AGENT,
+    stop: AFTER_AGENT,
+    compaction: Trigger::every(PRE_COMPRESS),
+    timeout_units_per_second: 1000,
+    default_timeout: Duration::from_secs(60),
+    allows_comments: true,
+    written_by_host: &[],
+    last_step: "Start Gemini CLI in this directory, and trust the folder. In a subfolder it loads \
+                no hooks.",
+};
+
+/// It reads Claude's file, and would run the gate twice if it were in a file of its own too.
+const COPILOT: Host = Host {
+    id: "copilot",
+    name: "Copilot CLI",
+    project_files: &[
+        ".github/copilot/settings.local.json",
+        ".claude/settings.local.json",
+        ".github/copilot/settings.json",
+        ".claude/settings.json",
+    ],
+    user_files: &[".copilot/settings.json"],
+    compaction: Trigger::every(PRE_COMPACT),
+    default_timeout: Duration::from_secs(30),
+    last_step: "Start Copilot CLI, and trust this folder. Until then it skips the hooks silently.",
+    ..CLAUDE
+};

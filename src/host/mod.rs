@@ -3,7 +3,6 @@
 mod answer;
 mod event;
 mod gate;
-mod install;
 mod known;
 mod policy;
 mod read_hook;
@@ -12,8 +11,7 @@ mod settings;
 pub use answer::{GateAnswer, ReadAnswer};
 pub use event::MAX_EVENT_BYTES;
 pub use gate::{Gate, cannot_work};
-pub use install::{Installed, install};
 pub use known::{HOSTS, Host};
 pub use policy::Policy;
 pub use read_hook::ReadHook;
-pub use settings::snippet;
+pub use settings::{Installed, Layers, Removed, install, snippet, uninstall};

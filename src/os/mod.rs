@@ -15,5 +15,5 @@ pub use clock::timestamp;
 pub use command::{CommandEnd, run_command, run_prepared};
 pub use listener::Listener;
 pub use pipes::{Blocking, open_named};
-pub use process::{may_write, survive_size_limit};
+pub use process::{may_execute, may_write, survive_size_limit};
 pub use secrecy::{Withheld, descriptors_of, hide_memory};

@@ -11,6 +11,11 @@ pub fn survive_size_limit() {
     let _ = SigSet::from(Signal::SIGXFSZ).thread_block();
 }
 
+/// Whether it is a file that this user may run.
+pub fn may_execute(path: &Path) -> bool {
+    path.is_file() && access(path, AccessFlags::X_OK).is_ok()
+}
+
 /// Whether this user has the permission to write to the file.
 pub fn may_write(path: &Path) -> bool {
     access(path, AccessFlags::W_OK).is_ok()

@@ -16,6 +16,8 @@ pub struct Judgement {
     changes: Vec<Finding>,
     /// Whether the findings wait for somebody to look at them, and are no failure.
     is_for_review: bool,
+    has_current_receipt: bool,
+    passed_tests: Option<usize>,
 }
 
 impl Judgement {
@@ -26,6 +28,8 @@ impl Judgement {
             findings,
             changes: Vec::new(),
             is_for_review: false,
+            has_current_receipt: false,
+            passed_tests: None,
         }
     }
 
@@ -52,7 +56,31 @@ impl Judgement {
             findings: Findings::from_iter([finding]),
             changes: Vec::new(),
             is_for_review: false,
+            has_current_receipt: false,
+            passed_tests: None,
         }
+    }
+
+    pub fn with_current_receipt(self, has_current_receipt: bool) -> Self {
+        Self {
+            has_current_receipt,
+            ..self
+        }
+    }
+
+    pub fn with_passed_tests(self, passed_tests: Option<usize>) -> Self {
+        Self {
+            passed_tests,
+            ..self
+        }
+    }
+
+    pub fn has_finding(&self, code: impl Into<FindingCode>) -> bool {
+        let code = code.into();
+        self.findings
+            .listed
+            .iter()
+            .any(|found| found.code() == code)
     }
 
     pub fn into_result(self, criterion: &Criterion, context: &Context<'_>) -> CriterionResult {
@@ -61,6 +89,8 @@ impl Judgement {
             findings,
             changes,
             is_for_review,
+            has_current_receipt,
+            passed_tests,
         } = self;
         let r#type = match criterion {
             Criterion::Changes(_) => CriterionType::Changes,
@@ -81,6 +111,8 @@ impl Judgement {
         };
         let mut result = CriterionResult::new(criterion.id(), r#type, status, summary, findings);
         result.test_changes = changes;
+        result.has_current_receipt = has_current_receipt;
+        result.passed_tests = passed_tests;
         result.description = criterion.description().map(str::to_owned);
         if let Criterion::Run(run) = criterion {
             result.run_line = Some(context.commands.run(context.task, run));

@@ -66,7 +66,7 @@ pub fn judge(criterion: &Tests, context: &Context<'_>) -> Result<Judgement, Unus
             summary += &format!(", {count} {outcome}");
         }
     }
-    Ok(Judgement::on(proof, summary, findings))
+    Ok(Judgement::on(proof, summary, findings).with_passed_tests(Some(tally.passed as usize)))
 }
 
 fn help_for_absent(name: &str, present: &[[String; 2]]) -> String {

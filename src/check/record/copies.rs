@@ -154,11 +154,11 @@ pub fn write(root: &Dir, wanted: &[Wanted<'_>], parent: &Dir, record: &Path) -> 
 }
 
 /// Removes the copies of an earlier record. One that stays only takes room.
-pub fn remove_others(wanted: &[Wanted<'_>], parent: &Dir, record: &Path) {
+pub fn remove_others(kept: impl Iterator<Item = Sha256>, parent: &Dir, record: &Path) {
     let Ok(dir) = parent.child(directory_for(record).file_name().unwrap_or_default()) else {
         return;
     };
-    let kept = HashSet::<String>::from_iter(wanted.iter().map(|file| file.sha256.to_string()));
+    let kept = HashSet::<String>::from_iter(kept.map(|sha256| sha256.to_string()));
     let mut others = Vec::new();
     let _ = dir.list(|found| {
         let digest = found
@@ -176,7 +176,7 @@ pub fn remove_others(wanted: &[Wanted<'_>], parent: &Dir, record: &Path) {
     }
 }
 
-fn read_copy(dir: &Dir, sha256: Sha256, kind: CopyOf) -> Result<Content, fs::Error> {
+pub(super) fn read_copy(dir: &Dir, sha256: Sha256, kind: CopyOf) -> Result<Content, fs::Error> {
     match dir.open_regular(OsStr::new(&sha256.to_string()), kind.max_bytes()) {
         Err(fs::Error::Missing) => dir
             .inspect(&stand_in_name(sha256))
@@ -190,6 +190,6 @@ fn read_copy(dir: &Dir, sha256: Sha256, kind: CopyOf) -> Result<Content, fs::Err
     }
 }
 
-fn stand_in_name(sha256: Sha256) -> OsString {
+pub(super) fn stand_in_name(sha256: Sha256) -> OsString {
     format!("{sha256}{NOT_KEPT}").into()
 }

@@ -116,9 +116,13 @@ impl Record {
             .map(|_| self.lists.tests.as_slice())
     }
 
+    pub fn baselines(&self) -> &[record::Baseline] {
+        self.head.baselines.as_deref().unwrap_or_default()
+    }
+
     /// The digest of the receipt that a run had at the start.
     pub fn baseline_of(&self, run: &Id) -> Option<Sha256> {
-        let mut baselines = self.head.baselines.iter().flatten();
+        let mut baselines = self.baselines().iter();
         let sha256 = baselines.find_map(|record::Baseline { criterion, sha256 }| {
             (criterion == run).then_some(sha256)
         })?;

@@ -12,9 +12,11 @@ use crate::check::report::shell::Commands;
 use crate::check::suite;
 use crate::check::task::{Task, patterns};
 use crate::check::tree::{
-    Coverage, Evidence, Extent, Hashed, Listing, Root, Scope, Tree, Unusable, receipt_path,
+    Coverage, Evidence, Extent, Hashed, KnownGitState, Listing, Root, Scope, Tree, Unusable,
+    receipt_path,
 };
 use crate::diagnostic::{Problem, Setting};
+use crate::git::RuleFile;
 use crate::os::fs::{Entry, EntryState, Keep, Sha256, Watcher, spelling};
 use crate::os::parallel;
 use crate::wire::common::Id;
@@ -24,7 +26,7 @@ use crate::wire::task_2::{Run, Task2, field};
 pub struct Start<'a> {
     root: &'a Root,
     task: &'a Task,
-    tree: Tree,
+    pub tree: Tree,
     baselines: Vec<ReceiptInPlace<'a>>,
 }
 
@@ -63,8 +65,22 @@ impl<'a> ReceiptInPlace<'a> {
 
 impl<'a> Start<'a> {
     pub fn take(root: &'a Root, task: &'a Task, watcher: Watcher<'_>) -> Result<Self, Blocked> {
+        Self::take_under(None, root, task, watcher)
+    }
+
+    /// With `earlier_rules`, it also has what only a newer ignore rule hides.
+    pub fn take_under(
+        earlier_rules: Option<&[RuleFile]>,
+        root: &'a Root,
+        task: &'a Task,
+        watcher: Watcher<'_>,
+    ) -> Result<Self, Blocked> {
         let content = task.version_2();
-        let listing = Listing::of(root, &Scope::of(content)?, None)?;
+        let known = earlier_rules.map(|rules_at_start| KnownGitState {
+            rules_at_start,
+            root_index: None,
+        });
+        let listing = Listing::of(root, &Scope::of(content)?, known)?;
         let coverage = Coverage::of_task(content, &listing.links, Extent::Whole)?;
         let tree = listing.hash(&root.dir, &coverage, None, watcher)?;
         let runs = content.into_iter().flat_map(Task2::runs);
@@ -80,19 +96,23 @@ impl<'a> Start<'a> {
     }
 
     pub fn record(&self, time: SystemTime) -> RecordDraft<'_> {
-        let baseline = |receipt: &ReceiptInPlace<'_>| record::Baseline {
-            criterion: receipt.criterion.clone(),
-            sha256: receipt.sha256.to_string().into(),
-        };
         RecordDraft {
             task: self.task,
             time,
             purpose: Purpose::Start {
                 rules: &self.tree.rules,
-                baselines: self.baselines.iter().map(baseline).collect(),
+                baselines: self.baselines(),
             },
             entries: &self.tree.entries,
         }
+    }
+
+    pub fn baselines(&self) -> Vec<record::Baseline> {
+        let baseline = |receipt: &ReceiptInPlace<'_>| record::Baseline {
+            criterion: receipt.criterion.clone(),
+            sha256: receipt.sha256.to_string().into(),
+        };
+        self.baselines.iter().map(baseline).collect()
     }
 
     /// The files whose content a check may need later, sorted by path.
@@ -100,7 +120,8 @@ impl<'a> Start<'a> {
         let Some(task) = self.task.version_2().filter(|task| task.reads_tests()) else {
             return Ok(Vec::new());
         };
-        let mut wanted = suite::paths_to_copy(task, &self.root.dir, &self.tree)?;
+        let mut wanted =
+            suite::paths_to_copy(task, &self.root.dir, &self.tree, &self.tree.entries)?;
         wanted.extend(self.baselines.iter().map(|receipt| Wanted {
             path: &receipt.path,
             sha256: receipt.sha256,

@@ -148,7 +148,7 @@ impl<'a> StartPlace<'a> {
         } else {
             staged.create()?;
         }
-        copies::remove_others(to_copy, &dir, &self.path);
+        copies::remove_others(to_copy.iter().map(|file| file.sha256), &dir, &self.path);
         Ok(())
     }
 

@@ -60,6 +60,12 @@ pub struct CriterionResult {
     pub(crate) run_line: Option<String>,
     #[serde(skip)]
     pub(crate) test_changes: Vec<Finding>,
+    /// Whether it is a `run` whose receipt is for the inputs as they are now, however it ended.
+    #[serde(skip)]
+    pub(crate) has_current_receipt: bool,
+    /// How many tests passed, if it counts any.
+    #[serde(skip)]
+    pub(crate) passed_tests: Option<usize>,
 }
 
 /// A criterion's `type`.
@@ -250,6 +256,8 @@ impl CriterionResult {
             description: None,
             run_line: None,
             test_changes: Vec::new(),
+            has_current_receipt: false,
+            passed_tests: None,
         }
     }
 }

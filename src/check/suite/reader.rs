@@ -72,15 +72,17 @@ pub fn compare(
     })
 }
 
-/// Returns the files of a start that a later comparison may have to read, sorted by path.
+/// Returns those of a start's entries that a later comparison may have to read, sorted by path.
+/// The runners' settings are those of `tree`.
 pub fn paths_to_copy<'a>(
     task: &Task2,
     root: &Dir,
-    tree: &'a Tree,
+    tree: &Tree,
+    entries: &'a [Entry],
 ) -> Result<Vec<Wanted<'a>>, Blocked> {
     let mut wanted = BTreeMap::new();
     let mut add = |layout: &Layout<'_>| {
-        for Entry { path, state } in &tree.entries {
+        for Entry { path, state } in entries {
             if let EntryState::File { sha256, .. } = *state
                 && !wanted.contains_key(path)
                 && layout.needs_copy(path)

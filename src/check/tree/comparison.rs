@@ -159,7 +159,7 @@ fn compare_stored<'a>(
 }
 
 /// Hashes what is at some sorted paths. One that cannot be read has nothing there.
-fn look_up<'a>(
+pub fn look_up<'a>(
     root: &Dir,
     paths: impl Iterator<Item = &'a str>,
     blobs: Option<HashKind>,

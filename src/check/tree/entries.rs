@@ -1,6 +1,7 @@
 //! Searches and compares lists of entries that are sorted by path.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use crate::os::fs::{Entry, EntryState, tree_path};
 
@@ -53,6 +54,21 @@ pub fn differences<'a>(
     pair_up(states(before), states(after))
         .filter_map(|(path, before, after)| Difference::between(path, before, after))
         .filter(move |difference| is_compared(&difference.path))
+}
+
+/// Returns the entries with other states at some paths. None takes an entry away.
+pub fn overlaid(entries: &[Entry], states: &BTreeMap<String, Option<EntryState>>) -> Vec<Entry> {
+    let below = entries
+        .iter()
+        .map(|entry| (entry.path.as_str(), entry.state));
+    let above = states.iter().map(|(path, state)| (path.as_str(), *state));
+    let entry = |(path, below, above): (&str, _, Option<Option<EntryState>>)| {
+        Some(Entry {
+            path: path.into(),
+            state: above.unwrap_or(below)?,
+        })
+    };
+    pair_up(below, above).filter_map(entry).collect()
 }
 
 /// A path whose state is not known to be what it was.

@@ -77,6 +77,10 @@ impl Account {
         Ok(account)
     }
 
+    pub fn passed(&self) -> usize {
+        self.totals.passed
+    }
+
     /// Such as "297 passed, 4 new, 2 skipped as before".
     pub fn summary(&self) -> String {
         let Totals {

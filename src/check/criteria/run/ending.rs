@@ -16,6 +16,7 @@ pub enum Ending {
     Accepted {
         summary: String,
         for_review: Findings,
+        passed_tests: Option<usize>,
     },
 }
 
@@ -42,6 +43,7 @@ pub fn judge(
             0 => Ok(Ending::Accepted {
                 summary: format!("succeeded on {}", text::count(seen, "input")),
                 for_review: Findings::default(),
+                passed_tests: None,
             }),
             _ => failed(None),
         };
@@ -70,6 +72,7 @@ pub fn judge(
     } else {
         Ok(Ending::Accepted {
             summary,
+            passed_tests: Some(account.passed()),
             for_review: account.for_review,
         })
     }

@@ -105,7 +105,8 @@ pub fn judge(
     if let Some(judgement) = out_of_date.take_if(|_| is_green && results_fault.is_none()) {
         return Ok(judgement);
     }
-    let (mut summary, mut findings) = match ending::judge(
+    let is_stale = (out_of_date.iter()).any(|found| found.has_finding(CheckCode::ReceiptStale));
+    let (mut summary, mut findings, passed_tests) = match ending::judge(
         criterion,
         record,
         *exit_code,
@@ -113,11 +114,12 @@ pub fn judge(
         context,
         approved,
     )? {
-        Ending::Failed(judgement) => return Ok(judgement),
+        Ending::Failed(judgement) => return Ok(judgement.with_current_receipt(!is_stale)),
         Ending::Accepted {
             summary,
             for_review,
-        } => (summary, for_review),
+            passed_tests,
+        } => (summary, for_review, passed_tests),
     };
     if let Some(judgement) = out_of_date {
         return Ok(judgement);
@@ -142,5 +144,8 @@ pub fn judge(
             help,
         ));
     }
-    Ok(Judgement::on(record, summary, findings))
+    let judgement = Judgement::on(record, summary, findings);
+    Ok(judgement
+        .with_current_receipt(true)
+        .with_passed_tests(passed_tests))
 }

@@ -1,8 +1,13 @@
 //! Lists what a report leaves unmet, as plain text of a limited size that quotes nothing from
 //! inside a file.
 
-use crate::check::{CriterionResult, CriterionStatus, Finding, Report};
+use std::path::Path;
+
+use crate::check::report::shell;
+use crate::check::{CriterionResult, CriterionStatus, Finding};
 use crate::diagnostic::text;
+use crate::host::gate::assessment::Assessment;
+use crate::host::gate::trouble::first_that_fit;
 
 /// How many findings to show for each criterion. The first number with which the list fits is used.
 const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];
@@ -10,23 +15,25 @@ const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];
 /// One finding must leave room for the others.
 const MAX_SENTENCE_LENGTH: usize = 300;
 
-/// This leaves room for the line that counts what was left out.
-const LAST_LINE_BYTES: usize = 50;
+/// Counted in bytes, so a message is under 4,000 characters however a host counts them.
+pub const MAX_BYTES: usize = 3900;
 
-/// Lists the errors of a blocked report, or else the criteria with this status, in at most `room`
-/// bytes.
-pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
+/// Lists what blocked the check, or else the criteria that failed and then those that are pending,
+/// in at most `room` bytes.
+pub fn list(found: &Assessment, room: usize) -> String {
+    let with = |status| {
+        found
+            .criteria
+            .iter()
+            .filter(move |it| it.status() == status)
+    };
     let mut blocks = Vec::new();
     for shown in FINDINGS_SHOWN {
         blocks.clear();
-        if !report.errors().is_empty() {
-            blocks.push(text::lines(finding_lines(report.errors(), 0, shown.max(1))));
+        if !found.errors().is_empty() {
+            blocks.push(text::lines(finding_lines(found.errors(), 0, shown.max(1))));
         }
-        for criterion in report
-            .criteria()
-            .iter()
-            .filter(|criterion| criterion.status() == status)
-        {
+        for criterion in with(CriterionStatus::Failed).chain(with(CriterionStatus::Pending)) {
             let mut lines = vec![heading(criterion, shown)];
             if shown > 0 {
                 lines.extend(finding_lines(
@@ -38,27 +45,39 @@ pub fn list(report: &Report, status: CriterionStatus, room: usize) -> String {
             blocks.push(text::lines(lines));
         }
         if blocks.iter().map(|block| block.len() + 1).sum::<usize>() <= room {
-            return text::lines(blocks);
+            break;
         }
     }
     first_that_fit(&blocks, room)
 }
 
-/// Joins as many whole lines as fit in `room` bytes, followed by a count of the rest.
-pub fn first_that_fit(lines: &[String], room: usize) -> String {
-    let mut kept = Vec::new();
-    let mut used = LAST_LINE_BYTES;
-    for line in lines {
-        used += line.len() + 1;
-        if used > room {
-            break;
-        }
-        kept.push(line.clone());
+/// Says how much is unmet, as in "1 of the task's 3 criteria is not met".
+pub fn headline(found: &Assessment) -> String {
+    let all = found.examination.inspection.report.criteria().len();
+    let is_failed = |criterion: &&CriterionResult| criterion.status() == CriterionStatus::Failed;
+    match (found.criteria.iter().filter(is_failed).count(), all) {
+        (_, 0) => "the work could not be checked".into(),
+        (0, _) => "nothing failed, but this waits for the user".into(),
+        (_, 1) => "the task's criterion is not met".into(),
+        (1, _) => format!("1 of the task's {all} criteria is not met"),
+        (failed, _) => format!("{failed} of the task's {all} criteria are not met"),
     }
-    if kept.len() < lines.len() {
-        kept.push(format!("({} more not shown)", lines.len() - kept.len()));
-    }
-    text::lines(kept)
+}
+
+/// Formats a sentence with the lines to type under it. Returns None if there is no line.
+pub fn commands(sentence: &str, lines: &[&str], room: usize) -> Option<String> {
+    let lines = Vec::from_iter(lines.iter().map(|line| format!("  {line}")));
+    (!lines.is_empty()).then(|| format!("{sentence}\n{}", first_that_fit(&lines, room)))
+}
+
+/// Codex gives its agent a login shell, whose PATH may not be the hook's.
+pub fn where_program_is(program: Option<&Path>) -> Option<String> {
+    let line = shell::line([&*program?.to_string_lossy()]);
+    commands(
+        "If your shell cannot find `handoff`, use:",
+        &[&line],
+        MAX_SENTENCE_LENGTH,
+    )
 }
 
 /// Returns a criterion's first line. If no findings will follow, it has their first code in place
@@ -94,7 +113,7 @@ fn finding_lines(findings: &[Finding], omitted: usize, shown: usize) -> Vec<Stri
     lines
 }
 
-fn finding_line(finding: &Finding) -> String {
+pub fn finding_line(finding: &Finding) -> String {
     let place = match (finding.path(), finding.line()) {
         (Some(path), Some(line)) => format!("{}, line {line}: ", text::quote_for_model(path)),
         (Some(path), None) => format!("{}: ", text::quote_for_model(path)),

@@ -1,0 +1,199 @@
+//! Says what a check means for the turn: which criteria count, and what is new about them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::examination::Examination;
+use super::project::{Debt, Project, Refused};
+use super::table::Standing;
+use crate::check::turn::{FindingKey, Inspection, Touched};
+use crate::check::{CheckCode, CriterionResult, CriterionStatus, CriterionType, Finding};
+
+/// A debt keeps the findings of earlier turns too, up to this many for each criterion.
+const MAX_DEBT_FINDINGS: usize = 1000;
+
+/// The id under which a debt has what blocked a check.
+const BLOCKED: &str = "";
+
+pub struct Assessment {
+    pub standing: Standing,
+    /// Those that count in this turn, in the task's order.
+    pub criteria: Vec<CriterionResult>,
+    /// The findings that need review, whether or not they have been heard.
+    pub for_review: Vec<FindingKey>,
+    /// Whether a run has newly failed on the files as they are.
+    pub is_red: bool,
+    pub examination: Examination,
+}
+
+/// What decides whether a failure is the agent's to mend in this turn.
+struct Circumstances<'a> {
+    inspection: &'a Inspection,
+    debt: Option<&'a Debt>,
+    always: bool,
+}
+
+impl Assessment {
+    pub fn of(examination: Examination, project: &Project, always: bool) -> Self {
+        let inspection = &examination.inspection;
+        let debt = project.debt.as_ref();
+        let is_task_changed = examination.restore_line.is_some();
+        let has_worked = inspection.edits.as_ref() != Some(&project.at_prompt)
+            || is_task_changed && !debt.is_some_and(|debt| debt.has_task);
+        let is_judged = has_worked || always || project.last_refusal.is_some();
+        let is_debt_left = debt.is_some_and(|debt| {
+            !project.at_prompt.is_empty() || debt.was_taken_over || is_task_changed
+        });
+        let circumstances = Circumstances {
+            inspection,
+            debt,
+            always,
+        };
+        let mut criteria = Vec::new();
+        if is_judged || is_debt_left {
+            let all = inspection.report.criteria().iter();
+            criteria.extend(all.filter(|found| circumstances.counts(found)).cloned());
+        }
+
+        let with = |status| {
+            criteria
+                .iter()
+                .filter(move |found| found.status() == status)
+        };
+        let newly_failed = || {
+            with(CriterionStatus::Failed).filter(|found| is_judged && circumstances.is_new(found))
+        };
+        let errors = inspection.report.errors();
+        let is_newly_blocked = circumstances.has_unknown(BLOCKED, &error_keys(inspection));
+        let is_red = newly_failed().any(has_failed_on_these_files);
+        let is_as_refused = |refused: &Refused| refused.work_digest == inspection.work_digest;
+        let was_refused_on_red =
+            (project.last_refusal.iter()).any(|it| it.was_red && is_as_refused(it));
+        let standing = if !is_judged && !is_debt_left {
+            Standing::Untouched
+        } else if is_red && was_refused_on_red {
+            Standing::StoppedOnRed
+        } else if is_judged && is_newly_blocked || newly_failed().next().is_some() {
+            Standing::Unmet
+        } else if !errors.is_empty() || with(CriterionStatus::Failed).next().is_some() {
+            Standing::StillUnmet
+        } else if with(CriterionStatus::Pending).next().is_some() {
+            Standing::Pending
+        } else {
+            Standing::Verified
+        };
+        let needs_review =
+            |finding: &Finding| finding.change().is_some() || finding.code().awaits_review();
+        let for_review = with(CriterionStatus::Pending)
+            .filter(|_| is_judged)
+            .flat_map(|criterion| keys(inspection, criterion, needs_review))
+            .collect();
+        Self {
+            standing,
+            criteria,
+            for_review,
+            is_red,
+            examination,
+        }
+    }
+
+    pub fn errors(&self) -> &[Finding] {
+        self.examination.inspection.report.errors()
+    }
+
+    pub fn as_refused(&self) -> Refused {
+        Refused {
+            work_digest: self.examination.inspection.work_digest.clone(),
+            was_red: self.is_red,
+        }
+    }
+
+    /// Returns what is given up on if the turn closes now.
+    pub fn debt(&self, earlier: Option<&Debt>) -> Option<Debt> {
+        if !self.standing.has_failure() {
+            return None;
+        }
+        let inspection = &self.examination.inspection;
+        let earlier = earlier.cloned().unwrap_or_default();
+        let mut findings = BTreeMap::new();
+        if !self.errors().is_empty() {
+            // A check that is blocked shows nothing to be fixed.
+            findings = earlier.findings.clone();
+            findings.insert(BLOCKED.into(), error_keys(inspection));
+        }
+        let is_failed = |found: &&CriterionResult| found.status() == CriterionStatus::Failed;
+        for criterion in self.criteria.iter().filter(is_failed) {
+            let mut known = keys(inspection, criterion, |_| true);
+            // A receipt that is only out of date does not show that its failures are gone.
+            let of_earlier = earlier.findings.get(criterion.id()).into_iter().flatten();
+            known.extend(of_earlier.take(MAX_DEBT_FINDINGS).cloned());
+            findings.insert(criterion.id().into(), known);
+        }
+        Some(Debt {
+            findings,
+            has_task: self.examination.restore_line.is_some(),
+            was_taken_over: earlier.was_taken_over,
+        })
+    }
+}
+
+impl Circumstances<'_> {
+    /// A run none of whose files have changed is not required.
+    fn counts(&self, criterion: &CriterionResult) -> bool {
+        let is_owed = self.is_owed(criterion) && self.debt.is_some_and(|debt| debt.was_taken_over);
+        self.inspection.touched(criterion.id()) != Some(Touched::NotSinceTheStart)
+            || criterion.status() == CriterionStatus::Passed
+            || self.always
+            || is_owed
+    }
+
+    fn is_new(&self, failed: &CriterionResult) -> bool {
+        let is_unknown = || self.has_unknown(failed.id(), &keys(self.inspection, failed, |_| true));
+        let is_untested =
+            failed.criterion_type() == CriterionType::Run && !failed.has_current_receipt;
+        match self.inspection.touched(failed.id()) {
+            None => is_unknown(),
+            Some(Touched::InThisTurn) => is_untested || is_unknown(),
+            Some(_) => self.always && !self.is_owed(failed),
+        }
+    }
+
+    fn is_owed(&self, criterion: &CriterionResult) -> bool {
+        (self.debt).is_some_and(|debt| debt.findings.contains_key(criterion.id()))
+    }
+
+    fn has_unknown(&self, criterion: &str, keys: &BTreeSet<FindingKey>) -> bool {
+        match self.debt.and_then(|debt| debt.findings.get(criterion)) {
+            Some(known) => !keys.is_subset(known),
+            None => !keys.is_empty(),
+        }
+    }
+}
+
+fn has_failed_on_these_files(criterion: &CriterionResult) -> bool {
+    let failures = [CheckCode::TestsFailed, CheckCode::RunFailed].map(Into::into);
+    let is_failure = |finding: &Finding| failures.contains(&finding.code());
+    criterion.has_current_receipt && criterion.findings().iter().any(is_failure)
+}
+
+fn error_keys(inspection: &Inspection) -> BTreeSet<FindingKey> {
+    let errors = inspection.report.errors().iter();
+    errors.map(|error| inspection.key(BLOCKED, error)).collect()
+}
+
+/// Findings that are only counted have one key for their number.
+fn keys(
+    inspection: &Inspection,
+    criterion: &CriterionResult,
+    is_wanted: impl Fn(&Finding) -> bool,
+) -> BTreeSet<FindingKey> {
+    let (findings, omitted) = match criterion.test_changes() {
+        [] => (criterion.findings(), criterion.omitted()),
+        all => (all, 0),
+    };
+    let wanted = findings.iter().filter(|finding| is_wanted(finding));
+    let mut keys = BTreeSet::from_iter(wanted.map(|found| inspection.key(criterion.id(), found)));
+    if omitted > 0 && !keys.is_empty() {
+        keys.insert(FindingKey::of(&[criterion.id(), &omitted.to_string()]));
+    }
+    keys
+}

@@ -1,0 +1,192 @@
+//! What a turn knows of one task and its root.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::locate::Work;
+use super::scene::Scene;
+use super::store;
+use crate::check::TASK_LIMITS;
+use crate::check::turn::{Edits, FindingKey, KeptStart};
+use crate::diagnostic::Problem;
+use crate::document::{Source, Syntax};
+use crate::git::{History, ObjectId};
+use crate::os::fs::Sha256;
+
+const TASK_COPY: &str = "task";
+const START_RECORD: &str = "start.json";
+const MERGED_RECORD: &str = "merged.json";
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Project {
+    pub work: Work,
+    /// That of the copy, which is the task that the turn is held to.
+    pub task_sha256: String,
+    /// The task's file at the last event.
+    pub task_stamp: String,
+    pub start: KeptStart,
+    pub is_start_named: bool,
+    /// The start with what git had brought by the last stop.
+    pub merged_start: Option<KeptStart>,
+    pub began: Beginning,
+    /// What earlier turns had changed since the start. There is none unless they left a debt, or the
+    /// start is named.
+    pub at_prompt: Edits,
+    /// It is None before the first stop, or if the tree could not be read then.
+    pub at_last_stop: Option<Edits>,
+    pub last_refusal: Option<Refused>,
+    pub debt: Option<Debt>,
+    pub task_edit: Option<TaskEdit>,
+    /// Why it cannot be checked in this turn.
+    pub trouble: Option<String>,
+}
+
+/// The moment from which a commit is the agent's.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Beginning {
+    pub time: SystemTime,
+    head: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Refused {
+    pub work_digest: String,
+    /// Whether a run had failed on those very files.
+    pub was_red: bool,
+}
+
+/// What the gate gave up on. While there is any, the next start does not take the work in.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Debt {
+    /// The keys are the ids of the criteria. An empty one stands for a check that was blocked.
+    pub findings: BTreeMap<String, BTreeSet<FindingKey>>,
+    /// Whether the task itself was changed.
+    pub has_task: bool,
+    /// Whether somebody has edited the work further between two turns. Only a run can then show
+    /// that it is fixed.
+    pub was_taken_over: bool,
+}
+
+/// An edit of the task between two prompts of one turn, which was taken for the owner's.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct TaskEdit {
+    /// The ids of the criteria that it changed or removed.
+    pub altered: BTreeSet<String>,
+    /// Whether the work did not meet one of those then.
+    pub excuses_work: bool,
+}
+
+impl Beginning {
+    pub fn at(time: SystemTime, head: Option<ObjectId>) -> Self {
+        Self {
+            time,
+            head: head.map(|id| id.to_string()),
+        }
+    }
+
+    pub fn now(root: &Path, time: SystemTime) -> Self {
+        Self::at(time, History::around(root).and_then(|git| git.head()))
+    }
+
+    pub fn head(&self) -> Option<ObjectId> {
+        ObjectId::from_hex(self.head.as_ref()?.as_bytes()).ok()
+    }
+}
+
+impl Project {
+    /// Keeps a copy of the task.
+    pub fn new(
+        scene: &Scene<'_>,
+        work: &Work,
+        task: &Source,
+        start: KeptStart,
+        began: Beginning,
+    ) -> Result<Self, Problem> {
+        let mut project = Self {
+            work: work.clone(),
+            task_sha256: String::new(),
+            task_stamp: stamp_of(&work.task),
+            start,
+            is_start_named: scene.gate.start.is_some(),
+            merged_start: None,
+            began,
+            at_prompt: Edits::default(),
+            at_last_stop: None,
+            last_refusal: None,
+            debt: None,
+            task_edit: None,
+            trouble: None,
+        };
+        project.hold_to(task, scene)?;
+        Ok(project)
+    }
+
+    pub fn hold_to(&mut self, task: &Source, scene: &Scene<'_>) -> Result<(), Problem> {
+        let copy = self.task_copy_path(scene);
+        store::remove(&copy);
+        std::fs::write(&copy, &task.bytes).map_err(|error| Problem::unwritable(&copy, &error))?;
+        self.task_sha256 = Sha256::of(&task.bytes).to_string();
+        Ok(())
+    }
+
+    /// The task that the turn is held to, under the name of its file.
+    pub fn task(&self, scene: &Scene<'_>) -> Result<Source, Problem> {
+        let copy = Source::read(&self.task_copy_path(scene), TASK_LIMITS.bytes)?;
+        if Sha256::of(&copy.bytes).to_string() != self.task_sha256 {
+            return Err(Problem::with(copy.name, "is damaged"));
+        }
+        Ok(task_from(&self.work, copy.bytes))
+    }
+
+    pub fn task_copy_path(&self, scene: &Scene<'_>) -> PathBuf {
+        scene.directory_of(&self.work).join(TASK_COPY)
+    }
+
+    /// Whether the task's file has been written since the last event, even with the same bytes.
+    pub fn is_task_touched(&self) -> bool {
+        stamp_of(&self.work.task) != self.task_stamp
+    }
+
+    pub fn note_task_as_seen(&mut self) {
+        self.task_stamp = stamp_of(&self.work.task);
+    }
+
+    /// The start that the last stop was checked against.
+    pub fn latest_start(&self) -> &KeptStart {
+        self.merged_start.as_ref().unwrap_or(&self.start)
+    }
+}
+
+pub fn task_on_disk(work: &Work) -> Result<Source, Problem> {
+    Source::read(&work.task, TASK_LIMITS.bytes)
+}
+
+pub fn task_from(work: &Work, bytes: Vec<u8>) -> Source {
+    Source::json(&work.task, bytes).read_as(Syntax::of(&work.task))
+}
+
+pub fn start_record(scene: &Scene<'_>, work: &Work) -> PathBuf {
+    scene.directory_of(work).join(START_RECORD)
+}
+
+pub fn merged_record(scene: &Scene<'_>, work: &Work) -> PathBuf {
+    scene.directory_of(work).join(MERGED_RECORD)
+}
+
+/// The content is part of it, since a coarse clock may not show a write.
+fn stamp_of(task: &Path) -> String {
+    match (task.metadata(), Source::read(task, TASK_LIMITS.bytes)) {
+        (Ok(file), Ok(source)) => {
+            let digest = Sha256::of(&source.bytes);
+            format!("{digest} {}.{}", file.ctime(), file.ctime_nsec())
+        }
+        _ => String::new(),
+    }
+}

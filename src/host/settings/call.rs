@@ -1,0 +1,260 @@
+//! Recognises the gate in a hook, however it is spelt.
+
+use serde_json::Value;
+
+use crate::os::fs::tree_path;
+
+/// These only make ready for the command after them, so they belong to it.
+const PREPARATIONS: [&str; 9] = [
+    ".", "[", "cd", "command", "export", "source", "test", "type", "which",
+];
+
+/// What follows one of these is part of a larger construct.
+const KEYWORDS: [&str; 9] = [
+    "{", "case", "do", "elif", "else", "for", "if", "then", "while",
+];
+
+/// Each shell within a shell needs another level of quotes, so nobody nests them deeper.
+const MAX_SHELLS: usize = 3;
+
+/// How a hook runs the gate.
+pub struct Call {
+    /// The hook's `command` and `args`, without anything else that it runs.
+    pub command: String,
+    pub args: Option<Vec<String>>,
+    /// What must be installed for it to run. That may be a wrapper, such as `npx`.
+    pub program: String,
+    pub rest: Rest,
+}
+
+/// What else the hook runs.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Rest {
+    Nothing,
+    Command(String),
+    /// Taking the gate out could change what that does.
+    Entangled,
+}
+
+/// One command of a list, with what parts it from the one before.
+struct Part<'a> {
+    separator: &'a str,
+    text: &'a str,
+    words: Vec<String>,
+}
+
+impl Call {
+    pub fn plain() -> Self {
+        Self {
+            command: "handoff gate".into(),
+            args: None,
+            program: "handoff".into(),
+            rest: Rest::Nothing,
+        }
+    }
+
+    pub fn in_hook(hook: &Value) -> Option<Self> {
+        let command = hook["command"].as_str()?;
+        let Some(args) = hook["args"].as_array().filter(|args| !args.is_empty()) else {
+            return Self::in_script(command, MAX_SHELLS);
+        };
+        let args = Vec::from_iter(args.iter().filter_map(Value::as_str).map(str::to_owned));
+        let words = [&[command.to_owned()], &args[..]].concat();
+        let call = Self::in_words(command, &words, MAX_SHELLS)?;
+        let args = (call.rest == Rest::Nothing).then_some(args);
+        Some(Self { args, ..call })
+    }
+
+    fn in_script(script: &str, shells: usize) -> Option<Self> {
+        let parts = split(script);
+        let in_part = |part: &Part<'_>| Self::in_words(part.text.trim(), &part.words, shells);
+        let call = parts.iter().find_map(in_part)?;
+        let others = Vec::from_iter(parts.iter().filter(|part| in_part(part).is_none()));
+        let is_construct = |part: &Part<'_>| starts_with_any(&part.words, &KEYWORDS);
+        if call.rest != Rest::Nothing || parts.iter().any(is_construct) {
+            let rest = Rest::Entangled;
+            return Some(Self { rest, ..call });
+        }
+        if others
+            .iter()
+            .all(|part| part.words.is_empty() || starts_with_any(&part.words, &PREPARATIONS))
+        {
+            let command = script.trim().into();
+            return Some(Self { command, ..call });
+        }
+        let rest = String::from_iter(others.iter().flat_map(|part| [part.separator, part.text]));
+        let first_separator = others.first().map_or("", |part| part.separator);
+        let rest = Rest::Command(rest.strip_prefix(first_separator)?.trim().into());
+        Some(Self { rest, ..call })
+    }
+
+    /// `text` is the command that has these words.
+    fn in_words(text: &str, words: &[String], shells: usize) -> Option<Self> {
+        if starts_with_any(words, &["echo", "printf"]) && !words.iter().any(|word| word == "|") {
+            return None;
+        }
+        let Some(place) = words.windows(2).position(is_gate) else {
+            let is_script_flag = |word: &String| word.starts_with('-') && word.ends_with('c');
+            let script = words
+                .iter()
+                .skip_while(|word| !is_script_flag(word))
+                .nth(1)?;
+            let call = Self::in_script(script, shells.checked_sub(1)?)?;
+            return Some(match call.rest {
+                Rest::Nothing => Self {
+                    command: text.into(),
+                    ..call
+                },
+                Rest::Command(_) | Rest::Entangled => Self {
+                    rest: Rest::Entangled,
+                    ..call
+                },
+            });
+        };
+        if words.iter().any(|word| word == "--log") {
+            return None;
+        }
+        let (before, _) = words.split_at(place);
+        let follows_another = starts_with_any(before, &KEYWORDS)
+            || before.iter().any(|word| word.contains(['|', '&', ';']));
+        if follows_another {
+            return Some(Self {
+                rest: Rest::Entangled,
+                ..Self::plain()
+            });
+        }
+        let is_program = |word: &&String| {
+            !word.contains('=') && !["command", "env", "exec"].contains(&word.as_str())
+        };
+        Some(Self {
+            command: text.into(),
+            args: None,
+            program: words
+                .iter()
+                .find(is_program)?
+                .trim_start_matches('(')
+                .into(),
+            rest: Rest::Nothing,
+        })
+    }
+}
+
+/// The program may have a path, a version or an extension, or be in a variable.
+fn is_gate(pair: &[String]) -> bool {
+    let [program, first] = pair else { return false };
+    let after = first.strip_prefix("gate");
+    tree_path::name(program).to_lowercase().contains("handoff")
+        && after.is_some_and(|after| {
+            after.is_empty() || after.starts_with(['|', '&', ';', ')', '<', '>'])
+        })
+}
+
+fn starts_with_any(words: &[String], known: &[&str]) -> bool {
+    words
+        .first()
+        .is_some_and(|first| known.contains(&first.as_str()))
+}
+
+/// Splits a script at each `;`, `&&` and line end that is outside quotes and parentheses.
+fn split(script: &str) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    let (mut separator, mut start) = ("", 0);
+    let (mut quote, mut depth, mut is_escaped) = (None, 0_usize, false);
+    for (index, character) in script.char_indices() {
+        match (character, quote) {
+            _ if std::mem::take(&mut is_escaped) || index < start => {}
+            ('\\', None | Some('"')) => is_escaped = true,
+            (_, Some(open)) => quote = quote.filter(|_| character != open),
+            ('"' | '\'', None) => quote = Some(character),
+            ('(', None) => depth += 1,
+            (')', None) => depth = depth.saturating_sub(1),
+            _ => {
+                let mut separators = ["&&", ";", "\n"].into_iter().filter(|_| depth == 0);
+                if let Some(next) = separators.find(|next| script[index..].starts_with(next)) {
+                    parts.push(Part::new(separator, &script[start..index]));
+                    (separator, start) = (next, index + next.len());
+                }
+            }
+        }
+    }
+    parts.push(Part::new(separator, &script[start..]));
+    parts
+}
+
+impl<'a> Part<'a> {
+    fn new(separator: &'a str, text: &'a str) -> Self {
+        Self {
+            separator,
+            text,
+            words: shlex::split(text).unwrap_or_default(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn rest_of(command: &str) -> Option<Rest> {
+        Call::in_hook(&json!({ "command": command })).map(|call| call.rest)
+    }
+
+    #[test]
+    fn the_gate_is_recognised_however_it_is_spelt() {
+        for command in [
+            "handoff gate",
+            "  handoff   'gate' --always # checks",
+            r#""$CLAUDE_PROJECT_DIR/my tools/handoff" gate"#,
+            r"/my\ tools/handoff.exe gate",
+            "A=1 env B=2 timeout 60 handoff gate",
+            "npx -y handoff-verify@0.3 gate",
+            "$(which handoff) gate",
+            "${HANDOFF_BIN:-handoff} gate 2>>log",
+            "handoff gate||true",
+            "(handoff gate);",
+            "bash -lc 'cd \"$A\" && handoff gate'",
+            "command -v handoff >/dev/null && handoff gate || true",
+        ] {
+            assert_eq!(rest_of(command), Some(Rest::Nothing), "{command}");
+        }
+        for hook in [
+            json!({ "command": "/my tools/handoff", "args": ["gate", "--always"] }),
+            json!({ "command": "sh", "args": ["-c", "handoff gate"] }),
+        ] {
+            let call = Call::in_hook(&hook).unwrap();
+            assert_eq!(json!({ "command": call.command, "args": call.args }), hook);
+        }
+    }
+
+    #[test]
+    fn a_mention_of_it_is_not() {
+        for command in [
+            "# handoff gate",
+            "echo handoff gate",
+            "notify 'handoff gate; done'",
+            "handoff gates",
+            "handoff gate --log",
+            "/handoff/other gate",
+            "handoff check",
+        ] {
+            assert_eq!(rest_of(command), None, "{command}");
+        }
+    }
+
+    #[test]
+    fn it_is_parted_only_from_a_plain_list() {
+        for (command, rest) in [
+            ("make format && handoff gate", Some("make format")),
+            ("handoff gate; say 'a; b'", Some("say 'a; b'")),
+            ("a && handoff gate; b", Some("a ; b")),
+            ("lint || handoff gate", None),
+            ("if true; then handoff gate; fi", None),
+            ("sh -c 'lint; handoff gate'", None),
+        ] {
+            let rest = rest.map_or(Rest::Entangled, |rest| Rest::Command(rest.into()));
+            assert_eq!(rest_of(command), Some(rest), "{command}");
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! A host's settings: finds the gate in them, adds it, and takes it out again.
+
+mod call;
+mod edit;
+mod install;
+mod layers;
+mod parse;
+
+pub use edit::snippet;
+pub use install::{Installed, Removed, install, uninstall};
+pub use layers::{Layers, timeout_of_gate};
