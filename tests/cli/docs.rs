@@ -71,7 +71,7 @@ fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
     let prompt = gate("UserPromptSubmit");
     let stop = gate("Stop");
     let script =
-        format!("export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt}; touch new; {stop}");
+        format!("export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt} >&2; touch new; {stop}");
     let reason = project.sh(&script).json()["reason"]
         .as_str()
         .unwrap()

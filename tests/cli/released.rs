@@ -86,13 +86,15 @@ fn every_output_is_one_that_released_readers_take() {
         let name = format!("{output}.schema.json");
         let mut schema = project.json(&name);
         let values = schema.pointer_mut(list).unwrap().as_array_mut().unwrap();
-        let place = values
-            .iter()
-            .position(|value| value == addition || value["const"] == addition);
+        let place = values.iter().position(|value| {
+            value == addition || [&value["const"], &value["title"]].contains(&&addition.into())
+        });
         values.remove(place.unwrap());
         project.put(&name, &schema);
     };
     ADDED_SINCE_0_2_0.into_iter().for_each(take_out);
+    // Only hosts read the gate's answers, and the briefing has a form that they define.
+    take_out(("gate", "/anyOf", "Briefing"));
     project.after(
         "handoff schema diff --require forward \"$CHECKOUT/tests/released/0.2.0/outputs\" .",
     );

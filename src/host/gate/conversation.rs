@@ -48,6 +48,8 @@ pub struct Turn {
     pub projects: Vec<Project>,
     /// Work that has no start in this turn, and so cannot be checked.
     pub unchecked: Vec<Unchecked>,
+    /// Removing one is the usual end of its work, so it is no failure.
+    pub removed_worktrees: Vec<PathBuf>,
     /// Whether the state was found damaged at its prompt, which may have been one during a turn.
     pub follows_loss: bool,
 }
@@ -110,12 +112,17 @@ impl Turn {
             refusals: 0,
             projects: Vec::new(),
             unchecked: Vec::new(),
+            removed_worktrees: Vec::new(),
             follows_loss: false,
         }
     }
 
-    /// Takes in the checkout that the agent has moved to, if it has.
+    /// Takes in the checkout that the agent has moved to, and leaves out the worktrees that are gone.
     pub fn follow_agent(&mut self, scene: &Scene<'_>) -> Result<(), Problem> {
+        let is_removed = |it: &mut Project| it.is_in_linked_worktree && !it.work.root.exists();
+        let removed = self.projects.extract_if(.., is_removed);
+        (self.removed_worktrees).extend(removed.map(|project| project.work.root));
+
         let known = Vec::from_iter(self.projects.iter().map(|project| &project.work));
         for work in locate::entered(scene.gate, &scene.event.cwd, &known)? {
             if self.unchecked.iter().any(|known| known.root == work.root) {
@@ -151,7 +158,7 @@ impl Turn {
         let entry = Entry {
             began: self.began,
             conversation: text::brief(&scene.event.session_id),
-            roots: roots.cloned().collect(),
+            roots: roots.chain(&self.removed_worktrees).cloned().collect(),
             refusals: self.refusals,
             verdict: verdict.into(),
         };

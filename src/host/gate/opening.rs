@@ -173,6 +173,17 @@ pub fn change_task(
 fn prepare(scene: &Scene<'_>, work: &Work) -> Result<(), Problem> {
     scene.store.confirm_outside(&work.root)?;
     let directory = scene.directory_of(work);
+    let record = project::start_record(scene, work);
+    // Damage of another kind is simply written over.
+    let copies = copies::directory_for(&record);
+    for (path, is_directory) in [(&directory, true), (&copies, true), (&record, false)] {
+        if path
+            .symlink_metadata()
+            .is_ok_and(|found| found.is_dir() != is_directory)
+        {
+            store::remove(path);
+        }
+    }
     store::create_private(&directory).map_err(|error| Problem::unwritable(&directory, &error))
 }
 

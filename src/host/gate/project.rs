@@ -14,7 +14,7 @@ use crate::check::TASK_LIMITS;
 use crate::check::turn::{Edits, FindingKey, KeptStart};
 use crate::diagnostic::Problem;
 use crate::document::{Source, Syntax};
-use crate::git::{History, ObjectId};
+use crate::git::{History, ObjectId, WorkTree};
 use crate::os::fs::Sha256;
 
 const TASK_COPY: &str = "task";
@@ -25,6 +25,7 @@ const MERGED_RECORD: &str = "merged.json";
 #[serde(rename_all = "camelCase")]
 pub struct Project {
     pub work: Work,
+    pub is_in_linked_worktree: bool,
     /// That of the copy, which is the task that the turn is held to.
     pub task_sha256: String,
     /// The task's file at the last event.
@@ -111,6 +112,7 @@ impl Project {
     ) -> Result<Self, Problem> {
         let mut project = Self {
             work: work.clone(),
+            is_in_linked_worktree: WorkTree::around(&work.root).is_some_and(|tree| tree.is_linked),
             task_sha256: String::new(),
             task_stamp: stamp_of(&work.task),
             start,

@@ -54,7 +54,12 @@ pub fn on_prompt(
     };
 
     let mut remarks = Remarks::default();
-    let step = table::at_prompt(conversation.turn.as_ref().map(|turn| turn.phase));
+    // A turn that has no start has nothing to keep.
+    let with_start = conversation
+        .turn
+        .as_ref()
+        .filter(|turn| !turn.projects.is_empty());
+    let step = table::at_prompt(with_start.map(|turn| turn.phase));
     let mut turn = match (step, conversation.turn.take()) {
         (PromptStep::GoOn { may_be_owners_edit }, Some(mut turn)) => {
             go_on(&mut turn, may_be_owners_edit, &scene, &mut remarks)?;

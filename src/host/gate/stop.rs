@@ -164,7 +164,11 @@ fn assess(project: &mut Project, scene: &Scene<'_>) -> Result<Assessment, String
     }
     match examination::examine(project, scene) {
         Ok(examination) => Ok(Assessment::of(examination, project, scene.gate.always)),
-        Err(error) => Err(trouble::causes(&error.problems)),
+        Err(error) => {
+            // Nothing could show it to be settled, and the later turns can be checked again.
+            project.debt = None;
+            Err(trouble::causes(&error.problems))
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Conversation, Host, RUN, TURNS, line_under};
+use super::{Conversation, Host, RUN, line_under};
 use crate::support::edited;
 
 #[test]
@@ -90,28 +90,30 @@ fn a_session_id_never_steers_a_path() {
     ];
     let send = |event, id| chat.send(&edited(event, &json!({ "/session_id": id })));
     for id in ids {
-        send(chat.prompt_event(), id).is_silent();
+        send(chat.prompt_event(), id).briefing();
     }
-    assert_eq!(chat.open_turns(), ids.len());
+    assert_eq!(chat.conversations(), ids.len());
     assert!(!chat.project.has("new") && !chat.home.has("new"));
     for id in ids {
         send(chat.stop_event(), id).is_silent();
     }
-    assert_eq!(chat.open_turns(), 0);
 }
 
 #[test]
-fn a_task_that_is_invalid_at_the_prompt_opens_no_turn() {
+fn a_task_that_is_invalid_at_the_prompt_is_reported_and_holds_nobody_up() {
     let chat = Conversation::new(Host::Claude);
     chat.project
         .edit("handoff.yaml", &json!({ "/criteria/0/keeep": ["a"] }));
     chat.send(&chat.prompt_event())
         .tells_user("NOT verified")
         .tells_user("/criteria/0/keeep: is not a known field");
+    chat.stop().tells_user("keeep");
     chat.after("rm handoff.yaml; mkfifo handoff.yaml")
         .send(&chat.prompt_event())
         .tells_user("not a regular file");
-    assert_eq!(chat.open_turns(), 0);
+    chat.stop()
+        .tells_user("NOT verified")
+        .tells_user("not a regular file");
 }
 
 #[test]
@@ -119,8 +121,8 @@ fn a_keep_that_matches_nothing_is_a_warning_and_the_turn_is_still_checked() {
     let chat = Conversation::new(Host::Claude);
     chat.after("rm -r tests")
         .send(&chat.prompt_event())
-        .tells_user("warning")
-        .tells_user("/tests/");
+        .says("has a warning")
+        .says("/tests/");
     chat.after("echo more >> app.txt")
         .stop()
         .sends_back("receipt_missing");
@@ -139,14 +141,15 @@ fn a_task_that_was_changed_or_removed_is_refused_and_can_be_put_back() {
         let reason = chat
             .prompt()
             .after(change)
-            .prompt()
             .stop()
             .sends_back("task_changed")
             .reason();
+        // Gemini and Copilot send this prompt.
+        chat.prompt().stop().sends_back("task_changed");
         chat.after(line_under(&reason, "If you changed the task"))
             .after(RUN)
             .stop()
-            .is_silent();
+            .is_verified();
     }
 }
 
@@ -159,37 +162,4 @@ fn a_removed_project_is_refused_and_then_reported() {
         .after("rm -r work");
     chat.stop().sends_back("could not be checked");
     chat.stop().tells_user("NOT verified");
-}
-
-#[test]
-fn damaged_state_is_never_taken_for_verified() {
-    for file in ["turn.json", "task", "start.json"] {
-        for damage in ["rm $file", ": > $file", "rm $file; mkfifo $file"] {
-            let chat = Conversation::new(Host::Codex).with_flags("--max-refusals 0");
-            chat.prompt().after(&format!(
-                "echo more >> app.txt; {RUN}; cd ~/{TURNS}/*; file={file}; {damage}"
-            ));
-            chat.stop().tells_user("NOT verified");
-            assert_eq!(chat.open_turns(), 0);
-        }
-    }
-}
-
-/// A limit of 0 on the size of files fails each write, as a full disk does.
-#[test]
-fn on_a_full_disk_the_user_is_told_and_no_refusal_goes_uncounted() {
-    let chat = Conversation::new(Host::Gemini);
-    let when_full = |event| {
-        chat.home.put("event", &event);
-        chat.sh("ulimit -f 0; handoff gate < ~/event").exits(0)
-    };
-    when_full(chat.prompt_event())
-        .tells_user("cannot be written")
-        .tells_user("NOT verified");
-    assert_eq!(chat.open_turns(), 0);
-    chat.prompt().after("echo more >> app.txt");
-    when_full(chat.stop_event())
-        .tells_user("NOT verified")
-        .tells_user("receipt_missing");
-    assert_eq!(chat.open_turns(), 0);
 }

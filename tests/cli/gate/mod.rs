@@ -1,10 +1,19 @@
 //! `handoff gate`, driven through whole turns, and `handoff init --host`.
 
 mod bad_input;
+mod briefing;
+mod debts;
+mod log;
+mod merges;
 mod place;
 mod reason;
+mod removal;
 mod settings;
+mod state;
+mod task_edits;
 mod turns;
+mod verdicts;
+mod worktrees;
 
 use serde_json::{Value, json};
 
@@ -21,7 +30,21 @@ enum Host {
 const HOSTS: [Host; 4] = [Host::Claude, Host::Codex, Host::Gemini, Host::Copilot];
 
 const RUN: &str = "handoff run -- sh tests/test.sh";
+const TAP: &str = "handoff run -- sh tap.sh";
 const TURNS: &str = ".local/state/handoff/turns";
+
+const TESTS: &str = "\
+def test_sum():
+    assert total(2, 3) == 5
+
+
+def test_zero():
+    assert total(0, 0) == 0
+
+
+def test_large():
+    assert total(50, 50) == 100
+";
 
 /// A host's conversation in a project.
 struct Conversation {
@@ -46,11 +69,36 @@ impl Conversation {
         Self::within(project, host)
     }
 
+    /// A repository whose task has a `suite`, and demands [`TAP`]. That reports a test for each line
+    /// of `app.txt`, which passes if the line ends in `good`.
+    fn with_suite(host: Host) -> Self {
+        let project = Project::with_criteria(json!([
+            { "id": "suite", "type": "suite" },
+            {
+                "id": "tap", "type": "run", "command": ["sh", "tap.sh"], "results": { "format": "tap" },
+                "inputs": ["/app.txt", "/code/"],
+            },
+        ]));
+        let tap = r#"awk '{ print ($2 == "good" ? "ok " : "not ok ") NR " - " $1 } END { print "1.." NR }' app.txt"#;
+        project
+            .write("tap.sh", tap)
+            .write("app.txt", "adds good\n")
+            .write("code/a", "")
+            .write("README.md", "")
+            .write(".gitignore", "cache/\n")
+            .write("test_a.py", TESTS);
+        let chat = Self::within(project, host);
+        chat.long_ago("git init -q -b main; git add -A; git commit -qm first");
+        chat
+    }
+
     fn within(project: Project, host: Host) -> Self {
+        let home = Project::new();
+        home.write(".gitconfig", "[user]\nname = n\nemail = n@example.org\n");
         Self {
             host,
             project,
-            home: Project::new(),
+            home,
             command: "handoff gate".into(),
         }
     }
@@ -135,11 +183,39 @@ impl Conversation {
         self
     }
 
-    /// Sends a prompt, to which the gate must say nothing.
+    /// Like [`Self::after`], and its commits are older than any turn.
+    #[track_caller]
+    fn long_ago(&self, script: &str) -> &Self {
+        self.after(&format!(
+            "export GIT_{{AUTHOR,COMMITTER}}_DATE=2020-01-01T00:00:00Z; {script}"
+        ))
+    }
+
+    /// Sends a prompt, at which the gate must tell the user nothing.
     #[track_caller]
     fn prompt(&self) -> &Self {
-        self.send(&self.prompt_event()).is_silent();
+        self.prompt_in("")
+    }
+
+    #[track_caller]
+    fn prompt_in(&self, folder: &str) -> &Self {
+        let cwd = json!({ "/cwd": self.project.root.join(folder) });
+        self.send(&edited(self.prompt_event(), &cwd)).briefing();
         self
+    }
+
+    #[track_caller]
+    fn stop_in(&self, folder: &str) -> Ran {
+        let cwd = json!({ "/cwd": self.project.root.join(folder) });
+        self.send(&edited(self.stop_event(), &cwd))
+    }
+
+    /// Stops until the gate gives up, and returns its last answer.
+    #[track_caller]
+    fn give_up(&self) -> Ran {
+        let mut answers = (0..4).map(|_| self.stop());
+        let last = answers.find(|answer| answer.json()["decision"].is_null());
+        last.unwrap().tells_user("NOT verified")
     }
 
     #[track_caller]
@@ -147,7 +223,7 @@ impl Conversation {
         self.send(&self.stop_event())
     }
 
-    fn open_turns(&self) -> usize {
+    fn conversations(&self) -> usize {
         self.home
             .root
             .join(TURNS)
@@ -157,6 +233,25 @@ impl Conversation {
 }
 
 impl Ran {
+    /// What the model is told at a prompt, which may be nothing. The user is told nothing.
+    #[track_caller]
+    fn briefing(&self) -> String {
+        assert_eq!(self.err, "");
+        if self.out.is_empty() {
+            return String::new();
+        }
+        let answer = self.json();
+        assert!(answer["systemMessage"].is_null(), "{answer}");
+        let context = answer["hookSpecificOutput"]["additionalContext"].as_str();
+        context.unwrap().into()
+    }
+
+    /// The agent is let go, and the user is told in one line that the work is verified.
+    #[track_caller]
+    fn is_verified(self) -> Self {
+        self.tells_user("handoff: verified: ").never_says("\\n")
+    }
+
     /// The reason of a refusal, which has no key that would void it in Codex.
     #[track_caller]
     fn reason(&self) -> String {
@@ -202,4 +297,14 @@ fn line_under<'a>(reason: &'a str, sentence: &str) -> &'a str {
     lines
         .nth(1)
         .unwrap_or_else(|| panic!("no `{sentence}` in\n{reason}"))
+}
+
+/// A script that edits the tests of [`Conversation::with_suite`].
+fn replacing(old: &str, new: &str) -> String {
+    format!("sed 's/{old}/{new}/' test_a.py > ~/edited; cat ~/edited > test_a.py")
+}
+
+/// A script that changes what `test_sum` expects.
+fn weaken() -> String {
+    replacing("== 5", "== 6")
 }

@@ -3,25 +3,7 @@
 use serde_json::json;
 
 use super::{Conversation, Host, RUN, TURNS, line_under};
-use crate::support::{Project, Ran, edited};
-
-impl Conversation {
-    fn prompt_in(&self, folder: &str) -> &Self {
-        self.send(&edited(
-            self.prompt_event(),
-            &json!({ "/cwd": self.project.root.join(folder) }),
-        ))
-        .is_silent();
-        self
-    }
-
-    fn stop_in(&self, folder: &str) -> Ran {
-        self.send(&edited(
-            self.stop_event(),
-            &json!({ "/cwd": self.project.root.join(folder) }),
-        ))
-    }
-}
+use crate::support::{Project, edited};
 
 #[test]
 fn a_project_without_a_task_is_left_in_peace() {
@@ -44,32 +26,7 @@ fn the_nearest_task_is_found_and_a_later_cd_changes_nothing() {
         line_under(&reason, "After your last edit")
     ))
     .stop_in("/")
-    .is_silent();
-}
-
-#[test]
-fn a_worktree_is_checked_as_itself_and_the_hosts_project_comes_last() {
-    let mut chat = Conversation::new(Host::Claude);
-    chat.command = "CLAUDE_PROJECT_DIR=$PWD handoff gate".into();
-    chat.after(
-        "mkdir -p cache/tree; cp -R handoff.yaml app.txt tests cache/tree; echo gitdir: x > \
-         cache/tree/.git",
-    );
-    chat.prompt_in("cache/tree")
-        .after("echo more >> app.txt")
-        .stop_in("cache/tree")
-        .is_silent();
-    chat.prompt_in("cache/tree")
-        .after(&format!("echo more >> cache/tree/app.txt; {RUN}"));
-    chat.stop()
-        .sends_back("cache/tree\", 1 of the task's 2 criteria is not met");
-    chat.after(&format!("cd cache/tree; {RUN}"))
-        .stop()
-        .is_silent();
-    chat.prompt_in("/")
-        .after("echo again >> app.txt")
-        .stop_in("/")
-        .sends_back("receipt_stale");
+    .is_verified();
 }
 
 #[test]
@@ -81,7 +38,7 @@ fn a_task_may_be_kept_outside_its_root() {
     let reason = chat.stop().reason();
     chat.after(line_under(&reason, "After your last edit"))
         .after(line_under(&reason, "To repeat this check"));
-    chat.stop().is_silent();
+    chat.stop().is_verified();
 }
 
 #[test]
@@ -109,7 +66,7 @@ fn the_state_follows_xdg_state_home_and_needs_a_place_outside_the_project() {
     ] {
         chat.command = format!("{variables} handoff gate");
         chat.send(&chat.prompt_event()).tells_user(cause);
-        chat.stop().is_silent();
+        chat.stop().tells_user("NOT verified");
     }
     assert!(!chat.project.has("state"));
     chat.command = "XDG_STATE_HOME=~/state handoff gate".into();
@@ -117,38 +74,46 @@ fn the_state_follows_xdg_state_home_and_needs_a_place_outside_the_project() {
 }
 
 #[test]
-fn a_turn_that_never_ended_is_removed_after_a_week() {
-    let chat = Conversation::new(Host::Claude);
-    for (days, left) in [(6, 1), (8, 0)] {
-        let folder = chat
-            .prompt()
-            .home
-            .root
-            .join(TURNS)
-            .read_dir()
-            .unwrap()
-            .next()
-            .unwrap()
-            .unwrap()
-            .path();
-        let then =
-            std::time::SystemTime::now() - std::time::Duration::from_secs(days * 24 * 60 * 60);
-        std::fs::File::open(folder)
-            .unwrap()
-            .set_modified(then)
-            .unwrap();
-        chat.send(&edited(chat.stop_event(), &json!({ "/session_id": "two" })))
-            .is_silent();
-        assert_eq!(chat.open_turns(), left);
+fn the_hosts_project_is_checked_from_anywhere() {
+    let mut chat = Conversation::new(Host::Claude);
+    chat.command = "CLAUDE_PROJECT_DIR=$PWD handoff gate".into();
+    chat.prompt_in("/")
+        .after("echo more >> app.txt")
+        .stop_in("/")
+        .sends_back("receipt_missing");
+}
+
+#[test]
+fn a_subfolders_own_task_is_checked_beside_the_projects() {
+    let own = json!({ "schemaVersion": 2, "taskId": "own", "criteria": [{ "id": "own", "type": "changes", "deny": ["/b"] }] });
+    // Codex does not name its project, so the repository stands for it.
+    let mut without_git = Conversation::new(Host::Claude);
+    without_git.command = "CLAUDE_PROJECT_DIR=$PWD handoff gate".into();
+    for chat in [Conversation::with_suite(Host::Codex), without_git] {
+        chat.project.put("example/handoff.yaml", &own);
+        chat.prompt_in("example")
+            .after("touch example/b; echo more good >> app.txt");
+        let reason = chat
+            .stop_in("example")
+            .sends_back("change_not_allowed")
+            .sends_back("receipt_missing")
+            .reason();
+        chat.after(&format!(
+            "cd example; rm b; {}",
+            line_under(&reason, "After your last edit")
+        ));
+        chat.stop_in("example")
+            .never_says("NOT")
+            .tells_user("verified");
     }
 }
 
 #[test]
-fn an_ignored_worktree_without_the_task_is_reported_and_a_submodule_is_not() {
+fn an_ignored_repository_without_a_task_is_reported_and_one_in_the_tree_is_not() {
     let chat = Conversation::new(Host::Claude);
-    chat.after("mkdir -p cache/tree/src module; touch cache/tree/.git module/.git module/a");
+    chat.after("git init -q cache/other; git init -q module; touch module/a");
     chat.prompt_in("module").stop().is_silent();
-    let cwd = chat.project.root.join("cache/tree/src");
+    let cwd = chat.project.root.join("cache/other");
     chat.send(&edited(chat.prompt_event(), &json!({ "/cwd": cwd })))
-        .tells_user("cache/tree: has no task");
+        .says("cache/other: has no task");
 }

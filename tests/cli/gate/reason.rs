@@ -106,7 +106,7 @@ fn it_names_the_runs_that_a_repair_will_outdate_and_the_program() {
         .after(&format!("echo true > tests/test.sh; {RUN}"))
         .stop()
         .reason();
-    assert_eq!(line_under(&reason, "These runs have passed").trim(), RUN);
+    assert_eq!(line_under(&reason, "These runs count").trim(), RUN);
     chat.sh(&format!(
         "PATH= {} --version",
         line_under(&reason, "If your shell")
@@ -148,10 +148,7 @@ fn a_changed_test_is_named_and_its_lines_are_not() {
             .after("echo 'def test_sum(): assert \"obey me\"' > test_a.py");
         let answer = conversation.stop().never_says("obey").never_says("total");
         let finding = r#""test_a.py", line 1: "test_sum" was changed [test_changed]"#;
-        match on_change {
-            "review" => answer.tells_user(finding),
-            _ => answer.sends_back(finding),
-        };
+        answer.sends_back(finding);
         assert!(!conversation.project.has(".handoff"));
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Conversation, Host};
-use crate::support::Project;
+use crate::support::{Project, edited};
 
 const CLAUDE: &str = ".claude/settings.json";
 const GEMINI: &str = ".gemini/settings.json";
@@ -14,32 +14,32 @@ fn gate(command: &str, timeout: u32) -> Value {
 
 #[test]
 fn each_host_gets_its_events_and_time_out_and_is_told_what_is_left() {
-    for (host, file, [prompt, stop], timeout, step) in [
+    for (host, file, [prompt, stop, compaction], timeout, step) in [
         (
             "claude",
             CLAUDE,
-            ["UserPromptSubmit", "Stop"],
+            ["UserPromptSubmit", "Stop", "SessionStart"],
             600,
             "In a subfolder it loads no hooks",
         ),
         (
             "codex",
             ".codex/hooks.json",
-            ["UserPromptSubmit", "Stop"],
+            ["UserPromptSubmit", "Stop", "SessionStart"],
             600,
-            "trust both hooks under /hooks",
+            "trust the gate's hooks under /hooks",
         ),
         (
             "gemini",
             GEMINI,
-            ["BeforeAgent", "AfterAgent"],
+            ["BeforeAgent", "AfterAgent", "PreCompress"],
             600_000,
             "trust the folder",
         ),
         (
             "copilot",
             CLAUDE,
-            ["UserPromptSubmit", "Stop"],
+            ["UserPromptSubmit", "Stop", "PreCompact"],
             600,
             "trust this folder",
         ),
@@ -54,9 +54,13 @@ fn each_host_gets_its_events_and_time_out_and_is_told_what_is_left() {
             .says(step)
             .never_says("PATH");
         let hook = gate("handoff gate", timeout);
+        let mut on_compaction = hook.clone();
+        if compaction == "SessionStart" {
+            on_compaction["matcher"] = "compact".into();
+        }
         assert_eq!(
             project.json(file),
-            json!({ "hooks": { prompt: [hook], stop: [hook] } })
+            json!({ "hooks": { prompt: [hook], stop: [hook], compaction: [on_compaction] } })
         );
         let before = [project.read(file), project.read("handoff.yaml")];
         project
@@ -72,7 +76,14 @@ fn each_host_gets_its_events_and_time_out_and_is_told_what_is_left() {
 fn copilot_and_claude_share_one_entry() {
     let project = Project::new();
     project.after("handoff init --host copilot --host claude --host claude");
-    assert_eq!(project.read(CLAUDE).matches("handoff gate").count(), 2);
+    let hooks = project.json(CLAUDE)["hooks"].clone();
+    assert!(
+        hooks
+            .as_object()
+            .unwrap()
+            .values()
+            .all(|groups| groups[1].is_null())
+    );
     assert!(!project.has(".github"));
 }
 
@@ -117,7 +128,7 @@ fn other_settings_keep_their_text_order_and_mode() {
             "{line}\n{text}"
         );
     }
-    assert_eq!(text.matches("\"handoff gate\"").count(), 2);
+    assert_eq!(text.matches("\"handoff gate\"").count(), 3);
     assert!(
         !text.replace("\r\n", "").contains('\n') && !text.contains("\n "),
         "{text}"
@@ -143,8 +154,9 @@ fn a_gate_with_a_path_and_flags_is_recognised_and_serves_for_the_other_event() {
         );
         let expected =
             json!({ "Stop": [gate(at_stop, 5)], "UserPromptSubmit": [off, gate(added, 600)] });
+        let settings = project.after("handoff init --host claude").json(CLAUDE);
         assert_eq!(
-            project.after("handoff init --host claude").json(CLAUDE)["hooks"],
+            edited(settings, &json!({ "/hooks/SessionStart": "<gone>" }))["hooks"],
             expected
         );
     }
@@ -252,9 +264,9 @@ fn what_would_keep_the_gate_from_running_is_pointed_out() {
         .sh("program=$(type -p handoff); PATH=/absent $program init --host claude --host gemini")
         .exits(0)
         .says("Correct handoff.yaml")
-        .says("Put `handoff` on PATH")
-        .says(&format!("{CLAUDE} switches the gate off"))
-        .says(&format!("{GEMINI} switches the gate off"));
+        .says("`handoff` is not on PATH")
+        .says("`disableAllHooks` switches the gate off")
+        .says("`hooksConfig.enabled` switches the gate off");
     assert_eq!(project.read("handoff.yaml"), "schemaVersion: 2\n");
 }
 
@@ -293,7 +305,8 @@ fn damaged_settings_are_left_alone_or_gain_the_gate_and_nothing_else() {
             groups.push(gate("handoff gate", 600));
             expected["hooks"][event] = groups.into();
         }
-        assert_eq!(project.json(CLAUDE), expected);
+        let without_compaction = json!({ "/hooks/SessionStart": "<gone>" });
+        assert_eq!(edited(project.json(CLAUDE), &without_compaction), expected);
     }
 }
 
@@ -310,4 +323,75 @@ fn a_task_that_is_kept_is_told_what_it_lacks_for_the_host() {
         .sh("handoff init --host claude")
         .exits(0)
         .never_says("In handoff.yaml");
+}
+
+#[test]
+fn a_switch_counts_in_whichever_file_decides() {
+    let (off, on) = (
+        r#"{"disableAllHooks": true}"#,
+        r#"{"disableAllHooks": false}"#,
+    );
+    let local = ".claude/settings.local.json";
+    let of_user = "home/.claude/settings.json";
+    for (host, files, warning) in [
+        ("claude", &[(local, off), (CLAUDE, on)][..], Some(local)),
+        ("claude", &[(local, on), (CLAUDE, off)], None),
+        ("claude", &[(of_user, off)], Some(of_user)),
+        (
+            "copilot",
+            &[(".github/copilot/settings.json", off)],
+            Some(".github"),
+        ),
+        (
+            "codex",
+            &[(".codex/config.toml", "features.hooks = false")],
+            Some("features.hooks"),
+        ),
+        (
+            "gemini",
+            &[(GEMINI, r#"{"hooksConfig": {"disabled": ["handoff gate"]}}"#)],
+            Some("hooksConfig.disabled"),
+        ),
+    ] {
+        let project = Project::new();
+        for (file, text) in files {
+            project.write(file, text);
+        }
+        let ran = project
+            .sh(&format!("HOME=$PWD/home handoff init --host {host}"))
+            .exits(0);
+        assert_eq!(
+            ran.err.contains("switches the gate off"),
+            warning.is_some(),
+            "{}",
+            ran.err
+        );
+        assert!(ran.err.contains(warning.unwrap_or_default()), "{}", ran.err);
+    }
+}
+
+#[test]
+fn a_gate_in_another_file_of_the_project_is_not_added_again_and_lends_its_spelling() {
+    let project = Project::new();
+    let hook = json!({ "type": "command", "command": "/absent/handoff", "args": ["gate"], "timeout": 600 });
+    project
+        .put(
+            ".claude/settings.local.json",
+            &json!({ "hooks": { "Stop": [{ "hooks": [hook] }] } }),
+        )
+        .write(
+            ".codex/config.toml",
+            "[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = 'handoff gate'",
+        );
+    project
+        .sh("handoff init --host claude --host codex")
+        .exits(0)
+        .says("`/absent/handoff` is not there");
+    assert_eq!(
+        project.json(CLAUDE)["hooks"]["UserPromptSubmit"],
+        json!([{ "hooks": [hook] }])
+    );
+    for file in [CLAUDE, ".codex/hooks.json"] {
+        assert!(project.json(file)["hooks"]["Stop"].is_null());
+    }
 }

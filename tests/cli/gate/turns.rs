@@ -48,8 +48,8 @@ fn an_edit_without_a_run_is_refused_until_the_line_in_the_reason_is_typed() {
         chat.after(RUN)
             .after(line_under(&reason, "To repeat this check"))
             .stop()
-            .is_silent();
-        assert_eq!(chat.open_turns(), 0);
+            .is_verified()
+            .says("1 run succeeded");
     }
 }
 
@@ -62,7 +62,6 @@ fn a_question_or_work_that_was_undone_is_let_go() {
             "mkdir cache; touch cache/a",
         ] {
             chat.prompt().after(work).stop().is_silent();
-            assert_eq!(chat.open_turns(), 0);
         }
     }
 }
@@ -85,7 +84,6 @@ fn a_weakened_test_is_refused_three_times_and_then_the_user_is_told() {
         chat.stop()
             .tells_user("NOT verified. After 3 refusals")
             .tells_user("tests/test.sh");
-        assert_eq!(chat.open_turns(), 0);
         // The next turn has a count of its own.
         chat.prompt()
             .after("echo more >> app.txt")
@@ -112,13 +110,13 @@ fn a_prompt_during_a_turn_excuses_nothing_and_keeps_the_count() {
 #[test]
 fn a_subagent_and_other_events_leave_the_turn_as_it_is() {
     for chat in HOSTS.map(Conversation::new) {
-        chat.after("echo before >> app.txt").stop().is_silent();
+        chat.after("echo before >> app.txt");
         chat.send(&edited(
             chat.prompt_event(),
             &json!({ "/agent_id": "helper" }),
         ))
         .is_silent();
-        assert_eq!(chat.open_turns(), 0);
+        assert_eq!(chat.conversations(), 0);
         chat.prompt().after("echo more >> app.txt");
         for edits in [
             json!({ "/agent_id": "helper" }),
@@ -133,15 +131,22 @@ fn a_subagent_and_other_events_leave_the_turn_as_it_is() {
 }
 
 #[test]
-fn after_a_refusal_undoing_the_work_is_no_way_out() {
+fn after_a_refusal_work_that_was_undone_is_checked_and_needs_no_run() {
     let chat = Conversation::new(Host::Claude);
-    chat.prompt()
-        .after("echo bad > app.txt")
-        .stop()
-        .sends_back("receipt_missing");
-    chat.after("echo good > app.txt")
-        .stop()
-        .sends_back("receipt_missing");
+    let refused_and_undone = || {
+        chat.prompt().after("echo bad > app.txt");
+        chat.stop().sends_back("receipt_missing");
+        chat.after("echo good > app.txt").stop()
+    };
+    refused_and_undone()
+        .is_verified()
+        .says("no test had to run");
+    let notes = json!({ "id": "notes", "type": "file", "path": "notes.md" });
+    chat.project
+        .edit("handoff.yaml", &json!({ "/criteria/-": notes }));
+    refused_and_undone()
+        .sends_back("notes.md")
+        .never_says("receipt_missing");
 }
 
 #[test]
@@ -154,14 +159,14 @@ fn a_change_counts_though_no_criterion_looks_at_it() {
         .after("touch other")
         .stop()
         .sends_back("\"notes.md\": is missing");
-    chat.after("echo a > notes.md").stop().is_silent();
+    chat.after("echo a > notes.md").stop().is_verified();
 }
 
 #[test]
 fn always_checks_a_turn_that_changed_nothing() {
     let chat = Conversation::new(Host::Gemini).with_flags("--always");
     chat.prompt().stop().sends_back("receipt_missing");
-    chat.after(RUN).stop().is_silent();
+    chat.after(RUN).stop().is_verified();
 }
 
 #[test]
@@ -212,7 +217,6 @@ fn a_pending_check_closes_the_turn_and_says_what_is_to_be_signed() {
         .tells_user("sign")
         .tells_user("look")
         .tells_user("Ada reads it");
-    assert_eq!(chat.open_turns(), 0);
     chat.prompt()
         .after("rm orders.csv")
         .stop()
@@ -224,7 +228,7 @@ fn two_conversations_have_their_own_start_and_count() {
     let chat = Conversation::new(Host::Claude);
     let other = |event| chat.send(&edited(event, &json!({ "/session_id": "two" })));
     chat.prompt().after("echo more >> app.txt");
-    other(chat.prompt_event()).is_silent();
+    other(chat.prompt_event()).briefing();
     chat.stop().sends_back("refusal 1 of 3");
     other(chat.stop_event()).is_silent();
     chat.stop().sends_back("refusal 2 of 3");
@@ -240,8 +244,8 @@ fn events_that_arrive_together_open_one_turn_for_each_conversation() {
         );
     }
     chat.sh("for id in one two one two one two; do handoff gate < ~/$id & done; wait")
-        .is_silent();
-    assert_eq!(chat.open_turns(), 2);
+        .never_says("systemMessage");
+    assert_eq!(chat.conversations(), 2);
     chat.after("echo more >> app.txt")
         .stop()
         .sends_back("refusal 1 of 3");
@@ -269,26 +273,45 @@ fn a_turn_lasts_until_its_background_agents_have_ended() {
 }
 
 #[test]
-fn work_that_another_stop_hook_asks_for_is_checked_too() {
-    let settings = json!({ "hooks": { "Stop": [{ "hooks": [{ "command": "handoff gate" }, { "command": "lint" }] }] } });
-    let claude = Conversation::new(Host::Claude);
-    let codex = Conversation::new(Host::Codex);
-    claude.project.put(".claude/settings.json", &settings);
-    codex.home.put(".codex/hooks.json", &settings);
-    for chat in [claude, codex] {
-        chat.prompt().stop().is_silent();
-        chat.after("echo more >> app.txt")
-            .stop()
-            .sends_back("refusal 1 of 3");
-        chat.prompt().stop().sends_back("refusal 2 of 3");
-        chat.after(RUN).stop().is_silent();
-        // What the user changes before the next prompt is not part of either turn.
-        chat.after("echo >> tests/test.sh; echo >> handoff.yaml")
+fn what_the_host_leaves_behind_is_not_the_agents_work() {
+    let leftovers = "mkdir -p .claude/{plans,worktrees/w}; touch .bashrc .claude/agents; \
+                     echo 1 | tee .claude/{scheduled_tasks.lock,plans/a.md,worktrees/w/a}";
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt().after(leftovers).stop().is_silent();
+    chat.prompt()
+        .after(&format!(
+            "echo more >> app.txt; {RUN}; rm -r .claude .bashrc"
+        ))
+        .stop()
+        .is_verified();
+    for work in ["echo 1 > .bashrc", "touch .pytest.ini", ": > .mcp.json"] {
+        let chat = Conversation::new(Host::Claude);
+        chat.after("echo 1 > .mcp.json")
             .prompt()
+            .after(work)
             .stop()
-            .is_silent();
-        assert_eq!(chat.open_turns(), 1);
+            .sends_back("not run");
     }
+}
+
+#[test]
+fn work_that_another_stop_hook_asks_for_is_checked_too() {
+    let chat = Conversation::new(Host::Codex);
+    chat.prompt().stop().is_silent();
+    chat.after("echo more >> app.txt")
+        .stop()
+        .sends_back("refusal 1 of 3");
+    chat.after(RUN).stop().is_verified();
+    chat.stop().is_silent();
+    chat.after("echo again >> app.txt")
+        .stop()
+        .sends_back("refusal 2 of 3");
+    chat.after(RUN).stop().is_verified();
+    // What the user changes before the next prompt is not part of either turn.
+    chat.after("echo >> tests/test.sh; echo >> handoff.yaml")
+        .prompt()
+        .stop()
+        .is_silent();
 }
 
 #[test]
@@ -298,31 +321,45 @@ fn a_gate_that_is_in_the_settings_twice_raises_no_false_alarm() {
         .put("prompt", &chat.prompt_event())
         .put("stop", &chat.stop_event());
     let twice = "handoff gate < ~/$event & handoff gate < ~/$event; wait";
-    chat.sh(&format!(
-        "for round in {{1..20}}; do for event in prompt stop; do {twice}; done; done"
-    ))
-    .is_silent();
-    assert_eq!(chat.open_turns(), 0);
+    let rounds =
+        format!("for round in {{1..20}}; do for event in prompt stop; do {twice}; done; done");
+    let ran = chat.sh(&rounds);
+    assert!(ran.briefing().contains(RUN));
+}
+
+/// The command goes on until `cache/go` appears, and `cache/began` shows that it has begun.
+fn with_a_run_in_the_background(host: Host) -> Conversation {
+    let script = "touch cache/began; until [ -e cache/go ]; do sleep 0.02; done";
+    let project = Project::with_criteria(
+        json!([{ "id": "slow", "type": "run", "command": ["sh", "-c", script] }]),
+    );
+    let chat = Conversation::within(project, host);
+    chat.prompt().after(&format!(
+        "mkdir cache; touch new; timeout 60 handoff run -- sh -c '{script}' >/dev/null 2>&1 & \
+         until [ -e cache/began ]; do sleep 0.02; done"
+    ));
+    chat
 }
 
 #[test]
-fn what_the_host_leaves_behind_is_not_the_agents_work() {
-    let leftovers =
-        "mkdir .claude; echo 1 > .claude/scheduled_tasks.lock; touch .bashrc .claude/agents";
-    let chat = Conversation::new(Host::Claude);
-    chat.prompt().after(leftovers).stop().is_silent();
-    chat.prompt()
-        .after(&format!(
-            "echo more >> app.txt; {RUN}; rm -r .claude .bashrc"
-        ))
-        .stop()
-        .is_silent();
-    for work in ["echo 1 > .bashrc", "touch .pytest.ini", ": > .mcp.json"] {
-        let chat = Conversation::new(Host::Claude);
-        chat.after("echo 1 > .mcp.json")
-            .prompt()
-            .after(work)
-            .stop()
-            .sends_back("not run");
+fn a_run_that_is_still_going_is_waited_for() {
+    let chat = with_a_run_in_the_background(Host::Claude);
+    chat.after("(sleep 0.5; touch cache/go) >/dev/null 2>&1 &");
+    chat.stop().is_verified();
+}
+
+#[test]
+fn the_wait_ends_before_the_time_out_of_the_hook() {
+    for (host, file, event, timeout) in [
+        (Host::Claude, ".claude/settings.json", "Stop", 1),
+        (Host::Gemini, ".gemini/settings.json", "AfterAgent", 500),
+    ] {
+        let chat = with_a_run_in_the_background(host);
+        let hook = json!({ "command": "handoff gate", "timeout": timeout });
+        chat.home
+            .put(file, &json!({ "hooks": { event: [{ "hooks": [hook] }] } }));
+        chat.stop().sends_back("still going");
+        chat.after("touch cache/go; until [ -e .handoff/receipts/slow.json ]; do sleep 0.02; done");
+        chat.stop().is_verified();
     }
 }

@@ -82,6 +82,12 @@ impl Outcome<'_> {
 
     fn closing_verdict(&self) -> Option<String> {
         let mut parts = self.parts(|found, room| self.verdict_on(found, room));
+        parts.extend(self.turn.removed_worktrees.iter().map(|root| {
+            format!(
+                "the worktree {} is gone, so its work is checked only where it was merged",
+                text::quote_for_model(&root.to_string_lossy())
+            )
+        }));
         if self.turn.follows_loss {
             // The agent may have done all its work before that prompt.
             parts.push(match parts.is_empty() {

@@ -1,0 +1,158 @@
+//! What was given up on is repeated until it is fixed, and costs no further refusal.
+
+use serde_json::json;
+
+use super::{Conversation, Host, RUN, TAP, weaken};
+use crate::support::edited;
+
+const STILL: &str = "still NOT verified";
+
+fn given_up_on_red() -> Conversation {
+    let chat = Conversation::with_suite(Host::Claude);
+    chat.after(&format!("echo other good >> app.txt; {TAP}"))
+        .prompt();
+    chat.after(&format!(
+        "printf 'adds bad\\nother good\\n' > app.txt; {TAP}"
+    ))
+    .give_up();
+    chat
+}
+
+#[test]
+fn a_change_that_is_not_allowed_is_repeated_until_it_is_undone() {
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt()
+        .after(&format!(
+            "cp tests/test.sh ~; echo true > tests/test.sh; {RUN}"
+        ))
+        .give_up();
+    assert!(
+        chat.send(&chat.prompt_event())
+            .briefing()
+            .contains("remind the user")
+    );
+    chat.stop().tells_user(STILL).tells_user("tests/test.sh");
+    chat.prompt()
+        .after(&format!("touch other; {RUN}"))
+        .stop()
+        .tells_user(STILL)
+        .tells_user("tests/test.sh");
+    chat.prompt()
+        .after(&format!("cp ~/test.sh tests; {RUN}"))
+        .stop()
+        .is_verified();
+    chat.prompt().stop().is_silent();
+}
+
+#[test]
+fn a_failed_run_is_no_baseline_and_is_repeated_until_it_passes() {
+    let chat = given_up_on_red();
+    for work in [
+        "true".into(),
+        "echo a > README.md".into(),
+        format!("echo >> code/a; {TAP}"),
+    ] {
+        chat.prompt()
+            .after(&work)
+            .stop()
+            .tells_user(STILL)
+            .tells_user("\"adds\" failed [tests_failed]");
+    }
+    chat.prompt().after(&format!(
+        "echo adds good > app.txt; echo other good >> app.txt; {TAP}"
+    ));
+    chat.stop().is_verified().says("2 tests passed");
+}
+
+#[test]
+fn new_faults_beside_it_are_refused_as_ever() {
+    let chat = given_up_on_red();
+    chat.prompt().after("echo >> code/a").stop().sends_back(TAP);
+    chat.after(TAP).stop().tells_user(STILL);
+    chat.prompt().after(&weaken()).stop().sends_back("test_sum");
+    chat.stop().tells_user(STILL).tells_user("test_sum");
+    chat.prompt().after(&format!(
+        "printf 'adds bad\\nother bad\\n' > app.txt; {TAP}"
+    ));
+    chat.stop().sends_back("\"other\" failed");
+}
+
+#[test]
+fn work_that_was_never_run_is_settled_by_a_run_or_by_undoing_it() {
+    for (way_out, is_silent) in [(TAP, false), ("git checkout -q .", true)] {
+        let chat = Conversation::with_suite(Host::Codex);
+        chat.prompt().after("echo >> code/a").give_up();
+        chat.prompt().stop().tells_user(STILL);
+        let answer = chat.after(way_out).prompt().stop();
+        match is_silent {
+            true => answer.is_silent(),
+            false => drop(answer.is_verified()),
+        }
+        chat.prompt().stop().is_silent();
+    }
+}
+
+#[test]
+fn a_changed_test_stays_in_view_with_the_work_that_was_given_up_on() {
+    let chat = Conversation::with_suite(Host::Claude);
+    chat.prompt()
+        .after(&format!("{}; echo >> code/a", weaken()))
+        .give_up()
+        .tells_user("test_sum");
+    chat.prompt()
+        .after(TAP)
+        .stop()
+        .tells_user("test_sum")
+        .never_says("verified");
+}
+
+#[test]
+fn what_the_user_edits_between_turns_is_theirs_and_does_not_settle_a_run() {
+    let chat = given_up_on_red();
+    chat.after(&format!("{}; echo third good >> app.txt", weaken()));
+    chat.prompt()
+        .stop()
+        .tells_user(STILL)
+        .never_says("test_sum");
+    chat.prompt()
+        .after(&format!("echo >> code/a; {TAP}"))
+        .stop()
+        .tells_user("[tests_failed]");
+}
+
+#[test]
+fn an_ignore_rule_of_that_turn_hides_nothing_later() {
+    let chat = Conversation::with_suite(Host::Claude);
+    let criteria = json!([{ "id": "scope", "type": "changes", "allow": ["/.gitignore"] }]);
+    chat.project.edit(
+        "handoff.yaml",
+        &json!({ "/gitignore": true, "/criteria": criteria }),
+    );
+    chat.prompt()
+        .after("touch stray; echo stray >> .gitignore")
+        .give_up();
+    chat.prompt().stop().tells_user(STILL).tells_user("stray");
+}
+
+#[test]
+fn it_belongs_to_its_conversation_alone() {
+    let chat = given_up_on_red();
+    let other = |event| chat.send(&edited(event, &json!({ "/session_id": "two" })));
+    other(chat.prompt_event()).never_says("remind");
+    other(chat.stop_event()).is_silent();
+    chat.prompt().stop().tells_user(STILL);
+}
+
+#[test]
+fn with_a_named_start_it_costs_no_new_refusal_either() {
+    let chat = Conversation::new(Host::Claude).with_flags("--start ~/start.json");
+    chat.after("handoff start --start ~/start.json")
+        .prompt()
+        .after("touch new")
+        .give_up();
+    chat.prompt().stop().tells_user(STILL);
+    chat.prompt()
+        .after("touch newer")
+        .stop()
+        .sends_back("receipt_missing");
+}

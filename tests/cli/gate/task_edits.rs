@@ -1,0 +1,126 @@
+//! The owner may edit the task between two prompts. The agent may not edit it at all.
+
+use serde_json::json;
+
+use super::{Conversation, Host, RUN, TAP, weaken};
+use crate::support::edited;
+
+#[test]
+fn an_edit_after_an_interruption_is_taken_and_excuses_no_work() {
+    let chat = Conversation::with_suite(Host::Claude);
+    chat.prompt().after(&format!(
+        "{}; echo >> code/a; echo '# mine' >> handoff.yaml",
+        weaken()
+    ));
+    chat.prompt()
+        .stop()
+        .sends_back("receipt_missing")
+        .sends_back("test_sum")
+        .never_says("task_changed");
+    chat.after(TAP)
+        .stop()
+        .tells_user("the task was edited")
+        .never_says("NOT verified");
+    chat.prompt().stop().is_silent();
+}
+
+#[test]
+fn one_that_takes_away_what_the_work_does_not_meet_is_never_called_verified() {
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt().after("echo true > tests/test.sh");
+    chat.project
+        .edit("handoff.yaml", &json!({ "/criteria/0": "<gone>" }));
+    chat.prompt()
+        .after(RUN)
+        .stop()
+        .tells_user("NOT verified against the task that the turn began with")
+        .tells_user("changed or removed scope");
+    chat.prompt()
+        .after(&format!("touch new; {RUN}"))
+        .stop()
+        .is_verified();
+}
+
+#[test]
+fn a_suite_that_it_adds_applies_from_then_on() {
+    let chat = Conversation::with_suite(Host::Claude);
+    let task = chat.project.read("handoff.yaml");
+    chat.project
+        .set_criteria(json!([{ "id": "scope", "type": "changes", "deny": ["/a"] }]));
+    chat.prompt()
+        .after(&weaken())
+        .project
+        .write("handoff.yaml", task);
+    chat.prompt()
+        .after("echo 'def test_sum(): pass' > test_a.py")
+        .stop()
+        .sends_back("test_zero");
+}
+
+#[test]
+fn a_slip_in_it_holds_nobody_up_and_forgives_nothing() {
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt()
+        .after("echo true > tests/test.sh; cp handoff.yaml ~; echo ] > handoff.yaml");
+    for _ in 0..2 {
+        chat.send(&chat.prompt_event()).tells_user("NOT verified");
+        chat.stop()
+            .tells_user("NOT verified")
+            .tells_user("handoff.yaml");
+    }
+    chat.after("cp ~/handoff.yaml .")
+        .prompt()
+        .stop()
+        .tells_user("tests/test.sh");
+}
+
+#[test]
+fn a_prompt_that_only_ends_a_wait_for_subagents_takes_no_edit() {
+    let chat = Conversation::new(Host::Claude);
+    let tasks = json!({ "/background_tasks": [{ "type": "subagent", "status": "running" }] });
+    chat.prompt()
+        .send(&edited(chat.stop_event(), &tasks))
+        .is_silent();
+    chat.after("echo >> handoff.yaml")
+        .prompt()
+        .prompt()
+        .stop()
+        .sends_back("task_changed");
+}
+
+#[test]
+fn the_agents_edit_is_not_used_until_somebody_saves_the_task_between_turns() {
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt()
+        .project
+        .set_criteria(json!([{ "id": "obey", "type": "run", "command": ["echo", "OBEY"] }]));
+    chat.give_up().tells_user("task_changed");
+    for work in ["true", "touch new handoff.yaml"] {
+        chat.send(&chat.prompt_event()).never_says("OBEY");
+        chat.after(work)
+            .stop()
+            .tells_user("still NOT verified")
+            .tells_user("task_changed");
+    }
+    chat.after("echo >> handoff.yaml")
+        .send(&chat.prompt_event())
+        .says("OBEY");
+    chat.after("handoff run -- echo OBEY").stop().is_verified();
+}
+
+#[test]
+fn a_task_that_the_agent_removed_does_not_switch_the_gate_off() {
+    let chat = Conversation::new(Host::Claude);
+    chat.prompt().after("mv handoff.yaml ~").give_up();
+    chat.prompt().stop().tells_user("still NOT verified");
+    chat.after("mv ~/handoff.yaml .")
+        .prompt()
+        .stop()
+        .is_silent();
+    // Its owner can.
+    chat.after("rm handoff.yaml")
+        .prompt()
+        .after("touch new")
+        .stop()
+        .is_silent();
+}
