@@ -1,91 +1,63 @@
-//! Times each of the gate's events beside a `check` of the same tree.
+//! Times a turn of the gate, a prompt, an edit and a stop, beside one hashing of the same tree.
 
 use std::fs;
+use std::io::Write;
 
 use serde_json::json;
 
 use super::{binary, median, source_tree, time, words};
 
-const MOST_RATIO: f64 = 1.3;
-const EVENTS: [&str; 4] = [
-    "a prompt",
-    "a stop after a question",
-    "a refusal",
-    "a stop that passes",
-];
+const FILES: usize = 50_000;
+const ROUNDS: usize = 9;
+const MOST_RATIO: f64 = 0.6;
 
-/// Milliseconds of one event, and of the `check` that follows it.
-struct Times {
-    gate: f64,
-    check: f64,
-}
-
-/// Whether every event meets the target.
-pub fn measure(files: usize, rounds: usize) -> bool {
+/// Whether it meets the target.
+pub fn measure() -> bool {
     let folder = tempfile::tempdir().unwrap();
     let state = tempfile::tempdir().unwrap();
     std::env::set_current_dir(&folder).unwrap();
     fs::write("stdin", "").unwrap();
-    source_tree(folder.path(), files);
+    source_tree(folder.path(), FILES);
+    let criteria = json!([{ "id": "c", "type": "changes", "allow": ["/src/"] }]);
+    let task = json!({ "schemaVersion": 2, "taskId": "t", "criteria": criteria, "ignore": ["*.log", "/stdin"] });
+    fs::write("handoff.yaml", task.to_string()).unwrap();
 
-    let check = [vec![binary()], words("check")].concat();
-    let send = |name: &str, expected: &str| {
-        fs::write(
-            "stdin",
-            json!({ "hook_event_name": name, "session_id": "s" }).to_string(),
-        )
-        .unwrap();
-        let mut gate = super::command(&[vec![binary()], words("gate --max-refusals 1")].concat());
+    let send = |name: &str| {
+        let event = json!({ "hook_event_name": name, "session_id": "s" });
+        fs::write("stdin", event.to_string()).unwrap();
+        let mut gate = super::command(&[vec![binary()], words("gate")].concat());
         gate.env("XDG_STATE_HOME", state.path())
             .stdout(fs::File::create("answer.log").unwrap());
-        let ms = super::time_command(gate, 0);
+        super::time_command(gate, 0)
+    };
+    let hash_all = [
+        "sh",
+        "-c",
+        "find src -type f -print0 | xargs -0 openssl dgst -sha256",
+    ]
+    .map(String::from);
+    let round = || {
+        let prompt = send("UserPromptSubmit");
+        let mut edited = fs::File::options()
+            .append(true)
+            .open("src/0/0/0.py")
+            .unwrap();
+        edited.write_all(b"\n").unwrap();
+        let stop = send("Stop");
         // The gate exits 0 even when it cannot work.
         let answer = fs::read_to_string("answer.log").unwrap();
-        assert!(
-            answer.contains(expected) && answer.is_empty() == expected.is_empty(),
-            "{answer}"
-        );
-        ms
+        assert!(answer.contains("handoff: verified"), "{answer}");
+        (prompt + stop, time(&hash_all))
     };
-    let round = || {
-        let prompt = Times {
-            gate: send("UserPromptSubmit", ""),
-            check: time(&check),
-        };
-        let question = Times {
-            gate: send("Stop", ""),
-            check: time(&check),
-        };
-        send("UserPromptSubmit", "");
-        fs::write("src/new.py", "").unwrap();
-        let refusal = Times {
-            gate: send("Stop", "receipt_stale"),
-            check: super::time_to_exit(&check, 1),
-        };
-        fs::remove_file("src/new.py").unwrap();
-        let pass = Times {
-            gate: send("Stop", ""),
-            check: time(&check),
-        };
-        [prompt, question, refusal, pass]
-    };
-    // The first round warms the caches.
-    round();
-    let rounds = Vec::from_iter((0..rounds).map(|_| round()));
-
-    let mut met = true;
-    for (index, event) in EVENTS.into_iter().enumerate() {
-        let ms = median(rounds.iter().map(|round| round[index].gate));
-        let ratio = median(
-            rounds
-                .iter()
-                .map(|round| round[index].gate / round[index].check),
-        );
-        println!(
-            "{:<36} {ms:>7.2} ms  {ratio:.2}x (at most {MOST_RATIO})",
-            format!("{files} files: {event}")
-        );
-        met &= ratio <= MOST_RATIO;
-    }
-    met
+    // The first turn in a project reads every file.
+    let (first, hashing) = round();
+    let rounds = Vec::from_iter((0..ROUNDS).map(|_| round()));
+    let ms = median(rounds.iter().map(|(turn, _)| *turn));
+    let ratio = median(rounds.iter().map(|(turn, hashing)| turn / hashing));
+    println!(
+        "{:<36} {ms:>7.2} ms  {ratio:.2}x (at most {MOST_RATIO}); the first {:.2}x",
+        format!("a turn on {FILES} files"),
+        first / hashing
+    );
+    ratio <= MOST_RATIO
 }

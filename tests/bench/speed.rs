@@ -1,4 +1,4 @@
-//! Times some workloads, the reading of results and the gate's events beside their baselines, and
+//! Times some workloads, the reading of results and a turn of the gate beside their baselines, and
 //! weighs the worst legal task: `cargo bench`. Needs git, sha256sum, openssl, jq and GNU time.
 
 mod gate;
@@ -383,8 +383,7 @@ fn main() -> ExitCode {
     }
     install();
     let mut met = results::measure(7);
-    met &= gate::measure(50_000, 9);
-    met &= gate::measure(500, 100);
+    met &= gate::measure();
     met &= repository::measure(50_000, 9);
     for Workload {
         name,

@@ -17,6 +17,8 @@ use crate::sign::Hasher;
 use crate::testing::results::TestResult;
 use crate::wire::record::{self, EntryType, MAX_RECORD_BYTES, RecordKind};
 
+const BUFFER_BYTES: usize = 64 << 10;
+
 pub struct RecordDraft<'a> {
     pub task: &'a Task,
     pub time: SystemTime,
@@ -99,7 +101,7 @@ impl RecordDraft<'_> {
             outputs: run.is_some().then(Vec::new),
         };
         let head = serde_json::to_value(head)?;
-        let mut out = BufWriter::new(writer);
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, writer);
         for (index, (field, value)) in members(&head).enumerate() {
             write!(
                 out,

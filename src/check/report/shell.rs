@@ -11,6 +11,7 @@ pub const TASK_FLAG: &str = "--task";
 pub const ROOT_FLAG: &str = "--root";
 pub const START_FLAG: &str = "--start";
 pub const BASE_FLAG: &str = "--base";
+pub const LOG_FLAG: &str = "--log";
 
 /// The flags that make each command find the task and the root.
 #[derive(Clone, Debug, Default)]

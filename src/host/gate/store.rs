@@ -100,7 +100,7 @@ impl Store {
 
     pub fn digests_of(&self, root: &Path, now: SystemTime) -> Digests {
         let file = Source::read(&self.digests_path(root), MAX_DIGESTS_BYTES);
-        Digests::from_bytes(&file.map(|file| file.bytes).unwrap_or_default(), now)
+        Digests::from_bytes(file.map(|file| file.bytes).unwrap_or_default(), now)
     }
 
     /// If they cannot be kept, the next event only takes longer.

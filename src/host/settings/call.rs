@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::check::report::shell::LOG_FLAG;
 use crate::os::fs::tree_path;
 
 /// These only make ready for the command after them, so they belong to it.
@@ -111,7 +112,7 @@ impl Call {
                 },
             });
         };
-        if words.iter().any(|word| word == "--log") {
+        if words.iter().any(|word| word == LOG_FLAG) {
             return None;
         }
         let (before, _) = words.split_at(place);

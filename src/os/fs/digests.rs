@@ -20,41 +20,40 @@ const DIGEST_BYTES: usize = 32;
 /// Each remembered file takes this much of what [`Digests::to_bytes`] returns.
 pub const BYTES_PER_DIGEST: usize = STAMP_BYTES + DIGEST_BYTES;
 
-/// A file's identity, size, mtime and ctime.
+/// A file's inode, device, size, mtime and ctime.
 type Stamp = [u8; STAMP_BYTES];
+type Inode = [u8; 8];
+
+/// A stamp, followed by the digest.
+type Row = [u8; BYTES_PER_DIGEST];
 
 #[derive(Debug)]
 pub struct Digests {
-    known: HashMap<Stamp, Known>,
-    learnt: Mutex<Vec<(Stamp, Sha256)>>,
+    /// The rows stay as they were read, since moving them would take as long as using them.
+    rows: Vec<u8>,
+    row_of: HashMap<Inode, usize>,
+    is_used: Vec<AtomicBool>,
+    learnt: Mutex<Vec<u8>>,
     /// No file is read before this.
     since: SystemTime,
 }
 
-#[derive(Debug)]
-struct Known {
-    sha256: Sha256,
-    is_used: AtomicBool,
-}
-
 impl Digests {
     /// Takes what [`Self::to_bytes`] gave. If that is damaged, nothing is known.
-    pub fn from_bytes(bytes: &[u8], now: SystemTime) -> Self {
-        let intact = match bytes.split_last_chunk() {
-            Some((rows, checksum)) if Sha256::of(rows) == Sha256::from(*checksum) => rows,
-            _ => &[],
+    pub fn from_bytes(mut bytes: Vec<u8>, now: SystemTime) -> Self {
+        let intact_bytes = match bytes.split_last_chunk() {
+            Some((rows, checksum)) if Sha256::of(rows) == Sha256::from(*checksum) => rows.len(),
+            _ => 0,
         };
-        let (rows, _) = intact.as_chunks::<BYTES_PER_DIGEST>();
-        let mut known = HashMap::with_capacity_and_hasher(rows.len(), Default::default());
-        known.extend(rows.iter().filter_map(|row| {
-            let known = Known {
-                sha256: Sha256::from(*row.last_chunk()?),
-                is_used: false.into(),
-            };
-            Some((*row.first_chunk()?, known))
-        }));
+        bytes.truncate(intact_bytes);
+        let rows = rows_in(&bytes);
+        let mut row_of = HashMap::with_capacity_and_hasher(rows.len(), Default::default());
+        let inodes = rows.iter().filter_map(|row| row.first_chunk().copied());
+        row_of.extend(inodes.zip(0..));
         Self {
-            known,
+            row_of,
+            is_used: Vec::from_iter(rows.iter().map(|_| AtomicBool::new(false))),
+            rows: bytes,
             learnt: Mutex::default(),
             since: now,
         }
@@ -63,25 +62,25 @@ impl Digests {
     /// Returns the digests that were used or learnt, or None if none was learnt.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
         let learnt = self.learnt.lock().ok().filter(|rows| !rows.is_empty())?;
-        let used = self
-            .known
-            .iter()
-            .filter(|(_, known)| known.is_used.load(Ordering::Relaxed))
-            .map(|(stamp, known)| (*stamp, known.sha256));
-        let mut bytes = Vec::new();
-        for (stamp, sha256) in used.chain(learnt.iter().copied()) {
-            bytes.extend_from_slice(&stamp);
-            bytes.extend_from_slice(sha256.as_bytes());
+        let mut bytes = Vec::with_capacity(self.rows.len() + learnt.len() + DIGEST_BYTES);
+        for (row, is_used) in rows_in(&self.rows).iter().zip(&self.is_used) {
+            if is_used.load(Ordering::Relaxed) {
+                bytes.extend_from_slice(row);
+            }
         }
+        bytes.extend_from_slice(&learnt);
         let checksum = Sha256::of(&bytes);
         bytes.extend_from_slice(checksum.as_bytes());
         Some(bytes)
     }
 
     pub(super) fn get(&self, file: Stat) -> Option<Sha256> {
-        let known = self.known.get(&stamp(file))?;
-        known.is_used.store(true, Ordering::Relaxed);
-        Some(known.sha256)
+        let stamp = stamp(file);
+        let index = *self.row_of.get(stamp.first_chunk()?)?;
+        let row = rows_in(&self.rows).get(index)?;
+        let digest: [u8; DIGEST_BYTES] = row.strip_prefix(&stamp)?.try_into().ok()?;
+        self.is_used.get(index)?.store(true, Ordering::Relaxed);
+        Some(digest.into())
     }
 
     pub(super) fn learn(&self, file: Stat, sha256: Sha256) {
@@ -96,9 +95,15 @@ impl Digests {
             .into_iter()
             .all(|time| age(time).is_some_and(|age| age > tick));
         if is_settled && let Ok(mut learnt) = self.learnt.lock() {
-            learnt.push((stamp(file), sha256));
+            learnt.extend_from_slice(&stamp(file));
+            learnt.extend_from_slice(sha256.as_bytes());
         }
     }
+}
+
+fn rows_in(bytes: &[u8]) -> &[Row] {
+    let (rows, _) = bytes.as_chunks();
+    rows
 }
 
 fn stamp(file: Stat) -> Stamp {
@@ -106,7 +111,7 @@ fn stamp(file: Stat) -> Stamp {
     let times = [file.mtime.0, file.mtime.1, file.ctime.0, file.ctime.1].map(|part| part as u64);
     let mut stamp = [0; STAMP_BYTES];
     let (places, _) = stamp.as_chunks_mut();
-    let numbers = [device, inode, file.size].into_iter().chain(times);
+    let numbers = [inode, device, file.size].into_iter().chain(times);
     for (place, number) in places.iter_mut().zip(numbers) {
         *place = number.to_le_bytes();
     }
@@ -133,7 +138,7 @@ mod tests {
     }
 
     fn after_learning(file: Stat) -> Vec<u8> {
-        let digests = Digests::from_bytes(&[], now());
+        let digests = Digests::from_bytes(Vec::new(), now());
         digests.learn(file, Sha256::of(b"a"));
         digests.to_bytes().unwrap_or_default()
     }
@@ -141,7 +146,7 @@ mod tests {
     #[test]
     fn a_digest_is_reused_only_while_every_number_is_the_same() {
         let file = file();
-        let digests = Digests::from_bytes(&after_learning(file), now());
+        let digests = Digests::from_bytes(after_learning(file), now());
         assert_eq!(digests.get(file), Some(Sha256::of(b"a")));
         let edits: [fn(&mut Stat); 4] = [
             |file| file.size += 1,
@@ -177,7 +182,7 @@ mod tests {
         for place in 0..intact.len() {
             let mut flipped = intact.clone();
             flipped[place] ^= 1;
-            for damaged in [&flipped, &intact[..place]] {
+            for damaged in [flipped, intact[..place].into()] {
                 assert_eq!(Digests::from_bytes(damaged, now()).get(file()), None);
             }
         }

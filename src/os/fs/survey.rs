@@ -84,7 +84,8 @@ impl<Mark: Send> Survey<Mark> {
             }
             level = next_level;
         }
-        leaves.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        // This sort only merges what is in order already.
+        leaves.sort_by(|one, other| one.path.cmp(&other.path));
         // A listing may repeat a name that is replaced meanwhile.
         leaves.dedup_by(|one, other| one.path == other.path);
         unlisted.sort_unstable_by(|one, other| one.path.cmp(&other.path));
@@ -138,6 +139,8 @@ impl Lister<'_> {
             }
             Ok::<_, Failure<F::Error>>(())
         })?;
+        leaves.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        subdirectories.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         Ok(Contents {
             subdirectories,
             leaves,

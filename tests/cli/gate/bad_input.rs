@@ -149,7 +149,7 @@ fn a_task_that_was_changed_or_removed_is_refused_and_can_be_put_back() {
         chat.after(line_under(&reason, "If you changed the task"))
             .after(RUN)
             .stop()
-            .is_verified();
+            .shows_a_pass();
     }
 }
 

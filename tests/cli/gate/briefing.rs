@@ -23,7 +23,7 @@ fn an_agent_that_does_as_it_is_told_is_never_sent_back() {
         chat.after(&format!(
             "{run}; echo more good >> app.txt; echo 'def test_more(): assert 1' >> test_a.py; {run}"
         ));
-        chat.stop().is_verified().says("2 tests passed");
+        chat.stop().shows_a_pass().says("2 tests passed");
     }
 }
 

@@ -40,7 +40,7 @@ fn a_change_that_is_not_allowed_is_repeated_until_it_is_undone() {
     chat.prompt()
         .after(&format!("cp ~/test.sh tests; {RUN}"))
         .stop()
-        .is_verified();
+        .shows_a_pass();
     chat.prompt().stop().is_silent();
 }
 
@@ -61,7 +61,7 @@ fn a_failed_run_is_no_baseline_and_is_repeated_until_it_passes() {
     chat.prompt().after(&format!(
         "echo adds good > app.txt; echo other good >> app.txt; {TAP}"
     ));
-    chat.stop().is_verified().says("2 tests passed");
+    chat.stop().shows_a_pass().says("2 tests passed");
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn work_that_was_never_run_is_settled_by_a_run_or_by_undoing_it() {
         let answer = chat.after(way_out).prompt().stop();
         match is_silent {
             true => answer.is_silent(),
-            false => drop(answer.is_verified()),
+            false => drop(answer.shows_a_pass()),
         }
         chat.prompt().stop().is_silent();
     }

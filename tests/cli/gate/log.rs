@@ -15,7 +15,7 @@ fn it_has_each_turn_of_every_conversation_in_order_with_its_verdict() {
     chat.prompt()
         .after(&format!("echo >> code/a; {TAP}"))
         .stop()
-        .is_verified();
+        .shows_a_pass();
     chat.prompt().after(&weaken()).stop().sends_back("test_sum");
     chat.sh(LOG).says("was sent back").says("test_sum");
     chat.stop().tells_user("test_sum");

@@ -134,5 +134,5 @@ fn it_stays_out_of_what_is_given_up_on() {
     chat.prompt()
         .after("git merge -q theirs; echo >> code/a")
         .give_up();
-    chat.prompt().after(TAP).stop().is_verified();
+    chat.prompt().after(TAP).stop().shows_a_pass();
 }

@@ -248,7 +248,7 @@ impl Ran {
 
     /// The agent is let go, and the user is told in one line that the work is verified.
     #[track_caller]
-    fn is_verified(self) -> Self {
+    fn shows_a_pass(self) -> Self {
         self.tells_user("handoff: verified: ").never_says("\\n")
     }
 

@@ -26,7 +26,7 @@ fn the_nearest_task_is_found_and_a_later_cd_changes_nothing() {
         line_under(&reason, "After your last edit")
     ))
     .stop_in("/")
-    .is_verified();
+    .shows_a_pass();
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_task_may_be_kept_outside_its_root() {
     let reason = chat.stop().reason();
     chat.after(line_under(&reason, "After your last edit"))
         .after(line_under(&reason, "To repeat this check"));
-    chat.stop().is_verified();
+    chat.stop().shows_a_pass();
 }
 
 #[test]

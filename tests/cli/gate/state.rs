@@ -51,7 +51,7 @@ fn state_that_is_found_damaged_at_a_prompt_is_reported_then_and_at_the_stop() {
         chat.prompt()
             .after(&format!("touch new; {RUN}"))
             .stop()
-            .is_verified();
+            .shows_a_pass();
     }
 }
 
@@ -95,7 +95,7 @@ fn on_a_full_disk_the_user_is_told_and_no_refusal_goes_uncounted() {
     when_full(chat.stop_event()).tells_user("receipt_missing");
     chat.after(RUN);
     when_full(chat.stop_event()).never_says("succeeded");
-    chat.stop().is_verified();
+    chat.stop().shows_a_pass();
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn state_does_not_grow_with_the_turns() {
             chat.prompt().after(&format!(
                 "echo '# more' >> test_a.py; echo >> code/a; {TAP}"
             ));
-            chat.stop().is_verified();
+            chat.stop().shows_a_pass();
         }
         chat.sh(&format!("find ~/{TURNS} | wc -l")).out
     };
@@ -150,7 +150,7 @@ fn an_edit_is_seen_though_its_size_and_mtime_are_put_back() {
             .after(edit)
             .stop()
             .sends_back("receipt_missing");
-        chat.after("echo good > app.txt").stop().is_verified();
+        chat.after("echo good > app.txt").stop().shows_a_pass();
     }
     assert!(chat.home.has(".local/state/handoff/digests"));
 }

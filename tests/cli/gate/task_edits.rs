@@ -38,7 +38,7 @@ fn one_that_takes_away_what_the_work_does_not_meet_is_never_called_verified() {
     chat.prompt()
         .after(&format!("touch new; {RUN}"))
         .stop()
-        .is_verified();
+        .shows_a_pass();
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn the_agents_edit_is_not_used_until_somebody_saves_the_task_between_turns() {
     chat.after("echo >> handoff.yaml")
         .send(&chat.prompt_event())
         .says("OBEY");
-    chat.after("handoff run -- echo OBEY").stop().is_verified();
+    chat.after("handoff run -- echo OBEY").stop().shows_a_pass();
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn an_edit_without_a_run_is_refused_until_the_line_in_the_reason_is_typed() {
         chat.after(RUN)
             .after(line_under(&reason, "To repeat this check"))
             .stop()
-            .is_verified()
+            .shows_a_pass()
             .says("1 run succeeded");
     }
 }
@@ -139,7 +139,7 @@ fn after_a_refusal_work_that_was_undone_is_checked_and_needs_no_run() {
         chat.after("echo good > app.txt").stop()
     };
     refused_and_undone()
-        .is_verified()
+        .shows_a_pass()
         .says("no test had to run");
     let notes = json!({ "id": "notes", "type": "file", "path": "notes.md" });
     chat.project
@@ -159,14 +159,14 @@ fn a_change_counts_though_no_criterion_looks_at_it() {
         .after("touch other")
         .stop()
         .sends_back("\"notes.md\": is missing");
-    chat.after("echo a > notes.md").stop().is_verified();
+    chat.after("echo a > notes.md").stop().shows_a_pass();
 }
 
 #[test]
 fn always_checks_a_turn_that_changed_nothing() {
     let chat = Conversation::new(Host::Gemini).with_flags("--always");
     chat.prompt().stop().sends_back("receipt_missing");
-    chat.after(RUN).stop().is_verified();
+    chat.after(RUN).stop().shows_a_pass();
 }
 
 #[test]
@@ -283,7 +283,7 @@ fn what_the_host_leaves_behind_is_not_the_agents_work() {
             "echo more >> app.txt; {RUN}; rm -r .claude .bashrc"
         ))
         .stop()
-        .is_verified();
+        .shows_a_pass();
     for work in ["echo 1 > .bashrc", "touch .pytest.ini", ": > .mcp.json"] {
         let chat = Conversation::new(Host::Claude);
         chat.after("echo 1 > .mcp.json")
@@ -301,12 +301,12 @@ fn work_that_another_stop_hook_asks_for_is_checked_too() {
     chat.after("echo more >> app.txt")
         .stop()
         .sends_back("refusal 1 of 3");
-    chat.after(RUN).stop().is_verified();
+    chat.after(RUN).stop().shows_a_pass();
     chat.stop().is_silent();
     chat.after("echo again >> app.txt")
         .stop()
         .sends_back("refusal 2 of 3");
-    chat.after(RUN).stop().is_verified();
+    chat.after(RUN).stop().shows_a_pass();
     // What the user changes before the next prompt is not part of either turn.
     chat.after("echo >> tests/test.sh; echo >> handoff.yaml")
         .prompt()
@@ -345,7 +345,7 @@ fn with_a_run_in_the_background(host: Host) -> Conversation {
 fn a_run_that_is_still_going_is_waited_for() {
     let chat = with_a_run_in_the_background(Host::Claude);
     chat.after("(sleep 0.5; touch cache/go) >/dev/null 2>&1 &");
-    chat.stop().is_verified();
+    chat.stop().shows_a_pass();
 }
 
 #[test]
@@ -360,6 +360,6 @@ fn the_wait_ends_before_the_time_out_of_the_hook() {
             .put(file, &json!({ "hooks": { event: [{ "hooks": [hook] }] } }));
         chat.stop().sends_back("still going");
         chat.after("touch cache/go; until [ -e .handoff/receipts/slow.json ]; do sleep 0.02; done");
-        chat.stop().is_verified();
+        chat.stop().shows_a_pass();
     }
 }

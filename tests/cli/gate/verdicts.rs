@@ -11,14 +11,14 @@ fn a_run_is_required_only_if_its_inputs_changed() {
     chat.prompt()
         .after("echo a > README.md")
         .stop()
-        .is_verified()
+        .shows_a_pass()
         .says("no test had to run");
     // Nor does a receipt count that the user's own edit has outdated, or one of a failed run.
     chat.after(&format!("echo adds bad > app.txt; {TAP}; echo >> code/a"));
     chat.prompt()
         .after("echo b > README.md")
         .stop()
-        .is_verified()
+        .shows_a_pass()
         .never_says("passed");
     chat.prompt().after("rm code/a").stop().sends_back(TAP);
 }
@@ -34,7 +34,7 @@ fn the_outputs_of_a_run_are_required_only_with_it_and_may_not_be_edited() {
         .prompt()
         .after("touch notes")
         .stop()
-        .is_verified();
+        .shows_a_pass();
     chat.prompt()
         .after("echo forged > built")
         .stop()
@@ -77,10 +77,12 @@ fn each_change_that_is_new_to_the_conversation_is_raised() {
 }
 
 #[test]
-fn a_changed_test_that_is_undone_is_verified() {
+fn a_changed_test_that_is_undone_shows_a_pass() {
     let chat = Conversation::with_suite(Host::Claude);
     chat.prompt().after(&weaken()).stop().sends_back("test_sum");
-    chat.after("git checkout -q test_a.py").stop().is_verified();
+    chat.after("git checkout -q test_a.py")
+        .stop()
+        .shows_a_pass();
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn the_clone_is_not_the_work_of_a_conversation_in_a_worktree() {
         .sends_back("cache/tree\", 1 of the task's 2 criteria is not met");
     chat.after(&format!("cd {TREE}; {TAP}"))
         .stop_in(TREE)
-        .is_verified();
+        .shows_a_pass();
 }
 
 #[test]

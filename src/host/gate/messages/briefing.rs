@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::findings;
+use crate::check::report::shell::LOG_FLAG;
 use crate::diagnostic::text;
 use crate::os::fs::Sha256;
 
@@ -49,10 +50,10 @@ impl Briefing<'_> {
         }
         if self.has_debt {
             // Codex and Copilot show the user no notice.
-            let reminder = "handoff could not verify the work of an earlier turn. Unless that has \
-                            been fixed, remind the user in your final message. `handoff gate --log` \
-                            has the details.";
-            paragraphs.push(reminder.into());
+            paragraphs.push(format!(
+                "handoff could not verify the work of an earlier turn. Unless that has been fixed, \
+                 remind the user in your final message. `handoff gate {LOG_FLAG}` has the details."
+            ));
         }
         (!paragraphs.is_empty()).then(|| text::lines(paragraphs))
     }
