@@ -70,14 +70,17 @@ fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
     let init = blocks("docs/guides/hosts.md", "sh");
     let prompt = gate("UserPromptSubmit");
     let stop = gate("Stop");
-    let script =
-        format!("export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt} >&2; touch new; {stop}");
+    let script = format!(
+        "export HOME=$PWD; cd work; {{ {init} }} >&2; {prompt} > ../briefing; touch new; {stop}"
+    );
     let reason = project.sh(&script).json()["reason"]
         .as_str()
         .unwrap()
         .to_owned();
-    for part in blocks("docs/guides/hosts.md", "text").trim_end().split('…') {
-        assert!(reason.contains(part), "{part}\n{reason}");
+    let briefing = project.json("briefing")["hookSpecificOutput"]["additionalContext"].clone();
+    let told = format!("{}\n{reason}", briefing.as_str().unwrap());
+    for part in blocks("docs/guides/hosts.md", "text").split(['\n', '…']) {
+        assert!(told.contains(part), "{part}\n{told}");
     }
     let entry: Value = blocks("docs/guides/hosts.md", "json")
         .lines()

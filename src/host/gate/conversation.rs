@@ -43,7 +43,8 @@ pub struct Conversation {
 pub struct Turn {
     pub began: SystemTime,
     pub phase: Phase,
-    pub is_last_event_a_stop: bool,
+    /// When its latest stop was answered.
+    pub answered: Option<SystemTime>,
     pub refusals: u32,
     pub projects: Vec<Project>,
     /// Work that has no start in this turn, and so cannot be checked.
@@ -108,7 +109,7 @@ impl Turn {
         Self {
             began,
             phase: Phase::Working,
-            is_last_event_a_stop: false,
+            answered: None,
             refusals: 0,
             projects: Vec::new(),
             unchecked: Vec::new(),

@@ -51,6 +51,9 @@ pub fn examine(project: &mut Project, scene: &Scene<'_>) -> Result<Examination, 
                 let task = on_disk?;
                 opening::change_task(project, &task, edits, scene)?;
                 look = look_at(project, &task, scene);
+                // Only the first few are named, and this one matters most.
+                let task_path = project.work.task_in_tree();
+                (look.arrived.paths).sort_by_key(|path| Some(path.as_str()) != task_path);
             }
             _ => {
                 look.inspection.report = changed_task(project);

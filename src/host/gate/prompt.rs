@@ -70,7 +70,7 @@ pub fn on_prompt(
             open_turn(found?, previous, loss.is_some(), &scene, &mut remarks)
         }
     };
-    (turn.phase, turn.is_last_event_a_stop) = (Phase::Working, false);
+    turn.phase = Phase::Working;
 
     let briefing = briefing_for(&turn, conversation.briefed.as_deref(), &scene);
     if remarks.errors.is_empty() {

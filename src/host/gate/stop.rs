@@ -72,7 +72,7 @@ fn judge(
     let Some(mut turn) = conversation.turn.take() else {
         return Ok(None);
     };
-    if scene.directory.has_waited && turn.is_last_event_a_stop {
+    if scene.directory.has_waited && turn.answered >= Some(scene.now) {
         // The gate is in the host's settings twice, and the other one has just answered.
         return Ok(Some(Attempt::Answered(None)));
     }
@@ -173,7 +173,7 @@ fn assess(project: &mut Project, scene: &Scene<'_>) -> Result<Assessment, String
 }
 
 fn advance(turn: &mut Turn, step: StopStep, found: &[Result<Assessment, String>]) {
-    turn.is_last_event_a_stop = true;
+    turn.answered = Some(SystemTime::now());
     turn.phase = match step {
         StopStep::Refuse | StopStep::WaitForRun => Phase::Working,
         StopStep::KeepOpen => Phase::Waiting,
