@@ -62,8 +62,8 @@ fn the_walk_throughs_end_as_they_say() {
 fn the_gate_gives_the_reason_and_the_settings_that_its_page_shows() {
     let project = Project::new();
     project
-        .write("work/Cargo.toml", "")
-        .write("work/tests/a.rs", "");
+        .write("work/Cargo.toml", "[package]\nname = 'work'")
+        .write("work/src/lib.rs", "#[test]\nfn works() {}");
     let gate = |name| {
         format!(r#"echo '{{"hook_event_name": "{name}", "session_id": "s"}}' | handoff gate"#)
     };
