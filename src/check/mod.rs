@@ -57,7 +57,7 @@ pub use report::{
 pub use review::{Change, Review};
 pub use running::{Ran, Run};
 pub use starting::{Start, Started};
-pub(crate) use task::{TASK_FILE, parse_task, task_faults, task_in};
+pub(crate) use task::{TASK_FILE, Task, parse_task, task_faults, task_in};
 pub(crate) use tree::{Difference, START_RECORD, STATE_DIRECTORY};
 
 pub use crate::testing::{ChangeKind, DiffLine};

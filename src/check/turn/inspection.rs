@@ -1,5 +1,7 @@
 //! A check, with what it shows of the turn: which files changed, and which runs depend on those.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -7,10 +9,10 @@ use super::edits::{self, Edits};
 use super::kept_start::KeptStart;
 use super::subject::Subject;
 use crate::check::reading::{Reading, WithoutStart};
-use crate::check::report::{Blocked, Finding, Report};
+use crate::check::report::{Blocked, CriterionResult, Finding, Report};
 use crate::check::task::Task;
-use crate::check::tree::{Difference, Extent, Inputs, Subtrees};
-use crate::os::fs::{EntryState, Sha256, spelling};
+use crate::check::tree::{Difference, Extent, Inputs, Root, Subtrees, receipt_path};
+use crate::os::fs::{EntryState, Keep, Sha256, spelling};
 use crate::os::parallel;
 use crate::wire::task_2::{Criterion, Run, Task2};
 
@@ -20,6 +22,8 @@ pub struct Inspection {
     pub edits: Option<Edits>,
     /// A digest of the edits, without the runs' outputs. Making a run again does not change it.
     pub work_digest: String,
+    /// The digests of the receipts with results that are not for the files as they are.
+    pub outdated_receipts: BTreeSet<String>,
     /// The keys are the ids of the runs, and of the criteria that read their outputs.
     touched: HashMap<String, Touched>,
     /// What each changed file was at the start. The keys are paths as findings have them.
@@ -77,6 +81,7 @@ impl Subject {
         let work = Edits::of(differences().filter(|found| !outputs.covers(&found.path)));
         let before = |found: &Difference| (spelling::for_people(&found.path), found.before);
         Ok(Inspection {
+            outdated_receipts: outdated_receipts(&task, &results, &reading.root),
             report: Report::new(Some(task.id()), Some(task.sha256), Ok(results)),
             work_digest: work.digest(),
             touched: match task.version_2() {
@@ -95,6 +100,7 @@ impl Inspection {
             report,
             edits: None,
             work_digest: String::new(),
+            outdated_receipts: BTreeSet::new(),
             touched: HashMap::default(),
             before: HashMap::default(),
         }
@@ -118,6 +124,20 @@ impl Inspection {
             None => FindingKey::of(&[criterion, &code, path, finding.redacted().message]),
         }
     }
+}
+
+fn outdated_receipts(task: &Task, results: &[CriterionResult], root: &Root) -> BTreeSet<String> {
+    let is_outdated = |run: &&Run| {
+        let is_current =
+            |result: &CriterionResult| result.id() == run.id.as_str() && result.has_current_receipt;
+        run.results.is_some() && !results.iter().any(is_current)
+    };
+    let digest = |run: &Run| {
+        let receipt = root.open_record(&receipt_path(&run.id)).ok()?;
+        Some(receipt.measure(Keep::Nothing).ok()?.sha256.to_string())
+    };
+    let runs = task.version_2().into_iter().flat_map(Task2::runs);
+    runs.filter(is_outdated).filter_map(digest).collect()
 }
 
 /// A run's outputs count beside its inputs, or else one could be edited by hand.

@@ -6,17 +6,20 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::record::{Record, RecordDraft, StartPlace};
+use crate::check::record::{Purpose, Record, RecordDraft, StartPlace};
 use crate::check::tree::Root;
 use crate::diagnostic::{Error, Problem};
 use crate::os::fs::{self, Dir, Keep};
-use crate::wire::record::MAX_RECORD_BYTES;
+use crate::wire::common::Id;
+use crate::wire::record::{Baseline, MAX_RECORD_BYTES};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct KeptStart {
     /// It is absolute.
     pub path: PathBuf,
     sha256: String,
+    /// Those of a record that the gate wrote, so that it need not be read for them.
+    pub(super) baselines: Vec<Baseline>,
 }
 
 impl KeptStart {
@@ -35,7 +38,18 @@ impl KeptStart {
     pub(super) fn write(path: &Path, draft: &RecordDraft<'_>) -> io::Result<Self> {
         let _ = std::fs::remove_file(path);
         draft.write(&mut File::create_new(path)?)?;
-        Self::at(path)
+        let baselines = match &draft.purpose {
+            Purpose::Start { baselines, .. } => baselines.clone(),
+            Purpose::Run { .. } | Purpose::Approval(_) => Vec::new(),
+        };
+        Ok(Self {
+            baselines,
+            ..Self::at(path)?
+        })
+    }
+
+    pub(super) fn baseline_of(&self, run: &Id) -> Option<&Baseline> {
+        self.baselines.iter().find(|found| found.criterion == *run)
     }
 
     pub fn confirm_intact(&self) -> Result<(), Problem> {
@@ -66,6 +80,7 @@ impl KeptStart {
         Ok(Self {
             path: path.into(),
             sha256: file.measure(Keep::Nothing)?.sha256.to_string(),
+            baselines: Vec::new(),
         })
     }
 }

@@ -2,9 +2,11 @@
 //! which of the changes since then belong to a turn.
 
 mod arrival;
+mod draft;
 mod edits;
 mod inspection;
 mod kept_start;
+mod late_start;
 mod starts;
 mod subject;
 mod task_edit;
@@ -12,6 +14,7 @@ mod task_edit;
 pub use edits::Edits;
 pub use inspection::{FindingKey, Inspection, Touched};
 pub use kept_start::KeptStart;
-pub use starts::{Carried, may_have_changed_since};
+pub use late_start::may_have_changed_since;
+pub use starts::{Carried, Outdated};
 pub use subject::Subject;
 pub use task_edit::altered_criteria;

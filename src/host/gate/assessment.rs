@@ -25,6 +25,16 @@ pub struct Assessment {
     pub examination: Examination,
 }
 
+/// How closely a project is looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scrutiny {
+    /// The turn changed nothing there.
+    None,
+    /// Nor did it, but something that was given up on is left.
+    DebtOnly,
+    Full,
+}
+
 /// What decides whether a failure is the agent's to mend in this turn.
 struct Circumstances<'a> {
     inspection: &'a Inspection,
@@ -32,59 +42,62 @@ struct Circumstances<'a> {
     always: bool,
 }
 
-impl Assessment {
-    pub fn of(examination: Examination, project: &Project, always: bool) -> Self {
-        let inspection = &examination.inspection;
+impl Scrutiny {
+    fn of(examination: &Examination, project: &Project, always: bool) -> Self {
         let debt = project.debt.as_ref();
         let is_task_changed = examination.restore_line.is_some();
-        let has_worked = inspection.edits.as_ref() != Some(&project.at_prompt)
-            || is_task_changed && !debt.is_some_and(|debt| debt.has_task);
-        let is_judged = has_worked || always || project.last_refusal.is_some();
-        let is_debt_left = debt.is_some_and(|debt| {
-            !project.at_prompt.is_empty() || debt.was_taken_over || is_task_changed
-        });
+        let has_changed_task = is_task_changed && !debt.is_some_and(|debt| debt.has_task);
+        let has_changed_files = examination.inspection.edits.as_ref() != Some(&project.at_prompt);
+        let is_left =
+            |debt: &Debt| !project.at_prompt.is_empty() || debt.was_taken_over || is_task_changed;
+        if has_changed_files || has_changed_task || always || project.last_refusal.is_some() {
+            Self::Full
+        } else if debt.is_some_and(is_left) {
+            Self::DebtOnly
+        } else {
+            Self::None
+        }
+    }
+}
+
+impl Assessment {
+    pub fn of(examination: Examination, project: &Project, always: bool) -> Self {
+        let scrutiny = Scrutiny::of(&examination, project, always);
+        let inspection = &examination.inspection;
         let circumstances = Circumstances {
             inspection,
-            debt,
+            debt: project.debt.as_ref(),
             always,
         };
-        let mut criteria = Vec::new();
-        if is_judged || is_debt_left {
-            let all = inspection.report.criteria().iter();
-            criteria.extend(all.filter(|found| circumstances.counts(found)).cloned());
-        }
+        let mut criteria = inspection.report.criteria().to_vec();
+        criteria.retain(|found| scrutiny != Scrutiny::None && circumstances.counts(found));
+        let with = |status| Vec::from_iter(criteria.iter().filter(|it| it.status() == status));
+        let (failed, pending) = (
+            with(CriterionStatus::Failed),
+            with(CriterionStatus::Pending),
+        );
 
-        let with = |status| {
-            criteria
-                .iter()
-                .filter(move |found| found.status() == status)
+        let newly_failed = || failed.iter().filter(|found| circumstances.is_new(found));
+        let is_red = newly_failed().any(|found| has_failed_on_these_files(found));
+        let is_red_as_refused =
+            |refused: &Refused| refused.was_red && refused.work_digest == inspection.work_digest;
+        let has_stopped_on_red = is_red && project.last_refusal.iter().any(is_red_as_refused);
+        let has_new_failure = newly_failed().next().is_some()
+            || circumstances.has_unknown(BLOCKED, &error_keys(inspection));
+        let standing = match scrutiny {
+            Scrutiny::None => Standing::Untouched,
+            Scrutiny::Full if has_stopped_on_red => Standing::StoppedOnRed,
+            Scrutiny::Full if has_new_failure => Standing::Unmet,
+            _ if !failed.is_empty() || !inspection.report.errors().is_empty() => {
+                Standing::StillUnmet
+            }
+            _ if !pending.is_empty() => Standing::Pending,
+            _ => Standing::Verified,
         };
-        let newly_failed = || {
-            with(CriterionStatus::Failed).filter(|found| is_judged && circumstances.is_new(found))
-        };
-        let errors = inspection.report.errors();
-        let is_newly_blocked = circumstances.has_unknown(BLOCKED, &error_keys(inspection));
-        let is_red = newly_failed().any(has_failed_on_these_files);
-        let is_as_refused = |refused: &Refused| refused.work_digest == inspection.work_digest;
-        let was_refused_on_red =
-            (project.last_refusal.iter()).any(|it| it.was_red && is_as_refused(it));
-        let standing = if !is_judged && !is_debt_left {
-            Standing::Untouched
-        } else if is_red && was_refused_on_red {
-            Standing::StoppedOnRed
-        } else if is_judged && is_newly_blocked || newly_failed().next().is_some() {
-            Standing::Unmet
-        } else if !errors.is_empty() || with(CriterionStatus::Failed).next().is_some() {
-            Standing::StillUnmet
-        } else if with(CriterionStatus::Pending).next().is_some() {
-            Standing::Pending
-        } else {
-            Standing::Verified
-        };
+
         let needs_review =
             |finding: &Finding| finding.change().is_some() || finding.code().awaits_review();
-        let for_review = with(CriterionStatus::Pending)
-            .filter(|_| is_judged)
+        let for_review = (pending.iter().filter(|_| scrutiny == Scrutiny::Full))
             .flat_map(|criterion| keys(inspection, criterion, needs_review))
             .collect();
         Self {

@@ -97,7 +97,7 @@ impl Conversation {
         Ok(())
     }
 
-    pub fn hear(&mut self, news: Vec<FindingKey>) {
+    pub fn hear(&mut self, news: impl Iterator<Item = FindingKey>) {
         self.heard.extend(news);
         self.heard
             .drain(..self.heard.len().saturating_sub(MAX_HEARD));

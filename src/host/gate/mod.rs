@@ -13,6 +13,7 @@ mod lost;
 mod messages;
 mod opening;
 mod options;
+mod outcome;
 mod project;
 mod prompt;
 mod scene;

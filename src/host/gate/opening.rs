@@ -1,15 +1,16 @@
 //! Takes a project into a turn: at its prompt, or when the agent enters it. An edit of its task can
 //! open it anew.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use super::locate::Work;
 use super::project::{self, Beginning, Project};
-use super::scene::{self, Scene};
+use super::scene::Scene;
 use super::store;
 use crate::check::record::copies;
-use crate::check::turn::{self, Carried, Edits, KeptStart, Touched};
-use crate::check::{CriterionResult, CriterionStatus, TASK_LIMITS};
+use crate::check::turn::{self, Carried, Edits, KeptStart, Outdated, Touched};
+use crate::check::{CriterionResult, CriterionStatus, TASK_LIMITS, Task};
 use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
 use crate::git::{Base, History, ObjectId};
@@ -26,65 +27,93 @@ pub fn at_prompt(
     previous: Option<&Project>,
 ) -> Result<Opened, Error> {
     prepare(scene, work)?;
-    let mut debt = previous.and_then(|previous| previous.debt.clone());
-    // An edit of the task that was given up on does not count until somebody saves it between turns.
-    let is_disputed = |previous: &&Project| {
-        debt.as_ref().is_some_and(|debt| debt.has_task) && !previous.is_task_touched()
-    };
-    let disputed = previous.filter(is_disputed);
-    let task = match disputed {
+    let task = match previous.filter(|previous| previous.is_task_disputed()) {
         Some(previous) => previous.task(scene)?,
         None => project::task_on_disk(work)?,
     };
-    let mut began = Beginning::now(&work.root, scene.now);
-    let (mut at_prompt, mut warnings) = (Edits::default(), Vec::new());
-    let record = project::start_record(scene, work);
-
-    let start = match (&scene.gate.start, previous, &mut debt) {
-        (Some(named), ..) => {
-            // The task must be valid, though no start is taken with it.
-            scene::subject(scene.event, work, &task).advice()?;
-            if let Some(previous) = previous.filter(|previous| previous.is_start_named) {
-                at_prompt = previous.at_last_stop.clone().unwrap_or_default();
-                began = previous.began.clone();
-            }
-            KeptStart::named(named, &work.root)?
-        }
-        (None, Some(previous), Some(debt)) => {
-            let start = previous.latest_start();
-            let mut edits = match &previous.at_last_stop {
-                Some(edits) => edits.clone(),
-                None => edits_since(start, previous, scene)?,
-            };
-            if let Some(path) = work.task_in_tree().filter(|_| disputed.is_none()) {
-                edits.remove(path);
-            }
-            let taken = scene.read_tree(work, &task, |subject| {
-                let edits = &edits;
-                subject.take_start_before(&Carried { start, edits }, &record, scene.now)
-            })?;
-            debt.was_taken_over |= taken.was_taken_over;
-            at_prompt = taken.edits;
-            taken.start
-        }
-        (None, ..) => {
-            let taken = scene.read_tree(work, &task, |subject| {
-                let inner = work.inner_checkout(&scene.event.cwd);
-                subject.take_start(&record, inner.as_deref(), scene.now)
-            })?;
-            warnings = taken.warnings;
-            taken.start
-        }
+    let in_debt = previous.filter(|previous| previous.debt.is_some());
+    let opened = match (&scene.gate.start, in_debt) {
+        (Some(named), _) => from_named_start(scene, work, &task, named, previous)?,
+        (None, Some(previous)) => with_debt(scene, &task, previous)?,
+        (None, None) => afresh(scene, work, &task, previous)?,
     };
     let merged = project::merged_record(scene, work);
     store::remove(&copies::directory_for(&merged));
     store::remove(&merged);
-    let project = Project {
-        at_prompt,
-        debt,
-        ..Project::new(scene, work, &task, start, began)?
+    Ok(opened)
+}
+
+fn afresh(
+    scene: &Scene<'_>,
+    work: &Work,
+    task: &Source,
+    previous: Option<&Project>,
+) -> Result<Opened, Error> {
+    let began = Beginning::now(&work.root, scene.now);
+    let record = project::start_record(scene, work);
+    let inner = work.inner_checkout(&scene.event.cwd);
+    let outdated = previous.map(|previous| Outdated {
+        start: &previous.start,
+        receipts: &previous.outdated_receipts,
+    });
+    let taken = scene.read_tree(work, task, |subject| {
+        subject.take_start(&record, inner.as_deref(), outdated, scene.now)
+    })?;
+    Ok(Opened {
+        project: Project::new(scene, work, task, taken.start, began)?,
+        warnings: taken.warnings,
+    })
+}
+
+fn with_debt(scene: &Scene<'_>, task: &Source, previous: &Project) -> Result<Opened, Error> {
+    let (work, start) = (&previous.work, previous.latest_start());
+    let began = Beginning::now(&work.root, scene.now);
+    let mut edits = match &previous.at_last_stop {
+        Some(edits) => edits.clone(),
+        None => edits_since(start, previous, scene)?,
     };
-    Ok(Opened { project, warnings })
+    if let Some(path) = work.task_in_tree().filter(|_| !previous.is_task_disputed()) {
+        edits.remove(path);
+    }
+    let record = project::start_record(scene, work);
+    let taken = scene.read_tree(work, task, |subject| {
+        let edits = &edits;
+        subject.take_start_before(&Carried { start, edits }, &record, scene.now)
+    })?;
+    let mut debt = previous.debt.clone().unwrap_or_default();
+    debt.was_taken_over |= taken.was_taken_over;
+    let project = Project {
+        at_prompt: taken.edits,
+        debt: Some(debt),
+        ..Project::new(scene, work, task, taken.start, began)?
+    };
+    Ok(Opened {
+        project,
+        warnings: taken.warnings,
+    })
+}
+
+/// Every turn has the same start, and so the same beginning.
+fn from_named_start(
+    scene: &Scene<'_>,
+    work: &Work,
+    task: &Source,
+    named: &Path,
+    previous: Option<&Project>,
+) -> Result<Opened, Error> {
+    Task::read(task)?;
+    let start = KeptStart::named(named, &work.root)?;
+    let began = Beginning::now(&work.root, scene.now);
+    let mut project = Project::new(scene, work, task, start, began)?;
+    if let Some(previous) = previous.filter(|previous| previous.is_start_named) {
+        project.began = previous.began.clone();
+        project.at_prompt = previous.at_last_stop.clone().unwrap_or_default();
+        project.debt = previous.debt.clone();
+    }
+    Ok(Opened {
+        project,
+        warnings: Vec::new(),
+    })
 }
 
 /// Its start is made up from git, since the gate did not see it at the prompt.

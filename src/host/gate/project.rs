@@ -40,6 +40,8 @@ pub struct Project {
     pub at_prompt: Edits,
     /// It is None before the first stop, or if the tree could not be read then.
     pub at_last_stop: Option<Edits>,
+    /// The digests of those that the last stop found.
+    pub outdated_receipts: BTreeSet<String>,
     pub last_refusal: Option<Refused>,
     pub debt: Option<Debt>,
     pub task_edit: Option<TaskEdit>,
@@ -121,6 +123,7 @@ impl Project {
             began,
             at_prompt: Edits::default(),
             at_last_stop: None,
+            outdated_receipts: BTreeSet::new(),
             last_refusal: None,
             debt: None,
             task_edit: None,
@@ -154,6 +157,11 @@ impl Project {
     /// Whether the task's file has been written since the last event, even with the same bytes.
     pub fn is_task_touched(&self) -> bool {
         stamp_of(&self.work.task) != self.task_stamp
+    }
+
+    /// An edit of the task that was given up on does not count until somebody saves it again.
+    pub fn is_task_disputed(&self) -> bool {
+        self.debt.iter().any(|debt| debt.has_task) && !self.is_task_touched()
     }
 
     pub fn note_task_as_seen(&mut self) {

@@ -130,9 +130,7 @@ fn open_turn(
     // A debt follows the conversation, unless its owner has removed the task or the checkout.
     for project in &previous {
         let Work { task, root } = &project.work;
-        let is_disputed =
-            project.debt.iter().any(|debt| debt.has_task) && !project.is_task_touched();
-        let is_there = root.exists() && (task.exists() || is_disputed);
+        let is_there = root.exists() && (task.exists() || project.is_task_disputed());
         if project.debt.is_some() && is_there && !found.contains(&project.work) {
             found.push(project.work.clone());
         }

@@ -1,6 +1,5 @@
 //! Answers a stop.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -8,15 +7,15 @@ use super::assessment::Assessment;
 use super::conversation::{Conversation, Turn};
 use super::examination;
 use super::lost;
-use super::messages::{Outcome, Refusal};
+use super::messages::Refusal;
 use super::options::Gate;
+use super::outcome::{Found, Outcome};
 use super::project::Project;
 use super::scene::Scene;
 use super::table::{self, Phase, Standing, Stop, StopStep};
 use super::trouble;
 use crate::check::record::busy;
-use crate::check::turn::FindingKey;
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, Problem};
 use crate::host::answer::GateAnswer;
 use crate::host::event::TurnEvent;
 use crate::host::settings;
@@ -30,6 +29,8 @@ enum Attempt {
     Answered(Option<GateAnswer>),
     /// Nothing was saved.
     WaitsForRuns(Vec<PathBuf>),
+    /// It has the damage, if that is why.
+    HasNoTurn(Option<Problem>),
 }
 
 pub fn on_stop(
@@ -41,123 +42,89 @@ pub fn on_stop(
     let store = gate.store().ok();
     let mut may_wait = true;
     let answer = loop {
-        let Some(store) = store.as_ref().filter(|it| it.knows(&event.session_id)) else {
-            break lost::on_stop(gate, event, None, now);
+        // The conversation is locked only during an attempt, so a wait never holds a prompt up.
+        let attempt = match store.as_ref().filter(|it| it.knows(&event.session_id)) {
+            Some(store) => attempt(&Scene::open(gate, event, store, now)?, may_wait)?,
+            None => Attempt::HasNoTurn(None),
         };
-        let scene = Scene::open(gate, event, store, now)?;
-        let (conversation, damage) = match Conversation::load(&scene) {
-            Ok(conversation) => (conversation, None),
-            Err(damage) => (Conversation::default(), Some(damage)),
-        };
-        let attempt = judge(conversation, may_wait, &scene)?;
-        // The conversation is not locked during a wait, so that a prompt is never held up.
-        drop(scene);
         match attempt {
-            None => break lost::on_stop(gate, event, damage, now),
-            Some(Attempt::Answered(answer)) => break Ok(answer),
-            Some(Attempt::WaitsForRuns(roots)) => wait_for_runs(&roots, gate, event, arrived),
+            Attempt::Answered(answer) => break answer,
+            Attempt::HasNoTurn(damage) => break lost::on_stop(gate, event, damage, now)?,
+            Attempt::WaitsForRuns(roots) => wait_for_runs(&roots, gate, event, arrived),
         }
         may_wait = false;
     };
     store.iter().for_each(|store| store.remove_expired(now));
-    answer
+    Ok(answer)
 }
 
-/// Returns None if the conversation has no turn.
-fn judge(
-    mut conversation: Conversation,
-    may_wait: bool,
-    scene: &Scene<'_>,
-) -> Result<Option<Attempt>, Error> {
+fn attempt(scene: &Scene<'_>, may_wait: bool) -> Result<Attempt, Error> {
+    let mut conversation = match Conversation::load(scene) {
+        Ok(conversation) => conversation,
+        Err(damage) => return Ok(Attempt::HasNoTurn(Some(damage))),
+    };
     let Some(mut turn) = conversation.turn.take() else {
-        return Ok(None);
+        return Ok(Attempt::HasNoTurn(None));
     };
     if scene.directory.has_waited && turn.answered >= Some(scene.now) {
         // The gate is in the host's settings twice, and the other one has just answered.
-        return Ok(Some(Attempt::Answered(None)));
+        return Ok(Attempt::Answered(None));
     }
     turn.follow_agent(scene)?;
-    let found = Vec::from_iter(
-        turn.projects
-            .iter_mut()
-            .map(|project| assess(project, scene)),
-    );
-    let assessed = || {
-        (turn.projects.iter().zip(&found))
-            .filter_map(|(it, found)| Some((it, found.as_ref().ok()?)))
-    };
-
-    let heard = BTreeSet::from_iter(&conversation.heard);
-    let for_review = assessed().flat_map(|(_, found)| &found.for_review);
-    let news = Vec::<FindingKey>::from_iter(for_review.filter(|key| !heard.contains(key)).cloned());
-    let failing = assessed().filter(|(_, found)| found.standing.has_failure());
-    let mut busy_roots = Vec::from_iter(failing.map(|(project, _)| project.work.root.clone()));
-    busy_roots.retain(|root| busy::is_run_going(root));
-    let is_as_last_time = |(project, found): (&Project, &Assessment)| {
-        project.at_last_stop == found.examination.inspection.edits
-    };
-    let outcome = Outcome {
-        turn: &turn,
-        found: &found,
-    };
+    let found = Vec::from_iter(turn.projects.iter_mut().map(|it| assess(it, scene)));
+    let outcome = Outcome::new(&turn, &found, &conversation.heard);
+    let busy_roots = outcome.busy_roots();
     let step = table::at_stop(Stop {
         standing: outcome.standing(),
-        has_news_for_review: !news.is_empty(),
-        is_repeated: turn.phase == Phase::Closed && assessed().all(is_as_last_time),
+        has_news_for_review: !outcome.news.is_empty(),
+        is_repeated: outcome.is_repeated(),
         has_background_agents: scene.event.has_background_agents,
         can_wait_for_run: may_wait && !busy_roots.is_empty(),
         has_refusals_left: turn.refusals < scene.gate.max_refusals,
     });
 
-    let (answer, verdict) = match step {
-        StopStep::WaitForRun => return Ok(Some(Attempt::WaitsForRuns(busy_roots))),
+    let (answer, for_log) = match step {
+        StopStep::WaitForRun => return Ok(Attempt::WaitsForRuns(busy_roots)),
         StopStep::Refuse => {
-            let is_concerned = |(_, found): &(&Project, &Assessment)| {
-                found.standing == Standing::Unmet
-                    || found.for_review.iter().any(|key| !heard.contains(key))
-            };
+            conversation.hear(outcome.news.iter().cloned());
             let refusal = Refusal {
-                parts: Vec::from_iter(assessed().filter(is_concerned)),
+                parts: outcome.to_refuse(),
                 number: turn.refusals.saturating_add(1),
                 max_refusals: scene.gate.max_refusals,
                 is_run_going: !busy_roots.is_empty(),
                 program: scene.gate.program.as_deref(),
             };
-            let answer = GateAnswer::refusal(refusal.reason());
-            (Some(answer), Some(outcome.refused()))
+            (
+                Some(GateAnswer::refusal(refusal.reason())),
+                Some(outcome.refused()),
+            )
         }
         StopStep::KeepOpen => {
-            let verdict = outcome.waiting();
             let is_told = outcome.standing() >= Standing::Unchecked;
-            let answer = is_told.then(|| GateAnswer::notice(trouble::signed(&verdict)));
-            (answer, Some(verdict))
+            let notice = is_told.then(|| trouble::signed(&outcome.waiting()));
+            (notice.map(GateAnswer::notice), Some(outcome.waiting()))
         }
-        StopStep::Close => {
-            let answer = outcome.notice().map(GateAnswer::notice);
-            (answer, Some(outcome.verdict()))
-        }
+        StopStep::Close => (
+            outcome.notice().map(GateAnswer::notice),
+            Some(outcome.verdict()),
+        ),
         StopStep::CloseSilently => (None, None),
     };
-    let unsaved = outcome.as_it_stands();
-
-    if step == StopStep::Refuse {
-        conversation.hear(news);
-    }
+    let as_it_stands = outcome.as_it_stands();
     advance(&mut turn, step, &found);
     conversation.turn = Some(turn);
     // Two hosts have no cap of their own, so a refusal that is not counted could repeat for ever.
     if let Err(problem) = conversation.save(scene) {
-        let notice = trouble::not_saved(&problem, &unsaved);
-        return Ok(Some(Attempt::Answered(Some(GateAnswer::notice(notice)))));
+        let notice = trouble::not_saved(&problem, &as_it_stands);
+        return Ok(Attempt::Answered(Some(GateAnswer::notice(notice))));
     }
-    if let Some((turn, verdict)) = conversation.turn.zip(verdict) {
+    if let Some((turn, verdict)) = conversation.turn.zip(for_log) {
         turn.log(scene, &verdict);
     }
-    Ok(Some(Attempt::Answered(answer)))
+    Ok(Attempt::Answered(answer))
 }
 
-/// Fails with the reason why the project cannot be checked.
-fn assess(project: &mut Project, scene: &Scene<'_>) -> Result<Assessment, String> {
+fn assess(project: &mut Project, scene: &Scene<'_>) -> Found {
     project.note_task_as_seen();
     if let Some(trouble) = &project.trouble {
         return Err(trouble.clone());
@@ -172,7 +139,7 @@ fn assess(project: &mut Project, scene: &Scene<'_>) -> Result<Assessment, String
     }
 }
 
-fn advance(turn: &mut Turn, step: StopStep, found: &[Result<Assessment, String>]) {
+fn advance(turn: &mut Turn, step: StopStep, found: &[Found]) {
     turn.answered = Some(SystemTime::now());
     turn.phase = match step {
         StopStep::Refuse | StopStep::WaitForRun => Phase::Working,
@@ -184,7 +151,9 @@ fn advance(turn: &mut Turn, step: StopStep, found: &[Result<Assessment, String>]
     }
     for (project, found) in turn.projects.iter_mut().zip(found) {
         let Ok(found) = found else { continue };
-        project.at_last_stop = found.examination.inspection.edits.clone();
+        let inspection = &found.examination.inspection;
+        project.at_last_stop = inspection.edits.clone();
+        project.outdated_receipts = inspection.outdated_receipts.clone();
         if step == StopStep::Refuse && found.standing != Standing::Untouched {
             project.last_refusal = Some(found.as_refused());
         } else if turn.phase == Phase::Closed {

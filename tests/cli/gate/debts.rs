@@ -156,3 +156,23 @@ fn with_a_named_start_it_costs_no_new_refusal_either() {
         .stop()
         .sends_back("receipt_missing");
 }
+
+#[test]
+fn a_run_on_files_that_were_then_undone_is_never_a_baseline() {
+    let spoil = format!("echo adds bad > app.txt; {TAP}");
+    let undo = "git checkout -q app.txt";
+    for is_given_up_on in [true, false] {
+        let chat = Conversation::with_suite(Host::Claude);
+        chat.after(TAP).prompt().after(&spoil);
+        if is_given_up_on {
+            chat.give_up();
+            chat.after(undo).prompt();
+        }
+        chat.after(undo).stop().is_silent();
+        chat.prompt().stop().is_silent();
+        chat.prompt()
+            .after(&spoil)
+            .stop()
+            .sends_back("[tests_failed]");
+    }
+}

@@ -6,5 +6,4 @@ mod notice;
 mod refusal;
 
 pub use briefing::Briefing;
-pub use notice::Outcome;
 pub use refusal::Refusal;

@@ -4,8 +4,8 @@ use super::findings::{self, MAX_BYTES};
 use crate::check::{CriterionResult, CriterionStatus, CriterionType};
 use crate::diagnostic::text;
 use crate::host::gate::assessment::Assessment;
-use crate::host::gate::conversation::Turn;
 use crate::host::gate::examination::Arrived;
+use crate::host::gate::outcome::Outcome;
 use crate::host::gate::project::{Project, TaskEdit};
 use crate::host::gate::table::Standing;
 use crate::host::gate::trouble::{self, first_that_fit};
@@ -15,26 +15,7 @@ const RESERVED_BYTES: usize = 700;
 
 const MAX_NAMED_PATHS: usize = 3;
 
-/// How a turn stands at a stop.
-pub struct Outcome<'a> {
-    pub turn: &'a Turn,
-    /// For each of the turn's projects. An error says why it could not be checked.
-    pub found: &'a [Result<Assessment, String>],
-}
-
 impl Outcome<'_> {
-    pub fn standing(&self) -> Standing {
-        let of_projects = self.found.iter().map(|found| match found {
-            Ok(found) => found.standing,
-            Err(_) => Standing::Unchecked,
-        });
-        let of_the_rest = self.turn.unchecked.iter().map(|_| Standing::Unchecked);
-        of_projects
-            .chain(of_the_rest)
-            .max()
-            .unwrap_or(Standing::Untouched)
-    }
-
     /// Returns None for a turn about which there is nothing to say.
     pub fn notice(&self) -> Option<String> {
         let verdict = self.closing_verdict()?;
