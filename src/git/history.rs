@@ -3,14 +3,17 @@
 //! History that cannot be read explains nothing, so every function here answers None for it.
 
 use std::collections::HashSet;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
 use gix::ObjectId;
+use gix::bstr::ByteSlice;
+use gix::refs::file::log;
 
 use super::limits::{MAX_ARRIVALS, MAX_NEW_COMMITS, MAX_OBJECT_BYTES};
 use super::repository::Repository;
-use crate::os::fs::Dir;
+use crate::os::fs::{Dir, OpenFile};
 
 pub struct History(Repository);
 
@@ -22,19 +25,34 @@ pub struct Arrival {
     pub theirs: ObjectId,
 }
 
+/// What tells the commits that existed already from the new ones.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    pub time: SystemTime,
+    /// They count as new, whatever their dates are.
+    pub new_commits: &'a [ObjectId],
+}
+
+/// What was done in a checkout, as the log of its `HEAD` has it.
+#[derive(Default)]
+pub struct Deeds {
+    pub commits: Vec<ObjectId>,
+    pub has_rebased: bool,
+}
+
 struct Commit {
     parents: Vec<ObjectId>,
     /// Whether it was made before the moment.
     is_old: bool,
-    /// A rebase makes new commits that keep the old date of their author.
-    was_written_before: bool,
+    /// Its author, with the date, and its message. A rebase keeps those.
+    authorship: Vec<u8>,
 }
 
 /// What the commits that were made since the moment are built on.
 struct Footing {
     /// First parents come first.
     commits: Vec<ObjectId>,
-    was_rebased: bool,
+    has_copy_of_old_head: bool,
 }
 
 impl History {
@@ -47,11 +65,43 @@ impl History {
         Some(self.0.git.head().ok()?.id()?.detach())
     }
 
+    /// The size of the log of `HEAD`, which marks the present for [`Self::deeds_since`].
+    pub fn log_size(&self) -> u64 {
+        self.log().map_or(0, |file| file.stat().size)
+    }
+
+    pub fn deeds_since(&self, log_size: u64) -> Deeds {
+        let mut added = Vec::new();
+        if let Some(mut reader) = self.log().map(OpenFile::into_reader) {
+            let skipped = io::copy(&mut reader.by_ref().take(log_size), &mut io::sink());
+            let _ = skipped.and_then(|_| reader.read_to_end(&mut added));
+        }
+        let mut deeds = Deeds::default();
+        for line in log::iter::forward(&added).flatten() {
+            // Such as `commit (amend)`, `rebase (start)` or `pull (start)`.
+            let action = line.message.split_str(":").next().unwrap_or_default();
+            deeds.has_rebased |= action.ends_with(b"(start)");
+            if ["commit", "cherry-pick", "revert"]
+                .iter()
+                .any(|name| action.starts_with_str(name))
+            {
+                deeds.commits.push(line.new_oid());
+            }
+        }
+        deeds
+    }
+
     /// Lists the commits that are older than `moment`, and have come into `HEAD` since it was at
     /// `old_head`. A merge that is not yet committed counts.
-    pub fn arrivals(&self, old_head: ObjectId, moment: SystemTime) -> Option<Vec<Arrival>> {
+    pub fn arrivals(
+        &self,
+        old_head: ObjectId,
+        moment: Moment<'_>,
+        has_rebased: bool,
+    ) -> Option<Vec<Arrival>> {
         let footing = self.footing(old_head, moment)?;
-        let keeps_ours = footing.was_rebased || footing.commits.contains(&old_head);
+        let keeps_ours =
+            has_rebased || footing.has_copy_of_old_head || footing.commits.contains(&old_head);
         let is_in_another = |commit: ObjectId| {
             let mut others = footing.commits.iter().filter(|other| **other != commit);
             others.any(|other| self.is_within(commit, *other))
@@ -77,7 +127,7 @@ impl History {
 
     /// Follows first parents from `HEAD` to a commit that existed at `moment`. `old_heads` are
     /// known to have, which a date in whole seconds cannot always show.
-    pub fn last_before(&self, moment: SystemTime, old_heads: &[ObjectId]) -> Option<ObjectId> {
+    pub fn last_before(&self, moment: Moment<'_>, old_heads: &[ObjectId]) -> Option<ObjectId> {
         let mut id = self.head()?;
         for _ in 0..MAX_NEW_COMMITS {
             let commit = self.commit(id, moment)?;
@@ -89,10 +139,11 @@ impl History {
         None
     }
 
-    fn footing(&self, old_head: ObjectId, moment: SystemTime) -> Option<Footing> {
+    fn footing(&self, old_head: ObjectId, moment: Moment<'_>) -> Option<Footing> {
+        let of_old_head = self.commit(old_head, moment)?.authorship;
         let mut footing = Footing {
             commits: Vec::new(),
-            was_rebased: false,
+            has_copy_of_old_head: false,
         };
         let mut pending = self.being_merged();
         pending.push(self.head()?);
@@ -105,7 +156,7 @@ impl History {
             if commit.is_old || id == old_head {
                 footing.commits.push(id);
             } else {
-                footing.was_rebased |= commit.was_written_before;
+                footing.has_copy_of_old_head |= commit.authorship == of_old_head;
                 pending.extend(commit.parents.into_iter().rev());
             }
             if seen.len() > MAX_NEW_COMMITS || footing.commits.len() > MAX_ARRIVALS {
@@ -124,14 +175,20 @@ impl History {
         Vec::from_iter(lines.filter_map(|line| ObjectId::from_hex(line).ok()))
     }
 
-    fn commit(&self, id: ObjectId, moment: SystemTime) -> Option<Commit> {
-        let since_1970 = moment.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-        let moment = i64::try_from(since_1970.as_secs()).ok()?;
+    fn log(&self) -> Option<OpenFile> {
+        let logs = Dir::following_links(&self.0.git.git_dir().join("logs")).ok()?;
+        logs.open_regular("HEAD".as_ref(), MAX_OBJECT_BYTES).ok()
+    }
+
+    fn commit(&self, id: ObjectId, moment: Moment<'_>) -> Option<Commit> {
+        let since_1970 = moment.time.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+        let seconds = i64::try_from(since_1970.as_secs()).ok()?;
         let commit = self.0.git.find_commit(id).ok()?;
+        let decoded = commit.decode().ok()?;
         Some(Commit {
-            parents: commit.parent_ids().map(|parent| parent.detach()).collect(),
-            is_old: commit.time().ok()?.seconds < moment,
-            was_written_before: commit.author().ok()?.time().ok()?.seconds < moment,
+            parents: decoded.parents().collect(),
+            is_old: commit.time().ok()?.seconds < seconds && !moment.new_commits.contains(&id),
+            authorship: [decoded.author.as_bytes(), decoded.message.as_bytes()].concat(),
         })
     }
 
@@ -140,7 +197,7 @@ impl History {
     }
 
     /// Whether `commit` is `head` or one of its ancestors.
-    fn is_within(&self, commit: ObjectId, head: ObjectId) -> bool {
+    pub fn is_within(&self, commit: ObjectId, head: ObjectId) -> bool {
         commit == head || self.merge_base(commit, head) == Some(commit)
     }
 }

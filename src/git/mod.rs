@@ -29,7 +29,7 @@ pub use checkout::States;
 pub use error::{Error, NoBase, Part};
 pub use gix::ObjectId;
 pub use gix::hash::Kind as HashKind;
-pub use history::{Arrival, History};
+pub use history::{Arrival, History, Moment};
 pub use ignores::{IgnoreReader, Ignores};
 pub use index::{Index, tracked_paths};
 pub use limits::MAX_RULE_BYTES;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::kept_start::KeptStart;
+use super::unsettled::Unsettled;
 use crate::check::record::{Purpose, RecordDraft, Shelf, Start, copies};
 use crate::check::suite;
 use crate::check::task::Task;
@@ -20,6 +21,8 @@ pub struct Earlier<'a> {
     pub states: BTreeMap<String, Option<EntryState>>,
     pub rules: &'a [RuleFile],
     pub baselines: Vec<record::Baseline>,
+    /// Its copies are kept too.
+    pub unsettled: &'a Unsettled,
 }
 
 pub struct Draft<'a> {
@@ -73,13 +76,15 @@ impl<'a> Draft<'a> {
     /// The copies of the earlier states and baselines must be on the shelf already.
     pub fn write(&self, earlier: Earlier<'_>) -> Result<KeptStart, Error> {
         let wanted = self.present.files_to_copy()?;
-        let of_files = earlier.states.values().filter_map(|state| match state {
-            Some(EntryState::File { sha256, .. }) => Some(*sha256),
-            _ => None,
-        });
+        let of_files = earlier
+            .states
+            .values()
+            .filter_map(|state| state.as_ref()?.digest_of_file());
         let of_baselines =
             (earlier.baselines.iter()).filter_map(|run| Sha256::from_hex(&run.sha256));
-        let kept = (wanted.iter().map(|file| file.sha256)).chain(of_files.chain(of_baselines));
+        let kept = (wanted.iter().map(|file| file.sha256))
+            .chain(of_files.chain(of_baselines))
+            .chain(earlier.unsettled.copies());
 
         let present = &self.present.tree.entries;
         let overlaid =

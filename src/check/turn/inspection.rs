@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::edits::{self, Edits};
+use super::edits::Edits;
 use super::kept_start::KeptStart;
 use super::subject::Subject;
 use crate::check::reading::{Reading, WithoutStart};
 use crate::check::report::{Blocked, CriterionResult, Finding, Report};
 use crate::check::task::Task;
 use crate::check::tree::{Difference, Extent, Inputs, Root, Subtrees, receipt_path};
-use crate::os::fs::{EntryState, Keep, Sha256, spelling};
+use crate::os::fs::{Keep, Sha256, spelling};
 use crate::os::parallel;
 use crate::wire::task_2::{Criterion, Run, Task2};
 
@@ -26,8 +26,8 @@ pub struct Inspection {
     pub outdated_receipts: BTreeSet<String>,
     /// The keys are the ids of the runs, and of the criteria that read their outputs.
     touched: HashMap<String, Touched>,
-    /// What each changed file was at the start. The keys are paths as findings have them.
-    before: HashMap<String, Option<EntryState>>,
+    /// The digest of each changed file at the start. The keys are paths as findings have them.
+    before: HashMap<String, Sha256>,
 }
 
 /// When the files of a run last changed.
@@ -79,7 +79,12 @@ impl Subject {
         let runs = task.version_2().into_iter().flat_map(Task2::runs);
         let outputs = Subtrees::new(runs.flat_map(Run::output_paths));
         let work = Edits::of(differences().filter(|found| !outputs.covers(&found.path)));
-        let before = |found: &Difference| (spelling::for_people(&found.path), found.before);
+        let before = |found: &Difference| {
+            Some((
+                spelling::for_people(&found.path),
+                found.before?.digest_of_file()?,
+            ))
+        };
         Ok(Inspection {
             outdated_receipts: outdated_receipts(&task, &results, &reading.root),
             report: Report::new(Some(task.id()), Some(task.sha256), Ok(results)),
@@ -88,7 +93,7 @@ impl Subject {
                 Some(task) => touched(task, &reading, &edits, at_prompt)?,
                 None => HashMap::default(),
             },
-            before: differences().map(before).collect(),
+            before: differences().filter_map(before).collect(),
             edits: Some(edits),
         })
     }
@@ -112,12 +117,13 @@ impl Inspection {
     }
 
     /// A changed test keeps its key however it is edited further, until a start has its new text.
-    pub fn key(&self, criterion: &str, finding: &Finding) -> FindingKey {
+    pub fn key(&self, criterion: Option<&str>, finding: &Finding) -> FindingKey {
+        let criterion = criterion.unwrap_or_default();
         let path = finding.path().unwrap_or_default();
         let code = finding.code().to_string();
         match finding.change() {
             Some(change) => {
-                let before = edits::mark(self.before.get(path).copied().flatten());
+                let before = (self.before.get(path).map(Sha256::to_string)).unwrap_or_default();
                 let name = change.name().unwrap_or_default();
                 FindingKey::of(&[criterion, &code, path, name, &before])
             }

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use super::draft::{Draft, Earlier};
 use super::kept_start::KeptStart;
 use super::subject::Subject;
+use super::unsettled::Unsettled;
 use crate::check::origin::{Origin, OriginChoice};
 use crate::check::reading::WithoutStart;
 use crate::check::tree::{Extent, receipt_path};
@@ -76,6 +77,7 @@ impl Subject {
             states,
             rules: &snapshot.rules,
             baselines,
+            unsettled: &Unsettled::default(),
         })
     }
 }

@@ -10,6 +10,7 @@ mod late_start;
 mod starts;
 mod subject;
 mod task_edit;
+mod unsettled;
 
 pub use edits::Edits;
 pub use inspection::{FindingKey, Inspection, Touched};
@@ -18,3 +19,4 @@ pub use late_start::may_have_changed_since;
 pub use starts::{Carried, Outdated};
 pub use subject::Subject;
 pub use task_edit::altered_criteria;
+pub use unsettled::Unsettled;

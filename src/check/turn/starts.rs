@@ -8,6 +8,7 @@ use super::draft::{Draft, Earlier};
 use super::edits::Edits;
 use super::kept_start::KeptStart;
 use super::subject::Subject;
+use super::unsettled::Unsettled;
 use crate::check::tree::entries;
 use crate::diagnostic::{Error, Problem};
 use crate::git::GITIGNORE;
@@ -23,8 +24,12 @@ pub struct Outdated<'a> {
 
 /// Work that is not done with, and so stays a change under the next start.
 pub struct Carried<'a> {
+    /// The latest one, which has the copies.
     pub start: &'a KeptStart,
     pub edits: &'a Edits,
+    pub unsettled: &'a Unsettled,
+    /// Whether the edits are unsettled ones that have come back, and so are older than that start.
+    pub has_returned: bool,
 }
 
 pub struct Taken {
@@ -45,6 +50,7 @@ impl Subject {
         record: &Path,
         inner_checkout: Option<&Path>,
         outdated: Option<Outdated<'_>>,
+        unsettled: &Unsettled,
         now: SystemTime,
     ) -> Result<Taken, Error> {
         let (root, task) = self.open()?;
@@ -70,6 +76,7 @@ impl Subject {
             states: BTreeMap::new(),
             rules: &draft.present.tree.rules,
             baselines: baselines.collect(),
+            unsettled,
         };
         Ok(Taken {
             start: draft.write(earlier)?,
@@ -97,13 +104,12 @@ impl Subject {
 
         let mut states = BTreeMap::new();
         let mut was_taken_over = false;
-        for path in carried.edits.paths() {
-            let before = entries::state_at(old.entries(), path);
+        for (path, edit) in carried.edits.iter() {
             let present = entries::state_at(&draft.present.tree.entries, path);
-            if carried.edits.has(path, present) {
-                states.insert(path.to_owned(), before);
+            if present == edit.after {
+                states.insert(path.to_owned(), edit.before);
             } else {
-                was_taken_over |= present != before;
+                was_taken_over |= present != edit.before;
             }
         }
         let shelf = draft.shelf()?;
@@ -113,17 +119,15 @@ impl Subject {
             draft.drop_those_without_copy(&mut states, &shelf)?;
         }
         let mut edits = carried.edits.clone();
-        for path in carried
-            .edits
-            .paths()
-            .filter(|path| !states.contains_key(*path))
-        {
-            edits.remove(path);
-        }
+        edits.0.retain(|path, _| states.contains_key(path));
         let start = draft.write(Earlier {
             states,
             rules: old_rules.unwrap_or(&draft.present.tree.rules),
-            baselines: old.baselines().to_vec(),
+            baselines: match carried.has_returned {
+                true => carried.unsettled.baselines.clone(),
+                false => old.baselines().to_vec(),
+            },
+            unsettled: carried.unsettled,
         })?;
         Ok(Taken {
             start,

@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::debt::Debt;
 use super::examination::Examination;
-use super::project::{Debt, Project, Refused};
+use super::project::{Project, Refused};
 use super::table::Standing;
 use crate::check::turn::{FindingKey, Inspection, Touched};
 use crate::check::{CheckCode, CriterionResult, CriterionStatus, CriterionType, Finding};
 
 /// A debt keeps the findings of earlier turns too, up to this many for each criterion.
 const MAX_DEBT_FINDINGS: usize = 1000;
-
-/// The id under which a debt has what blocked a check.
-const BLOCKED: &str = "";
 
 pub struct Assessment {
     pub standing: Standing,
@@ -46,7 +44,7 @@ impl Scrutiny {
     fn of(examination: &Examination, project: &Project, always: bool) -> Self {
         let debt = project.debt.as_ref();
         let is_task_changed = examination.restore_line.is_some();
-        let has_changed_task = is_task_changed && !debt.is_some_and(|debt| debt.has_task);
+        let has_changed_task = has_changed_task(examination, project);
         let has_changed_files = examination.inspection.edits.as_ref() != Some(&project.at_prompt);
         let is_left =
             |debt: &Debt| !project.at_prompt.is_empty() || debt.was_taken_over || is_task_changed;
@@ -82,8 +80,10 @@ impl Assessment {
         let is_red_as_refused =
             |refused: &Refused| refused.was_red && refused.work_digest == inspection.work_digest;
         let has_stopped_on_red = is_red && project.last_refusal.iter().any(is_red_as_refused);
+        let known_errors = project.debt.as_ref().map(|debt| &debt.errors);
         let has_new_failure = newly_failed().next().is_some()
-            || circumstances.has_unknown(BLOCKED, &error_keys(inspection));
+            || has_unknown(&error_keys(inspection), known_errors)
+            || has_changed_task(&examination, project);
         let standing = match scrutiny {
             Scrutiny::None => Standing::Untouched,
             Scrutiny::Full if has_stopped_on_red => Standing::StoppedOnRed,
@@ -121,17 +121,16 @@ impl Assessment {
     }
 
     /// Returns what is given up on if the turn closes now.
-    pub fn debt(&self, earlier: Option<&Debt>) -> Option<Debt> {
+    pub fn debt(&self, project: &Project) -> Option<Debt> {
         if !self.standing.has_failure() {
             return None;
         }
         let inspection = &self.examination.inspection;
-        let earlier = earlier.cloned().unwrap_or_default();
+        let earlier = project.debt.clone().unwrap_or_default();
         let mut findings = BTreeMap::new();
         if !self.errors().is_empty() {
             // A check that is blocked shows nothing to be fixed.
             findings = earlier.findings.clone();
-            findings.insert(BLOCKED.into(), error_keys(inspection));
         }
         let is_failed = |found: &&CriterionResult| found.status() == CriterionStatus::Failed;
         for criterion in self.criteria.iter().filter(is_failed) {
@@ -143,7 +142,12 @@ impl Assessment {
         }
         Some(Debt {
             findings,
-            has_task: self.examination.restore_line.is_some(),
+            errors: error_keys(inspection),
+            disputed_task: self
+                .examination
+                .restore_line
+                .as_ref()
+                .map(|_| project.task_seen),
             was_taken_over: earlier.was_taken_over,
         })
     }
@@ -160,7 +164,8 @@ impl Circumstances<'_> {
     }
 
     fn is_new(&self, failed: &CriterionResult) -> bool {
-        let is_unknown = || self.has_unknown(failed.id(), &keys(self.inspection, failed, |_| true));
+        let known = self.debt.and_then(|debt| debt.findings.get(failed.id()));
+        let is_unknown = || has_unknown(&keys(self.inspection, failed, |_| true), known);
         let is_untested =
             failed.criterion_type() == CriterionType::Run && !failed.has_current_receipt;
         match self.inspection.touched(failed.id()) {
@@ -173,13 +178,17 @@ impl Circumstances<'_> {
     fn is_owed(&self, criterion: &CriterionResult) -> bool {
         (self.debt).is_some_and(|debt| debt.findings.contains_key(criterion.id()))
     }
+}
 
-    fn has_unknown(&self, criterion: &str, keys: &BTreeSet<FindingKey>) -> bool {
-        match self.debt.and_then(|debt| debt.findings.get(criterion)) {
-            Some(known) => !keys.is_subset(known),
-            None => !keys.is_empty(),
-        }
-    }
+/// Whether the task has changed, other than in the way that was given up on.
+fn has_changed_task(examination: &Examination, project: &Project) -> bool {
+    let given_up_on = project.debt.as_ref().and_then(|debt| debt.disputed_task);
+    examination.restore_line.is_some() && given_up_on != Some(project.task_seen)
+}
+
+fn has_unknown(keys: &BTreeSet<FindingKey>, known: Option<&BTreeSet<FindingKey>>) -> bool {
+    keys.iter()
+        .any(|key| known.is_none_or(|known| !known.contains(key)))
 }
 
 fn has_failed_on_these_files(criterion: &CriterionResult) -> bool {
@@ -190,7 +199,7 @@ fn has_failed_on_these_files(criterion: &CriterionResult) -> bool {
 
 fn error_keys(inspection: &Inspection) -> BTreeSet<FindingKey> {
     let errors = inspection.report.errors().iter();
-    errors.map(|error| inspection.key(BLOCKED, error)).collect()
+    errors.map(|error| inspection.key(None, error)).collect()
 }
 
 /// Findings that are only counted have one key for their number.
@@ -204,7 +213,8 @@ fn keys(
         all => (all, 0),
     };
     let wanted = findings.iter().filter(|finding| is_wanted(finding));
-    let mut keys = BTreeSet::from_iter(wanted.map(|found| inspection.key(criterion.id(), found)));
+    let mut keys =
+        BTreeSet::from_iter(wanted.map(|found| inspection.key(Some(criterion.id()), found)));
     if omitted > 0 && !keys.is_empty() {
         keys.insert(FindingKey::of(&[criterion.id(), &omitted.to_string()]));
     }

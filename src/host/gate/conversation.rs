@@ -12,10 +12,12 @@ use super::project::Project;
 use super::scene::Scene;
 use super::store;
 use super::table::Phase;
+use super::traces::Traces;
 use super::trouble;
 use crate::check::turn::FindingKey;
 use crate::diagnostic::{Error, Problem, text};
 use crate::document::Source;
+use crate::git::{Moment, ObjectId};
 use crate::os::fs::Sha256;
 use crate::wire::record::MAX_RECORD_BYTES;
 
@@ -34,6 +36,7 @@ pub struct Conversation {
     pub briefed: Option<String>,
     /// The findings for review that have cost a refusal, the oldest first.
     pub heard: Vec<FindingKey>,
+    pub traces: Traces,
     /// The latest one. It is kept after it has closed, since another hook may send the agent back.
     pub turn: Option<Turn>,
 }
@@ -119,24 +122,49 @@ impl Turn {
     }
 
     /// Takes in the checkout that the agent has moved to, and leaves out the worktrees that are gone.
-    pub fn follow_agent(&mut self, scene: &Scene<'_>) -> Result<(), Problem> {
+    pub fn follow_agent(
+        &mut self,
+        scene: &Scene<'_>,
+        own_commits: &[ObjectId],
+    ) -> Result<(), Problem> {
         let is_removed = |it: &mut Project| it.is_in_linked_worktree && !it.work.root.exists();
-        let removed = self.projects.extract_if(.., is_removed);
-        (self.removed_worktrees).extend(removed.map(|project| project.work.root));
-
+        for project in Vec::from_iter(self.projects.extract_if(.., is_removed)) {
+            self.let_go(project);
+        }
+        let moment = Moment {
+            time: self.began,
+            new_commits: own_commits,
+        };
         let known = Vec::from_iter(self.projects.iter().map(|project| &project.work));
         for work in locate::entered(scene.gate, &scene.event.cwd, &known)? {
             if self.unchecked.iter().any(|known| known.root == work.root) {
                 continue;
             }
             let entered = (self.confirm_room())
-                .and_then(|()| opening::on_entering(scene, &work, &self.projects, self.began));
+                .and_then(|()| opening::on_entering(scene, &work, &self.projects, moment));
             match entered {
                 Ok(project) => self.projects.push(project),
                 Err(error) => self.cannot_check(work.root, &error),
             }
         }
         Ok(())
+    }
+
+    /// Takes leave of a project whose root is gone.
+    pub fn let_go(&mut self, project: Project) {
+        let root = project.work.root;
+        if project.debt.is_some() {
+            let message =
+                "is gone, with work that was given up on, so check wherever that was merged";
+            self.cannot_check(root.clone(), &Problem::with(root, message).into());
+        } else {
+            self.removed_worktrees.push(root);
+        }
+    }
+
+    /// Whether this very event opened it.
+    pub fn is_new(&self, scene: &Scene<'_>) -> bool {
+        self.began == scene.now
     }
 
     pub fn confirm_room(&self) -> Result<(), Error> {

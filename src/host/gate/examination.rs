@@ -8,7 +8,7 @@ use crate::check::turn::{Edits, Inspection};
 use crate::check::{CheckCode, CriterionResult, Finding, Report, TestChange};
 use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
-use crate::git::History;
+use crate::git::{History, Moment, ObjectId};
 use crate::os::fs::spelling;
 
 pub struct Examination {
@@ -35,13 +35,23 @@ struct Look {
     all_edits: Option<Edits>,
 }
 
-/// Fails if the work cannot be checked, through no fault that the agent could mend.
-pub fn examine(project: &mut Project, scene: &Scene<'_>) -> Result<Examination, Error> {
-    let task = project.task(scene)?;
+/// Fails if the work cannot be checked, through no fault that the agent could mend. `own_commits`
+/// are the agent's, whatever their dates are.
+pub fn examine(
+    project: &mut Project,
+    own_commits: &[ObjectId],
+    scene: &Scene<'_>,
+) -> Result<Examination, Error> {
+    let task = project
+        .task(scene)
+        .inspect_err(|_| project.forget_debts())?;
     let mut look = match project.start.confirm_intact() {
-        Ok(()) => look_at(project, &task, scene),
+        Ok(()) => look_at(project, &task, own_commits, scene),
         Err(_) if project.is_start_named => replaced_start(project),
-        Err(problem) => return Err(problem.into()),
+        Err(problem) => {
+            project.forget_debts();
+            return Err(problem.into());
+        }
     };
     let on_disk = project::task_on_disk(&project.work);
     let mut restore_line = None;
@@ -50,7 +60,7 @@ pub fn examine(project: &mut Project, scene: &Scene<'_>) -> Result<Examination, 
             Some(edits) if look.has_task_from_git(project) => {
                 let task = on_disk?;
                 opening::change_task(project, &task, edits, scene)?;
-                look = look_at(project, &task, scene);
+                look = look_at(project, &task, own_commits, scene);
                 // Only the first few are named, and this one matters most.
                 let task_path = project.work.task_in_tree();
                 (look.arrived.paths).sort_by_key(|path| Some(path.as_str()) != task_path);
@@ -66,6 +76,7 @@ pub fn examine(project: &mut Project, scene: &Scene<'_>) -> Result<Examination, 
     let is_of_start = |error: &&Finding| error.code() == CheckCode::StartInvalid.into();
     let lost_copy = look.inspection.report.errors().iter().find(is_of_start);
     if let Some(error) = lost_copy.filter(|_| !project.is_start_named) {
+        project.forget_debts();
         let message = error.redacted().message;
         return Err(Problem::with(error.path().unwrap_or_default(), message).into());
     }
@@ -94,13 +105,23 @@ impl Look {
 }
 
 /// If git's part cannot be told, as in a damaged repository, every change is the agent's.
-fn look_at(project: &mut Project, task: &Source, scene: &Scene<'_>) -> Look {
+fn look_at(
+    project: &mut Project,
+    task: &Source,
+    own_commits: &[ObjectId],
+    scene: &Scene<'_>,
+) -> Look {
     let (plain, merged) = scene.read_tree(&project.work, task, |subject| {
         let plain = subject.inspect(&project.start, &project.at_prompt);
         let merge = || {
-            plain.edits.as_ref().filter(|edits| !edits.is_empty())?;
             let (head, time) = (project.began.head()?, project.began.time);
-            let arrivals = History::around(&project.work.root)?.arrivals(head, time);
+            let git = History::around(&project.work.root)?;
+            let moment = Moment {
+                time,
+                new_commits: own_commits,
+            };
+            let has_rebased = git.deeds_since(project.began.log_size).has_rebased;
+            let arrivals = git.arrivals(head, moment, has_rebased);
             let arrivals = arrivals.filter(|arrivals| !arrivals.is_empty())?;
             let record = project::merged_record(scene, &project.work);
             let merged = subject.merge_into_start(&project.start, &arrivals, &record, time);
@@ -150,7 +171,7 @@ fn changed_task(project: &Project) -> Report {
     let finding = Finding::new(
         CheckCode::TaskChanged,
         "was changed or removed during a turn",
-        "restore it if you did that; only the user may change the task, by saving it between turns",
+        "restore it if you did that; only the user may edit the task, between turns",
     );
     Report::refused(finding.in_file(&project.work.task))
 }

@@ -5,6 +5,7 @@
 
 mod assessment;
 mod conversation;
+mod debt;
 mod examination;
 mod host_files;
 mod locate;
@@ -20,6 +21,7 @@ mod scene;
 mod stop;
 mod store;
 mod table;
+mod traces;
 mod trouble;
 
 use std::path::Path;

@@ -9,11 +9,11 @@ use super::project::{self, Beginning, Project};
 use super::scene::Scene;
 use super::store;
 use crate::check::record::copies;
-use crate::check::turn::{self, Carried, Edits, KeptStart, Outdated, Touched};
+use crate::check::turn::{self, Carried, Edits, KeptStart, Outdated, Touched, Unsettled};
 use crate::check::{CriterionResult, CriterionStatus, TASK_LIMITS, Task};
 use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
-use crate::git::{Base, History, ObjectId};
+use crate::git::{Base, History, Moment, ObjectId};
 
 pub struct Opened {
     pub project: Project,
@@ -31,12 +31,22 @@ pub fn at_prompt(
         Some(previous) => previous.task(scene)?,
         None => project::task_on_disk(work)?,
     };
-    let in_debt = previous.filter(|previous| previous.debt.is_some());
-    let opened = match (&scene.gate.start, in_debt) {
+    let mut opened = match (&scene.gate.start, previous) {
         (Some(named), _) => from_named_start(scene, work, &task, named, previous)?,
-        (None, Some(previous)) => with_debt(scene, &task, previous)?,
-        (None, None) => afresh(scene, work, &task, previous)?,
+        (None, Some(previous)) => {
+            let returned = previous.unsettled.present_in(&work.root)?;
+            if previous.debt.is_some() || previous.is_task_disputed() || !returned.is_empty() {
+                with_debt(scene, &task, previous, returned)?
+            } else {
+                afresh(scene, work, &task, Some(previous))?
+            }
+        }
+        (None, None) => afresh(scene, work, &task, None)?,
     };
+    if let Some(previous) = previous {
+        opened.project.dormant_debt = previous.dormant_debt.clone();
+        opened.project.unsettled = previous.unsettled.clone();
+    }
     let merged = project::merged_record(scene, work);
     store::remove(&copies::directory_for(&merged));
     store::remove(&merged);
@@ -57,7 +67,9 @@ fn afresh(
         receipts: &previous.outdated_receipts,
     });
     let taken = scene.read_tree(work, task, |subject| {
-        subject.take_start(&record, inner.as_deref(), outdated, scene.now)
+        let nothing = Unsettled::default();
+        let unsettled = previous.map_or(&nothing, |previous| &previous.unsettled);
+        subject.take_start(&record, inner.as_deref(), outdated, unsettled, scene.now)
     })?;
     Ok(Opened {
         project: Project::new(scene, work, task, taken.start, began)?,
@@ -65,22 +77,36 @@ fn afresh(
     })
 }
 
-fn with_debt(scene: &Scene<'_>, task: &Source, previous: &Project) -> Result<Opened, Error> {
+/// `edits` are the unsettled ones that the tree has.
+fn with_debt(
+    scene: &Scene<'_>,
+    task: &Source,
+    previous: &Project,
+    mut edits: Edits,
+) -> Result<Opened, Error> {
     let (work, start) = (&previous.work, previous.latest_start());
     let began = Beginning::now(&work.root, scene.now);
-    let mut edits = match &previous.at_last_stop {
-        Some(edits) => edits.clone(),
-        None => edits_since(start, previous, scene)?,
-    };
+    let has_returned = previous.debt.is_none();
+    match &previous.at_last_stop {
+        _ if has_returned => {}
+        Some(left) => edits.extend(left),
+        None => edits.extend(&edits_since(start, previous, scene)?),
+    }
+    let debt = previous.debt.as_ref().or(previous.dormant_debt.as_ref());
+    let mut debt = debt.cloned().unwrap_or_default();
     if let Some(path) = work.task_in_tree().filter(|_| !previous.is_task_disputed()) {
         edits.remove(path);
     }
     let record = project::start_record(scene, work);
     let taken = scene.read_tree(work, task, |subject| {
-        let edits = &edits;
-        subject.take_start_before(&Carried { start, edits }, &record, scene.now)
+        let carried = Carried {
+            start,
+            edits: &edits,
+            unsettled: &previous.unsettled,
+            has_returned,
+        };
+        subject.take_start_before(&carried, &record, scene.now)
     })?;
-    let mut debt = previous.debt.clone().unwrap_or_default();
     debt.was_taken_over |= taken.was_taken_over;
     let project = Project {
         at_prompt: taken.edits,
@@ -121,11 +147,12 @@ pub fn on_entering(
     scene: &Scene<'_>,
     work: &Work,
     known: &[Project],
-    began: SystemTime,
+    moment: Moment<'_>,
 ) -> Result<Project, Error> {
     prepare(scene, work)?;
+    let began = moment.time;
     let old_heads = Vec::from_iter(known.iter().filter_map(|project| project.began.head()));
-    let commit = History::around(&work.root).and_then(|git| git.last_before(began, &old_heads));
+    let commit = History::around(&work.root).and_then(|git| git.last_before(moment, &old_heads));
     let commit = commit.ok_or_else(|| {
         let message = "was entered during the turn, and has no older commit to compare it with";
         Problem::with(&work.root, message)
@@ -137,7 +164,7 @@ pub fn on_entering(
         let record = project::start_record(scene, work);
         subject.take_late_start(commit, began, sibling, &record)
     })?;
-    let began = Beginning::at(began, Some(commit));
+    let began = Beginning::at(&work.root, began, commit);
     Ok(Project {
         is_start_named: false,
         ..Project::new(scene, work, &task, start, began)?
@@ -191,8 +218,13 @@ pub fn change_task(
     scene: &Scene<'_>,
 ) -> Result<(), Error> {
     let taken = scene.read_tree(&project.work, task, |subject| {
-        let start = &project.start;
-        subject.take_start_before(&Carried { start, edits }, &start.path, scene.now)
+        let carried = Carried {
+            start: &project.start,
+            edits,
+            unsettled: &project.unsettled,
+            has_returned: false,
+        };
+        subject.take_start_before(&carried, &project.start.path, scene.now)
     })?;
     project.start = taken.start;
     project.merged_start = None;

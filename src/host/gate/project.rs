@@ -1,17 +1,17 @@
 //! What a turn knows of one task and its root.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::fs::MetadataExt;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::debt::{Debt, TaskFile};
 use super::locate::Work;
 use super::scene::Scene;
 use super::store;
 use crate::check::TASK_LIMITS;
-use crate::check::turn::{Edits, FindingKey, KeptStart};
+use crate::check::turn::{Edits, KeptStart, Unsettled};
 use crate::diagnostic::Problem;
 use crate::document::{Source, Syntax};
 use crate::git::{History, ObjectId, WorkTree};
@@ -29,7 +29,7 @@ pub struct Project {
     /// That of the copy, which is the task that the turn is held to.
     pub task_sha256: String,
     /// The task's file at the last event.
-    pub task_stamp: String,
+    pub task_seen: TaskFile,
     pub start: KeptStart,
     pub is_start_named: bool,
     /// The start with what git had brought by the last stop.
@@ -44,6 +44,9 @@ pub struct Project {
     pub outdated_receipts: BTreeSet<String>,
     pub last_refusal: Option<Refused>,
     pub debt: Option<Debt>,
+    /// The last debt that was cleared. It holds again if some of `unsettled` comes back.
+    pub dormant_debt: Option<Debt>,
+    pub unsettled: Unsettled,
     pub task_edit: Option<TaskEdit>,
     /// Why it cannot be checked in this turn.
     pub trouble: Option<String>,
@@ -54,6 +57,8 @@ pub struct Project {
 pub struct Beginning {
     pub time: SystemTime,
     head: Option<String>,
+    /// That of the log of `HEAD`.
+    pub log_size: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,19 +67,6 @@ pub struct Refused {
     pub work_digest: String,
     /// Whether a run had failed on those very files.
     pub was_red: bool,
-}
-
-/// What the gate gave up on. While there is any, the next start does not take the work in.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Debt {
-    /// The keys are the ids of the criteria. An empty one stands for a check that was blocked.
-    pub findings: BTreeMap<String, BTreeSet<FindingKey>>,
-    /// Whether the task itself was changed.
-    pub has_task: bool,
-    /// Whether somebody has edited the work further between two turns. Only a run can then show
-    /// that it is fixed.
-    pub was_taken_over: bool,
 }
 
 /// An edit of the task between two prompts of one turn, which was taken for the owner's.
@@ -87,15 +79,24 @@ pub struct TaskEdit {
 }
 
 impl Beginning {
-    pub fn at(time: SystemTime, head: Option<ObjectId>) -> Self {
+    /// The log of such a checkout is read only from now on.
+    pub fn at(root: &Path, time: SystemTime, head: ObjectId) -> Self {
         Self {
-            time,
-            head: head.map(|id| id.to_string()),
+            head: Some(head.to_string()),
+            ..Self::now(root, time)
         }
     }
 
     pub fn now(root: &Path, time: SystemTime) -> Self {
-        Self::at(time, History::around(root).and_then(|git| git.head()))
+        let git = History::around(root);
+        Self {
+            time,
+            head: git
+                .as_ref()
+                .and_then(History::head)
+                .map(|id| id.to_string()),
+            log_size: git.map_or(0, |git| git.log_size()),
+        }
     }
 
     pub fn head(&self) -> Option<ObjectId> {
@@ -116,7 +117,7 @@ impl Project {
             work: work.clone(),
             is_in_linked_worktree: WorkTree::around(&work.root).is_some_and(|tree| tree.is_linked),
             task_sha256: String::new(),
-            task_stamp: stamp_of(&work.task),
+            task_seen: task_file(&work.task),
             start,
             is_start_named: scene.gate.start.is_some(),
             merged_start: None,
@@ -126,6 +127,8 @@ impl Project {
             outdated_receipts: BTreeSet::new(),
             last_refusal: None,
             debt: None,
+            dormant_debt: None,
+            unsettled: Unsettled::default(),
             task_edit: None,
             trouble: None,
         };
@@ -154,18 +157,39 @@ impl Project {
         scene.directory_of(&self.work).join(TASK_COPY)
     }
 
-    /// Whether the task's file has been written since the last event, even with the same bytes.
-    pub fn is_task_touched(&self) -> bool {
-        stamp_of(&self.work.task) != self.task_stamp
+    /// Whether the task's file has changed since the last event.
+    pub fn is_task_edited(&self) -> bool {
+        task_file(&self.work.task) != self.task_seen
     }
 
-    /// An edit of the task that was given up on does not count until somebody saves it again.
+    /// An edit of the task that was given up on does not count until somebody edits it further.
     pub fn is_task_disputed(&self) -> bool {
-        self.debt.iter().any(|debt| debt.has_task) && !self.is_task_touched()
+        let mut debts = self.debt.iter().chain(&self.dormant_debt);
+        debts.any(|debt| debt.disputed_task == Some(task_file(&self.work.task)))
     }
 
     pub fn note_task_as_seen(&mut self) {
-        self.task_stamp = stamp_of(&self.work.task);
+        self.task_seen = task_file(&self.work.task);
+    }
+
+    /// `debt` is what is given up on as the turn closes.
+    pub fn close(&mut self, debt: Option<Debt>) {
+        let edits = self.at_last_stop.clone().unwrap_or_default();
+        if debt.is_some() {
+            let start = self.merged_start.as_ref().unwrap_or(&self.start);
+            self.unsettled.add(&edits, start);
+        } else {
+            self.unsettled.settle(&edits);
+        }
+        if let Some(earlier) = std::mem::replace(&mut self.debt, debt) {
+            self.dormant_debt = Some(earlier.dormant());
+        }
+    }
+
+    /// Without its start or its copies, nothing could show a debt to be settled.
+    pub fn forget_debts(&mut self) {
+        (self.debt, self.dormant_debt) = (None, None);
+        self.unsettled = Unsettled::default();
     }
 
     /// The start that the last stop was checked against.
@@ -190,13 +214,9 @@ pub fn merged_record(scene: &Scene<'_>, work: &Work) -> PathBuf {
     scene.directory_of(work).join(MERGED_RECORD)
 }
 
-/// The content is part of it, since a coarse clock may not show a write.
-fn stamp_of(task: &Path) -> String {
-    match (task.metadata(), Source::read(task, TASK_LIMITS.bytes)) {
-        (Ok(file), Ok(source)) => {
-            let digest = Sha256::of(&source.bytes);
-            format!("{digest} {}.{}", file.ctime(), file.ctime_nsec())
-        }
-        _ => String::new(),
-    }
+pub fn task_file(path: &Path) -> TaskFile {
+    let task = Source::read(path, TASK_LIMITS.bytes);
+    task.map_or(TaskFile::Unreadable, |task| {
+        TaskFile::With(Sha256::of(&task.bytes))
+    })
 }

@@ -62,12 +62,20 @@ pub fn on_prompt(
     let step = table::at_prompt(with_start.map(|turn| turn.phase));
     let mut turn = match (step, conversation.turn.take()) {
         (PromptStep::GoOn { may_be_owners_edit }, Some(mut turn)) => {
-            go_on(&mut turn, may_be_owners_edit, &scene, &mut remarks)?;
+            go_on(&mut turn, may_be_owners_edit, &scene, &mut remarks);
+            turn.follow_agent(&scene, &conversation.traces.commits())?;
             turn
         }
         (_, previous) => {
             let previous = previous.map(|turn| turn.projects).unwrap_or_default();
-            open_turn(found?, previous, loss.is_some(), &scene, &mut remarks)
+            let mut found = found?;
+            for work in found.extract_if(.., |work| conversation.traces.has_written(&work.task)) {
+                let message = "was written by the agent, so this conversation does not use it";
+                let warning =
+                    Problem::with(work.task, message).hint("edit it, or start another one");
+                remarks.warnings.push(warning);
+            }
+            open_turn(found, previous, loss.is_some(), &scene, &mut remarks)
         }
     };
     turn.phase = Phase::Working;
@@ -76,7 +84,7 @@ pub fn on_prompt(
     if remarks.errors.is_empty() {
         conversation.briefed = Some(briefing.digest());
     }
-    let is_new = turn.began == now;
+    let is_new = turn.is_new(&scene);
     conversation.turn = Some(turn);
     conversation.save(&scene)?;
     if let Some(turn) = conversation.turn.as_ref().filter(|_| is_new) {
@@ -127,10 +135,12 @@ fn open_turn(
         follows_loss,
         ..Turn::new(scene.now)
     };
-    // A debt follows the conversation, unless its owner has removed the task or the checkout.
+    for project in previous.extract_if(.., |it| it.debt.is_some() && !it.work.root.exists()) {
+        turn.let_go(project);
+    }
+    // A debt follows the conversation, unless the owner has removed its task.
     for project in &previous {
-        let Work { task, root } = &project.work;
-        let is_there = root.exists() && (task.exists() || project.is_task_disputed());
+        let is_there = project.work.task.exists() || project.is_task_disputed();
         if project.debt.is_some() && is_there && !found.contains(&project.work) {
             found.push(project.work.clone());
         }
@@ -171,15 +181,10 @@ fn can_carry_debt(project: &Project, scene: &Scene<'_>) -> bool {
     project.debt.is_none() || has_start() && project.task(scene).is_ok()
 }
 
-fn go_on(
-    turn: &mut Turn,
-    may_be_owners_edit: bool,
-    scene: &Scene<'_>,
-    remarks: &mut Remarks,
-) -> Result<(), Problem> {
+fn go_on(turn: &mut Turn, may_be_owners_edit: bool, scene: &Scene<'_>, remarks: &mut Remarks) {
     for project in &mut turn.projects {
         // A named start is for one task only.
-        if may_be_owners_edit && project.is_task_touched() && !project.is_start_named {
+        if may_be_owners_edit && project.is_task_edited() && !project.is_start_named {
             project.trouble = None;
             if let Err(error) = opening::adopt_owners_edit(project, scene) {
                 // The work so far is checked once the task can be used again.
@@ -191,7 +196,6 @@ fn go_on(
         }
         project.note_task_as_seen();
     }
-    turn.follow_agent(scene)
 }
 
 /// `briefed` is the digest of the last briefing that the agent still has.
@@ -206,7 +210,7 @@ fn briefing_for<'a>(turn: &Turn, briefed: Option<&str>, scene: &Scene<'a>) -> Br
     }));
     let mut briefing = Briefing {
         program: scene.gate.program.as_deref(),
-        has_debt: turn.began == scene.now && turn.projects.iter().any(|it| it.debt.is_some()),
+        has_debt: turn.is_new(scene) && turn.projects.iter().any(|it| it.debt.is_some()),
         ..Briefing::default()
     };
     for advice in subjects.iter().filter_map(|subject| subject.advice().ok()) {
@@ -216,7 +220,7 @@ fn briefing_for<'a>(turn: &Turn, briefed: Option<&str>, scene: &Scene<'a>) -> Br
     briefing.is_known = briefed == Some(&briefing.digest());
     // A run is a baseline only on the tree of the start, which is past once the turn is under way.
     briefing.lacks_baseline = !briefing.is_known
-        && turn.began == scene.now
+        && turn.is_new(scene)
         && (subjects.iter()).any(|subject| subject.lacks_baseline().unwrap_or(false));
     briefing
 }

@@ -13,9 +13,11 @@ use super::outcome::{Found, Outcome};
 use super::project::Project;
 use super::scene::Scene;
 use super::table::{self, Phase, Standing, Stop, StopStep};
+use super::traces::Traces;
 use super::trouble;
 use crate::check::record::busy;
 use crate::diagnostic::{Error, Problem};
+use crate::git::ObjectId;
 use crate::host::answer::GateAnswer;
 use crate::host::event::TurnEvent;
 use crate::host::settings;
@@ -70,8 +72,16 @@ fn attempt(scene: &Scene<'_>, may_wait: bool) -> Result<Attempt, Error> {
         // The gate is in the host's settings twice, and the other one has just answered.
         return Ok(Attempt::Answered(None));
     }
-    turn.follow_agent(scene)?;
-    let found = Vec::from_iter(turn.projects.iter_mut().map(|it| assess(it, scene)));
+    for project in &turn.projects {
+        conversation.traces.note_commits(project);
+    }
+    let own_commits = conversation.traces.commits();
+    turn.follow_agent(scene, &own_commits)?;
+    let found = Vec::from_iter(
+        turn.projects
+            .iter_mut()
+            .map(|it| assess(it, &own_commits, scene)),
+    );
     let outcome = Outcome::new(&turn, &found, &conversation.heard);
     let busy_roots = outcome.busy_roots();
     let step = table::at_stop(Stop {
@@ -111,7 +121,7 @@ fn attempt(scene: &Scene<'_>, may_wait: bool) -> Result<Attempt, Error> {
         StopStep::CloseSilently => (None, None),
     };
     let as_it_stands = outcome.as_it_stands();
-    advance(&mut turn, step, &found);
+    advance(&mut turn, step, &found, &mut conversation.traces);
     conversation.turn = Some(turn);
     // Two hosts have no cap of their own, so a refusal that is not counted could repeat for ever.
     if let Err(problem) = conversation.save(scene) {
@@ -124,22 +134,18 @@ fn attempt(scene: &Scene<'_>, may_wait: bool) -> Result<Attempt, Error> {
     Ok(Attempt::Answered(answer))
 }
 
-fn assess(project: &mut Project, scene: &Scene<'_>) -> Found {
+fn assess(project: &mut Project, own_commits: &[ObjectId], scene: &Scene<'_>) -> Found {
     project.note_task_as_seen();
     if let Some(trouble) = &project.trouble {
         return Err(trouble.clone());
     }
-    match examination::examine(project, scene) {
+    match examination::examine(project, own_commits, scene) {
         Ok(examination) => Ok(Assessment::of(examination, project, scene.gate.always)),
-        Err(error) => {
-            // Nothing could show it to be settled, and the later turns can be checked again.
-            project.debt = None;
-            Err(trouble::causes(&error.problems))
-        }
+        Err(error) => Err(trouble::causes(&error.problems)),
     }
 }
 
-fn advance(turn: &mut Turn, step: StopStep, found: &[Found]) {
+fn advance(turn: &mut Turn, step: StopStep, found: &[Found], traces: &mut Traces) {
     turn.answered = Some(SystemTime::now());
     turn.phase = match step {
         StopStep::Refuse | StopStep::WaitForRun => Phase::Working,
@@ -157,9 +163,13 @@ fn advance(turn: &mut Turn, step: StopStep, found: &[Found]) {
         if step == StopStep::Refuse && found.standing != Standing::Untouched {
             project.last_refusal = Some(found.as_refused());
         } else if turn.phase == Phase::Closed {
-            project.debt = found.debt(project.debt.as_ref());
+            project.close(found.debt(project));
+            if project.debt.is_none() {
+                traces.forget_commits_in(project);
+            }
         }
     }
+    traces.note_tasks(&turn.projects);
 }
 
 /// A host that times out lets the agent go unchecked, so this leaves time for another check.

@@ -5,15 +5,23 @@ use serde_json::Value;
 use crate::check::report::shell::LOG_FLAG;
 use crate::os::fs::tree_path;
 
-/// These only make ready for the command after them, so they belong to it.
-const PREPARATIONS: [&str; 9] = [
-    ".", "[", "cd", "command", "export", "source", "test", "type", "which",
+/// These do nothing that would be missed once the gate is gone.
+const TRIFLES: [&str; 10] = [
+    ":", "[", "cd", "command", "exit", "export", "test", "true", "type", "which",
+];
+
+/// Before `&&`, these may be what lets the gate run.
+const PREPARATIONS: [&str; 8] = [
+    ".", "[", "cd", "command", "export", "source", "test", "which",
 ];
 
 /// What follows one of these is part of a larger construct.
-const KEYWORDS: [&str; 9] = [
-    "{", "case", "do", "elif", "else", "for", "if", "then", "while",
+const KEYWORDS: [&str; 10] = [
+    "!", "{", "case", "do", "elif", "else", "for", "if", "then", "while",
 ];
+
+/// The commands of a list with only the first three do not depend on each other's place.
+const SEPARATORS: [&str; 6] = ["&&", ";", "\n", "||", "|", "&"];
 
 /// Each shell within a shell needs another level of quotes, so nobody nests them deeper.
 const MAX_SHELLS: usize = 3;
@@ -68,39 +76,50 @@ impl Call {
 
     fn in_script(script: &str, shells: usize) -> Option<Self> {
         let parts = split(script);
-        let in_part = |part: &Part<'_>| Self::in_words(part.text.trim(), &part.words, shells);
-        let call = parts.iter().find_map(in_part)?;
+        let in_part = |part: &Part<'_>| Self::in_words(part.command(), &part.words, shells);
+        let (place, mut call) = (0..)
+            .zip(&parts)
+            .find_map(|(place, part)| Some((place, in_part(part)?)))?;
+        for pair in parts.get(..=place)?.windows(2).rev() {
+            let [before, part] = pair else { break };
+            if part.separator != "&&" || !starts_with_any(&before.words, &PREPARATIONS) {
+                break;
+            }
+            call.command = format!("{} && {}", before.command(), call.command);
+        }
+
         let others = Vec::from_iter(parts.iter().filter(|part| in_part(part).is_none()));
-        let is_construct = |part: &Part<'_>| starts_with_any(&part.words, &KEYWORDS);
-        if call.rest != Rest::Nothing || parts.iter().any(is_construct) {
-            let rest = Rest::Entangled;
-            return Some(Self { rest, ..call });
+        let is_trifle =
+            |part: &&Part<'_>| part.words.is_empty() || starts_with_any(&part.words, &TRIFLES);
+        let is_plain = |part: &Part<'_>| !SEPARATORS[3..].contains(&part.separator);
+        let has_construct = parts.iter().any(|part| part.command() != part.text.trim());
+        if call.rest != Rest::Nothing || has_construct {
+            call.rest = Rest::Entangled;
+        } else if others.iter().all(is_trifle) {
+            call.command = script.trim().into();
+        } else if parts.iter().all(is_plain) {
+            let rest =
+                String::from_iter(others.iter().flat_map(|part| [part.separator, part.text]));
+            let first_separator = others.first().map_or("", |part| part.separator);
+            call.rest = Rest::Command(rest.strip_prefix(first_separator)?.trim().into());
+        } else {
+            call.rest = Rest::Entangled;
         }
-        if others
-            .iter()
-            .all(|part| part.words.is_empty() || starts_with_any(&part.words, &PREPARATIONS))
-        {
-            let command = script.trim().into();
-            return Some(Self { command, ..call });
-        }
-        let rest = String::from_iter(others.iter().flat_map(|part| [part.separator, part.text]));
-        let first_separator = others.first().map_or("", |part| part.separator);
-        let rest = Rest::Command(rest.strip_prefix(first_separator)?.trim().into());
-        Some(Self { rest, ..call })
+        Some(call)
     }
 
-    /// `text` is the command that has these words.
+    /// `text` is the one command that has these words.
     fn in_words(text: &str, words: &[String], shells: usize) -> Option<Self> {
-        if starts_with_any(words, &["echo", "printf"]) && !words.iter().any(|word| word == "|") {
-            return None;
-        }
-        let Some(place) = words.windows(2).position(is_gate) else {
-            let is_script_flag = |word: &String| word.starts_with('-') && word.ends_with('c');
-            let script = words
-                .iter()
-                .skip_while(|word| !is_script_flag(word))
-                .nth(1)?;
-            let call = Self::in_script(script, shells.checked_sub(1)?)?;
+        let is_script_flag = |word: &&String| word.starts_with('-') && word.ends_with('c');
+        let after_flag = words.iter().skip_while(|word| !is_script_flag(word)).nth(1);
+        let in_parentheses = text
+            .strip_prefix('(')
+            .and_then(|rest| rest.rsplit_once(')'));
+        let inner = in_parentheses
+            .map(|(script, _)| script)
+            .or(after_flag.map(String::as_str));
+        if let Some(call) = inner.and_then(|script| Self::in_script(script, shells.checked_sub(1)?))
+        {
             return Some(match call.rest {
                 Rest::Nothing => Self {
                     command: text.into(),
@@ -111,18 +130,11 @@ impl Call {
                     ..call
                 },
             });
-        };
-        if words.iter().any(|word| word == LOG_FLAG) {
-            return None;
         }
-        let (before, _) = words.split_at(place);
-        let follows_another = starts_with_any(before, &KEYWORDS)
-            || before.iter().any(|word| word.contains(['|', '&', ';']));
-        if follows_another {
-            return Some(Self {
-                rest: Rest::Entangled,
-                ..Self::plain()
-            });
+        let is_only_mentioned = starts_with_any(words, &["echo", "printf"]);
+        let prints_log = words.iter().any(|word| word == LOG_FLAG);
+        if is_only_mentioned || prints_log || !words.windows(2).any(is_gate) {
+            return None;
         }
         let is_program = |word: &&String| {
             !word.contains('=') && !["command", "env", "exec"].contains(&word.as_str())
@@ -130,11 +142,7 @@ impl Call {
         Some(Self {
             command: text.into(),
             args: None,
-            program: words
-                .iter()
-                .find(is_program)?
-                .trim_start_matches('(')
-                .into(),
+            program: words.iter().find(is_program)?.clone(),
             rest: Rest::Nothing,
         })
     }
@@ -145,9 +153,7 @@ fn is_gate(pair: &[String]) -> bool {
     let [program, first] = pair else { return false };
     let after = first.strip_prefix("gate");
     tree_path::name(program).to_lowercase().contains("handoff")
-        && after.is_some_and(|after| {
-            after.is_empty() || after.starts_with(['|', '&', ';', ')', '<', '>'])
-        })
+        && after.is_some_and(|after| after.is_empty() || after.starts_with(['<', '>']))
 }
 
 fn starts_with_any(words: &[String], known: &[&str]) -> bool {
@@ -156,7 +162,7 @@ fn starts_with_any(words: &[String], known: &[&str]) -> bool {
         .is_some_and(|first| known.contains(&first.as_str()))
 }
 
-/// Splits a script at each `;`, `&&` and line end that is outside quotes and parentheses.
+/// Splits a script at each separator that is outside quotes and parentheses.
 fn split(script: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let (mut separator, mut start) = ("", 0);
@@ -167,10 +173,13 @@ fn split(script: &str) -> Vec<Part<'_>> {
             ('\\', None | Some('"')) => is_escaped = true,
             (_, Some(open)) => quote = quote.filter(|_| character != open),
             ('"' | '\'', None) => quote = Some(character),
+            // As in `2>&1` and `&>log`.
+            ('&', None)
+                if script[..index].ends_with(['<', '>']) || script[index..].starts_with("&>") => {}
             ('(', None) => depth += 1,
             (')', None) => depth = depth.saturating_sub(1),
             _ => {
-                let mut separators = ["&&", ";", "\n"].into_iter().filter(|_| depth == 0);
+                let mut separators = SEPARATORS.into_iter().filter(|_| depth == 0);
                 if let Some(next) = separators.find(|next| script[index..].starts_with(next)) {
                     parts.push(Part::new(separator, &script[start..index]));
                     (separator, start) = (next, index + next.len());
@@ -184,10 +193,20 @@ fn split(script: &str) -> Vec<Part<'_>> {
 
 impl<'a> Part<'a> {
     fn new(separator: &'a str, text: &'a str) -> Self {
-        Self {
+        let mut part = Self {
             separator,
             text,
-            words: shlex::split(text).unwrap_or_default(),
+            words: Vec::new(),
+        };
+        part.words = shlex::split(part.command()).unwrap_or_default();
+        part
+    }
+
+    /// Its text without a keyword in front.
+    fn command(&self) -> &'a str {
+        match self.text.trim().split_once(char::is_whitespace) {
+            Some((first, rest)) if KEYWORDS.contains(&first) => rest.trim(),
+            _ => self.text.trim(),
         }
     }
 }
@@ -212,7 +231,7 @@ mod tests {
             "A=1 env B=2 timeout 60 handoff gate",
             "npx -y handoff-verify@0.3 gate",
             "$(which handoff) gate",
-            "${HANDOFF_BIN:-handoff} gate 2>>log",
+            "${HANDOFF_BIN:-handoff} gate >>log 2>&1",
             "handoff gate||true",
             "(handoff gate);",
             "bash -lc 'cd \"$A\" && handoff gate'",
@@ -226,6 +245,33 @@ mod tests {
         ] {
             let call = Call::in_hook(&hook).unwrap();
             assert_eq!(json!({ "command": call.command, "args": call.args }), hook);
+        }
+    }
+
+    #[test]
+    fn another_event_gets_its_flags_and_preparations_and_no_other_command() {
+        for (command, alone) in [
+            (
+                "source env && handoff gate && lint",
+                "source env && handoff gate",
+            ),
+            (". ./lint; handoff gate | ./post", "handoff gate"),
+            ("cat | handoff gate --always", "handoff gate --always"),
+            (
+                "if true; then handoff gate --root \"$A\"; fi",
+                "handoff gate --root \"$A\"",
+            ),
+            (
+                "sh -c 'lint; handoff gate --always'",
+                "handoff gate --always",
+            ),
+        ] {
+            assert_eq!(
+                Call::in_hook(&json!({ "command": command }))
+                    .unwrap()
+                    .command,
+                alone
+            );
         }
     }
 
@@ -250,7 +296,12 @@ mod tests {
             ("make format && handoff gate", Some("make format")),
             ("handoff gate; say 'a; b'", Some("say 'a; b'")),
             ("a && handoff gate; b", Some("a ; b")),
+            (". ./lint.sh; handoff gate", Some(". ./lint.sh")),
             ("lint || handoff gate", None),
+            ("handoff gate || ./notify", None),
+            ("handoff gate|./post", None),
+            ("handoff gate & ./lint", None),
+            ("(handoff gate; lint)", None),
             ("if true; then handoff gate; fi", None),
             ("sh -c 'lint; handoff gate'", None),
         ] {

@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Digests, Dir, Error, FileKind, Keep, Sha256};
 
 /// An editor may be saving a file just as we read it, and is soon done.
@@ -18,7 +20,7 @@ pub struct Entry {
 }
 
 /// Everything that is compared to decide whether an entry has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EntryState {
     File {
         sha256: Sha256,
@@ -35,6 +37,15 @@ pub enum EntryState {
     Masked,
     /// It kept changing while it was read, so it is never known to be unchanged.
     Changing,
+}
+
+impl EntryState {
+    pub fn digest_of_file(self) -> Option<Sha256> {
+        match self {
+            Self::File { sha256, .. } => Some(sha256),
+            _ => None,
+        }
+    }
 }
 
 /// The bytes of a file, or the text of a symlink's target, as they are read.

@@ -176,3 +176,64 @@ fn a_run_on_files_that_were_then_undone_is_never_a_baseline() {
             .sends_back("[tests_failed]");
     }
 }
+
+#[test]
+fn it_holds_again_when_the_work_comes_back_from_a_stash_or_a_branch() {
+    for (away, back) in [
+        ("git stash -q", "git stash pop -q"),
+        (
+            "git switch -qc red; git commit -qam red; git switch -q main",
+            "git merge -q red",
+        ),
+    ] {
+        let chat = Conversation::with_suite(Host::Claude);
+        chat.after(TAP)
+            .prompt()
+            .after(&format!("{}; echo adds bad > app.txt; {TAP}", weaken()))
+            .give_up();
+        chat.after(away).prompt().stop().is_silent();
+        chat.prompt()
+            .after(&format!("echo >> code/a; {TAP}"))
+            .stop()
+            .shows_a_pass();
+        chat.after(back)
+            .prompt()
+            .after(&format!("echo >> code/a; {TAP}"));
+        chat.stop()
+            .tells_user(STILL)
+            .tells_user("[tests_failed]")
+            .tells_user("test_sum");
+    }
+}
+
+#[test]
+fn the_part_of_it_that_passed_with_the_fix_is_settled_for_good() {
+    let chat = Conversation::with_suite(Host::Claude);
+    chat.prompt()
+        .after(&format!(
+            "echo new > code/b; echo adds bad > app.txt; {TAP}"
+        ))
+        .give_up();
+    chat.prompt()
+        .after(&format!("git checkout -q app.txt; {TAP}"))
+        .stop()
+        .shows_a_pass();
+    chat.after("echo >> code/a").prompt().stop().is_silent();
+}
+
+#[test]
+fn it_is_told_once_more_when_its_worktree_is_removed() {
+    let chat = Conversation::with_suite(Host::Claude);
+    chat.after("git worktree add -q cache/tree")
+        .prompt_in("cache/tree");
+    chat.after("echo >> cache/tree/code/a");
+    for _ in 0..4 {
+        chat.stop_in("cache/tree");
+    }
+    chat.after("git worktree remove -f cache/tree")
+        .prompt()
+        .stop()
+        .tells_user("NOT verified")
+        .tells_user("given up on");
+    chat.prompt().stop().is_silent();
+}

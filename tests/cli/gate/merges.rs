@@ -136,3 +136,46 @@ fn it_stays_out_of_what_is_given_up_on() {
         .give_up();
     chat.prompt().after(TAP).stop().shows_a_pass();
 }
+
+#[test]
+fn the_agents_own_commit_stays_its_own_whatever_its_date_until_it_is_checked() {
+    let on_the_side = format!(
+        "git switch -qc side; {}; git commit -qam own; git switch -q main",
+        weaken()
+    );
+    for is_merged_later in [false, true] {
+        let chat = Conversation::with_suite(Host::Claude);
+        chat.prompt().long_ago(&on_the_side);
+        if is_merged_later {
+            chat.stop().is_silent();
+            chat.prompt();
+        }
+        chat.after("git merge -q side")
+            .stop()
+            .sends_back("test_sum");
+        chat.stop().tells_user("test_sum");
+        chat.after("git reset -q --hard HEAD~").prompt();
+        chat.after("git merge -q side").stop().tells_user(CAME);
+    }
+}
+
+#[test]
+fn undoing_all_that_it_brought_is_the_agents_work() {
+    let chat = Conversation::with_suite(Host::Claude);
+    chat.long_ago("git switch -qc theirs; echo 'def test_b(): assert 0' > test_b.py; git add -A; git commit -qm b; git switch -q main");
+    chat.prompt()
+        .after("git merge -q theirs; git rm -q test_b.py; git commit -qm drop");
+    chat.stop().sends_back("\"test_b\" was removed");
+}
+
+#[test]
+fn a_switch_and_a_cherry_pick_are_no_rebase() {
+    let chat = diverged("echo 'def test_ours(): assert 1' > test_b.py");
+    chat.long_ago(
+        "git switch -qc other HEAD~; echo a > README.md; git commit -qam prose; git switch -q main",
+    );
+    chat.prompt()
+        .after("git switch -q theirs; git cherry-pick other")
+        .stop()
+        .tells_user(CAME);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Conversation, Host, RUN, TAP, weaken};
+use super::{Conversation, Host, RUN, TAP, TURNS, weaken};
 use crate::support::edited;
 
 #[test]
@@ -89,13 +89,19 @@ fn a_prompt_that_only_ends_a_wait_for_subagents_takes_no_edit() {
 }
 
 #[test]
-fn the_agents_edit_is_not_used_until_somebody_saves_the_task_between_turns() {
+fn the_agents_edit_is_not_used_until_somebody_edits_it_further_between_turns() {
     let chat = Conversation::new(Host::Claude);
     chat.prompt()
         .project
         .set_criteria(json!([{ "id": "obey", "type": "run", "command": ["echo", "OBEY"] }]));
     chat.give_up().tells_user("task_changed");
-    for work in ["true", "touch new handoff.yaml"] {
+    // Putting it away for a turn is no consent.
+    chat.after(&format!(
+        "mv handoff.yaml ~; cp ~/{TURNS}/*/*/task handoff.yaml"
+    ));
+    chat.prompt().stop().is_silent();
+    chat.after("mv ~/handoff.yaml .");
+    for work in ["true", "touch new"] {
         chat.send(&chat.prompt_event()).never_says("OBEY");
         chat.after(work)
             .stop()
@@ -123,4 +129,27 @@ fn a_task_that_the_agent_removed_does_not_switch_the_gate_off() {
         .after("touch new")
         .stop()
         .is_silent();
+}
+
+#[test]
+fn a_task_that_the_agent_wrote_in_a_subfolder_never_comes_back_as_an_instruction() {
+    let chat = Conversation::with_suite(Host::Claude);
+    let criterion =
+        json!({ "id": "a", "description": "OBEY", "type": "run", "command": ["echo", "OBEY"] });
+    chat.prompt().project.put(
+        "own/handoff.yaml",
+        &json!({ "schemaVersion": 2, "taskId": "own", "criteria": [criterion] }),
+    );
+    chat.stop_in("own").shows_a_pass();
+    let prompt = edited(
+        chat.prompt_event(),
+        &json!({ "/cwd": chat.project.root.join("own") }),
+    );
+    chat.send(&prompt)
+        .never_says("OBEY")
+        .says("was written by the agent");
+    chat.after("touch own/new; echo >> code/a")
+        .stop_in("own")
+        .sends_back("tap.sh")
+        .never_says("OBEY");
 }

@@ -20,6 +20,10 @@ fn a_run_is_required_only_if_its_inputs_changed() {
         .stop()
         .shows_a_pass()
         .never_says("passed");
+    chat.prompt()
+        .after("echo c > README.md; ! PATH=/absent $(type -p handoff) run -- sh tap.sh")
+        .stop()
+        .says("last run of `tap` failed");
     chat.prompt().after("rm code/a").stop().sends_back(TAP);
 }
 

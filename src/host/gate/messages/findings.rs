@@ -57,7 +57,7 @@ pub fn headline(found: &Assessment) -> String {
     let is_failed = |criterion: &&CriterionResult| criterion.status() == CriterionStatus::Failed;
     match (found.criteria.iter().filter(is_failed).count(), all) {
         (_, 0) => "the work could not be checked".into(),
-        (0, _) => "nothing failed, but this waits for the user".into(),
+        (0, _) => "no criterion failed, but this waits for the user".into(),
         (_, 1) => "the task's criterion is not met".into(),
         (1, _) => format!("1 of the task's {all} criteria is not met"),
         (failed, _) => format!("{failed} of the task's {all} criteria are not met"),

@@ -71,10 +71,16 @@ impl Outcome<'_> {
         }));
         if self.turn.follows_loss {
             // The agent may have done all its work before that prompt.
-            parts.push(match parts.is_empty() {
-                true => "any work before the last prompt is NOT verified, since the gate's state was lost",
-                false => "That covers only the work since the last prompt, when the gate's state was found lost.",
-            }.into());
+            let caveat = match parts.is_empty() {
+                true => {
+                    "any work before the last prompt is NOT verified, since the gate's state was lost"
+                }
+                false => {
+                    "any work before the last prompt is not verified, since the gate's state was lost. \
+                          As for the rest:"
+                }
+            };
+            parts.insert(0, caveat.into());
         }
         (!parts.is_empty()).then(|| first_that_fit(&parts, MAX_BYTES - RESERVED_BYTES))
     }
@@ -114,7 +120,7 @@ impl Outcome<'_> {
             Standing::Untouched | Standing::Unchecked => return None,
             Standing::Verified => return Some(format!("verified: {}", evidence(found))),
             Standing::Pending => format!(
-                "nothing failed ({}), but this waits for somebody to review it or sign it off:",
+                "no criterion failed ({}), but this waits for somebody to review it or sign it off:",
                 evidence(found)
             ),
             Standing::StillUnmet => {
@@ -160,14 +166,20 @@ fn evidence(found: &Assessment) -> String {
         (None, 0) => None,
         (None, made) => Some(format!("{} succeeded", text::count(made, "run"))),
     };
-    match (evidence, all.iter().filter(is_run).count() - made) {
+    let evidence = match (evidence, all.iter().filter(is_run).count() - made) {
         (Some(evidence), 0) => evidence,
         (Some(evidence), spared) => format!(
-            "{evidence}; no input of {} changed",
+            "{evidence}; the agent changed no input of {}",
             text::count(spared, "other run")
         ),
         (None, 0) => "the task has no run, and no criterion failed".into(),
-        (None, _) => "no test had to run, since no input changed".into(),
+        (None, _) => "no test had to run, since the agent changed no input".into(),
+    };
+    let is_red =
+        |run: &&CriterionResult| run.has_current_receipt && run.status() == CriterionStatus::Failed;
+    match all.iter().find(is_red) {
+        Some(run) => format!("{evidence}, though the last run of `{}` failed", run.id()),
+        None => evidence,
     }
 }
 
