@@ -55,6 +55,13 @@ struct Footing {
     has_copy_of_old_head: bool,
 }
 
+impl Moment<'_> {
+    fn seconds(self) -> Option<i64> {
+        let since_1970 = self.time.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+        since_1970.as_secs().try_into().ok()
+    }
+}
+
 impl History {
     /// `root` has no symlink in it.
     pub fn around(root: &Path) -> Option<Self> {
@@ -71,11 +78,7 @@ impl History {
     }
 
     pub fn deeds_since(&self, log_size: u64) -> Deeds {
-        let mut added = Vec::new();
-        if let Some(mut reader) = self.log().map(OpenFile::into_reader) {
-            let skipped = io::copy(&mut reader.by_ref().take(log_size), &mut io::sink());
-            let _ = skipped.and_then(|_| reader.read_to_end(&mut added));
-        }
+        let added = self.log_from(log_size);
         let mut deeds = Deeds::default();
         for line in log::iter::forward(&added).flatten() {
             // Such as `commit (amend)`, `rebase (start)` or `pull (start)`.
@@ -125,10 +128,13 @@ impl History {
         Some(arrivals)
     }
 
-    /// Follows first parents from `HEAD` to a commit that existed at `moment`. `old_heads` are
-    /// known to have, which a date in whole seconds cannot always show.
+    /// Finds a commit in `HEAD` that existed at `moment`: the one that was checked out then, or else
+    /// the nearest by first parents. `old_heads` are known to have existed, which a date in whole
+    /// seconds cannot always show.
     pub fn last_before(&self, moment: Moment<'_>, old_heads: &[ObjectId]) -> Option<ObjectId> {
-        let mut id = self.head()?;
+        let head = self.head()?;
+        let then = self.head_at(moment).filter(|id| self.is_within(*id, head));
+        let mut id = then.unwrap_or(head);
         for _ in 0..MAX_NEW_COMMITS {
             let commit = self.commit(id, moment)?;
             if commit.is_old || old_heads.iter().any(|head| self.is_within(id, *head)) {
@@ -175,14 +181,31 @@ impl History {
         Vec::from_iter(lines.filter_map(|line| ObjectId::from_hex(line).ok()))
     }
 
+    /// For a worktree that is newer, it is the commit that it was made from.
+    fn head_at(&self, moment: Moment<'_>) -> Option<ObjectId> {
+        let (log, seconds) = (self.log_from(0), moment.seconds()?);
+        let mut lines = log::iter::forward(&log).flatten();
+        let first = lines.next()?;
+        let earlier = lines.take_while(|line| line.signature.seconds() < seconds);
+        Some(earlier.last().unwrap_or(first).new_oid())
+    }
+
+    fn log_from(&self, offset: u64) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        if let Some(mut reader) = self.log().map(OpenFile::into_reader) {
+            let skipped = io::copy(&mut reader.by_ref().take(offset), &mut io::sink());
+            let _ = skipped.and_then(|_| reader.read_to_end(&mut bytes));
+        }
+        bytes
+    }
+
     fn log(&self) -> Option<OpenFile> {
         let logs = Dir::following_links(&self.0.git.git_dir().join("logs")).ok()?;
         logs.open_regular("HEAD".as_ref(), MAX_OBJECT_BYTES).ok()
     }
 
     fn commit(&self, id: ObjectId, moment: Moment<'_>) -> Option<Commit> {
-        let since_1970 = moment.time.duration_since(SystemTime::UNIX_EPOCH).ok()?;
-        let seconds = i64::try_from(since_1970.as_secs()).ok()?;
+        let seconds = moment.seconds()?;
         let commit = self.0.git.find_commit(id).ok()?;
         let decoded = commit.decode().ok()?;
         Some(Commit {

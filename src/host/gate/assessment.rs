@@ -42,15 +42,11 @@ struct Circumstances<'a> {
 
 impl Scrutiny {
     fn of(examination: &Examination, project: &Project, always: bool) -> Self {
-        let debt = project.debt.as_ref();
-        let is_task_changed = examination.restore_line.is_some();
         let has_changed_task = has_changed_task(examination, project);
         let has_changed_files = examination.inspection.edits.as_ref() != Some(&project.at_prompt);
-        let is_left =
-            |debt: &Debt| !project.at_prompt.is_empty() || debt.was_taken_over || is_task_changed;
         if has_changed_files || has_changed_task || always || project.last_refusal.is_some() {
             Self::Full
-        } else if debt.is_some_and(is_left) {
+        } else if project.has_debt_left() {
             Self::DebtOnly
         } else {
             Self::None

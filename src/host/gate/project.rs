@@ -168,6 +168,15 @@ impl Project {
         debts.any(|debt| debt.disputed_task == Some(task_file(&self.work.task)))
     }
 
+    /// Whether any of the work that was given up on was still there at the prompt.
+    pub fn has_debt_left(&self) -> bool {
+        self.debt.as_ref().is_some_and(|debt| {
+            !self.at_prompt.is_empty()
+                || debt.was_taken_over
+                || debt.disputed_task == Some(self.task_seen)
+        })
+    }
+
     pub fn note_task_as_seen(&mut self) {
         self.task_seen = task_file(&self.work.task);
     }

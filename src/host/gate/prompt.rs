@@ -210,7 +210,7 @@ fn briefing_for<'a>(turn: &Turn, briefed: Option<&str>, scene: &Scene<'a>) -> Br
     }));
     let mut briefing = Briefing {
         program: scene.gate.program.as_deref(),
-        has_debt: turn.is_new(scene) && turn.projects.iter().any(|it| it.debt.is_some()),
+        has_debt: turn.is_new(scene) && turn.projects.iter().any(Project::has_debt_left),
         ..Briefing::default()
     };
     for advice in subjects.iter().filter_map(|subject| subject.advice().ok()) {

@@ -112,3 +112,17 @@ fn one_that_is_removed_after_its_work_was_merged_holds_nobody_up() {
         .tells_user("cache/tree\" is gone")
         .never_says("NOT");
 }
+
+#[test]
+fn what_is_merged_into_one_that_was_entered_is_named() {
+    let chat = in_claude();
+    chat.long_ago(&format!(
+        "git switch -qc theirs; {}; git commit -qam theirs; git switch -q main",
+        weaken()
+    ));
+    chat.prompt()
+        .after(&format!("{ADD}; cd {TREE}; git merge -q theirs"));
+    chat.stop_in(TREE)
+        .tells_user("came with a merge")
+        .tells_user("test_sum");
+}
