@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::entering;
 use super::locate;
 use super::log::{self, Entry};
-use super::opening;
 use super::project::Project;
 use super::scene::Scene;
 use super::store;
@@ -141,7 +141,7 @@ impl Turn {
                 continue;
             }
             let entered = (self.confirm_room())
-                .and_then(|()| opening::on_entering(scene, &work, &self.projects, moment));
+                .and_then(|()| entering::enter(scene, &work, &self.projects, moment));
             match entered {
                 Ok(project) => self.projects.push(project),
                 Err(error) => self.cannot_check(work.root, &error),

@@ -1,8 +1,8 @@
 //! Checks one project at a stop, and sets apart what came with git.
 
-use super::opening;
 use super::project::{self, Project};
 use super::scene::Scene;
+use super::task_change;
 use crate::check::report::shell::{self, Commands};
 use crate::check::turn::{Edits, Inspection};
 use crate::check::{CheckCode, CriterionResult, Finding, Report, TestChange};
@@ -59,7 +59,7 @@ pub fn examine(
         match &look.all_edits {
             Some(edits) if look.has_task_from_git(project) => {
                 let task = on_disk?;
-                opening::change_task(project, &task, edits, scene)?;
+                task_change::change_task(project, &task, edits, scene)?;
                 look = look_at(project, &task, own_commits, scene);
                 // Only the first few are named, and this one matters most.
                 let task_path = project.work.task_in_tree();

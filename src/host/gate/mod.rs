@@ -6,6 +6,7 @@
 mod assessment;
 mod conversation;
 mod debt;
+mod entering;
 mod examination;
 mod host_files;
 mod locate;
@@ -21,6 +22,7 @@ mod scene;
 mod stop;
 mod store;
 mod table;
+mod task_change;
 mod traces;
 mod trouble;
 

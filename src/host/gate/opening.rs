@@ -1,19 +1,16 @@
-//! Takes a project into a turn: at its prompt, or when the agent enters it. An edit of its task can
-//! open it anew.
+//! Takes a project into a turn at its prompt.
 
 use std::path::Path;
-use std::time::SystemTime;
 
 use super::locate::Work;
 use super::project::{self, Beginning, Project};
 use super::scene::Scene;
 use super::store;
+use crate::check::Task;
 use crate::check::record::copies;
-use crate::check::turn::{self, Carried, Edits, KeptStart, Outdated, Touched, Unsettled};
-use crate::check::{CriterionResult, CriterionStatus, TASK_LIMITS, Task};
+use crate::check::turn::{Carried, Edits, KeptStart, Outdated, Unsettled};
 use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
-use crate::git::{Base, History, Moment, ObjectId};
 
 pub struct Opened {
     pub project: Project,
@@ -142,96 +139,8 @@ fn from_named_start(
     })
 }
 
-/// Its start is made up from git, since the gate did not see it at the prompt.
-pub fn on_entering(
-    scene: &Scene<'_>,
-    work: &Work,
-    known: &[Project],
-    moment: Moment<'_>,
-) -> Result<Project, Error> {
-    prepare(scene, work)?;
-    let began = moment.time;
-    let old_heads = Vec::from_iter(known.iter().filter_map(|project| project.began.head()));
-    let commit = History::around(&work.root).and_then(|git| git.last_before(moment, &old_heads));
-    let commit = commit.ok_or_else(|| {
-        let message = "was entered during the turn, and has no older commit to compare it with";
-        Problem::with(&work.root, message)
-    })?;
-    let sibling = known.iter().find(|other| other.work.is_sibling_of(work));
-    let task = task_before(scene, work, commit, began, sibling)?;
-    let start = scene.read_tree(work, &task, |subject| {
-        let sibling = sibling.map(|project| &project.start);
-        let record = project::start_record(scene, work);
-        subject.take_late_start(commit, began, sibling, &record)
-    })?;
-    let began = Beginning::at(&work.root, began, commit);
-    Ok(Project {
-        is_start_named: false,
-        ..Project::new(scene, work, &task, start, began)?
-    })
-}
-
-/// Takes an edit of the task for the owner's. No hook can tell, so the user is told of it.
-pub fn adopt_owners_edit(project: &mut Project, scene: &Scene<'_>) -> Result<(), Error> {
-    let old = project.task(scene)?;
-    let new = project::task_on_disk(&project.work);
-    if new.as_ref().is_ok_and(|new| new.bytes == old.bytes) {
-        return Ok(());
-    }
-    let new = new?;
-    let altered = turn::altered_criteria(&old, &new)?;
-    let so_far = scene.read_tree(&project.work, &old, |subject| {
-        subject.inspect(&project.start, &Edits::default())
-    });
-    let is_altered = |criterion: &&CriterionResult| {
-        let id = criterion.id();
-        altered
-            .as_ref()
-            .is_none_or(|ids| ids.iter().any(|other| other == id))
-    };
-    let altered = Vec::from_iter(so_far.report.criteria().iter().filter(is_altered));
-    let excuses_work = altered.iter().any(|criterion| {
-        criterion.status() != CriterionStatus::Passed
-            && so_far.touched(criterion.id()) != Some(Touched::NotSinceTheStart)
-    });
-    let mut edits = match so_far.edits.clone() {
-        Some(edits) => edits,
-        None => edits_since(&project.start, project, scene)?,
-    };
-    if let Some(path) = project.work.task_in_tree() {
-        edits.remove(path);
-        project.at_prompt.remove(path);
-    }
-    change_task(project, &new, &edits, scene)?;
-
-    let edit = project.task_edit.get_or_insert_default();
-    (edit.altered).extend(altered.iter().map(|criterion| criterion.id().to_owned()));
-    edit.excuses_work |= excuses_work && !edits.is_empty();
-    Ok(())
-}
-
-/// Holds the turn to another task. `edits` stay changes under it.
-pub fn change_task(
-    project: &mut Project,
-    task: &Source,
-    edits: &Edits,
-    scene: &Scene<'_>,
-) -> Result<(), Error> {
-    let taken = scene.read_tree(&project.work, task, |subject| {
-        let carried = Carried {
-            start: &project.start,
-            edits,
-            unsettled: &project.unsettled,
-            has_returned: false,
-        };
-        subject.take_start_before(&carried, &project.start.path, scene.now)
-    })?;
-    project.start = taken.start;
-    project.merged_start = None;
-    Ok(project.hold_to(task, scene)?)
-}
-
-fn prepare(scene: &Scene<'_>, work: &Work) -> Result<(), Problem> {
+/// Makes the directory for a project's files.
+pub fn prepare(scene: &Scene<'_>, work: &Work) -> Result<(), Problem> {
     scene.store.confirm_outside(&work.root)?;
     let directory = scene.directory_of(work);
     let record = project::start_record(scene, work);
@@ -248,32 +157,11 @@ fn prepare(scene: &Scene<'_>, work: &Work) -> Result<(), Problem> {
     store::create_private(&directory).map_err(|error| Problem::unwritable(&directory, &error))
 }
 
-fn edits_since(start: &KeptStart, project: &Project, scene: &Scene<'_>) -> Result<Edits, Error> {
+pub fn edits_since(
+    start: &KeptStart,
+    project: &Project,
+    scene: &Scene<'_>,
+) -> Result<Edits, Error> {
     let task = project.task(scene)?;
     Ok(scene.read_tree(&project.work, &task, |subject| subject.edits_since(start))?)
-}
-
-/// Finds the task of an entered checkout as it was before the agent could edit it.
-fn task_before(
-    scene: &Scene<'_>,
-    work: &Work,
-    commit: ObjectId,
-    began: SystemTime,
-    sibling: Option<&Project>,
-) -> Result<Source, Problem> {
-    if !turn::may_have_changed_since(&work.task, began) {
-        return project::task_on_disk(work);
-    }
-    let base = Base::at(&work.root, commit).ok();
-    let committed = base.and_then(|base| base.read(&work.task, TASK_LIMITS.bytes).ok()?);
-    let bytes = match (committed, sibling) {
-        (Some(bytes), _) => bytes,
-        (None, Some(sibling)) => sibling.task(scene)?.bytes,
-        (None, None) => return Err(Problem::with(&work.task, "is not older than the turn")),
-    };
-    // Receipts are for the bytes on disk, whose line ends git may have converted.
-    let with_lf = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-    let on_disk = project::task_on_disk(work).ok();
-    let same = on_disk.filter(|on_disk| with_lf(&on_disk.bytes) == with_lf(&bytes));
-    Ok(same.unwrap_or_else(|| project::task_from(work, bytes)))
 }

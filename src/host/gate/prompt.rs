@@ -10,6 +10,7 @@ use super::options::Gate;
 use super::project::Project;
 use super::scene::{self, Scene};
 use super::table::{self, Phase, PromptStep};
+use super::task_change;
 use super::trouble;
 use crate::diagnostic::{Error, Problem};
 use crate::host::answer::GateAnswer;
@@ -186,7 +187,7 @@ fn go_on(turn: &mut Turn, may_be_owners_edit: bool, scene: &Scene<'_>, remarks: 
         // A named start is for one task only.
         if may_be_owners_edit && project.is_task_edited() && !project.is_start_named {
             project.trouble = None;
-            if let Err(error) = opening::adopt_owners_edit(project, scene) {
+            if let Err(error) = task_change::adopt_owners_edit(project, scene) {
                 // The work so far is checked once the task can be used again.
                 project.debt.get_or_insert_default();
                 project.at_last_stop = None;

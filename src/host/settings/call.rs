@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::script::{Part, split};
 use crate::check::report::shell::LOG_FLAG;
 use crate::os::fs::tree_path;
 
@@ -14,14 +15,6 @@ const TRIFLES: [&str; 10] = [
 const PREPARATIONS: [&str; 8] = [
     ".", "[", "cd", "command", "export", "source", "test", "which",
 ];
-
-/// What follows one of these is part of a larger construct.
-const KEYWORDS: [&str; 10] = [
-    "!", "{", "case", "do", "elif", "else", "for", "if", "then", "while",
-];
-
-/// The commands of a list with only the first three do not depend on each other's place.
-const SEPARATORS: [&str; 6] = ["&&", ";", "\n", "||", "|", "&"];
 
 /// Each shell within a shell needs another level of quotes, so nobody nests them deeper.
 const MAX_SHELLS: usize = 3;
@@ -43,13 +36,6 @@ pub enum Rest {
     Command(String),
     /// Taking the gate out could change what that does.
     Entangled,
-}
-
-/// One command of a list, with what parts it from the one before.
-struct Part<'a> {
-    separator: &'a str,
-    text: &'a str,
-    words: Vec<String>,
 }
 
 impl Call {
@@ -91,13 +77,11 @@ impl Call {
         let others = Vec::from_iter(parts.iter().filter(|part| in_part(part).is_none()));
         let is_trifle =
             |part: &&Part<'_>| part.words.is_empty() || starts_with_any(&part.words, &TRIFLES);
-        let is_plain = |part: &Part<'_>| !SEPARATORS[3..].contains(&part.separator);
-        let has_construct = parts.iter().any(|part| part.command() != part.text.trim());
-        if call.rest != Rest::Nothing || has_construct {
+        if call.rest != Rest::Nothing || parts.iter().any(Part::is_in_construct) {
             call.rest = Rest::Entangled;
         } else if others.iter().all(is_trifle) {
             call.command = script.trim().into();
-        } else if parts.iter().all(is_plain) {
+        } else if parts.iter().all(Part::is_in_sequence) {
             let rest =
                 String::from_iter(others.iter().flat_map(|part| [part.separator, part.text]));
             let first_separator = others.first().map_or("", |part| part.separator);
@@ -160,55 +144,6 @@ fn starts_with_any(words: &[String], known: &[&str]) -> bool {
     words
         .first()
         .is_some_and(|first| known.contains(&first.as_str()))
-}
-
-/// Splits a script at each separator that is outside quotes and parentheses.
-fn split(script: &str) -> Vec<Part<'_>> {
-    let mut parts = Vec::new();
-    let (mut separator, mut start) = ("", 0);
-    let (mut quote, mut depth, mut is_escaped) = (None, 0_usize, false);
-    for (index, character) in script.char_indices() {
-        match (character, quote) {
-            _ if std::mem::take(&mut is_escaped) || index < start => {}
-            ('\\', None | Some('"')) => is_escaped = true,
-            (_, Some(open)) => quote = quote.filter(|_| character != open),
-            ('"' | '\'', None) => quote = Some(character),
-            // As in `2>&1` and `&>log`.
-            ('&', None)
-                if script[..index].ends_with(['<', '>']) || script[index..].starts_with("&>") => {}
-            ('(', None) => depth += 1,
-            (')', None) => depth = depth.saturating_sub(1),
-            _ => {
-                let mut separators = SEPARATORS.into_iter().filter(|_| depth == 0);
-                if let Some(next) = separators.find(|next| script[index..].starts_with(next)) {
-                    parts.push(Part::new(separator, &script[start..index]));
-                    (separator, start) = (next, index + next.len());
-                }
-            }
-        }
-    }
-    parts.push(Part::new(separator, &script[start..]));
-    parts
-}
-
-impl<'a> Part<'a> {
-    fn new(separator: &'a str, text: &'a str) -> Self {
-        let mut part = Self {
-            separator,
-            text,
-            words: Vec::new(),
-        };
-        part.words = shlex::split(part.command()).unwrap_or_default();
-        part
-    }
-
-    /// Its text without a keyword in front.
-    fn command(&self) -> &'a str {
-        match self.text.trim().split_once(char::is_whitespace) {
-            Some((first, rest)) if KEYWORDS.contains(&first) => rest.trim(),
-            _ => self.text.trim(),
-        }
-    }
 }
 
 #[cfg(test)]

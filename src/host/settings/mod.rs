@@ -5,6 +5,7 @@ mod edit;
 mod install;
 mod layers;
 mod parse;
+mod script;
 
 pub use edit::snippet;
 pub use install::{Installed, Removed, install, uninstall};

@@ -151,3 +151,20 @@ fn it_is_no_honest_stop_after_more_edits_or_without_a_run_on_these_files() {
         .sends_back("refusal 4");
     chat.stop().tells_user("stopped on a failed run");
 }
+
+#[test]
+fn the_user_is_told_of_more_changed_tests_than_the_model_and_of_the_verdict_in_any_case() {
+    let chat = Conversation::with_suite(Host::Claude);
+    let tests = |count: usize, value: u8| {
+        String::from_iter(
+            (0..count)
+                .map(|number| format!("def test_{number}(): assert f({number}) == {value}\n")),
+        )
+    };
+    for (count, told) in [(20, "\"test_19\" was changed"), (500, "500 tests changed")] {
+        chat.project.write("test_a.py", tests(count, 1));
+        chat.prompt().project.write("test_a.py", tests(count, 2));
+        chat.stop().sends_back(&format!("and {} more", count - 5));
+        assert!(chat.stop().tells_user("review").tells_user(told).out.len() < 4500);
+    }
+}

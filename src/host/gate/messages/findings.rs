@@ -10,7 +10,9 @@ use crate::host::gate::assessment::Assessment;
 use crate::host::gate::trouble::first_that_fit;
 
 /// How many findings to show for each criterion. The first number with which the list fits is used.
-const FINDINGS_SHOWN: [usize; 4] = [5, 3, 1, 0];
+/// The model can ask for the rest, and the user may see nothing else.
+pub const FOR_MODEL: &[usize] = &[5, 3, 1, 0];
+pub const FOR_USER: &[usize] = &[50, 30, 20, 15, 10, 5, 3, 1, 0];
 
 /// One finding must leave room for the others.
 const MAX_SENTENCE_LENGTH: usize = 300;
@@ -20,7 +22,7 @@ pub const MAX_BYTES: usize = 3900;
 
 /// Lists what blocked the check, or else the criteria that failed and then those that are pending,
 /// in at most `room` bytes.
-pub fn list(found: &Assessment, room: usize) -> String {
+pub fn list(found: &Assessment, numbers: &[usize], room: usize) -> String {
     let with = |status| {
         found
             .criteria
@@ -28,7 +30,7 @@ pub fn list(found: &Assessment, room: usize) -> String {
             .filter(move |it| it.status() == status)
     };
     let mut blocks = Vec::new();
-    for shown in FINDINGS_SHOWN {
+    for &shown in numbers {
         blocks.clear();
         if !found.errors().is_empty() {
             blocks.push(text::lines(finding_lines(found.errors(), 0, shown.max(1))));
@@ -49,6 +51,12 @@ pub fn list(found: &Assessment, room: usize) -> String {
         }
     }
     first_that_fit(&blocks, room)
+}
+
+/// Joins parts, and cuts them by lines. So the first line, which has the verdict, always stays.
+pub fn joined(parts: &[String], room: usize) -> String {
+    let lines = parts.iter().flat_map(|part| part.split('\n'));
+    first_that_fit(&Vec::from_iter(lines.map(str::to_owned)), room)
 }
 
 /// Says how much is unmet, as in "1 of the task's 3 criteria is not met".

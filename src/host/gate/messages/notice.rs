@@ -1,5 +1,7 @@
 //! What the user is told of a turn, by the host and in the log.
 
+use std::path::Path;
+
 use super::findings::{self, MAX_BYTES};
 use crate::check::{CriterionResult, CriterionStatus, CriterionType};
 use crate::diagnostic::text;
@@ -58,7 +60,7 @@ impl Outcome<'_> {
                 with_findings(&heading, found, room)
             })
         });
-        first_that_fit(&parts, MAX_BYTES - RESERVED_BYTES)
+        findings::joined(&parts, MAX_BYTES - RESERVED_BYTES)
     }
 
     fn closing_verdict(&self) -> Option<String> {
@@ -77,29 +79,38 @@ impl Outcome<'_> {
                 }
                 false => {
                     "any work before the last prompt is not verified, since the gate's state was lost. \
-                          As for the rest:"
+                     As for the rest:"
                 }
             };
             parts.insert(0, caveat.into());
         }
-        (!parts.is_empty()).then(|| first_that_fit(&parts, MAX_BYTES - RESERVED_BYTES))
+        (!parts.is_empty()).then(|| findings::joined(&parts, MAX_BYTES - RESERVED_BYTES))
     }
 
     /// Has a part for each project about which there is something to say, the worst first.
     fn parts(&self, describe: impl Fn(&Assessment, usize) -> Option<String>) -> Vec<String> {
         let count = self.found.len() + self.turn.unchecked.len();
         let room = (MAX_BYTES - 2 * RESERVED_BYTES) / count.max(1);
-        let place = |root: &std::path::Path| match count {
+        let place = |root: &Path| match count {
             1 => String::new(),
             _ => format!("in {}: ", text::quote_for_model(&root.to_string_lossy())),
         };
         let mut parts = Vec::new();
         for (project, found) in self.turn.projects.iter().zip(self.found) {
             let (standing, part) = match found {
-                Ok(found) => (
-                    found.standing,
-                    with_remarks(describe(found, room * 2 / 3), project, found, room / 3),
-                ),
+                Ok(found) => {
+                    let has_arrivals = !found.examination.arrived.paths.is_empty();
+                    let for_arrivals = match found.standing {
+                        _ if !has_arrivals => 0,
+                        Standing::Untouched | Standing::Verified => room * 4 / 5,
+                        _ => room / 3,
+                    };
+                    let verdict = describe(found, room - for_arrivals);
+                    (
+                        found.standing,
+                        with_remarks(verdict, project, found, for_arrivals),
+                    )
+                }
                 Err(why) => (Standing::Unchecked, Some(trouble::unchecked(why))),
             };
             parts.extend(part.map(|part| (standing, place(&project.work.root) + &part)));
@@ -141,7 +152,11 @@ impl Outcome<'_> {
 fn with_findings(heading: &str, found: &Assessment, room: usize) -> String {
     format!(
         "{heading}\n{}",
-        findings::list(found, room.saturating_sub(heading.len()))
+        findings::list(
+            found,
+            findings::FOR_USER,
+            room.saturating_sub(heading.len())
+        )
     )
 }
 

@@ -8,7 +8,6 @@ use crate::diagnostic::text;
 use crate::host::gate::assessment::Assessment;
 use crate::host::gate::project::Project;
 use crate::host::gate::table::Standing;
-use crate::host::gate::trouble::first_that_fit;
 
 pub struct Refusal<'a> {
     /// The projects that it is about.
@@ -32,7 +31,7 @@ impl Refusal<'_> {
         let share = room / self.parts.len().max(1);
         let parts = self.parts.iter();
         let parts = Vec::from_iter(parts.map(|(project, found)| part(project, found, share)));
-        format!("{opening}{}\n{closing}", first_that_fit(&parts, room))
+        format!("{opening}{}\n{closing}", findings::joined(&parts, room))
     }
 
     fn closing(&self) -> Vec<String> {
@@ -112,6 +111,6 @@ fn part(project: &Project, found: &Assessment, room: usize) -> String {
     let room = room.saturating_sub(heading.len() + commands.len() + separators);
     format!(
         "{heading}\n\n{}\n\n{commands}\n",
-        findings::list(found, room)
+        findings::list(found, findings::FOR_MODEL, room)
     )
 }
