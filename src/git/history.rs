@@ -128,9 +128,9 @@ impl History {
         Some(arrivals)
     }
 
-    /// Finds a commit in `HEAD` that existed at `moment`: the one that was checked out then, or else
-    /// the nearest by first parents. `old_heads` are known to have existed, which a date in whole
-    /// seconds cannot always show.
+    /// Finds a commit in `HEAD` that existed at `moment`: the one that was checked out then, or
+    /// else the nearest by first parents. `old_heads` are known to have existed, which a date in
+    /// whole seconds cannot always show.
     pub fn last_before(&self, moment: Moment<'_>, old_heads: &[ObjectId]) -> Option<ObjectId> {
         let head = self.head()?;
         let then = self.head_at(moment).filter(|id| self.is_within(*id, head));

@@ -15,8 +15,8 @@ use crate::git::GITIGNORE;
 use crate::os::fs::tree_path;
 use crate::wire::record::Baseline;
 
-/// The receipts that a turn left, of runs on files that it did not leave. Such a run is no baseline,
-/// so that of the turn's own start stays.
+/// The receipts that were out of date when the last turn ended. Their runs may have been made on
+/// work that was then undone, so the baselines of that turn's start stay.
 pub struct Outdated<'a> {
     pub start: &'a KeptStart,
     pub receipts: &'a BTreeSet<String>,
@@ -38,8 +38,8 @@ pub struct Taken {
     pub edits: Edits,
     /// Whether somebody has edited one of the others further, which makes it theirs.
     pub was_taken_over: bool,
-    /// `handoff start` refuses a `keep` that matches nothing. Here earlier work may have removed its
-    /// files, and that must not switch the other criteria off.
+    /// `handoff start` refuses a `keep` that matches nothing. Here earlier work may have removed
+    /// its files, and that must not switch the other criteria off.
     pub warnings: Vec<Problem>,
 }
 

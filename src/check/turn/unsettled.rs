@@ -1,5 +1,5 @@
-//! Edits that were given up on, and have not been verified since. They are remembered even when they
-//! are out of the tree, since a stash or another branch can bring them back.
+//! Edits that were given up on, and have not been verified since. They are remembered even when
+//! they are out of the tree, since a stash or another branch can bring them back.
 
 use std::path::Path;
 

@@ -121,7 +121,7 @@ impl Turn {
         }
     }
 
-    /// Takes in the checkout that the agent has moved to, and leaves out the worktrees that are gone.
+    /// Takes in the checkout that the agent has moved to, and lets go of worktrees that are gone.
     pub fn follow_agent(
         &mut self,
         scene: &Scene<'_>,

@@ -79,7 +79,7 @@ pub struct TaskEdit {
 }
 
 impl Beginning {
-    /// The log of such a checkout is read only from now on.
+    /// For a checkout that is entered later. Its log is read only from now on.
     pub fn at(root: &Path, time: SystemTime, head: ObjectId) -> Self {
         Self {
             head: Some(head.to_string()),

@@ -1,13 +1,14 @@
 //! The gate's state machine. It reads no file and writes none.
 //!
 //! ```text
-//!            prompt                stop: refuse
-//! (none) ──────────▶ Working ◀───────────────────┐
-//!                     │  ▲ ╰─────────────────────╯
-//!         stop: close │  │ prompt: a new turn
-//!                     ▼  │ stop: another hook sent the agent back, so the old turn goes on
-//!                    Closed
+//! none or Closed ── prompt ─────────▶ Working, in a new turn
+//! Working or Waiting ── prompt ─────▶ Working, in the same turn
+//! any ── stop: Refuse ──────────────▶ Working
+//! any ── stop: KeepOpen ────────────▶ Waiting
+//! any ── stop: Close ───────────────▶ Closed
 //! ```
+//!
+//! A closed turn can get another stop, if some other hook has sent the agent back.
 
 use serde::{Deserialize, Serialize};
 
