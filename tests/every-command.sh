@@ -13,11 +13,11 @@ every_command() {
     "$run" init
     "$run" init --host claude
     "$run" start
-    # The gate always exits 0, so only its state shows that it worked.
+    # The gate always exits 0, so only its log shows that it worked.
     XDG_STATE_HOME=$root/state "$run" gate --root bug-fix <<<'{"hook_event_name": "UserPromptSubmit", "session_id": "s"}'
-    ls state/handoff/turns/*/turn.json >/dev/null
     XDG_STATE_HOME=$root/state "$run" gate <<<'{"hook_event_name": "Stop", "session_id": "s"}'
-    rmdir state/handoff/turns
+    XDG_STATE_HOME=$root/state "$run" gate --log --root bug-fix
+    grep -q 'nothing changed' state/handoff/turns/*/log.json
     "$run" check --root bug-fix
     ssh-keygen -q -t ed25519 -N '' -C atlas -f key
     echo "atlas $(cat key.pub)" >signers
