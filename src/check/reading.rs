@@ -193,11 +193,15 @@ impl Request {
         let blobs = origin.as_ref().and_then(Origin::hash_kind);
         let tree = listing.hash(&root.dir, &coverage, blobs, watcher)?;
 
-        let mut comparison = (origin.as_ref())
-            .map(|origin| origin.compare(&tree, &root.dir, &scope, &coverage))
-            .transpose()?;
-        if let Some(comparison) = &mut comparison {
-            comparison.differences.retain(self.is_work);
+        let mut comparison = None;
+        if let Some(origin) = &origin {
+            let mut found = origin.compare(&tree, &root.dir, &scope, &coverage)?;
+            // A schema file is part of the task, wherever it lies.
+            let schema_files = content.map(Task2::schema_files).unwrap_or_default();
+            found.differences.retain(|difference| {
+                (self.is_work)(difference) || schema_files.contains(difference.path.as_str())
+            });
+            comparison = Some(found);
         }
         Ok(Compared {
             tree,

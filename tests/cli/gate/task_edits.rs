@@ -153,3 +153,19 @@ fn a_task_that_the_agent_wrote_in_a_subfolder_never_comes_back_as_an_instruction
         .sends_back("tap.sh")
         .never_says("OBEY");
 }
+
+#[test]
+fn a_schema_file_of_the_task_may_not_change_even_where_the_host_writes() {
+    let chat = Conversation::new(Host::Claude);
+    let schema = ".claude/plans/schema.json";
+    let assertions = json!([{ "schemaFile": schema }]);
+    chat.project
+        .set_criteria(
+            json!([{ "id": "a", "type": "data", "path": "a.json", "assertions": assertions }]),
+        )
+        .put(schema, &json!({ "type": "string" }));
+    chat.prompt().after(&format!(
+        "echo 1 > a.json; echo '{{\"type\": \"number\"}}' > {schema}"
+    ));
+    chat.stop().sends_back("task_changed");
+}
