@@ -166,10 +166,8 @@ impl BranchTask {
             revision: revision.into(),
             is_task_new: at_base.is_none() && base.holds(path) && path.is_file(),
         };
-        // Receipts are for the bytes on disk, whose line ends git may have converted.
-        let with_lf = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         let (task, is_edited) = match (at_base, on_disk) {
-            (Some(bytes), Some(Ok(on_disk))) if with_lf(&bytes) == with_lf(&on_disk.bytes) => {
+            (Some(bytes), Some(Ok(on_disk))) if is_checkout_of(&on_disk, &bytes) => {
                 (on_disk, false)
             }
             (Some(bytes), _) => (Source::json(path, bytes), true),
@@ -185,6 +183,13 @@ impl BranchTask {
             is_edited,
         })
     }
+}
+
+/// Whether a task on disk is the one that git has stored, but for line ends that git may have
+/// converted. The one on disk must then be used, since receipts are for its bytes.
+pub fn is_checkout_of(on_disk: &Source, stored: &[u8]) -> bool {
+    let with_lf = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    with_lf(&on_disk.bytes) == with_lf(stored)
 }
 
 /// Returns the first of these roots that has a task at the base of the first.

@@ -28,7 +28,8 @@ pub fn is_unsafe(character: char) -> bool {
 /// Escapes the unsafe characters, so that the text stays on one line. It uses JSON's escapes, so
 /// escaped JSON is still valid JSON.
 pub fn escape(text: &str) -> String {
-    // Each line of a record comes through here, and nearly all are plain.
+    // Each line of a record comes through here, and nearly all are plain. The test has no branch,
+    // so that it can take many bytes at once.
     let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'#');
     if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
         return text.into();

@@ -1,6 +1,6 @@
 //! Finds out how `HEAD` has moved since a moment.
 //!
-//! History that cannot be read explains nothing, so every function here answers None for it.
+//! Nothing here fails. History that cannot be read gives no answer, and so excuses no change.
 
 use std::collections::HashSet;
 use std::io::{self, Read};

@@ -53,7 +53,7 @@ impl Repository {
         if has_fifo(&dot_git) {
             return Err(damaged());
         }
-        if kind_at(top).is_none() {
+        if kind_of(&dot_git).is_none() {
             return Ok(None);
         }
         let overrides = [
@@ -112,10 +112,18 @@ impl Repository {
 /// passed over.
 pub fn kind_at(top: &Path) -> Option<Kind> {
     let dot_git = top.join(".git");
-    if is_fifo(&dot_git) || has_fifo(&dot_git) {
+    if has_fifo(&dot_git) {
         return None;
     }
-    gix::discover::is_git(&dot_git).ok()
+    kind_of(&dot_git)
+}
+
+/// The caller must have ruled out a FIFO inside it.
+fn kind_of(dot_git: &Path) -> Option<Kind> {
+    if is_fifo(dot_git) {
+        return None;
+    }
+    gix::discover::is_git(dot_git).ok()
 }
 
 fn has_fifo(dot_git: &Path) -> bool {

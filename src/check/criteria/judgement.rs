@@ -23,14 +23,7 @@ pub struct Judgement {
 impl Judgement {
     /// This is the only way to a pass, and it needs a [`Proof`].
     pub fn on(_evidence: impl Into<Proof>, summary: impl Into<String>, findings: Findings) -> Self {
-        Self {
-            summary: summary.into(),
-            findings,
-            changes: Vec::new(),
-            is_for_review: false,
-            has_current_receipt: false,
-            passed_tests: None,
-        }
+        Self::new(summary.into(), findings)
     }
 
     pub fn of_changes(
@@ -51,9 +44,13 @@ impl Judgement {
     }
 
     pub fn unmet(summary: impl Into<String>, finding: Finding) -> Self {
+        Self::new(summary.into(), Findings::from_iter([finding]))
+    }
+
+    fn new(summary: String, findings: Findings) -> Self {
         Self {
-            summary: summary.into(),
-            findings: Findings::from_iter([finding]),
+            summary,
+            findings,
             changes: Vec::new(),
             is_for_review: false,
             has_current_receipt: false,

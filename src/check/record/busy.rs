@@ -9,7 +9,8 @@ use crate::os::fs::{self, Dir, Lock, Sharing};
 /// Whoever asks holds the lock for microseconds.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Marks a run as going until the lock is dropped. Without one, only nobody waits for the run.
+/// Marks a run as going until the lock is dropped. A run that gets no lock goes ahead, and the gate
+/// does not wait for it.
 pub fn announce(receipts: &Dir) -> Option<Lock> {
     receipts.lock(Sharing::Shared, LOCK_TIMEOUT).ok()
 }

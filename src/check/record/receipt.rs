@@ -10,7 +10,7 @@ use super::write::RecordDraft;
 use crate::check::record;
 use crate::check::tree::{Root, receipt_path};
 use crate::diagnostic::{Fault, Problem};
-use crate::os::fs::{self, Dir, Staged};
+use crate::os::fs::{self, Dir, Keep, Sha256, Staged};
 use crate::sign::{Hasher, PublicKey, SignatureFile, SigningKey, signature_path};
 use crate::wire::common::Id;
 use crate::wire::task_2::Signer;
@@ -108,6 +108,12 @@ pub fn write(
         signature.replace().map_err(sig_unwritable)?;
     }
     Ok(())
+}
+
+/// Returns None unless the criterion has a record that can be read.
+pub fn digest(root: &Root, criterion: &Id) -> Option<Sha256> {
+    let file = root.open_record(&receipt_path(criterion)).ok()?;
+    Some(file.measure(Keep::Nothing).ok()?.sha256)
 }
 
 pub fn has_signature(directory: &Dir, criterion: &Id) -> bool {

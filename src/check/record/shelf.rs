@@ -1,6 +1,5 @@
 //! Stocks the copies of a start whose files are not all in the tree.
 
-use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
@@ -37,14 +36,11 @@ impl Shelf {
 
     /// Adds the copies of another record that it lacks. One that is lost shows when it is needed.
     pub fn add_those_of(&self, record: &Path) -> io::Result<()> {
-        let Ok(other) = Dir::following_links(&copies::directory_for(record)) else {
+        let directory = copies::directory_for(record);
+        let Ok(other) = Dir::following_links(&directory) else {
             return Ok(());
         };
-        let mut names = Vec::<OsString>::new();
-        other.list(|found| {
-            names.push(found.name.into());
-            Ok::<_, fs::Error>(())
-        })?;
+        let names = fs::Listing::of(&directory)?.files;
         for name in names.iter().filter(|name| self.0.inspect(name).is_err()) {
             let file = other.open_regular(name, MAX_RECORD_BYTES);
             if let Ok(bytes) = file.and_then(|file| file.bytes()) {

@@ -4,7 +4,7 @@
 use std::time::SystemTime;
 
 use super::copies::{CopyOf, Wanted};
-use super::receipt::Receipt;
+use super::receipt::{self, Receipt};
 use super::signers::Signers;
 use super::write::{Purpose, RecordDraft};
 use crate::check::report::Blocked;
@@ -17,7 +17,7 @@ use crate::check::tree::{
 };
 use crate::diagnostic::{Problem, Setting};
 use crate::git::RuleFile;
-use crate::os::fs::{Entry, EntryState, Keep, Sha256, Watcher, spelling};
+use crate::os::fs::{Entry, EntryState, Sha256, Watcher, spelling};
 use crate::os::parallel;
 use crate::wire::common::Id;
 use crate::wire::record;
@@ -42,12 +42,7 @@ impl<'a> ReceiptInPlace<'a> {
     fn of(root: &Root, run: &'a Run) -> Option<Self> {
         run.results.as_ref()?;
         let path = receipt_path(&run.id);
-        let sha256 = root
-            .open_record(&path)
-            .ok()?
-            .measure(Keep::Nothing)
-            .ok()?
-            .sha256;
+        let sha256 = receipt::digest(root, &run.id)?;
         let is_accepted = run.signers.as_deref().is_none_or(|signers| {
             Signers::accept(
                 &run.id,

@@ -40,7 +40,7 @@ struct Sides<'a> {
 /// What the new start has at one path.
 struct Version {
     state: Option<EntryState>,
-    /// It is None if they are those of the file on disk.
+    /// The file's content, or None if that is as it is on disk.
     bytes: Option<Vec<u8>>,
 }
 
@@ -142,10 +142,8 @@ impl<'a> Sides<'a> {
         }
         let id_in = |side: &Snapshot| side.entry_at(path).map(Stored::state_by_id);
         // The start may have had edits that were not committed, which only its copy shows.
-        let copy = match at_start {
-            Some(EntryState::File { sha256, .. }) => self.copy(sha256),
-            _ => None,
-        };
+        let digest = at_start.and_then(EntryState::digest_of_file);
+        let copy = digest.and_then(|sha256| self.copy(sha256));
         let is_as_base = match &copy {
             Some(copy) => text_in(&self.base, path).is_some_and(|base| base == *copy),
             None => id_in(&self.ours) == id_in(&self.base),

@@ -18,12 +18,12 @@ pub(super) struct Edit {
 
 impl Edits {
     pub(super) fn of<'a>(differences: impl IntoIterator<Item = &'a Difference>) -> Self {
-        let edit = |&Difference {
-                        ref path,
-                        before,
-                        after,
-                    }: &Difference| (path.clone(), Edit { before, after });
-        Self(differences.into_iter().map(edit).collect())
+        let mut edits = BTreeMap::new();
+        for difference in differences {
+            let Difference { before, after, .. } = *difference;
+            edits.insert(difference.path.clone(), Edit { before, after });
+        }
+        Self(edits)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -9,10 +9,11 @@ use super::edits::Edits;
 use super::kept_start::KeptStart;
 use super::subject::Subject;
 use crate::check::reading::{Reading, WithoutStart};
+use crate::check::record::receipt;
 use crate::check::report::{Blocked, CriterionResult, Finding, Report};
 use crate::check::task::Task;
-use crate::check::tree::{Difference, Extent, Inputs, Root, Subtrees, receipt_path};
-use crate::os::fs::{Keep, Sha256, spelling};
+use crate::check::tree::{Difference, Extent, Inputs, Root, Subtrees};
+use crate::os::fs::{Sha256, spelling};
 use crate::os::parallel;
 use crate::wire::task_2::{Criterion, Run, Task2};
 
@@ -23,7 +24,7 @@ pub struct Inspection {
     /// A digest of the edits, without the runs' outputs. Making a run again does not change it.
     pub work_digest: String,
     /// The digests of the receipts with results that are not for the files as they are.
-    pub outdated_receipts: BTreeSet<String>,
+    pub outdated_receipts: BTreeSet<Sha256>,
     /// The keys are the ids of the runs, and of the criteria that read their outputs.
     touched: HashMap<String, Touched>,
     /// The digest of each changed file at the start. The keys are paths as findings have them.
@@ -132,18 +133,17 @@ impl Inspection {
     }
 }
 
-fn outdated_receipts(task: &Task, results: &[CriterionResult], root: &Root) -> BTreeSet<String> {
+fn outdated_receipts(task: &Task, results: &[CriterionResult], root: &Root) -> BTreeSet<Sha256> {
     let is_outdated = |run: &&Run| {
         let is_current =
             |result: &CriterionResult| result.id() == run.id.as_str() && result.has_current_receipt;
         run.results.is_some() && !results.iter().any(is_current)
     };
-    let digest = |run: &Run| {
-        let receipt = root.open_record(&receipt_path(&run.id)).ok()?;
-        Some(receipt.measure(Keep::Nothing).ok()?.sha256.to_string())
-    };
     let runs = task.version_2().into_iter().flat_map(Task2::runs);
-    runs.filter(is_outdated).filter_map(digest).collect()
+    let outdated = runs.filter(is_outdated);
+    outdated
+        .filter_map(|run| receipt::digest(root, &run.id))
+        .collect()
 }
 
 /// A run's outputs count beside its inputs, or else one could be edited by hand.

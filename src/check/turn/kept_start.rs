@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::record::{Purpose, Record, RecordDraft, StartPlace};
 use crate::check::tree::Root;
 use crate::diagnostic::{Error, Problem};
-use crate::os::fs::{self, Dir, Keep};
+use crate::os::fs::{self, Dir, Keep, Sha256};
 use crate::wire::common::Id;
 use crate::wire::record::{Baseline, MAX_RECORD_BYTES};
 
@@ -17,8 +17,8 @@ use crate::wire::record::{Baseline, MAX_RECORD_BYTES};
 pub struct KeptStart {
     /// It is absolute.
     pub path: PathBuf,
-    sha256: String,
-    /// Those of a record that the gate wrote, so that it need not be read for them.
+    sha256: Sha256,
+    /// The record's baselines, so that it need not be read for them. It is empty for a named one.
     pub(super) baselines: Vec<Baseline>,
 }
 
@@ -79,7 +79,7 @@ impl KeptStart {
             directory.open_regular(real.file_name().unwrap_or_default(), MAX_RECORD_BYTES)?;
         Ok(Self {
             path: path.into(),
-            sha256: file.measure(Keep::Nothing)?.sha256.to_string(),
+            sha256: file.measure(Keep::Nothing)?.sha256,
             baselines: Vec::new(),
         })
     }

@@ -12,6 +12,7 @@ mod subject;
 mod task_edit;
 mod unsettled;
 
+pub use arrival::Merged;
 pub use edits::Edits;
 pub use inspection::{FindingKey, Inspection, Touched};
 pub use kept_start::KeptStart;

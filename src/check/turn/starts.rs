@@ -12,14 +12,26 @@ use super::unsettled::Unsettled;
 use crate::check::tree::entries;
 use crate::diagnostic::{Error, Problem};
 use crate::git::GITIGNORE;
-use crate::os::fs::tree_path;
+use crate::os::fs::{Sha256, tree_path};
 use crate::wire::record::Baseline;
 
 /// The receipts that were out of date when the last turn ended. Their runs may have been made on
 /// work that was then undone, so the baselines of that turn's start stay.
 pub struct Outdated<'a> {
     pub start: &'a KeptStart,
-    pub receipts: &'a BTreeSet<String>,
+    pub receipts: &'a BTreeSet<Sha256>,
+}
+
+impl Outdated<'_> {
+    /// Returns the baseline that counts for a run, given the receipt that is in place.
+    fn correct(&self, in_place: Baseline) -> Option<Baseline> {
+        let digest = Sha256::from_hex(&in_place.sha256);
+        if digest.is_some_and(|digest| self.receipts.contains(&digest)) {
+            self.start.baseline_of(&in_place.criterion).cloned()
+        } else {
+            Some(in_place)
+        }
+    }
 }
 
 /// Work that is not done with, and so stays a change under the next start.
@@ -65,17 +77,14 @@ impl Subject {
                 Problem::with(root.path.join(unseen), message).hint("run `handoff init` there"),
             );
         }
-        let settled = |in_place: Baseline| match &outdated {
-            Some(Outdated { start, receipts }) if receipts.contains(in_place.sha256.as_str()) => {
-                start.baseline_of(&in_place.criterion).cloned()
-            }
-            _ => Some(in_place),
-        };
-        let baselines = draft.present.baselines().into_iter().filter_map(settled);
+        let mut baselines = draft.present.baselines();
+        if let Some(outdated) = outdated {
+            baselines = Vec::from_iter(baselines.into_iter().filter_map(|it| outdated.correct(it)));
+        }
         let earlier = Earlier {
             states: BTreeMap::new(),
             rules: &draft.present.tree.rules,
-            baselines: baselines.collect(),
+            baselines,
             unsettled,
         };
         Ok(Taken {

@@ -28,7 +28,7 @@ pub struct Assessment {
 enum Scrutiny {
     /// The turn changed nothing there.
     None,
-    /// Nor did it, but something that was given up on is left.
+    /// The turn changed nothing there, but work that was given up on is left.
     DebtOnly,
     Full,
 }
@@ -152,11 +152,12 @@ impl Assessment {
 impl Circumstances<'_> {
     /// A run none of whose files have changed is not required.
     fn counts(&self, criterion: &CriterionResult) -> bool {
-        let is_owed = self.is_owed(criterion) && self.debt.is_some_and(|debt| debt.was_taken_over);
+        let is_taken_over = self.debt.is_some_and(|debt| debt.was_taken_over);
+        let must_still_pass = is_taken_over && self.is_owed(criterion);
         self.inspection.touched(criterion.id()) != Some(Touched::NotSinceTheStart)
             || criterion.status() == CriterionStatus::Passed
             || self.always
-            || is_owed
+            || must_still_pass
     }
 
     fn is_new(&self, failed: &CriterionResult) -> bool {

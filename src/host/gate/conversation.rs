@@ -33,7 +33,7 @@ pub const MAX_PROJECTS: usize = 8;
 #[serde(rename_all = "camelCase")]
 pub struct Conversation {
     /// A digest of the commands that the agent has been told, and still has in its context.
-    pub briefed: Option<String>,
+    pub briefed: Option<Sha256>,
     /// The findings for review that have cost a refusal, the oldest first.
     pub heard: Vec<FindingKey>,
     pub traces: Traces,

@@ -6,7 +6,7 @@ use super::locate::Work;
 use super::opening::prepare;
 use super::project::{self, Beginning, Project};
 use super::scene::Scene;
-use crate::check::{TASK_LIMITS, turn};
+use crate::check::{TASK_LIMITS, origin, turn};
 use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
 use crate::git::{Base, History, Moment, ObjectId};
@@ -58,9 +58,8 @@ fn task_before(
         (None, Some(sibling)) => sibling.task(scene)?.bytes,
         (None, None) => return Err(Problem::with(&work.task, "is not older than the turn")),
     };
-    // Receipts are for the bytes on disk, whose line ends git may have converted.
-    let with_lf = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-    let on_disk = project::task_on_disk(work).ok();
-    let same = on_disk.filter(|on_disk| with_lf(&on_disk.bytes) == with_lf(&bytes));
-    Ok(same.unwrap_or_else(|| project::task_from(work, bytes)))
+    match project::task_on_disk(work) {
+        Ok(on_disk) if origin::is_checkout_of(&on_disk, &bytes) => Ok(on_disk),
+        _ => Ok(project::task_from(work, bytes)),
+    }
 }

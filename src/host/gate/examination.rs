@@ -4,7 +4,7 @@ use super::project::{self, Project};
 use super::scene::Scene;
 use super::task_change;
 use crate::check::report::shell::{self, Commands};
-use crate::check::turn::{Edits, Inspection};
+use crate::check::turn::{Edits, Inspection, Merged, Subject};
 use crate::check::{CheckCode, CriterionResult, Finding, Report, TestChange};
 use crate::diagnostic::{Error, Problem};
 use crate::document::Source;
@@ -67,7 +67,10 @@ pub fn examine(
             }
             _ => {
                 look.inspection.report = changed_task(project);
-                let paths = [project.task_copy_path(scene), project.work.task.clone()];
+                let paths = [
+                    project::task_copy(scene, &project.work),
+                    project.work.task.clone(),
+                ];
                 let [copy, task] = paths.each_ref().map(|path| path.to_string_lossy());
                 restore_line = Some(shell::line(["cp", &copy, &task]));
             }
@@ -104,7 +107,6 @@ impl Look {
     }
 }
 
-/// If git's part cannot be told, as in a damaged repository, every change is the agent's.
 fn look_at(
     project: &mut Project,
     task: &Source,
@@ -113,22 +115,8 @@ fn look_at(
 ) -> Look {
     let (plain, merged) = scene.read_tree(&project.work, task, |subject| {
         let plain = subject.inspect(&project.start, &project.at_prompt);
-        let merge = || {
-            let (head, time) = (project.began.head()?, project.began.time);
-            let git = History::around(&project.work.root)?;
-            let moment = Moment {
-                time,
-                new_commits: own_commits,
-            };
-            let has_rebased = git.deeds_since(project.began.log_size).has_rebased;
-            let arrivals = git.arrivals(head, moment, has_rebased);
-            let arrivals = arrivals.filter(|arrivals| !arrivals.is_empty())?;
-            let record = project::merged_record(scene, &project.work);
-            let merged = subject.merge_into_start(&project.start, &arrivals, &record, time);
-            let merged = merged.ok()?;
-            Some((subject.inspect(&merged.start, &project.at_prompt), merged))
-        };
-        let merged = merge();
+        let merged = merge_arrivals(subject, project, own_commits, scene);
+        let merged = merged.map(|it| (subject.inspect(&it.start, &project.at_prompt), it));
         (plain, merged)
     });
     let all_edits = plain.edits.clone();
@@ -145,6 +133,31 @@ fn look_at(
         arrived,
         all_edits,
     }
+}
+
+/// Returns None if nothing came with git. It also does if that cannot be told, as in a damaged
+/// repository, and every change is then the agent's.
+fn merge_arrivals(
+    subject: &Subject,
+    project: &Project,
+    own_commits: &[ObjectId],
+    scene: &Scene<'_>,
+) -> Option<Merged> {
+    let (head, time) = (project.began.head()?, project.began.time);
+    let git = History::around(&project.work.root)?;
+    let moment = Moment {
+        time,
+        new_commits: own_commits,
+    };
+    let has_rebased = git.deeds_since(project.began.log_size).has_rebased;
+    let arrivals = git.arrivals(head, moment, has_rebased)?;
+    if arrivals.is_empty() {
+        return None;
+    }
+    let record = project::merged_record(scene, &project.work);
+    subject
+        .merge_into_start(&project.start, &arrivals, &record, time)
+        .ok()
 }
 
 impl Arrived {

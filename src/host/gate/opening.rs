@@ -144,7 +144,7 @@ pub fn prepare(scene: &Scene<'_>, work: &Work) -> Result<(), Problem> {
     scene.store.confirm_outside(&work.root)?;
     let directory = scene.directory_of(work);
     let record = project::start_record(scene, work);
-    // Damage of another kind is simply written over.
+    // A damaged file is written over, but an entry of the wrong kind would stay in the way.
     let copies = copies::directory_for(&record);
     for (path, is_directory) in [(&directory, true), (&copies, true), (&record, false)] {
         if path

@@ -10,15 +10,14 @@ use super::debt::{Debt, TaskFile};
 use super::locate::Work;
 use super::scene::Scene;
 use super::store;
-use crate::check::TASK_LIMITS;
 use crate::check::turn::{Edits, KeptStart, Unsettled};
+use crate::check::{START_RECORD, TASK_LIMITS};
 use crate::diagnostic::Problem;
 use crate::document::{Source, Syntax};
 use crate::git::{History, ObjectId, WorkTree};
 use crate::os::fs::Sha256;
 
 const TASK_COPY: &str = "task";
-const START_RECORD: &str = "start.json";
 const MERGED_RECORD: &str = "merged.json";
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,8 +25,8 @@ const MERGED_RECORD: &str = "merged.json";
 pub struct Project {
     pub work: Work,
     pub is_in_linked_worktree: bool,
-    /// That of the copy, which is the task that the turn is held to.
-    pub task_sha256: String,
+    /// The digest of the task that the turn is held to, of which it keeps a copy.
+    pub task_sha256: Sha256,
     /// The task's file at the last event.
     pub task_seen: TaskFile,
     pub start: KeptStart,
@@ -35,13 +34,13 @@ pub struct Project {
     /// The start with what git had brought by the last stop.
     pub merged_start: Option<KeptStart>,
     pub began: Beginning,
-    /// What earlier turns had changed since the start. There is none unless they left a debt, or the
+    /// What earlier turns had changed since the start. It is empty unless they left a debt, or the
     /// start is named.
     pub at_prompt: Edits,
     /// It is None before the first stop, or if the tree could not be read then.
     pub at_last_stop: Option<Edits>,
-    /// The digests of those that the last stop found.
-    pub outdated_receipts: BTreeSet<String>,
+    /// The digests of the receipts that were out of date at the last stop.
+    pub outdated_receipts: BTreeSet<Sha256>,
     pub last_refusal: Option<Refused>,
     pub debt: Option<Debt>,
     /// The last debt that was cleared. It holds again if some of `unsettled` comes back.
@@ -57,7 +56,7 @@ pub struct Project {
 pub struct Beginning {
     pub time: SystemTime,
     head: Option<String>,
-    /// That of the log of `HEAD`.
+    /// How long the log of `HEAD` was then.
     pub log_size: u64,
 }
 
@@ -113,10 +112,10 @@ impl Project {
         start: KeptStart,
         began: Beginning,
     ) -> Result<Self, Problem> {
-        let mut project = Self {
+        Ok(Self {
             work: work.clone(),
             is_in_linked_worktree: WorkTree::around(&work.root).is_some_and(|tree| tree.is_linked),
-            task_sha256: String::new(),
+            task_sha256: copy_task(task, work, scene)?,
             task_seen: task_file(&work.task),
             start,
             is_start_named: scene.gate.start.is_some(),
@@ -131,30 +130,21 @@ impl Project {
             unsettled: Unsettled::default(),
             task_edit: None,
             trouble: None,
-        };
-        project.hold_to(task, scene)?;
-        Ok(project)
+        })
     }
 
     pub fn hold_to(&mut self, task: &Source, scene: &Scene<'_>) -> Result<(), Problem> {
-        let copy = self.task_copy_path(scene);
-        store::remove(&copy);
-        std::fs::write(&copy, &task.bytes).map_err(|error| Problem::unwritable(&copy, &error))?;
-        self.task_sha256 = Sha256::of(&task.bytes).to_string();
+        self.task_sha256 = copy_task(task, &self.work, scene)?;
         Ok(())
     }
 
     /// The task that the turn is held to, under the name of its file.
     pub fn task(&self, scene: &Scene<'_>) -> Result<Source, Problem> {
-        let copy = Source::read(&self.task_copy_path(scene), TASK_LIMITS.bytes)?;
-        if Sha256::of(&copy.bytes).to_string() != self.task_sha256 {
+        let copy = Source::read(&task_copy(scene, &self.work), TASK_LIMITS.bytes)?;
+        if Sha256::of(&copy.bytes) != self.task_sha256 {
             return Err(Problem::with(copy.name, "is damaged"));
         }
         Ok(task_from(&self.work, copy.bytes))
-    }
-
-    pub fn task_copy_path(&self, scene: &Scene<'_>) -> PathBuf {
-        scene.directory_of(&self.work).join(TASK_COPY)
     }
 
     /// Whether the task's file has changed since the last event.
@@ -207,12 +197,24 @@ impl Project {
     }
 }
 
+/// Returns the task's digest.
+fn copy_task(task: &Source, work: &Work, scene: &Scene<'_>) -> Result<Sha256, Problem> {
+    let copy = task_copy(scene, work);
+    store::remove(&copy);
+    std::fs::write(&copy, &task.bytes).map_err(|error| Problem::unwritable(&copy, &error))?;
+    Ok(Sha256::of(&task.bytes))
+}
+
 pub fn task_on_disk(work: &Work) -> Result<Source, Problem> {
     Source::read(&work.task, TASK_LIMITS.bytes)
 }
 
 pub fn task_from(work: &Work, bytes: Vec<u8>) -> Source {
     Source::json(&work.task, bytes).read_as(Syntax::of(&work.task))
+}
+
+pub fn task_copy(scene: &Scene<'_>, work: &Work) -> PathBuf {
+    scene.directory_of(work).join(TASK_COPY)
 }
 
 pub fn start_record(scene: &Scene<'_>, work: &Work) -> PathBuf {

@@ -9,12 +9,14 @@ use super::opening::{self, Opened};
 use super::options::Gate;
 use super::project::Project;
 use super::scene::{self, Scene};
+use super::store::Store;
 use super::table::{self, Phase, PromptStep};
 use super::task_change;
 use super::trouble;
 use crate::diagnostic::{Error, Problem};
 use crate::host::answer::GateAnswer;
 use crate::host::event::{TurnEvent, TurnMoment};
+use crate::os::fs::Sha256;
 
 /// What the log has for a turn until its first stop.
 const NOT_STOPPED: &str = "not checked so far: the agent is at work, or its turn was cut short";
@@ -32,22 +34,10 @@ pub fn on_prompt(
     event: &TurnEvent,
     now: SystemTime,
 ) -> Result<Option<GateAnswer>, Error> {
-    let store = gate.store();
-    store.iter().for_each(|store| store.remove_expired(now));
     let found = locate::at_prompt(gate, &event.cwd);
-    if !store.iter().any(|store| store.knows(&event.session_id)) {
-        let found = found.clone()?;
-        if found.is_empty() {
-            return Ok(None);
-        }
-        for work in found {
-            store
-                .as_ref()
-                .map_err(Problem::clone)?
-                .confirm_outside(&work.root)?;
-        }
-    }
-    let store = store?;
+    let Some(store) = store_for(gate, event, &found, now)? else {
+        return Ok(None);
+    };
     let scene = Scene::open(gate, event, &store, now)?;
     let (mut conversation, loss) = match Conversation::load(&scene) {
         Ok(conversation) => (conversation, None),
@@ -81,7 +71,7 @@ pub fn on_prompt(
     };
     turn.phase = Phase::Working;
 
-    let briefing = briefing_for(&turn, conversation.briefed.as_deref(), &scene);
+    let briefing = briefing_for(&turn, conversation.briefed, &scene);
     if remarks.errors.is_empty() {
         conversation.briefed = Some(briefing.digest());
     }
@@ -123,6 +113,32 @@ pub fn on_compaction(
         turn.filter(|turn| event.moment == TurnMoment::Compacted && turn.phase != Phase::Closed);
     let context = turn.and_then(|turn| briefing_for(turn, None, &scene).text());
     Ok(context.map(|context| GateAnswer::briefing(event, context, None)))
+}
+
+/// Returns None if there is neither a task nor a conversation that had one. A new conversation
+/// fails here if the store lies inside its work, before anything is written there.
+fn store_for(
+    gate: &Gate,
+    event: &TurnEvent,
+    found: &Result<Vec<Work>, Problem>,
+    now: SystemTime,
+) -> Result<Option<Store>, Problem> {
+    let store = gate.store();
+    if let Ok(known) = &store {
+        known.remove_expired(now);
+        if known.knows(&event.session_id) {
+            return store.map(Some);
+        }
+    }
+    let found = found.as_ref().map_err(Problem::clone)?;
+    if found.is_empty() {
+        return Ok(None);
+    }
+    let store = store?;
+    for work in found {
+        store.confirm_outside(&work.root)?;
+    }
+    Ok(Some(store))
 }
 
 fn open_turn(
@@ -178,8 +194,11 @@ fn open_turn(
 }
 
 fn can_carry_debt(project: &Project, scene: &Scene<'_>) -> bool {
-    let has_start = || project.is_start_named || project.latest_start().confirm_intact().is_ok();
-    project.debt.is_none() || has_start() && project.task(scene).is_ok()
+    if project.debt.is_none() {
+        return true;
+    }
+    let has_start = project.is_start_named || project.latest_start().confirm_intact().is_ok();
+    has_start && project.task(scene).is_ok()
 }
 
 fn go_on(turn: &mut Turn, may_be_owners_edit: bool, scene: &Scene<'_>, remarks: &mut Remarks) {
@@ -200,7 +219,7 @@ fn go_on(turn: &mut Turn, may_be_owners_edit: bool, scene: &Scene<'_>, remarks: 
 }
 
 /// `briefed` is the digest of the last briefing that the agent still has.
-fn briefing_for<'a>(turn: &Turn, briefed: Option<&str>, scene: &Scene<'a>) -> Briefing<'a> {
+fn briefing_for<'a>(turn: &Turn, briefed: Option<Sha256>, scene: &Scene<'a>) -> Briefing<'a> {
     let usable = turn
         .projects
         .iter()
@@ -218,7 +237,7 @@ fn briefing_for<'a>(turn: &Turn, briefed: Option<&str>, scene: &Scene<'a>) -> Br
         briefing.run_lines.extend(advice.run_lines);
         briefing.protects_tests |= advice.protects_tests;
     }
-    briefing.is_known = briefed == Some(&briefing.digest());
+    briefing.is_known = briefed == Some(briefing.digest());
     // A run is a baseline only on the tree of the start, which is past once the turn is under way.
     briefing.lacks_baseline = !briefing.is_known
         && turn.is_new(scene)

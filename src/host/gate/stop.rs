@@ -31,7 +31,7 @@ enum Attempt {
     Answered(Option<GateAnswer>),
     /// Nothing was saved.
     WaitsForRuns(Vec<PathBuf>),
-    /// It has the damage, if that is why.
+    /// With the problem, if the state is there but damaged.
     HasNoTurn(Option<Problem>),
 }
 
@@ -56,7 +56,9 @@ pub fn on_stop(
         }
         may_wait = false;
     };
-    store.iter().for_each(|store| store.remove_expired(now));
+    if let Some(store) = store {
+        store.remove_expired(now);
+    }
     Ok(answer)
 }
 
@@ -111,8 +113,9 @@ fn attempt(scene: &Scene<'_>, may_wait: bool) -> Result<Attempt, Error> {
         }
         StopStep::KeepOpen => {
             let is_told = outcome.standing() >= Standing::Unchecked;
-            let notice = is_told.then(|| trouble::signed(&outcome.waiting()));
-            (notice.map(GateAnswer::notice), Some(outcome.waiting()))
+            let verdict = outcome.waiting();
+            let answer = is_told.then(|| GateAnswer::notice(trouble::signed(&verdict)));
+            (answer, Some(verdict))
         }
         StopStep::Close => (
             outcome.notice().map(GateAnswer::notice),

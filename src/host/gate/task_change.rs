@@ -11,11 +11,10 @@ use crate::document::Source;
 /// Takes an edit of the task for the owner's. No hook can tell, so the user is told of it.
 pub fn adopt_owners_edit(project: &mut Project, scene: &Scene<'_>) -> Result<(), Error> {
     let old = project.task(scene)?;
-    let new = project::task_on_disk(&project.work);
-    if new.as_ref().is_ok_and(|new| new.bytes == old.bytes) {
+    let new = project::task_on_disk(&project.work)?;
+    if new.bytes == old.bytes {
         return Ok(());
     }
-    let new = new?;
     let altered = turn::altered_criteria(&old, &new)?;
     let so_far = scene.read_tree(&project.work, &old, |subject| {
         subject.inspect(&project.start, &Edits::default())

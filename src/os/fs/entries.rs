@@ -87,17 +87,21 @@ impl Dir {
         let stat = self.inspect(name)?;
         Ok(match stat.kind {
             FileKind::File => {
-                let mut hash = || {
-                    let file = self.open(name, stat)?;
-                    sink(Content::Begins { size: stat.size });
-                    let pass_on = |chunk: &[u8]| sink(Content::Chunk(chunk));
-                    let sha256 = file.measure_with(Keep::Nothing, pass_on)?.sha256;
-                    known.inspect(|known| known.learn(stat, sha256));
-                    Ok::<_, Error>(sha256)
+                let sha256 = match known.and_then(|known| known.get(stat)) {
+                    Some(remembered) => remembered,
+                    None => {
+                        let file = self.open(name, stat)?;
+                        sink(Content::Begins { size: stat.size });
+                        let pass_on = |chunk: &[u8]| sink(Content::Chunk(chunk));
+                        let sha256 = file.measure_with(Keep::Nothing, pass_on)?.sha256;
+                        if let Some(known) = known {
+                            known.learn(stat, sha256);
+                        }
+                        sha256
+                    }
                 };
-                let remembered = known.and_then(|known| known.get(stat));
                 EntryState::File {
-                    sha256: remembered.map_or_else(&mut hash, Ok)?,
+                    sha256,
                     is_executable: stat.is_executable,
                 }
             }

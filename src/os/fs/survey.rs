@@ -84,7 +84,7 @@ impl<Mark: Send> Survey<Mark> {
             }
             level = next_level;
         }
-        // This sort only merges what is in order already.
+        // Each directory's part is sorted already, and the stable sort only merges those.
         leaves.sort_by(|one, other| one.path.cmp(&other.path));
         // A listing may repeat a name that is replaced meanwhile.
         leaves.dedup_by(|one, other| one.path == other.path);

@@ -23,8 +23,8 @@ pub struct Briefing<'a> {
 }
 
 impl Briefing<'_> {
-    pub fn digest(&self) -> String {
-        Sha256::of(text::lines(&self.run_lines).as_bytes()).to_string()
+    pub fn digest(&self) -> Sha256 {
+        Sha256::of(text::lines(&self.run_lines).as_bytes())
     }
 
     /// Returns None if there is nothing to tell.
