@@ -17,7 +17,8 @@ const LINE_FORM: &str = "write the agent's name, a space, and the line of its `.
 /// The keys of agents, in the format that `ssh-keygen -Y verify -f` and git's `allowedSignersFile`
 /// read.
 ///
-/// Each line has names, an optional `namespaces="…"`, and an Ed25519 public key.
+/// Each line has names, an optional `namespaces="…"`, and a public key. A line with another option,
+/// or with a key that is not Ed25519, lets nobody in.
 #[derive(Clone, Debug)]
 pub struct AllowedSigners(Vec<SignerLine>);
 
@@ -25,12 +26,19 @@ pub struct AllowedSigners(Vec<SignerLine>);
 struct SignerLine {
     /// A pattern list.
     principals: String,
+    number: usize,
+    /// The fault says why a well-formed line lets nobody in.
+    grant: Result<Grant, Box<Fault>>,
+}
+
+#[derive(Clone, Debug)]
+struct Grant {
     allows_our_namespace: bool,
     key: PublicKey,
 }
 
 impl AllowedSigners {
-    /// Reads a file or a pipe. One bad line fails all of it.
+    /// Reads a file or a pipe. One malformed line fails all of it.
     pub fn load(path: &Path) -> Result<Self, Error> {
         if holds_private_key(&path.to_string_lossy()) {
             return Err(
@@ -76,7 +84,7 @@ impl AllowedSigners {
             if line.trim_start().starts_with('#') {
                 continue;
             }
-            match SignerLine::parse(line) {
+            match SignerLine::parse(line, number) {
                 Ok(line) => lines.push(line),
                 Err(mut fault) if problems.len() < MAX_FAULTS => {
                     fault.position = Some(Position {
@@ -102,18 +110,42 @@ impl AllowedSigners {
         bytes: &[u8],
         signature: &SignatureFile,
     ) -> Result<(), Box<Fault>> {
+        self.check_usable(agent, bytes, signature).map_err(|fault| {
+            let mut of_agent = self.0.iter().filter(|line| list_matches(&line.principals, agent));
+            let Some((number, why)) = of_agent.find_map(|line| Some((line.number, line.grant.as_ref().err()?))) else {
+                return fault;
+            };
+            let message = format!(
+                "{}, and line {number} of the signers file, which is for the sender, lets nobody in: it {}",
+                fault.message,
+                why.reason()
+            );
+            Box::new(Fault { message, hint: why.hint.clone(), ..*fault })
+        })
+    }
+
+    fn check_usable(
+        &self,
+        agent: &str,
+        bytes: &[u8],
+        signature: &SignatureFile,
+    ) -> Result<(), Box<Fault>> {
         let key = match signature {
             SignatureFile::Missing => return Err(Fault::new("", "is missing").into()),
             SignatureFile::Unusable(fault) => return Err(fault.clone()),
             SignatureFile::WellFormed(signature) => signature.signer_of(bytes)?,
         };
-        let with_key = Vec::from_iter(self.0.iter().filter(|line| line.key == key));
+        let grants = self
+            .0
+            .iter()
+            .filter_map(|line| Some((&line.principals, line.grant.as_ref().ok()?)));
+        let with_key = Vec::from_iter(grants.filter(|(_, grant)| grant.key == key));
         let of_agent = Vec::from_iter(
             with_key
                 .iter()
-                .filter(|line| list_matches(&line.principals, agent)),
+                .filter(|(principals, _)| list_matches(principals, agent)),
         );
-        if of_agent.iter().any(|line| line.allows_our_namespace) {
+        if of_agent.iter().any(|(_, grant)| grant.allows_our_namespace) {
             return Ok(());
         }
 
@@ -129,10 +161,10 @@ impl AllowedSigners {
             return Err(refusal(&message, hint));
         }
         let sender = text::brief(agent);
-        if let Some(other) = with_key.first() {
+        if let Some((principals, _)) = with_key.first() {
             let hint = format!(
                 "that key is listed for {}, and the sender is {sender}",
-                text::brief(&other.principals)
+                text::brief(principals)
             );
             return Err(refusal("was made with another agent's key", hint));
         }
@@ -145,7 +177,7 @@ impl AllowedSigners {
 }
 
 impl SignerLine {
-    fn parse(line: &str) -> Result<Self, Box<Fault>> {
+    fn parse(line: &str, number: usize) -> Result<Self, Box<Fault>> {
         let malformed = |message: &str| Box::new(Fault::new("", message).hint(LINE_FORM));
         let fields = split_outside_quotes(line, char::is_whitespace);
         // Every key's Base64 starts so. The first field is a name, however it starts.
@@ -168,45 +200,57 @@ impl SignerLine {
                 ));
             }
         };
-        let allows_our_namespace = allows_our_namespace(options)?;
-        if kind != ssh_key::Algorithm::Ed25519.as_str() {
-            return Err(another_kind(kind));
-        }
-        let key = PublicKey::parse(&format!("{kind} {key}"))?;
+        let Options {
+            namespaces,
+            unsupported,
+        } = Options::parse(options)?;
+        let grant = if let Some(name) = unsupported {
+            // Passing over a limit such as `valid-before` would lift it.
+            let message = format!(
+                "has the option `{}`, which is not supported",
+                text::brief(name)
+            );
+            let hint = "only `namespaces=\"…\"` may stand between the names and the key";
+            Err(Fault::new("", message).hint(hint).into())
+        } else if kind != ssh_key::Algorithm::Ed25519.as_str() {
+            Err(another_kind(kind))
+        } else {
+            Ok(Grant {
+                allows_our_namespace: namespaces.is_none_or(|list| list_matches(list, NAMESPACE)),
+                key: PublicKey::parse(&format!("{kind} {key}"))?,
+            })
+        };
         Ok(Self {
             principals: unquoted(principals)?.into(),
-            allows_our_namespace,
-            key,
+            number,
+            grant,
         })
     }
 }
 
-/// Refuses any option but `namespaces`, since passing over a limit such as `valid-before` would
-/// lift it.
-fn allows_our_namespace(options: &str) -> Result<bool, Box<Fault>> {
-    let mut namespaces = None;
-    for option in split_outside_quotes(options, |character| character == ',') {
-        let (name, value) = option.split_once('=').unwrap_or((option, ""));
-        if !name.eq_ignore_ascii_case("namespaces") {
-            let fault = Fault::new(
-                "",
-                format!(
-                    "has the option `{}`, which is not supported",
-                    text::brief(name)
-                ),
-            );
-            return Err(fault
-                .hint("only `namespaces=\"…\"` may stand between the names and the key")
-                .into());
+#[derive(Default)]
+struct Options<'a> {
+    namespaces: Option<&'a str>,
+    /// The name of the first other option.
+    unsupported: Option<&'a str>,
+}
+
+impl<'a> Options<'a> {
+    fn parse(field: &'a str) -> Result<Self, Box<Fault>> {
+        let mut options = Self::default();
+        for option in split_outside_quotes(field, |character| character == ',') {
+            let (name, value) = option.split_once('=').unwrap_or((option, ""));
+            if !name.eq_ignore_ascii_case("namespaces") {
+                options.unsupported.get_or_insert(name);
+            } else if options.namespaces.replace(unquoted(value)?).is_some() {
+                let fault = Fault::new("", "has the option `namespaces` twice");
+                return Err(fault
+                    .hint("write one list, as in namespaces=\"git,handoff\"")
+                    .into());
+            }
         }
-        if namespaces.replace(unquoted(value)?).is_some() {
-            let fault = Fault::new("", "has the option `namespaces` twice");
-            return Err(fault
-                .hint("write one list, as in namespaces=\"git,handoff\"")
-                .into());
-        }
+        Ok(options)
     }
-    Ok(namespaces.is_none_or(|list| list_matches(list, NAMESPACE)))
 }
 
 /// Removes the quotes around a list of patterns. A quote inside it is refused, as it would keep an

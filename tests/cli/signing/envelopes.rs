@@ -206,21 +206,46 @@ fn a_signers_file_means_what_it_does_to_ssh_keygen() {
 }
 
 #[test]
-fn one_bad_line_makes_a_signers_file_unusable() {
+fn a_line_with_another_option_or_kind_of_key_lets_nobody_in() {
     let keys = Keys::new();
     keys.add("ecdsa", "-t ecdsa -N ''");
     let project = signed(&keys);
     let key = keys.public("ana");
-    let secret = keys.0.read("ana").lines().nth(4).unwrap().to_owned();
-    for (line, cause) in [
+    for (rest, cause) in [
         (
-            format!("forge cert-authority {key}"),
-            "signers:2:1: has the option `cert-authority`",
+            format!("cert-authority {key}"),
+            "has the option `cert-authority`",
         ),
         (
-            format!("forge namespaces=\"handoff\",valid-before=\"20200101\" {key}"),
+            format!("namespaces=\"handoff\",valid-before=\"20200101\" {key}"),
             "`valid-before`",
         ),
+        (keys.public("ecdsa"), "found ecdsa-sha2-nistp256"),
+    ] {
+        project.write("signers", format!("forge {rest}\natlas {key}\n"));
+        project.sh(INCOMING).exits(0).is_silent();
+        project.write("signers", format!("forge {rest}\n"));
+        project.sh(INCOMING).exits(3).never_says("line 1");
+        project.write("signers", format!("# Ours\natlas {rest}\n"));
+        project
+            .sh(INCOMING)
+            .exits(3)
+            .says("line 2 of the signers file")
+            .says(cause);
+        project
+            .sh("handoff audit --signers signers .")
+            .exits(2)
+            .says(cause);
+    }
+}
+
+#[test]
+fn one_malformed_line_makes_a_signers_file_unusable() {
+    let keys = Keys::new();
+    let project = signed(&keys);
+    let key = keys.public("ana");
+    let secret = keys.0.read("ana").lines().nth(4).unwrap().to_owned();
+    for (line, cause) in [
         (
             format!("forge namespaces=\"git\",namespaces=\"handoff\" {key}"),
             "twice",
@@ -239,10 +264,6 @@ fn one_bad_line_makes_a_signers_file_unusable() {
         (key.clone(), "needs a name"),
         ("forge".into(), "has no public key"),
         (format!("forge {}", &key[..60]), "damaged or cut short"),
-        (
-            format!("forge {}", keys.public("ecdsa")),
-            "found ecdsa-sha2-nistp256",
-        ),
         (keys.0.read("ana"), "contains a private key"),
         ("\0".into(), "save it as UTF-8"),
         ("#".repeat(1 << 20), "larger than the limit"),
