@@ -13,6 +13,7 @@ mod diagnostic {
     mod plain;
     pub mod pointer;
     mod problem;
+    pub mod sentence;
     mod setting;
     pub mod text;
 
@@ -28,16 +29,19 @@ mod document {
     mod parse;
     mod selection;
     mod source;
+    mod store;
     mod strict;
     mod syntax;
     mod syntax_error;
     mod values;
     mod yaml;
+    mod yaml_numbers;
     mod yaml_stream;
     mod yaml_weight;
 
     pub use {
-        encoding::*, limits::*, outline::*, parse::*, selection::*, source::*, syntax::*, values::*,
+        encoding::*, limits::*, outline::*, parse::*, selection::*, source::*, store::*, syntax::*,
+        values::*,
     };
 }
 

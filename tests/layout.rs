@@ -272,11 +272,7 @@ fn only_os_uses_nix() {
 #[test]
 fn only_the_command_line_names_its_flags_and_variables() {
     // These write whole commands, for a person or a host to run.
-    let writers = [
-        "check::report::shell",
-        "check::report::tree_errors",
-        "host::install",
-    ];
+    let writers = ["check::report::shell", "git::wording", "host::install"];
     let setting = regex::Regex::new(r"[ `(\x22]--[a-z]|ECL_[A-Z_]*KEY|HANDOFF_[A-Z]").unwrap();
     let mut found = Vec::new();
     for (module, mentions) in Crate::read().0 {

@@ -9,8 +9,15 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-const INPUT_SCHEMAS: [&str; 7] = [
-    "task", "task-2", "receipt", "record", "envelope", "contract", "baseline",
+const INPUT_SCHEMAS: [&str; 8] = [
+    "task",
+    "task-2",
+    "receipt",
+    "record",
+    "envelope",
+    "contract",
+    "baseline",
+    "diff-baseline",
 ];
 
 /// A copy of the crate with a target directory of its own, which is kept so that the next run is

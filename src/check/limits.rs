@@ -8,6 +8,7 @@ use crate::wire::task_2::{MAX_ASSERTED_VALUES, MAX_EVIDENCE_BYTES, MAX_TASK_BYTE
 
 /// A task can hold schemas, and large numbers to compare with.
 pub const TASK_LIMITS: Limits = Limits {
+    has_yaml_1_1_numbers: true,
     bytes: MAX_TASK_BYTES,
     values: 200_000,
     ..Limits::SCHEMA

@@ -6,9 +6,10 @@ use clap::builder::PossibleValue;
 use percent_encoding::percent_decode_str;
 
 use super::streams;
-use crate::diagnostic::{Error, Problem};
-use crate::document::{Limits, Source};
-use crate::json_schema::load::{Bundle, Draft, SchemaOptions};
+use crate::diagnostic::Problem;
+use crate::json_schema::load::limits::COLLECTION;
+use crate::json_schema::load::{Draft, SchemaOptions};
+use crate::schema_diff::SchemaInput;
 
 #[derive(clap::Args)]
 pub struct SchemaFlags {
@@ -41,31 +42,20 @@ impl SchemaFlags {
         SchemaOptions {
             draft: self.draft,
             ignores_formats: self.no_formats,
-            catalog: None,
+            opens_collections: false,
         }
-    }
-
-    pub fn bundle(&self, argument: &SchemaArgument) -> Result<Bundle, Error> {
-        Bundle::new(argument.source.clone(), &argument.pointer, &self.options())
     }
 }
 
-/// What `FILE` or `FILE#/pointer` names.
-pub struct SchemaArgument {
-    source: Source,
-    pointer: String,
-}
-
-impl SchemaArgument {
-    pub fn read(written: &Path) -> Result<Self, Problem> {
-        let (file, pointer) = split(written);
-        let source = streams::read(&file, Limits::SCHEMA.bytes)?;
-        if !pointer.is_empty() && !pointer.starts_with('/') {
-            let hint = "write a JSON pointer after `#`, as in api.json#/$defs/Order";
-            return Err(Problem::with(written, "has no `/` after its `#`").hint(hint));
-        }
-        Ok(Self { source, pointer })
+/// Reads what `FILE` or `FILE#/pointer` names.
+pub fn read_schema(written: &Path) -> Result<SchemaInput, Problem> {
+    let (file, pointer) = split(written);
+    let source = streams::read(&file, COLLECTION.bytes)?;
+    if !pointer.is_empty() && !pointer.starts_with('/') {
+        let hint = "write a JSON pointer after `#`, as in api.json#/$defs/Order";
+        return Err(Problem::with(written, "has no `/` after its `#`").hint(hint));
     }
+    Ok(SchemaInput { source, pointer })
 }
 
 /// Splits an argument into a file and a pointer. A `#` in the name of an existing file does not

@@ -43,6 +43,8 @@ fn name_of(setting: Setting) -> &'static str {
         Setting::RefreshOrReplace => "--refresh or --force",
         Setting::ReplaceStartRecord => "handoff start --force",
         Setting::ReplyTo => "--reply-to",
+        Setting::Schema => "--schema FILE",
+        Setting::SealWithHandle => "handoff seal --input-handle",
         Setting::SealWithHmac => "handoff seal --hmac, with ECL_HMAC_KEY set",
         Setting::SealWithHmacOrSignature => {
             "handoff seal --hmac; or seal --sign KEY, and --signers FILE here"

@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValue;
 
 use super::format::Format;
-use super::schema_flags::{SchemaArgument, SchemaFlags};
+use super::schema_flags::{SchemaFlags, read_schema};
 use super::settings::name_settings;
 use super::{CommandResult, streams};
 use crate::diagnostic::{Error, text};
+use crate::json_schema::load::Bundle;
 use crate::os::parallel;
-use crate::validate::{self, FileResult, UserSchema, Validation, Validity};
+use crate::validate::{self, FileResult, NamedSchemas, UserSchema, Validation, Validity};
 use crate::wire::Kind;
 
 #[derive(clap::Args)]
-#[command(mut_group("SchemaFlags", |group| group.requires("schema")))]
 #[command(after_help = "\
 Only the documents are read: `verify` and `incoming` check the files that they describe.
+A document of no built-in kind needs --schema, or names a local schema by `$schema` or in a
+yaml-language-server comment. It may be JSON, YAML, .toml, .jsonl or .jsonc.
 
 Example:
   handoff validate task.json contracts/*.yaml
@@ -56,10 +58,11 @@ pub fn run(args: &Args) -> CommandResult {
     parallel::with_deep_stack(|| {
         let schema = load_schema(args).map_err(|error| args.format.refuse(error))?;
         let mut validation = Validation::new(schema.as_ref());
+        let mut named_schemas = NamedSchemas::new(args.schema_flags.options());
         let mut summary = String::new();
         for path in &args.files {
             let source = streams::read(path, validate::max_bytes(args.kind));
-            let mut result = validate::file(source, args.kind, schema.as_ref());
+            let mut result = validate::file(source, args.kind, schema.as_ref(), &mut named_schemas);
             name_settings(result.errors.iter_mut().chain(&mut result.warnings));
             summary += &summary_line(streams::name_of(path), &result);
             validation.add(streams::name_of(path), result);
@@ -74,13 +77,17 @@ fn load_schema(args: &Args) -> Result<Option<UserSchema>, Error> {
     let Some(path) = &args.schema else {
         return Ok(None);
     };
-    let bundle = args.schema_flags.bundle(&SchemaArgument::read(path)?)?;
+    let input = read_schema(path)?;
+    let bundle = Bundle::new(input.source, &input.pointer, args.schema_flags.options())?;
     Ok(Some(UserSchema::new(&bundle)?))
 }
 
 fn summary_line(name: &Path, result: &FileResult) -> String {
     let (errors, documents) = (&result.errors, result.documents);
-    let file = text::path(name);
+    let mut file = text::path(name);
+    if let Some(schema) = &result.named_schema {
+        file += &format!(", under {}", text::path(schema));
+    }
     let noun = result.kind.map_or("document", |kind| kind.schema().name);
     match result.validity {
         Validity::Valid if documents > 1 => {

@@ -125,7 +125,7 @@ impl PatternTables {
 
     /// Returns the schema with custom formats in place of its patterns.
     fn lower(&mut self, bundle: &Bundle) -> Value {
-        let mut schema = bundle.schema.clone();
+        let mut schema = Value::clone(&bundle.schema);
         for (at, node) in bundle.nodes() {
             let Some(Value::Object(lowered)) = schema.pointer_mut(at) else {
                 continue;

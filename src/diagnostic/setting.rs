@@ -25,6 +25,8 @@ pub enum Setting {
     RefreshOrReplace,
     ReplaceStartRecord,
     ReplyTo,
+    Schema,
+    SealWithHandle,
     SealWithHmac,
     SealWithHmacOrSignature,
     SealWithSignature,

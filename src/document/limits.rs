@@ -13,6 +13,9 @@ pub struct Limits {
     pub kept_values: usize,
     /// Whether whole numbers of 2^53 and more are accepted.
     pub allows_large_numbers: bool,
+    /// Whether `1_000` and `0b11` are numbers in YAML, as they are in tasks and contracts. In YAML
+    /// 1.2 they are strings.
+    pub has_yaml_1_1_numbers: bool,
 }
 
 impl Limits {
@@ -23,9 +26,17 @@ impl Limits {
         values: 100_000,
         kept_values: usize::MAX,
         allows_large_numbers: true,
+        has_yaml_1_1_numbers: false,
     };
 
-    /// The limits that deliveries and ECL envelopes have, for a document of up to `bytes`.
+    /// For a document that is validated under a user's schema.
+    pub const DOCUMENT: Self = Self {
+        bytes: 64 << 20,
+        values: 2_000_000,
+        ..Self::SCHEMA
+    };
+
+    /// The limits that deliveries, envelopes and contracts have, for a document of up to `bytes`.
     pub const fn strict(bytes: u64) -> Self {
         Self {
             bytes,
@@ -33,6 +44,7 @@ impl Limits {
             values: 50_000,
             kept_values: usize::MAX,
             allows_large_numbers: false,
+            has_yaml_1_1_numbers: true,
         }
     }
 

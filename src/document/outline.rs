@@ -14,9 +14,6 @@ use super::limits::MAX_YAML_NODES;
 use super::{Limits, Selection, Syntax, without_bom, yaml};
 use crate::diagnostic::{Fault, Position, pointer, text};
 
-/// No text that has been parsed is deeper than this.
-const YAML_DEPTH: usize = Limits::SCHEMA.depth;
-
 /// The positions of one value and of those inside it. The text must already have been parsed within
 /// its limits.
 pub struct Outline {
@@ -47,9 +44,10 @@ impl Outline {
                 cursor.outline(&first, None, Some(selection))
             }
             Syntax::Yaml => {
+                // No text that has been parsed is deeper than a schema may be.
                 let root = serde_saphyr::from_str_with_options(
                     text,
-                    yaml::options(YAML_DEPTH, MAX_YAML_NODES),
+                    yaml::options(Limits::SCHEMA, MAX_YAML_NODES),
                 );
                 Some(Self::of_yaml(root.ok()?, None))
             }

@@ -95,6 +95,26 @@ pub fn parse_documents(
     })
 }
 
+/// Parses each line of JSON Lines that is not blank as a document of its own.
+pub fn parse_each_line(
+    bytes: &[u8],
+    limits: Limits,
+) -> Result<Vec<ParsedDocument<'_>>, Box<Fault<ParseError>>> {
+    parse_with(bytes, limits, &Selection::ALL, |text, strict| {
+        let mut documents = Vec::new();
+        for (number, line) in non_blank_lines(text) {
+            let lines_before = number - 1;
+            documents.push(ParsedDocument {
+                value: parse_json(line, strict, limits)
+                    .map_err(|fault| below(lines_before, fault))?,
+                bytes: line.as_bytes(),
+                lines_before,
+            });
+        }
+        Ok(documents)
+    })
+}
+
 /// Places the fault of a part of a text in the whole text.
 fn below(lines_before: usize, mut fault: Box<Fault<ParseError>>) -> Box<Fault<ParseError>> {
     if let Some(position) = &mut fault.position {

@@ -85,6 +85,11 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
     )
 }
 
+/// Whether two names ask for the same section.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    HeadingKey::wanted(one) == HeadingKey::wanted(other)
+}
+
 /// A heading's letters and digits, in lower case.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum HeadingKey {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Limits, Outline, Syntax};
+use super::{Limits, Outline, Syntax, without_bom};
 use crate::diagnostic::{ErrorKind, Fault, Label, Problem};
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,21 @@ impl Source {
 
     pub fn read_as(self, syntax: Syntax) -> Self {
         Self { syntax, ..self }
+    }
+
+    /// Lets the text choose between JSON and YAML if the name has no extension, as that of a pipe.
+    /// What starts like JSON stays JSON, since YAML would forgive its faults.
+    pub fn with_syntax_of_text(self) -> Self {
+        let text = without_bom(&self.bytes).trim_ascii_start();
+        let has_entry = |pair: &[u8]| matches!(pair, [b':' | b'-', b' ' | b'\r' | b'\n']);
+        let is_yaml = self.name.extension().is_none()
+            && !matches!(text.first(), Some(b'{' | b'['))
+            && text.windows(2).any(has_entry);
+        if is_yaml {
+            self.read_as(Syntax::Yaml)
+        } else {
+            self
+        }
     }
 
     /// Reads a regular file, so that a FIFO cannot make us wait.
@@ -67,6 +82,11 @@ impl Source {
         }
         paths.sort();
         Ok(paths)
+    }
+
+    /// The bytes that stay the same whichever line ends git gives the file.
+    pub fn bytes_without_carriage_returns(&self) -> impl Iterator<Item = u8> {
+        self.bytes.iter().copied().filter(|byte| *byte != b'\r')
     }
 
     pub fn is_hidden(path: &Path) -> bool {

@@ -23,6 +23,8 @@ const MANY_VALUES: usize = 100_000;
 pub enum StrictError {
     RepeatedKey(String),
     Number,
+    /// TOML has no whole number past 64 bits.
+    WholeNumber,
     NotFinite,
     Depth,
     Count,
@@ -41,6 +43,11 @@ impl StrictError {
                 ParseError::Number,
                 "contains NaN or an infinity, which is not a JSON number".into(),
                 "write null or a string instead",
+            ),
+            Self::WholeNumber => (
+                ParseError::Number,
+                "contains a whole number past 64 bits".into(),
+                "write it as a string",
             ),
             Self::Number if limits.allows_large_numbers => (
                 ParseError::Number,

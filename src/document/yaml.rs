@@ -5,15 +5,18 @@ use serde_json::Value;
 use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 use super::strict::Strict;
-use super::{Limits, yaml_weight};
+use super::{Limits, yaml_numbers, yaml_weight};
 use crate::diagnostic::{Fault, ParseError, Position, text};
 
 /// With these options, `yes` and `no` are strings. The parser's own limits are turned off, because
 /// it would call a large text invalid. Our visitor limits the depth and the number of values, and
 /// `yaml_weight` the memory.
-pub fn options(depth: usize, max_nodes: usize) -> serde_saphyr::Options {
+pub fn options(limits: Limits, max_nodes: usize) -> serde_saphyr::Options {
+    let depth = limits.depth;
     serde_saphyr::options! {
         strict_booleans: true,
+        allow_numeric_underscores: limits.has_yaml_1_1_numbers,
+        lowercase_radix_prefixes_only: !limits.has_yaml_1_1_numbers,
         with_snippet: false,
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::PassThrough,
         alias_limits: serde_saphyr::alias_limits! {
@@ -63,7 +66,12 @@ pub fn parse_after_limit_check(
     limits: Limits,
     usual_hint: &str,
 ) -> Result<Value, Box<Fault<ParseError>>> {
-    let options = options(limits.depth, usize::MAX);
+    let text = &*if limits.has_yaml_1_1_numbers {
+        text.into()
+    } else {
+        yaml_numbers::quote_foreign(text)
+    };
+    let options = options(limits, usize::MAX);
     let parsed = serde_saphyr::with_deserializer_from_str_with_options(text, options, |parser| {
         seed.deserialize(parser)
     });

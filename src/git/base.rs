@@ -1,12 +1,16 @@
 //! Finds the commit at which `HEAD` left a revision, and reads single files from it.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
 
 use super::error::{Error, NoBase, Part};
+use super::limits::MAX_TARGET_BYTES;
 use super::objects::Stored;
 use super::repository::Repository;
 use crate::os::fs::{self, TreeError, spelling, tree_path};
@@ -17,6 +21,8 @@ pub struct Base {
     pub(super) tree: ObjectId,
     /// The tree of the revision itself.
     latest_tree: ObjectId,
+    /// The entries of each tree that a path has led through, sorted by name.
+    trees: RefCell<HashMap<ObjectId, Rc<[Stored]>>>,
 }
 
 impl Base {
@@ -35,6 +41,7 @@ impl Base {
             tree: repository.tree_of(merge_base(&repository, head, latest, revision)?)?,
             latest_tree: repository.tree_of(latest)?,
             repository,
+            trees: RefCell::default(),
         })
     }
 
@@ -46,6 +53,7 @@ impl Base {
             repository,
             tree,
             latest_tree: tree,
+            trees: RefCell::default(),
         })
     }
 
@@ -63,66 +71,100 @@ impl Base {
         }
     }
 
-    /// The symlinks that are followed are those of `tree`.
+    /// Whether the revision has other files than the base.
+    pub fn is_behind(&self) -> bool {
+        self.tree != self.latest_tree
+    }
+
     fn read_from(
         &self,
         tree: ObjectId,
         named: &Path,
         limit: u64,
     ) -> Result<Option<Vec<u8>>, Error> {
-        let Some(mut path) = path_from_top(&self.repository, named) else {
+        let found = self.resolve(tree, named)?;
+        let Some(file) = found.filter(|found| found.kind != EntryKind::Tree) else {
             return Ok(None);
         };
         let too_large = || TreeError::Unusable {
             path: named.to_string_lossy().into(),
             error: fs::Error::TooLarge { limit },
         };
-        let content = |id| {
-            Ok::<_, Error>(
-                self.repository
-                    .read_blob(id, limit)?
-                    .ok_or_else(too_large)?,
-            )
+        Ok(Some(
+            self.repository
+                .read_blob(file.id, limit)?
+                .ok_or_else(too_large)?,
+        ))
+    }
+
+    /// Finds the file or directory at a path that the caller named, and its path from the top. The
+    /// symlinks that are followed are those of `tree`.
+    pub(super) fn resolve(&self, tree: ObjectId, named: &Path) -> Result<Option<Stored>, Error> {
+        let Some(mut path) = path_from_top(&self.repository, named) else {
+            return Ok(None);
         };
         let mut was_symlink = false;
         for _ in 0..tree_path::MAX_LINKS {
-            let Some((step, found)) = self.first_leaf_on(tree, &path)? else {
+            let Some(found) = self.last_on(tree, &path)? else {
                 if was_symlink {
                     break;
                 }
                 return Ok(None);
             };
-            let rest = tree_path::below(&path, step);
+            let rest = tree_path::below(&path, &found.path).filter(|_| found.path != path);
             match (found.kind, rest) {
                 (EntryKind::Link, _) => {
                     was_symlink |= rest.is_none();
-                    let target = spelling::of(&content(found.id)?).into_owned();
-                    let followed = Path::new(tree_path::parent(step)).join(target);
+                    let Some(target) = self.repository.read_blob(found.id, MAX_TARGET_BYTES)?
+                    else {
+                        break;
+                    };
+                    let followed =
+                        Path::new(tree_path::parent(&found.path)).join(&*spelling::of(&target));
                     path = fs::normalise(&followed.join(rest.unwrap_or_default()))
                         .to_string_lossy()
                         .into();
                 }
                 (EntryKind::Commit, _) => break,
-                (_, None) => return content(found.id).map(Some),
+                (_, None) => return Ok(Some(found)),
                 (_, Some(_)) => return Ok(None),
             }
         }
         Err(Error::NotStored { path: named.into() })
     }
 
-    /// Finds the first entry on the way to a path that is no directory, if there is one.
-    fn first_leaf_on<'a>(
-        &self,
-        tree: ObjectId,
-        path: &'a str,
-    ) -> Result<Option<(&'a str, Stored)>, Error> {
-        for step in tree_path::directories_above(path).chain([path]) {
-            match self.repository.find(tree, step)? {
-                Some(found) if found.kind == EntryKind::Tree => {}
-                found => return Ok(found.map(|found| (step, found))),
+    /// Goes along a path as far as it leads through directories. Returns None if an entry is missing.
+    fn last_on(&self, tree: ObjectId, path: &str) -> Result<Option<Stored>, Error> {
+        let mut reached = Stored {
+            path: String::new(),
+            kind: EntryKind::Tree,
+            id: tree,
+        };
+        for name in path.split_terminator('/') {
+            if reached.kind != EntryKind::Tree {
+                break;
             }
+            let entries = self.entries_of(reached.id)?;
+            let Ok(index) = entries.binary_search_by_key(&name, |entry| &entry.path) else {
+                return Ok(None);
+            };
+            reached = Stored {
+                path: tree_path::join(&reached.path, name),
+                ..entries[index]
+            };
         }
-        Ok(None)
+        Ok(Some(reached))
+    }
+
+    pub(super) fn entries_of(&self, tree: ObjectId) -> Result<Rc<[Stored]>, Error> {
+        if let Some(known) = self.trees.borrow().get(&tree) {
+            return Ok(Rc::clone(known));
+        }
+        let mut entries = self.repository.entries_of(tree)?;
+        entries.sort_by(|one, other| one.path.cmp(&other.path));
+        let entries = Rc::from(entries);
+        self.trees.borrow_mut().insert(tree, Rc::clone(&entries));
+        Ok(entries)
     }
 }
 

@@ -10,6 +10,9 @@ pub const RULE_FILE_OVERHEAD: usize = 100;
 /// Git's objects are read whole, and so is a file whose line ends are converted.
 pub const MAX_OBJECT_BYTES: u64 = 128 << 20;
 
+/// No system has a symlink with a longer target.
+pub const MAX_TARGET_BYTES: u64 = 4096;
+
 /// Nobody makes this many commits in one turn, so their dates must be wrong.
 pub const MAX_NEW_COMMITS: usize = 10_000;
 

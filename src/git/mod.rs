@@ -7,6 +7,7 @@
 mod anchor;
 mod attributes;
 mod base;
+mod base_files;
 mod blob_id;
 mod checkout;
 mod conversion;
@@ -20,10 +21,12 @@ mod repository;
 mod rule_sources;
 mod rules;
 mod snapshot;
+mod wording;
 mod work_tree;
 
 pub use anchor::Anchor;
 pub use base::Base;
+pub use base_files::BaseFiles;
 pub use blob_id::BlobHasher;
 pub use checkout::States;
 pub use error::{Error, NoBase, Part};
@@ -37,4 +40,5 @@ pub use objects::Stored;
 pub use rule_sources::GITIGNORE;
 pub use rules::{RuleFile, Rules};
 pub use snapshot::Snapshot;
+pub use wording::{Explanation, missing_object};
 pub use work_tree::WorkTree;

@@ -198,7 +198,7 @@ pub fn tag_of<'a>(root: &'a Value, branches: &'a [Value]) -> Option<(&'a str, Ve
 }
 
 /// Lists the `properties` of a subschema and of those that it refers to.
-fn properties_of<'a>(
+pub fn properties_of<'a>(
     root: &'a Value,
     schema: &'a Value,
 ) -> impl Iterator<Item = (&'a String, &'a Value)> {
@@ -206,7 +206,11 @@ fn properties_of<'a>(
 }
 
 /// Returns the one value that a subschema allows for a property, if it allows only one.
-fn constant_property<'a>(root: &'a Value, schema: &'a Value, wanted: &str) -> Option<&'a Value> {
+pub fn constant_property<'a>(
+    root: &'a Value,
+    schema: &'a Value,
+    wanted: &str,
+) -> Option<&'a Value> {
     for (_, property) in properties_of(root, schema).filter(|(name, _)| *name == wanted) {
         for node in with_referents(root, property) {
             if let [only] = items(&node["enum"]) {

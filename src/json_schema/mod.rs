@@ -3,4 +3,5 @@
 pub mod keywords;
 pub mod lint;
 pub mod load;
+pub mod pattern;
 pub mod validate;

@@ -9,8 +9,8 @@ use super::logic::Side;
 use super::values::{self, MAX_SINGLE_VALUES};
 use crate::diagnostic::{Fault, Problem, pointer, text};
 use crate::document::{items, members, strings};
-use crate::json_schema::keywords;
 use crate::json_schema::load::Bundle;
+use crate::json_schema::{keywords, pattern};
 
 /// Values longer than this together are not quoted.
 const MAX_QUOTED_CHARACTERS: usize = 160;
@@ -255,6 +255,7 @@ impl ChangeWording<'_> {
         } else {
             [rule, other]
         };
+        let [old, new] = [old, new].map(|value| shown(keyword, value));
         if old == new {
             format!("what `{name}` applies to changed")
         } else if old.to_string().len() + new.to_string().len() > MAX_QUOTED_CHARACTERS {
@@ -343,6 +344,13 @@ impl ChangeWording<'_> {
             }
         };
         in_new.map_or((Side::Old, in_refusing), |at| (Side::New, at))
+    }
+}
+
+fn shown(keyword: &str, value: &Value) -> Value {
+    match value {
+        Value::String(respelt) if keyword == "pattern" => pattern::shown(respelt).into(),
+        _ => value.clone(),
     }
 }
 

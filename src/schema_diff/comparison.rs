@@ -1,19 +1,69 @@
 //! What a comparison is asked for, and what it finds.
 
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::Versions;
+use super::fingerprint::Fingerprint;
 use crate::diagnostic::{Fault, Problem};
 use crate::document::copied_bytes;
+use crate::json_schema::load::SchemaOptions;
+use crate::os::fs;
 
 /// What a comparison is asked to do beyond the usual.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DiffOptions {
     /// Compare each definition with its namesake, even if the root constrains something.
     pub all_definitions: bool,
-    /// Assume that no document of OLD uses a name that OLD leaves undeclared and unconstrained.
+    /// Assume that no document of OLD uses a name that only NEW declares, unless OLD constrains it.
     pub allows_new_properties: bool,
+    /// Give each break its fingerprint, which takes time, and which only a baseline needs.
+    pub takes_fingerprints: bool,
+    pub schema: SchemaOptions,
+}
+
+impl DiffOptions {
+    pub(super) fn for_loading(self) -> SchemaOptions {
+        SchemaOptions {
+            opens_collections: true,
+            ..self.schema
+        }
+    }
+}
+
+/// One side of a comparison, as the caller named it.
+#[derive(Debug, Default)]
+pub enum Compared {
+    #[default]
+    Bytes,
+    File(PathBuf),
+    Directory(PathBuf),
+}
+
+impl Compared {
+    pub fn is(&self, file: &Path) -> bool {
+        matches!(self, Self::File(path) if path == file)
+    }
+
+    /// The name of the file, unless it is a pipe.
+    pub fn lasting_name(&self) -> Option<&Path> {
+        let Self::File(path) = self else { return None };
+        let is_pipe = path.starts_with("/dev") || path.starts_with("/proc") || path == "<stdin>";
+        path.file_name().map(Path::new).filter(|_| !is_pipe)
+    }
+
+    /// The directory from which its references start.
+    pub fn directory(&self) -> &Path {
+        match self {
+            Self::Bytes => Path::new(""),
+            Self::File(path) => path.parent().unwrap_or(path),
+            Self::Directory(path) => path,
+        }
+    }
 }
 
 /// The findings in each direction. A direction without findings is proved to be compatible.
@@ -25,6 +75,7 @@ pub struct Comparison {
     pub forward: Vec<DiffFinding>,
     /// What the verdicts leave out.
     pub notes: Vec<Problem>,
+    pub paths: Versions<Compared>,
 }
 
 /// The verdict for one direction. Sorting puts the worst last.
@@ -49,6 +100,9 @@ pub struct DiffFinding {
     pub witness: Option<Witness>,
     /// The pointer of the definition that it is about, and that the witness is a document of.
     pub definition: Option<String>,
+    pub fingerprint: Fingerprint,
+    /// Whether a baseline lists it.
+    pub is_accepted: bool,
 }
 
 /// A document that the validator accepted under one schema and refused under the other.
@@ -83,9 +137,15 @@ impl DiffFinding {
     pub fn breaking(problem: Problem) -> Self {
         Self {
             verdict: Compatibility::Breaking,
-            problem,
-            witness: None,
-            definition: None,
+            ..Self::unknown(problem)
+        }
+    }
+
+    /// A break that has no witness, and whose message says all that changed.
+    pub fn stated(problem: Problem) -> Self {
+        Self {
+            fingerprint: Fingerprint::of_text(&problem.fault.message),
+            ..Self::breaking(problem)
         }
     }
 
@@ -95,6 +155,8 @@ impl DiffFinding {
             problem,
             witness: None,
             definition: None,
+            fingerprint: Fingerprint::default(),
+            is_accepted: false,
         }
     }
 }
@@ -116,6 +178,39 @@ impl Comparison {
         findings
             .map(|finding| &mut finding.problem)
             .chain(&mut self.notes)
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.backward.extend(other.backward);
+        self.forward.extend(other.forward);
+        self.notes.extend(other.notes);
+    }
+
+    /// Keeps each finding and note once. A change in a shared file is found for each schema or
+    /// contract that uses it, under each spelling of its path.
+    pub fn merge_repeats(&mut self) {
+        let identity = |problem: &Problem| {
+            let file = problem.file.as_deref().map(fs::normalise);
+            Problem {
+                file,
+                ..problem.clone()
+            }
+            .to_string()
+        };
+        for findings in [&mut self.backward, &mut self.forward] {
+            let mut places = HashMap::new();
+            for finding in std::mem::take(findings) {
+                let place = *places
+                    .entry(identity(&finding.problem))
+                    .or_insert(findings.len());
+                match findings.get_mut(place) {
+                    Some(first) => first.fingerprint.merge(finding.fingerprint),
+                    None => findings.push(finding),
+                }
+            }
+        }
+        let mut seen = HashSet::new();
+        self.notes.retain(|note| seen.insert(identity(note)));
     }
 
     pub fn both_ways(&mut self, finding: DiffFinding) {

@@ -1,142 +1,158 @@
 //! Compares two directories: each schema with the file of the same name, and the contracts by edge.
+//! Any other file that differs is named.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::{Comparison, DiffFinding, DiffOptions, Versions, WitnessRoom, contracts, labels, pair};
-use crate::diagnostic::{Error, Problem};
-use crate::document::{Limits, Source, Syntax};
-use crate::json_schema::load::{Bundle, Catalog, SchemaOptions};
+use super::comparison::Compared;
+use super::directory_files::{DirectoryFiles, Role};
+use super::{
+    Comparison, DiffFinding, DiffOptions, Versions, WitnessRoom, contracts, listing, pair,
+};
+use crate::diagnostic::{Error, Problem, text};
+use crate::document::{Disk, Source, Store};
+use crate::glob::PathFilter;
+use crate::json_schema::load::{self, Bundle, limits};
 use crate::os::fs;
-use crate::wire::contract::field::CONTRACT_VERSION;
 
-/// The files of one directory, each by its path below it.
-struct DirectoryFiles {
-    schemas: BTreeMap<PathBuf, Result<Source, Problem>>,
-    /// By the directory that holds them.
-    contracts: BTreeMap<PathBuf, Vec<PathBuf>>,
-    options: SchemaOptions,
-}
-
-impl DirectoryFiles {
-    fn bundle(&self, source: &Result<Source, Problem>) -> Result<Bundle, Error> {
-        Bundle::new(source.clone()?, "", &self.options)
-    }
-}
-
-struct DirectoryComparison {
-    comparison: Comparison,
-    backward_room: WitnessRoom,
-    forward_room: WitnessRoom,
-    /// The files that changed and are not schemas. Each is a finding unless some schema refers to
-    /// it.
-    changed_others: Vec<Problem>,
-    referred_to: HashSet<PathBuf>,
-    has_schema: bool,
-}
-
+/// NEW is on the disk, and OLD in `old_store`.
 pub fn compare(
-    old: &Path,
-    new: &Path,
-    options: &SchemaOptions,
-    diff_options: DiffOptions,
+    tops: Versions<&Path>,
+    old_store: &dyn Store,
+    exclude: &PathFilter,
+    options: DiffOptions,
 ) -> Result<Comparison, Error> {
-    let before = read(old, options)?;
-    let after = read(new, options)?;
+    let is_excluded = |name: &Path| is_excluded(exclude, tops.new, name);
+    let old = DirectoryFiles::list(old_store, tops.old, &is_excluded)?;
+    let new = DirectoryFiles::list(&Disk, tops.new, &is_excluded)?;
     let mut progress = DirectoryComparison {
+        files: Versions {
+            old: &old,
+            new: &new,
+        },
+        options,
         comparison: Comparison::default(),
         backward_room: WitnessRoom::new(),
         forward_room: WitnessRoom::new(),
         changed_others: Vec::new(),
         referred_to: HashSet::new(),
+        named: BTreeMap::new(),
         has_schema: false,
     };
-    for name in BTreeSet::from_iter(before.schemas.keys().chain(after.schemas.keys())) {
-        let [old_bundle, new_bundle] =
-            [&before, &after].map(|files| Some(files.bundle(files.schemas.get(name)?)));
-        if let Err(error) = progress.add(&old.join(name), old_bundle, new_bundle, diff_options) {
+    for (name, role) in BTreeMap::from_iter(old.roles.iter().chain(&new.roles)) {
+        if let Err(error) = progress.add_file(name, *role) {
             progress.comparison.unusable(error.problems);
         }
     }
-    let DirectoryComparison {
-        mut comparison,
-        changed_others,
-        referred_to,
-        has_schema,
-        ..
-    } = progress;
-    for other in changed_others {
-        let is_referred_to = |file: &PathBuf| {
-            file.canonicalize()
-                .is_ok_and(|real| referred_to.contains(&real))
-        };
-        if let Some(file) = other.file.clone().filter(is_referred_to) {
-            let message = "changed, and is not a schema, so only the parts that a schema refers \
-                           to are compared";
-            comparison.notes.push(Problem::with(file, message));
-        } else {
-            comparison.unusable(vec![other]);
-        }
+    let directories = BTreeSet::from_iter(old.contracts.keys().chain(new.contracts.keys()));
+    for &directory in &directories {
+        let files = progress.files.map(|files| {
+            files
+                .contracts
+                .get(directory)
+                .map_or(&[][..], Vec::as_slice)
+        });
+        progress.add(contracts::compare_all(
+            files,
+            progress.files.map(DirectoryFiles::store),
+            options,
+        ));
     }
-    let directories = BTreeSet::from_iter(before.contracts.keys().chain(after.contracts.keys()));
-    if !has_schema && directories.is_empty() && comparison.backward.is_empty() {
-        let hint = "name directories with `.json` schemas or `.yaml` contracts";
-        return Err(Problem::with(new, "contains no schema and no contract")
-            .hint(hint)
+    let has_content = progress.has_schema || !directories.is_empty();
+    let mut comparison = progress.finish();
+    if !has_content && comparison.backward.is_empty() {
+        let problem = Problem::with(tops.new, "contains no schema and no contract");
+        return Err(problem
+            .hint("name directories with JSON or YAML schemas, or `.yaml` contracts")
             .into());
     }
-    for directory in directories {
-        let files = Versions {
-            old: &before,
-            new: &after,
-        }
-        .map(|files| files.contracts.get(directory));
-        contracts::compare(
-            files.map(|files| files.map_or(&[][..], Vec::as_slice)),
-            &mut comparison,
-        );
-    }
-    // A change in a shared definition is found once for each schema that uses it.
-    for findings in [&mut comparison.backward, &mut comparison.forward] {
-        let mut seen = HashSet::new();
-        findings.retain(|finding| seen.insert(finding.problem.to_string()));
-    }
-    let mut seen = HashSet::new();
-    comparison
-        .notes
-        .retain(|note| seen.insert(note.to_string()));
+    comparison.paths = tops.map(|top| Compared::Directory(top.into()));
     Ok(comparison)
 }
 
-/// It is None if the directory has no file of that name.
-type Namesake = Option<Result<Bundle, Error>>;
+/// A pattern may give the path below the directory, or that of NEW's file from the working one.
+fn is_excluded(exclude: &PathFilter, new_top: &Path, name: &Path) -> bool {
+    let root = Path::new("/");
+    let matches = |path: &Path| exclude.matches(&fs::normalise(&root.join(path)), root);
+    // A pattern that matches the directory itself is meant for something in it.
+    !exclude.is_empty() && (matches(name) || matches(&new_top.join(name)) && !matches(new_top))
+}
 
-impl DirectoryComparison {
-    /// Compares the two files of one name. Fails if one of them is unusable.
-    fn add(
-        &mut self,
-        old_path: &Path,
-        old: Namesake,
-        new: Namesake,
-        options: DiffOptions,
-    ) -> Result<(), Error> {
-        let Some(new) = new.transpose()? else {
-            if old.is_some_and(|old| old.is_ok_and(|old| is_not_a_schema(&old))) {
-                self.comparison.notes.push(Problem::with(
-                    old_path,
-                    "was removed, which breaks nothing, since it is not a schema",
-                ));
+/// A kind of difference that is only named.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Named {
+    AddedSchema,
+    OtherFile,
+    PassedOver,
+}
+
+struct DirectoryComparison<'a> {
+    files: Versions<&'a DirectoryFiles<'a>>,
+    options: DiffOptions,
+    comparison: Comparison,
+    backward_room: WitnessRoom,
+    forward_room: WitnessRoom,
+    /// The JSON and YAML files that changed and are not schemas. Each is a finding unless some
+    /// schema refers to it.
+    changed_others: Vec<Problem>,
+    referred_to: HashSet<PathBuf>,
+    named: BTreeMap<Named, Vec<String>>,
+    has_schema: bool,
+}
+
+/// A version is None if its directory has no file of that name.
+type Namesakes = Versions<Option<Result<Source, Problem>>>;
+
+impl DirectoryComparison<'_> {
+    /// Compares the two files of one name. Fails if one of them is an unusable schema.
+    fn add_file(&mut self, name: &Path, role: Role) -> Result<(), Error> {
+        let sources = self.files.map(|files| files.read(name));
+        let is_schema = || {
+            [&sources.old, &sources.new]
+                .into_iter()
+                .flatten()
+                .flatten()
+                .any(load::looks_like_a_schema)
+        };
+        match role {
+            Role::Schema => return self.add_schema(name, sources),
+            Role::OtherName if is_schema() => return self.add_schema(name, sources),
+            Role::OtherName => self.name_if_different(Named::OtherFile, name, &sources),
+            Role::PassedOver => self.name_if_different(Named::PassedOver, name, &sources),
+        }
+        Ok(())
+    }
+
+    fn add_schema(&mut self, name: &Path, sources: Namesakes) -> Result<(), Error> {
+        let options = self.options.for_loading();
+        let bundles = self
+            .files
+            .zip(sources)
+            .map(|(files, source)| Some(files.bundle(source?, options)));
+        let Some(new) = bundles.new.transpose()? else {
+            let old_path = self.files.old.top.join(name);
+            if bundles
+                .old
+                .is_some_and(|old| old.is_ok_and(|old| is_not_a_schema(&old)))
+            {
+                let message = "was removed, which breaks nothing, since it is not a schema";
+                self.comparison.notes.push(Problem::with(old_path, message));
             } else {
                 let problem = Problem::with(old_path, "this schema was removed");
-                self.comparison.both_ways(DiffFinding::breaking(
+                self.comparison.both_ways(DiffFinding::stated(
                     problem.hint("keep it beside its successor"),
                 ));
             }
             return Ok(());
         };
-        let Some(old) = old.transpose()? else {
-            self.has_schema |= !is_not_a_schema(&new);
+        let Some(old) = bundles.old.transpose()? else {
+            if is_not_a_schema(&new) {
+                self.name(Named::OtherFile, name, " (added)");
+            } else {
+                self.has_schema = true;
+                self.name(Named::AddedSchema, name, "");
+                self.comparison.notes.extend(new.problems(new.unheeded()));
+            }
             return Ok(());
         };
         if is_not_a_schema(&old) && is_not_a_schema(&new) {
@@ -145,104 +161,77 @@ impl DirectoryComparison {
             }
             return Ok(());
         }
-        let pair = pair::compare(&old, &new, options)?;
+        let pair = pair::compare(&old, &new, self.options)?;
         self.has_schema = true;
-        self.referred_to.extend(
-            new.sources()
-                .filter_map(|source| source.name.canonicalize().ok()),
-        );
-        self.comparison.backward.extend(keeping_witnesses_within(
-            pair.backward,
-            &mut self.backward_room,
-        ));
-        self.comparison.forward.extend(keeping_witnesses_within(
-            pair.forward,
-            &mut self.forward_room,
-        ));
-        self.comparison.notes.extend(pair.notes);
-        if old.schema != new.schema {
-            labels::compare(
-                Versions {
-                    old: &old,
-                    new: &new,
-                },
-                &mut self.comparison,
-            );
-        }
+        self.referred_to
+            .extend(new.sources().map(|source| Disk.identity(&source.name)));
+        self.add(pair);
         Ok(())
+    }
+
+    /// Drops the witnesses that there is no room for, and keeps their findings.
+    fn add(&mut self, mut part: Comparison) {
+        for (findings, room) in [
+            (&mut part.backward, &mut self.backward_room),
+            (&mut part.forward, &mut self.forward_room),
+        ] {
+            for finding in findings {
+                finding
+                    .witness
+                    .take_if(|witness| !room.takes(&witness.document));
+            }
+        }
+        self.comparison.extend(part);
+    }
+
+    fn name_if_different(&mut self, kind: Named, name: &Path, sources: &Namesakes) {
+        let is_whole = |source: &Source| source.bytes.len() as u64 <= limits::COLLECTION.bytes;
+        let content = Source::bytes_without_carriage_returns;
+        let what = match (&sources.old, &sources.new) {
+            (None, _) => " (added)",
+            (_, None) => " (removed)",
+            (Some(Ok(old)), Some(Ok(new))) if !content(old).eq(content(new)) => " (changed)",
+            (Some(Ok(_)), Some(Ok(new))) if is_whole(new) => return,
+            _ => " (not read)",
+        };
+        self.name(kind, name, what);
+    }
+
+    fn name(&mut self, kind: Named, name: &Path, what: &str) {
+        let entry = format!("{}{what}", text::path(name));
+        self.named.entry(kind).or_default().push(entry);
+    }
+
+    fn finish(self) -> Comparison {
+        let mut comparison = self.comparison;
+        for other in self.changed_others {
+            let is_referred_to = |file: &PathBuf| self.referred_to.contains(&Disk.identity(file));
+            if let Some(file) = other.file.clone().filter(is_referred_to) {
+                let message = "changed, and is not a schema, so only the parts that a schema refers \
+                               to are compared";
+                comparison.notes.push(Problem::with(file, message));
+            } else {
+                comparison.unusable(vec![other]);
+            }
+        }
+        for (kind, mut names) in self.named {
+            names.sort_by_key(|name| name.ends_with("(added)"));
+            let what = match kind {
+                Named::AddedSchema => format!("{} added", text::count(names.len(), "schema")),
+                Named::OtherFile => "not compared, being neither schemas nor contracts".into(),
+                Named::PassedOver => "not compared, being hidden or under `examples`".into(),
+            };
+            let message = format!("{what}: {}", listing::of(&names));
+            comparison
+                .notes
+                .push(Problem::with(self.files.new.top, message));
+        }
+        comparison.merge_repeats();
+        comparison
     }
 }
 
 /// Whether the named file is not a schema. The files that it refers to do not count.
 fn is_not_a_schema(bundle: &Bundle) -> bool {
     bundle.no_schema_at("").is_some()
-}
-
-/// Drops the witnesses that there is no room for, and keeps their findings.
-fn keeping_witnesses_within(
-    mut findings: Vec<DiffFinding>,
-    room: &mut WitnessRoom,
-) -> Vec<DiffFinding> {
-    for finding in &mut findings {
-        finding
-            .witness
-            .take_if(|witness| !room.takes(&witness.document));
-    }
-    findings
-}
-
-/// Every JSON or YAML file is a schema or a contract, unless it is hidden or under `examples`.
-fn read(top: &Path, options: &SchemaOptions) -> Result<DirectoryFiles, Error> {
-    let enter =
-        |directory: &Path| !directory.ends_with("examples") && !Source::is_hidden(directory);
-    let below = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
-    let options = SchemaOptions {
-        catalog: Some(Arc::new(Catalog::new(top))),
-        ..options.clone()
-    };
-    let mut contents = DirectoryFiles {
-        schemas: BTreeMap::new(),
-        contracts: BTreeMap::new(),
-        options,
-    };
-    for (directory, listing) in fs::walk(top, enter) {
-        let listing = listing.map_err(|error| Problem::unreadable(&directory, &error))?;
-        for path in listing
-            .files
-            .iter()
-            .map(|name| directory.join(name))
-            .filter(|path| !Source::is_hidden(path))
-        {
-            if path.is_dir() && enter(&path) {
-                return Err(Problem::with(
-                    path,
-                    "is a symlink to a directory, which is not followed",
-                )
-                .hint("compare copies without links")
-                .into());
-            }
-            if !Syntax::is_named_by(&path) {
-                continue;
-            }
-            let source = Source::read(&path, Limits::SCHEMA.bytes);
-            if Syntax::of(&path) == Syntax::Yaml
-                && (directory.ends_with("contracts") || source.as_ref().is_ok_and(is_contract))
-            {
-                contents
-                    .contracts
-                    .entry(below(&directory))
-                    .or_default()
-                    .push(path);
-            } else {
-                contents.schemas.insert(below(&path), source);
-            }
-        }
-    }
-    Ok(contents)
-}
-
-fn is_contract(source: &Source) -> bool {
-    source
-        .parse(Limits::SCHEMA)
-        .is_ok_and(|document| document.get(CONTRACT_VERSION).is_some())
 }

@@ -1,6 +1,8 @@
 //! From draft 2019-09 on, some validators obey `dependencies` and others ignore it. The search
 //! obeys it, and a verdict stands only if it also holds without.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::logic::Decision::Impossible;
@@ -23,6 +25,7 @@ pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
     let mut losses = Losses::new(
         schemas,
         &unchanged,
+        question.opaque,
         question.refuser,
         question.allows_new_properties,
     );
@@ -63,13 +66,13 @@ fn first_dispute(bundle: &Bundle) -> Option<Problem> {
     Some(bundle.problem(Fault::new(bundle.disputed.first()?, message).hint(hint)))
 }
 
-fn without_disputed(bundle: &Bundle) -> Value {
-    let mut schema = bundle.schema.clone();
+fn without_disputed(bundle: &Bundle) -> Arc<Value> {
+    let mut schema = Value::clone(&bundle.schema);
     for at in bundle.disputed.iter().rev() {
         let (holder, keyword) = at.rsplit_once('/').unwrap_or_default();
         if let Some(Value::Object(node)) = schema.pointer_mut(holder) {
             node.shift_remove(keyword);
         }
     }
-    schema
+    schema.into()
 }

@@ -2,16 +2,21 @@
 
 use std::path::Path;
 
-use super::{Comparison, DiffOptions, DiffReport, Required, directories, pair};
-use crate::diagnostic::Error;
-use crate::document::{Limits, Source};
-use crate::json_schema::load::{Bundle, SchemaOptions};
+use super::{
+    Comparison, DiffOptions, DiffReport, Operand, Required, SchemaInput, Versions, pair, paths,
+};
+use crate::diagnostic::{Error, Problem};
+use crate::document::Source;
+use crate::glob::PathFilter;
+use crate::json_schema::load::Bundle;
+use crate::json_schema::load::limits::COLLECTION;
 use crate::os::parallel;
 
 /// What `handoff schema diff` does. It fetches nothing, and its answer does not depend on the
 /// machine's speed.
 ///
-/// It reads drafts 4, 6, 7, 2019-09 and 2020-12. A schema without `$schema` is read as 2020-12.
+/// It reads drafts 4, 6, 7, 2019-09 and 2020-12. A schema without `$schema` is read as 2020-12. A
+/// whole OpenAPI 3 description or Kubernetes CRD is compared schema by schema.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Diff {
@@ -30,8 +35,8 @@ impl Diff {
         self
     }
 
-    /// Assumes that no document uses a property that the old schema leaves undeclared and
-    /// unconstrained. A new optional property is then backward compatible.
+    /// Assumes that no document uses a property that only the new schema declares, unless the old
+    /// one constrains it. A new optional property is then backward compatible.
     pub fn allow_new_properties(mut self) -> Self {
         self.options.allows_new_properties = true;
         self
@@ -41,7 +46,9 @@ impl Diff {
     ///
     /// Fails if either is not a usable schema.
     pub fn compare(&self, old: &[u8], new: &[u8]) -> Result<DiffReport, Error> {
-        let bundle = |name: &str, bytes: &[u8]| Bundle::self_contained(Source::json(name, bytes));
+        let options = self.options.for_loading();
+        let bundle =
+            |name: &str, bytes: &[u8]| Bundle::self_contained(Source::json(name, bytes), options);
         report(|| pair::compare(&bundle("OLD", old)?, &bundle("NEW", new)?, self.options))
     }
 
@@ -51,13 +58,26 @@ impl Diff {
     /// A path cannot have a `#/pointer` here. Fails if either cannot be read, or is a file that is
     /// not a usable schema.
     pub fn compare_paths(&self, old: &Path, new: &Path) -> Result<DiffReport, Error> {
-        let defaults = SchemaOptions::default();
-        if old.is_dir() && new.is_dir() {
-            return report(|| directories::compare(old, new, &defaults, self.options));
-        }
-        let bundle = |path| Bundle::new(Source::read(path, Limits::SCHEMA.bytes)?, "", &defaults);
-        report(|| pair::compare(&bundle(old)?, &bundle(new)?, self.options))
+        let (old, new) = (&operand(old)?, &operand(new)?);
+        report(|| paths::compare(Versions { old, new }, &PathFilter::default(), self.options))
     }
+
+    /// Like [`Self::compare_paths`], but the old version comes from git: it is what the path was
+    /// at the commit where `HEAD` left `revision`.
+    pub fn compare_with_base(&self, revision: &str, path: &Path) -> Result<DiffReport, Error> {
+        let new = operand(path)?;
+        report(|| paths::compare_with_base(revision, &new, &PathFilter::default(), self.options))
+    }
+}
+
+fn operand(path: &Path) -> Result<Operand<'_>, Problem> {
+    if path.is_dir() {
+        return Ok(Operand::Directory(path));
+    }
+    Ok(Operand::File(SchemaInput {
+        source: Source::read(path, COLLECTION.bytes)?,
+        pointer: String::new(),
+    }))
 }
 
 fn report(compare: impl Fn() -> Result<Comparison, Error> + Sync) -> Result<DiffReport, Error> {

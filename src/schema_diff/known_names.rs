@@ -1,8 +1,8 @@
-//! Builds a schema for the assumption that no document uses a property that OLD neither declares
-//! nor constrains. Where it is unclear which names OLD knows, less is assumed, which can only
-//! report more breaks.
+//! Builds a schema for the assumption that no document uses a property that NEW declares, where OLD
+//! neither declares nor constrains it. Where it is unclear which names OLD knows, less is assumed,
+//! which can only report more breaks.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
@@ -12,10 +12,17 @@ use crate::diagnostic::pointer;
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords::{self, AppliesTo, tag_of};
 
+/// The definition for the names that NEW does not declare anywhere. Any document may use those.
+const UNDECLARED: &str = "undeclared";
+
 /// A place in a document, identified by the subschemas of OLD that may apply there.
 type DocumentPlace = BTreeSet<String>;
 
-pub struct KnownNames {
+pub struct KnownNames<'a> {
+    /// Nothing needs to be assumed behind these references.
+    opaque: &'a HashSet<String>,
+    /// How many places there may be, when the current subject is done.
+    max_places: usize,
     /// It has a definition for each place.
     compiled: Compiled,
     numbers: HashMap<DocumentPlace, usize>,
@@ -25,10 +32,19 @@ pub struct KnownNames {
     first_alike: HashMap<DocumentPlace, DocumentPlace>,
 }
 
-impl KnownNames {
-    pub fn new() -> Self {
-        let compiled = Compiled::new(json!({ "$defs": {} }), None);
+impl<'a> KnownNames<'a> {
+    pub fn new(new: &Value, opaque: &'a HashSet<String>) -> Self {
+        // Forbidding a name does not make it a property.
+        let nodes = keywords::walk(new, "").into_iter();
+        let declared = nodes.flat_map(|(_, node)| members(&node["properties"]));
+        let names = declared
+            .filter(|(_, rule)| **rule != false)
+            .map(|(name, _)| name);
+        let undeclared = json!({ "not": { "enum": BTreeSet::from_iter(names) } });
+        let compiled = Compiled::new(json!({ "$defs": { UNDECLARED: undeclared } }), None);
         Self {
+            opaque,
+            max_places: MAX_PLACES,
             compiled,
             numbers: HashMap::new(),
             undefined: Vec::new(),
@@ -43,11 +59,14 @@ impl KnownNames {
         old: &Value,
         at: &str,
     ) -> Result<Formula, Doubt> {
+        if self.is_complete() {
+            self.max_places = self.numbers.len() + MAX_PLACES;
+        }
         let start = self.reference(DocumentPlace::from([at.into()]));
         while let Some(place) = self.undefined.pop() {
             let name = self.numbers[&place].to_string();
             let definition = self.define(solver, old, &place)?;
-            self.compiled.schema["$defs"][name] = definition;
+            self.compiled.schema_mut()["$defs"][name] = definition;
         }
         // Where no definition was made, the pointer leads to nothing, and so to no constraint.
         let at = keywords::referent(&start).unwrap_or_else(|| "/none".into());
@@ -56,12 +75,12 @@ impl KnownNames {
 
     /// False once there have been too many places.
     pub fn is_complete(&self) -> bool {
-        self.numbers.len() < MAX_PLACES
+        self.numbers.len() < self.max_places
     }
 
     fn reference(&mut self, place: DocumentPlace) -> Value {
         if !self.numbers.contains_key(&place) {
-            if self.numbers.len() == MAX_PLACES {
+            if self.numbers.len() == self.max_places {
                 return true.into();
             }
             self.numbers.insert(place.clone(), self.numbers.len());
@@ -79,8 +98,16 @@ impl KnownNames {
         let Applied {
             mut nodes,
             open_union,
-        } = applied(old, place);
+            has_opaque,
+        } = applied(old, place, self.opaque);
         solver.spend(8 * nodes.len())?;
+        if has_opaque
+            && nodes
+                .iter()
+                .all(|(_, node)| members(node).all(|(keyword, _)| !is_about_parts(keyword)))
+        {
+            return Ok(true.into());
+        }
         if let Some(union) = open_union {
             return Ok(self.by_variant(place, &union));
         }
@@ -174,8 +201,9 @@ impl KnownNames {
             least = least.max(node["minProperties"].as_u64().unwrap_or(0));
         }
         let mut definition = json!({ "additionalProperties": self.reference(any_member.clone()) });
-        // An object that needs more names than are declared has to use others.
+        // An object that needs more names than are declared is a map, whose keys may be any.
         if !constrains_all && least <= named.len() as u64 {
+            patterns.push(json!({ "$ref": format!("#/$defs/{UNDECLARED}") }));
             patterns.push(json!({ "enum": Vec::from_iter(named.keys()) }));
             definition["propertyNames"] = json!({ "anyOf": patterns });
         }
@@ -193,6 +221,7 @@ struct Applied<'a> {
     nodes: Vec<(String, &'a Value)>,
     /// The first of their tagged unions that has no branch in the place yet.
     open_union: Option<TaggedUnion<'a>>,
+    has_opaque: bool,
 }
 
 struct TaggedUnion<'a> {
@@ -203,18 +232,23 @@ struct TaggedUnion<'a> {
 
 /// Finds every subschema that may apply at a place. Of a tagged union, only the branches that are
 /// part of the place do.
-fn applied<'a>(old: &'a Value, place: &DocumentPlace) -> Applied<'a> {
+fn applied<'a>(old: &'a Value, place: &DocumentPlace, opaque: &HashSet<String>) -> Applied<'a> {
     let mut found = Applied {
         nodes: Vec::new(),
         open_union: None,
+        has_opaque: false,
     };
     let mut seen = DocumentPlace::new();
     let mut pending = Vec::from_iter(place.iter().cloned());
     while let Some(at) = pending.pop() {
-        let Some(node) = old.pointer(&at) else {
+        let Some(node) = pointer::get(old, &at) else {
             continue;
         };
         if !seen.insert(at.clone()) {
+            continue;
+        }
+        if opaque.contains(&at) {
+            found.has_opaque = true;
             continue;
         }
         let mut inner = keywords::applied_in_place(node, &at);
@@ -245,7 +279,7 @@ fn applied<'a>(old: &'a Value, place: &DocumentPlace) -> Applied<'a> {
     found
 }
 
-fn is_about_parts(keyword: &str) -> bool {
+pub fn is_about_parts(keyword: &str) -> bool {
     keyword == "dependentSchemas"
         || matches!(
             keywords::describe(keyword),

@@ -1,7 +1,9 @@
-//! Compares what a schema promises besides which documents pass: its failure codes, gates and
-//! limits.
+//! Compares what a schema promises besides which documents pass: its failure codes and gates,
+//! their effects, and its limits.
 
 use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
 
 use super::limits::MAX_LABEL_VISITS;
 use super::{Comparison, DiffFinding, Versions};
@@ -38,8 +40,12 @@ struct Limit<'a> {
 pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
     let Versions { old, new } = bundles;
     for (annotation, noun) in [("x-code", "failure code"), ("x-gate", "gate")] {
-        for fault in removed_from_lists(bundles, annotation, noun) {
-            comparison.both_ways(DiffFinding::breaking(new.problem(fault)));
+        let removed = removed_from_lists(bundles, annotation, noun);
+        for fault in removed
+            .into_iter()
+            .chain(changed_effects(bundles, annotation, noun))
+        {
+            comparison.both_ways(DiffFinding::stated(new.problem(fault)));
         }
         if old.nodes().all(|(_, node)| node.get(annotation).is_none()) {
             continue;
@@ -53,7 +59,7 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
             continue;
         };
         for fault in relabelled(&before, &after, noun) {
-            comparison.both_ways(DiffFinding::breaking(new.problem(fault)));
+            comparison.both_ways(DiffFinding::stated(new.problem(fault)));
         }
     }
 
@@ -71,7 +77,7 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
             } else {
                 &mut comparison.forward
             };
-            findings.push(DiffFinding::breaking(new.problem(fault)));
+            findings.push(DiffFinding::stated(new.problem(fault)));
         }
     }
 }
@@ -115,6 +121,36 @@ fn removed_from_lists(
                 format!("{at}/enum"),
                 format!("the {noun} `{}` was removed", text::brief(label)),
             ));
+        }
+    }
+    faults
+}
+
+/// Finds the labels that both versions list, and that joined or left a group of OLD's `x-effects`.
+fn changed_effects(bundles: Versions<&Bundle>, annotation: &str, noun: &str) -> Vec<Fault> {
+    let lists = |bundle| Bundle::nodes(bundle).filter(|(_, node)| node["x-lists"] == annotation);
+    let has_effect = |list: &Value, effect: &str, label| {
+        strings(&list["x-effects"][effect]).any(|listed| listed == label)
+    };
+    let mut faults = Vec::new();
+    for (_, old) in lists(bundles.old).filter(|(_, list)| list.get("x-effects").is_some()) {
+        let old_labels = HashSet::<&str>::from_iter(strings(&old["enum"]));
+        for (at, new) in lists(bundles.new) {
+            for label in strings(&new["enum"]).filter(|label| old_labels.contains(label)) {
+                for (effect, _) in members(&old["x-effects"]) {
+                    let moved = match (
+                        has_effect(old, effect, label),
+                        has_effect(new, effect, label),
+                    ) {
+                        (true, false) => "left",
+                        (false, true) => "joined",
+                        _ => continue,
+                    };
+                    let [label, effect] = [label, effect].map(text::brief);
+                    let message = format!("the {noun} `{label}` {moved} the group `{effect}`");
+                    faults.push(Fault::new(format!("{at}/x-effects"), message));
+                }
+            }
         }
     }
     faults

@@ -2,40 +2,44 @@
 //! refuses.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::Versions;
 use super::known_names::KnownNames;
-use super::logic::Decision::Impossible;
 use super::logic::{Compiled, Doubt, Formula, Side, Solver};
 
 pub struct Losses<'a> {
     pub solver: Solver,
     pub compiled: Versions<Compiled>,
     unchanged: &'a HashSet<String>,
+    opaque: &'a HashSet<String>,
     refuser: Side,
-    /// It is set if documents are assumed to use only the names that OLD knows.
-    known_names: Option<KnownNames>,
+    /// It is set if documents are assumed not to use the names that only NEW knows.
+    known_names: Option<KnownNames<'a>>,
 }
 
 impl<'a> Losses<'a> {
-    /// `unchanged` are the subschemas that are the same in both.
+    /// `unchanged` are the subschemas that are the same in both, and `opaque` the references that
+    /// are not looked through.
     pub fn new(
-        schemas: Versions<Value>,
+        schemas: Versions<Arc<Value>>,
         unchanged: &'a HashSet<String>,
+        opaque: &'a HashSet<String>,
         refuser: Side,
         allows_new_properties: bool,
     ) -> Self {
         Self {
             solver: Solver::default(),
+            known_names: allows_new_properties.then(|| KnownNames::new(&schemas.new, opaque)),
             compiled: Versions {
                 old: Compiled::new(schemas.old, Some(Side::Old)),
                 new: Compiled::new(schemas.new, Some(Side::New)),
             },
             unchanged,
+            opaque,
             refuser,
-            known_names: allows_new_properties.then(KnownNames::new),
         }
     }
 
@@ -48,21 +52,24 @@ impl<'a> Losses<'a> {
 
     pub fn formula(&mut self, at: Versions<&str>) -> Result<Formula, Doubt> {
         let Versions { old, new } = &mut self.compiled;
-        // The new schema comes first, so that a doubt about what both share is placed in it.
-        let new_formula = new.compile(&mut self.solver, at.new)?;
-        new.share(old, self.unchanged);
-        let formulas = Versions {
-            old: old.compile(&mut self.solver, at.old)?,
-            new: new_formula,
+        // NEW comes first, so that a doubt about what both share is placed in it, unless it must
+        // borrow from OLD.
+        let (first_side, first, second) = match self.refuser {
+            Side::New if !self.opaque.is_empty() => (Side::Old, old, new),
+            _ => (Side::New, new, old),
         };
+        let formula = first.compile(&mut self.solver, at.of(first_side))?;
+        first.share(second, self.unchanged);
+        let lender = Some((&*first, self.opaque));
+        let other = second.compile_borrowing(&mut self.solver, at.of(!first_side), lender)?;
+        let formulas = Versions {
+            old: other,
+            new: other,
+        }
+        .with(first_side, formula);
         let mut parts = vec![formulas.of(!self.refuser), !formulas.of(self.refuser)];
         if let Some(known_names) = &mut self.known_names {
-            let assumption = known_names.formula(&mut self.solver, &old.schema, at.old)?;
-            // If OLD has no document without other names, its documents do use them.
-            let assumed_documents = self.solver.formulas.all([formulas.old, assumption]);
-            if !matches!(self.solver.solve(assumed_documents), Ok(Impossible)) {
-                parts.push(assumption);
-            }
+            parts.push(known_names.formula(&mut self.solver, &self.compiled.old.schema, at.old)?);
         }
         Ok(self.solver.formulas.all(parts))
     }

@@ -1,13 +1,20 @@
 //! Compares two schemas, in both directions.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
+use super::fingerprint::Fingerprint;
 use super::judge::Judge;
+use super::limits::MAX_SUBSCHEMAS_IN_PARALLEL;
 use super::logic::Side;
 use super::question::Question;
 use super::subjects::{self, Subjects};
 use super::usage::Usage;
-use super::{Comparison, DiffFinding, DiffOptions, Versions, search, uncompared};
+use super::{
+    Comparison, DiffFinding, DiffOptions, Versions, labels, modular, search, surroundings,
+    uncompared, unjudged,
+};
 use crate::diagnostic::{Error, Fault, Problem, pointer};
 use crate::document::{items, members};
 use crate::json_schema::load::Bundle;
@@ -27,9 +34,24 @@ pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Compa
         Some(problem) => comparison.both_ways(DiffFinding::unknown(problem)),
         None => comparison = compare_defined(bundles, options)?,
     }
+    for finding in uncompared::malformed(bundles) {
+        comparison.both_ways(finding);
+    }
+    let of_all = if options.takes_fingerprints {
+        Fingerprint::of_all(bundles)
+    } else {
+        Fingerprint::default()
+    };
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         if findings.is_empty() {
             findings.extend(rounded(old, new).map(DiffFinding::unknown));
+        }
+        // A doubt may hide any change, so a baseline accepts it only for these very files.
+        for finding in findings
+            .iter_mut()
+            .filter(|finding| finding.fingerprint.is_empty())
+        {
+            finding.fingerprint = of_all.clone();
         }
         findings.sort_by_cached_key(
             |DiffFinding {
@@ -43,7 +65,7 @@ pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Compa
             },
         );
     }
-    comparison.notes.extend(uncompared::ignored_edit(bundles));
+    comparison.notes.extend(surroundings::notes(bundles));
     if old.schema != new.schema {
         let unchecked = [new, old]
             .into_iter()
@@ -62,33 +84,64 @@ fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<C
         findings,
         notes,
     } = subjects::choose(bundles, &usage, &unchanged, options.all_definitions);
+    let is_collection = old.collection.is_some() && new.collection.is_some();
+    let old_usage = (is_collection || options.takes_fingerprints).then(|| Usage::new(&old.schema));
+    let usages = old_usage.as_ref().map(|old| Versions { old, new: &usage });
     let judge = |side| {
         let subjects = pairs.iter().map(|subject| subject.at.as_deref().of(side));
-        Judge::new(bundles.of(side), side, &Vec::from_iter(subjects))
+        Judge::new(bundles.of(side), side, subjects.collect())
     };
     let judges = Versions::for_each_side(judge);
     let judges = Versions {
         old: &judges.old?,
         new: &judges.new?,
     };
-    let question = |refuser| Question {
-        bundles,
-        subjects: &pairs,
-        unchanged: &unchanged,
-        judges,
-        refuser,
+    let findings_against = |refuser| {
         // Forward, the documents are NEW's, which do use its new properties.
-        allows_new_properties: options.allows_new_properties && refuser == Side::New,
+        let allows_new_properties = options.allows_new_properties && refuser == Side::New;
+        let opaque = match usages {
+            Some(usages) if is_collection => {
+                modular::opaque_references(bundles, usages, &pairs, allows_new_properties)
+            }
+            _ => HashSet::new(),
+        };
+        let settled = (!opaque.is_empty())
+            .then(|| usage.unchanged_short_of(&new.schema, &old.schema, &opaque));
+        search::findings(&Question {
+            bundles,
+            subjects: &pairs,
+            unchanged: &unchanged,
+            settled: settled.as_ref().unwrap_or(&unchanged),
+            opaque: &opaque,
+            judges,
+            usages: usages.filter(|_| options.takes_fingerprints),
+            refuser,
+            allows_new_properties,
+        })
     };
-    let by_refuser = Versions::for_each_side(|refuser| search::findings(&question(refuser)));
+    let by_refuser = if new.nodes().count() > MAX_SUBSCHEMAS_IN_PARALLEL {
+        Versions {
+            old: Side::Old,
+            new: Side::New,
+        }
+        .map(findings_against)
+    } else {
+        Versions::for_each_side(findings_against)
+    };
     let mut comparison = Comparison {
         backward: by_refuser.new,
         forward: by_refuser.old,
         notes,
+        ..Comparison::default()
     };
     for finding in findings {
         comparison.both_ways(finding);
     }
+    if old.schema != new.schema {
+        labels::compare(bundles, &mut comparison);
+    }
+    let notes = unjudged::notes(bundles, &pairs, &comparison);
+    comparison.notes.extend(notes);
     Ok(comparison)
 }
 

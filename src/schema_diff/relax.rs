@@ -33,7 +33,7 @@ pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<
     };
     if let Some(at) = whole {
         let Some(subschema) = schema
-            .schema
+            .schema_mut()
             .pointer_mut(&at)
             .filter(|subschema| **subschema != true)
         else {
@@ -42,7 +42,7 @@ pub fn lift(schema: &mut Compiled, other: &Compiled, cause: &BreakCause) -> Vec<
         *subschema = true.into();
         return vec![at];
     }
-    let Some(Value::Object(node)) = schema.schema.pointer_mut(holder) else {
+    let Some(Value::Object(node)) = schema.schema_mut().pointer_mut(holder) else {
         return Vec::new();
     };
     if cause.reversal.is_some() || !widen(node, other, cause) {

@@ -39,7 +39,7 @@ pub struct DiffReport {
 pub struct Direction {
     verdict: Compatibility,
     /// The first break's witness. Null if there is none, though null can also be a witness. Absent
-    /// if the only breaks are removed definitions.
+    /// if the only breaks are removed definitions, or accepted ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
     /// The pointer of the definition that the witness is a document of. Absent for the root.
@@ -47,6 +47,10 @@ pub struct Direction {
     definition: Option<String>,
     /// Each independent break, and whatever could not be decided.
     findings: Vec<SchemaChange>,
+    /// How many more a baseline accepts. They count for the verdict, and not for the exit code.
+    /// Absent if there are none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<usize>,
     #[serde(skip)]
     is_required: bool,
 }
@@ -107,6 +111,7 @@ impl DiffReport {
             backward,
             forward,
             notes,
+            paths: _,
         }: Comparison,
         required: Required,
     ) -> Self {
@@ -115,7 +120,11 @@ impl DiffReport {
         let required = [&backward, &forward]
             .into_iter()
             .filter(|direction| direction.is_required);
-        let exit_code = match required.map(|direction| direction.verdict).max() {
+        let exit_code = match required
+            .flat_map(Direction::changes)
+            .map(SchemaChange::verdict)
+            .max()
+        {
             Some(Compatibility::Compatible) | None => 0,
             Some(Compatibility::Breaking) => 1,
             Some(Compatibility::Unknown) => 3,
@@ -137,7 +146,13 @@ impl DiffReport {
         let mut findings = Vec::new();
         let mut verdicts = Vec::new();
         for (direction, wording) in [(&self.backward, BACKWARD), (&self.forward, FORWARD)] {
-            let verdict = format!("{}: {}", wording.name, text::name(direction.verdict));
+            let mut verdict = format!("{}: {}", wording.name, text::name(direction.verdict));
+            if let Some(accepted) = direction.accepted {
+                verdict += &format!(
+                    ", with {} accepted in the baseline",
+                    text::count(accepted, "change")
+                );
+            }
             if direction.is_required {
                 findings.extend(
                     direction
@@ -155,7 +170,13 @@ impl DiffReport {
             .iter()
             .filter(|finding| finding.level == Level::Error)
             .count();
-        let mut count = text::count(breaks, "breaking change");
+        let has_baseline = self.backward.accepted.or(self.forward.accepted).is_some();
+        let noun = if has_baseline {
+            "new breaking change"
+        } else {
+            "breaking change"
+        };
+        let mut count = text::count(breaks, noun);
         if self.backward.is_required && self.forward.is_required && breaks > 0 {
             let backward = self
                 .backward
@@ -188,8 +209,11 @@ impl Direction {
         &self.findings
     }
 
-    fn new(findings: Vec<DiffFinding>, wording: &Wording, is_required: bool) -> Self {
+    fn new(mut findings: Vec<DiffFinding>, wording: &Wording, is_required: bool) -> Self {
         let verdict = Compatibility::of(&findings);
+        let accepted = findings
+            .extract_if(.., |finding| finding.is_accepted)
+            .count();
         let mut findings = Vec::from_iter(
             findings
                 .into_iter()
@@ -222,6 +246,7 @@ impl Direction {
             witness,
             definition,
             findings,
+            accepted: (accepted > 0).then_some(accepted),
             is_required,
         }
     }
@@ -267,6 +292,7 @@ impl SchemaChange {
             problem,
             witness,
             definition,
+            ..
         }: DiffFinding,
         wording: &Wording,
         is_required: bool,

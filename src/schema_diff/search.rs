@@ -1,11 +1,12 @@
 //! Asks the solver for documents that one version accepts and the other refuses, and has the
 //! validator confirm them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
 use super::cause::BreakCause;
+use super::fingerprint::Fingerprint;
 use super::limits::{MAX_CAUSES, MAX_SOLVERS, MAX_WITNESSES};
 use super::logic::Decision::Found;
 use super::logic::{Compiled, Doubt, Origin, Side};
@@ -13,9 +14,7 @@ use super::losses::Losses;
 use super::question::Question;
 use super::subjects::Subject;
 use super::usage::Usage;
-use super::{
-    Compatibility, DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax,
-};
+use super::{DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
 use crate::diagnostic::{Fault, Problem, Setting, pointer};
 
 const TOO_MANY: &str = "only the first ones are listed";
@@ -23,14 +22,15 @@ const TOO_MANY: &str = "only the first ones are listed";
 pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
     let mut found = FindingList {
         findings: Vec::new(),
-        seen: HashSet::new(),
+        breaks: HashMap::new(),
+        reasons: HashSet::new(),
         doubts: HashSet::new(),
         room: WitnessRoom::new(),
     };
     let mut search = None;
     let mut solvers = 0;
     for (index, subject) in question.subjects.iter().enumerate() {
-        if subject.is_among(question.unchanged) {
+        if subject.is_among(question.settled) {
             continue;
         }
         let current = search.get_or_insert_with(|| BreakSearch::new(question));
@@ -46,6 +46,8 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
                 found.add_doubt(question, subject, Doubt::spent());
                 break;
             }
+        } else if question.bundles.new.collection.is_some() {
+            current.losses.solver.renew_budget();
         }
     }
     disputes::check(question, &mut found.findings);
@@ -55,34 +57,43 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
 /// The findings so far, each once.
 struct FindingList {
     findings: Vec<DiffFinding>,
-    seen: HashSet<String>,
+    /// The index of each break, by its text.
+    breaks: HashMap<String, usize>,
+    reasons: HashSet<&'static str>,
     doubts: HashSet<(Side, String, &'static str)>,
     room: WitnessRoom,
 }
 
 impl FindingList {
     fn has_break(&self) -> bool {
-        Compatibility::of(&self.findings) == Compatibility::Breaking
+        !self.breaks.is_empty()
     }
 
     fn add_break(
         &mut self,
         subject: &Subject,
         problem: Problem,
+        fingerprint: Fingerprint,
         document: &Value,
         refusal: &Fault,
     ) {
-        if self.seen.insert(problem.to_string()) {
-            let witness = self.room.takes(document).then(|| Witness {
-                document: document.clone(),
-                refusal: refusal.clone(),
-            });
-            self.findings.push(DiffFinding {
-                witness,
-                definition: subject.definition.clone(),
-                ..DiffFinding::breaking(problem)
-            });
+        let index = *self
+            .breaks
+            .entry(problem.to_string())
+            .or_insert(self.findings.len());
+        if let Some(same) = self.findings.get_mut(index) {
+            return same.fingerprint.merge(fingerprint);
         }
+        let witness = self.room.takes(document).then(|| Witness {
+            document: document.clone(),
+            refusal: refusal.clone(),
+        });
+        self.findings.push(DiffFinding {
+            witness,
+            definition: subject.definition.clone(),
+            fingerprint,
+            ..DiffFinding::breaking(problem)
+        });
     }
 
     fn add_doubt(
@@ -97,7 +108,7 @@ impl FindingList {
             pointer: subject.at.new.clone(),
         });
         // A doubt without a place adds nothing to one with the same reason.
-        let is_new_reason = self.seen.insert(why.into());
+        let is_new_reason = self.reasons.insert(why);
         let is_new = self.doubts.insert((side, pointer.clone(), why));
         if is_new && (is_placed || is_new_reason) {
             let open = if self.has_break() {
@@ -138,6 +149,7 @@ impl<'a> BreakSearch<'a> {
         let losses = Losses::new(
             schemas,
             question.unchanged,
+            question.opaque,
             question.refuser,
             question.allows_new_properties,
         );
@@ -158,7 +170,15 @@ impl<'a> BreakSearch<'a> {
         loop {
             let mut goal = lost;
             if let Some(Relaxed { compiled, .. }) = &mut self.relaxed {
-                let accepted = compiled.compile(&mut self.losses.solver, at.of(refuser))?;
+                let lender = (
+                    self.losses.compiled.as_ref().of(!refuser),
+                    self.question.opaque,
+                );
+                let accepted = compiled.compile_borrowing(
+                    &mut self.losses.solver,
+                    at.of(refuser),
+                    Some(lender),
+                )?;
                 goal = self.losses.solver.formulas.all([lost, !accepted]);
             }
             let Found(document) = self.losses.solver.solve(goal)? else {
@@ -223,7 +243,16 @@ impl<'a> BreakSearch<'a> {
                         .setting(Setting::AllowNewProperties);
                 }
             }
-            found.add_break(subject, problem, document, refusal);
+            let usages = self.question.usages;
+            let fingerprint = usages
+                .map(|usages| Fingerprint::of_cause(bundles, usages, self.question.opaque, cause));
+            found.add_break(
+                subject,
+                problem,
+                fingerprint.unwrap_or_default(),
+                document,
+                refusal,
+            );
         }
         // There may be no causes if the solver's budget ran out while looking for them.
         if causes.is_empty()
@@ -233,7 +262,7 @@ impl<'a> BreakSearch<'a> {
             let problem = bundles
                 .new
                 .problem(Fault::new(&subject.at.new, "this schema changed"));
-            found.add_break(subject, problem, document, refusal);
+            found.add_break(subject, problem, Fingerprint::default(), document, refusal);
         }
         if causes.len() < MAX_CAUSES {
             Ok(())
@@ -274,7 +303,7 @@ impl<'a> BreakSearch<'a> {
             .iter()
             .flat_map(|at| pointer::ancestors(at))
             .map(str::to_owned);
-        for at in usage.affected_by(above.collect()) {
+        for at in usage.affected_by(above.collect(), &relaxed.borrowed) {
             relaxed.forget(&at);
         }
         Ok(())

@@ -42,8 +42,10 @@ pub fn choose(
 ) -> Subjects {
     let mut subjects = Subjects::default();
     let mut vacuity = bundles.map(Vacuity::of);
-    let mut compares_definitions =
-        all_definitions || vacuity.old.is_library() || vacuity.new.is_library();
+    let mut compares_definitions = all_definitions
+        || bundles.new.collection.is_some()
+        || vacuity.old.is_library()
+        || vacuity.new.is_library();
     if !compares_definitions {
         subjects
             .notes
@@ -141,7 +143,7 @@ fn unmatched(old: &Bundle, name: &str, at: &str, matches: usize) -> DiffFinding 
     let name = text::brief(name);
     let finding = if matches == 0 {
         let fault = Fault::new(at, format!("definition `{name}` was removed"));
-        DiffFinding::breaking(old.problem(fault.hint("keep it for the schemas that refer to it")))
+        DiffFinding::stated(old.problem(fault.hint("keep it for the schemas that refer to it")))
     } else {
         let message = format!(
             "could not be decided: definition `{name}` moved, and NEW has {matches} of that name"

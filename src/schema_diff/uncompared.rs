@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Versions;
+use super::fingerprint::Fingerprint;
 use super::usage::Usage;
+use super::{DiffFinding, Versions};
 use crate::diagnostic::{Fault, Problem, Setting, pointer, text};
 use crate::json_schema::load::Bundle;
 
@@ -60,23 +61,20 @@ pub fn unused_definitions(
     )
 }
 
-/// Names a keyword of NEW that was added or edited in vain, because its draft ignores it.
-pub fn ignored_edit(Versions { old, new }: Versions<&Bundle>) -> Option<Problem> {
-    let mut edits = Vec::new();
-    for (at, reason) in &new.ignored {
-        if old.written(at) != new.written(at)
-            && let Some(why) = reason.clause()
-        {
-            edits.push((at, why));
+/// Returns a doubt for each malformed keyword of a collection. One that both versions have is listed
+/// once.
+pub fn malformed(Versions { old, new }: Versions<&Bundle>) -> Vec<DiffFinding> {
+    let mut seen = HashSet::new();
+    let mut findings = Vec::new();
+    for malformed in new.malformed.iter().chain(&old.malformed) {
+        let mut problem = malformed.problem.clone();
+        if seen.insert((problem.fault.pointer.clone(), &malformed.written)) {
+            problem.fault.message.insert_str(0, "not compared: ");
+            findings.push(DiffFinding {
+                fingerprint: Fingerprint::of_text(&malformed.written.to_string()),
+                ..DiffFinding::unknown(problem)
+            });
         }
     }
-    let (at, why) = edits.first()?;
-    let mut message = format!("this change has no effect, since {why}");
-    if edits.len() > 1 {
-        message += &format!(
-            "; nor has that of {}",
-            text::count(edits.len() - 1, "more keyword")
-        );
-    }
-    Some(new.problem(Fault::new(*at, message)))
+    findings
 }

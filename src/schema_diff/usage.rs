@@ -39,14 +39,19 @@ impl Usage {
         usage
     }
 
-    /// These subschemas, and each that applies one of them, however indirectly.
-    pub fn affected_by(&self, changed: Vec<String>) -> HashSet<String> {
-        closure(&self.users, changed)
+    /// These subschemas, and each that applies one of them, however indirectly. No change gets into
+    /// or past the `opaque` ones.
+    pub fn affected_by(&self, changed: Vec<String>, opaque: &HashSet<String>) -> HashSet<String> {
+        closure(&self.users, changed, opaque)
     }
 
     /// This subschema, and each that it applies, however indirectly.
     pub fn reached_from(&self, start: &str) -> HashSet<String> {
-        closure(&self.applied, vec![start.into()])
+        self.reached_from_any(vec![start.into()])
+    }
+
+    pub fn reached_from_any(&self, starts: Vec<String>) -> HashSet<String> {
+        closure(&self.applied, starts, &HashSet::new())
     }
 
     /// Numbers subschemas so that each comes after all those that it applies, except in a cycle.
@@ -70,14 +75,24 @@ impl Usage {
     /// `other`: they have the same pointer and the same rules there, and so have all that they
     /// apply.
     pub fn unchanged(&self, schema: &Value, other: &Value) -> HashSet<String> {
+        self.unchanged_short_of(schema, other, &HashSet::new())
+    }
+
+    /// Like [`Self::unchanged`], but what the `opaque` subschemas refer to does not count.
+    pub fn unchanged_short_of(
+        &self,
+        schema: &Value,
+        other: &Value,
+        opaque: &HashSet<String>,
+    ) -> HashSet<String> {
         let mut edited = Vec::new();
         for at in self.applied.keys() {
-            match (schema.pointer(at), pointer::get(other, at)) {
+            match (pointer::get(schema, at), pointer::get(other, at)) {
                 (Some(node), Some(twin)) if has_same_rules(node, twin) => {}
                 _ => edited.push(at.clone()),
             }
         }
-        let changed = self.affected_by(edited);
+        let changed = self.affected_by(edited, opaque);
         self.applied
             .keys()
             .filter(|at| !changed.contains(*at))
@@ -86,11 +101,16 @@ impl Usage {
     }
 }
 
-fn closure(edges: &HashMap<String, Vec<String>>, mut pending: Vec<String>) -> HashSet<String> {
+fn closure(
+    edges: &HashMap<String, Vec<String>>,
+    mut pending: Vec<String>,
+    barriers: &HashSet<String>,
+) -> HashSet<String> {
     let mut reached = HashSet::new();
     while let Some(at) = pending.pop() {
         if !reached.contains(&at) {
-            pending.extend(edges.get(&at).into_iter().flatten().cloned());
+            let next = edges.get(&at).into_iter().flatten();
+            pending.extend(next.filter(|next| !barriers.contains(*next)).cloned());
             reached.insert(at);
         }
     }

@@ -4,7 +4,7 @@ use super::logic::Side;
 use crate::os::parallel;
 
 /// One thing in its two versions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Versions<T> {
     pub old: T,
     pub new: T,
@@ -36,6 +36,13 @@ impl<T> Versions<T> {
         Versions {
             old: convert(self.old),
             new: convert(self.new),
+        }
+    }
+
+    pub fn zip<U>(self, other: Versions<U>) -> Versions<(T, U)> {
+        Versions {
+            old: (self.old, other.old),
+            new: (self.new, other.new),
         }
     }
 

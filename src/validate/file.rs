@@ -1,23 +1,26 @@
 //! Validates one file.
 
-use super::kind::ANY_KIND;
-use super::{FileResult, UserSchema};
+use super::format::DataFile;
+use super::kind::Recognised;
+use super::{FileResult, NamedSchemas, UserSchema, named_schemas};
 use crate::check;
-use crate::diagnostic::{Problem, Setting, text};
+use crate::diagnostic::{ErrorKind, Problem, Setting, text};
 use crate::document::{Limits, Source, Syntax};
 use crate::json_schema::validate::Checker;
 use crate::wire::{Kind, PartialDocument};
 
 /// How much of a file the caller should read.
 pub fn max_bytes(kind: Option<Kind>) -> u64 {
-    kind.map_or(ANY_KIND, Kind::limits).bytes
+    kind.map_or(Limits::DOCUMENT, Kind::limits).bytes
 }
 
 /// `named_kind` is what the user says that the file is. `schema` replaces the built-in schema.
+/// Without either, the file is of a built-in kind, or else names its own schema.
 pub fn file(
     source: Result<Source, Problem>,
     named_kind: Option<Kind>,
     schema: Option<&UserSchema>,
+    named_schemas: &mut NamedSchemas,
 ) -> FileResult {
     let source = match source {
         Ok(source) => source,
@@ -33,16 +36,26 @@ pub fn file(
         // An edited copy of a built-in schema keeps the limits and the further rules of its kind.
         (None, Some(schema)) => match Kind::of_schema(schema.checker.schema()) {
             Some(kind) => kind,
-            None => return schema.validate(&source),
+            None => return schema.validate(&DataFile::new(source)),
         },
         (None, None) => match Kind::recognise(&source) {
-            Ok(Some(kind)) => kind,
-            Ok(None) => return FileResult::unchecked(unrecognised(&source)),
-            Err(problem) => return FileResult::unparsed(problem),
+            Some(Recognised {
+                kind,
+                is_certain: true,
+            }) => kind,
+            Some(Recognised {
+                kind,
+                is_certain: false,
+            }) => match under_named_schema(source.clone(), named_schemas) {
+                Ok(Some(result)) if result.kind.is_none() => return result,
+                _ => kind,
+            },
+            None => return of_no_kind(source, named_schemas),
         },
     };
     let result = if kind == Kind::Record && schema.is_none() {
-        let is_cut_short = named_kind.is_none() && source.bytes.len() as u64 > ANY_KIND.bytes;
+        let is_cut_short =
+            named_kind.is_none() && source.bytes.len() as u64 > Limits::DOCUMENT.bytes;
         if is_cut_short {
             large_record(&source)
         } else {
@@ -55,6 +68,48 @@ pub fn file(
         kind: Some(kind),
         ..result
     }
+}
+
+fn of_no_kind(source: Source, named_schemas: &mut NamedSchemas) -> FileResult {
+    let unrecognised = unrecognised(&source);
+    match under_named_schema(source, named_schemas) {
+        Ok(Some(result)) => result,
+        Ok(None) => FileResult::unchecked(unrecognised),
+        Err(result) => *result,
+    }
+}
+
+/// Returns None if the file names no schema. The result has a kind if the schema is a copy of ours.
+fn under_named_schema(
+    source: Source,
+    named_schemas: &mut NamedSchemas,
+) -> Result<Option<FileResult>, Box<FileResult>> {
+    let file = DataFile::new(source);
+    let name = match named_schemas::name_in(&file) {
+        Ok(Some(name)) => name,
+        Ok(None) => return Ok(None),
+        Err(problem) if problem.kind == ErrorKind::InvalidArgument => {
+            return Err(FileResult::unchecked(problem).into());
+        }
+        Err(problem) => return Err(FileResult::unparsed(problem).into()),
+    };
+    let schema_file = name.file.clone();
+    let (schema, warnings) = named_schemas.load(name).map_err(|error| {
+        let message = format!(
+            "names the schema {}, which is unusable",
+            text::path(&schema_file)
+        );
+        let mut result = FileResult::unchecked(Problem::with(&file.source.name, message));
+        result.errors.extend(error.problems);
+        result
+    })?;
+    let mut result = schema.validate(&file);
+    result.warnings.extend(warnings);
+    Ok(Some(FileResult {
+        kind: Kind::of_schema(schema.checker.schema()),
+        named_schema: Some(schema_file),
+        ..result
+    }))
 }
 
 fn unrecognised(source: &Source) -> Problem {

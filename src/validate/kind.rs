@@ -6,30 +6,30 @@ use serde_json::Value;
 use crate::check;
 use crate::delivery::{self, EVIDENCE_LIMITS, TASK_LIMITS};
 use crate::diagnostic::{Fault, Problem};
-use crate::document::{self, Limits, Source, Syntax, members};
+use crate::document::{self, Limits, Source, Syntax, members, strings};
 use crate::ecl::audit::BASELINE_LIMITS;
 use crate::ecl::{self, ENVELOPE_LIMITS};
+use crate::schema_diff::DIFF_BASELINE_LIMITS;
 use crate::wire::record::field::RECORD_VERSION;
 use crate::wire::{CONTRACT_LIMITS, Kind, PartialDocument, record, task};
 
-/// The limits for a document whose kind is not known. They are wider than those of any kind but a
-/// record.
-pub const ANY_KIND: Limits = Limits {
-    bytes: 64 << 20,
-    values: 2_000_000,
-    ..Limits::SCHEMA
-};
+pub(super) struct Recognised {
+    pub kind: Kind,
+    /// Whether it has every key that the kind requires, and cannot just happen to share a few.
+    pub is_certain: bool,
+}
 
 impl Kind {
     pub(super) fn limits(self) -> Limits {
         match self {
             Self::Baseline => BASELINE_LIMITS,
             Self::Contract => CONTRACT_LIMITS,
+            Self::DiffBaseline => DIFF_BASELINE_LIMITS,
             Self::Envelope => ENVELOPE_LIMITS,
             Self::Receipt => EVIDENCE_LIMITS,
             Self::Record => Limits {
                 bytes: record::MAX_RECORD_BYTES,
-                ..ANY_KIND
+                ..Limits::DOCUMENT
             },
             Self::Task => TASK_LIMITS,
             Self::Task2 => check::TASK_LIMITS,
@@ -41,9 +41,12 @@ impl Kind {
         let syntax = match self {
             Self::Task2 => return check::parse_task(&source),
             Self::Contract => Syntax::Yaml,
-            Self::Task | Self::Receipt | Self::Envelope | Self::Baseline | Self::Record => {
-                Syntax::Json
-            }
+            Self::Task
+            | Self::Receipt
+            | Self::Envelope
+            | Self::Baseline
+            | Self::DiffBaseline
+            | Self::Record => Syntax::Json,
         };
         let source = source.read_as(syntax);
         let value = source.parse(self.limits())?;
@@ -62,7 +65,11 @@ impl Kind {
                 .map(Fault::convert)
                 .collect(),
             Self::Task2 => check::task_faults(document),
-            Self::Envelope | Self::Contract | Self::Baseline | Self::Record => Vec::new(),
+            Self::Envelope
+            | Self::Contract
+            | Self::Baseline
+            | Self::DiffBaseline
+            | Self::Record => Vec::new(),
         }
     }
 
@@ -75,26 +82,34 @@ impl Kind {
         }
     }
 
-    /// Works out the kind from the file's name and keys. Fails if the document cannot be parsed.
-    pub(super) fn recognise(source: &Source) -> Result<Option<Self>, Problem> {
+    /// Works out the kind from the file's name and keys.
+    pub(super) fn recognise(source: &Source) -> Option<Recognised> {
+        let certainly = |kind| {
+            Some(Recognised {
+                kind,
+                is_certain: true,
+            })
+        };
         if ecl::is_envelope(&source.name) {
-            return Ok(Some(Self::Envelope));
+            return certainly(Self::Envelope);
         }
         // A record may be too large to parse whole, and starts with its version.
         if document::first_key(&source.bytes).is_some_and(|key| key == RECORD_VERSION) {
-            return Ok(Some(Self::Record));
+            return certainly(Self::Record);
         }
-        let problem = match source.parse(ANY_KIND) {
-            Ok(document) => return Ok(Self::by_keys(&document)),
-            Err(problem) => problem,
+        let (document, is_as_named) = match source.parse(Limits::DOCUMENT) {
+            Ok(document) => (document, true),
+            // A pipe has no name to say that it is YAML.
+            Err(_) => (
+                document::parse(&source.bytes, Syntax::Yaml, check::TASK_LIMITS).ok()?,
+                false,
+            ),
         };
-        // A pipe has no name to say that it is YAML.
-        let as_yaml =
-            document::parse(&source.bytes, Syntax::Yaml, check::TASK_LIMITS).unwrap_or_default();
-        match Self::by_keys(&as_yaml) {
-            kind @ Some(Self::Contract | Self::Task2) => Ok(kind),
-            _ => Err(problem),
-        }
+        let kind = Self::by_keys(&document)?;
+        let schema: Value = serde_json::from_str(kind.schema().source).ok()?;
+        let is_certain = strings(&schema["required"]).all(|key| document.get(key).is_some());
+        (is_as_named || matches!(kind, Self::Contract | Self::Task2))
+            .then_some(Recognised { kind, is_certain })
     }
 
     /// Returns the kind whose title and fields a schema has, if any.
@@ -118,7 +133,11 @@ impl Kind {
                 Self::Task => !delivery::is_of_version_2(document),
                 Self::Task2 => delivery::is_of_version_2(document),
                 Self::Record => document.get(RECORD_VERSION).is_some(),
-                Self::Baseline | Self::Contract | Self::Envelope | Self::Receipt => true,
+                Self::Baseline
+                | Self::DiffBaseline
+                | Self::Contract
+                | Self::Envelope
+                | Self::Receipt => true,
             };
             if is_possible {
                 let schema: Value = serde_json::from_str(kind.schema().source).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! The result of validating one file.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -23,6 +25,8 @@ pub struct FileResult {
     pub warnings: Vec<Problem>,
     /// How many documents were checked. A YAML file can have several.
     pub documents: usize,
+    /// The schema that the file named for itself, if that was used.
+    pub named_schema: Option<PathBuf>,
 }
 
 impl FileResult {
@@ -39,6 +43,7 @@ impl FileResult {
             errors,
             warnings: Vec::new(),
             documents: 1,
+            named_schema: None,
         }
     }
 

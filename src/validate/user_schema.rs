@@ -1,11 +1,10 @@
 //! Validates files against a schema that the user supplies.
 
 use super::FileResult;
-use super::kind::ANY_KIND;
+use super::format::DataFile;
 use crate::diagnostic::{Error, Fault, Problem, pointer, text};
-use crate::document::{self, Outline, ParsedDocument, Source};
 use crate::json_schema::load::Bundle;
-use crate::json_schema::validate::{Checker, FaultList};
+use crate::json_schema::validate::Checker;
 use crate::schema_diff::Vacuity;
 
 pub struct UserSchema {
@@ -23,8 +22,9 @@ impl UserSchema {
             return Err(bundle.problem(fault).into());
         }
         let warnings = bundle
-            .unchecked_formats()
+            .unheeded()
             .into_iter()
+            .chain(bundle.unchecked_formats())
             .chain(only_definitions(bundle))
             .collect();
         Ok(Self {
@@ -34,64 +34,25 @@ impl UserSchema {
     }
 
     /// Validates each document of a file that is of no built-in kind.
-    pub(super) fn validate(&self, source: &Source) -> FileResult {
-        let documents = match document::parse_documents(&source.bytes, source.syntax, ANY_KIND) {
+    pub(super) fn validate(&self, file: &DataFile) -> FileResult {
+        let name = &file.source.name;
+        let documents = match file.documents() {
             Ok(documents) => documents,
-            Err(fault) => return FileResult::unparsed(Problem::new(&source.name, *fault)),
+            Err(problem) => return FileResult::unparsed(problem),
         };
-        if !self
-            .checker
-            .is_quick_to_judge(documents.iter().map(|document| &document.value))
-        {
-            return FileResult::unchecked(Problem::new(&source.name, Checker::too_slow()));
-        }
         let count = documents.len();
-        let mut list = FaultList::default();
-        let mut was_searched_whole = true;
-        for document in documents {
-            if count == 1 {
-                return FileResult::checked(source.problems(self.located_faults(document, source)));
-            }
-            if !list.is_full() {
-                for fault in self.located_faults(document, source) {
-                    list.add(fault);
-                }
-            } else if !self.checker.accepts(&document.value) {
-                // Explaining faults costs far more than finding that there are some, so stop here.
-                was_searched_whole = false;
-                break;
-            }
-        }
-        let mut faults = list.finish(was_searched_whole);
-        faults.sort_by_key(Fault::order);
-        let errors = faults
-            .into_iter()
-            .map(|fault| Problem::new(&source.name, fault))
-            .collect();
+        let locate = |bytes: &[u8], faults: &mut [Fault]| file.locate(bytes, faults);
+        let Some(faults) = self.checker.faults_in(documents, locate) else {
+            return FileResult::unchecked(Problem::new(name, Checker::too_slow()));
+        };
+        let errors = faults.into_iter().map(|fault| Problem::new(name, fault));
+        let empty =
+            (count == 0).then(|| Problem::with(name, "has no document, so nothing was checked"));
         FileResult {
             documents: count,
-            ..FileResult::checked(errors)
+            warnings: Vec::from_iter(empty),
+            ..FileResult::checked(errors.collect())
         }
-    }
-
-    /// Returns the faults of one document, with their positions in its file.
-    fn located_faults(&self, document: ParsedDocument<'_>, source: &Source) -> Vec<Fault> {
-        let ParsedDocument {
-            value,
-            bytes,
-            lines_before,
-        } = document;
-        let mut faults = self.checker.faults(&value);
-        // Finding the positions needs the memory.
-        drop(value);
-        Outline::locate(bytes, source.syntax, &mut faults);
-        for position in faults
-            .iter_mut()
-            .filter_map(|fault| fault.position.as_mut())
-        {
-            position.line += lines_before;
-        }
-        faults
     }
 }
 

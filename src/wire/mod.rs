@@ -5,11 +5,13 @@
 //! - `field::*` with the names of its fields, and `at::*` with their pointers;
 //! - `CODES` and `GATES`, which give a fault the code or gate that the schema names.
 
+pub mod baseline_file;
 mod codes;
 mod contracts;
 mod partial;
 mod pattern;
 mod schema;
+mod schema_ref;
 mod task_2_fields;
 mod types;
 mod valid;
@@ -25,6 +27,7 @@ pub use codes::{Codes, Gates};
 pub use contracts::CONTRACT_LIMITS;
 pub use partial::PartialDocument;
 pub use schema::Schema;
+pub use schema_ref::SchemaRef;
 pub use types::*;
 pub use valid::{Document, Valid};
 

@@ -157,7 +157,12 @@ fn a_schema_of_any_draft_is_read_by_its_own_rules() {
     let schema = json!({ "type": "array", "items": [{ "const": 1 }, { "$ref": "#/definitions/a", "maximum": 1 }], "definitions": { "a": {} } });
     let project = Project::new();
     project.write("d.json", "[2, 2]");
-    for (draft, faults) in [("4", &[][..]), ("7", &["/0"]), ("2019-09", &["/0", "/1"])] {
+    // What a draft ignores is a warning about the schema, and comes first.
+    for (draft, faults) in [
+        ("4", ["/items/0/const", "/items/1/maximum"]),
+        ("7", ["/items/1/maximum", "/0"]),
+        ("2019-09", ["/0", "/1"]),
+    ] {
         project
             .put("named.json", &of_draft(draft, &schema))
             .put("plain.json", &schema);

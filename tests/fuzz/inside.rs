@@ -136,7 +136,7 @@ pub fn lower(schema: &str, document: &str) {
             draft: Some(draft),
             ..SchemaOptions::default()
         };
-        if let Ok(bundle) = Bundle::new(source(schema), "", &options)
+        if let Ok(bundle) = Bundle::new(source(schema), "", options)
             && let Some(is_taken) = takes(&bundle, &document)
             && let Ok(own) = jsonschema::options().with_draft(own_draft).build(&written)
         {
@@ -183,7 +183,7 @@ pub fn pointer(at: &str, bytes: &[u8]) {
 
 /// The document never contradicts a `compatible`.
 pub fn diff(old: &str, new: &str, document: &str) {
-    let bundle = |text: &str| Bundle::new(source(text), "", &SchemaOptions::default());
+    let bundle = |text: &str| Bundle::new(source(text), "", SchemaOptions::default());
     let (Ok(old), Ok(new)) = (bundle(old), bundle(new)) else {
         return;
     };

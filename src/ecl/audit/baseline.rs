@@ -7,10 +7,10 @@ use super::{AuditedEnvelope, GateFinding, Severity};
 use crate::diagnostic::{Error, Problem, Setting, text};
 use crate::document::{Limits, Source, Syntax};
 use crate::ecl::is_envelope;
-use crate::os::fs::{self, Staged};
-use crate::wire::PartialDocument;
+use crate::os::fs;
 use crate::wire::baseline::{self, Baseline, MAX_BASELINE_BYTES, MAX_BASELINE_VALUES};
 use crate::wire::common::Gate;
+use crate::wire::{PartialDocument, baseline_file};
 
 pub const BASELINE_LIMITS: Limits = Limits {
     values: MAX_BASELINE_VALUES as usize,
@@ -88,12 +88,8 @@ impl KnownFindings {
     /// Writes the findings, sorted. Fails if they could not be read back, or if the file is
     /// something else.
     pub fn write(&self, path: &Path) -> Result<(), Problem> {
-        if !may_replace(path)? {
-            return Err(
-                Problem::with(path, "is not a baseline, so it is not replaced")
-                    .hint("give the baseline a file of its own")
-                    .setting(Setting::BaselineToWrite),
-            );
+        if is_envelope(path) {
+            return Err(baseline_file::not_a_baseline(path));
         }
         let known = |(key, severity): (FindingKey, Severity)| baseline::Known {
             path: key.path,
@@ -116,9 +112,7 @@ impl KnownFindings {
                 .hint("leave out some envelopes or gates")
                 .setting(Setting::ExcludeOrIgnore));
         }
-        let real = path.canonicalize().unwrap_or_else(|_| path.into());
-        let written = Staged::new(&real, &source.bytes).and_then(Staged::replace);
-        written.map_err(|error| Problem::unwritable(path, &error))
+        baseline_file::write(&source, baseline::field::BASELINE_VERSION, BASELINE_LIMITS)
     }
 
     /// Removes the accepted findings from an audit, and returns how many they were.
@@ -175,19 +169,4 @@ fn key_of(path: &str, envelope: &AuditedEnvelope, finding: &GateFinding) -> Find
         pointer: finding.fault.full_pointer(),
         payload_sha256: (!digests.is_empty()).then(|| digests.join(" ")),
     }
-}
-
-/// Only an empty file or an earlier baseline may be overwritten.
-fn may_replace(path: &Path) -> Result<bool, Problem> {
-    if is_envelope(path) {
-        return Ok(false);
-    }
-    if !path.is_file() {
-        return Ok(!path.exists());
-    }
-    let old = Source::read(path, BASELINE_LIMITS.bytes)?.read_as(Syntax::Json);
-    let is_baseline = old
-        .parse(BASELINE_LIMITS)
-        .is_ok_and(|value| value.get(baseline::field::BASELINE_VERSION).is_some());
-    Ok(old.bytes.is_empty() || is_baseline)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::diagnostic::{Error, ErrorKind, Fault, Problem, text};
-use crate::document::{Limits, Source, copied_bytes};
+use crate::document::{Disk, Limits, Source, Store, copied_bytes};
 use crate::json_schema::validate::RunTotal;
 
 /// All the contracts are in memory at once, and YAML aliases can make each far larger than its
@@ -28,13 +28,14 @@ pub fn load<T>(
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
 ) -> Result<Vec<(Source, T)>, Error> {
-    let (contracts, problems) = load_usable(&files(directory)?, limits, validate);
+    let (contracts, problems) = load_usable(&Disk, &files(directory)?, limits, validate);
     Error::if_any(problems)?;
     Ok(contracts)
 }
 
 /// Returns the contracts that could be loaded, and the problems of the others.
 pub fn load_usable<T>(
+    store: &dyn Store,
     paths: &[PathBuf],
     limits: Limits,
     validate: impl Fn(Value) -> Result<T, Vec<Fault>>,
@@ -45,7 +46,8 @@ pub fn load_usable<T>(
     let mut total = RunTotal::default();
     let mut bytes = 0;
     for path in paths {
-        let (source, value) = match Source::read_and_parse(path, limits) {
+        let source = store.read(path, limits.bytes);
+        let (value, source) = match source.and_then(|source| Ok((source.parse(limits)?, source))) {
             Ok(read) => read,
             Err(problem) => {
                 problems.push(problem);

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{contracts, lists, rules};
-use crate::diagnostic::{Error, Problem};
+use super::{contracts, defaults, lists, rules};
+use crate::diagnostic::{Error, Fault, Problem};
 use crate::document::{Limits, Source};
 use crate::json_schema::load::Bundle;
 use crate::json_schema::validate::Checker;
@@ -83,12 +83,7 @@ impl SchemaDirectory {
             .collect();
         let mut schemas = Vec::new();
         for ((name, bundle), faults) in bundles.into_iter().zip(faults) {
-            let checker = if faults.is_empty() {
-                bundle.checker()
-            } else {
-                Err(bundle.problems(faults).into())
-            };
-            match checker {
+            match compile(&bundle, faults) {
                 Ok(checker) => schemas.push(AcceptedSchema {
                     name,
                     bundle,
@@ -141,6 +136,14 @@ impl SchemaDirectory {
             Err(error) => self.problems.extend(error.problems),
         }
     }
+}
+
+/// Fails with the `faults` of its rules if there are any, and otherwise with those of its defaults.
+fn compile(bundle: &Bundle, faults: Vec<Fault>) -> Result<Checker, Error> {
+    Error::if_any(bundle.problems(faults))?;
+    let checker = bundle.checker()?;
+    Error::if_any(bundle.problems(defaults::faults(bundle)))?;
+    Ok(checker)
 }
 
 fn can_name_a_type(name: &str) -> bool {

@@ -4,6 +4,7 @@
 
 pub mod annotations;
 pub mod contracts;
+mod defaults;
 pub mod directory;
 pub mod lists;
 mod rules;

@@ -57,6 +57,7 @@ pub fn faults(bundle: &Bundle, all_lists: &[LabelList]) -> Vec<Fault> {
         }
         faults.extend(empty_ranges(node, at));
     }
+    faults.extend(bundle.foreign_patterns.iter().cloned());
     faults.extend(annotations::faults(bundle, all_lists));
     faults
 }

@@ -3,11 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::collection::Collection;
 use super::draft::Draft;
-use super::lower::Reason;
+use super::lower::{self, Reason};
+use super::malformed::Malformed;
 use super::meta;
 use super::references::{Place, SchemaFiles};
 use crate::diagnostic::{Fault, Problem, pointer, text};
@@ -19,11 +22,18 @@ use crate::json_schema::validate::FaultList;
 /// constructors. A pointer given as a string leads into `schema`. One in a [`Place`] leads into the
 /// original file.
 pub struct Bundle {
-    pub schema: Value,
+    /// It is shared, since a comparison reads it from several places at once.
+    pub schema: Arc<Value>,
     /// The keywords that were taken out because their draft ignores them.
     pub ignored: BTreeMap<String, Reason>,
     /// The keywords that stand for a `dependencies` which some validators obey and others ignore.
     pub disputed: BTreeSet<String>,
+    /// It is set if the root stands for a whole collection, and has its members as definitions.
+    pub collection: Option<Collection>,
+    /// What was taken out of a collection. Any other bundle with such a fault is refused.
+    pub malformed: Vec<Malformed>,
+    /// A fault for each pattern that seems to be in another dialect than ECMAScript.
+    pub foreign_patterns: Vec<Fault>,
 
     pub(super) files: SchemaFiles,
     /// Where the root, and each part that was copied or renamed, is written.
@@ -41,12 +51,15 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// Starts a bundle from the subschema at `entry`, before anything is lowered or linked.
+    /// Starts an empty bundle, whose root is written at `entry`.
     pub(super) fn unlinked(files: SchemaFiles, entry: Place) -> Self {
         Self {
-            schema: files.get(&entry).cloned().unwrap_or_default(),
+            schema: Arc::default(),
             ignored: BTreeMap::new(),
             disputed: BTreeSet::new(),
+            collection: None,
+            malformed: Vec::new(),
+            foreign_patterns: Vec::new(),
             files,
             moves: HashMap::from([(String::new(), entry)]),
             copies: BTreeSet::new(),
@@ -88,6 +101,30 @@ impl Bundle {
         (&self.files.files[place.file].source, place.pointer)
     }
 
+    /// Whether a subschema is in `$defs` only because a reference leads to it.
+    pub fn is_copy(&self, at: &str) -> bool {
+        self.copies.contains(at)
+    }
+
+    /// Whether a keyword that is written in a subschema has gone into the bundle's rules or
+    /// structure, so that comparing those covers it.
+    pub fn is_judged(&self, at: &str, keyword: &str) -> bool {
+        let written = || self.written(at).unwrap_or(&Value::Null);
+        match keyword {
+            "format" => self.node(at)[keyword]
+                .as_str()
+                .is_some_and(|name| FORMATS.contains(&name)),
+            // Lowering takes it out once it has become part of the type.
+            "nullable" => written()["type"].is_string() && self.node(at).get(keyword).is_none(),
+            "additionalItems" if !written()["items"].is_array() => false,
+            "$schema" | "$defs" | "definitions" | "$recursiveRef" => true,
+            _ => {
+                lower::constrains(keyword)
+                    && !self.ignored.contains_key(&pointer::child(at, keyword))
+            }
+        }
+    }
+
     /// The draft in which a subschema is written.
     pub(super) fn draft_at(&self, at: &str) -> Draft {
         self.files.draft_at(&self.place(at))
@@ -109,6 +146,11 @@ impl Bundle {
     pub fn problem(&self, fault: Fault) -> Problem {
         let Place { file, pointer } = self.place(&fault.pointer);
         self.files.files[file].problem(fault.moved_to(pointer))
+    }
+
+    /// Like [`Self::problem`], for a fault whose pointer leads into the file that the user named.
+    pub fn problem_in_file(&self, fault: Fault) -> Problem {
+        self.files.files[0].problem(fault)
     }
 
     /// Like [`Self::problem`] for many faults, sorted by file and position.
@@ -164,7 +206,10 @@ impl Bundle {
     /// Like [`Self::no_schema`], for one subschema.
     pub fn no_schema_at(&self, at: &str) -> Option<Problem> {
         let place = self.place(at);
-        let fault = meta::no_schema(self.files.get(&place)?)?;
+        let fault = match self.collection {
+            Some(collection) if at.is_empty() => self.no_member(collection)?,
+            _ => meta::no_schema(self.files.get(&place)?)?,
+        };
         if place.pointer.is_empty() {
             return Some(Problem::new(
                 &self.files.files[place.file].source.name,
@@ -172,6 +217,13 @@ impl Bundle {
             ));
         }
         Some(self.problem(fault.moved_to(at)))
+    }
+
+    fn no_member(&self, collection: Collection) -> Option<Fault> {
+        let place = collection.place_of_members();
+        let fault = Fault::new("", format!("has no schema at {place}"));
+        let is_empty = self.definitions("").is_empty();
+        is_empty.then(|| fault.hint("name a schema in it as FILE#/pointer"))
     }
 
     pub(super) fn place(&self, at: &str) -> Place {

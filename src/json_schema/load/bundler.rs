@@ -2,20 +2,20 @@
 //! ("lowered"), and each reference becomes a pointer into the bundle ("linked").
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::catalog::Catalog;
+use super::collection::{Collection, Member};
 use super::draft::Draft;
 use super::dynamic::DynamicTargets;
-use super::limits::{MAX_BAD_REFERENCES, MAX_SUBSCHEMAS};
+use super::limits::{MAX_BAD_REFERENCES, MAX_COLLECTION_SUBSCHEMAS, MAX_SUBSCHEMAS};
 use super::references::{Access, Place, SchemaFiles};
 use super::{Bundle, lower, meta};
 use crate::diagnostic::{Error, ErrorKind, Fault, Problem, pointer};
-use crate::document::Source;
+use crate::document::{Disk, Source};
 use crate::json_schema::keywords;
 
 const FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
@@ -27,14 +27,14 @@ const FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'~');
 
 /// How to read a user's schema.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct SchemaOptions {
     /// The draft of a file that has no `$schema`.
     pub draft: Option<Draft>,
     /// Whether `format` is only an annotation.
     pub ignores_formats: bool,
-    /// Where to look for a file by its `$id`, if not in and under the schema's own directory.
-    pub catalog: Option<Arc<Catalog>>,
+    /// Whether a whole [`Collection`] becomes a schema that has its members as definitions.
+    pub opens_collections: bool,
 }
 
 /// Returns the value of a `$ref` that leads to a pointer in the same document.
@@ -45,35 +45,69 @@ pub fn reference_to(at: &str) -> String {
 impl Bundle {
     /// Bundles a schema for the build, which accepts only valid draft 2020-12.
     pub fn built_in(source: Source) -> Result<Self, Error> {
-        gather(SchemaFiles::new(source, Access::BuiltIn, None)?, "", false)
+        gather(source, "", Access::BuiltIn, SchemaOptions::default())
     }
 
     /// Bundles the subschema at a pointer in a user's file, of any draft.
-    pub fn new(source: Source, at: &str, options: &SchemaOptions) -> Result<Self, Error> {
-        let mut catalog = options.catalog.clone();
-        if catalog.is_none() && source.name.is_file() && !source.name.starts_with("/dev") {
-            catalog = Some(Arc::new(Catalog::new(
-                source.name.parent().unwrap_or(Path::new("")),
-            )));
-        }
-        gather(
-            SchemaFiles::new(source, Access::Local(catalog), options.draft)?,
-            at,
-            options.ignores_formats,
-        )
+    pub fn new(source: Source, at: &str, options: SchemaOptions) -> Result<Self, Error> {
+        let catalog = Catalog::around(&Disk, &source.name);
+        Self::in_catalog(source, at, options, &catalog)
+    }
+
+    /// Like [`Self::new`], but the files that it refers to come from the catalog.
+    pub fn in_catalog(
+        source: Source,
+        at: &str,
+        options: SchemaOptions,
+        catalog: &Catalog<'_>,
+    ) -> Result<Self, Error> {
+        gather(source, at, Access::Local(catalog), options)
     }
 
     /// Bundles a user's schema without reading any other file.
-    pub fn self_contained(source: Source) -> Result<Self, Error> {
-        gather(SchemaFiles::new(source, Access::OneFile, None)?, "", false)
+    pub fn self_contained(source: Source, options: SchemaOptions) -> Result<Self, Error> {
+        gather(source, "", Access::OneFile, options)
+    }
+
+    /// Replaces the root, which is the whole collection, with its members as definitions.
+    fn open(&mut self, collection: Collection) -> Result<(), Problem> {
+        let file = &self.files.files[0];
+        let mut definitions = Map::new();
+        for Member { name, at } in collection.members(&file.schema) {
+            let schema = pointer::get(&file.schema, &at).cloned().unwrap_or_default();
+            self.moves
+                .insert(pointer::child("/$defs", &name), Place::new(0, &at));
+            if definitions.insert(name, schema).is_some() {
+                let fault = Fault::new(at, "is of a version whose name an earlier one has");
+                return Err(file.problem(fault));
+            }
+        }
+        self.schema = Arc::new(Value::from_iter([("$defs", definitions)]));
+        self.collection = Some(collection);
+        Ok(())
     }
 }
 
-fn gather(mut files: SchemaFiles, at: &str, ignores_formats: bool) -> Result<Bundle, Error> {
+fn gather(
+    source: Source,
+    at: &str,
+    access: Access<'_>,
+    options: SchemaOptions,
+) -> Result<Bundle, Error> {
+    let mut files = SchemaFiles::new(source, access, options.draft)?;
     let entry = files.select(at)?;
+    let collection = files.files[0].collection;
+    let mut bundle = Bundle::unlinked(files, entry);
+    match collection {
+        Some(collection) if at.is_empty() && options.opens_collections => {
+            bundle.open(collection)?
+        }
+        _ => bundle.schema = bundle.written("").cloned().unwrap_or_default().into(),
+    }
     let mut bundler = Bundler {
-        bundle: Bundle::unlinked(files, entry),
-        ignores_formats,
+        bundle,
+        access,
+        ignores_formats: options.ignores_formats,
         placed: HashMap::new(),
         subschemas: 0,
         unlinked: Vec::new(),
@@ -86,8 +120,9 @@ fn gather(mut files: SchemaFiles, at: &str, ignores_formats: bool) -> Result<Bun
     Ok(bundler.bundle)
 }
 
-struct Bundler {
+struct Bundler<'a> {
     bundle: Bundle,
+    access: Access<'a>,
     ignores_formats: bool,
     /// Where each subschema of the files stands in the bundle.
     placed: HashMap<Place, String>,
@@ -99,9 +134,9 @@ struct Bundler {
     dynamic_paths: Option<DynamicTargets>,
 }
 
-impl Bundler {
+impl Bundler<'_> {
     fn is_built_in(&self) -> bool {
-        matches!(self.bundle.files.access, Access::BuiltIn)
+        matches!(self.access, Access::BuiltIn)
     }
 
     /// Lowers and checks the subschemas at and under a pointer, which are still as they were
@@ -110,10 +145,14 @@ impl Bundler {
         let mut pending = vec![start.to_owned()];
         let mut nodes = Vec::new();
         let mut faults = Vec::new();
+        let limit = match self.bundle.collection {
+            Some(_) => MAX_COLLECTION_SUBSCHEMAS,
+            None => MAX_SUBSCHEMAS,
+        };
         while let Some(at) = pending.pop() {
             self.subschemas += 1;
-            if self.subschemas > MAX_SUBSCHEMAS {
-                let message = format!("has more than the limit of {MAX_SUBSCHEMAS} subschemas");
+            if self.subschemas > limit {
+                let message = format!("has more than the limit of {limit} subschemas");
                 let problem = Problem::with(self.bundle.file(), message).hint("split it");
                 return Err(problem.kind(ErrorKind::LimitExceeded).into());
             }
@@ -121,6 +160,7 @@ impl Bundler {
             if !self.is_built_in() {
                 faults.extend(self.lower(&at, &place));
             }
+            self.bundle.respell_patterns(&at, &place);
             let node = self.bundle.node(&at);
             pending.extend(
                 keywords::subschemas(node, &at)
@@ -143,14 +183,36 @@ impl Bundler {
                 .into_iter()
                 .map(|fault| self.with_draft_hint(fault)),
         );
+        if self.bundle.collection.is_some() && !faults.is_empty() {
+            self.set_aside(faults, &nodes);
+            // More are left if there were too many to list.
+            faults = meta::faults(self.bundle.node(start), start);
+        }
         Error::if_any(self.bundle.problems(faults))?;
         self.unlinked.push(nodes);
         Ok(())
     }
 
+    fn set_aside(&mut self, faults: Vec<Fault>, nodes: &[String]) {
+        let nodes = HashSet::from_iter(nodes.iter().map(String::as_str));
+        let mut gone = HashSet::new();
+        for fault in faults.into_iter().filter(|fault| fault.unlisted.is_none()) {
+            let at = fault.pointer.clone();
+            gone.insert(
+                self.bundle
+                    .set_aside(&at, self.bundle.problem(fault), &nodes),
+            );
+        }
+        self.placed.retain(|_, at| {
+            pointer::ancestors(at)
+                .skip(1)
+                .all(|above| !gone.contains(above))
+        });
+    }
+
     fn lower(&mut self, at: &str, place: &Place) -> Vec<Fault> {
         let draft = self.bundle.files.draft_at(place);
-        let Some(node) = self.bundle.schema.pointer_mut(at) else {
+        let Some(node) = Arc::make_mut(&mut self.bundle.schema).pointer_mut(at) else {
             return Vec::new();
         };
         if self.ignores_formats
@@ -158,10 +220,16 @@ impl Bundler {
         {
             node.shift_remove("format");
         }
-        if self.bundle.files.files[place.file].has_nullable() {
+        // The files that an OpenAPI description refers to are in its dialect.
+        let dialect = self.bundle.files.files[place.file].collection;
+        let dialect = dialect.or(self.bundle.files.files[0].collection);
+        if dialect.is_some_and(Collection::has_nullable) {
             lower::spell_out_nullable(node);
         }
         let lowered = lower::lower(node, draft);
+        if self.bundle.collection.is_some() {
+            lower::keep_only_rules(node);
+        }
         for moved in lowered.moves {
             let written = Place::new(place.file, format!("{}{}", place.pointer, moved.from));
             self.bundle
@@ -210,8 +278,16 @@ impl Bundler {
     fn link_all(&mut self, nodes: Vec<String>) -> Result<(), Error> {
         let mut problems = Vec::new();
         for at in nodes {
-            if let Err(error) = self.link(&at) {
-                problems.extend(error.problems);
+            match self.link(&at) {
+                Ok(()) => {}
+                Err(error) if self.can_do_without(&at, &error) => {
+                    let holder = HashSet::from([at.as_str()]);
+                    for problem in error.problems.into_iter().take(1) {
+                        self.bundle
+                            .set_aside(&format!("{at}/$ref"), problem, &holder);
+                    }
+                }
+                Err(error) => problems.extend(error.problems),
             }
             self.bundle.nodes.push(at);
             if problems.len() >= MAX_BAD_REFERENCES {
@@ -227,6 +303,14 @@ impl Bundler {
         Error::if_any(problems)
     }
 
+    /// Whether the rest can be compared without a reference that could not be linked.
+    fn can_do_without(&self, at: &str, error: &Error) -> bool {
+        self.bundle.collection.is_some()
+            && self.bundle.node(at).get("$ref").is_some()
+            && error.kind() != ErrorKind::LimitExceeded
+            && self.bundle.malformed.len() < MAX_BAD_REFERENCES
+    }
+
     /// Makes the reference of one subschema a pointer into the bundle.
     fn link(&mut self, at: &str) -> Result<(), Error> {
         let place = self.bundle.place(at);
@@ -235,7 +319,8 @@ impl Bundler {
         } else {
             self.bundle.files.draft_at(&place).dynamic_keyword()
         };
-        let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) else {
+        let Some(Value::Object(node)) = Arc::make_mut(&mut self.bundle.schema).pointer_mut(at)
+        else {
             return Ok(());
         };
         node.shift_remove("$id");
@@ -249,12 +334,15 @@ impl Bundler {
         let Some(reference) = node.get(keyword).and_then(Value::as_str).map(str::to_owned) else {
             return Ok(());
         };
-        let mut target = self.bundle.files.resolve(&place, keyword, &reference)?;
+        let mut target = self
+            .bundle
+            .files
+            .resolve(self.access, &place, keyword, &reference)?;
         if keyword != "$ref" {
             let entry = self.bundle.place("");
-            let paths = self
-                .dynamic_paths
-                .get_or_insert_with(|| DynamicTargets::new(&mut self.bundle.files, &entry));
+            let paths = self.dynamic_paths.get_or_insert_with(|| {
+                DynamicTargets::new(&mut self.bundle.files, self.access, &entry)
+            });
             let Some(only) = paths.only_target(&place) else {
                 self.bundle.ambiguous.push(pointer::child(at, keyword));
                 return Ok(());
@@ -268,7 +356,7 @@ impl Bundler {
         }
         let target_at = self.adopt(&target)?;
 
-        if let Some(Value::Object(node)) = self.bundle.schema.pointer_mut(at) {
+        if let Some(Value::Object(node)) = Arc::make_mut(&mut self.bundle.schema).pointer_mut(at) {
             node.insert("$ref".into(), reference_to(&target_at).into());
             if keyword != "$ref" {
                 node.shift_remove(keyword);
@@ -303,7 +391,7 @@ impl Bundler {
             .add(&schema, 0)
             .map_err(|fault| Problem::new(bundle.file(), *fault))?;
         // The root holds a reference, so it is an object, and its `$defs` passed the meta-schema.
-        bundle.schema["$defs"][name] = schema;
+        Arc::make_mut(&mut bundle.schema)["$defs"][name] = schema;
         bundle.moves.insert(copy.clone(), target.clone());
         bundle.copies.insert(copy.clone());
         self.unpack(&copy)?;

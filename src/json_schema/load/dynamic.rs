@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::draft::written_subschemas;
 use super::limits::MAX_VISITS;
-use super::references::{Place, SchemaFiles};
+use super::references::{Access, Place, SchemaFiles};
 
 /// For each name, the dynamic anchor of the outermost resource that was entered and has one.
 type AnchorScope = BTreeMap<String, Place>;
@@ -27,10 +27,10 @@ pub struct Target {
 }
 
 impl DynamicTargets {
-    pub fn new(files: &mut SchemaFiles, entry: &Place) -> Self {
+    pub fn new(files: &mut SchemaFiles, access: Access<'_>, entry: &Place) -> Self {
         Self {
-            from_root: targets(files, entry, false),
-            from_anywhere: targets(files, entry, true),
+            from_root: targets(files, access, entry, false),
+            from_anywhere: targets(files, access, entry, true),
         }
     }
 
@@ -49,7 +49,12 @@ impl DynamicTargets {
 }
 
 /// Follows every path from `entry`. If there are too many, no reference gets a target.
-fn targets(files: &mut SchemaFiles, entry: &Place, enters_definitions: bool) -> Targets {
+fn targets(
+    files: &mut SchemaFiles,
+    access: Access<'_>,
+    entry: &Place,
+    enters_definitions: bool,
+) -> Targets {
     let mut targets = Targets::new();
     let mut seen = HashSet::new();
     let mut pending = vec![(entry.clone(), AnchorScope::new())];
@@ -77,10 +82,10 @@ fn targets(files: &mut SchemaFiles, entry: &Place, enters_definitions: bool) -> 
                 ));
             }
         }
-        if let Some(target) = referent(files, &place, "$ref") {
+        if let Some(target) = referent(files, access, &place, "$ref") {
             pending.push((target, scope.clone()));
         }
-        if let Some(target) = dynamic_referent(files, &place, &scope) {
+        if let Some(target) = dynamic_referent(files, access, &place, &scope) {
             targets.entry(place).or_default().insert(target.clone());
             pending.push((target, scope));
         }
@@ -103,16 +108,26 @@ fn enter(files: &SchemaFiles, place: &Place, scope: &mut AnchorScope) {
 }
 
 /// Resolves a reference. One that leads nowhere is skipped here, and reported by the bundler.
-fn referent(files: &mut SchemaFiles, place: &Place, keyword: &str) -> Option<Place> {
+fn referent(
+    files: &mut SchemaFiles,
+    access: Access<'_>,
+    place: &Place,
+    keyword: &str,
+) -> Option<Place> {
     let reference = files.get(place)?[keyword].as_str()?.to_owned();
-    files.resolve(place, keyword, &reference).ok()
+    files.resolve(access, place, keyword, &reference).ok()
 }
 
 /// Resolves a dynamic reference. It acts as a plain one unless the subschema that it names has a
 /// dynamic anchor with the name in its fragment.
-fn dynamic_referent(files: &mut SchemaFiles, place: &Place, scope: &AnchorScope) -> Option<Place> {
+fn dynamic_referent(
+    files: &mut SchemaFiles,
+    access: Access<'_>,
+    place: &Place,
+    scope: &AnchorScope,
+) -> Option<Place> {
     let keyword = files.draft_at(place).dynamic_keyword()?;
-    let named = referent(files, place, keyword)?;
+    let named = referent(files, access, place, keyword)?;
     let reference = files.get(place)?[keyword].as_str()?;
     let name = reference
         .split_once('#')

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use jsonschema::{Uri, uri};
 use serde_json::Value;
 
+use super::collection::Collection;
 use super::draft::{Draft, written_subschemas};
 use crate::diagnostic::{Fault, Problem, pointer, text};
 use crate::document::{Outline, Source, members};
@@ -14,6 +15,7 @@ pub struct SchemaFile {
     pub source: Source,
     /// The file's content, before lowering.
     pub schema: Value,
+    pub collection: Option<Collection>,
     /// It is built at the first fault.
     outline: OnceLock<Option<Outline>>,
     /// The base URI of each resource: the root, and each subschema with an `$id`.
@@ -39,6 +41,7 @@ impl SchemaFile {
     pub fn new(source: Source, schema: Value, address: &Uri<String>, default_draft: Draft) -> Self {
         Self {
             source,
+            collection: Collection::of(&schema),
             schema,
             outline: OnceLock::new(),
             bases: HashMap::from([(String::new(), address.clone())]),
@@ -49,18 +52,14 @@ impl SchemaFile {
         }
     }
 
-    /// Scans everything that is known to be a schema. In an OpenAPI document, that is only its
-    /// components.
+    /// Scans everything that is known to be a schema. In a collection, that is only its members.
     pub fn scan_all(&mut self) -> Vec<Fault> {
-        if !self.schema["openapi"].is_string() {
+        let Some(collection) = self.collection else {
             return self.scan("");
-        }
+        };
         let mut faults = Vec::from_iter(self.note_draft("", "jsonSchemaDialect"));
-        let components = members(&self.schema["components"]["schemas"]);
-        for at in
-            Vec::from_iter(components.map(|(name, _)| pointer::child("/components/schemas", name)))
-        {
-            faults.extend(self.scan(&at));
+        for member in collection.members(&self.schema) {
+            faults.extend(self.scan(&member.at));
         }
         faults
     }
@@ -84,11 +83,6 @@ impl SchemaFile {
             }
         }
         faults
-    }
-
-    /// Whether this is an OpenAPI 3.0 document, whose schemas have `nullable`.
-    pub fn has_nullable(&self) -> bool {
-        is_openapi_3_0(&self.schema)
     }
 
     pub fn draft_at(&self, at: &str) -> Draft {
@@ -187,10 +181,4 @@ impl SchemaFile {
             add("", true);
         }
     }
-}
-
-pub fn is_openapi_3_0(document: &Value) -> bool {
-    document["openapi"]
-        .as_str()
-        .is_some_and(|version| version.starts_with("3.0"))
 }

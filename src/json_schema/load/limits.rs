@@ -3,6 +3,15 @@
 
 use crate::document::Limits;
 
+/// An OpenAPI description or a CRD may be larger than a schema. Two at these limits are compared
+/// within 1 GiB.
+pub const COLLECTION: Limits = Limits {
+    bytes: 32 << 20,
+    values: 600_000,
+    ..Limits::SCHEMA
+};
+pub const MAX_COLLECTION_SUBSCHEMAS: usize = 60_000;
+
 /// No real set of schemas has this many files. The limit ends a loop of symlinked directories.
 pub const MAX_FILES: usize = 256;
 

@@ -87,9 +87,25 @@ impl Reason {
 
 /// Rewrites OpenAPI 3.0's `nullable` as a `type` that includes null.
 pub fn spell_out_nullable(node: &mut Value) {
-    if node["nullable"] == true && node["type"].as_str().is_some_and(|name| name != "null") {
-        node["type"] = json!([node["type"], "null"]);
+    let Value::Object(node) = node else { return };
+    if let Some(Value::String(name)) = node.get("type").cloned()
+        && node.get("nullable").is_some_and(Value::is_boolean)
+        && node.shift_remove("nullable") == Some(true.into())
+        && name != "null"
+    {
+        node["type"] = json!([name, "null"]);
     }
+}
+
+/// Drops the prose of a lowered subschema, and what other tools read. They are most of a large
+/// collection, of which a comparison holds several copies.
+pub fn keep_only_rules(node: &mut Value) {
+    let Value::Object(node) = node else { return };
+    let is_kept = |(keyword, _): &(String, Value)| {
+        keywords::constrains(keyword)
+            || ["$defs", "definitions", "$recursiveRef", "nullable", "title"].contains(&&**keyword)
+    };
+    *node = std::mem::take(node).into_iter().filter(is_kept).collect();
 }
 
 /// Lowers the subschema's own keywords. Those of the subschemas in it are left as they are.
@@ -260,7 +276,8 @@ fn has_keyword(draft: Draft, keyword: &str) -> bool {
     lifetime.is_none_or(|&(_, first, last)| (first..=last).contains(&draft))
 }
 
-fn constrains(keyword: &str) -> bool {
+/// Whether a keyword of any draft can make a value invalid.
+pub fn constrains(keyword: &str) -> bool {
     matches!(keyword, "additionalItems" | "dependencies") || keywords::constrains(keyword)
 }
 

@@ -5,10 +5,14 @@ use std::collections::HashSet;
 use jsonschema::{Uri, uri};
 use serde_json::Value;
 
+use super::collection::Collection;
+use super::draft::Draft;
 use super::file::SchemaFile;
+use super::limits::COLLECTION;
 use crate::diagnostic::{Fault, pointer, text};
-use crate::document::members;
+use crate::document::{Source, members, strings, without_bom};
 use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, Holds};
+use crate::json_schema::pattern::shown;
 use crate::json_schema::validate::{ErrorOrigin, Explainer, FaultList};
 
 const DRAFT: &str = "https://json-schema.org/draft/2020-12/schema";
@@ -103,7 +107,7 @@ pub fn faults(schema: &Value, at: &str) -> Vec<Fault> {
         for (at, pattern) in named.chain(pattern) {
             if jsonschema_regex::to_rust_regex(pattern).is_err() {
                 let fault = Fault::new(at, "is not a regular expression that the validator takes");
-                list.add(fault.found(text::value(&pattern.into())));
+                list.add(fault.found(text::value(&shown(pattern).into())));
             }
         }
     }
@@ -153,6 +157,26 @@ fn take_subschemas(schema: &mut Value, at: &str) -> Vec<(String, Value)> {
     places.into_iter().filter_map(take).collect()
 }
 
+/// Whether a file whose name says nothing is meant as a schema or a collection, valid or not.
+pub fn looks_like_a_schema(source: &Source) -> bool {
+    let source = source.clone().with_syntax_of_text();
+    let Ok(document) = source.parse(COLLECTION) else {
+        let text = without_bom(&source.bytes).trim_ascii_start();
+        return text.starts_with(b"{") && text.windows(9).any(|key| key == b"\"$schema\"");
+    };
+    // Other formats have a `type` too, as Avro has `record`.
+    let has_rules = || {
+        members(&document)
+            .any(|(key, _)| key == "$defs" || key == "definitions" || keywords::constrains(key))
+    };
+    let has_known_type =
+        || strings(&document["type"]).all(|name| name.parse::<jsonschema::JsonType>().is_ok());
+    let names_draft = document["$schema"]
+        .as_str()
+        .is_some_and(|uri| Draft::named(uri).is_some() || Draft::is_left_open(uri));
+    names_draft || Collection::of(&document).is_some() || has_rules() && has_known_type()
+}
+
 /// Returns a fault for a file that is a valid schema only because unknown keys are ignored, such as
 /// a data file or an OpenAPI document. It would accept everything.
 pub fn no_schema(schema: &Value) -> Option<Fault> {
@@ -177,9 +201,14 @@ pub fn no_schema(schema: &Value) -> Option<Fault> {
              `$ref`",
         ));
     }
+    if let Some(collection) = Collection::of(schema) {
+        let place = collection.place_of_members();
+        let fault = Fault::new("", "holds schemas, and is not one itself");
+        return Some(fault.hint(format!("name one of them, as in FILE#{place}")));
+    }
     if schema.get("contract_version").is_some() && schema.get("$schema").is_none() {
         let fault = Fault::new("", "is a contract, not a JSON Schema");
-        return Some(fault.hint("to compare contracts, name the directories that contain them"));
+        return Some(fault.hint("name a JSON Schema"));
     }
     let is_keyword = |key: &str| {
         keywords::describe(key).is_some()

@@ -3,22 +3,28 @@
 mod bundle;
 mod bundler;
 mod catalog;
+mod collection;
 mod definitions;
 mod draft;
 mod dynamic;
 mod file;
 pub mod limits;
 mod lower;
+mod malformed;
 mod meta;
+mod parts;
+mod patterns;
 mod references;
 mod size;
 mod undefined;
+mod unheeded;
 pub mod weight;
 
 pub use bundle::Bundle;
-pub use bundler::{SchemaOptions, reference_to};
+pub use bundler::SchemaOptions;
 pub use catalog::Catalog;
 pub use draft::Draft;
 #[cfg(test)]
 pub use draft::written_subschemas;
 pub use lower::Reason;
+pub use meta::looks_like_a_schema;

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use jsonschema::{Uri, uri};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::catalog::{self, Catalog};
+use super::collection::Collection;
 use super::draft::Draft;
-use super::file::{SchemaFile, is_openapi_3_0};
-use super::limits::MAX_FILES;
+use super::file::SchemaFile;
+use super::limits::{COLLECTION, MAX_FILES};
 use super::meta;
 use super::size::Size;
 use crate::diagnostic::{Error, Fault, Problem, pointer, text};
-use crate::document::{Limits, Source, members};
+use crate::document::{Disk, Limits, Source, Store, members};
 
 /// A subschema: which of the loaded files, and where in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,19 +33,27 @@ impl Place {
 
 /// Where a schema comes from, which decides how strictly it is read and which other files it may
 /// refer to.
-#[derive(Clone)]
-pub enum Access {
+#[derive(Clone, Copy)]
+pub enum Access<'a> {
     /// The build reads it. It must be valid draft 2020-12, and refer to other files by path.
     BuiltIn,
     /// A user's schema that may not refer to other files.
     OneFile,
-    /// A user's schema that may refer to local files. There is no catalog if it comes from a pipe.
-    Local(Option<Arc<Catalog>>),
+    /// A user's schema that may refer to local files.
+    Local(&'a Catalog<'a>),
+}
+
+impl<'a> Access<'a> {
+    fn store(self) -> &'a dyn Store {
+        match self {
+            Self::Local(catalog) => catalog.store,
+            Self::BuiltIn | Self::OneFile => &Disk,
+        }
+    }
 }
 
 pub struct SchemaFiles {
     pub files: Vec<SchemaFile>,
-    pub access: Access,
     /// The size of the files, and of what is copied from them into the bundle.
     pub size: Size,
     /// The draft of a file that has no `$schema`. If this is None, it has that of the file that
@@ -75,18 +83,17 @@ impl Unresolved {
 
 impl SchemaFiles {
     /// Loads the file that the user named, which becomes file 0.
-    pub fn new(source: Source, access: Access, draft: Option<Draft>) -> Result<Self, Error> {
+    pub fn new(source: Source, access: Access<'_>, draft: Option<Draft>) -> Result<Self, Error> {
         // The address is deep, so that `../` has room to climb.
         let address = uri::from_str("json-schema:///-/-/-/-/-/-/-/-/-")
             .map_err(|error| Problem::with(&source.name, error))?;
         let mut files = Self {
             files: Vec::new(),
-            access,
             size: Size::default(),
             draft,
             by_path: HashMap::new(),
         };
-        files.load(source, &address, None)?;
+        files.load(access, source, &address, None)?;
         Ok(files)
     }
 
@@ -102,12 +109,13 @@ impl SchemaFiles {
     /// `keyword`.
     pub fn resolve(
         &mut self,
+        access: Access<'_>,
         from: &Place,
         keyword: &str,
         reference: &str,
     ) -> Result<Place, Error> {
         let (path, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let resource = self.resource(from, path);
+        let resource = self.resource(access, from, path);
         let target = resource.and_then(|resource| {
             self.within(&resource, &percent_decode_str(fragment).decode_utf8_lossy())
         });
@@ -142,15 +150,20 @@ impl SchemaFiles {
 
     fn load(
         &mut self,
+        access: Access<'_>,
         source: Source,
         address: &Uri<String>,
         inherited: Option<Draft>,
     ) -> Result<usize, Error> {
-        let schema = source.parse(Limits::SCHEMA)?;
+        let source = source.with_syntax_of_text();
+        let schema = parse(&source)?;
+        let collection = Collection::of(&schema);
+        self.size.has_collection |= collection.is_some();
         self.size
             .add(&schema, source.bytes.len())
             .map_err(|fault| Problem::new(&source.name, *fault))?;
-        let is_early_api = is_openapi_3_0(&schema) || schema.get("swagger").is_some();
+        let is_early_api =
+            collection.is_some_and(Collection::has_nullable) || schema.get("swagger").is_some();
         let usual = if is_early_api {
             Draft::V4
         } else {
@@ -163,20 +176,25 @@ impl SchemaFiles {
             self.draft.or(inherited).unwrap_or(usual),
         );
         let mut faults = file.scan_all();
-        if matches!(self.access, Access::BuiltIn) {
+        if matches!(access, Access::BuiltIn) {
             faults = meta::faults_of_built_in(&file, &self.files);
         }
         Error::if_any(file.source.problems(faults))?;
-        if !matches!(self.access, Access::OneFile) {
+        if !matches!(access, Access::OneFile) {
             self.by_path
-                .insert(identity(&file.source.name), self.files.len());
+                .insert(access.store().identity(&file.source.name), self.files.len());
         }
         self.files.push(file);
         Ok(self.files.len() - 1)
     }
 
     /// Finds or loads the resource that the part of a reference before its `#` names.
-    fn resource(&mut self, from: &Place, written: &str) -> Result<Place, Unresolved> {
+    fn resource(
+        &mut self,
+        access: Access<'_>,
+        from: &Place,
+        written: &str,
+    ) -> Result<Place, Unresolved> {
         let holder = &self.files[from.file];
         if written.is_empty() {
             return Ok(Place::new(from.file, holder.resource_at(&from.pointer)));
@@ -195,7 +213,7 @@ impl SchemaFiles {
         if let Some(known) = self.loaded(from, &address)? {
             return Ok(known);
         }
-        let meta_schema = if matches!(self.access, Access::BuiltIn) {
+        let meta_schema = if matches!(access, Access::BuiltIn) {
             None
         } else {
             meta::built_in(&address)
@@ -203,15 +221,15 @@ impl SchemaFiles {
         let source = match meta_schema {
             Some(schema) => Source::json(address.as_str(), text::document(&schema)),
             None => {
-                let path = self.local_path(from, written, &address)?;
-                if let Some(&file) = self.by_path.get(&identity(&path)) {
+                let path = self.local_path(access, from, written, &address)?;
+                if let Some(&file) = self.by_path.get(&access.store().identity(&path)) {
                     return Ok(Place::new(file, ""));
                 }
-                self.read(&path)?
+                self.read(access.store(), &path)?
             }
         };
         let file = self
-            .load(source, &address, Some(self.draft_at(from)))
+            .load(access, source, &address, Some(self.draft_at(from)))
             .map_err(Unresolved::Target)?;
         Ok(Place::new(file, ""))
     }
@@ -239,6 +257,7 @@ impl SchemaFiles {
     /// as `$id`.
     fn local_path(
         &self,
+        access: Access<'_>,
         from: &Place,
         written: &str,
         address: &Uri<String>,
@@ -246,18 +265,20 @@ impl SchemaFiles {
         let holder = &self.files[from.file];
         let beside = catalog::beside(holder, written, address);
         // An absolute address only suggests a path, so the file there must not claim another.
-        let is_meant = |path: &Path| {
-            path.is_file()
+        let is_meant = |catalog: &Catalog<'_>, path: &Path| {
+            catalog.store.is_file(path)
                 && (!written.contains(':')
-                    || catalog::id_of(path).is_none_or(|id| id == address.as_str()))
+                    || catalog.id_of(path).is_none_or(|id| id == address.as_str()))
         };
-        match (&self.access, holder.base_at(&from.pointer)) {
+        match (access, holder.base_at(&from.pointer)) {
             (Access::OneFile, _) => {
                 let hint = "this schema must be self-contained: copy what it needs into `$defs`";
                 return Err(Unresolved::because("refers to another file", hint));
             }
-            (Access::Local(Some(catalog)), Some(base))
-                if !beside.as_deref().is_some_and(is_meant) =>
+            (Access::Local(catalog), Some(base))
+                if !beside
+                    .as_deref()
+                    .is_some_and(|path| is_meant(catalog, path)) =>
             {
                 match catalog.find(address, &holder.source.name, base)[..] {
                     [] => {}
@@ -274,13 +295,13 @@ impl SchemaFiles {
                         ));
                     }
                 }
-                if let Some(path) = catalog::across(holder, address) {
+                if let Some(path) = catalog::across(catalog, holder, address) {
                     return Ok(path);
                 }
             }
             _ => {}
         }
-        let hint = match self.access {
+        let hint = match access {
             Access::BuiltIn => {
                 "nothing is fetched: save it beside this file, and refer to it by name"
             }
@@ -289,14 +310,14 @@ impl SchemaFiles {
         beside.ok_or_else(|| Unresolved::because("is a remote reference", hint))
     }
 
-    fn read(&self, path: &Path) -> Result<Source, Unresolved> {
+    fn read(&self, store: &dyn Store, path: &Path) -> Result<Source, Unresolved> {
         if self.files.len() >= MAX_FILES {
             return Err(Unresolved::Reference {
                 message: format!("leads past {MAX_FILES} files"),
                 hint: None,
             });
         }
-        Source::read(path, Limits::SCHEMA.bytes).map_err(|problem| {
+        store.read(path, COLLECTION.bytes).map_err(|problem| {
             let message = format!(
                 "leads to {}, which {}",
                 text::path(path),
@@ -347,6 +368,15 @@ fn is_schema(value: &Value) -> bool {
     value.is_object() || value.is_boolean()
 }
 
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
+/// Parses a file within the limits of a schema, or the wider ones of a collection if it is one.
+fn parse(source: &Source) -> Result<Value, Problem> {
+    let mentions = |word: &[u8]| source.bytes.windows(word.len()).any(|text| text == word);
+    // A text without these is no collection, and is refused as soon as it passes a schema's limits.
+    if mentions(b"openapi") || mentions(b"openAPI") {
+        let document = source.parse(COLLECTION)?;
+        if Collection::of(&document).is_some() {
+            return Ok(document);
+        }
+    }
+    source.parse(Limits::SCHEMA)
 }

@@ -11,6 +11,8 @@ pub struct Size {
     bytes: usize,
     values: usize,
     pointer_bytes: usize,
+    /// Whether a collection is among the files, which raises the limits on the totals.
+    pub has_collection: bool,
 }
 
 impl Size {
@@ -20,21 +22,24 @@ impl Size {
         let longest = self.add_values(schema, 0);
         // The larger of the file and its text counts, since YAML's aliases can multiply the text.
         self.bytes = self.bytes.max(bytes_before + file_bytes);
+        let times = if self.has_collection { 2 } else { 1 };
+        let [max_bytes, max_values, max_pointer_bytes] =
+            [MAX_BUNDLE_BYTES, MAX_BUNDLE_VALUES, MAX_POINTER_BYTES].map(|limit| times * limit);
         let (message, hint) = if longest > MAX_POINTER_LENGTH {
             (
                 format!("has a pointer longer than the limit of {MAX_POINTER_LENGTH} bytes"),
                 "shorten its keys",
             )
-        } else if self.pointer_bytes > MAX_POINTER_BYTES {
+        } else if self.pointer_bytes > max_pointer_bytes {
             (
-                format!("has pointers of more than the limit of {MAX_POINTER_BYTES} bytes in all"),
+                format!("has pointers of more than the limit of {max_pointer_bytes} bytes in all"),
                 "shorten its keys",
             )
-        } else if self.bytes > MAX_BUNDLE_BYTES || self.values > MAX_BUNDLE_VALUES {
-            let values = text::count(MAX_BUNDLE_VALUES, "value");
+        } else if self.bytes > max_bytes || self.values > max_values {
+            let values = text::count(max_values, "value");
             (
                 format!(
-                    "takes a schema with all that it refers to past the limit of {MAX_BUNDLE_BYTES} \
+                    "takes a schema with all that it refers to past the limit of {max_bytes} \
                      bytes or {values}"
                 ),
                 "split it",

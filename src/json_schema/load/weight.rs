@@ -8,7 +8,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
 use super::Bundle;
-use super::limits::{MAX_LOOKED_THROUGH, MAX_PATTERN_BYTES};
+use super::limits::{MAX_COLLECTION_SUBSCHEMAS, MAX_LOOKED_THROUGH, MAX_PATTERN_BYTES};
 use crate::diagnostic::{Error, ErrorKind, Fault, pointer};
 use crate::document::members;
 use crate::json_schema::keywords::{self, AppliesTo};
@@ -30,7 +30,15 @@ impl Bundle {
         if let Some(fault) = too_large(self, MAX_PATTERN_BYTES) {
             return Err(self.problem(fault).kind(ErrorKind::LimitExceeded).into());
         }
-        Ok(Checker::new(self.schema.clone()).map_err(|fault| self.problem(*fault))?)
+        Ok(Checker::new(Value::clone(&self.schema)).map_err(|fault| self.problem(*fault))?)
+    }
+}
+
+/// A collection may have more subschemas than a schema.
+pub fn budget_of(bundle: &Bundle) -> u64 {
+    match bundle.collection {
+        Some(_) => BUDGET + SUBSCHEMA * MAX_COLLECTION_SUBSCHEMAS as u64,
+        None => BUDGET,
     }
 }
 
@@ -55,7 +63,7 @@ pub fn of_schema(bundle: &Bundle) -> (u64, String) {
             }
         }
         total = total.saturating_add(SUBSCHEMA);
-        if total > BUDGET {
+        if total > budget_of(bundle) {
             break;
         }
     }

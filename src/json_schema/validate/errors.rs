@@ -12,6 +12,7 @@ use super::wording::{is_self_explanatory, measure, one_of, wording};
 use crate::diagnostic::{Fault, pointer, text};
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords::tag_of;
+use crate::json_schema::pattern::shown;
 
 /// Where some errors start, if they come from validating only a part of a document against a part
 /// of the schema.
@@ -235,7 +236,7 @@ impl<'a> Explainer<'a> {
         } else if let Some((pattern, _)) = members(&trail.holder()["patternProperties"]).next() {
             format!(
                 "remove it, or rename it to match `{}`",
-                text::brief(pattern)
+                text::brief(&shown(pattern))
             )
         } else {
             "remove it".into()

@@ -7,6 +7,7 @@
 
 mod checker;
 mod cost;
+mod documents;
 mod errors;
 mod fault_list;
 mod fragments;

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::diagnostic::text;
 use crate::document::items;
+use crate::json_schema::pattern::shown;
 
 /// An `enum` can list thousands of values, and each of its faults repeats the list.
 const MAX_LIST_CHARACTERS: usize = 300;
@@ -104,7 +105,7 @@ pub fn wording(kind: &ErrorKind, value: &Value) -> (String, String) {
             "remove them",
         ),
         ErrorKind::Pattern { pattern } => (
-            format!("must match `{}`", text::brief(pattern)),
+            format!("must match `{}`", text::brief(&shown(pattern))),
             "rewrite it to match",
         ),
         ErrorKind::Format { format } => (

@@ -1,5 +1,5 @@
 //! Turns regular expressions into automata, whose states are built only when they are reached.
-//! A method returns None if the automaton has run out of memory, or cannot tell.
+//! A method returns None if the automaton has run out of memory.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,8 +25,6 @@ pub enum MatchState {
     Matched,
     /// Whatever follows, it has none.
     Dead,
-    /// `\b` met a character outside ASCII, on which validators disagree.
-    Unsure,
     Live(LazyStateID),
 }
 
@@ -49,8 +47,7 @@ impl Automaton {
         // Clearing the cache would void the states that a search holds, so a full one is an error.
         let config = DFA::config()
             .cache_capacity(MAX_CACHE_BYTES)
-            .minimum_cache_clear_count(Some(0))
-            .unicode_word_boundary(true);
+            .minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
         let mut sets = Vec::new();
         collect_sets(&hir, &mut sets);
@@ -88,7 +85,6 @@ impl Automaton {
                     .ok()?
                     .is_match(),
             ),
-            MatchState::Unsure => None,
             _ => Some(state == MatchState::Matched),
         }
     }
@@ -115,7 +111,6 @@ fn classify(id: LazyStateID) -> MatchState {
     match id {
         _ if id.is_match() => MatchState::Matched,
         _ if id.is_dead() => MatchState::Dead,
-        _ if id.is_quit() => MatchState::Unsure,
         _ => MatchState::Live(id),
     }
 }
@@ -147,12 +142,7 @@ fn collect_sets(hir: &Hir, sets: &mut Vec<CharacterSet>) {
         {
             // `\b` and the line anchors tell these characters apart.
             let word = vec![('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')];
-            sets.extend([
-                word,
-                vec![('\n', '\n')],
-                vec![('\r', '\r')],
-                vec![('\0', '\x7f')],
-            ]);
+            sets.extend([word, vec![('\n', '\n')], vec![('\r', '\r')]]);
         }
         kind => {
             for sub in kind.subs() {

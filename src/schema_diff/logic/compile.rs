@@ -37,6 +37,8 @@ pub struct Compiler<'a> {
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     overlapping: &'a HashSet<String>,
     states: &'a mut HashMap<String, CompileState>,
+    /// Gives the state of a subschema that is not to be compiled from this schema.
+    borrow: &'a mut dyn FnMut(&str) -> Option<CompileState>,
     deferred: Vec<String>,
     /// The subschemas that this compiler has finished.
     pub finished: Vec<String>,
@@ -50,6 +52,7 @@ impl<'a> Compiler<'a> {
         side: Option<Side>,
         overlapping: &'a HashSet<String>,
         states: &'a mut HashMap<String, CompileState>,
+        borrow: &'a mut dyn FnMut(&str) -> Option<CompileState>,
     ) -> Self {
         Self {
             solver,
@@ -57,6 +60,7 @@ impl<'a> Compiler<'a> {
             side,
             overlapping,
             states,
+            borrow,
             deferred: Vec::new(),
             finished: Vec::new(),
             depth: 0,
@@ -94,6 +98,11 @@ impl<'a> Compiler<'a> {
 
     /// The formula of the subschema at a pointer. An absent one holds for everything.
     pub fn schema(&mut self, at: &str) -> Result<Formula, Doubt> {
+        if !self.states.contains_key(at)
+            && let Some(state) = (self.borrow)(at)
+        {
+            self.states.insert(at.into(), state);
+        }
         if !self.states.contains_key(at) {
             self.states
                 .insert(at.into(), CompileState::Unfinished(None));

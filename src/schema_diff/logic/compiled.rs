@@ -1,6 +1,7 @@
 //! A bundled schema, with the formula of each subschema that has been needed so far.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -13,9 +14,11 @@ use crate::diagnostic::pointer;
 #[derive(Clone)]
 pub struct Compiled {
     /// It must have a single meaning. After an edit, [`Self::forget`] all that it affects.
-    pub schema: Value,
+    pub schema: Arc<Value>,
     /// The subschemas whose `oneOf` is read as an `anyOf`.
     pub overlapping: HashSet<String>,
+    /// The subschemas whose formulas are those of the other version.
+    pub borrowed: HashSet<String>,
     side: Option<Side>,
     states: HashMap<String, CompileState>,
     /// The subschemas that were compiled since the last [`Self::share`].
@@ -24,10 +27,11 @@ pub struct Compiled {
 
 impl Compiled {
     /// `side` is where its doubts are placed, if it is one of the two versions.
-    pub fn new(schema: Value, side: Option<Side>) -> Self {
+    pub fn new(schema: impl Into<Arc<Value>>, side: Option<Side>) -> Self {
         Self {
-            schema,
+            schema: schema.into(),
             overlapping: HashSet::new(),
+            borrowed: HashSet::new(),
             side,
             states: HashMap::new(),
             unshared: Vec::new(),
@@ -36,17 +40,38 @@ impl Compiled {
 
     /// Compiles the subschema at a pointer, and all that it applies.
     pub fn compile(&mut self, solver: &mut Solver, at: &str) -> Result<Formula, Doubt> {
+        self.compile_borrowing(solver, at, None)
+    }
+
+    /// Like [`Self::compile`], but takes the formulas of some subschemas from the other version, if
+    /// that has compiled them.
+    pub fn compile_borrowing(
+        &mut self,
+        solver: &mut Solver,
+        at: &str,
+        lender: Option<(&Self, &HashSet<String>)>,
+    ) -> Result<Formula, Doubt> {
+        let mut borrow = |at: &str| {
+            let (lender, _) = lender.filter(|(_, opaque)| opaque.contains(at))?;
+            let state = lender.states.get(at)?.clone();
+            self.borrowed.insert(at.into());
+            Some(state)
+        };
         let mut compiler = Compiler::new(
             solver,
             &self.schema,
             self.side,
             &self.overlapping,
             &mut self.states,
+            &mut borrow,
         );
         let formula = compiler.whole(at);
         self.unshared.append(&mut compiler.finished);
         // A formula that was begun may stand on one that will never be finished.
-        formula.inspect_err(|_| self.states.clear())
+        formula.inspect_err(|_| {
+            self.states.clear();
+            self.borrowed.clear();
+        })
     }
 
     /// Gives the other version the formulas of the subschemas that are the `same` in both, to save
@@ -59,8 +84,13 @@ impl Compiled {
         }
     }
 
+    pub fn schema_mut(&mut self) -> &mut Value {
+        Arc::make_mut(&mut self.schema)
+    }
+
     pub fn forget(&mut self, at: &str) {
         self.states.remove(at);
+        self.borrowed.remove(at);
     }
 
     /// It is null if there is none.

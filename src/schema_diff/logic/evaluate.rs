@@ -7,7 +7,7 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::{Value, json};
 
 use super::formula::{Formula, Node, Type};
-use super::{Doubt, Solver, formats, fractions, numbers, patterns};
+use super::{Doubt, Solver, formats, fractions, numbers};
 use crate::json_schema::load::weight;
 
 /// How much one try of a pattern may backtrack. Each try is charged this much.
@@ -40,9 +40,6 @@ impl Solver {
                     .saturating_mul(8)
                     .saturating_add(TRY_PATTERN + 32 * text.len()),
             )?;
-            if !text.is_ascii() && patterns::has_word_boundary(rule) {
-                return Err(self.doubt("validators disagree on `\\b` outside ASCII", atom));
-            }
         }
         if keyword == "format" && formats::UNTRIED.contains(&rule) {
             return Err(self.doubt("this format is not checked", atom));

@@ -4,6 +4,9 @@
 /// same answers on every machine.
 pub const MAX_STEPS: u64 = 12_000_000;
 
+/// A collection has thousands of subjects, which may take this many more between them.
+pub const MAX_STEPS_GIVEN_BACK: u64 = 2 * MAX_STEPS;
+
 /// Deeper calls could overflow the stack.
 pub const MAX_NESTED_CALLS: usize = 1000;
 

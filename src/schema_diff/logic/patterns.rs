@@ -3,6 +3,7 @@
 //! *opaque*.
 
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE};
+use crate::json_schema::pattern::WORD_BOUNDARY;
 
 /// Look-aheads inside look-aheads are split this far down.
 const MAX_DEPTH: usize = 8;
@@ -23,13 +24,11 @@ pub fn bounded(formulas: &mut Formulas, inner: Formula, opaque: Node, outer: For
     formulas.any([inner, tried])
 }
 
-pub fn has_word_boundary(pattern: &str) -> bool {
-    let is_boundary = |(token, _): &Token<'_>| matches!(*token, r"\b" | r"\B");
-    tokens(pattern).iter().any(is_boundary)
-}
-
 fn regular(formulas: &mut Formulas, pattern: &str) -> Option<Formula> {
-    let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;
+    // An automaton has a boundary of its own for ASCII words. `\B` has no such short cut, since
+    // that of an automaton also holds between the bytes of one character.
+    let pattern = pattern.replace(WORD_BOUNDARY, r"(?-u:\b)");
+    let translated = jsonschema_regex::to_rust_regex(&pattern).ok()?;
     regex_syntax::parse(&translated)
         .is_ok()
         .then(|| formulas.atom(Node::Matches(translated.into())))

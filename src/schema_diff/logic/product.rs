@@ -184,7 +184,7 @@ impl<'a> Product<'a> {
         if let Some(atom) = undecided {
             self.unsure = Some(
                 self.solver
-                    .doubt("the pattern cannot be decided outside ASCII", atom),
+                    .doubt("the pattern cannot be decided for a string", atom),
             );
         }
         undecided.is_none()

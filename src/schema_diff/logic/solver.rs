@@ -9,7 +9,7 @@ use super::answer::Decision::{Found, Impossible};
 use super::answer::{Answer, Attempts, Doubt};
 use super::automata::Automaton;
 use super::formula::{FALSE, Formula, Formulas, Node, TRUE, Type};
-use super::limits::{MAX_NESTED_CALLS, MAX_STEPS};
+use super::limits::{MAX_NESTED_CALLS, MAX_STEPS, MAX_STEPS_GIVEN_BACK};
 
 /// An atom that must hold, or must not.
 pub struct Literal {
@@ -31,6 +31,8 @@ pub struct Solver {
     /// The goals for which no value was found, in the order of their answers.
     unsolved: Vec<Formula>,
     depth: usize,
+    /// The steps that [`Self::renew_budget`] has given back.
+    given_back: u64,
 }
 
 /// What is assumed on one path of the search.
@@ -71,6 +73,16 @@ impl Solver {
 
     pub fn is_spent(&self) -> bool {
         self.formulas.work > MAX_STEPS
+    }
+
+    /// Gives back the steps that have been spent, up to a limit, for the next of many subjects.
+    pub fn renew_budget(&mut self) {
+        let steps = self
+            .formulas
+            .work
+            .min(MAX_STEPS_GIVEN_BACK - self.given_back);
+        self.formulas.work -= steps;
+        self.given_back += steps;
     }
 
     pub(super) fn doubt(&self, why: &'static str, about: Formula) -> Doubt {

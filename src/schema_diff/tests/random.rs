@@ -9,13 +9,13 @@ use crate::document::{items, members};
 use crate::json_schema::load::Draft;
 use crate::schema_diff::comparison::{Compatibility, DiffFinding, DiffOptions};
 
-const DRAFTS: [Draft; 5] = [Draft::V4, Draft::V6, Draft::V7, Draft::V2019, Draft::V2020];
+pub const DRAFTS: [Draft; 5] = [Draft::V4, Draft::V6, Draft::V7, Draft::V2019, Draft::V2020];
 
-fn seeds(default: u64) -> u64 {
+pub fn seeds(default: u64) -> u64 {
     std::env::var("SEEDS").map_or(default, |seeds| seeds.parse().unwrap())
 }
 
-fn documents() -> Vec<Value> {
+pub fn documents() -> Vec<Value> {
     let mut random = Rng::with_seed(0);
     (0..1500)
         .map(|_| generator::document(&mut random, 2))
@@ -24,7 +24,13 @@ fn documents() -> Vec<Value> {
 
 /// The validator of the schema's own draft, for its root or one of its definitions. It knows
 /// nothing of our lowering.
-fn validator(schema: &Value, definition: Option<&str>) -> jsonschema::Validator {
+pub fn validator(schema: &Value, definition: Option<&str>) -> jsonschema::Validator {
+    // Its `\b` counts letters outside ASCII.
+    let schema = &schema
+        .to_string()
+        .replace(r"a\\b", r"a(?!\\w)")
+        .parse::<Value>()
+        .unwrap();
     let draft = jsonschema::Draft::default().detect(schema);
     let registry =
         jsonschema::Registry::new().add("urn:schema", draft.create_resource(schema.clone()));
@@ -179,4 +185,80 @@ fn allowing_new_properties_hides_no_break_in_the_declared_ones() {
         );
     }
     assert!(excused > 20, "{excused}");
+}
+
+/// Three random schemas that refer to each other from their properties, items and unions.
+fn members_of_collection(random: &mut Rng) -> Value {
+    let mut schemas = json!({});
+    for (index, name) in MEMBERS.iter().enumerate() {
+        let mut schema = loop {
+            let mut schema = generator::root(random);
+            schema
+                .as_object_mut()
+                .unwrap()
+                .retain(|keyword, _| !["$defs", "definitions"].contains(&keyword.as_str()));
+            if !schema.to_string().contains("$") {
+                break schema;
+            }
+        };
+        let to = |name: &str| json!({ "$ref": format!("#/components/schemas/{name}") });
+        let any = to(random.choice(MEMBERS).unwrap());
+        let other = json!({ "maxLength": random.u8(..3), "type": "string" });
+        schema["properties"]["a"] = match random.u8(..6) {
+            0 => json!({ "anyOf": [other, any] }),
+            1 => json!({ "oneOf": [other, any] }),
+            2 => json!({ "not": any }),
+            3 => json!({ "items": any }),
+            _ => any,
+        };
+        // A reference to the same value must not lead back.
+        if index > 0 && random.u8(..4) == 0 {
+            schema["allOf"] = json!([to(MEMBERS[index - 1])]);
+        }
+        schemas[name] = schema;
+    }
+    schemas
+}
+
+const MEMBERS: [&str; 3] = ["A", "B", "C"];
+
+#[test]
+fn comparing_the_members_of_a_collection_one_at_a_time_hides_no_break() {
+    let documents = documents();
+    let mut counts = [0; 3];
+    for seed in 0..seeds(150) {
+        let mut random = Rng::with_seed(seed);
+        let old = members_of_collection(&mut random);
+        let mut new = old.clone();
+        for _ in 0..random.u8(1..3) {
+            let name = random.choice(MEMBERS).unwrap();
+            let edited = generator::edit(new[name].clone(), &mut random);
+            if edited.to_string().matches('$').count() <= new[name].to_string().matches('$').count()
+            {
+                new[name] = edited;
+            }
+        }
+        let [old, new] = [old, new]
+            .map(|schemas| json!({ "openapi": "3.1.0", "components": { "schemas": schemas } }));
+        let comparison = compare(&old, &new, DiffOptions::default());
+        for (findings, accepts, refuses) in [
+            (comparison.backward, &old, &new),
+            (comparison.forward, &new, &old),
+        ] {
+            counts[Compatibility::of(&findings) as usize] += 1;
+            for name in MEMBERS.iter().filter(|_| findings.is_empty()) {
+                let at = format!("/components/schemas/{name}");
+                let [accepts, refuses] = [accepts, refuses].map(|api| validator(api, Some(&at)));
+                let lost = documents
+                    .iter()
+                    .find(|document| accepts.is_valid(document) && !refuses.is_valid(document));
+                assert_eq!(lost, None, "seed {seed}, {name}: {old} to {new}");
+            }
+        }
+    }
+    let [compatible, unknown, breaking] = counts;
+    assert!(
+        compatible > 50 && breaking > 50 && unknown * 5 < compatible + breaking,
+        "{counts:?}"
+    );
 }

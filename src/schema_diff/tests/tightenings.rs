@@ -105,7 +105,7 @@ fn every_tightening_of_our_schemas_is_breaking_or_proved_to_change_nothing() {
             );
             // A stricter condition or `not` widens the whole, and the others say what already
             // holds.
-            let widens = ["/not", "/if", "/highTrust"]
+            let widens = ["/not", "/if", "/highTrust", "/bindsTrust"]
                 .iter()
                 .any(|step| at.contains(step));
             let implied = (*keyword == "minLength" && *value == 1)

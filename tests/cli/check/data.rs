@@ -235,6 +235,10 @@ fn what_a_schema_leaves_unchecked_is_refused_inline_and_a_format_in_a_file_is_na
             "/const: is not a keyword of draft 4",
         ),
         (
+            json!({ "$schema": "http://json-schema.org/draft-07/schema#", "definitions": { "a": {} }, "$ref": "#/definitions/a", "maximum": 1 }),
+            "/maximum: is ignored beside `$ref` in draft 7",
+        ),
+        (
             json!({ "description": { "type": "string" } }),
             "/description: is an annotation of the wrong type",
         ),
@@ -253,8 +257,13 @@ fn what_a_schema_leaves_unchecked_is_refused_inline_and_a_format_in_a_file_is_na
         let ran = in_file
             .write("m.json", "2")
             .put("s.json", &schema)
-            .sh("handoff check")
-            .exits(0);
+            .sh("handoff check");
+        // Elsewhere, only what looks like a rule is refused.
+        let ran = if reason.contains("draft") {
+            ran.exits(1).says(reason)
+        } else {
+            ran.exits(0)
+        };
         assert_eq!(
             ran.out.contains("the format `idn-hostname` is not checked"),
             schema["format"].is_string()

@@ -144,7 +144,7 @@ fn a_pointer_selects_one_subschema_or_component() {
         .says("did you mean `Order`");
     diff("schemas").refuses("no schema keyword");
     project
-        .sh("handoff schema diff old.json old.json")
+        .sh("handoff validate --schema old.json old.json")
         .refuses("FILE#/components/schemas/NAME");
     project
         .sh("handoff schema diff old.json#Order old.json")

@@ -141,7 +141,7 @@ fn directories_are_compared_to_any_depth_and_in_either_syntax() {
 
 #[test]
 fn a_file_that_is_no_schema_may_change_only_where_a_schema_refers_to_it() {
-    let api = |kind: &str| json!({ "openapi": "3.1.0", "components": { "schemas": { "A": { "type": kind } } } });
+    let api = |kind: &str| json!({ "asyncapi": "3.0.0", "components": { "schemas": { "A": { "type": kind } } } });
     let project = Project::new();
     let diff = "handoff schema diff old new";
     project

@@ -166,8 +166,8 @@ fn an_edit_that_the_draft_ignores_gets_a_note() {
     let [old, new] = [1, 2].map(|only| of_draft("4", &json!({ "const": only, "if": {} })));
     diff(&old, &new, "")
         .exits(0)
-        .says("/const: this change has no effect, since draft 4 ignores it\n");
-    diff(&old, &old, "").never_says("no effect");
+        .says("note: /const: is not a keyword of draft 4, so it would go unchecked");
+    diff(&old, &old, "").never_says("note");
 }
 
 #[test]

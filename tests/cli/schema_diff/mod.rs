@@ -1,10 +1,15 @@
 //! `handoff schema diff`
 
+mod base;
+mod baseline;
+mod collections;
+mod contracts;
 mod definitions;
 mod directories;
 mod drafts;
 mod new_properties;
 mod references;
+mod unjudged;
 mod wording;
 
 use serde_json::{Value, json};
@@ -310,14 +315,9 @@ fn a_file_that_is_no_schema_is_refused_wherever_a_schema_is_taken() {
     for (content, reason) in [
         (json!({ "name": "x" }), "no schema keyword"),
         (json!({ "format": "csv", "rows": [1] }), "no schema keyword"),
-        (json!({ "contract_version": "1.0" }), "is a contract"),
         (
             json!({ "title": "Orders", "description": "d", "rows": [] }),
             "no schema keyword",
-        ),
-        (
-            json!({ "openapi": "3.1.0", "info": {}, "components": { "schemas": {} } }),
-            "is an API description",
         ),
         (
             json!({ "swagger": "2.0", "definitions": {} }),

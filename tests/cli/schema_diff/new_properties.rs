@@ -81,10 +81,6 @@ fn a_name_that_old_declares_or_constrains_is_not_new() {
             "/properties/b",
         ),
         (
-            json!({ "properties": {}, "type": "object", "not": { "maxProperties": 0 } }),
-            "/properties/b",
-        ),
-        (
             json!({ "properties": {}, "patternProperties": { "^x$": {} }, "minProperties": 2 }),
             "/properties/b",
         ),
@@ -131,4 +127,25 @@ fn too_many_variants_give_unknown() {
         json!({ "properties": {}, "allOf": [union("s"), union("t"), union("u"), union("v")] });
     let new = edited(old.clone(), &json!({ "/properties/b": { "type": "null" } }));
     diff(&old, &new, "--allow-new-properties").exits(3);
+}
+
+#[test]
+fn a_rule_for_the_names_that_new_does_not_declare_still_breaks() {
+    let with_b = edited(open(), &json!({ "/properties/b": { "type": "null" } }));
+    for (keyword, rule) in [
+        ("additionalProperties", json!(false)),
+        ("additionalProperties", json!({ "type": "string" })),
+        ("unevaluatedProperties", json!(false)),
+        ("propertyNames", json!({ "enum": ["a", "b"] })),
+        ("patternProperties", json!({ "^x-": { "type": "string" } })),
+        ("maxProperties", json!(2)),
+    ] {
+        let new = edited(with_b.clone(), &json!({ format!("/{keyword}"): rule }));
+        diff(&open(), &new, "--allow-new-properties")
+            .exits(1)
+            .says("1 breaking change")
+            .says(&format!("/{keyword}"));
+    }
+    let forbidden = edited(open(), &json!({ "/properties/b": false }));
+    diff(&open(), &forbidden, "--allow-new-properties").exits(1);
 }

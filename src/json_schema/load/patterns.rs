@@ -1,0 +1,62 @@
+//! Gives the patterns of a bundle the spelling in which the validator reads them as ECMAScript does.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Bundle;
+use super::references::Place;
+use crate::diagnostic::{Fault, pointer};
+use crate::json_schema::pattern::{self, Respelt};
+
+impl Bundle {
+    /// Respells the `pattern` and the `patternProperties` of a subschema that is written at `place`.
+    pub(super) fn respell_patterns(&mut self, at: &str, place: &Place) {
+        let has_patterns = |node: &Value| {
+            node.get("pattern")
+                .or(node.get("patternProperties"))
+                .is_some()
+        };
+        if !has_patterns(self.node(at)) {
+            return;
+        }
+        let Some(node) = Arc::make_mut(&mut self.schema).pointer_mut(at) else {
+            return;
+        };
+        if let Some(Value::String(written)) = node.get_mut("pattern") {
+            let respelt = pattern::respell(written);
+            self.foreign_patterns
+                .extend(foreign(&respelt, format!("{at}/pattern")));
+            *written = respelt.pattern;
+        }
+        let Some(Value::Object(rules)) = node.get_mut("patternProperties") else {
+            return;
+        };
+        let key_at = |holder, key| pointer::child(&format!("{holder}/patternProperties"), key);
+        for (written, rule) in std::mem::take(rules) {
+            let mut respelt = pattern::respell(&written);
+            // Two spellings of one pattern each keep their rule.
+            while rules.contains_key(&respelt.pattern) {
+                respelt.pattern += "(?:)";
+            }
+            let rule_at = key_at(at, respelt.pattern.clone());
+            if respelt.pattern != written {
+                let origin = Place::new(place.file, key_at(&place.pointer, written));
+                self.moves.insert(rule_at.clone(), origin);
+            }
+            self.foreign_patterns.extend(foreign(&respelt, rule_at));
+            rules.insert(respelt.pattern, rule);
+        }
+    }
+}
+
+fn foreign(respelt: &Respelt, at: String) -> Option<Fault> {
+    let letter = respelt.plain_letter?;
+    let hint = match letter {
+        'A' => "write `^` for the start",
+        'z' | 'Z' => "write `$` for the end",
+        _ => "write it as ECMAScript does, or remove the backslash",
+    };
+    let message = format!("has `\\{letter}`, which in ECMAScript is only the letter {letter}");
+    Some(Fault::new(at, message).hint(hint))
+}

@@ -1,0 +1,35 @@
+//! Writes a baseline, of an audit or of a schema diff, without overwriting anything else.
+
+use std::path::Path;
+
+use crate::diagnostic::{Problem, Setting};
+use crate::document::{Limits, Source, Syntax};
+use crate::os::fs::Staged;
+
+/// Writes the file, unless one is there that is neither empty nor has this `version_field`.
+pub fn write(baseline: &Source, version_field: &str, limits: Limits) -> Result<(), Problem> {
+    let path = &baseline.name;
+    if !may_replace(path, version_field, limits)? {
+        return Err(not_a_baseline(path));
+    }
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    let written = Staged::new(&real, &baseline.bytes).and_then(Staged::replace);
+    written.map_err(|error| Problem::unwritable(path, &error))
+}
+
+pub fn not_a_baseline(path: &Path) -> Problem {
+    Problem::with(path, "is not a baseline, so it is not replaced")
+        .hint("give the baseline a file of its own")
+        .setting(Setting::BaselineToWrite)
+}
+
+fn may_replace(path: &Path, version_field: &str, limits: Limits) -> Result<bool, Problem> {
+    if !path.is_file() {
+        return Ok(!path.exists());
+    }
+    let old = Source::read(path, limits.bytes)?.read_as(Syntax::Json);
+    let is_baseline = old
+        .parse(limits)
+        .is_ok_and(|value| value.get(version_field).is_some());
+    Ok(old.bytes.is_empty() || is_baseline)
+}

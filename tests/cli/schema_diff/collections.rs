@@ -1,0 +1,147 @@
+//! A whole OpenAPI description, or Kubernetes CRD.
+
+use serde_json::{Value, json};
+
+use super::diff;
+use crate::support::{Project, edited};
+
+fn api(version: &str) -> Value {
+    let order =
+        json!({ "type": "object", "properties": { "id": { "$ref": "#/components/schemas/Id" } } });
+    json!({
+        "openapi": version, "info": { "title": "Shop", "version": "1" },
+        "paths": { "/orders": { "get": {} }, "/carts": { "get": {} } },
+        "components": { "schemas": { "Order": order, "Id": { "type": "string", "maxLength": 9, "nullable": true } } },
+    })
+}
+
+fn crd(versions: &[(&str, u8)]) -> Value {
+    let version = |(name, most): &(&str, u8)| {
+        let schema = json!({ "type": "object", "properties": { "size": { "type": "integer", "maximum": most } } });
+        json!({ "name": name, "served": true, "schema": { "openAPIV3Schema": schema } })
+    };
+    let versions = Vec::from_iter(versions.iter().map(version));
+    json!({ "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": { "versions": versions } })
+}
+
+#[test]
+fn an_api_is_compared_schema_by_schema() {
+    for version in ["3.0.3", "3.1.0"] {
+        let old = api(version);
+        let changed = |edits: Value| diff(&old, &edited(old.clone(), &edits), "");
+        changed(json!({})).exits(0).never_says("note");
+        changed(json!({ "/components/schemas/Id/maxLength": 5 }))
+            .exits(1)
+            .says("1 breaking change")
+            .says("definition: /components/schemas/Id");
+        changed(json!({ "/components/schemas/Order": "<gone>" }))
+            .exits(1)
+            .says("definition `Order` was removed");
+        // Only 3.0 gives it a meaning.
+        let code = if version == "3.0.3" { 1 } else { 0 };
+        changed(json!({ "/components/schemas/Id/nullable": false }))
+            .exits(code)
+            .says("/components/schemas/Id/");
+    }
+    let upgraded = edited(
+        api("3.1.0"),
+        &json!({ "/components/schemas/Id": { "type": ["string", "null"], "maxLength": 9 } }),
+    );
+    diff(&api("3.0.3"), &upgraded, "--require both").exits(0);
+}
+
+#[test]
+fn what_lies_around_the_schemas_is_named() {
+    let old = api("3.1.0");
+    let mut new = edited(
+        old.clone(),
+        &json!({ "/components/parameters": {}, "/info/version": "2" }),
+    );
+    new["paths"] = json!({ "/orders": { "post": {} } });
+    diff(&old, &new, "")
+        .exits(0)
+        .says("not compared: `paths` changed, in `/carts` (removed), `/orders`\n")
+        .says("not compared: `parameters` was added")
+        .says("`info` changed, in `version`");
+    new["paths"] = json!({ "/orders": { "$ref": "orders.yaml" } });
+    diff(&new, &new, "")
+        .exits(0)
+        .says("not compared: the files that `paths` refers to");
+    let bare = edited(old, &json!({ "/components": "<gone>" }));
+    diff(&bare, &bare, "").refuses("has no schema at /components/schemas");
+}
+
+#[test]
+fn a_malformed_keyword_is_undecided_and_the_rest_is_still_compared() {
+    for wart in [
+        json!({ "required": true }),
+        json!({ "$ref": "#/components/schemas/Gone" }),
+        json!({ "items": [{}] }),
+        json!(7),
+    ] {
+        let old = edited(api("3.1.0"), &json!({ "/components/schemas/Odd": wart }));
+        let project = Project::new();
+        project.put("old.json", &old).put("new.json", &old);
+        project
+            .sh("handoff schema diff old.json new.json")
+            .exits(3)
+            .says("/components/schemas/Odd")
+            .says("1 undecided");
+        project.after("handoff schema diff --write-baseline ok.json old.json new.json");
+        let under_baseline = "handoff schema diff --baseline ok.json old.json new.json";
+        project
+            .edit(
+                "new.json",
+                &json!({ "/components/schemas/Id/maxLength": 10 }),
+            )
+            .sh(under_baseline)
+            .exits(0);
+        project
+            .edit(
+                "new.json",
+                &json!({ "/components/schemas/Id/maxLength": 5 }),
+            )
+            .sh(under_baseline)
+            .exits(1);
+    }
+}
+
+#[test]
+fn the_versions_of_a_crd_are_paired_by_name() {
+    let old = crd(&[("v1", 9)]);
+    diff(&old, &crd(&[("v2", 5), ("v1", 9)]), "")
+        .exits(0)
+        .says("1 definition added: `v2`")
+        .never_says("not compared");
+    diff(&old, &crd(&[("v2", 9), ("v1", 5)]), "")
+        .exits(1)
+        .says("/spec/versions/1/schema/openAPIV3Schema/properties/size/maximum");
+    diff(&old, &crd(&[("v2", 9)]), "")
+        .exits(1)
+        .says("definition `v1` was removed");
+    diff(&old, &crd(&[("v1", 9), ("v1", 5)]), "").refuses("an earlier one has");
+    let rules = json!({ "/spec/versions/0/served": false, "/spec/versions/0/schema/openAPIV3Schema/x-kubernetes-validations": [] });
+    diff(&old, &edited(old.clone(), &rules), "")
+        .exits(0)
+        .says("`served` changed from true to false")
+        .says("`x-kubernetes-validations: []` was added");
+}
+
+#[test]
+fn an_api_may_be_larger_than_a_schema() {
+    let mut old = api("3.1.0");
+    for number in 0..3000 {
+        let properties = json!({ "a": { "type": "string" }, "b": { "type": "null" }, "id": { "$ref": "#/components/schemas/Id" } });
+        old["components"]["schemas"][format!("S{number}")] =
+            json!({ "description": "x".repeat(1500), "properties": properties });
+    }
+    let project = Project::new();
+    project.put("old.json", &old).put(
+        "new.json",
+        &edited(old, &json!({ "/components/schemas/Id/maxLength": 5 })),
+    );
+    project
+        .sh("handoff schema diff old.json new.json")
+        .exits(1)
+        .says("1 breaking change\n");
+}
