@@ -47,7 +47,7 @@ every_command() {
     "$run" validate task.json
     "$run" schema show task
     "$run" schema check schemas
-    "$run" schema diff released/schemas schemas
+    "$run" schema diff --write-baseline accepted.json released/schemas schemas
     "$run" completions bash
     # Last, because tests/syscalls goes on to read this run's calls.
     "$run" verify --artifact-root "$root" --input-json task.json

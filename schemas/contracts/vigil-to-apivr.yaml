@@ -9,3 +9,4 @@ artifacts:
     schema_ref: root-cause-report
 context_delta:
   token_budget_max: 4000
+trust_level: high

@@ -57,7 +57,8 @@ pub struct ReceiverFlags {
     /// its sender
     #[arg(long, value_name = "FILE")]
     pub signers: Option<PathBuf>,
-    /// Also enforce budgets, required sections, high trust, and the reason of a REFUSE or ESCALATE
+    /// Also enforce budgets, a contract's sections, schema and handles, high trust, and the reason
+    /// of a REFUSE or ESCALATE
     #[arg(long)]
     strict: bool,
     /// The directory that contains .eidolons/.trace/, and where artifact paths start

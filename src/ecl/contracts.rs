@@ -1,15 +1,18 @@
 //! Checks an envelope against the contract of its edge. An edge is one sender and one receiver.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::claims::Claims;
+use super::payload_schemas::PayloadSchemas;
 use crate::diagnostic::{Error, Fault, Setting, text};
+use crate::document::Syntax;
 use crate::json_schema::lint;
 use crate::wire::common::{EclCode, Gate};
 use crate::wire::contract::{AllowedArtifact, ContextLimits, Contract};
 use crate::wire::envelope::at;
 use crate::wire::validators::BUILT_IN_CONTRACTS;
-use crate::wire::{CONTRACT_LIMITS, Valid};
+use crate::wire::{CONTRACT_LIMITS, SchemaRef, Valid};
 
 /// The part of a contract that an envelope breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +51,9 @@ impl Breach {
 #[derive(Clone, Debug)]
 pub struct Contracts {
     all: Vec<Valid<Contract>>,
+    /// The file of each, in the same order. The built-in ones have none, and name no schema.
+    files: Vec<PathBuf>,
+    schemas: Arc<PayloadSchemas>,
     built_in: bool,
 }
 
@@ -58,16 +64,24 @@ impl Contracts {
         let read = |json: &&str| Valid::new(&serde_json::from_str(json).ok()?).ok();
         Self {
             all: BUILT_IN_CONTRACTS.iter().filter_map(read).collect(),
+            files: Vec::new(),
+            schemas: Arc::default(),
             built_in: true,
         }
     }
 
     /// The `.yaml` and `.yml` files of a directory. One bad file, or two for one edge, fails them
-    /// all.
+    /// all. A schema that one names is read when a strict receiver first needs it.
     pub fn load(directory: &Path) -> Result<Self, Error> {
         let loaded = lint::contracts::load(directory, CONTRACT_LIMITS, |value| Valid::new(&value))?;
+        let (files, all) = loaded
+            .into_iter()
+            .map(|(source, contract)| (source.name, contract))
+            .unzip();
         Ok(Self {
-            all: loaded.into_iter().map(|(_, contract)| contract).collect(),
+            all,
+            files,
+            schemas: Arc::default(),
             built_in: false,
         })
     }
@@ -83,6 +97,24 @@ impl Contracts {
     /// The contract of the edge that an envelope claims.
     pub(super) fn of_claims(&self, claims: &Claims<'_>) -> Option<&Contract> {
         self.of_edge(claims.from?, claims.to?)
+    }
+
+    /// Validates a payload's data under a schema that one of these contracts names.
+    pub(super) fn schema_faults(
+        &self,
+        contract: &Contract,
+        schema: SchemaRef<'_>,
+        data: &[u8],
+        syntax: Syntax,
+    ) -> Vec<Fault> {
+        let mut files = self.all.iter().zip(&self.files);
+        let file = files.find(|(other, _)| other.from == contract.from && other.to == contract.to);
+        self.schemas.faults(
+            schema,
+            file.map_or(Path::new(""), |(_, file)| file),
+            data,
+            syntax,
+        )
     }
 
     /// Whether this receiver may well have contracts that we were not given: the built-in ones are
@@ -181,6 +213,7 @@ fn breaches(contract: &Contract, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
     }
     if let Some(ContextLimits {
         token_budget_max: Some(max),
+        // Only a strict receiver enforces this, in `strict.rs`.
         required_handles: _,
     }) = context_delta
         && let Some(used) = claims.tokens_used
@@ -209,9 +242,10 @@ fn breaches(contract: &Contract, claims: &Claims<'_>) -> Vec<Fault<Breach>> {
 fn allows_kind(artifact: &AllowedArtifact, claimed: &str) -> bool {
     let AllowedArtifact {
         kind,
-        // Only a strict receiver enforces this, in `strict.rs`.
+        // Only a strict receiver enforces these two, in `strict.rs`.
         required_sections: _,
         schema_ref: _,
+        // ECL defines no form for an anchor.
         evidence_anchor_required: _,
     } = artifact;
     **kind == claimed

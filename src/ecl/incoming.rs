@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::claims::Claims;
 use super::integrity::IntegrityResult;
 use super::pairing::{Pair, Pairing, PayloadFile};
-use super::strict::{self, HashedPayload};
+use super::strict::{self, HashedPayload, PayloadFaults};
 use super::{Contracts, HmacKey, integrity, payload, sidecar, signature};
 use crate::diagnostic::{Fault, Setting, text};
 use crate::os::fs::{self, Keep, OpenFile};
@@ -30,6 +30,14 @@ pub struct Requirements {
     pub needs_envelope: bool,
     pub needs_hmac: bool,
     pub is_strict: bool,
+}
+
+#[derive(Default)]
+pub struct SeenPayload {
+    /// It is None if the payload was not hashed.
+    pub sha256: Option<String>,
+    /// They are kept only if the caller asked for that.
+    pub bytes: Option<Vec<u8>>,
 }
 
 pub struct StepFailure {
@@ -66,13 +74,12 @@ impl StepFailure {
 }
 
 impl Requirements {
-    /// Runs the steps. The payload is in `kept` if it is intact and `keep` asks for it, though a
-    /// later step may still fail.
+    /// Runs the steps. What was read of the payload is in `seen`, though a later step may fail.
     pub fn check(
         &self,
         pairing: &Pairing,
         keep: Keep,
-        kept: &mut Option<Vec<u8>>,
+        seen: &mut SeenPayload,
     ) -> Result<(), StepFailure> {
         let Some(pair) = &pairing.pair else {
             let missing = self.needs_envelope.then(|| missing_envelope(&pairing.path));
@@ -83,8 +90,7 @@ impl Requirements {
             return Err(StepFailure::in_envelope(CODES.root, faults));
         };
         let claims = Claims::of(envelope);
-        let (file, hashed) = self.check_integrity(&pairing.path, pair, &claims, keep)?;
-        *kept = hashed.bytes;
+        let (file, sha256) = self.check_integrity(&pairing.path, pair, &claims, keep, seen)?;
 
         let contracts = match &self.contracts {
             Some(contracts) => Cow::Borrowed(contracts),
@@ -97,7 +103,7 @@ impl Requirements {
         let payload = HashedPayload {
             path: &pairing.path,
             file,
-            sha256: &hashed.sha256,
+            sha256: &sha256,
         };
         self.check_strictly(&pair.sidecar.document.value, &claims, &payload, &contracts)
     }
@@ -109,7 +115,8 @@ impl Requirements {
         pair: &'a Pair,
         claims: &Claims<'_>,
         keep: Keep,
-    ) -> Result<(&'a OpenFile, IntegrityResult), StepFailure> {
+        seen: &mut SeenPayload,
+    ) -> Result<(&'a OpenFile, String), StepFailure> {
         let code = EclCode::IntegrityMismatch;
         let unreadable = |error: &fs::Error| StepFailure::in_payload(code, [error.into()]);
         let file = match &pair.payload {
@@ -120,9 +127,17 @@ impl Requirements {
                 return Err(StepFailure::in_envelope(code, [fault]));
             }
         };
-        let mut result = integrity::check(file, claims, self.key.as_ref(), keep)
+        let IntegrityResult {
+            mut faults,
+            sha256,
+            bytes,
+            ..
+        } = integrity::check(file, claims, self.key.as_ref(), keep)
             .map_err(|error| unreadable(&error))?;
-        let mut faults = std::mem::take(&mut result.faults);
+        *seen = SeenPayload {
+            sha256: Some(sha256.clone()),
+            bytes,
+        };
         for fault in &mut faults {
             name_hashed_file(fault, path, pair);
         }
@@ -133,7 +148,7 @@ impl Requirements {
             faults.extend(signature::fault(signers, &pair.directory, &pair.sidecar));
         }
         StepFailure::in_envelope(code, faults).if_any()?;
-        Ok((file, result))
+        Ok((file, sha256))
     }
 
     fn check_contract(
@@ -173,10 +188,11 @@ impl Requirements {
     ) -> Result<(), StepFailure> {
         StepFailure::in_envelope(EclCode::ContextOverBudget, claims.over_own_budget()).if_any()?;
         let contract = contracts.of_claims(claims);
-        if let Some(contract) = contract {
-            let missing = strict::missing_sections(payload, claims, contract);
-            StepFailure::in_payload(EclCode::MissingRequiredSection, missing).if_any()?;
-        }
+        let PayloadFaults { sections, schema } = strict::payload_faults(payload, claims, contracts);
+        StepFailure::in_payload(EclCode::MissingRequiredSection, sections).if_any()?;
+        StepFailure::in_payload(EclCode::SchemaInvalid, schema).if_any()?;
+        let missing = strict::missing_handles(envelope, contract);
+        StepFailure::in_envelope(EclCode::SchemaInvalid, missing).if_any()?;
         // If there are signers, the signature has been checked by now, and that is enough for high
         // trust.
         if self.signers.is_none() {

@@ -42,6 +42,7 @@ mod integrity;
 mod pairing;
 mod party;
 mod payload;
+mod payload_schemas;
 mod receiver;
 pub(crate) mod seal;
 mod sidecar;

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::incoming::{Requirements, StepFailure};
+use super::incoming::{Requirements, SeenPayload, StepFailure};
 use super::pairing::Pairing;
 use super::party::{UNKNOWN, is_usable_name, label, name_at, parse_agent};
 use super::trace::{Event, EventKind};
@@ -80,9 +80,9 @@ impl Receiver {
         self.require_envelope()
     }
 
-    /// Also fails a hand-off that is over a budget, lacks a section that its contract requires,
-    /// calls for high trust with neither an HMAC nor a checked signature, or refuses or
-    /// escalates without saying why.
+    /// Also fails a hand-off that is over a budget; lacks a section or a handle that its contract
+    /// requires; is invalid under its contract's schema; calls for high trust with neither an HMAC
+    /// nor a checked signature; or refuses or escalates without saying why.
     pub fn strict(mut self) -> Self {
         self.requirements.is_strict = true;
         self
@@ -170,14 +170,14 @@ impl Receiver {
 
     /// Runs the checks, and writes the trace.
     pub(crate) fn judge(&self, pairing: &Pairing, now: SystemTime) -> Verdict {
-        let mut kept = None;
-        let result = self.requirements.check(pairing, self.keep, &mut kept);
+        let mut seen = SeenPayload::default();
+        let result = self.requirements.check(pairing, self.keep, &mut seen);
         let envelope = pairing
             .pair
             .as_ref()
             .map_or(&Value::Null, |pair| &pair.sidecar.document.value);
-        let mut verdict = Verdict::new(pairing);
-        verdict.sender = name_at(envelope, at::from::EIDOLON).into();
+        let mut verdict = Verdict::new(pairing, seen.sha256);
+        verdict.sender_name = name_at(envelope, at::from::EIDOLON).into();
         verdict.receiver = match &self.requirements.addressee {
             Some(addressee) if is_usable_name(&addressee.eidolon) => addressee.eidolon.to_string(),
             Some(_) => UNKNOWN.into(),
@@ -187,7 +187,7 @@ impl Receiver {
             self.add_failure(&mut verdict, failure, pairing);
         }
         if verdict.outcome == Outcome::Pass {
-            verdict.payload_bytes = kept.map(PayloadBytes);
+            verdict.payload_bytes = seen.bytes.map(PayloadBytes);
         }
         if self.is_traced {
             verdict.trace_problem = self.trace(&verdict, envelope, now).err();

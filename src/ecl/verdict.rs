@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::pairing::Pairing;
 use crate::diagnostic::{Fault, Problem, sentence};
 use crate::wire::common::EclCode;
+use crate::wire::envelope::at;
 
 /// The verdict on one payload. It serialises to a line of `handoff incoming --format json`.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -23,6 +24,16 @@ pub struct Verdict {
     causes: Vec<Cause>,
     /// Codes that never fail a hand-off.
     pub(crate) advisories: Vec<EclCode>,
+    /// The sender's name. This and the next four are what the envelope says, and are null where it
+    /// has no valid value.
+    sender: Option<String>,
+    /// The kind of payload.
+    kind: Option<String>,
+    message_id: Option<String>,
+    thread_id: Option<String>,
+    parent_id: Option<String>,
+    /// The digest of the bytes that were checked. Null if the payload was not read.
+    sha256: Option<String>,
     /// The same causes, in full.
     #[serde(skip)]
     pub(crate) problems: Vec<Problem>,
@@ -31,7 +42,7 @@ pub struct Verdict {
     pub(crate) unlisted: usize,
     /// A usable name, or `unknown`.
     #[serde(skip)]
-    pub(crate) sender: String,
+    pub(crate) sender_name: String,
     #[serde(skip)]
     pub(crate) receiver: String,
     #[serde(skip)]
@@ -85,6 +96,36 @@ impl Verdict {
         &self.advisories
     }
 
+    /// The sender's name, if the envelope has a valid one.
+    pub fn sender(&self) -> Option<&str> {
+        self.sender.as_deref()
+    }
+
+    /// The kind of payload, if the envelope has a valid one.
+    pub fn kind(&self) -> Option<&str> {
+        self.kind.as_deref()
+    }
+
+    /// The id of this message, if the envelope has a valid one.
+    pub fn message_id(&self) -> Option<&str> {
+        self.message_id.as_deref()
+    }
+
+    /// The id of its thread, if the envelope has a valid one.
+    pub fn thread_id(&self) -> Option<&str> {
+        self.thread_id.as_deref()
+    }
+
+    /// The id of the message that it answers, if the envelope has a valid one.
+    pub fn parent_id(&self) -> Option<&str> {
+        self.parent_id.as_deref()
+    }
+
+    /// The SHA-256 of the bytes that were checked, in hex. This is None if they were not read.
+    pub fn sha256(&self) -> Option<&str> {
+        self.sha256.as_deref()
+    }
+
     /// Exactly the bytes that were verified, so that the file need not be read again.
     ///
     /// This is None unless the outcome is [`Outcome::Pass`], and the payload is within the size
@@ -108,7 +149,8 @@ impl Verdict {
     }
 
     /// A verdict with no failure yet.
-    pub(super) fn new(pairing: &Pairing) -> Self {
+    pub(super) fn new(pairing: &Pairing, sha256: Option<String>) -> Self {
+        let claimed = |at| pairing.pair.as_ref()?.sidecar.document.valid_at(at);
         Self {
             payload: pairing.path.to_string_lossy().into(),
             envelope: pairing
@@ -125,7 +167,13 @@ impl Verdict {
             advisories: Vec::new(),
             problems: Vec::new(),
             unlisted: 0,
-            sender: String::new(),
+            sender: claimed(at::from::EIDOLON),
+            kind: claimed(at::artifact::KIND),
+            message_id: claimed(at::MESSAGE_ID),
+            thread_id: claimed(at::THREAD_ID),
+            parent_id: claimed(at::PARENT_ID),
+            sha256,
+            sender_name: String::new(),
             receiver: String::new(),
             trace_problem: None,
             payload_bytes: None,

@@ -25,7 +25,7 @@ impl Policy {
         Some(format!(
             "{} {code} from {}",
             policy.prefix(verdict),
-            verdict.sender
+            verdict.sender_name
         ))
     }
 

@@ -561,3 +561,44 @@ fn a_changed_copy_is_found_where_only_the_hmac_shows_it() {
         .exits(3)
         .says("for scout-report.md.bak");
 }
+
+#[test]
+fn the_verdict_names_what_was_checked() {
+    let project = Project::hand_off();
+    let envelope = project.json(ENVELOPE);
+    let named = || {
+        let verdict = project
+            .sh(&format!("handoff incoming --format json {PAYLOAD}"))
+            .json();
+        [
+            "sender",
+            "kind",
+            "message_id",
+            "thread_id",
+            "parent_id",
+            "sha256",
+        ]
+        .map(|key| verdict.get(key).unwrap().clone())
+    };
+    let at = [
+        "/from/eidolon",
+        "/artifact/kind",
+        "/message_id",
+        "/thread_id",
+        "/parent_id",
+        "/artifact/sha256",
+    ];
+    let mut expected = at.map(|at| envelope.pointer(at).unwrap().clone());
+    assert_eq!(named(), expected);
+
+    project.write(PAYLOAD, "Changed");
+    expected[5] = crate::support::sha256("Changed").into();
+    assert_eq!(named(), expected);
+
+    project.edit(ENVELOPE, &json!({ "/from/eidolon": "Not a name" }));
+    (expected[0], expected[5]) = (json!(null), json!(null));
+    assert_eq!(named(), expected);
+
+    project.after(&format!("rm {ENVELOPE}"));
+    assert!(named().iter().all(|value| value.is_null()));
+}

@@ -19,8 +19,12 @@ const ADDED_IN_0_2_0: [(&str, &str, &str); 5] = [
     ("audit", "/$defs/Gate/enum", "X-5"),
 ];
 
-/// The same for readers of 0.2.0: only a task with a `suite` or `results` brings these out.
-const ADDED_SINCE_0_2_0: [(&str, &str, &str); 7] = [
+/// The same for readers of 0.2.0: only a task with a `suite` or `results`, a strict audit or a diff
+/// baseline brings these out.
+const ADDED_SINCE_0_2_0: [(&str, &str, &str); 10] = [
+    ("audit", "/$defs/Gate/enum", "X-6"),
+    ("audit", "/$defs/Gate/enum", "X-7"),
+    ("validate", "/$defs/Kind/enum", "diff-baseline"),
     ("check-report", "/$defs/CriterionType/oneOf", "suite"),
     ("check-report", "/$defs/CheckCode/enum", "test_removed"),
     ("check-report", "/$defs/CheckCode/enum", "test_changed"),
@@ -38,7 +42,7 @@ const ADDED_SINCE_0_2_0: [(&str, &str, &str); 7] = [
 fn every_document_that_was_valid_still_is() {
     Project::new().after(
         "cd \"$CHECKOUT\"; for release in tests/released/*; do handoff schema diff \
-         $release/schemas schemas; done",
+         --baseline tests/accepted-breaks.json $release/schemas schemas; done",
     );
 }
 

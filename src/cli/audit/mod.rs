@@ -46,8 +46,8 @@ pub struct Args {
     /// Fail an envelope that has only a plain digest (I-3)
     #[arg(long)]
     require_hmac: bool,
-    /// Also enforce required sections, high trust (I-5), and the reason of a REFUSE or
-    /// ESCALATE
+    /// Also enforce a contract's sections, schema and handles, high trust (I-5),
+    /// and the reason of a REFUSE or ESCALATE
     #[arg(long)]
     strict: bool,
     /// Where artifact paths, baseline paths and the trace start

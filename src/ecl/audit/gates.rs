@@ -54,6 +54,15 @@ pub fn check(
     findings.extend(payload.findings);
     findings.extend(contract_findings(audit, &claims));
     findings.extend(context_findings(&claims));
+    if audit.is_strict {
+        let missing =
+            strict::missing_handles(&sidecar.document.value, audit.contracts.of_claims(&claims));
+        findings.extend(
+            missing
+                .into_iter()
+                .map(|fault| GateFinding::new(Gate::X7, fault)),
+        );
+    }
     if audit.needs_hmac
         && let Some(fault) = claims.lacks_hmac()
     {

@@ -8,7 +8,7 @@ use crate::diagnostic::{Fault, Setting, text};
 use crate::ecl::integrity::{self, Condition};
 use crate::ecl::payload::{self, Candidates, Directory, Payload};
 use crate::ecl::sidecar::Sidecar;
-use crate::ecl::strict::{self, HashedPayload};
+use crate::ecl::strict::{self, HashedPayload, PayloadFaults};
 use crate::os::fs::{self, Dir, Keep};
 use crate::wire::common::Gate;
 use crate::wire::envelope::at;
@@ -152,24 +152,18 @@ fn examine(
             .setting(Setting::Refresh);
         findings.push(GateFinding::new(Gate::I4, fault));
     }
-    // The sections of a changed payload say nothing about what was sent.
-    if audit.is_strict
-        && checked.condition != Condition::Changed
-        && let Some(contract) = audit.contracts.of_claims(&claims)
-    {
+    // The content of a changed payload says nothing about what was sent.
+    if audit.is_strict && checked.condition != Condition::Changed {
         let payload = HashedPayload {
             path: shown,
             file,
             sha256: &checked.sha256,
         };
-        for fault in strict::missing_sections(&payload, &claims, contract) {
-            let message = format!("describes a payload that {}", fault.message);
-            let fault = Fault {
-                pointer: at::ARTIFACT.into(),
-                message,
-                ..fault
-            };
-            findings.push(GateFinding::new(Gate::X5, fault.found(text::path(shown))));
+        let PayloadFaults { sections, schema } =
+            strict::payload_faults(&payload, &claims, &audit.contracts);
+        for (gate, faults) in [(Gate::X5, sections), (Gate::X6, schema)] {
+            let finding = |fault| GateFinding::new(gate, strict::of_envelope(fault, shown));
+            findings.extend(faults.into_iter().map(finding));
         }
     }
     PayloadResult {

@@ -73,7 +73,8 @@ impl Audit {
         }
     }
 
-    /// Also enforces required sections, high trust (I-5), and the reason for a refusal.
+    /// Also enforces a contract's sections, schema and handles, high trust (I-5),
+    /// and the reason for a refusal.
     pub fn strict(self) -> Self {
         Self {
             is_strict: true,

@@ -17,6 +17,8 @@ pub struct PreparedEnvelope {
     pub envelope: Valid<Envelope>,
     /// What a receiver or an audit may object to.
     pub warnings: Vec<Fault>,
+    /// One more warning, unless it is signed before it is written.
+    pub(super) unproven_trust: Option<Fault>,
     pub(super) bytes: Vec<u8>,
     pub(super) signature: Option<String>,
 }

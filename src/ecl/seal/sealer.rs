@@ -17,6 +17,7 @@ use crate::ecl::claims::Claims;
 use crate::ecl::contracts::Breach;
 use crate::ecl::integrity::{self, Measured};
 use crate::ecl::sidecar::{self, ENVELOPE_LIMITS, Sidecar};
+use crate::ecl::strict::HashedPayload;
 use crate::ecl::{Contracts, HmacKey};
 use crate::os::fs::{self, Dir, OpenFile, Staged};
 use crate::wire::PartialDocument;
@@ -158,10 +159,23 @@ impl<'a> Sealer<'a> {
             self.contracts.of_claims(&claims),
             self.payload,
         ));
+        let payload = HashedPayload {
+            path: self.payload,
+            file: &self.file,
+            sha256: &envelope.artifact.sha256,
+        };
+        warnings.extend(warnings::of_strict_receiver(
+            &document.value,
+            &claims,
+            &payload,
+            self.contracts,
+        ));
+        let unproven_trust = warnings::unproven_trust(&claims, self.contracts.of_claims(&claims));
         Ok(PreparedEnvelope {
             path: self.target.clone(),
             envelope,
             warnings,
+            unproven_trust,
             bytes,
             signature: None,
         })
@@ -190,6 +204,10 @@ impl<'a> Sealer<'a> {
             appended.undo();
         }
         written?;
+
+        if prepared.signature.is_none() {
+            prepared.warnings.extend(prepared.unproven_trust.take());
+        }
 
         // A kill here leaves the old signature, which does not match a changed envelope.
         if prepared.path != planned_path {

@@ -5,10 +5,16 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::diagnostic::{Fault, Setting, text};
+use crate::ecl::Contracts;
 use crate::ecl::claims::Claims;
+use crate::ecl::strict::{self, HashedPayload, PayloadFaults};
+use crate::wire::common::TrustLevel;
 use crate::wire::contract::Contract;
 use crate::wire::envelope::{IntegrityMethod, at};
 use crate::wire::validators::ADVICE;
+
+/// A payload can have a thousand faults under its schema, and `validate` lists those.
+const MAX_PAYLOAD_WARNINGS: usize = 50;
 
 /// `old` is what the envelope that is being replaced claimed, if there is one.
 pub fn find(
@@ -40,6 +46,43 @@ pub fn find(
         faults.extend(change_of_hmac(&old, claims));
     }
     faults
+}
+
+/// Finds what a strict receiver would miss in the payload, and among the handles.
+pub fn of_strict_receiver(
+    envelope: &Value,
+    claims: &Claims<'_>,
+    payload: &HashedPayload<'_>,
+    contracts: &Contracts,
+) -> Vec<Fault> {
+    let PayloadFaults { sections, schema } = strict::payload_faults(payload, claims, contracts);
+    let of_payload = sections
+        .into_iter()
+        .chain(schema)
+        .take(MAX_PAYLOAD_WARNINGS);
+    let of_payload = of_payload.map(|fault| strict::of_envelope(fault, payload.path));
+    let handles = strict::missing_handles(envelope, contracts.of_claims(claims));
+    let handles = handles.into_iter().map(|fault| {
+        fault
+            .hint("draw on it, and list it")
+            .setting(Setting::SealWithHandle)
+    });
+    of_payload.chain(handles).map(refused_if_strict).collect()
+}
+
+/// Warns of a plain digest if only the contract calls for high trust. If the envelope does, the
+/// advice has a warning already.
+pub fn unproven_trust(claims: &Claims<'_>, contract: Option<&Contract>) -> Option<Fault> {
+    let fault = strict::unproven_trust(claims, contract)?;
+    let fault = fault
+        .hint("sign it, or seal it with an HMAC")
+        .setting(Setting::SealWithHmac);
+    (claims.trust_level != Some(TrustLevel::High)).then(|| refused_if_strict(fault))
+}
+
+fn refused_if_strict(mut fault: Fault) -> Fault {
+    fault.message += ", so a strict receiver would refuse it";
+    fault
 }
 
 /// Warns if a receiver that has the old envelope's key would not accept the new one.

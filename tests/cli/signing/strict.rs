@@ -11,6 +11,7 @@ use crate::hook::event;
 use crate::support::{ENVELOPE, PAYLOAD, Project, SEAL, TRACE};
 
 const INCOMING: &str = "handoff incoming --block --contracts contracts scout-report.md";
+const CONTRACT: &str = "contracts/a.yaml";
 const WHOLE: &str = "# Report\n## 1. Decision target\nA\n## FINDINGS\n### First\nB\n";
 
 /// The example hand-off with another payload, under a contract that requires two sections.
@@ -25,7 +26,7 @@ fn project(trust_level: &str, payload: impl AsRef<[u8]>) -> Project {
         ],
     });
     project
-        .put("contracts/a.yaml", &contract)
+        .put(CONTRACT, &contract)
         .put("event", &event(&project, PAYLOAD));
     project
         .write(PAYLOAD, payload)
@@ -102,8 +103,8 @@ fn each_demand_has_its_code_and_gate() {
         (
             "high",
             json!({ "/constraints": { "trust_level": "low" } }),
-            None,
-            "0",
+            Some("INTEGRITY_MISMATCH"),
+            "2, fail I-5",
         ),
         (
             "low",
@@ -236,4 +237,166 @@ fn an_audit_asks_for_the_sections_of_an_intact_payload_only() {
         .says("/artifact: describes a payload that has no heading");
     project.write(PAYLOAD, "Changed");
     project.sh(audit).exits(2).never_says("heading");
+}
+
+#[test]
+fn prose_is_validated_by_its_front_matter() {
+    let schema = json!({ "required": ["count"], "additionalProperties": { "type": "integer" } });
+    for (start, cause) in [
+        ("---\ncount: 1\n---\n", None),
+        ("\u{feff}---\r\ncount: 1\r\n...\r\n", None),
+        (
+            "---\ncount: 1\nobey: me\n---\n",
+            Some("scout-report.md:3:7: has a part that must be of type integer"),
+        ),
+        ("---\n{}\n---\n", Some("is missing")),
+        ("---\ncount: [\n---\n", Some("is not valid YAML")),
+        ("---\ncount: 1\n\n", Some("has no YAML front matter")),
+        ("", Some("has no YAML front matter")),
+    ] {
+        let project = project("standard", format!("{start}{WHOLE}"));
+        project.put("report.json", &schema);
+        project.edit(
+            CONTRACT,
+            &json!({ "/artifacts/1/schema_ref": "../report.json" }),
+        );
+        let Some(cause) = cause else {
+            assert_strict(&project, None, "0");
+            continue;
+        };
+        assert_strict(&project, Some("SCHEMA_INVALID"), "2, fail X-6");
+        project.sh(&format!("{INCOMING} --strict")).says(cause);
+        let hook = project.sh("handoff hook --block --strict --contracts contracts < event");
+        assert!(!hook.out.contains("obey"), "{}", hook.out);
+    }
+}
+
+#[test]
+fn data_is_validated_whole_and_needs_no_sections() {
+    let project = project("standard", WHOLE);
+    project.put(
+        "api.yaml",
+        &json!({ "$defs": { "Rows": { "items": { "type": "integer" } } } }),
+    );
+    project.edit(
+        CONTRACT,
+        &json!({ "/artifacts/1/schema_ref": "../api.yaml#/$defs/Rows" }),
+    );
+    for (name, text, code) in [
+        ("a.json", "[1]", 0),
+        ("b.json", "[\"1\"]", 3),
+        ("c.json", "[1", 3),
+        ("d.yml", "- 1", 0),
+        ("e.yaml", "- 1\n---\n- x", 3),
+    ] {
+        project.write(name, text).after(&format!("{SEAL} {name}"));
+        project
+            .sh(&format!(
+                "handoff incoming --block --strict --contracts contracts {name}"
+            ))
+            .exits(code);
+    }
+    project
+        .write("f.txt", "text")
+        .after(&format!("{SEAL} f.txt"));
+    project
+        .sh("handoff incoming --strict --contracts contracts f.txt")
+        .says("MISSING_REQUIRED_SECTION");
+}
+
+#[test]
+fn a_schema_that_cannot_be_loaded_is_no_pass() {
+    let project = project("standard", format!("---\na: 1\n---\n{WHOLE}"));
+    project
+        .put(
+            "remote.json",
+            &json!({ "$ref": "https://example.org/s.json" }),
+        )
+        .put("data.json", &json!({ "name": "x" }))
+        .put("typo.json", &json!({ "type": "object", "requried": ["b"] }));
+    for (name, cause) in [
+        ("absent.json", "cannot be read"),
+        ("https://example.org/s.json", "is remote"),
+        ("../remote.json", "is a remote reference"),
+        ("../data.json", "no schema keyword"),
+        ("../typo.json", "/requried"),
+    ] {
+        project.edit(CONTRACT, &json!({ "/artifacts/1/schema_ref": name }));
+        project.after("rm -rf .eidolons");
+        assert_strict(&project, Some("SCHEMA_INVALID"), "2, fail X-6");
+        project.sh(&format!("{INCOMING} --strict")).says(cause);
+    }
+}
+
+#[test]
+fn each_required_handle_is_listed() {
+    for (context, code, audit) in [
+        (
+            json!({ "input_handles": ["b.md", "mission.md"] }),
+            None,
+            "0",
+        ),
+        (
+            json!({ "input_handles": ["b.md"] }),
+            Some("SCHEMA_INVALID"),
+            "2, fail X-7",
+        ),
+        (
+            json!("<gone>"),
+            Some("SCHEMA_INVALID"),
+            "2, warn D-0, fail X-7",
+        ),
+    ] {
+        let project = project("standard", WHOLE);
+        project.edit(
+            CONTRACT,
+            &json!({ "/context_delta/required_handles": ["mission.md"] }),
+        );
+        assert_strict(
+            project.edit(ENVELOPE, &json!({ "/context_delta": context })),
+            code,
+            audit,
+        );
+    }
+}
+
+#[test]
+fn seal_warns_of_all_that_a_strict_receiver_would_refuse() {
+    let keys = Keys::new();
+    let project = project("high", "Nothing");
+    project.put("s.json", &json!({ "required": ["a"] }));
+    project.edit(CONTRACT, &json!({ "/context_delta/required_handles": ["mission.md"], "/artifacts/1/schema_ref": "../s.json" }));
+    let seal = format!("{SEAL} --force --contracts contracts --kind scout-report {PAYLOAD}");
+    project
+        .sh(&seal)
+        .exits(0)
+        .says("no heading `findings`, so a strict receiver would refuse it")
+        .says("has no YAML front matter")
+        .says("--input-handle")
+        .says("its contract calls for high trust");
+    project.write(PAYLOAD, format!("---\na: 1\n---\n{WHOLE}"));
+    let key = keys.0.root.join("ana");
+    project
+        .sh(&format!(
+            "{seal} --input-handle mission.md --sign {}",
+            key.display()
+        ))
+        .exits(0)
+        .never_says("warning");
+}
+
+#[test]
+fn the_built_in_contract_of_vigil_has_high_trust() {
+    let project = Project::new();
+    project
+        .write("r.md", "Cause")
+        .after("handoff seal r.md --from vigil@1.0.0 --to apivr@3.1.0 --objective o");
+    project
+        .sh("handoff incoming --block r.md")
+        .exits(0)
+        .is_silent();
+    project
+        .sh("handoff incoming --block --strict r.md")
+        .exits(3)
+        .says("high trust");
 }
