@@ -1,7 +1,9 @@
 //! Times some workloads, the reading of results and a turn of the gate beside their baselines, and
-//! weighs the worst legal task: `cargo bench`. Needs git, sha256sum, openssl, jq and GNU time.
+//! weighs the worst legal task and a large `schema diff`: `cargo bench`.
+//! Needs git, sha256sum, openssl, jq and GNU time.
 
 mod gate;
+mod openapi;
 mod repository;
 mod results;
 
@@ -384,6 +386,7 @@ fn main() -> ExitCode {
     install();
     let mut met = results::measure(7);
     met &= gate::measure();
+    met &= openapi::measure();
     met &= repository::measure(50_000, 9);
     for Workload {
         name,
