@@ -14,6 +14,7 @@ use crate::document::{Disk, Source, Store};
 use crate::glob::PathFilter;
 use crate::json_schema::load::{self, Bundle, limits};
 use crate::os::fs;
+use crate::wire::diff_baseline::field::DIFF_BASELINE_VERSION;
 
 /// NEW is on the disk, and OLD in `old_store`.
 pub fn compare(
@@ -156,7 +157,11 @@ impl DirectoryComparison<'_> {
             return Ok(());
         };
         if is_not_a_schema(&old) && is_not_a_schema(&new) {
-            if !old.is_written_like(&new) {
+            // The baseline may lie among the schemas, and could not accept a change to itself.
+            let is_baseline = new.schema.get(DIFF_BASELINE_VERSION).is_some();
+            if !old.is_written_like(&new) && is_baseline {
+                self.name(Named::OtherFile, name, " (changed)");
+            } else if !old.is_written_like(&new) {
                 self.changed_others.extend(new.no_schema());
             }
             return Ok(());

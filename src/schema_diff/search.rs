@@ -27,21 +27,30 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
         doubts: HashSet::new(),
         room: WitnessRoom::new(),
     };
-    let mut search = None;
+    let nothing = HashSet::new();
+    let (mut search, mut exact_search) = (None, None);
     let mut solvers = 0;
     for (index, subject) in question.subjects.iter().enumerate() {
         if subject.is_among(question.settled) {
             continue;
         }
-        let current = search.get_or_insert_with(|| BreakSearch::new(question));
-        if let Err(doubt) = current.list_breaks(index, &mut found) {
+        let mut slot = &mut search;
+        let mut current = slot.get_or_insert_with(|| BreakSearch::new(question, question.opaque));
+        let mut result = current.list_breaks(index, &mut found);
+        // An opaque reference can mislead where its two versions describe different parts.
+        if result.is_err() && !question.opaque.is_empty() && !current.is_at_a_limit() {
+            slot = &mut exact_search;
+            current = slot.get_or_insert_with(|| BreakSearch::new(question, &nothing));
+            result = current.list_breaks(index, &mut found);
+        }
+        if let Err(doubt) = result {
             found.add_doubt(question, subject, doubt);
         }
         if current.witnesses > MAX_WITNESSES {
             break;
         }
         if current.losses.solver.is_spent() {
-            (search, solvers) = (None, solvers + 1);
+            (*slot, solvers) = (None, solvers + 1);
             if found.has_break() || solvers == MAX_SOLVERS {
                 found.add_doubt(question, subject, Doubt::spent());
                 break;
@@ -130,6 +139,8 @@ impl FindingList {
 
 struct BreakSearch<'a> {
     question: &'a Question<'a>,
+    /// The references that it does not look through.
+    opaque: &'a HashSet<String>,
     losses: Losses<'a>,
     /// It is made at the first witness.
     relaxed: Option<Relaxed>,
@@ -144,21 +155,26 @@ struct Relaxed {
 }
 
 impl<'a> BreakSearch<'a> {
-    fn new(question: &'a Question<'a>) -> Self {
+    fn new(question: &'a Question<'a>, opaque: &'a HashSet<String>) -> Self {
         let schemas = question.bundles.map(|bundle| bundle.schema.clone());
         let losses = Losses::new(
             schemas,
             question.unchanged,
-            question.opaque,
+            opaque,
             question.refuser,
             question.allows_new_properties,
         );
         Self {
             question,
+            opaque,
             losses,
             relaxed: None,
             witnesses: 0,
         }
+    }
+
+    fn is_at_a_limit(&self) -> bool {
+        self.witnesses > MAX_WITNESSES || self.losses.solver.is_spent()
     }
 
     /// Finds the breaks in one subject. Returns `Ok` only once it is proved that there are no more.
@@ -170,10 +186,7 @@ impl<'a> BreakSearch<'a> {
         loop {
             let mut goal = lost;
             if let Some(Relaxed { compiled, .. }) = &mut self.relaxed {
-                let lender = (
-                    self.losses.compiled.as_ref().of(!refuser),
-                    self.question.opaque,
-                );
+                let lender = (self.losses.compiled.as_ref().of(!refuser), self.opaque);
                 let accepted = compiled.compile_borrowing(
                     &mut self.losses.solver,
                     at.of(refuser),
@@ -190,7 +203,10 @@ impl<'a> BreakSearch<'a> {
             }
             match self.confirm(index, &document) {
                 Ok(refusals) => self.list_causes(subject, &document, &refusals, found)?,
-                Err(doubt) => found.add_doubt(self.question, subject, doubt),
+                Err(doubt) if self.opaque.is_empty() => {
+                    found.add_doubt(self.question, subject, doubt)
+                }
+                Err(doubt) => return Err(doubt),
             }
             self.relax(at, &document)?;
         }

@@ -10,7 +10,6 @@ use serde_json::Value;
 use super::collection::Collection;
 use super::draft::Draft;
 use super::lower::{self, Reason};
-use super::malformed::Malformed;
 use super::meta;
 use super::references::{Place, SchemaFiles};
 use crate::diagnostic::{Fault, Problem, pointer, text};
@@ -48,6 +47,12 @@ pub struct Bundle {
     pub(super) ambiguous_in_definitions: Vec<String>,
     /// Every subschema.
     pub(super) nodes: Vec<String>,
+}
+
+/// A keyword or subschema that was taken out of a collection.
+pub struct Malformed {
+    pub problem: Problem,
+    pub written: Value,
 }
 
 impl Bundle {

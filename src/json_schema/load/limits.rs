@@ -7,7 +7,7 @@ use crate::document::Limits;
 /// within 1 GiB.
 pub const COLLECTION: Limits = Limits {
     bytes: 32 << 20,
-    values: 600_000,
+    values: 500_000,
     ..Limits::SCHEMA
 };
 pub const MAX_COLLECTION_SUBSCHEMAS: usize = 60_000;

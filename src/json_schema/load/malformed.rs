@@ -6,13 +6,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Bundle;
+use super::bundle::Malformed;
 use crate::diagnostic::{Problem, pointer};
-
-/// A keyword or subschema that was taken out.
-pub struct Malformed {
-    pub problem: Problem,
-    pub written: Value,
-}
 
 impl Bundle {
     /// Takes out the keyword that has a fault at a pointer, or else replaces the subschema there

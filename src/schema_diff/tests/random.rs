@@ -238,6 +238,15 @@ fn comparing_the_members_of_a_collection_one_at_a_time_hides_no_break() {
                 new[name] = edited;
             }
         }
+        let [old, new] = [old, new].map(|schemas| {
+            let in_draft = |name| {
+                (
+                    name,
+                    generator::in_draft(schemas[name].clone(), Draft::V2020),
+                )
+            };
+            Value::from_iter(MEMBERS.map(in_draft))
+        });
         let [old, new] = [old, new]
             .map(|schemas| json!({ "openapi": "3.1.0", "components": { "schemas": schemas } }));
         let comparison = compare(&old, &new, DiffOptions::default());

@@ -169,3 +169,13 @@ fn a_damaged_baseline_is_refused_and_no_other_file_is_overwritten() {
         .refuses("is not a baseline");
     assert_eq!(project.json("old.json"), json!({}));
 }
+
+#[test]
+fn the_baseline_may_lie_among_the_schemas() {
+    Project::new()
+        .put("old/a.json", &json!({ "maxLength": 9 }))
+        .put("new/a.json", &json!({ "maxLength": 5 }))
+        .after("handoff schema diff --write-baseline old/ok.json old old")
+        .after("handoff schema diff --write-baseline new/ok.json old new")
+        .after("handoff schema diff --baseline new/ok.json old new");
+}

@@ -145,3 +145,38 @@ fn an_api_may_be_larger_than_a_schema() {
         .exits(1)
         .says("1 breaking change\n");
 }
+
+#[test]
+fn a_reference_that_moves_to_a_schema_which_has_been_widened_loses_nothing() {
+    let to = |name: &str| json!({ "$ref": format!("#/components/schemas/{name}") });
+    let api = |cart: Value, most: u8| {
+        let schemas =
+            json!({ "Cart": cart, "Order": { "items": to("Id") }, "Id": { "maxLength": most } });
+        json!({ "openapi": "3.1.0", "components": { "schemas": schemas } })
+    };
+    let old = api(
+        json!({ "items": { "maxLength": 9 }, "properties": { "last": to("Order") } }),
+        5,
+    );
+    let new = api(
+        json!({ "allOf": [to("Order")], "properties": { "last": to("Order") } }),
+        9,
+    );
+    diff(&old, &new, "").exits(0);
+}
+
+#[test]
+fn schemas_that_all_refer_to_each_other_are_compared_one_at_a_time() {
+    let mut old = api("3.1.0");
+    for number in 0..1500 {
+        let to =
+            |step| json!({ "$ref": format!("#/components/schemas/S{}", (number + step) % 1500) });
+        let properties = json!({ "next": { "anyOf": [{ "type": "string" }, to(1)] }, "far": to(37), "name": { "maxLength": 9 } });
+        old["components"]["schemas"][format!("S{number}")] =
+            json!({ "type": "object", "properties": properties });
+    }
+    let edits = json!({ "/components/schemas/S7/properties/name/maxLength": 10, "/components/schemas/S9/properties/note": { "type": "string" } });
+    let new = edited(old.clone(), &edits);
+    diff(&old, &new, "--allow-new-properties").exits(0);
+    diff(&new, &old, "").exits(1).says("1 breaking change\n");
+}
