@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 use unicode_normalization::UnicodeNormalization;
 
 use super::limits::MAX_MARKUP;
+use super::{Limits, Syntax, front_matter, parse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
@@ -40,14 +41,25 @@ pub fn find(markdown: &str, names: &[String]) -> Option<Vec<Section>> {
     }
     let mut heading = None::<String>;
     let mut in_html = InHtml::Text;
-    for (event, span) in Parser::new(markdown).into_offset_iter() {
+    // A comment in front matter would pass for a heading.
+    let is_mapping = |yaml: &&str| {
+        parse(yaml.as_bytes(), Syntax::Yaml, Limits::SCHEMA).is_ok_and(|fields| fields.is_object())
+    };
+    let start = front_matter(markdown)
+        .filter(is_mapping)
+        .map_or(0, str::len);
+    for (event, span) in Parser::new(&markdown[start..]).into_offset_iter() {
         let has_content = match (event, &mut heading) {
             (Event::Start(Tag::Heading { .. }), _) => {
                 heading = Some(String::new());
                 false
             }
             (Event::End(TagEnd::Heading(level)), _) => {
-                search.heading(&heading.take().unwrap_or_default(), level, span.start);
+                search.heading(
+                    &heading.take().unwrap_or_default(),
+                    level,
+                    start + span.start,
+                );
                 false
             }
             (Event::Text(text) | Event::Code(text), Some(heading)) => {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::diagnostic::{Error, Fault, text};
+use crate::diagnostic::{Error, Fault, sentence, text};
 use crate::document::{self, Disk, Limits, Outline, Syntax};
 use crate::json_schema::load::weight;
 use crate::json_schema::validate::Checker;
@@ -96,16 +96,16 @@ fn of_payload(fault: Fault) -> Fault {
         Some(value) => format!("{value} at {pointer}"),
         None => pointer,
     };
-    let message = format!("has a part that {}", fault.message);
+    let message = format!("has a value that {}", fault.message);
     Fault::new("", message).at(fault.position).found(found)
 }
 
 fn unloadable(error: &Error, contract: &Path) -> Fault {
-    let why = error
-        .problems
-        .first()
-        .map(ToString::to_string)
-        .unwrap_or_default();
+    let why = error.problems.first().map(|problem| {
+        let file = text::path(problem.file.as_deref().unwrap_or(contract));
+        format!("{file}: {}", sentence::full(&problem.fault))
+    });
+    let why = why.unwrap_or_default();
     let message = format!("cannot be validated, since its contract's schema is unusable: {why}");
     let hint = format!(
         "correct that schema, or `schema_ref` in {}",

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::Versions;
 use super::likeness::Traits;
-use super::limits::MAX_BRANCH_PAIRS;
+use super::limits::{MAX_ALIGNED, MAX_BRANCH_PAIRS};
+use super::subjects::Subject;
 use crate::diagnostic::pointer;
 use crate::json_schema::keywords;
 use crate::json_schema::load::Bundle;
@@ -23,20 +24,55 @@ pub type Group = Vec<String>;
 pub enum Step {
     Property(String),
     Definition(String),
+    /// One branch of a union.
+    Branch,
     /// Any other, as a pointer from the subschema.
     Other(String),
 }
 
+/// The subschemas directly inside some, each with its counterparts.
+pub type Inner = Vec<(Step, Versions<Group>)>;
+
+/// Calls `visit` for each place under the subjects, with the subschemas there and those inside.
+/// It goes on into those that `visit` leaves in the list. Returns false if it stopped at its limit.
+pub fn walk(
+    bundles: Versions<&Bundle>,
+    subjects: &[Subject],
+    mut visit: impl FnMut(Versions<&Group>, &mut Inner),
+) -> bool {
+    let starts = subjects
+        .iter()
+        .map(|subject| subject.at.as_ref().map(|at| vec![at.clone()]));
+    let mut pending = Vec::from_iter(starts);
+    let mut seen = HashSet::new();
+    let mut visits = 0;
+    while let Some(starts) = pending.pop() {
+        if !seen.insert(starts.clone()) {
+            continue;
+        }
+        let aligned = Aligned::new(bundles, starts.as_ref());
+        let groups = aligned.groups.as_ref();
+        let mut inner = aligned.inner(bundles);
+        visits += groups.old.len() + groups.new.len() + inner.len();
+        if visits > MAX_ALIGNED {
+            return false;
+        }
+        visit(groups, &mut inner);
+        pending.extend(inner.into_iter().map(|(_, starts)| starts));
+    }
+    true
+}
+
 /// The subschemas of both versions at one place.
-pub struct Aligned {
-    pub groups: Versions<Group>,
+struct Aligned {
+    groups: Versions<Group>,
     /// The branches of their unions, if both have some.
     branches: Versions<Group>,
 }
 
 impl Aligned {
     /// Adds all that these subschemas apply to the same value through `$ref` and `allOf`.
-    pub fn new(bundles: Versions<&Bundle>, starts: Versions<&Group>) -> Self {
+    fn new(bundles: Versions<&Bundle>, starts: Versions<&Group>) -> Self {
         let sides = bundles.zip(starts);
         let groups = sides.map(|(bundle, starts)| applied(bundle, starts, &["allOf"]));
         let branches = bundles
@@ -53,8 +89,7 @@ impl Aligned {
         }
     }
 
-    /// Lists the subschemas directly inside, each with its counterparts.
-    pub fn inner(&self, bundles: Versions<&Bundle>) -> Vec<(Step, Versions<Group>)> {
+    fn inner(&self, bundles: Versions<&Bundle>) -> Inner {
         let mut by_step = BTreeMap::<Step, Versions<Group>>::new();
         for (step, at) in steps(bundles.old, &self.groups.old) {
             by_step.entry(step).or_default().old.push(at);
@@ -63,7 +98,7 @@ impl Aligned {
             by_step.entry(step).or_default().new.push(at);
         }
         let branches = paired(bundles, self.branches.as_ref()).into_iter();
-        let branches = branches.map(|pair| (Step::Other(String::new()), pair));
+        let branches = branches.map(|pair| (Step::Branch, pair));
         by_step.into_iter().chain(branches).collect()
     }
 }

@@ -35,6 +35,16 @@ pub fn describe(bundles: Versions<&Bundle>, cause: &BreakCause) -> Problem {
     bundles.of(side).problem(Fault::new(at, message))
 }
 
+/// Returns the name of the property, if the cause is that it came, went or became required.
+pub fn property(cause: &BreakCause) -> Option<String> {
+    match &cause.detail {
+        Detail::Declared(name) | Detail::Undeclared(name) | Detail::Missing(name) => {
+            Some(name.clone())
+        }
+        _ => None,
+    }
+}
+
 /// Whether the cause is only that NEW declares an optional property where OLD took any value.
 pub fn is_new_optional_property(bundles: Versions<&Bundle>, cause: &BreakCause) -> bool {
     let (Side::New, Detail::Declared(name), None) = (cause.side, &cause.detail, &cause.reversal)

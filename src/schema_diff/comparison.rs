@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::Versions;
 use super::fingerprint::Fingerprint;
+use super::logic::Side;
 use crate::diagnostic::{Fault, Problem};
 use crate::document::copied_bytes;
 use crate::json_schema::load::SchemaOptions;
@@ -100,6 +101,8 @@ pub struct DiffFinding {
     pub witness: Option<Witness>,
     /// The pointer of the definition that it is about, and that the witness is a document of.
     pub definition: Option<String>,
+    /// The name of the property, if the change is that it came, went or became required.
+    pub property: Option<String>,
     pub fingerprint: Fingerprint,
     /// Whether a baseline lists it.
     pub is_accepted: bool,
@@ -155,6 +158,7 @@ impl DiffFinding {
             problem,
             witness: None,
             definition: None,
+            property: None,
             fingerprint: Fingerprint::default(),
             is_accepted: false,
         }
@@ -178,6 +182,14 @@ impl Comparison {
         findings
             .map(|finding| &mut finding.problem)
             .chain(&mut self.notes)
+    }
+
+    /// The findings of the direction in which this version is the one that refuses.
+    pub(super) fn against(&mut self, refuser: Side) -> &mut Vec<DiffFinding> {
+        match refuser {
+            Side::New => &mut self.backward,
+            Side::Old => &mut self.forward,
+        }
     }
 
     pub fn extend(&mut self, other: Self) {

@@ -11,7 +11,8 @@ use crate::wire::SchemaRef;
 use crate::wire::common::TrustLevel;
 use crate::wire::contract::{AllowedArtifact, ContextLimits, Contract, at};
 
-pub type SchemaPair<'a> = Versions<SchemaRef<'a>>;
+/// A version is None if it has no counterpart of the other's schema.
+pub type SchemaPair<'a> = Versions<Option<SchemaRef<'a>>>;
 
 /// Lists what the `refuser`'s contract forbids and the other version's allows.
 pub fn losses(contracts: Versions<&Contract>, refuser: Side) -> Vec<Fault> {
@@ -124,20 +125,11 @@ fn losses_of_kind(contracts: Versions<&Contract>, refuser: Side, kind: &str) -> 
             ));
         }
     }
-    for schemas in schemas_of_kind(contracts, kind) {
-        if let (Some(only), None) = (schemas.of(refuser), schemas.of(!refuser)) {
-            let name = text::brief(only.written);
-            messages.push(format!("the schema {name} for `{kind}` {required}"));
-        }
-    }
     messages
 }
 
 /// Pairs the schemas of a kind: each with its namesake, and the rest in their order.
-fn schemas_of_kind<'a>(
-    contracts: Versions<&'a Contract>,
-    kind: &str,
-) -> Vec<Versions<Option<SchemaRef<'a>>>> {
+fn schemas_of_kind<'a>(contracts: Versions<&'a Contract>, kind: &str) -> Vec<SchemaPair<'a>> {
     let Versions {
         old: olds,
         new: news,
@@ -162,19 +154,33 @@ fn schemas_of_kind<'a>(
     pairs
 }
 
-/// Returns the schemas that must be compared with each other.
-pub fn schema_pairs(contracts: Versions<&Contract>) -> Vec<SchemaPair<'_>> {
-    let all = contracts
+/// Returns the schemas of each kind that both contracts have.
+pub fn schema_pairs(contracts: Versions<&Contract>) -> Vec<(&str, SchemaPair<'_>)> {
+    let mut pairs = Vec::new();
+    for kind in shared_kinds(contracts) {
+        pairs.extend(
+            schemas_of_kind(contracts, kind)
+                .into_iter()
+                .map(|pair| (kind, pair)),
+        );
+    }
+    pairs
+}
+
+/// Says that only the `refuser`'s contract has a schema.
+pub fn only_schema(kind: &str, schema: SchemaRef<'_>, refuser: Side) -> Fault {
+    let (name, required) = (text::brief(schema.written), Words::of(refuser).required);
+    Fault::new(
+        at::ARTIFACTS,
+        format!("the schema {name} for `{kind}` {required}"),
+    )
+}
+
+fn shared_kinds(contracts: Versions<&Contract>) -> impl Iterator<Item = &str> {
+    contracts
         .new
         .kinds()
-        .flat_map(|kind| schemas_of_kind(contracts, kind));
-    let both = |Versions { old, new }: Versions<Option<_>>| {
-        Some(Versions {
-            old: old?,
-            new: new?,
-        })
-    };
-    all.filter_map(both).collect()
+        .filter(move |kind| contracts.old.entries_for(kind).next().is_some())
 }
 
 /// Names the changes that no receiver acts on.
@@ -214,17 +220,17 @@ pub fn unjudged(contracts: Versions<&Contract>) -> Vec<Fault> {
             trust.map(|level| json!(level)),
         );
     }
-    for kind in contracts.new.kinds() {
-        if contracts.old.entries_for(kind).next().is_none() {
-            continue;
-        }
+    for kind in shared_kinds(contracts) {
         let terms = contracts.map(|contract| KindTerms::of(contract, kind));
         let terms = terms.as_ref();
-        compare(
-            at::ARTIFACTS,
-            format!("`schema_ref` of `{kind}`"),
-            terms.map(|terms| json!(text::list(&terms.schema_refs))),
-        );
+        // A schema that came or went is judged.
+        if contracts.old.schemas(kind).len() == contracts.new.schemas(kind).len() {
+            compare(
+                at::ARTIFACTS,
+                format!("`schema_ref` of `{kind}`"),
+                terms.map(|terms| json!(text::list(&terms.schema_refs))),
+            );
+        }
         compare(
             at::ARTIFACTS,
             format!("`evidence_anchor_required` of `{kind}`"),

@@ -1,15 +1,16 @@
 //! Compares two sets of contracts, edge by edge, with the schemas that they name.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::contract_terms::{self, SchemaPair};
+use super::fingerprint::Fingerprint;
 use super::logic::Side;
-use super::{Comparison, DiffFinding, DiffOptions, Versions, pair};
+use super::{Comparison, DiffFinding, DiffOptions, Versions, contract_terms, listing, pair};
 use crate::diagnostic::{Error, Fault, Problem, text};
 use crate::document::{Limits, Source, Store, Syntax};
 use crate::json_schema::lint;
 use crate::wire::contract::{Contract, at, field};
-use crate::wire::{CONTRACT_LIMITS, Valid};
+use crate::wire::{CONTRACT_LIMITS, SchemaRef, Valid};
 
 type Loaded = (Source, Valid<Contract>);
 
@@ -84,18 +85,35 @@ fn compare_loaded(
     stores: Versions<&dyn Store>,
     options: DiffOptions,
 ) -> Comparison {
-    let mut comparison = Comparison::default();
+    let mut edges = EdgeComparison {
+        stores,
+        options,
+        comparison: Comparison::default(),
+        missing_schemas: BTreeSet::new(),
+    };
     for old in contracts.old {
         match on_same_edge(contracts.new, old) {
-            Some(new) => compare_edge(Versions { old, new }, stores, options, &mut comparison),
-            None => comparison.backward.extend(edge_gone(old, "was removed")),
+            Some(new) => edges.add(Versions { old, new }),
+            None => edges
+                .comparison
+                .backward
+                .extend(edge_gone(old, "was removed")),
         }
     }
+    let mut comparison = edges.comparison;
     for new in contracts.new {
         if on_same_edge(contracts.old, new).is_none() {
             comparison.forward.extend(edge_gone(new, "was added"));
         }
     }
+    if !edges.missing_schemas.is_empty() {
+        let names = listing::of(&Vec::from_iter(edges.missing_schemas));
+        let message = format!(
+            "neither version has these schemas, so a strict receiver refuses their payloads: {names}"
+        );
+        comparison.notes.push(Problem::general(message));
+    }
+    comparison.merge_repeats();
     comparison
 }
 
@@ -113,48 +131,83 @@ fn breaks(source: &Source, faults: Vec<Fault>) -> impl Iterator<Item = DiffFindi
     source.problems(faults).into_iter().map(DiffFinding::stated)
 }
 
-fn compare_edge(
-    loaded: Versions<&Loaded>,
-    stores: Versions<&dyn Store>,
+struct EdgeComparison<'a> {
+    stores: Versions<&'a dyn Store>,
     options: DiffOptions,
-    comparison: &mut Comparison,
-) {
-    let sources = loaded.map(|(source, _)| source);
-    let contracts = loaded.map(|(_, contract)| &**contract);
-    let losses = |refuser| breaks(sources.new, contract_terms::losses(contracts, refuser));
-    comparison.backward.extend(losses(Side::New));
-    comparison.forward.extend(losses(Side::Old));
-    let notes = sources.new.problems(contract_terms::unjudged(contracts));
-    comparison.notes.extend(notes);
-    for schemas in contract_terms::schema_pairs(contracts) {
-        match compare_schemas(schemas, sources, stores, options) {
-            Ok(of_payload) => comparison.extend(of_payload),
-            Err(error) => comparison.unusable(error.problems),
-        }
-    }
+    comparison: Comparison,
+    missing_schemas: BTreeSet<String>,
 }
 
-/// Compares the schemas that two contracts name for a kind of payload.
-fn compare_schemas(
-    schemas: SchemaPair<'_>,
-    contracts: Versions<&Source>,
-    stores: Versions<&dyn Store>,
-    options: DiffOptions,
-) -> Result<Comparison, Error> {
-    let sides = schemas.zip(contracts).zip(stores);
-    let exists =
-        sides.map(|((schema, contract), store)| store.is_file(&schema.path(&contract.name)));
-    if schemas.old == schemas.new && !exists.old && !exists.new {
-        let message = format!(
-            "not compared: neither version has {}, so a strict receiver refuses its payloads",
-            text::brief(schemas.new.written)
-        );
-        let notes = vec![Problem::with(&contracts.new.name, message)];
-        return Ok(Comparison {
-            notes,
-            ..Comparison::default()
-        });
+impl EdgeComparison<'_> {
+    fn add(&mut self, loaded: Versions<&Loaded>) {
+        let sources = loaded.map(|(source, _)| source);
+        let contracts = loaded.map(|(_, contract)| &**contract);
+        for refuser in [Side::New, Side::Old] {
+            let losses = breaks(sources.new, contract_terms::losses(contracts, refuser));
+            self.comparison.against(refuser).extend(losses);
+        }
+        let notes = sources.new.problems(contract_terms::unjudged(contracts));
+        self.comparison.notes.extend(notes);
+        for (kind, schemas) in contract_terms::schema_pairs(contracts) {
+            match (schemas.old, schemas.new) {
+                (Some(old), Some(new)) => {
+                    match self.compare_schemas(Versions { old, new }, sources) {
+                        Ok(of_payload) => self.comparison.extend(of_payload),
+                        Err(error) => self.comparison.unusable(error.problems),
+                    }
+                }
+                (Some(only), None) => self.add_only_schema(kind, only, sources, Side::Old),
+                (None, Some(only)) => self.add_only_schema(kind, only, sources, Side::New),
+                (None, None) => {}
+            }
+        }
     }
-    let bundles = sides.map(|((schema, contract), store)| schema.load(store, &contract.name));
-    pair::compare(&bundles.old?, &bundles.new?, options)
+
+    fn add_only_schema(
+        &mut self,
+        kind: &str,
+        schema: SchemaRef<'_>,
+        contracts: Versions<&Source>,
+        refuser: Side,
+    ) {
+        let bundle = schema.load(self.stores.of(refuser), &contracts.of(refuser).name);
+        let fault = contract_terms::only_schema(kind, schema, refuser);
+        for mut finding in breaks(contracts.new, vec![fault]) {
+            // The break is all that the schema demands, so one that is unusable cannot be accepted.
+            let of_all = |bundle| {
+                Fingerprint::of_all(Versions {
+                    old: bundle,
+                    new: bundle,
+                })
+            };
+            match &bundle {
+                Ok(bundle) => finding.fingerprint.merge(of_all(bundle)),
+                Err(_) => finding.fingerprint = Fingerprint::default(),
+            }
+            self.comparison.against(refuser).push(finding);
+        }
+    }
+
+    /// Compares the schemas that two contracts name for a kind of payload.
+    fn compare_schemas(
+        &mut self,
+        schemas: Versions<SchemaRef<'_>>,
+        contracts: Versions<&Source>,
+    ) -> Result<Comparison, Error> {
+        let sides = schemas.zip(contracts).zip(self.stores);
+        let exists =
+            sides.map(|((schema, contract), store)| store.is_file(&schema.path(&contract.name)));
+        if schemas.old == schemas.new && !exists.old && !exists.new {
+            self.missing_schemas
+                .insert(text::brief(schemas.new.written));
+            return Ok(Comparison::default());
+        }
+        let bundles = sides.map(|((schema, contract), store)| schema.load(store, &contract.name));
+        let (old, new) = (bundles.old?, bundles.new?);
+        // A strict receiver takes no payload under a schema that fails this.
+        if old.require_effective().is_ok() {
+            new.require_effective()?;
+        }
+        pair::compare(&old, &new, self.options)
+    }
 }

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use super::comparison::Compared;
 use super::directory_files::{DirectoryFiles, Role};
+use super::namesakes::{Difference, Namesakes, difference, has_several_documents};
 use super::{
     Comparison, DiffFinding, DiffOptions, Versions, WitnessRoom, contracts, listing, pair,
 };
-use crate::diagnostic::{Error, Problem, text};
-use crate::document::{Disk, Source, Store};
+use crate::diagnostic::{Error, Problem, Setting, text};
+use crate::document::{Disk, Store};
 use crate::glob::PathFilter;
-use crate::json_schema::load::{self, Bundle, limits};
+use crate::json_schema::load::{self, Bundle};
 use crate::os::fs;
 use crate::wire::diff_baseline::field::DIFF_BASELINE_VERSION;
 
@@ -36,13 +37,15 @@ pub fn compare(
         backward_room: WitnessRoom::new(),
         forward_room: WitnessRoom::new(),
         changed_others: Vec::new(),
+        unusable: Vec::new(),
         referred_to: HashSet::new(),
+        in_collections: HashSet::new(),
         named: BTreeMap::new(),
         has_schema: false,
     };
     for (name, role) in BTreeMap::from_iter(old.roles.iter().chain(&new.roles)) {
         if let Err(error) = progress.add_file(name, *role) {
-            progress.comparison.unusable(error.problems);
+            progress.unusable.push((tops.new.join(name), error));
         }
     }
     let directories = BTreeSet::from_iter(old.contracts.keys().chain(new.contracts.keys()));
@@ -96,13 +99,14 @@ struct DirectoryComparison<'a> {
     /// The JSON and YAML files that changed and are not schemas. Each is a finding unless some
     /// schema refers to it.
     changed_others: Vec<Problem>,
+    /// The path of each file that cannot be compared by itself, and why.
+    unusable: Vec<(PathBuf, Error)>,
     referred_to: HashSet<PathBuf>,
-    named: BTreeMap<Named, Vec<String>>,
+    /// The files that a collection refers to, and that have been compared in its dialect.
+    in_collections: HashSet<PathBuf>,
+    named: BTreeMap<Named, BTreeSet<(Difference, PathBuf)>>,
     has_schema: bool,
 }
-
-/// A version is None if its directory has no file of that name.
-type Namesakes = Versions<Option<Result<Source, Problem>>>;
 
 impl DirectoryComparison<'_> {
     /// Compares the two files of one name. Fails if one of them is an unusable schema.
@@ -115,7 +119,27 @@ impl DirectoryComparison<'_> {
                 .flatten()
                 .any(load::looks_like_a_schema)
         };
+        let is_stream = || {
+            [&sources.old, &sources.new]
+                .into_iter()
+                .flatten()
+                .flatten()
+                .all(has_several_documents)
+                && sources.new.as_ref().is_some_and(Result::is_ok)
+        };
         match role {
+            Role::Schema if is_stream() => match difference(&sources) {
+                Some(Difference::Added) => self.name(Named::OtherFile, name, Difference::Added),
+                Some(_) => {
+                    let problem =
+                        Problem::with(self.files.new.top.join(name), "has several YAML documents");
+                    return Err(problem
+                        .hint("give each a file, or leave it out")
+                        .setting(Setting::Exclude)
+                        .into());
+                }
+                None => {}
+            },
             Role::Schema => return self.add_schema(name, sources),
             Role::OtherName if is_schema() => return self.add_schema(name, sources),
             Role::OtherName => self.name_if_different(Named::OtherFile, name, &sources),
@@ -148,10 +172,10 @@ impl DirectoryComparison<'_> {
         };
         let Some(old) = bundles.old.transpose()? else {
             if is_not_a_schema(&new) {
-                self.name(Named::OtherFile, name, " (added)");
+                self.name(Named::OtherFile, name, Difference::Added);
             } else {
                 self.has_schema = true;
-                self.name(Named::AddedSchema, name, "");
+                self.name(Named::AddedSchema, name, Difference::Added);
                 self.comparison.notes.extend(new.problems(new.unheeded()));
             }
             return Ok(());
@@ -160,9 +184,10 @@ impl DirectoryComparison<'_> {
             // The baseline may lie among the schemas, and could not accept a change to itself.
             let is_baseline = new.schema.get(DIFF_BASELINE_VERSION).is_some();
             if !old.is_written_like(&new) && is_baseline {
-                self.name(Named::OtherFile, name, " (changed)");
+                self.name(Named::OtherFile, name, Difference::Changed);
             } else if !old.is_written_like(&new) {
-                self.changed_others.extend(new.no_schema());
+                self.changed_others
+                    .extend(new.no_schema().or(new.no_member()));
             }
             return Ok(());
         }
@@ -170,6 +195,10 @@ impl DirectoryComparison<'_> {
         self.has_schema = true;
         self.referred_to
             .extend(new.sources().map(|source| Disk.identity(&source.name)));
+        if new.collection.is_some() && new.malformed.is_empty() {
+            self.in_collections
+                .extend(new.sources().map(|source| Disk.identity(&source.name)));
+        }
         self.add(pair);
         Ok(())
     }
@@ -190,25 +219,29 @@ impl DirectoryComparison<'_> {
     }
 
     fn name_if_different(&mut self, kind: Named, name: &Path, sources: &Namesakes) {
-        let is_whole = |source: &Source| source.bytes.len() as u64 <= limits::COLLECTION.bytes;
-        let content = Source::bytes_without_carriage_returns;
-        let what = match (&sources.old, &sources.new) {
-            (None, _) => " (added)",
-            (_, None) => " (removed)",
-            (Some(Ok(old)), Some(Ok(new))) if !content(old).eq(content(new)) => " (changed)",
-            (Some(Ok(_)), Some(Ok(new))) if is_whole(new) => return,
-            _ => " (not read)",
-        };
-        self.name(kind, name, what);
+        if let Some(difference) = difference(sources) {
+            self.name(kind, name, difference);
+        }
     }
 
-    fn name(&mut self, kind: Named, name: &Path, what: &str) {
-        let entry = format!("{}{what}", text::path(name));
-        self.named.entry(kind).or_default().push(entry);
+    fn name(&mut self, kind: Named, name: &Path, difference: Difference) {
+        self.named
+            .entry(kind)
+            .or_default()
+            .insert((difference, name.into()));
     }
 
     fn finish(self) -> Comparison {
         let mut comparison = self.comparison;
+        for (file, error) in self.unusable {
+            if self.in_collections.contains(&Disk.identity(&file)) {
+                let message =
+                    "is no schema by itself, so only the parts that an API refers to are compared";
+                comparison.notes.push(Problem::with(file, message));
+            } else {
+                comparison.unusable(error.problems);
+            }
+        }
         for other in self.changed_others {
             let is_referred_to = |file: &PathBuf| self.referred_to.contains(&Disk.identity(file));
             if let Some(file) = other.file.clone().filter(is_referred_to) {
@@ -219,8 +252,11 @@ impl DirectoryComparison<'_> {
                 comparison.unusable(vec![other]);
             }
         }
-        for (kind, mut names) in self.named {
-            names.sort_by_key(|name| name.ends_with("(added)"));
+        for (kind, files) in self.named {
+            let names = Vec::from_iter(files.into_iter().map(|(difference, name)| match kind {
+                Named::AddedSchema => text::path(name),
+                _ => format!("{} ({})", text::path(name), difference.word()),
+            }));
             let what = match kind {
                 Named::AddedSchema => format!("{} added", text::count(names.len(), "schema")),
                 Named::OtherFile => "not compared, being neither schemas nor contracts".into(),
@@ -238,5 +274,5 @@ impl DirectoryComparison<'_> {
 
 /// Whether the named file is not a schema. The files that it refers to do not count.
 fn is_not_a_schema(bundle: &Bundle) -> bool {
-    bundle.no_schema_at("").is_some()
+    bundle.no_schema_at("").or(bundle.no_member()).is_some()
 }

@@ -27,7 +27,7 @@ pub fn check(question: &Question<'_>, findings: &mut Vec<DiffFinding>) {
         &unchanged,
         question.opaque,
         question.refuser,
-        question.allows_new_properties,
+        question.new_names,
     );
     let was_compatible = findings.is_empty();
     let count = findings.len();

@@ -88,6 +88,7 @@ impl<'a> Judge<'a> {
             "the validator would take too long to confirm a witness",
         ))?;
         for fault in &mut faults {
+            fault.message = fault.message.replace(Bundle::NESTED, "");
             fault.pointer = pointer::below(&fault.pointer, &format!("/{subject}"))
                 .unwrap_or_default()
                 .into();

@@ -12,8 +12,8 @@ use crate::diagnostic::pointer;
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords::{self, AppliesTo, tag_of};
 
-/// The definition for the names that NEW does not declare anywhere. Any document may use those.
-const UNDECLARED: &str = "undeclared";
+/// The definition for the names of which no property is new anywhere. Any document may use those.
+const NOT_NEW: &str = "not-new";
 
 /// A place in a document, identified by the subschemas of OLD that may apply there.
 type DocumentPlace = BTreeSet<String>;
@@ -33,15 +33,9 @@ pub struct KnownNames<'a> {
 }
 
 impl<'a> KnownNames<'a> {
-    pub fn new(new: &Value, opaque: &'a HashSet<String>) -> Self {
-        // Forbidding a name does not make it a property.
-        let nodes = keywords::walk(new, "").into_iter();
-        let declared = nodes.flat_map(|(_, node)| members(&node["properties"]));
-        let names = declared
-            .filter(|(_, rule)| **rule != false)
-            .map(|(name, _)| name);
-        let undeclared = json!({ "not": { "enum": BTreeSet::from_iter(names) } });
-        let compiled = Compiled::new(json!({ "$defs": { UNDECLARED: undeclared } }), None);
+    pub fn new(new_names: &BTreeSet<String>, opaque: &'a HashSet<String>) -> Self {
+        let others = json!({ "not": { "enum": new_names } });
+        let compiled = Compiled::new(json!({ "$defs": { NOT_NEW: others } }), None);
         Self {
             opaque,
             max_places: MAX_PLACES,
@@ -95,19 +89,22 @@ impl<'a> KnownNames<'a> {
         old: &Value,
         place: &DocumentPlace,
     ) -> Result<Value, Doubt> {
+        // The target of an opaque reference has an assumption of its own, which is enough unless
+        // something beside it describes the same object.
+        let near = applied(old, place, self.opaque);
+        solver.spend(8 * near.nodes.len())?;
+        let describes_parts = |node| members(node).any(|(keyword, _)| is_about_parts(keyword));
         let Applied {
             mut nodes,
             open_union,
-            has_opaque,
-        } = applied(old, place, self.opaque);
-        solver.spend(8 * nodes.len())?;
-        if has_opaque
-            && nodes
-                .iter()
-                .all(|(_, node)| members(node).all(|(keyword, _)| !is_about_parts(keyword)))
-        {
+            ..
+        } = if !near.has_opaque {
+            near
+        } else if near.nodes.iter().any(|(_, node)| describes_parts(node)) {
+            applied(old, place, &HashSet::new())
+        } else {
             return Ok(true.into());
-        }
+        };
         if let Some(union) = open_union {
             return Ok(self.by_variant(place, &union));
         }
@@ -118,7 +115,7 @@ impl<'a> KnownNames<'a> {
             return Ok(true.into());
         }
         // Many places differ only in the references that lead to the same subschemas.
-        nodes.retain(|(_, node)| members(node).any(|(keyword, _)| is_about_parts(keyword)));
+        nodes.retain(|(_, node)| describes_parts(node));
         let first = self
             .first_alike
             .entry(nodes.iter().map(|(at, _)| at.clone()).collect())
@@ -203,7 +200,7 @@ impl<'a> KnownNames<'a> {
         let mut definition = json!({ "additionalProperties": self.reference(any_member.clone()) });
         // An object that needs more names than are declared is a map, whose keys may be any.
         if !constrains_all && least <= named.len() as u64 {
-            patterns.push(json!({ "$ref": format!("#/$defs/{UNDECLARED}") }));
+            patterns.push(json!({ "$ref": format!("#/$defs/{NOT_NEW}") }));
             patterns.push(json!({ "enum": Vec::from_iter(named.keys()) }));
             definition["propertyNames"] = json!({ "anyOf": patterns });
         }

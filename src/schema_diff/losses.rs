@@ -1,7 +1,7 @@
 //! Builds the formula for the documents that are lost: those that one version accepts and the other
 //! refuses.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -28,11 +28,11 @@ impl<'a> Losses<'a> {
         unchanged: &'a HashSet<String>,
         opaque: &'a HashSet<String>,
         refuser: Side,
-        allows_new_properties: bool,
+        new_names: Option<&BTreeSet<String>>,
     ) -> Self {
         Self {
             solver: Solver::default(),
-            known_names: allows_new_properties.then(|| KnownNames::new(&schemas.new, opaque)),
+            known_names: new_names.map(|names| KnownNames::new(names, opaque)),
             compiled: Versions {
                 old: Compiled::new(schemas.old, Some(Side::Old)),
                 new: Compiled::new(schemas.new, Some(Side::New)),

@@ -63,25 +63,9 @@ fn only_referent(node: &Value) -> Option<String> {
 /// Lists the subschemas from which on every reference must be looked through.
 fn needing_exactness(at: &str, node: &Value, allows_new_properties: bool) -> Vec<String> {
     let has = |keyword: &str| node.get(keyword).is_some();
-    // Whether a property is new depends on all the subschemas that describe the object together.
-    let sources_of_names = usize::from(members(node).any(|(keyword, _)| is_about_parts(keyword)))
-        + items(&node["allOf"]).len()
-        + [
-            "$ref",
-            "anyOf",
-            "oneOf",
-            "if",
-            "not",
-            "dependentSchemas",
-            "patternProperties",
-            "contains",
-        ]
-        .into_iter()
-        .filter(|keyword| has(keyword))
-        .count();
     if has("unevaluatedProperties")
         || has("unevaluatedItems")
-        || allows_new_properties && sources_of_names > 1
+        || allows_new_properties && describes_a_part_twice(node)
     {
         return vec![at.into()];
     }
@@ -100,4 +84,17 @@ fn needing_exactness(at: &str, node: &Value, allows_new_properties: bool) -> Vec
         .into_iter()
         .map(|inner| format!("{at}{}", inner.at))
         .collect()
+}
+
+/// Whether several subschemas may describe one object together, here or in a part of the value.
+/// Which of its properties are new then depends on all of them.
+fn describes_a_part_twice(node: &Value) -> bool {
+    // A document needs only one branch of an `anyOf`.
+    let in_place =
+        keywords::applied_in_place(node, "").len() - items(&node["anyOf"]).len().saturating_sub(1);
+    let own = usize::from(members(node).any(|(keyword, _)| is_about_parts(keyword)));
+    let overlapping = ["patternProperties", "contains"]
+        .iter()
+        .filter(|keyword| node.get(keyword).is_some());
+    in_place + own + overlapping.count() > 1
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::extent::Extents;
 use super::fingerprint::Fingerprint;
 use super::judge::Judge;
 use super::limits::MAX_SUBSCHEMAS_IN_PARALLEL;
@@ -12,8 +13,8 @@ use super::question::Question;
 use super::subjects::{self, Subjects};
 use super::usage::Usage;
 use super::{
-    Comparison, DiffFinding, DiffOptions, Versions, labels, modular, search, surroundings,
-    uncompared, unjudged,
+    Comparison, DiffFinding, DiffOptions, Versions, labels, modular, new_names, search,
+    surroundings, uncompared, unjudged,
 };
 use crate::diagnostic::{Error, Fault, Problem, pointer};
 use crate::document::{items, members};
@@ -23,6 +24,9 @@ use crate::json_schema::load::Bundle;
 pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Comparison, Error> {
     let refusals = Vec::from_iter([old, new].into_iter().filter_map(Bundle::no_schema));
     Error::if_any(refusals)?;
+    if let (Some(_), Some(problem)) = (old.no_member(), new.no_member()) {
+        return Err(problem.into());
+    }
     let bundles = Versions { old, new };
     let mut comparison = Comparison::default();
     let undefined = Versions::for_each_side(|side| {
@@ -30,12 +34,9 @@ pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Compa
         bundle.undefined().map(|fault| bundle.problem(fault))
     });
     match undefined.new.or(undefined.old) {
-        Some(_) if old.is_written_like(new) => {}
+        Some(_) if old.is_written_like(new) && new.malformed.is_empty() => {}
         Some(problem) => comparison.both_ways(DiffFinding::unknown(problem)),
         None => comparison = compare_defined(bundles, options)?,
-    }
-    for finding in uncompared::malformed(bundles) {
-        comparison.both_ways(finding);
     }
     let of_all = if options.takes_fingerprints {
         Fingerprint::of_all(bundles)
@@ -87,6 +88,14 @@ fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<C
     let is_collection = old.collection.is_some() && new.collection.is_some();
     let old_usage = (is_collection || options.takes_fingerprints).then(|| Usage::new(&old.schema));
     let usages = old_usage.as_ref().map(|old| Versions { old, new: &usage });
+    let nothing = HashSet::new();
+    let extents = usages
+        .filter(|_| options.takes_fingerprints)
+        .map(|usages| Extents {
+            bundles,
+            usages,
+            opaque: &nothing,
+        });
     let judge = |side| {
         let subjects = pairs.iter().map(|subject| subject.at.as_deref().of(side));
         Judge::new(bundles.of(side), side, subjects.collect())
@@ -114,9 +123,14 @@ fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<C
             settled: settled.as_ref().unwrap_or(&unchanged),
             opaque: &opaque,
             judges,
-            usages: usages.filter(|_| options.takes_fingerprints),
+            extents: extents.map(|extents| Extents {
+                opaque: &opaque,
+                ..extents
+            }),
             refuser,
-            allows_new_properties,
+            new_names: allows_new_properties
+                .then(|| new_names::find(bundles, &pairs))
+                .as_ref(),
         })
     };
     let by_refuser = if new.nodes().count() > MAX_SUBSCHEMAS_IN_PARALLEL {
@@ -142,6 +156,9 @@ fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<C
     }
     let notes = unjudged::notes(bundles, &pairs, &comparison);
     comparison.notes.extend(notes);
+    for finding in uncompared::malformed(bundles, extents) {
+        comparison.both_ways(finding);
+    }
     Ok(comparison)
 }
 

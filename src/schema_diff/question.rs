@@ -1,12 +1,12 @@
 //! One direction of a comparison, with everything that the search needs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::Versions;
+use super::extent::Extents;
 use super::judge::Judge;
 use super::logic::Side;
 use super::subjects::Subject;
-use super::usage::Usage;
 use crate::json_schema::load::Bundle;
 
 pub struct Question<'a> {
@@ -19,9 +19,10 @@ pub struct Question<'a> {
     /// The subschemas that are the same, apart from what those lead to.
     pub settled: &'a HashSet<String>,
     pub judges: Versions<&'a Judge<'a>>,
-    /// They are set if each break needs its fingerprint.
-    pub usages: Option<Versions<&'a Usage>>,
+    /// It is set if each break needs its fingerprint.
+    pub extents: Option<Extents<'a>>,
     /// The version that must refuse the witnesses.
     pub refuser: Side,
-    pub allows_new_properties: bool,
+    /// The names of NEW's new properties, if documents are assumed not to use them.
+    pub new_names: Option<&'a BTreeSet<String>>,
 }

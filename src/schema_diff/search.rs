@@ -15,7 +15,7 @@ use super::question::Question;
 use super::subjects::Subject;
 use super::usage::Usage;
 use super::{DiffFinding, Versions, Witness, WitnessRoom, blame, change, disputes, relax};
-use crate::diagnostic::{Fault, Problem, Setting, pointer};
+use crate::diagnostic::{Fault, Setting, pointer};
 
 const TOO_MANY: &str = "only the first ones are listed";
 
@@ -23,6 +23,7 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
     let mut found = FindingList {
         findings: Vec::new(),
         breaks: HashMap::new(),
+        latest: None,
         reasons: HashSet::new(),
         doubts: HashSet::new(),
         room: WitnessRoom::new(),
@@ -68,6 +69,8 @@ struct FindingList {
     findings: Vec<DiffFinding>,
     /// The index of each break, by its text.
     breaks: HashMap<String, usize>,
+    /// The index of the break that a witness has shown last.
+    latest: Option<usize>,
     reasons: HashSet<&'static str>,
     doubts: HashSet<(Side, String, &'static str)>,
     room: WitnessRoom,
@@ -78,20 +81,21 @@ impl FindingList {
         !self.breaks.is_empty()
     }
 
+    /// `finding` has no witness yet.
     fn add_break(
         &mut self,
         subject: &Subject,
-        problem: Problem,
-        fingerprint: Fingerprint,
+        finding: DiffFinding,
         document: &Value,
         refusal: &Fault,
     ) {
         let index = *self
             .breaks
-            .entry(problem.to_string())
+            .entry(finding.problem.to_string())
             .or_insert(self.findings.len());
+        self.latest = Some(index);
         if let Some(same) = self.findings.get_mut(index) {
-            return same.fingerprint.merge(fingerprint);
+            return same.fingerprint.merge(finding.fingerprint);
         }
         let witness = self.room.takes(document).then(|| Witness {
             document: document.clone(),
@@ -100,9 +104,20 @@ impl FindingList {
         self.findings.push(DiffFinding {
             witness,
             definition: subject.definition.clone(),
-            fingerprint,
-            ..DiffFinding::breaking(problem)
+            ..finding
         });
+    }
+
+    /// Makes the latest break stand for a cause that no break has been listed for.
+    fn widen_latest(&mut self, fingerprint: Fingerprint) {
+        if !self
+            .findings
+            .iter()
+            .any(|finding| finding.fingerprint.covers(&fingerprint))
+            && let Some(latest) = self.latest.and_then(|index| self.findings.get_mut(index))
+        {
+            latest.fingerprint.merge(fingerprint);
+        }
     }
 
     fn add_doubt(
@@ -162,7 +177,7 @@ impl<'a> BreakSearch<'a> {
             question.unchanged,
             opaque,
             question.refuser,
-            question.allows_new_properties,
+            question.new_names,
         );
         Self {
             question,
@@ -208,7 +223,14 @@ impl<'a> BreakSearch<'a> {
                 }
                 Err(doubt) => return Err(doubt),
             }
-            self.relax(at, &document)?;
+            let lifted = self.relax(at, &document)?;
+            // These can be more than were listed, since a value of the wrong type shows no other
+            // fault until the type is lifted.
+            if let Some(extents) = self.question.extents {
+                lifted
+                    .iter()
+                    .for_each(|cause| found.widen_latest(extents.of_cause(cause)));
+            }
         }
     }
 
@@ -253,22 +275,19 @@ impl<'a> BreakSearch<'a> {
                     found.add_doubt(self.question, subject, Doubt::anywhere(why));
                     continue;
                 }
-                if !self.question.allows_new_properties {
+                if self.question.new_names.is_none() {
                     problem = problem
                         .hint("if no document uses that name yet, allow new properties")
                         .setting(Setting::AllowNewProperties);
                 }
             }
-            let usages = self.question.usages;
-            let fingerprint = usages
-                .map(|usages| Fingerprint::of_cause(bundles, usages, self.question.opaque, cause));
-            found.add_break(
-                subject,
-                problem,
-                fingerprint.unwrap_or_default(),
-                document,
-                refusal,
-            );
+            let fingerprint = self.question.extents.map(|extents| extents.of_cause(cause));
+            let finding = DiffFinding {
+                property: change::property(cause),
+                fingerprint: fingerprint.unwrap_or_default(),
+                ..DiffFinding::breaking(problem)
+            };
+            found.add_break(subject, finding, document, refusal);
         }
         // There may be no causes if the solver's budget ran out while looking for them.
         if causes.is_empty()
@@ -278,7 +297,7 @@ impl<'a> BreakSearch<'a> {
             let problem = bundles
                 .new
                 .problem(Fault::new(&subject.at.new, "this schema changed"));
-            found.add_break(subject, problem, Fingerprint::default(), document, refusal);
+            found.add_break(subject, DiffFinding::breaking(problem), document, refusal);
         }
         if causes.len() < MAX_CAUSES {
             Ok(())
@@ -287,7 +306,8 @@ impl<'a> BreakSearch<'a> {
         }
     }
 
-    fn relax(&mut self, at: Versions<&str>, document: &Value) -> Result<(), Doubt> {
+    /// Lifts the rules that still refuse a witness, and returns their causes.
+    fn relax(&mut self, at: Versions<&str>, document: &Value) -> Result<Vec<BreakCause>, Doubt> {
         let refuser = self.question.refuser;
         let Losses {
             solver, compiled, ..
@@ -304,8 +324,9 @@ impl<'a> BreakSearch<'a> {
         });
         let versions = compiled.as_ref().with(refuser, relaxed);
         let mut edited = Vec::new();
-        for cause in blame::causes(solver, versions, refuser, at, document) {
-            edited.extend(relax::lift(relaxed, compiled.as_ref().of(!refuser), &cause));
+        let causes = blame::causes(solver, versions, refuser, at, document);
+        for cause in &causes {
+            edited.extend(relax::lift(relaxed, compiled.as_ref().of(!refuser), cause));
         }
         if edited.is_empty() {
             solver.spend(0)?;
@@ -322,7 +343,7 @@ impl<'a> BreakSearch<'a> {
         for at in usage.affected_by(above.collect(), &relaxed.borrowed) {
             relaxed.forget(&at);
         }
-        Ok(())
+        Ok(causes)
     }
 }
 

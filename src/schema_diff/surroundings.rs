@@ -30,8 +30,13 @@ pub fn notes(bundles: Versions<&Bundle>) -> Vec<Problem> {
             continue;
         }
         if is_on_the_way.old || is_on_the_way.new {
-            // The verdict on a schema that came or went covers what held it.
-            if parts.old.value.is_some() && parts.new.value.is_some() {
+            // The verdict on a version of a CRD that came or went covers all that it has.
+            let is_version = parts
+                .old
+                .value
+                .xor(parts.new.value)
+                .is_some_and(|only| only.get("name").is_some_and(Value::is_string));
+            if !is_version {
                 pending.extend(
                     inner(parts.as_ref())
                         .into_iter()

@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 
+use serde_json::json;
+
+use super::extent::Extents;
 use super::fingerprint::Fingerprint;
+use super::logic::Side;
 use super::usage::Usage;
 use super::{DiffFinding, Versions};
 use crate::diagnostic::{Fault, Problem, Setting, pointer, text};
-use crate::json_schema::load::Bundle;
+use crate::json_schema::load::{Bundle, Malformed};
 
 /// Finds a changed key that is not a keyword but seems to contain schemas, such as `components`.
 pub fn changed_group(bundles: Versions<&Bundle>, at: Versions<&str>) -> Option<Problem> {
@@ -63,15 +67,24 @@ pub fn unused_definitions(
 
 /// Returns a doubt for each malformed keyword of a collection. One that both versions have is listed
 /// once.
-pub fn malformed(Versions { old, new }: Versions<&Bundle>) -> Vec<DiffFinding> {
+pub fn malformed(bundles: Versions<&Bundle>, extents: Option<Extents<'_>>) -> Vec<DiffFinding> {
     let mut seen = HashSet::new();
     let mut findings = Vec::new();
-    for malformed in new.malformed.iter().chain(&old.malformed) {
-        let mut problem = malformed.problem.clone();
-        if seen.insert((problem.fault.pointer.clone(), &malformed.written)) {
+    for side in [Side::New, Side::Old] {
+        for Malformed {
+            holder,
+            problem,
+            written,
+        } in &bundles.of(side).malformed
+        {
+            if !seen.insert((&problem.fault.pointer, written)) {
+                continue;
+            }
+            let mut problem = problem.clone();
             problem.fault.message.insert_str(0, "not compared: ");
+            let reach = extents.map(|extents| extents.reach(side, holder));
             findings.push(DiffFinding {
-                fingerprint: Fingerprint::of_text(&malformed.written.to_string()),
+                fingerprint: Fingerprint::of_text(&json!([written, reach]).to_string()),
                 ..DiffFinding::unknown(problem)
             });
         }

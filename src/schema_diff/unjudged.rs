@@ -1,11 +1,12 @@
 //! Names each difference between two schemas that no verdict covers: an annotation, a keyword that
 //! validators do not know, or a property or definition that only one version has.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::alignment::{Aligned, Group, Step};
-use super::limits::{MAX_ALIGNED, MAX_NOTES_PER_KEYWORD};
+use super::alignment::{self, Group, Inner, Step};
+use super::limits::MAX_NOTES_PER_KEYWORD;
+use super::logic::Side;
+use super::reported::Reported;
 use super::subjects::Subject;
 use super::written::WrittenKeywords;
 use super::{Comparison, Versions, listing};
@@ -27,17 +28,21 @@ pub fn notes(
     subjects: &[Subject],
     judged: &Comparison,
 ) -> Vec<Problem> {
-    let mut walk = Walk {
+    let mut found = Differences {
         bundles,
+        reported: Reported::in_findings(judged),
         is_equivalent: judged.backward.is_empty() && judged.forward.is_empty(),
-        found: Differences::default(),
+        keywords: BTreeMap::new(),
+        removed_properties: BTreeMap::new(),
+        added_properties: BTreeMap::new(),
+        definitions: Versions::default(),
+        aligned: Versions::default(),
     };
-    let starts = subjects
-        .iter()
-        .map(|subject| subject.at.as_ref().map(|at| vec![at.clone()]));
-    let is_whole = walk.run(starts.collect());
-    walk.add_unheeded();
-    let mut notes = walk.found.into_notes(bundles, judged);
+    let is_whole = alignment::walk(bundles, subjects, |groups, inner| {
+        found.visit(groups, inner)
+    });
+    found.add_unheeded();
+    let mut notes = found.into_notes();
     if !is_whole {
         let message = "has too many paths to compare the annotations on each";
         notes.push(Problem::with(bundles.new.file(), message));
@@ -45,112 +50,88 @@ pub fn notes(
     notes
 }
 
-#[derive(Default)]
-struct Differences {
-    /// Each change by its keyword, and then by its pointer, which leads into NEW unless the keyword
-    /// was removed. A change in a definition is met once for each use.
-    keywords: BTreeMap<String, BTreeMap<String, Fault>>,
-    /// By the property's pointer in the version that has it.
-    properties: BTreeMap<String, PropertyChange>,
-    /// The pointers of the definitions that only one version has.
+/// Each difference is kept by its pointer in the version that has it, since one in a definition is
+/// met once for each use.
+struct Differences<'a> {
+    bundles: Versions<&'a Bundle>,
+    reported: Reported<'a>,
+    /// Whether the two versions accept the same documents.
+    is_equivalent: bool,
+    keywords: BTreeMap<String, Notes>,
+    removed_properties: Notes,
+    added_properties: Notes,
+    /// The definitions that only one version has.
     definitions: Versions<BTreeSet<String>>,
     /// The subschemas that have a counterpart.
     aligned: Versions<HashSet<String>>,
 }
 
-struct PropertyChange {
-    /// NEW's subschema that has it, or had.
-    holder: String,
-    message: String,
-    is_added: bool,
-}
+/// Each fault is placed in one of the two versions.
+type Notes = BTreeMap<String, (Side, Fault)>;
 
-struct Walk<'a> {
-    bundles: Versions<&'a Bundle>,
-    /// Whether the two versions accept the same documents.
-    is_equivalent: bool,
-    found: Differences,
-}
-
-impl Walk<'_> {
-    /// Returns false if it stopped at its limit.
-    fn run(&mut self, mut pending: Vec<Versions<Group>>) -> bool {
-        let mut seen = HashSet::new();
-        let mut visits = 0;
-        while let Some(starts) = pending.pop() {
-            if !seen.insert(starts.clone()) {
-                continue;
-            }
-            let aligned = Aligned::new(self.bundles, starts.as_ref());
-            let groups = aligned.groups.as_ref();
-            self.compare_keywords(groups);
-            let inner = aligned.inner(self.bundles);
-            visits += groups.old.len() + groups.new.len() + inner.len();
-            if visits > MAX_ALIGNED {
-                return false;
-            }
-            for (step, starts) in inner {
-                let has_both = !starts.old.is_empty() && !starts.new.is_empty();
-                if has_both || self.note_one_sided(groups, &step, starts.as_ref()) {
-                    pending.push(starts);
+impl Differences<'_> {
+    fn visit(&mut self, groups: Versions<&Group>, inner: &mut Inner) {
+        self.compare_keywords(groups);
+        self.aligned.old.extend(groups.old.iter().cloned());
+        self.aligned.new.extend(groups.new.iter().cloned());
+        for (step, starts) in inner.iter().filter(|(_, starts)| is_one_sided(starts)) {
+            match step {
+                Step::Property(name) => self.add_property(groups.new, name, starts),
+                Step::Definition(_) => {
+                    self.definitions.old.extend(starts.old.iter().cloned());
+                    self.definitions.new.extend(starts.new.iter().cloned());
                 }
+                Step::Branch | Step::Other(_) => {}
             }
-            self.found.aligned.old.extend(aligned.groups.old);
-            self.found.aligned.new.extend(aligned.groups.new);
         }
-        true
+        inner.retain(|(step, starts)| match step {
+            _ if !is_one_sided(starts) => true,
+            Step::Property(_) | Step::Definition(_) => false,
+            // To remove one only breaks forward, which few people read.
+            Step::Other(_) if starts.new.is_empty() => true,
+            Step::Branch | Step::Other(_) => self.is_unjudged(starts),
+        });
     }
 
-    /// Notes a subschema that only one version has. Returns whether its annotations must be named
-    /// too, because no verdict says that it came or went.
-    fn note_one_sided(
-        &mut self,
-        holders: Versions<&Group>,
-        step: &Step,
-        starts: Versions<&Group>,
-    ) -> bool {
-        let Versions { old, new } = self.bundles;
-        let mut nodes = (starts.old.iter().map(|at| old.node(at)))
-            .chain(starts.new.iter().map(|at| new.node(at)));
-        let has_rules = nodes
-            .any(|node| *node == false || members(node).any(|(key, _)| keywords::constrains(key)));
-        let is_unjudged = self.is_equivalent || !has_rules;
-        match step {
-            Step::Other(_) => return is_unjudged,
-            Step::Definition(_) => {
-                self.found
-                    .definitions
-                    .old
-                    .extend(starts.old.iter().cloned());
-                self.found
-                    .definitions
-                    .new
-                    .extend(starts.new.iter().cloned());
-            }
-            Step::Property(name) => {
-                let (at, verb) = match (starts.old.first(), starts.new.first()) {
-                    (Some(at), _) => (at, "removed"),
-                    (None, Some(at)) if is_unjudged => (at, "added"),
-                    _ => return false,
-                };
-                // The holder at the same place is the likeliest, and then one that has properties.
-                let holder = holders.new.iter().max_by_key(|holder| {
-                    let is_same = pointer::below(at, &format!("{holder}/properties")).is_some();
-                    (
-                        is_same,
-                        new.node(holder).get("properties").is_some(),
-                        holder.len(),
-                    )
-                });
-                let change = PropertyChange {
-                    holder: holder.cloned().unwrap_or_default(),
-                    message: format!("property `{}` was {verb}", text::brief(name)),
-                    is_added: starts.old.is_empty(),
-                };
-                self.found.properties.entry(at.clone()).or_insert(change);
-            }
+    /// Whether no verdict shows that a subschema came or went.
+    fn is_unjudged(&self, starts: &Versions<Group>) -> bool {
+        let has_rules = self.bundles.zip(starts.as_ref()).map(|(bundle, group)| {
+            let mut nodes = group.iter().map(|at| bundle.node(at));
+            nodes.any(|node| {
+                *node == false || members(node).any(|(key, _)| keywords::constrains(key))
+            })
+        });
+        self.is_equivalent || !has_rules.old && !has_rules.new
+    }
+
+    /// `holders` are NEW's subschemas for the object.
+    fn add_property(&mut self, holders: &Group, name: &str, starts: &Versions<Group>) {
+        let new = self.bundles.new;
+        let is_reported = |side| {
+            holders
+                .iter()
+                .any(|holder| self.reported.has_property(new, holder, name, side))
+        };
+        let note =
+            |at: &str, verb| Fault::new(at, format!("property `{}` was {verb}", text::brief(name)));
+        if let Some(at) = starts.old.first()
+            && !is_reported(Side::New)
+        {
+            let siblings = holders
+                .iter()
+                .filter(|holder| new.node(holder).get("properties").is_some());
+            let (side, place) = place_of_removed(siblings.chain(holders), at, 2);
+            self.removed_properties
+                .entry(at.clone())
+                .or_insert((side, note(place, "removed")));
+        } else if let Some(at) = starts.new.first()
+            && self.is_unjudged(starts)
+            && !is_reported(Side::New)
+            && !is_reported(Side::Old)
+        {
+            self.added_properties
+                .insert(at.clone(), (Side::New, note(at, "added")));
         }
-        false
     }
 
     fn compare_keywords(&mut self, groups: Versions<&Group>) {
@@ -170,21 +151,21 @@ impl Walk<'_> {
                 (Some(_), _) => format!("`{keyword}` changed"),
                 (None, _) => format!("{} was added", gained.shown()),
             };
-            self.found.add(
-                gained.keyword,
-                gained.at(),
-                Fault::new(gained.at(), message),
-            );
+            let at = gained.at();
+            self.add_keyword(&at, (Side::New, &at), &message);
         }
         for removed in lost {
-            let holder = groups
-                .new
-                .iter()
-                .find(|at| *at == removed.holder)
-                .or(groups.new.first());
-            let message = format!("{} was removed", removed.shown());
-            let fault = Fault::new(holder.cloned().unwrap_or_default(), message);
-            self.found.add(removed.keyword, removed.at(), fault);
+            let at = removed.at();
+            let place = place_of_removed(groups.new.iter(), &at, 1);
+            self.add_keyword(&at, place, &format!("{} was removed", removed.shown()));
+        }
+    }
+
+    fn add_keyword(&mut self, at: &str, (side, place): (Side, &str), message: &str) {
+        if !self.reported.has_place(self.bundles.new, at) {
+            let notes = self.keywords.entry(pointer::last_step(at)).or_default();
+            let fault = Fault::new(place, format!("not judged: {message}"));
+            notes.entry(at.into()).or_insert((side, fault));
         }
     }
 
@@ -194,76 +175,48 @@ impl Walk<'_> {
         for fault in new.unheeded() {
             let at = fault.pointer.clone();
             if old.written(&at) != new.written(&at) {
-                let keyword = self.found.keywords.entry(pointer::last_step(&at));
-                keyword.or_default().insert(at, fault);
+                let notes = self.keywords.entry(pointer::last_step(&at)).or_default();
+                notes.insert(at, (Side::New, fault));
             }
         }
     }
-}
 
-impl Differences {
-    fn add(&mut self, keyword: &str, at: String, mut fault: Fault) {
-        fault.message.insert_str(0, "not judged: ");
-        self.keywords
-            .entry(keyword.into())
-            .or_default()
-            .entry(at)
-            .or_insert(fault);
-    }
-
-    fn into_notes(
-        self,
-        Versions { old, new }: Versions<&Bundle>,
-        judged: &Comparison,
-    ) -> Vec<Problem> {
-        let reported = Reported::in_findings(judged);
-        let mut faults = Vec::new();
+    fn into_notes(self) -> Vec<Problem> {
+        let Self {
+            bundles,
+            definitions,
+            aligned,
+            ..
+        } = self;
+        let mut listed = Vec::from_iter(self.removed_properties.into_values());
         let mut summaries = Vec::new();
+        let mut list = |notes: Notes, what: String| {
+            if notes.len() > MAX_NOTES_PER_KEYWORD {
+                let more = text::count(notes.len() - MAX_NOTES_PER_KEYWORD, "more place");
+                summaries.push(format!("{what} in {more}"));
+            }
+            listed.extend(notes.into_values().take(MAX_NOTES_PER_KEYWORD));
+        };
+        list(self.added_properties, "a property was added".into());
         let mut prose = 0;
-        for (keyword, mut changes) in self.keywords {
+        for (keyword, notes) in self.keywords {
             if PROSE.contains(&keyword.as_str()) {
-                prose += changes.len();
-                continue;
+                prose += notes.len();
+            } else {
+                list(notes, format!("`{}` changed", text::brief(&keyword)));
             }
-            changes.retain(|at, _| !reported.has(new, at, ""));
-            if changes.len() > MAX_NOTES_PER_KEYWORD {
-                let more = text::count(changes.len() - MAX_NOTES_PER_KEYWORD, "more place");
-                summaries.push(format!("`{}` changed in {more}", text::brief(&keyword)));
-            }
-            faults.extend(changes.into_values().take(MAX_NOTES_PER_KEYWORD));
         }
-        let mut properties = Vec::from_iter(self.properties.into_values());
-        properties.retain(|change| !reported.has(new, &change.holder, &change.message));
-        let (mut added, removed): (Vec<_>, _) =
-            properties.into_iter().partition(|change| change.is_added);
-        if added.len() > MAX_NOTES_PER_KEYWORD {
-            summaries.push(format!(
-                "{} more properties added",
-                added.len() - MAX_NOTES_PER_KEYWORD
-            ));
-            added.truncate(MAX_NOTES_PER_KEYWORD);
-        }
-        faults.extend(
-            removed
-                .into_iter()
-                .chain(added)
-                .map(|change| Fault::new(change.holder, change.message)),
-        );
-        // A definition that has a counterpart was only moved. A removed one that has none is unused,
-        // and is named or judged as such.
-        let added = self
-            .definitions
+        // An added definition that has a counterpart was only moved there.
+        let added = definitions
             .new
             .iter()
-            .filter(|at| !self.aligned.new.contains(*at));
-        summaries.extend(definitions(added, "added"));
-        let removed = self
-            .definitions
-            .old
-            .iter()
-            .filter(|at| self.aligned.old.contains(*at));
-        summaries.extend(definitions(
-            removed.filter(|at| !reported.has(old, at, "definition")),
+            .filter(|at| !aligned.new.contains(*at));
+        summaries.extend(of_definitions(added, "added"));
+        // A removed one that has none is unused, and is named or judged as such.
+        let is_unnamed =
+            |at: &&String| aligned.old.contains(*at) && !self.reported.has_place(bundles.old, at);
+        summaries.extend(of_definitions(
+            definitions.old.iter().filter(is_unnamed),
             "renamed or written out",
         ));
         if prose > 0 {
@@ -272,58 +225,40 @@ impl Differences {
                 text::count(prose, "place")
             ));
         }
-        let mut notes = Vec::from_iter(faults.into_iter().map(|fault| new.problem(fault)));
+        let mut notes = Vec::from_iter(
+            listed
+                .into_iter()
+                .map(|(side, fault)| bundles.of(side).problem(fault)),
+        );
         notes.sort_by_key(|note| (note.file.clone(), note.fault.position));
         notes.extend(
             summaries
                 .into_iter()
-                .map(|summary| Problem::with(new.file(), summary)),
+                .map(|summary| Problem::with(bundles.new.file(), summary)),
         );
         notes
     }
 }
 
-fn definitions<'a>(pointers: impl Iterator<Item = &'a String>, what: &str) -> Option<String> {
+fn is_one_sided(starts: &Versions<Group>) -> bool {
+    starts.old.is_empty() || starts.new.is_empty()
+}
+
+/// Places what OLD had at `at`, which is `steps` below its subschema. Of NEW's `holders`, the one
+/// at that same pointer is preferred. If there is none at all, the place is OLD's.
+fn place_of_removed<'a>(
+    holders: impl Iterator<Item = &'a String>,
+    at: &'a str,
+    steps: usize,
+) -> (Side, &'a str) {
+    let old_holder = pointer::ancestors(at).nth(steps);
+    let holder = holders.min_by_key(|holder| Some(holder.as_str()) != old_holder);
+    holder.map_or((Side::Old, at), |holder| (Side::New, holder))
+}
+
+fn of_definitions<'a>(pointers: impl Iterator<Item = &'a String>, what: &str) -> Option<String> {
     let names =
         Vec::from_iter(pointers.map(|at| format!("`{}`", text::brief(&pointer::last_step(at)))));
     let count = text::count(names.len(), "definition");
     (!names.is_empty()).then(|| format!("{count} {what}: {}", listing::of(&names)))
-}
-
-/// The messages of the findings, by each place at or above theirs.
-struct Reported<'a>(HashMap<(&'a Path, &'a str), Vec<&'a str>>);
-
-impl<'a> Reported<'a> {
-    fn in_findings(judged: &'a Comparison) -> Self {
-        let mut messages = HashMap::<_, Vec<_>>::new();
-        // A removed property is named in any case, since few people read the forward findings.
-        let forward = judged
-            .forward
-            .iter()
-            .filter(|finding| !finding.problem.fault.message.contains("` was removed"));
-        for Problem { file, fault, .. } in judged
-            .backward
-            .iter()
-            .chain(forward)
-            .map(|finding| &finding.problem)
-        {
-            for place in file
-                .iter()
-                .flat_map(|file| pointer::ancestors(&fault.pointer).map(move |at| (&**file, at)))
-            {
-                messages
-                    .entry(place)
-                    .or_default()
-                    .push(fault.message.as_str());
-            }
-        }
-        Self(messages)
-    }
-
-    /// Whether a finding at or under a pointer of the bundle has a message that starts so.
-    fn has(&self, bundle: &Bundle, at: &str, start: &str) -> bool {
-        let (source, at) = bundle.origin(at);
-        let mut messages = self.0.get(&(&*source.name, &*at)).into_iter().flatten();
-        messages.any(|message| message.starts_with(start))
-    }
 }

@@ -120,7 +120,8 @@ impl AllowedSigners {
                 fault.message,
                 why.reason()
             );
-            Box::new(Fault { message, hint: why.hint.clone(), ..*fault })
+            Box::new(Fault { message, found: None,
+ hint: why.hint.clone(), ..*fault })
         })
     }
 

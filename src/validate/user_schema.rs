@@ -41,16 +41,18 @@ impl UserSchema {
             Err(problem) => return FileResult::unparsed(problem),
         };
         let count = documents.len();
+        if count == 0 {
+            return FileResult::invalid(
+                Problem::with(name, "is empty").hint("write a JSON value on each line"),
+            );
+        }
         let locate = |bytes: &[u8], faults: &mut [Fault]| file.locate(bytes, faults);
         let Some(faults) = self.checker.faults_in(documents, locate) else {
             return FileResult::unchecked(Problem::new(name, Checker::too_slow()));
         };
         let errors = faults.into_iter().map(|fault| Problem::new(name, fault));
-        let empty =
-            (count == 0).then(|| Problem::with(name, "has no document, so nothing was checked"));
         FileResult {
             documents: count,
-            warnings: Vec::from_iter(empty),
             ..FileResult::checked(errors.collect())
         }
     }

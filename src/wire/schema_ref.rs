@@ -21,7 +21,9 @@ pub struct SchemaRef<'a> {
 impl<'a> SchemaRef<'a> {
     pub fn parse(written: &'a str) -> Option<Self> {
         let (file, pointer) = written.split_once('#').unwrap_or((written, ""));
-        Syntax::is_named_by(file.as_ref()).then_some(Self {
+        let is_url = file.contains("://");
+        let name = file.split('?').next().filter(|_| is_url).unwrap_or(file);
+        Syntax::is_named_by(name.as_ref()).then_some(Self {
             written,
             file,
             pointer,

@@ -62,7 +62,8 @@ fn each_format_is_read_by_its_extension_with_the_place_of_each_fault() {
     project
         .write("a.jsonl", "\n")
         .sh("handoff validate --schema schemas/s.json a.jsonl")
-        .says("nothing was checked");
+        .exits(1)
+        .says("is empty");
 }
 
 #[test]

@@ -1,13 +1,10 @@
 //! Compiles the schema of an assertion. Nothing is read or fetched for it.
 
-use std::collections::HashSet;
-
 use serde_json::Value;
 
-use crate::diagnostic::{Error, Fault, pointer, text};
-use crate::document::{Source, members};
-use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, FORMATS};
-use crate::json_schema::load::{Bundle, Reason, SchemaOptions, weight};
+use crate::diagnostic::{Error, Fault};
+use crate::document::Source;
+use crate::json_schema::load::{Bundle, SchemaOptions, weight};
 use crate::json_schema::validate::Checker;
 
 pub struct AssertionSchema {
@@ -22,7 +19,7 @@ pub struct AssertionSchema {
 /// positions.
 pub fn inline(schema: &Value) -> Result<AssertionSchema, Vec<Fault>> {
     let compiled = bundle(Source::json("schema", schema.to_string())).and_then(|bundle| {
-        Error::if_any(bundle.problems(unknown_or_unheeded(&bundle)))?;
+        Error::if_any(bundle.problems(bundle.skipped()))?;
         compile(&bundle)
     });
     compiled.map_err(|error| {
@@ -49,48 +46,4 @@ fn compile(bundle: &Bundle) -> Result<AssertionSchema, Error> {
         bytes: weight.saturating_mul(weight::BYTES_PER_UNIT),
         unchecked_formats,
     })
-}
-
-/// Returns a fault for all that the validator would skip, whether or not it looks like a rule.
-fn unknown_or_unheeded(bundle: &Bundle) -> Vec<Fault> {
-    let mut faults = bundle.unheeded();
-    for (at, node) in bundle.nodes() {
-        for (keyword, value) in members(node) {
-            let fault = unknown(keyword, value);
-            faults.extend(fault.map(|fault| fault.moved_to(pointer::child(at, keyword))));
-        }
-    }
-    for (at, reason) in &bundle.ignored {
-        // Here it is most often a property that belongs under `properties`.
-        if *reason == Reason::MalformedAnnotation {
-            let message = "is an annotation of the wrong type, so it would go unchecked";
-            let hint = "correct it, or move it under `properties` if it is about the value";
-            faults.push(Fault::new(at, message).hint(hint));
-        }
-    }
-    let mut places = HashSet::new();
-    faults.retain(|fault| places.insert(fault.pointer.clone()));
-    faults
-}
-
-fn unknown(keyword: &str, value: &Value) -> Option<Fault> {
-    if let ("format", Value::String(format)) = (keyword, value) {
-        if FORMATS.contains(&format.as_str()) {
-            return None;
-        }
-        let hint = text::suggest(format, FORMATS.iter().copied())
-            .unwrap_or_else(|| "use `pattern`".into());
-        let message = "is not a format that is asserted, so it would go unchecked";
-        return Some(Fault::new("", message).hint(hint));
-    }
-    if keywords::describe(keyword).is_some()
-        || keyword.starts_with("x-")
-        || CONTENT_KEYWORDS.contains(&keyword)
-    {
-        return None;
-    }
-    let hint = text::suggest(keyword, keywords::names())
-        .unwrap_or_else(|| "remove it, or start its name with `x-` if it is only a note".into());
-    let message = "is not a keyword of JSON Schema, so it would go unchecked";
-    Some(Fault::new("", message).hint(hint))
 }

@@ -51,6 +51,8 @@ pub struct Bundle {
 
 /// A keyword or subschema that was taken out of a collection.
 pub struct Malformed {
+    /// The pointer of the subschema that had it.
+    pub holder: String,
     pub problem: Problem,
     pub written: Value,
 }
@@ -212,7 +214,7 @@ impl Bundle {
     pub fn no_schema_at(&self, at: &str) -> Option<Problem> {
         let place = self.place(at);
         let fault = match self.collection {
-            Some(collection) if at.is_empty() => self.no_member(collection)?,
+            Some(_) if at.is_empty() => return None,
             _ => meta::no_schema(self.files.get(&place)?)?,
         };
         if place.pointer.is_empty() {
@@ -224,11 +226,12 @@ impl Bundle {
         Some(self.problem(fault.moved_to(at)))
     }
 
-    fn no_member(&self, collection: Collection) -> Option<Fault> {
-        let place = collection.place_of_members();
-        let fault = Fault::new("", format!("has no schema at {place}"));
+    /// Returns a problem if this is a collection without a schema in it.
+    pub fn no_member(&self) -> Option<Problem> {
+        let place = self.collection?.place_of_members();
+        let problem = Problem::with(self.file(), format!("has no schema at {place}"));
         let is_empty = self.definitions("").is_empty();
-        is_empty.then(|| fault.hint("name a schema in it as FILE#/pointer"))
+        is_empty.then(|| problem.hint("name a schema in it as FILE#/pointer"))
     }
 
     pub(super) fn place(&self, at: &str) -> Place {

@@ -262,7 +262,7 @@ impl Bundler<'_> {
             Some("exclusiveMinimum" | "exclusiveMaximum") => value.is_boolean(),
             _ => false,
         };
-        if self.is_built_in() || !is_earlier_form {
+        if self.is_built_in() || self.bundle.collection.is_some() || !is_earlier_form {
             return fault;
         }
         let draft = self

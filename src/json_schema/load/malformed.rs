@@ -31,7 +31,11 @@ impl Bundle {
             (Some(node), _) => *node = true.into(),
             (None, _) => {}
         }
-        self.malformed.push(Malformed { problem, written });
+        self.malformed.push(Malformed {
+            holder: holder.into(),
+            problem,
+            written,
+        });
         gone
     }
 }

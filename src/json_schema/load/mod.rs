@@ -20,11 +20,10 @@ mod undefined;
 mod unheeded;
 pub mod weight;
 
-pub use bundle::Bundle;
+pub use bundle::{Bundle, Malformed};
 pub use bundler::SchemaOptions;
 pub use catalog::Catalog;
 pub use draft::Draft;
 #[cfg(test)]
 pub use draft::written_subschemas;
-pub use lower::Reason;
 pub use meta::looks_like_a_schema;

@@ -1,10 +1,17 @@
 //! Finds what an author wrote as a rule, and a validator passes over or reads otherwise.
 
+use std::collections::HashSet;
+
+use serde_json::Value;
+
 use super::Bundle;
 use super::lower::Reason;
 use crate::diagnostic::{Error, Fault, pointer, text};
 use crate::document::members;
-use crate::json_schema::keywords::{self, FORMATS};
+use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, FORMATS};
+
+const NO_KEYWORD: &str = "is not a keyword of JSON Schema, so it would go unchecked";
+const NO_FORMAT: &str = "is not a format that is asserted, so it would go unchecked";
 
 impl Bundle {
     /// Returns a fault for each keyword or format that is misspelt, each keyword that its draft
@@ -12,7 +19,14 @@ impl Bundle {
     pub fn unheeded(&self) -> Vec<Fault> {
         let mut faults = self.foreign_patterns.clone();
         for (at, reason) in &self.ignored {
-            faults.extend(ignored(at, *reason));
+            // A collection has no `$schema` to name another draft in.
+            let in_collection = |fault: Fault| fault.suggest(None);
+            let fault = ignored(at, *reason);
+            faults.extend(if self.collection.is_some() {
+                fault.map(in_collection)
+            } else {
+                fault
+            });
         }
         for (at, node) in self.nodes() {
             let written = self.written(at).unwrap_or(node);
@@ -22,6 +36,28 @@ impl Bundle {
             let format = node["format"].as_str().and_then(misspelt_format);
             faults.extend(format.map(|fault| fault.moved_under(at)));
         }
+        faults
+    }
+
+    /// Returns a fault for all that the validator would skip, whether or not it looks like a rule.
+    pub fn skipped(&self) -> Vec<Fault> {
+        let mut faults = self.unheeded();
+        for (at, node) in self.nodes() {
+            for (keyword, value) in members(node) {
+                let fault = unknown(keyword, value);
+                faults.extend(fault.map(|fault| fault.moved_to(pointer::child(at, keyword))));
+            }
+        }
+        for (at, reason) in &self.ignored {
+            // Here it is most often a property that belongs under `properties`.
+            if *reason == Reason::MalformedAnnotation {
+                let message = "is an annotation of the wrong type, so it would go unchecked";
+                let hint = "correct it, or move it under `properties` if it is about the value";
+                faults.push(Fault::new(at, message).hint(hint));
+            }
+        }
+        let mut places = HashSet::new();
+        faults.retain(|fault| places.insert(fault.pointer.clone()));
         faults
     }
 
@@ -59,14 +95,36 @@ fn ignored(at: &str, reason: Reason) -> Option<Fault> {
     Some(Fault::new(at, message).hint(hint))
 }
 
+fn unknown(keyword: &str, value: &Value) -> Option<Fault> {
+    if let ("format", Value::String(format)) = (keyword, value) {
+        if FORMATS.contains(&format.as_str()) {
+            return None;
+        }
+        let hint = text::suggest(format, FORMATS.iter().copied())
+            .unwrap_or_else(|| "use `pattern`".into());
+        return Some(Fault::new("", NO_FORMAT).hint(hint));
+    }
+    if keywords::describe(keyword).is_some()
+        || keyword.starts_with("x-")
+        || CONTENT_KEYWORDS.contains(&keyword)
+    {
+        return None;
+    }
+    let hint = text::suggest(keyword, keywords::names())
+        .unwrap_or_else(|| "remove it, or start its name with `x-` if it is only a note".into());
+    Some(Fault::new("", NO_KEYWORD).hint(hint))
+}
+
 fn misspelt_keyword(keyword: &str) -> Option<Fault> {
     if keywords::describe(keyword).is_some() {
         return None;
     }
     let mut rules = keywords::names().filter(|known| keywords::constrains(known));
     let meant = rules.find(|known| is_typo(keyword, known))?;
-    let message = "is not a keyword of JSON Schema, so it would go unchecked";
-    Some(Fault::new(pointer::child("", keyword), message).suggest(text::suggest(keyword, [meant])))
+    Some(
+        Fault::new(pointer::child("", keyword), NO_KEYWORD)
+            .suggest(text::suggest(keyword, [meant])),
+    )
 }
 
 fn misspelt_format(format: &str) -> Option<Fault> {
@@ -74,8 +132,7 @@ fn misspelt_format(format: &str) -> Option<Fault> {
         return None;
     }
     let meant = FORMATS.iter().find(|known| is_typo(format, known))?;
-    let message = "is not a format that is asserted, so it would go unchecked";
-    Some(Fault::new("/format", message).suggest(text::suggest(format, [*meant])))
+    Some(Fault::new("/format", NO_FORMAT).suggest(text::suggest(format, [*meant])))
 }
 
 /// Whether a word is one edit away from a known one. Short words, such as `id` and `if`, are alike

@@ -1,5 +1,6 @@
 //! Property tests that check the comparison against the validator.
 
+mod baselines;
 mod generator;
 mod random;
 mod single_edits;

@@ -36,6 +36,11 @@ fn a_further_tightening_of_an_accepted_rule_is_a_new_break() {
         |properties: Value| json!({ "properties": properties, "additionalProperties": false });
     let typed = json!({ "type": "string" });
     for [old, new, further] in [
+        [json!({}), closed(json!({ "b": {} })), closed(json!({}))],
+        [json!(false), json!({ "required": ["k"] }), json!({})]
+            .map(|when| json!({ "if": when, "then": { "required": ["a"] } })),
+        [(9, "^a"), (5, "^a"), (5, "^ab")]
+            .map(|(most, start)| json!({ "anyOf": [{ "maxLength": most }, { "pattern": start }] })),
         [9, 5, 4].map(|most| json!({ "maxLength": most })),
         ["", "a", "ab"].map(|end| json!({ "pattern": long(end) })),
         [30, 20, 19].map(|count| json!({ "enum": values(count) })),

@@ -67,7 +67,11 @@ fn what_lies_around_the_schemas_is_named() {
     diff(&new, &new, "")
         .exits(0)
         .says("not compared: the files that `paths` refers to");
-    let bare = edited(old, &json!({ "/components": "<gone>" }));
+    let bare = edited(old.clone(), &json!({ "/components": "<gone>" }));
+    diff(&bare, &old, "").exits(0).says("2 definitions added");
+    diff(&old, &bare, "")
+        .exits(1)
+        .says("definition `Id` was removed");
     diff(&bare, &bare, "").refuses("has no schema at /components/schemas");
 }
 
@@ -179,4 +183,77 @@ fn schemas_that_all_refer_to_each_other_are_compared_one_at_a_time() {
     let new = edited(old.clone(), &edits);
     diff(&old, &new, "--allow-new-properties").exits(0);
     diff(&new, &old, "").exits(1).says("1 breaking change\n");
+}
+
+#[test]
+fn a_condition_knows_the_names_behind_a_reference() {
+    let to = |name: &str| json!({ "properties": { "p": { "$ref": format!("#/components/schemas/{name}") } } });
+    let when =
+        json!({ "if": { "properties": { "p": { "required": ["n"] } } }, "then": to("Order") });
+    let old = edited(api("3.1.0"), &json!({ "/components/schemas/When": when }));
+    let new = edited(
+        old.clone(),
+        &json!({ "/components/schemas/Order/properties/n": { "type": "string" } }),
+    );
+    diff(&old, &new, "--allow-new-properties").exits(1);
+}
+
+#[test]
+fn a_baseline_tells_the_versions_of_a_crd_apart_and_sees_a_malformed_schema_spread() {
+    let odd = edited(
+        api("3.1.0"),
+        &json!({ "/components/schemas/Odd": { "$ref": "gone.yaml" } }),
+    );
+    let spread = edited(
+        odd.clone(),
+        &json!({ "/components/schemas/Order/properties/id/$ref": "#/components/schemas/Odd" }),
+    );
+    for (old, accepted, next) in [
+        (
+            crd(&[("v1", 9), ("v2", 9)]),
+            crd(&[("v1", 5), ("v2", 9)]),
+            crd(&[("v2", 5), ("v1", 9)]),
+        ),
+        (odd.clone(), odd, spread),
+    ] {
+        let project = Project::new();
+        project
+            .put("old.json", &old)
+            .put("new.json", &accepted)
+            .after("handoff schema diff --write-baseline ok.json old.json new.json");
+        let ran = project
+            .put("new.json", &next)
+            .sh("handoff schema diff --baseline ok.json old.json new.json");
+        assert!(matches!(ran.code, Some(1 | 3)), "{}", ran.out);
+    }
+}
+
+#[test]
+fn a_directory_may_have_the_parts_of_an_api_and_streams_of_manifests() {
+    let project = Project::new();
+    let whole = edited(
+        api("3.0.3"),
+        &json!({ "/components/schemas/Price": { "$ref": "price.yaml" } }),
+    );
+    for side in ["old", "new"] {
+        project
+            .put(&format!("{side}/api.yaml"), &whole)
+            .write(
+                &format!("{side}/price.yaml"),
+                "{minimum: 0, exclusiveMinimum: true}",
+            )
+            .write(&format!("{side}/policy.yaml"), "kind: A\n---\nkind: B\n");
+    }
+    let diff = "handoff schema diff old new";
+    project.sh(diff).exits(0);
+    project
+        .write("new/policy.yaml", "kind: A\n---\nkind: C\n")
+        .sh(diff)
+        .exits(3)
+        .says("has several YAML documents")
+        .says("--exclude");
+    project
+        .write("new/price.yaml", "{minimum: 1, exclusiveMinimum: true}")
+        .sh(diff)
+        .exits(1);
 }

@@ -65,7 +65,7 @@ fn the_schemas_that_contracts_name_are_compared_wherever_they_lie() {
     project
         .sh(DIFF)
         .exits(0)
-        .says("neither version has ../a.json");
+        .says("refuses their payloads: ../a.json");
     project
         .put("old/a.json", &json!({ "maxLength": 9 }))
         .sh(DIFF)
@@ -86,4 +86,40 @@ fn the_schemas_that_contracts_name_are_compared_wherever_they_lie() {
         .sh(DIFF)
         .exits(0)
         .says("`schema_ref` of `report` changed");
+}
+
+#[test]
+fn a_schema_that_a_strict_receiver_would_refuse_is_not_compatible() {
+    let naming = edited(
+        contract(),
+        &json!({ "/artifacts/0/schema_ref": "../a.json" }),
+    );
+    let project = project(&naming, &naming);
+    project.put("old/a.json", &json!({ "type": "string" })).put(
+        "new/a.json",
+        &json!({ "type": "string", "format": "date_time" }),
+    );
+    project.sh(DIFF).exits(3).says("would go unchecked");
+}
+
+#[test]
+fn a_baseline_accepts_a_new_schema_only_as_it_is() {
+    let project = project(
+        &contract(),
+        &edited(
+            contract(),
+            &json!({ "/artifacts/0/schema_ref": "../a.json" }),
+        ),
+    );
+    project
+        .put("new/a.json", &json!({ "required": ["a"] }))
+        .after(&format!("{DIFF} --write-baseline ok.json"));
+    project
+        .sh(&format!("{DIFF} --baseline ok.json"))
+        .exits(0)
+        .never_says("not judged");
+    project
+        .put("new/a.json", &json!({ "required": ["a", "b"] }))
+        .sh(&format!("{DIFF} --baseline ok.json"))
+        .exits(1);
 }

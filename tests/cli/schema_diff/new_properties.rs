@@ -146,6 +146,12 @@ fn a_rule_for_the_names_that_new_does_not_declare_still_breaks() {
             .says("1 breaking change")
             .says(&format!("/{keyword}"));
     }
+    let nested = json!({ "properties": { "one": open(), "other": { "type": "object" } } });
+    let without_a = edited(
+        nested.clone(),
+        &json!({ "/properties/other/not": { "required": ["a"] } }),
+    );
+    diff(&nested, &without_a, "--allow-new-properties").exits(1);
     let forbidden = edited(open(), &json!({ "/properties/b": false }));
     diff(&open(), &forbidden, "--allow-new-properties").exits(1);
 }

@@ -90,6 +90,18 @@ fn a_reference_that_leads_elsewhere_brings_other_annotations() {
 }
 
 #[test]
+fn what_a_removed_subschema_had_is_named() {
+    let named = notes(&json!({ "items": order() }), &json!({}));
+    assert_eq!(
+        named,
+        [
+            "property `count` was removed",
+            "property `label` was removed"
+        ]
+    );
+}
+
+#[test]
 fn a_misspelt_keyword_in_a_new_property_is_named() {
     let new = edited(
         order(),

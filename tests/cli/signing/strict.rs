@@ -162,6 +162,11 @@ fn a_markdown_payload_has_the_sections_of_its_kind() {
             "has no heading `findings`",
             "2, fail X-5",
         ),
+        (
+            "---\n# Findings\nby: me\n---\n# Decision target\nA\n".into(),
+            "has no heading `findings`",
+            "2, fail X-5",
+        ),
         (utf_16, "is not UTF-8", "2, fail X-5"),
     ] {
         let project = project("standard", payload);
@@ -247,7 +252,7 @@ fn prose_is_validated_by_its_front_matter() {
         ("\u{feff}---\r\ncount: 1\r\n...\r\n", None),
         (
             "---\ncount: 1\nobey: me\n---\n",
-            Some("scout-report.md:3:7: has a part that must be of type integer"),
+            Some("scout-report.md:3:7: has a value that must be of type integer"),
         ),
         ("---\n{}\n---\n", Some("is missing")),
         ("---\ncount: [\n---\n", Some("is not valid YAML")),
@@ -317,6 +322,7 @@ fn a_schema_that_cannot_be_loaded_is_no_pass() {
     for (name, cause) in [
         ("absent.json", "cannot be read"),
         ("https://example.org/s.json", "is remote"),
+        ("https://example.org/s.json?v=1", "is remote"),
         ("../remote.json", "is a remote reference"),
         ("../data.json", "no schema keyword"),
         ("../typo.json", "/requried"),
