@@ -6,7 +6,7 @@ use crate::document::Limits;
 /// An OpenAPI description or a CRD may be larger than a schema. Two at these limits are compared
 /// within 1 GiB.
 pub const COLLECTION: Limits = Limits {
-    bytes: 32 << 20,
+    bytes: 24 << 20,
     values: 500_000,
     ..Limits::SCHEMA
 };

@@ -22,9 +22,10 @@ impl Size {
         let longest = self.add_values(schema, 0);
         // The larger of the file and its text counts, since YAML's aliases can multiply the text.
         self.bytes = self.bytes.max(bytes_before + file_bytes);
-        let times = if self.has_collection { 2 } else { 1 };
+        let halves = if self.has_collection { 3 } else { 2 };
         let [max_bytes, max_values, max_pointer_bytes] =
-            [MAX_BUNDLE_BYTES, MAX_BUNDLE_VALUES, MAX_POINTER_BYTES].map(|limit| times * limit);
+            [MAX_BUNDLE_BYTES, MAX_BUNDLE_VALUES, MAX_POINTER_BYTES]
+                .map(|limit| limit / 2 * halves);
         let (message, hint) = if longest > MAX_POINTER_LENGTH {
             (
                 format!("has a pointer longer than the limit of {MAX_POINTER_LENGTH} bytes"),
