@@ -44,7 +44,8 @@ pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Compa
         Fingerprint::default()
     };
     for findings in [&mut comparison.backward, &mut comparison.forward] {
-        if findings.is_empty() {
+        // Under a baseline, the other findings may all be accepted.
+        if findings.is_empty() || options.takes_fingerprints {
             findings.extend(rounded(old, new).map(DiffFinding::unknown));
         }
         // A doubt may hide any change, so a baseline accepts it only for these very files.

@@ -184,3 +184,17 @@ fn the_baseline_may_lie_among_the_schemas() {
         .after("handoff schema diff --write-baseline new/ok.json old new")
         .after("handoff schema diff --baseline new/ok.json old new");
 }
+
+#[test]
+fn an_accepted_break_hides_no_change_to_a_number_that_is_rounded() {
+    let schema = |most: u8, end: u8| {
+        format!("{{\"maxLength\": {most}, \"maximum\": 1000000000000000000000{end}}}")
+    };
+    Project::new()
+        .write("old.json", schema(9, 9))
+        .write("new.json", schema(5, 9))
+        .write("next.json", schema(5, 1))
+        .after("handoff schema diff --write-baseline ok.json old.json new.json")
+        .sh(UNDER_BASELINE)
+        .exits(3);
+}
