@@ -35,6 +35,7 @@ mod document {
     mod syntax_error;
     mod values;
     mod yaml;
+    mod yaml_events;
     mod yaml_numbers;
     mod yaml_stream;
     mod yaml_weight;

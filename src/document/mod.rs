@@ -19,6 +19,7 @@ mod syntax_error;
 pub mod toml;
 mod values;
 mod yaml;
+mod yaml_events;
 mod yaml_numbers;
 mod yaml_stream;
 mod yaml_weight;
@@ -36,7 +37,7 @@ pub use selection::Selection;
 pub use source::Source;
 pub use store::{Disk, Store, StoreEntry};
 pub use stream::{Sink, parse_stream};
-pub use syntax::Syntax;
+pub use syntax::{Syntax, lowercase_extension};
 pub use values::{VALUE_BYTES, copied_bytes, items, members, strings};
 
 #[cfg(test)]

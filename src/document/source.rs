@@ -84,6 +84,13 @@ impl Source {
         Ok(paths)
     }
 
+    /// Whether the bytes contain a word, which must not be empty.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.bytes
+            .windows(word.len())
+            .any(|text| text == word.as_bytes())
+    }
+
     /// The bytes that stay the same whichever line ends git gives the file.
     pub fn bytes_without_carriage_returns(&self) -> impl Iterator<Item = u8> {
         self.bytes.iter().copied().filter(|byte| *byte != b'\r')

@@ -66,13 +66,13 @@ pub fn parse_after_limit_check(
     limits: Limits,
     usual_hint: &str,
 ) -> Result<Value, Box<Fault<ParseError>>> {
-    let text = &*if limits.has_yaml_1_1_numbers {
+    let text = if limits.has_yaml_1_1_numbers {
         text.into()
     } else {
         yaml_numbers::quote_foreign(text)
     };
     let options = options(limits, usize::MAX);
-    let parsed = serde_saphyr::with_deserializer_from_str_with_options(text, options, |parser| {
+    let parsed = serde_saphyr::with_deserializer_from_str_with_options(&text, options, |parser| {
         seed.deserialize(parser)
     });
     parsed.map_err(|error| {

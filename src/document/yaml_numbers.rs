@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use serde_saphyr::granit_parser::{self, Event, Parser};
+use serde_saphyr::granit_parser::Event;
+
+use super::yaml_events;
 
 /// How the whole numbers start that the parser has and YAML 1.2 lacks.
 const FOREIGN_STARTS: [&str; 7] = ["0b", "+0b", "-0b", "+0o", "-0o", "+0x", "-0x"];
@@ -12,11 +14,10 @@ pub fn quote_foreign(text: &str) -> Cow<'_, str> {
     if !FOREIGN_STARTS.iter().any(|start| text.contains(start)) {
         return text.into();
     }
-    let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let mut quoted = String::new();
     let mut copied = 0;
     // A syntax error is the parser's to report.
-    for (event, span) in Parser::new_from_str_with_options(text, options).map_while(Result::ok) {
+    for (event, span) in yaml_events::of(text).map_while(Result::ok) {
         if let Event::Scalar {
             value,
             style,

@@ -1,6 +1,8 @@
 //! Finds the documents of a YAML file that holds several.
 
-use serde_saphyr::granit_parser::{self, Event, Parser, ScalarStyle};
+use serde_saphyr::granit_parser::{Event, ScalarStyle};
+
+use super::yaml_events;
 
 /// The text of one document.
 pub struct DocumentText<'a> {
@@ -11,13 +13,12 @@ pub struct DocumentText<'a> {
 /// Returns each document that is not empty. A syntax error ends the search, and the rest of the
 /// text then goes into the last document.
 pub fn documents(text: &str) -> Vec<DocumentText<'_>> {
-    let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     let mut parts = Vec::new();
 
     let (mut start, mut lines_before) = (0, 0);
     let mut is_open = false;
     let mut has_content = false;
-    for parsed in Parser::new_from_str_with_options(text, options) {
+    for parsed in yaml_events::of(text) {
         let Ok((event, span)) = parsed else {
             has_content = true;
             break;

@@ -5,11 +5,11 @@
 
 use std::collections::HashMap;
 
-use serde_saphyr::granit_parser::{self, Event, Parser};
+use serde_saphyr::granit_parser::Event;
 
-use super::Limits;
 use super::limits::{MAX_ANCHORED, MAX_COPIES, MAX_OPEN_KEYS, MAX_REPEATED};
 use super::strict::StrictError;
+use super::{Limits, yaml_events};
 use crate::diagnostic::{Fault, ParseError, Position};
 
 /// A long string counts as several nodes.
@@ -17,10 +17,8 @@ const BYTES_PER_NODE: u64 = 256;
 
 pub fn check(text: &str, limits: Limits) -> Result<(), Box<Fault<ParseError>>> {
     let mut totals = Totals::default();
-    // The scanner looks ahead, and would stop at deep brackets before their first event.
-    let options = granit_parser::options! { strict_indentation: false, flow_nesting_limit: 4096 };
     // A syntax error is the parser's to report.
-    for (event, span) in Parser::new_from_str_with_options(text, options).map_while(Result::ok) {
+    for (event, span) in yaml_events::of(text).map_while(Result::ok) {
         totals.add(&event);
         let Some(fault) = totals.past_limit(limits) else {
             continue;

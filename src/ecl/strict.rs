@@ -1,4 +1,5 @@
-//! The rules of ECL that only a strict receiver enforces. `incoming`, `audit` and `seal` all use them.
+//! The rules of ECL that only a strict receiver enforces. `incoming`, `audit` and `seal` all use
+//! them.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -40,9 +41,9 @@ pub fn payload_faults(
     let Some((contract, kind)) = contracts.of_claims(claims).zip(claims.kind) else {
         return faults;
     };
-    let content = LazyCell::new(|| read(payload));
+    let read_once = LazyCell::new(|| read(payload));
     let content = || {
-        content.as_deref().map_err(|error| {
+        read_once.as_deref().map_err(|error| {
             Fault::new("", error.to_string())
                 .hint(error.remedy())
                 .into()

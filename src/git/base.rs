@@ -11,7 +11,7 @@ use gix::objs::tree::EntryKind;
 
 use super::error::{Error, NoBase, Part};
 use super::limits::MAX_TARGET_BYTES;
-use super::objects::Stored;
+use super::objects::{Stored, descend};
 use super::repository::Repository;
 use crate::os::fs::{self, TreeError, spelling, tree_path};
 
@@ -105,55 +105,36 @@ impl Base {
         };
         let mut was_symlink = false;
         for _ in 0..tree_path::MAX_LINKS {
-            let Some(found) = self.last_on(tree, &path)? else {
+            let reached = descend(tree, &path, |tree, name| self.entry_named(tree, name))?;
+            let Some((found, rest)) = reached else {
                 if was_symlink {
                     break;
                 }
                 return Ok(None);
             };
-            let rest = tree_path::below(&path, &found.path).filter(|_| found.path != path);
             match (found.kind, rest) {
                 (EntryKind::Link, _) => {
-                    was_symlink |= rest.is_none();
+                    was_symlink |= rest.is_empty();
                     let Some(target) = self.repository.read_blob(found.id, MAX_TARGET_BYTES)?
                     else {
                         break;
                     };
                     let followed =
                         Path::new(tree_path::parent(&found.path)).join(&*spelling::of(&target));
-                    path = fs::normalise(&followed.join(rest.unwrap_or_default()))
-                        .to_string_lossy()
-                        .into();
+                    path = fs::normalise(&followed.join(rest)).to_string_lossy().into();
                 }
                 (EntryKind::Commit, _) => break,
-                (_, None) => return Ok(Some(found)),
-                (_, Some(_)) => return Ok(None),
+                (_, "") => return Ok(Some(found)),
+                _ => return Ok(None),
             }
         }
         Err(Error::NotStored { path: named.into() })
     }
 
-    /// Goes along a path as far as it leads through directories. Returns None if an entry is missing.
-    fn last_on(&self, tree: ObjectId, path: &str) -> Result<Option<Stored>, Error> {
-        let mut reached = Stored {
-            path: String::new(),
-            kind: EntryKind::Tree,
-            id: tree,
-        };
-        for name in path.split_terminator('/') {
-            if reached.kind != EntryKind::Tree {
-                break;
-            }
-            let entries = self.entries_of(reached.id)?;
-            let Ok(index) = entries.binary_search_by_key(&name, |entry| &entry.path) else {
-                return Ok(None);
-            };
-            reached = Stored {
-                path: tree_path::join(&reached.path, name),
-                ..entries[index]
-            };
-        }
-        Ok(Some(reached))
+    fn entry_named(&self, tree: ObjectId, name: &str) -> Result<Option<Stored>, Error> {
+        let entries = self.entries_of(tree)?;
+        let index = entries.binary_search_by_key(&name, |entry| &entry.path);
+        Ok(index.ok().map(|index| entries[index].clone()))
     }
 
     pub(super) fn entries_of(&self, tree: ObjectId) -> Result<Rc<[Stored]>, Error> {

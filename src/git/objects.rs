@@ -7,7 +7,7 @@ use gix::objs::{Kind, TreeRefIter};
 use super::error::{Error, Part};
 use super::limits::MAX_OBJECT_BYTES;
 use super::repository::Repository;
-use crate::os::fs::spelling;
+use crate::os::fs::{spelling, tree_path};
 
 /// One entry of a tree object.
 #[derive(Clone, Debug)]
@@ -70,25 +70,16 @@ impl Repository {
 
     /// Looks a path up in a tree, and follows no symlink. The empty path is the tree itself.
     pub fn find(&self, tree: ObjectId, path: &str) -> Result<Option<Stored>, Error> {
-        let mut reached = Stored {
-            path: String::new(),
-            kind: EntryKind::Tree,
-            id: tree,
-        };
-        for name in path.split_terminator('/') {
-            if reached.kind != EntryKind::Tree {
-                return Ok(None);
-            }
-            match self
-                .entries_of(reached.id)?
+        let entry_named = |tree, name: &str| {
+            Ok(self
+                .entries_of(tree)?
                 .into_iter()
-                .find(|entry| entry.path == name)
-            {
-                Some(entry) => reached = entry,
-                None => return Ok(None),
-            }
-        }
-        Ok(Some(reached))
+                .find(|entry| entry.path == name))
+        };
+        Ok(match descend(tree, path, entry_named)? {
+            Some((found, "")) => Some(found),
+            _ => None,
+        })
     }
 
     fn object(&self, id: ObjectId) -> Result<gix::Object<'_>, Error> {
@@ -105,4 +96,31 @@ impl Repository {
             id: id.to_string(),
         }
     }
+}
+
+/// Goes along a path as far as it leads through directories. Returns the entry there, with its path
+/// from `tree`, and the rest of the path. Returns None if an entry is missing.
+pub(super) fn descend(
+    tree: ObjectId,
+    path: &str,
+    entry_named: impl Fn(ObjectId, &str) -> Result<Option<Stored>, Error>,
+) -> Result<Option<(Stored, &str)>, Error> {
+    let mut reached = Stored {
+        path: String::new(),
+        kind: EntryKind::Tree,
+        id: tree,
+    };
+    let mut rest = path;
+    while reached.kind == EntryKind::Tree && !rest.is_empty() {
+        let (name, below) = rest.split_once('/').unwrap_or((rest, ""));
+        let Some(entry) = entry_named(reached.id, name)? else {
+            return Ok(None);
+        };
+        reached = Stored {
+            path: tree_path::join(&reached.path, name),
+            ..entry
+        };
+        rest = below;
+    }
+    Ok(Some((reached, rest)))
 }

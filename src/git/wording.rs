@@ -101,7 +101,7 @@ impl NoBase {
             Self::NoHead => "make a first commit, or check one out",
             Self::UnknownRevision(_) => {
                 "correct the name, or fetch it. In CI a branch is usually `origin/NAME`, and \
-             actions/checkout fetches it with `fetch-depth: 0`"
+                 actions/checkout fetches it with `fetch-depth: 0`"
             }
             Self::TooShallow(_) => {
                 "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"

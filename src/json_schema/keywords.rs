@@ -78,6 +78,8 @@ pub fn describe(keyword: &str) -> Option<(Holds, AppliesTo)> {
 /// A subschema that one keyword of a schema contains.
 pub struct Subschema<'a> {
     pub at: String,
+    /// The keyword that holds it.
+    pub keyword: &'a str,
     /// Which values that keyword constrains.
     pub applies_to: AppliesTo,
     pub schema: &'a Value,
@@ -101,6 +103,7 @@ pub fn subschemas_with<'a>(
         let mut add = |at, schema| {
             found.push(Subschema {
                 at,
+                keyword,
                 applies_to,
                 schema,
             })

@@ -135,11 +135,11 @@ fn steps(bundle: &Bundle, group: &Group) -> Vec<(Step, String)> {
     for holder in group {
         for inner in keywords::subschemas(bundle.node(holder), "") {
             let at = format!("{holder}{}", inner.at);
-            let step = match inner.at.split('/').nth(1) {
-                Some("allOf" | "anyOf" | "oneOf") => continue,
+            let step = match inner.keyword {
+                "allOf" | "anyOf" | "oneOf" => continue,
                 _ if bundle.is_copy(&at) => continue,
-                Some("properties") => Step::Property(pointer::last_step(&at)),
-                Some("$defs" | "definitions") => Step::Definition(pointer::last_step(&at)),
+                "properties" => Step::Property(pointer::last_step(&at)),
+                "$defs" | "definitions" => Step::Definition(pointer::last_step(&at)),
                 _ => Step::Other(inner.at),
             };
             found.push((step, at));

@@ -6,12 +6,12 @@ use std::path::Path;
 use super::comparison::Compared;
 use super::{Comparison, DiffFinding, Required, Versions};
 use crate::diagnostic::{Error, Problem, Setting, text};
-use crate::document::{Limits, Source, Syntax};
+use crate::document::{Limits, Source};
+use crate::wire::baseline_file;
 use crate::wire::diff_baseline::{
     self, AcceptedChange, AcceptedChangeBreaks as Breaks, DiffBaseline, MAX_DIFF_BASELINE_BYTES,
     MAX_DIFF_BASELINE_VALUES, field,
 };
-use crate::wire::{PartialDocument, baseline_file};
 
 pub const DIFF_BASELINE_LIMITS: Limits = Limits {
     values: MAX_DIFF_BASELINE_VALUES as usize,
@@ -34,19 +34,15 @@ impl AcceptedChanges {
     /// Accepts the findings in the required directions, except those of files that are unusable.
     pub fn of(comparison: &Comparison, required: Required) -> Self {
         let mut accepted = BTreeMap::new();
-        for (breaks, findings, is_required) in [
-            (
-                Breaks::Backward,
-                &comparison.backward,
-                required != Required::Forward,
-            ),
-            (
-                Breaks::Forward,
-                &comparison.forward,
-                required != Required::Backward,
-            ),
-        ] {
-            for finding in findings.iter().filter(|_| is_required) {
+        let backward = (Breaks::Backward, &comparison.backward);
+        let forward = (Breaks::Forward, &comparison.forward);
+        let directions = match required {
+            Required::Backward => vec![backward],
+            Required::Forward => vec![forward],
+            Required::Both => vec![backward, forward],
+        };
+        for (breaks, findings) in directions {
+            for finding in findings {
                 if let Some(key) = ChangeKey::of(finding, breaks, &comparison.paths) {
                     accepted.insert(key, finding.problem.fault.message.clone());
                 }
@@ -60,18 +56,11 @@ impl AcceptedChanges {
     }
 
     pub fn read(source: &Source) -> Result<Self, Error> {
-        let (document, valid) = PartialDocument::read::<DiffBaseline>(
-            &source.bytes,
-            Syntax::Json,
-            DIFF_BASELINE_LIMITS,
-        );
-        let Some(DiffBaseline {
+        let valid = baseline_file::read(source, DIFF_BASELINE_LIMITS)?;
+        let DiffBaseline {
             diff_baseline_version: _,
             accepted,
-        }) = valid.as_deref()
-        else {
-            return Err(source.problems(document.faults).into());
-        };
+        } = &*valid;
         let mut changes = BTreeMap::new();
         for change in accepted {
             let AcceptedChange {

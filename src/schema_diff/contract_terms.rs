@@ -17,7 +17,8 @@ pub type SchemaPair<'a> = Versions<Option<SchemaRef<'a>>>;
 /// Lists what the `refuser`'s contract forbids and the other version's allows.
 pub fn losses(contracts: Versions<&Contract>, refuser: Side) -> Vec<Fault> {
     let (accepting, refusing) = (contracts.of(!refuser), contracts.of(refuser));
-    // No `..` here: a field that is added to the schema must be judged here, or named in `unjudged`.
+    // No `..` here: a field that is added to the schema must be judged here, or named in
+    // `unjudged`.
     let Contract {
         edge_origin,
         performatives_allowed,

@@ -18,11 +18,7 @@ type Loaded = (Source, Valid<Contract>);
 pub fn is_contract(source: &Source) -> bool {
     let key = field::CONTRACT_VERSION;
     let yaml = || source.clone().read_as(Syntax::Yaml).parse(Limits::SCHEMA);
-    source
-        .bytes
-        .windows(key.len())
-        .any(|text| text == key.as_bytes())
-        && yaml().is_ok_and(|document| document.get(key).is_some())
+    source.mentions(key) && yaml().is_ok_and(|document| document.get(key).is_some())
 }
 
 /// Compares two contracts. Fails if either is invalid.
@@ -97,13 +93,13 @@ fn compare_loaded(
             None => edges
                 .comparison
                 .backward
-                .extend(edge_gone(old, "was removed")),
+                .extend(edge_break(old, "was removed")),
         }
     }
     let mut comparison = edges.comparison;
     for new in contracts.new {
         if on_same_edge(contracts.old, new).is_none() {
-            comparison.forward.extend(edge_gone(new, "was added"));
+            comparison.forward.extend(edge_break(new, "was added"));
         }
     }
     if !edges.missing_schemas.is_empty() {
@@ -122,7 +118,7 @@ fn on_same_edge<'a>(contracts: &'a [Loaded], (_, contract): &Loaded) -> Option<&
     all.find(|(_, other)| other.from == contract.from && other.to == contract.to)
 }
 
-fn edge_gone((source, contract): &Loaded, what: &str) -> impl Iterator<Item = DiffFinding> {
+fn edge_break((source, contract): &Loaded, what: &str) -> impl Iterator<Item = DiffFinding> {
     let message = format!("the edge from {} to {} {what}", contract.from, contract.to);
     breaks(source, vec![Fault::new(at::FROM, message)])
 }

@@ -112,21 +112,14 @@ impl DirectoryComparison<'_> {
     /// Compares the two files of one name. Fails if one of them is an unusable schema.
     fn add_file(&mut self, name: &Path, role: Role) -> Result<(), Error> {
         let sources = self.files.map(|files| files.read(name));
-        let is_schema = || {
+        let readable = || {
             [&sources.old, &sources.new]
                 .into_iter()
-                .flatten()
-                .flatten()
-                .any(load::looks_like_a_schema)
+                .filter_map(|source| source.as_ref()?.as_ref().ok())
         };
-        let is_stream = || {
-            [&sources.old, &sources.new]
-                .into_iter()
-                .flatten()
-                .flatten()
-                .all(has_several_documents)
-                && sources.new.as_ref().is_some_and(Result::is_ok)
-        };
+        let is_schema = || readable().any(load::looks_like_a_schema);
+        let is_stream =
+            || matches!(sources.new, Some(Ok(_))) && readable().all(has_several_documents);
         match role {
             Role::Schema if is_stream() => match difference(&sources) {
                 Some(Difference::Added) => self.name(Named::OtherFile, name, Difference::Added),
@@ -181,11 +174,13 @@ impl DirectoryComparison<'_> {
             return Ok(());
         };
         if is_not_a_schema(&old) && is_not_a_schema(&new) {
+            if old.is_written_like(&new) {
+                return Ok(());
+            }
             // The baseline may lie among the schemas, and could not accept a change to itself.
-            let is_baseline = new.schema.get(DIFF_BASELINE_VERSION).is_some();
-            if !old.is_written_like(&new) && is_baseline {
+            if new.schema.get(DIFF_BASELINE_VERSION).is_some() {
                 self.name(Named::OtherFile, name, Difference::Changed);
-            } else if !old.is_written_like(&new) {
+            } else {
                 self.changed_others
                     .extend(new.no_schema().or(new.no_member()));
             }

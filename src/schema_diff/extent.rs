@@ -1,8 +1,8 @@
 //! Writes down the extent of a break, for its fingerprint: the rule, and where that applies.
 //!
 //! After each witness the search sets a rule aside, and would not see it tightened or applied more
-//! widely. So the extent covers all that `relax` sets aside, and whatever chooses the values that it
-//! applies to.
+//! widely. So the extent covers all that `relax` sets aside, and whatever chooses the values that
+//! it applies to.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -62,9 +62,7 @@ impl Extents<'_> {
             }
             let mut inner = keywords::subschemas(node, "");
             inner.retain(|inner| users.contains(&format!("{user}{}", inner.at)));
-            for keyword in
-                BTreeSet::from_iter(inner.iter().filter_map(|inner| inner.at.split('/').nth(1)))
-            {
+            for keyword in BTreeSet::from_iter(inner.iter().map(|inner| inner.keyword)) {
                 reach.extend(
                     self.chooser(side, user, keyword)
                         .map(|chooser| chooser.to_string()),
@@ -139,8 +137,8 @@ impl Extents<'_> {
         }
     }
 
-    /// Lists the rules of a subschema and of all that it applies. Neither annotations, nor the order
-    /// of keys, nor the names of definitions make a difference.
+    /// Lists the rules of a subschema and of all that it applies. Neither annotations, nor the
+    /// order of keys, nor the names of definitions make a difference.
     fn rules(self, side: Side, start: &str) -> Value {
         let mut reached = vec![start.to_owned()];
         let mut numbers = HashMap::from([(start.to_owned(), 0)]);

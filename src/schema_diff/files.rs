@@ -4,7 +4,7 @@ use super::comparison::Compared;
 use super::{Comparison, DiffOptions, Versions, contracts, pair};
 use crate::diagnostic::Error;
 use crate::document::{Disk, Source, Store};
-use crate::json_schema::load::{Bundle, Catalog};
+use crate::json_schema::load::Bundle;
 use crate::os::parallel;
 
 /// A file, or one subschema of it.
@@ -29,12 +29,11 @@ pub fn compare(
         contracts::compare_files(inputs.map(|input| &input.source), stores, options)?
     } else {
         let bundle = |input: &SchemaInput, store: &dyn Store| {
-            let catalog = Catalog::around(store, &input.source.name);
-            Bundle::in_catalog(
+            Bundle::in_store(
                 input.source.clone(),
                 &input.pointer,
                 options.for_loading(),
-                &catalog,
+                store,
             )
         };
         let (old, new) = parallel::join(

@@ -1,4 +1,5 @@
-//! Tells one break from another at the same place, so that a baseline accepts no more than it lists.
+//! Tells one break from another at the same place, so that a baseline accepts no more than it
+//! lists.
 
 use std::collections::BTreeSet;
 

@@ -12,7 +12,8 @@ use crate::diagnostic::pointer;
 use crate::document::{items, members, strings};
 use crate::json_schema::keywords::{self, AppliesTo, tag_of};
 
-/// The definition for the names of which no property is new anywhere. Any document may use those.
+/// The definition that matches each name but those of NEW's new properties. Any document may use
+/// such a name.
 const NOT_NEW: &str = "not-new";
 
 /// A place in a document, identified by the subschemas of OLD that may apply there.

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::Value;
 
 use super::limits::MAX_LABEL_VISITS;
+use super::logic::Side;
 use super::{Comparison, DiffFinding, Versions};
 use crate::diagnostic::{Fault, pointer, text};
 use crate::document::{members, strings};
@@ -72,12 +73,14 @@ pub fn compare(bundles: Versions<&Bundle>, comparison: &mut Comparison) {
             && old_value != value
         {
             let fault = Fault::new(at, format!("the limit changed from {old_value} to {value}"));
-            let findings = if value < old_value {
-                &mut comparison.backward
+            let refuser = if value < old_value {
+                Side::New
             } else {
-                &mut comparison.forward
+                Side::Old
             };
-            findings.push(DiffFinding::stated(new.problem(fault)));
+            comparison
+                .against(refuser)
+                .push(DiffFinding::stated(new.problem(fault)));
         }
     }
 }

@@ -62,11 +62,16 @@ impl<'a> Losses<'a> {
         first.share(second, self.unchanged);
         let lender = Some((&*first, self.opaque));
         let other = second.compile_borrowing(&mut self.solver, at.of(!first_side), lender)?;
-        let formulas = Versions {
-            old: other,
-            new: other,
-        }
-        .with(first_side, formula);
+        let formulas = match first_side {
+            Side::Old => Versions {
+                old: formula,
+                new: other,
+            },
+            Side::New => Versions {
+                old: other,
+                new: formula,
+            },
+        };
         let mut parts = vec![formulas.of(!self.refuser), !formulas.of(self.refuser)];
         if let Some(known_names) = &mut self.known_names {
             parts.push(known_names.formula(&mut self.solver, &self.compiled.old.schema, at.old)?);

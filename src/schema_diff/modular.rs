@@ -72,17 +72,10 @@ fn needing_exactness(at: &str, node: &Value, allows_new_properties: bool) -> Vec
     if !REVERSING.into_iter().any(has) {
         return Vec::new();
     }
-    let mut inner = keywords::subschemas(node, "");
-    inner.retain(|inner| {
-        inner
-            .at
-            .split('/')
-            .nth(1)
-            .is_some_and(|keyword| REVERSING.contains(&keyword))
-    });
-    inner
+    keywords::subschemas(node, at)
         .into_iter()
-        .map(|inner| format!("{at}{}", inner.at))
+        .filter(|inner| REVERSING.contains(&inner.keyword))
+        .map(|inner| inner.at)
         .collect()
 }
 

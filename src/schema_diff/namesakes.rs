@@ -48,6 +48,6 @@ pub fn difference(sources: &Namesakes) -> Option<Difference> {
 pub fn has_several_documents(source: &Source) -> bool {
     let documents = || document::parse_documents(&source.bytes, source.syntax, COLLECTION);
     source.syntax == Syntax::Yaml
-        && source.bytes.windows(4).any(|text| text == b"\n---")
+        && source.mentions("\n---")
         && documents().is_ok_and(|documents| documents.len() > 1)
 }

@@ -1,5 +1,6 @@
 //! Compares two schemas, in both directions.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use serde_json::Value;
@@ -43,10 +44,11 @@ pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Compa
     } else {
         Fingerprint::default()
     };
+    let rounding = LazyCell::new(|| rounded(old, new).map(DiffFinding::unknown));
     for findings in [&mut comparison.backward, &mut comparison.forward] {
         // Under a baseline, the other findings may all be accepted.
         if findings.is_empty() || options.takes_fingerprints {
-            findings.extend(rounded(old, new).map(DiffFinding::unknown));
+            findings.extend((*rounding).clone());
         }
         // A doubt may hide any change, so a baseline accepts it only for these very files.
         for finding in findings
@@ -89,13 +91,13 @@ fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<C
     let is_collection = old.collection.is_some() && new.collection.is_some();
     let old_usage = (is_collection || options.takes_fingerprints).then(|| Usage::new(&old.schema));
     let usages = old_usage.as_ref().map(|old| Versions { old, new: &usage });
-    let nothing = HashSet::new();
+    let none_opaque = HashSet::new();
     let extents = usages
         .filter(|_| options.takes_fingerprints)
         .map(|usages| Extents {
             bundles,
             usages,
-            opaque: &nothing,
+            opaque: &none_opaque,
         });
     let judge = |side| {
         let subjects = pairs.iter().map(|subject| subject.at.as_deref().of(side));

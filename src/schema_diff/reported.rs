@@ -34,7 +34,8 @@ impl<'a> Reported<'a> {
         !self.under(bundle, at).is_empty()
     }
 
-    /// Whether a finding there, in the direction of this `refuser`, says that a property came or went.
+    /// Whether a finding there, in the direction of this `refuser`, says that a property came or
+    /// went.
     pub fn has_property(&self, bundle: &Bundle, holder: &str, name: &str, refuser: Side) -> bool {
         let mut findings = self.under(bundle, holder).iter();
         findings

@@ -28,7 +28,7 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
         doubts: HashSet::new(),
         room: WitnessRoom::new(),
     };
-    let nothing = HashSet::new();
+    let none_opaque = HashSet::new();
     let (mut search, mut exact_search) = (None, None);
     let mut solvers = 0;
     for (index, subject) in question.subjects.iter().enumerate() {
@@ -41,7 +41,7 @@ pub fn findings(question: &Question<'_>) -> Vec<DiffFinding> {
         // An opaque reference can mislead where its two versions describe different parts.
         if result.is_err() && !question.opaque.is_empty() && !current.is_at_a_limit() {
             slot = &mut exact_search;
-            current = slot.get_or_insert_with(|| BreakSearch::new(question, &nothing));
+            current = slot.get_or_insert_with(|| BreakSearch::new(question, &none_opaque));
             result = current.list_breaks(index, &mut found);
         }
         if let Err(doubt) = result {
@@ -95,7 +95,8 @@ impl FindingList {
             .or_insert(self.findings.len());
         self.latest = Some(index);
         if let Some(same) = self.findings.get_mut(index) {
-            return same.fingerprint.merge(finding.fingerprint);
+            same.fingerprint.merge(finding.fingerprint);
+            return;
         }
         let witness = self.room.takes(document).then(|| Witness {
             document: document.clone(),
@@ -227,9 +228,9 @@ impl<'a> BreakSearch<'a> {
             // These can be more than were listed, since a value of the wrong type shows no other
             // fault until the type is lifted.
             if let Some(extents) = self.question.extents {
-                lifted
-                    .iter()
-                    .for_each(|cause| found.widen_latest(extents.of_cause(cause)));
+                for cause in &lifted {
+                    found.widen_latest(extents.of_cause(cause));
+                }
             }
         }
     }

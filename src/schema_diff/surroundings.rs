@@ -37,12 +37,8 @@ pub fn notes(bundles: Versions<&Bundle>) -> Vec<Problem> {
                 .xor(parts.new.value)
                 .is_some_and(|only| only.get("name").is_some_and(Value::is_string));
             if !is_version {
-                pending.extend(
-                    inner(parts.as_ref())
-                        .into_iter()
-                        .rev()
-                        .map(|(_, parts)| parts),
-                );
+                let entries = inner(parts.as_ref()).into_iter();
+                pending.extend(entries.rev().map(|(_, parts)| parts));
             }
         } else if let Some(what) = difference(parts.as_ref()) {
             let fault = Fault::new(parts.new.at, format!("not compared: {what}"));

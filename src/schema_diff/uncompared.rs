@@ -65,8 +65,8 @@ pub fn unused_definitions(
     )
 }
 
-/// Returns a doubt for each malformed keyword of a collection. One that both versions have is listed
-/// once.
+/// Returns a doubt for each malformed keyword of a collection. One that both versions have is
+/// listed once.
 pub fn malformed(bundles: Versions<&Bundle>, extents: Option<Extents<'_>>) -> Vec<DiffFinding> {
     let mut seen = HashSet::new();
     let mut findings = Vec::new();

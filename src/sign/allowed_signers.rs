@@ -110,19 +110,28 @@ impl AllowedSigners {
         bytes: &[u8],
         signature: &SignatureFile,
     ) -> Result<(), Box<Fault>> {
-        self.check_usable(agent, bytes, signature).map_err(|fault| {
-            let mut of_agent = self.0.iter().filter(|line| list_matches(&line.principals, agent));
-            let Some((number, why)) = of_agent.find_map(|line| Some((line.number, line.grant.as_ref().err()?))) else {
-                return fault;
-            };
-            let message = format!(
-                "{}, and line {number} of the signers file, which is for the sender, lets nobody in: it {}",
-                fault.message,
-                why.reason()
-            );
-            Box::new(Fault { message, found: None,
- hint: why.hint.clone(), ..*fault })
-        })
+        self.check_usable(agent, bytes, signature)
+            .map_err(|fault| self.with_unusable_line(agent, fault))
+    }
+
+    /// Adds to a refusal that a line for this agent lets nobody in, if one does.
+    fn with_unusable_line(&self, agent: &str, mut fault: Box<Fault>) -> Box<Fault> {
+        for line in &self.0 {
+            if let Err(why) = &line.grant
+                && list_matches(&line.principals, agent)
+            {
+                fault.message += &format!(
+                    ", and line {} of the signers file, which is for the sender, lets nobody in: \
+                     it {}",
+                    line.number,
+                    why.reason()
+                );
+                fault.found = None;
+                fault.hint = why.hint.clone();
+                break;
+            }
+        }
+        fault
     }
 
     fn check_usable(

@@ -23,15 +23,10 @@ pub enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Self {
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_ascii_lowercase()
-            .to_str()
-        {
-            Some("jsonc") => Self::JsonWithComments,
-            Some("jsonl" | "ndjson") => Self::JsonLines,
-            Some("toml") => Self::Toml,
+        match document::lowercase_extension(path).as_str() {
+            "jsonc" => Self::JsonWithComments,
+            "jsonl" | "ndjson" => Self::JsonLines,
+            "toml" => Self::Toml,
             _ => Self::JsonOrYaml,
         }
     }

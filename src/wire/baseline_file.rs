@@ -1,10 +1,16 @@
-//! Writes a baseline, of an audit or of a schema diff, without overwriting anything else.
+//! Reads and writes the file of a baseline, of an audit or of a schema diff.
 
 use std::path::Path;
 
-use crate::diagnostic::{Problem, Setting};
-use crate::document::{Limits, Source, Syntax};
+use super::{Document, PartialDocument, Valid};
+use crate::diagnostic::{Error, Problem, Setting};
+use crate::document::{Disk, Limits, Source, Store, Syntax};
 use crate::os::fs::Staged;
+
+pub fn read<T: Document>(source: &Source, limits: Limits) -> Result<Valid<T>, Error> {
+    let (document, valid) = PartialDocument::read(&source.bytes, Syntax::Json, limits);
+    valid.ok_or_else(|| source.problems(document.faults).into())
+}
 
 /// Writes the file, unless one is there that is neither empty nor has this `version_field`.
 pub fn write(baseline: &Source, version_field: &str, limits: Limits) -> Result<(), Problem> {
@@ -12,8 +18,7 @@ pub fn write(baseline: &Source, version_field: &str, limits: Limits) -> Result<(
     if !may_replace(path, version_field, limits)? {
         return Err(not_a_baseline(path));
     }
-    let real = path.canonicalize().unwrap_or_else(|_| path.into());
-    let written = Staged::new(&real, &baseline.bytes).and_then(Staged::replace);
+    let written = Staged::new(&Disk.identity(path), &baseline.bytes).and_then(Staged::replace);
     written.map_err(|error| Problem::unwritable(path, &error))
 }
 

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use crate::diagnostic::{Error, Problem};
 use crate::document::{Store, Syntax};
 use crate::json_schema::load::limits::COLLECTION;
-use crate::json_schema::load::{Bundle, Catalog, SchemaOptions};
+use crate::json_schema::load::{Bundle, SchemaOptions};
 
 /// A `schema_ref` that names a JSON or YAML file, as `FILE` or `FILE#/pointer`. Any other only
 /// tells people where the payload's form is described.
@@ -21,8 +21,10 @@ pub struct SchemaRef<'a> {
 impl<'a> SchemaRef<'a> {
     pub fn parse(written: &'a str) -> Option<Self> {
         let (file, pointer) = written.split_once('#').unwrap_or((written, ""));
-        let is_url = file.contains("://");
-        let name = file.split('?').next().filter(|_| is_url).unwrap_or(file);
+        let name = match file.split_once('?') {
+            Some((before_query, _)) if file.contains("://") => before_query,
+            _ => file,
+        };
         Syntax::is_named_by(name.as_ref()).then_some(Self {
             written,
             file,
@@ -43,7 +45,6 @@ impl<'a> SchemaRef<'a> {
         let path = self.path(contract);
         let source = store.read(&path, COLLECTION.bytes)?;
         let pointer = percent_decode_str(self.pointer).decode_utf8_lossy();
-        let catalog = Catalog::around(store, &path);
-        Bundle::in_catalog(source, &pointer, SchemaOptions::default(), &catalog)
+        Bundle::in_store(source, &pointer, SchemaOptions::default(), store)
     }
 }

@@ -1,5 +1,5 @@
-//! Times `schema diff` on two versions of a large OpenAPI description. None is in the repository, so
-//! `OPENAPI_OLD` and `OPENAPI_NEW` give their absolute paths.
+//! Times `schema diff` on two versions of a large OpenAPI description. None is in the repository,
+//! so `OPENAPI_OLD` and `OPENAPI_NEW` give their absolute paths.
 
 use std::env;
 use std::fs::File;

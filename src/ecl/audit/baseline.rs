@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::{AuditedEnvelope, GateFinding, Severity};
 use crate::diagnostic::{Error, Problem, Setting, text};
-use crate::document::{Limits, Source, Syntax};
+use crate::document::{Limits, Source};
 use crate::ecl::is_envelope;
 use crate::os::fs;
 use crate::wire::baseline::{self, Baseline, MAX_BASELINE_BYTES, MAX_BASELINE_VALUES};
+use crate::wire::baseline_file;
 use crate::wire::common::Gate;
-use crate::wire::{PartialDocument, baseline_file};
 
 pub const BASELINE_LIMITS: Limits = Limits {
     values: MAX_BASELINE_VALUES as usize,
@@ -49,15 +49,11 @@ impl KnownFindings {
     }
 
     pub fn read(source: &Source, project_root: &Path) -> Result<Self, Error> {
-        let (document, valid) =
-            PartialDocument::read::<Baseline>(&source.bytes, Syntax::Json, BASELINE_LIMITS);
-        let Some(Baseline {
+        let valid = baseline_file::read(source, BASELINE_LIMITS)?;
+        let Baseline {
             baseline_version: _,
             findings,
-        }) = valid.as_deref()
-        else {
-            return Err(source.problems(document.faults).into());
-        };
+        } = &*valid;
         let mut known = Self::empty(project_root)?;
         for finding in findings {
             let baseline::Known {

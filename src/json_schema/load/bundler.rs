@@ -15,7 +15,7 @@ use super::limits::{MAX_BAD_REFERENCES, MAX_COLLECTION_SUBSCHEMAS, MAX_SUBSCHEMA
 use super::references::{Access, Place, SchemaFiles};
 use super::{Bundle, lower, meta};
 use crate::diagnostic::{Error, ErrorKind, Fault, Problem, pointer};
-use crate::document::{Disk, Source};
+use crate::document::{Disk, Source, Store};
 use crate::json_schema::keywords;
 
 const FRAGMENT: &AsciiSet = &NON_ALPHANUMERIC
@@ -50,11 +50,21 @@ impl Bundle {
 
     /// Bundles the subschema at a pointer in a user's file, of any draft.
     pub fn new(source: Source, at: &str, options: SchemaOptions) -> Result<Self, Error> {
-        let catalog = Catalog::around(&Disk, &source.name);
+        Self::in_store(source, at, options, &Disk)
+    }
+
+    /// Like [`Self::new`], but the files that it refers to come from the store.
+    pub fn in_store(
+        source: Source,
+        at: &str,
+        options: SchemaOptions,
+        store: &dyn Store,
+    ) -> Result<Self, Error> {
+        let catalog = Catalog::around(store, &source.name);
         Self::in_catalog(source, at, options, &catalog)
     }
 
-    /// Like [`Self::new`], but the files that it refers to come from the catalog.
+    /// Like [`Self::in_store`], with a catalog that several schemas share.
     pub fn in_catalog(
         source: Source,
         at: &str,
@@ -282,7 +292,7 @@ impl Bundler<'_> {
                 Ok(()) => {}
                 Err(error) if self.can_do_without(&at, &error) => {
                     let holder = HashSet::from([at.as_str()]);
-                    for problem in error.problems.into_iter().take(1) {
+                    if let Some(problem) = error.problems.into_iter().next() {
                         self.bundle
                             .set_aside(&format!("{at}/$ref"), problem, &holder);
                     }

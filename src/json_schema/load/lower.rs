@@ -88,11 +88,13 @@ impl Reason {
 /// Rewrites OpenAPI 3.0's `nullable` as a `type` that includes null.
 pub fn spell_out_nullable(node: &mut Value) {
     let Value::Object(node) = node else { return };
-    if let Some(Value::String(name)) = node.get("type").cloned()
-        && node.get("nullable").is_some_and(Value::is_boolean)
-        && node.shift_remove("nullable") == Some(true.into())
-        && name != "null"
-    {
+    let (Some(Value::String(name)), Some(&Value::Bool(is_nullable))) =
+        (node.get("type").cloned(), node.get("nullable"))
+    else {
+        return;
+    };
+    node.shift_remove("nullable");
+    if is_nullable && name != "null" {
         node["type"] = json!([name, "null"]);
     }
 }

@@ -27,7 +27,9 @@ impl Bundle {
             .map_or(holder.into(), |keyword| pointer::child(holder, keyword));
         let written = self.written(&gone).cloned().unwrap_or_default();
         match (Arc::make_mut(&mut self.schema).pointer_mut(holder), keyword) {
-            (Some(Value::Object(node)), Some(keyword)) => drop(node.shift_remove(&keyword)),
+            (Some(Value::Object(node)), Some(keyword)) => {
+                node.shift_remove(&keyword);
+            }
             (Some(node), _) => *node = true.into(),
             (None, _) => {}
         }

@@ -162,7 +162,7 @@ pub fn looks_like_a_schema(source: &Source) -> bool {
     let source = source.clone().with_syntax_of_text();
     let Ok(document) = source.parse(COLLECTION) else {
         let text = without_bom(&source.bytes).trim_ascii_start();
-        return text.starts_with(b"{") && text.windows(9).any(|key| key == b"\"$schema\"");
+        return text.starts_with(b"{") && source.mentions("\"$schema\"");
     };
     // Other formats have a `type` too, as Avro has `record`.
     let has_rules = || {

@@ -10,8 +10,8 @@ impl Bundle {
     /// Where the bundle stands in the result of [`Self::with_property_for_each`].
     pub const NESTED: &str = "/$defs/bundle";
 
-    /// Wraps the bundle in a schema that has a numbered property for each of these subschemas, so that it is
-    /// compiled only once.
+    /// Wraps the bundle in a schema that has a numbered property for each of these subschemas, so
+    /// that it is compiled only once.
     pub fn with_property_for_each(&self, parts: &[&str]) -> Value {
         let nested = |at: &str| Value::from(reference_to(&format!("{}{at}", Self::NESTED)));
         let mut schema = Value::clone(&self.schema);

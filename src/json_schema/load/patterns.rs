@@ -1,4 +1,5 @@
-//! Gives the patterns of a bundle the spelling in which the validator reads them as ECMAScript does.
+//! Gives the patterns of a bundle the spelling in which the validator reads them as ECMAScript
+//! does.
 
 use std::sync::Arc;
 
@@ -10,7 +11,8 @@ use crate::diagnostic::{Fault, pointer};
 use crate::json_schema::pattern::{self, Respelt};
 
 impl Bundle {
-    /// Respells the `pattern` and the `patternProperties` of a subschema that is written at `place`.
+    /// Respells the `pattern` and the `patternProperties` of a subschema that is written at
+    /// `place`.
     pub(super) fn respell_patterns(&mut self, at: &str, place: &Place) {
         let has_patterns = |node: &Value| {
             node.get("pattern")

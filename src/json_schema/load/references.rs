@@ -370,9 +370,8 @@ fn is_schema(value: &Value) -> bool {
 
 /// Parses a file within the limits of a schema, or the wider ones of a collection if it is one.
 fn parse(source: &Source) -> Result<Value, Problem> {
-    let mentions = |word: &[u8]| source.bytes.windows(word.len()).any(|text| text == word);
     // A text without these is no collection, and is refused as soon as it passes a schema's limits.
-    if mentions(b"openapi") || mentions(b"openAPI") {
+    if source.mentions("openapi") || source.mentions("openAPI") {
         let document = source.parse(COLLECTION)?;
         if Collection::of(&document).is_some() {
             return Ok(document);

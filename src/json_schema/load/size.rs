@@ -11,7 +11,7 @@ pub struct Size {
     bytes: usize,
     values: usize,
     pointer_bytes: usize,
-    /// Whether a collection is among the files, which raises the limits on the totals.
+    /// Whether a collection is among the files, which raises the limits on the totals by half.
     pub has_collection: bool,
 }
 
@@ -22,10 +22,16 @@ impl Size {
         let longest = self.add_values(schema, 0);
         // The larger of the file and its text counts, since YAML's aliases can multiply the text.
         self.bytes = self.bytes.max(bytes_before + file_bytes);
-        let halves = if self.has_collection { 3 } else { 2 };
-        let [max_bytes, max_values, max_pointer_bytes] =
-            [MAX_BUNDLE_BYTES, MAX_BUNDLE_VALUES, MAX_POINTER_BYTES]
-                .map(|limit| limit / 2 * halves);
+        let raised = |limit: usize| {
+            if self.has_collection {
+                limit + limit / 2
+            } else {
+                limit
+            }
+        };
+        let max_bytes = raised(MAX_BUNDLE_BYTES);
+        let max_values = raised(MAX_BUNDLE_VALUES);
+        let max_pointer_bytes = raised(MAX_POINTER_BYTES);
         let (message, hint) = if longest > MAX_POINTER_LENGTH {
             (
                 format!("has a pointer longer than the limit of {MAX_POINTER_LENGTH} bytes"),

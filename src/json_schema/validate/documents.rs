@@ -15,11 +15,12 @@ impl Checker {
         if !self.is_quick_to_judge(documents.iter().map(|document| &document.value)) {
             return None;
         }
-        let located_faults = |ParsedDocument {
-                                  value,
-                                  bytes,
-                                  lines_before,
-                              }| {
+        let located_faults = |document: ParsedDocument<'_>| {
+            let ParsedDocument {
+                value,
+                bytes,
+                lines_before,
+            } = document;
             let mut faults = self.faults(&value);
             // Finding the positions needs the memory.
             drop(value);
@@ -39,9 +40,9 @@ impl Checker {
                 let mut was_searched_whole = true;
                 for document in documents {
                     if !list.is_full() {
-                        located_faults(document)
-                            .into_iter()
-                            .for_each(|fault| list.add(fault));
+                        for fault in located_faults(document) {
+                            list.add(fault);
+                        }
                     } else if !self.accepts(&document.value) {
                         // Explaining faults costs far more than finding that there are some.
                         was_searched_whole = false;
