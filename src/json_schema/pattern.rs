@@ -6,6 +6,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::go_pattern::{self, Form};
+
 /// What `\b` is respelt as, since the engine would count every letter of Unicode as part of a word.
 pub const WORD_BOUNDARY: &str =
     "(?:(?<=[0-9A-Z_a-z])(?![0-9A-Z_a-z])|(?<![0-9A-Z_a-z])(?=[0-9A-Z_a-z]))";
@@ -21,22 +23,36 @@ const SURROGATES: RangeInclusive<u32> = 0xD800..=0xDFFF;
 pub struct Respelt {
     /// An ECMAScript pattern that matches the same texts.
     pub pattern: String,
-    /// The first letter that a backslash does not change, though it may in the author's dialect,
-    /// as in `\A`.
-    pub plain_letter: Option<char>,
+    /// The first sign that its author had another dialect in mind.
+    pub foreign: Option<Foreign>,
 }
 
-pub fn respell(pattern: &str) -> Respelt {
-    let mut reader = Reader::new(pattern, Groups::default());
+/// What is plain text in ECMAScript, and means more in other dialects.
+pub enum Foreign {
+    /// The letter of an escape such as `\A`.
+    Escape(char),
+    /// The name of a class such as `[[:alpha:]]`.
+    PosixClass(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    EcmaScript,
+    /// As in Kubernetes: `\A`, `\z`, `\pL` and `[[:alpha:]]` mean what they do in Go.
+    Go,
+}
+
+pub fn respell(pattern: &str, dialect: Dialect) -> Respelt {
+    let mut reader = Reader::new(pattern, dialect, Groups::default());
     let mut respelt = reader.pattern();
     // Whether `\1` is a back-reference depends on the groups after it too.
     if reader.seen != reader.groups {
-        reader = Reader::new(pattern, reader.seen);
+        reader = Reader::new(pattern, dialect, reader.seen);
         respelt = reader.pattern();
     }
     Respelt {
         pattern: respelt,
-        plain_letter: reader.plain_letter,
+        foreign: reader.foreign,
     }
 }
 
@@ -66,19 +82,21 @@ enum Atom<'a> {
 
 struct Reader<'a> {
     rest: &'a str,
+    dialect: Dialect,
     /// Those of the whole pattern.
     groups: Groups,
     seen: Groups,
-    plain_letter: Option<char>,
+    foreign: Option<Foreign>,
 }
 
 impl<'a> Reader<'a> {
-    fn new(pattern: &'a str, groups: Groups) -> Self {
+    fn new(pattern: &'a str, dialect: Dialect, groups: Groups) -> Self {
         Self {
             rest: pattern,
+            dialect,
             groups,
             seen: Groups::default(),
-            plain_letter: None,
+            foreign: None,
         }
     }
 
@@ -91,6 +109,8 @@ impl<'a> Reader<'a> {
                 respelt += WORD_BOUNDARY;
             } else if self.skip(r"\B") {
                 respelt += NO_WORD_BOUNDARY;
+            } else if let Some(spelt) = self.go_form(go_pattern::escape) {
+                respelt += &spelt;
             } else if self.skip("[") {
                 respelt += &self.class();
             } else if first == '\\' {
@@ -135,12 +155,7 @@ impl<'a> Reader<'a> {
         let is_negated = self.skip("^");
         let mut members = String::new();
         let mut is_closed = self.skip("]");
-        while !is_closed && let Some(first) = self.member() {
-            let is_range = !self.rest.starts_with("-]") && self.skip("-");
-            let mut part = match is_range.then(|| self.member()).flatten() {
-                Some(last) => range(&first, &last),
-                None => first.spelt().unwrap_or_default(),
-            };
+        while !is_closed && let Some(mut part) = self.class_part() {
             // What stood before it may be gone, and then it would negate the class.
             if members.is_empty() && !is_negated && part.starts_with('^') {
                 part.insert(0, '\\');
@@ -157,10 +172,33 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads one member of a class, or a range of them.
+    fn class_part(&mut self) -> Option<String> {
+        if let Some(spelt) = self.go_form(go_pattern::class_member) {
+            return Some(spelt);
+        }
+        let first = self.member()?;
+        let is_range = !self.rest.starts_with("-]") && self.skip("-");
+        Some(match is_range.then(|| self.member()).flatten() {
+            Some(last) => range(&first, &last),
+            None => first.spelt().unwrap_or_default(),
+        })
+    }
+
+    /// Takes and respells what comes next, if the dialect is Go's and `read` knows it.
+    fn go_form(&mut self, read: fn(&str) -> Option<Form>) -> Option<String> {
+        let form = (self.dialect == Dialect::Go).then(|| read(self.rest))??;
+        self.take(form.length);
+        Some(form.spelt)
+    }
+
     fn member(&mut self) -> Option<Atom<'a>> {
         let first = self.rest.chars().next()?;
         if first == '\\' {
             return Some(self.escape(true));
+        }
+        if let Some(name) = go_pattern::posix_class(self.rest) {
+            self.foreign.get_or_insert(Foreign::PosixClass(name.into()));
         }
         let written = self.take(first.len_utf8());
         let is_clear = first != '-' || self.rest.starts_with(']');
@@ -207,7 +245,7 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 if letter.is_ascii_alphabetic() {
-                    self.plain_letter.get_or_insert(letter);
+                    self.foreign.get_or_insert(Foreign::Escape(letter));
                 }
                 let is_clear = regex_syntax::is_escapeable_character(letter);
                 (letter.into(), letter.len_utf8(), is_clear)

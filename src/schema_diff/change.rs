@@ -9,8 +9,8 @@ use super::logic::Side;
 use super::values::{self, MAX_SINGLE_VALUES};
 use crate::diagnostic::{Fault, Problem, pointer, text};
 use crate::document::{items, members, strings};
+use crate::json_schema::keywords;
 use crate::json_schema::load::Bundle;
-use crate::json_schema::{keywords, pattern};
 
 /// Values longer than this together are not quoted.
 const MAX_QUOTED_CHARACTERS: usize = 160;
@@ -259,13 +259,13 @@ impl ChangeWording<'_> {
                 self.either("added", "removed")
             );
         };
-        let other = &self.other.node(counterpart)[keyword];
+        let rule = shown(self.refusing, holder, keyword);
+        let other = shown(self.other, counterpart, keyword);
         let [old, new] = if self.cause.side == Side::New {
             [other, rule]
         } else {
             [rule, other]
         };
-        let [old, new] = [old, new].map(|value| shown(keyword, value));
         if old == new {
             format!("what `{name}` applies to changed")
         } else if old.to_string().len() + new.to_string().len() > MAX_QUOTED_CHARACTERS {
@@ -357,11 +357,12 @@ impl ChangeWording<'_> {
     }
 }
 
-fn shown(keyword: &str, value: &Value) -> Value {
-    match value {
-        Value::String(respelt) if keyword == "pattern" => pattern::shown(respelt).into(),
-        _ => value.clone(),
-    }
+/// Returns the value of a keyword. A pattern has its author's spelling.
+fn shown<'a>(bundle: &'a Bundle, holder: &str, keyword: &str) -> &'a Value {
+    let written = bundle.written(&pointer::child(holder, keyword));
+    written
+        .filter(|_| keyword == "pattern")
+        .unwrap_or(&bundle.node(holder)[keyword])
 }
 
 /// Returns `keyword: value`, or only the keyword if the value is long.

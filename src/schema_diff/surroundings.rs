@@ -40,9 +40,12 @@ pub fn notes(bundles: Versions<&Bundle>) -> Vec<Problem> {
                 let entries = inner(parts.as_ref()).into_iter();
                 pending.extend(entries.rev().map(|(_, parts)| parts));
             }
-        } else if let Some(what) = difference(parts.as_ref()) {
-            let fault = Fault::new(parts.new.at, format!("not compared: {what}"));
-            notes.push(bundles.new.problem_in_file(fault));
+        } else {
+            let unseen = [difference(parts.as_ref()), other_files(parts.as_ref())];
+            for what in unseen.into_iter().flatten() {
+                let fault = Fault::new(&parts.new.at, format!("not compared: {what}"));
+                notes.push(bundles.new.problem_in_file(fault));
+            }
         }
     }
     notes
@@ -112,7 +115,7 @@ fn inner<'a>(parts: Versions<&Part<'a>>) -> Vec<(String, Versions<Part<'a>>)> {
     found
 }
 
-/// Says how a part differs, or why that cannot be told.
+/// Says how the text of a part differs.
 fn difference(parts: Versions<&Part<'_>>) -> Option<String> {
     let name = text::brief(&pointer::last_step(&parts.new.at));
     let (old, new) = match (parts.old.value, parts.new.value) {
@@ -121,7 +124,7 @@ fn difference(parts: Versions<&Part<'_>>) -> Option<String> {
         (None, _) => return Some(format!("`{name}` was added")),
     };
     if old == new {
-        return refers_to_a_file(new).then(|| format!("the files that `{name}` refers to"));
+        return None;
     }
     if !new.is_object() && !new.is_array() {
         let [old, new] = [old, new].map(text::value);
@@ -143,6 +146,13 @@ fn difference(parts: Versions<&Part<'_>>) -> Option<String> {
         [] => format!("`{name}` changed"),
         _ => format!("`{name}` changed, in {}", listing::of(&listed)),
     })
+}
+
+/// Says that a part may differ in files that are not read.
+fn other_files(parts: Versions<&Part<'_>>) -> Option<String> {
+    let name = text::brief(&pointer::last_step(&parts.new.at));
+    let kept = parts.old.value.and(parts.new.value)?;
+    refers_to_a_file(kept).then(|| format!("the files that `{name}` refers to"))
 }
 
 fn refers_to_a_file(value: &Value) -> bool {

@@ -179,6 +179,16 @@ impl Differences<'_> {
                 notes.insert(at, (Side::New, fault));
             }
         }
+        // The verdict on a pattern that was replaced rests on how that one is read too.
+        for fault in &old.foreign_patterns {
+            let at = &fault.pointer;
+            if old.written(at) != new.written(at) {
+                let notes = self.keywords.entry(pointer::last_step(at)).or_default();
+                notes
+                    .entry(at.clone())
+                    .or_insert((Side::Old, fault.clone()));
+            }
+        }
     }
 
     fn into_notes(self) -> Vec<Problem> {

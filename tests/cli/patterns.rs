@@ -75,19 +75,48 @@ fn a_message_has_the_word_boundary_as_it_was_written() {
 }
 
 #[test]
-fn an_escape_of_another_dialect_is_named_and_a_task_refuses_it() {
-    let schema = json!({ "pattern": r"\Acat\z" });
-    let cause = r"has `\A`, which in ECMAScript is only the letter A";
-    let data = json!({ "id": "d", "type": "data", "path": "d.json", "assertions": [{ "schema": schema }] });
-    let project = Project::with_criteria(json!([data]));
-    project
-        .put("s/a.json", &schema)
-        .write("d.json", "\"Acatz\"");
-    project
-        .sh("handoff validate --schema s/a.json d.json")
-        .exits(0)
-        .says(cause)
-        .says("write `^`");
-    project.sh("handoff schema check s").exits(1).says(cause);
-    project.sh("handoff check").exits(2).says(cause);
+fn a_comparison_quotes_a_pattern_as_it_was_written() {
+    Project::new()
+        .put("old.json", &json!({ "pattern": r"^\<a}$" }))
+        .put("new.json", &json!({ "pattern": r"^\<b}$" }))
+        .sh("handoff schema diff old.json new.json")
+        .exits(1)
+        .says(r#"changed from "^\\<a}$" to "^\\<b}$""#);
+}
+
+#[test]
+fn a_pattern_of_another_dialect_is_named_and_a_task_refuses_it() {
+    for (pattern, text, cause, hint) in [
+        (
+            r"\Acat\z",
+            "Acatz",
+            r"has `\A`, which in ECMAScript is only the letter A",
+            "write `^`",
+        ),
+        (
+            "^[[:alpha:]]$",
+            ":]",
+            "has `[:alpha:]`, which in ECMAScript is only",
+            "`[A-Za-z]`",
+        ),
+    ] {
+        let schema = json!({ "pattern": pattern });
+        let data = json!({ "id": "d", "type": "data", "path": "d.json", "assertions": [{ "schema": schema }] });
+        let project = Project::with_criteria(json!([data]));
+        project
+            .put("s/a.json", &schema)
+            .put("any.json", &json!({}))
+            .put("d.json", &json!(text));
+        project
+            .sh("handoff validate --schema s/a.json d.json")
+            .exits(0)
+            .says(cause)
+            .says(hint);
+        project.sh("handoff schema check s").exits(1).says(cause);
+        project.sh("handoff check").exits(2).says(cause);
+        project
+            .sh("handoff schema diff s/a.json any.json")
+            .exits(0)
+            .says(cause);
+    }
 }

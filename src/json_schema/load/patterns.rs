@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Bundle;
+use super::collection::Collection;
 use super::references::Place;
-use crate::diagnostic::{Fault, pointer};
-use crate::json_schema::pattern::{self, Respelt};
+use crate::diagnostic::{Fault, pointer, text};
+use crate::json_schema::pattern::{self, Dialect, Foreign, Respelt};
 
 impl Bundle {
     /// Respells the `pattern` and the `patternProperties` of a subschema that is written at
@@ -22,11 +23,15 @@ impl Bundle {
         if !has_patterns(self.node(at)) {
             return;
         }
+        let dialect = match self.files.files[place.file].collection {
+            Some(Collection::Crd) => Dialect::Go,
+            _ => Dialect::EcmaScript,
+        };
         let Some(node) = Arc::make_mut(&mut self.schema).pointer_mut(at) else {
             return;
         };
         if let Some(Value::String(written)) = node.get_mut("pattern") {
-            let respelt = pattern::respell(written);
+            let respelt = pattern::respell(written, dialect);
             self.foreign_patterns
                 .extend(foreign(&respelt, format!("{at}/pattern")));
             *written = respelt.pattern;
@@ -36,7 +41,7 @@ impl Bundle {
         };
         let key_at = |holder, key| pointer::child(&format!("{holder}/patternProperties"), key);
         for (written, rule) in std::mem::take(rules) {
-            let mut respelt = pattern::respell(&written);
+            let mut respelt = pattern::respell(&written, dialect);
             // Two spellings of one pattern each keep their rule.
             while rules.contains_key(&respelt.pattern) {
                 respelt.pattern += "(?:)";
@@ -53,7 +58,14 @@ impl Bundle {
 }
 
 fn foreign(respelt: &Respelt, at: String) -> Option<Fault> {
-    let letter = respelt.plain_letter?;
+    let letter = match respelt.foreign.as_ref()? {
+        Foreign::Escape(letter) => letter,
+        Foreign::PosixClass(name) => {
+            let name = text::brief(name);
+            let message = format!("has `[:{name}:]`, which in ECMAScript is only those characters");
+            return Some(Fault::new(at, message).hint("list what it stands for, as in `[A-Za-z]`"));
+        }
+    };
     let hint = match letter {
         'A' => "write `^` for the start",
         'z' | 'Z' => "write `$` for the end",

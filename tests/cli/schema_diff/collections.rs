@@ -67,6 +67,11 @@ fn what_lies_around_the_schemas_is_named() {
     diff(&new, &new, "")
         .exits(0)
         .says("not compared: the files that `paths` refers to");
+    let mut longer = new.clone();
+    longer["paths"]["/carts"] = json!({});
+    diff(&new, &longer, "")
+        .says("`paths` changed, in `/carts` (added)")
+        .says("not compared: the files that `paths` refers to");
     let bare = edited(old.clone(), &json!({ "/components": "<gone>" }));
     diff(&bare, &old, "").exits(0).says("2 definitions added");
     diff(&old, &bare, "")
@@ -256,4 +261,23 @@ fn a_directory_may_have_the_parts_of_an_api_and_streams_of_manifests() {
         .write("new/price.yaml", "{minimum: 1, exclusiveMinimum: true}")
         .sh(diff)
         .exits(1);
+}
+
+#[test]
+fn a_pattern_of_go_has_its_own_meaning_in_a_crd() {
+    let with = |pattern: &str| {
+        let schema = json!({ "type": "string", "pattern": pattern });
+        let edits = json!({ "/spec/versions/0/schema/openAPIV3Schema": schema });
+        edited(crd(&[("v1", 1)]), &edits)
+    };
+    for (go, same) in [
+        ("^[[:alnum:]]+$", "^[0-9A-Za-z]+$"),
+        (r"\A[[:^digit:]]\z", "^[^0-9]$"),
+        (r"^\pL[\pN[:xdigit:]-]$", r"^\p{L}[-\p{N}a-fA-F]$"),
+    ] {
+        diff(&with(go), &with(same), "--require both")
+            .exits(0)
+            .never_says("note");
+    }
+    diff(&with("^[[:alnum:]]+$"), &with("^[^0-9]+$"), "").exits(1);
 }
