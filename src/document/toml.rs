@@ -3,20 +3,27 @@
 use serde_json::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 use super::encoding::utf8;
 use super::strict::StrictError;
 use super::{Limits, position_at};
 use crate::diagnostic::{Fault, Position, pointer, text};
 
-/// The parser holds some hundred bytes for each value, and has no limit of its own but on depth.
-const LIMITS: Limits = Limits::SCHEMA;
+/// The parser holds up to 1.6 kB for each table, and has no limit of its own but on depth.
+const LIMITS: Limits = Limits {
+    values: 400_000,
+    ..Limits::SCHEMA
+};
 
 pub fn parse(bytes: &[u8]) -> Result<Value, Box<Fault>> {
     if bytes.len() as u64 > LIMITS.bytes {
         return Err(LIMITS.too_large().convert().into());
     }
     let text = utf8(bytes).map_err(|fault| fault.convert())?;
+    if most_values(text) > LIMITS.values {
+        return Err(StrictError::Count.fault(LIMITS).convert().into());
+    }
     let position = |offset| position_at(text.as_bytes(), offset);
     let root = root(text).map_err(|error| {
         let fault = Fault::new("", "is not valid TOML").found(text::brief(error.message()));
@@ -58,6 +65,15 @@ pub fn locate(bytes: &[u8], faults: &mut [Fault]) {
             column: before.chars().count() + 1,
         });
     }
+}
+
+/// Counts the marks that can each bring a value, which takes no memory.
+fn most_values(text: &str) -> usize {
+    use TokenKind::{Comma, Dot, Equals, LeftSquareBracket};
+    let tokens = toml_parser::Source::new(text).lex();
+    let marks =
+        tokens.filter(|token| matches!(token.kind(), Comma | Dot | Equals | LeftSquareBracket));
+    marks.count()
 }
 
 fn root(text: &str) -> Result<Spanned<DeValue<'_>>, toml::de::Error> {

@@ -185,6 +185,43 @@ fn a_misspelt_keyword_or_format_is_named() {
 }
 
 #[test]
+fn a_short_word_is_not_taken_for_a_misspelling_of_another() {
+    let project = project();
+    let validate = |schema| {
+        project
+            .put("s.json", &schema)
+            .write("d.json", "{}")
+            .sh("handoff validate --schema s.json d.json")
+            .exits(0)
+    };
+    for format in ["ulid", "cuid", "guid", "uuid4", "mime"] {
+        validate(json!({ "type": "object", "format": format, "note": "Fine" }))
+            .never_says("did you mean");
+    }
+    for format in ["UUID", "uiud", "emial"] {
+        validate(json!({ "format": format })).says("did you mean");
+    }
+    validate(json!({ "type": "object", "enums": [] })).says("did you mean `enum`");
+}
+
+#[test]
+fn toml_with_too_many_values_is_refused_before_it_is_parsed() {
+    for text in [
+        format!("x = [{}", "{ a = 1 },".repeat(200_001)),
+        format!("{}a = 1\n", "a.".repeat(50)).repeat(8_000),
+    ] {
+        project()
+            .write("a.toml", text)
+            .sh("handoff validate --schema schemas/s.json a.toml")
+            .exits(2)
+            .says("more than the limit of 400000 values");
+    }
+    project()
+        .write("a.toml", format!("x = '{}'", ".".repeat(400_001)))
+        .after("handoff validate --schema schemas/s.json a.toml");
+}
+
+#[test]
 fn schema_check_refuses_a_default_that_its_own_schema_does() {
     let schema = |default: u8| json!({ "properties": { "retries": { "$ref": "#/$defs/count", "default": default } }, "$defs": { "count": { "minimum": 1, "default": 1 } } });
     let project = Project::new();

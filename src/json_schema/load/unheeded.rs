@@ -1,6 +1,6 @@
 //! Finds what an author wrote as a rule, and a validator passes over or reads otherwise.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
@@ -12,6 +12,9 @@ use crate::json_schema::keywords::{self, CONTENT_KEYWORDS, FORMATS};
 
 const NO_KEYWORD: &str = "is not a keyword of JSON Schema, so it would go unchecked";
 const NO_FORMAT: &str = "is not a format that is asserted, so it would go unchecked";
+
+/// Shorter words are alike by chance, as `id` and `if` are, or `note` and `not`.
+const SHORTEST_TYPO: usize = 4;
 
 impl Bundle {
     /// Returns a fault for each keyword or format that is misspelt, each keyword that its draft
@@ -131,14 +134,18 @@ fn misspelt_format(format: &str) -> Option<Fault> {
     if FORMATS.contains(&format) {
         return None;
     }
-    let meant = FORMATS.iter().find(|known| is_typo(format, known))?;
+    // Anyone may name a format, and a short name is often one letter from another: `ulid`, `mime`.
+    let letters = |word: &str| BTreeSet::from_iter(word.to_lowercase().chars());
+    let is_distinct =
+        |known: &str| known.len() > SHORTEST_TYPO || letters(known) == letters(format);
+    let mut known = FORMATS.iter();
+    let meant = known.find(|known| is_typo(format, known) && is_distinct(known))?;
     Some(Fault::new("/format", NO_FORMAT).suggest(text::suggest(format, [*meant])))
 }
 
-/// Whether a word is one edit away from a known one. Short words, such as `id` and `if`, are alike
-/// by chance.
+/// Whether a word is one edit away from a known one.
 fn is_typo(word: &str, known: &str) -> bool {
-    word.len() >= 4
+    word.len().min(known.len()) >= SHORTEST_TYPO
         && word.len().abs_diff(known.len()) <= 1
         && strsim::osa_distance(&word.to_lowercase(), &known.to_lowercase()) <= 1
 }
