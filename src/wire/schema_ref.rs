@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use crate::diagnostic::{Error, Problem};
-use crate::document::{Store, Syntax};
+use crate::document::{Store, Syntax, lowercase_extension};
 use crate::json_schema::load::limits::COLLECTION;
 use crate::json_schema::load::{Bundle, SchemaOptions};
 
@@ -21,11 +21,12 @@ pub struct SchemaRef<'a> {
 impl<'a> SchemaRef<'a> {
     pub fn parse(written: &'a str) -> Option<Self> {
         let (file, pointer) = written.split_once('#').unwrap_or((written, ""));
-        let name = match file.split_once('?') {
-            Some((before_query, _)) if file.contains("://") => before_query,
-            _ => file,
-        };
-        Syntax::is_named_by(name.as_ref()).then_some(Self {
+        // A name that is nearly right must fail to load, and not go unenforced.
+        let name = Path::new(file.split_once('?').map_or(file, |(name, _)| name).trim());
+        let is_schema = Syntax::is_named_by(name)
+            || Syntax::is_named_by(file.as_ref())
+            || lowercase_extension(name) == "jsonc";
+        is_schema.then_some(Self {
             written,
             file,
             pointer,

@@ -321,6 +321,9 @@ fn a_schema_that_cannot_be_loaded_is_no_pass() {
         .put("typo.json", &json!({ "type": "object", "requried": ["b"] }));
     for (name, cause) in [
         ("absent.json", "cannot be read"),
+        ("absent.jsonc", "cannot be read"),
+        ("../data.json ", "cannot be read"),
+        ("../data.json?v=1", "cannot be read"),
         ("https://example.org/s.json", "is remote"),
         ("https://example.org/s.json?v=1", "is remote"),
         ("../remote.json", "is a remote reference"),
