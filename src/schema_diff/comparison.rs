@@ -144,10 +144,13 @@ impl DiffFinding {
         }
     }
 
-    /// A break that has no witness, and whose message says all that changed.
+    /// A break that has no witness, and whose message says all that changed. If a name in it was
+    /// cut short, it does not, and the break gets no fingerprint here.
     pub fn stated(problem: Problem) -> Self {
+        let message = &problem.fault.message;
+        let fingerprint = (!message.contains('…')).then(|| Fingerprint::of_text(message));
         Self {
-            fingerprint: Fingerprint::of_text(&problem.fault.message),
+            fingerprint: fingerprint.unwrap_or_default(),
             ..Self::breaking(problem)
         }
     }
@@ -182,6 +185,10 @@ impl Comparison {
         findings
             .map(|finding| &mut finding.problem)
             .chain(&mut self.notes)
+    }
+
+    pub(super) fn findings_mut(&mut self) -> impl Iterator<Item = &mut DiffFinding> {
+        self.backward.iter_mut().chain(&mut self.forward)
     }
 
     /// The findings of the direction in which this version is the one that refuses.

@@ -118,13 +118,28 @@ fn on_same_edge<'a>(contracts: &'a [Loaded], (_, contract): &Loaded) -> Option<&
     all.find(|(_, other)| other.from == contract.from && other.to == contract.to)
 }
 
-fn edge_break((source, contract): &Loaded, what: &str) -> impl Iterator<Item = DiffFinding> {
+fn edge_break((source, contract): &Loaded, what: &str) -> Vec<DiffFinding> {
     let message = format!("the edge from {} to {} {what}", contract.from, contract.to);
-    breaks(source, vec![Fault::new(at::FROM, message)])
+    breaks(
+        Versions {
+            old: source,
+            new: source,
+        },
+        vec![Fault::new(at::FROM, message)],
+    )
 }
 
-fn breaks(source: &Source, faults: Vec<Fault>) -> impl Iterator<Item = DiffFinding> + use<> {
-    source.problems(faults).into_iter().map(DiffFinding::stated)
+/// The faults lie in NEW.
+fn breaks(contracts: Versions<&Source>, faults: Vec<Fault>) -> Vec<DiffFinding> {
+    let stated = |problem| {
+        let mut finding = DiffFinding::stated(problem);
+        if finding.fingerprint.is_empty() {
+            finding.fingerprint = Fingerprint::of_files([contracts.old, contracts.new]);
+        }
+        finding
+    };
+    let problems = contracts.new.problems(faults);
+    problems.into_iter().map(stated).collect()
 }
 
 struct EdgeComparison<'a> {
@@ -138,50 +153,59 @@ impl EdgeComparison<'_> {
     fn add(&mut self, loaded: Versions<&Loaded>) {
         let sources = loaded.map(|(source, _)| source);
         let contracts = loaded.map(|(_, contract)| &**contract);
+        let edge = format!("{} {}", contracts.new.from, contracts.new.to);
+        let mut of_terms = Comparison {
+            notes: sources.new.problems(contract_terms::unjudged(contracts)),
+            ..Comparison::default()
+        };
         for refuser in [Side::New, Side::Old] {
-            let losses = breaks(sources.new, contract_terms::losses(contracts, refuser));
-            self.comparison.against(refuser).extend(losses);
+            let losses = breaks(sources, contract_terms::losses(contracts, refuser));
+            of_terms.against(refuser).extend(losses);
         }
-        let notes = sources.new.problems(contract_terms::unjudged(contracts));
-        self.comparison.notes.extend(notes);
+        self.add_part(of_terms, &edge);
         for (kind, schemas) in contract_terms::schema_pairs(contracts) {
-            match (schemas.old, schemas.new) {
-                (Some(old), Some(new)) => {
-                    match self.compare_schemas(Versions { old, new }, sources) {
-                        Ok(of_payload) => self.comparison.extend(of_payload),
-                        Err(error) => self.comparison.unusable(error.problems),
-                    }
-                }
-                (Some(only), None) => self.add_only_schema(kind, only, sources, Side::Old),
-                (None, Some(only)) => self.add_only_schema(kind, only, sources, Side::New),
-                (None, None) => {}
+            let of_payload = match (schemas.old, schemas.new) {
+                (Some(old), Some(new)) => self.compare_schemas(Versions { old, new }, sources),
+                (Some(only), None) => Ok(self.only_schema(kind, only, sources, Side::Old)),
+                (None, Some(only)) => Ok(self.only_schema(kind, only, sources, Side::New)),
+                (None, None) => continue,
+            };
+            match of_payload {
+                Ok(of_payload) => self.add_part(of_payload, &format!("{edge} {kind}")),
+                Err(error) => self.comparison.unusable(error.problems),
             }
         }
     }
 
-    fn add_only_schema(
-        &mut self,
+    fn add_part(&mut self, mut part: Comparison, user: &str) {
+        for finding in part.findings_mut() {
+            finding.fingerprint.bind_to(user);
+        }
+        self.comparison.extend(part);
+    }
+
+    /// Returns the break for a schema that only the `refuser`'s contract names.
+    fn only_schema(
+        &self,
         kind: &str,
         schema: SchemaRef<'_>,
         contracts: Versions<&Source>,
         refuser: Side,
-    ) {
+    ) -> Comparison {
         let bundle = schema.load(self.stores.of(refuser), &contracts.of(refuser).name);
         let fault = contract_terms::only_schema(kind, schema, refuser);
-        for mut finding in breaks(contracts.new, vec![fault]) {
+        let mut comparison = Comparison::default();
+        for mut finding in breaks(contracts, vec![fault]) {
             // The break is all that the schema demands, so one that is unusable cannot be accepted.
-            let of_all = |bundle| {
-                Fingerprint::of_all(Versions {
-                    old: bundle,
-                    new: bundle,
-                })
-            };
             match &bundle {
-                Ok(bundle) => finding.fingerprint.merge(of_all(bundle)),
+                Ok(bundle) => finding
+                    .fingerprint
+                    .merge(Fingerprint::of_files(bundle.sources())),
                 Err(_) => finding.fingerprint = Fingerprint::default(),
             }
-            self.comparison.against(refuser).push(finding);
+            comparison.against(refuser).push(finding);
         }
+        comparison
     }
 
     /// Compares the schemas that two contracts name for a kind of payload.

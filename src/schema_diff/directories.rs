@@ -163,7 +163,7 @@ impl DirectoryComparison<'_> {
             }
             return Ok(());
         };
-        let Some(old) = bundles.old.transpose()? else {
+        let Some(old) = bundles.old.transpose().map_err(past_repair)? else {
             if is_not_a_schema(&new) {
                 self.name(Named::OtherFile, name, Difference::Added);
             } else {
@@ -186,7 +186,13 @@ impl DirectoryComparison<'_> {
             }
             return Ok(());
         }
-        let pair = pair::compare(&old, &new, self.options)?;
+        let mut pair = pair::compare(&old, &new, self.options)?;
+        for finding in pair.findings_mut() {
+            let file = finding.problem.file.as_deref();
+            if file != Some(old.file()) && file != Some(new.file()) {
+                finding.fingerprint.bind_to(&name.to_string_lossy());
+            }
+        }
         self.has_schema = true;
         self.referred_to
             .extend(new.sources().map(|source| Disk.identity(&source.name)));
@@ -270,4 +276,12 @@ impl DirectoryComparison<'_> {
 /// Whether the named file is not a schema. The files that it refers to do not count.
 fn is_not_a_schema(bundle: &Bundle) -> bool {
     bundle.no_schema_at("").or(bundle.no_member()).is_some()
+}
+
+/// OLD cannot be corrected any more, so the usual hints would not help.
+fn past_repair(mut error: Error) -> Error {
+    let hint = "if NEW repairs it, leave the schema out for this one change";
+    let rehint = |problem: Problem| problem.hint(hint).setting(Setting::Exclude);
+    error.problems = error.problems.into_iter().map(rehint).collect();
+    error
 }

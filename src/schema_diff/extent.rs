@@ -44,7 +44,7 @@ impl Extents<'_> {
 
     /// Says which values a subschema applies to, as far as its pointer in its file does not.
     pub fn reach(self, side: Side, at: &str) -> BTreeSet<String> {
-        let (bundle, other) = (self.bundles.of(side), self.bundles.of(!side));
+        let bundle = self.bundles.of(side);
         let users = self
             .usages
             .of(side)
@@ -54,10 +54,7 @@ impl Extents<'_> {
         reach.extend(bundle.collection.and(pointer::steps(at).nth(1)));
         for user in &users {
             let node = bundle.node(user);
-            if node
-                .get("$ref")
-                .is_some_and(|target| Some(target) != other.node(user).get("$ref"))
-            {
+            if node.get("$ref").is_some() {
                 reach.insert(user.clone());
             }
             let mut inner = keywords::subschemas(node, "");

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::Versions;
+use crate::document::Source;
 use crate::json_schema::load::Bundle;
 use crate::os::fs::Sha256;
 
@@ -19,12 +20,23 @@ impl Fingerprint {
 
     /// For a finding that may stand for any change, as a doubt does.
     pub fn of_all(bundles: Versions<&Bundle>) -> Self {
+        Self::of_files(bundles.old.sources().chain(bundles.new.sources()))
+    }
+
+    pub fn of_files<'a>(sources: impl IntoIterator<Item = &'a Source>) -> Self {
         let mut digests = String::new();
-        for source in bundles.old.sources().chain(bundles.new.sources()) {
+        for source in sources {
             let bytes = Vec::from_iter(source.bytes_without_carriage_returns());
             digests += &Sha256::of(&bytes).to_string();
         }
         Self::of_text(&digests)
+    }
+
+    /// Ties a break to the schema or contract that it reaches. The findings of all who share a file
+    /// are merged, and one more of them must make a new break.
+    pub fn bind_to(&mut self, user: &str) {
+        let bound = |digest| Sha256::of(format!("{digest}{user}").as_bytes()).to_string();
+        self.0 = self.0.iter().map(bound).collect();
     }
 
     pub fn is_empty(&self) -> bool {

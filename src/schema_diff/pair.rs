@@ -17,9 +17,10 @@ use super::{
     Comparison, DiffFinding, DiffOptions, Versions, labels, modular, new_names, search,
     surroundings, uncompared, unjudged,
 };
-use crate::diagnostic::{Error, Fault, Problem, pointer};
+use crate::diagnostic::{Error, Fault, Problem, pointer, text};
 use crate::document::{items, members};
 use crate::json_schema::load::Bundle;
+use crate::os::fs;
 
 /// Fails if a file is not a schema, or cannot be compiled.
 pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Comparison, Error> {
@@ -68,6 +69,9 @@ pub fn compare(old: &Bundle, new: &Bundle, options: DiffOptions) -> Result<Compa
                 )
             },
         );
+    }
+    for finding in comparison.findings_mut() {
+        name_moved_reference(bundles, finding);
     }
     comparison.notes.extend(surroundings::notes(bundles));
     if old.schema != new.schema {
@@ -163,6 +167,26 @@ fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<C
         comparison.both_ways(finding);
     }
     Ok(comparison)
+}
+
+/// A break may lie in a file that only one version refers to. That file need not have changed, so
+/// the message names the schema that did.
+fn name_moved_reference(bundles: Versions<&Bundle>, finding: &mut DiffFinding) {
+    let (Some(file), Some(_)) = (&finding.problem.file, &finding.witness) else {
+        return;
+    };
+    if file == bundles.old.file() || file == bundles.new.file() {
+        return;
+    }
+    let is_used = bundles.map(|bundle| {
+        let mut sources = bundle.sources();
+        sources.any(|source| source.name.file_name() == file.file_name())
+    });
+    if is_used.old != is_used.new {
+        let user = text::path(fs::normalise(bundles.new.file()));
+        let when = if is_used.new { "now" } else { "no longer" };
+        finding.problem.fault.message += &format!(", since {user} {when} uses this file");
+    }
 }
 
 /// Parsing rounds a number of more than 64 bits, so a change to one could go unseen. This returns a

@@ -143,7 +143,7 @@ fn unmatched(old: &Bundle, name: &str, at: &str, matches: usize) -> DiffFinding 
     let name = text::brief(name);
     let finding = if matches == 0 {
         let fault = Fault::new(at, format!("definition `{name}` was removed"));
-        DiffFinding::stated(old.problem(fault.hint("keep it for the schemas that refer to it")))
+        DiffFinding::stated(old.problem(fault.hint("keep it for those who use it")))
     } else {
         let message = format!(
             "could not be decided: definition `{name}` moved, and NEW has {matches} of that name"

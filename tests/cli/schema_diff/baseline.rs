@@ -198,3 +198,93 @@ fn an_accepted_break_hides_no_change_to_a_number_that_is_rounded() {
         .sh(UNDER_BASELINE)
         .exits(3);
 }
+
+/// Accepts one change to a directory, and expects the next to be a new break.
+#[track_caller]
+fn assert_is_new_break(write: impl Fn(&Project, &str, usize)) {
+    let project = Project::new();
+    for (step, top) in ["old", "new", "next"].into_iter().enumerate() {
+        project
+            .put(&format!("{top}/wide/s.json"), &json!({ "type": "string" }))
+            .put(
+                &format!("{top}/narrow/s.json"),
+                &json!({ "type": "string", "maxLength": 3 }),
+            );
+        write(&project, top, step);
+    }
+    project
+        .after("handoff schema diff --write-baseline ok.json old new")
+        .sh("handoff schema diff --baseline ok.json old new")
+        .exits(0)
+        .says("with 1 change accepted");
+    project
+        .sh("handoff schema diff --baseline ok.json old next")
+        .exits(1);
+}
+
+/// The schema of the first user narrows at step 1, and that of the second at step 2.
+fn schema_of(user: usize, step: usize) -> &'static str {
+    if step > user {
+        "narrow/s.json"
+    } else {
+        "wide/s.json"
+    }
+}
+
+fn contract(to: &str, artifacts: &[(&str, &str)]) -> Value {
+    let artifacts = artifacts.iter();
+    let artifacts = artifacts.map(|(kind, schema)| json!({ "kind": kind, "schema_ref": schema }));
+    json!({
+        "contract_version": "1.0", "from": "atlas", "to": to, "edge_origin": "roster",
+        "performatives_allowed": ["INFORM"], "artifacts": Vec::from_iter(artifacts),
+    })
+}
+
+#[test]
+fn one_more_user_of_a_stricter_schema_is_a_new_break() {
+    let reference = |user, step| json!({ "$ref": schema_of(user, step) });
+    assert_is_new_break(|project, top, step| {
+        let both = json!({ "properties": { "a": reference(0, step), "b": reference(1, step) } });
+        project.put(&format!("{top}/a.json"), &both);
+    });
+    assert_is_new_break(|project, top, step| {
+        for user in 0..2 {
+            project.put(&format!("{top}/{user}.json"), &reference(user, step));
+        }
+    });
+    assert_is_new_break(|project, top, step| {
+        for (user, to) in ["apivr", "forge"].into_iter().enumerate() {
+            let contract = contract(to, &[("report", schema_of(user, step))]);
+            project.put(&format!("{top}/{to}.yaml"), &contract);
+        }
+    });
+    assert_is_new_break(|project, top, step| {
+        let kinds = [("report", schema_of(0, step)), ("plan", schema_of(1, step))];
+        project.put(&format!("{top}/c.yaml"), &contract("apivr", &kinds));
+    });
+}
+
+#[test]
+fn an_entry_for_a_contract_is_for_one_edge_and_one_whole_name() {
+    assert_is_new_break(|project, top, step| {
+        let edges = if step < 2 {
+            ["apivr", "forge"]
+        } else {
+            ["forge", "apivr"]
+        };
+        let [mut first, second] = edges.map(|to| contract(to, &[("report", "-")]));
+        if step > 0 {
+            first["trust_level"] = "high".into();
+        }
+        project
+            .put(&format!("{top}/a.yaml"), &first)
+            .put(&format!("{top}/b.yaml"), &second);
+    });
+    assert_is_new_break(|project, top, step| {
+        let mut contract = contract("apivr", &[("report", "-")]);
+        if step > 0 {
+            contract["context_delta"] = json!({ "required_handles": [format!("{step:h>300}")] });
+        }
+        project.put(&format!("{top}/c.yaml"), &contract);
+    });
+}

@@ -217,3 +217,30 @@ fn an_unusable_file_is_a_finding_and_the_rest_are_compared() {
         }
     }
 }
+
+#[test]
+fn a_break_in_a_file_that_did_not_change_names_the_schema_that_did() {
+    let short = json!({ "maxLength": 3 });
+    Project::new()
+        .put("old/short.json", &short)
+        .put("new/short.json", &short)
+        .put("old/a.json", &json!({ "type": "string" }))
+        .put("new/a.json", &json!({ "$ref": "short.json" }))
+        .sh("handoff schema diff old new")
+        .exits(1)
+        .says("`maxLength: 3` was added, since new/a.json now uses this file");
+}
+
+#[test]
+fn the_repair_of_an_unusable_schema_is_told_how_to_pass() {
+    let project = Project::new();
+    project
+        .put("old/a.json", &json!({ "type": "strng" }))
+        .put("new/a.json", &json!({ "type": "string" }))
+        .after("echo '{}' | tee old/b.json > new/b.json")
+        .sh("handoff schema diff old new")
+        .exits(3)
+        .says("if NEW repairs it")
+        .says("--exclude");
+    project.after("handoff schema diff old new --exclude a.json");
+}
