@@ -21,7 +21,7 @@ pub fn parse(bytes: &[u8]) -> Result<Value, Box<Fault>> {
         return Err(LIMITS.too_large().convert().into());
     }
     let text = utf8(bytes).map_err(|fault| fault.convert())?;
-    if most_values(text) > LIMITS.values {
+    if value_bound(text) > LIMITS.values {
         return Err(StrictError::Count.fault(LIMITS).convert().into());
     }
     let position = |offset| position_at(text.as_bytes(), offset);
@@ -67,8 +67,9 @@ pub fn locate(bytes: &[u8], faults: &mut [Fault]) {
     }
 }
 
-/// Counts the marks that can each bring a value, which takes no memory.
-fn most_values(text: &str) -> usize {
+/// Returns an upper bound on the number of values, without the memory that parsing takes. Each
+/// value or table is brought in by one of these marks.
+fn value_bound(text: &str) -> usize {
     use TokenKind::{Comma, Dot, Equals, LeftSquareBracket};
     let tokens = toml_parser::Source::new(text).lex();
     let marks =

@@ -187,7 +187,10 @@ impl<'a> Reader<'a> {
 
     /// Takes and respells what comes next, if the dialect is Go's and `read` knows it.
     fn go_form(&mut self, read: fn(&str) -> Option<Form>) -> Option<String> {
-        let form = (self.dialect == Dialect::Go).then(|| read(self.rest))??;
+        if self.dialect != Dialect::Go {
+            return None;
+        }
+        let form = read(self.rest)?;
         self.take(form.length);
         Some(form.spelt)
     }

@@ -359,10 +359,12 @@ impl ChangeWording<'_> {
 
 /// Returns the value of a keyword. A pattern has its author's spelling.
 fn shown<'a>(bundle: &'a Bundle, holder: &str, keyword: &str) -> &'a Value {
-    let written = bundle.written(&pointer::child(holder, keyword));
-    written
-        .filter(|_| keyword == "pattern")
-        .unwrap_or(&bundle.node(holder)[keyword])
+    if keyword == "pattern"
+        && let Some(written) = bundle.written(&pointer::child(holder, keyword))
+    {
+        return written;
+    }
+    &bundle.node(holder)[keyword]
 }
 
 /// Returns `keyword: value`, or only the keyword if the value is long.

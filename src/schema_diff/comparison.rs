@@ -12,7 +12,7 @@ use super::fingerprint::Fingerprint;
 use super::logic::Side;
 use crate::diagnostic::{Fault, Problem};
 use crate::document::copied_bytes;
-use crate::json_schema::load::SchemaOptions;
+use crate::json_schema::load::{Bundle, SchemaOptions};
 use crate::os::fs;
 
 /// What a comparison is asked to do beyond the usual.
@@ -144,15 +144,21 @@ impl DiffFinding {
         }
     }
 
-    /// A break that has no witness, and whose message says all that changed. If a name in it was
-    /// cut short, it does not, and the break gets no fingerprint here.
+    /// A break that has no witness. Its message is its fingerprint, unless a name in it was cut
+    /// short: two breaks could then read alike, so the caller must give it another.
     pub fn stated(problem: Problem) -> Self {
-        let message = &problem.fault.message;
-        let fingerprint = (!message.contains('…')).then(|| Fingerprint::of_text(message));
-        Self {
-            fingerprint: fingerprint.unwrap_or_default(),
-            ..Self::breaking(problem)
+        let mut finding = Self::breaking(problem);
+        let message = &finding.problem.fault.message;
+        if !message.contains('…') {
+            finding.fingerprint = Fingerprint::of_text(message);
         }
+        finding
+    }
+
+    /// The file that it lies in, if that is one which the compared schemas refer to.
+    pub(super) fn referred_file(&self, bundles: Versions<&Bundle>) -> Option<&Path> {
+        let file = self.problem.file.as_deref()?;
+        (file != bundles.old.file() && file != bundles.new.file()).then_some(file)
     }
 
     pub fn unknown(problem: Problem) -> Self {

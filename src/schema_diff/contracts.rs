@@ -118,18 +118,13 @@ fn on_same_edge<'a>(contracts: &'a [Loaded], (_, contract): &Loaded) -> Option<&
     all.find(|(_, other)| other.from == contract.from && other.to == contract.to)
 }
 
-fn edge_break((source, contract): &Loaded, what: &str) -> Vec<DiffFinding> {
+fn edge_break((source, contract): &Loaded, what: &str) -> impl Iterator<Item = DiffFinding> {
     let message = format!("the edge from {} to {} {what}", contract.from, contract.to);
-    breaks(
-        Versions {
-            old: source,
-            new: source,
-        },
-        vec![Fault::new(at::FROM, message)],
-    )
+    let problems = source.problems(vec![Fault::new(at::FROM, message)]);
+    problems.into_iter().map(DiffFinding::stated)
 }
 
-/// The faults lie in NEW.
+/// Turns faults in NEW into breaks. One whose message is no fingerprint gets that of both files.
 fn breaks(contracts: Versions<&Source>, faults: Vec<Fault>) -> Vec<DiffFinding> {
     let stated = |problem| {
         let mut finding = DiffFinding::stated(problem);

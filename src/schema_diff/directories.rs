@@ -163,7 +163,7 @@ impl DirectoryComparison<'_> {
             }
             return Ok(());
         };
-        let Some(old) = bundles.old.transpose().map_err(past_repair)? else {
+        let Some(old) = bundles.old.transpose().map_err(with_hint_for_old)? else {
             if is_not_a_schema(&new) {
                 self.name(Named::OtherFile, name, Difference::Added);
             } else {
@@ -187,18 +187,22 @@ impl DirectoryComparison<'_> {
             return Ok(());
         }
         let mut pair = pair::compare(&old, &new, self.options)?;
+        let bundles = Versions {
+            old: &old,
+            new: &new,
+        };
         for finding in pair.findings_mut() {
-            let file = finding.problem.file.as_deref();
-            if file != Some(old.file()) && file != Some(new.file()) {
+            if finding.referred_file(bundles).is_some() {
                 finding.fingerprint.bind_to(&name.to_string_lossy());
             }
         }
         self.has_schema = true;
-        self.referred_to
-            .extend(new.sources().map(|source| Disk.identity(&source.name)));
-        if new.collection.is_some() && new.malformed.is_empty() {
-            self.in_collections
-                .extend(new.sources().map(|source| Disk.identity(&source.name)));
+        for source in new.sources() {
+            let file = Disk.identity(&source.name);
+            if new.collection.is_some() && new.malformed.is_empty() {
+                self.in_collections.insert(file.clone());
+            }
+            self.referred_to.insert(file);
         }
         self.add(pair);
         Ok(())
@@ -279,7 +283,7 @@ fn is_not_a_schema(bundle: &Bundle) -> bool {
 }
 
 /// OLD cannot be corrected any more, so the usual hints would not help.
-fn past_repair(mut error: Error) -> Error {
+fn with_hint_for_old(mut error: Error) -> Error {
     let hint = "if NEW repairs it, leave the schema out for this one change";
     let rehint = |problem: Problem| problem.hint(hint).setting(Setting::Exclude);
     error.problems = error.problems.into_iter().map(rehint).collect();

@@ -32,8 +32,8 @@ impl Fingerprint {
         Self::of_text(&digests)
     }
 
-    /// Ties a break to the schema or contract that it reaches. The findings of all who share a file
-    /// are merged, and one more of them must make a new break.
+    /// Adds the name of the schema or contract that a break affects. Those that share a file have
+    /// one finding between them, whose digest must change when another one starts to use the file.
     pub fn bind_to(&mut self, user: &str) {
         let bound = |digest| Sha256::of(format!("{digest}{user}").as_bytes()).to_string();
         self.0 = self.0.iter().map(bound).collect();

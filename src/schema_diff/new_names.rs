@@ -12,12 +12,13 @@ pub fn find(bundles: Versions<&Bundle>, subjects: &[Subject]) -> BTreeSet<String
     let mut names = BTreeSet::new();
     alignment::walk(bundles, subjects, |_, inner| {
         inner.retain(|(step, starts)| {
-            // Forbidding a name does not make it a property.
-            let is_allowed = starts.new.iter().any(|at| *bundles.new.node(at) != false);
             if let Step::Property(name) = step
                 && starts.old.is_empty()
             {
-                names.extend(is_allowed.then(|| name.clone()));
+                // Forbidding a name does not make it a property.
+                if starts.new.iter().any(|at| *bundles.new.node(at) != false) {
+                    names.insert(name.clone());
+                }
                 return false;
             }
             !starts.new.is_empty()

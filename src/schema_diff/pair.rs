@@ -172,12 +172,9 @@ fn compare_defined(bundles: Versions<&Bundle>, options: DiffOptions) -> Result<C
 /// A break may lie in a file that only one version refers to. That file need not have changed, so
 /// the message names the schema that did.
 fn name_moved_reference(bundles: Versions<&Bundle>, finding: &mut DiffFinding) {
-    let (Some(file), Some(_)) = (&finding.problem.file, &finding.witness) else {
+    let (Some(file), Some(_)) = (finding.referred_file(bundles), &finding.witness) else {
         return;
     };
-    if file == bundles.old.file() || file == bundles.new.file() {
-        return;
-    }
     let is_used = bundles.map(|bundle| {
         let mut sources = bundle.sources();
         sources.any(|source| source.name.file_name() == file.file_name())

@@ -111,12 +111,11 @@ impl FindingList {
 
     /// Makes the latest break stand for a cause that no break has been listed for.
     fn widen_latest(&mut self, fingerprint: Fingerprint) {
-        if !self
-            .findings
-            .iter()
-            .any(|finding| finding.fingerprint.covers(&fingerprint))
-            && let Some(latest) = self.latest.and_then(|index| self.findings.get_mut(index))
-        {
+        let covers_it = |finding: &DiffFinding| finding.fingerprint.covers(&fingerprint);
+        if self.findings.iter().any(covers_it) {
+            return;
+        }
+        if let Some(latest) = self.latest.and_then(|index| self.findings.get_mut(index)) {
             latest.fingerprint.merge(fingerprint);
         }
     }

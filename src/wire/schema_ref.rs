@@ -21,7 +21,8 @@ pub struct SchemaRef<'a> {
 impl<'a> SchemaRef<'a> {
     pub fn parse(written: &'a str) -> Option<Self> {
         let (file, pointer) = written.split_once('#').unwrap_or((written, ""));
-        // A name that is nearly right must fail to load, and not go unenforced.
+        // `s.json?v=1`, `s.json ` and `s.jsonc` are meant as schemas, so they must be enforced or
+        // fail to load.
         let name = Path::new(file.split_once('?').map_or(file, |(name, _)| name).trim());
         let is_schema = Syntax::is_named_by(name)
             || Syntax::is_named_by(file.as_ref())

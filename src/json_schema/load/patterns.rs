@@ -58,19 +58,21 @@ impl Bundle {
 }
 
 fn foreign(respelt: &Respelt, at: String) -> Option<Fault> {
-    let letter = match respelt.foreign.as_ref()? {
-        Foreign::Escape(letter) => letter,
-        Foreign::PosixClass(name) => {
-            let name = text::brief(name);
-            let message = format!("has `[:{name}:]`, which in ECMAScript is only those characters");
-            return Some(Fault::new(at, message).hint("list what it stands for, as in `[A-Za-z]`"));
+    let (written, meaning, hint) = match respelt.foreign.as_ref()? {
+        Foreign::Escape(letter) => {
+            let hint = match letter {
+                'A' => "write `^` for the start",
+                'z' | 'Z' => "write `$` for the end",
+                _ => "write it as ECMAScript does, or remove the backslash",
+            };
+            (format!(r"\{letter}"), format!("the letter {letter}"), hint)
         }
+        Foreign::PosixClass(name) => (
+            format!("[:{}:]", text::brief(name)),
+            "those characters".into(),
+            "list what it stands for, as in `[A-Za-z]`",
+        ),
     };
-    let hint = match letter {
-        'A' => "write `^` for the start",
-        'z' | 'Z' => "write `$` for the end",
-        _ => "write it as ECMAScript does, or remove the backslash",
-    };
-    let message = format!("has `\\{letter}`, which in ECMAScript is only the letter {letter}");
+    let message = format!("has `{written}`, which in ECMAScript is only {meaning}");
     Some(Fault::new(at, message).hint(hint))
 }

@@ -22,14 +22,14 @@ impl Bundle {
     pub fn unheeded(&self) -> Vec<Fault> {
         let mut faults = self.foreign_patterns.clone();
         for (at, reason) in &self.ignored {
-            // A collection has no `$schema` to name another draft in.
-            let in_collection = |fault: Fault| fault.suggest(None);
-            let fault = ignored(at, *reason);
-            faults.extend(if self.collection.is_some() {
-                fault.map(in_collection)
-            } else {
-                fault
-            });
+            let Some(mut fault) = ignored(at, *reason) else {
+                continue;
+            };
+            // The hints say to name another draft, and a collection has no `$schema` for that.
+            if self.collection.is_some() {
+                fault.hint = None;
+            }
+            faults.push(fault);
         }
         for (at, node) in self.nodes() {
             let written = self.written(at).unwrap_or(node);
@@ -134,12 +134,9 @@ fn misspelt_format(format: &str) -> Option<Fault> {
     if FORMATS.contains(&format) {
         return None;
     }
-    // Anyone may name a format, and a short name is often one letter from another: `ulid`, `mime`.
-    let letters = |word: &str| BTreeSet::from_iter(word.to_lowercase().chars());
-    let is_distinct =
-        |known: &str| known.len() > SHORTEST_TYPO || letters(known) == letters(format);
-    let mut known = FORMATS.iter();
-    let meant = known.find(|known| is_typo(format, known) && is_distinct(known))?;
+    let meant = FORMATS
+        .iter()
+        .find(|known| is_typo_of_format(format, known))?;
     Some(Fault::new("/format", NO_FORMAT).suggest(text::suggest(format, [*meant])))
 }
 
@@ -148,4 +145,11 @@ fn is_typo(word: &str, known: &str) -> bool {
     word.len().min(known.len()) >= SHORTEST_TYPO
         && word.len().abs_diff(known.len()) <= 1
         && strsim::osa_distance(&word.to_lowercase(), &known.to_lowercase()) <= 1
+}
+
+/// Anyone may name a format, and real ones such as `ulid` and `mime` are one letter from `uuid` and
+/// `time`. So a typo of a name that short must have its very letters.
+fn is_typo_of_format(format: &str, known: &str) -> bool {
+    let letters = |word: &str| BTreeSet::from_iter(word.to_lowercase().chars());
+    is_typo(format, known) && (known.len() > SHORTEST_TYPO || letters(known) == letters(format))
 }
